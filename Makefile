@@ -1,0 +1,36 @@
+# Tools are built into .tools/, so that they stay out of go.mod.
+TOOLS := .tools
+LINT := $(TOOLS)/golangci-lint-2.15.0/golangci-lint
+SQLC := $(TOOLS)/sqlc-1.31.1/sqlc
+
+# The race detector needs cgo; the program itself never does.
+TESTFLAGS ?=
+
+.PHONY: build run test bench lint generate
+
+build:
+	@CGO_ENABLED=0 go build -o .build/aerie ./cmd/aerie
+
+run: export AERIE_HOME := $(CURDIR)/.run
+run: build
+	@test -f .run/aerie.yaml || .build/aerie init --sample >/dev/null
+	@.build/aerie serve --chat
+
+test:
+	go run ./internal/platform/postgres/pgtest/fetch
+	go test $(TESTFLAGS) ./...
+
+bench: build
+	go test -tags bench -count=1 -timeout 30m -run '^TestBench' -v ./internal/app
+
+lint: $(LINT)
+	'$(LINT)' run
+
+generate: $(SQLC)
+	'$(SQLC)' generate -f sql/sqlc.yaml
+
+$(LINT):
+	GOBIN='$(CURDIR)/$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+$(SQLC):
+	GOBIN='$(CURDIR)/$(@D)' CGO_ENABLED=0 go install github.com/sqlc-dev/sqlc/cmd/sqlc@v1.31.1

@@ -1,0 +1,225 @@
+// Package app wires the parts of the service, and starts, reloads and stops them.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/riverqueue/river"
+
+	"aerie/internal/change"
+	"aerie/internal/chat"
+	"aerie/internal/daily/corrections"
+	"aerie/internal/gate"
+	"aerie/internal/gate/check"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/postgres"
+	"aerie/internal/platform/process"
+	"aerie/internal/target/files"
+)
+
+// Options are what a service is started with.
+type Options struct {
+	Home config.Home
+	// Environ holds the AERIE_ variables that override the settings.
+	Environ []string
+	Now     func() time.Time
+	Log     *slog.Logger
+}
+
+// Service is a running Aerie.
+type Service struct {
+	Options
+	// URL is where its API listens.
+	URL  string
+	Gate *gate.Gate
+	Chat *chat.Hub
+
+	db       *postgres.DB
+	files    *files.Target
+	started  *config.Settings
+	settings atomic.Pointer[config.Settings]
+
+	reloading  sync.Mutex
+	transports transports
+
+	// stops ends what has been started, in reverse.
+	stops []func()
+}
+
+// Start returns once the service is ready. ctx bounds only the start.
+func Start(ctx context.Context, o Options) (_ *Service, err error) {
+	s := &Service{Options: o}
+	defer func() {
+		if err != nil {
+			s.Stop()
+		}
+	}()
+	if s.started, err = config.Load(o.Home, o.Environ); err != nil {
+		return nil, err
+	}
+	s.settings.Store(s.started)
+	if err := s.claimHome(ctx); err != nil {
+		return nil, err
+	}
+	if s.transports, err = s.transportsFor(ctx, s.started); err != nil {
+		return nil, err
+	}
+	front, err := s.listen(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range []func(context.Context) error{s.openDatabase, s.openGate, s.proposeWaiting, s.startWork} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.serve(front); err != nil {
+		return nil, err
+	}
+	s.Log.InfoContext(ctx, "ready", "url", s.URL, "home", o.Home)
+	return s, nil
+}
+
+// Stop lets the work in hand end, and then stops every part.
+func (s *Service) Stop() {
+	for _, stop := range slices.Backward(s.stops) {
+		stop()
+	}
+	s.stops = nil
+}
+
+func (s *Service) onStop(stop func()) { s.stops = append(s.stops, stop) }
+
+func (s *Service) claimHome(ctx context.Context) error {
+	if err := s.Home.Make(); err != nil {
+		return err
+	}
+	// A command that looks whether the service is up holds the lock for an instant.
+	ctx, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
+	defer cancel()
+	lock := flock.New(s.Home.Lock())
+	mine, err := lock.TryLockContext(ctx, 10*time.Millisecond)
+	if !mine && ctx.Err() != nil {
+		return change.Errorf(change.ErrConflict, "another aerie serve is already running on the home %s", s.Home).
+			Hintf("use it (aerie chat, aerie list), stop it, or set AERIE_HOME to another folder")
+	}
+	if err != nil {
+		return fmt.Errorf("lock the home: %w", err)
+	}
+	s.onStop(func() { _ = errors.Join(os.RemoveAll(s.Home.Address()), lock.Unlock()) })
+	return os.RemoveAll(s.Home.Address())
+}
+
+func (s *Service) openDatabase(ctx context.Context) error {
+	url, err := s.started.Database.URL.Reveal(ctx, s.Home, "database.url")
+	if err != nil {
+		return err
+	}
+	if url == "" {
+		binaries := postgres.SystemBinaries(s.Home.Path("cache"))
+		private, err := postgres.StartPrivate(ctx, s.Home.Path("postgres"), s.Home.Path("logs", "postgres.log"), binaries, s.Log)
+		if err != nil {
+			return err
+		}
+		s.onStop(private.Stop)
+		url = private.URL
+	}
+	if s.db, err = postgres.Open(ctx, url, s.Log); err != nil {
+		return err
+	}
+	s.onStop(s.db.Close)
+	return nil
+}
+
+// openGate registers the targets, the checks and the subscribers, and recovers.
+func (s *Service) openGate(ctx context.Context) (err error) {
+	runner := &process.Runner{Dir: s.Home.Path("children"), Env: s.childEnv}
+	if err := runner.AwaitOrphans(ctx); err != nil {
+		return fmt.Errorf("wait for what an earlier run left at work: %w", err)
+	}
+	g := gate.New(s.db.Service, s.Home.Path("audit.head"), s.Now, s.Log)
+	s.Gate = g
+	s.files = &files.Target{Roots: g.Roots, Judge: g.Judge, Runner: runner, Now: func() time.Time { return s.Now().In(s.zone()) }}
+	s.Chat = chat.New(s.db.Service, g, s.localApprovals, s.Now, s.Log)
+	corrected := &corrections.Log{Pool: s.db.SQL, Zone: s.zone, Proposal: g.Get}
+
+	g.Targets = map[change.Kind]gate.Target{change.KindFiles: s.files}
+	g.Checks = []gate.Check{check.Syntax, check.Invisible, check.Credential, check.Shrink}
+	g.Subscribers = []gate.Subscriber{
+		{Name: "chat", Wants: s.Chat.Wants, Handle: s.Chat.Handle},
+		{Name: "corrections", Wants: corrected.Wants, Handle: corrected.Handle},
+	}
+	workers := river.NewWorkers()
+	if g.Jobs, err = s.db.NewJobs(ctx, workers, g.Register(workers), s.Log); err != nil {
+		return err
+	}
+	return g.Open(ctx, s.gateSettings(s.started))
+}
+
+// startWork starts chat, the jobs and the sweep, which all outlive ctx.
+func (s *Service) startWork(ctx context.Context) error {
+	life := context.WithoutCancel(ctx)
+	s.onStop(func() {
+		s.reloading.Lock()
+		defer s.reloading.Unlock()
+		_ = s.Chat.Use(life) // stopping cannot fail
+	})
+	if err := s.Chat.Use(ctx, s.transports.list()...); err != nil {
+		return err
+	}
+	if err := s.Gate.Jobs.Start(life); err != nil {
+		return fmt.Errorf("start the job queue: %w", err)
+	}
+	s.onStop(func() {
+		patience, cancel := context.WithTimeout(life, 5*time.Second)
+		defer cancel()
+		_ = s.Gate.Jobs.Stop(patience) // a job that is cut off runs again at the next start
+	})
+	sweeping, stop := context.WithCancel(life)
+	var done sync.WaitGroup
+	done.Go(func() { s.sweep(sweeping) })
+	s.onStop(func() { stop(); done.Wait() })
+	return nil
+}
+
+// Sweep expires what is due. The service does so by itself every few seconds.
+func (s *Service) Sweep(ctx context.Context) error { return s.Gate.Sweep(ctx, s.Chat.CatchUp) }
+
+// sweep polls the wall clock, since a timer stands still while a laptop sleeps.
+func (s *Service) sweep(ctx context.Context) {
+	failing := false
+	for {
+		err := s.Sweep(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			s.Log.WarnContext(ctx, "the sweep could not finish, and will go on trying", "err", err)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(min(max(s.settings.Load().ExpireAfter/16, 100*time.Millisecond), 5*time.Second)):
+		}
+	}
+}
+
+func (s *Service) zone() *time.Location { return s.settings.Load().Location }
+func (s *Service) localApprovals() bool { return s.settings.Load().MayApproveLocally() }
+
+func (s *Service) childEnv() []string {
+	var names []string
+	for _, secret := range s.settings.Load().Secrets() {
+		if name, ok := secret.Variable(); ok {
+			names = append(names, name)
+		}
+	}
+	return process.Environ(names)
+}

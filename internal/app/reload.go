@@ -1,0 +1,112 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"aerie/internal/change"
+	"aerie/internal/chat"
+	"aerie/internal/chat/terminal"
+	"aerie/internal/chat/zulip"
+	"aerie/internal/gate"
+	"aerie/internal/gate/policy"
+	"aerie/internal/platform/config"
+	"aerie/internal/server/api"
+)
+
+// Reload takes up aerie.yaml. A bad file leaves the last good settings in force.
+func (s *Service) Reload(ctx context.Context) (api.Reloaded, error) {
+	ctx = context.WithoutCancel(ctx)
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	e := change.Event{Type: change.EventSettings, Actor: chat.Owner}
+	settings, err := config.Load(s.Home, s.Environ)
+	var next transports
+	if err == nil {
+		next, err = s.transportsFor(ctx, settings)
+	}
+	if err != nil {
+		e.Detail = "not reloaded: " + err.Error()
+		s.Log.ErrorContext(ctx, "the settings were not reloaded, and the last good ones stay in force", "err", errors.Join(err, s.Gate.Note(ctx, e)))
+		return api.Reloaded{}, change.Errorf(change.ErrInvalid, "%v", err).Hintf("%s. The last good settings stay in force", change.Hint(err))
+	}
+
+	s.settings.Store(settings)
+	s.transports = next
+	result := api.Reloaded{Roots: len(settings.Roots), Rules: len(settings.Rules), NeedRestart: []string{}}
+	if settings.Listen != s.started.Listen {
+		result.NeedRestart = append(result.NeedRestart, "listen")
+	}
+	if settings.Database != s.started.Database {
+		result.NeedRestart = append(result.NeedRestart, "database")
+	}
+	e.Detail = fmt.Sprintf("reloaded: %d roots, %d rules, local_approvals %t", result.Roots, result.Rules, settings.MayApproveLocally())
+	s.Log.InfoContext(ctx, "settings reloaded", "need_restart", result.NeedRestart)
+	return result, errors.Join(s.Gate.Configure(ctx, s.gateSettings(settings)), s.Chat.Use(ctx, next.list()...), s.Gate.Note(ctx, e))
+}
+
+func (s *Service) gateSettings(settings *config.Settings) gate.Settings {
+	resolved := func(path string) string {
+		if target, _, err := config.Follow(path); err == nil {
+			return target
+		}
+		return path
+	}
+	p := &policy.Policy{Home: resolved(string(s.Home))}
+	for _, path := range []string{s.Home.Settings(), s.Home.Path("owner.token"), s.Home.Path("agent.token")} {
+		p.Own = append(p.Own, resolved(path))
+	}
+	for _, secret := range settings.Secrets() {
+		if path, ok := secret.File(s.Home); ok {
+			p.Own = append(p.Own, resolved(path))
+		}
+	}
+	for _, root := range settings.Roots {
+		p.Roots = append(p.Roots, change.Root{Name: root.Name, Dir: root.Path})
+	}
+	for _, rule := range settings.Rules {
+		p.Rules = append(p.Rules, rule.Rule())
+	}
+	return gate.Settings{Policy: p, ExpireAfter: settings.ExpireAfter}
+}
+
+// transports are the chat servers that are set up, each with the account it was made from.
+type transports struct {
+	zulip connection[zulip.Account]
+}
+
+type connection[Account any] struct {
+	account   Account
+	transport chat.Transport
+}
+
+// kept returns c if its account is unchanged, so that a reload does not disconnect it.
+func kept[Account any, T chat.Transport](c connection[Account], account Account, connect func(Account) T) connection[Account] {
+	if c.transport != nil && reflect.DeepEqual(c.account, account) {
+		return c
+	}
+	return connection[Account]{account, connect(account)}
+}
+
+func (t transports) list() []chat.Transport {
+	list := []chat.Transport{terminal.Transport{}}
+	for _, transport := range []chat.Transport{t.zulip.transport} {
+		if transport != nil {
+			list = append(list, transport)
+		}
+	}
+	return list
+}
+
+func (s *Service) transportsFor(ctx context.Context, settings *config.Settings) (next transports, err error) {
+	if z := settings.Chat.Zulip; z != nil {
+		key, err := z.Key.Reveal(ctx, s.Home, "chat.zulip.key")
+		if err != nil {
+			return next, err
+		}
+		next.zulip = kept(s.transports.zulip, zulip.Account{Site: z.Site, Email: z.Email, Key: key, Approvers: z.Approvers, Channels: z.Channels}, zulip.New)
+	}
+	return next, nil
+}

@@ -1,0 +1,185 @@
+// Package setup makes a new home: a sample to try Aerie on, or settings for the folders
+// that the owner already has. It never overwrites a file.
+package setup
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"text/template"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/git"
+	"aerie/internal/platform/process"
+	"aerie/prompts"
+)
+
+//go:embed personal-os.yaml all:sample
+var embedded embed.FS
+
+// Presets lists the homes that Aerie knows.
+var Presets = []string{"personal-os"}
+
+// Result says what was made. Its JSON form is public.
+type Result struct {
+	Settings string `json:"settings"`
+	Roots    []Root `json:"roots"`
+}
+
+// Root is a folder of the new settings.
+type Root struct {
+	Name   string `json:"name"`
+	Path   string `json:"path"`
+	Exists bool   `json:"exists"`
+}
+
+// Preset writes settings for the owner's folders, and touches none of them. paths puts
+// some of the roots elsewhere than the preset expects.
+func Preset(home config.Home, name string, paths map[string]string) (Result, error) {
+	if !slices.Contains(Presets, name) {
+		return Result{}, change.Errorf(change.ErrInvalid, "there is no preset named %q", name).Hintf("use one of %v", Presets)
+	}
+	roots := []Root{
+		{Name: "os", Path: "~/Developer/personal-os"}, {Name: "hermes", Path: cmp.Or(os.Getenv("HERMES_HOME"), "~/.hermes")},
+		{Name: "vault", Path: "~/obsidian"}, {Name: "launchd", Path: "~/Library/LaunchAgents"},
+	}
+	for name, path := range paths {
+		i := slices.IndexFunc(roots, func(r Root) bool { return r.Name == name })
+		if i < 0 {
+			return Result{}, change.Errorf(change.ErrInvalid, "the preset has no root named %q", name).Hintf("its roots are os, hermes, vault and launchd")
+		}
+		var err error
+		if roots[i].Path, err = config.Expand(path, "."); err != nil {
+			return Result{}, err
+		}
+	}
+	if err := begin(home); err != nil {
+		return Result{}, err
+	}
+	return finish(home, roots)
+}
+
+// Sample makes a small set-up under the home's sample/, with one change waiting.
+func Sample(ctx context.Context, home config.Home) (Result, error) {
+	if err := begin(home); err != nil {
+		return Result{}, err
+	}
+	files, err := fs.Sub(embedded, "sample")
+	if err != nil {
+		return Result{}, err
+	}
+	old, replacement := "Start with what is due today.\n", "Start with what is blocked and who can unblock it, then what is due today.\n"
+	waiting, err := json.Marshal(change.Request{
+		Kind: change.KindFiles, Title: "put blocked tasks first in the morning brief",
+		Reason: "This is a sample change. A blocked task needs someone else, so it is best seen early.",
+		Edits:  []change.Edit{{Path: "os:agent/prompts/morning-brief.md", Old: &old, New: &replacement}},
+	})
+	err = errors.Join(err,
+		copyMissing(home.Path("sample"), files),
+		copyMissing(home.Path("sample", "os", "agent", "prompts"), prompts.Files),
+		create(home.Path("sample", "hermes", ".env"), []byte("# Aerie never reads, lists or shows this file.\n")),
+		// The home may lie inside a repository, which must not take the sample for its own.
+		create(home.Path("sample", ".gitignore"), []byte("*\n")),
+		create(home.Waiting(), waiting),
+	)
+	for _, name := range []string{"os", "vault"} {
+		if err == nil {
+			err = commitAll(ctx, home, home.Path("sample", name))
+		}
+	}
+	if err != nil {
+		return Result{}, fmt.Errorf("make the sample: %w", err)
+	}
+	return finish(home, []Root{{Name: "os", Path: "sample/os"}, {Name: "hermes", Path: "sample/hermes"}, {Name: "vault", Path: "sample/vault"}})
+}
+
+func begin(home config.Home) error {
+	if _, err := os.Lstat(home.Settings()); err == nil {
+		return change.Errorf(change.ErrConflict, "%s already exists", home.Settings()).
+			Hintf("edit it, or set AERIE_HOME to another folder to start afresh")
+	}
+	return home.Make()
+}
+
+// finish writes the settings last, so that an interrupted init can simply be run again.
+func finish(home config.Home, roots []Root) (Result, error) {
+	t, err := template.New("personal-os.yaml").Funcs(template.FuncMap{"quote": strconv.Quote}).ParseFS(embedded, "personal-os.yaml")
+	var settings bytes.Buffer
+	if err == nil {
+		err = t.Execute(&settings, roots)
+	}
+	for i := range roots {
+		if err == nil {
+			roots[i].Path, err = config.Expand(roots[i].Path, string(home))
+			info, statErr := os.Stat(roots[i].Path)
+			roots[i].Exists = statErr == nil && info.IsDir()
+		}
+	}
+	for _, holder := range []string{"owner", "agent"} {
+		if err == nil {
+			_, err = home.MakeToken(holder)
+		}
+	}
+	if err == nil {
+		err = os.WriteFile(home.Settings(), settings.Bytes(), 0o600)
+	}
+	return Result{Settings: home.Settings(), Roots: roots}, err
+}
+
+func copyMissing(dir string, files fs.FS) error {
+	return fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(files, path)
+		if err != nil {
+			return err
+		}
+		return create(filepath.Join(dir, path), content)
+	})
+}
+
+func create(path string, content []byte) error {
+	if _, err := os.Lstat(path); err == nil {
+		return nil
+	}
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, content, 0o644)) //nolint:gosec // ordinary files, in a closed home
+}
+
+func commitAll(ctx context.Context, home config.Home, dir string) error {
+	runner := &process.Runner{Dir: string(home), Env: func() []string { return process.Environ(nil) }}
+	if repo := git.Find(runner, dir); repo != nil && repo.Top == dir {
+		return nil
+	}
+	var paths []string
+	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	repo, err := git.Init(ctx, runner, dir)
+	if err == nil {
+		err = repo.Add(ctx, paths)
+	}
+	if err == nil {
+		err = repo.Commit(ctx, "Start the sample", paths)
+	}
+	if err != nil {
+		return errors.Join(err, os.RemoveAll(filepath.Join(dir, ".git")))
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Whitespace says in words what a diff cannot show on a screen: changes to line
+// ends, to spaces and tabs, to the last newline and to the byte order mark. It
+// returns "" if there are none.
+func Whitespace(before, after string) string {
+	const bom = "\uFEFF"
+	var said []string
+	say := func(had, has bool, what string) {
+		if had && !has {
+			said = append(said, what+" is removed")
+		} else if has && !had {
+			said = append(said, what+" is added")
+		}
+	}
+	say(strings.HasPrefix(before, bom), strings.HasPrefix(after, bom), "a byte order mark")
+	if before != "" && after != "" {
+		say(strings.HasSuffix(before, "\n"), strings.HasSuffix(after, "\n"), "the newline at the end")
+	}
+	before, after = strings.TrimPrefix(before, bom), strings.TrimPrefix(after, bom)
+
+	// A removed and an added line with the same words are one line, spaced anew.
+	removed := map[string][]string{}
+	counts := map[string]int{}
+	for _, l := range compare(before, after) {
+		words := strings.Join(strings.Fields(l.text), "")
+		switch twins := removed[words]; {
+		case l.mark == ' ':
+			clear(removed)
+		case l.mark == '-':
+			removed[words] = append(twins, l.text)
+		case len(twins) > 0:
+			removed[words] = twins[1:]
+			for _, kind := range respacing(twins[0], l.text) {
+				counts[kind]++
+			}
+		}
+	}
+	var kinds []string
+	for kind, n := range counts {
+		noun := "lines"
+		if n == 1 {
+			noun = "line"
+		}
+		kinds = append(kinds, fmt.Sprintf("%s on %d %s", kind, n, noun))
+	}
+	slices.Sort(kinds)
+	said = append(said, kinds...)
+
+	if !slices.Equal(strings.Fields(before), strings.Fields(after)) {
+		return strings.Join(said, "; ")
+	}
+	if len(said) == 0 {
+		said = []string{"blank lines or line breaks move"}
+	}
+	return "only whitespace changes: " + strings.Join(said, "; ")
+}
+
+func respacing(before, after string) (kinds []string) {
+	if strings.HasSuffix(before, "\n") && strings.HasSuffix(after, "\n") {
+		if had, has := strings.HasSuffix(before, "\r\n"), strings.HasSuffix(after, "\r\n"); had && !has {
+			kinds = append(kinds, "line endings go from CRLF to LF")
+		} else if has && !had {
+			kinds = append(kinds, "line endings go from LF to CRLF")
+		}
+	}
+	before, after = strings.TrimRight(before, "\r\n"), strings.TrimRight(after, "\r\n")
+	bodyBefore, bodyAfter := strings.TrimRight(before, " \t"), strings.TrimRight(after, " \t")
+	if had, has := before[len(bodyBefore):], after[len(bodyAfter):]; len(has) < len(had) {
+		kinds = append(kinds, "trailing spaces are removed")
+	} else if has != had {
+		kinds = append(kinds, "trailing spaces are added")
+	}
+	if bodyBefore == bodyAfter {
+		return kinds
+	}
+	if strings.TrimSpace(bodyBefore) == strings.TrimSpace(bodyAfter) {
+		return append(kinds, "the indentation changes")
+	}
+	return append(kinds, "the spacing between words changes")
+}

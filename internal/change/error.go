@@ -1,0 +1,53 @@
+package change
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The classes of Error. The API turns each into a status code.
+var (
+	ErrInvalid     = errors.New("invalid")
+	ErrTooLarge    = errors.New("past a limit")
+	ErrNotFound    = errors.New("not found")
+	ErrForbidden   = errors.New("forbidden")
+	ErrConflict    = errors.New("conflict")
+	ErrUnavailable = errors.New("unavailable")
+)
+
+// Error is a failure that a person can act on: its message names the thing and
+// the cause, and its hint the next step.
+type Error struct {
+	Class   error
+	Message string
+	Hint    string
+}
+
+// Errorf makes an Error of a class.
+func Errorf(class error, format string, args ...any) *Error {
+	return &Error{Class: class, Message: fmt.Sprintf(format, args...)}
+}
+
+// Hintf sets the next step, and returns e.
+func (e *Error) Hintf(format string, args ...any) *Error {
+	e.Hint = fmt.Sprintf(format, args...)
+	return e
+}
+
+func (e *Error) Error() string { return e.Message }
+func (e *Error) Unwrap() error { return e.Class }
+
+// Hint returns the next step that err carries, if any.
+func Hint(err error) string {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Hint
+	}
+	return ""
+}
+
+// Actionable reports whether err is about the request itself, so that trying the
+// same again would not help.
+func Actionable(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && !errors.Is(e.Class, ErrUnavailable)
+}

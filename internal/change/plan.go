@@ -1,0 +1,49 @@
+package change
+
+// Plan is what a target would do for a request.
+type Plan struct {
+	// Payload is all that the target needs to apply it, both sides included.
+	Payload []byte
+	Diff    string
+	Paths   []Path
+	// Files are the texts that checks read. A plan with a denied path has none,
+	// since a denied file is never read.
+	Files []File
+	// Lock is shared by proposals that must be applied one at a time.
+	Lock string
+	// Least is the loosest tier it may have, and Why the reason for that.
+	Least       Tier
+	Why         string
+	Destructive bool
+	Findings    []Finding
+	Sections    []Section
+	// Merged says that an edit's ancestor is no longer what the file holds.
+	Merged bool
+	// Again is the request that `retry` files.
+	Again Request
+}
+
+// File is one file before and after a change.
+type File struct {
+	Path   Path    `json:"path"`
+	Before Version `json:"before"`
+	After  Version `json:"after"`
+}
+
+// Result is what applying a proposal did.
+type Result struct {
+	Commit string
+	// Files are the files as they were left.
+	Files []File
+	// Undo is the request that takes the change back.
+	Undo *Request
+}
+
+// MovedError says that a proposal's base is gone, and that nothing was written.
+type MovedError struct {
+	Cause string
+	// Rebased is the same change on the present base, or nil if they conflict.
+	Rebased *Request
+}
+
+func (e *MovedError) Error() string { return e.Cause }

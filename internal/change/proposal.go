@@ -1,0 +1,139 @@
+// Package change is Aerie's vocabulary: requests, plans, proposals and what
+// happens to them. It does no I/O, and every other wing speaks in its terms.
+package change
+
+import (
+	"slices"
+	"time"
+)
+
+// Kind names the target that a proposal is applied to.
+type Kind string
+
+// KindFiles is a set of edits to text files in one root and one repository.
+const KindFiles Kind = "files"
+
+// State is a proposal's place in its life.
+type State string
+
+// A proposal starts as Refused or Pending. Only Pending and Applying ever change.
+const (
+	Refused    State = "refused"
+	Pending    State = "pending"
+	Applying   State = "applying"
+	Applied    State = "applied"
+	Failed     State = "failed"
+	Rejected   State = "rejected"
+	Withdrawn  State = "withdrawn"
+	Expired    State = "expired"
+	Superseded State = "superseded"
+	Stale      State = "stale"
+)
+
+// States lists every state.
+var States = []State{Pending, Applying, Applied, Failed, Refused, Rejected, Withdrawn, Expired, Superseded, Stale}
+
+// Open reports whether a proposal in this state can still change.
+func (s State) Open() bool { return s == Pending || s == Applying }
+
+// Retryable reports whether the same change may be filed again with `retry`.
+func (s State) Retryable() bool {
+	return slices.Contains([]State{Failed, Stale, Expired, Rejected, Withdrawn}, s)
+}
+
+// Proposal is one diff on one base. What it would do never changes; only its
+// state and the fields that describe its end do. Its JSON form is public.
+type Proposal struct {
+	ID          int64     `json:"id"`
+	Kind        Kind      `json:"kind"`
+	State       State     `json:"state"`
+	Tier        Tier      `json:"tier"`
+	Rule        string    `json:"rule" doc:"Why it has this tier"`
+	Title       string    `json:"title"`
+	Reason      string    `json:"reason"`
+	Proposer    string    `json:"proposer"`
+	Paths       []Path    `json:"paths"`
+	Diff        string    `json:"diff" doc:"A unified diff that applies with git apply in the root"`
+	Digest      string    `json:"digest"`
+	Findings    []Finding `json:"findings"`
+	Sections    []Section `json:"sections,omitempty"`
+	Destructive bool      `json:"destructive"`
+	Auto        bool      `json:"auto" doc:"It needs nobody's yes"`
+	NeedsNumber bool      `json:"needs_number" doc:"It replaced another unasked, so a bare word in chat does not confirm it"`
+
+	Replaces     int64 `json:"replaces,omitempty"`
+	Undoes       int64 `json:"undoes,omitempty"`
+	Retries      int64 `json:"retries,omitempty"`
+	SupersededBy int64 `json:"superseded_by,omitempty"`
+
+	Commit    string    `json:"commit"`
+	DecidedBy string    `json:"decided_by,omitempty"`
+	Outcome   string    `json:"outcome,omitempty" doc:"Why it ended as it did, such as the reason for a rejection or the words of a failed step"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+	DecidedAt time.Time `json:"decided_at,omitzero"`
+
+	Origin Origin `json:"-"`
+	Lock   string `json:"-"`
+	// Payload is the plan's, and is loaded only for a target.
+	Payload []byte `json:"-"`
+	// Checkpoint is what the target's Prepare returned.
+	Checkpoint []byte `json:"-"`
+	// Recoveries counts the attempts to finish it after a crash, this one included.
+	Recoveries int `json:"-"`
+}
+
+// Unmet returns nil if the proposal is in the wanted state, and else an error of the
+// class ErrConflict that says what became of it.
+func (p Proposal) Unmet(want State) error {
+	if p.State == want {
+		return nil
+	}
+	e := Errorf(ErrConflict, "proposal %d was not %s: it is %s", p.ID, want, p.State)
+	if p.Outcome != "" {
+		e.Message += ": " + p.Outcome
+	}
+	switch {
+	case p.State == Superseded:
+		return e.Hintf("proposal %d took its place, and needs its own answer: aerie show %[1]d", p.SupersededBy)
+	case p.State == Applied:
+		return e.Hintf("to take it back: aerie undo %d", p.ID)
+	case p.State.Retryable() && want == Applied:
+		return e.Hintf("to propose it again on the files as they are now: aerie retry %d", p.ID)
+	}
+	return e.Hintf("see it whole: aerie show %d", p.ID)
+}
+
+// Path is a file that a proposal touches.
+type Path struct {
+	// Name is the file that is written, as root:relative/path.
+	Name string `json:"name"`
+	// File is its absolute path, with every symlink resolved.
+	File string `json:"file"`
+	// Links are the other absolute paths by which the request reached it.
+	Links   []string `json:"links,omitempty"`
+	Action  Action   `json:"action,omitempty"`
+	Added   int      `json:"added"`
+	Removed int      `json:"removed"`
+}
+
+// Spellings returns every absolute path by which policy must judge the file.
+func (p Path) Spellings() []string { return append(slices.Clone(p.Links), p.File) }
+
+// Action is what a proposal does to one file.
+type Action string
+
+// The actions.
+const (
+	Create Action = "create"
+	Modify Action = "modify"
+	Delete Action = "delete"
+)
+
+// Section is a titled block that a card shows besides the diff.
+type Section struct {
+	Title string `json:"title"`
+	// Format is the language of Body, such as "diff", or empty for plain text.
+	Format string `json:"format,omitempty"`
+	Body   string `json:"body"`
+}

@@ -1,0 +1,124 @@
+package change
+
+import (
+	"io/fs"
+	"strings"
+	"unicode/utf8"
+)
+
+// Limits on what can be proposed. Past one comes a refusal that names it.
+const (
+	MaxFileBytes     = 1 << 20
+	MaxFiles         = 200
+	MaxProposalBytes = 8 << 20
+	MaxPending       = 500
+	MaxDepth         = 100
+	MaxTitle         = 200
+	MaxReason        = 4000
+)
+
+// CheckText refuses what a governed file cannot hold. It calls the content name.
+func CheckText(name, content string) error {
+	if len(content) > MaxFileBytes {
+		return Errorf(ErrTooLarge, "%s is larger than the limit of %d MiB for a file", name, MaxFileBytes>>20).
+			Hintf("split the file, or change it by hand")
+	}
+	return CheckEncoding(name, content)
+}
+
+// CheckEncoding is CheckText without the limit on size.
+func CheckEncoding(name, content string) error {
+	if strings.ContainsRune(content, 0) || !utf8.ValidString(content) {
+		return Errorf(ErrInvalid, "%s is binary or in another encoding, not UTF-8 text", name).
+			Hintf("save it as UTF-8; Aerie governs only text")
+	}
+	return nil
+}
+
+// Request is what someone asks for, before anything has been read or checked.
+type Request struct {
+	Kind     Kind   `json:"kind"`
+	Title    string `json:"title,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+	Replaces int64  `json:"replaces,omitempty"`
+	Origin   Origin `json:"-"`
+
+	Edits []Edit `json:"edits,omitempty"`
+	Patch *Patch `json:"patch,omitempty"`
+}
+
+// Edit changes one file in exactly one way: Content, Old with New, Append or Delete.
+type Edit struct {
+	Path    string  `json:"path"`
+	Content *string `json:"content,omitempty"`
+	Old     *string `json:"old,omitempty"`
+	New     *string `json:"new,omitempty"`
+	Append  *string `json:"append,omitempty"`
+	Delete  bool    `json:"delete,omitempty"`
+	// Base is the SHA-256 of the bytes that the proposer read.
+	Base string `json:"base,omitempty"`
+
+	// Ancestor is the version that Content or Delete was decided on. If the file
+	// holds something else by now, the two are merged.
+	Ancestor *Version `json:"ancestor,omitempty"`
+	// Mode is given to the file if the edit creates it.
+	Mode fs.FileMode `json:"mode,omitempty"`
+}
+
+// Patch is a unified diff that stands for a list of edits.
+type Patch struct {
+	Text string `json:"text"`
+	// Root names the root that its paths start from. Without it they start from
+	// Dir, or else from the one root that they fit.
+	Root string `json:"root,omitempty"`
+	Dir  string `json:"dir,omitempty"`
+}
+
+// Version is what a file holds at one time. The zero value is no file.
+type Version struct {
+	Exists bool   `json:"exists"`
+	Text   string `json:"text"`
+}
+
+// Holding returns the version of a file that holds text.
+func Holding(text string) Version { return Version{Exists: true, Text: text} }
+
+// Actor is whoever proposes or decides.
+type Actor struct {
+	// ID is stable: "owner", "agent", or a chat user such as "zulip:12".
+	ID   string `json:"id"`
+	Name string `json:"name,omitempty"`
+	// Owner may reject, undo and withdraw anything. Approver may also confirm.
+	Owner    bool `json:"-"`
+	Approver bool `json:"-"`
+}
+
+func (a Actor) String() string {
+	if a.Name == "" {
+		return a.ID
+	}
+	return a.Name + " (" + a.ID + ")"
+}
+
+// Origin is where a request came from.
+type Origin struct {
+	Actor Actor `json:"actor"`
+	// Task is set when a built-in task asks. No outside caller can set it.
+	Task string `json:"task,omitempty"`
+	// Chat, Thread and Message place a request that was made in chat.
+	Chat    string `json:"chat,omitempty"`
+	Thread  string `json:"thread,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Decision is an answer to a proposal.
+type Decision struct {
+	By Actor
+	// Digest, when set, must be the proposal's.
+	Digest string
+	Reason string
+	// Go is a typed `go` or its equal, as against `ok`, `yes` or a reaction.
+	Go bool
+	// Named says that it singled the proposal out, by its number or its card.
+	Named bool
+}

@@ -1,0 +1,156 @@
+package text
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Masked stands in for a credential.
+const Masked = "[masked]"
+
+// Credential is a secret found in a text.
+type Credential struct {
+	Kind       string
+	Start, End int
+}
+
+// pattern finds one kind of credential as its expression's first group. It is
+// tried only on lines that hold one of its cues, in lower case.
+type pattern struct {
+	kind string
+	cues []string
+	re   *regexp.Regexp
+	// accept, when set, tells a real value from a placeholder or a word of prose.
+	accept func(string) bool
+}
+
+// A value may not hold quotes, brackets or shell punctuation, so that a command
+// cannot be hidden from the card by dressing it as a password.
+const value = `[\w+/=.~!@#%^*-]`
+
+var patterns = []pattern{
+	{"an API key", []string{"sk-"}, regexp.MustCompile(`\b(sk-[\w-]{20,})`), func(s string) bool {
+		return strings.HasPrefix(s, "sk-ant-") || strings.HasPrefix(s, "sk-proj-") || random(s) || strings.Count(s, "-") == 1
+	}},
+	{"an API key", []string{"k_live_", "k_test_", "aiza", "hf_", "npm_", "gsk_", "xai-"},
+		regexp.MustCompile(`\b([sr]k_(?:live|test)_\w{16,}|AIza[\w-]{30,}|(?:hf_|npm_|gsk_|xai-)[A-Za-z0-9]{30,})`), nil},
+	{"an access token", []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "xapp-"},
+		regexp.MustCompile(`\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|(?:xox[a-z]|xapp)-[\w-]{10,})`), nil},
+	{"an Aerie token", []string{"aerie_"}, regexp.MustCompile(`\b(aerie_(?:owner|agent)_[A-Z2-7]{26})`), nil},
+	{"an AWS key", []string{"akia", "asia"}, regexp.MustCompile(`\b(A[KS]IA[0-9A-Z]{16})\b`), nil},
+	{"a signed token", []string{"eyj"}, regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`), nil},
+	{"a bot token", []string{":aa"}, regexp.MustCompile(`(\d{8,10}:AA[\w-]{30,})`), nil},
+	{"a webhook address", []string{"hooks"},
+		regexp.MustCompile(`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`), nil},
+	{"a password in an address", []string{"://"}, regexp.MustCompile(`://[^\s:/@]*:([\w+=.~!%^*$&-]+)@`), filled},
+	{"an authorization header", []string{"bearer", "basic"},
+		regexp.MustCompile(`(?i)\b(?:bearer|basic)[ \t]+([\w+/=.~-]{16,})`), random},
+	{"a password", []string{"passw", "passphrase"},
+		regexp.MustCompile(`(?i)pass(?:word|wd|phrase)["']?[ \t]*[:=][ \t]*["']?(` + value + `{6,})(?:["',;&]|[ \t]+#|\s*$)`), filled},
+	{"a secret", []string{"key", "token", "secret", "passw", "credential"},
+		regexp.MustCompile(`(?i)(?:key|token|secret|password|credentials?)["']?(?:[ \t]*[:=][ \t]*|[ \t]+is[ \t]+|",[ \t]*)["'\x60]?(` + value + `{12,})`), random},
+}
+
+var (
+	keyMarker = regexp.MustCompile(`-----(BEGIN|END) [A-Z ]*PRIVATE KEY`)
+	// A line of a key's body, perhaps indented or behind a diff's mark.
+	keyLine     = regexp.MustCompile(`^[ +-]?\s*([A-Za-z0-9+/]+={0,2})\s*$`)
+	keyInline   = regexp.MustCompile(`[A-Za-z0-9+/]{16,}={0,2}`)
+	placeholder = regexp.MustCompile(`(?i)^(?:[$~/*]|\./|your|changeme|example|password$|required$|optional$|string$|redacted$|x{4,}$)`)
+	envName     = regexp.MustCompile(`^[A-Z]+(?:_[A-Z0-9]+)+$`)
+	wordy       = regexp.MustCompile(`^(?:[A-Za-z]+\d{0,2}|\d{1,4})(?:[._/-](?:[A-Za-z]+\d{0,2}|\d{1,4}))+\.?$`)
+)
+
+func filled(s string) bool { return !placeholder.MatchString(s) && !envName.MatchString(s) }
+
+func random(s string) bool {
+	if !filled(s) || wordy.MatchString(s) {
+		return false
+	}
+	if strings.ContainsFunc(s, unicode.IsDigit) {
+		return strings.ContainsFunc(s, unicode.IsLetter)
+	}
+	upper := len(s) - len(strings.Map(dropUpper, s))
+	return len(s) >= 20 && upper > len(s)/4 && upper < len(s)
+}
+
+func dropUpper(r rune) rune {
+	if unicode.IsUpper(r) {
+		return -1
+	}
+	return r
+}
+
+// Credentials returns the credentials in s, in order and without overlap.
+func Credentials(s string) []Credential {
+	var found []Credential
+	offset, inKey := 0, false
+	for line := range strings.Lines(s) {
+		var here []Credential
+		here, inKey = privateKey(line, inKey)
+		lower := strings.ToLower(line)
+		for _, p := range patterns {
+			if !slices.ContainsFunc(p.cues, func(cue string) bool { return strings.Contains(lower, cue) }) {
+				continue
+			}
+			for _, m := range p.re.FindAllStringSubmatchIndex(line, -1) {
+				if p.accept == nil || p.accept(line[m[2]:m[3]]) {
+					here = append(here, Credential{p.kind, m[2], m[3]})
+				}
+			}
+		}
+		slices.SortStableFunc(here, func(a, b Credential) int { return a.Start - b.Start })
+		for _, c := range here {
+			c.Start, c.End = c.Start+offset, c.End+offset
+			if last := len(found) - 1; last >= 0 && c.Start < found[last].End {
+				found[last].End = max(found[last].End, c.End)
+			} else {
+				found = append(found, c)
+			}
+		}
+		offset += len(line)
+	}
+	return found
+}
+
+// privateKey finds key material on one line. A diff's context can start in the
+// middle of a key, so a full line of base64 counts without the key's first marker.
+// Only base64 is ever masked: a marker cannot hide the prose that follows it.
+func privateKey(line string, inKey bool) (found []Credential, stillInKey bool) {
+	const kind, fullLine = "a private key", 64
+	if markers := keyMarker.FindAllStringSubmatchIndex(line, -1); markers != nil {
+		from := markers[0][1]
+		for _, m := range keyInline.FindAllStringIndex(line[from:], -1) {
+			found = append(found, Credential{kind, from + m[0], from + m[1]})
+		}
+		last := markers[len(markers)-1]
+		return found, line[last[2]:last[3]] == "BEGIN"
+	}
+	if !inKey && len(line) < fullLine {
+		return nil, false
+	}
+	m := keyLine.FindStringSubmatchIndex(line)
+	if m == nil {
+		return nil, false
+	}
+	body := line[m[2]:m[3]]
+	mixed := strings.ContainsFunc(body, unicode.IsUpper) && strings.ContainsFunc(body, unicode.IsLower)
+	if inKey || (len(body) >= fullLine && len(body) <= 76 && mixed) {
+		return []Credential{{kind, m[2], m[3]}}, true
+	}
+	return nil, false
+}
+
+// Mask replaces each credential in s, and keeps every line where it was.
+func Mask(s string) string {
+	var b strings.Builder
+	done := 0
+	for _, c := range Credentials(s) {
+		b.WriteString(s[done:c.Start])
+		b.WriteString(Masked)
+		done = c.End
+	}
+	return b.String() + s[done:]
+}

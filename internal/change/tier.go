@@ -1,0 +1,112 @@
+package change
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Tier says what a change needs before it is applied.
+type Tier string
+
+// The tiers, from the loosest to the strictest.
+const (
+	Free     Tier = "free"
+	Approval Tier = "approval"
+	Deny     Tier = "deny"
+)
+
+// Tiers lists the tiers from the loosest to the strictest.
+var Tiers = []Tier{Free, Approval, Deny}
+
+// Above reports whether t is stricter than other. The empty tier is below all.
+func (t Tier) Above(other Tier) bool {
+	return slices.Index(Tiers, t) > slices.Index(Tiers, other)
+}
+
+// Root is a governed folder.
+type Root struct {
+	Name string `json:"name"`
+	// Dir is absolute, with every symlink resolved.
+	Dir string `json:"dir"`
+}
+
+// RootNames lists the roots for a message.
+func RootNames(roots []Root) string {
+	names := make([]string, len(roots))
+	for i, root := range roots {
+		names[i] = root.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+// Within returns path relative to dir, if it is dir or lies below it.
+func Within(dir, path string) (rel string, ok bool) {
+	rel, err := filepath.Rel(dir, path)
+	return rel, err == nil && filepath.IsLocal(rel)
+}
+
+// Watch is a rule's wish for changes made outside the gate.
+type Watch string
+
+// The values of a rule's `watch`.
+const (
+	WatchOff    Watch = "off"
+	WatchNotify Watch = "notify"
+	WatchRevert Watch = "revert"
+)
+
+// Rule is one entry of `rules`. A zero or nil field is one that it does not set.
+type Rule struct {
+	Root    string
+	Glob    string
+	Except  []string
+	Tier    Tier
+	Auto    *bool
+	Hidden  *bool
+	Label   *string
+	Watch   Watch
+	Verify  []string
+	Writers []string
+}
+
+// String returns the rule's `match`.
+func (r Rule) String() string { return r.Root + ":" + r.Glob }
+
+// Verdict is what policy says of one file.
+type Verdict struct {
+	Tier Tier `json:"tier"`
+	// Rule is the `match` that gave the tier. It is empty when no rule did.
+	Rule string `json:"rule,omitempty"`
+	// Barred says why no rule can ever open the path, such as "is under .git".
+	Barred  string   `json:"barred,omitempty"`
+	Matches []string `json:"matches,omitempty"`
+	Auto    bool     `json:"auto"`
+	Hidden  bool     `json:"hidden"`
+	Label   string   `json:"label,omitempty"`
+	Watch   Watch    `json:"watch,omitempty"`
+	Verify  []string `json:"verify,omitempty"`
+	Writers []string `json:"writers,omitempty"`
+}
+
+// For returns the verdict as it holds for a built-in task: one that is named in
+// `writers` writes as under `auto`. With no task it returns v.
+func (v Verdict) For(task string) Verdict {
+	if task != "" && v.Barred == "" && !v.Hidden && slices.Contains(v.Writers, task) {
+		v.Tier, v.Auto = Free, true
+	}
+	return v
+}
+
+// Tracked reports whether the gate keeps the file's last approved bytes.
+func (v Verdict) Tracked() bool {
+	return v.Tier == Approval || (v.Tier == Free && v.Watch != "" && v.Watch != WatchOff)
+}
+
+// Explanation is a path with its verdict.
+type Explanation struct {
+	Path  string   `json:"path"`
+	File  string   `json:"file"`
+	Links []string `json:"links,omitempty"`
+	Verdict
+}

@@ -1,0 +1,147 @@
+package chat
+
+import (
+	"fmt"
+	"strings"
+
+	"aerie/internal/change"
+)
+
+// Card shows a proposal whole. It is read on a phone, so the decision comes first.
+func Card(p change.Proposal) Message {
+	m := Summary(p)
+	if p.State.Open() {
+		m.line("%s", question(p))
+	} else {
+		m.Blocks = append(m.Blocks, outcome(p).Blocks...)
+	}
+	return m
+}
+
+// Summary is a card without its last lines, which are about answering in chat.
+func Summary(p change.Proposal) Message {
+	m := Message{Name: fmt.Sprintf("proposal-%d", p.ID)}
+	tier := string(p.Tier)
+	if p.Destructive {
+		tier += ", **destroys data**"
+	}
+	m.line("**#%d %s** · %s", p.ID, inline(p.Title, change.MaxTitle), tier)
+	if p.Reason == "" {
+		m.line("From %s.", inline(p.Proposer, 100))
+	} else {
+		m.line("From %s: %s", inline(p.Proposer, 100), inline(p.Reason, change.MaxReason))
+	}
+	if rule, ok := strings.CutPrefix(p.Rule, "rule "); ok {
+		m.line("Tier by the rule %s.%s", code(rule), lineage(p))
+	} else if p.Tier != change.Deny {
+		m.line("Tier because: %s.%s", inline(p.Rule, 500), lineage(p))
+	}
+	for _, path := range p.Paths {
+		action := map[change.Action]string{change.Create: " (new)", change.Delete: " (deleted)"}[path.Action]
+		if path.Action != "" {
+			m.line("%s +%d −%d%s", code(path.File), path.Added, path.Removed, action)
+		}
+	}
+	for _, f := range p.Findings {
+		label := map[change.Level]string{change.LevelError: "⛔ Error", change.LevelWarning: "⚠️ Warning", change.LevelNote: "Note"}[f.Level]
+		m.line("%s: %s", label, inline(f.Message, 1000))
+	}
+	m.fenced("diff", p.Diff)
+	for _, s := range p.Sections {
+		m.line("%s:", inline(s.Title, 500))
+		m.fenced(s.Format, s.Body)
+	}
+	return m
+}
+
+func lineage(p change.Proposal) (s string) {
+	if p.Replaces != 0 {
+		s += fmt.Sprintf(" It replaces #%d.", p.Replaces)
+	}
+	if p.Retries != 0 {
+		s += fmt.Sprintf(" It retries #%d.", p.Retries)
+	}
+	return s
+}
+
+// question says what to answer.
+func question(p change.Proposal) string {
+	number := ""
+	if p.NeedsNumber || p.Destructive {
+		number = fmt.Sprint(" ", p.ID)
+	}
+	yes := "`go" + number + "`"
+	if p.Tier == change.Free {
+		yes = Thumb + " or `ok" + number + "`"
+	}
+	return fmt.Sprintf("%s applies it · `no, <reason>` rejects it", yes)
+}
+
+// outcome says how a closed proposal ended.
+func outcome(p change.Proposal) Message {
+	by, again := inline(p.DecidedBy, 100), fmt.Sprintf("`retry %d` proposes it again.", p.ID)
+	var m Message
+	switch p.State {
+	case change.Applied:
+		how := "approved by " + by
+		if strings.HasPrefix(p.DecidedBy, "auto") {
+			how = "automatically"
+		}
+		if p.Commit == "" {
+			return say("✅ #%d applied, %s, with no commit. `undo %[1]d` takes it back.", p.ID, how)
+		}
+		return say("✅ #%d applied, %s, and committed as `%.12s`. `undo %[1]d` takes it back.", p.ID, how, p.Commit)
+	case change.Rejected, change.Withdrawn:
+		if p.Outcome == "" {
+			return say("#%d %s by %s.", p.ID, p.State, by)
+		}
+		return say("#%d %s by %s: %s", p.ID, p.State, by, inline(p.Outcome, 1000))
+	case change.Superseded:
+		if p.Outcome == "" {
+			return say("#%d is superseded by #%d.", p.ID, p.SupersededBy)
+		}
+		return say("#%d is superseded by #%d, which needs its own answer: %s", p.ID, p.SupersededBy, inline(p.Outcome, 1000))
+	case change.Expired:
+		return say("#%d expired unanswered, and nothing was changed. %s", p.ID, again)
+	case change.Stale:
+		m = say("#%d is stale, and nothing was written. %s", p.ID, again)
+	case change.Failed:
+		m = say("❌ #%d failed, and is not applied. %s", p.ID, again)
+	default:
+		m = say("#%d is %s.", p.ID, p.State)
+	}
+	if p.DecidedBy != "" { // a first refusal is already among the findings
+		m.fenced("", p.Outcome)
+	}
+	return m
+}
+
+// trouble puts an error into words, with its commands as they are typed in chat.
+func trouble(err error) Message {
+	m := say("Not done: %s", inline(err.Error(), 1500))
+	if hint := change.Hint(err); hint != "" {
+		m.line("Next: %s", inline(strings.NewReplacer("aerie list", "pending", "aerie show", "show", "aerie undo", "undo", "aerie retry", "retry").Replace(hint), 500))
+	}
+	return m
+}
+
+func list(proposals []change.Proposal) Message {
+	if len(proposals) == 0 {
+		return say("Nothing is pending.")
+	}
+	const most = 60
+	m := say("%d pending:", len(proposals))
+	for _, p := range proposals[:min(len(proposals), most)] {
+		m.line("* #%d %s · %s", p.ID, inline(p.Title, 60), p.Tier)
+	}
+	if len(proposals) > most {
+		m.line("* and %d more", len(proposals)-most)
+	}
+	return m
+}
+
+const helpText = "* `go` or `go 12` applies a proposal. For a free one, `ok`, `yes` or 👍 will do.\n" +
+	"* `ok all` applies the free ones whose cards are in this thread.\n" +
+	"* `no`, `no 12`, `no, <reason>` or 👎 rejects it.\n" +
+	"* `undo 12` takes an applied one back, and `retry 12` proposes a closed one again.\n" +
+	"* `show 12` posts its card, and `pending` lists what waits."

@@ -1,0 +1,224 @@
+package chat
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/chat/store"
+)
+
+// For this long after an agent withdraws a card, a bare yes in that thread may have been
+// meant for it, and so needs a number.
+const swapWindow = time.Minute
+
+// postedCard is one card on one transport.
+type postedCard struct {
+	id, proposal int64
+	posts        []store.CardPostsRow
+}
+
+func (c postedCard) complete() bool {
+	return !slices.ContainsFunc(c.posts, func(p store.CardPostsRow) bool { return !p.Sent || p.Refused })
+}
+
+func (c postedCard) in(thread string) bool {
+	return slices.ContainsFunc(c.posts, func(p store.CardPostsRow) bool { return p.Sent && p.Thread == thread })
+}
+
+// cards returns those that wait, and those of one proposal besides, oldest first.
+func (t *turn) cards(ctx context.Context, proposal int64) (cards []postedCard, err error) {
+	rows, err := t.hub.store.CardPosts(ctx, store.CardPostsParams{Transport: t.Account(), Proposal: proposal})
+	for _, row := range rows {
+		if len(cards) == 0 || cards[len(cards)-1].id != row.Card {
+			cards = append(cards, postedCard{id: row.Card, proposal: row.CardOf})
+		}
+		last := &cards[len(cards)-1]
+		last.posts = append(last.posts, row)
+	}
+	return cards, err
+}
+
+// waitingHere returns the pending proposals with a card in this thread: those whose card
+// had begun when the reply was written, and those that came later.
+func (t *turn) waitingHere(ctx context.Context) (older, newer []change.Proposal, err error) {
+	cards, err := t.cards(ctx, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	waiting, err := t.hub.gate.Pending(ctx)
+	for _, p := range waiting {
+		first := slices.IndexFunc(cards, func(c postedCard) bool { return c.proposal == p.ID && c.in(t.Thread) })
+		if first >= 0 && cards[first].posts[0].Position < t.Position {
+			older = append(older, p)
+		} else if first >= 0 {
+			newer = append(newer, p)
+		}
+	}
+	return older, newer, err
+}
+
+// decide confirms or rejects the proposals that the reply means.
+func (t *turn) decide(ctx context.Context) (err error) {
+	if t.command.id != 0 {
+		return t.decideOne(ctx, t.command.id)
+	}
+	// Were the meaning worked out anew after a crash, it could fall on another proposal.
+	if t.meant == nil {
+		if t.meant, err = t.meaning(ctx); err != nil || t.meant == nil {
+			return err
+		}
+		if err := t.hub.store.KeepMeaning(ctx, store.KeepMeaningParams{ID: t.row, Meant: t.meant}); err != nil {
+			return err
+		}
+	}
+	for _, id := range t.meant {
+		if err := t.decideOne(ctx, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var cardHeading = regexp.MustCompile(`\*\*#(\d+) `)
+
+// meaning returns the proposals that a reply with no number is about. If that is not
+// certain, it asks for the number and returns none.
+func (t *turn) meaning(ctx context.Context) ([]int64, error) {
+	here, later, err := t.waitingHere(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pulled, err := t.hub.store.PulledSince(ctx, store.PulledSinceParams{Transport: t.Account(), Thread: t.Thread, Since: t.hub.now().Add(-swapWindow)})
+	if err != nil {
+		return nil, err
+	}
+	ask := func(why string, among []change.Proposal) ([]int64, error) {
+		return nil, t.ignore(ctx, 0, why, t.askNumber(among))
+	}
+	quoted := cardHeading.FindStringSubmatch(t.Quote)
+	switch {
+	case len(here) == 0 && len(later) > 0:
+		return nil, t.ignore(ctx, later[0].ID, fmt.Sprintf("it is older than the card of #%d", later[0].ID), "Read the card, then answer again.")
+	case len(here) == 0:
+		elsewhere, err := t.hub.gate.Pending(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return ask("nothing is pending in this thread", elsewhere)
+	case t.Strayed:
+		return ask("it was moved here from another thread", here)
+	case pulled && t.command.verb != reject:
+		return ask("a card in this thread was withdrawn a moment ago", here)
+	case t.command.verb == okAll:
+		return t.freeAmong(ctx, here)
+	case len(here) > 1:
+		return ask(fmt.Sprintf("%d proposals are pending in this thread", len(here)), here)
+	case quoted != nil && quoted[1] != strconv.FormatInt(here[0].ID, 10):
+		return ask("it quotes the card of another proposal", here)
+	}
+	return []int64{here[0].ID}, nil
+}
+
+func (t *turn) askNumber(among []change.Proposal) string {
+	if len(among) == 0 {
+		return "Nothing else is pending either."
+	}
+	word := "go"
+	if t.command.verb == reject {
+		word = "no"
+	}
+	return fmt.Sprintf("Which one? Give its number, as in `%s %d`.\n%s", word, among[0].ID, list(among[:min(len(among), 10)]).Markdown())
+}
+
+// freeAmong picks what `ok all` takes, and says what it leaves.
+func (t *turn) freeAmong(ctx context.Context, here []change.Proposal) (free []int64, err error) {
+	var left []string
+	for _, listed := range here {
+		p, err := t.hub.gate.Get(ctx, listed.ID)
+		if err != nil {
+			return nil, err
+		}
+		if p.Tier == change.Free && !p.NeedsNumber {
+			free = append(free, p.ID)
+		} else {
+			left = append(left, fmt.Sprintf("`go %d`", p.ID))
+		}
+	}
+	if len(left) > 0 {
+		err = t.answer(ctx, "left", say("`ok all` leaves what needs an answer of its own: %s.", strings.Join(left, ", ")))
+	}
+	return free, err
+}
+
+func (t *turn) decideOne(ctx context.Context, id int64) error {
+	g := t.hub.gate
+	p, err := g.Get(ctx, id)
+	if err != nil {
+		return t.tell(ctx, p, err)
+	}
+	t.wasOpen = p.State.Open()
+	d := change.Decision{By: t.actor, Reason: text.Clip(t.command.reason, change.MaxReason), Go: t.command.typed, Named: t.command.id != 0}
+	if t.command.verb == reject {
+		p, err = g.Reject(ctx, id, d)
+		return t.tell(ctx, p, err)
+	}
+	if p.State == change.Pending {
+		if why, next, err := t.unseen(ctx, id); err != nil {
+			return err
+		} else if why != "" {
+			return t.ignore(ctx, id, why, next)
+		}
+	}
+	p, err = g.Approve(ctx, id, d)
+	return t.tell(ctx, p, err)
+}
+
+// unseen says why the reply cannot have been an answer to the proposal's whole, true
+// card, and what to do about it. It returns "" if it can.
+func (t *turn) unseen(ctx context.Context, id int64) (why, next string, err error) {
+	cards, err := t.cards(ctx, id)
+	if err != nil {
+		return "", "", err
+	}
+	cards = slices.DeleteFunc(cards, func(c postedCard) bool {
+		reactedTo := slices.ContainsFunc(c.posts, func(p store.CardPostsRow) bool { return p.MessageID == t.Message })
+		return c.proposal != id || !c.complete() || (t.Kind == Reacted && !reactedTo)
+	})
+	if len(cards) == 0 {
+		return fmt.Sprintf("the card of #%d has not been posted here in full", id), fmt.Sprintf("Wait for it or ask with `show %d`, then answer again.", id), nil
+	}
+	cards = slices.DeleteFunc(cards, func(c postedCard) bool {
+		last := c.posts[len(c.posts)-1]
+		return last.Position >= t.Position && (t.Kind != Reacted || last.MessageID != t.Message)
+	})
+	if len(cards) == 0 {
+		return fmt.Sprintf("it is older than the card of #%d", id), "Read the whole card, then answer again.", nil
+	}
+	// The card that it answers is the latest in its own thread, or else the latest of all.
+	card := cards[len(cards)-1]
+	for _, c := range cards {
+		if c.in(t.Thread) {
+			card = c
+		}
+	}
+	posts, err := t.hub.store.Posts(ctx, card.id)
+	for _, post := range posts {
+		intact := false
+		if !post.Edited {
+			if intact, err = t.Intact(ctx, post.MessageID, storedPost(post)); err != nil {
+				return "", "", err
+			}
+		}
+		if !intact {
+			return fmt.Sprintf("the card of #%d was edited or deleted after it was posted", id), fmt.Sprintf("`show %d` posts the true one; answer that.", id), nil
+		}
+	}
+	return "", "", err
+}

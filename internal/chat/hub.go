@@ -1,0 +1,179 @@
+// Package chat shows proposals as cards and acts on the replies, with one conversation
+// logic over any number of thin transports.
+//
+// Nothing here is lost in a crash. What Aerie says waits in an outbox until the server
+// has it, and what it hears waits in an inbox until it has been acted on. Each entry
+// has a key, so saying or hearing the same thing twice counts once.
+package chat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"aerie/internal/change"
+	"aerie/internal/chat/store"
+	"aerie/internal/gate"
+)
+
+// Hub joins the gate to the transports.
+type Hub struct {
+	pool  *pgxpool.Pool
+	store *store.Queries
+	gate  *gate.Gate
+	now   func() time.Time
+	log   *slog.Logger
+	// localApprovals says whether the terminal may confirm.
+	localApprovals func() bool
+
+	links      atomic.Pointer[[]*link]
+	announcing sync.Mutex
+}
+
+// New makes a hub with no transport.
+func New(pool *pgxpool.Pool, g *gate.Gate, localApprovals func() bool, now func() time.Time, log *slog.Logger) *Hub {
+	h := &Hub{pool: pool, store: store.New(pool), gate: g, localApprovals: localApprovals, now: now, log: log}
+	h.links.Store(new([]*link))
+	return h
+}
+
+// Use makes these the transports, and gives each the cards that it lacks. One that was
+// in use already goes on undisturbed. Use does not wait for any server, and with no
+// transport it stops the hub. Calls must not overlap.
+func (h *Hub) Use(ctx context.Context, transports ...Transport) error {
+	old := *h.links.Load()
+	var links, fresh []*link
+	for _, t := range transports {
+		if i := slices.IndexFunc(old, func(l *link) bool { return l.Transport == t }); i >= 0 {
+			links = append(links, old[i])
+			continue
+		}
+		l := newLink(h, t)
+		links, fresh = append(links, l), append(fresh, l)
+	}
+	h.links.Store(&links)
+	for _, l := range old {
+		if !slices.Contains(links, l) {
+			l.stop()
+		}
+	}
+	var errs []error
+	for _, l := range fresh {
+		errs = append(errs, h.store.ForgetRefusedCards(ctx, l.Account()))
+		l.start(ctx)
+	}
+	if len(fresh) > 0 {
+		errs = append(errs, h.announcePending(ctx))
+	}
+	return errors.Join(errs...)
+}
+
+// CatchUp returns once every reply that was sent before the call has been acted on.
+func (h *Hub) CatchUp(ctx context.Context) error {
+	for _, l := range *h.links.Load() {
+		if !l.status().Connected {
+			return fmt.Errorf("%s is not connected", l.Name())
+		}
+		if err := l.CatchUp(ctx, l.inbox); err != nil {
+			return fmt.Errorf("%s: %w", l.Name(), err)
+		}
+		if err := l.drain(ctx); err != nil {
+			return fmt.Errorf("%s: %w", l.Name(), err)
+		}
+	}
+	return nil
+}
+
+// Status is how one transport is doing. Its JSON form is public.
+type Status struct {
+	Name      string `json:"name"`
+	Connected bool   `json:"connected"`
+	Problem   string `json:"problem,omitempty"`
+	Hint      string `json:"hint,omitempty"`
+	// NeedsOwner says that the problem will not pass by itself.
+	NeedsOwner bool `json:"needs_owner"`
+}
+
+// Statuses reports on each transport.
+func (h *Hub) Statuses() []Status {
+	statuses := []Status{}
+	for _, l := range *h.links.Load() {
+		statuses = append(statuses, l.status())
+	}
+	return statuses
+}
+
+// Wants reports whether an event has anything to say in chat.
+func (*Hub) Wants(e change.Event) bool {
+	return e.Proposal != 0 && e.Type != change.EventApproved && e.Type != change.EventIgnored
+}
+
+// Handle queues what an event has to say.
+func (h *Hub) Handle(ctx context.Context, e change.Event) error {
+	p, err := h.gate.Get(ctx, e.Proposal)
+	if err != nil {
+		return err
+	}
+	if e.Type == change.EventHeld && p.Auto && p.State == change.Pending {
+		return h.onEach(func(l *link) error {
+			held := say("#%d could not be applied by itself, and waits for a yes: %s", p.ID, inline(e.Detail, 1000))
+			return errors.Join(l.announce(ctx, p), l.enqueue(ctx, outgoing{key: fmt.Sprint("held ", p.ID), about: p, message: held}))
+		})
+	}
+	return h.announce(ctx, p)
+}
+
+func (h *Hub) onEach(do func(*link) error) error {
+	h.announcing.Lock()
+	defer h.announcing.Unlock()
+	for _, l := range *h.links.Load() {
+		if err := do(l); err != nil {
+			return fmt.Errorf("queue a message for %s: %w", l.Name(), err)
+		}
+	}
+	return nil
+}
+
+// announce brings every transport up to date on a proposal, however often it is called.
+func (h *Hub) announce(ctx context.Context, p change.Proposal) error {
+	neverPending := p.State == change.Refused && p.DecidedBy == ""
+	if neverPending || (p.Auto && p.State.Open()) {
+		return nil
+	}
+	if err := h.onEach(func(l *link) error { return l.announce(ctx, p) }); err != nil || p.State.Open() {
+		return err
+	}
+	closed := store.CloseCardsParams{Proposal: p.ID}
+	if p.State == change.Withdrawn && p.DecidedBy == p.Proposer && p.Origin.Chat == "" && p.Origin.Actor.ID != Owner {
+		closed.PulledAt = &p.DecidedAt
+	}
+	if err := h.store.CloseCards(ctx, closed); err != nil || p.SupersededBy == 0 {
+		return err
+	}
+	return h.announceID(ctx, p.SupersededBy)
+}
+
+func (h *Hub) announceID(ctx context.Context, id int64) error {
+	p, err := h.gate.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	return h.announce(ctx, p)
+}
+
+func (h *Hub) announcePending(ctx context.Context) error {
+	waiting, err := h.gate.Pending(ctx)
+	for _, p := range waiting {
+		if err == nil {
+			err = h.announceID(ctx, p.ID)
+		}
+	}
+	return err
+}

@@ -1,0 +1,174 @@
+package chat
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+)
+
+// link is one transport at work. Three loops listen, act on what was heard, and send.
+// None waits for another transport, so an outage stops nothing else.
+type link struct {
+	Transport
+	hub   *Hub
+	inbox *Inbox
+
+	heard, queued chan struct{}
+	// handling is held while an event is acted on, and sending while a post is on its way.
+	handling, sending sync.Mutex
+	cancel            context.CancelFunc
+	loops             sync.WaitGroup
+
+	mu        sync.Mutex
+	connected bool
+	// problems has the latest error of each loop, or nil.
+	problems [3]error
+	reported string
+	// posted is closed, and replaced, each time that a post has been sent.
+	posted chan struct{}
+}
+
+// The loops, as indexes of problems.
+const (
+	listenLoop = iota
+	sendLoop
+	handleLoop
+)
+
+func newLink(h *Hub, t Transport) *link {
+	l := &link{Transport: t, hub: h, heard: make(chan struct{}, 1), queued: make(chan struct{}, 1), posted: make(chan struct{})}
+	l.inbox = &Inbox{l}
+	l.connected = t.Name() == Terminal // it has no server to wait for
+	return l
+}
+
+func (l *link) start(ctx context.Context) {
+	ctx, l.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	l.loops.Go(func() { l.listen(ctx) })
+	l.loops.Go(func() { l.work(ctx, handleLoop, l.heard, l.drain) })
+	l.loops.Go(func() { l.work(ctx, sendLoop, l.queued, l.flush) })
+}
+
+// stop returns once an apply that a reply began has ended.
+func (l *link) stop() {
+	l.cancel()
+	l.loops.Wait()
+}
+
+func wake(signal chan struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
+	}
+}
+
+func newBackoff() *backoff.ExponentialBackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, RandomizationFactor: 0.3, Multiplier: 2, MaxInterval: 20 * time.Second}
+}
+
+// listen reconnects for ever.
+func (l *link) listen(ctx context.Context) {
+	const steady = 2 * time.Second
+	pause := newBackoff()
+	for {
+		began := time.Now()
+		err := l.Listen(ctx, l.inbox)
+		if ctx.Err() != nil {
+			return
+		}
+		if l.status().Connected && time.Since(began) > steady {
+			pause.Reset()
+		}
+		l.mu.Lock()
+		l.connected = false
+		l.mu.Unlock()
+		l.report(ctx, listenLoop, err)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause.NextBackOff()):
+		}
+	}
+}
+
+// work runs step whenever it is woken while connected, and again after a failure.
+func (l *link) work(ctx context.Context, loop int, woken chan struct{}, step func(context.Context) error) {
+	pause := newBackoff()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-woken:
+		}
+		for l.status().Connected {
+			err := step(ctx)
+			if ctx.Err() != nil {
+				return
+			}
+			if l.report(ctx, loop, err); err == nil {
+				pause.Reset()
+				break
+			}
+			select {
+			case <-ctx.Done():
+			case <-time.After(pause.NextBackOff()):
+			}
+		}
+	}
+}
+
+func (l *link) status() Status {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	s := Status{Name: l.Name(), Connected: l.connected}
+	for _, err := range l.problems {
+		if loud := NeedsOwner(err); err != nil && (s.Problem == "" || (loud && !s.NeedsOwner)) {
+			s.Problem, s.Hint, s.NeedsOwner = text.Line(err.Error(), 500), change.Hint(err), loud
+		}
+	}
+	return s
+}
+
+// report notes how a loop is doing. A problem that only the owner can mend is told once,
+// in the log, on every other transport, and to each approver directly if that still works.
+func (l *link) report(ctx context.Context, loop int, err error) {
+	l.mu.Lock()
+	before := l.problems[loop]
+	l.problems[loop] = err
+	l.mu.Unlock()
+	s := l.status()
+	l.mu.Lock()
+	fresh, mended := s.NeedsOwner && s.Problem != l.reported, s.Problem == "" && l.reported != ""
+	if fresh || mended {
+		l.reported = s.Problem
+	}
+	l.mu.Unlock()
+
+	var notice Message
+	switch {
+	case fresh:
+		l.hub.log.ErrorContext(ctx, "chat needs your attention", "chat", s.Name, "problem", s.Problem, "hint", s.Hint)
+		notice = say("⚠️ Aerie has a problem on %s: %s\nNext: %s", s.Name, inline(s.Problem, 500), inline(s.Hint, 500))
+		_ = l.Alert(ctx, notice.Markdown()) // it cannot work if the token is the problem
+	case mended:
+		l.hub.log.InfoContext(ctx, "chat works again", "chat", s.Name)
+		notice = say("Aerie works again on %s.", s.Name)
+	case err != nil && before == nil && !s.NeedsOwner:
+		l.hub.log.WarnContext(ctx, "chat failed; trying again", "chat", s.Name, "err", text.Line(err.Error(), 500))
+		return
+	default:
+		return
+	}
+	for _, other := range *l.hub.links.Load() {
+		if other != l {
+			key := fmt.Sprint("problem ", s.Name, time.Now().UnixNano())
+			_ = other.enqueue(ctx, outgoing{key: key, subject: "Aerie on " + s.Name, message: notice}) // the log has it too
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package chat
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"aerie/internal/change/text"
+)
+
+const (
+	// mostPosts is how many a message may take. A longer one goes as a file.
+	mostPosts = 5
+	// reserve leaves room in each post for its part number, or for a link to a file.
+	reserve = 200
+)
+
+// Message is Markdown that has not been split into posts yet.
+type Message struct {
+	// Name is a short label for its later parts and its file, such as "proposal-12".
+	Name   string  `json:"name,omitempty"`
+	Blocks []block `json:"blocks"`
+}
+
+// block is Aerie's own Markdown, or other people's text in a fence of some language.
+type block struct {
+	Fence string `json:"fence,omitempty"`
+	Text  string `json:"text"`
+}
+
+func say(format string, args ...any) Message {
+	m := Message{Name: "message"}
+	m.line(format, args...)
+	return m
+}
+
+// line adds Markdown. Other people's text must have gone through inline or code.
+func (m *Message) line(format string, args ...any) {
+	m.Blocks = append(m.Blocks, block{Text: fmt.Sprintf(format, args...)})
+}
+
+// fenced adds anyone's text.
+func (m *Message) fenced(language, body string) {
+	if language == "" {
+		language = "text"
+	}
+	if body != "" {
+		m.Blocks = append(m.Blocks, block{Fence: language, Text: strings.TrimSuffix(text.Safe(body), "\n")})
+	}
+}
+
+// Neither Markdown nor a mention, a link or an emoji can be made of this.
+var (
+	plain  = regexp.MustCompile(`^[\pL\pN\pM\p{So} ,.;:!?'"’‘“”()/%+=#–—…-]*$`)
+	lively = regexp.MustCompile(`://|:[\w+-]+:|^[-+#=]|^\d+[.)] |(?i)www\.`)
+)
+
+// inline makes anyone's text safe within a line. Zulip has no escapes, so text that
+// could be taken for Markdown is shown as code.
+func inline(s string, limit int) string {
+	if s = text.Line(s, limit); plain.MatchString(s) && !lively.MatchString(s) {
+		return s
+	}
+	return code(s)
+}
+
+// code shows anyone's text as inline code. A mention is inert there; the zero-width
+// space keeps it so in a notification, or when someone quotes it.
+func code(s string) string {
+	s = strings.NewReplacer("`", "ˋ", "@", "@\u200B", "**", "*\u200B*", "\n", " ").Replace(text.Safe(s))
+	if strings.HasSuffix(s, `\`) {
+		s += " "
+	}
+	return "`" + s + "`"
+}
+
+var backticks = regexp.MustCompile("`+")
+
+// fenceFor is longer than any run of backticks in s, so that nothing there can close it.
+func fenceFor(s string) string {
+	longest := 2
+	for _, run := range backticks.FindAllStringIndex(s, -1) {
+		longest = max(longest, run[1]-run[0])
+	}
+	return strings.Repeat("`", longest+1)
+}
+
+// Markdown is the whole message as one text.
+func (m Message) Markdown() string {
+	parts, _ := m.pack(0)
+	return parts[0]
+}
+
+// pack fills posts of at most room characters, or one post if room is 0. It breaks
+// only between lines, and fails if a line does not fit or it takes too many posts.
+func (m Message) pack(room int) (parts []string, ok bool) {
+	var part strings.Builder
+	used := 0
+	put := func(s string) {
+		part.WriteString(s + "\n")
+		used += utf8.RuneCountInString(s) + 1
+	}
+	for _, b := range m.Blocks {
+		fence, overhead, isOpen := "", 0, false
+		if b.Fence != "" {
+			fence = fenceFor(b.Text)
+			overhead = 2*len(fence) + len(b.Fence) + 2
+		}
+		for line := range strings.SplitSeq(b.Text, "\n") {
+			line = strings.TrimSuffix(line, "\r") // the card says in words when line ends change
+			need := utf8.RuneCountInString(line) + 1 + overhead
+			if room > 0 && used+need > room {
+				if need > room || len(parts)+1 == mostPosts {
+					return nil, false
+				}
+				if isOpen {
+					put(fence)
+				}
+				parts, used, isOpen = append(parts, strings.TrimSuffix(part.String(), "\n")), 0, false
+				part.Reset()
+			}
+			if fence != "" && !isOpen {
+				put(fence + b.Fence)
+				isOpen = true
+			}
+			put(line)
+		}
+		if isOpen {
+			put(fence)
+		}
+	}
+	return append(parts, strings.TrimSuffix(part.String(), "\n")), true
+}
+
+// split makes the posts for a server that takes limit characters in each.
+func (m Message) split(limit int) []Post {
+	if limit == 0 {
+		return []Post{{Text: m.Markdown()}}
+	}
+	parts, ok := m.pack(max(limit-reserve, 1))
+	if !ok {
+		return m.attached(limit)
+	}
+	posts := make([]Post, len(parts))
+	for i, part := range parts {
+		if i > 0 {
+			part = fmt.Sprintf("*%s, part %d of %d*\n%s", strings.ReplaceAll(m.Name, "-", " "), i+1, len(parts), part)
+		}
+		posts[i].Text = part
+	}
+	return posts
+}
+
+// attached is one post with the diff as a file or, if the rest is too long even so,
+// with the whole message as a file.
+func (m Message) attached(limit int) []Post {
+	short := Message{}
+	var diffs strings.Builder
+	for _, b := range m.Blocks {
+		if b.Fence == "diff" {
+			diffs.WriteString(b.Text + "\n")
+			b = block{Text: "The diff is too long to post, so it is attached, whole."}
+		}
+		short.Blocks = append(short.Blocks, b)
+	}
+	if parts, ok := short.pack(max(limit-reserve, 1)); ok && len(parts) == 1 && diffs.Len() > 0 {
+		return []Post{{Text: parts[0], FileName: m.Name + ".diff", File: []byte(diffs.String())}}
+	}
+	first, last := m.Blocks[0], m.Blocks[len(m.Blocks)-1]
+	summary := "This is too long to post, so it is attached, whole."
+	if first.Fence == "" && last.Fence == "" && len(m.Blocks) > 1 && utf8.RuneCountInString(first.Text+summary+last.Text) < limit-reserve {
+		summary = first.Text + "\n" + summary + "\n" + last.Text
+	}
+	return []Post{{Text: summary, FileName: m.Name + ".md", File: []byte(m.Markdown() + "\n")}}
+}

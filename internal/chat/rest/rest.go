@@ -1,0 +1,210 @@
+// Package rest is the HTTP client that the chat servers' transports share. It keeps to
+// a server's rate limit, and keeps the bot's secret out of every error.
+//
+// It repeats a request only after a 429, which says that nothing was done. After any
+// other failure the caller decides, since a repeated POST doubles a card.
+package rest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"aerie/internal/change/text"
+)
+
+const (
+	usualTimeout = 30 * time.Second
+	longestPause = 10 * time.Minute
+	largestReply = 64 << 20
+)
+
+// Client talks to one server as one bot.
+type Client struct {
+	// Base is the URL that each path is appended to.
+	Base          string
+	Authorization string
+	Secret        string
+
+	mu        sync.Mutex
+	notBefore time.Time
+}
+
+// A redirect would turn a POST into a GET, or carry the secret elsewhere.
+var direct = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
+// Request is one call. At most one of Form and Body is set.
+type Request struct {
+	Method, Path string
+	// Form goes in the query of a GET or DELETE, and in the body of the rest.
+	Form        url.Values
+	Body        []byte
+	ContentType string
+	// Timeout replaces the usual one, for a long poll.
+	Timeout time.Duration
+}
+
+// Get makes a GET request. Each pair of params is a name and its value.
+func Get(path string, params ...string) Request {
+	return Request{Method: http.MethodGet, Path: path, Form: values(params)}
+}
+
+// PostForm makes a POST request of a form. Each pair of params is a name and its value.
+func PostForm(path string, params ...string) Request {
+	return Request{Method: http.MethodPost, Path: path, Form: values(params)}
+}
+
+// Upload makes a POST request of one file, as the part named field, after the params.
+func Upload(path, field, name string, content []byte, params ...string) Request {
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body) // writing to a buffer cannot fail
+	for key, value := range values(params) {
+		_ = form.WriteField(key, value[0])
+	}
+	part, _ := form.CreateFormFile(field, name)
+	_, _ = part.Write(content)
+	_ = form.Close()
+	return Request{Method: http.MethodPost, Path: path, Body: body.Bytes(), ContentType: form.FormDataContentType(), Timeout: 4 * usualTimeout}
+}
+
+func values(pairs []string) url.Values {
+	form := url.Values{}
+	for i := 0; i+1 < len(pairs); i += 2 {
+		form.Set(pairs[i], pairs[i+1])
+	}
+	return form
+}
+
+// Error is a server's answer that is not a success.
+type Error struct {
+	Status int
+	// Code is the server's own name for the error, and Message its words.
+	Code, Message string
+}
+
+func (e *Error) Error() string {
+	return strings.TrimSuffix(fmt.Sprintf("the server answered %d: %s", e.Status, e.Message), ": ")
+}
+
+// Answer returns the server's answer in err, which is empty if there was none.
+func Answer(err error) Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return *e
+	}
+	return Error{}
+}
+
+// Call sends req, and decodes the JSON of a successful answer.
+func Call[T any](ctx context.Context, c *Client, req Request) (reply T, err error) {
+	body, err := c.do(ctx, req)
+	for Answer(err).Status == http.StatusTooManyRequests {
+		body, err = c.do(ctx, req)
+	}
+	if err == nil && json.Unmarshal(body, &reply) != nil {
+		err = errors.New("the answer is not the API's JSON")
+	}
+	if err != nil {
+		err = fmt.Errorf("%s %s: %w", req.Method, req.Path, err)
+	}
+	return reply, err
+}
+
+func (c *Client) do(ctx context.Context, req Request) ([]byte, error) {
+	if err := c.Wait(ctx); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(req.Timeout, usualTimeout))
+	defer cancel()
+	address := c.Base + req.Path
+	if len(req.Form) > 0 && req.Method == http.MethodPost {
+		req.Body, req.ContentType = []byte(req.Form.Encode()), "application/x-www-form-urlencoded"
+	} else if len(req.Form) > 0 {
+		address += "?" + req.Form.Encode()
+	}
+	request, err := http.NewRequestWithContext(ctx, req.Method, address, bytes.NewReader(req.Body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = c.Header()
+	if req.ContentType != "" {
+		request.Header.Set("Content-Type", req.ContentType)
+	}
+	response, err := direct.Do(request)
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return nil, failed.Err
+	} else if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	c.Heed(response)
+	body, err := io.ReadAll(io.LimitReader(response.Body, largestReply))
+	if err != nil || response.StatusCode < http.StatusMultipleChoices {
+		return body, err
+	}
+	var said struct{ Code, ID, Msg, Message string }
+	_ = json.Unmarshal(body, &said) // a proxy's page, or a 429, is not JSON
+	words := cmp.Or(said.Msg, said.Message, response.Header.Get("Location"))
+	return nil, &Error{response.StatusCode, cmp.Or(said.Code, said.ID), text.Line(strings.ReplaceAll(words, c.Secret, text.Masked), 300)}
+}
+
+// Header has what every request carries.
+func (c *Client) Header() http.Header {
+	return http.Header{"Authorization": {c.Authorization}, "User-Agent": {"Aerie/1"}}
+}
+
+// Wait returns once the server's rate limit allows another request.
+func (c *Client) Wait(ctx context.Context) error {
+	for {
+		c.mu.Lock()
+		pause := time.Until(c.notBefore)
+		c.mu.Unlock()
+		if pause <= 0 {
+			return ctx.Err()
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+// Heed takes note of an answer's rate limit. It pauses a little before the limit is
+// used up, since other requests may already be on their way.
+func (c *Client) Heed(response *http.Response) {
+	const spare = 2
+	number := func(name string) (float64, bool) {
+		n, err := strconv.ParseFloat(response.Header.Get(name), 64)
+		return n, err == nil
+	}
+	var seconds float64
+	if response.StatusCode == http.StatusTooManyRequests {
+		var given bool
+		if seconds, given = number("Retry-After"); !given || seconds <= 0 {
+			seconds = 1
+		}
+	} else if left, limited := number("X-RateLimit-Remaining"); limited && left <= spare {
+		// Mattermost gives a duration and Zulip a point in time. Its window is a minute.
+		if seconds, _ = number("X-RateLimit-Reset"); seconds > longestPause.Seconds() {
+			seconds -= float64(time.Now().UnixMilli()) / 1000
+		}
+		seconds = min(seconds, 60)
+	}
+	until := time.Now().Add(time.Duration(min(seconds, longestPause.Seconds()) * float64(time.Second)))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if until.After(c.notBefore) {
+		c.notBefore = until
+	}
+}

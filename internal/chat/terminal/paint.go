@@ -1,0 +1,91 @@
+package terminal
+
+import (
+	"io"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/fatih/color"
+	"golang.org/x/term"
+
+	"aerie/internal/change/text"
+)
+
+// Screen shows Aerie's Markdown as terminal text.
+type Screen struct {
+	out    io.Writer
+	colour bool
+}
+
+// NewScreen uses colour if out is a terminal, unless NO_COLOR or CLICOLOR_FORCE says otherwise.
+func NewScreen(out io.Writer) Screen {
+	f, isFile := out.(*os.File)
+	colour := isFile && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+	return Screen{out, (colour || os.Getenv("CLICOLOR_FORCE") == "1") && os.Getenv("NO_COLOR") == ""}
+}
+
+var (
+	bold       = regexp.MustCompile(`\*\*(.+?)\*\*`)
+	inlineCode = regexp.MustCompile("`([^`]*)`")
+)
+
+// Show writes one message. The only escape codes that it writes are its own.
+func (s Screen) Show(markdown string) {
+	var b strings.Builder
+	fence, language := "", ""
+	for line := range strings.SplitSeq(markdown, "\n") {
+		switch {
+		case fence == "" && strings.HasPrefix(line, "```"):
+			language = strings.TrimLeft(line, "`")
+			fence = strings.TrimSuffix(line, language)
+			continue
+		case fence == "":
+			line = s.prose(line)
+		case line == fence:
+			fence = ""
+			continue
+		case language == "diff":
+			line = s.diffLine(text.Reveal(line))
+		default: // indented, so that it cannot pass for Aerie's own words
+			line = "    " + text.Reveal(line)
+		}
+		b.WriteString(line + "\n")
+	}
+	_, _ = io.WriteString(s.out, b.String())
+}
+
+func (s Screen) prose(line string) string {
+	// A zero-width space here is one that chat put in to keep a mention or stars inert.
+	const inert = "\x00"
+	line = strings.ReplaceAll(text.Reveal(line), "<U+200B>", inert)
+	line = bold.ReplaceAllStringFunc(line, func(m string) string { return s.paint(m[2:len(m)-2], color.Bold) })
+	line = inlineCode.ReplaceAllStringFunc(line, func(m string) string {
+		if !s.colour {
+			return m
+		}
+		return s.paint(m[1:len(m)-1], color.FgCyan)
+	})
+	return strings.ReplaceAll(strings.NewReplacer("@"+inert, "@", "*"+inert, "*").Replace(line), inert, "<U+200B>")
+}
+
+func (s Screen) diffLine(line string) string {
+	switch {
+	case strings.HasPrefix(line, "+"):
+		return s.paint(line, color.FgGreen)
+	case strings.HasPrefix(line, "-"):
+		return s.paint(line, color.FgRed)
+	case strings.HasPrefix(line, "@@"):
+		return s.paint(line, color.FgCyan)
+	}
+	return line
+}
+
+func (s Screen) paint(words string, attribute color.Attribute) string {
+	if !s.colour {
+		return words
+	}
+	c := color.New(attribute)
+	c.EnableColor()
+	return c.Sprint(words)
+}

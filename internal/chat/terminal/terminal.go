@@ -1,0 +1,39 @@
+// Package terminal is chat in the owner's terminal. In the service it is a transport
+// with no server: its posts stay in the outbox, as one thread. In `aerie chat` it is
+// the session that shows those posts and sends what is typed.
+package terminal
+
+import (
+	"context"
+
+	"aerie/internal/chat"
+)
+
+// Transport is the service's side of the terminal.
+type Transport struct{}
+
+// Name implements chat.Transport, as do the methods below.
+func (Transport) Name() string                               { return chat.Terminal }
+func (Transport) Account() string                            { return chat.Terminal }
+func (Transport) Limit() int                                 { return 0 }
+func (Transport) CatchUp(context.Context, *chat.Inbox) error { return nil }
+func (Transport) Alert(context.Context, string) error        { return nil }
+func (Transport) Approver(user string) bool                  { return user == chat.Owner }
+
+func (Transport) Listen(ctx context.Context, in *chat.Inbox) error {
+	in.Ready(ctx, nil)
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+func (Transport) Send(_ context.Context, post chat.Post) (chat.Receipt, error) {
+	return chat.Receipt{Place: chat.Place{Thread: chat.Terminal}, Position: post.ID}, nil
+}
+
+// Find finds nothing, since a post is not on any screen until it is marked as sent.
+func (Transport) Find(context.Context, chat.Post, int64) (chat.Receipt, bool, error) {
+	return chat.Receipt{}, false, nil
+}
+
+func (Transport) Intact(context.Context, string, chat.Post) (bool, error) { return true, nil }
+func (Transport) Person(context.Context, string) (chat.Person, error)     { return chat.Person{}, nil }

@@ -1,0 +1,121 @@
+package chat
+
+import (
+	"context"
+	"errors"
+
+	"aerie/internal/change"
+)
+
+// Transport carries messages to and from one place where the owner talks. It decides
+// nothing. An error of the class change.ErrForbidden is one that only the owner can
+// mend, such as a revoked token, and is reported loudly. Any other is tried again.
+type Transport interface {
+	// Name is its kind, such as "zulip". Account tells one server and bot from another,
+	// since message ids and cursors mean nothing elsewhere.
+	Name() string
+	Account() string
+
+	// Listen connects, catches up, calls the inbox's Ready, and then passes on what
+	// happens until the connection fails or ctx ends.
+	Listen(context.Context, *Inbox) error
+	// CatchUp passes on all that happened up to now. It may run beside Listen.
+	CatchUp(context.Context, *Inbox) error
+
+	// Limit is the most characters in a post, or 0 if there is no limit.
+	Limit() int
+	// Send posts once. Where the post's place is gone, it starts a new thread.
+	Send(context.Context, Post) (Receipt, error)
+	// Find looks for a post whose Send had no clear result, among those after a position.
+	Find(ctx context.Context, post Post, after int64) (_ Receipt, found bool, _ error)
+	// Intact reports whether a message still reads as it was posted.
+	Intact(ctx context.Context, message string, post Post) (bool, error)
+	// Alert tells each approver directly, outside the channels and the outbox.
+	Alert(ctx context.Context, text string) error
+
+	// Approver reports whether the settings list this user.
+	Approver(user string) bool
+	// Person asks the server who a user is now.
+	Person(ctx context.Context, user string) (Person, error)
+}
+
+// NeedsOwner reports whether a transport's error is one that only the owner can mend.
+func NeedsOwner(err error) bool { return errors.Is(err, change.ErrForbidden) }
+
+// ErrRefused is a Send's error when the server will never take that content.
+var ErrRefused = errors.New("the server refused the message")
+
+// Place is where a post goes. The zero value is a new thread in the first channel.
+type Place struct {
+	// Thread is in the transport's own form. Equal strings are the same thread.
+	Thread string
+	// Message is one that stood in the thread, by which it is found after a move.
+	Message string
+}
+
+// Post is one message for a server.
+type Post struct {
+	// ID is unique among all posts, and the same each time that this one is tried.
+	ID int64
+	Place
+	// Subject names a new thread, where threads have names.
+	Subject  string
+	Text     string
+	FileName string
+	File     []byte
+}
+
+// Receipt says where a post stands.
+type Receipt struct {
+	Place
+	// Position rises in the server's own order of messages.
+	Position int64
+}
+
+// Person is a user as the server knows them.
+type Person struct {
+	Name        string
+	Bot         bool
+	Deactivated bool
+}
+
+// EventKind is what happened in chat.
+type EventKind string
+
+// The kinds of Event.
+const (
+	Said      EventKind = "said"
+	Reacted   EventKind = "reacted"
+	Unreacted EventKind = "unreacted"
+	// Edited and Moved are about Messages, which need not be Aerie's.
+	Edited EventKind = "edited"
+	Moved  EventKind = "moved"
+)
+
+// Event is something that happened in chat.
+type Event struct {
+	Kind EventKind `json:"kind"`
+	// Key is the same each time that the same thing is heard. With none, it is always new.
+	Key string `json:"key,omitempty"`
+	// Receipt is that of the message that was said. For a reaction, it has the message
+	// that was reacted to, and a position past every message that is surely older.
+	Receipt
+	Messages []string `json:"messages,omitempty"`
+	User     string   `json:"user,omitempty"`
+	// Text is the message less a leading mention of the bot and less Quote, its leading
+	// quote. For a reaction it is Thumb or ThumbDown.
+	Text  string `json:"text,omitempty"`
+	Quote string `json:"quote,omitempty"`
+	// Addressed says that it was surely meant for Aerie.
+	Addressed bool `json:"addressed,omitempty"`
+	// Taint says why it may not be the user's own words, such as "it was edited".
+	Taint string `json:"taint,omitempty"`
+	// Strayed says that it may have been written in another thread.
+	Strayed bool `json:"strayed,omitempty"`
+}
+
+// The two reactions that mean something. A green tick counts as Thumb.
+const (
+	Thumb     = "👍"
+	ThumbDown = "👎"
+)

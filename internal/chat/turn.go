@@ -1,0 +1,180 @@
+package chat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/chat/store"
+)
+
+// turn is the handling of one event. A crash may make it run twice, so all that it
+// does is idempotent.
+type turn struct {
+	*link
+	Event
+	row int64
+	// meant holds the proposals that a reply with no number was taken to mean.
+	meant   []int64
+	command command
+	actor   change.Actor
+	// wasOpen says that the proposal in hand was still open when the reply reached it.
+	wasOpen bool
+}
+
+func (t *turn) take(ctx context.Context) error {
+	q := t.hub.store
+	switch t.Kind {
+	case Moved:
+		return q.MovePosts(ctx, store.MovePostsParams{Transport: t.Account(), Messages: t.Messages, Thread: t.Thread})
+	case Edited:
+		return q.MarkEdited(ctx, store.MarkEditedParams{Transport: t.Account(), Messages: t.Messages})
+	case Reacted:
+		card, err := q.CardOfMessage(ctx, store.CardOfMessageParams{Transport: t.Account(), MessageID: t.Message})
+		if errors.Is(err, pgx.ErrNoRows) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		t.command, t.Thread = parse(t.Text), card.Thread
+		t.command.id = card.CardOf
+	default:
+		t.command = parse(t.Text)
+		if quoted := parse(t.Quote); t.Text == "" && quoted.decides() {
+			t.command, t.Taint = quoted, "it only quotes an answer"
+		}
+	}
+	if admitted, err := t.admit(ctx); !admitted || err != nil {
+		return err
+	}
+	return t.obey(ctx)
+}
+
+// admit finds out who speaks, and whether their words count.
+func (t *turn) admit(ctx context.Context) (bool, error) {
+	t.actor = change.Actor{ID: t.Name() + ":" + t.User}
+	switch {
+	case !t.Approver(t.User):
+		return false, t.record(ctx, t.command.id, "the sender is not an approver")
+	case t.Taint != "" && t.command.decides():
+		return false, t.ignore(ctx, t.command.id, t.Taint, "Type your answer as a new message.")
+	case t.Taint != "":
+		return false, nil
+	case t.Name() == Terminal:
+		t.actor = change.Actor{ID: Owner, Owner: true, Approver: t.hub.localApprovals()}
+		return true, nil
+	case !t.command.decides():
+		return true, nil
+	}
+	person, err := t.Person(ctx, t.User)
+	if err != nil {
+		return false, err
+	}
+	t.actor.Name = text.Line(person.Name, 60)
+	switch {
+	case person.Bot: // answering a bot could start an endless exchange
+		return false, t.record(ctx, t.command.id, "the sender is a bot")
+	case person.Deactivated:
+		return false, t.ignore(ctx, t.command.id, "the sender's account is deactivated", "")
+	}
+	t.actor.Owner, t.actor.Approver = true, true
+	return true, nil
+}
+
+func (t *turn) obey(ctx context.Context) error {
+	g, c := t.hub.gate, t.command
+	from := change.Origin{Chat: t.Account(), Thread: t.Thread, Message: t.Message}
+	if c.id == 0 && (c.verb == undo || c.verb == retry || c.verb == show) {
+		return t.answer(ctx, "number", say("Which one? Give its number, as in `%s 12`.", c.verb))
+	}
+	switch c.verb {
+	case confirm, reject, okAll:
+		return t.decide(ctx)
+	case undo:
+		p, err := g.Undo(ctx, c.id, change.Decision{By: t.actor}, from)
+		return t.tell(ctx, p, err)
+	case retry:
+		p, err := g.Retry(ctx, c.id, change.Decision{By: t.actor}, from)
+		return t.tell(ctx, p, err)
+	case show:
+		p, err := g.Get(ctx, c.id)
+		if err != nil {
+			return t.tell(ctx, p, err)
+		}
+		return t.enqueue(ctx, outgoing{key: t.key("show"), message: Card(p), place: t.Place, about: p, isCard: true})
+	case pending:
+		waiting, err := g.Pending(ctx)
+		if err != nil {
+			return err
+		}
+		return t.answer(ctx, "pending", list(waiting))
+	case help:
+		return t.answer(ctx, "help", say("%s", helpText))
+	default:
+		here, _, err := t.waitingHere(ctx)
+		if err != nil || (len(here) == 0 && !t.Addressed) {
+			return err
+		}
+		return t.answer(ctx, "talk", say("That decides nothing. Answer with just `go` or `no, <reason>`, or ask for `help`."))
+	}
+}
+
+// tell reports what the gate did with a reply. A proposal's own thread hears of it
+// through announce; a reply from elsewhere, or a late one, gets an answer of its own.
+func (t *turn) tell(ctx context.Context, p change.Proposal, failure error) error {
+	if failure != nil && !change.Actionable(failure) {
+		return failure
+	}
+	if p.ID == 0 {
+		return t.answer(ctx, "trouble", trouble(failure))
+	}
+	if err := t.hub.announce(ctx, p); err != nil {
+		return err
+	}
+	home, err := t.cardPlace(ctx, p.ID)
+	if err != nil {
+		return err
+	}
+	cardHere := home.Thread == t.Thread || (p.Origin.Chat == t.Account() && p.Origin.Message == t.Message)
+	mine := t.wasOpen || p.Origin.Message == t.Message
+	key := fmt.Sprint("about ", p.ID)
+	switch {
+	case failure != nil && (p.State.Open() || p.DecidedBy == "" || t.command.verb == undo || t.command.verb == retry):
+		return t.answer(ctx, key, trouble(failure))
+	case p.State.Open() && p.Origin.Message != t.Message:
+		return t.answer(ctx, key, say("That is waiting as #%d. `show %[1]d` posts its card.", p.ID))
+	case p.State.Open() || (cardHere && mine):
+		return nil
+	case mine:
+		return t.answer(ctx, key, outcome(p))
+	}
+	late := say("That changes nothing: #%d is already %s.", p.ID, p.State)
+	late.Blocks = append(late.Blocks, outcome(p).Blocks...)
+	return t.answer(ctx, key, late)
+}
+
+func (t *turn) key(what string) string { return fmt.Sprint("reply ", t.row, " ", what) }
+
+func (t *turn) answer(ctx context.Context, what string, m Message) error {
+	return t.enqueue(ctx, outgoing{key: t.key(what), message: m, place: t.Place})
+}
+
+func (t *turn) record(ctx context.Context, proposal int64, why string) error {
+	return t.hub.gate.Note(ctx, change.Event{
+		Type: change.EventIgnored, Proposal: proposal, Actor: t.actor.String(),
+		Detail: fmt.Sprintf("%q did not count: %s", text.Line(t.Text+t.Quote, 60), why),
+	})
+}
+
+// ignore records an approver's answer that does not count, and tells them why.
+func (t *turn) ignore(ctx context.Context, proposal int64, why, next string) error {
+	if err := t.record(ctx, proposal, why); err != nil {
+		return err
+	}
+	return t.answer(ctx, fmt.Sprint("ignored ", proposal), say("That answer does not count: %s. %s", why, next))
+}

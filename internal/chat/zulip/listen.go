@@ -1,0 +1,279 @@
+package zulip
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"aerie/internal/chat"
+	"aerie/internal/chat/rest"
+)
+
+// cursor is the id of the last message that the inbox has. A queue's own ids die with it.
+const cursor = "message"
+
+type queue struct {
+	ID           string `json:"queue_id"`
+	LastEvent    int64  `json:"last_event_id"`
+	Level        int    `json:"zulip_feature_level"`
+	Longest      int    `json:"max_message_length"`
+	LongestTopic int    `json:"max_topic_length"`
+	PollSeconds  int    `json:"event_queue_longpoll_timeout_seconds"`
+}
+
+type event struct {
+	ID      int64   `json:"id"`
+	Type    string  `json:"type"`
+	Op      string  `json:"op"`
+	Message message `json:"message"`
+	reaction
+
+	MessageID     int64   `json:"message_id"`
+	MessageIDs    []int64 `json:"message_ids"`
+	RenderingOnly bool    `json:"rendering_only"`
+	Content       *string `json:"content"`
+	EditedAt      int64   `json:"edit_timestamp"`
+	StreamID      int64   `json:"stream_id"`
+	NewStreamID   int64   `json:"new_stream_id"`
+	OldTopic      *string `json:"orig_subject"`
+	Topic         *string `json:"subject"`
+}
+
+// Listen registers a queue before it catches up, so that nothing falls between the two.
+// It returns at any failure. The next call starts afresh, which is right for all of them.
+func (t *Transport) Listen(ctx context.Context, in *chat.Inbox) error {
+	if err := t.login(ctx); err != nil {
+		return err
+	}
+	q, err := call[queue](ctx, t, rest.PostForm("/register", "apply_markdown", "false", "fetch_event_types", `["realm"]`,
+		"event_types", `["message","update_message","delete_message","reaction","subscription","stream"]`))
+	if err != nil {
+		return err
+	}
+	defer t.release(ctx, q)
+	t.learn(func(s *server) {
+		s.level, s.longest, s.longestTopic = q.Level, cmp.Or(q.Longest, 10_000), cmp.Or(q.LongestTopic, 60)
+	})
+	problem, err := t.checkChannels(ctx)
+	if err != nil {
+		return err
+	}
+	// The queue repeats the end of what the catch-up finds, so it counts from before that.
+	latest, _, err := in.Cursor(ctx, cursor)
+	if err != nil {
+		return err
+	}
+	if err := t.CatchUp(ctx, in); err != nil {
+		return err
+	}
+	in.Ready(ctx, problem)
+
+	for {
+		events, err := t.poll(ctx, &q)
+		if err != nil {
+			return err
+		}
+		if err := t.take(ctx, in, events, &latest); err != nil {
+			return err
+		}
+		if problem != nil || slices.ContainsFunc(events, func(e event) bool { return e.Type == "subscription" || e.Type == "stream" }) {
+			if problem, err = t.checkChannels(ctx); err != nil {
+				return err
+			}
+			in.Ready(ctx, problem)
+		}
+	}
+}
+
+func (t *Transport) release(ctx context.Context, q queue) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	req := rest.Get("/events", "queue_id", q.ID)
+	req.Method = http.MethodDelete
+	_, _ = call[struct{}](ctx, t, req) // the server drops it in ten minutes anyway
+}
+
+// poll waits for events. The next poll deletes them on the server, so they must have
+// been stored by then. It keeps the queue through a few passing failures.
+func (t *Transport) poll(ctx context.Context, q *queue) (events []event, err error) {
+	req := rest.Get("/events", "queue_id", q.ID, "last_event_id", decimal(q.LastEvent))
+	req.Timeout = time.Duration(cmp.Or(q.PollSeconds, 90)) * time.Second
+	type batch struct{ Events []json.RawMessage }
+	reply, err := call[batch](ctx, t, req)
+	for pause := 50 * time.Millisecond; pause < time.Second && passing(err); pause *= 3 {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(pause):
+			reply, err = call[batch](ctx, t, req)
+		}
+	}
+	for _, raw := range reply.Events {
+		var e event
+		// A field of an unexpected type is skipped, so that one odd event blocks nothing.
+		if _ = json.Unmarshal(raw, &e); e.ID > q.LastEvent {
+			q.LastEvent, events = e.ID, append(events, e)
+		}
+	}
+	return events, err
+}
+
+func passing(err error) bool {
+	status := rest.Answer(err).Status
+	return err != nil && !chat.NeedsOwner(err) && (status == 0 || status >= http.StatusInternalServerError)
+}
+
+// take stores a poll's events. latest is the newest message that is known to be older
+// than them, which is all that says when a reaction was made.
+func (t *Transport) take(ctx context.Context, in *chat.Inbox, events []event, latest *int64) error {
+	t.catching.Lock()
+	defer t.catching.Unlock()
+	s, before := t.known(), *latest
+	var heard []chat.Event
+	for _, e := range events {
+		switch e.Type {
+		case "message":
+			if *latest = max(*latest, e.Message.ID); e.Message.Sender != s.self {
+				heard = append(heard, e.Message.said(s))
+			}
+		case "reaction":
+			if reacted, ok := e.event(e.MessageID, *latest+1); ok && e.User != s.self {
+				if e.Op == "remove" {
+					reacted.Kind = chat.Unreacted
+				}
+				heard = append(heard, reacted)
+			}
+		case "update_message":
+			heard = append(heard, e.updates(s)...)
+		}
+	}
+	if err := in.Hear(ctx, heard...); err != nil || *latest == before {
+		return err
+	}
+	return in.Advance(ctx, cursor, *latest)
+}
+
+func (e event) updates(s server) (heard []chat.Event) {
+	if e.RenderingOnly { // a link's preview
+		return nil
+	}
+	if e.Content != nil {
+		heard = append(heard, chat.Event{Kind: chat.Edited, Messages: []string{decimal(e.MessageID)}})
+		edit := chat.Event{Kind: chat.Said, Key: "edit " + decimal(e.MessageID) + " " + decimal(e.EditedAt), User: decimal(e.User), Taint: "it was edited"}
+		edit.Message = decimal(e.MessageID)
+		edit.Text, edit.Quote, _ = words(*e.Content, s)
+		heard = append(heard, edit)
+	}
+	if e.OldTopic != nil {
+		moved := chat.Event{Kind: chat.Moved}
+		moved.Thread = topicThread(cmp.Or(e.NewStreamID, e.StreamID), *cmp.Or(e.Topic, e.OldTopic))
+		for _, id := range e.MessageIDs {
+			moved.Messages = append(moved.Messages, decimal(id))
+		}
+		heard = append(heard, moved)
+	}
+	return heard
+}
+
+// CatchUp reads on from the cursor. A reaction has no time, so it takes the safe order:
+// each 👎 comes before the messages, and each 👍 after them.
+func (t *Transport) CatchUp(ctx context.Context, in *chat.Inbox) error {
+	t.catching.Lock()
+	defer t.catching.Unlock()
+	from, found, err := in.Cursor(ctx, cursor)
+	if err != nil {
+		return err
+	}
+	if !found { // nothing from before the first start is an answer
+		latest, err := t.newest(ctx, "1")
+		if err != nil {
+			return err
+		}
+		if len(latest) > 0 {
+			from = latest[len(latest)-1].ID
+		}
+		return in.Advance(ctx, cursor, from)
+	}
+	first, last, err := t.reviewCards(ctx, in, from+1)
+	if err != nil {
+		return err
+	}
+	if err := in.Hear(ctx, first...); err != nil {
+		return err
+	}
+	s, reached := t.known(), from
+	err = t.since(ctx, from, func(messages []message) error {
+		var heard []chat.Event
+		for _, m := range messages {
+			if reached = m.ID; m.Sender != s.self {
+				heard = append(heard, m.said(s))
+			}
+		}
+		return in.Hear(ctx, heard...)
+	})
+	if err == nil {
+		err = in.Hear(ctx, last...)
+	}
+	if err != nil {
+		return err
+	}
+	return in.Advance(ctx, cursor, reached)
+}
+
+// reviewCards finds the moves of the waiting cards, and the reactions to them.
+func (t *Transport) reviewCards(ctx context.Context, in *chat.Inbox, position int64) (first, last []chat.Event, err error) {
+	waiting, err := in.Waiting(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	self := t.known().self
+	for posts := range slices.Chunk(waiting, 200) {
+		messages, err := t.messages(ctx, posts)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, m := range messages {
+			now := m.receipt(self)
+			if !slices.Contains(posts, now) {
+				first = append(first, chat.Event{Kind: chat.Moved, Receipt: now, Messages: []string{now.Message}})
+			}
+			for _, r := range m.Reactions {
+				if e, ok := r.event(m.ID, position); ok && r.User != self && e.Text == chat.ThumbDown {
+					first = append(first, e)
+				} else if ok && r.User != self {
+					last = append(last, e)
+				}
+			}
+		}
+	}
+	return first, last, nil
+}
+
+// messages fetches those of the posts that still exist, in one request where it can.
+func (t *Transport) messages(ctx context.Context, posts []chat.Receipt) (messages []message, err error) {
+	const batchesFrom = 300
+	var ids []string
+	for _, post := range posts {
+		ids = append(ids, post.Message)
+	}
+	if len(ids) > 1 && t.known().level >= batchesFrom {
+		reply, err := call[page](ctx, t, rest.Get("/messages", "message_ids", "["+strings.Join(ids, ",")+"]", "apply_markdown", "false"))
+		if !gone(err) {
+			return reply.Messages, err
+		}
+	}
+	for _, id := range ids {
+		m, found, err := t.message(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			messages = append(messages, m)
+		}
+	}
+	return messages, nil
+}

@@ -1,0 +1,151 @@
+package zulip
+
+import (
+	"context"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"aerie/internal/chat"
+	"aerie/internal/chat/rest"
+)
+
+type message struct {
+	ID       int64  `json:"id"`
+	Type     string `json:"type"`
+	StreamID int64  `json:"stream_id"`
+	Topic    string `json:"subject"`
+	// Recipients is a list of users for a direct message, and a string for the rest.
+	Recipients json.RawMessage `json:"display_recipient"`
+	Sender     int64           `json:"sender_id"`
+	Client     string          `json:"client"`
+	Content    string          `json:"content"`
+	EditedAt   int64           `json:"last_edit_timestamp"`
+	MovedAt    int64           `json:"last_moved_timestamp"`
+	Reactions  []reaction      `json:"reactions"`
+}
+
+type reaction struct {
+	Type string `json:"reaction_type"`
+	Code string `json:"emoji_code"`
+	User int64  `json:"user_id"`
+}
+
+// From this feature level, a move no longer counts as an edit.
+const movesApart = 365
+
+func (m message) direct() bool { return m.Type == "private" }
+
+func (m message) receipt(self int64) chat.Receipt {
+	return chat.Receipt{Place: chat.Place{Thread: m.thread(self), Message: decimal(m.ID)}, Position: m.ID}
+}
+
+func (m message) thread(self int64) string {
+	if !m.direct() {
+		return topicThread(m.StreamID, m.Topic)
+	}
+	var users []struct{ ID int64 }
+	_ = json.Unmarshal(m.Recipients, &users) // without them, it is between the sender and the bot
+	ids := []string{decimal(m.Sender)}
+	for _, u := range users {
+		ids = append(ids, decimal(u.ID))
+	}
+	slices.Sort(ids)
+	return "dm/" + strings.Join(slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return id == decimal(self) }), ",")
+}
+
+var resolved = regexp.MustCompile(`^✔ [ ✔]*`)
+
+// topicThread is the same for a topic in any letter case, resolved or not.
+func topicThread(stream int64, topic string) string {
+	return decimal(stream) + "/" + strings.ToLower(resolved.ReplaceAllString(strings.TrimSpace(topic), ""))
+}
+
+// said is the event for a message as it stands.
+func (m message) said(s server) chat.Event {
+	e := chat.Event{Kind: chat.Said, Key: "message " + decimal(m.ID), Receipt: m.receipt(s.self), User: decimal(m.Sender), Strayed: m.MovedAt != 0}
+	e.Text, e.Quote, e.Addressed = words(m.Content, s)
+	e.Addressed = e.Addressed || m.direct()
+	switch {
+	case strings.HasSuffix(strings.ToLower(m.Client), "mirror"):
+		e.Taint = "it was mirrored from another service"
+	case m.EditedAt != 0 && s.level >= movesApart:
+		e.Taint = "it was edited"
+	case m.EditedAt != 0:
+		e.Taint = "it was edited or moved"
+	}
+	return e
+}
+
+var (
+	mention     = regexp.MustCompile(`^@_?\*\*([^*|]*)(?:\|(\d+))?\*\*[\s,:]*`)
+	quoteOpener = regexp.MustCompile("^(?:@_\\*\\*[^\n]*\\*\\* \\[[^\n]*\\]\\([^\n]*\\):\n)?(```+|~~~+) ?quoted?\n")
+)
+
+// words takes a leading quote, and a leading mention of the bot, off a message.
+func words(content string, s server) (rest, quote string, mentioned bool) {
+	rest = strings.TrimSpace(strings.ReplaceAll(content, "\r\n", "\n"))
+	for range 2 { // the two may come in either order
+		if m := quoteOpener.FindStringSubmatch(rest); m != nil && quote == "" {
+			// Only the very same run closes a fence, and an unclosed one runs to the end.
+			quote, rest, _ = strings.Cut("\n"+rest[len(m[0]):]+"\n", "\n"+m[1]+"\n")
+		} else if quote == "" {
+			quote, rest = chat.Unquote(rest)
+		}
+		rest = strings.TrimSpace(rest)
+		if m := mention.FindStringSubmatch(rest); m != nil && (m[2] == decimal(s.self) || (m[2] == "" && strings.EqualFold(m[1], s.name))) {
+			rest, mentioned = rest[len(m[0]):], true
+		}
+	}
+	return rest, quote, mentioned
+}
+
+// event is the event for a reaction that means something. Its name cannot be trusted:
+// later reactors inherit the first one's, and a custom emoji can be called anything.
+func (r reaction) event(messageID, position int64) (chat.Event, bool) {
+	emoji, _, _ := strings.Cut(r.Code, "-") // less its skin tone
+	e := chat.Event{
+		Kind: chat.Reacted, Key: "reaction " + decimal(messageID) + " " + decimal(r.User) + " " + r.Code, User: decimal(r.User),
+		Text: map[string]string{"1f44d": chat.Thumb, "2705": chat.Thumb, "1f44e": chat.ThumbDown}[emoji],
+	}
+	e.Message, e.Position = decimal(messageID), position
+	return e, r.Type == "unicode_emoji" && e.Text != ""
+}
+
+// message returns a message as it stands now. It is not found once it is deleted, or
+// moved to where the bot cannot read.
+func (t *Transport) message(ctx context.Context, id string) (_ message, found bool, _ error) {
+	reply, err := call[struct{ Message message }](ctx, t, rest.Get("/messages/"+id, "apply_markdown", "false"))
+	if gone(err) {
+		return message{}, false, nil
+	}
+	return reply.Message, err == nil, err
+}
+
+type page struct {
+	Messages []message `json:"messages"`
+	AtEnd    bool      `json:"found_newest"`
+}
+
+// newest returns the latest messages that the bot has received, oldest first.
+func (t *Transport) newest(ctx context.Context, count string) ([]message, error) {
+	reply, err := call[page](ctx, t, rest.Get("/messages", "anchor", "newest", "num_before", count, "num_after", "0", "apply_markdown", "false"))
+	return reply.Messages, err
+}
+
+// since hands visit each page of the messages after an id, oldest first.
+func (t *Transport) since(ctx context.Context, id int64, visit func([]message) error) error {
+	for {
+		reply, err := call[page](ctx, t, rest.Get("/messages", "anchor", decimal(id), "include_anchor", "false",
+			"num_before", "0", "num_after", "1000", "apply_markdown", "false"))
+		fresh := slices.DeleteFunc(reply.Messages, func(m message) bool { return m.ID <= id }) // an old server includes the anchor
+		if err != nil || len(fresh) == 0 {
+			return err
+		}
+		if err := visit(fresh); err != nil || reply.AtEnd {
+			return err
+		}
+		id = fresh[len(fresh)-1].ID
+	}
+}

@@ -1,0 +1,148 @@
+package zulip
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"aerie/internal/change/text"
+	"aerie/internal/chat"
+	"aerie/internal/chat/rest"
+)
+
+// destination is a topic of a channel, or the users of a direct conversation.
+type destination struct {
+	stream int64
+	topic  string
+	users  string
+}
+
+func (t *Transport) Send(ctx context.Context, post chat.Post) (chat.Receipt, error) {
+	to, err := t.destination(ctx, post)
+	if err != nil {
+		return chat.Receipt{}, err
+	}
+	content := post.Text
+	if post.FileName != "" {
+		file, err := call[struct{ URL, URI string }](ctx, t, rest.Upload("/user_uploads", "filename", post.FileName, post.File))
+		if err != nil {
+			return chat.Receipt{}, refusal(err)
+		}
+		content += fmt.Sprintf("\n[%s](%s)", post.FileName, cmp.Or(file.URL, file.URI))
+	}
+	receipt, err := t.post(ctx, to, content)
+	if gone(err) && to.stream != t.known().home { // a channel or a user that is closed to the bot
+		if to, err = t.newTopic(post.Subject); err == nil {
+			receipt, err = t.post(ctx, to, content)
+		}
+	}
+	if rest.Answer(err).Code == "STREAM_DOES_NOT_EXIST" {
+		return receipt, errOutside
+	}
+	return receipt, refusal(err)
+}
+
+func refusal(err error) error {
+	if status := rest.Answer(err).Status; status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge {
+		return fmt.Errorf("%w: %w", chat.ErrRefused, err)
+	}
+	return err
+}
+
+func (t *Transport) destination(ctx context.Context, post chat.Post) (destination, error) {
+	thread := post.Thread
+	if post.Message != "" && !strings.HasPrefix(thread, "dm/") {
+		m, found, err := t.message(ctx, post.Message)
+		switch {
+		case err != nil:
+			return destination{}, err
+		case found && !m.direct():
+			return destination{stream: m.StreamID, topic: m.Topic}, nil
+		case found:
+			thread = m.thread(t.known().self)
+		}
+	}
+	where, name, _ := strings.Cut(thread, "/")
+	if where == "dm" {
+		return destination{users: name}, nil
+	}
+	if stream, err := strconv.ParseInt(where, 10, 64); err == nil {
+		return destination{stream: stream, topic: name}, nil
+	}
+	return t.newTopic(post.Subject)
+}
+
+// newTopic leaves room for the mark of a resolved topic, since the server cuts a long
+// name silently. The name keeps nothing that a notice about it could render.
+func (t *Transport) newTopic(subject string) (destination, error) {
+	s := t.known()
+	if s.home == 0 {
+		return destination{}, errOutside
+	}
+	subject = strings.NewReplacer("@", "", "*", "", "`", "", "[", "(", "]", ")", ">", ")", "<", "(").Replace(subject)
+	return destination{stream: s.home, topic: text.Line(subject, s.longestTopic-2)}, nil
+}
+
+func (t *Transport) post(ctx context.Context, to destination, content string) (chat.Receipt, error) {
+	const directFrom = 174
+	req, thread := rest.PostForm("/messages", "type", "stream", "to", decimal(to.stream), "topic", to.topic, "content", content), topicThread(to.stream, to.topic)
+	if to.stream == 0 {
+		kind := "direct"
+		if t.known().level < directFrom {
+			kind = "private"
+		}
+		req, thread = rest.PostForm("/messages", "type", kind, "to", "["+to.users+"]", "content", content), "dm/"+to.users
+	}
+	sent, err := call[struct{ ID int64 }](ctx, t, req)
+	return chat.Receipt{Place: chat.Place{Thread: thread, Message: decimal(sent.ID)}, Position: sent.ID}, err
+}
+
+// Find goes by the text, since Zulip has no key for a message. Posts are sent one at a
+// time, so the bot's message with that text after the last known one is this post.
+func (t *Transport) Find(ctx context.Context, post chat.Post, after int64) (receipt chat.Receipt, found bool, err error) {
+	self := t.known().self
+	look := func(messages []message) error {
+		for _, m := range messages {
+			if !found && m.Sender == self && reads(m, post) {
+				receipt, found = m.receipt(self), true
+			}
+		}
+		return nil
+	}
+	if after > 0 {
+		err = t.since(ctx, after, look)
+		return receipt, found, err
+	}
+	latest, err := t.newest(ctx, "1000")
+	if err == nil {
+		err = look(latest)
+	}
+	return receipt, found, err
+}
+
+// reads reports whether m holds the post's text, and nothing else but its file's link.
+func reads(m message, post chat.Post) bool {
+	more, ok := strings.CutPrefix(m.Content, strings.TrimSpace(post.Text))
+	if post.FileName == "" {
+		return ok && strings.TrimSpace(more) == ""
+	}
+	link, linked := strings.CutPrefix(strings.TrimSpace(more), "["+post.FileName+"](")
+	return ok && linked && !strings.ContainsAny(link, " \n")
+}
+
+func (t *Transport) Intact(ctx context.Context, id string, post chat.Post) (bool, error) {
+	m, found, err := t.message(ctx, id)
+	return found && reads(m, post) && (m.EditedAt == 0 || t.known().level < movesApart), err
+}
+
+func (t *Transport) Alert(ctx context.Context, text string) (err error) {
+	for _, id := range t.account.Approvers {
+		_, failure := t.post(ctx, destination{users: decimal(id)}, text)
+		err = errors.Join(err, failure)
+	}
+	return err
+}

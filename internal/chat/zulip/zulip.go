@@ -1,0 +1,162 @@
+// Package zulip is the chat transport for a Zulip bot.
+//
+// A thread is a topic, written "7/name" with the channel's id, or a direct conversation,
+// written "dm/12,13" with the others' ids. Topics can be renamed and moved, so a reply
+// goes to wherever the message that it answers stands now.
+package zulip
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+
+	"aerie/internal/change"
+	"aerie/internal/chat"
+	"aerie/internal/chat/rest"
+)
+
+// Account is a bot on a server, with its key revealed.
+type Account struct {
+	Site, Email, Key string
+	Approvers        []int64
+	Channels         []string
+}
+
+// Transport implements chat.Transport.
+type Transport struct {
+	account Account
+	client  *rest.Client
+	// catching is held by a catch-up and by the queue's reader, which share one cursor.
+	catching sync.Mutex
+
+	mu     sync.Mutex
+	server server
+}
+
+// server is what connecting finds out.
+type server struct {
+	self         int64
+	name         string
+	level        int
+	longest      int
+	longestTopic int
+	// home is the first channel's id, or 0 while the bot is not subscribed to it.
+	home int64
+}
+
+// New makes a transport. It contacts nobody.
+func New(a Account) *Transport {
+	return &Transport{account: a, client: &rest.Client{
+		Base: a.Site + "/api/v1", Secret: a.Key,
+		Authorization: "Basic " + base64.StdEncoding.EncodeToString([]byte(a.Email+":"+a.Key)),
+	}}
+}
+
+// Name implements chat.Transport, as do the other exported methods.
+func (*Transport) Name() string      { return "zulip" }
+func (t *Transport) Account() string { return "zulip " + t.account.Site + " " + t.account.Email }
+func (t *Transport) Limit() int      { return t.known().longest }
+
+func (t *Transport) Approver(user string) bool {
+	id, err := strconv.ParseInt(user, 10, 64)
+	return err == nil && slices.Contains(t.account.Approvers, id)
+}
+
+func (t *Transport) known() server {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.server
+}
+
+func (t *Transport) learn(update func(*server)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	update(&t.server)
+}
+
+// call is rest.Call, with a refused key made an error for the owner.
+func call[T any](ctx context.Context, t *Transport, req rest.Request) (T, error) {
+	reply, err := rest.Call[T](ctx, t.client, req)
+	if answer := rest.Answer(err); answer.Status == http.StatusUnauthorized {
+		err = change.Errorf(change.ErrForbidden, "Zulip refuses the key of %s: %s", t.account.Email, answer.Message).
+			Hintf("see that the bot is active, put its present key in chat.zulip.key, and run aerie reload")
+	}
+	return reply, err
+}
+
+// gone reports whether the server says that the thing asked for is not there for the bot.
+func gone(err error) bool {
+	status := rest.Answer(err).Status
+	return status == http.StatusBadRequest || status == http.StatusNotFound
+}
+
+type user struct {
+	ID       int64  `json:"user_id"`
+	Name     string `json:"full_name"`
+	Email    string `json:"email"`
+	Delivery string `json:"delivery_email"`
+	Bot      bool   `json:"is_bot"`
+	Active   bool   `json:"is_active"`
+}
+
+func (t *Transport) Person(ctx context.Context, id string) (chat.Person, error) {
+	reply, err := call[struct{ User user }](ctx, t, rest.Get("/users/"+id))
+	if gone(err) {
+		return chat.Person{Deactivated: true}, nil
+	}
+	return chat.Person{Name: reply.User.Name, Bot: reply.User.Bot, Deactivated: !reply.User.Active}, err
+}
+
+func (t *Transport) login(ctx context.Context) error {
+	me, err := call[user](ctx, t, rest.Get("/users/me"))
+	if err == nil {
+		t.learn(func(s *server) { s.self, s.name = me.ID, me.Name })
+	}
+	return err
+}
+
+// checkChannels returns a problem for the owner if the bot is not subscribed to one of
+// its channels. It could still post there, but would never hear the answers.
+func (t *Transport) checkChannels(ctx context.Context) (problem, err error) {
+	for i, name := range t.account.Channels {
+		id, err := t.subscribedTo(ctx, name)
+		if errors.Is(err, errOutside) {
+			problem = change.Errorf(change.ErrForbidden, "the bot %s is not subscribed to the Zulip channel %q, or there is no such channel", t.account.Email, name).
+				Hintf("subscribe it in that channel's settings, or correct chat.zulip.channels")
+		} else if err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			t.learn(func(s *server) { s.home = id })
+		}
+	}
+	return problem, nil
+}
+
+var errOutside = errors.New("the bot is not in its first channel")
+
+func (t *Transport) subscribedTo(ctx context.Context, channel string) (int64, error) {
+	stream, err := call[struct {
+		ID int64 `json:"stream_id"`
+	}](ctx, t, rest.Get("/get_stream_id", "stream", channel))
+	if gone(err) {
+		return 0, errOutside
+	}
+	if err != nil {
+		return 0, err
+	}
+	member, err := call[struct {
+		Subscribed bool `json:"is_subscribed"`
+	}](ctx, t, rest.Get(fmt.Sprintf("/users/%d/subscriptions/%d", t.known().self, stream.ID)))
+	if gone(err) || (err == nil && !member.Subscribed) {
+		return 0, errOutside
+	}
+	return stream.ID, err
+}
+
+func decimal(n int64) string { return strconv.FormatInt(n, 10) }

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"aerie/internal/change"
+	"aerie/internal/chat"
+	"aerie/internal/chat/terminal"
+	"aerie/internal/server/api"
+)
+
+func (p *program) chatCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "chat",
+		Short: "Read cards and answer them in this terminal",
+		Long: `Show the cards that wait, and each new one, and read answers until the end of input.
+The answers are those of any chat: type help to see them.`,
+		Example: `  aerie chat
+  echo 'go 12' | aerie chat`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return p.converse(cmd.Context(), remoteChat{p}) },
+	}
+	cmd.AddCommand(p.chatStatusCommand())
+	return cmd
+}
+
+func (p *program) converse(ctx context.Context, service terminal.Service) error {
+	screen := terminal.NewScreen(p.out)
+	return terminal.Converse(ctx, service, p.in, func(post chat.Line) {
+		_ = p.print(post, func() { screen.Show(post.Text + "\n") })
+	})
+}
+
+// remoteChat reaches the conversation over the API.
+type remoteChat struct{ p *program }
+
+func (r remoteChat) Join(ctx context.Context) (chat.Page, error) {
+	return post[chat.Page](ctx, r.p, "/v1/chat/join", nil)
+}
+
+func (r remoteChat) Read(ctx context.Context, after int64) (chat.Page, error) {
+	return get[chat.Page](ctx, r.p, "/v1/chat/posts", url.Values{"after": {strconv.FormatInt(after, 10)}})
+}
+
+func (r remoteChat) Say(ctx context.Context, line string, seen int64) (chat.Page, error) {
+	return post[chat.Page](ctx, r.p, "/v1/chat/posts", api.Typed{Text: line, Seen: seen})
+}
+
+func (p *program) chatStatusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "status",
+		Short:   "Say whether each chat is connected",
+		Example: "  aerie chat status",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			p.warned.Do(func() {}) // the result says the same
+			status, err := get[api.ChatStatus](cmd.Context(), p, "/v1/chat/status", nil)
+			if err != nil {
+				return err
+			}
+			var fault error
+			var lines []string
+			for _, t := range status.Transports {
+				state := "connected"
+				if !t.Connected {
+					state = "not connected"
+				}
+				if lines = append(lines, fmt.Sprintf("%-11s %s", t.Name, state)); t.Problem != "" {
+					fault = &change.Error{Message: t.Name + ": " + t.Problem, Hint: t.Hint}
+				}
+			}
+			if err := p.print(status, func() {
+				for _, line := range lines {
+					p.printf("%s", line)
+				}
+			}); err != nil {
+				return err
+			}
+			return fault
+		},
+	}
+}

@@ -1,0 +1,140 @@
+// Package cli is the command line. Apart from init and serve, its commands are clients
+// of the running service.
+//
+// The exit status is 0 when done, 1 when refused or failed, and 2 for bad usage.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/platform/config"
+)
+
+// program is one run of the command line.
+type program struct {
+	home config.Home
+	json bool
+	// began is set once the arguments have been accepted, and printed once a JSON result is out.
+	began, printed bool
+	warned         sync.Once
+
+	in       io.Reader
+	out, err io.Writer
+}
+
+var errUsage = errors.New("bad usage")
+
+func usage(format string, args ...any) error { return change.Errorf(errUsage, format, args...) }
+
+// Main runs the command in os.Args, and returns its exit status.
+func Main() int {
+	p := &program{in: os.Stdin, out: os.Stdout, err: os.Stderr}
+	cmd, err := p.root().ExecuteContextC(context.Background())
+	if err == nil {
+		return 0
+	}
+	status, hint := 1, change.Hint(err)
+	if !p.began || errors.Is(err, errUsage) {
+		status, hint = 2, "see "+cmd.CommandPath()+" --help"
+	}
+	if p.json && !p.printed {
+		_ = p.printJSON(struct {
+			Error string `json:"error"`
+			Hint  string `json:"hint,omitempty"`
+		}{text.Mask(err.Error()), hint})
+	}
+	fmt.Fprintln(p.err, "aerie:", text.Safe(strings.TrimSpace(err.Error())))
+	if hint != "" {
+		fmt.Fprintln(p.err, "hint:", text.Reveal(hint))
+	}
+	return status
+}
+
+func (p *program) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "aerie",
+		Short: "Show the diff, wait for a yes, apply, verify, commit",
+		Long: `Aerie stands between a personal AI agent and the files that make it what it is.
+It shows each proposed change as a diff, waits for your yes, applies it and commits it.
+
+Its home is $AERIE_HOME, else ~/.aerie. Commands use the owner's token there unless
+AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
+		Example: `  aerie init --sample
+  aerie serve --chat`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+				return err
+			}
+			p.began = true
+			p.home, err = config.FindHome()
+			return err
+		},
+	}
+	root.PersistentFlags().BoolVar(&p.json, "json", false, "print the result as JSON")
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"The service:", []*cobra.Command{p.initCommand(), p.serveCommand(), p.chatCommand(), p.reloadCommand()}},
+		{"Proposals:", append([]*cobra.Command{p.proposeCommand(), p.listCommand(), p.showCommand()}, p.decisionCommands()...)},
+		{"Policy and the record:", []*cobra.Command{p.explainCommand(), p.logCommand(), p.auditCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	return root
+}
+
+// print writes a result as JSON if that was asked for, and else calls plain.
+func (p *program) print(result any, plain func()) error {
+	if p.json {
+		return p.printJSON(result)
+	}
+	plain()
+	return nil
+}
+
+func (p *program) printJSON(result any) error {
+	p.printed = true
+	encoder := json.NewEncoder(p.out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(result)
+}
+
+// printf writes a line in which nothing can drive the terminal.
+func (p *program) printf(format string, args ...any) {
+	fmt.Fprintln(p.out, text.Reveal(fmt.Sprintf(format, args...)))
+}
+
+func parseID(written string) (int64, error) {
+	id, err := strconv.ParseInt(strings.TrimPrefix(written, "#"), 10, 64)
+	if err != nil || id < 1 {
+		return 0, usage("%q is not a proposal's number", written)
+	}
+	return id, nil
+}
+
+// servicePath makes a relative path absolute, since the service has its own directory.
+func servicePath(written string) (string, error) {
+	if root, _, named := strings.Cut(written, ":"); written == "" || (named && !strings.ContainsAny(root, "/. ")) {
+		return written, nil
+	}
+	return config.Expand(written, ".")
+}

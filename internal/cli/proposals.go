@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"fmt"
+	"net/url"
+	"strconv"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/chat"
+	"aerie/internal/chat/terminal"
+	"aerie/internal/server/api"
+)
+
+const minute = "2006-01-02 15:04"
+
+// paging holds the flags of a command that reads pages.
+type paging struct{ limit, before int64 }
+
+func (pg *paging) flags(cmd *cobra.Command) {
+	cmd.Flags().Int64VarP(&pg.limit, "limit", "n", 50, "show at most `N`, up to 1000")
+	cmd.Flags().Int64Var(&pg.before, "before", 0, "show those before number `N`")
+}
+
+func (pg *paging) query(key, value string) url.Values {
+	return url.Values{key: {value}, "limit": {strconv.FormatInt(pg.limit, 10)}, "before": {strconv.FormatInt(pg.before, 10)}}
+}
+
+// table prints rows in columns, and how to get the next page.
+func (p *program) table(rows [][]string, next *int64) {
+	w := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			end := "\t"
+			if i == len(row)-1 {
+				end = "\n"
+			}
+			fmt.Fprint(w, text.Line(cell, 300), end)
+		}
+	}
+	_ = w.Flush()
+	if next != nil {
+		p.printf("There are more: add --before %d", *next)
+	}
+}
+
+func (p *program) listCommand() *cobra.Command {
+	var state string
+	var pg paging
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List proposals, newest first",
+		Example: `  aerie list
+  aerie list --state pending --json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			page, err := get[api.Proposals](cmd.Context(), p, "/v1/proposals", pg.query("state", state))
+			if err != nil {
+				return err
+			}
+			rows := [][]string{{"ID", "STATE", "TIER", "PROPOSED", "BY", "TITLE"}}
+			for _, pr := range page.Proposals {
+				rows = append(rows, []string{fmt.Sprint(pr.ID), string(pr.State), string(pr.Tier), pr.CreatedAt.Local().Format(minute), pr.Proposer, pr.Title})
+			}
+			if len(page.Proposals) == 0 {
+				rows = [][]string{{"There are none."}}
+			}
+			return p.print(page, func() { p.table(rows, page.Next) })
+		},
+	}
+	cmd.Flags().StringVar(&state, "state", "", fmt.Sprintf("show only one of %v", change.States))
+	pg.flags(cmd)
+	var states []string
+	for _, s := range change.States {
+		states = append(states, string(s))
+	}
+	_ = cmd.RegisterFlagCompletionFunc("state", cobra.FixedCompletions(states, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (p *program) showCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "show N",
+		Short: "Show a proposal's card",
+		Long:  "Show a proposal's card, with credentials masked. The diff in --json is exact.",
+		Example: `  aerie show 12
+  aerie show 12 --json | jq -j .diff | git apply --check`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: p.completeID(""),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			id, err := parseID(args[0])
+			if err != nil {
+				return err
+			}
+			answer, err := get[api.Answer](cmd.Context(), p, fmt.Sprint("/v1/proposals/", id), nil)
+			if err != nil {
+				return err
+			}
+			return p.report(answer, true)
+		},
+	}
+}
+
+func (p *program) decisionCommands() (commands []*cobra.Command) {
+	for _, c := range []struct {
+		verb, short, example string
+		from                 change.State
+		takesReason          bool
+	}{
+		{"approve", "Apply and commit a proposal", "12", change.Pending, false},
+		{"reject", "Reject a proposal", "12 -m 'too long for a phone'", change.Pending, true},
+		{"withdraw", "Take back a proposal that is still pending", "12", change.Pending, true},
+		{"undo", "Propose the inverse of an applied proposal", "12 -m 'the old wording was better'", change.Applied, true},
+		{"retry", "Propose a failed, stale or expired change again", "12", change.Failed, false},
+	} {
+		var decision api.Decision
+		cmd := &cobra.Command{
+			Use:               c.verb + " N",
+			Short:             c.short,
+			Example:           "  aerie " + c.verb + " " + c.example,
+			Args:              cobra.ExactArgs(1),
+			ValidArgsFunction: p.completeID(c.from),
+			RunE: func(cmd *cobra.Command, args []string) error {
+				id, err := parseID(args[0])
+				if err != nil {
+					return err
+				}
+				answer, err := post[api.Answer](cmd.Context(), p, fmt.Sprintf("/v1/proposals/%d/%s", id, c.verb), decision)
+				if err != nil {
+					return err
+				}
+				return p.report(answer, answer.ID != id)
+			},
+		}
+		cmd.Flags().StringVar(&decision.Digest, "digest", "", "refuse unless the proposal has this `DIGEST`")
+		if c.takesReason {
+			cmd.Flags().StringVarP(&decision.Reason, "message", "m", "", "the `REASON`")
+		}
+		commands = append(commands, cmd)
+	}
+	return commands
+}
+
+// report prints how a proposal stands, after its card if asked, and returns the answer's error.
+func (p *program) report(a api.Answer, withCard bool) error {
+	err := p.print(a, func() {
+		if a.Error != "" {
+			return
+		}
+		if withCard {
+			terminal.NewScreen(p.out).Show(chat.Summary(a.Proposal).Markdown())
+		}
+		switch {
+		case a.State == change.Pending:
+			p.printf("Proposal %d is pending: answer its card, or run aerie approve %[1]d or aerie reject %[1]d", a.ID)
+		case a.Commit != "":
+			p.printf("Proposal %d is applied, and committed as %s", a.ID, a.Commit)
+		case a.SupersededBy != 0:
+			p.printf("Proposal %d is superseded by proposal %d", a.ID, a.SupersededBy)
+		case a.Outcome != "" && a.DecidedBy != "":
+			p.printf("Proposal %d is %s: %s", a.ID, a.State, a.Outcome)
+		default:
+			p.printf("Proposal %d is %s", a.ID, a.State)
+		}
+	})
+	if err == nil && a.Error != "" {
+		return &change.Error{Message: a.Error, Hint: a.Hint}
+	}
+	return err
+}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"aerie/internal/change"
+	"aerie/internal/server/api"
+)
+
+// proposal holds the flags of `aerie propose`.
+type proposal struct {
+	api.NewProposal
+	from, old, replacement, addition, patchFile, base string
+	delete                                            bool
+}
+
+func (p *program) proposeCommand() *cobra.Command {
+	var f proposal
+	cmd := &cobra.Command{
+		Use:   "propose (PATH (--from FILE | --old TEXT --new TEXT | --append TEXT | --delete) | --patch FILE) -m TITLE",
+		Short: "Propose a change",
+		Long: `Propose a change to one file, or with --patch to several. Nothing is written until it
+is confirmed, unless the file's rule says auto. A FILE of - is standard input.`,
+		Example: `  aerie propose os:agent/prompts/morning-brief.md --append 'Mention the weather.' -m 'add weather'
+  aerie propose ~/.hermes/SOUL.md --old 'say little' --new 'say less' -m 'be briefer' --reason 'you asked'
+  aerie propose vault:personal/plan.md --from draft.md -m 'start a plan'
+  aerie propose --patch fix.diff --root os -m 'tidy the prompts' --replaces 12`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: p.completePath,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := p.fill(&f, cmd, args); err != nil {
+				return err
+			}
+			answer, err := post[api.Answer](cmd.Context(), p, "/v1/proposals", f.NewProposal)
+			if err != nil {
+				return err
+			}
+			if failed := answer.State == change.Failed || answer.State == change.Stale; failed {
+				unmet := answer.Unmet(change.Applied)
+				answer.Error, answer.Hint = unmet.Error(), change.Hint(unmet)
+			}
+			return p.report(answer, true)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&f.Title, "message", "m", "", "the `TITLE`, which becomes the commit's subject")
+	flags.StringVar(&f.Reason, "reason", "", "why the change is wanted")
+	flags.Int64Var(&f.Replaces, "replaces", 0, "supersede the pending proposal `N`")
+	flags.StringVar(&f.from, "from", "", "take the whole new content from `FILE`")
+	flags.StringVar(&f.old, "old", "", "the `TEXT` to replace, which must occur exactly once")
+	flags.StringVar(&f.replacement, "new", "", "the `TEXT` to put in its place")
+	flags.StringVar(&f.addition, "append", "", "add `TEXT` as the last lines")
+	flags.BoolVar(&f.delete, "delete", false, "delete the file")
+	flags.StringVar(&f.base, "base", "", "refuse unless the file still has this `SHA256`")
+	flags.StringVar(&f.patchFile, "patch", "", "take the change from the unified diff in `FILE`")
+	flags.StringVar(&f.Root, "root", "", "the root that the patch's paths start from, where they fit several")
+	_ = cmd.MarkFlagRequired("message")
+	cmd.MarkFlagsRequiredTogether("old", "new")
+	cmd.MarkFlagsOneRequired("from", "old", "append", "delete", "patch")
+	cmd.MarkFlagsMutuallyExclusive("from", "old", "append", "delete", "patch")
+	cmd.MarkFlagsMutuallyExclusive("base", "patch")
+	return cmd
+}
+
+// fill turns the flags into the request's edit or patch.
+func (p *program) fill(f *proposal, cmd *cobra.Command, args []string) (err error) {
+	given := cmd.Flags().Changed
+	if given("patch") != (len(args) == 0) || (given("root") && !given("patch")) {
+		return usage("give either a PATH, or --patch with or without --root")
+	}
+	if given("patch") {
+		f.Dir, _ = os.Getwd() // without it, the paths start from a root
+		if f.Patch, err = p.read(f.patchFile, 2*change.MaxProposalBytes); err != nil {
+			return err
+		}
+		if len(f.Patch) > 2*change.MaxProposalBytes {
+			return change.Errorf(change.ErrTooLarge, "%s is past the limit of 8 MiB for a proposal", f.patchFile).Hintf("split it into several proposals")
+		}
+		return change.CheckEncoding(f.patchFile, f.Patch)
+	}
+	edit := api.Edit{Delete: f.delete, Base: f.base}
+	if edit.Path, err = servicePath(args[0]); err != nil {
+		return err
+	}
+	// JSON cannot carry what is not UTF-8, so that is refused here.
+	name, content := "the text", f.old+"\n"+f.replacement+"\n"+f.addition
+	switch {
+	case given("from"):
+		if content, err = p.read(f.from, change.MaxFileBytes); err != nil {
+			return err
+		}
+		if name, edit.Content = f.from, &content; name == "-" {
+			name = "standard input"
+		}
+	case given("old"):
+		edit.Old, edit.New = &f.old, &f.replacement
+	case given("append"):
+		edit.Append = &f.addition
+	}
+	f.Edits = []api.Edit{edit}
+	return change.CheckText(name, content)
+}
+
+// read returns a file or standard input, and stops one byte past limit.
+func (p *program) read(name string, limit int64) (string, error) {
+	source := p.in
+	if name != "-" {
+		f, err := os.Open(name)
+		if err != nil {
+			return "", change.Errorf(change.ErrInvalid, "%v", err).Hintf("check the path; - stands for standard input")
+		}
+		defer f.Close()
+		source = f
+	}
+	b, err := io.ReadAll(io.LimitReader(source, limit+1))
+	return string(b), err
+}

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"aerie/internal/change"
+	"aerie/internal/server/api"
+)
+
+func (p *program) explainCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "explain PATH",
+		Short:             "Say which tier a path has, and why",
+		Example:           "  aerie explain os:agent/prompts/morning-brief.md",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: p.completePath,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path, err := servicePath(args[0])
+			if err != nil {
+				return err
+			}
+			e, err := get[change.Explanation](cmd.Context(), p, "/v1/explain", url.Values{"path": {path}})
+			if err != nil {
+				return err
+			}
+			return p.print(e, func() { p.table(explanation(e), nil) })
+		},
+	}
+}
+
+func explanation(e change.Explanation) (rows [][]string) {
+	why, means := "no rule gives it a tier", "a change waits for a typed go"
+	switch {
+	case e.Tier == change.Deny:
+		why, means = "policy", "a change is refused"
+	case e.Auto:
+		means = "a change is applied at once, and shown afterwards (auto)"
+	case e.Tier == change.Free:
+		means = "a change waits for an ok or a thumbs-up"
+	}
+	if e.Barred != "" {
+		why = "it " + e.Barred
+	} else if e.Rule != "" {
+		why = "the rule " + e.Rule
+	}
+	for _, row := range [][]string{
+		{"path:", e.Path}, {"file:", e.File}, {"by way of:", strings.Join(e.Links, ", ")},
+		{"tier:", string(e.Tier)}, {"because:", why}, {"so:", means}, {"matches:", strings.Join(e.Matches, ", ")},
+		{"hidden:", map[bool]string{true: "it is never read, listed or shown"}[e.Hidden]}, {"label:", e.Label},
+		{"verify:", strings.Join(e.Verify, " ")}, {"writers:", strings.Join(e.Writers, ", ")},
+	} {
+		if row[1] != "" {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (p *program) logCommand() *cobra.Command {
+	var pg paging
+	cmd := &cobra.Command{
+		Use:   "log [PATH]",
+		Short: "Read the record, newest first",
+		Example: `  aerie log
+  aerie log hermes:SOUL.md`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: p.completePath,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path, err := servicePath(cmp.Or(args...))
+			if err != nil {
+				return err
+			}
+			page, err := get[api.Events](cmd.Context(), p, "/v1/events", pg.query("path", path))
+			if err != nil {
+				return err
+			}
+			rows := [][]string{{"EVENT", "TIME", "PROPOSAL", "WHAT", "WHO", "DETAIL"}}
+			for _, e := range page.Events {
+				proposal := "-"
+				if e.Proposal != 0 {
+					proposal = fmt.Sprint("#", e.Proposal)
+				}
+				rows = append(rows, []string{fmt.Sprint(e.Seq), e.At.Local().Format(minute), proposal, string(e.Type), e.Actor, e.Detail})
+			}
+			if len(page.Events) == 0 {
+				rows = [][]string{{"Nothing is on record."}}
+			}
+			return p.print(page, func() { p.table(rows, page.Next) })
+		},
+	}
+	pg.flags(cmd)
+	return cmd
+}
+
+func (p *program) auditCommand() *cobra.Command {
+	audit := &cobra.Command{
+		Use: "audit", Short: "Check the record", Example: "  aerie audit verify", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return usage("audit needs its subcommand: verify") },
+	}
+	audit.AddCommand(&cobra.Command{
+		Use:     "verify",
+		Short:   "Find altered, removed and cut-off rows",
+		Example: "  aerie audit verify",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			result, err := get[change.Audit](cmd.Context(), p, "/v1/audit", nil)
+			if err != nil {
+				return err
+			}
+			err = p.print(result, func() {
+				if result.OK {
+					p.printf("The record is intact: %d events, head %s", result.Events, cmp.Or(result.Head, "none"))
+				}
+				for _, note := range result.Notes {
+					p.printf("Note: %s", note)
+				}
+			})
+			if err == nil && !result.OK {
+				return change.Errorf(change.ErrConflict, "the record has been tampered with: %s", strings.Join(result.Faults, "; ")).
+					Hintf("compare it with git log and a backup, and find out who can write to the database")
+			}
+			return err
+		},
+	})
+	return audit
+}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"aerie/internal/app"
+	"aerie/internal/app/setup"
+	"aerie/internal/server/api"
+)
+
+func (p *program) initCommand() *cobra.Command {
+	var sample bool
+	var preset string
+	var paths []string
+	cmd := &cobra.Command{
+		Use:   "init (--sample | --preset NAME)",
+		Short: "Make Aerie's home and settings",
+		Long: `Make Aerie's home and its aerie.yaml.
+
+--sample makes a small set-up of its own under the home's sample/, with one change waiting.
+--preset writes rules for the folders that you already have, and changes none of their files.`,
+		Example: `  aerie init --sample
+  aerie init --preset personal-os --root vault=~/Notes`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			moved := map[string]string{}
+			for _, pair := range paths {
+				name, path, _ := strings.Cut(pair, "=")
+				if moved[name] = path; path == "" {
+					return usage("--root takes NAME=PATH")
+				}
+			}
+			var made setup.Result
+			if sample {
+				made, err = setup.Sample(cmd.Context(), p.home)
+			} else {
+				made, err = setup.Preset(p.home, preset, moved)
+			}
+			if err != nil {
+				return err
+			}
+			return p.print(made, func() {
+				p.printf("Wrote %s, with these roots:", made.Settings)
+				for _, root := range made.Roots {
+					p.printf("  %-8s %s%s", root.Name, root.Path, map[bool]string{false: " (not found: correct its path in the settings, or leave it)"}[root.Exists])
+				}
+				p.printf("Next: aerie serve --chat")
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&sample, "sample", false, "make a sample set-up to try Aerie on")
+	cmd.Flags().StringVar(&preset, "preset", "", "adopt a known layout: "+strings.Join(setup.Presets, ", "))
+	cmd.Flags().StringArrayVar(&paths, "root", nil, "put one of the preset's roots elsewhere, as `NAME=PATH`")
+	cmd.MarkFlagsOneRequired("sample", "preset")
+	cmd.MarkFlagsMutuallyExclusive("sample", "preset")
+	cmd.MarkFlagsMutuallyExclusive("sample", "root")
+	_ = cmd.RegisterFlagCompletionFunc("preset", cobra.FixedCompletions(setup.Presets, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (p *program) serveCommand() *cobra.Command {
+	var withChat bool
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the service",
+		Long: `Run the service until it is interrupted. With no database.url, it starts a private
+Postgres and stops it again. SIGHUP reloads aerie.yaml.`,
+		Example: `  aerie serve
+  printf 'go\n' | aerie serve --chat`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return p.serve(cmd.Context(), withChat) },
+	}
+	cmd.Flags().BoolVar(&withChat, "chat", false, "also chat in this terminal, and stop at the end of input")
+	return cmd
+}
+
+func (p *program) serve(ctx context.Context, withChat bool) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second interrupt ends it at once
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	// A reader that goes away must not kill the service and leave its Postgres behind.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	level := slog.LevelInfo
+	if withChat {
+		level = slog.LevelWarn
+	}
+	service, err := app.Start(ctx, app.Options{Home: p.home, Environ: os.Environ(), Now: time.Now, Log: app.NewLog(p.home, p.err, level)})
+	if err != nil && ctx.Err() != nil {
+		return nil // it was told to stop while it started
+	}
+	if err != nil {
+		return err
+	}
+	defer service.Stop()
+
+	left := make(chan error, 1)
+	if withChat {
+		go func() { left <- p.converse(ctx, service.Chat) }()
+	} else if p.json {
+		_ = p.printJSON(struct {
+			URL string `json:"url"`
+		}{service.URL})
+	}
+	for {
+		select {
+		case <-hangups:
+			_, _ = service.Reload(ctx) // it logs the result
+		case err := <-left:
+			return err
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (p *program) reloadCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "reload",
+		Short:   "Take up changes to aerie.yaml",
+		Long:    "Take up changes to aerie.yaml. A bad file leaves the last good settings in force.",
+		Example: "  aerie reload",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			result, err := post[api.Reloaded](cmd.Context(), p, "/v1/reload", nil)
+			if err != nil {
+				return err
+			}
+			return p.print(result, func() {
+				p.printf("Reloaded: %d roots, %d rules.", result.Roots, result.Rules)
+				if len(result.NeedRestart) > 0 {
+					p.printf("A change to %s takes effect only when aerie serve is restarted.", strings.Join(result.NeedRestart, " or "))
+				}
+			})
+		},
+	}
+}

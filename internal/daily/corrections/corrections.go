@@ -1,0 +1,65 @@
+// Package corrections keeps the owner's corrections_log: each time that the owner
+// turned down or took back what the agent wanted.
+package corrections
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"aerie/internal/change"
+	"aerie/internal/daily/corrections/store"
+)
+
+// Log writes corrections_log.
+type Log struct {
+	// Pool is the SQL role's.
+	Pool *pgxpool.Pool
+	// Zone gives the owner's time zone.
+	Zone func() *time.Location
+	// Proposal looks a proposal up.
+	Proposal func(context.Context, int64) (change.Proposal, error)
+}
+
+// Wants reports whether an event can be a correction.
+func (*Log) Wants(e change.Event) bool {
+	return e.Type == change.EventType(change.Rejected) || e.Type == change.EventType(change.Applied)
+}
+
+// Handle logs a rejection, or an undo that was applied. Each is logged once.
+func (l *Log) Handle(ctx context.Context, e change.Event) error {
+	p, err := l.Proposal(ctx, e.Proposal)
+	if err != nil {
+		return err
+	}
+	row := store.InsertCorrectionParams{Source: "proposal", Correction: p.Outcome, ReasonTag: "rejected", DeferredGids: []string{}}
+	if p.State == change.Applied {
+		if p.Undoes == 0 {
+			return nil
+		}
+		row.Correction, row.ReasonTag = p.Reason, "undone"
+		if p, err = l.Proposal(ctx, p.Undoes); err != nil {
+			return err
+		}
+	}
+	if row.Correction == "" {
+		row.Correction = row.ReasonTag
+	}
+	row.OriginalPlan = fmt.Sprintf("#%d %s", p.ID, p.Title)
+	row.Date = e.At.In(l.Zone())
+	_, week := row.Date.ISOWeek()
+	row.WeekNumber = int32(week) //nolint:gosec // at most 53
+
+	// The table may be the owner's own, with only the fixed columns and no key to use.
+	q := store.New(l.Pool)
+	logged, err := q.Logged(ctx, store.LoggedParams{Date: row.Date, Source: row.Source, OriginalPlan: row.OriginalPlan, ReasonTag: row.ReasonTag})
+	if err == nil && !logged {
+		err = q.InsertCorrection(ctx, row)
+	}
+	if err != nil {
+		return fmt.Errorf("log the correction of proposal %d: %w", p.ID, err)
+	}
+	return nil
+}

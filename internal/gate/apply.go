@@ -1,0 +1,238 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/gate/store"
+)
+
+// Approve applies a proposal if the decision is enough for its tier, and returns when
+// the work is done. Repeating it is harmless. An answer that is not enough is recorded.
+func (g *Gate) Approve(ctx context.Context, id int64, d change.Decision) (change.Proposal, error) {
+	p, err := g.Get(ctx, id)
+	if err != nil {
+		return p, err
+	}
+	if why := enough(p, d); why != nil {
+		return p, g.ignore(ctx, p, d.By, why)
+	}
+	return g.apply(ctx, p, d.By.String())
+}
+
+func enough(p change.Proposal, d change.Decision) error {
+	short := func(why, answer string) error {
+		return change.Errorf(change.ErrForbidden, "proposal %d %s", p.ID, why).Hintf("to apply it, answer: %s %d", answer, p.ID)
+	}
+	switch {
+	case !d.By.Approver && d.By.Owner:
+		return change.Errorf(change.ErrForbidden, "proposal %d cannot be confirmed from here: local_approvals is off", p.ID).Hintf("answer its card in chat")
+	case !d.By.Approver:
+		return notOwner(d.By, "confirm")
+	case d.Digest != "" && d.Digest != p.Digest:
+		return otherDigest(p)
+	case p.State != change.Pending:
+		return nil
+	case p.Destructive && (!d.Go || !d.Named):
+		return short("destroys data, so it needs a typed go with its number", "go")
+	case p.Tier != change.Free && !d.Go:
+		return short("is in the approval tier, so it needs a typed go", "go")
+	case p.NeedsNumber && !d.Named:
+		return short(fmt.Sprintf("took the place of proposal %d, so it needs its number", p.Replaces), "go")
+	}
+	return nil
+}
+
+func notOwner(by change.Actor, verb string) error {
+	return change.Errorf(change.ErrForbidden, "%s cannot %s a proposal", by, verb).Hintf("wait for the owner to decide")
+}
+
+func otherDigest(p change.Proposal) error {
+	return change.Errorf(change.ErrConflict, "the digest is not that of proposal %d", p.ID).Hintf("look at it again: aerie show %d", p.ID)
+}
+
+// ignore records an answer that did not count, and returns why.
+func (g *Gate) ignore(ctx context.Context, p change.Proposal, by change.Actor, why error) error {
+	if err := g.Note(ctx, change.Event{Type: change.EventIgnored, Proposal: p.ID, Actor: by.String(), Detail: why.Error()}); err != nil {
+		return err
+	}
+	return why
+}
+
+// apply acts on a valid yes. It goes on even if the caller leaves.
+func (g *Gate) apply(ctx context.Context, p change.Proposal, approver string) (change.Proposal, error) {
+	ctx = context.WithoutCancel(ctx)
+	lock := g.lock(p.Lock)
+	lock.Lock()
+	defer lock.Unlock()
+	p, err := g.load(ctx, p.ID)
+	switch {
+	case err != nil:
+	case p.State == change.Pending:
+		err = g.applyPending(ctx, p, approver)
+	case p.State == change.Applying: // nobody else holds the lock, so it was cut off
+		err = g.recover(ctx, p)
+	}
+	if err != nil {
+		return p, err
+	}
+	return g.outcome(ctx, p.ID, change.Applied)
+}
+
+// load returns a proposal with its payload, if it is still open.
+func (g *Gate) load(ctx context.Context, id int64) (change.Proposal, error) {
+	p, err := g.Get(ctx, id)
+	if err == nil && p.State.Open() {
+		p.Payload, err = g.store.Payload(ctx, id)
+	}
+	return p, err
+}
+
+func (g *Gate) applyPending(ctx context.Context, p change.Proposal, approver string) error {
+	target := g.Targets[p.Kind]
+	switch now := g.classify(p.Paths, p.Origin.Task); {
+	case now.tier == change.Deny:
+		return g.close(ctx, p, change.Refused, system, now.refusals[0].Message)
+	case now.tier.Above(p.Tier):
+		again, _, err := g.requests(ctx, p.ID)
+		if err != nil {
+			return err
+		}
+		return g.rebase(ctx, p, &change.MovedError{Cause: "its tier became " + string(now.tier) + " after its diff was posted", Rebased: again})
+	}
+	checkpoint, err := target.Prepare(ctx, p)
+	if moved, ok := errors.AsType[*change.MovedError](err); ok {
+		return g.rebase(ctx, p, moved)
+	}
+	if err != nil {
+		return g.hold(ctx, p, approver, err)
+	}
+	p.Checkpoint, p.DecidedBy = checkpoint, text.Line(approver, 200)
+	err = g.transact(ctx, func(t *transaction) error {
+		if _, err := t.BeginApply(ctx, store.BeginApplyParams{ID: p.ID, Approver: p.DecidedBy, Now: t.now, Checkpoint: checkpoint}); err != nil {
+			return err
+		}
+		return t.append(ctx, change.Event{Type: change.EventApproved, Proposal: p.ID, Actor: approver, Detail: p.Title, Digest: p.Digest})
+	})
+	if errors.Is(err, pgx.ErrNoRows) { // it was closed a moment ago
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("begin to apply proposal %d: %w", p.ID, err)
+	}
+	result, failure := target.Apply(ctx, p)
+	return g.finish(ctx, p, result, failure)
+}
+
+// hold records a yes that cannot be acted on now. The proposal stays pending.
+func (g *Gate) hold(ctx context.Context, p change.Proposal, approver string, cause error) error {
+	held := change.Errorf(change.ErrConflict, "proposal %d was not applied, and is still pending: %s", p.ID, text.Safe(cause.Error())).Hintf("%s", change.Hint(cause))
+	if err := g.Note(ctx, change.Event{Type: change.EventHeld, Proposal: p.ID, Actor: approver, Detail: cause.Error()}); err != nil {
+		return err
+	}
+	return held
+}
+
+// rebase closes a proposal whose base is gone, with a successor if there can be one.
+func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.MovedError) error {
+	cause := moved.Cause
+	if moved.Rebased != nil {
+		d := &draft{Request: *moved.Rebased, moved: cause, undoes: p.Undoes, retries: p.Retries}
+		d.Title, d.Reason, d.Origin, d.Replaces = p.Title, p.Reason, p.Origin, p.ID
+		next, _, err := g.file(ctx, d)
+		switch {
+		case change.Actionable(err):
+			cause += ": " + err.Error()
+		case err != nil:
+			return err
+		case next.State == change.Refused:
+			cause += ", and after a merge " + next.Outcome
+		default:
+			if next.Auto && next.State == change.Pending && next.Lock == p.Lock {
+				if next, err = g.load(ctx, next.ID); err == nil {
+					err = g.applyPending(ctx, next, "auto ("+next.Rule+")")
+				}
+			}
+			return err
+		}
+	}
+	return g.close(ctx, p, change.Stale, system, cause)
+}
+
+// finish records how an apply ended.
+func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Result, failure error) error {
+	end := store.FinishApplyParams{ID: p.ID, State: string(change.Applied), CommitID: result.Commit}
+	detail := p.Title
+	if failure != nil {
+		end.State, end.Outcome = string(change.Failed), text.Safe(failure.Error())
+		detail = end.Outcome
+	} else if result.Commit != "" {
+		detail += " (commit " + result.Commit + ")"
+	}
+	err := g.transact(ctx, func(t *transaction) error {
+		if _, err := t.FinishApply(ctx, end); err != nil {
+			return err
+		}
+		if result.Undo != nil {
+			undo, err := json.Marshal(result.Undo)
+			if err != nil {
+				return err
+			}
+			if err := t.KeepUndo(ctx, store.KeepUndoParams{ID: p.ID, Undo: undo}); err != nil {
+				return err
+			}
+		}
+		if err := t.keepApproved(ctx, result.Files); err != nil {
+			return err
+		}
+		return t.append(ctx, change.Event{Type: change.EventType(end.State), Proposal: p.ID, Actor: p.DecidedBy, Detail: detail, Digest: p.Digest})
+	})
+	if err != nil {
+		return fmt.Errorf("record the end of proposal %d: %w", p.ID, err)
+	}
+	g.log.InfoContext(ctx, "proposal "+end.State, "id", p.ID, "commit", result.Commit, "cause", end.Outcome)
+	return nil
+}
+
+func (g *Gate) recover(ctx context.Context, p change.Proposal) error {
+	count, err := g.store.CountRecovery(ctx, p.ID)
+	if err != nil {
+		return fmt.Errorf("recover proposal %d: %w", p.ID, err)
+	}
+	p.Recoveries = int(count)
+	result, failure := g.Targets[p.Kind].Recover(ctx, p)
+	return g.finish(ctx, p, result, failure)
+}
+
+// recoverAll settles each applying proposal that nobody is at work on: after a crash,
+// or after the database went away in mid-apply. At start it also takes up the `auto`
+// proposals that were filed and not yet applied.
+func (g *Gate) recoverAll(ctx context.Context, starting bool) error {
+	open, err := g.store.Open(ctx)
+	if err != nil {
+		return fmt.Errorf("list the open proposals: %w", err)
+	}
+	for _, row := range open {
+		applying := change.State(row.State) == change.Applying
+		if !applying && (!starting || !row.Auto) {
+			continue
+		}
+		p, err := g.Get(ctx, row.ID)
+		if err != nil {
+			return err
+		}
+		if !applying && !g.classify(p.Paths, p.Origin.Task).auto {
+			continue
+		}
+		if _, err := g.applyAuto(ctx, p); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+// Package policy says which tier a path has. It is pure: the caller resolves
+// symlinks, and hands it absolute, clean paths.
+//
+// Of the rules that match a path the strictest tier wins, and every other key
+// comes from the last matching rule that sets it. A rule that is not `free` also
+// matches in any letter case and Unicode form, since macOS treats those as one file.
+package policy
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"aerie/internal/change"
+)
+
+// Policy is one good load of the roots and rules. It never changes.
+type Policy struct {
+	// Home is Aerie's home. Nothing in it but sample/ can be proposed.
+	Home string
+	// Own lists files of Aerie's that live elsewhere, such as the target of a
+	// symlinked aerie.yaml or a file that holds a secret.
+	Own   []string
+	Roots []change.Root
+	Rules []change.Rule
+}
+
+// Judge gives the verdict on one file, which may be known by several paths. The
+// strictest of them decides; other keys come from the later path that sets them.
+func (p *Policy) Judge(paths ...string) change.Verdict {
+	var all change.Verdict
+	for i, path := range paths {
+		v := p.judge(path)
+		if i > 0 {
+			v = combine(all, v)
+		}
+		all = v
+	}
+	return all
+}
+
+func combine(a, b change.Verdict) change.Verdict {
+	if a.Tier.Above(b.Tier) {
+		b.Tier, b.Rule = a.Tier, a.Rule
+	}
+	b.Barred = cmp.Or(b.Barred, a.Barred)
+	b.Label = cmp.Or(b.Label, a.Label)
+	b.Watch = cmp.Or(b.Watch, a.Watch)
+	b.Auto = a.Auto && b.Auto
+	b.Hidden = a.Hidden || b.Hidden
+	b.Writers = slices.DeleteFunc(slices.Clone(b.Writers), func(w string) bool { return !slices.Contains(a.Writers, w) })
+	if b.Verify == nil {
+		b.Verify = a.Verify
+	}
+	b.Matches = slices.Concat(a.Matches, slices.DeleteFunc(b.Matches, func(m string) bool { return slices.Contains(a.Matches, m) }))
+	return b
+}
+
+func (p *Policy) judge(path string) change.Verdict {
+	if why := p.barred(path); why != "" {
+		return change.Verdict{Tier: change.Deny, Barred: why}
+	}
+	var v change.Verdict
+	for _, rule := range p.Rules {
+		if !p.matches(rule, path) {
+			continue
+		}
+		v.Matches = append(v.Matches, rule.String())
+		if rule.Tier != "" && !v.Tier.Above(rule.Tier) {
+			v.Tier, v.Rule = rule.Tier, rule.String()
+		}
+		set(&v.Auto, rule.Auto)
+		set(&v.Hidden, rule.Hidden)
+		set(&v.Label, rule.Label)
+		v.Watch = cmp.Or(rule.Watch, v.Watch)
+		if rule.Verify != nil {
+			v.Verify = rule.Verify
+		}
+		if rule.Writers != nil {
+			v.Writers = rule.Writers
+		}
+	}
+	if v.Hidden {
+		v.Tier = change.Deny
+	}
+	v.Tier = cmp.Or(v.Tier, change.Approval)
+	v.Auto = v.Auto && v.Tier == change.Free
+	return v
+}
+
+func set[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+func (p *Policy) barred(path string) string {
+	folded := fold(path)
+	_, inHome := change.Within(fold(p.Home), folded)
+	_, inSample := change.Within(filepath.Join(p.Home, "sample"), path)
+	switch {
+	case inHome && !inSample:
+		return "is in Aerie's home"
+	case slices.ContainsFunc(p.Own, func(own string) bool { return fold(own) == folded }):
+		return "is one of Aerie's own files"
+	case !slices.ContainsFunc(p.Roots, func(r change.Root) bool { _, ok := change.Within(r.Dir, path); return ok }):
+		return "is outside every root"
+	case slices.Contains(strings.Split(folded, "/"), ".git"):
+		return "is under .git"
+	}
+	return ""
+}
+
+func (p *Policy) matches(rule change.Rule, path string) bool {
+	i := slices.IndexFunc(p.Roots, func(r change.Root) bool { return r.Name == rule.Root })
+	if i < 0 {
+		return false
+	}
+	dir := p.Roots[i].Dir
+	// Each test leans to the strict side: an exception to a strict rule must match
+	// exactly, and an exception to a free rule matches in any spelling.
+	strict := rule.Tier != change.Free
+	return match(dir, rule.Glob, path, strict) &&
+		!slices.ContainsFunc(rule.Except, func(glob string) bool { return match(dir, glob, path, !strict) })
+}
+
+func match(dir, glob, path string, anySpelling bool) bool {
+	if rel, ok := change.Within(dir, path); ok && doublestar.MatchUnvalidated(glob, rel) {
+		return true
+	}
+	return anySpelling && match(fold(dir), fold(glob), fold(path), false)
+}
+
+// fold maps all the spellings that a Mac's file system takes for one name to one.
+func fold(s string) string {
+	return norm.NFC.String(cases.Fold().String(norm.NFD.String(s)))
+}

@@ -1,0 +1,243 @@
+package gate
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/gate/store"
+)
+
+// draft is a request on its way to being a proposal.
+type draft struct {
+	change.Request
+	undoes, retries int64
+	// moved is set when the gate itself replaces a proposal, and says why.
+	moved string
+
+	plan     change.Plan
+	class    class
+	findings []change.Finding
+	digest   string
+}
+
+// Propose files a request. A refusal by policy or a check is a proposal in the state
+// refused, not an error. If the same change is already open, Propose returns that one,
+// and fresh is false. Under `auto` it returns when the change has been applied.
+func (g *Gate) Propose(ctx context.Context, req change.Request) (p change.Proposal, fresh bool, err error) {
+	return g.propose(ctx, &draft{Request: req})
+}
+
+func (g *Gate) propose(ctx context.Context, d *draft) (p change.Proposal, fresh bool, err error) {
+	p, fresh, err = g.file(ctx, d)
+	if change.Actionable(err) {
+		invalid := change.Event{Type: change.EventInvalid, Actor: d.Origin.Actor.String(), Detail: err.Error()}
+		if noteErr := g.Note(ctx, invalid); noteErr != nil {
+			return p, false, noteErr
+		}
+	}
+	if err == nil && p.Auto && p.State == change.Pending {
+		p, err = g.applyAuto(ctx, p)
+	}
+	return p, fresh, err
+}
+
+// applyAuto leaves it to the proposal's state to say how that went.
+func (g *Gate) applyAuto(ctx context.Context, p change.Proposal) (change.Proposal, error) {
+	p, err := g.apply(ctx, p, "auto ("+p.Rule+")")
+	if errors.Is(err, change.ErrConflict) {
+		return p, nil
+	}
+	return p, err
+}
+
+func (g *Gate) file(ctx context.Context, d *draft) (p change.Proposal, fresh bool, err error) {
+	if err := g.examine(ctx, d); err != nil {
+		return p, false, err
+	}
+	var id int64
+	var replaced change.Proposal
+	if d.Replaces != 0 {
+		if replaced, err = g.replaceable(ctx, d); err != nil {
+			return p, false, err
+		}
+	}
+	err = g.transact(ctx, func(t *transaction) (err error) {
+		id, fresh, err = t.file(ctx, d, replaced)
+		return err
+	})
+	if err != nil {
+		return p, false, err
+	}
+	if d.Replaces != 0 && id != d.Replaces && d.refusal() == "" {
+		g.discard(ctx, replaced)
+	}
+	p, err = g.Get(ctx, id)
+	return p, fresh, err
+}
+
+// examine plans, classifies and checks the draft.
+func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
+	target, known := g.Targets[d.Kind]
+	switch {
+	case !known:
+		return change.Errorf(change.ErrInvalid, "there is no kind of proposal named %q", d.Kind)
+	case strings.TrimSpace(d.Title) == "":
+		return change.Errorf(change.ErrInvalid, "the proposal has no title").Hintf("say in a few words what it does; that becomes the commit's subject")
+	case utf8.RuneCountInString(d.Title) > change.MaxTitle:
+		return change.Errorf(change.ErrTooLarge, "the title is longer than the limit of %d characters", change.MaxTitle).Hintf("move the rest to the reason")
+	}
+	if err := checkReason(d.Reason); err != nil {
+		return err
+	}
+	d.Title, d.Reason = text.Line(d.Title, change.MaxTitle), text.Clip(text.Safe(strings.TrimSpace(d.Reason)), change.MaxReason)
+	if d.plan, err = target.Plan(ctx, d.Request); err != nil {
+		return err
+	}
+	if d.class, d.findings, err = g.assess(ctx, d.plan, d.Origin.Task); err != nil {
+		return err
+	}
+	for i, f := range d.findings {
+		d.findings[i].Message = text.Safe(f.Message)
+	}
+	if d.class.tier == change.Deny {
+		d.plan = change.Plan{Paths: d.plan.Paths}
+		return nil
+	}
+	drift, err := g.drift(ctx, d.plan.Files)
+	if err != nil {
+		return err
+	}
+	sum := sha256.New()
+	_, _ = fmt.Fprintf(sum, "%s\n%d\n%s", d.Kind, len(d.plan.Payload), d.plan.Payload)
+	for _, section := range drift {
+		_, _ = fmt.Fprintf(sum, "\n%d\n%s", len(section.Body), section.Body)
+	}
+	d.plan.Sections, d.digest = append(d.plan.Sections, drift...), hex.EncodeToString(sum.Sum(nil))
+	return nil
+}
+
+func checkReason(reason string) error {
+	if utf8.RuneCountInString(reason) > change.MaxReason {
+		return change.Errorf(change.ErrTooLarge, "the reason is longer than the limit of %d characters", change.MaxReason).Hintf("shorten it")
+	}
+	return nil
+}
+
+// refusal returns why the draft is refused, or "".
+func (d *draft) refusal() string {
+	var causes []string
+	for _, f := range d.findings {
+		if f.Level == change.LevelError {
+			causes = append(causes, f.Message)
+		}
+	}
+	if len(causes) == 0 && d.class.tier == change.Deny {
+		return "the policy changed while it was being proposed; propose it again"
+	}
+	return strings.Join(causes, "\n")
+}
+
+func (g *Gate) replaceable(ctx context.Context, d *draft) (change.Proposal, error) {
+	old, err := g.Get(ctx, d.Replaces)
+	if err != nil {
+		return old, err
+	}
+	return old, mayTakeBack(d.Origin.Actor, old, "replace")
+}
+
+func mayTakeBack(by change.Actor, p change.Proposal, verb string) error {
+	if by.Owner || by.ID == p.Origin.Actor.ID {
+		return nil
+	}
+	return change.Errorf(change.ErrForbidden, "proposal %d was made by %s, so %s cannot %s it", p.ID, p.Proposer, by, verb).Hintf("leave it to the owner")
+}
+
+// file stores the draft, and closes the proposal that it replaces.
+func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (id int64, fresh bool, err error) {
+	if refusal := d.refusal(); refusal != "" {
+		id, err = t.insert(ctx, d, change.Refused, refusal)
+		return id, true, err
+	}
+	twin, err := t.OpenTwin(ctx, d.digest)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return 0, false, err
+	}
+	id = twin.ID
+	if d.moved != "" && id == old.ID {
+		id = 0 // the same change, at a stricter tier
+	}
+	if id != 0 && (old.ID == 0 || old.ID == id || old.SupersededBy == id) {
+		return id, false, nil
+	}
+	actor := d.Origin.Actor.String()
+	if d.moved != "" {
+		actor = system
+	}
+	if old.ID != 0 {
+		if closed, err := t.close(ctx, old, change.Superseded, actor, d.moved); err != nil {
+			return 0, false, err
+		} else if !closed {
+			return 0, false, change.Errorf(change.ErrConflict, "proposal %d is no longer pending, so it cannot be replaced", old.ID).
+				Hintf("see how it ended with aerie show %d, then propose again without replacing it", old.ID)
+		}
+	}
+	if fresh = id == 0; fresh {
+		if open, err := t.CountOpen(ctx); err != nil {
+			return 0, false, err
+		} else if open >= change.MaxPending {
+			return 0, false, change.Errorf(change.ErrTooLarge, "the limit of %d pending proposals is reached", change.MaxPending).
+				Hintf("decide or withdraw some first: aerie list --state pending")
+		}
+		if id, err = t.insert(ctx, d, change.Pending, ""); err != nil {
+			return 0, false, err
+		}
+	}
+	if old.ID != 0 {
+		err = t.LinkSuccessor(ctx, store.LinkSuccessorParams{ID: old.ID, Successor: id})
+	}
+	return id, fresh, err
+}
+
+func (t *transaction) insert(ctx context.Context, d *draft, state change.State, outcome string) (int64, error) {
+	origin, originErr := json.Marshal(d.Origin)
+	shown, cardErr := json.Marshal(card{Rule: d.class.why, Paths: d.plan.Paths, Findings: d.findings, Sections: d.plan.Sections})
+	again, againErr := json.Marshal(d.plan.Again)
+	if err := errors.Join(originErr, cardErr, againErr); err != nil {
+		return 0, err
+	}
+	id, err := t.InsertProposal(ctx, store.InsertProposalParams{
+		Kind: string(d.Kind), State: string(state), Tier: string(d.class.tier), Title: d.Title, Reason: d.Reason,
+		Origin: origin, Card: shown, Diff: d.plan.Diff, Digest: d.digest, LockKey: d.plan.Lock,
+		Destructive: d.plan.Destructive, Auto: d.class.auto && state == change.Pending,
+		NeedsNumber: d.Replaces != 0 && (d.moved != "" || !d.Origin.Actor.Approver),
+		Replaces:    d.Replaces, Undoes: d.undoes, Retries: d.retries, Outcome: outcome,
+		CreatedAt: t.now, ExpiresAt: t.now.Add(t.gate.settings.Load().ExpireAfter),
+	})
+	if err != nil {
+		return 0, fmt.Errorf("store the proposal: %w", err)
+	}
+	files := store.InsertFilesParams{ProposalID: id}
+	for _, path := range d.plan.Paths {
+		files.Files = append(files.Files, path.File)
+	}
+	if err := t.InsertFiles(ctx, files); err != nil {
+		return 0, fmt.Errorf("store the proposal's paths: %w", err)
+	}
+	e := change.Event{Type: change.EventProposed, Proposal: id, Actor: d.Origin.Actor.String(), Detail: d.Title, Digest: d.digest}
+	if state == change.Refused {
+		e.Type, e.Detail = change.EventType(change.Refused), d.Title+": "+outcome
+	} else if err := t.InsertBody(ctx, store.InsertBodyParams{ProposalID: id, Payload: d.plan.Payload, Again: again}); err != nil {
+		return 0, fmt.Errorf("store the proposal's files: %w", err)
+	}
+	return id, t.append(ctx, e)
+}

@@ -1,0 +1,103 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/gate/store"
+)
+
+// card is the stored form of what a proposal shows besides its diff.
+type card struct {
+	Rule     string           `json:"rule"`
+	Paths    []change.Path    `json:"paths"`
+	Findings []change.Finding `json:"findings"`
+	Sections []change.Section `json:"sections,omitempty"`
+}
+
+func proposal(row store.AerieProposal, err error) (change.Proposal, error) {
+	if err != nil {
+		return change.Proposal{}, err
+	}
+	p := change.Proposal{
+		ID: row.ID, Kind: change.Kind(row.Kind), State: change.State(row.State), Tier: change.Tier(row.Tier),
+		Title: row.Title, Reason: row.Reason, Diff: row.Diff, Digest: row.Digest, Lock: row.LockKey,
+		Destructive: row.Destructive, Auto: row.Auto, NeedsNumber: row.NeedsNumber,
+		Replaces: row.Replaces, Undoes: row.Undoes, Retries: row.Retries, SupersededBy: row.SupersededBy,
+		Commit: row.CommitID, DecidedBy: row.DecidedBy, Outcome: row.Outcome,
+		CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, Checkpoint: row.Checkpoint,
+	}
+	if row.DecidedAt != nil {
+		p.DecidedAt = *row.DecidedAt
+	}
+	var c card
+	err = errors.Join(json.Unmarshal(row.Card, &c), json.Unmarshal(row.Origin, &p.Origin))
+	p.Rule, p.Sections, p.Proposer = c.Rule, c.Sections, p.Origin.Actor.String()
+	p.Paths, p.Findings = append([]change.Path{}, c.Paths...), append([]change.Finding{}, c.Findings...)
+	return p, err
+}
+
+// Get returns one proposal.
+func (g *Gate) Get(ctx context.Context, id int64) (change.Proposal, error) {
+	p, err := proposal(g.store.Proposal(ctx, id))
+	if errors.Is(err, pgx.ErrNoRows) {
+		return p, change.Errorf(change.ErrNotFound, "there is no proposal %d", id).Hintf("see which there are: aerie list")
+	}
+	return p, err
+}
+
+// List returns proposals, newest first, from before the one numbered before, or from
+// the newest if that is 0. An empty state stands for all. If there are more, next is
+// the before that gets them. A page of large diffs has fewer than most.
+func (g *Gate) List(ctx context.Context, state change.State, before int64, most int32) (page []change.Proposal, next int64, err error) {
+	if before == 0 {
+		before = math.MaxInt64
+	}
+	sizes, err := g.sizes(ctx, state, before, most+1)
+	if err != nil {
+		return nil, 0, err
+	}
+	var ids []int64
+	var total int64
+	for i, row := range sizes {
+		if i == int(most) || total > change.MaxProposalBytes {
+			next = ids[i-1]
+			break
+		}
+		ids, total = append(ids, row.ID), total+row.Size
+	}
+	rows, err := g.store.Proposals(ctx, ids)
+	page = make([]change.Proposal, len(rows))
+	for i, row := range rows {
+		page[i], err = proposal(row, err)
+	}
+	return page, next, err
+}
+
+func (g *Gate) sizes(ctx context.Context, state change.State, before int64, most int32) ([]store.PageRow, error) {
+	if state == "" {
+		return g.store.Page(ctx, store.PageParams{Before: before, Most: most})
+	}
+	rows, err := g.store.PageInState(ctx, store.PageInStateParams{State: string(state), Before: before, Most: most})
+	sizes := make([]store.PageRow, len(rows))
+	for i, row := range rows {
+		sizes[i] = store.PageRow(row)
+	}
+	return sizes, err
+}
+
+// Pending returns the number, title and tier of each pending proposal, oldest first.
+func (g *Gate) Pending(ctx context.Context) (pending []change.Proposal, err error) {
+	rows, err := g.store.Open(ctx)
+	for _, row := range rows {
+		if change.State(row.State) == change.Pending {
+			pending = append(pending, change.Proposal{ID: row.ID, State: change.Pending, Tier: change.Tier(row.Tier), Title: row.Title})
+		}
+	}
+	return pending, err
+}

@@ -1,0 +1,163 @@
+package gate
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/gate/store"
+)
+
+// record is the end of the hash chain. A new event links to this head, never to the
+// table's last row, so that later events cannot cover up a table that was tampered with.
+type record struct {
+	file string
+
+	mu   sync.Mutex
+	head link
+	// unsure is set when a commit's result is unknown, so the table may be ahead.
+	unsure bool
+}
+
+type link struct {
+	seq  int64
+	hash string
+}
+
+// The head file has one line of fixed length, so one small write replaces it whole.
+const headFormat = "%019d %64s\n"
+
+func (r *record) write() error {
+	f, err := os.OpenFile(r.file, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(f, headFormat, r.head.seq, r.head.hash)
+	return errors.Join(err, f.Close())
+}
+
+func (r *record) read() (head link, ok bool) {
+	b, _ := os.ReadFile(r.file)
+	_, err := fmt.Sscanf(string(b), "%d %s", &head.seq, &head.hash)
+	return head, err == nil
+}
+
+// catchUp moves the head over rows that were committed but never reached the file.
+func (r *record) catchUp(ctx context.Context, q *store.Queries) error {
+	for {
+		rows, err := q.EventsAfter(ctx, store.EventsAfterParams{After: r.head.seq, Most: 1000})
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		for _, row := range rows {
+			if row.PrevHash != r.head.hash {
+				return nil
+			}
+			r.head = link{row.Seq, row.Hash}
+		}
+	}
+}
+
+func hash(e store.AerieEvent) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %d %d %x %x %x %x %x",
+		e.Seq, e.At.UnixMicro(), e.ProposalID, e.Type, e.Actor, e.Detail, e.Digest, e.PrevHash))
+	return hex.EncodeToString(sum[:])
+}
+
+func (g *Gate) openRecord(ctx context.Context) error {
+	head, found := g.record.read()
+	g.record.head = head
+	if err := g.record.catchUp(ctx, g.store); err != nil {
+		return fmt.Errorf("read the record: %w", err)
+	}
+	switch {
+	case g.record.head == head:
+		return nil
+	case found:
+		return g.record.write()
+	}
+	return g.Note(ctx, change.Event{Type: change.EventHeadLost, Actor: system, Detail: "the head file was missing, so the record was taken up as it stood"})
+}
+
+// transaction is the one way to change a proposal or the record.
+type transaction struct {
+	*store.Queries
+	gate *Gate
+	tx   pgx.Tx
+	now  time.Time
+	head link
+}
+
+// transact runs work under the record's lock, and moves the head if it commits.
+func (g *Gate) transact(ctx context.Context, work func(*transaction) error) error {
+	r := g.record
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	tx, err := g.pool.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback(ctx) //nolint:errcheck // it does nothing after a commit
+	t := &transaction{Queries: g.store.WithTx(tx), gate: g, tx: tx, now: g.now().Truncate(time.Microsecond)}
+	if err := t.LockRecord(ctx); err != nil {
+		return err
+	}
+	if r.unsure {
+		if err := r.catchUp(ctx, t.Queries); err != nil {
+			return err
+		}
+	}
+	last, err := t.LastSeq(ctx)
+	if err != nil {
+		return err
+	}
+	t.head = link{max(last, r.head.seq), r.head.hash}
+	if err := work(t); err != nil {
+		return err
+	}
+	err = tx.Commit(context.WithoutCancel(ctx))
+	if r.unsure = err != nil; r.unsure || t.head.hash == r.head.hash {
+		return err
+	}
+	r.head = t.head
+	if err := r.write(); err != nil {
+		g.log.ErrorContext(ctx, "the record's head could not be written", "err", err)
+	}
+	return nil
+}
+
+// append adds e to the record, and queues it for the subscribers.
+func (t *transaction) append(ctx context.Context, e change.Event) error {
+	const longestDetail = 8000
+	row := store.AerieEvent{
+		Seq: t.head.seq + 1, At: t.now, Type: string(e.Type), ProposalID: e.Proposal, Actor: text.Line(e.Actor, 200),
+		Detail: text.Clip(text.Safe(e.Detail), longestDetail), Digest: e.Digest, PrevHash: t.head.hash,
+	}
+	row.Hash = hash(row)
+	if err := t.AppendEvent(ctx, store.AppendEventParams(row)); err != nil {
+		return fmt.Errorf("append to the record: %w", err)
+	}
+	t.head = link{row.Seq, row.Hash}
+	return t.gate.publish(ctx, t.tx, event(row))
+}
+
+// Note records something that changes no proposal, such as an answer that did not count.
+func (g *Gate) Note(ctx context.Context, e change.Event) error {
+	return g.transact(ctx, func(t *transaction) error { return t.append(ctx, e) })
+}
+
+func event(row store.AerieEvent) change.Event {
+	return change.Event{
+		Seq: row.Seq, At: row.At, Type: change.EventType(row.Type), Proposal: row.ProposalID,
+		Actor: row.Actor, Detail: row.Detail, Digest: row.Digest, Hash: row.Hash,
+	}
+}

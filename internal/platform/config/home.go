@@ -1,0 +1,67 @@
+package config
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+// Home is the absolute path of the folder that holds all of Aerie's own files.
+type Home string
+
+// FindHome returns $AERIE_HOME, else ~/.aerie. The folder need not exist.
+func FindHome() (Home, error) {
+	dir := os.Getenv("AERIE_HOME")
+	if dir == "" {
+		dir = "~/.aerie"
+	}
+	dir, err := Expand(dir, ".")
+	return Home(dir), err
+}
+
+// Settings is the path of aerie.yaml.
+func (h Home) Settings() string { return h.Path("aerie.yaml") }
+
+// Lock is the file that a running service keeps locked.
+func (h Home) Lock() string { return h.Path("serve.lock") }
+
+// Address is the file in which a running service leaves its URL.
+func (h Home) Address() string { return h.Path("serve.url") }
+
+// Waiting is a request that the service proposes at its next start.
+func (h Home) Waiting() string { return h.Path("sample", "waiting.json") }
+
+// Path joins names to the home.
+func (h Home) Path(names ...string) string {
+	return filepath.Join(append([]string{string(h)}, names...)...)
+}
+
+// Make creates the home if it is missing, and closes it to other users.
+func (h Home) Make() error {
+	if err := os.MkdirAll(string(h), 0o700); err != nil {
+		return fmt.Errorf("make the home: %w", err)
+	}
+	return os.Chmod(string(h), 0o700) //nolint:gosec // a folder
+}
+
+// Token reads the token of "owner" or "agent".
+func (h Home) Token(holder string) (string, error) {
+	b, err := os.ReadFile(h.Path(holder + ".token"))
+	return strings.TrimSpace(string(b)), err
+}
+
+// MakeToken is Token, but makes the token if there is none.
+func (h Home) MakeToken(holder string) (string, error) {
+	token, err := h.Token(holder)
+	if token != "" || (err != nil && !errors.Is(err, fs.ErrNotExist)) {
+		return token, err
+	}
+	token = "aerie_" + holder + "_" + rand.Text()
+	return token, renameio.WriteFile(h.Path(holder+".token"), []byte(token+"\n"), 0o600, renameio.WithTempDir(string(h)))
+}

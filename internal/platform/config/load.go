@@ -1,0 +1,170 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-viper/mapstructure/v2"
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/knadh/koanf/providers/confmap"
+	"github.com/knadh/koanf/providers/env/v2"
+	"github.com/knadh/koanf/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"aerie/internal/change"
+)
+
+// ReadText reads a file that a person saved, as UTF-8 with LF line ends.
+func ReadText(path string) (string, error) {
+	b, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	b, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), b)
+	return strings.ReplaceAll(string(b), "\r\n", "\n"), err
+}
+
+// Load reads the home's aerie.yaml and the AERIE_ variables in environ.
+func Load(home Home, environ []string) (*Settings, error) {
+	source, err := ReadText(home.Settings())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, change.Errorf(change.ErrNotFound, "there is no %s", home.Settings()).
+			Hintf("make one: aerie init --sample, or aerie init --preset personal-os")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the settings: %w", err)
+	}
+	return Parse(home, source, environ)
+}
+
+// Parse is Load for a text that need not be on disk.
+func Parse(home Home, source string, environ []string) (*Settings, error) {
+	s, faults := parse(source, environ)
+	if len(faults) == 0 {
+		faults = s.complete(home)
+	}
+	if len(faults) == 0 {
+		return s, nil
+	}
+	lines := make([]string, len(faults))
+	for i, f := range faults {
+		lines[i] = home.Settings() + f.place(source) + ": " + f.message
+	}
+	return nil, change.Errorf(change.ErrInvalid, "%s", strings.Join(lines, "\n")).
+		Hintf("correct the file and try again; docs/settings.md lists every key")
+}
+
+// fault is a mistake at a key such as rules[2].tier, or at a line.
+type fault struct {
+	key, message string
+	line         int
+}
+
+func faultAt(key, format string, args ...any) fault {
+	return fault{key: key, message: key + " " + fmt.Sprintf(format, args...)}
+}
+
+func (f fault) place(source string) string {
+	if f.line > 0 {
+		return fmt.Sprintf(", line %d", f.line)
+	}
+	file, err := parser.ParseBytes([]byte(source), 0)
+	path, pathErr := yaml.PathString("$." + f.key)
+	if err != nil || pathErr != nil || f.key == "" {
+		return ""
+	}
+	if node, err := path.FilterFile(file); err == nil && node != nil {
+		return fmt.Sprintf(", line %d", node.GetToken().Position.Line)
+	}
+	return ""
+}
+
+func parse(source string, environ []string) (*Settings, []fault) {
+	var tree map[string]any // koanf's own form of a document
+	if err := yaml.Unmarshal([]byte(source), &tree); err != nil {
+		// The error's own text quotes the file, which may hold a secret.
+		if e, ok := errors.AsType[yaml.Error](err); ok && e.GetToken() != nil {
+			at := e.GetToken().Position
+			return nil, []fault{{line: at.Line, message: fmt.Sprintf("not valid YAML at column %d: %s", at.Column, e.GetMessage())}}
+		}
+		return nil, []fault{{message: "not valid YAML"}}
+	}
+	k := koanf.New(".")
+	variables := env.Provider(".", env.Opt{Prefix: "AERIE_", TransformFunc: variableKey, EnvironFunc: func() []string { return environ }})
+	if err := errors.Join(k.Load(confmap.Provider(tree, ""), nil), k.Load(variables, nil)); err != nil {
+		return nil, []fault{{message: err.Error()}}
+	}
+
+	s := &Settings{Listen: "127.0.0.1:7421", ExpireAfter: 72 * time.Hour}
+	var seen mapstructure.Metadata
+	err := k.UnmarshalWithConf("", s, koanf.UnmarshalConf{DecoderConfig: &mapstructure.DecoderConfig{
+		DecodeHook: convert, Metadata: &seen, Result: s,
+	}})
+	faults := decodeFaults(err)
+	slices.Sort(seen.Unused)
+	for _, key := range seen.Unused {
+		faults = append(faults, faultAt(key, "is not a setting; here you can use %s", strings.Join(siblings(key), ", ")))
+	}
+	return s, faults
+}
+
+// variableKey maps AERIE_DATABASE__URL to database.url. It passes over an empty
+// variable, and one such as AERIE_HOME that does not look like a setting.
+func variableKey(name, value string) (string, any) {
+	key := strings.ReplaceAll(strings.ToLower(strings.TrimPrefix(name, "AERIE_")), "__", ".")
+	if value == "" || (!strings.Contains(key, ".") && !slices.Contains(siblings(key), key)) {
+		return "", nil
+	}
+	return key, value
+}
+
+func decodeFaults(err error) (faults []fault) {
+	switch e := err.(type) { //nolint:errorlint // this walks the tree itself
+	case nil:
+	case *mapstructure.DecodeError:
+		return []fault{faultAt(e.Name(), "%v", e.Unwrap())}
+	case interface{ Unwrap() []error }:
+		for _, inner := range e.Unwrap() {
+			faults = append(faults, decodeFaults(inner)...)
+		}
+	case interface{ Unwrap() error }:
+		return decodeFaults(e.Unwrap())
+	default:
+		return []fault{{message: err.Error()}}
+	}
+	return faults
+}
+
+// siblings lists the keys that may stand where key does.
+func siblings(key string) (names []string) {
+	section := reflect.TypeFor[Settings]()
+	for part := range strings.SplitSeq(key, ".") {
+		part, _, _ = strings.Cut(part, "[")
+		names = nil
+		var next reflect.Type
+		for field := range section.Fields() {
+			if name := field.Tag.Get("koanf"); name != "-" {
+				names = append(names, name)
+				if name == part {
+					next = field.Type
+				}
+			}
+		}
+		for next != nil && (next.Kind() == reflect.Pointer || next.Kind() == reflect.Slice) {
+			next = next.Elem()
+		}
+		if next == nil || next.Kind() != reflect.Struct {
+			break
+		}
+		section = next
+	}
+	return names
+}

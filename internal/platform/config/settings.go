@@ -1,0 +1,85 @@
+// Package config reads aerie.yaml and knows the layout of Aerie's home.
+package config
+
+import (
+	"time"
+
+	"aerie/internal/change"
+)
+
+// Settings is one good load of aerie.yaml, with its environment overrides.
+type Settings struct {
+	Listen         string        `koanf:"listen"`
+	Timezone       string        `koanf:"timezone"`
+	Database       Database      `koanf:"database"`
+	ExpireAfter    time.Duration `koanf:"expire_after"`
+	LocalApprovals *bool         `koanf:"local_approvals"`
+	Roots          []Root        `koanf:"roots"`
+	Rules          []Rule        `koanf:"rules"`
+	Chat           Chat          `koanf:"chat"`
+
+	// Location is Timezone, loaded.
+	Location *time.Location `koanf:"-"`
+}
+
+// Database says which Postgres to use. With no URL, Aerie runs its own.
+type Database struct {
+	URL Secret `koanf:"url"`
+}
+
+// Root is a governed folder. After loading, Path is absolute and has no symlinks.
+type Root struct {
+	Name string `koanf:"name"`
+	Path string `koanf:"path"`
+}
+
+// Rule is a change.Rule as it is written.
+type Rule struct {
+	Match   string       `koanf:"match"`
+	Tier    change.Tier  `koanf:"tier"`
+	Except  Names        `koanf:"except"`
+	Auto    *bool        `koanf:"auto"`
+	Hidden  *bool        `koanf:"hidden"`
+	Label   *string      `koanf:"label"`
+	Watch   change.Watch `koanf:"watch"`
+	Verify  Command      `koanf:"verify"`
+	Writers Names        `koanf:"writers"`
+}
+
+// Names is a list of which a single entry may be written without the brackets.
+type Names []string
+
+// Command is a program with its arguments. It runs without a shell.
+type Command []string
+
+// Chat lists the chat servers. One that is nil is not set up.
+type Chat struct {
+	Zulip *Zulip `koanf:"zulip"`
+}
+
+// Zulip is a bot's account on a Zulip server.
+type Zulip struct {
+	Site      string  `koanf:"site"`
+	Email     string  `koanf:"email"`
+	Key       Secret  `koanf:"key"`
+	Approvers []int64 `koanf:"approvers"`
+	Channels  Names   `koanf:"channels"`
+}
+
+// MayApproveLocally reports whether the terminal and HTTP may confirm. By default
+// they may only while no chat is set up, since an agent with a shell could use them.
+func (s *Settings) MayApproveLocally() bool {
+	if s.LocalApprovals != nil {
+		return *s.LocalApprovals
+	}
+	return s.Chat == Chat{}
+}
+
+// Secrets returns every setting that holds a secret.
+func (s *Settings) Secrets() []Secret {
+	secrets := []Secret{s.Database.URL}
+	if s.Chat.Zulip != nil {
+		secrets = append(secrets, s.Chat.Zulip.Key)
+	}
+	return secrets
+}

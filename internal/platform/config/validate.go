@@ -1,0 +1,180 @@
+package config
+
+import (
+	"fmt"
+	"net"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // a container may have no zone files
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"aerie/internal/change"
+)
+
+var rootName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]*$`)
+
+// complete fills in what follows from the written values, and returns the mistakes.
+func (s *Settings) complete(home Home) (faults []fault) {
+	if _, _, err := net.SplitHostPort(s.Listen); err != nil {
+		faults = append(faults, faultAt("listen", "must be a host and a port, such as 127.0.0.1:7421"))
+	}
+	s.Location = time.Local
+	if s.Timezone != "" {
+		var err error
+		if s.Location, err = time.LoadLocation(s.Timezone); err != nil {
+			faults = append(faults, faultAt("timezone", "%q is not a zone; write one such as Europe/Berlin", s.Timezone))
+		}
+	}
+	faults = append(faults, s.completeRoots(home)...)
+	for i, rule := range s.Rules {
+		faults = append(faults, s.checkRule(fmt.Sprintf("rules[%d]", i), rule)...)
+	}
+	if z := s.Chat.Zulip; z != nil {
+		faults = append(faults, required("chat.zulip", "site", z.Site, "email", z.Email, "key", string(z.Key))...)
+		faults = append(faults, completeChat("chat.zulip", "site", &z.Site, len(z.Approvers), z.Channels)...)
+	}
+	return faults
+}
+
+func (s *Settings) completeRoots(home Home) (faults []fault) {
+	if len(s.Roots) == 0 {
+		return []fault{faultAt("roots", "is missing; list the folders to govern, such as [{name: os, path: ~/personal-os}]")}
+	}
+	for i := range s.Roots {
+		root, key := &s.Roots[i], fmt.Sprintf("roots[%d]", i)
+		if !rootName.MatchString(root.Name) {
+			faults = append(faults, faultAt(key+".name", "must be a word of letters, digits, - and _"))
+		} else if s.hasRoot(root.Name, i) {
+			faults = append(faults, faultAt(key+".name", "%q is used twice", root.Name))
+		}
+		if root.Path == "" {
+			faults = append(faults, faultAt(key+".path", `is missing; a lone ~ needs quotes, as in "~"`))
+			continue
+		}
+		dir, err := Expand(root.Path, string(home))
+		if err == nil {
+			root.Path, _, err = Follow(dir)
+		}
+		if err != nil {
+			faults = append(faults, faultAt(key+".path", "cannot be used: %v", err))
+		}
+	}
+	return faults
+}
+
+func (s *Settings) hasRoot(name string, before int) bool {
+	return slices.ContainsFunc(s.Roots[:before], func(r Root) bool { return r.Name == name })
+}
+
+func (s *Settings) checkRule(key string, written Rule) (faults []fault) {
+	rule := written.Rule()
+	if !strings.Contains(written.Match, ":") || !s.hasRoot(rule.Root, len(s.Roots)) {
+		return []fault{faultAt(key+".match", `%q must start with the name of a root, as in "%s:prompts/*.md"`, written.Match, s.firstRoot())}
+	}
+	if !usableGlob(rule.Glob) {
+		faults = append(faults, faultAt(key+".match", "%q is not a pattern inside the root, such as prompts/*.md or notes/**", rule.Glob))
+	}
+	for i, glob := range rule.Except {
+		if root, _, named := strings.Cut(glob, ":"); !usableGlob(glob) || (named && s.hasRoot(root, len(s.Roots))) {
+			faults = append(faults, faultAt(fmt.Sprintf("%s.except[%d]", key, i), "%q is not a pattern inside the root %s", glob, rule.Root))
+		}
+	}
+	if rule.Tier != "" && !slices.Contains(change.Tiers, rule.Tier) {
+		faults = append(faults, faultAt(key+".tier", "is %q; it must be free, approval or deny", rule.Tier))
+	}
+	if !slices.Contains([]change.Watch{"", change.WatchOff, change.WatchNotify, change.WatchRevert}, rule.Watch) {
+		faults = append(faults, faultAt(key+".watch", "is %q; it must be off, notify or revert", rule.Watch))
+	}
+	if rule.Auto != nil && *rule.Auto && rule.Tier.Above(change.Free) {
+		faults = append(faults, faultAt(key+".auto", "needs tier: free"))
+	}
+	if rule.Label != nil && strings.ContainsAny(*rule.Label, "\r\n") {
+		faults = append(faults, faultAt(key+".label", "must be one line"))
+	}
+	return faults
+}
+
+func (s *Settings) firstRoot() string {
+	if len(s.Roots) == 0 {
+		return "os"
+	}
+	return s.Roots[0].Name
+}
+
+// Rule returns the rule as policy reads it.
+func (r Rule) Rule() change.Rule {
+	root, glob, _ := strings.Cut(r.Match, ":")
+	rule := change.Rule{
+		Root: root, Glob: tidyGlob(glob), Tier: r.Tier, Auto: r.Auto, Hidden: r.Hidden,
+		Label: r.Label, Watch: r.Watch, Verify: r.Verify, Writers: r.Writers,
+	}
+	for _, glob := range r.Except {
+		rule.Except = append(rule.Except, tidyGlob(strings.TrimPrefix(glob, root+":")))
+	}
+	return rule
+}
+
+// tidyGlob reads "./notes/" as "notes/**". Taken as written it would match nothing,
+// and a deny rule that matches nothing fails silently.
+func tidyGlob(glob string) string {
+	if glob = strings.TrimSpace(glob); strings.HasSuffix(glob, "/") {
+		glob += "**"
+	}
+	return path.Clean(glob)
+}
+
+func usableGlob(glob string) bool {
+	return doublestar.ValidatePattern(glob) && glob != "." && !path.IsAbs(glob) &&
+		!strings.HasPrefix(glob, "../") && !strings.HasPrefix(glob, "~/")
+}
+
+func required(section string, namesAndValues ...string) (faults []fault) {
+	for pair := range slices.Chunk(namesAndValues, 2) {
+		if pair[1] == "" {
+			faults = append(faults, faultAt(section+"."+pair[0], "is missing"))
+		}
+	}
+	return faults
+}
+
+func completeChat(section, addressKey string, address *string, approvers int, channels Names) (faults []fault) {
+	if *address != "" {
+		var ok bool
+		if *address, ok = ServerURL(*address); !ok {
+			faults = append(faults, faultAt(section+"."+addressKey, "must be an address such as https://chat.example.test"))
+		}
+	}
+	if approvers == 0 {
+		faults = append(faults, faultAt(section+".approvers", "is missing; list the user ids that may confirm"))
+	}
+	for i, name := range channels {
+		channels[i] = strings.TrimLeft(name, "#~")
+	}
+	if len(channels) == 0 || slices.Contains(channels, "") {
+		faults = append(faults, faultAt(section+".channels", "must name at least one channel, without its #; cards go to the first"))
+	}
+	return faults
+}
+
+// ServerURL tidies a chat server's address as people write it: with no scheme, a
+// last slash, or the API's own path.
+func ServerURL(written string) (address string, ok bool) {
+	address = strings.TrimRight(strings.TrimSpace(written), "/")
+	for _, suffix := range []string{"/api/v1", "/api/v4", "/api"} {
+		address = strings.TrimSuffix(address, suffix)
+	}
+	if !strings.Contains(address, "://") {
+		scheme := "https://"
+		if host, _, _ := strings.Cut(address, ":"); host == "localhost" || host == "127.0.0.1" {
+			scheme = "http://"
+		}
+		address = scheme + address
+	}
+	u, err := url.Parse(address)
+	return address, err == nil && u.Host != "" && u.User == nil && (u.Scheme == "http" || u.Scheme == "https")
+}

@@ -1,0 +1,140 @@
+package git
+
+import (
+	"context"
+	"crypto/sha1" //nolint:gosec // git names its objects so
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+)
+
+// Commit is a commit as it was read back.
+type Commit struct {
+	ID      string
+	Parents []string
+	Message string
+	// Changes holds each path that differs from the first parent.
+	Changes map[string]Change
+}
+
+// Change is one file's difference. A blob is empty where there is no file.
+type Change struct {
+	OldBlob, NewBlob string
+}
+
+// Add stages paths as they are in the work tree.
+func (r *Repo) Add(ctx context.Context, paths []string) error {
+	return r.write(ctx, nil, append([]string{"update-index", "--add", "--remove", "--"}, paths...)...)
+}
+
+// Commit commits paths, which git must know, as they are in the work tree. What
+// else is staged stays staged. A hook can change what is committed: read it back.
+func (r *Repo) Commit(ctx context.Context, message string, paths []string) error {
+	args := append([]string{"commit", "--quiet", "--only", "--cleanup=whitespace", "-m", message}, literally(paths)...)
+	// Git starts a process after each commit to ask whether it should repack, which
+	// it does once in thousands of commits. Asking now and then is enough.
+	var settings []string
+	if rand.N(50) > 0 { //nolint:gosec // no secret
+		settings = []string{"maintenance.auto=false"}
+	}
+	err := r.write(ctx, settings, args...)
+	if err == nil {
+		return nil
+	}
+	if identity := r.missingIdentity(ctx); identity != nil {
+		return r.write(ctx, slices.Concat(settings, identity), args...)
+	}
+	return err
+}
+
+// missingIdentity returns the settings that stand in where git knows no author.
+func (r *Repo) missingIdentity(ctx context.Context) (settings []string) {
+	_, author := r.read(ctx, "", "var", "GIT_AUTHOR_IDENT")
+	_, committer := r.read(ctx, "", "var", "GIT_COMMITTER_IDENT")
+	if author == nil && committer == nil {
+		return nil
+	}
+	for _, fallback := range [][2]string{{"user.name", "Aerie"}, {"user.email", "aerie@localhost"}} {
+		if value, _ := r.read(ctx, "", "config", fallback[0]); strings.TrimSpace(value) == "" {
+			settings = append(settings, fallback[0]+"="+fallback[1])
+		}
+	}
+	return settings
+}
+
+// Since returns the commits on HEAD's first-parent line after base, newest first.
+// An empty base stands for the time before the first commit.
+func (r *Repo) Since(ctx context.Context, base string) ([]Commit, error) {
+	// The owner's settings for `log` must not change what is read here.
+	args := []string{"log", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-relative", "--no-show-signature", "--no-notes",
+		"--no-color", "--root", "--first-parent", "--ignore-submodules=none", "--encoding=UTF-8", "--ignore-missing", "--format=commit %H %P%n%B", "HEAD"}
+	if base != "" {
+		args = append(args, "^"+base)
+	}
+	out, err := r.read(ctx, "", append(args, "--")...)
+	if err != nil {
+		return nil, err
+	}
+	var commits []Commit
+	fields := strings.Split(out, "\x00")
+	for i := 0; i < len(fields); i++ {
+		field := strings.TrimPrefix(fields[i], "\n")
+		if header, ok := strings.CutPrefix(field, "commit "); ok {
+			line, message, _ := strings.Cut(header, "\n")
+			ids := strings.Fields(line)
+			commits = append(commits, Commit{ID: ids[0], Parents: ids[1:], Message: message, Changes: map[string]Change{}})
+		} else if raw := strings.Fields(field); len(raw) == 5 && len(commits) > 0 && i+1 < len(fields) {
+			i++
+			commits[len(commits)-1].Changes[fields[i]] = Change{OldBlob: blob(raw[2]), NewBlob: blob(raw[3])}
+		}
+	}
+	return commits, nil
+}
+
+func blob(id string) string {
+	if strings.Trim(id, "0") == "" {
+		return ""
+	}
+	return id
+}
+
+// IsBlob reports whether id is what git stores for content at path.
+func (r *Repo) IsBlob(ctx context.Context, id, path, content string) (bool, error) {
+	hash := sha256.New()
+	if len(id) == 2*sha1.Size {
+		hash = sha1.New() //nolint:gosec // git names its objects so
+	}
+	_, _ = fmt.Fprintf(hash, "blob %d\x00%s", len(content), content)
+	if hex.EncodeToString(hash.Sum(nil)) == id {
+		return true, nil
+	}
+	// Line-end conversion or a filter may stand between the file and its blob.
+	out, err := r.read(ctx, content, "hash-object", "--stdin", "--path="+path)
+	return strings.TrimSpace(out) == id, err
+}
+
+// BlobAtHead returns the id of the file at path in HEAD, or "" if it has none.
+func (r *Repo) BlobAtHead(ctx context.Context, path string) (string, error) {
+	out, err := r.read(ctx, "", "rev-parse", "--quiet", "--verify", "HEAD:"+path)
+	if exitCode(err) == 1 {
+		return "", nil
+	}
+	return strings.TrimSpace(out), err
+}
+
+// TakeBack moves the branch from c to its parent, if it is still at c. It leaves
+// the index and the work tree alone.
+func (r *Repo) TakeBack(ctx context.Context, c Commit) error {
+	if len(c.Parents) == 0 {
+		return r.write(ctx, nil, "update-ref", "-d", "HEAD", c.ID)
+	}
+	return r.write(ctx, nil, "update-ref", "-m", "aerie: take back", "HEAD", c.Parents[0], c.ID)
+}
+
+// Unstage makes the index agree with HEAD on paths.
+func (r *Repo) Unstage(ctx context.Context, paths []string) error {
+	return r.write(ctx, nil, append([]string{"reset", "--quiet"}, literally(paths)...)...)
+}

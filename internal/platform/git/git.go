@@ -1,0 +1,144 @@
+// Package git drives the git program, so that the owner's hooks, signing and
+// identity hold. Paths are relative to the top of the repository.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"aerie/internal/platform/process"
+)
+
+// How long another program may hold one of the repository's locks.
+const lockPatience = 5 * time.Second
+
+// Repo is one work tree.
+type Repo struct {
+	Top    string
+	gitDir string
+	runner *process.Runner
+}
+
+// Find returns the repository that holds dir, which need not exist yet, or nil.
+// It starts no process.
+func Find(runner *process.Runner, dir string) *Repo {
+	for {
+		gitDir := filepath.Join(dir, ".git")
+		if link, err := os.ReadFile(gitDir); err == nil { // a linked work tree or a submodule
+			gitDir = strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:"))
+			if !filepath.IsAbs(gitDir) {
+				gitDir = filepath.Join(dir, gitDir)
+			}
+		}
+		if exists(filepath.Join(gitDir, "HEAD")) {
+			return &Repo{Top: dir, gitDir: gitDir, runner: runner}
+		}
+		if dir == filepath.Dir(dir) {
+			return nil
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Init makes dir a repository on the branch main.
+func Init(ctx context.Context, runner *process.Runner, dir string) (*Repo, error) {
+	r := &Repo{Top: dir, gitDir: filepath.Join(dir, ".git"), runner: runner}
+	return r, r.write(ctx, nil, "init", "--quiet", "--initial-branch=main")
+}
+
+// Busy names the operation that the owner is in the middle of, such as "a rebase".
+// A commit made then would vanish with an --abort.
+func (r *Repo) Busy() string {
+	for _, sign := range [][2]string{
+		{"rebase-merge", "a rebase"}, {"rebase-apply", "a rebase"}, {"MERGE_HEAD", "a merge"},
+		{"CHERRY_PICK_HEAD", "a cherry-pick"}, {"REVERT_HEAD", "a revert"}, {"sequencer", "a cherry-pick or revert"},
+	} {
+		if exists(filepath.Join(r.gitDir, sign[0])) {
+			return sign[1]
+		}
+	}
+	return ""
+}
+
+// Checkout returns a value that changes when the owner switches branches.
+func (r *Repo) Checkout() string {
+	head, _ := os.ReadFile(filepath.Join(r.gitDir, "HEAD"))
+	return string(head)
+}
+
+// AwaitIndex waits a moment for another program to let go of the index. If it does
+// not, AwaitIndex returns the lock file's path.
+func (r *Repo) AwaitIndex(ctx context.Context) (stuck string) {
+	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	lock := filepath.Join(r.gitDir, "index.lock")
+	if process.Until(ctx, func() bool { return !exists(lock) }) != nil {
+		return lock
+	}
+	return ""
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// read runs a command that changes nothing, and returns its output.
+func (r *Repo) read(ctx context.Context, stdin string, args ...string) (string, error) {
+	return output(ctx, r.runner, r.Top, stdin, args...)
+}
+
+func output(ctx context.Context, runner *process.Runner, dir, stdin string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, process.Limit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
+	cmd.Dir, cmd.Env = dir, runner.Env()
+	if stdin != "" {
+		cmd.Stdin = strings.NewReader(stdin)
+	}
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return stdout.String(), fmt.Errorf("git %s: %w", args[0], &process.Error{Err: err, Output: strings.TrimSpace(stderr.String())})
+	}
+	return stdout.String(), nil
+}
+
+// write runs a command that changes the repository, with the given settings. It
+// tries again while another program holds one of the repository's locks.
+func (r *Repo) write(ctx context.Context, settings []string, args ...string) error {
+	argv := []string{"git"}
+	for _, setting := range settings {
+		argv = append(argv, "-c", setting)
+	}
+	argv = slices.Concat(argv, args)
+	waiting, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	var err error
+	_ = process.Until(waiting, func() bool {
+		err = r.runner.Run(ctx, r.Top, argv...)
+		return err == nil || !strings.Contains(err.Error(), ".lock'")
+	})
+	if err != nil {
+		return fmt.Errorf("git %s: %w", args[0], err)
+	}
+	return nil
+}
+
+// literally ends a command's options, and names paths so that none is a pattern.
+// The option --literal-pathspecs would do, but the owner's hooks would inherit it.
+func literally(paths []string) []string {
+	args := []string{"--"}
+	for _, path := range paths {
+		args = append(args, ":(literal)"+path)
+	}
+	return args
+}

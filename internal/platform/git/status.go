@@ -1,0 +1,88 @@
+package git
+
+import (
+	"context"
+	"strings"
+)
+
+// FileState is how a file stands between HEAD, the index and the work tree.
+type FileState string
+
+// The states. Clean, the zero value, includes a file that is nowhere.
+const (
+	Clean        FileState = ""
+	Edited       FileState = "edited"
+	Staged       FileState = "staged"
+	PartlyStaged FileState = "partly staged"
+	Untracked    FileState = "untracked"
+	Ignored      FileState = "ignored"
+)
+
+// Uncommitted reports whether the file holds work that a commit could take.
+func (s FileState) Uncommitted() bool { return s != Clean && s != Ignored }
+
+// Status is the state of HEAD and of some files.
+type Status struct {
+	// Head is empty in a repository with no commit yet.
+	Head     string
+	Detached bool
+	Files    map[string]FileState
+}
+
+// Status looks at paths, in one process. Those also listed in absent do not exist,
+// and cost a second process, since status cannot tell if git would ignore them.
+func (r *Repo) Status(ctx context.Context, paths, absent []string) (Status, error) {
+	out, err := r.read(ctx, "", append([]string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
+		"--no-renames", "--untracked-files=all", "--ignored"}, literally(paths)...)...)
+	if err != nil {
+		return Status{}, err
+	}
+	s := Status{Files: map[string]FileState{}}
+	for entry := range strings.SplitSeq(out, "\x00") {
+		kind, rest, _ := strings.Cut(entry, " ")
+		switch kind {
+		case "#":
+			if id, ok := strings.CutPrefix(rest, "branch.oid "); ok && id != "(initial)" {
+				s.Head = id
+			}
+			s.Detached = s.Detached || rest == "branch.head (detached)"
+		case "1":
+			fields := strings.SplitN(rest, " ", 8)
+			s.Files[fields[7]] = tracked(fields[0])
+		case "u":
+			s.Files[strings.SplitN(rest, " ", 10)[9]] = PartlyStaged
+		case "?", "!":
+			switch {
+			case s.Files[rest] != Clean: // its removal is staged, yet it is still there
+				s.Files[rest] = PartlyStaged
+			case kind == "?":
+				s.Files[rest] = Untracked
+			default:
+				s.Files[rest] = Ignored
+			}
+		}
+	}
+	if len(absent) == 0 {
+		return s, nil
+	}
+	out, err = r.read(ctx, "./"+strings.Join(absent, "\x00./"), "check-ignore", "-z", "--stdin")
+	if err != nil && exitCode(err) != 1 { // 1 says that none is ignored
+		return Status{}, err
+	}
+	for path := range strings.SplitSeq(out, "\x00") {
+		if path = strings.TrimPrefix(path, "./"); path != "" && s.Files[path] == Clean {
+			s.Files[path] = Ignored
+		}
+	}
+	return s, nil
+}
+
+func tracked(indexAndTree string) FileState {
+	switch {
+	case indexAndTree[0] == '.':
+		return Edited
+	case indexAndTree[1] == '.':
+		return Staged
+	}
+	return PartlyStaged
+}

@@ -1,0 +1,113 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"time"
+
+	embedded "github.com/fergusstrange/embedded-postgres/v2"
+
+	"aerie/internal/change"
+)
+
+const oldestMajor = 15
+
+// Binaries finds a Postgres to run: an installed one, else a download.
+type Binaries struct {
+	// Places are patterns of folders that may hold postgres and initdb, best first.
+	Places []string
+	// Download fetches one where none is installed.
+	Download embedded.DownloadProvider
+}
+
+// SystemBinaries looks on PATH and where Debian, Red Hat, Homebrew and Postgres.app
+// install. It downloads into cacheDir.
+func SystemBinaries(cacheDir string) Binaries {
+	places := []string{
+		"/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/opt/homebrew/opt/postgresql*/bin",
+		"/usr/local/opt/postgresql*/bin", "/Applications/Postgres.app/Contents/Versions/*/bin",
+	}
+	if onPath, err := exec.LookPath("postgres"); err == nil {
+		if real, err := filepath.EvalSymlinks(onPath); err == nil {
+			places = slices.Insert(places, 0, filepath.Dir(real))
+		}
+	}
+	if os.Geteuid() == 0 {
+		cacheDir = "/var/cache/aerie" // the user that Postgres runs as cannot enter root's home
+	}
+	return Binaries{Places: places, Download: embedded.DownloadProvider{
+		CacheDir: cacheDir, Client: &http.Client{Timeout: 15 * time.Minute},
+	}}
+}
+
+var versionLine = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
+
+// Dir returns the folder of the programs of a major version, or of any that will
+// do if major is 0.
+func (b Binaries) Dir(ctx context.Context, major int, log *slog.Logger) (string, error) {
+	for _, place := range b.Places {
+		dirs, _ := filepath.Glob(place)
+		for _, dir := range slices.Backward(dirs) {
+			out, _ := exec.CommandContext(ctx, filepath.Join(dir, "initdb"), "--version").Output()
+			if m := versionLine.FindSubmatch(out); m != nil {
+				if found, _ := strconv.Atoi(string(m[1])); found == major || (major == 0 && found >= oldestMajor) {
+					return dir, nil
+				}
+			}
+		}
+	}
+	major = cmp.Or(major, 17)
+	dir, err := b.download(ctx, major, log)
+	if err != nil {
+		return "", change.Errorf(change.ErrUnavailable, "Postgres %d is not installed, and could not be downloaded: %v", major, err).
+			Hintf("install it (brew install postgresql@%[1]d, or apt install postgresql-%[1]d), or set database.url", major)
+	}
+	return dir, nil
+}
+
+func (b Binaries) download(ctx context.Context, major int, log *slog.Logger) (string, error) {
+	version, ok := map[int]embedded.PostgresVersion{15: embedded.V15, 16: embedded.V16, 17: embedded.V17, 18: embedded.V18}[major]
+	if !ok {
+		return "", errors.New("there is no download of that version")
+	}
+	log.InfoContext(ctx, "no Postgres is installed; using a download", "version", version, "cache", b.Download.CacheDir)
+	got, err := b.Download.Acquire(ctx, embedded.BinaryRequest{Version: version, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH})
+	if err != nil {
+		return "", err
+	}
+	if os.Geteuid() == 0 {
+		err = openToAll(b.Download.CacheDir)
+	}
+	return filepath.Join(got.Dir, "bin"), errors.Join(err, got.Release())
+}
+
+// openToAll gives every user the owner's right to read and run what is in dir.
+func openToAll(dir string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return fs.WalkDir(root.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Type() == fs.ModeSymlink {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		owner := info.Mode().Perm() & 0o500
+		return root.Chmod(path, info.Mode().Perm()|owner>>3|owner>>6)
+	})
+}

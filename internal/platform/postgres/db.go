@@ -1,0 +1,186 @@
+// Package postgres gives Aerie its database: a private server where there is no
+// other, the migrations, the three roles, and the job queue.
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/process"
+	"aerie/sql"
+)
+
+// Schema holds Aerie's own tables. The owner's are in public.
+const Schema = "aerie"
+
+// Postgres's error codes.
+const (
+	duplicateDatabase = "42P04"
+	noSuchDatabase    = "3D000"
+	noPrivilege       = "42501"
+)
+
+// DB is the database, on each of its three logins.
+type DB struct {
+	// Service is the only way to the schema aerie.
+	Service *pgxpool.Pool
+	// SQL owns public. Whatever writes there goes through it, so that a trigger
+	// never runs with the service's rights.
+	SQL *pgxpool.Pool
+	// Reader can only read public.
+	Reader *pgxpool.Pool
+
+	claim *pgx.Conn
+}
+
+// Open connects, claims the database for this service, and brings it up to date.
+func Open(ctx context.Context, url string, log *slog.Logger) (_ *DB, err error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil { // its text may quote the password
+		return nil, change.Errorf(change.ErrInvalid, "database.url is not a Postgres address").
+			Hintf("write it as postgres://user:password@host:5432/personal_os, with special characters %%-encoded")
+	}
+	config.MaxConns, config.MaxConnIdleTime = 12, 5*time.Minute
+	config.ConnConfig.RuntimeParams["application_name"] = "aerie"
+	// Nothing that the SQL role puts in public may stand in for a built-in function.
+	config.ConnConfig.RuntimeParams["search_path"] = Schema
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = 5 * time.Second
+	}
+	db := &DB{}
+	defer func() {
+		if err != nil {
+			db.Close()
+		}
+	}()
+	if err := db.connect(ctx, config); err != nil {
+		return nil, err
+	}
+	if err := db.migrate(ctx, log); err != nil {
+		return nil, err
+	}
+	return db, db.openRoles(ctx, config)
+}
+
+func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
+	c := config.ConnConfig
+	if db.claim, err = pgx.ConnectConfig(ctx, c); err != nil {
+		hint := "start that server or correct database.url; with no database.url, Aerie runs a Postgres of its own"
+		if code(err) == noSuchDatabase {
+			hint = "create it first: createdb " + c.Database
+		}
+		return change.Errorf(change.ErrUnavailable, "Postgres cannot be reached at %s:%d: %v", c.Host, c.Port, innermost(err)).Hintf("%s", hint)
+	}
+	var version int
+	if err := db.claim.QueryRow(ctx, "SELECT current_setting('server_version_num')::int / 10000").Scan(&version); err != nil {
+		return err
+	}
+	if version < oldestMajor {
+		return change.Errorf(change.ErrInvalid, "the server at database.url is Postgres %d", version).Hintf("use %d or later", oldestMajor)
+	}
+	// Two services would recover each other's applies. A killed one's lock goes in a moment.
+	waiting, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	var mine bool
+	if process.Until(waiting, func() bool {
+		err = db.claim.QueryRow(ctx, "SELECT pg_try_advisory_lock(7421, 0)").Scan(&mine)
+		return mine || err != nil
+	}) != nil {
+		return change.Errorf(change.ErrConflict, "another aerie serve is using the database %s", c.Database).
+			Hintf("stop it, or give this home a database of its own")
+	}
+	if err != nil {
+		return err
+	}
+	db.Service, err = pgxpool.NewWithConfig(ctx, config)
+	return err
+}
+
+func (db *DB) migrate(ctx context.Context, log *slog.Logger) error {
+	if _, err := db.Service.Exec(ctx, "CREATE SCHEMA IF NOT EXISTS "+Schema); err != nil {
+		return change.Errorf(change.ErrForbidden, "the schema %s cannot be made: %v", Schema, err).
+			Hintf("make the user in database.url the owner of its database")
+	}
+	files, err := fs.Sub(sql.Migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	handle := stdlib.OpenDBFromPool(db.Service)
+	defer handle.Close()
+	own, err := goose.NewProvider(goose.DialectPostgres, handle, files, goose.WithTableName(Schema+".migrations"))
+	if err != nil {
+		return err
+	}
+	has, known, err := own.GetVersions(ctx)
+	if err != nil {
+		return fmt.Errorf("read the database's version: %w", err)
+	}
+	if has > known {
+		return change.Errorf(change.ErrConflict, "the database is at version %d, and this Aerie knows only %d", has, known).Hintf("upgrade Aerie")
+	}
+	if _, err := own.Up(ctx); err != nil {
+		return fmt.Errorf("migrate the database: %w", err)
+	}
+	queue, err := rivermigrate.New(riverpgxv5.New(db.Service), &rivermigrate.Config{Schema: Schema, Logger: quiet(log)})
+	if err == nil {
+		_, err = queue.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	}
+	if err != nil {
+		return fmt.Errorf("migrate the job queue: %w", err)
+	}
+	return nil
+}
+
+// Close ends every connection.
+func (db *DB) Close() {
+	for _, pool := range []*pgxpool.Pool{db.Reader, db.SQL, db.Service} {
+		if pool != nil {
+			pool.Close()
+		}
+	}
+	if db.claim != nil {
+		_ = db.claim.Close(context.Background())
+	}
+}
+
+// Down reports whether err says that the server cannot be reached.
+func Down(err error) bool {
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	_, network := errors.AsType[*net.OpError](err)
+	return connecting || network || strings.HasPrefix(code(err), "57P") || strings.HasPrefix(code(err), "08") ||
+		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
+}
+
+func code(err error) string {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return e.Code
+	}
+	return ""
+}
+
+// innermost drops the driver's account of each address that it tried.
+func innermost(err error) error {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return errors.New(e.Message)
+	}
+	if e, ok := errors.AsType[*net.OpError](err); ok {
+		return e.Err
+	}
+	return err
+}

@@ -1,0 +1,47 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+)
+
+// Jobs is the queue of background work.
+type Jobs = river.Client[pgx.Tx]
+
+// NewJobs makes the queue's client, with so many workers for each named queue.
+// Those queues must be this process's alone: a job that is marked as running in one
+// was cut off by a crash, and is made ready again at once.
+func (db *DB) NewJobs(ctx context.Context, workers *river.Workers, queues map[string]int, log *slog.Logger) (*Jobs, error) {
+	_, err := db.Service.Exec(ctx, `UPDATE aerie.river_job SET state = 'available', max_attempts = greatest(max_attempts, attempt + 1)
+		WHERE state = 'running' AND queue = ANY($1)`, slices.Collect(maps.Keys(queues)))
+	if err != nil {
+		return nil, fmt.Errorf("take up interrupted jobs: %w", err)
+	}
+	config := &river.Config{
+		Schema: Schema, Workers: workers, Logger: quiet(log), Queues: map[string]river.QueueConfig{},
+		// River sends no wake-up for a job queued within the cooldown of the last.
+		FetchCooldown:               time.Millisecond,
+		CompletedJobRetentionPeriod: time.Hour,
+	}
+	for name, count := range queues {
+		config.Queues[name] = river.QueueConfig{MaxWorkers: count}
+	}
+	return river.NewClient(riverpgxv5.New(db.Service), config)
+}
+
+// quiet passes on only a library's warnings and errors.
+func quiet(log *slog.Logger) *slog.Logger { return slog.New(warnings{log.Handler()}) }
+
+type warnings struct{ slog.Handler }
+
+func (w warnings) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && w.Handler.Enabled(ctx, level)
+}

@@ -1,0 +1,298 @@
+package postgres
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/process"
+)
+
+const (
+	// DatabaseName is the database that a private server holds.
+	DatabaseName = "personal_os"
+	serviceRole  = "aerie"
+	socketPrefix = "aerie-pg-"
+	patience     = 2 * time.Minute
+)
+
+// Private is a Postgres server of Aerie's own. It listens on a Unix socket only.
+type Private struct {
+	// URL logs in as the service's role.
+	URL string
+	// Bin is the folder of its programs.
+	Bin string
+
+	dir     *os.File
+	socket  string
+	runAs   *syscall.Credential
+	logFile string
+	log     *slog.Logger
+	stop    context.CancelFunc
+	stopped chan struct{}
+}
+
+// StartPrivate runs the server whose files are in dir, and makes them if need be.
+// It first stops one that a killed Aerie left running, and starts it again if it dies.
+func StartPrivate(ctx context.Context, dir, logFile string, binaries Binaries, log *slog.Logger) (_ *Private, err error) {
+	p := &Private{logFile: logFile, log: log}
+	defer func() {
+		if err != nil {
+			p.Stop()
+		}
+	}()
+	if err := p.prepare(dir); err != nil {
+		return nil, fmt.Errorf("prepare the private Postgres: %w", err)
+	}
+	if err := p.stopLeftover(ctx); err != nil {
+		return nil, err
+	}
+	made, _ := os.ReadFile(p.path("data", "PG_VERSION"))
+	major, _ := strconv.Atoi(strings.TrimSpace(string(made)))
+	if p.Bin, err = binaries.Dir(ctx, major, log); err != nil {
+		return nil, err
+	}
+	if major == 0 {
+		if err := p.initialise(ctx); err != nil {
+			return nil, p.failed("could not be set up", err)
+		}
+	}
+	password, err := os.ReadFile(p.path("password"))
+	if err != nil {
+		return nil, p.failed("has lost its password file", err)
+	}
+	p.URL = (&url.URL{
+		Scheme: "postgres", User: url.UserPassword(serviceRole, string(password)), Path: "/" + DatabaseName,
+		RawQuery: url.Values{"host": {p.socket}, "port": {"5432"}, "sslmode": {"disable"}}.Encode(),
+	}).String()
+	if err := p.serve(ctx); err != nil {
+		return nil, p.failed("did not start", err)
+	}
+	return p, nil
+}
+
+func (p *Private) failed(what string, err error) error {
+	return change.Errorf(change.ErrUnavailable, "the private Postgres %s: %v", what, err).
+		Hintf("read %s for the cause, or set database.url to use another server", p.logFile)
+}
+
+func (p *Private) path(names ...string) string {
+	return filepath.Join(append([]string{p.dir.Name()}, names...)...)
+}
+
+// childPath is path as Postgres reaches it. As another user it cannot pass through
+// the home, which is closed, so it goes by a descriptor that it inherits.
+func (p *Private) childPath(name string) string {
+	if p.runAs != nil && runtime.GOOS == "linux" {
+		return "/proc/self/fd/3/" + name
+	}
+	return p.path(name)
+}
+
+func (p *Private) prepare(dir string) (err error) {
+	if err := errors.Join(os.MkdirAll(dir, 0o700), os.MkdirAll(filepath.Dir(p.logFile), 0o700)); err != nil {
+		return err
+	}
+	if p.dir, err = os.Open(dir); err != nil {
+		return err
+	}
+	// A socket's path may be about 100 bytes long, which rules out the home and a Mac's TMPDIR.
+	if p.socket, err = os.MkdirTemp("/tmp", socketPrefix); err != nil {
+		return err
+	}
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	// Postgres refuses to run as root. Files that exist keep the user that they have.
+	p.runAs = &syscall.Credential{Uid: 65534, Gid: 65534}
+	if account, err := user.Lookup("postgres"); err == nil {
+		uid, _ := strconv.ParseUint(account.Uid, 10, 32)
+		gid, _ := strconv.ParseUint(account.Gid, 10, 32)
+		p.runAs = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
+	}
+	var stat syscall.Stat_t
+	if syscall.Stat(p.path("data"), &stat) == nil && stat.Uid != 0 {
+		p.runAs = &syscall.Credential{Uid: stat.Uid, Gid: stat.Gid}
+		return errors.Join(p.give(p.socket), p.give(dir))
+	}
+	return errors.Join(p.give(p.socket), filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		return errors.Join(err, p.give(path))
+	}))
+}
+
+func (p *Private) give(path string) error {
+	if p.runAs == nil {
+		return nil
+	}
+	return os.Lchown(path, int(p.runAs.Uid), int(p.runAs.Gid))
+}
+
+// stopLeftover ends a server that outlived its Aerie. Every process of ours inherits
+// a lock, which is surer than a process id: after a reboot that may be anyone's.
+func (p *Private) stopLeftover(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	pidFile := p.path("data", "postmaster.pid")
+	var socket string
+	signalled := false
+	err := process.Until(ctx, func() bool {
+		b, _ := os.ReadFile(pidFile)
+		lines := append(strings.Split(string(b), "\n"), make([]string, 5)...)
+		if lines[4] != "" {
+			socket = lines[4]
+		}
+		if !process.Held(p.path("running.lock")) {
+			return true
+		}
+		if pid, _ := strconv.Atoi(lines[0]); pid > 0 && !signalled {
+			p.log.InfoContext(ctx, "stopping the Postgres that an earlier run left behind", "pid", pid)
+			_, signalled = syscall.Kill(pid, syscall.SIGINT), true
+		}
+		return false
+	})
+	if err != nil {
+		return p.failed("of an earlier run would not stop", err)
+	}
+	if socket != "" {
+		if conn, err := (&net.Dialer{}).DialContext(ctx, "unix", filepath.Join(socket, ".s.PGSQL.5432")); err == nil {
+			_ = conn.Close()
+			return change.Errorf(change.ErrConflict, "a Postgres that Aerie did not start is running on %s", p.path("data")).
+				Hintf("stop it with pg_ctl, then start again")
+		}
+	}
+	if strings.HasPrefix(socket, "/tmp/"+socketPrefix) {
+		_ = os.RemoveAll(socket)
+	}
+	return os.RemoveAll(pidFile)
+}
+
+// start runs one of Postgres's programs, which ctx's end asks for a fast shutdown.
+func (p *Private) start(ctx context.Context, program string, args ...string) (*exec.Cmd, error) {
+	const mostLog = 8 << 20
+	if info, err := os.Stat(p.logFile); err == nil && info.Size() > mostLog {
+		_ = os.Rename(p.logFile, p.logFile+".1")
+	}
+	out, err := os.OpenFile(p.logFile, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer out.Close()
+	lock, err := os.OpenFile(p.path("running.lock"), os.O_CREATE|os.O_RDONLY, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	if err := process.Until(ctx, func() bool { return syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil }); err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, filepath.Join(p.Bin, program), args...)
+	cmd.Dir, cmd.Env = "/", []string{"PATH=" + p.Bin + ":/usr/bin:/bin", "LC_ALL=C"}
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = out, out, []*os.File{p.dir, lock}
+	// In a session of its own it misses Ctrl-C, and so outlasts the work that needs it.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: p.runAs}
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGINT) }
+	cmd.WaitDelay = patience
+	return cmd, cmd.Start()
+}
+
+// initialise makes the cluster aside, so that a half-made one is never taken for data.
+func (p *Private) initialise(ctx context.Context) error {
+	err := errors.Join(os.RemoveAll(p.path("data.new")),
+		os.WriteFile(p.path("password"), []byte(rand.Text()), 0o600), p.give(p.path("password")))
+	if err != nil {
+		return err
+	}
+	cmd, err := p.start(ctx, "initdb", "--pgdata", p.childPath("data.new"), "--username", serviceRole,
+		"--pwfile", p.childPath("password"), "--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", utf8Locale())
+	if err != nil {
+		return err
+	}
+	if err := cmd.Wait(); err != nil {
+		return err
+	}
+	return os.Rename(p.path("data.new"), p.path("data"))
+}
+
+// utf8Locale knows the case of accented letters, and is on every such system.
+func utf8Locale() string {
+	if runtime.GOOS == "darwin" {
+		return "en_US.UTF-8"
+	}
+	return "C.UTF-8"
+}
+
+// serve starts the server, and returns once its database takes connections.
+func (p *Private) serve(ctx context.Context) error {
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	p.stop, p.stopped = stop, make(chan struct{})
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	ctx, died := context.WithCancelCause(ctx)
+	defer died(nil)
+	go func() {
+		defer close(p.stopped)
+		for life.Err() == nil {
+			// Failed statements stay out of the log, since they can quote a file.
+			cmd, err := p.start(life, "postgres", "-D", p.childPath("data"), "-k", p.socket, "-p", "5432",
+				"-c", "listen_addresses=", "-c", "log_min_error_statement=panic", "-c", "log_checkpoints=off")
+			if err == nil {
+				err = cmd.Wait()
+			}
+			if life.Err() != nil {
+				return
+			}
+			died(errors.Join(errors.New("it exited"), err))
+			p.log.ErrorContext(life, "the private Postgres stopped; starting it again", "err", err, "log", p.logFile)
+			select {
+			case <-life.Done():
+			case <-time.After(time.Second):
+			}
+		}
+	}()
+
+	config, err := pgx.ParseConfig(p.URL)
+	if err != nil {
+		return err
+	}
+	config.Database = "postgres"
+	var conn *pgx.Conn
+	if process.Until(ctx, func() bool { conn, err = pgx.ConnectConfig(ctx, config); return err == nil }) != nil {
+		return context.Cause(ctx)
+	}
+	defer conn.Close(ctx)
+	if _, err := conn.Exec(ctx, "CREATE DATABASE "+DatabaseName); err != nil && code(err) != duplicateDatabase {
+		return err
+	}
+	return nil
+}
+
+// Stop shuts the server down, and returns when it has ended.
+func (p *Private) Stop() {
+	if p.stop != nil {
+		p.stop()
+		<-p.stopped
+	}
+	if p.socket != "" {
+		_ = os.RemoveAll(p.socket)
+	}
+	if p.dir != nil {
+		_ = p.dir.Close()
+	}
+}

@@ -1,0 +1,146 @@
+package postgres
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/pbkdf2"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"aerie/internal/change"
+	"aerie/sql"
+)
+
+// openRoles makes the two lesser roles where they are missing, and logs in as each.
+// Roles belong to the whole cluster, so they are named after the database.
+func (db *DB) openRoles(ctx context.Context, service *pgxpool.Config) (err error) {
+	var database string
+	if err := db.Service.QueryRow(ctx, "SELECT current_database()").Scan(&database); err != nil {
+		return err
+	}
+	stem := database[:min(len(database), 58)]
+	writer, reader := stem+"_sql", stem+"_read"
+	var script []string
+	for role, pool := range map[string]**pgxpool.Pool{writer: &db.SQL, reader: &db.Reader} {
+		var statement string
+		if *pool, statement, err = db.login(ctx, service, role); err != nil {
+			return fmt.Errorf("look for the role %s: %w", role, err)
+		}
+		if statement != "" {
+			script = append(script, statement)
+		}
+	}
+	grants, err := db.missingGrants(ctx, database, writer, reader)
+	if err != nil {
+		return fmt.Errorf("look at the rights in public: %w", err)
+	}
+	if script = append(script, grants...); len(script) > 0 {
+		statements := strings.Join(script, ";\n") + ";"
+		if _, err := db.Service.Exec(ctx, statements); code(err) == noPrivilege {
+			return change.Errorf(change.ErrForbidden, "the user in database.url may not set up Aerie's roles: %v", innermost(err)).
+				Hintf("have an administrator run this in the database %s, then start again:\n%s", database, statements)
+		} else if err != nil {
+			return fmt.Errorf("set up the roles: %w", err)
+		}
+	}
+	for role, pool := range map[string]*pgxpool.Pool{writer: db.SQL, reader: db.Reader} {
+		if err := pool.Ping(ctx); err != nil {
+			return change.Errorf(change.ErrForbidden, "Postgres does not let the role %s log in: %v", role, innermost(err)).
+				Hintf("allow it a password login in pg_hba.conf, or use host localhost in database.url")
+		}
+	}
+	_, err = db.SQL.Exec(ctx, "ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT SELECT ON TABLES TO "+Quote(reader)+";"+sql.Public)
+	if err != nil {
+		return fmt.Errorf("make the owner's tables: %w", err)
+	}
+	return nil
+}
+
+// login returns a pool for role, and the statement that it needs in order to work.
+func (db *DB) login(ctx context.Context, service *pgxpool.Config, role string) (*pgxpool.Pool, string, error) {
+	var password string
+	var exists bool
+	err := db.Service.QueryRow(ctx, `
+		INSERT INTO aerie.logins (role, password) VALUES ($1, $2)
+		ON CONFLICT (role) DO UPDATE SET role = excluded.role
+		RETURNING password, EXISTS (SELECT FROM pg_roles WHERE rolname = $1)`, role, rand.Text()).Scan(&password, &exists)
+	if err != nil {
+		return nil, "", err
+	}
+	config := service.Copy()
+	config.MaxConns, config.MaxConnIdleTime = 4, time.Minute
+	config.ConnConfig.User, config.ConnConfig.Password = role, password
+	config.ConnConfig.RuntimeParams["search_path"] = "public"
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil || (exists && pool.Ping(ctx) == nil) {
+		return pool, "", err
+	}
+	verb := "CREATE"
+	if exists {
+		verb = "ALTER"
+	}
+	verifier, err := Verifier(password)
+	return pool, fmt.Sprintf("%s ROLE %s LOGIN PASSWORD '%s'", verb, Quote(role), verifier), err
+}
+
+// missingGrants gives an empty public to the SQL role. One that already holds the
+// owner's tables keeps its owner, and gets only what Aerie needs there.
+func (db *DB) missingGrants(ctx context.Context, database, writer, reader string) ([]string, error) {
+	var ready, empty, hasLog, mayGive bool
+	err := db.Service.QueryRow(ctx, `
+		SELECT (SELECT count(*) = 2 FROM pg_roles r
+		        WHERE (r.rolname = $1 AND has_schema_privilege(r.oid, n.oid, 'CREATE')
+		               AND EXISTS (SELECT FROM pg_default_acl WHERE defaclrole = r.oid))
+		           OR (r.rolname = $2 AND has_schema_privilege(r.oid, n.oid, 'USAGE'))),
+		       NOT EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid),
+		       EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid AND relname = 'corrections_log'),
+		       EXISTS (SELECT FROM pg_roles WHERE (rolname = current_user AND rolsuper) OR (rolname = $1 AND oid = n.nspowner))
+		FROM pg_namespace n WHERE nspname = 'public'`, writer, reader).Scan(&ready, &empty, &hasLog, &mayGive)
+	if err != nil || ready {
+		return nil, err
+	}
+	writer, reader = Quote(writer), Quote(reader)
+	grants := []string{
+		fmt.Sprintf("GRANT CONNECT ON DATABASE %s TO %s, %s", Quote(database), writer, reader),
+		"GRANT USAGE, CREATE ON SCHEMA public TO " + writer,
+		"GRANT USAGE ON SCHEMA public TO " + reader,
+	}
+	if empty && !mayGive {
+		grants = append(grants, "GRANT "+writer+" TO "+Quote(db.Service.Config().ConnConfig.User))
+	}
+	if empty {
+		grants = append(grants, "ALTER SCHEMA public OWNER TO "+writer)
+	}
+	if hasLog {
+		grants = append(grants, "GRANT SELECT, INSERT ON public.corrections_log TO "+writer, "GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO "+writer)
+	}
+	return grants, nil
+}
+
+// Quote makes a name safe to put in a statement.
+func Quote(name string) string { return pgx.Identifier{name}.Sanitize() }
+
+// Verifier is a password as Postgres stores it, so that the password itself is in
+// no statement, log or message.
+func Verifier(password string) (string, error) {
+	const rounds = 4096
+	salt := []byte(rand.Text())
+	salted, err := pbkdf2.Key(sha256.New, password, salt, rounds, sha256.Size)
+	if err != nil {
+		return "", err
+	}
+	key := func(name string) []byte {
+		mac := hmac.New(sha256.New, salted)
+		mac.Write([]byte(name))
+		return mac.Sum(nil)
+	}
+	stored, encode := sha256.Sum256(key("Client Key")), base64.StdEncoding.EncodeToString
+	return fmt.Sprintf("SCRAM-SHA-256$%d:%s$%s:%s", rounds, encode(salt), encode(stored[:]), encode(key("Server Key"))), nil
+}

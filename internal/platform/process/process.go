@@ -1,0 +1,171 @@
+// Package process runs other programs so that a crash of Aerie neither hurts them
+// nor forgets them.
+//
+// A child writes its output to a locked file instead of a pipe. If Aerie dies, the
+// child gets no SIGPIPE and goes on, and the lock that it inherited tells the next
+// Aerie that it is still at work.
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Limit is how long a check, a verify or a commit may take.
+const Limit = 60 * time.Second
+
+const (
+	keptOutput = 2000
+	// A child is asked to stop this long before it is killed, so that git can
+	// remove its lock files.
+	grace = 2 * time.Second
+)
+
+// Runner starts children, and knows those that an earlier Aerie left behind.
+type Runner struct {
+	// Dir holds one file for each running child.
+	Dir string
+	// Env returns the environment that children get.
+	Env func() []string
+}
+
+// Error is a child that failed, with the end of what it printed.
+type Error struct {
+	Output string
+	Err    error
+}
+
+func (e *Error) Error() string {
+	if e.Output == "" {
+		return e.Err.Error()
+	}
+	return e.Err.Error() + ": " + e.Output
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Run runs argv in dir, without a shell and for at most Limit. A failure is an *Error.
+func (r *Runner) Run(ctx context.Context, dir string, argv ...string) error {
+	out, err := os.CreateTemp(r.Dir, "starting-")
+	if err != nil {
+		return fmt.Errorf("keep track of %s: %w", argv[0], err)
+	}
+	name := out.Name()
+	defer func() { _ = errors.Join(out.Close(), os.Remove(name)) }()
+	if err := syscall.Flock(int(out.Fd()), syscall.LOCK_EX); err != nil {
+		return fmt.Errorf("keep track of %s: %w", argv[0], err)
+	}
+
+	ctx, cancel := context.WithTimeoutCause(ctx, Limit, fmt.Errorf("stopped at the limit of %d s", Limit/time.Second))
+	defer cancel()
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env = dir, r.Env()
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = out, out, []*os.File{out}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = grace
+	if err := cmd.Start(); err != nil {
+		return &Error{Err: err}
+	}
+	if byPid := filepath.Join(r.Dir, strconv.Itoa(cmd.Process.Pid)); os.Rename(name, byPid) == nil {
+		name = byPid
+	}
+	if err = cmd.Wait(); err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // what is left of its group
+		err = context.Cause(ctx)
+	}
+	return &Error{Output: tail(out), Err: err}
+}
+
+// tail returns the last lines of f. A line is kept whole or not at all, so that a
+// credential is never cut into a piece that masking would miss.
+func tail(f *os.File) string {
+	info, err := f.Stat()
+	if err != nil {
+		return ""
+	}
+	from := max(info.Size()-keptOutput, 0)
+	b, _ := io.ReadAll(io.NewSectionReader(f, from, keptOutput))
+	s := string(b)
+	if from > 0 {
+		_, s, _ = strings.Cut(s, "\n")
+		s = "…\n" + s
+	}
+	return strings.TrimSpace(s)
+}
+
+// AwaitOrphans returns once no child of an earlier Aerie is running. One that is
+// still running after Limit is killed.
+func (r *Runner) AwaitOrphans(ctx context.Context) error {
+	if err := os.MkdirAll(r.Dir, 0o700); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(r.Dir)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, Limit)
+	defer cancel()
+	for _, entry := range entries {
+		path := filepath.Join(r.Dir, entry.Name())
+		pid, _ := strconv.Atoi(entry.Name())
+		// A daemon that the child started may hold the lock for ever, so the child's
+		// own end counts too.
+		err := Until(ctx, func() bool { return !Held(path) || (pid > 0 && syscall.Kill(pid, 0) != nil) })
+		if errors.Is(err, context.Canceled) {
+			return err
+		}
+		if err != nil && pid > 0 {
+			_ = syscall.Kill(-pid, syscall.SIGKILL)
+		}
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Held reports whether some process holds an exclusive lock on the file.
+func Held(path string) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	return errors.Is(syscall.Flock(int(f.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
+// Until asks done often, until it says yes or ctx ends.
+func Until(ctx context.Context, done func() bool) error {
+	for !done() {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+	return nil
+}
+
+// Environ is this process's environment without Aerie's own variables, the named
+// secrets, and the variables that would point git at another repository.
+func Environ(secrets []string) []string {
+	gitPlaces := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return strings.HasPrefix(name, "AERIE_") || name == "PWD" || slices.Contains(secrets, name) || slices.Contains(gitPlaces, name)
+	})
+}

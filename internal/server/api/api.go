@@ -1,0 +1,159 @@
+// Package api turns HTTP requests into calls on the gate and the chat hub.
+//
+// There are two tokens. The agent's can read, propose and withdraw its own proposals;
+// the owner's can also decide, though it confirms only while local_approvals is on.
+package api
+
+import (
+	"bytes"
+	"context"
+	"crypto/subtle"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+	"github.com/go-chi/chi/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/chat"
+	"aerie/internal/gate"
+)
+
+const (
+	// mostBody leaves room for a proposal at its limit, with JSON's escapes.
+	mostBody = 4 * change.MaxProposalBytes
+	// WarningHeader carries a problem that the owner should hear of at every command.
+	WarningHeader = "Aerie-Warning"
+)
+
+// Server holds what the routes call.
+type Server struct {
+	Gate                   *gate.Gate
+	Chat                   *chat.Hub
+	OwnerToken, AgentToken string
+	LocalApprovals         func() bool
+	Locate                 func(path string) (change.Path, error)
+	Reload                 func(context.Context) (Reloaded, error)
+	Ping                   func(context.Context) error
+	// Stopping ends when the service begins to stop, which ends the long polls.
+	Stopping context.Context
+	Log      *slog.Logger
+
+	api huma.API
+}
+
+// Handler returns the routes.
+func (s *Server) Handler() http.Handler {
+	router := chi.NewRouter()
+	router.Use(s.authenticate, readBody)
+	router.NotFound(func(w http.ResponseWriter, _ *http.Request) {
+		writeProblem(w, newProblem(http.StatusNotFound, "there is no such route", "docs/api.md lists them"))
+	})
+	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
+		writeProblem(w, newProblem(http.StatusMethodNotAllowed, "this route does not take "+r.Method, "docs/api.md lists the routes"))
+	})
+	config := huma.DefaultConfig("Aerie", "1")
+	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""
+	s.api = humachi.New(router, config)
+	s.proposalRoutes()
+	s.serviceRoutes()
+	s.chatRoutes()
+	return router
+}
+
+// route registers a handler, and turns its errors into problems.
+func route[In, Out any](s *Server, method, path, summary string, handle func(context.Context, *In) (*Out, error)) {
+	op := huma.Operation{OperationID: huma.GenerateOperationID(method, path, new(Out)), Method: method, Path: path, Summary: summary, MaxBodyBytes: -1}
+	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handle(ctx, in)
+		if err != nil {
+			return nil, s.problem(ctx, err)
+		}
+		return out, nil
+	})
+}
+
+// reply is a successful answer's body.
+type reply[T any] struct{ Body T }
+
+func replyWith[T any](body T, err error) (*reply[T], error) { return &reply[T]{body}, err }
+
+type actorKey struct{}
+
+func actor(ctx context.Context) change.Actor {
+	a, _ := ctx.Value(actorKey{}).(change.Actor)
+	return a
+}
+
+// forOwner makes a handler that the agent's token cannot reach.
+func forOwner[In, Out any](handle func(context.Context, *In) (Out, error)) func(context.Context, *In) (*reply[Out], error) {
+	return func(ctx context.Context, in *In) (*reply[Out], error) {
+		if !actor(ctx).Owner {
+			return nil, change.Errorf(change.ErrForbidden, "the agent's token cannot do this").Hintf("ask the owner")
+		}
+		return replyWith(handle(ctx, in))
+	}
+}
+
+func (s *Server) authenticate(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		is := func(want string) bool {
+			return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(strings.TrimSpace(token)), []byte(want)) == 1
+		}
+		var who change.Actor
+		switch {
+		case is(s.OwnerToken):
+			who = change.Actor{ID: chat.Owner, Owner: true, Approver: s.LocalApprovals()}
+			s.warn(w)
+		case is(s.AgentToken):
+			who = change.Actor{ID: "agent"}
+		case r.URL.Path != "/healthz":
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			writeProblem(w, newProblem(http.StatusUnauthorized, "the token is missing or wrong",
+				"send Authorization: Bearer with the token in agent.token or owner.token in Aerie's home; on the command line, unset or correct AERIE_TOKEN"))
+			return
+		}
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), actorKey{}, who)))
+	})
+}
+
+func (s *Server) warn(w http.ResponseWriter) {
+	for _, status := range s.Chat.Statuses() {
+		if status.NeedsOwner {
+			w.Header().Add(WarningHeader, status.Problem+"; "+status.Hint)
+		}
+	}
+}
+
+// readBody holds a body to the limit, and to UTF-8: the JSON decoder would replace other
+// bytes silently. Every body is JSON, whatever its Content-Type says.
+func readBody(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodPost || actor(r.Context()).ID == "" {
+			next.ServeHTTP(w, r)
+			return
+		}
+		var body []byte
+		var err error
+		if r.ContentLength <= mostBody {
+			body, err = io.ReadAll(io.LimitReader(r.Body, mostBody+1))
+		}
+		switch {
+		case r.ContentLength > mostBody || len(body) > mostBody:
+			writeProblem(w, newProblem(http.StatusRequestEntityTooLarge, "the request is past the limits of 1 MiB for a file and 8 MiB for a proposal", "split it into several proposals"))
+		case err != nil:
+			writeProblem(w, newProblem(http.StatusBadRequest, "the request was cut off", "send it again"))
+		case !utf8.Valid(body):
+			writeProblem(w, newProblem(http.StatusUnprocessableEntity, "the request is binary or in another encoding, not UTF-8 text", "send UTF-8; Aerie governs only text"))
+		default:
+			r.Body = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(body, []byte("\uFEFF"))))
+			r.Header.Set("Content-Type", "application/json")
+			next.ServeHTTP(w, r)
+		}
+	})
+}

@@ -1,0 +1,72 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/platform/postgres"
+)
+
+// Problem is an error as RFC 9457 has it, with the next step in Hint.
+type Problem struct {
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	Detail string `json:"detail"`
+	Hint   string `json:"hint,omitempty"`
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// GetStatus and ContentType are for huma.
+func (p *Problem) GetStatus() int          { return p.Status }
+func (*Problem) ContentType(string) string { return "application/problem+json" }
+
+func newProblem(status int, detail, hint string) *Problem {
+	return &Problem{Title: http.StatusText(status), Status: status, Detail: text.Safe(detail), Hint: text.Safe(hint)}
+}
+
+// Huma's own errors would echo the body, with any secret that is in it.
+func init() { //nolint:gochecknoinits // huma has only this global for it
+	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
+		var said []string
+		for _, cause := range causes[:min(len(causes), 5)] {
+			if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
+				said = append(said, text.Clip(detail.Location+": "+detail.Message, 300))
+			}
+		}
+		return newProblem(status, strings.Join(append([]string{message}, said...), "; "), "correct the request; docs/api.md gives its fields")
+	}
+}
+
+func writeProblem(w http.ResponseWriter, p *Problem) {
+	w.Header().Set("Content-Type", p.ContentType(""))
+	w.WriteHeader(p.Status)
+	_ = json.NewEncoder(w).Encode(p) // the caller has gone
+}
+
+func (s *Server) problem(ctx context.Context, err error) *Problem {
+	for class, status := range map[error]int{
+		change.ErrInvalid: http.StatusUnprocessableEntity, change.ErrTooLarge: http.StatusRequestEntityTooLarge,
+		change.ErrNotFound: http.StatusNotFound, change.ErrForbidden: http.StatusForbidden,
+		change.ErrConflict: http.StatusConflict, change.ErrUnavailable: http.StatusServiceUnavailable,
+	} {
+		if errors.Is(err, class) {
+			return newProblem(status, err.Error(), change.Hint(err))
+		}
+	}
+	if ctx.Err() == nil {
+		s.Log.ErrorContext(ctx, "a request failed", "err", err)
+	}
+	if postgres.Down(err) {
+		return newProblem(http.StatusServiceUnavailable, "Postgres is down, or cannot be reached",
+			"start the database server and try again; a private one is restarted by itself, and logs to logs/postgres.log")
+	}
+	return newProblem(http.StatusInternalServerError, err.Error(), "try again; logs/aerie.log in Aerie's home has more")
+}

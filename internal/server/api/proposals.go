@@ -1,0 +1,164 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+)
+
+// NewProposal is the body of POST /v1/proposals.
+type NewProposal struct {
+	Title    string `json:"title,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+	Replaces int64  `json:"replaces,omitempty" doc:"A pending proposal that this one supersedes"`
+	Edits    []Edit `json:"edits,omitempty"`
+	Patch    string `json:"patch,omitempty" doc:"A unified diff, in place of edits"`
+	Root     string `json:"root,omitempty" doc:"The root that the patch's paths start from"`
+	Dir      string `json:"dir,omitempty" doc:"A folder that the patch's paths may start from, if root is not given"`
+}
+
+// Edit is the part of a change.Edit that a caller may set.
+type Edit struct {
+	Path    string  `json:"path"`
+	Content *string `json:"content,omitempty"`
+	Old     *string `json:"old,omitempty" doc:"Must occur exactly once"`
+	New     *string `json:"new,omitempty"`
+	Append  *string `json:"append,omitempty"`
+	Delete  bool    `json:"delete,omitempty"`
+	Base    string  `json:"base,omitempty" doc:"The SHA-256 of the bytes that the proposer read"`
+}
+
+// Decision is the optional body of a decision.
+type Decision struct {
+	Digest string `json:"digest,omitempty" doc:"If set, it must be the proposal's"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// Answer is a proposal, and why a request did not go as asked, if it did not.
+type Answer struct {
+	change.Proposal
+	Error string `json:"error,omitempty"`
+	Hint  string `json:"hint,omitempty"`
+}
+
+// Proposals is a page of proposals, newest first.
+type Proposals struct {
+	Proposals []change.Proposal `json:"proposals"`
+	Next      *int64            `json:"next" doc:"Pass it as before to get the next page"`
+}
+
+type answer struct {
+	Status int
+	Body   Answer
+}
+
+type byID struct {
+	ID int64 `path:"id"`
+}
+
+// Paging is the query of a route that answers in pages, newest first.
+type Paging struct {
+	Before int64 `query:"before" minimum:"0"`
+	Limit  int32 `query:"limit" minimum:"1" maximum:"1000" default:"50"`
+}
+
+func (s *Server) proposalRoutes() {
+	route(s, http.MethodPost, "/v1/proposals", "Propose a change", s.propose)
+	route(s, http.MethodGet, "/v1/proposals", "List proposals", s.list)
+	route(s, http.MethodGet, "/v1/proposals/{id}", "Read a proposal", func(ctx context.Context, in *byID) (*reply[change.Proposal], error) {
+		p, err := s.Gate.Get(ctx, in.ID)
+		return replyWith(shown(ctx, p), err)
+	})
+	s.decision("approve", "Apply a proposal", s.Gate.Approve)
+	s.decision("reject", "Reject a proposal", s.Gate.Reject)
+	s.decision("withdraw", "Withdraw a proposal", s.Gate.Withdraw)
+	s.decision("undo", "Propose the inverse of an applied proposal", func(ctx context.Context, id int64, d change.Decision) (change.Proposal, error) {
+		return s.Gate.Undo(ctx, id, d, change.Origin{})
+	})
+	s.decision("retry", "Propose a closed proposal's change again", func(ctx context.Context, id int64, d change.Decision) (change.Proposal, error) {
+		return s.Gate.Retry(ctx, id, d, change.Origin{})
+	})
+}
+
+func (s *Server) propose(ctx context.Context, in *struct{ Body NewProposal }) (*answer, error) {
+	b := in.Body
+	req := change.Request{Kind: change.KindFiles, Title: b.Title, Reason: b.Reason, Replaces: b.Replaces, Origin: change.Origin{Actor: actor(ctx)}}
+	for _, e := range b.Edits {
+		req.Edits = append(req.Edits, change.Edit{Path: e.Path, Content: e.Content, Old: e.Old, New: e.New, Append: e.Append, Delete: e.Delete, Base: e.Base})
+	}
+	if b.Patch != "" {
+		req.Patch = &change.Patch{Text: b.Patch, Root: b.Root, Dir: b.Dir}
+	}
+	p, fresh, err := s.Gate.Propose(ctx, req)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.State == change.Refused:
+		return respond(ctx, http.StatusUnprocessableEntity, p, change.Errorf(change.ErrInvalid, "proposal %d was refused: %s", p.ID, p.Outcome).
+			Hintf("nothing was written; propose it again without that fault, or leave it")), nil
+	case fresh:
+		return respond(ctx, http.StatusCreated, p, nil), nil
+	}
+	return respond(ctx, http.StatusOK, p, nil), nil
+}
+
+func (s *Server) list(ctx context.Context, in *struct {
+	State string `query:"state"`
+	Paging
+}) (*reply[Proposals], error) {
+	if in.State != "" && !slices.Contains(change.States, change.State(in.State)) {
+		return nil, change.Errorf(change.ErrInvalid, "%q is not a state", in.State).Hintf("use one of %v", change.States)
+	}
+	page, next, err := s.Gate.List(ctx, change.State(in.State), in.Before, in.Limit)
+	for i, p := range page {
+		page[i] = shown(ctx, p)
+	}
+	if next == 0 {
+		return replyWith(Proposals{Proposals: page}, err)
+	}
+	return replyWith(Proposals{page, &next}, err)
+}
+
+func (s *Server) decision(verb, summary string, decide func(context.Context, int64, change.Decision) (change.Proposal, error)) {
+	route(s, http.MethodPost, "/v1/proposals/{id}/"+verb, summary, func(ctx context.Context, in *struct {
+		ID   int64 `path:"id"`
+		Body *Decision
+	}) (*answer, error) {
+		d := change.Decision{By: actor(ctx), Go: true, Named: true}
+		if in.Body != nil {
+			d.Digest, d.Reason = in.Body.Digest, in.Body.Reason
+		}
+		p, err := decide(ctx, in.ID, d)
+		switch {
+		case err == nil:
+			return respond(ctx, http.StatusOK, p, nil), nil
+		case errors.Is(err, change.ErrConflict) && p.ID != 0:
+			return respond(ctx, http.StatusConflict, p, err), nil
+		}
+		return nil, err
+	})
+}
+
+func respond(ctx context.Context, status int, p change.Proposal, why error) *answer {
+	a := &answer{status, Answer{Proposal: shown(ctx, p)}}
+	if why != nil {
+		a.Body.Error, a.Body.Hint = why.Error(), change.Hint(why)
+	}
+	return a
+}
+
+// shown masks credentials for the agent's token, since what it reads goes to a model.
+func shown(ctx context.Context, p change.Proposal) change.Proposal {
+	if actor(ctx).Owner {
+		return p
+	}
+	p.Diff = text.Mask(p.Diff)
+	for i := range p.Sections {
+		p.Sections[i].Body = text.Mask(p.Sections[i].Body)
+	}
+	return p
+}

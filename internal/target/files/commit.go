@@ -1,0 +1,223 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/git"
+)
+
+// The trailers by which Aerie knows its commits again.
+const (
+	ownTrailer     = "Aerie-Proposal"
+	earlierTrailer = "Aerie-Before"
+)
+
+func committable(s git.FileState) bool { return s != git.Ignored }
+
+// filesWhere returns the files whose state in git passed test at the checkpoint.
+func (a *application) filesWhere(test func(git.FileState) bool) (files []file) {
+	for i, f := range a.Files {
+		if a.repo != nil && test(a.States[i]) {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+func (a *application) paths(files []file) (paths []string) {
+	for _, f := range files {
+		paths = append(paths, f.relative(a.Repo))
+	}
+	return paths
+}
+
+// commitEarlier commits the edits that the files already had, so that the proposal's
+// own commit holds the shown diff and nothing else.
+func (a *application) commitEarlier(ctx context.Context) error {
+	files := a.filesWhere(git.FileState.Uncommitted)
+	if len(files) == 0 {
+		return nil
+	}
+	subject := "keep earlier edits to " + files[0].relative(a.Repo)
+	if len(files) > 1 {
+		subject = fmt.Sprintf("keep earlier edits to %d files", len(files))
+	}
+	message := fmt.Sprintf("%s %s\n\nThey were uncommitted when a proposal changed the same file.\n\n%s",
+		a.date(), subject, a.trailer(earlierTrailer))
+	untracked := a.filesWhere(func(s git.FileState) bool { return s == git.Untracked })
+	return a.commit(ctx, message, files, untracked, false)
+}
+
+func (a *application) commitOwn(ctx context.Context) error {
+	files := a.filesWhere(committable)
+	if len(files) == 0 {
+		return nil
+	}
+	// The reason is put on one line, behind a word, so that it cannot pose as a trailer.
+	body := ""
+	if reason := strings.Join(strings.Fields(a.proposal.Reason), " "); reason != "" {
+		body = "Reason: " + reason + "\n\n"
+	}
+	message := fmt.Sprintf("%s %s%s\n\n%s%s\nApproved-by: %s",
+		a.date(), a.label(), a.proposal.Title, body, a.trailer(ownTrailer), a.proposal.DecidedBy)
+	created := slices.DeleteFunc(slices.Clone(files), func(f file) bool { return f.Before.Exists })
+	return a.commit(ctx, message, files, created, true)
+}
+
+func (a *application) date() string { return "[" + a.Now().Format(time.DateOnly) + "]" }
+
+func (a *application) trailer(key string) string { return fmt.Sprintf("%s: %d", key, a.proposal.ID) }
+
+// label is the one that all the files share, ready to stand before the title.
+func (a *application) label() string {
+	var labels []string
+	for _, f := range a.Files {
+		labels = append(labels, a.Judge(f.Path.Spellings()...).Label)
+	}
+	if labels = slices.Compact(labels); len(labels) > 1 || labels[0] == "" || strings.HasPrefix(a.proposal.Title, labels[0]+":") {
+		return ""
+	}
+	return labels[0] + ": "
+}
+
+// commit makes the proposal's own commit or the earlier one, and reads it back.
+func (a *application) commit(ctx context.Context, message string, files, unknown []file, own bool) error {
+	if busy := a.repo.Busy(); busy != "" || a.repo.Checkout() != a.Checkout {
+		return fmt.Errorf("%s left its branch, or began a merge or rebase, before the commit", a.Repo)
+	}
+	if len(unknown) > 0 {
+		a.indexTouched = true
+		if err := a.repo.Add(ctx, a.paths(unknown)); err != nil {
+			return err
+		}
+	}
+	// Even a git that fails may have committed, as when a post-commit hook runs out of time.
+	failure := a.repo.Commit(ctx, message, a.paths(files))
+	newest, err := a.findCommits(ctx)
+	made := &a.earlier
+	if own {
+		made = &a.own
+	}
+	switch {
+	case err != nil:
+		return errors.Join(failure, err)
+	case *made != nil:
+		a.indexTouched = true
+		return a.checkCommit(ctx, *made, files, own)
+	case failure == nil:
+		if newest != nil && newest != a.earlier {
+			*made, a.indexTouched = newest, true
+		}
+		return errors.New("a hook removed Aerie's trailer from the commit")
+	case a.alreadyCommitted(ctx, files, own):
+		return nil
+	}
+	return failure
+}
+
+// findCommits looks for the proposal's commits among those made since the checkpoint,
+// and returns the newest of them all.
+func (a *application) findCommits(ctx context.Context) (newest *git.Commit, err error) {
+	commits, err := a.repo.Since(ctx, a.Head)
+	if err != nil || len(commits) == 0 {
+		return nil, err
+	}
+	for i, c := range commits {
+		switch lines := strings.Split(c.Message, "\n"); {
+		case slices.Contains(lines, a.trailer(ownTrailer)):
+			a.own = &commits[i]
+		case slices.Contains(lines, a.trailer(earlierTrailer)):
+			a.earlier = &commits[i]
+		}
+	}
+	return &commits[0], nil
+}
+
+// checkCommit makes sure that c holds what was meant: the shown diff if it is the
+// proposal's own commit, or else the files as they were before.
+func (a *application) checkCommit(ctx context.Context, c *git.Commit, files []file, own bool) error {
+	others := maps.Clone(c.Changes)
+	for _, f := range files {
+		path := f.relative(a.Repo)
+		got, changed := others[path]
+		delete(others, path)
+		var right bool
+		switch {
+		case !changed:
+			right = a.alreadyCommitted(ctx, []file{f}, own)
+		case own:
+			right = a.isBlob(ctx, got.OldBlob, f, f.Before) && a.isBlob(ctx, got.NewBlob, f, f.After)
+		default:
+			right = a.isBlob(ctx, got.NewBlob, f, f.Before)
+		}
+		if !right {
+			return fmt.Errorf("a hook or another program changed what was committed of %s", f.Path.Name)
+		}
+	}
+	if len(others) > 0 {
+		return fmt.Errorf("a hook added %s to the commit", slices.Min(slices.Collect(maps.Keys(others))))
+	}
+	return nil
+}
+
+// alreadyCommitted reports whether HEAD holds the files as the commit would. Git then
+// finds nothing to commit, as when it converts line ends and only those changed.
+func (a *application) alreadyCommitted(ctx context.Context, files []file, own bool) bool {
+	return !slices.ContainsFunc(files, func(f file) bool {
+		want := f.Before
+		if own {
+			want = f.After
+		}
+		blob, err := a.repo.BlobAtHead(ctx, f.relative(a.Repo))
+		return err != nil || !a.isBlob(ctx, blob, f, want)
+	})
+}
+
+func (a *application) isBlob(ctx context.Context, blob string, f file, want change.Version) bool {
+	if blob == "" || !want.Exists {
+		return blob == "" && !want.Exists
+	}
+	same, err := a.repo.IsBlob(ctx, blob, f.relative(a.Repo), want.Text)
+	return same && err == nil
+}
+
+func (a *application) takeBack(ctx context.Context, c *git.Commit) error {
+	if c == nil {
+		return nil
+	}
+	if err := a.repo.TakeBack(ctx, *c); err != nil {
+		return fmt.Errorf("the commit %.12s could not be taken back: %w", c.ID, err)
+	}
+	return nil
+}
+
+// restoreIndex stages the files as they were staged at the checkpoint.
+func (a *application) restoreIndex(ctx context.Context) error {
+	if !a.indexTouched {
+		return nil
+	}
+	err := a.repo.Unstage(ctx, a.paths(a.filesWhere(committable)))
+	if staged := a.filesWhere(func(s git.FileState) bool { return s == git.Staged }); len(staged) > 0 && err == nil {
+		err = a.repo.Add(ctx, a.paths(staged))
+	}
+	return err
+}
+
+// settleIndex catches the index up where git died between the commit and the index.
+// Left behind, it would make the owner's next commit revert the change.
+func (a *application) settleIndex(ctx context.Context, files []file) {
+	status, err := a.repo.Status(ctx, a.paths(files), nil)
+	behind := slices.DeleteFunc(files, func(f file) bool {
+		return status.Files[f.relative(a.Repo)] == git.Clean || !a.disk.holds(f, f.After)
+	})
+	if err == nil && len(behind) > 0 {
+		_ = a.repo.Unstage(ctx, a.paths(behind)) // the change is committed either way
+	}
+}

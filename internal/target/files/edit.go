@@ -1,0 +1,108 @@
+package files
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	"aerie/internal/change"
+)
+
+func checkShape(e change.Edit) error {
+	ways := 0
+	for _, given := range []bool{e.Content != nil, e.Old != nil || e.New != nil, e.Append != nil, e.Delete} {
+		if given {
+			ways++
+		}
+	}
+	switch {
+	case ways != 1:
+		return change.Errorf(change.ErrInvalid, "the edit of %s says what to do in %d ways", e.Path, ways).
+			Hintf("give exactly one of content, old with new, append and delete")
+	case (e.Old == nil) != (e.New == nil):
+		return change.Errorf(change.ErrInvalid, "the edit of %s has only one of old and new", e.Path).
+			Hintf("give both; an empty new removes the old text")
+	case e.Old != nil && *e.Old == "":
+		return change.Errorf(change.ErrInvalid, "the edit of %s has an empty old", e.Path).
+			Hintf("quote the text to replace, or use append")
+	}
+	return nil
+}
+
+func checkBase(name, base string, now change.Version) error {
+	sum := sha256.Sum256([]byte(now.Text))
+	if base == "" || strings.EqualFold(base, hex.EncodeToString(sum[:])) {
+		return nil
+	}
+	return change.Errorf(change.ErrConflict, "%s has changed since it was read: its SHA-256 is no longer the edit's base", name).
+		Hintf("read the file again, and propose the change on what it holds now")
+}
+
+// edited returns what e makes of a file.
+func edited(name string, now change.Version, e change.Edit) (change.Version, error) {
+	switch {
+	case e.Content != nil:
+		return change.Holding(*e.Content), nil
+	case e.Append != nil:
+		return change.Holding(appended(now.Text, *e.Append)), nil
+	case !now.Exists && e.Ancestor == nil:
+		return now, change.Errorf(change.ErrInvalid, "%s does not exist", name).
+			Hintf("check the path; to make a file, give its whole content")
+	case e.Delete:
+		return change.Version{}, nil
+	}
+	after, err := replaced(name, now.Text, *e.Old, *e.New)
+	return change.Holding(after), err
+}
+
+// appended adds whole lines, and keeps the file's line ends and last newline.
+func appended(content, addition string) string {
+	if addition == "" {
+		return content
+	}
+	lastNewline := strings.TrimPrefix(content, "\uFEFF") == "" || strings.HasSuffix(content, "\n")
+	switch {
+	case lastNewline && !strings.HasSuffix(addition, "\n"):
+		addition += "\n"
+	case !lastNewline && !strings.HasPrefix(toLF(addition), "\n"):
+		addition = "\n" + addition
+	}
+	if usesCRLF(content) {
+		addition = toCRLF(addition)
+	}
+	return content + addition
+}
+
+func replaced(name, content, old, replacement string) (string, error) {
+	if usesCRLF(content) && strings.Contains(content, toCRLF(old)) {
+		old, replacement = toCRLF(old), toCRLF(replacement)
+	} else if !strings.Contains(content, old) && strings.Contains(content, toCRLF(old)) {
+		old, replacement = toCRLF(old), toCRLF(replacement) // a CRLF part of a mixed file
+	}
+	first := strings.Index(content, old)
+	switch {
+	case first < 0:
+		return "", change.Errorf(change.ErrInvalid, "the old text does not occur in %s", name).
+			Hintf("read the file again, and copy the text exactly, with its spaces")
+	case first != strings.LastIndex(content, old):
+		return "", change.Errorf(change.ErrInvalid, "the old text occurs %d times in %s, and must occur exactly once", max(strings.Count(content, old), 2), name).
+			Hintf("take in more of the text around it")
+	}
+	return content[:first] + replacement + content[first+len(old):], nil
+}
+
+func usesCRLF(content string) bool {
+	return 2*strings.Count(content, "\r\n") > strings.Count(content, "\n")
+}
+
+func toLF(s string) string   { return strings.ReplaceAll(s, "\r\n", "\n") }
+func toCRLF(s string) string { return strings.ReplaceAll(toLF(s), "\n", "\r\n") }
+
+// towards is the edit that takes f from one version to another, on whatever base.
+func towards(f file, from, to change.Version) change.Edit {
+	e := change.Edit{Path: f.asked(), Ancestor: &from, Delete: !to.Exists, Mode: f.Mode}
+	if to.Exists {
+		e.Content = &to.Text
+	}
+	return e
+}

@@ -1,0 +1,125 @@
+// Package files is the target for edits to text files: it plans them, writes them,
+// verifies and commits them, and puts everything back when a step fails.
+//
+// Every read and write goes through an os.Root, so that no path leaves its root.
+package files
+
+import (
+	"context"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/process"
+)
+
+// Target applies proposals of the kind files.
+type Target struct {
+	// Roots and Judge give the policy that is in force.
+	Roots  func() []change.Root
+	Judge  func(paths ...string) change.Verdict
+	Runner *process.Runner
+	// Now gives the owner's local time, for a commit's subject.
+	Now func() time.Time
+}
+
+// payload is all that a proposal's digest covers.
+type payload struct {
+	Root change.Root `json:"root"`
+	// Repo is the top of the repository, or empty where there is none.
+	Repo  string `json:"repo"`
+	Files []file `json:"files"`
+}
+
+type file struct {
+	change.File
+	// Mode is for a file that is to be made. Zero is the usual mode.
+	Mode fs.FileMode `json:"mode,omitempty"`
+}
+
+// asked is the path by which the request named the file.
+func (f file) asked() string { return f.Path.Spellings()[0] }
+
+// relative returns f's path from dir, which holds it.
+func (f file) relative(dir string) string {
+	rel, _ := change.Within(dir, f.Path.File)
+	return rel
+}
+
+// Discard has nothing to do, since a plan leaves nothing behind.
+func (*Target) Discard(context.Context, change.Proposal) error { return nil }
+
+// Locate resolves root:relative/path, or an absolute or ~ path. It reads no file,
+// and does not mind where the path leads: that is for policy to judge.
+func (t *Target) Locate(written string) (change.Path, error) {
+	const longest = 4096
+	if written == "" || len(written) > longest || strings.ContainsAny(written, "\n\t") || text.Reveal(written) != written {
+		return change.Path{}, change.Errorf(change.ErrInvalid, "%q cannot be a path: it is empty, too long, or has a control or invisible character", text.Clip(written, 200)).
+			Hintf("write it as root:relative/path")
+	}
+	roots := t.Roots()
+	path, err := absolute(written, roots)
+	if err != nil {
+		return change.Path{}, err
+	}
+	resolved, hops, err := config.Follow(path)
+	if err != nil {
+		return change.Path{}, err
+	}
+	located := change.Path{Name: name(roots, resolved), File: resolved}
+	for _, hop := range hops {
+		// A link outside the roots, such as a Mac's /tmp, is only a way to get there.
+		if _, governed := holder(roots, hop.Link); governed && !slices.Contains(located.Links, hop.Path) {
+			located.Links = append(located.Links, hop.Path)
+		}
+	}
+	return located, nil
+}
+
+func absolute(written string, roots []change.Root) (string, error) {
+	if filepath.IsAbs(written) || strings.HasPrefix(written, "~/") {
+		return config.Expand(written, "/")
+	}
+	rootName, rel, named := strings.Cut(written, ":")
+	if !named {
+		return "", change.Errorf(change.ErrInvalid, "%s is a relative path, and names no root", written).
+			Hintf("write it in full, or as root:%s; the roots are %s", written, change.RootNames(roots))
+	}
+	root, err := rootNamed(roots, rootName)
+	if err != nil || filepath.IsAbs(rel) {
+		return filepath.Clean(rel), err
+	}
+	return filepath.Join(root.Dir, rel), nil
+}
+
+func rootNamed(roots []change.Root, name string) (change.Root, error) {
+	i := slices.IndexFunc(roots, func(r change.Root) bool { return r.Name == name })
+	if i < 0 {
+		return change.Root{}, change.Errorf(change.ErrInvalid, "there is no root named %q", name).Hintf("the roots are %s", change.RootNames(roots))
+	}
+	return roots[i], nil
+}
+
+// holder returns the innermost root that holds path.
+func holder(roots []change.Root, path string) (found change.Root, ok bool) {
+	for _, root := range roots {
+		if _, within := change.Within(root.Dir, path); within && len(root.Dir) > len(found.Dir) {
+			found, ok = root, true
+		}
+	}
+	return found, ok
+}
+
+func name(roots []change.Root, path string) string {
+	root, ok := holder(roots, path)
+	if !ok {
+		return path
+	}
+	rel, _ := change.Within(root.Dir, path)
+	return root.Name + ":" + rel
+}

@@ -1,0 +1,285 @@
+package files
+
+import (
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"aerie/internal/change"
+	"aerie/internal/change/diff"
+	"aerie/internal/platform/git"
+)
+
+// step is one edit, or one file's part of a patch, with its path resolved.
+type step struct {
+	change.Edit
+	patch *gitdiff.File
+	path  change.Path
+}
+
+// Plan reads the files and works out their new bytes. If policy denies any path,
+// nothing at all is read, and the plan holds only the paths.
+func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, error) {
+	steps, err := t.steps(req)
+	if err != nil {
+		return change.Plan{}, err
+	}
+	var p payload
+	for _, s := range steps {
+		p.add(s)
+	}
+	if len(p.Files) > change.MaxFiles {
+		return change.Plan{}, tooMany(len(p.Files))
+	}
+	plan := change.Plan{Least: change.Free}
+	for _, f := range p.Files {
+		plan.Paths = append(plan.Paths, f.Path)
+		if t.Judge(f.Path.Spellings()...).For(req.Origin.Task).Tier == change.Deny {
+			plan.Least = change.Deny
+		}
+	}
+	if plan.Least == change.Deny {
+		return plan, nil
+	}
+	repo, err := t.place(&p)
+	if err != nil {
+		return change.Plan{}, err
+	}
+	if err := t.compute(ctx, &p, steps, &plan); err != nil {
+		return change.Plan{}, err
+	}
+	describe(&p, &plan)
+	if repo != nil {
+		status, err := p.status(ctx, repo)
+		if err != nil {
+			return change.Plan{}, err
+		}
+		plan.Findings = append(plan.Findings, p.gitNotes(status)...)
+	}
+	plan.Payload, err = json.Marshal(p)
+	return plan, err
+}
+
+func tooMany(n int) error {
+	return change.Errorf(change.ErrTooLarge, "the proposal has %d files or edits, and the limit is %d files", n, change.MaxFiles).
+		Hintf("split it into several proposals")
+}
+
+func (t *Target) steps(req change.Request) (steps []step, err error) {
+	switch {
+	case (req.Patch == nil) == (len(req.Edits) == 0):
+		return nil, change.Errorf(change.ErrInvalid, "a proposal needs either edits or a patch").Hintf("see aerie propose --help")
+	case req.Patch != nil:
+		if steps, err = t.patchSteps(*req.Patch); err != nil {
+			return nil, err
+		}
+	}
+	for _, e := range req.Edits {
+		if err := checkShape(e); err != nil {
+			return nil, err
+		}
+		steps = append(steps, step{Edit: e})
+	}
+	const editsForEachFile = 5
+	if len(steps) > editsForEachFile*change.MaxFiles {
+		return nil, tooMany(len(steps))
+	}
+	for i := range steps {
+		if steps[i].path, err = t.Locate(steps[i].Path); err != nil {
+			return nil, err
+		}
+	}
+	return steps, nil
+}
+
+// add lists the step's file once, in order, with every link that led to it.
+func (p *payload) add(s step) {
+	i, listed := slices.BinarySearchFunc(p.Files, s.path.File, func(f file, path string) int { return strings.Compare(f.Path.File, path) })
+	if !listed {
+		p.Files = slices.Insert(p.Files, i, file{File: change.File{Path: change.Path{Name: s.path.Name, File: s.path.File}}, Mode: s.Mode})
+	}
+	for _, link := range s.path.Links {
+		if path := &p.Files[i].Path; !slices.Contains(path.Links, link) {
+			path.Links = append(path.Links, link)
+		}
+	}
+}
+
+// place finds the one root and the one repository, if any, that hold the files.
+func (t *Target) place(p *payload) (repo *git.Repo, err error) {
+	roots := t.Roots()
+	for i, f := range p.Files {
+		root, _ := holder(roots, f.Path.File)
+		top := ""
+		if repo = git.Find(t.Runner, filepath.Dir(f.Path.File)); repo != nil {
+			top = repo.Top
+		}
+		if i > 0 && (root != p.Root || top != p.Repo) {
+			return nil, change.Errorf(change.ErrInvalid, "%s and %s are not in one root and one repository", p.Files[0].Path.Name, f.Path.Name).
+				Hintf("make a proposal for each")
+		}
+		p.Root, p.Repo = root, top
+	}
+	return repo, nil
+}
+
+// compute fills in both sides of each file, and drops those that would not change.
+func (t *Target) compute(ctx context.Context, p *payload, steps []step, plan *change.Plan) error {
+	d, err := open(p.Root)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	plan.Again = change.Request{Kind: change.KindFiles}
+	total := 0
+	for i := range p.Files {
+		f := &p.Files[i]
+		if f.Before, _, err = d.read(*f); err != nil {
+			return err
+		}
+		f.After = f.Before
+		// An edit by old and new, or an append, can be repeated on any base as it is.
+		var repeatable []change.Edit
+		whole := false
+		for _, s := range steps {
+			if s.path.File != f.Path.File {
+				continue
+			}
+			if err := t.take(ctx, f, s, plan); err != nil {
+				return err
+			}
+			whole = whole || (s.Old == nil && s.Append == nil)
+			s.Path, s.Base = f.asked(), ""
+			repeatable = append(repeatable, s.Edit)
+		}
+		if whole {
+			repeatable = []change.Edit{towards(*f, f.Before, f.After)}
+		}
+		plan.Again.Edits = append(plan.Again.Edits, repeatable...)
+		if total += max(len(f.Before.Text), len(f.After.Text)); total > change.MaxProposalBytes {
+			return change.Errorf(change.ErrTooLarge, "the proposal's files pass the limit of %d MiB in all", change.MaxProposalBytes>>20).
+				Hintf("split it into several proposals")
+		}
+	}
+	first := p.Files[0].Path.Name
+	if p.Files = slices.DeleteFunc(p.Files, func(f file) bool { return f.Before == f.After }); len(p.Files) == 0 {
+		return change.Errorf(change.ErrInvalid, "the proposal changes nothing: %s is already as it asks", first).
+			Hintf("read the file again; the change may have been made already")
+	}
+	return nil
+}
+
+// take applies one step to f.After.
+func (t *Target) take(ctx context.Context, f *file, s step, plan *change.Plan) (err error) {
+	if err := checkBase(f.Path.Name, s.Base, f.Before); err != nil {
+		return err
+	}
+	now := f.After
+	if s.patch != nil {
+		f.After, err = patchedText(f.Path.Name, now, s.patch)
+	} else {
+		f.After, err = edited(f.Path.Name, now, s.Edit)
+	}
+	if err != nil {
+		return err
+	}
+	if s.Ancestor != nil && *s.Ancestor != now {
+		plan.Merged = true
+		merged, clean, err := t.merge(ctx, *s.Ancestor, now, f.After)
+		if err != nil {
+			return err
+		}
+		if clean {
+			f.After = merged
+		} else {
+			plan.Findings = append(plan.Findings, change.Found(change.LevelWarning, "conflict",
+				"%s has been edited since, in the same lines; this replaces those edits too", f.Path.Name))
+		}
+	}
+	return change.CheckText("the new content of "+f.Path.Name, f.After.Text)
+}
+
+// merge joins two versions that both came from base.
+func (t *Target) merge(ctx context.Context, base, now, proposed change.Version) (_ change.Version, clean bool, err error) {
+	switch {
+	case now == base || now == proposed:
+		return proposed, true, nil
+	case !base.Exists || !now.Exists || !proposed.Exists:
+		return now, false, nil
+	}
+	merged, clean, err := git.Merge(ctx, t.Runner, base.Text, now.Text, proposed.Text)
+	return change.Holding(merged), clean, err
+}
+
+// describe writes the diff, and all else that a card says of the files.
+func describe(p *payload, plan *change.Plan) {
+	var shown, empties strings.Builder
+	plan.Paths, plan.Lock = nil, p.lock()
+	for _, f := range p.Files {
+		d := diff.Unified(f.relative(p.Root.Dir), f.Before, f.After)
+		shown.WriteString(d.Text)
+		// The counts stay out of the payload, since a slow diff may count otherwise.
+		f.Path.Added, f.Path.Removed, f.Path.Action = d.Added, d.Removed, change.Modify
+		if !f.Before.Exists {
+			f.Path.Action = change.Create
+		}
+		if !f.After.Exists {
+			f.Path.Action, plan.Least, plan.Why = change.Delete, change.Approval, "it deletes a file"
+		}
+		if d.Text == "" {
+			empties.WriteString(diff.Empty(f.relative(p.lock()), f.Path.Action))
+		}
+		plan.Paths, plan.Files = append(plan.Paths, f.Path), append(plan.Files, f.File)
+		if words := diff.Whitespace(f.Before.Text, f.After.Text); words != "" && f.Path.Action == change.Modify {
+			plan.Findings = append(plan.Findings, change.Found(change.LevelNote, "whitespace", "%s: %s", f.Path.Name, words))
+		}
+		if f.asked() != f.Path.File {
+			plan.Findings = append(plan.Findings, change.Found(change.LevelNote, "symlink",
+				"%s leads by a symlink to %s, which is what changes", f.asked(), f.Path.Name))
+		}
+		if f.Path.Action == change.Create && f.Mode&0o100 != 0 {
+			plan.Findings = append(plan.Findings, change.Found(change.LevelNote, "mode", "%s is made executable", f.Path.Name))
+		}
+	}
+	plan.Diff = shown.String() + empties.String()
+}
+
+// lock is the repository's top, or the root where there is no repository.
+func (p *payload) lock() string {
+	if p.Repo != "" {
+		return p.Repo
+	}
+	return p.Root.Dir
+}
+
+func (p *payload) status(ctx context.Context, repo *git.Repo) (git.Status, error) {
+	var paths, absent []string
+	for _, f := range p.Files {
+		paths = append(paths, f.relative(p.Repo))
+		if !f.Before.Exists {
+			absent = append(absent, f.relative(p.Repo))
+		}
+	}
+	status, err := repo.Status(ctx, paths, absent)
+	if err != nil {
+		return status, change.Errorf(change.ErrConflict, "the repository %s cannot be read: %v", p.Repo, err).
+			Hintf("see that git status works there for Aerie's user, then try again")
+	}
+	return status, nil
+}
+
+func (p *payload) gitNotes(status git.Status) (notes []change.Finding) {
+	for _, f := range p.Files {
+		switch state := status.Files[f.relative(p.Repo)]; {
+		case state == git.Ignored:
+			notes = append(notes, change.Found(change.LevelNote, "git", "git ignores %s, so it is written but not committed", f.Path.Name))
+		case state.Uncommitted():
+			notes = append(notes, change.Found(change.LevelNote, "git", "%s has uncommitted edits, which go first into a commit of their own", f.Path.Name))
+		}
+	}
+	return notes
+}

@@ -1,0 +1,146 @@
+package files
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/git"
+)
+
+// checkpoint is how things stood before the first write. The gate stores it, so that
+// recovery can tell Aerie's commits from others', and can put everything back.
+type checkpoint struct {
+	Head     string `json:"head"`
+	Checkout string `json:"checkout"`
+	// States and Modes follow the order of the payload's files.
+	States  []git.FileState `json:"states"`
+	Modes   []fs.FileMode   `json:"modes"`
+	NewDirs []string        `json:"new_dirs"`
+}
+
+// Prepare checks, without writing, that the proposal can be applied now. It fails
+// with a *change.MovedError if the base is gone; after any other error, it may be
+// tried again.
+func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte, error) {
+	var p payload
+	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+		return nil, err
+	}
+	repo, err := t.stillPlaced(p)
+	if err != nil {
+		return nil, err
+	}
+	mark := checkpoint{States: make([]git.FileState, len(p.Files))}
+	// The repository comes first: in mid-rebase the files differ only for the time being.
+	if repo != nil {
+		if err := p.ready(ctx, repo, &mark); err != nil {
+			return nil, err
+		}
+	}
+	d, err := open(p.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	found := make([]change.Version, len(p.Files))
+	for i, f := range p.Files {
+		var mode fs.FileMode
+		if found[i], mode, err = d.read(f); err != nil {
+			return nil, &change.MovedError{Cause: err.Error()}
+		}
+		mark.Modes, mark.NewDirs = append(mark.Modes, mode), append(mark.NewDirs, d.missingDirs(f)...)
+	}
+	if err := t.moved(ctx, p, found); err != nil {
+		return nil, err
+	}
+	return json.Marshal(mark)
+}
+
+// stillPlaced checks that the paths lead where they did, and returns their repository.
+func (t *Target) stillPlaced(p payload) (*git.Repo, error) {
+	for _, f := range p.Files {
+		for _, spelling := range f.Path.Spellings() {
+			now, err := t.Locate(spelling)
+			if err != nil || now.File != f.Path.File || slices.ContainsFunc(now.Links, func(link string) bool { return !slices.Contains(f.Path.Links, link) }) {
+				return nil, &change.MovedError{Cause: spelling + " no longer leads to the file that was shown"}
+			}
+		}
+	}
+	now := p
+	repo, err := t.place(&now)
+	if err != nil || now.Root.Dir != p.Root.Dir || now.Repo != p.Repo {
+		return nil, &change.MovedError{Cause: "the root or the repository of " + p.Files[0].Path.Name + " changed after its diff was posted", Rebased: p.request(false)}
+	}
+	return repo, nil
+}
+
+func (p *payload) ready(ctx context.Context, repo *git.Repo, mark *checkpoint) error {
+	held := func(cause, next string) error {
+		return change.Errorf(change.ErrConflict, "%s", cause).Hintf("%s, then confirm it again", next)
+	}
+	stuck := repo.AwaitIndex(ctx)
+	status, err := p.status(ctx, repo)
+	if err != nil {
+		return err
+	}
+	mark.Head, mark.Checkout = status.Head, repo.Checkout()
+	for i, f := range p.Files {
+		mark.States[i] = status.Files[f.relative(p.Repo)]
+	}
+	partly := slices.Index(mark.States, git.PartlyStaged)
+	switch busy := repo.Busy(); {
+	case !slices.ContainsFunc(mark.States, func(s git.FileState) bool { return s != git.Ignored }):
+		return nil // git has no part in it
+	case busy != "":
+		return held(fmt.Sprintf("%s is in the middle of %s", p.Repo, busy), "finish or abort that")
+	case status.Detached:
+		return held(p.Repo+" is on a detached HEAD", "switch to a branch")
+	case partly >= 0:
+		return held(p.Files[partly].Path.Name+" is partly staged", "commit it, or stage all or none of it")
+	case stuck != "":
+		return held("another program holds "+stuck, "let it finish, or remove that file if no git is running")
+	}
+	return nil
+}
+
+// moved compares what the files hold with the proposal's base.
+func (t *Target) moved(ctx context.Context, p payload, found []change.Version) error {
+	var moved *change.MovedError
+	done := true
+	for i, f := range p.Files {
+		merged, clean, err := t.merge(ctx, f.Before, found[i], f.After)
+		if err != nil {
+			return err
+		}
+		if !clean {
+			return &change.MovedError{Cause: f.Path.Name + " changed after its diff was posted, and the two changes conflict"}
+		}
+		done = done && merged == found[i]
+		if moved == nil && found[i] != f.Before {
+			moved = &change.MovedError{Cause: f.Path.Name + " changed after its diff was posted", Rebased: p.request(false)}
+		}
+	}
+	switch {
+	case moved == nil:
+		return nil
+	case done:
+		return &change.MovedError{Cause: moved.Cause + ", and already has this change"}
+	}
+	return moved
+}
+
+// request asks for the payload's change, or its inverse, on whatever base.
+func (p *payload) request(inverse bool) *change.Request {
+	req := &change.Request{Kind: change.KindFiles}
+	for _, f := range p.Files {
+		if inverse {
+			f.Before, f.After = f.After, f.Before
+		}
+		req.Edits = append(req.Edits, towards(f, f.Before, f.After))
+	}
+	return req
+}

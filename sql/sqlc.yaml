@@ -1,0 +1,31 @@
+version: "2"
+sql:
+  - engine: postgresql
+    schema: migrations
+    queries: queries/gate.sql
+    gen:
+      go:
+        <<: &options
+          package: store
+          sql_package: pgx/v5
+          omit_unused_structs: true
+          omit_sqlc_version: true
+          overrides:
+            - {db_type: timestamptz, go_type: time.Time}
+            - {db_type: timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}
+            - {db_type: date, go_type: time.Time}
+        out: ../internal/gate/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/chat.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/chat/store
+  - engine: postgresql
+    schema: public.sql
+    queries: queries/corrections.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/daily/corrections/store
