@@ -11,9 +11,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +52,8 @@ func Main() int {
 	if !p.began || errors.Is(err, errUsage) {
 		status, hint = 2, "see "+cmd.CommandPath()+" --help"
 	}
-	if p.json && !p.printed {
+	// Parsing ends at the first fault, which may come before --json.
+	if (p.json || (!p.began && slices.Contains(os.Args, "--json"))) && !p.printed {
 		_ = p.printJSON(struct {
 			Error string `json:"error"`
 			Hint  string `json:"hint,omitempty"`
@@ -99,6 +103,14 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 			root.AddCommand(cmd)
 		}
 	}
+	// Cobra's own answer to an unknown shell is help and success, which a profile would source.
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  aerie completion fish | source"
+		completion.RunE = func(*cobra.Command, []string) error {
+			return usage("completion needs a shell: bash, zsh, fish or powershell")
+		}
+	}
 	return root
 }
 
@@ -111,11 +123,25 @@ func (p *program) print(result any, plain func()) error {
 	return nil
 }
 
+// printJSON also escapes the controls that JSON allows bare, since a terminal obeys them.
 func (p *program) printJSON(result any) error {
 	p.printed = true
-	encoder := json.NewEncoder(p.out)
+	var encoded, safe strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
+	if err := encoder.Encode(result); err != nil {
+		return err
+	}
+	s, from := encoded.String(), 0
+	for at, r := range text.Invisible(s) {
+		safe.WriteString(s[from:at])
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&safe, `\u%04x`, unit)
+		}
+		from = at + utf8.RuneLen(r)
+	}
+	_, err := fmt.Fprint(p.out, safe.String(), s[from:])
+	return err
 }
 
 // printf writes a line in which nothing can drive the terminal.

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/platform/config"
 	"aerie/internal/server/api"
 )
@@ -21,7 +22,7 @@ func (p *program) completeID(state change.State) cobra.CompletionFunc {
 		if len(args) == 0 {
 			page, _ := get[api.Proposals](cmd.Context(), p, "/v1/proposals", url.Values{"state": {string(state)}})
 			for _, pr := range page.Proposals {
-				ids = append(ids, cobra.CompletionWithDesc(fmt.Sprint(pr.ID), pr.Title))
+				ids = append(ids, cobra.CompletionWithDesc(fmt.Sprint(pr.ID), text.Line(pr.Title, change.MaxTitle)))
 			}
 		}
 		return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder

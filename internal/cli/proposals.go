@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"text/tabwriter"
 
@@ -23,6 +24,12 @@ type paging struct{ limit, before int64 }
 func (pg *paging) flags(cmd *cobra.Command) {
 	cmd.Flags().Int64VarP(&pg.limit, "limit", "n", 50, "show at most `N`, up to 1000")
 	cmd.Flags().Int64Var(&pg.before, "before", 0, "show those before number `N`")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if pg.limit < 1 || pg.limit > 1000 || pg.before < 0 {
+			return usage("--limit takes 1 to 1000, and --before a number that is not negative")
+		}
+		return nil
+	}
 }
 
 func (pg *paging) query(key, value string) url.Values {
@@ -57,6 +64,9 @@ func (p *program) listCommand() *cobra.Command {
   aerie list --state pending --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if state != "" && !slices.Contains(change.States, change.State(state)) {
+				return usage("%q is not a state: use one of %v", state, change.States)
+			}
 			page, err := get[api.Proposals](cmd.Context(), p, "/v1/proposals", pg.query("state", state))
 			if err != nil {
 				return err

@@ -71,6 +71,9 @@ func (p *program) fill(f *proposal, cmd *cobra.Command, args []string) (err erro
 	if given("patch") != (len(args) == 0) || (given("root") && !given("patch")) {
 		return usage("give either a PATH, or --patch with or without --root")
 	}
+	if err := change.CheckEncoding("the title or the reason", f.Title+"\n"+f.Reason); err != nil {
+		return err
+	}
 	if given("patch") {
 		f.Dir, _ = os.Getwd() // without it, the paths start from a root
 		if f.Patch, err = p.read(f.patchFile, 2*change.MaxProposalBytes); err != nil {
@@ -106,15 +109,21 @@ func (p *program) fill(f *proposal, cmd *cobra.Command, args []string) (err erro
 
 // read returns a file or standard input, and stops one byte past limit.
 func (p *program) read(name string, limit int64) (string, error) {
+	unreadable := func(err error) error {
+		return change.Errorf(change.ErrInvalid, "%v", err).Hintf("check the path; - stands for standard input")
+	}
 	source := p.in
 	if name != "-" {
 		f, err := os.Open(name)
 		if err != nil {
-			return "", change.Errorf(change.ErrInvalid, "%v", err).Hintf("check the path; - stands for standard input")
+			return "", unreadable(err)
 		}
 		defer f.Close()
 		source = f
 	}
 	b, err := io.ReadAll(io.LimitReader(source, limit+1))
-	return string(b), err
+	if err != nil {
+		return "", unreadable(err)
+	}
+	return string(b), nil
 }

@@ -9,7 +9,6 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -98,7 +97,8 @@ func Sample(ctx context.Context, home config.Home) (Result, error) {
 		}
 	}
 	if err != nil {
-		return Result{}, fmt.Errorf("make the sample: %w", err)
+		return Result{}, change.Errorf(change.ErrUnavailable, "the sample could not be made: %v", err).
+			Hintf("see that git is installed and that %s can be written, then run aerie init --sample again", home)
 	}
 	return finish(home, []Root{{Name: "os", Path: "sample/os"}, {Name: "hermes", Path: "sample/hermes"}, {Name: "vault", Path: "sample/vault"}})
 }

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -34,7 +35,10 @@ const (
 	duplicateDatabase = "42P04"
 	noSuchDatabase    = "3D000"
 	noPrivilege       = "42501"
+	wrongPassword     = "28P01"
 )
+
+const tryClaim = "SELECT pg_try_advisory_lock(7421, 0)"
 
 // DB is the database, on each of its three logins.
 type DB struct {
@@ -46,7 +50,8 @@ type DB struct {
 	// Reader can only read public.
 	Reader *pgxpool.Pool
 
-	claim *pgx.Conn
+	claim     *pgx.Conn
+	stopClaim func()
 }
 
 // Open connects, claims the database for this service, and brings it up to date.
@@ -72,6 +77,7 @@ func Open(ctx context.Context, url string, log *slog.Logger) (_ *DB, err error) 
 	if err := db.connect(ctx, config); err != nil {
 		return nil, err
 	}
+	db.keepClaim(ctx, log)
 	if err := db.migrate(ctx, log); err != nil {
 		return nil, err
 	}
@@ -82,8 +88,11 @@ func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
 	c := config.ConnConfig
 	if db.claim, err = pgx.ConnectConfig(ctx, c); err != nil {
 		hint := "start that server or correct database.url; with no database.url, Aerie runs a Postgres of its own"
-		if code(err) == noSuchDatabase {
+		switch code(err) {
+		case noSuchDatabase:
 			hint = "create it first: createdb " + c.Database
+		case wrongPassword:
+			hint = "correct the user and password in database.url"
 		}
 		return change.Errorf(change.ErrUnavailable, "Postgres cannot be reached at %s:%d: %v", c.Host, c.Port, innermost(err)).Hintf("%s", hint)
 	}
@@ -99,7 +108,7 @@ func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
 	defer cancel()
 	var mine bool
 	if process.Until(waiting, func() bool {
-		err = db.claim.QueryRow(ctx, "SELECT pg_try_advisory_lock(7421, 0)").Scan(&mine)
+		err = db.claim.QueryRow(ctx, tryClaim).Scan(&mine)
 		return mine || err != nil
 	}) != nil {
 		return change.Errorf(change.ErrConflict, "another aerie serve is using the database %s", c.Database).
@@ -110,6 +119,38 @@ func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
 	}
 	db.Service, err = pgxpool.NewWithConfig(ctx, config)
 	return err
+}
+
+// keepClaim claims the database again whenever a restart of the server ends the claim.
+func (db *DB) keepClaim(ctx context.Context, log *slog.Logger) {
+	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var done sync.WaitGroup
+	db.stopClaim = func() { stop(); done.Wait() }
+	done.Go(func() {
+		for warned := false; ; {
+			_, _ = db.claim.WaitForNotification(ctx) // none comes: it returns when the connection ends
+			_ = db.claim.Close(ctx)
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(250 * time.Millisecond):
+			}
+			conn, err := pgx.ConnectConfig(ctx, db.claim.Config())
+			if err != nil {
+				continue
+			}
+			var mine bool
+			err = conn.QueryRow(ctx, tryClaim).Scan(&mine)
+			if db.claim = conn; !mine {
+				_ = conn.Close(ctx)
+			}
+			taken := err == nil && !mine
+			if taken && !warned {
+				log.ErrorContext(ctx, "another aerie serve took the database while the connection was down; stop one of the two")
+			}
+			warned = taken
+		}
+	})
 }
 
 func (db *DB) migrate(ctx context.Context, log *slog.Logger) error {
@@ -153,6 +194,9 @@ func (db *DB) Close() {
 		if pool != nil {
 			pool.Close()
 		}
+	}
+	if db.stopClaim != nil {
+		db.stopClaim()
 	}
 	if db.claim != nil {
 		_ = db.claim.Close(context.Background())

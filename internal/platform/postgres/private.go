@@ -66,6 +66,10 @@ func StartPrivate(ctx context.Context, dir, logFile string, binaries Binaries, l
 	}
 	made, _ := os.ReadFile(p.path("data", "PG_VERSION"))
 	major, _ := strconv.Atoi(strings.TrimSpace(string(made)))
+	if entries, _ := os.ReadDir(p.path("data")); major == 0 && len(entries) > 0 {
+		return nil, change.Errorf(change.ErrUnavailable, "the private Postgres has data, but %s cannot be read", p.path("data", "PG_VERSION")).
+			Hintf("restore that file, or move %s away to start with an empty database", dir)
+	}
 	if p.Bin, err = binaries.Dir(ctx, major, log); err != nil {
 		return nil, err
 	}
@@ -273,8 +277,14 @@ func (p *Private) serve(ctx context.Context) error {
 	}
 	config.Database = "postgres"
 	var conn *pgx.Conn
-	if process.Until(ctx, func() bool { conn, err = pgx.ConnectConfig(ctx, config); return err == nil }) != nil {
+	if process.Until(ctx, func() bool {
+		conn, err = pgx.ConnectConfig(ctx, config)
+		return err == nil || code(err) == wrongPassword
+	}) != nil {
 		return context.Cause(ctx)
+	}
+	if err != nil {
+		return innermost(err)
 	}
 	defer conn.Close(ctx)
 	if _, err := conn.Exec(ctx, "CREATE DATABASE "+DatabaseName); err != nil && code(err) != duplicateDatabase {

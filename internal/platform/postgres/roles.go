@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change"
@@ -43,7 +44,14 @@ func (db *DB) openRoles(ctx context.Context, service *pgxpool.Config) (err error
 	}
 	if script = append(script, grants...); len(script) > 0 {
 		statements := strings.Join(script, ";\n") + ";"
-		if _, err := db.Service.Exec(ctx, statements); code(err) == noPrivilege {
+		// A GRANT by one who holds a right but may not pass it on is only a warning.
+		if _, err = db.Service.Exec(ctx, statements); err == nil {
+			if grants, err = db.missingGrants(ctx, database, writer, reader); len(grants) > 0 {
+				statements = strings.Join(grants, ";\n") + ";"
+				err = &pgconn.PgError{Code: noPrivilege, Message: "it cannot pass on its rights in public"}
+			}
+		}
+		if code(err) == noPrivilege {
 			return change.Errorf(change.ErrForbidden, "the user in database.url may not set up Aerie's roles: %v", innermost(err)).
 				Hintf("have an administrator run this in the database %s, then start again:\n%s", database, statements)
 		} else if err != nil {
@@ -93,17 +101,22 @@ func (db *DB) login(ctx context.Context, service *pgxpool.Config, role string) (
 // missingGrants gives an empty public to the SQL role. One that already holds the
 // owner's tables keeps its owner, and gets only what Aerie needs there.
 func (db *DB) missingGrants(ctx context.Context, database, writer, reader string) ([]string, error) {
-	var ready, empty, hasLog, mayGive bool
+	var granted, given, empty, hasLog, superuser bool
 	err := db.Service.QueryRow(ctx, `
-		SELECT (SELECT count(*) = 2 FROM pg_roles r
-		        WHERE (r.rolname = $1 AND has_schema_privilege(r.oid, n.oid, 'CREATE')
-		               AND EXISTS (SELECT FROM pg_default_acl WHERE defaclrole = r.oid))
-		           OR (r.rolname = $2 AND has_schema_privilege(r.oid, n.oid, 'USAGE'))),
+		SELECT coalesce(has_schema_privilege(w.oid, n.oid, 'CREATE') AND has_schema_privilege(r.oid, n.oid, 'USAGE')
+		           AND has_database_privilege(w.oid, current_database(), 'CONNECT')
+		           AND has_database_privilege(r.oid, current_database(), 'CONNECT')
+		           AND (c.oid IS NULL OR (has_table_privilege(w.oid, c.oid, 'INSERT') AND has_table_privilege(r.oid, c.oid, 'SELECT'))), false),
+		       coalesce(w.oid = n.nspowner, false),
 		       NOT EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid),
-		       EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid AND relname = 'corrections_log'),
-		       EXISTS (SELECT FROM pg_roles WHERE (rolname = current_user AND rolsuper) OR (rolname = $1 AND oid = n.nspowner))
-		FROM pg_namespace n WHERE nspname = 'public'`, writer, reader).Scan(&ready, &empty, &hasLog, &mayGive)
-	if err != nil || ready {
+		       c.oid IS NOT NULL,
+		       current_setting('is_superuser')::bool
+		FROM pg_namespace n
+		LEFT JOIN pg_roles w ON w.rolname = $1
+		LEFT JOIN pg_roles r ON r.rolname = $2
+		LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = 'corrections_log'
+		WHERE nspname = 'public'`, writer, reader).Scan(&granted, &given, &empty, &hasLog, &superuser)
+	if err != nil || (granted && (given || !empty)) {
 		return nil, err
 	}
 	writer, reader = Quote(writer), Quote(reader)
@@ -112,14 +125,16 @@ func (db *DB) missingGrants(ctx context.Context, database, writer, reader string
 		"GRANT USAGE, CREATE ON SCHEMA public TO " + writer,
 		"GRANT USAGE ON SCHEMA public TO " + reader,
 	}
-	if empty && !mayGive {
+	if empty && !given && !superuser {
 		grants = append(grants, "GRANT "+writer+" TO "+Quote(db.Service.Config().ConnConfig.User))
 	}
 	if empty {
-		grants = append(grants, "ALTER SCHEMA public OWNER TO "+writer)
+		// A database that was made before Postgres 15 lets every role create there.
+		grants = append(grants, "REVOKE CREATE ON SCHEMA public FROM PUBLIC", "ALTER SCHEMA public OWNER TO "+writer)
 	}
 	if hasLog {
-		grants = append(grants, "GRANT SELECT, INSERT ON public.corrections_log TO "+writer, "GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO "+writer)
+		grants = append(grants, "GRANT SELECT, INSERT ON public.corrections_log TO "+writer,
+			"GRANT SELECT ON public.corrections_log TO "+reader, "GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO "+writer)
 	}
 	return grants, nil
 }
