@@ -72,7 +72,7 @@ func Empty(pathInRepo string, action change.Action) string {
 	if action == change.Delete {
 		verb = "deleted"
 	}
-	return fmt.Sprintf("diff --git a/%[1]s b/%[1]s\n%s file mode 100644\n", pathInRepo, verb)
+	return fmt.Sprintf("diff --git %s %s\n%s file mode 100644\n", quote("a/"+pathInRepo), quote("b/"+pathInRepo), verb)
 }
 
 func compare(before, after string) []line {
@@ -133,7 +133,17 @@ func header(side, path string, v change.Version) string {
 	case !v.Exists:
 		return "/dev/null"
 	case strings.Contains(path, " "):
-		return side + path + "\t" // the tab tells git where the name ends
+		return quote(side+path) + "\t" // the tab tells git where the name ends
 	}
-	return side + path
+	return quote(side + path)
+}
+
+var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
+
+// quote writes a name as git does, except that accents stay readable.
+func quote(name string) string {
+	if escaped := escapes.Replace(name); escaped != name {
+		return `"` + escaped + `"`
+	}
+	return name
 }

@@ -10,6 +10,9 @@ import (
 // ends, to spaces and tabs, to the last newline and to the byte order mark. It
 // returns "" if there are none.
 func Whitespace(before, after string) string {
+	if before == after {
+		return ""
+	}
 	const bom = "\uFEFF"
 	var said []string
 	say := func(had, has bool, what string) {
@@ -72,10 +75,13 @@ func respacing(before, after string) (kinds []string) {
 	}
 	before, after = strings.TrimRight(before, "\r\n"), strings.TrimRight(after, "\r\n")
 	bodyBefore, bodyAfter := strings.TrimRight(before, " \t"), strings.TrimRight(after, " \t")
-	if had, has := before[len(bodyBefore):], after[len(bodyAfter):]; len(has) < len(had) {
+	switch had, has := before[len(bodyBefore):], after[len(bodyAfter):]; {
+	case len(has) < len(had):
 		kinds = append(kinds, "trailing spaces are removed")
-	} else if has != had {
+	case len(has) > len(had):
 		kinds = append(kinds, "trailing spaces are added")
+	case has != had:
+		kinds = append(kinds, "trailing spaces change")
 	}
 	if bodyBefore == bodyAfter {
 		return kinds

@@ -30,6 +30,9 @@ type pattern struct {
 // cannot be hidden from the card by dressing it as a password.
 const value = `[\w+/=.~!@#%^*-]`
 
+// A word is one part of a name, a path or a date.
+const word = `(?:[A-Za-z]+\d{0,4}|\d{1,4}|20\d{6}|\d\dT\d\d)`
+
 var patterns = []pattern{
 	{"an API key", []string{"sk-"}, regexp.MustCompile(`\b(sk-[\w-]{20,})`), func(s string) bool {
 		return strings.HasPrefix(s, "sk-ant-") || strings.HasPrefix(s, "sk-proj-") || random(s) || strings.Count(s, "-") == 1
@@ -38,6 +41,7 @@ var patterns = []pattern{
 		regexp.MustCompile(`\b([sr]k_(?:live|test)_\w{16,}|AIza[\w-]{30,}|(?:hf_|npm_|gsk_|xai-)[A-Za-z0-9]{30,})`), nil},
 	{"an access token", []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "xapp-"},
 		regexp.MustCompile(`\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|(?:xox[a-z]|xapp)-[\w-]{10,})`), nil},
+	{"an Asana token", []string{"1/", "2/"}, regexp.MustCompile(`\b([12](?:/\d{6,}){1,2}:[0-9a-f]{32})\b`), nil},
 	{"an Aerie token", []string{"aerie_"}, regexp.MustCompile(`\b(aerie_(?:owner|agent)_[A-Z2-7]{26})`), nil},
 	{"an AWS key", []string{"akia", "asia"}, regexp.MustCompile(`\b(A[KS]IA[0-9A-Z]{16})\b`), nil},
 	{"a signed token", []string{"eyj"}, regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`), nil},
@@ -48,7 +52,11 @@ var patterns = []pattern{
 	{"an authorization header", []string{"bearer", "basic"},
 		regexp.MustCompile(`(?i)\b(?:bearer|basic)[ \t]+([\w+/=.~-]{16,})`), random},
 	{"a password", []string{"passw", "passphrase"},
-		regexp.MustCompile(`(?i)pass(?:word|wd|phrase)["']?[ \t]*[:=][ \t]*["']?(` + value + `{6,})(?:["',;&]|[ \t]+#|\s*$)`), filled},
+		regexp.MustCompile(`(?i)pass(?:word|wd|phrase)["']?[ \t]*[:=][ \t]*["']?(` + value + `{6,})(?:["',;&]|[ \t]+#|\s*$)`), func(s string) bool {
+			return filled(s) && !reference.MatchString(s)
+		}},
+	{"a password", []string{"password="}, regexp.MustCompile(`PASSWORD=(` + value + `{6,})[ \t]`), filled},
+	{"a secret", []string{"--"}, regexp.MustCompile(`--[\w-]*(?:key|token|secret|password)[ \t]+["']?(` + value + `{12,})`), random},
 	{"a secret", []string{"key", "token", "secret", "passw", "credential"},
 		regexp.MustCompile(`(?i)(?:key|token|secret|password|credentials?)["']?(?:[ \t]*[:=][ \t]*|[ \t]+is[ \t]+|",[ \t]*)["'\x60]?(` + value + `{12,})`), random},
 }
@@ -60,7 +68,11 @@ var (
 	keyInline   = regexp.MustCompile(`[A-Za-z0-9+/]{16,}={0,2}`)
 	placeholder = regexp.MustCompile(`(?i)^(?:[$~/*]|\./|your|changeme|example|password$|required$|optional$|string$|redacted$|x{4,}$)`)
 	envName     = regexp.MustCompile(`^[A-Z]+(?:_[A-Z0-9]+)+$`)
-	wordy       = regexp.MustCompile(`^(?:[A-Za-z]+\d{0,2}|\d{1,4})(?:[._/-](?:[A-Za-z]+\d{0,2}|\d{1,4}))+\.?$`)
+	wordy       = regexp.MustCompile(`^` + word + `(?:[._/+-]` + word + `)+\.?$`)
+	// Code that names a password, as in settings.db_password.
+	reference = regexp.MustCompile(`(?i)^[a-z_.]+[._]pass(?:word|wd|phrase)$`)
+	// A path of plain words can be as long as a line of a key, and in its alphabet.
+	wordPath = regexp.MustCompile(`^/?(?:[A-Z]*[a-z]{2,}[A-Z]*\d*/?)+$`)
 )
 
 func filled(s string) bool { return !placeholder.MatchString(s) && !envName.MatchString(s) }
@@ -137,7 +149,7 @@ func privateKey(line string, inKey bool) (found []Credential, stillInKey bool) {
 	}
 	body := line[m[2]:m[3]]
 	mixed := strings.ContainsFunc(body, unicode.IsUpper) && strings.ContainsFunc(body, unicode.IsLower)
-	if inKey || (len(body) >= fullLine && len(body) <= 76 && mixed) {
+	if inKey || (len(body) >= fullLine && len(body) <= 76 && mixed && !wordPath.MatchString(body)) {
 		return []Credential{{kind, m[2], m[3]}}, true
 	}
 	return nil, false

@@ -76,7 +76,7 @@ func needed(prev, r, next rune) bool {
 	case r == emojiStyle || r == textStyle:
 		return pictograph(prev) || next == keycap
 	case r == leftToRight || r == rightToLeft:
-		return unicode.In(prev, unicode.Arabic, unicode.Hebrew) && !unseen(prev)
+		return readsLeftward(prev) || readsLeftward(next)
 	case r == '\u200B': // marks the end of a word in scripts that use no spaces
 		return unicode.In(prev, unicode.Thai, unicode.Khmer, unicode.Lao, unicode.Myanmar)
 	case unicode.Is(unicode.Variation_Selector, r):
@@ -88,9 +88,15 @@ func needed(prev, r, next rune) bool {
 // joins reports whether r belongs to a script that is shaped with joiners.
 func joins(r rune) bool {
 	const firstIndic, lastIndic = 0x0900, 0x0DFF
-	return !unseen(r) && ((r >= firstIndic && r <= lastIndic) ||
-		unicode.In(r, unicode.Arabic, unicode.Syriac, unicode.Mongolian, unicode.Myanmar, unicode.Khmer))
+	return !unseen(r) && ((r >= firstIndic && r <= lastIndic) || arabic(r) ||
+		unicode.In(r, unicode.Syriac, unicode.Mongolian, unicode.Myanmar, unicode.Khmer))
 }
+
+// arabic takes the whole block, since Unicode gives its vowel marks, punctuation
+// and tatweel to no one script.
+func arabic(r rune) bool { return (r >= 0x0600 && r <= 0x06FF) || unicode.Is(unicode.Arabic, r) }
+
+func readsLeftward(r rune) bool { return !unseen(r) && (arabic(r) || unicode.Is(unicode.Hebrew, r)) }
 
 func pictograph(r rune) bool {
 	return r > unicode.MaxASCII && r != utf8.RuneError &&

@@ -1,0 +1,34 @@
+package change_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"aerie/internal/change"
+)
+
+func TestCheckText(t *testing.T) {
+	full := strings.Repeat("a", change.MaxFileBytes)
+	for content, want := range map[string]error{
+		"": nil, "\uFEFFé\r\n": nil, full: nil, full + "a": change.ErrTooLarge,
+		"a\x00": change.ErrInvalid, "caf\xe9": change.ErrInvalid,
+	} {
+		err := change.CheckText("os:a.md", content)
+		if !errors.Is(err, want) || (err != nil && (!strings.Contains(err.Error(), "os:a.md") || change.Hint(err) == "")) {
+			t.Errorf("%.10q gives %v, want %v with the file's name and a hint", content, err, want)
+		}
+	}
+}
+
+func TestUnmetNamesTheNextStep(t *testing.T) {
+	for state, want := range map[change.State]string{
+		change.Applied: "", change.Superseded: "aerie show 13", change.Stale: "aerie retry 12", change.Refused: "aerie show 12",
+	} {
+		err := change.Proposal{ID: 12, State: state, SupersededBy: 13}.Unmet(change.Applied)
+		if hint := change.Hint(fmt.Errorf("wrapped: %w", err)); !strings.HasSuffix(hint, want) || errors.Is(err, change.ErrConflict) != (want != "") {
+			t.Errorf("%s gives %v with the hint %q, want %q", state, err, hint, want)
+		}
+	}
+}
