@@ -45,7 +45,7 @@ func (p *Policy) Judge(paths ...string) change.Verdict {
 }
 
 func combine(a, b change.Verdict) change.Verdict {
-	if a.Tier.Above(b.Tier) {
+	if a.Tier.Above(b.Tier) || (a.Tier == b.Tier && b.Rule == "") {
 		b.Tier, b.Rule = a.Tier, a.Rule
 	}
 	b.Barred = cmp.Or(b.Barred, a.Barred)
@@ -66,6 +66,7 @@ func (p *Policy) judge(path string) change.Verdict {
 		return change.Verdict{Tier: change.Deny, Barred: why}
 	}
 	var v change.Verdict
+	var hiddenBy string
 	for _, rule := range p.Rules {
 		if !p.matches(rule, path) {
 			continue
@@ -75,7 +76,9 @@ func (p *Policy) judge(path string) change.Verdict {
 			v.Tier, v.Rule = rule.Tier, rule.String()
 		}
 		set(&v.Auto, rule.Auto)
-		set(&v.Hidden, rule.Hidden)
+		if rule.Hidden != nil {
+			v.Hidden, hiddenBy = *rule.Hidden, rule.String()
+		}
 		set(&v.Label, rule.Label)
 		v.Watch = cmp.Or(rule.Watch, v.Watch)
 		if rule.Verify != nil {
@@ -85,8 +88,8 @@ func (p *Policy) judge(path string) change.Verdict {
 			v.Writers = rule.Writers
 		}
 	}
-	if v.Hidden {
-		v.Tier = change.Deny
+	if v.Hidden && v.Tier != change.Deny {
+		v.Tier, v.Rule = change.Deny, hiddenBy
 	}
 	v.Tier = cmp.Or(v.Tier, change.Approval)
 	v.Auto = v.Auto && v.Tier == change.Free
@@ -124,7 +127,7 @@ func (p *Policy) matches(rule change.Rule, path string) bool {
 	dir := p.Roots[i].Dir
 	// Each test leans to the strict side: an exception to a strict rule must match
 	// exactly, and an exception to a free rule matches in any spelling.
-	strict := rule.Tier != change.Free
+	strict := rule.Tier != change.Free || (rule.Hidden != nil && *rule.Hidden)
 	return match(dir, rule.Glob, path, strict) &&
 		!slices.ContainsFunc(rule.Except, func(glob string) bool { return match(dir, glob, path, !strict) })
 }
