@@ -14,13 +14,15 @@ import (
 	"aerie/internal/change/text"
 )
 
+const bom = "\uFEFF"
+
 // Invisible warns of characters that a reader of the diff would not see.
 func Invisible(_ context.Context, f change.File) []change.Finding {
 	// A character is old only on a line that the file already had, so that one
 	// harmless mark is no licence to put the same mark elsewhere.
 	had := map[string]int{}
-	for line := range strings.Lines(f.Before.Text) {
-		had[strings.TrimRight(line, "\r\n")]++
+	for line := range strings.Lines(strings.TrimPrefix(f.Before.Text, bom)) {
+		had[strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")]++
 	}
 	after := f.After.Text
 	first, fresh, old := -1, 0, 0
@@ -30,7 +32,9 @@ func Invisible(_ context.Context, f change.File) []change.Finding {
 			start := strings.LastIndexByte(after[:at], '\n') + 1
 			line, _, _ := strings.Cut(after[start:], "\n")
 			lineEnd = start + len(line)
-			line = strings.TrimRight(line, "\r")
+			if line = strings.TrimSuffix(line, "\r"); start == 0 {
+				line = strings.TrimPrefix(line, bom)
+			}
 			known = had[line] > 0
 			had[line]--
 		}

@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
+	"regexp"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
+	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v4/plugin/loaderlimits"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
@@ -81,59 +81,67 @@ func jsonFault(source string) *fault {
 	return nil
 }
 
+// The parser reads YAML 1.2, but refuses a file that says so.
+var version = regexp.MustCompile(`(?m)^(%YAML[ \t]+1)\.2`)
+
+// yamlFault does not use goccy/go-yaml, as the settings do: that refuses some valid
+// files, and its time grows with the square of the number of keys in a mapping.
 func yamlFault(source string) *fault {
-	tokens := lexer.Tokenize(strings.ReplaceAll(source, "\r\n", "\n"))
-	// The depth is measured first, since the parser's cost grows with its square.
-	if t := tooDeepAt(tokens); t != nil {
-		return &fault{t.Position.Line, t.Position.Column, tooDeep}
-	}
-	if _, err := parser.Parse(tokens, 0); err != nil {
-		if e, ok := errors.AsType[yaml.Error](err); ok && e.GetToken() != nil {
-			return &fault{e.GetToken().Position.Line, e.GetToken().Position.Column, e.GetMessage()}
+	limit := loaderlimits.DepthFunc(func(depth int, _ *loaderlimits.DepthContext) error {
+		if depth > change.MaxDepth {
+			return errors.New(tooDeep)
 		}
+		return nil
+	})
+	loader, err := yaml.NewLoader(strings.NewReader(version.ReplaceAllString(source, "$1.1")), yaml.WithPlugin(loaderlimits.New(limit)))
+	for err == nil {
+		// A node keeps its aliases unexpanded: a small file can expand to gigabytes.
+		var document yaml.Node
+		if err = loader.Load(&document); err == nil {
+			if f := nodeFault(&document, 0); f != nil {
+				return f
+			}
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	e, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
 		return &fault{1, 1, err.Error()}
 	}
-	// Aliases are looked up, never expanded: a small file can expand to gigabytes.
-	anchors := map[string]bool{}
-	for _, t := range tokens {
-		switch {
-		case t.Next == nil:
-		case t.Type == token.AnchorType:
-			anchors[t.Next.Value] = true
-		case t.Type == token.AliasType && !anchors[t.Next.Value]:
-			return &fault{t.Position.Line, t.Position.Column, fmt.Sprintf("*%s names no anchor; quote it if it is text", t.Next.Value)}
-		}
+	f := &fault{e.Mark.Line, e.Mark.Column, e.Message}
+	if e.Mark.Line == 0 { // a character that YAML forbids has only an offset
+		f.line, f.column = text.Position(source, e.Mark.Index)
 	}
-	return nil
+	if e.ContextMsg != "" && e.ContextMark.Line > 0 && e.ContextMark.Line != f.line {
+		f.cause += fmt.Sprintf(", %s that starts at line %d", e.ContextMsg, e.ContextMark.Line)
+	}
+	if strings.HasSuffix(e.ContextMsg, "an alias") || strings.HasPrefix(e.Message, "unknown anchor") {
+		f.cause += "; text that starts with * needs quotes"
+	}
+	return f
 }
 
-// tooDeepAt returns the token that opens one level too many. A block's level is
-// known by its column, and a list counts as half a column to the right of its key.
-func tooDeepAt(tokens token.Tokens) *token.Token {
-	var blocks []int
-	flows := 0
-	open := func(indent int) {
-		for len(blocks) > 0 && blocks[len(blocks)-1] >= indent {
-			blocks = blocks[:len(blocks)-1]
+// nodeFault finds a repeated key, and the true depth: the parser counts brackets
+// and indentation apart.
+func nodeFault(node *yaml.Node, depth int) *fault {
+	if node.Kind == yaml.MappingNode || node.Kind == yaml.SequenceNode {
+		if depth++; depth > change.MaxDepth {
+			return &fault{node.Line, node.Column, tooDeep}
 		}
-		blocks = append(blocks, indent)
 	}
-	for _, t := range tokens {
-		switch {
-		case t.Type == token.SequenceStartType || t.Type == token.MappingStartType:
-			flows++
-		case t.Type == token.SequenceEndType || t.Type == token.MappingEndType:
-			flows = max(flows-1, 0)
-		case flows > 0:
-		case t.Type == token.SequenceEntryType:
-			open(2*t.Position.Column + 1)
-		case t.Type == token.MappingKeyType:
-			open(2 * t.Position.Column)
-		case t.Type == token.MappingValueType && t.Prev != nil:
-			open(2 * t.Prev.Position.Column)
+	lines := map[[2]string]int{}
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 && child.Kind == yaml.ScalarNode && child.Value != "<<" {
+			key := [2]string{child.Tag, child.Value}
+			if line, repeated := lines[key]; repeated {
+				return &fault{child.Line, child.Column, fmt.Sprintf("the key %q is already on line %d", child.Value, line)}
+			}
+			lines[key] = child.Line
 		}
-		if len(blocks)+flows > change.MaxDepth {
-			return t
+		if f := nodeFault(child, depth); f != nil {
+			return f
 		}
 	}
 	return nil
