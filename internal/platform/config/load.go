@@ -1,21 +1,26 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-viper/mapstructure/v2"
 	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
 	"github.com/knadh/koanf/providers/confmap"
 	"github.com/knadh/koanf/providers/env/v2"
 	"github.com/knadh/koanf/v2"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -28,7 +33,7 @@ func ReadText(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	b, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), b)
+	b, _, err = transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), b)
 	return strings.ReplaceAll(string(b), "\r\n", "\n"), err
 }
 
@@ -39,6 +44,9 @@ func Load(home Home, environ []string) (*Settings, error) {
 		return nil, change.Errorf(change.ErrNotFound, "there is no %s", home.Settings()).
 			Hintf("make one: aerie init --sample, or aerie init --preset personal-os")
 	}
+	if errors.Is(err, encoding.ErrInvalidUTF8) {
+		return nil, change.Errorf(change.ErrInvalid, "%s is not UTF-8 text", home.Settings()).Hintf("save it as UTF-8")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("read the settings: %w", err)
 	}
@@ -47,16 +55,20 @@ func Load(home Home, environ []string) (*Settings, error) {
 
 // Parse is Load for a text that need not be on disk.
 func Parse(home Home, source string, environ []string) (*Settings, error) {
-	s, faults := parse(source, environ)
+	var s *Settings
+	keys, faults := survey(source)
 	if len(faults) == 0 {
-		faults = s.complete(home)
+		s, faults = decode(source, environ)
+	}
+	if len(faults) == 0 {
+		faults = s.complete(home, keys)
 	}
 	if len(faults) == 0 {
 		return s, nil
 	}
 	lines := make([]string, len(faults))
 	for i, f := range faults {
-		lines[i] = home.Settings() + f.place(source) + ": " + f.message
+		lines[i] = f.place(home, keys, environ) + ": " + f.message
 	}
 	return nil, change.Errorf(change.ErrInvalid, "%s", strings.Join(lines, "\n")).
 		Hintf("correct the file and try again; docs/settings.md lists every key")
@@ -72,30 +84,75 @@ func faultAt(key, format string, args ...any) fault {
 	return fault{key: key, message: key + " " + fmt.Sprintf(format, args...)}
 }
 
-func (f fault) place(source string) string {
-	if f.line > 0 {
-		return fmt.Sprintf(", line %d", f.line)
+// place names the variable or the line that the mistake is in.
+func (f fault) place(home Home, keys keyLines, environ []string) string {
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		if key, _ := variableKey(name, value); strings.HasPrefix(name, "AERIE_") && key != "" && (under(key, f.key) || under(f.key, key)) {
+			return name
+		}
 	}
-	file, err := parser.ParseBytes([]byte(source), 0)
-	path, pathErr := yaml.PathString("$." + f.key)
-	if err != nil || pathErr != nil || f.key == "" {
-		return ""
+	if line := cmp.Or(f.line, keys[f.key]); line > 0 {
+		return fmt.Sprintf("%s, line %d", home.Settings(), line)
 	}
-	if node, err := path.FilterFile(file); err == nil && node != nil {
-		return fmt.Sprintf(", line %d", node.GetToken().Position.Line)
-	}
-	return ""
+	return home.Settings()
 }
 
-func parse(source string, environ []string) (*Settings, []fault) {
+func under(key, section string) bool {
+	return key == section || strings.HasPrefix(key, section+".") || strings.HasPrefix(key, section+"[")
+}
+
+// keyLines holds the line of each key and list entry, such as rules[2].tier.
+type keyLines map[string]int
+
+func (k keyLines) Visit(node ast.Node) ast.Visitor {
+	if node != nil && node.GetToken() != nil {
+		// A key is visited before its value, which has the same path.
+		key := strings.ReplaceAll(strings.TrimPrefix(node.GetPath(), "$."), "'", "")
+		k[key] = cmp.Or(k[key], node.GetToken().Position.Line)
+	}
+	return k
+}
+
+// quoted is how the parser's messages cite the file, which may hold a secret.
+var quoted = regexp.MustCompile(` ?".*"`)
+
+func syntaxFault(err error) []fault {
+	if e, ok := errors.AsType[yaml.Error](err); ok && e.GetToken() != nil {
+		at, cause := e.GetToken().Position, quoted.ReplaceAllString(e.GetMessage(), "")
+		return []fault{{line: at.Line, message: fmt.Sprintf("not valid YAML at column %d: %s", at.Column, cause)}}
+	}
+	return []fault{{message: "not valid YAML"}}
+}
+
+// survey finds the keys' lines, and what the decoder would drop or misread unsaid.
+func survey(source string) (keys keyLines, faults []fault) {
+	file, err := parser.ParseBytes([]byte(source), 0)
+	if err != nil {
+		return nil, syntaxFault(err)
+	}
+	keys = keyLines{}
+	for _, doc := range file.Docs {
+		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		if len(keys) > 0 {
+			return nil, []fault{{line: doc.Body.GetToken().Position.Line, message: "a second document would be ignored; remove the --- above it"}}
+		}
+		ast.Walk(keys, doc.Body)
+		for _, number := range ast.Filter(ast.IntegerType, doc.Body) {
+			if t := number.GetToken(); t.Type == token.OctetIntegerType {
+				faults = append(faults, fault{line: t.Position.Line, message: "a number that starts with 0 is octal in YAML; drop the 0, or put it in quotes"})
+			}
+		}
+	}
+	return keys, faults
+}
+
+func decode(source string, environ []string) (*Settings, []fault) {
 	var tree map[string]any // koanf's own form of a document
 	if err := yaml.Unmarshal([]byte(source), &tree); err != nil {
-		// The error's own text quotes the file, which may hold a secret.
-		if e, ok := errors.AsType[yaml.Error](err); ok && e.GetToken() != nil {
-			at := e.GetToken().Position
-			return nil, []fault{{line: at.Line, message: fmt.Sprintf("not valid YAML at column %d: %s", at.Column, e.GetMessage())}}
-		}
-		return nil, []fault{{message: "not valid YAML"}}
+		return nil, syntaxFault(err)
 	}
 	k := koanf.New(".")
 	variables := env.Provider(".", env.Opt{Prefix: "AERIE_", TransformFunc: variableKey, EnvironFunc: func() []string { return environ }})
@@ -111,7 +168,12 @@ func parse(source string, environ []string) (*Settings, []fault) {
 	faults := decodeFaults(err)
 	slices.Sort(seen.Unused)
 	for _, key := range seen.Unused {
-		faults = append(faults, faultAt(key, "is not a setting; here you can use %s", strings.Join(siblings(key), ", ")))
+		names := siblings(key)
+		advice := "here you can use " + strings.Join(names, ", ")
+		if slices.Contains(names, key[strings.LastIndexByte(key, '.')+1:]) {
+			advice = "write each part as a key of its own, inside the one before"
+		}
+		faults = append(faults, faultAt(key, "is not a setting; %s", advice))
 	}
 	return s, faults
 }

@@ -33,22 +33,23 @@ type Hop struct {
 // not exist. It also returns each link that it passed, since policy judges them all.
 func Follow(path string) (resolved string, hops []Hop, err error) {
 	const mostLinks = 40
-	asked := path
-	for at := 1; at <= len(path); at++ {
-		if at < len(path) && path[at] != '/' {
-			continue
-		}
-		target, err := os.Readlink(path[:at])
+	resolved, rest := "/", strings.Split(path, "/")
+	for len(rest) > 0 {
+		// One part at a time, since .. after a link is the parent of where it leads.
+		next := filepath.Join(resolved, rest[0])
+		rest = rest[1:]
+		target, err := os.Readlink(next)
 		if err != nil {
+			resolved = next
 			continue
 		}
-		if hops = append(hops, Hop{Link: path[:at], Path: path}); len(hops) > mostLinks {
-			return "", nil, change.Errorf(change.ErrInvalid, "%s leads into a loop of symlinks", asked).Hintf("repair the link, or name the file itself")
+		if hops = append(hops, Hop{Link: next, Path: filepath.Join(next, filepath.Join(rest...))}); len(hops) > mostLinks {
+			return "", nil, change.Errorf(change.ErrInvalid, "%s leads into a loop of symlinks", path).Hintf("repair the link, or name the file itself")
 		}
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(filepath.Dir(path[:at]), target)
+		if filepath.IsAbs(target) {
+			resolved = "/"
 		}
-		path, at = filepath.Join(target, path[at:]), 0
+		rest = append(strings.Split(target, "/"), rest...)
 	}
-	return path, hops, nil
+	return resolved, hops, nil
 }

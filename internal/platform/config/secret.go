@@ -18,6 +18,9 @@ type Secret string
 
 func (Secret) String() string { return text.Masked }
 
+// GoString keeps it out of %#v too.
+func (Secret) GoString() string { return text.Masked }
+
 // Variable returns the name in env:NAME.
 func (s Secret) Variable() (name string, ok bool) { return strings.CutPrefix(string(s), "env:") }
 

@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // a container may have no zone files
@@ -19,8 +20,9 @@ import (
 var rootName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]*$`)
 
 // complete fills in what follows from the written values, and returns the mistakes.
-func (s *Settings) complete(home Home) (faults []fault) {
-	if _, _, err := net.SplitHostPort(s.Listen); err != nil {
+func (s *Settings) complete(home Home, keys keyLines) (faults []fault) {
+	_, port, _ := net.SplitHostPort(s.Listen)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 		faults = append(faults, faultAt("listen", "must be a host and a port, such as 127.0.0.1:7421"))
 	}
 	s.Location = time.Local
@@ -32,7 +34,12 @@ func (s *Settings) complete(home Home) (faults []fault) {
 	}
 	faults = append(faults, s.completeRoots(home)...)
 	for i, rule := range s.Rules {
-		faults = append(faults, s.checkRule(fmt.Sprintf("rules[%d]", i), rule)...)
+		key := fmt.Sprintf("rules[%d]", i)
+		faults = append(faults, s.checkRule(key, rule)...)
+		// Read as unset, it would leave the path to a looser rule.
+		if rule.Tier == "" && keys[key+".tier"] > 0 {
+			faults = append(faults, faultAt(key+".tier", "is empty; it must be free, approval or deny"))
+		}
 	}
 	if z := s.Chat.Zulip; z != nil {
 		faults = append(faults, required("chat.zulip", "site", z.Site, "email", z.Email, "key", string(z.Key))...)
