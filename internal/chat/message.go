@@ -68,7 +68,7 @@ func inline(s string, limit int) string {
 // code shows anyone's text as inline code. A mention is inert there; the zero-width
 // space keeps it so in a notification, or when someone quotes it.
 func code(s string) string {
-	s = strings.NewReplacer("`", "ˋ", "@", "@\u200B", "**", "*\u200B*", "\n", " ").Replace(text.Safe(s))
+	s = strings.NewReplacer("`", "ˋ", "@", "@\u200B", "\n", " ").Replace(text.Safe(s))
 	if strings.HasSuffix(s, `\`) {
 		s += " "
 	}

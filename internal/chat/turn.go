@@ -117,7 +117,7 @@ func (t *turn) obey(ctx context.Context) error {
 		return t.answer(ctx, "help", say("%s", helpText))
 	default:
 		here, _, err := t.waitingHere(ctx)
-		if err != nil || (len(here) == 0 && !t.Addressed) {
+		if err != nil || t.Text == "" || (len(here) == 0 && !t.Addressed) {
 			return err
 		}
 		return t.answer(ctx, "talk", say("That decides nothing. Answer with just `go` or `no, <reason>`, or ask for `help`."))

@@ -3,7 +3,6 @@ package terminal
 import (
 	"io"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/fatih/color"
@@ -24,11 +23,6 @@ func NewScreen(out io.Writer) Screen {
 	colour := isFile && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
 	return Screen{out, (colour || os.Getenv("CLICOLOR_FORCE") == "1") && os.Getenv("NO_COLOR") == ""}
 }
-
-var (
-	bold       = regexp.MustCompile(`\*\*(.+?)\*\*`)
-	inlineCode = regexp.MustCompile("`([^`]*)`")
-)
 
 // Show writes one message. The only escape codes that it writes are its own.
 func (s Screen) Show(markdown string) {
@@ -55,18 +49,26 @@ func (s Screen) Show(markdown string) {
 	_, _ = io.WriteString(s.out, b.String())
 }
 
+// prose paints a line of bold and inline code, which is all the Markdown that Aerie writes.
 func (s Screen) prose(line string) string {
-	// A zero-width space here is one that chat put in to keep a mention or stars inert.
-	const inert = "\x00"
-	line = strings.ReplaceAll(text.Reveal(line), "<U+200B>", inert)
-	line = bold.ReplaceAllStringFunc(line, func(m string) string { return s.paint(m[2:len(m)-2], color.Bold) })
-	line = inlineCode.ReplaceAllStringFunc(line, func(m string) string {
-		if !s.colour {
-			return m
+	var b strings.Builder
+	isBold := false
+	for i, span := range strings.Split(text.Reveal(strings.ReplaceAll(line, "@\u200B", "@")), "`") {
+		switch {
+		case i%2 == 1 && s.colour:
+			b.WriteString(s.paint(span, color.FgCyan))
+		case i%2 == 1:
+			b.WriteString("`" + span + "`")
+		default:
+			for j, words := range strings.Split(span, "**") {
+				if isBold = isBold != (j > 0); isBold && words != "" {
+					words = s.paint(words, color.Bold)
+				}
+				b.WriteString(words)
+			}
 		}
-		return s.paint(m[1:len(m)-1], color.FgCyan)
-	})
-	return strings.ReplaceAll(strings.NewReplacer("@"+inert, "@", "*"+inert, "*").Replace(line), inert, "<U+200B>")
+	}
+	return b.String()
 }
 
 func (s Screen) diffLine(line string) string {

@@ -1,0 +1,141 @@
+//go:build bench
+
+package app_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/postgres/pgtest"
+)
+
+// benchWorld runs the built program on a private Postgres, with every fsync in place.
+func benchWorld(t *testing.T, files int, more string) (*world, *os.Process) {
+	w := newWorld(t)
+	w.database = ""
+	w.configure(more)
+	for i := 2; i < files; i++ {
+		w.write(fmt.Sprintf("os/notes/%02d/%d.md", i%50, i), strings.Repeat(fmt.Sprintln("line", i), 40))
+	}
+	// Git reads again each file that is as young as the index, which no real repository is.
+	w.run("find", ".", "-name", ".git", "-prune", "-o", "-type", "f", "-exec", "touch", "-t", "202001010000", "{}", "+")
+	w.git("add", ".")
+	w.git("commit", "-qm", "notes", "--allow-empty")
+	w.git("gc", "--quiet")
+	process, wait := w.spawn("../../.build/aerie")
+	t.Cleanup(func() { _ = process.Signal(syscall.SIGTERM); wait() })
+	return w, process
+}
+
+// privateURL finds the private server of a running world.
+func (w *world) privateURL() string {
+	socket := strings.Split(w.read("home/postgres/data/postmaster.pid"), "\n")[4]
+	return "postgres://aerie:" + w.read("home/postgres/password") + "@/personal_os?host=" + socket
+}
+
+type timings []time.Duration
+
+// time runs work once the background work of the step before has died down.
+func (ts *timings) time(work func()) {
+	time.Sleep(40 * time.Millisecond)
+	began := time.Now()
+	work()
+	*ts = append(*ts, time.Since(began))
+}
+
+func (ts timings) ms(percentile int) float64 {
+	return float64(slices.Sorted(slices.Values(ts))[(len(ts)-1)*percentile/100]) / float64(time.Millisecond)
+}
+
+func figure(t *testing.T, what string, got, most float64, detail string) {
+	fmt.Printf("%-46s %7.2f  (at most %g)  %s\n", what, got, most, detail)
+	if got > most {
+		t.Errorf("%s is past its target", what)
+	}
+}
+
+func ratio(t *testing.T, what string, got, baseline timings, most float64) {
+	figure(t, what, got.ms(50)/baseline.ms(50), most, fmt.Sprintf("medians of %d: %.2f ms against %.2f ms", len(got), got.ms(50), baseline.ms(50)))
+}
+
+func TestBenchApproval(t *testing.T) {
+	for _, c := range []struct {
+		files int
+		most  float64
+	}{{50, 3}, {5000, 2}} {
+		t.Run(fmt.Sprint(c.files), func(t *testing.T) {
+			w, _ := benchWorld(t, c.files, "")
+			var byAerie, byHand timings
+			for i := range 100 {
+				p := w.propose(add(briefPath, fmt.Sprint("proposed ", i)))
+				byAerie.time(func() { w.expect(w.decide("approve", p.ID), 200, change.Applied) })
+				w.write(briefFile, w.read(briefFile)+"by hand\n")
+				byHand.time(func() {
+					w.git("add", "prompts/brief.md")
+					w.git("commit", "-qm", "by hand")
+				})
+			}
+			ratio(t, fmt.Sprintf("approval / git by hand, %d files", c.files), byAerie, byHand, c.most)
+		})
+	}
+}
+
+func TestBenchHistory(t *testing.T) {
+	fresh, _ := benchWorld(t, 50, "")
+	old, _ := benchWorld(t, 50, "")
+	pgtest.Exec(t, old.privateURL(), pastProposals(100_000, "applied"),
+		"INSERT INTO aerie.proposal_bodies SELECT id, diff::bytea, diff::bytea, diff::bytea FROM aerie.proposals",
+		"INSERT INTO aerie.proposal_files SELECT '"+old.path(briefFile)+"', id FROM aerie.proposals",
+		`INSERT INTO aerie.events SELECT n, now(), 'applied', (n + 2) / 3, 'owner', 'a change', md5(n::text), md5(n::text), md5(n::text) FROM generate_series(1, 300000) n`,
+		`INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, subject, state, waiting, created_at)
+		 SELECT 'terminal', 'card ' || id, id, 'applied', '', '', 0, title, 'sent', false, now() FROM aerie.proposals`,
+		"INSERT INTO aerie.chat_posts (outbox_id, transport, text, file_name, state, thread, position) SELECT id, 'terminal', repeat(key, 20), '', 'sent', 'terminal', id FROM aerie.chat_outbox",
+		"VACUUM ANALYZE", "CHECKPOINT")
+	var propose, approve, list, waiting [2]timings
+	// The first rounds fill a page, so that both lists have as much to send.
+	const warmUp = 50
+	for round := range warmUp + 150 {
+		for i, w := range []*world{fresh, old} {
+			if round < warmUp {
+				w.apply(add(briefPath, fmt.Sprint("line ", round)))
+				continue
+			}
+			var p reply
+			propose[i].time(func() { p = w.propose(add(briefPath, fmt.Sprint("line ", round))) })
+			waiting[i].time(func() { equal(t, w.call("owner", "GET", "/v1/proposals?state=pending", "").Status, 200) })
+			approve[i].time(func() { w.expect(w.decide("approve", p.ID), 200, change.Applied) })
+			list[i].time(func() { equal(t, w.call("owner", "GET", "/v1/proposals", "").Status, 200) })
+		}
+	}
+	ratio(t, "proposing, 100,000 past / none", propose[1], propose[0], 1.2)
+	ratio(t, "approving, 100,000 past / none", approve[1], approve[0], 1.2)
+	ratio(t, "listing, 100,000 past / none", list[1], list[0], 1.2)
+	ratio(t, "listing the pending, 100,000 past / none", waiting[1], waiting[0], 1.2)
+}
+
+func residentMB(t *testing.T, process *os.Process) float64 {
+	out, err := exec.CommandContext(t.Context(), "ps", "-o", "rss=", "-p", strconv.Itoa(process.Pid)).Output()
+	kilobytes, _ := strconv.ParseFloat(regexp.MustCompile(`\d+`).FindString(string(out)), 64)
+	if err != nil || kilobytes == 0 {
+		t.Fatal("ps gave no size: ", err)
+	}
+	return kilobytes * 1024 / 1e6
+}
+
+func TestBenchIdleMemory(t *testing.T) {
+	w, process := benchWorld(t, 50, "")
+	for i := range 100 {
+		w.apply(add(briefPath, fmt.Sprint("line ", i)))
+	}
+	time.Sleep(10 * time.Second)
+	figure(t, "idle memory in MB, Postgres aside", residentMB(t, process), 60, "resident, 10 s after 100 applies")
+}

@@ -1,0 +1,464 @@
+package chattest
+
+import (
+	"encoding/json"
+	"fmt"
+	"html"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// The users of the Zulip stand-in. Each one's address is user<id>@chat.example.test.
+const (
+	ZulipBot      = 31
+	ZulipOwner    = 12
+	ZulipStranger = 13
+	ZulipOtherBot = 14
+)
+
+// ZulipKey returns a user's API key.
+func ZulipKey(user int) string { return fmt.Sprintf("zulip-test-%d-opensesame", user) }
+
+func zulipEmail(user int) string { return fmt.Sprintf("user%d@chat.example.test", user) }
+
+var (
+	zulipNames   = map[int]string{ZulipBot: "Aerie", ZulipOwner: "Owner", ZulipStranger: "Stranger", ZulipOtherBot: "Other Bot"}
+	zulipStreams = map[int]string{7: "eagle", 8: "daily"}
+)
+
+// Zulip is a stand-in for a Zulip server. Its exported fields are set before use.
+type Zulip struct {
+	*Network
+	// Level is its feature level, and Longest its limit on a message.
+	Level, Longest int
+	// Repeat makes it deliver each event twice.
+	Repeat bool
+
+	t   testing.TB
+	mux *http.ServeMux
+
+	mu          sync.Mutex
+	changed     chan struct{}
+	messages    []*zulipMessage
+	queues      map[string]*zulipQueue
+	registered  int
+	uploads     []string
+	outside     map[int]bool // the channels that the bot is not subscribed to
+	deactivated map[int]bool
+	refusing    func(content string) bool
+}
+
+type zulipMessage struct {
+	id, sender, stream int
+	users              []int
+	topic, content     string
+	client             string
+	edited, moved      int64
+	reactions          []object
+	botHears           bool
+}
+
+type zulipQueue struct {
+	events      []object
+	next, acked int
+	markdown    bool
+	types       string
+}
+
+// NewZulip starts a server with the channels eagle and daily, which everyone is in.
+func NewZulip(t testing.TB) *Zulip {
+	z := &Zulip{
+		Level: 420, Longest: 10_000, t: t, mux: http.NewServeMux(), changed: make(chan struct{}),
+		queues: map[string]*zulipQueue{}, outside: map[int]bool{}, deactivated: map[int]bool{},
+	}
+	for pattern, handle := range map[string]func(user int, r *http.Request) object{
+		"GET /users/me": func(user int, _ *http.Request) object { return z.user(user) },
+		"GET /users":    z.listUsers, "GET /users/{id}": z.getUser, "GET /get_stream_id": z.streamID,
+		"GET /users/{id}/subscriptions/{stream}": func(_ int, r *http.Request) object {
+			return object{"is_subscribed": number(r.PathValue("id")) != ZulipBot || !z.outside[number(r.PathValue("stream"))]}
+		},
+		"POST /register": z.register, "GET /events": z.poll,
+		"DELETE /events": func(_ int, r *http.Request) object { delete(z.queues, r.FormValue("queue_id")); return object{} },
+		"POST /messages": z.send, "GET /messages": z.list, "GET /messages/{id}": z.get, "PATCH /messages/{id}": z.edit,
+		"POST /messages/{id}/reactions": z.react, "DELETE /messages/{id}/reactions": z.react, "POST /user_uploads": z.upload,
+	} {
+		method, path, _ := strings.Cut(pattern, " ")
+		z.mux.HandleFunc(method+" /api/v1"+path, func(w http.ResponseWriter, r *http.Request) { z.answer(w, r, handle) })
+	}
+	z.mux.HandleFunc("GET /user_uploads/{n}/{name}", func(w http.ResponseWriter, r *http.Request) {
+		defer z.lock()()
+		_, _ = io.WriteString(w, z.uploads[number(r.PathValue("n"))])
+	})
+	z.Network = newNetwork(t, z)
+	return z
+}
+
+// Settings is the bot's entry under `chat` in aerie.yaml.
+func (z *Zulip) Settings() string {
+	return fmt.Sprintf("  zulip: {site: %q, email: %s, key: %s, approvers: [%d, %d], channels: [eagle, daily]}\n",
+		z.URL, zulipEmail(ZulipBot), ZulipKey(ZulipBot), ZulipOwner, ZulipOtherBot)
+}
+
+// As returns a user of the server.
+func (z *Zulip) As(user int) *ZulipUser {
+	return NewZulipUser(z.t, z.URL, zulipEmail(user), ZulipKey(user), "eagle", zulipEmail(ZulipBot))
+}
+
+func (z *Zulip) lock() (unlock func()) {
+	z.mu.Lock()
+	return z.mu.Unlock
+}
+
+func number(s string) int {
+	n, _ := strconv.Atoi(s)
+	return n
+}
+
+func (z *Zulip) ServeHTTP(w http.ResponseWriter, r *http.Request) { z.mux.ServeHTTP(w, r) }
+
+func (*Zulip) fromBot(r *http.Request) bool {
+	email, _, _ := r.BasicAuth()
+	return email == zulipEmail(ZulipBot)
+}
+
+func (*Zulip) rateHeaders(h http.Header, limit, left int, reset time.Duration) {
+	h.Set("X-RateLimit-Limit", strconv.Itoa(limit))
+	h.Set("X-RateLimit-Remaining", strconv.Itoa(left))
+	h.Set("X-RateLimit-Reset", fmt.Sprintf("%.3f", float64(time.Now().Add(reset).UnixMilli())/1000))
+}
+
+func (*Zulip) refuse(w http.ResponseWriter, wait time.Duration) {
+	w.Header().Set("Retry-After", fmt.Sprint(wait.Seconds()))
+	writeJSON(w, http.StatusTooManyRequests, object{"result": "error", "code": "RATE_LIMIT_HIT", "msg": "API usage exceeded rate limit", "retry-after": wait.Seconds()})
+}
+
+func zulipError(code, message string) object {
+	return object{"result": "error", "code": code, "msg": message}
+}
+
+func (z *Zulip) answer(w http.ResponseWriter, r *http.Request, handle func(int, *http.Request) object) {
+	_ = r.ParseMultipartForm(32 << 20) // also reads a plain form
+	defer z.lock()()
+	email, key, _ := r.BasicAuth()
+	user := number(strings.TrimSuffix(strings.TrimPrefix(email, "user"), "@chat.example.test"))
+	if key != ZulipKey(user) || z.deactivated[user] {
+		writeJSON(w, http.StatusUnauthorized, zulipError("INVALID_API_KEY", "Invalid API key"))
+		return
+	}
+	reply := handle(user, r)
+	if reply["result"] == "error" {
+		writeJSON(w, http.StatusBadRequest, reply)
+		return
+	}
+	reply["result"], reply["msg"] = "success", ""
+	writeJSON(w, http.StatusOK, reply)
+}
+
+func (z *Zulip) user(id int) object {
+	return object{
+		"user_id": id, "full_name": zulipNames[id], "email": zulipEmail(id), "delivery_email": nil,
+		"is_bot": id == ZulipBot || id == ZulipOtherBot, "is_active": !z.deactivated[id],
+	}
+}
+
+func (z *Zulip) getUser(_ int, r *http.Request) object {
+	if id := number(r.PathValue("id")); zulipNames[id] != "" {
+		return object{"user": z.user(id)}
+	}
+	return zulipError("BAD_REQUEST", "No such user")
+}
+
+func (z *Zulip) listUsers(int, *http.Request) object {
+	return object{"members": []object{z.user(ZulipOwner), z.user(ZulipStranger), z.user(ZulipOtherBot), z.user(ZulipBot)}}
+}
+
+func (*Zulip) streamID(_ int, r *http.Request) object {
+	for id, name := range zulipStreams {
+		if strings.EqualFold(name, r.FormValue("stream")) {
+			return object{"stream_id": id}
+		}
+	}
+	return zulipError("BAD_REQUEST", "Invalid channel name")
+}
+
+func (z *Zulip) register(_ int, r *http.Request) object {
+	z.registered++
+	id := fmt.Sprint("queue-", z.registered)
+	z.queues[id] = &zulipQueue{acked: -1, markdown: r.FormValue("apply_markdown") == "true", types: r.FormValue("event_types")}
+	reply := object{"queue_id": id, "last_event_id": -1, "zulip_version": "11.0", "zulip_feature_level": z.Level}
+	if strings.Contains(r.FormValue("fetch_event_types"), `"realm"`) {
+		reply["max_message_length"], reply["max_topic_length"], reply["event_queue_longpoll_timeout_seconds"] = z.Longest, 60, 90
+	}
+	return reply
+}
+
+func (z *Zulip) poll(_ int, r *http.Request) object {
+	last := number(r.FormValue("last_event_id"))
+	heartbeat := time.After(5 * time.Second)
+	for r.Context().Err() == nil {
+		q := z.queues[r.FormValue("queue_id")]
+		switch {
+		case q == nil:
+			return zulipError("BAD_EVENT_QUEUE_ID", "Bad event queue ID")
+		case last < q.acked || last >= q.next:
+			return zulipError("BAD_REQUEST", "Event was not in this queue")
+		}
+		q.acked = last
+		if q.events = slices.DeleteFunc(q.events, func(e object) bool { return e["id"].(int) <= last }); len(q.events) > 0 {
+			return object{"events": q.events}
+		}
+		changed, beat := z.changed, false
+		z.mu.Unlock()
+		select {
+		case <-changed:
+		case <-heartbeat:
+			beat = true
+		case <-r.Context().Done():
+		}
+		if z.mu.Lock(); beat {
+			q.add(object{"type": "heartbeat"})
+		}
+	}
+	return object{"events": []object{}}
+}
+
+func (q *zulipQueue) add(e object) {
+	e["id"] = q.next
+	q.next++
+	q.events = append(q.events, e)
+}
+
+func (z *Zulip) emit(kind string, build func(q *zulipQueue) object) {
+	for _, q := range z.queues {
+		for i := 0; strings.Contains(q.types, `"`+kind+`"`) && (i == 0 || (i == 1 && z.Repeat)); i++ {
+			e := build(q)
+			e["type"] = kind
+			q.add(e)
+		}
+	}
+	close(z.changed)
+	z.changed = make(chan struct{})
+}
+
+func (z *Zulip) hangUp() {
+	defer z.lock()()
+	clear(z.queues)
+	z.emit("", nil)
+}
+
+// Restart loses every event queue, as a restart or ten idle minutes do.
+func (z *Zulip) Restart() { z.hangUp() }
+
+// Subscribe puts the bot into the channel eagle, or takes it out.
+func (z *Zulip) Subscribe(in bool) {
+	defer z.lock()()
+	z.outside[7] = !in
+	z.emit("subscription", func(*zulipQueue) object { return object{"op": map[bool]string{true: "add", false: "remove"}[in]} })
+}
+
+// Deactivate turns a user's account off, or on again.
+func (z *Zulip) Deactivate(user int, off bool) {
+	defer z.lock()()
+	z.deactivated[user] = off
+}
+
+// Refuse makes the server fail to render the messages that match.
+func (z *Zulip) Refuse(match func(content string) bool) {
+	defer z.lock()()
+	z.refusing = match
+}
+
+// Tamper changes a message's text, whoever sent it.
+func (z *Zulip) Tamper(p Post, text string) {
+	defer z.lock()()
+	z.rewrite(z.find(p.ID), ZulipStranger, text)
+}
+
+// Mirror files a message under the owner's id, as a bridge does.
+func (z *Zulip) Mirror(thread, text string) {
+	defer z.lock()()
+	stream, topic, _ := strings.Cut(thread, "/")
+	z.add(&zulipMessage{sender: ZulipOwner, stream: number(stream), topic: topic, content: text, client: "irc_mirror"})
+}
+
+// Move renames the topic of a post, or moves it to another channel, and returns its new thread.
+func (z *Zulip) Move(p Post, stream int, topic string) string {
+	defer z.lock()()
+	from := *z.find(p.ID)
+	var ids []int
+	for _, m := range z.messages {
+		if m.stream != from.stream || !strings.EqualFold(m.topic, from.topic) {
+			continue
+		}
+		m.stream, m.topic, ids = stream, topic, append(ids, m.id)
+		if z.Level < 365 {
+			m.edited = time.Now().Unix()
+		} else if topic != "✔ "+from.topic {
+			m.moved = time.Now().Unix()
+		}
+	}
+	z.emit("update_message", func(*zulipQueue) object {
+		e := object{"user_id": ZulipOwner, "rendering_only": false, "message_id": from.id, "message_ids": ids, "flags": []string{},
+			"edit_timestamp": time.Now().Unix(), "stream_id": from.stream, "orig_subject": from.topic, "propagate_mode": "change_all"}
+		if topic != from.topic {
+			e["subject"] = topic
+		}
+		if stream != from.stream {
+			e["new_stream_id"] = stream
+		}
+		return e
+	})
+	return fmt.Sprint(stream, "/", topic)
+}
+
+func cut(s string, limit int, mark string) string {
+	if runes := []rune(s); len(runes) > limit {
+		return string(runes[:limit-len(mark)]) + mark
+	}
+	return s
+}
+
+func (z *Zulip) send(user int, r *http.Request) object {
+	content := strings.TrimLeft(strings.TrimRight(r.FormValue("content"), " \t\r\n"), "\n")
+	if content == "" || strings.Contains(content, "\x00") || (z.refusing != nil && z.refusing(content)) {
+		return zulipError("BAD_REQUEST", "Unable to render message")
+	}
+	m := &zulipMessage{sender: user, content: cut(content, z.Longest, "\n[message truncated]"), client: "website"}
+	if r.FormValue("type") == "stream" {
+		if m.stream, m.topic = number(r.FormValue("to")), cut(strings.TrimSpace(r.FormValue("topic")), 60, "..."); zulipStreams[m.stream] == "" {
+			return zulipError("STREAM_DOES_NOT_EXIST", "Channel does not exist")
+		}
+	} else if json.Unmarshal([]byte(r.FormValue("to")), &m.users) != nil {
+		return zulipError("BAD_REQUEST", "Invalid data type for recipients")
+	} else {
+		m.users = append(m.users, user)
+	}
+	z.add(m)
+	return object{"id": m.id}
+}
+
+func (z *Zulip) add(m *zulipMessage) {
+	m.id = 100 + 3*len(z.messages) // ids rise, with gaps
+	m.botHears = m.sender == ZulipBot || slices.Contains(m.users, ZulipBot) || (m.stream != 0 && !z.outside[m.stream])
+	if z.messages = append(z.messages, m); m.botHears {
+		z.emit("message", func(q *zulipQueue) object { return object{"flags": []string{}, "message": m.json(q.markdown)} })
+	}
+}
+
+func (m *zulipMessage) json(markdown bool) object {
+	o := object{
+		"id": m.id, "type": "stream", "stream_id": m.stream, "display_recipient": zulipStreams[m.stream], "subject": m.topic,
+		"sender_id": m.sender, "sender_email": zulipEmail(m.sender), "sender_full_name": zulipNames[m.sender], "client": m.client,
+		"content": m.content, "reactions": append([]object{}, m.reactions...),
+	}
+	if markdown {
+		o["content"] = "<p>" + html.EscapeString(m.content) + "</p>"
+	}
+	if m.stream == 0 {
+		var users []object
+		for _, id := range m.users {
+			users = append(users, object{"id": id, "full_name": zulipNames[id]})
+		}
+		o["type"], o["display_recipient"] = "private", users
+		delete(o, "stream_id")
+	}
+	for name, at := range map[string]int64{"last_edit_timestamp": m.edited, "last_moved_timestamp": m.moved} {
+		if at != 0 {
+			o[name] = at
+		}
+	}
+	return o
+}
+
+func (z *Zulip) find(id string) *zulipMessage {
+	if i := slices.IndexFunc(z.messages, func(m *zulipMessage) bool { return m.id == number(id) }); i >= 0 {
+		return z.messages[i]
+	}
+	return nil
+}
+
+func (z *Zulip) get(_ int, r *http.Request) object {
+	if m := z.find(r.PathValue("id")); m != nil {
+		return object{"message": m.json(r.FormValue("apply_markdown") != "false")}
+	}
+	return zulipError("BAD_REQUEST", "Invalid message(s)")
+}
+
+func (z *Zulip) list(user int, r *http.Request) object {
+	var ids []int
+	if json.Unmarshal([]byte(r.FormValue("message_ids")), &ids) == nil && z.Level < 300 {
+		return zulipError("REQUEST_VARIABLE_MISSING", "Missing 'anchor' argument")
+	}
+	anchor := number(r.FormValue("anchor"))
+	found := slices.DeleteFunc(slices.Clone(z.messages), func(m *zulipMessage) bool {
+		return (user == ZulipBot && !m.botHears) || (m.stream == 0 && !slices.Contains(m.users, user)) ||
+			(ids != nil && !slices.Contains(ids, m.id)) || m.id < anchor || (m.id == anchor && r.FormValue("include_anchor") == "false")
+	})
+	atEnd := true
+	if r.FormValue("anchor") == "newest" {
+		found = found[max(len(found)-number(r.FormValue("num_before")), 0):]
+	} else if most := number(r.FormValue("num_after")); ids == nil && len(found) > most {
+		found, atEnd = found[:most], false
+	}
+	messages := []object{}
+	for _, m := range found {
+		messages = append(messages, m.json(r.FormValue("apply_markdown") != "false"))
+	}
+	return object{"messages": messages, "found_newest": atEnd}
+}
+
+func (z *Zulip) edit(user int, r *http.Request) object {
+	m := z.find(r.PathValue("id"))
+	if m == nil || m.sender != user {
+		return zulipError("BAD_REQUEST", "You don't have permission to edit this message")
+	}
+	z.rewrite(m, user, r.FormValue("content"))
+	return object{}
+}
+
+func (z *Zulip) rewrite(m *zulipMessage, user int, content string) {
+	before := m.content
+	m.content, m.edited = content, time.Now().Unix()
+	z.emit("update_message", func(*zulipQueue) object {
+		return object{"user_id": user, "rendering_only": false, "message_id": m.id, "message_ids": []int{m.id}, "flags": []string{},
+			"edit_timestamp": m.edited, "orig_content": before, "content": content}
+	})
+}
+
+func (z *Zulip) react(user int, r *http.Request) object {
+	m, op := z.find(r.PathValue("id")), "add"
+	mine := object{"emoji_name": r.FormValue("emoji_name"), "emoji_code": r.FormValue("emoji_code"), "reaction_type": r.FormValue("reaction_type"), "user_id": user}
+	i := slices.IndexFunc(m.reactions, func(o object) bool { return o["user_id"] == user && o["emoji_code"] == mine["emoji_code"] })
+	switch {
+	case r.Method == http.MethodDelete && i >= 0:
+		m.reactions, op = slices.Delete(m.reactions, i, i+1), "remove"
+	case r.Method == http.MethodDelete:
+		return zulipError("REACTION_DOES_NOT_EXIST", "Reaction doesn't exist.")
+	case i >= 0:
+		return zulipError("REACTION_ALREADY_EXISTS", "Reaction already exists.")
+	default:
+		m.reactions = append(m.reactions, mine)
+	}
+	if !z.outside[m.stream] {
+		z.emit("reaction", func(*zulipQueue) object {
+			return object{"op": op, "message_id": m.id, "user_id": user, "emoji_name": mine["emoji_name"], "emoji_code": mine["emoji_code"], "reaction_type": mine["reaction_type"]}
+		})
+	}
+	return object{}
+}
+
+func (z *Zulip) upload(_ int, r *http.Request) object {
+	file, header, err := r.FormFile("filename")
+	if err != nil {
+		return zulipError("BAD_REQUEST", "You must specify a file to upload")
+	}
+	content, _ := io.ReadAll(file)
+	z.uploads = append(z.uploads, string(content))
+	return object{map[bool]string{true: "url", false: "uri"}[z.Level >= 272]: fmt.Sprintf("/user_uploads/%d/%s", len(z.uploads)-1, header.Filename)}
+}
