@@ -58,7 +58,7 @@ type Proposal struct {
 	Findings    []Finding `json:"findings"`
 	Sections    []Section `json:"sections,omitempty"`
 	Destructive bool      `json:"destructive"`
-	Auto        bool      `json:"auto" doc:"It needs nobody's yes"`
+	Auto        bool      `json:"auto" doc:"It is applied without waiting: under auto, or as an undo that an approver asked for"`
 	NeedsNumber bool      `json:"needs_number" doc:"It replaced another unasked, so a bare word in chat does not confirm it"`
 
 	Replaces     int64 `json:"replaces,omitempty"`

@@ -227,10 +227,12 @@ func (g *Gate) recoverAll(ctx context.Context, starting bool) error {
 		if err != nil {
 			return err
 		}
-		if !applying && !g.classify(p.Paths, p.Origin.Task).auto {
-			continue
+		if applying || g.classify(p.Paths, p.Origin.Task).auto {
+			_, err = g.applyAuto(ctx, p)
+		} else {
+			err = g.Note(ctx, change.Event{Type: change.EventHeld, Proposal: p.ID, Actor: system, Detail: "the service stopped before it was applied"})
 		}
-		if _, err := g.applyAuto(ctx, p); err != nil {
+		if err != nil {
 			return err
 		}
 	}

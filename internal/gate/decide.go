@@ -62,14 +62,10 @@ func (g *Gate) Undo(ctx context.Context, id int64, d change.Decision, from chang
 	if req == nil {
 		return p, change.Errorf(change.ErrConflict, "proposal %d cannot be undone", id).Hintf("propose the change that you want instead")
 	}
-	inverse := &draft{Request: *req, undoes: id}
+	inverse := &draft{Request: *req, undoes: id, atOnce: d.By.Approver}
 	from.Actor = d.By
 	inverse.Title, inverse.Reason, inverse.Origin = text.Clip(fmt.Sprintf("undo #%d: %s", id, p.Title), change.MaxTitle), d.Reason, from
-	undo, err := g.follow(ctx, p, inverse)
-	if err != nil || undo.State != change.Pending || !d.By.Approver || undo.Tier != change.Free || inverse.plan.Merged {
-		return undo, err
-	}
-	return g.apply(ctx, undo, d.By.String())
+	return g.follow(ctx, p, inverse)
 }
 
 // Retry files the change of a proposal that ended unapplied again, on the files as they
@@ -100,7 +96,7 @@ func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from chan
 func (g *Gate) follow(ctx context.Context, p change.Proposal, d *draft) (change.Proposal, error) {
 	next, _, err := g.propose(ctx, d)
 	switch {
-	case change.Actionable(err):
+	case change.Actionable(err) && next.ID == 0:
 		return p, change.Errorf(change.ErrConflict, "%v", err).Hintf("%s", change.Hint(err))
 	case err == nil && !next.State.Open() && next.State != change.Applied:
 		return next, next.Unmet(change.Applied)

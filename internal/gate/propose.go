@@ -23,6 +23,8 @@ type draft struct {
 	undoes, retries int64
 	// moved is set when the gate itself replaces a proposal, and says why.
 	moved string
+	// atOnce is set when an approver asks for an undo, which is then its own yes.
+	atOnce bool
 
 	plan     change.Plan
 	class    class
@@ -45,7 +47,11 @@ func (g *Gate) propose(ctx context.Context, d *draft) (p change.Proposal, fresh 
 			return p, false, noteErr
 		}
 	}
-	if err == nil && p.Auto && p.State == change.Pending {
+	switch {
+	case err != nil || p.State != change.Pending || !d.class.auto:
+	case d.atOnce:
+		p, err = g.apply(ctx, p, d.Origin.Actor.String())
+	default:
 		p, err = g.applyAuto(ctx, p)
 	}
 	return p, fresh, err
@@ -106,6 +112,8 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	if d.class, d.findings, err = g.assess(ctx, d.plan, d.Origin.Task); err != nil {
 		return err
 	}
+	d.atOnce = d.atOnce && d.class.tier == change.Free && !d.plan.Merged
+	d.class.auto = d.class.auto || d.atOnce
 	for i, f := range d.findings {
 		d.findings[i].Message = text.Safe(f.Message)
 	}
