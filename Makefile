@@ -6,7 +6,7 @@ SQLC := $(TOOLS)/sqlc-1.31.1/sqlc
 # The race detector needs cgo; the program itself never does.
 TESTFLAGS ?=
 
-.PHONY: build run test bench lint generate
+.PHONY: build run test test-live bench lint generate
 
 build:
 	@CGO_ENABLED=0 go build -o .build/aerie ./cmd/aerie
@@ -19,6 +19,9 @@ run: build
 test:
 	go run ./internal/platform/postgres/pgtest/fetch
 	go test $(TESTFLAGS) ./...
+
+test-live:
+	go test -tags live -count=1 -timeout 30m -run '^TestLive' -v ./internal/app
 
 bench: build
 	go test -tags bench -count=1 -timeout 30m -run '^TestBench' -v ./internal/app

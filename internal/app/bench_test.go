@@ -4,6 +4,7 @@ package app_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/chat/chattest"
 	"aerie/internal/platform/postgres/pgtest"
 )
 
@@ -120,6 +122,39 @@ func TestBenchHistory(t *testing.T) {
 	ratio(t, "approving, 100,000 past / none", approve[1], approve[0], 1.2)
 	ratio(t, "listing, 100,000 past / none", list[1], list[0], 1.2)
 	ratio(t, "listing the pending, 100,000 past / none", waiting[1], waiting[0], 1.2)
+}
+
+func TestBenchAnswer(t *testing.T) {
+	z, m := chattest.NewZulip(t), chattest.NewMattermost(t)
+	for _, c := range []struct {
+		name, settings string
+		network        *chattest.Network
+		owner          chattest.User
+	}{{"Zulip", z.Settings(), z.Network, z.As(chattest.ZulipOwner)}, {"Mattermost", m.Settings(), m.Network, m.As(chattest.MattermostOwner)}} {
+		t.Run(c.name, func(t *testing.T) {
+			w, _ := benchWorld(t, 50, "chat:\n"+c.settings)
+			w.connected()
+			r := &room{world: w, owner: c.owner}
+			var answers timings
+			for i := range 100 {
+				id, card := r.posted(add(briefPath, fmt.Sprint("line ", i)))
+				answered := make(chan struct{}, 1)
+				c.network.Faults(func(req *http.Request) chattest.Fault {
+					if posting(req) {
+						answered <- struct{}{}
+					}
+					return chattest.None
+				})
+				answers.time(func() {
+					c.owner.Say(card.Thread, "go")
+					<-answered
+				})
+				c.network.Faults(nil)
+				r.hears(fmt.Sprintf("#%d applied", id))
+			}
+			figure(t, "ms from go to its answer, p95, "+c.name, answers.ms(95), 250, fmt.Sprintf("of %d; the median is %.2f ms", len(answers), answers.ms(50)))
+		})
+	}
 }
 
 func residentMB(t *testing.T, process *os.Process) float64 {

@@ -2,10 +2,13 @@ package app_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"aerie/internal/change"
 	"aerie/internal/chat/chattest"
@@ -157,6 +160,32 @@ var conversations = []struct {
 			}
 		}
 	}},
+	{"one reminder, and a note at expiry", anywhere, func(t *testing.T, r *room) {
+		id, card := r.posted(add(briefPath, "a"))
+		for _, hours := range []time.Duration{50, 10, 5} {
+			r.pass(hours * time.Hour)
+			r.must(r.service.Sweep(t.Context()))
+		}
+		equal(t, r.hears("Reminder: #1", "`go 1`").Thread, card.Thread)
+		r.pass(8 * time.Hour)
+		r.must(r.service.Sweep(t.Context()))
+		equal(t, r.hears("#1 expired", "retry 1").Thread, card.Thread)
+		r.owner.Say(card.Thread, "go 1")
+		r.hears("#1 is already expired")
+		equal(t, len(r.heard("Reminder")), 1)
+		equal(t, r.state(id), change.Expired)
+	}},
+	{"a yes from before the expiry counts after a sleep", aServer, func(t *testing.T, r *room) {
+		answered, card := r.posted(add(briefPath, "a"))
+		forgotten, _ := r.posted(add("hermes:SOUL.md", "b"))
+		r.stop()
+		r.owner.React(card, chattest.Thumb)
+		r.pass(100 * time.Hour)
+		r.start()
+		r.connected()
+		r.must(r.service.Sweep(t.Context()))
+		equal(t, r.state(answered)+" "+r.state(forgotten), "applied expired")
+	}},
 	{"a long diff is split or attached, and never cut", aServer, func(t *testing.T, r *room) {
 		for i, c := range []struct {
 			content  string
@@ -168,7 +197,9 @@ var conversations = []struct {
 		} {
 			p := r.propose(put(fmt.Sprintf("os:prompts/%d.md", i), c.content))
 			card := r.card(p.ID)
-			equal(t, card[0].File != "", c.attached)
+			if r.network != nil { // a real server has its own limit
+				equal(t, card[0].File != "", c.attached)
+			}
 			equal(t, diffIn(card), p.Diff)
 			r.owner.React(card[0], chattest.Thumb)
 			r.becomes(p.ID, change.Applied)
@@ -242,6 +273,60 @@ var conversations = []struct {
 		equal(t, strings.Count(r.ignored(), "not an approver"), 5)
 		equal(t, len(r.owner.Posts()), 2)
 	}},
+	{"a send with no answer is not sent twice", aStandIn, func(t *testing.T, r *room) {
+		faults := []chattest.Fault{chattest.DropAfter, chattest.FailAfter, chattest.DropBefore, chattest.Throttle, chattest.FailAfter, chattest.FailBefore}
+		r.network.Faults(func(req *http.Request) (fault chattest.Fault) {
+			if posting(req) && len(faults) > 0 {
+				fault, faults = faults[0], faults[1:]
+			}
+			return fault
+		})
+		p := r.propose(put("os:prompts/long.md", strings.Repeat("a line of a long text\n", 1600)))
+		card := r.card(p.ID)
+		equal(t, diffIn(card), p.Diff)
+		r.owner.Say(card[0].Thread, "go")
+		r.hears("#1 applied")
+		r.settled()
+		equal(t, len(r.owner.Posts()), len(card)+2)
+	}},
+	{"a yes to half a card does not count", aStandIn, func(t *testing.T, r *room) {
+		var open atomic.Bool
+		sent := 0
+		r.network.Faults(func(req *http.Request) chattest.Fault {
+			if posting(req) && !open.Load() {
+				if sent++; sent > 1 {
+					return chattest.FailBefore
+				}
+			}
+			return chattest.None
+		})
+		id := r.propose(put("os:prompts/long.md", strings.Repeat("a line of a long text\n", 1600))).ID
+		first := r.hears("**#1 ")
+		r.stop()
+		r.owner.React(first, chattest.Thumb)
+		r.owner.Say(first.Thread, "go")
+		open.Store(true)
+		r.start()
+		r.card(id)
+		r.stays(id)
+		equal(t, len(r.heard("does not count", "card of #1")), 2)
+		r.owner.React(first, chattest.Tick)
+		r.becomes(id, change.Applied)
+	}},
+	{"a burst stays in order and inside the rate limit", aStandIn, func(t *testing.T, r *room) {
+		r.network.RateLimit(25, time.Second)
+		for i := range 50 {
+			r.propose(put(fmt.Sprintf("os:prompts/%d.md", i), "a\n"))
+		}
+		r.card(50)
+		threads := map[string]bool{}
+		for i, post := range r.owner.Posts() {
+			contains(t, post.Text, fmt.Sprintf("**#%d ", i+1), "rejects it")
+			threads[post.Thread] = true
+		}
+		equal(t, len(threads), 50)
+		equal(t, r.network.Throttled(), 0)
+	}},
 	{"an outage blocks nothing else, and a yes cannot come before its card", aStandIn, func(t *testing.T, r *room) {
 		r.network.Down(true)
 		early := r.propose(add(briefPath, "a")).ID
@@ -253,6 +338,10 @@ var conversations = []struct {
 		r.stays(early)
 		equal(t, len(r.card(early)), 1)
 	}},
+}
+
+func posting(req *http.Request) bool {
+	return req.Method == http.MethodPost && (strings.HasSuffix(req.URL.Path, "/messages") || strings.HasSuffix(req.URL.Path, "/posts"))
 }
 
 func converse(t *testing.T, has needs, open func(*testing.T) *room) {
@@ -278,6 +367,16 @@ func TestConversationsOnZulip(t *testing.T) {
 		z := chattest.NewZulip(t)
 		z.Repeat = true
 		return zulipRoom(t, z)
+	})
+}
+
+func TestConversationsOnMattermost(t *testing.T) {
+	t.Parallel()
+	converse(t, aStandIn, func(t *testing.T) *room {
+		t.Parallel()
+		m := chattest.NewMattermost(t)
+		m.Repeat = true
+		return mattermostRoom(t, m)
 	})
 }
 

@@ -169,3 +169,21 @@ func TestAnEditMadeWhileItWasDownIsKept(t *testing.T) {
 	contains(t, got.Outcome, briefPath)
 	equal(t, w.read(briefFile)+w.read("os/prompts/other.md"), "typed meanwhile\n"+absent)
 }
+
+func TestRecoveryFindsACommitThatHasMovedOutOfSight(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.git("branch", "other")
+	w.script("os/.git/hooks/post-commit", fmt.Sprintf(`kill -9 "$(cat '%s')"`, w.path("pid")))
+	_, wait := w.spawn(os.Args[0])
+	p := w.propose(add(briefPath, "proposed"))
+	_, _ = w.request("owner", "POST", "/v1/proposals/1/approve", "")
+	wait()
+	w.git("switch", "-q", "other")
+	w.must(os.Rename(w.path("os"), w.path("unmounted")))
+	w.spawn(os.Args[0])
+	equal(t, w.state(p.ID), change.Applying)
+	w.must(os.Rename(w.path("unmounted"), w.path("os")))
+	equal(t, w.decide("approve", p.ID).Commit, w.git("rev-parse", "main"))
+	equal(t, w.read(briefFile)+w.git("status", "--porcelain"), briefText)
+}

@@ -182,7 +182,7 @@ func TestAnIndexLockHeldForAMoment(t *testing.T) {
 	w := newWorld(t)
 	// The lock is taken after Aerie's first look, and let go once git has failed on it.
 	w.configure("  - {match: 'os:prompts/**', verify: [touch, .git/index.lock]}\n")
-	w.spawn(os.Args[0], w.gitShim(`"$git" "$@" || { rm -f .git/index.lock; touch "$here/met"; exit 1; }`))
+	w.spawn(os.Args[0], w.gitShim(`"$git" "$@" || { status=$?; rm -f .git/index.lock; touch "$here/met"; exit $status; }`))
 	w.expect(w.apply(add(briefPath, "a")), 200, change.Applied)
 	equal(t, w.read("met"), "")
 	equal(t, w.commitsOf(1), 1)
@@ -195,4 +195,33 @@ func (w *world) gitShim(body string) (env string) {
 	w.must(err)
 	w.script("bin/git", fmt.Sprintf("git='%s' here='%s'\n%s", git, w.dir, body))
 	return "PATH=" + w.path("bin") + ":" + os.Getenv("PATH")
+}
+
+func TestAFailingHookRunsOnce(t *testing.T) {
+	w := started(t, "")
+	w.script("os/.git/hooks/pre-commit", `echo ran >> ../runs; echo "'yarn.lock' is out of date"; exit 1`)
+	w.expect(w.apply(add(briefPath, "a")), 409, change.Failed, "yarn.lock")
+	equal(t, w.read("runs"), "ran\n")
+}
+
+func TestAFileThatGitOverlooks(t *testing.T) {
+	w := started(t, "")
+	w.git("update-index", "--skip-worktree", "prompts/brief.md")
+	w.expect(w.apply(add(briefPath, "a")), 409, change.Failed, "--no-skip-worktree")
+	equal(t, w.read(briefFile), briefText)
+}
+
+func TestACommitThatCannotBeReadBackIsSettledLater(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("blind", "")
+	w.spawn(os.Args[0], w.gitShim(`[ "$2" = log ] && [ -e "$here/blind" ] && exit 130; exec "$git" "$@"`))
+	w.expect(w.apply(add(briefPath, "a")), 409, change.Applying, "not known yet")
+	for range 4 { // none of these counts as a crash
+		w.expect(w.decide("approve", 1), 409, change.Applying)
+	}
+	w.must(os.Remove(w.path("blind")))
+	w.expect(w.decide("approve", 1), 200, change.Applied)
+	equal(t, w.commitsOf(1), 1)
+	equal(t, w.git("status", "--porcelain"), "")
 }

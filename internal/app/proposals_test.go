@@ -210,6 +210,7 @@ func TestTheAgentCannotDecide(t *testing.T) {
 	w.expect(w.submit(api.NewProposal{Title: "x", Replaces: owners.ID, Edits: []api.Edit{add(briefPath, "d")}}), 403, "")
 	w.expect(w.call("wrong", "GET", "/v1/proposals", ""), 401, "", "token")
 	equal(t, w.state(mine.ID), change.Pending)
+	equal(t, w.sql("SELECT count(*) FROM aerie.events WHERE type IN ('ignored', 'invalid')"), "9")
 	w.expect(w.call("agent", "POST", fmt.Sprint("/v1/proposals/", mine.ID, "/withdraw"), ""), 200, change.Withdrawn)
 
 	w.reload("local_approvals: false\n")
@@ -437,4 +438,47 @@ func TestPostgresDown(t *testing.T) {
 	pgtest.Exec(t, other, "ALTER DATABASE "+name+" ALLOW_CONNECTIONS true")
 	await(t, "the service to come back", func() bool { return w.decide("approve", p.ID).State == change.Applied })
 	equal(t, w.commitsOf(p.ID), 1)
+}
+
+func TestAutoHoldsOnlyWhileItIsSet(t *testing.T) {
+	w := started(t, "")
+	w.git("switch", "-q", "--detach")
+	w.expect(w.offer(put("os:auto/a.md", "a\n")), 201, change.Pending, "detached HEAD")
+	w.git("switch", "-q", "main")
+	w.reload("  - {match: 'os:auto/**', auto: false}\n")
+	w.expect(w.offer(put("os:auto/a.md", "a\n")), 200, change.Pending)
+	w.stop()
+	w.start()
+	equal(t, w.read("os/auto/a.md"), absent)
+}
+
+func TestRenamingAKeyDoesNotUnmaskIt(t *testing.T) {
+	w := started(t, "")
+	const secret = "Zx81kQp0" + "Lm27Vb93Nc45Tt66"
+	w.write("hermes/config.yaml", "api_key: "+secret+"\n")
+	p := w.propose(swap("hermes:config.yaml", "api_key:", "provider:"))
+	contains(t, p.Diff, "+provider: [masked]")
+	lacks(t, p.Body, secret)
+
+	w.write("os/prompts/untracked.md", "api_key: "+secret+"\n"+briefText)
+	contains(t, findings(w.propose(add("os:prompts/untracked.md", "x"))), "warning credential", "not in git yet")
+}
+
+func TestAStrictRuleReachesIntoFoldersAndThroughLinks(t *testing.T) {
+	w := started(t, "")
+	w.write("os/prompts/env.md", "hidden words\n")
+	w.must(os.Symlink("../os/prompts/env.md", w.path("hermes/.env")))
+	w.reload("  - {match: 'os:prompts/secrets', tier: deny}\n")
+	w.expect(w.offer(add("os:prompts/env.md", "x")), 422, change.Refused)
+	w.expect(w.offer(add("os:prompts/secrets/a.md", "x")), 422, change.Refused)
+	w.propose(add("os:prompts/secrets.md", "x"))
+}
+
+func TestAnUndoCanBeUndoneAndDoneAgain(t *testing.T) {
+	w := started(t, "")
+	p := w.apply(add(briefPath, "a"))
+	w.decide("undo", w.decide("undo", p.ID).ID)
+	equal(t, w.read(briefFile), briefText+"a\n")
+	w.expect(w.decide("undo", p.ID), 200, change.Applied)
+	equal(t, w.read(briefFile), briefText)
 }

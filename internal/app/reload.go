@@ -8,6 +8,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/chat"
+	"aerie/internal/chat/mattermost"
 	"aerie/internal/chat/terminal"
 	"aerie/internal/chat/zulip"
 	"aerie/internal/gate"
@@ -74,7 +75,8 @@ func (s *Service) gateSettings(settings *config.Settings) gate.Settings {
 
 // transports are the chat servers that are set up, each with the account it was made from.
 type transports struct {
-	zulip connection[zulip.Account]
+	zulip      connection[zulip.Account]
+	mattermost connection[mattermost.Account]
 }
 
 type connection[Account any] struct {
@@ -92,7 +94,7 @@ func kept[Account any, T chat.Transport](c connection[Account], account Account,
 
 func (t transports) list() []chat.Transport {
 	list := []chat.Transport{terminal.Transport{}}
-	for _, transport := range []chat.Transport{t.zulip.transport} {
+	for _, transport := range []chat.Transport{t.zulip.transport, t.mattermost.transport} {
 		if transport != nil {
 			list = append(list, transport)
 		}
@@ -107,6 +109,14 @@ func (s *Service) transportsFor(ctx context.Context, settings *config.Settings) 
 			return next, err
 		}
 		next.zulip = kept(s.transports.zulip, zulip.Account{Site: z.Site, Email: z.Email, Key: key, Approvers: z.Approvers, Channels: z.Channels}, zulip.New)
+	}
+	if m := settings.Chat.Mattermost; m != nil {
+		token, err := m.Token.Reveal(ctx, s.Home, "chat.mattermost.token")
+		if err != nil {
+			return next, err
+		}
+		account := mattermost.Account{URL: m.URL, Token: token, Team: m.Team, Approvers: m.Approvers, Channels: m.Channels}
+		next.mattermost = kept(s.transports.mattermost, account, mattermost.New)
 	}
 	return next, nil
 }

@@ -20,14 +20,13 @@ type room struct {
 	// stranger is in the channel but is no approver. Only a stand-in has one, or a network.
 	stranger chattest.User
 	network  *chattest.Network
-	settings string
 }
 
 // enter starts a world on these chat settings, and waits until each chat is connected.
 func enter(t *testing.T, settings string) *room {
 	t.Helper()
-	r := &room{world: newWorld(t), settings: "local_approvals: true\nchat:\n" + settings}
-	r.configure(r.settings)
+	r := &room{world: newWorld(t)}
+	r.configure("local_approvals: true\nchat:\n" + settings)
 	r.start()
 	r.connected()
 	return r
@@ -44,6 +43,13 @@ func zulipRoom(t *testing.T, z *chattest.Zulip) *room {
 	t.Helper()
 	r := enter(t, z.Settings())
 	r.owner, r.stranger, r.network = z.As(chattest.ZulipOwner), z.As(chattest.ZulipStranger), z.Network
+	return r
+}
+
+func mattermostRoom(t *testing.T, m *chattest.Mattermost) *room {
+	t.Helper()
+	r := enter(t, m.Settings())
+	r.owner, r.stranger, r.network = m.As(chattest.MattermostOwner), m.As(chattest.MattermostStranger), m.Network
 	return r
 }
 
@@ -105,12 +111,17 @@ func (r *room) heard(words ...string) []chattest.Post {
 func (r *room) card(id int64) (parts []chattest.Post) {
 	r.t.Helper()
 	await(r.t, fmt.Sprint("the card of proposal ", id), func() bool {
-		parts = slices.DeleteFunc(slices.Clone(r.owner.Posts()), func(p chattest.Post) bool {
-			return !strings.HasPrefix(p.Text, fmt.Sprintf("**#%d ", id)) && !strings.HasPrefix(p.Text, fmt.Sprintf("*proposal %d, part", id))
-		})
+		parts = cardAmong(r.owner.Posts(), id)
 		return len(parts) > 0 && (strings.Contains(parts[len(parts)-1].Text, "rejects it") || strings.Contains(parts[len(parts)-1].Text, "takes it back"))
 	})
 	return parts
+}
+
+func cardAmong(posts []chattest.Post, id int64) []chattest.Post {
+	first, later := fmt.Sprintf("**#%d ", id), fmt.Sprintf("*proposal %d, part", id)
+	return slices.DeleteFunc(slices.Clone(posts), func(p chattest.Post) bool {
+		return !strings.HasPrefix(p.Text, first) && !strings.HasPrefix(p.Text, later)
+	})
 }
 
 // posted proposes edits, and returns the proposal's number and the start of its card.

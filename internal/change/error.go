@@ -15,6 +15,10 @@ var (
 	ErrUnavailable = errors.New("unavailable")
 )
 
+// ErrUnsettled is a target's error when it cannot tell yet whether a change was applied.
+// The proposal stays applying, and is recovered later.
+var ErrUnsettled = errors.New("its outcome is not known yet")
+
 // Error is a failure that a person can act on: its message names the thing and
 // the cause, and its hint the next step.
 type Error struct {

@@ -3,6 +3,7 @@ package chat
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"aerie/internal/change"
 )
@@ -75,6 +76,15 @@ func question(p change.Proposal) string {
 		yes = Thumb + " or `ok" + number + "`"
 	}
 	return fmt.Sprintf("%s applies it · `no, <reason>` rejects it", yes)
+}
+
+func reminder(p change.Proposal, now time.Time) Message {
+	left := p.ExpiresAt.Sub(now)
+	in := fmt.Sprintf("%.0f hours", left.Hours())
+	if left < 2*time.Hour {
+		in = fmt.Sprintf("%.0f min", max(left.Minutes(), 1))
+	}
+	return say("⏰ Reminder: #%d %s still waits, and expires in about %s. `go %[1]d` applies it, and `no %[1]d` rejects it.", p.ID, inline(p.Title, 80), in)
 }
 
 // outcome says how a closed proposal ended.

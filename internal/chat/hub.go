@@ -121,6 +121,11 @@ func (h *Hub) Handle(ctx context.Context, e change.Event) error {
 	if err != nil {
 		return err
 	}
+	if e.Type == change.EventReminded && p.State == change.Pending {
+		return h.onEach(func(l *link) error {
+			return l.enqueue(ctx, outgoing{key: fmt.Sprint("reminder ", p.ID), about: p, message: reminder(p, h.now())})
+		})
+	}
 	if e.Type == change.EventHeld && p.Auto && p.State == change.Pending {
 		return h.onEach(func(l *link) error {
 			held := say("#%d could not be applied by itself, and waits for a yes: %s", p.ID, inline(e.Detail, 1000))

@@ -119,7 +119,7 @@ func (l *link) sendNext(ctx context.Context, send bool) (idle bool, err error) {
 }
 
 func storedPost(row store.AerieChatPost) Post {
-	return Post{ID: row.ID, Text: row.Text, FileName: row.FileName, File: row.File}
+	return Post{ID: row.ID, Key: row.Key, Text: row.Text, FileName: row.FileName, File: row.File}
 }
 
 func (l *link) deliver(ctx context.Context, post Post, tried, send bool) (receipt Receipt, sent bool, err error) {

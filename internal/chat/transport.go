@@ -3,6 +3,8 @@ package chat
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"aerie/internal/change"
 )
@@ -55,8 +57,10 @@ type Place struct {
 
 // Post is one message for a server.
 type Post struct {
-	// ID is unique among all posts, and the same each time that this one is tried.
-	ID int64
+	// ID rises from post to post, and Key is unique even among homes. Both are the same
+	// each time that this post is tried.
+	ID  int64
+	Key string
 	Place
 	// Subject names a new thread, where threads have names.
 	Subject  string
@@ -74,9 +78,33 @@ type Receipt struct {
 
 // Person is a user as the server knows them.
 type Person struct {
-	Name        string
-	Bot         bool
-	Deactivated bool
+	Name        string `json:"name"`
+	Bot         bool   `json:"-"`
+	Deactivated bool   `json:"-"`
+}
+
+// Member is a person with their id.
+type Member struct {
+	ID string `json:"id"`
+	Person
+}
+
+// OnlyHuman returns the one user among those that name matches who could be an approver.
+func OnlyHuman(name string, matches []Member) (Member, error) {
+	var ids []string
+	humans := slices.DeleteFunc(slices.Clone(matches), func(m Member) bool { return m.Bot || m.Deactivated })
+	for _, m := range humans {
+		ids = append(ids, m.ID)
+	}
+	switch {
+	case len(humans) == 1:
+		return humans[0], nil
+	case len(humans) > 1:
+		return Member{}, change.Errorf(change.ErrInvalid, "%d users are called %q", len(humans), name).Hintf("give the id of the one you mean: %s", strings.Join(ids, ", "))
+	case len(matches) > 0:
+		return Member{}, change.Errorf(change.ErrInvalid, "%q is a bot or is deactivated, and so cannot approve", name).Hintf("name a person")
+	}
+	return Member{}, change.Errorf(change.ErrInvalid, "the server has no user %q", name).Hintf("give the name as their profile has it, or their user id")
 }
 
 // EventKind is what happened in chat.

@@ -25,7 +25,7 @@ The answers are those of any chat: type help to see them.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return p.converse(cmd.Context(), remoteChat{p}) },
 	}
-	cmd.AddCommand(p.chatStatusCommand())
+	cmd.AddCommand(p.chatSetupCommand(), p.chatStatusCommand())
 	return cmd
 }
 

@@ -38,10 +38,6 @@ is confirmed, unless the file's rule says auto. A FILE of - is standard input.`,
 			if err != nil {
 				return err
 			}
-			if failed := answer.State == change.Failed || answer.State == change.Stale; failed {
-				unmet := answer.Unmet(change.Applied)
-				answer.Error, answer.Hint = unmet.Error(), change.Hint(unmet)
-			}
 			return p.report(answer, true)
 		},
 	}

@@ -80,7 +80,8 @@ func (g *Gate) apply(ctx context.Context, p change.Proposal, approver string) (c
 		err = g.recover(ctx, p)
 	}
 	if err != nil {
-		return p, err
+		now, _ := g.Get(ctx, p.ID)
+		return now, err
 	}
 	return g.outcome(ctx, p.ID, change.Applied)
 }
@@ -156,7 +157,7 @@ func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.Move
 		default:
 			if next.Auto && next.State == change.Pending && next.Lock == p.Lock {
 				if next, err = g.load(ctx, next.ID); err == nil {
-					err = g.applyPending(ctx, next, "auto ("+next.Rule+")")
+					err = g.applyPending(ctx, next, automatic(next))
 				}
 			}
 			return err
@@ -167,6 +168,10 @@ func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.Move
 
 // finish records how an apply ended.
 func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Result, failure error) error {
+	if errors.Is(failure, change.ErrUnsettled) {
+		return change.Errorf(change.ErrConflict, "proposal %d is still applying: %s", p.ID, text.Safe(failure.Error())).
+			Hintf("mend that; Aerie then finishes it or puts it back by itself")
+	}
 	end := store.FinishApplyParams{ID: p.ID, State: string(change.Applied), CommitID: result.Commit}
 	detail := p.Title
 	if failure != nil {
@@ -201,12 +206,17 @@ func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Resu
 }
 
 func (g *Gate) recover(ctx context.Context, p change.Proposal) error {
-	count, err := g.store.CountRecovery(ctx, p.ID)
+	count, err := g.store.CountRecovery(ctx, store.CountRecoveryParams{ID: p.ID, Step: 1})
 	if err != nil {
 		return fmt.Errorf("recover proposal %d: %w", p.ID, err)
 	}
 	p.Recoveries = int(count)
 	result, failure := g.Targets[p.Kind].Recover(ctx, p)
+	if errors.Is(failure, change.ErrUnsettled) { // that was no crash, and so does not count
+		if _, err := g.store.CountRecovery(ctx, store.CountRecoveryParams{ID: p.ID, Step: -1}); err != nil {
+			return err
+		}
+	}
 	return g.finish(ctx, p, result, failure)
 }
 
@@ -228,11 +238,11 @@ func (g *Gate) recoverAll(ctx context.Context, starting bool) error {
 			return err
 		}
 		if applying || g.classify(p.Paths, p.Origin.Task).auto {
-			_, err = g.applyAuto(ctx, p)
+			_, err = g.apply(ctx, p, automatic(p))
 		} else {
 			err = g.Note(ctx, change.Event{Type: change.EventHeld, Proposal: p.ID, Actor: system, Detail: "the service stopped before it was applied"})
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, change.ErrConflict) { // the proposal's state says the rest
 			return err
 		}
 	}

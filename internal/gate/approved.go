@@ -14,39 +14,59 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
+	"aerie/internal/gate/policy"
 	"aerie/internal/gate/store"
 	"aerie/internal/platform/config"
 )
 
-// seedApproved takes as approved each tracked file that a rule names and that the gate
-// has not seen before. A file that no rule names is taken up at its first proposal,
-// or else every note and log in every root would be copied.
-func (g *Gate) seedApproved(ctx context.Context) error {
+// named is a file that a rule names, by its own path and by the one that it leads to.
+type named struct{ path, file string }
+
+// survey lists the files that are named by a rule that is strict or that watches. It gives
+// the policy their symlinks, so that a rule holds for the target of a link that it names.
+func survey(p *policy.Policy) (files []named) {
+	p.Aliases = map[string][]string{}
+	for _, rule := range p.Rules {
+		if rule.Tier == change.Free && rule.Watch == "" && rule.Hidden == nil {
+			continue
+		}
+		dir := p.Roots[slices.IndexFunc(p.Roots, func(r change.Root) bool { return r.Name == rule.Root })].Dir
+		// The walk passes over what it cannot read, and the function never fails.
+		_ = doublestar.GlobWalk(os.DirFS(dir), rule.Glob, func(rel string, _ fs.DirEntry) error {
+			if file, _, err := config.Follow(filepath.Join(dir, rel)); err == nil {
+				files = append(files, named{filepath.Join(dir, rel), file})
+			}
+			return nil
+		}, doublestar.WithNoFollow())
+	}
+	for _, f := range files {
+		if f.path == f.file {
+			continue
+		}
+		if v := p.Judge(f.path); v.Tier != change.Free && v.Rule != "" {
+			p.Aliases[f.file] = append(p.Aliases[f.file], f.path)
+		}
+	}
+	return files
+}
+
+// seedApproved takes as approved each tracked file that the gate has not seen before.
+// A file that no rule names is taken up when a proposal is first applied to it, or else
+// every note and log in every root would be copied.
+func (g *Gate) seedApproved(ctx context.Context, files []named) error {
 	names, err := g.store.ApprovedNames(ctx)
 	if err != nil {
 		return fmt.Errorf("list the approved files: %w", err)
 	}
 	slices.Sort(names)
-	policy := g.settings.Load().Policy
-	for _, rule := range policy.Rules {
-		if !(change.Verdict{Tier: rule.Tier, Watch: rule.Watch}).Tracked() && rule.Tier != "" {
+	for _, f := range files {
+		if _, seen := slices.BinarySearch(names, f.file); seen || !g.Judge(f.path, f.file).Tracked() {
 			continue
 		}
-		dir := policy.Roots[slices.IndexFunc(policy.Roots, func(r change.Root) bool { return r.Name == rule.Root })].Dir
-		err := doublestar.GlobWalk(os.DirFS(dir), rule.Glob, func(rel string, _ fs.DirEntry) error {
-			path := filepath.Join(dir, rel)
-			file, _, err := config.Follow(path)
-			if _, seen := slices.BinarySearch(names, file); err != nil || seen || !policy.Judge(path, file).Tracked() {
-				return nil //nolint:nilerr // a broken link has nothing to keep
+		if content, ok := readText(f.file); ok {
+			if err := g.store.SeedApproved(ctx, store.SeedApprovedParams{File: f.file, Content: content}); err != nil {
+				return fmt.Errorf("keep the approved %s: %w", f.path, err)
 			}
-			content, ok := readText(file)
-			if !ok {
-				return nil
-			}
-			return g.store.SeedApproved(ctx, store.SeedApprovedParams{File: file, Content: content})
-		}, doublestar.WithNoFollow())
-		if err != nil {
-			return fmt.Errorf("keep the approved files of %s: %w", rule, err)
 		}
 	}
 	return nil

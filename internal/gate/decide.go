@@ -52,7 +52,7 @@ func (g *Gate) Undo(ctx context.Context, id int64, d change.Decision, from chang
 	lock := g.lock(fmt.Sprint("undo ", id))
 	lock.Lock()
 	defer lock.Unlock()
-	if earlier, err := proposal(g.store.LiveUndo(ctx, id)); !errors.Is(err, pgx.ErrNoRows) {
+	if earlier, err := proposal(g.store.LiveUndo(ctx, id)); !errors.Is(err, pgx.ErrNoRows) && !g.undone(ctx, earlier) {
 		return earlier, err
 	}
 	_, req, err := g.requests(ctx, id)
@@ -79,7 +79,7 @@ func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from chan
 		return p, change.Errorf(change.ErrConflict, "proposal %d is %s, so it cannot be retried", id, p.State).
 			Hintf("only a failed, stale, expired, rejected or withdrawn proposal can")
 	}
-	if earlier, err := proposal(g.store.LiveRetry(ctx, id)); !errors.Is(err, pgx.ErrNoRows) {
+	if earlier, err := proposal(g.store.LiveRetry(ctx, id)); !errors.Is(err, pgx.ErrNoRows) && !g.undone(ctx, earlier) {
 		return earlier, err
 	}
 	req, _, err := g.requests(ctx, id)
@@ -90,6 +90,12 @@ func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from chan
 	from.Actor = d.By
 	again.Title, again.Reason, again.Origin = p.Title, p.Reason, from
 	return g.follow(ctx, p, again)
+}
+
+// undone reports whether p was taken back, and still is.
+func (g *Gate) undone(ctx context.Context, p change.Proposal) bool {
+	undo, err := proposal(g.store.LiveUndo(ctx, p.ID))
+	return err == nil && undo.State == change.Applied && !g.undone(ctx, undo)
 }
 
 // follow proposes a draft that comes from p. If it cannot be filed, it returns p.

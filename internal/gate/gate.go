@@ -76,6 +76,7 @@ func New(pool *pgxpool.Pool, headFile string, now func() time.Time, log *slog.Lo
 // Open takes up the record, and settles what a crash left unfinished. No child of an
 // earlier run may still be at work.
 func (g *Gate) Open(ctx context.Context, s Settings) error {
+	files := survey(s.Policy)
 	g.settings.Store(&s)
 	if err := g.openRecord(ctx); err != nil {
 		return err
@@ -83,13 +84,14 @@ func (g *Gate) Open(ctx context.Context, s Settings) error {
 	if err := g.recoverAll(ctx, true); err != nil {
 		return err
 	}
-	return g.seedApproved(ctx)
+	return g.seedApproved(ctx, files)
 }
 
 // Configure puts new settings in force.
 func (g *Gate) Configure(ctx context.Context, s Settings) error {
+	files := survey(s.Policy)
 	g.settings.Store(&s)
-	return g.seedApproved(ctx)
+	return g.seedApproved(ctx, files)
 }
 
 // Roots returns the roots that are in force.

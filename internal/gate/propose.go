@@ -34,7 +34,8 @@ type draft struct {
 
 // Propose files a request. A refusal by policy or a check is a proposal in the state
 // refused, not an error. If the same change is already open, Propose returns that one,
-// and fresh is false. Under `auto` it returns when the change has been applied.
+// and fresh is false. Under `auto` it returns when the change has been applied, or
+// with the proposal and the reason why it was not.
 func (g *Gate) Propose(ctx context.Context, req change.Request) (p change.Proposal, fresh bool, err error) {
 	return g.propose(ctx, &draft{Request: req})
 }
@@ -52,19 +53,12 @@ func (g *Gate) propose(ctx context.Context, d *draft) (p change.Proposal, fresh 
 	case d.atOnce:
 		p, err = g.apply(ctx, p, d.Origin.Actor.String())
 	default:
-		p, err = g.applyAuto(ctx, p)
+		p, err = g.apply(ctx, p, automatic(p))
 	}
 	return p, fresh, err
 }
 
-// applyAuto leaves it to the proposal's state to say how that went.
-func (g *Gate) applyAuto(ctx context.Context, p change.Proposal) (change.Proposal, error) {
-	p, err := g.apply(ctx, p, "auto ("+p.Rule+")")
-	if errors.Is(err, change.ErrConflict) {
-		return p, nil
-	}
-	return p, err
-}
+func automatic(p change.Proposal) string { return "auto (" + p.Rule + ")" }
 
 func (g *Gate) file(ctx context.Context, d *draft) (p change.Proposal, fresh bool, err error) {
 	if err := g.examine(ctx, d); err != nil {

@@ -34,6 +34,8 @@ CREATE TABLE aerie.chat_posts (
     id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     outbox_id  bigint NOT NULL REFERENCES aerie.chat_outbox,
     transport  text NOT NULL,
+    -- Names it to a server that can tell a repeated post from a new one.
+    key        text NOT NULL DEFAULT gen_random_uuid(),
     text       text NOT NULL,
     file_name  text NOT NULL,
     file       bytea,

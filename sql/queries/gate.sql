@@ -26,11 +26,11 @@ SELECT * FROM aerie.proposals WHERE digest = @digest AND state IN ('pending', 'a
 
 -- name: LiveUndo :one
 SELECT * FROM aerie.proposals
-WHERE undoes = @id AND undoes <> 0 AND state IN ('pending', 'applying', 'applied') LIMIT 1;
+WHERE undoes = @id AND undoes <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1;
 
 -- name: LiveRetry :one
 SELECT * FROM aerie.proposals
-WHERE retries = @id AND retries <> 0 AND state IN ('pending', 'applying', 'applied') LIMIT 1;
+WHERE retries = @id AND retries <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1;
 
 -- name: Page :many
 SELECT id, octet_length(diff)::bigint AS size FROM aerie.proposals
@@ -58,7 +58,7 @@ WHERE id = @id AND state = 'pending'
 RETURNING id;
 
 -- name: CountRecovery :one
-UPDATE aerie.proposals SET recoveries = recoveries + 1
+UPDATE aerie.proposals SET recoveries = recoveries + @step
 WHERE id = @id AND state = 'applying'
 RETURNING recoveries;
 

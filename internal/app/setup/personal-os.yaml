@@ -30,5 +30,5 @@ rules:
   - {match: "launchd:*.plist", tier: approval}
 {{- end}}{{end}}
 
-# To answer from your phone, add a chat server: see docs/chat.md.
+# To answer from your phone, add a chat server with `aerie chat setup`.
 # From then on only chat confirms, unless you also set `local_approvals: true`.

@@ -156,13 +156,28 @@ func privateKey(line string, inKey bool) (found []Credential, stillInKey bool) {
 }
 
 // Mask replaces each credential in s, and keeps every line where it was.
+//
+// An edit can take away the name by which a credential is known, so a long one is also
+// masked wherever else it stands. That does not hold for one on a diff's added line, or a
+// proposal could hide any word by calling it a password.
 func Mask(s string) string {
+	const long = 8
 	var b strings.Builder
-	done := 0
+	var elsewhere []string
+	done, lineStart := 0, 0
 	for _, c := range Credentials(s) {
+		if i := strings.LastIndexByte(s[done:c.Start], '\n'); i >= 0 {
+			lineStart = done + i + 1
+		}
+		if s[lineStart] != '+' && c.End-c.Start >= long {
+			elsewhere = append(elsewhere, s[c.Start:c.End], Masked)
+		}
 		b.WriteString(s[done:c.Start])
 		b.WriteString(Masked)
 		done = c.End
 	}
-	return b.String() + s[done:]
+	if done == 0 {
+		return s
+	}
+	return strings.NewReplacer(elsewhere...).Replace(b.String() + s[done:])
 }

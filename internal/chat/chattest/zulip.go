@@ -334,9 +334,10 @@ func (z *Zulip) send(user int, r *http.Request) object {
 		if m.stream, m.topic = number(r.FormValue("to")), cut(strings.TrimSpace(r.FormValue("topic")), 60, "..."); zulipStreams[m.stream] == "" {
 			return zulipError("STREAM_DOES_NOT_EXIST", "Channel does not exist")
 		}
-	} else if json.Unmarshal([]byte(r.FormValue("to")), &m.users) != nil {
-		return zulipError("BAD_REQUEST", "Invalid data type for recipients")
 	} else {
+		if json.Unmarshal([]byte(r.FormValue("to")), &m.users) != nil {
+			return zulipError("BAD_REQUEST", "Invalid data type for recipients")
+		}
 		m.users = append(m.users, user)
 	}
 	z.add(m)

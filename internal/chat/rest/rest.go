@@ -1,8 +1,8 @@
 // Package rest is the HTTP client that the chat servers' transports share. It keeps to
 // a server's rate limit, and keeps the bot's secret out of every error.
 //
-// It repeats a request only after a 429, which says that nothing was done. After any
-// other failure the caller decides, since a repeated POST doubles a card.
+// It repeats a read a few times, and a write only after a 429, which says that nothing
+// was done. After any other failure the caller decides, since a repeated POST doubles a card.
 package rest
 
 import (
@@ -41,8 +41,8 @@ type Client struct {
 	notBefore time.Time
 }
 
-// A redirect would turn a POST into a GET, or carry the secret elsewhere.
-var direct = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+// Direct follows no redirect, which would turn a POST into a GET, or carry the secret elsewhere.
+var Direct = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
 // Request is one call. At most one of Form and Body is set.
 type Request struct {
@@ -51,18 +51,26 @@ type Request struct {
 	Form        url.Values
 	Body        []byte
 	ContentType string
+	// Reads says that it changes nothing, and so may be repeated.
+	Reads bool
 	// Timeout replaces the usual one, for a long poll.
 	Timeout time.Duration
 }
 
 // Get makes a GET request. Each pair of params is a name and its value.
 func Get(path string, params ...string) Request {
-	return Request{Method: http.MethodGet, Path: path, Form: values(params)}
+	return Request{Method: http.MethodGet, Path: path, Form: values(params), Reads: true}
 }
 
 // PostForm makes a POST request of a form. Each pair of params is a name and its value.
 func PostForm(path string, params ...string) Request {
 	return Request{Method: http.MethodPost, Path: path, Form: values(params)}
+}
+
+// PostJSON makes a POST request of a value that JSON can hold.
+func PostJSON[T any](path string, value T) Request {
+	body, _ := json.Marshal(value)
+	return Request{Method: http.MethodPost, Path: path, Body: body, ContentType: "application/json"}
 }
 
 // Upload makes a POST request of one file, as the part named field, after the params.
@@ -107,10 +115,7 @@ func Answer(err error) Error {
 
 // Call sends req, and decodes the JSON of a successful answer.
 func Call[T any](ctx context.Context, c *Client, req Request) (reply T, err error) {
-	body, err := c.do(ctx, req)
-	for Answer(err).Status == http.StatusTooManyRequests {
-		body, err = c.do(ctx, req)
-	}
+	body, err := c.persist(ctx, req)
 	if err == nil && json.Unmarshal(body, &reply) != nil {
 		err = errors.New("the answer is not the API's JSON")
 	}
@@ -118,6 +123,26 @@ func Call[T any](ctx context.Context, c *Client, req Request) (reply T, err erro
 		err = fmt.Errorf("%s %s: %w", req.Method, req.Path, err)
 	}
 	return reply, err
+}
+
+func (c *Client) persist(ctx context.Context, req Request) ([]byte, error) {
+	for pause := 20 * time.Millisecond; ; {
+		body, err := c.do(ctx, req)
+		status := Answer(err).Status
+		if status == http.StatusTooManyRequests {
+			continue
+		}
+		passing := err != nil && (status == 0 || status >= http.StatusInternalServerError) && !errors.Is(err, context.DeadlineExceeded)
+		if !passing || !req.Reads || pause > time.Second/2 {
+			return body, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(pause):
+			pause *= 3
+		}
+	}
 }
 
 func (c *Client) do(ctx context.Context, req Request) ([]byte, error) {
@@ -140,7 +165,7 @@ func (c *Client) do(ctx context.Context, req Request) ([]byte, error) {
 	if req.ContentType != "" {
 		request.Header.Set("Content-Type", req.ContentType)
 	}
-	response, err := direct.Do(request)
+	response, err := Direct.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return nil, failed.Err
 	} else if err != nil {
@@ -191,9 +216,10 @@ func (c *Client) Heed(response *http.Response) {
 	var seconds float64
 	if response.StatusCode == http.StatusTooManyRequests {
 		var given bool
-		if seconds, given = number("Retry-After"); !given || seconds <= 0 {
+		if seconds, given = number("Retry-After"); !given {
 			seconds = 1
 		}
+		seconds = max(seconds, 0.05)
 	} else if left, limited := number("X-RateLimit-Remaining"); limited && left <= spare {
 		// Mattermost gives a duration and Zulip a point in time. Its window is a minute.
 		if seconds, _ = number("X-RateLimit-Reset"); seconds > longestPause.Seconds() {

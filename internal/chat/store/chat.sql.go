@@ -434,7 +434,7 @@ func (q *Queries) NextUnhandled(ctx context.Context, transport string) (NextUnha
 }
 
 const posts = `-- name: Posts :many
-SELECT id, outbox_id, transport, text, file_name, file, state, message_id, thread, position, edited FROM aerie.chat_posts WHERE outbox_id = $1 ORDER BY id
+SELECT id, outbox_id, transport, key, text, file_name, file, state, message_id, thread, position, edited FROM aerie.chat_posts WHERE outbox_id = $1 ORDER BY id
 `
 
 func (q *Queries) Posts(ctx context.Context, outboxID int64) ([]AerieChatPost, error) {
@@ -450,6 +450,7 @@ func (q *Queries) Posts(ctx context.Context, outboxID int64) ([]AerieChatPost, e
 			&i.ID,
 			&i.OutboxID,
 			&i.Transport,
+			&i.Key,
 			&i.Text,
 			&i.FileName,
 			&i.File,

@@ -27,6 +27,7 @@ type AerieChatPost struct {
 	ID        int64
 	OutboxID  int64
 	Transport string
+	Key       string
 	Text      string
 	FileName  string
 	File      []byte

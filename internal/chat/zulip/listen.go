@@ -98,20 +98,11 @@ func (t *Transport) release(ctx context.Context, q queue) {
 }
 
 // poll waits for events. The next poll deletes them on the server, so they must have
-// been stored by then. It keeps the queue through a few passing failures.
+// been stored by then.
 func (t *Transport) poll(ctx context.Context, q *queue) (events []event, err error) {
 	req := rest.Get("/events", "queue_id", q.ID, "last_event_id", decimal(q.LastEvent))
 	req.Timeout = time.Duration(cmp.Or(q.PollSeconds, 90)) * time.Second
-	type batch struct{ Events []json.RawMessage }
-	reply, err := call[batch](ctx, t, req)
-	for pause := 50 * time.Millisecond; pause < time.Second && passing(err); pause *= 3 {
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(pause):
-			reply, err = call[batch](ctx, t, req)
-		}
-	}
+	reply, err := call[struct{ Events []json.RawMessage }](ctx, t, req)
 	for _, raw := range reply.Events {
 		var e event
 		// A field of an unexpected type is skipped, so that one odd event blocks nothing.
@@ -120,11 +111,6 @@ func (t *Transport) poll(ctx context.Context, q *queue) (events []event, err err
 		}
 	}
 	return events, err
-}
-
-func passing(err error) bool {
-	status := rest.Answer(err).Status
-	return err != nil && !chat.NeedsOwner(err) && (status == 0 || status >= http.StatusInternalServerError)
 }
 
 // take stores a poll's events. latest is the newest message that is known to be older

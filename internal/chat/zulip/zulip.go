@@ -84,15 +84,16 @@ func call[T any](ctx context.Context, t *Transport, req rest.Request) (T, error)
 	reply, err := rest.Call[T](ctx, t.client, req)
 	if answer := rest.Answer(err); answer.Status == http.StatusUnauthorized {
 		err = change.Errorf(change.ErrForbidden, "Zulip refuses the key of %s: %s", t.account.Email, answer.Message).
-			Hintf("see that the bot is active, put its present key in chat.zulip.key, and run aerie reload")
+			Hintf("see that the bot is active, and run aerie chat setup zulip with its present zuliprc")
 	}
 	return reply, err
 }
 
 // gone reports whether the server says that the thing asked for is not there for the bot.
+// Only its own errors say so: a proxy answers 404 while the server is away.
 func gone(err error) bool {
-	status := rest.Answer(err).Status
-	return status == http.StatusBadRequest || status == http.StatusNotFound
+	answer := rest.Answer(err)
+	return answer.Message != "" && (answer.Status == http.StatusBadRequest || answer.Status == http.StatusNotFound)
 }
 
 type user struct {
@@ -104,12 +105,16 @@ type user struct {
 	Active   bool   `json:"is_active"`
 }
 
+func (u user) person() chat.Person {
+	return chat.Person{Name: u.Name, Bot: u.Bot, Deactivated: !u.Active}
+}
+
 func (t *Transport) Person(ctx context.Context, id string) (chat.Person, error) {
 	reply, err := call[struct{ User user }](ctx, t, rest.Get("/users/"+id))
 	if gone(err) {
 		return chat.Person{Deactivated: true}, nil
 	}
-	return chat.Person{Name: reply.User.Name, Bot: reply.User.Bot, Deactivated: !reply.User.Active}, err
+	return reply.User.person(), err
 }
 
 func (t *Transport) login(ctx context.Context) error {

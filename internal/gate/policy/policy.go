@@ -28,12 +28,17 @@ type Policy struct {
 	Own   []string
 	Roots []change.Root
 	Rules []change.Rule
+	// Aliases maps a file to the symlinks to it that a strict rule names.
+	Aliases map[string][]string
 }
 
 // Judge gives the verdict on one file, which may be known by several paths. The
 // strictest of them decides; other keys come from the later path that sets them.
 func (p *Policy) Judge(paths ...string) change.Verdict {
 	var all change.Verdict
+	for _, path := range paths {
+		paths = slices.Concat(p.Aliases[path], paths)
+	}
 	for i, path := range paths {
 		v := p.judge(path)
 		if i > 0 {
@@ -128,7 +133,11 @@ func (p *Policy) matches(rule change.Rule, path string) bool {
 	// Each test leans to the strict side: an exception to a strict rule must match
 	// exactly, and an exception to a free rule matches in any spelling.
 	strict := rule.Tier != change.Free || (rule.Hidden != nil && *rule.Hidden)
-	return match(dir, rule.Glob, path, strict) &&
+	glob := rule.Glob
+	if strict && !strings.ContainsAny(glob, "*?") { // it may name a folder
+		glob += "/**"
+	}
+	return match(dir, glob, path, strict) &&
 		!slices.ContainsFunc(rule.Except, func(glob string) bool { return match(dir, glob, path, !strict) })
 }
 

@@ -139,13 +139,18 @@ func (q *Queries) CountOpen(ctx context.Context) (int64, error) {
 }
 
 const countRecovery = `-- name: CountRecovery :one
-UPDATE aerie.proposals SET recoveries = recoveries + 1
-WHERE id = $1 AND state = 'applying'
+UPDATE aerie.proposals SET recoveries = recoveries + $1
+WHERE id = $2 AND state = 'applying'
 RETURNING recoveries
 `
 
-func (q *Queries) CountRecovery(ctx context.Context, id int64) (int32, error) {
-	row := q.db.QueryRow(ctx, countRecovery, id)
+type CountRecoveryParams struct {
+	Step int32
+	ID   int64
+}
+
+func (q *Queries) CountRecovery(ctx context.Context, arg CountRecoveryParams) (int32, error) {
+	row := q.db.QueryRow(ctx, countRecovery, arg.Step, arg.ID)
 	var recoveries int32
 	err := row.Scan(&recoveries)
 	return recoveries, err
@@ -447,7 +452,7 @@ func (q *Queries) LinkSuccessor(ctx context.Context, arg LinkSuccessorParams) er
 
 const liveRetry = `-- name: LiveRetry :one
 SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries FROM aerie.proposals
-WHERE retries = $1 AND retries <> 0 AND state IN ('pending', 'applying', 'applied') LIMIT 1
+WHERE retries = $1 AND retries <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1
 `
 
 func (q *Queries) LiveRetry(ctx context.Context, id int64) (AerieProposal, error) {
@@ -487,7 +492,7 @@ func (q *Queries) LiveRetry(ctx context.Context, id int64) (AerieProposal, error
 
 const liveUndo = `-- name: LiveUndo :one
 SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries FROM aerie.proposals
-WHERE undoes = $1 AND undoes <> 0 AND state IN ('pending', 'applying', 'applied') LIMIT 1
+WHERE undoes = $1 AND undoes <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1
 `
 
 func (q *Queries) LiveUndo(ctx context.Context, id int64) (AerieProposal, error) {

@@ -54,7 +54,8 @@ type Command []string
 
 // Chat lists the chat servers. One that is nil is not set up.
 type Chat struct {
-	Zulip *Zulip `koanf:"zulip"`
+	Zulip      *Zulip      `koanf:"zulip"`
+	Mattermost *Mattermost `koanf:"mattermost"`
 }
 
 // Zulip is a bot's account on a Zulip server.
@@ -64,6 +65,15 @@ type Zulip struct {
 	Key       Secret  `koanf:"key"`
 	Approvers []int64 `koanf:"approvers"`
 	Channels  Names   `koanf:"channels"`
+}
+
+// Mattermost is a bot's account on a Mattermost server. Team and Channels are named as in a URL.
+type Mattermost struct {
+	URL       string `koanf:"url"`
+	Token     Secret `koanf:"token"`
+	Team      string `koanf:"team"`
+	Approvers Names  `koanf:"approvers"`
+	Channels  Names  `koanf:"channels"`
 }
 
 // MayApproveLocally reports whether the terminal and HTTP may confirm. By default
@@ -80,6 +90,9 @@ func (s *Settings) Secrets() []Secret {
 	secrets := []Secret{s.Database.URL}
 	if s.Chat.Zulip != nil {
 		secrets = append(secrets, s.Chat.Zulip.Key)
+	}
+	if s.Chat.Mattermost != nil {
+		secrets = append(secrets, s.Chat.Mattermost.Token)
 	}
 	return secrets
 }

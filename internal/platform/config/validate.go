@@ -45,6 +45,10 @@ func (s *Settings) complete(home Home, keys keyLines) (faults []fault) {
 		faults = append(faults, required("chat.zulip", "site", z.Site, "email", z.Email, "key", string(z.Key))...)
 		faults = append(faults, completeChat("chat.zulip", "site", &z.Site, len(z.Approvers), z.Channels)...)
 	}
+	if m := s.Chat.Mattermost; m != nil {
+		faults = append(faults, required("chat.mattermost", "url", m.URL, "token", string(m.Token), "team", m.Team)...)
+		faults = append(faults, completeChat("chat.mattermost", "url", &m.URL, len(m.Approvers), m.Channels)...)
+	}
 	return faults
 }
 

@@ -65,12 +65,12 @@ func (r *Repo) missingIdentity(ctx context.Context) (settings []string) {
 	return settings
 }
 
-// Since returns the commits on HEAD's first-parent line after base, newest first.
+// Since returns the commits on a branch's first-parent line after base, newest first.
 // An empty base stands for the time before the first commit.
-func (r *Repo) Since(ctx context.Context, base string) ([]Commit, error) {
+func (r *Repo) Since(ctx context.Context, branch, base string) ([]Commit, error) {
 	// The owner's settings for `log` must not change what is read here.
 	args := []string{"log", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-relative", "--no-show-signature", "--no-notes",
-		"--no-color", "--root", "--first-parent", "--ignore-submodules=none", "--encoding=UTF-8", "--ignore-missing", "--format=commit %H %P%n%B", "HEAD"}
+		"--no-color", "--root", "--first-parent", "--ignore-submodules=none", "--encoding=UTF-8", "--ignore-missing", "--format=commit %H %P%n%B", branch}
 	if base != "" {
 		args = append(args, "^"+base)
 	}
@@ -125,13 +125,13 @@ func (r *Repo) BlobAtHead(ctx context.Context, path string) (string, error) {
 	return strings.TrimSpace(out), err
 }
 
-// TakeBack moves the branch from c to its parent, if it is still at c. It leaves
+// TakeBack moves a branch from c to its parent, if it is still at c. It leaves
 // the index and the work tree alone.
-func (r *Repo) TakeBack(ctx context.Context, c Commit) error {
+func (r *Repo) TakeBack(ctx context.Context, branch string, c Commit) error {
 	if len(c.Parents) == 0 {
-		return r.write(ctx, nil, "update-ref", "-d", "HEAD", c.ID)
+		return r.write(ctx, nil, "update-ref", "-d", branch, c.ID)
 	}
-	return r.write(ctx, nil, "update-ref", "-m", "aerie: take back", "HEAD", c.Parents[0], c.ID)
+	return r.write(ctx, nil, "update-ref", "-m", "aerie: take back", branch, c.Parents[0], c.ID)
 }
 
 // Unstage makes the index agree with HEAD on paths.

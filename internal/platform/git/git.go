@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"aerie/internal/platform/process"
@@ -101,6 +102,7 @@ func output(ctx context.Context, runner *process.Runner, dir, stdin string, args
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
 	cmd.Dir, cmd.Env = dir, runner.Env()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // Ctrl-C must not cut a read-back short
 	if stdin != "" {
 		cmd.Stdin = strings.NewReader(stdin)
 	}
@@ -122,10 +124,11 @@ func (r *Repo) write(ctx context.Context, settings []string, args ...string) err
 	argv = slices.Concat(argv, args)
 	waiting, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
+	const fatal = 128 // a hook's failure gives 1, whatever it prints
 	var err error
 	_ = process.Until(waiting, func() bool {
 		err = r.runner.Run(ctx, r.Top, argv...)
-		return err == nil || !strings.Contains(err.Error(), ".lock'")
+		return exitCode(err) != fatal || !strings.Contains(err.Error(), ".lock'")
 	})
 	if err != nil {
 		return fmt.Errorf("git %s: %w", args[0], err)

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"regexp"
 	"strings"
 )
 
@@ -24,9 +25,10 @@ func (s FileState) Uncommitted() bool { return s != Clean && s != Ignored }
 // Status is the state of HEAD and of some files.
 type Status struct {
 	// Head is empty in a repository with no commit yet.
-	Head     string
-	Detached bool
-	Files    map[string]FileState
+	Head string
+	// Branch is the full name of the one that is checked out, or empty on a detached HEAD.
+	Branch string
+	Files  map[string]FileState
 }
 
 // Status looks at paths, in one process. Those also listed in absent do not exist,
@@ -45,7 +47,9 @@ func (r *Repo) Status(ctx context.Context, paths, absent []string) (Status, erro
 			if id, ok := strings.CutPrefix(rest, "branch.oid "); ok && id != "(initial)" {
 				s.Head = id
 			}
-			s.Detached = s.Detached || rest == "branch.head (detached)"
+			if name, ok := strings.CutPrefix(rest, "branch.head "); ok && name != "(detached)" {
+				s.Branch = "refs/heads/" + name
+			}
 		case "1":
 			fields := strings.SplitN(rest, " ", 8)
 			s.Files[fields[7]] = tracked(fields[0])
@@ -76,6 +80,14 @@ func (r *Repo) Status(ctx context.Context, paths, absent []string) (Status, erro
 	}
 	return s, nil
 }
+
+// Overlooked reports whether the owner has told git not to look at one of the paths.
+func (r *Repo) Overlooked(ctx context.Context, paths []string) bool {
+	out, _ := r.read(ctx, "", append([]string{"ls-files", "-v"}, literally(paths)...)...)
+	return overlooked.MatchString(out)
+}
+
+var overlooked = regexp.MustCompile(`(?m)^[hSs] `)
 
 func tracked(indexAndTree string) FileState {
 	switch {

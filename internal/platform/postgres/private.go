@@ -211,7 +211,7 @@ func (p *Private) start(ctx context.Context, program string, args ...string) (*e
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = out, out, []*os.File{p.dir, lock}
 	// In a session of its own it misses Ctrl-C, and so outlasts the work that needs it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: p.runAs}
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGINT) }
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGINT) }
 	cmd.WaitDelay = patience
 	return cmd, cmd.Start()
 }
@@ -229,7 +229,10 @@ func (p *Private) initialise(ctx context.Context) error {
 		return err
 	}
 	if err := cmd.Wait(); err != nil {
-		return err
+		// An interrupted initdb does not wait for the server that it ran.
+		ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+		defer cancel()
+		return errors.Join(err, process.Until(ending, func() bool { return !process.Held(p.path("running.lock")) }))
 	}
 	return os.Rename(p.path("data.new"), p.path("data"))
 }

@@ -12,11 +12,13 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
+	"golang.org/x/time/rate"
 
 	"aerie/internal/change"
 	"aerie/internal/chat"
@@ -90,16 +92,25 @@ func actor(ctx context.Context) change.Actor {
 }
 
 // forOwner makes a handler that the agent's token cannot reach.
-func forOwner[In, Out any](handle func(context.Context, *In) (Out, error)) func(context.Context, *In) (*reply[Out], error) {
+func forOwner[In, Out any](s *Server, handle func(context.Context, *In) (Out, error)) func(context.Context, *In) (*reply[Out], error) {
 	return func(ctx context.Context, in *In) (*reply[Out], error) {
 		if !actor(ctx).Owner {
+			s.refused(ctx, actor(ctx).ID, "a route that is the owner's alone was refused")
 			return nil, change.Errorf(change.ErrForbidden, "the agent's token cannot do this").Hintf("ask the owner")
 		}
 		return replyWith(handle(ctx, in))
 	}
 }
 
+// refused puts a refusal on record. The request is refused even if that fails.
+func (s *Server) refused(ctx context.Context, who, what string) {
+	if err := s.Gate.Note(ctx, change.Event{Type: change.EventIgnored, Actor: who, Detail: what}); err != nil {
+		s.Log.WarnContext(ctx, "a refusal could not be recorded", "err", err)
+	}
+}
+
 func (s *Server) authenticate(next http.Handler) http.Handler {
+	strangers := rate.Sometimes{Interval: time.Minute} // or anyone could fill the record
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		is := func(want string) bool {
@@ -113,6 +124,9 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 		case is(s.AgentToken):
 			who = change.Actor{ID: "agent"}
 		case r.URL.Path != "/healthz":
+			if r.Method == http.MethodPost {
+				strangers.Do(func() { s.refused(r.Context(), "unknown", "a request with a missing or wrong token was refused") })
+			}
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			writeProblem(w, newProblem(http.StatusUnauthorized, "the token is missing or wrong",
 				"send Authorization: Bearer with the token in agent.token or owner.token in Aerie's home; on the command line, unset or correct AERIE_TOKEN"))

@@ -21,13 +21,13 @@ type ChatStatus struct {
 
 func (s *Server) chatRoutes() {
 	const longestPoll = 25 * time.Second
-	route(s, http.MethodGet, "/v1/chat/status", "Say how each chat is doing", forOwner(func(context.Context, *struct{}) (ChatStatus, error) {
+	route(s, http.MethodGet, "/v1/chat/status", "Say how each chat is doing", forOwner(s, func(context.Context, *struct{}) (ChatStatus, error) {
 		return ChatStatus{s.Chat.Statuses()}, nil
 	}))
-	route(s, http.MethodPost, "/v1/chat/join", "Begin a terminal session", forOwner(func(ctx context.Context, _ *struct{}) (chat.Page, error) {
+	route(s, http.MethodPost, "/v1/chat/join", "Begin a terminal session", forOwner(s, func(ctx context.Context, _ *struct{}) (chat.Page, error) {
 		return s.Chat.Join(ctx)
 	}))
-	route(s, http.MethodGet, "/v1/chat/posts", "Wait for the terminal's next posts", forOwner(func(ctx context.Context, in *struct {
+	route(s, http.MethodGet, "/v1/chat/posts", "Wait for the terminal's next posts", forOwner(s, func(ctx context.Context, in *struct {
 		After int64 `query:"after" minimum:"0"`
 	}) (chat.Page, error) {
 		ctx, cancel := context.WithTimeout(ctx, longestPoll)
@@ -35,7 +35,7 @@ func (s *Server) chatRoutes() {
 		defer context.AfterFunc(s.Stopping, cancel)()
 		return s.Chat.Read(ctx, in.After)
 	}))
-	route(s, http.MethodPost, "/v1/chat/posts", "Type a line in the terminal", forOwner(func(ctx context.Context, in *struct{ Body Typed }) (chat.Page, error) {
+	route(s, http.MethodPost, "/v1/chat/posts", "Type a line in the terminal", forOwner(s, func(ctx context.Context, in *struct{ Body Typed }) (chat.Page, error) {
 		return s.Chat.Say(ctx, in.Body.Text, in.Body.Seen)
 	}))
 }

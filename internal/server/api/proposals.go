@@ -95,15 +95,15 @@ func (s *Server) propose(ctx context.Context, in *struct{ Body NewProposal }) (*
 	}
 	p, fresh, err := s.Gate.Propose(ctx, req)
 	switch {
-	case err != nil:
+	case err != nil && (p.ID == 0 || !errors.Is(err, change.ErrConflict)):
 		return nil, err
 	case p.State == change.Refused:
 		return respond(ctx, http.StatusUnprocessableEntity, p, change.Errorf(change.ErrInvalid, "proposal %d was refused: %s", p.ID, p.Outcome).
 			Hintf("nothing was written; propose it again without that fault, or leave it")), nil
 	case fresh:
-		return respond(ctx, http.StatusCreated, p, nil), nil
+		return respond(ctx, http.StatusCreated, p, err), nil
 	}
-	return respond(ctx, http.StatusOK, p, nil), nil
+	return respond(ctx, http.StatusOK, p, err), nil
 }
 
 func (s *Server) list(ctx context.Context, in *struct {

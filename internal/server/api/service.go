@@ -35,7 +35,7 @@ func (s *Server) serviceRoutes() {
 	route(s, http.MethodGet, "/v1/audit", "Verify the record", func(ctx context.Context, _ *struct{}) (*reply[change.Audit], error) {
 		return replyWith(s.Gate.Verify(ctx))
 	})
-	route(s, http.MethodPost, "/v1/reload", "Take up aerie.yaml", forOwner(func(ctx context.Context, _ *struct{}) (Reloaded, error) {
+	route(s, http.MethodPost, "/v1/reload", "Take up aerie.yaml", forOwner(s, func(ctx context.Context, _ *struct{}) (Reloaded, error) {
 		return s.Reload(ctx)
 	}))
 }

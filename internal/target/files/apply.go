@@ -45,14 +45,18 @@ func (t *Target) attempt(ctx context.Context, proposal change.Proposal, walk fun
 		return change.Result{}, err
 	}
 	if a.disk, err = open(a.Root); err != nil {
-		return change.Result{}, err
+		return change.Result{}, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
 	}
 	defer a.disk.Close()
 	if a.Repo != "" {
-		a.repo = git.Find(t.Runner, a.Repo)
+		if a.repo = git.Find(t.Runner, a.Repo); a.repo == nil {
+			return change.Result{}, fmt.Errorf("%w: the repository %s is gone", change.ErrUnsettled, a.Repo)
+		}
 	}
-	if err := walk(a, ctx); err != nil {
-		return change.Result{}, a.back(ctx, err)
+	if err := walk(a, ctx); errors.Is(err, change.ErrUnsettled) {
+		return change.Result{}, err
+	} else if err != nil {
+		return change.Result{}, a.back(ctx, a.explained(ctx, err))
 	}
 	var result change.Result
 	for i, f := range a.Files {
@@ -95,6 +99,9 @@ func (a *application) resume(ctx context.Context) error {
 			}
 			a.settleIndex(ctx, committed)
 			return nil
+		}
+		if err := a.onItsBranch(); err != nil {
+			return err
 		}
 	}
 	// If finishing it is what brings Aerie down, trying for ever would keep it down.

@@ -87,10 +87,25 @@ func (a *application) label() string {
 	return labels[0] + ": "
 }
 
+func (a *application) onItsBranch() error {
+	if a.repo.Busy() != "" || a.repo.Checkout() != a.Checkout {
+		return fmt.Errorf("%s left its branch, or began a merge or rebase, before the commit", a.Repo)
+	}
+	return nil
+}
+
+// explained adds a likely cause to a failure, where git's own words would mislead.
+func (a *application) explained(ctx context.Context, failure error) error {
+	if paths := a.paths(a.filesWhere(committable)); len(paths) > 0 && a.repo.Overlooked(ctx, paths) {
+		return fmt.Errorf("%w\ngit is set to overlook one of the files; git update-index clears that with --no-skip-worktree or --no-assume-unchanged", failure)
+	}
+	return failure
+}
+
 // commit makes the proposal's own commit or the earlier one, and reads it back.
 func (a *application) commit(ctx context.Context, message string, files, unknown []file, own bool) error {
-	if busy := a.repo.Busy(); busy != "" || a.repo.Checkout() != a.Checkout {
-		return fmt.Errorf("%s left its branch, or began a merge or rebase, before the commit", a.Repo)
+	if err := a.onItsBranch(); err != nil {
+		return err
 	}
 	if len(unknown) > 0 {
 		a.indexTouched = true
@@ -125,9 +140,12 @@ func (a *application) commit(ctx context.Context, message string, files, unknown
 // findCommits looks for the proposal's commits among those made since the checkpoint,
 // and returns the newest of them all.
 func (a *application) findCommits(ctx context.Context) (newest *git.Commit, err error) {
-	commits, err := a.repo.Since(ctx, a.Head)
-	if err != nil || len(commits) == 0 {
-		return nil, err
+	commits, err := a.repo.Since(ctx, a.Branch, a.Head)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
+	}
+	if len(commits) == 0 {
+		return nil, nil
 	}
 	for i, c := range commits {
 		switch lines := strings.Split(c.Message, "\n"); {
@@ -192,7 +210,7 @@ func (a *application) takeBack(ctx context.Context, c *git.Commit) error {
 	if c == nil {
 		return nil
 	}
-	if err := a.repo.TakeBack(ctx, *c); err != nil {
+	if err := a.repo.TakeBack(ctx, a.Branch, *c); err != nil {
 		return fmt.Errorf("the commit %.12s could not be taken back: %w", c.ID, err)
 	}
 	return nil
@@ -200,7 +218,7 @@ func (a *application) takeBack(ctx context.Context, c *git.Commit) error {
 
 // restoreIndex stages the files as they were staged at the checkpoint.
 func (a *application) restoreIndex(ctx context.Context) error {
-	if !a.indexTouched {
+	if !a.indexTouched || a.onItsBranch() != nil {
 		return nil
 	}
 	err := a.repo.Unstage(ctx, a.paths(a.filesWhere(committable)))
@@ -217,7 +235,7 @@ func (a *application) settleIndex(ctx context.Context, files []file) {
 	behind := slices.DeleteFunc(files, func(f file) bool {
 		return status.Files[f.relative(a.Repo)] == git.Clean || !a.disk.holds(f, f.After)
 	})
-	if err == nil && len(behind) > 0 {
+	if err == nil && len(behind) > 0 && a.onItsBranch() == nil {
 		_ = a.repo.Unstage(ctx, a.paths(behind)) // the change is committed either way
 	}
 }

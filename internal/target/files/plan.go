@@ -11,6 +11,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
+	"aerie/internal/change/text"
 	"aerie/internal/platform/git"
 )
 
@@ -277,6 +278,11 @@ func (p *payload) gitNotes(status git.Status) (notes []change.Finding) {
 		switch state := status.Files[f.relative(p.Repo)]; {
 		case state == git.Ignored:
 			notes = append(notes, change.Found(change.LevelNote, "git", "git ignores %s, so it is written but not committed", f.Path.Name))
+		case state == git.Untracked && len(text.Credentials(f.Before.Text)) > 0:
+			notes = append(notes, change.Found(change.LevelWarning, "credential",
+				"%s is not in git yet, and holds what looks like a credential; all of it goes first into a commit of its own", f.Path.Name))
+		case state == git.Untracked:
+			notes = append(notes, change.Found(change.LevelNote, "git", "%s is not in git yet, so its uncommitted lines all go first into a commit of their own", f.Path.Name))
 		case state.Uncommitted():
 			notes = append(notes, change.Found(change.LevelNote, "git", "%s has uncommitted edits, which go first into a commit of their own", f.Path.Name))
 		}

@@ -15,6 +15,7 @@ import (
 // recovery can tell Aerie's commits from others', and can put everything back.
 type checkpoint struct {
 	Head     string `json:"head"`
+	Branch   string `json:"branch"`
 	Checkout string `json:"checkout"`
 	// States and Modes follow the order of the payload's files.
 	States  []git.FileState `json:"states"`
@@ -87,7 +88,7 @@ func (p *payload) ready(ctx context.Context, repo *git.Repo, mark *checkpoint) e
 	if err != nil {
 		return err
 	}
-	mark.Head, mark.Checkout = status.Head, repo.Checkout()
+	mark.Head, mark.Branch, mark.Checkout = status.Head, status.Branch, repo.Checkout()
 	for i, f := range p.Files {
 		mark.States[i] = status.Files[f.relative(p.Repo)]
 	}
@@ -97,7 +98,7 @@ func (p *payload) ready(ctx context.Context, repo *git.Repo, mark *checkpoint) e
 		return nil // git has no part in it
 	case busy != "":
 		return held(fmt.Sprintf("%s is in the middle of %s", p.Repo, busy), "finish or abort that")
-	case status.Detached:
+	case status.Branch == "":
 		return held(p.Repo+" is on a detached HEAD", "switch to a branch")
 	case partly >= 0:
 		return held(p.Files[partly].Path.Name+" is partly staged", "commit it, or stage all or none of it")

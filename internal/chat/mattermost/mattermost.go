@@ -1,0 +1,175 @@
+// Package mattermost is the chat transport for a Mattermost bot.
+//
+// A thread is written "channel/root", with both ids. A direct conversation is one thread
+// as a whole, written "channel/". Positions are the server's times, in milliseconds.
+package mattermost
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"aerie/internal/change"
+	"aerie/internal/chat"
+	"aerie/internal/chat/rest"
+)
+
+// Account is a bot on a server, with its token revealed.
+type Account struct {
+	URL, Token, Team    string
+	Approvers, Channels []string
+}
+
+// Transport implements chat.Transport.
+type Transport struct {
+	account Account
+	client  *rest.Client
+	// catching is held by a catch-up and by the socket's reader, which share the cursors.
+	catching sync.Mutex
+
+	mu     sync.Mutex
+	server server
+}
+
+// server is what connecting finds out.
+type server struct {
+	self    user
+	team    string
+	longest int
+	// home is the first channel's id, or empty while the bot is not in it.
+	home string
+}
+
+// New makes a transport. It contacts nobody.
+func New(a Account) *Transport {
+	return &Transport{account: a, client: &rest.Client{Base: a.URL + "/api/v4", Authorization: "Bearer " + a.Token, Secret: a.Token}}
+}
+
+// Name implements chat.Transport, as do the other exported methods.
+func (*Transport) Name() string                { return "mattermost" }
+func (t *Transport) Account() string           { return "mattermost " + t.account.URL }
+func (t *Transport) Limit() int                { return t.known().longest }
+func (t *Transport) Approver(user string) bool { return slices.Contains(t.account.Approvers, user) }
+
+func (t *Transport) known() server {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.server
+}
+
+func (t *Transport) learn(update func(*server)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	update(&t.server)
+}
+
+// call is rest.Call, with a refused token made an error for the owner.
+func call[T any](ctx context.Context, t *Transport, req rest.Request) (T, error) {
+	reply, err := rest.Call[T](ctx, t.client, req)
+	if rest.Answer(err).Status == http.StatusUnauthorized {
+		err = change.Errorf(change.ErrForbidden, "Mattermost refuses the bot's token: it is wrong, revoked or expired, or the bot is disabled").
+			Hintf("make a new token for the bot, and run aerie chat setup mattermost with it")
+	}
+	return reply, err
+}
+
+// gone reports whether the server says that the thing asked for is not there for the bot.
+// Only its own errors say so: a proxy answers 404 while the server is away.
+func gone(err error) bool {
+	answer := rest.Answer(err)
+	return answer.Code != "" && slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound}, answer.Status)
+}
+
+type user struct {
+	ID        string `json:"id"`
+	Name      string `json:"username"`
+	Bot       bool   `json:"is_bot"`
+	DeletedAt int64  `json:"delete_at"`
+}
+
+func (u user) person() chat.Person {
+	return chat.Person{Name: u.Name, Bot: u.Bot, Deactivated: u.DeletedAt > 0}
+}
+
+type channel struct {
+	ID   string `json:"id"`
+	Team string `json:"team_id"`
+	Type string `json:"type"`
+	Name string `json:"name"`
+}
+
+// A channel of one of these types is a conversation between users.
+func direct(channelType string) bool { return channelType == "D" || channelType == "G" }
+
+func (t *Transport) users(ctx context.Context, ids ...string) ([]user, error) {
+	req := rest.PostJSON("/users/ids", ids)
+	req.Reads = true
+	users, err := call[[]user](ctx, t, req)
+	if gone(err) {
+		return nil, nil
+	}
+	return users, err
+}
+
+func (t *Transport) Person(ctx context.Context, id string) (chat.Person, error) {
+	users, err := t.users(ctx, id)
+	if len(users) == 0 {
+		return chat.Person{Deactivated: true}, err
+	}
+	return users[0].person(), nil
+}
+
+// login comes before the socket, which opens even on a bad token.
+func (t *Transport) login(ctx context.Context) error {
+	self, err := call[user](ctx, t, rest.Get("/users/me"))
+	if err != nil {
+		return err
+	}
+	limits, err := call[struct{ MaxPostSize string }](ctx, t, rest.Get("/config/client", "format", "old"))
+	if err != nil && !gone(err) {
+		return err
+	}
+	longest, _ := strconv.Atoi(limits.MaxPostSize)
+	t.learn(func(s *server) { s.self, s.longest = self, cmp.Or(longest, 16_383) })
+	return nil
+}
+
+var errOutside = errors.New("the bot is not in its first channel")
+
+// inspect returns the first channel's id if the bot is in it, and a problem for the owner
+// if some answers could never reach Aerie or never count.
+func (t *Transport) inspect(ctx context.Context) (home string, problem, err error) {
+	approvers, err := t.users(ctx, t.account.Approvers...)
+	if err != nil {
+		return "", nil, err
+	}
+	for _, id := range t.account.Approvers {
+		if !slices.ContainsFunc(approvers, func(u user) bool { return u.ID == id }) {
+			problem = change.Errorf(change.ErrForbidden, "Mattermost has no user with the id %q, which is listed as an approver", id).
+				Hintf("approvers are user ids, not names; aerie chat setup mattermost looks them up")
+		}
+	}
+	for i, name := range t.account.Channels {
+		c, err := call[channel](ctx, t, rest.Get("/teams/name/"+url.PathEscape(t.account.Team)+"/channels/name/"+url.PathEscape(strings.ToLower(name))))
+		if err == nil { // finding a channel does not prove membership
+			t.learn(func(s *server) { s.team = c.Team })
+			_, err = call[struct{}](ctx, t, rest.Get("/channels/"+c.ID+"/members/me"))
+		}
+		switch {
+		case gone(err):
+			problem = change.Errorf(change.ErrForbidden, "the bot %s is not in the Mattermost channel %q of the team %q, or there is no such channel", t.known().self.Name, name, t.account.Team).
+				Hintf("add it to the team, type /invite @%s in the channel, and name the channel as its URL does", t.known().self.Name)
+		case err != nil:
+			return "", nil, err
+		case i == 0:
+			home = c.ID
+		}
+	}
+	return home, problem, nil
+}

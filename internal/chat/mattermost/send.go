@@ -1,0 +1,117 @@
+package mattermost
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/chat"
+	"aerie/internal/chat/rest"
+)
+
+// keyProp marks a post, so that it can be found again after a send with no answer.
+const keyProp = "aerie_post"
+
+type newPost struct {
+	Channel string            `json:"channel_id"`
+	Root    string            `json:"root_id,omitempty"`
+	Message string            `json:"message"`
+	Files   []string          `json:"file_ids,omitempty"`
+	Props   map[string]string `json:"props,omitempty"`
+	// Pending makes the server drop a repeat within 30 s, such as one that overtakes the first.
+	Pending string `json:"pending_post_id,omitempty"`
+}
+
+func (t *Transport) Send(ctx context.Context, p chat.Post) (chat.Receipt, error) {
+	if channelID, root, placed := strings.Cut(p.Thread, "/"); placed {
+		made, err := t.create(ctx, channelID, root, p)
+		answer := rest.Answer(err)
+		if answer.Status != http.StatusForbidden && !strings.Contains(answer.Code, "root_id") && !strings.Contains(answer.Code, "deleted") {
+			return made.receipt(root == ""), err
+		}
+	}
+	home := t.known().home
+	if home == "" {
+		return chat.Receipt{}, errOutside
+	}
+	made, err := t.create(ctx, home, "", p)
+	if answer := rest.Answer(err); answer.Status == http.StatusForbidden && !errors.Is(err, chat.ErrRefused) {
+		err = change.Errorf(change.ErrForbidden, "the bot may not post in the Mattermost channel %q", t.account.Channels[0]).Hintf("add it to the channel, and let it post there")
+	}
+	return made.receipt(false), err
+}
+
+func (t *Transport) create(ctx context.Context, channelID, root string, p chat.Post) (post, error) {
+	body := newPost{Channel: channelID, Root: root, Message: p.Text, Props: map[string]string{keyProp: p.Key}, Pending: t.known().self.ID + ":" + p.Key}
+	if p.FileName != "" { // anew for each try, since a file attaches only once
+		uploaded, err := call[struct {
+			Files []struct{ ID string } `json:"file_infos"`
+		}](ctx, t, rest.Upload("/files", "files", p.FileName, p.File, "channel_id", channelID))
+		if err != nil {
+			return post{}, refusal(err, http.StatusForbidden, http.StatusNotImplemented)
+		}
+		for _, file := range uploaded.Files {
+			body.Files = append(body.Files, file.ID)
+		}
+	}
+	made, err := call[post](ctx, t, rest.PostJSON("/posts", body))
+	return made, refusal(err)
+}
+
+func refusal(err error, also ...int) error {
+	if slices.Contains(append(also, http.StatusBadRequest, http.StatusRequestEntityTooLarge), rest.Answer(err).Status) {
+		return fmt.Errorf("%w: %w", chat.ErrRefused, err)
+	}
+	return err
+}
+
+// Find looks in the post's own channel, and in the first, where Send may have turned.
+func (t *Transport) Find(ctx context.Context, p chat.Post, after int64) (chat.Receipt, bool, error) {
+	s, pages := t.known(), math.MaxInt
+	if after == 0 {
+		pages = 5
+	}
+	channelID, root, _ := strings.Cut(p.Thread, "/")
+	for _, id := range slices.Compact([]string{channelID, s.home}) {
+		if id == "" {
+			continue
+		}
+		posts, err := t.history(ctx, id, after, pages)
+		if err != nil && !gone(err) {
+			return chat.Receipt{}, false, err
+		}
+		for _, found := range posts {
+			if found.User == s.self.ID && string(found.Props[keyProp]) == strconv.Quote(p.Key) {
+				return found.receipt(id == channelID && root == ""), true, nil
+			}
+		}
+	}
+	return chat.Receipt{}, false, nil
+}
+
+// Intact goes by edit_at, which alone shows that an administrator rewrote the bot's post.
+func (t *Transport) Intact(ctx context.Context, id string, p chat.Post) (bool, error) {
+	now, err := call[post](ctx, t, rest.Get("/posts/"+id))
+	if gone(err) {
+		return false, nil
+	}
+	return now.EditedAt == 0 && now.DeletedAt == 0 && (p.FileName == "" || len(now.Files) > 0), err
+}
+
+func (t *Transport) Alert(ctx context.Context, text string) (err error) {
+	self := t.known().self.ID
+	for _, id := range t.account.Approvers {
+		between, failure := call[channel](ctx, t, rest.PostJSON("/channels/direct", []string{self, id}))
+		if failure == nil {
+			_, failure = call[post](ctx, t, rest.PostJSON("/posts", newPost{Channel: between.ID, Message: text}))
+		}
+		err = errors.Join(err, failure)
+	}
+	return err
+}

@@ -1,0 +1,126 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	"go.yaml.in/yaml/v4"
+
+	"aerie/internal/change"
+)
+
+// SetChat makes entry, a mapping on one line, the setting chat.<name>. It edits the file
+// as text, so every comment and all else stays as it was. Where it cannot be sure of
+// that, it changes nothing, and its error has the lines to add.
+func SetChat(home Home, name, entry string) error {
+	before, err := Load(home, nil)
+	if err != nil {
+		return err
+	}
+	path, _, err := Follow(home.Settings())
+	if err != nil {
+		return err
+	}
+	raw, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	source, hasBOM := strings.CutPrefix(string(raw), "\uFEFF")
+	edited := withChat(strings.ReplaceAll(source, "\r\n", "\n"), name, entry)
+	after, err := Parse(home, edited, nil)
+	if err != nil || !sameBut(name, *before, *after) {
+		return change.Errorf(change.ErrConflict, "%s is laid out in a way that cannot be edited safely", home.Settings()).
+			Hintf("add this by hand, under chat:\n  %s: %s", name, entry)
+	}
+	if strings.Contains(source, "\r\n") {
+		edited = strings.ReplaceAll(edited, "\n", "\r\n")
+	}
+	if hasBOM {
+		edited = "\uFEFF" + edited
+	}
+	return renameio.WriteFile(path, []byte(edited), 0o600, renameio.WithTempDir(filepath.Dir(path)))
+}
+
+// sameBut reports whether after has chat.<name>, and is otherwise as before.
+func sameBut(name string, before, after Settings) bool {
+	has := false
+	switch name {
+	case "zulip":
+		has, before.Chat.Zulip = after.Chat.Zulip != nil, after.Chat.Zulip
+	case "mattermost":
+		has, before.Chat.Mattermost = after.Chat.Mattermost != nil, after.Chat.Mattermost
+	}
+	before.Location = after.Location
+	return has && reflect.DeepEqual(before, after)
+}
+
+// withChat returns "" if it cannot make the edit.
+func withChat(source, name, entry string) string {
+	var doc yaml.Node
+	if yaml.Unmarshal([]byte(source), &doc) != nil || len(doc.Content) == 0 {
+		return ""
+	}
+	lines := strings.Split(strings.TrimSuffix(source, "\n"), "\n")
+	line := name + ": " + entry
+	key, chat := child(doc.Content[0], "chat")
+	oldKey, old := child(chat, name)
+	switch {
+	case key == nil:
+		lines = append(lines, "", "chat:", "  "+line)
+	case len(chat.Content) == 0: // nothing, null or {}
+		lines[key.Line-1] = strings.Repeat(" ", key.Column-1) + "chat:" + comment(lines[key.Line-1])
+		lines = slices.Insert(lines, key.Line, strings.Repeat(" ", key.Column+1)+line)
+	case chat.Style&yaml.FlowStyle != 0 && old == nil:
+		opening := []rune(lines[chat.Line-1])
+		lines[chat.Line-1] = string(opening[:chat.Column]) + line + ", " + string(opening[chat.Column:])
+	case chat.Style&yaml.FlowStyle != 0:
+		return ""
+	case old == nil:
+		lines = slices.Insert(lines, key.Line, strings.Repeat(" ", chat.Content[0].Column-1)+line)
+	default:
+		lines = replaceEntry(lines, oldKey, line)
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func child(mapping *yaml.Node, name string) (key, value *yaml.Node) {
+	for i := 0; mapping != nil && i+1 < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == name {
+			return mapping.Content[i], mapping.Content[i+1]
+		}
+	}
+	return nil, nil
+}
+
+// replaceEntry puts line in place of key's entry, and keeps the entry's comments below it.
+func replaceEntry(lines []string, key *yaml.Node, line string) []string {
+	indent := strings.Repeat(" ", key.Column-1)
+	kept, end := []string{indent + line + comment(lines[key.Line-1])}, key.Line
+	for ; end < len(lines); end++ {
+		words := strings.TrimSpace(lines[end])
+		switch {
+		case words == "" || words[0] == '#':
+			kept = append(kept, lines[end])
+		case !strings.HasPrefix(lines[end], indent+" ") && words[0] != '}':
+			return slices.Replace(lines, key.Line-1, end, kept...)
+		case comment(lines[end]) != "":
+			kept = append(kept, indent+"  "+strings.TrimSpace(comment(lines[end])))
+		}
+	}
+	return slices.Replace(lines, key.Line-1, end, kept...)
+}
+
+var lineComment = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^"'])*?(\s+#.*)$`)
+
+// comment returns what a line ends in, with the spaces before it.
+func comment(line string) string {
+	if m := lineComment.FindStringSubmatch(line); m != nil {
+		return m[1]
+	}
+	return ""
+}
