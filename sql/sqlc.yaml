@@ -29,3 +29,10 @@ sql:
       go:
         <<: *options
         out: ../internal/daily/corrections/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/schema.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/target/schema/store

@@ -48,6 +48,8 @@ type Service struct {
 	started  *config.Settings
 	settings atomic.Pointer[config.Settings]
 
+	clients sync.Map
+
 	reloading  sync.Mutex
 	transports transports
 
@@ -125,8 +127,7 @@ func (s *Service) openDatabase(ctx context.Context) error {
 		return err
 	}
 	if url == "" {
-		binaries := postgres.SystemBinaries(s.Home.Path("cache"))
-		private, err := postgres.StartPrivate(ctx, s.Home.Path("postgres"), s.Home.Path("logs", "postgres.log"), binaries, s.Log)
+		private, err := postgres.StartPrivate(ctx, s.Home.Path("postgres"), s.Home.Path("logs", "postgres.log"), s.binaries(), s.Log)
 		if err != nil {
 			return err
 		}
@@ -153,7 +154,9 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 	corrected := &corrections.Log{Pool: s.db.SQL, Zone: s.zone, Proposal: g.Get}
 
 	g.Targets = map[change.Kind]gate.Target{change.KindFiles: s.files}
-	g.Checks = []gate.Check{check.Syntax, check.Invisible, check.Credential, check.Shrink}
+	g.Checks = []gate.Check{gate.Plain(check.Syntax), gate.Plain(check.Invisible), gate.Plain(check.Credential), gate.Plain(check.Shrink)}
+	g.Checks = append(g.Checks, s.formatChecks()...)
+	s.addActivation(g, runner)
 	g.Subscribers = []gate.Subscriber{
 		{Name: "chat", Wants: s.Chat.Wants, Handle: s.Chat.Handle},
 		{Name: "corrections", Wants: corrected.Wants, Handle: corrected.Handle},
@@ -209,6 +212,20 @@ func (s *Service) sweep(ctx context.Context) {
 		case <-time.After(min(max(s.settings.Load().ExpireAfter/16, 100*time.Millisecond), 5*time.Second)):
 		}
 	}
+}
+
+func (s *Service) binaries() postgres.Binaries { return postgres.SystemBinaries(s.Home.Path("cache")) }
+
+// client finds one of Postgres's own programs, once.
+func (s *Service) client(ctx context.Context, program string) (string, error) {
+	if path, ok := s.clients.Load(program); ok {
+		return fmt.Sprint(path), nil
+	}
+	path, err := s.binaries().Client(ctx, program, s.db.Major, s.Log)
+	if err == nil {
+		s.clients.Store(program, path)
+	}
+	return path, err
 }
 
 func (s *Service) zone() *time.Location { return s.settings.Load().Location }

@@ -37,6 +37,16 @@ type Result struct {
 	Files []File
 	// Undo is the request that takes the change back.
 	Undo *Request
+	// Note is what the owner should know of it, such as where data was saved.
+	Note      string
+	FollowUps []FollowUp
+}
+
+// FollowUp is a request that an applied proposal leads to.
+type FollowUp struct {
+	Request Request
+	// SameYes applies it at once, under the yes that its proposal had, unless it is refused.
+	SameYes bool
 }
 
 // MovedError says that a proposal's base is gone, and that nothing was written.

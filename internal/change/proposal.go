@@ -10,8 +10,15 @@ import (
 // Kind names the target that a proposal is applied to.
 type Kind string
 
-// KindFiles is a set of edits to text files in one root and one repository.
-const KindFiles Kind = "files"
+// The kinds.
+const (
+	// KindFiles is a set of edits to text files in one root and one repository.
+	KindFiles Kind = "files"
+	// KindSQL is one script on the owner's tables.
+	KindSQL Kind = "sql"
+	// KindCommand is one activation, such as loading a plist. It runs at most once.
+	KindCommand Kind = "command"
+)
 
 // State is a proposal's place in its life.
 type State string
@@ -58,12 +65,13 @@ type Proposal struct {
 	Findings    []Finding `json:"findings"`
 	Sections    []Section `json:"sections,omitempty"`
 	Destructive bool      `json:"destructive"`
-	Auto        bool      `json:"auto" doc:"It is applied without waiting: under auto, or as an undo that an approver asked for"`
+	Auto        bool      `json:"auto" doc:"It is applied without waiting: under auto, as an undo that an approver asked for, or under an earlier yes"`
 	NeedsNumber bool      `json:"needs_number" doc:"It replaced another unasked, so a bare word in chat does not confirm it"`
 
 	Replaces     int64 `json:"replaces,omitempty"`
 	Undoes       int64 `json:"undoes,omitempty"`
 	Retries      int64 `json:"retries,omitempty"`
+	Follows      int64 `json:"follows,omitempty" doc:"The applied proposal that led to this one"`
 	SupersededBy int64 `json:"superseded_by,omitempty"`
 
 	Commit    string    `json:"commit"`
@@ -115,6 +123,8 @@ type Path struct {
 	Action  Action   `json:"action,omitempty"`
 	Added   int      `json:"added"`
 	Removed int      `json:"removed"`
+	// Keys are those that change, for a file whose rule has free_keys and where they can all be told.
+	Keys []string `json:"keys,omitempty"`
 }
 
 // Spellings returns every absolute path by which policy must judge the file.

@@ -45,6 +45,21 @@ type Request struct {
 
 	Edits []Edit `json:"edits,omitempty"`
 	Patch *Patch `json:"patch,omitempty"`
+
+	// SQL is a script, and Down the one that takes it back.
+	SQL  string `json:"sql,omitempty"`
+	Down string `json:"down,omitempty"`
+
+	Activation *Activation `json:"activation,omitempty"`
+}
+
+// Activation asks for a rule's `activate` to be run for files that were just changed.
+type Activation struct {
+	// Command is the rule's: a program with its arguments, or the one word "launchd".
+	Command []string `json:"command"`
+	// Dir is the files' root.
+	Dir   string `json:"dir"`
+	Files []File `json:"files"`
 }
 
 // Edit changes one file in exactly one way: Content, Old with New, Append or Delete.

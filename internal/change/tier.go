@@ -68,6 +68,10 @@ type Rule struct {
 	Watch   Watch
 	Verify  []string
 	Writers []string
+
+	Validate []string
+	Activate []string
+	FreeKeys []string
 }
 
 // String returns the rule's `match`.
@@ -87,6 +91,10 @@ type Verdict struct {
 	Watch   Watch    `json:"watch,omitempty"`
 	Verify  []string `json:"verify,omitempty"`
 	Writers []string `json:"writers,omitempty"`
+
+	Validate []string `json:"validate,omitempty"`
+	Activate []string `json:"activate,omitempty"`
+	FreeKeys []string `json:"free_keys,omitempty"`
 }
 
 // For returns the verdict as it holds for a built-in task: one that is named in

@@ -41,7 +41,7 @@ func (l *link) enqueue(ctx context.Context, o outgoing) error {
 	}
 	if o.isCard {
 		row.CardOf, row.CardState, row.Waiting = o.about.ID, string(o.about.State), o.about.State.Open()
-		row.Follows = cmp.Or(o.about.Replaces, o.about.Retries, o.about.Undoes)
+		row.Follows = cmp.Or(o.about.Replaces, o.about.Retries, o.about.Undoes, o.about.Follows)
 	}
 	err = l.hub.store.Enqueue(ctx, row)
 	wake(l.queued)

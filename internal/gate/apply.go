@@ -68,6 +68,16 @@ func (g *Gate) ignore(ctx context.Context, p change.Proposal, by change.Actor, w
 // apply acts on a valid yes. It goes on even if the caller leaves.
 func (g *Gate) apply(ctx context.Context, p change.Proposal, approver string) (change.Proposal, error) {
 	ctx = context.WithoutCancel(ctx)
+	p, err := g.applyLocked(ctx, p, approver)
+	if err == nil {
+		if err := g.followUp(ctx); err != nil { // the sweep tries again
+			g.log.WarnContext(ctx, "a follow-up could not be filed yet", "id", p.ID, "err", err)
+		}
+	}
+	return p, err
+}
+
+func (g *Gate) applyLocked(ctx context.Context, p change.Proposal, approver string) (change.Proposal, error) {
 	lock := g.lock(p.Lock)
 	lock.Lock()
 	defer lock.Unlock()
@@ -144,7 +154,7 @@ func (g *Gate) hold(ctx context.Context, p change.Proposal, approver string, cau
 func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.MovedError) error {
 	cause := moved.Cause
 	if moved.Rebased != nil {
-		d := &draft{Request: *moved.Rebased, moved: cause, undoes: p.Undoes, retries: p.Retries}
+		d := &draft{Request: *moved.Rebased, moved: cause, undoes: p.Undoes, retries: p.Retries, follows: p.Follows}
 		d.Title, d.Reason, d.Origin, d.Replaces = p.Title, p.Reason, p.Origin, p.ID
 		next, _, err := g.file(ctx, d)
 		switch {
@@ -172,7 +182,7 @@ func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Resu
 		return change.Errorf(change.ErrConflict, "proposal %d is still applying: %s", p.ID, text.Safe(failure.Error())).
 			Hintf("mend that; Aerie then finishes it or puts it back by itself")
 	}
-	end := store.FinishApplyParams{ID: p.ID, State: string(change.Applied), CommitID: result.Commit}
+	end := store.FinishApplyParams{ID: p.ID, State: string(change.Applied), CommitID: result.Commit, Outcome: text.Safe(result.Note)}
 	detail := p.Title
 	if failure != nil {
 		end.State, end.Outcome = string(change.Failed), text.Safe(failure.Error())
@@ -193,7 +203,7 @@ func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Resu
 				return err
 			}
 		}
-		if err := t.keepApproved(ctx, result.Files); err != nil {
+		if err := errors.Join(t.keepApproved(ctx, result.Files), t.queueFollowUps(ctx, p.ID, result.FollowUps)); err != nil {
 			return err
 		}
 		return t.append(ctx, change.Event{Type: change.EventType(end.State), Proposal: p.ID, Actor: p.DecidedBy, Detail: detail, Digest: p.Digest})
@@ -237,9 +247,15 @@ func (g *Gate) recoverAll(ctx context.Context, starting bool) error {
 		if err != nil {
 			return err
 		}
-		if applying || g.classify(p.Paths, p.Origin.Task).auto {
+		switch {
+		case applying || g.classify(p.Paths, p.Origin.Task).auto:
 			_, err = g.apply(ctx, p, automatic(p))
-		} else {
+		case p.Follows != 0:
+			var parent change.Proposal
+			if parent, err = g.Get(ctx, p.Follows); err == nil {
+				_, err = g.apply(ctx, p, parent.DecidedBy)
+			}
+		default:
 			err = g.Note(ctx, change.Event{Type: change.EventHeld, Proposal: p.ID, Actor: system, Detail: "the service stopped before it was applied"})
 		}
 		if err != nil && !errors.Is(err, change.ErrConflict) { // the proposal's state says the rest

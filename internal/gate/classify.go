@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"aerie/internal/change"
+	"aerie/internal/gate/check"
+	"aerie/internal/platform/config"
 	"aerie/internal/platform/process"
 )
 
@@ -35,6 +37,8 @@ func (g *Gate) classify(paths []change.Path, task string) class {
 		case v.Tier == change.Deny:
 			c.raise(change.Deny, "policy")
 			c.refusals = append(c.refusals, g.refusal(path, v))
+		case v.Tier == change.Approval && check.KeysWithin(path.Keys, v.FreeKeys):
+			c.raise(change.Free, "it changes only free keys of "+path.Name)
 		case v.Rule == "":
 			c.raise(v.Tier, "no rule names "+path.Name)
 		default:
@@ -55,19 +59,26 @@ func (g *Gate) refusal(path change.Path, v change.Verdict) change.Finding {
 	return change.Found(change.LevelError, "policy", "%s %s; propose only governed files, in the roots %s", name, v.Barred, change.RootNames(g.Roots()))
 }
 
-// assess classifies a plan and runs the checks. It returns all the findings, the
-// gravest first.
-func (g *Gate) assess(ctx context.Context, plan change.Plan, task string) (class, []change.Finding, error) {
+// assess classifies a plan and runs the checks. It returns all that the card says besides
+// the diff, with the gravest finding first. A file that drifted is never made free by its keys,
+// since a yes would approve the drift too.
+func (g *Gate) assess(ctx context.Context, plan change.Plan, task string, drifted bool) (class, change.Report, error) {
+	for _, f := range plan.Files {
+		i := slices.IndexFunc(plan.Paths, func(p change.Path) bool { return p.File == f.Path.File })
+		if i >= 0 && !drifted && len(g.Judge(f.Path.Spellings()...).FreeKeys) > 0 {
+			plan.Paths[i].Keys = check.ChangedKeys(f)
+		}
+	}
 	c := g.classify(plan.Paths, task)
 	c.raise(plan.Least, plan.Why)
 	if c.tier == change.Deny {
-		return c, c.refusals, nil
+		return c, change.Report{Findings: c.refusals}, nil
 	}
-	findings, err := g.check(ctx, plan.Files)
+	report, err := g.check(ctx, plan.Files)
 	if err != nil {
-		return c, nil, err
+		return c, report, err
 	}
-	findings = append(findings, plan.Findings...)
+	findings := slices.Concat(report.Findings, plan.Findings)
 	gravity := []change.Level{change.LevelError, change.LevelWarning, change.LevelNote}
 	slices.SortStableFunc(findings, func(a, b change.Finding) int {
 		return cmp.Compare(slices.Index(gravity, a.Level), slices.Index(gravity, b.Level))
@@ -75,47 +86,59 @@ func (g *Gate) assess(ctx context.Context, plan change.Plan, task string) (class
 	if i := slices.IndexFunc(findings, func(f change.Finding) bool { return f.Level == change.LevelWarning }); i >= 0 {
 		c.raise(change.Approval, "a warning from the "+findings[i].Check+" check")
 	}
-	return c, findings, nil
+	return c, change.Report{Findings: findings, Sections: slices.Concat(plan.Sections, report.Sections)}, nil
 }
 
 // check gives each check the time limit for all the files together.
-func (g *Gate) check(ctx context.Context, files []change.File) (findings []change.Finding, err error) {
+func (g *Gate) check(ctx context.Context, files []change.File) (all change.Report, err error) {
+	pendingOn := func(path string) int64 {
+		file, _, _ := config.Follow(path)
+		id, _ := g.store.PendingCreator(ctx, file) // without an answer, the check is the stricter
+		return id
+	}
 	for _, check := range g.Checks {
-		found, err := within(ctx, func(ctx context.Context) (found []change.Finding) {
+		report, err := within(ctx, func(ctx context.Context) (report change.Report) {
 			for _, f := range files {
 				if ctx.Err() == nil {
-					found = append(found, check(ctx, f)...)
+					report = joined(report, check(ctx, change.Subject{File: f, Verdict: g.Judge(f.Path.Spellings()...), FS: view{g, files}, PendingOn: pendingOn}))
 				}
 			}
-			return found
+			return report
 		})
 		if err != nil {
-			return nil, err
+			return all, err
 		}
-		findings = append(findings, found...)
+		all = joined(all, report)
 	}
-	return findings, nil
+	return all, nil
+}
+
+func joined(a, b change.Report) change.Report {
+	return change.Report{Findings: append(a.Findings, b.Findings...), Sections: append(a.Sections, b.Sections...)}
 }
 
 // within stops waiting for run at the limit, since a parser cannot be interrupted.
-func within(ctx context.Context, run func(context.Context) []change.Finding) ([]change.Finding, error) {
+func within(ctx context.Context, run func(context.Context) change.Report) (change.Report, error) {
+	refusal := func(check, format string, args ...any) change.Report {
+		return change.Report{Findings: []change.Finding{change.Found(change.LevelError, check, format, args...)}}
+	}
 	limited, cancel := context.WithTimeout(ctx, process.Limit)
 	defer cancel()
-	done := make(chan []change.Finding, 1)
+	done := make(chan change.Report, 1)
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil { // hostile input must not take the service down
-				done <- []change.Finding{change.Found(change.LevelError, "internal", "a check broke on this content: %v", cause)}
+				done <- refusal("internal", "a check broke on this content: %v", cause)
 			}
 		}()
 		done <- run(limited)
 	}()
 	select {
-	case found := <-done:
+	case report := <-done:
 		if limited.Err() == nil {
-			return found, nil
+			return report, nil
 		}
 	case <-limited.Done():
 	}
-	return []change.Finding{change.Found(change.LevelError, "limit", "a check passed the limit of %.0f s; propose less at a time", process.Limit.Seconds())}, ctx.Err()
+	return refusal("limit", "a check passed the limit of %.0f s; propose less at a time", process.Limit.Seconds()), ctx.Err()
 }

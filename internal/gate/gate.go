@@ -44,7 +44,14 @@ type Target interface {
 }
 
 // Check looks at one file of a plan.
-type Check func(context.Context, change.File) []change.Finding
+type Check func(context.Context, change.Subject) change.Report
+
+// Plain makes a Check of one that needs only the file, and has only findings.
+func Plain(check func(context.Context, change.File) []change.Finding) Check {
+	return func(ctx context.Context, s change.Subject) change.Report {
+		return change.Report{Findings: check(ctx, s.File)}
+	}
+}
 
 // Settings are what a reload replaces.
 type Settings struct {
@@ -66,6 +73,8 @@ type Gate struct {
 	log      *slog.Logger
 	settings atomic.Pointer[Settings]
 	locks    sync.Map // of a plan's Lock to its *sync.Mutex
+	// following is held while follow-ups are filed.
+	following sync.Mutex
 }
 
 // New makes a gate that keeps the head of its record in headFile.
@@ -84,7 +93,10 @@ func (g *Gate) Open(ctx context.Context, s Settings) error {
 	if err := g.recoverAll(ctx, true); err != nil {
 		return err
 	}
-	return g.seedApproved(ctx, files)
+	if err := g.seedApproved(ctx, files); err != nil {
+		return err
+	}
+	return g.followUp(ctx)
 }
 
 // Configure puts new settings in force.

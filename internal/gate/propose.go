@@ -20,7 +20,10 @@ import (
 // draft is a request on its way to being a proposal.
 type draft struct {
 	change.Request
-	undoes, retries int64
+	undoes, retries, follows int64
+	// queued is the follow-up's row that it comes from, and sameYes the approver whose yes it has.
+	queued  int64
+	sameYes string
 	// moved is set when the gate itself replaces a proposal, and says why.
 	moved string
 	// atOnce is set when an approver asks for an undo, which is then its own yes.
@@ -50,6 +53,8 @@ func (g *Gate) propose(ctx context.Context, d *draft) (p change.Proposal, fresh 
 	}
 	switch {
 	case err != nil || p.State != change.Pending || !d.class.auto:
+	case d.sameYes != "":
+		p, err = g.apply(ctx, p, d.sameYes)
 	case d.atOnce:
 		p, err = g.apply(ctx, p, d.Origin.Actor.String())
 	default:
@@ -72,7 +77,9 @@ func (g *Gate) file(ctx context.Context, d *draft) (p change.Proposal, fresh boo
 		}
 	}
 	err = g.transact(ctx, func(t *transaction) (err error) {
-		id, fresh, err = t.file(ctx, d, replaced)
+		if id, fresh, err = t.file(ctx, d, replaced); err == nil && d.queued != 0 {
+			err = t.DropFollowUp(ctx, d.queued)
+		}
 		return err
 	})
 	if err != nil {
@@ -103,21 +110,23 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	if d.plan, err = target.Plan(ctx, d.Request); err != nil {
 		return err
 	}
-	if d.class, d.findings, err = g.assess(ctx, d.plan, d.Origin.Task); err != nil {
+	drift, err := g.drift(ctx, d.plan.Files)
+	if err != nil {
+		return err
+	}
+	var report change.Report
+	if d.class, report, err = g.assess(ctx, d.plan, d.Origin.Task, len(drift) > 0); err != nil {
 		return err
 	}
 	d.atOnce = d.atOnce && d.class.tier == change.Free && !d.plan.Merged
-	d.class.auto = d.class.auto || d.atOnce
+	d.class.auto = d.class.auto || d.atOnce || d.sameYes != ""
+	d.findings, d.plan.Sections = report.Findings, report.Sections
 	for i, f := range d.findings {
 		d.findings[i].Message = text.Safe(f.Message)
 	}
 	if d.class.tier == change.Deny {
 		d.plan = change.Plan{Paths: d.plan.Paths}
 		return nil
-	}
-	drift, err := g.drift(ctx, d.plan.Files)
-	if err != nil {
-		return err
 	}
 	sum := sha256.New()
 	_, _ = fmt.Fprintf(sum, "%s\n%d\n%s", d.Kind, len(d.plan.Payload), d.plan.Payload)
@@ -222,7 +231,7 @@ func (t *transaction) insert(ctx context.Context, d *draft, state change.State, 
 		Origin: origin, Card: shown, Diff: d.plan.Diff, Digest: d.digest, LockKey: d.plan.Lock,
 		Destructive: d.plan.Destructive, Auto: d.class.auto && state == change.Pending,
 		NeedsNumber: d.Replaces != 0 && (d.moved != "" || !d.Origin.Actor.Approver),
-		Replaces:    d.Replaces, Undoes: d.undoes, Retries: d.retries, Outcome: outcome,
+		Replaces:    d.Replaces, Undoes: d.undoes, Retries: d.retries, Follows: d.follows, Outcome: outcome,
 		CreatedAt: t.now, ExpiresAt: t.now.Add(t.gate.settings.Load().ExpireAfter),
 	})
 	if err != nil {

@@ -28,7 +28,7 @@ func proposal(row store.AerieProposal, err error) (change.Proposal, error) {
 		ID: row.ID, Kind: change.Kind(row.Kind), State: change.State(row.State), Tier: change.Tier(row.Tier),
 		Title: row.Title, Reason: row.Reason, Diff: row.Diff, Digest: row.Digest, Lock: row.LockKey,
 		Destructive: row.Destructive, Auto: row.Auto, NeedsNumber: row.NeedsNumber,
-		Replaces: row.Replaces, Undoes: row.Undoes, Retries: row.Retries, SupersededBy: row.SupersededBy,
+		Replaces: row.Replaces, Undoes: row.Undoes, Retries: row.Retries, Follows: row.Follows, SupersededBy: row.SupersededBy,
 		Commit: row.CommitID, DecidedBy: row.DecidedBy, Outcome: row.Outcome,
 		CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, Checkpoint: row.Checkpoint,
 	}

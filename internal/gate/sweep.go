@@ -15,7 +15,7 @@ import (
 // quarter of its time, and expires those whose time is up. Before it expires any it calls
 // catchUp, and if that fails it expires none: a yes may be waiting on a chat server.
 func (g *Gate) Sweep(ctx context.Context, catchUp func(context.Context) error) error {
-	if err := g.recoverAll(ctx, false); err != nil {
+	if err := errors.Join(g.recoverAll(ctx, false), g.followUp(ctx)); err != nil {
 		return err
 	}
 	open, err := g.store.Open(ctx)

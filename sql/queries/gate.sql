@@ -1,8 +1,8 @@
 -- name: InsertProposal :one
 INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, diff, digest, lock_key,
-    destructive, auto, needs_number, replaces, undoes, retries, outcome, created_at, expires_at)
+    destructive, auto, needs_number, replaces, undoes, retries, follows, outcome, created_at, expires_at)
 VALUES (@kind, @state, @tier, @title, @reason, @origin, @card, @diff, @digest, @lock_key,
-    @destructive, @auto, @needs_number, @replaces, @undoes, @retries, @outcome, @created_at, @expires_at)
+    @destructive, @auto, @needs_number, @replaces, @undoes, @retries, @follows, @outcome, @created_at, @expires_at)
 RETURNING id;
 
 -- name: InsertBody :exec
@@ -118,3 +118,16 @@ SELECT * FROM aerie.events WHERE seq < @before ORDER BY seq DESC LIMIT @most;
 -- name: FileEventsBefore :many
 SELECT e.* FROM aerie.events e JOIN aerie.proposal_files f USING (proposal_id)
 WHERE f.file = @file AND e.seq < @before ORDER BY e.seq DESC LIMIT @most;
+
+-- name: QueueFollowUp :exec
+INSERT INTO aerie.follow_ups (proposal_id, request, same_yes) VALUES (@proposal_id, @request, @same_yes);
+
+-- name: NextFollowUp :one
+SELECT * FROM aerie.follow_ups ORDER BY id LIMIT 1;
+
+-- name: DropFollowUp :exec
+DELETE FROM aerie.follow_ups WHERE id = @id;
+
+-- name: PendingCreator :one
+SELECT p.id FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id
+WHERE p.state = 'pending' AND f.file = @file ORDER BY p.id LIMIT 1;

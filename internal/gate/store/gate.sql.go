@@ -156,6 +156,15 @@ func (q *Queries) CountRecovery(ctx context.Context, arg CountRecoveryParams) (i
 	return recoveries, err
 }
 
+const dropFollowUp = `-- name: DropFollowUp :exec
+DELETE FROM aerie.follow_ups WHERE id = $1
+`
+
+func (q *Queries) DropFollowUp(ctx context.Context, id int64) error {
+	_, err := q.db.Exec(ctx, dropFollowUp, id)
+	return err
+}
+
 const eventsAfter = `-- name: EventsAfter :many
 SELECT seq, at, type, proposal_id, actor, detail, digest, prev_hash, hash FROM aerie.events WHERE seq > $1 ORDER BY seq LIMIT $2
 `
@@ -341,9 +350,9 @@ func (q *Queries) InsertFiles(ctx context.Context, arg InsertFilesParams) error 
 
 const insertProposal = `-- name: InsertProposal :one
 INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, diff, digest, lock_key,
-    destructive, auto, needs_number, replaces, undoes, retries, outcome, created_at, expires_at)
+    destructive, auto, needs_number, replaces, undoes, retries, follows, outcome, created_at, expires_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10,
-    $11, $12, $13, $14, $15, $16, $17, $18, $19)
+    $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
 RETURNING id
 `
 
@@ -364,6 +373,7 @@ type InsertProposalParams struct {
 	Replaces    int64
 	Undoes      int64
 	Retries     int64
+	Follows     int64
 	Outcome     string
 	CreatedAt   time.Time
 	ExpiresAt   time.Time
@@ -387,6 +397,7 @@ func (q *Queries) InsertProposal(ctx context.Context, arg InsertProposalParams) 
 		arg.Replaces,
 		arg.Undoes,
 		arg.Retries,
+		arg.Follows,
 		arg.Outcome,
 		arg.CreatedAt,
 		arg.ExpiresAt,
@@ -451,7 +462,7 @@ func (q *Queries) LinkSuccessor(ctx context.Context, arg LinkSuccessorParams) er
 }
 
 const liveRetry = `-- name: LiveRetry :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries FROM aerie.proposals
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows FROM aerie.proposals
 WHERE retries = $1 AND retries <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1
 `
 
@@ -486,12 +497,13 @@ func (q *Queries) LiveRetry(ctx context.Context, id int64) (AerieProposal, error
 		&i.Reminded,
 		&i.Checkpoint,
 		&i.Recoveries,
+		&i.Follows,
 	)
 	return i, err
 }
 
 const liveUndo = `-- name: LiveUndo :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries FROM aerie.proposals
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows FROM aerie.proposals
 WHERE undoes = $1 AND undoes <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1
 `
 
@@ -526,6 +538,7 @@ func (q *Queries) LiveUndo(ctx context.Context, id int64) (AerieProposal, error)
 		&i.Reminded,
 		&i.Checkpoint,
 		&i.Recoveries,
+		&i.Follows,
 	)
 	return i, err
 }
@@ -537,6 +550,22 @@ SELECT pg_advisory_xact_lock(7421, 1)
 func (q *Queries) LockRecord(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, lockRecord)
 	return err
+}
+
+const nextFollowUp = `-- name: NextFollowUp :one
+SELECT id, proposal_id, request, same_yes FROM aerie.follow_ups ORDER BY id LIMIT 1
+`
+
+func (q *Queries) NextFollowUp(ctx context.Context) (AerieFollowUp, error) {
+	row := q.db.QueryRow(ctx, nextFollowUp)
+	var i AerieFollowUp
+	err := row.Scan(
+		&i.ID,
+		&i.ProposalID,
+		&i.Request,
+		&i.SameYes,
+	)
+	return i, err
 }
 
 const open = `-- name: Open :many
@@ -585,7 +614,7 @@ func (q *Queries) Open(ctx context.Context) ([]OpenRow, error) {
 }
 
 const openTwin = `-- name: OpenTwin :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries FROM aerie.proposals WHERE digest = $1 AND state IN ('pending', 'applying')
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows FROM aerie.proposals WHERE digest = $1 AND state IN ('pending', 'applying')
 `
 
 func (q *Queries) OpenTwin(ctx context.Context, digest string) (AerieProposal, error) {
@@ -619,6 +648,7 @@ func (q *Queries) OpenTwin(ctx context.Context, digest string) (AerieProposal, e
 		&i.Reminded,
 		&i.Checkpoint,
 		&i.Recoveries,
+		&i.Follows,
 	)
 	return i, err
 }
@@ -707,8 +737,20 @@ func (q *Queries) Payload(ctx context.Context, id int64) ([]byte, error) {
 	return payload, err
 }
 
+const pendingCreator = `-- name: PendingCreator :one
+SELECT p.id FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id
+WHERE p.state = 'pending' AND f.file = $1 ORDER BY p.id LIMIT 1
+`
+
+func (q *Queries) PendingCreator(ctx context.Context, file string) (int64, error) {
+	row := q.db.QueryRow(ctx, pendingCreator, file)
+	var id int64
+	err := row.Scan(&id)
+	return id, err
+}
+
 const proposal = `-- name: Proposal :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries FROM aerie.proposals WHERE id = $1
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows FROM aerie.proposals WHERE id = $1
 `
 
 func (q *Queries) Proposal(ctx context.Context, id int64) (AerieProposal, error) {
@@ -742,12 +784,13 @@ func (q *Queries) Proposal(ctx context.Context, id int64) (AerieProposal, error)
 		&i.Reminded,
 		&i.Checkpoint,
 		&i.Recoveries,
+		&i.Follows,
 	)
 	return i, err
 }
 
 const proposals = `-- name: Proposals :many
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries FROM aerie.proposals WHERE id = ANY($1::bigint[]) ORDER BY id DESC
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows FROM aerie.proposals WHERE id = ANY($1::bigint[]) ORDER BY id DESC
 `
 
 func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, error) {
@@ -787,6 +830,7 @@ func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, 
 			&i.Reminded,
 			&i.Checkpoint,
 			&i.Recoveries,
+			&i.Follows,
 		); err != nil {
 			return nil, err
 		}
@@ -796,6 +840,21 @@ func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, 
 		return nil, err
 	}
 	return items, nil
+}
+
+const queueFollowUp = `-- name: QueueFollowUp :exec
+INSERT INTO aerie.follow_ups (proposal_id, request, same_yes) VALUES ($1, $2, $3)
+`
+
+type QueueFollowUpParams struct {
+	ProposalID int64
+	Request    []byte
+	SameYes    bool
+}
+
+func (q *Queries) QueueFollowUp(ctx context.Context, arg QueueFollowUpParams) error {
+	_, err := q.db.Exec(ctx, queueFollowUp, arg.ProposalID, arg.Request, arg.SameYes)
+	return err
 }
 
 const remind = `-- name: Remind :one

@@ -18,6 +18,13 @@ type AerieEvent struct {
 	Hash       string
 }
 
+type AerieFollowUp struct {
+	ID         int64
+	ProposalID int64
+	Request    []byte
+	SameYes    bool
+}
+
 type AerieProposal struct {
 	ID           int64
 	Kind         string
@@ -46,4 +53,5 @@ type AerieProposal struct {
 	Reminded     bool
 	Checkpoint   []byte
 	Recoveries   int32
+	Follows      int64
 }

@@ -160,7 +160,9 @@ func decode(source string, environ []string) (*Settings, []fault) {
 		return nil, []fault{{message: err.Error()}}
 	}
 
-	s := &Settings{Listen: "127.0.0.1:7421", ExpireAfter: 72 * time.Hour}
+	s := &Settings{Listen: "127.0.0.1:7421", ExpireAfter: 72 * time.Hour, Schema: Schema{
+		Migrations: "os:migrations", Page: "vault:wiki/personal-os-schema.md", Timeout: time.Minute,
+	}}
 	var seen mapstructure.Metadata
 	err := k.UnmarshalWithConf("", s, koanf.UnmarshalConf{DecoderConfig: &mapstructure.DecoderConfig{
 		DecodeHook: convert, Metadata: &seen, Result: s,

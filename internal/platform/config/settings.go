@@ -17,6 +17,7 @@ type Settings struct {
 	Roots          []Root        `koanf:"roots"`
 	Rules          []Rule        `koanf:"rules"`
 	Chat           Chat          `koanf:"chat"`
+	Schema         Schema        `koanf:"schema"`
 
 	// Location is Timezone, loaded.
 	Location *time.Location `koanf:"-"`
@@ -25,6 +26,14 @@ type Settings struct {
 // Database says which Postgres to use. With no URL, Aerie runs its own.
 type Database struct {
 	URL Secret `koanf:"url"`
+}
+
+// Schema says where an applied script and the schema's page go, as root:path or "off",
+// and how long a script may run.
+type Schema struct {
+	Migrations string        `koanf:"migrations"`
+	Page       string        `koanf:"page"`
+	Timeout    time.Duration `koanf:"timeout"`
 }
 
 // Root is a governed folder. After loading, Path is absolute and has no symlinks.

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/url"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -39,6 +40,11 @@ func (s *Settings) complete(home Home, keys keyLines) (faults []fault) {
 		// Read as unset, it would leave the path to a looser rule.
 		if rule.Tier == "" && keys[key+".tier"] > 0 {
 			faults = append(faults, faultAt(key+".tier", "is empty; it must be free, approval or deny"))
+		}
+	}
+	for _, place := range [][2]string{{"schema.migrations", s.Schema.Migrations}, {"schema.page", s.Schema.Page}} {
+		if root, rel, _ := strings.Cut(place[1], ":"); place[1] != "off" && (!rootName.MatchString(root) || !filepath.IsLocal(rel)) {
+			faults = append(faults, faultAt(place[0], "must be root:relative/path, or off"))
 		}
 	}
 	if z := s.Chat.Zulip; z != nil {

@@ -56,10 +56,14 @@ var versionLine = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
 // Dir returns the folder of the programs of a major version, or of any that will
 // do if major is 0.
 func (b Binaries) Dir(ctx context.Context, major int, log *slog.Logger) (string, error) {
+	return b.dirOf(ctx, "initdb", major, log)
+}
+
+func (b Binaries) dirOf(ctx context.Context, program string, major int, log *slog.Logger) (string, error) {
 	for _, place := range b.Places {
 		dirs, _ := filepath.Glob(place)
 		for _, dir := range slices.Backward(dirs) {
-			out, _ := exec.CommandContext(ctx, filepath.Join(dir, "initdb"), "--version").Output()
+			out, _ := exec.CommandContext(ctx, filepath.Join(dir, program), "--version").Output()
 			if m := versionLine.FindSubmatch(out); m != nil {
 				if found, _ := strconv.Atoi(string(m[1])); found == major || (major == 0 && found >= oldestMajor) {
 					return dir, nil

@@ -50,6 +50,9 @@ type DB struct {
 	// Reader can only read public.
 	Reader *pgxpool.Pool
 
+	// Major is the server's major version.
+	Major int
+
 	claim     *pgx.Conn
 	stopClaim func()
 }
@@ -96,12 +99,11 @@ func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
 		}
 		return change.Errorf(change.ErrUnavailable, "Postgres cannot be reached at %s:%d: %v", c.Host, c.Port, innermost(err)).Hintf("%s", hint)
 	}
-	var version int
-	if err := db.claim.QueryRow(ctx, "SELECT current_setting('server_version_num')::int / 10000").Scan(&version); err != nil {
+	if err := db.claim.QueryRow(ctx, "SELECT current_setting('server_version_num')::int / 10000").Scan(&db.Major); err != nil {
 		return err
 	}
-	if version < oldestMajor {
-		return change.Errorf(change.ErrInvalid, "the server at database.url is Postgres %d", version).Hintf("use %d or later", oldestMajor)
+	if db.Major < oldestMajor {
+		return change.Errorf(change.ErrInvalid, "the server at database.url is Postgres %d", db.Major).Hintf("use %d or later", oldestMajor)
 	}
 	// Two services would recover each other's applies. A killed one's lock goes in a moment.
 	waiting, cancel := context.WithTimeout(ctx, 3*time.Second)

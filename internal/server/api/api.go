@@ -23,6 +23,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/chat"
 	"aerie/internal/gate"
+	"aerie/internal/platform/postgres"
 )
 
 const (
@@ -40,7 +41,11 @@ type Server struct {
 	LocalApprovals         func() bool
 	Locate                 func(path string) (change.Path, error)
 	Reload                 func(context.Context) (Reloaded, error)
-	Ping                   func(context.Context) error
+	DB                     *postgres.DB
+	// Client finds one of Postgres's own programs, such as psql.
+	Client func(ctx context.Context, program string) (path string, err error)
+	// SchemaPage runs the task of that name.
+	SchemaPage func(context.Context) (SchemaPage, error)
 	// Stopping ends when the service begins to stop, which ends the long polls.
 	Stopping context.Context
 	Log      *slog.Logger
@@ -64,6 +69,7 @@ func (s *Server) Handler() http.Handler {
 	s.proposalRoutes()
 	s.serviceRoutes()
 	s.chatRoutes()
+	s.sqlRoutes()
 	return router
 }
 

@@ -21,6 +21,14 @@ type Reloaded struct {
 	NeedRestart []string `json:"need_restart"`
 }
 
+// SchemaPage is the result of the task of that name.
+type SchemaPage struct {
+	// Proposal is the page's, or null if the page is up to date or has no place.
+	Proposal *change.Proposal `json:"proposal"`
+	// Outside is the diff of what was changed outside Aerie since the last look.
+	Outside string `json:"outside"`
+}
+
 // Health is the body of GET /healthz.
 type Health struct {
 	Status string `json:"status"`
@@ -28,7 +36,7 @@ type Health struct {
 
 func (s *Server) serviceRoutes() {
 	route(s, http.MethodGet, "/healthz", "Say whether the service is ready", func(ctx context.Context, _ *struct{}) (*reply[Health], error) {
-		return replyWith(Health{"ok"}, s.Ping(ctx))
+		return replyWith(Health{"ok"}, s.DB.Service.Ping(ctx))
 	})
 	route(s, http.MethodGet, "/v1/events", "Read the record", s.events)
 	route(s, http.MethodGet, "/v1/explain", "Say what policy makes of a path", s.explain)

@@ -1,0 +1,29 @@
+package change
+
+import "io/fs"
+
+// Subject is one file of a plan, as a check sees it.
+type Subject struct {
+	File
+	Verdict Verdict
+	// FS shows the machine's files, by their absolute paths less the first slash, with
+	// the whole proposal laid over them. A hidden file can be seen to exist, but not read.
+	FS fs.FS
+	// PendingOn returns a pending proposal that touches the file at an absolute path, or 0.
+	PendingOn func(path string) int64
+}
+
+// Report is what a check has to say: findings, and consequences for the card to show.
+type Report struct {
+	Findings []Finding
+	Sections []Section
+}
+
+// Notice is something that a wing has to say in chat, outside any proposal.
+type Notice struct {
+	// Key is the same each time that the same thing is to be said. It is said once.
+	Key string
+	// Subject names its thread. Text is plain words, not Markdown.
+	Subject, Text string
+	Sections      []Section
+}

@@ -1,0 +1,42 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Client returns the path of a client program, such as pg_dump, of the server's own major version.
+func (b Binaries) Client(ctx context.Context, program string, major int, log *slog.Logger) (string, error) {
+	places := slices.Clone(b.Places)
+	if onPath, err := exec.LookPath(program); err == nil {
+		places = append(places, filepath.Dir(onPath))
+	}
+	dir, err := Binaries{Places: places, Download: b.Download}.dirOf(ctx, program, major, log)
+	return filepath.Join(dir, program), err
+}
+
+var tlsSetting = regexp.MustCompile(`\b(sslmode|sslrootcert|sslcert|sslkey)=([^&\s]+)`)
+
+// ClientEnv is the environment in which Postgres's own programs log in as c does.
+func ClientEnv(c *pgx.ConnConfig) []string {
+	env := []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "PGCLIENTENCODING=UTF8", "PGCONNECT_TIMEOUT=10",
+		"PGHOST=" + c.Host, fmt.Sprint("PGPORT=", c.Port), "PGDATABASE=" + c.Database, "PGUSER=" + c.User, "PGPASSWORD=" + c.Password,
+	}
+	for _, m := range tlsSetting.FindAllStringSubmatch(c.ConnString(), -1) {
+		if value, err := url.QueryUnescape(m[2]); err == nil {
+			env = append(env, "PG"+strings.ToUpper(m[1])+"="+value)
+		}
+	}
+	return env
+}
