@@ -9,8 +9,8 @@ import "embed"
 //go:embed migrations/*.sql
 var Migrations embed.FS
 
-// Public makes the owner's tables where they are missing, as the SQL role. It runs
-// at every start, and never alters a table that exists.
+// Public defines the owner's tables. From each CREATE TABLE to the next is one table's
+// part, which the SQL role runs at a start that finds that table missing.
 //
 //go:embed public.sql
 var Public string

@@ -16,7 +16,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change"
-	"aerie/sql"
 )
 
 // openRoles makes the two lesser roles where they are missing, and logs in as each.
@@ -64,11 +63,11 @@ func (db *DB) openRoles(ctx context.Context, service *pgxpool.Config) (err error
 				Hintf("allow it a password login in pg_hba.conf, or use host localhost in database.url")
 		}
 	}
-	_, err = db.SQL.Exec(ctx, "ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT SELECT ON TABLES TO "+Quote(reader)+";"+sql.Public)
+	_, err = db.SQL.Exec(ctx, "ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT SELECT ON TABLES TO "+Quote(reader))
 	if err != nil {
-		return fmt.Errorf("make the owner's tables: %w", err)
+		return fmt.Errorf("let the role %s read new tables: %w", reader, err)
 	}
-	return nil
+	return db.makeTables(ctx)
 }
 
 // login returns a pool for role, and the statement that it needs in order to work.
