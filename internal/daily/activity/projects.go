@@ -1,0 +1,103 @@
+// Package activity reads aw-projects.json, which sorts ActivityWatch's events into
+// projects, and checks changes to it.
+package activity
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Project is one entry of the file.
+type Project struct {
+	Line int
+	Name string
+	// Personal is set by any namespace, so that a misspelt one does not count private time as work.
+	Personal bool
+	// Faults say what is wrong and the next step, with no line number. Notes stop nothing.
+	Faults, Notes []string
+
+	rules []rule
+}
+
+// Projects are in the file's order.
+type Projects []Project
+
+// object keeps a JSON object's values unread, so that each can have its own fault.
+type object map[string]json.RawMessage
+
+// take reads a key into value and removes it. It is false only for a value of another type.
+func take[T any](o object, key string, value *T) bool {
+	raw, given := o[key]
+	delete(o, key)
+	return !given || json.Unmarshal(raw, value) == nil
+}
+
+// Parse reads the file. Each entry carries its own faults, and a file that is no list
+// comes back as one faulty Project. The error is for text that is not JSON.
+func Parse(source string) (Projects, error) {
+	source = strings.TrimPrefix(source, "\uFEFF")
+	if err := json.Unmarshal([]byte(source), new(json.RawMessage)); err != nil {
+		return nil, fmt.Errorf("reading the projects: %w", err)
+	}
+	decoder := json.NewDecoder(strings.NewReader(source))
+	if open, _ := decoder.Token(); open != json.Delim('[') {
+		return Projects{{Line: 1, Faults: []string{`it is not a list; write [{"project": "name", "rules": ["expression"]}]`}}}, nil
+	}
+	var all Projects
+	names := map[string]bool{}
+	for line, counted := 1, 0; decoder.More(); {
+		var raw json.RawMessage
+		if err := decoder.Decode(&raw); err != nil {
+			return nil, fmt.Errorf("reading the projects: %w", err)
+		}
+		start := int(decoder.InputOffset()) - len(raw)
+		line, counted = line+strings.Count(source[counted:start], "\n"), start
+		p := readProject(raw)
+		if p.Line = line; p.Name != "" && names[p.Name] {
+			p.fault("the project is repeated; put all its rules in one entry")
+		}
+		names[p.Name] = true
+		all = append(all, p)
+	}
+	return all, nil
+}
+
+func (p *Project) fault(format string, args ...any) {
+	p.Faults = append(p.Faults, fmt.Sprintf(format, args...))
+}
+
+func (p *Project) ignore(rest object, known string) {
+	for _, key := range slices.Sorted(maps.Keys(rest)) {
+		p.Notes = append(p.Notes, fmt.Sprintf("Aerie ignores the key %.40q; it knows %s", key, known))
+	}
+}
+
+func readProject(raw json.RawMessage) (p Project) {
+	var o object
+	if json.Unmarshal(raw, &o) != nil {
+		p.fault(`the entry is not a project; write {"project": "name", "rules": ["expression"]}`)
+		return p
+	}
+	take(o, "project", &p.Name)
+	if p.Name = strings.TrimSpace(p.Name); p.Name == "" {
+		p.fault(`it has no name; give one in quotes as "project"`)
+	}
+	var namespace *string
+	if !take(o, "namespace", &namespace) || namespace != nil {
+		if p.Personal = true; namespace == nil || *namespace != "personal" {
+			p.fault(`its namespace is not "personal"; write that, or leave the key out for work`)
+		}
+	}
+	var rules []json.RawMessage
+	if !take(o, "rules", &rules) || rules == nil {
+		p.fault(`it has no list of rules; write "rules": ["expression"]`)
+	}
+	for _, raw := range rules {
+		p.addRule(raw)
+	}
+	p.ignore(o, "project, namespace and rules")
+	return p
+}
