@@ -52,7 +52,8 @@ func explanation(e change.Explanation) (rows [][]string) {
 		{"path:", e.Path}, {"file:", e.File}, {"by way of:", strings.Join(e.Links, ", ")},
 		{"tier:", string(e.Tier)}, {"because:", why}, {"so:", means}, {"matches:", strings.Join(e.Matches, ", ")},
 		{"hidden:", map[bool]string{true: "it is never read, listed or shown"}[e.Hidden]}, {"label:", e.Label},
-		{"verify:", strings.Join(e.Verify, " ")}, {"writers:", strings.Join(e.Writers, ", ")},
+		{"validate:", strings.Join(e.Validate, " ")}, {"verify:", strings.Join(e.Verify, " ")}, {"activate:", strings.Join(e.Activate, " ")},
+		{"free keys:", strings.Join(e.FreeKeys, ", ")}, {"writers:", strings.Join(e.Writers, ", ")},
 	} {
 		if row[1] != "" {
 			rows = append(rows, row)

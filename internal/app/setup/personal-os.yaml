@@ -23,11 +23,11 @@ rules:
 
   - {match: "vault:work/{projects,decisions}/*.md", tier: free}
   - {match: "vault:{personal,family}/**", tier: free}
-  - {match: "vault:wiki/personal-os-schema.md", tier: free}
+  - {match: "vault:wiki/personal-os-schema.md", tier: free, writers: [schema-page]}
   - {match: "vault:{wiki,work/wiki}/**", tier: deny, except: [wiki/personal-os-schema.md], writers: [wiki-ingest]}
 {{- range .}}{{if eq .Name "launchd"}}
 
-  - {match: "launchd:*.plist", tier: approval}
+  - {match: "launchd:*.plist", tier: approval, activate: launchd}
 {{- end}}{{end}}
 
 # To answer from your phone, add a chat server with `aerie chat setup`.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -27,13 +26,11 @@ var tooDeep = fmt.Sprintf("it is nested deeper than the limit of %d levels", cha
 
 // Syntax refuses JSON and YAML that does not parse.
 func Syntax(_ context.Context, f change.File) []change.Finding {
-	for _, path := range f.Path.Spellings() {
-		switch strings.ToLower(filepath.Ext(path)) {
-		case ".json":
-			return parses(f, "JSON", jsonFault)
-		case ".yaml", ".yml":
-			return parses(f, "YAML", yamlFault)
-		}
+	switch format := settingsFormat(f.Path); format {
+	case "JSON":
+		return parses(f, format, jsonFault)
+	case "YAML":
+		return parses(f, format, yamlFault)
 	}
 	return nil
 }

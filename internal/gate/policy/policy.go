@@ -50,6 +50,12 @@ func (p *Policy) Judge(paths ...string) change.Verdict {
 }
 
 func combine(a, b change.Verdict) change.Verdict {
+	// A key is free only if it is so by each path that is not free altogether.
+	if b.Tier == change.Free {
+		b.FreeKeys = a.FreeKeys
+	} else if a.Tier != change.Free {
+		b.FreeKeys = common(a.FreeKeys, b.FreeKeys)
+	}
 	if a.Tier.Above(b.Tier) || (a.Tier == b.Tier && b.Rule == "") {
 		b.Tier, b.Rule = a.Tier, a.Rule
 	}
@@ -58,10 +64,8 @@ func combine(a, b change.Verdict) change.Verdict {
 	b.Watch = cmp.Or(b.Watch, a.Watch)
 	b.Auto = a.Auto && b.Auto
 	b.Hidden = a.Hidden || b.Hidden
-	b.Writers = slices.DeleteFunc(slices.Clone(b.Writers), func(w string) bool { return !slices.Contains(a.Writers, w) })
-	if b.Verify == nil {
-		b.Verify = a.Verify
-	}
+	b.Writers = common(a.Writers, b.Writers)
+	b.Verify, b.Validate, b.Activate = later(a.Verify, b.Verify), later(a.Validate, b.Validate), later(a.Activate, b.Activate)
 	b.Matches = slices.Concat(a.Matches, slices.DeleteFunc(b.Matches, func(m string) bool { return slices.Contains(a.Matches, m) }))
 	return b
 }
@@ -86,12 +90,8 @@ func (p *Policy) judge(path string) change.Verdict {
 		}
 		set(&v.Label, rule.Label)
 		v.Watch = cmp.Or(rule.Watch, v.Watch)
-		if rule.Verify != nil {
-			v.Verify = rule.Verify
-		}
-		if rule.Writers != nil {
-			v.Writers = rule.Writers
-		}
+		v.Verify, v.Validate, v.Activate = later(v.Verify, rule.Verify), later(v.Validate, rule.Validate), later(v.Activate, rule.Activate)
+		v.Writers, v.FreeKeys = later(v.Writers, rule.Writers), later(v.FreeKeys, rule.FreeKeys)
 	}
 	if v.Hidden && v.Tier != change.Deny {
 		v.Tier, v.Rule = change.Deny, hiddenBy
@@ -99,6 +99,18 @@ func (p *Policy) judge(path string) change.Verdict {
 	v.Tier = cmp.Or(v.Tier, change.Approval)
 	v.Auto = v.Auto && v.Tier == change.Free
 	return v
+}
+
+// later returns b if it is set. An empty list is set, and so takes a back.
+func later(a, b []string) []string {
+	if b == nil {
+		return a
+	}
+	return b
+}
+
+func common(a, b []string) []string {
+	return slices.DeleteFunc(slices.Clone(b), func(s string) bool { return !slices.Contains(a, s) })
 }
 
 func set[T any](field, value *T) {

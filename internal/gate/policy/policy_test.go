@@ -199,3 +199,17 @@ func TestSymlinkIsJudgedByEverySpelling(t *testing.T) {
 		t.Errorf("a link keeps the keys that its target does not set, but for auto; got %+v", v)
 	}
 }
+
+func TestFreeKeysMustHoldByEverySpelling(t *testing.T) {
+	p := &policy.Policy{Home: "/home", Roots: []change.Root{{Name: "r", Dir: "/r"}}, Rules: []change.Rule{
+		{Root: "r", Glob: "keys", FreeKeys: []string{"model"}, Activate: []string{"restart"}},
+		{Root: "r", Glob: "free", Tier: change.Free},
+	}}
+	for other, want := range map[string]int{"/r/free": 1, "/r/strict": 0} {
+		for _, v := range []change.Verdict{p.Judge("/r/keys", other), p.Judge(other, "/r/keys")} {
+			if len(v.FreeKeys) != want || len(v.Activate) != 1 {
+				t.Errorf("with %s: %+v", other, v)
+			}
+		}
+	}
+}

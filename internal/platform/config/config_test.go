@@ -51,6 +51,7 @@ func TestDefaults(t *testing.T) {
 	s, err := load(t, home, "---\n"+roots+"rules:\nchat:\nexpire_after:\n---\n# nothing more\n")
 	must(t, err)
 	want := &config.Settings{Listen: "127.0.0.1:7421", ExpireAfter: 72 * time.Hour, Location: time.Local, Roots: []config.Root{{Name: "os", Path: home.Path("os")}}}
+	want.Schema = config.Schema{Migrations: "os:migrations", Page: "vault:wiki/personal-os-schema.md", Timeout: time.Minute}
 	if !reflect.DeepEqual(s, want) || !s.MayApproveLocally() {
 		t.Errorf("got %+v\nwant %+v", s, want)
 	}
@@ -132,6 +133,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		rule("tier:"):                               "line 4: rules[0].tier is empty",
 		rule("label: 2026"):                         "line 4: rules[0].label must be text",
 		rule("verify: make test"):                   "line 4: rules[0].verify must be a list",
+		rule("activate: restart"):                   "rules[0].activate must be the word launchd",
+		rule("free_keys: [a.*]"):                    "is not a path of keys",
 		rule("watch: true"):                         "line 4: rules[0].watch must be",
 		rule("tier: deny\n    auto: true"):          "line 5: rules[0].auto needs tier: free",
 		"roots: [{name: a, path: ~}]":               "a lone ~ needs quotes",

@@ -18,6 +18,10 @@ func convert(from, to reflect.Type, value any) (any, error) {
 		return duration(written)
 	case to == reflect.TypeFor[Command]() && from.Kind() != reflect.Slice:
 		return nil, errors.New("must be a list of the program and its arguments, such as [hermes, doctor]; it runs without a shell")
+	case to == reflect.TypeFor[Activation]() && written == "launchd":
+		return []string{written}, nil
+	case to == reflect.TypeFor[Activation]() && from.Kind() != reflect.Slice:
+		return nil, errors.New("must be the word launchd, or a list of the program and its arguments, such as [hermes, gateway, restart]")
 	case to == reflect.TypeFor[[]int64]() && isText:
 		return strings.Split(written, ","), nil
 	case (to == reflect.TypeFor[[]int64]() || to == reflect.TypeFor[Names]()) && from.Kind() != reflect.Slice:

@@ -53,6 +53,10 @@ type Rule struct {
 	Watch   change.Watch `koanf:"watch"`
 	Verify  Command      `koanf:"verify"`
 	Writers Names        `koanf:"writers"`
+
+	Validate Command    `koanf:"validate"`
+	Activate Activation `koanf:"activate"`
+	FreeKeys Names      `koanf:"free_keys"`
 }
 
 // Names is a list of which a single entry may be written without the brackets.
@@ -60,6 +64,9 @@ type Names []string
 
 // Command is a program with its arguments. It runs without a shell.
 type Command []string
+
+// Activation is a Command, or the one word launchd.
+type Activation []string
 
 // Chat lists the chat servers. One that is nil is not set up.
 type Chat struct {

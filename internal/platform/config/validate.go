@@ -20,6 +20,8 @@ import (
 
 var rootName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]*$`)
 
+var keyPath = regexp.MustCompile(`^[\pL\pN_/@$-]+(\.[\pL\pN_/@$-]+)*$`)
+
 // complete fills in what follows from the written values, and returns the mistakes.
 func (s *Settings) complete(home Home, keys keyLines) (faults []fault) {
 	_, port, _ := net.SplitHostPort(s.Listen)
@@ -113,6 +115,11 @@ func (s *Settings) checkRule(key string, written Rule) (faults []fault) {
 	if rule.Label != nil && strings.ContainsAny(*rule.Label, "\r\n") {
 		faults = append(faults, faultAt(key+".label", "must be one line"))
 	}
+	for i, path := range rule.FreeKeys {
+		if !keyPath.MatchString(path) {
+			faults = append(faults, faultAt(fmt.Sprintf("%s.free_keys[%d]", key, i), "%q is not a path of keys, such as display.skin; a key covers all that is under it", path))
+		}
+	}
 	return faults
 }
 
@@ -129,6 +136,7 @@ func (r Rule) Rule() change.Rule {
 	rule := change.Rule{
 		Root: root, Glob: tidyGlob(glob), Tier: r.Tier, Auto: r.Auto, Hidden: r.Hidden,
 		Label: r.Label, Watch: r.Watch, Verify: r.Verify, Writers: r.Writers,
+		Validate: r.Validate, Activate: r.Activate, FreeKeys: r.FreeKeys,
 	}
 	for _, glob := range r.Except {
 		rule.Except = append(rule.Except, tidyGlob(strings.TrimPrefix(glob, root+":")))

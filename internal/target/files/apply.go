@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"aerie/internal/change"
 	"aerie/internal/platform/git"
+	"aerie/internal/platform/process"
 )
 
 // application is one attempt to apply a proposal. Each of its steps may be repeated,
@@ -63,7 +63,7 @@ func (t *Target) attempt(ctx context.Context, proposal change.Proposal, walk fun
 		result.Files = append(result.Files, f.File)
 		a.Files[i].Mode = a.Modes[i] // undoing a deletion brings the mode back too
 	}
-	result.Undo = a.request(true)
+	result.Undo, result.FollowUps = a.request(true), a.activations()
 	if a.own != nil {
 		result.Commit = a.own.ID
 	}
@@ -119,10 +119,7 @@ func (a *application) temp() string { return fmt.Sprintf(".aerie-%d.tmp", a.prop
 func (a *application) verify(ctx context.Context) error {
 	var ran [][]string
 	for _, f := range a.Files {
-		argv := slices.Clone(a.Judge(f.Path.Spellings()...).Verify)
-		for i := range argv {
-			argv[i] = strings.ReplaceAll(argv[i], "{}", f.Path.File)
-		}
+		argv := process.Fill(a.Judge(f.Path.Spellings()...).Verify, f.Path.File)
 		if len(argv) == 0 || slices.ContainsFunc(ran, func(other []string) bool { return slices.Equal(other, argv) }) {
 			continue
 		}

@@ -1,0 +1,30 @@
+package process
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Fill returns a rule's command with path in place of each {}.
+func Fill(argv []string, path string) []string {
+	argv = slices.Clone(argv)
+	for i := range argv {
+		argv[i] = strings.ReplaceAll(argv[i], "{}", path)
+	}
+	return argv
+}
+
+var bare = regexp.MustCompile(`^[\w@%+=:,./~${}-]+$`)
+
+// Spell writes a command on one line, so that a reader sees where each argument ends.
+func Spell(argv []string) string {
+	words := slices.Clone(argv)
+	for i, word := range words {
+		if !bare.MatchString(word) {
+			words[i] = strconv.Quote(word)
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,122 @@
+// Package command is the target for activations: the commands that put written files
+// into effect, such as loading a launchd agent. It also checks launchd's plists.
+//
+// A command cannot be taken back or safely repeated, so it runs at most once.
+package command
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/platform/process"
+)
+
+// Target applies proposals of the kind command.
+type Target struct {
+	Runner *process.Runner
+	// AsWritten reports whether a file is still as its change left it.
+	AsWritten func(change.File) bool
+}
+
+// payload is all that a proposal's digest covers.
+type payload struct {
+	change.Activation
+	Steps []step `json:"steps"`
+}
+
+type step struct {
+	Argv []string `json:"argv"`
+	// Harmless lists the exit statuses which say that there was nothing to do.
+	Harmless []int `json:"harmless,omitempty"`
+}
+
+// Plan works out the exact commands. Its paths are the files', so that policy is asked
+// about them again at the yes.
+func (t *Target) Plan(_ context.Context, req change.Request) (plan change.Plan, err error) {
+	if req.Activation == nil || len(req.Activation.Command) == 0 {
+		return plan, change.Errorf(change.ErrInvalid, "the activation has no command").Hintf("change a file whose rule has activate")
+	}
+	p := payload{Activation: *req.Activation}
+	plan = change.Plan{Lock: p.Dir, Least: change.Approval, Why: "it runs a command", Again: req}
+	var agents []change.Section
+	if slices.Equal(p.Command, []string{"launchd"}) {
+		if p.Steps, agents, err = launchdSteps(p.Files); err != nil {
+			return plan, err
+		}
+	} else {
+		for _, f := range p.Files {
+			p.Steps = including(p.Steps, step{Argv: process.Fill(p.Command, f.Path.File)})
+		}
+	}
+	for _, f := range p.Files {
+		plan.Paths = append(plan.Paths, change.Path{Name: f.Path.Name, File: f.Path.File, Links: f.Path.Links})
+	}
+	if err := t.moved(p); err != nil {
+		plan.Findings = []change.Finding{change.Found(change.LevelError, "activate", "%v", err)}
+	}
+	var lines strings.Builder
+	for _, s := range p.Steps {
+		lines.WriteString(text.Safe(process.Spell(s.Argv)) + "\n")
+	}
+	plan.Sections = append([]change.Section{{Title: "Runs once, in " + p.Dir, Body: lines.String()}}, agents...)
+	plan.Payload, err = json.Marshal(p)
+	return plan, err
+}
+
+func including(steps []step, s step) []step {
+	if slices.ContainsFunc(steps, func(other step) bool { return slices.Equal(other.Argv, s.Argv) }) {
+		return steps
+	}
+	return append(steps, s)
+}
+
+func (t *Target) moved(p payload) error {
+	for _, f := range p.Files {
+		if !t.AsWritten(f) {
+			return &change.MovedError{Cause: f.Path.Name + " changed after it was written, so nothing was run; each applied change to it gets its own activation"}
+		}
+	}
+	return nil
+}
+
+// Prepare fails with a *change.MovedError if a file is no longer as it was written.
+func (t *Target) Prepare(_ context.Context, proposal change.Proposal) ([]byte, error) {
+	var p payload
+	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+		return nil, err
+	}
+	return nil, t.moved(p)
+}
+
+// Apply runs the commands in order, and stops at the first that fails. What has run
+// by then stays done, and the error names it.
+func (t *Target) Apply(ctx context.Context, proposal change.Proposal) (change.Result, error) {
+	var p payload
+	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+		return change.Result{}, err
+	}
+	done := ""
+	for _, s := range p.Steps {
+		err := t.Runner.Run(ctx, p.Dir, s.Argv...)
+		if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || !slices.Contains(s.Harmless, exit.ExitCode())) {
+			return change.Result{}, fmt.Errorf("%s failed: %w%s", process.Spell(s.Argv), err, done)
+		}
+		done += "\nalready run: " + process.Spell(s.Argv)
+	}
+	return change.Result{}, nil
+}
+
+// Recover runs nothing, since the commands may have run already.
+func (*Target) Recover(context.Context, change.Proposal) (change.Result, error) {
+	return change.Result{}, errors.New("outcome unknown: Aerie was cut off while running it; see whether it took effect before you retry it")
+}
+
+// Discard has nothing to do, since a plan leaves nothing behind.
+func (*Target) Discard(context.Context, change.Proposal) error { return nil }
