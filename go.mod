@@ -32,6 +32,7 @@ require (
 )
 
 require (
+	github.com/dlclark/regexp2/v2 v2.13.3 // indirect
 	github.com/robfig/cron/v3 v3.0.1 // indirect
 	howett.net/plist v1.0.1 // indirect
 )

@@ -24,6 +24,7 @@ import (
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
 	"aerie/internal/target/files"
+	"aerie/internal/target/schema"
 )
 
 // Options are what a service is started with.
@@ -45,6 +46,7 @@ type Service struct {
 
 	db       *postgres.DB
 	files    *files.Target
+	schema   *schema.Target
 	started  *config.Settings
 	settings atomic.Pointer[config.Settings]
 
@@ -153,7 +155,12 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 	s.Chat = chat.New(s.db.Service, g, s.localApprovals, s.Now, s.Log)
 	corrected := &corrections.Log{Pool: s.db.SQL, Zone: s.zone, Proposal: g.Get}
 
-	g.Targets = map[change.Kind]gate.Target{change.KindFiles: s.files}
+	s.schema = s.newSchema()
+	if err := s.schema.Open(ctx); err != nil {
+		return err
+	}
+
+	g.Targets = map[change.Kind]gate.Target{change.KindFiles: s.files, change.KindSQL: s.schema}
 	g.Checks = []gate.Check{gate.Plain(check.Syntax), gate.Plain(check.Invisible), gate.Plain(check.Credential), gate.Plain(check.Shrink)}
 	g.Checks = append(g.Checks, s.formatChecks()...)
 	s.addActivation(g, runner)
@@ -190,12 +197,19 @@ func (s *Service) startWork(ctx context.Context) error {
 	sweeping, stop := context.WithCancel(life)
 	var done sync.WaitGroup
 	done.Go(func() { s.sweep(sweeping) })
+	done.Go(func() {
+		if err := s.proposeMissingColumns(sweeping); err != nil && sweeping.Err() == nil {
+			s.Log.WarnContext(sweeping, "the columns that Aerie needs could not be proposed", "err", err, "hint", change.Hint(err))
+		}
+	})
 	s.onStop(func() { stop(); done.Wait() })
 	return nil
 }
 
 // Sweep expires what is due. The service does so by itself every few seconds.
-func (s *Service) Sweep(ctx context.Context) error { return s.Gate.Sweep(ctx, s.Chat.CatchUp) }
+func (s *Service) Sweep(ctx context.Context) error {
+	return errors.Join(s.Chat.Tend(ctx), s.Gate.Sweep(ctx, s.Chat.CatchUp))
+}
 
 // sweep polls the wall clock, since a timer stands still while a laptop sleeps.
 func (s *Service) sweep(ctx context.Context) {

@@ -4,6 +4,7 @@ package app_test
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"os"
 	"os/exec"
@@ -155,6 +156,25 @@ func TestBenchAnswer(t *testing.T) {
 			figure(t, "ms from go to its answer, p95, "+c.name, answers.ms(95), 250, fmt.Sprintf("of %d; the median is %.2f ms", len(answers), answers.ms(50)))
 		})
 	}
+}
+
+func TestBenchRehearsal(t *testing.T) {
+	w, process := benchWorld(t, 50, "")
+	w.database = w.privateURL()
+	w.asSQLRole("CREATE TABLE notes (id serial PRIMARY KEY, body text, at timestamptz DEFAULT now())",
+		"INSERT INTO notes (body) SELECT repeat(md5(n::text), 3) FROM generate_series(1, 100000) n", "ANALYZE notes")
+	var rehearsal, plain timings
+	for i := range 7 {
+		rehearsal.time(func() { w.expect(w.offerSQL(fmt.Sprintf("ALTER TABLE notes ADD a%d int", i), ""), 201, change.Pending) })
+		pgtest.Exec(t, w.database, "CREATE DATABASE plain")
+		plain.time(func() {
+			w.run("sh", "-c", `pg_dump -t public.notes "$1" | psql -q -v ON_ERROR_STOP=1 "$2"`, "sh", w.database, strings.Replace(w.database, "/personal_os", "/plain", 1))
+		})
+		pgtest.Exec(t, w.database, "DROP DATABASE plain")
+	}
+	figure(t, "ms for a rehearsal on 100,000 rows", rehearsal.ms(50), math.Round(3*plain.ms(50)+2000), fmt.Sprintf("medians of %d; pg_dump | psql takes %.0f ms", len(plain), plain.ms(50)))
+	time.Sleep(10 * time.Second)
+	figure(t, "idle memory in MB after rehearsals", residentMB(t, process), 60, "resident, 10 s later")
 }
 
 func residentMB(t *testing.T, process *os.Process) float64 {

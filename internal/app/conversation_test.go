@@ -210,6 +210,10 @@ var conversations = []struct {
 		r.owner.React(card, chattest.Thumb)
 		r.hears("needs a typed go")
 		r.stays(risky)
+		r.pass(60 * time.Hour)
+		r.must(r.service.Sweep(t.Context()))
+		r.owner.React(r.hears("Reminder"), chattest.Thumb)
+		r.hears("on the reminder, not on the card")
 		r.owner.React(card, chattest.ThumbDown)
 		r.becomes(risky, change.Rejected)
 		for _, emoji := range []chattest.Emoji{chattest.Thumb, chattest.DarkThumb, chattest.Tick} {
@@ -312,6 +316,47 @@ var conversations = []struct {
 		equal(t, len(r.heard("does not count", "card of #1")), 2)
 		r.owner.React(first, chattest.Tick)
 		r.becomes(id, change.Applied)
+	}},
+	{"a thumb on a card whose send was cut off counts", aStandIn, func(t *testing.T, r *room) {
+		cut := false
+		r.network.Faults(func(req *http.Request) chattest.Fault {
+			if cut {
+				return chattest.DropBefore
+			}
+			if cut = posting(req); cut {
+				return chattest.DropAfter
+			}
+			return chattest.None
+		})
+		id, card := r.posted(add(briefPath, "a"))
+		r.stop()
+		r.owner.React(card, chattest.Thumb)
+		r.network.Faults(nil)
+		r.start()
+		r.becomes(id, change.Applied)
+	}},
+	{"an upload that always fails blocks nothing", aStandIn, func(t *testing.T, r *room) {
+		r.network.Faults(func(req *http.Request) chattest.Fault {
+			if strings.HasPrefix(req.Header.Get("Content-Type"), "multipart") {
+				return chattest.FailBefore
+			}
+			return chattest.None
+		})
+		r.propose(put("os:prompts/long.md", strings.Repeat("one line ", 40_000)))
+		r.posted(add(briefPath, "a"))
+		r.hears("The card of #1 could not be posted")
+	}},
+	{"a bare word is judged by what was pending when it was written", aServer, func(t *testing.T, r *room) {
+		first, card := r.posted(add(briefPath, "a"))
+		second, _ := r.posted(add("hermes:SOUL.md", "b"))
+		r.owner.Say(card.Thread, "show 2")
+		r.settled()
+		r.stop()
+		r.owner.Say(card.Thread, "go")
+		r.owner.React(card, chattest.ThumbDown)
+		r.start()
+		r.becomes(first, change.Rejected)
+		r.stays(second)
 	}},
 	{"a burst stays in order and inside the rate limit", aStandIn, func(t *testing.T, r *room) {
 		r.network.RateLimit(25, time.Second)

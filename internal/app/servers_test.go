@@ -176,6 +176,14 @@ func TestBothAtOnce(t *testing.T) {
 	z.network.Down(false)
 	z.hears("#2 applied")
 	equal(t, z.commitsOf(id), 1)
+
+	t.Log("a server that only the owner can mend does not hold up expiry")
+	z.revoke(true)
+	id, _ = m.posted(add(briefPath, "c"))
+	m.hears("problem on zulip")
+	m.pass(100 * time.Hour)
+	m.must(m.service.Sweep(t.Context()))
+	equal(t, m.state(id), change.Expired)
 }
 
 func TestANewServerGetsTheWaitingCardsAndNoOldAnswers(t *testing.T) {
@@ -225,6 +233,13 @@ func TestZulipTopicsCanBeResolvedRenamedAndMoved(t *testing.T) {
 			r.start()
 			r.hears("does not count", "moved")
 			r.stays(id)
+
+			t.Log("a yes to something else, to which the card was then moved")
+			r.stop()
+			r.owner.Say("7/lunch", "yes")
+			z.Move(card, 7, "lunch")
+			r.start()
+			r.stays(id)
 		})
 	}
 }
@@ -257,7 +272,10 @@ func TestZulipsOwnTraps(t *testing.T) {
 	r.stop()
 	r.start()
 	r.stays(2)
+	r.stop()
 	owner.Reaction(http.MethodDelete, other, "unicode_emoji", "+1", "1f44d")
+	r.start()
+	r.connected()
 	r.owner.React(other, chattest.Thumb)
 	r.becomes(2, change.Applied)
 
@@ -271,6 +289,11 @@ func TestZulipsOwnTraps(t *testing.T) {
 	r.hears("The card of #4 could not be posted")
 	r.owner.Say("", "go 4")
 	r.stays(4)
+	r.fails([]string{"chat", "status"}, "refused")
+	z.Refuse(nil)
+	r.pass(11 * time.Minute)
+	r.must(r.service.Sweep(t.Context()))
+	r.card(4)
 }
 
 func TestMattermostsOwnTraps(t *testing.T) {
@@ -330,6 +353,8 @@ func TestChatSetup(t *testing.T) {
 		r.fails(append(args, "owner", "--channel", "elsewhere"), `"elsewhere"`)
 		r.fails(append(args, "owner", "--token", "wrong"), "refuses the")
 	}
+	r.fails(append(mattermost, "owner", "--token", chattest.MattermostToken(chattest.MattermostOwner)), "who is an approver")
+	r.fails(append(zulip, "owner", "--email", "user12@chat.example.test", "--token", chattest.ZulipKey(chattest.ZulipOwner)), "who is an approver")
 	m.Subscribe(false)
 	r.fails(append(mattermost, "owner"), "/invite @aerie")
 	m.Subscribe(true)

@@ -15,6 +15,9 @@ var (
 	ErrUnavailable = errors.New("unavailable")
 )
 
+// ErrNoChange is the kind of ErrInvalid of a request that changes nothing.
+var ErrNoChange = fmt.Errorf("no change: %w", ErrInvalid)
+
 // ErrUnsettled is a target's error when it cannot tell yet whether a change was applied.
 // The proposal stays applying, and is recovered later.
 var ErrUnsettled = errors.New("its outcome is not known yet")

@@ -75,6 +75,7 @@ type Proposal struct {
 	SupersededBy int64 `json:"superseded_by,omitempty"`
 
 	Commit    string    `json:"commit"`
+	Undoable  bool      `json:"undoable" doc:"It was applied, and has an inverse"`
 	DecidedBy string    `json:"decided_by,omitempty"`
 	Outcome   string    `json:"outcome,omitempty" doc:"Why it ended as it did, such as the reason for a rejection or the words of a failed step"`
 	CreatedAt time.Time `json:"created_at"`
@@ -104,7 +105,7 @@ func (p Proposal) Unmet(want State) error {
 	switch {
 	case p.State == Superseded:
 		return e.Hintf("proposal %d took its place, and needs its own answer: aerie show %[1]d", p.SupersededBy)
-	case p.State == Applied:
+	case p.Undoable:
 		return e.Hintf("to take it back: aerie undo %d", p.ID)
 	case p.State.Retryable() && want == Applied:
 		return e.Hintf("to propose it again on the files as they are now: aerie retry %d", p.ID)

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,17 +48,30 @@ func Summary(p change.Proposal) Message {
 		label := map[change.Level]string{change.LevelError: "⛔ Error", change.LevelWarning: "⚠️ Warning", change.LevelNote: "Note"}[f.Level]
 		m.line("%s: %s", label, inline(f.Message, 1000))
 	}
+	// What would run comes before what it would do.
+	scripts := slices.IndexFunc(append(slices.Clone(p.Sections), change.Section{}), func(s change.Section) bool { return s.Format != "sql" })
+	m.sections(p.Sections[:scripts])
+	if p.Kind == change.KindSQL && p.Diff != "" {
+		m.line("The schema, before and after:")
+	}
 	m.fenced("diff", p.Diff)
-	for _, s := range p.Sections {
+	m.sections(p.Sections[scripts:])
+	return m
+}
+
+func (m *Message) sections(sections []change.Section) {
+	for _, s := range sections {
 		m.line("%s:", inline(s.Title, 500))
 		m.fenced(s.Format, s.Body)
 	}
-	return m
 }
 
 func lineage(p change.Proposal) (s string) {
 	if p.Replaces != 0 {
 		s += fmt.Sprintf(" It replaces #%d.", p.Replaces)
+	}
+	if p.Follows != 0 {
+		s += fmt.Sprintf(" It follows from #%d.", p.Follows)
 	}
 	if p.Retries != 0 {
 		s += fmt.Sprintf(" It retries #%d.", p.Retries)
@@ -97,10 +111,14 @@ func outcome(p change.Proposal) Message {
 		if strings.HasPrefix(p.DecidedBy, "auto") {
 			how = "automatically"
 		}
-		if p.Commit == "" {
-			return say("✅ #%d applied, %s, with no commit. `undo %[1]d` takes it back.", p.ID, how)
+		if p.Commit != "" {
+			how += fmt.Sprintf(", and committed as `%.12s`", p.Commit)
+		} else if p.Kind == change.KindFiles {
+			how += ", with no commit"
 		}
-		return say("✅ #%d applied, %s, and committed as `%.12s`. `undo %[1]d` takes it back.", p.ID, how, p.Commit)
+		if m = say("✅ #%d applied, %s.", p.ID, how); p.Undoable {
+			m.Blocks[0].Text += fmt.Sprintf(" `undo %d` takes it back.", p.ID)
+		}
 	case change.Rejected, change.Withdrawn:
 		if p.Outcome == "" {
 			return say("#%d %s by %s.", p.ID, p.State, by)

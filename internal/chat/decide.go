@@ -99,6 +99,11 @@ func (t *turn) meaning(ctx context.Context) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
+	// What counts is how many were pending when it was written, which may be long ago.
+	closed, err := t.hub.store.ClosedUnseen(ctx, store.ClosedUnseenParams{Transport: t.Account(), Thread: t.Thread, Position: t.Position})
+	if err != nil {
+		return nil, err
+	}
 	ask := func(why string, among []change.Proposal) ([]int64, error) {
 		return nil, t.ignore(ctx, 0, why, t.askNumber(among))
 	}
@@ -113,13 +118,15 @@ func (t *turn) meaning(ctx context.Context) ([]int64, error) {
 		}
 		return ask("nothing is pending in this thread", elsewhere)
 	case t.Strayed:
-		return ask("it was moved here from another thread", here)
+		return ask("it or the card was moved here after it was written", here)
 	case pulled && t.command.verb != reject:
 		return ask("a card in this thread was withdrawn a moment ago", here)
 	case t.command.verb == okAll:
 		return t.freeAmong(ctx, here)
 	case len(here) > 1:
 		return ask(fmt.Sprintf("%d proposals are pending in this thread", len(here)), here)
+	case closed:
+		return ask("another proposal was pending in this thread when it was written", here)
 	case quoted != nil && quoted[1] != strconv.FormatInt(here[0].ID, 10):
 		return ask("it quotes the card of another proposal", here)
 	}

@@ -66,7 +66,8 @@ func (h *Hub) Use(ctx context.Context, transports ...Transport) error {
 	}
 	var errs []error
 	for _, l := range fresh {
-		errs = append(errs, h.store.ForgetRefusedCards(ctx, l.Account()))
+		_, err := h.store.ForgetRefusedCards(ctx, l.Account())
+		errs = append(errs, err)
 		l.start(ctx)
 	}
 	if len(fresh) > 0 {
@@ -75,17 +76,55 @@ func (h *Hub) Use(ctx context.Context, transports ...Transport) error {
 	return errors.Join(errs...)
 }
 
-// CatchUp returns once every reply that was sent before the call has been acted on.
+// CatchUp returns once every reply that was sent before the call has been acted on. It
+// passes over a server that is down until the owner mends it, if another server works.
 func (h *Hub) CatchUp(ctx context.Context) error {
+	var broken error
+	works := false
 	for _, l := range *h.links.Load() {
-		if !l.status().Connected {
-			return fmt.Errorf("%s is not connected", l.Name())
+		var err error
+		status := l.status()
+		if !status.Connected {
+			err = errors.New("it is not connected")
+		} else if err = l.CatchUp(ctx, l.inbox); err == nil {
+			err = l.drain(ctx)
 		}
-		if err := l.CatchUp(ctx, l.inbox); err != nil {
+		switch {
+		case err == nil:
+			works = works || l.Name() != Terminal
+		case status.NeedsOwner || NeedsOwner(err):
+			broken = fmt.Errorf("%s: %w", l.Name(), err)
+		default:
 			return fmt.Errorf("%s: %w", l.Name(), err)
 		}
-		if err := l.drain(ctx); err != nil {
-			return fmt.Errorf("%s: %w", l.Name(), err)
+	}
+	if works {
+		return nil
+	}
+	return broken
+}
+
+// Tend does what waits on the clock: it tries again the cards that a server refused a while ago.
+func (h *Hub) Tend(ctx context.Context) error {
+	const pause = 10 * time.Minute
+	for _, l := range *h.links.Load() {
+		l.mu.Lock()
+		due := l.problems[refusals] != nil && h.now().Sub(l.refusedAt) > pause
+		if due {
+			l.refusedAt = h.now()
+		}
+		l.mu.Unlock()
+		if !due {
+			continue
+		}
+		cards, err := h.store.ForgetRefusedCards(ctx, l.Account())
+		if err == nil && cards == 0 {
+			l.report(ctx, refusals, nil)
+		} else if err == nil {
+			err = h.announcePending(ctx)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -133,6 +172,15 @@ func (h *Hub) Handle(ctx context.Context, e change.Event) error {
 		})
 	}
 	return h.announce(ctx, p)
+}
+
+// Notify queues a notice for every transport.
+func (h *Hub) Notify(ctx context.Context, n change.Notice) error {
+	m := say("%s", inline(n.Text, change.MaxReason))
+	m.sections(n.Sections)
+	return h.onEach(func(l *link) error {
+		return l.enqueue(ctx, outgoing{key: "notice " + n.Key, subject: n.Subject, message: m})
+	})
 }
 
 func (h *Hub) onEach(do func(*link) error) error {

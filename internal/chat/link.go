@@ -22,14 +22,17 @@ type link struct {
 	heard, queued chan struct{}
 	// handling is held while an event is acted on, and sending while a post is on its way.
 	handling, sending sync.Mutex
-	cancel            context.CancelFunc
-	loops             sync.WaitGroup
+	// failures counts the sends that have failed in a row. It is guarded by sending.
+	failures int
+	cancel   context.CancelFunc
+	loops    sync.WaitGroup
 
 	mu        sync.Mutex
 	connected bool
 	// problems has the latest error of each loop, or nil.
-	problems [3]error
-	reported string
+	problems  [4]error
+	reported  string
+	refusedAt time.Time
 	// posted is closed, and replaced, each time that a post has been sent.
 	posted chan struct{}
 }
@@ -39,6 +42,8 @@ const (
 	listenLoop = iota
 	sendLoop
 	handleLoop
+	// refusals is no loop: it holds the last refusal until the refused cards are tried again.
+	refusals
 )
 
 func newLink(h *Hub, t Transport) *link {

@@ -109,7 +109,13 @@ func (l *link) sendNext(ctx context.Context, send bool) (idle bool, err error) {
 	}
 
 	receipt, sent, err := l.deliver(ctx, post, rows[next].State == "tried", send)
-	if errors.Is(err, ErrRefused) {
+	// An upload can fail for ever while all else works, as behind a proxy with a size limit.
+	const uploadTries = 5
+	if l.failures++; err == nil {
+		l.failures = 0
+	}
+	if errors.Is(err, ErrRefused) || (send && post.FileName != "" && l.failures >= uploadTries && !NeedsOwner(err)) {
+		l.failures = 0
 		return false, l.refused(ctx, row, post, err)
 	}
 	if err != nil || !sent {
@@ -206,12 +212,17 @@ func (l *link) refused(ctx context.Context, row store.AerieChatOutbox, post Post
 	if row.CardOf != 0 {
 		apology := say("The card of #%d could not be posted, so it cannot be confirmed here: %s\nSee it with `aerie show %[1]d`.", row.CardOf, inline(cause.Error(), 300))
 		place := Place{Thread: row.Thread, Message: row.ReplyTo}
-		if err := l.enqueue(ctx, outgoing{key: fmt.Sprint("refused ", row.ID), message: apology, place: place, subject: row.Subject}); err != nil {
+		if err := l.enqueue(ctx, outgoing{key: fmt.Sprint("refused ", row.CardOf), message: apology, place: place, subject: row.Subject}); err != nil {
 			return err
 		}
 	}
 	if err := l.hub.store.FinishMessage(ctx, store.FinishMessageParams{ID: row.ID, State: "refused"}); err != nil {
 		return err
 	}
-	return change.Errorf(change.ErrForbidden, "%v", cause).Hintf("let the bot post messages and files in its channel, then restart Aerie")
+	l.mu.Lock()
+	l.refusedAt = l.hub.now()
+	l.mu.Unlock()
+	l.report(ctx, refusals, change.Errorf(change.ErrForbidden, "%v", cause).
+		Hintf("let the bot post messages and files in its channel; a card is tried again every ten minutes"))
+	return nil
 }

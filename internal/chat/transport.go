@@ -44,6 +44,12 @@ type Transport interface {
 // NeedsOwner reports whether a transport's error is one that only the owner can mend.
 func NeedsOwner(err error) bool { return errors.Is(err, change.ErrForbidden) }
 
+// OwnAccount is the error for a token that is an approver's own. Aerie would take each of
+// that approver's answers for one of its own posts.
+func OwnAccount(name string) error {
+	return change.Errorf(change.ErrForbidden, "the token is that of %s, who is an approver", name).Hintf("make a bot for Aerie, and use its token")
+}
+
 // ErrRefused is a Send's error when the server will never take that content.
 var ErrRefused = errors.New("the server refused the message")
 

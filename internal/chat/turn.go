@@ -42,7 +42,9 @@ func (t *turn) take(ctx context.Context) error {
 			return err
 		}
 		t.command, t.Thread = parse(t.Text), card.Thread
-		t.command.id = card.CardOf
+		if t.command.id = card.CardOf; card.CardOf == 0 {
+			t.command.id, t.Taint = card.Follows, "it is on the reminder, not on the card"
+		}
 	default:
 		t.command = parse(t.Text)
 		if quoted := parse(t.Quote); t.Text == "" && quoted.decides() {

@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"aerie/internal/change"
 	"aerie/internal/server/api"
@@ -13,21 +17,23 @@ import (
 // proposal holds the flags of `aerie propose`.
 type proposal struct {
 	api.NewProposal
-	from, old, replacement, addition, patchFile, base string
-	delete                                            bool
+	from, old, replacement, addition, patchFile, sqlFile, downFile, base string
+	delete                                                               bool
 }
 
 func (p *program) proposeCommand() *cobra.Command {
 	var f proposal
 	cmd := &cobra.Command{
-		Use:   "propose (PATH (--from FILE | --old TEXT --new TEXT | --append TEXT | --delete) | --patch FILE) -m TITLE",
+		Use:   "propose (PATH (--from FILE | --old TEXT --new TEXT | --append TEXT | --delete) | --patch FILE | --sql FILE [--down FILE]) -m TITLE",
 		Short: "Propose a change",
-		Long: `Propose a change to one file, or with --patch to several. Nothing is written until it
+		Long: `Propose a change to one file, with --patch to several, or with --sql to the database.
+Nothing is written until it
 is confirmed, unless the file's rule says auto. A FILE of - is standard input.`,
 		Example: `  aerie propose os:agent/prompts/morning-brief.md --append 'Mention the weather.' -m 'add weather'
   aerie propose ~/.hermes/SOUL.md --old 'say little' --new 'say less' -m 'be briefer' --reason 'you asked'
   aerie propose vault:personal/plan.md --from draft.md -m 'start a plan'
-  aerie propose --patch fix.diff --root os -m 'tidy the prompts' --replaces 12`,
+  aerie propose --patch fix.diff --root os -m 'tidy the prompts' --replaces 12
+  aerie propose --sql add-mood.sql --down drop-mood.sql -m 'track mood' --reason 'for the weekly review'`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: p.completePath,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -53,19 +59,27 @@ is confirmed, unless the file's rule says auto. A FILE of - is standard input.`,
 	flags.StringVar(&f.base, "base", "", "refuse unless the file still has this `SHA256`")
 	flags.StringVar(&f.patchFile, "patch", "", "take the change from the unified diff in `FILE`")
 	flags.StringVar(&f.Root, "root", "", "the root that the patch's paths start from, where they fit several")
+	flags.StringVar(&f.sqlFile, "sql", "", "run the script in `FILE`, after a rehearsal on a copy")
+	flags.StringVar(&f.downFile, "down", "", "the script that takes --sql back, in `FILE`")
 	_ = cmd.MarkFlagRequired("message")
 	cmd.MarkFlagsRequiredTogether("old", "new")
-	cmd.MarkFlagsOneRequired("from", "old", "append", "delete", "patch")
-	cmd.MarkFlagsMutuallyExclusive("from", "old", "append", "delete", "patch")
-	cmd.MarkFlagsMutuallyExclusive("base", "patch")
+	cmd.MarkFlagsOneRequired("from", "old", "append", "delete", "patch", "sql")
+	cmd.MarkFlagsMutuallyExclusive("from", "old", "append", "delete", "patch", "sql")
+	cmd.MarkFlagsMutuallyExclusive("base", "patch", "sql")
 	return cmd
 }
 
 // fill turns the flags into the request's edit or patch.
 func (p *program) fill(f *proposal, cmd *cobra.Command, args []string) (err error) {
 	given := cmd.Flags().Changed
-	if given("patch") != (len(args) == 0) || (given("root") && !given("patch")) {
-		return usage("give either a PATH, or --patch with or without --root")
+	if (given("patch") || given("sql")) != (len(args) == 0) || (given("root") && !given("patch")) || (given("down") && !given("sql")) {
+		return usage("give either a PATH, or --patch with or without --root, or --sql with or without --down")
+	}
+	if given("sql") {
+		if f.SQL, err = p.readScript(f.sqlFile); err == nil && given("down") {
+			f.Down, err = p.readScript(f.downFile)
+		}
+		return err
 	}
 	if err := change.CheckEncoding("the title or the reason", f.Title+"\n"+f.Reason); err != nil {
 		return err
@@ -101,6 +115,19 @@ func (p *program) fill(f *proposal, cmd *cobra.Command, args []string) (err erro
 	}
 	f.Edits = []api.Edit{edit}
 	return change.CheckText(name, content)
+}
+
+// readScript takes a script as an editor saved it.
+func (p *program) readScript(name string) (string, error) {
+	saved, err := p.read(name, change.MaxFileBytes)
+	if err != nil || len(saved) > change.MaxFileBytes {
+		return "", cmp.Or(err, change.CheckText(name, saved))
+	}
+	script, _, _ := transform.String(unicode.BOMOverride(transform.Nop), saved)
+	if strings.TrimSpace(script) == "" {
+		return "", change.Errorf(change.ErrInvalid, "%s is empty", name).Hintf("write the script there")
+	}
+	return strings.ReplaceAll(script, "\r\n", "\n"), change.CheckText(name, script)
 }
 
 // read returns a file or standard input, and stops one byte past limit.

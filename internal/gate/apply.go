@@ -182,7 +182,7 @@ func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Resu
 		return change.Errorf(change.ErrConflict, "proposal %d is still applying: %s", p.ID, text.Safe(failure.Error())).
 			Hintf("mend that; Aerie then finishes it or puts it back by itself")
 	}
-	end := store.FinishApplyParams{ID: p.ID, State: string(change.Applied), CommitID: result.Commit, Outcome: text.Safe(result.Note)}
+	end := store.FinishApplyParams{ID: p.ID, State: string(change.Applied), CommitID: result.Commit, Undoable: result.Undo != nil, Outcome: text.Safe(result.Note)}
 	detail := p.Title
 	if failure != nil {
 		end.State, end.Outcome = string(change.Failed), text.Safe(failure.Error())

@@ -60,7 +60,7 @@ func (g *Gate) Undo(ctx context.Context, id int64, d change.Decision, from chang
 		return p, err
 	}
 	if req == nil {
-		return p, change.Errorf(change.ErrConflict, "proposal %d cannot be undone", id).Hintf("propose the change that you want instead")
+		return p, change.Errorf(change.ErrConflict, "proposal %d cannot be undone: it has no inverse, such as a down script", id).Hintf("propose the change that you want instead")
 	}
 	inverse := &draft{Request: *req, undoes: id, atOnce: d.By.Approver}
 	from.Actor = d.By

@@ -45,7 +45,8 @@ func (g *Gate) Propose(ctx context.Context, req change.Request) (p change.Propos
 
 func (g *Gate) propose(ctx context.Context, d *draft) (p change.Proposal, fresh bool, err error) {
 	p, fresh, err = g.file(ctx, d)
-	if change.Actionable(err) {
+	// It is no fault of Aerie's own tasks if they find their file up to date.
+	if upToDate := errors.Is(err, change.ErrNoChange) && (d.follows != 0 || d.Origin.Task != ""); change.Actionable(err) && !upToDate {
 		invalid := change.Event{Type: change.EventInvalid, Actor: d.Origin.Actor.String(), Detail: err.Error()}
 		if noteErr := g.Note(ctx, invalid); noteErr != nil {
 			return p, false, noteErr

@@ -29,7 +29,7 @@ func proposal(row store.AerieProposal, err error) (change.Proposal, error) {
 		Title: row.Title, Reason: row.Reason, Diff: row.Diff, Digest: row.Digest, Lock: row.LockKey,
 		Destructive: row.Destructive, Auto: row.Auto, NeedsNumber: row.NeedsNumber,
 		Replaces: row.Replaces, Undoes: row.Undoes, Retries: row.Retries, Follows: row.Follows, SupersededBy: row.SupersededBy,
-		Commit: row.CommitID, DecidedBy: row.DecidedBy, Outcome: row.Outcome,
+		Commit: row.CommitID, Undoable: row.Undoable, DecidedBy: row.DecidedBy, Outcome: row.Outcome,
 		CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, Checkpoint: row.Checkpoint,
 	}
 	if row.DecidedAt != nil {

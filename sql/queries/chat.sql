@@ -22,7 +22,7 @@ SELECT * FROM aerie.chat_outbox WHERE transport = @transport AND state = 'queued
 -- name: FinishMessage :exec
 UPDATE aerie.chat_outbox SET state = @state, message = NULL WHERE id = @id;
 
--- name: ForgetRefusedCards :exec
+-- name: ForgetRefusedCards :execrows
 UPDATE aerie.chat_outbox SET key = key || ' refused ' || id, waiting = false
 WHERE transport = @transport AND waiting AND state = 'refused';
 
@@ -60,8 +60,8 @@ WHERE o.card_of = @proposal AND o.card_of <> 0 AND o.transport = @transport AND 
 ORDER BY p.id LIMIT 1;
 
 -- name: CardOfMessage :one
-SELECT o.card_of, p.thread FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
-WHERE p.transport = @transport AND p.message_id = @message_id AND o.card_of <> 0 LIMIT 1;
+SELECT o.card_of, o.follows, p.thread FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+WHERE p.transport = @transport AND p.message_id = @message_id AND (o.card_of <> 0 OR o.key LIKE 'reminder %') LIMIT 1;
 
 -- name: MarkEdited :exec
 UPDATE aerie.chat_posts SET edited = true WHERE transport = @transport AND message_id = ANY(@messages::text[]);
@@ -100,3 +100,14 @@ SELECT position FROM aerie.chat_cursors WHERE transport = @transport AND name = 
 -- name: AdvanceCursor :exec
 INSERT INTO aerie.chat_cursors (transport, name, position) VALUES (@transport, @name, @position)
 ON CONFLICT (transport, name) DO UPDATE SET position = greatest(chat_cursors.position, excluded.position);
+
+-- name: ClosedUnseen :one
+-- Whether a card in the thread has been closed, with its outcome not yet posted at a position.
+SELECT EXISTS (
+    SELECT 1 FROM aerie.chat_outbox c JOIN aerie.chat_posts p ON p.outbox_id = c.id
+    WHERE c.transport = @transport AND p.thread = @thread AND p.position < @position AND c.card_of <> 0 AND c.card_of IN (
+        SELECT q.follows FROM aerie.chat_outbox q WHERE q.transport = @transport AND q.state = 'queued' AND q.key LIKE 'outcome %'
+        UNION
+        SELECT o.follows FROM aerie.chat_posts later JOIN aerie.chat_outbox o ON o.id = later.outbox_id
+        WHERE later.transport = @transport AND later.position >= @position AND o.key LIKE 'outcome %')
+);

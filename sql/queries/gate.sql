@@ -63,7 +63,7 @@ WHERE id = @id AND state = 'applying'
 RETURNING recoveries;
 
 -- name: FinishApply :one
-UPDATE aerie.proposals SET state = @state, commit_id = @commit_id, outcome = @outcome
+UPDATE aerie.proposals SET state = @state, commit_id = @commit_id, undoable = @undoable, outcome = @outcome
 WHERE id = @id AND state = 'applying'
 RETURNING id;
 

@@ -1,8 +1,9 @@
--- name: KeepTransaction :exec
-INSERT INTO aerie.sql_transactions (proposal_id, xid) VALUES (@proposal_id, @xid);
+-- name: KeepAttempt :exec
+INSERT INTO aerie.sql_attempts (proposal_id, xid, pid, backend_start) VALUES (@proposal_id, @xid, @pid, @backend_start);
 
--- name: TransactionFate :one
-SELECT coalesce(pg_xact_status(xid::xid8), 'too old')::text FROM aerie.sql_transactions WHERE proposal_id = @proposal_id;
+-- name: Attempt :one
+SELECT pid, backend_start, coalesce(pg_xact_status(xid::xid8) = 'committed', false)::boolean AS committed
+FROM aerie.sql_attempts WHERE proposal_id = @proposal_id;
 
 -- name: Seen :one
 SELECT version, description FROM aerie.schema_seen;

@@ -48,6 +48,7 @@ type Zulip struct {
 	messages    []*zulipMessage
 	queues      map[string]*zulipQueue
 	registered  int
+	seconds     int64
 	uploads     []string
 	outside     map[int]bool // the channels that the bot is not subscribed to
 	deactivated map[int]bool
@@ -55,13 +56,13 @@ type Zulip struct {
 }
 
 type zulipMessage struct {
-	id, sender, stream int
-	users              []int
-	topic, content     string
-	client             string
-	edited, moved      int64
-	reactions          []object
-	botHears           bool
+	id, sender, stream  int
+	users               []int
+	topic, content      string
+	client              string
+	sent, edited, moved int64
+	reactions           []object
+	botHears            bool
 }
 
 type zulipQueue struct {
@@ -113,6 +114,12 @@ func (z *Zulip) As(user int) *ZulipUser {
 func (z *Zulip) lock() (unlock func()) {
 	z.mu.Lock()
 	return z.mu.Unlock
+}
+
+// tick is the server's clock, on which each thing takes a second.
+func (z *Zulip) tick() int64 {
+	z.seconds++
+	return 1_800_000_000 + z.seconds
 }
 
 func number(s string) int {
@@ -298,9 +305,9 @@ func (z *Zulip) Move(p Post, stream int, topic string) string {
 		}
 		m.stream, m.topic, ids = stream, topic, append(ids, m.id)
 		if z.Level < 365 {
-			m.edited = time.Now().Unix()
+			m.edited = z.tick()
 		} else if topic != "✔ "+from.topic {
-			m.moved = time.Now().Unix()
+			m.moved = z.tick()
 		}
 	}
 	z.emit("update_message", func(*zulipQueue) object {
@@ -345,6 +352,7 @@ func (z *Zulip) send(user int, r *http.Request) object {
 }
 
 func (z *Zulip) add(m *zulipMessage) {
+	m.sent = z.tick()
 	m.id = 100 + 3*len(z.messages) // ids rise, with gaps
 	m.botHears = m.sender == ZulipBot || slices.Contains(m.users, ZulipBot) || (m.stream != 0 && !z.outside[m.stream])
 	if z.messages = append(z.messages, m); m.botHears {
@@ -356,7 +364,7 @@ func (m *zulipMessage) json(markdown bool) object {
 	o := object{
 		"id": m.id, "type": "stream", "stream_id": m.stream, "display_recipient": zulipStreams[m.stream], "subject": m.topic,
 		"sender_id": m.sender, "sender_email": zulipEmail(m.sender), "sender_full_name": zulipNames[m.sender], "client": m.client,
-		"content": m.content, "reactions": append([]object{}, m.reactions...),
+		"timestamp": m.sent, "content": m.content, "reactions": append([]object{}, m.reactions...),
 	}
 	if markdown {
 		o["content"] = "<p>" + html.EscapeString(m.content) + "</p>"
@@ -425,7 +433,7 @@ func (z *Zulip) edit(user int, r *http.Request) object {
 
 func (z *Zulip) rewrite(m *zulipMessage, user int, content string) {
 	before := m.content
-	m.content, m.edited = content, time.Now().Unix()
+	m.content, m.edited = content, z.tick()
 	z.emit("update_message", func(*zulipQueue) object {
 		return object{"user_id": user, "rendering_only": false, "message_id": m.id, "message_ids": []int{m.id}, "flags": []string{},
 			"edit_timestamp": m.edited, "orig_content": before, "content": content}

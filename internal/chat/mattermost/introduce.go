@@ -12,7 +12,7 @@ import (
 )
 
 // Introduce completes an account whose approvers are given by name and whose team may be
-// missing. It checks the channels, and posts greeting in the first.
+// missing. It checks the channels and the socket, and posts greeting in the first.
 func Introduce(ctx context.Context, a Account, names []string, greeting string) (Account, []chat.Member, error) {
 	t := New(a)
 	err := t.login(ctx)
@@ -35,8 +35,13 @@ func Introduce(ctx context.Context, a Account, names []string, greeting string) 
 	if err == nil {
 		err = problem
 	}
+	var s *socket
 	if err == nil {
-		t.learn(func(s *server) { s.home = home })
+		s, err = t.dial(ctx)
+	}
+	if err == nil {
+		_ = s.conn.CloseNow() // it opened, which is all that was asked
+		t.learn(func(s *server) { s.home, s.heard = home, true })
 		_, err = t.Send(ctx, chat.Post{Key: rand.Text(), Text: greeting})
 	}
 	return t.account, members, err

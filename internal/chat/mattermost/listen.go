@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/coder/websocket"
 
+	"aerie/internal/change"
 	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
 )
@@ -56,6 +58,10 @@ func (t *Transport) dial(ctx context.Context) (*socket, error) {
 	conn, response, err := websocket.Dial(opening, t.client.Base+"/websocket", &websocket.DialOptions{HTTPClient: rest.Direct, HTTPHeader: t.client.Header()}) //nolint:bodyclose // the library does
 	if response != nil {
 		t.client.Heed(response)
+	}
+	if err != nil && response != nil && response.StatusCode < http.StatusInternalServerError && response.StatusCode != http.StatusTooManyRequests {
+		return nil, change.Errorf(change.ErrForbidden, "Mattermost's WebSocket does not open: the server answered %d", response.StatusCode).
+			Hintf("have the proxy before it pass WebSocket upgrades to /api/v4/websocket")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open the socket: %w", err)
@@ -147,15 +153,15 @@ func (f frame) movesBot(self user) bool {
 	return false
 }
 
-// review checks the channels and catches up. The first channel takes cards only after
-// that, when it has a cursor from which their answers will be found.
+// review checks the channels and catches up.
 func (t *Transport) review(ctx context.Context, in *chat.Inbox) (troubled bool, err error) {
 	home, problem, err := t.inspect(ctx)
 	if err == nil {
+		t.learn(func(s *server) { s.home, s.heard = home, s.heard && home == s.home })
 		err = t.CatchUp(ctx, in)
 	}
 	if err == nil {
-		t.learn(func(s *server) { s.home = home })
+		t.learn(func(s *server) { s.heard = true })
 		in.Ready(ctx, problem)
 	}
 	return problem != nil, err

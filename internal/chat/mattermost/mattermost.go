@@ -42,8 +42,10 @@ type server struct {
 	self    user
 	team    string
 	longest int
-	// home is the first channel's id, or empty while the bot is not in it.
-	home string
+	// home is the first channel's id, or empty while the bot is not in it. Posts go there
+	// only once it is heard, with a cursor from which their answers will be found.
+	home  string
+	heard bool
 }
 
 // New makes a transport. It contacts nobody.
@@ -145,6 +147,9 @@ var errOutside = errors.New("the bot is not in its first channel")
 // inspect returns the first channel's id if the bot is in it, and a problem for the owner
 // if some answers could never reach Aerie or never count.
 func (t *Transport) inspect(ctx context.Context) (home string, problem, err error) {
+	if self := t.known().self; t.Approver(self.ID) {
+		return "", nil, chat.OwnAccount(self.Name)
+	}
 	approvers, err := t.users(ctx, t.account.Approvers...)
 	if err != nil {
 		return "", nil, err

@@ -36,11 +36,11 @@ func (t *Transport) Send(ctx context.Context, p chat.Post) (chat.Receipt, error)
 			return made.receipt(root == ""), err
 		}
 	}
-	home := t.known().home
-	if home == "" {
+	s := t.known()
+	if s.home == "" || !s.heard {
 		return chat.Receipt{}, errOutside
 	}
-	made, err := t.create(ctx, home, "", p)
+	made, err := t.create(ctx, s.home, "", p)
 	if answer := rest.Answer(err); answer.Status == http.StatusForbidden && !errors.Is(err, chat.ErrRefused) {
 		err = change.Errorf(change.ErrForbidden, "the bot may not post in the Mattermost channel %q", t.account.Channels[0]).Hintf("add it to the channel, and let it post there")
 	}

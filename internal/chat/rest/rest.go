@@ -42,7 +42,11 @@ type Client struct {
 }
 
 // Direct follows no redirect, which would turn a POST into a GET, or carry the secret elsewhere.
-var Direct = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+// It speaks HTTP/1.1, where a request that times out takes its dead connection with it.
+var Direct = &http.Client{
+	Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, IdleConnTimeout: usualTimeout, MaxIdleConnsPerHost: 4},
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
 
 // Request is one call. At most one of Form and Body is set.
 type Request struct {

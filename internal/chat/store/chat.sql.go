@@ -27,8 +27,8 @@ func (q *Queries) AdvanceCursor(ctx context.Context, arg AdvanceCursorParams) er
 }
 
 const cardOfMessage = `-- name: CardOfMessage :one
-SELECT o.card_of, p.thread FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
-WHERE p.transport = $1 AND p.message_id = $2 AND o.card_of <> 0 LIMIT 1
+SELECT o.card_of, o.follows, p.thread FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+WHERE p.transport = $1 AND p.message_id = $2 AND (o.card_of <> 0 OR o.key LIKE 'reminder %') LIMIT 1
 `
 
 type CardOfMessageParams struct {
@@ -37,14 +37,15 @@ type CardOfMessageParams struct {
 }
 
 type CardOfMessageRow struct {
-	CardOf int64
-	Thread string
+	CardOf  int64
+	Follows int64
+	Thread  string
 }
 
 func (q *Queries) CardOfMessage(ctx context.Context, arg CardOfMessageParams) (CardOfMessageRow, error) {
 	row := q.db.QueryRow(ctx, cardOfMessage, arg.Transport, arg.MessageID)
 	var i CardOfMessageRow
-	err := row.Scan(&i.CardOf, &i.Thread)
+	err := row.Scan(&i.CardOf, &i.Follows, &i.Thread)
 	return i, err
 }
 
@@ -138,6 +139,31 @@ type CloseCardsParams struct {
 func (q *Queries) CloseCards(ctx context.Context, arg CloseCardsParams) error {
 	_, err := q.db.Exec(ctx, closeCards, arg.PulledAt, arg.Proposal)
 	return err
+}
+
+const closedUnseen = `-- name: ClosedUnseen :one
+SELECT EXISTS (
+    SELECT 1 FROM aerie.chat_outbox c JOIN aerie.chat_posts p ON p.outbox_id = c.id
+    WHERE c.transport = $1 AND p.thread = $2 AND p.position < $3 AND c.card_of <> 0 AND c.card_of IN (
+        SELECT q.follows FROM aerie.chat_outbox q WHERE q.transport = $1 AND q.state = 'queued' AND q.key LIKE 'outcome %'
+        UNION
+        SELECT o.follows FROM aerie.chat_posts later JOIN aerie.chat_outbox o ON o.id = later.outbox_id
+        WHERE later.transport = $1 AND later.position >= $3 AND o.key LIKE 'outcome %')
+)
+`
+
+type ClosedUnseenParams struct {
+	Transport string
+	Thread    string
+	Position  int64
+}
+
+// Whether a card in the thread has been closed, with its outcome not yet posted at a position.
+func (q *Queries) ClosedUnseen(ctx context.Context, arg ClosedUnseenParams) (bool, error) {
+	row := q.db.QueryRow(ctx, closedUnseen, arg.Transport, arg.Thread, arg.Position)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const cursor = `-- name: Cursor :one
@@ -246,14 +272,17 @@ func (q *Queries) ForgetKey(ctx context.Context, arg ForgetKeyParams) error {
 	return err
 }
 
-const forgetRefusedCards = `-- name: ForgetRefusedCards :exec
+const forgetRefusedCards = `-- name: ForgetRefusedCards :execrows
 UPDATE aerie.chat_outbox SET key = key || ' refused ' || id, waiting = false
 WHERE transport = $1 AND waiting AND state = 'refused'
 `
 
-func (q *Queries) ForgetRefusedCards(ctx context.Context, transport string) error {
-	_, err := q.db.Exec(ctx, forgetRefusedCards, transport)
-	return err
+func (q *Queries) ForgetRefusedCards(ctx context.Context, transport string) (int64, error) {
+	result, err := q.db.Exec(ctx, forgetRefusedCards, transport)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const hear = `-- name: Hear :exec

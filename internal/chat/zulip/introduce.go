@@ -32,7 +32,9 @@ func Introduce(ctx context.Context, a Account, names []string, greeting string) 
 		if err != nil {
 			return nil, err
 		}
-		members = append(members, m)
+		if members = append(members, m); m.ID == decimal(t.known().self) {
+			return nil, chat.OwnAccount(m.Name)
+		}
 	}
 	problem, err := t.checkChannels(ctx)
 	if err == nil {

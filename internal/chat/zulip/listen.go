@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"aerie/internal/chat"
@@ -49,6 +48,11 @@ func (t *Transport) Listen(ctx context.Context, in *chat.Inbox) error {
 	if err := t.login(ctx); err != nil {
 		return err
 	}
+	// What is on the server before the queue exists is older than all that the queue brings.
+	latest, err := t.newestID(ctx)
+	if err != nil {
+		return err
+	}
 	q, err := call[queue](ctx, t, rest.PostForm("/register", "apply_markdown", "false", "fetch_event_types", `["realm"]`,
 		"event_types", `["message","update_message","delete_message","reaction","subscription","stream"]`))
 	if err != nil {
@@ -59,11 +63,6 @@ func (t *Transport) Listen(ctx context.Context, in *chat.Inbox) error {
 		s.level, s.longest, s.longestTopic = q.Level, cmp.Or(q.Longest, 10_000), cmp.Or(q.LongestTopic, 60)
 	})
 	problem, err := t.checkChannels(ctx)
-	if err != nil {
-		return err
-	}
-	// The queue repeats the end of what the catch-up finds, so it counts from before that.
-	latest, _, err := in.Cursor(ctx, cursor)
 	if err != nil {
 		return err
 	}
@@ -163,103 +162,4 @@ func (e event) updates(s server) (heard []chat.Event) {
 		heard = append(heard, moved)
 	}
 	return heard
-}
-
-// CatchUp reads on from the cursor. A reaction has no time, so it takes the safe order:
-// each 👎 comes before the messages, and each 👍 after them.
-func (t *Transport) CatchUp(ctx context.Context, in *chat.Inbox) error {
-	t.catching.Lock()
-	defer t.catching.Unlock()
-	from, found, err := in.Cursor(ctx, cursor)
-	if err != nil {
-		return err
-	}
-	if !found { // nothing from before the first start is an answer
-		latest, err := t.newest(ctx, "1")
-		if err != nil {
-			return err
-		}
-		if len(latest) > 0 {
-			from = latest[len(latest)-1].ID
-		}
-		return in.Advance(ctx, cursor, from)
-	}
-	first, last, err := t.reviewCards(ctx, in, from+1)
-	if err != nil {
-		return err
-	}
-	if err := in.Hear(ctx, first...); err != nil {
-		return err
-	}
-	s, reached := t.known(), from
-	err = t.since(ctx, from, func(messages []message) error {
-		var heard []chat.Event
-		for _, m := range messages {
-			if reached = m.ID; m.Sender != s.self {
-				heard = append(heard, m.said(s))
-			}
-		}
-		return in.Hear(ctx, heard...)
-	})
-	if err == nil {
-		err = in.Hear(ctx, last...)
-	}
-	if err != nil {
-		return err
-	}
-	return in.Advance(ctx, cursor, reached)
-}
-
-// reviewCards finds the moves of the waiting cards, and the reactions to them.
-func (t *Transport) reviewCards(ctx context.Context, in *chat.Inbox, position int64) (first, last []chat.Event, err error) {
-	waiting, err := in.Waiting(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	self := t.known().self
-	for posts := range slices.Chunk(waiting, 200) {
-		messages, err := t.messages(ctx, posts)
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, m := range messages {
-			now := m.receipt(self)
-			if !slices.Contains(posts, now) {
-				first = append(first, chat.Event{Kind: chat.Moved, Receipt: now, Messages: []string{now.Message}})
-			}
-			for _, r := range m.Reactions {
-				if e, ok := r.event(m.ID, position); ok && r.User != self && e.Text == chat.ThumbDown {
-					first = append(first, e)
-				} else if ok && r.User != self {
-					last = append(last, e)
-				}
-			}
-		}
-	}
-	return first, last, nil
-}
-
-// messages fetches those of the posts that still exist, in one request where it can.
-func (t *Transport) messages(ctx context.Context, posts []chat.Receipt) (messages []message, err error) {
-	const batchesFrom = 300
-	var ids []string
-	for _, post := range posts {
-		ids = append(ids, post.Message)
-	}
-	if len(ids) > 1 && t.known().level >= batchesFrom {
-		reply, err := call[page](ctx, t, rest.Get("/messages", "message_ids", "["+strings.Join(ids, ",")+"]", "apply_markdown", "false"))
-		if !gone(err) {
-			return reply.Messages, err
-		}
-	}
-	for _, id := range ids {
-		m, found, err := t.message(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		if found {
-			messages = append(messages, m)
-		}
-	}
-	return messages, nil
 }

@@ -21,6 +21,7 @@ type message struct {
 	Sender     int64           `json:"sender_id"`
 	Client     string          `json:"client"`
 	Content    string          `json:"content"`
+	SentAt     int64           `json:"timestamp"`
 	EditedAt   int64           `json:"last_edit_timestamp"`
 	MovedAt    int64           `json:"last_moved_timestamp"`
 	Reactions  []reaction      `json:"reactions"`
@@ -101,13 +102,15 @@ func words(content string, s server) (rest, quote string, mentioned bool) {
 	return rest, quote, mentioned
 }
 
+var meanings = map[string]string{"1f44d": chat.Thumb, "2705": chat.Thumb, "1f44e": chat.ThumbDown}
+
 // event is the event for a reaction that means something. Its name cannot be trusted:
 // later reactors inherit the first one's, and a custom emoji can be called anything.
 func (r reaction) event(messageID, position int64) (chat.Event, bool) {
 	emoji, _, _ := strings.Cut(r.Code, "-") // less its skin tone
 	e := chat.Event{
-		Kind: chat.Reacted, Key: "reaction " + decimal(messageID) + " " + decimal(r.User) + " " + r.Code, User: decimal(r.User),
-		Text: map[string]string{"1f44d": chat.Thumb, "2705": chat.Thumb, "1f44e": chat.ThumbDown}[emoji],
+		Kind: chat.Reacted, Key: "reaction " + decimal(messageID) + " " + decimal(r.User) + " " + emoji, User: decimal(r.User),
+		Text: meanings[emoji],
 	}
 	e.Message, e.Position = decimal(messageID), position
 	return e, r.Type == "unicode_emoji" && e.Text != ""
@@ -132,6 +135,14 @@ type page struct {
 func (t *Transport) newest(ctx context.Context, count string) ([]message, error) {
 	reply, err := call[page](ctx, t, rest.Get("/messages", "anchor", "newest", "num_before", count, "num_after", "0", "apply_markdown", "false"))
 	return reply.Messages, err
+}
+
+func (t *Transport) newestID(ctx context.Context) (int64, error) {
+	latest, err := t.newest(ctx, "1")
+	if len(latest) == 0 {
+		return 0, err
+	}
+	return latest[len(latest)-1].ID, nil
 }
 
 // since hands visit each page of the messages after an id, oldest first.

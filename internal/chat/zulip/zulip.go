@@ -119,6 +119,9 @@ func (t *Transport) Person(ctx context.Context, id string) (chat.Person, error) 
 
 func (t *Transport) login(ctx context.Context) error {
 	me, err := call[user](ctx, t, rest.Get("/users/me"))
+	if err == nil && t.Approver(decimal(me.ID)) {
+		return chat.OwnAccount(me.Name)
+	}
 	if err == nil {
 		t.learn(func(s *server) { s.self, s.name = me.ID, me.Name })
 	}

@@ -285,14 +285,15 @@ func (q *Queries) FileEventsBefore(ctx context.Context, arg FileEventsBeforePara
 }
 
 const finishApply = `-- name: FinishApply :one
-UPDATE aerie.proposals SET state = $1, commit_id = $2, outcome = $3
-WHERE id = $4 AND state = 'applying'
+UPDATE aerie.proposals SET state = $1, commit_id = $2, undoable = $3, outcome = $4
+WHERE id = $5 AND state = 'applying'
 RETURNING id
 `
 
 type FinishApplyParams struct {
 	State    string
 	CommitID string
+	Undoable bool
 	Outcome  string
 	ID       int64
 }
@@ -301,6 +302,7 @@ func (q *Queries) FinishApply(ctx context.Context, arg FinishApplyParams) (int64
 	row := q.db.QueryRow(ctx, finishApply,
 		arg.State,
 		arg.CommitID,
+		arg.Undoable,
 		arg.Outcome,
 		arg.ID,
 	)
@@ -462,7 +464,7 @@ func (q *Queries) LinkSuccessor(ctx context.Context, arg LinkSuccessorParams) er
 }
 
 const liveRetry = `-- name: LiveRetry :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows FROM aerie.proposals
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable FROM aerie.proposals
 WHERE retries = $1 AND retries <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1
 `
 
@@ -498,12 +500,13 @@ func (q *Queries) LiveRetry(ctx context.Context, id int64) (AerieProposal, error
 		&i.Checkpoint,
 		&i.Recoveries,
 		&i.Follows,
+		&i.Undoable,
 	)
 	return i, err
 }
 
 const liveUndo = `-- name: LiveUndo :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows FROM aerie.proposals
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable FROM aerie.proposals
 WHERE undoes = $1 AND undoes <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1
 `
 
@@ -539,6 +542,7 @@ func (q *Queries) LiveUndo(ctx context.Context, id int64) (AerieProposal, error)
 		&i.Checkpoint,
 		&i.Recoveries,
 		&i.Follows,
+		&i.Undoable,
 	)
 	return i, err
 }
@@ -614,7 +618,7 @@ func (q *Queries) Open(ctx context.Context) ([]OpenRow, error) {
 }
 
 const openTwin = `-- name: OpenTwin :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows FROM aerie.proposals WHERE digest = $1 AND state IN ('pending', 'applying')
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable FROM aerie.proposals WHERE digest = $1 AND state IN ('pending', 'applying')
 `
 
 func (q *Queries) OpenTwin(ctx context.Context, digest string) (AerieProposal, error) {
@@ -649,6 +653,7 @@ func (q *Queries) OpenTwin(ctx context.Context, digest string) (AerieProposal, e
 		&i.Checkpoint,
 		&i.Recoveries,
 		&i.Follows,
+		&i.Undoable,
 	)
 	return i, err
 }
@@ -750,7 +755,7 @@ func (q *Queries) PendingCreator(ctx context.Context, file string) (int64, error
 }
 
 const proposal = `-- name: Proposal :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows FROM aerie.proposals WHERE id = $1
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable FROM aerie.proposals WHERE id = $1
 `
 
 func (q *Queries) Proposal(ctx context.Context, id int64) (AerieProposal, error) {
@@ -785,12 +790,13 @@ func (q *Queries) Proposal(ctx context.Context, id int64) (AerieProposal, error)
 		&i.Checkpoint,
 		&i.Recoveries,
 		&i.Follows,
+		&i.Undoable,
 	)
 	return i, err
 }
 
 const proposals = `-- name: Proposals :many
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows FROM aerie.proposals WHERE id = ANY($1::bigint[]) ORDER BY id DESC
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable FROM aerie.proposals WHERE id = ANY($1::bigint[]) ORDER BY id DESC
 `
 
 func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, error) {
@@ -831,6 +837,7 @@ func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, 
 			&i.Checkpoint,
 			&i.Recoveries,
 			&i.Follows,
+			&i.Undoable,
 		); err != nil {
 			return nil, err
 		}

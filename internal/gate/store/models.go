@@ -54,4 +54,5 @@ type AerieProposal struct {
 	Checkpoint   []byte
 	Recoveries   int32
 	Follows      int64
+	Undoable     bool
 }

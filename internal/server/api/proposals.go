@@ -19,6 +19,8 @@ type NewProposal struct {
 	Patch    string `json:"patch,omitempty" doc:"A unified diff, in place of edits"`
 	Root     string `json:"root,omitempty" doc:"The root that the patch's paths start from"`
 	Dir      string `json:"dir,omitempty" doc:"A folder that the patch's paths may start from, if root is not given"`
+	SQL      string `json:"sql,omitempty" doc:"A script, in place of edits"`
+	Down     string `json:"down,omitempty" doc:"The script that takes sql back"`
 }
 
 // Edit is the part of a change.Edit that a caller may set.
@@ -92,6 +94,12 @@ func (s *Server) propose(ctx context.Context, in *struct{ Body NewProposal }) (*
 	}
 	if b.Patch != "" {
 		req.Patch = &change.Patch{Text: b.Patch, Root: b.Root, Dir: b.Dir}
+	}
+	if b.SQL != "" || b.Down != "" {
+		if b.SQL == "" || req.Patch != nil || len(req.Edits) > 0 {
+			return nil, change.Errorf(change.ErrInvalid, "a proposal has either files, or sql with or without down").Hintf("make a proposal for each")
+		}
+		req.Kind, req.SQL, req.Down = change.KindSQL, b.SQL, b.Down
 	}
 	p, fresh, err := s.Gate.Propose(ctx, req)
 	switch {

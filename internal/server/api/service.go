@@ -43,6 +43,9 @@ func (s *Server) serviceRoutes() {
 	route(s, http.MethodGet, "/v1/audit", "Verify the record", func(ctx context.Context, _ *struct{}) (*reply[change.Audit], error) {
 		return replyWith(s.Gate.Verify(ctx))
 	})
+	route(s, http.MethodPost, "/v1/schema-page", "Bring the schema's page up to date", forOwner(s, func(ctx context.Context, _ *struct{}) (SchemaPage, error) {
+		return s.SchemaPage(ctx)
+	}))
 	route(s, http.MethodPost, "/v1/reload", "Take up aerie.yaml", forOwner(s, func(ctx context.Context, _ *struct{}) (Reloaded, error) {
 		return s.Reload(ctx)
 	}))

@@ -5,19 +5,45 @@ package store
 
 import (
 	"context"
+	"time"
 )
 
-const keepTransaction = `-- name: KeepTransaction :exec
-INSERT INTO aerie.sql_transactions (proposal_id, xid) VALUES ($1, $2)
+const attempt = `-- name: Attempt :one
+SELECT pid, backend_start, coalesce(pg_xact_status(xid::xid8) = 'committed', false)::boolean AS committed
+FROM aerie.sql_attempts WHERE proposal_id = $1
 `
 
-type KeepTransactionParams struct {
-	ProposalID int64
-	Xid        string
+type AttemptRow struct {
+	Pid          int32
+	BackendStart time.Time
+	Committed    bool
 }
 
-func (q *Queries) KeepTransaction(ctx context.Context, arg KeepTransactionParams) error {
-	_, err := q.db.Exec(ctx, keepTransaction, arg.ProposalID, arg.Xid)
+func (q *Queries) Attempt(ctx context.Context, proposalID int64) (AttemptRow, error) {
+	row := q.db.QueryRow(ctx, attempt, proposalID)
+	var i AttemptRow
+	err := row.Scan(&i.Pid, &i.BackendStart, &i.Committed)
+	return i, err
+}
+
+const keepAttempt = `-- name: KeepAttempt :exec
+INSERT INTO aerie.sql_attempts (proposal_id, xid, pid, backend_start) VALUES ($1, $2, $3, $4)
+`
+
+type KeepAttemptParams struct {
+	ProposalID   int64
+	Xid          string
+	Pid          int32
+	BackendStart time.Time
+}
+
+func (q *Queries) KeepAttempt(ctx context.Context, arg KeepAttemptParams) error {
+	_, err := q.db.Exec(ctx, keepAttempt,
+		arg.ProposalID,
+		arg.Xid,
+		arg.Pid,
+		arg.BackendStart,
+	)
 	return err
 }
 
@@ -45,15 +71,4 @@ func (q *Queries) Seen(ctx context.Context) (SeenRow, error) {
 	var i SeenRow
 	err := row.Scan(&i.Version, &i.Description)
 	return i, err
-}
-
-const transactionFate = `-- name: TransactionFate :one
-SELECT coalesce(pg_xact_status(xid::xid8), 'too old')::text FROM aerie.sql_transactions WHERE proposal_id = $1
-`
-
-func (q *Queries) TransactionFate(ctx context.Context, proposalID int64) (string, error) {
-	row := q.db.QueryRow(ctx, transactionFate, proposalID)
-	var column_1 string
-	err := row.Scan(&column_1)
-	return column_1, err
 }

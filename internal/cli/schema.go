@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"aerie/internal/change"
+	"aerie/internal/chat/terminal"
+	"aerie/internal/server/api"
+)
+
+func (p *program) schemaPageCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "schema-page",
+		Short:   "Bring the schema's page up to date",
+		Long:    "Bring the schema's page up to date, and post any schema change that was made outside Aerie.",
+		Example: "  aerie schema-page",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			result, err := post[api.SchemaPage](cmd.Context(), p, "/v1/schema-page", nil)
+			if err != nil {
+				return err
+			}
+			err = p.print(result, func() {
+				if result.Outside != "" {
+					p.printf("The schema was changed outside Aerie:")
+					terminal.NewScreen(p.out).Show("```diff\n" + result.Outside + "```")
+				}
+				if result.Proposal == nil {
+					p.printf("There is no page to write: it is up to date, or schema.page has no root.")
+				} else {
+					_ = p.report(api.Answer{Proposal: *result.Proposal}, false)
+				}
+			})
+			if page := result.Proposal; err == nil && page != nil && !page.State.Open() {
+				return page.Unmet(change.Applied)
+			}
+			return err
+		},
+	}
+}

@@ -1,0 +1,275 @@
+package schema
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/process"
+	"aerie/internal/target/schema/store"
+)
+
+// Prepare rehearses again if the schema has moved, or if what the script does depends on
+// rows. The checkpoint is the indexes, by which a statement with no transaction is judged.
+func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte, error) {
+	var p payload
+	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+		return nil, err
+	}
+	now, err := t.fingerprint(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if now != p.Schema || p.Wrote || len(p.Effects) > 0 {
+		r, err := t.rehearse(ctx, p)
+		if _, failed := errors.AsType[*fault](err); failed {
+			return nil, &change.MovedError{Cause: "the database changed after its card was posted, and now " + err.Error()}
+		}
+		if err != nil {
+			return nil, err
+		}
+		if _, more := beyond(p.Effects, r.Effects); more || r.Lines != p.Lines || r.StructureOnly != p.StructureOnly {
+			return nil, &change.MovedError{Cause: "the database changed after its card was posted, and so did the consequences", Rebased: p.request()}
+		}
+	}
+	indexes, err := t.indexes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(indexes)
+}
+
+// Apply runs the script once, as the SQL role.
+func (t *Target) Apply(ctx context.Context, proposal change.Proposal) (change.Result, error) {
+	t.changing.Lock()
+	defer t.changing.Unlock()
+	var p payload
+	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+		return change.Result{}, err
+	}
+	if _, _, err := t.review(ctx); err != nil {
+		return change.Result{}, err
+	}
+	// Whatever the attempt says, only the server knows whether it was committed.
+	return t.settle(ctx, proposal, p, t.attempt(ctx, proposal.ID, p))
+}
+
+// Recover never runs the script: it finds out what became of it.
+func (t *Target) Recover(ctx context.Context, proposal change.Proposal) (change.Result, error) {
+	t.changing.Lock()
+	defer t.changing.Unlock()
+	var p payload
+	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+		return change.Result{}, err
+	}
+	return t.settle(ctx, proposal, p, errors.New("the service stopped before the script was committed, and nothing was changed"))
+}
+
+func session(id int64) string { return fmt.Sprint("aerie proposal ", id) }
+
+func (t *Target) attempt(ctx context.Context, id int64, p payload) error {
+	s, _, err := t.scripts(ctx, p)
+	if err != nil {
+		return err
+	}
+	limit := t.Settings().Timeout
+	ctx, cancel := context.WithTimeout(ctx, copyTimeout+limit)
+	defer cancel()
+	conn, err := pgx.ConnectConfig(ctx, t.live(session(id)))
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	attempt := store.KeepAttemptParams{ProposalID: id}
+	if _, err = conn.Exec(ctx, "BEGIN"); err == nil {
+		err = conn.QueryRow(ctx, "SELECT pg_current_xact_id()::text, pid, backend_start FROM pg_stat_activity WHERE pid = pg_backend_pid()").
+			Scan(&attempt.Xid, &attempt.Pid, &attempt.BackendStart)
+	}
+	if err == nil {
+		err = store.New(t.DB.Service).KeepAttempt(ctx, attempt)
+	}
+	if err != nil {
+		return err
+	}
+
+	// Nobody else writes to the tables at stake from before they are saved until the end.
+	var watched []string
+	for _, e := range p.Effects {
+		if e.destructive() || e.Compared {
+			watched = append(watched, e.Table)
+		}
+	}
+	if len(watched) > 0 {
+		if _, err := conn.Exec(ctx, "LOCK TABLE "+strings.Join(watched, ", ")+" IN SHARE ROW EXCLUSIVE MODE"); err != nil {
+			return err
+		}
+	}
+	if err := t.save(ctx, id, p); err != nil {
+		return fmt.Errorf("the tables could not be saved first: %w", err)
+	}
+	m, err := measure(ctx, conn, s, limit, func(name string) bool { return !p.StructureOnly && slices.Contains(watched, name) })
+	if err != nil {
+		return err
+	}
+	if e, more := beyond(p.Effects, m.effects(s, false)); more {
+		return fmt.Errorf("it was rolled back, since it destroyed more than its card showed: %s", e)
+	}
+	if err := changesRole(ctx, conn); err != nil {
+		return err
+	}
+	_, err = conn.Exec(ctx, "COMMIT")
+	return err
+}
+
+func (t *Target) saved(id int64) string {
+	return filepath.Join(t.SaveDir, fmt.Sprintf("proposal-%d.sql", id))
+}
+
+// save dumps the tables that will lose data, whole.
+func (t *Target) save(ctx context.Context, id int64, p payload) error {
+	var args []string
+	for _, e := range p.Effects {
+		if e.destructive() {
+			args = append(args, "--table="+e.Table)
+		}
+	}
+	if args == nil {
+		return nil
+	}
+	// The file is made here, so that only the owner can read it. pg_dump syncs it.
+	if err := errors.Join(os.MkdirAll(t.SaveDir, 0o700), os.WriteFile(t.saved(id), nil, 0o600)); err != nil {
+		return err
+	}
+	cmd, explain, err := t.pgDump(ctx, t.live(session(id)), append(args, "--clean", "--if-exists", "--no-owner", "--strict-names", "--file="+t.saved(id))...)
+	if err != nil {
+		return err
+	}
+	return explain(cmd.Run())
+}
+
+// settle ends whatever is left of the attempt, and reports its fate. failure is the
+// cause to give if it was not committed.
+func (t *Target) settle(ctx context.Context, proposal change.Proposal, p payload, failure error) (change.Result, error) {
+	applied, err := t.fate(ctx, proposal, p, failure == nil)
+	switch {
+	case err != nil:
+		return change.Result{}, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
+	case !applied:
+		return change.Result{}, errors.Join(failure, os.RemoveAll(t.saved(proposal.ID)))
+	}
+	var result change.Result
+	if p.Down != "" {
+		result.Undo = payload{SQL: p.Down, Down: p.SQL}.request()
+	}
+	if proposal.Destructive {
+		result.Note = fmt.Sprintf("The affected tables were saved first. To put them back as they were, run: aerie psql -1 -v ON_ERROR_STOP=1 -f '%s'", t.saved(proposal.ID))
+	}
+	if result.FollowUps, err = t.followUps(ctx, proposal, p); err != nil {
+		return change.Result{}, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
+	}
+	return result, nil
+}
+
+func (t *Target) fate(ctx context.Context, proposal change.Proposal, p payload, succeeded bool) (applied bool, err error) {
+	if succeeded {
+		return true, nil
+	}
+	// A script goes on after its client has gone, and may hold locks or yet commit.
+	waiting, cancel := context.WithTimeout(ctx, process.Limit)
+	defer cancel()
+	q := store.New(t.DB.Service)
+	attempt, err := q.Attempt(ctx, proposal.ID)
+	if errors.Is(err, pgx.ErrNoRows) { // the script is sent only after this row is stored
+		return false, nil
+	}
+	running := 1
+	if process.Until(waiting, func() bool {
+		if err == nil {
+			err = t.DB.SQL.QueryRow(ctx, "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE pid = $1 AND backend_start = $2",
+				attempt.Pid, attempt.BackendStart).Scan(&running)
+		}
+		return err != nil || running == 0
+	}) != nil {
+		return false, errors.New("its script is still running")
+	}
+	if err == nil {
+		attempt, err = q.Attempt(ctx, proposal.ID)
+	}
+	if err != nil {
+		return false, err
+	}
+	s, _, err := t.scripts(ctx, p)
+	if err != nil || !s.concurrent {
+		return attempt.Committed, err
+	}
+	return t.indexFate(ctx, proposal.Checkpoint)
+}
+
+type index struct {
+	Name  string `json:"name"`
+	Valid bool   `json:"valid"`
+}
+
+func (t *Target) indexes(ctx context.Context) ([]index, error) {
+	rows, _ := t.DB.Service.Query(ctx, `SELECT indexrelid::regclass::text, indisvalid FROM pg_index JOIN pg_class c ON c.oid = indexrelid
+		WHERE relnamespace = 'public'::regnamespace`)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[index])
+}
+
+// indexFate judges a CREATE or DROP INDEX CONCURRENTLY. Cut off, each leaves an invalid
+// index. Dropping that takes a creation back, and finishes a drop.
+func (t *Target) indexFate(ctx context.Context, checkpoint []byte) (applied bool, err error) {
+	var before []index
+	if err := json.Unmarshal(checkpoint, &before); err != nil {
+		return false, err
+	}
+	now, err := t.indexes(ctx)
+	if err != nil {
+		return false, err
+	}
+	applied = len(now) < len(before)
+	for _, i := range now {
+		if slices.Contains(before, i) {
+			continue
+		}
+		applied = applied || i.Valid || slices.Contains(before, index{i.Name, true})
+		if !i.Valid {
+			if _, err := t.DB.SQL.Exec(ctx, "DROP INDEX CONCURRENTLY "+i.Name); err != nil {
+				return false, err
+			}
+		}
+	}
+	return applied, nil
+}
+
+var notSlug = regexp.MustCompile(`[^\pL\pN]+`)
+
+// followUps commit the script and the schema's page, where those have a place.
+func (t *Target) followUps(ctx context.Context, proposal change.Proposal, p payload) (followUps []change.FollowUp, err error) {
+	description, err := t.describe(ctx)
+	if err == nil {
+		err = store.New(t.DB.Service).See(ctx, description)
+	}
+	settings := t.Settings()
+	if settings.Migrations != "" {
+		slug := []rune(notSlug.ReplaceAllString(strings.ToLower(proposal.Title), "-"))
+		name := strings.Replace(t.Now().UTC().Format("20060102150405.000"), ".", "", 1) + "-" + string(slug[:min(len(slug), 50)])
+		path := settings.Migrations + "/" + strings.Trim(strings.ReplaceAll(name, "--", "-"), "-") + ".sql"
+		followUps = append(followUps, change.FollowUp{SameYes: true, Request: change.Request{
+			Kind: change.KindFiles, Title: proposal.Title, Reason: fmt.Sprint("The script of proposal ", proposal.ID), Edits: []change.Edit{{Path: path, Content: &p.SQL}},
+		}})
+	}
+	if page := t.pageRequest(description); page != nil {
+		followUps = append(followUps, change.FollowUp{SameYes: true, Request: *page})
+	}
+	return followUps, err
+}

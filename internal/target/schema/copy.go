@@ -1,0 +1,147 @@
+package schema
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/postgres"
+)
+
+// stage is a throwaway database, and a throwaway role of the same name that owns its public.
+// Like the SQL role, that role does not own its database.
+type stage struct {
+	login         *pgx.ConnConfig
+	structureOnly bool
+}
+
+// prefix begins the names of this database's copies, apart from those of another Aerie
+// on the same server.
+func (t *Target) prefix(ctx context.Context) (prefix string, err error) {
+	err = t.DB.Service.QueryRow(ctx, "SELECT 'aerie_rehearsal_' || oid || '_' FROM pg_database WHERE datname = current_database()").Scan(&prefix)
+	return prefix, err
+}
+
+// Clean removes every copy and its role, such as those that a crash left. No rehearsal may be running.
+func (t *Target) Clean(ctx context.Context) error {
+	prefix, err := t.prefix(ctx)
+	if err != nil {
+		return err
+	}
+	rows, _ := t.DB.Service.Query(ctx, `SELECT rolname FROM pg_roles WHERE starts_with(rolname, $1)
+		UNION SELECT datname FROM pg_database WHERE starts_with(datname, $1)`, prefix)
+	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	for _, name := range names {
+		// FORCE ends a script that is still running, even one that catches a cancel.
+		for _, statement := range []string{"DROP DATABASE IF EXISTS %s WITH (FORCE)", "DROP ROLE IF EXISTS %s"} {
+			if err == nil {
+				_, err = t.DB.Service.Exec(ctx, fmt.Sprintf(statement, postgres.Quote(name)))
+			}
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("remove a rehearsal's copy: %w", err)
+	}
+	return nil
+}
+
+// build makes a stage. Clean removes it, also after an error.
+func (t *Target) build(ctx context.Context) (stage, error) {
+	ctx, cancel := context.WithTimeout(ctx, copyTimeout)
+	defer cancel()
+	prefix, err := t.prefix(ctx)
+	if err != nil {
+		return stage{}, err
+	}
+	s := stage{login: t.live("aerie rehearsal")}
+	name := prefix + strings.ToLower(rand.Text()[:8])
+	s.login.Database, s.login.User, s.login.Password = name, name, rand.Text()
+	if s.structureOnly, err = t.create(ctx, s.login); err != nil {
+		return s, err
+	}
+
+	args := []string{"--format=custom", "--compress=0", "--schema=public"}
+	if s.structureOnly {
+		args = append(args, "--schema-only")
+	}
+	dump, explainDump, err := t.pgDump(ctx, t.live("aerie rehearsal"), args...)
+	if err != nil {
+		return s, err
+	}
+	// Not psql, which would obey a backslash command that someone had hidden in a name.
+	restore, explainRestore, err := t.program(ctx, s.login, "pg_restore", "--dbname="+name, "--schema=public", "--no-owner", "--no-acl",
+		"--no-tablespaces", "--no-publications", "--no-security-labels", "--single-transaction")
+	if err != nil {
+		return s, err
+	}
+	read, write, err := os.Pipe()
+	if err != nil {
+		return s, err
+	}
+	dump.Stdout, restore.Stdin = write, read
+	if err := errors.Join(dump.Start(), write.Close()); err != nil {
+		return s, errors.Join(explainDump(err), read.Close())
+	}
+	restored := errors.Join(restore.Start(), read.Close())
+	if restored == nil {
+		restored = restore.Wait()
+	}
+	// Whichever fails makes the other fail too. A dump that was cut off says nothing.
+	if dumped := dump.Wait(); dumped != nil && (dump.ProcessState.ExitCode() > 0 || restored == nil) {
+		return s, explainDump(dumped)
+	}
+	return s, explainRestore(restored)
+}
+
+// create makes the role, and a database like the live one, with its extensions.
+func (t *Target) create(ctx context.Context, login *pgx.ConnConfig) (tooLarge bool, err error) {
+	var options string
+	var extensions []string
+	// An extension that reaches other databases is left out, and with it all that uses it.
+	err = t.DB.Service.QueryRow(ctx, `
+		SELECT format('ENCODING %L LC_COLLATE %L LC_CTYPE %L', pg_encoding_to_char(encoding), datcollate, datctype),
+		    (SELECT coalesce(sum(pg_table_size(oid)), 0) > $1 FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'm')),
+		    ARRAY(SELECT format('CREATE EXTENSION IF NOT EXISTS %I SCHEMA public CASCADE', extname) FROM pg_extension
+		          WHERE extnamespace = 'public'::regnamespace AND extname NOT IN ('dblink', 'postgres_fdw') ORDER BY oid)
+		FROM pg_database WHERE datname = current_database()`, t.MostCopied).Scan(&options, &tooLarge, &extensions)
+	if err != nil {
+		return false, fmt.Errorf("look at the database: %w", err)
+	}
+	verifier, err := postgres.Verifier(login.Password)
+	name, service := postgres.Quote(login.User), t.DB.Service.Config().ConnConfig
+	for _, statement := range []string{
+		fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'; GRANT %[1]s TO %[3]s", name, verifier, postgres.Quote(service.User)),
+		fmt.Sprintf("CREATE DATABASE %s TEMPLATE template0 %s", name, options),
+		fmt.Sprintf("REVOKE ALL ON DATABASE %s FROM PUBLIC; GRANT CONNECT, TEMPORARY ON DATABASE %[1]s TO %[1]s", name),
+	} {
+		if err == nil {
+			_, err = t.DB.Service.Exec(ctx, statement)
+		}
+	}
+	if err != nil && !postgres.Down(err) {
+		return false, change.Errorf(change.ErrForbidden, "a copy to rehearse on cannot be made: %v", err).
+			Hintf("have an administrator run: ALTER ROLE %s CREATEDB CREATEROLE;", postgres.Quote(service.User))
+	}
+	if err != nil {
+		return false, err
+	}
+	service.Database = login.Database
+	conn, err := pgx.ConnectConfig(ctx, service)
+	if err != nil {
+		return false, fmt.Errorf("enter the rehearsal's copy: %w", err)
+	}
+	defer conn.Close(ctx)
+	for _, statement := range extensions {
+		_, _ = conn.Exec(ctx, statement) // if a table needs one that failed, the restore says so
+	}
+	if _, err = conn.Exec(ctx, "ALTER SCHEMA public OWNER TO "+name); err != nil {
+		return false, fmt.Errorf("prepare the rehearsal's copy: %w", err)
+	}
+	return tooLarge, nil
+}

@@ -1,0 +1,183 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"aerie/internal/change"
+)
+
+// consequences are what a card shows of a rehearsal.
+type consequences struct {
+	// Lines are the schema diff's added and removed lines, without their context.
+	Lines   string   `json:"lines"`
+	Effects []effect `json:"effects"`
+	// StructureOnly says that the copy had no rows.
+	StructureOnly bool `json:"structure_only"`
+	// Wrote says that the script tried to write rows, even if it found none.
+	Wrote bool `json:"wrote"`
+}
+
+// effect is what a script does to one table's data.
+type effect struct {
+	Table   string   `json:"table"`
+	Dropped bool     `json:"dropped,omitempty"`
+	Emptied bool     `json:"emptied,omitempty"`
+	Columns []string `json:"dropped_columns,omitempty"`
+
+	Added       int64 `json:"added,omitempty"`
+	Lost        int64 `json:"lost,omitempty"`
+	Overwritten int64 `json:"overwritten,omitempty"`
+	// Kept counts the rows that are written again with all their old values, as by a backfill.
+	Kept int64 `json:"kept,omitempty"`
+	// Unknown says that rows are written, in a table whose rows were not looked at.
+	Unknown bool `json:"unknown,omitempty"`
+	// Compared says that only a look at its content tells that nothing is destroyed.
+	Compared bool `json:"compared,omitempty"`
+}
+
+func (e effect) destructive() bool {
+	return e.Dropped || e.Emptied || e.Unknown || len(e.Columns) > 0 || e.Lost > 0 || e.Overwritten > 0
+}
+
+// effects compares the tables. Without rows, any write may be a loss.
+func (m measured) effects(s script, structureOnly bool) (effects []effect) {
+	written := m.written()
+	for _, was := range m.before {
+		e := effect{Table: was.Name}
+		now, exists := find(m.after, was.OID)
+		if !exists {
+			e.Dropped, e.Lost = true, was.rows
+			effects = append(effects, e)
+			continue
+		}
+		altered := false
+		for _, c := range was.Columns {
+			if kept, ok := now.column(c.Number); ok {
+				altered = altered || kept.Version != c.Version
+			} else {
+				e.Columns = append(e.Columns, c.Name)
+			}
+		}
+		rewritten := now.File != was.File
+		switch e.Added = now.Inserted; {
+		case structureOnly:
+			e.Added, e.Unknown = 0, rewritten || written[was.OID]
+		case was.sum == "":
+			e.Unknown = rewritten || now.Updated > 0 || now.Deleted > 0
+		default:
+			e.count(was, now, altered)
+			e.Emptied = rewritten && s.truncates() && now.rows == now.Inserted
+		}
+		if e.destructive() || e.Compared || e.Added > 0 {
+			effects = append(effects, e)
+		}
+	}
+	return effects
+}
+
+// count fills in the rows, from the server's own counts and the table's content.
+func (e *effect) count(was, now table, altered bool) {
+	rewritten := now.File != was.File
+	if e.Compared = rewritten || now.Updated > 0 || now.Deleted > 0; was.rows == now.rows && was.sum == now.sum {
+		e.Added, e.Kept = 0, min(now.Updated, was.rows)
+		return
+	}
+	e.Lost = min(now.Deleted, was.rows)
+	if rewritten { // TRUNCATE counts no deletions
+		e.Lost = max(e.Lost, min(was.rows+now.Inserted-now.rows, was.rows))
+	}
+	e.Overwritten = min(now.Updated, was.rows-e.Lost)
+	unexplained := now.Inserted+now.Updated+e.Lost == 0 && len(e.Columns) == 0
+	if (rewritten && altered) || unexplained { // as by ALTER COLUMN ... USING
+		e.Overwritten = was.rows - e.Lost
+	}
+}
+
+// written returns the tables that were locked for writing, and those that they cascade to.
+func (m measured) written() map[int64]bool {
+	written := map[int64]bool{}
+	for more := true; more; {
+		more = false
+		for _, t := range m.after {
+			if !written[t.OID] && (t.Written || slices.ContainsFunc(t.Parents, func(oid int64) bool { return written[oid] })) {
+				written[t.OID], more = true, true
+			}
+		}
+	}
+	return written
+}
+
+// beyond returns the first of got that destroys something that shown does not.
+func beyond(shown, got []effect) (effect, bool) {
+	for _, g := range got {
+		var s effect
+		if i := slices.IndexFunc(shown, func(e effect) bool { return e.Table == g.Table }); i >= 0 {
+			s = shown[i]
+		}
+		structure := (g.Dropped && !s.Dropped) || slices.ContainsFunc(g.Columns, func(c string) bool { return !slices.Contains(s.Columns, c) })
+		rows := g.Unknown || g.Lost > s.Lost || g.Overwritten > s.Overwritten || (g.Emptied && !s.Emptied)
+		if structure || (rows && !s.Unknown) {
+			return g, true
+		}
+	}
+	return effect{}, false
+}
+
+func (e effect) String() string {
+	var said []string
+	say := func(when bool, words string) {
+		if when {
+			said = append(said, words)
+		}
+	}
+	rows := func(n int64, what string) {
+		if n == 1 {
+			say(true, "1 row "+what)
+		} else {
+			say(n > 0, fmt.Sprint(n, " rows ", what))
+		}
+	}
+	say(e.Dropped, "the table is dropped")
+	say(e.Emptied, "truncated")
+	for _, name := range e.Columns {
+		say(true, "the column "+name+" is dropped, with its values")
+	}
+	rows(e.Lost, "lost")
+	rows(e.Overwritten, "changed, old values overwritten")
+	rows(e.Kept, "changed, every old value kept")
+	rows(e.Added, "added")
+	say(e.Unknown, "rows may be changed or lost")
+	say(len(said) == 0, "every old value kept")
+	return strings.TrimPrefix(e.Table, "public.") + ": " + strings.Join(said, "; ")
+}
+
+// usedColumns warns where the script would get in the way of Aerie's own reads and writes.
+func (m measured) usedColumns(used map[string][]string) (findings []change.Finding) {
+	warn := func(format string, args ...any) {
+		findings = append(findings, change.Found(change.LevelWarning, "aerie-columns", format, args...))
+	}
+	for _, was := range m.before {
+		name := strings.TrimPrefix(was.Name, "public.")
+		now, _ := find(m.after, was.OID)
+		if used[name] == nil {
+			continue
+		}
+		if now.Name != was.Name {
+			warn("it drops or renames the table %s, which Aerie itself uses", name)
+			continue
+		}
+		for _, c := range was.Columns {
+			if kept, _ := now.column(c.Number); slices.Contains(used[name], strings.Trim(c.Name, `"`)) && (kept.Name != c.Name || kept.Shape != c.Shape) {
+				warn("it drops, renames or alters %s.%s, a column that Aerie itself uses", name, c.Name)
+			}
+		}
+		for _, c := range now.Columns {
+			if old, _ := was.column(c.Number); c.Required && !old.Required && !slices.Contains(used[name], strings.Trim(c.Name, `"`)) {
+				warn("%s.%s would need a value in each new row, and the rows that Aerie itself adds have none; give it a default", name, c.Name)
+			}
+		}
+	}
+	return findings
+}

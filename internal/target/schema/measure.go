@@ -1,0 +1,149 @@
+package schema
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// table is one table as a script's own transaction sees it.
+type table struct {
+	OID     int64    `json:"oid"`
+	Name    string   `json:"name"`
+	File    int64    `json:"file"`
+	Columns []column `json:"columns"`
+	// Parents are the tables whose changes cascade to this one.
+	Parents []int64 `json:"parents"`
+	// The counts are this transaction's. Written says that it took the lock for writing rows.
+	Inserted int64 `json:"inserted"`
+	Updated  int64 `json:"updated"`
+	Deleted  int64 `json:"deleted"`
+	Written  bool  `json:"written"`
+
+	// rows and sum describe its content, if it was counted.
+	rows int64
+	sum  string
+}
+
+type column struct {
+	Number int    `json:"number"`
+	Name   string `json:"name"`
+	// Shape is its type and whether it may be null. Version changes with any ALTER of it.
+	Shape   string `json:"shape"`
+	Version string `json:"version"`
+	// Required says that an INSERT must give it.
+	Required bool `json:"required"`
+}
+
+func (t table) column(number int) (column, bool) {
+	i := slices.IndexFunc(t.Columns, func(c column) bool { return c.Number == number })
+	if i < 0 {
+		return column{}, false
+	}
+	return t.Columns[i], true
+}
+
+// Whatever the script has set or left open, the measuring is Aerie's own.
+const takeOver = `CLOSE ALL; RESET ALL; RESET ROLE; SET LOCAL search_path = pg_catalog, pg_temp`
+
+const listTables = `
+SELECT coalesce(json_agg(t ORDER BY name), '[]') FROM (
+    SELECT c.oid::bigint, c.oid::regclass::text AS name, c.relfilenode::bigint AS file,
+        (SELECT json_agg(json_build_object('number', attnum, 'name', quote_ident(attname), 'version', a.xmin::text,
+                    'shape', format_type(atttypid, atttypmod) || attnotnull,
+                    'required', attnotnull AND NOT atthasdef AND attidentity = '') ORDER BY attnum)
+         FROM pg_attribute a WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,
+        ARRAY(SELECT confrelid::bigint FROM pg_constraint WHERE conrelid = c.oid
+              AND (confdeltype IN ('c', 'n', 'd') OR confupdtype IN ('c', 'n', 'd'))) AS parents,
+        pg_stat_get_xact_tuples_inserted(c.oid) AS inserted, pg_stat_get_xact_tuples_updated(c.oid) AS updated,
+        pg_stat_get_xact_tuples_deleted(c.oid) AS deleted,
+        c.oid IN (SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode = 'RowExclusiveLock' AND relation IS NOT NULL) AS written
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'p') AND c.relpersistence <> 't' AND nspname NOT IN ('pg_catalog', 'information_schema', 'aerie')
+) t`
+
+// look lists the tables, and counts those for which columns returns some.
+func look(ctx context.Context, conn *pgx.Conn, columns func(table) ([]column, bool)) (tables []table, err error) {
+	if _, err := conn.Exec(ctx, takeOver); err != nil {
+		return nil, err
+	}
+	if err := conn.QueryRow(ctx, listTables).Scan(&tables); err != nil {
+		return nil, fmt.Errorf("list the tables: %w", err)
+	}
+	for i := range tables {
+		t := &tables[i]
+		summed, counted := columns(*t)
+		if !counted {
+			continue
+		}
+		var names []string
+		for _, c := range summed {
+			names = append(names, c.Name)
+		}
+		query := fmt.Sprintf("SELECT count(*), coalesce(sum(hashtextextended(ROW(%s)::text, 0)), 0)::text FROM ONLY %s", strings.Join(names, ", "), t.Name)
+		if err := conn.QueryRow(ctx, query).Scan(&t.rows, &t.sum); err != nil {
+			return nil, fmt.Errorf("count the rows of %s: %w", t.Name, err)
+		}
+	}
+	_, err = conn.Exec(ctx, "RESET search_path")
+	return tables, err
+}
+
+func find(tables []table, oid int64) (table, bool) {
+	i := slices.IndexFunc(tables, func(t table) bool { return t.OID == oid })
+	if i < 0 {
+		return table{}, false
+	}
+	return tables[i], true
+}
+
+// measured is a script's run, with the tables before and after it.
+type measured struct {
+	before, after []table
+	took          time.Duration
+}
+
+// measure runs the script in conn's open transaction, which it leaves open. The tables
+// that counted names have their content compared, on the columns that they had before.
+func measure(ctx context.Context, conn *pgx.Conn, s script, limit time.Duration, counted func(name string) bool) (m measured, err error) {
+	if m.before, err = look(ctx, conn, func(t table) ([]column, bool) { return t.Columns, counted(t.Name) }); err != nil {
+		return m, err
+	}
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	began := time.Now()
+	if s.concurrent {
+		_, err = conn.Exec(ctx, "COMMIT")
+	}
+	if err == nil {
+		err = s.run(limited, conn.PgConn())
+	}
+	if err == nil && s.concurrent {
+		_, err = conn.Exec(ctx, "BEGIN")
+	}
+	if err == nil { // deferred triggers and constraints are the script's too
+		_, err = conn.Exec(limited, "SET CONSTRAINTS ALL IMMEDIATE")
+		err = s.explain(err, len(s.source))
+	}
+	if m.took = time.Since(began); errors.Is(limited.Err(), context.DeadlineExceeded) && ctx.Err() == nil {
+		return m, &fault{fmt.Sprintf("it ran past the time limit of %s; do less at a time, or ask the owner to raise schema.timeout", limit)}
+	}
+	if err != nil {
+		return m, err
+	}
+	m.after, err = look(ctx, conn, func(t table) (kept []column, _ bool) {
+		was, _ := find(m.before, t.OID)
+		for _, c := range was.Columns {
+			if now, ok := t.column(c.Number); ok {
+				kept = append(kept, now)
+			}
+		}
+		return kept, was.sum != ""
+	})
+	return m, err
+}

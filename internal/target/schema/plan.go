@@ -1,0 +1,195 @@
+package schema
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/change/diff"
+)
+
+// rehearsal is all that was learned of a script and its down.
+type rehearsal struct {
+	payload
+	diff     string
+	took     time.Duration
+	findings []change.Finding
+}
+
+// Plan rehearses the script. One that fails gives a plan with an error among its findings.
+func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, error) {
+	p := payload{SQL: strings.TrimPrefix(req.SQL, "\uFEFF"), Down: strings.TrimPrefix(req.Down, "\uFEFF")}
+	plan := change.Plan{Least: change.Approval, Why: "SQL always needs approval", Lock: "sql", Again: *p.request()}
+	for _, part := range [][2]string{{"The script", p.SQL}, {"Its down script, which undo proposes", p.Down}} {
+		name := strings.ToLower(strings.Split(part[0], ",")[0])
+		if err := change.CheckText(name, part[1]); err != nil {
+			return plan, err
+		}
+		if part[1] != "" { // as a file, so that it gets the checks of any text
+			plan.Sections = append(plan.Sections, change.Section{Title: part[0], Format: "sql", Body: part[1]})
+			plan.Files = append(plan.Files, change.File{Path: change.Path{Name: name}, After: change.Holding(part[1])})
+		}
+	}
+	r, err := t.rehearse(ctx, p)
+	if _, failed := errors.AsType[*fault](err); failed {
+		plan.Findings = []change.Finding{change.Found(change.LevelError, "sql", "%v", err)}
+		return plan, nil
+	}
+	if err != nil {
+		return plan, err
+	}
+	if r.Lines == "" && len(r.Effects) == 0 {
+		r.findings = append(r.findings, change.Found(change.LevelNote, "sql", "in the rehearsal it changed no table and no row"))
+	}
+	plan.Diff, plan.Findings, plan.Destructive = r.diff, r.findings, slices.ContainsFunc(r.Effects, effect.destructive)
+	plan.Sections = append(plan.Sections, r.section())
+	plan.Payload, err = json.Marshal(r.payload)
+	return plan, err
+}
+
+func (r rehearsal) section() change.Section {
+	s := change.Section{Title: fmt.Sprintf("Rehearsed on a copy with its rows, where it took %d ms", max(r.took.Milliseconds(), 1))}
+	if r.StructureOnly {
+		s.Title = "Rehearsed on the structure only, with no rows, since the data is past 1 GB. It may take far longer, or fail, on the real rows"
+	}
+	for _, e := range r.Effects {
+		s.Body += e.String() + "\n"
+	}
+	if s.Body == "" {
+		s.Body = "No row is changed or lost.\n"
+	}
+	return s
+}
+
+// scripts parses both. An error that wraps a *fault is theirs.
+func (t *Target) scripts(ctx context.Context, p payload) (up, down script, err error) {
+	conn, err := t.DB.Reader.Acquire(ctx)
+	if err != nil {
+		return up, down, err
+	}
+	defer conn.Release()
+	if up, err = parse(ctx, conn.Conn().PgConn(), p.SQL); err != nil {
+		return up, down, fmt.Errorf("the script is refused: %w", err)
+	}
+	if p.Down != "" {
+		if down, err = parse(ctx, conn.Conn().PgConn(), p.Down); err != nil {
+			return up, down, fmt.Errorf("the down script is refused: %w", err)
+		}
+	}
+	return up, down, nil
+}
+
+func (t *Target) fingerprint(ctx context.Context) (string, error) {
+	live, err := t.structure(ctx, t.live("aerie rehearsal"))
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(live))), err
+}
+
+var diffContext = regexp.MustCompile(`(?m)^[ @].*\n`)
+
+func (t *Target) rehearse(ctx context.Context, p payload) (r rehearsal, err error) {
+	r.SQL, r.Down = p.SQL, p.Down
+	up, down, err := t.scripts(ctx, p)
+	if err != nil {
+		return r, err
+	}
+	t.rehearsing.Lock()
+	defer t.rehearsing.Unlock()
+	defer func() {
+		if cleaning := t.Clean(context.WithoutCancel(ctx)); cleaning != nil {
+			err = cleaning
+		}
+	}()
+	if r.Schema, err = t.fingerprint(ctx); err != nil {
+		return r, err
+	}
+	s, err := t.build(ctx)
+	if err != nil {
+		return r, err
+	}
+	before, err := t.staged(ctx, s)
+	if err != nil {
+		return r, err
+	}
+	m, after, err := t.perform(ctx, s, up)
+	if err != nil {
+		return r, fmt.Errorf("the script failed in its rehearsal: %w", err)
+	}
+	r.diff, r.took = diff.Unified("schema.sql", change.Holding(before), change.Holding(after)).Text, m.took
+	r.consequences = consequences{
+		Lines: diffContext.ReplaceAllString(r.diff, ""), Effects: m.effects(up, s.structureOnly),
+		StructureOnly: s.structureOnly, Wrote: len(m.written()) > 0,
+	}
+	r.findings = m.usedColumns(t.Used)
+	if p.Down == "" {
+		return r, nil
+	}
+	_, undone, err := t.perform(ctx, s, down)
+	if err != nil {
+		return r, fmt.Errorf("the down script failed in its rehearsal: %w", err)
+	}
+	if undone != before {
+		r.findings = append(r.findings, change.Found(change.LevelWarning, "down", "the down script does not bring the schema back exactly as it was"))
+	}
+	return r, nil
+}
+
+// staged is the stage's schema, in the names of the live one.
+func (t *Target) staged(ctx context.Context, s stage) (string, error) {
+	structure, err := t.structure(ctx, s.login)
+	return strings.ReplaceAll(structure, s.login.User, t.DB.SQL.Config().ConnConfig.User), err
+}
+
+// perform runs a script on the stage and commits it. It returns the schema after that.
+func (t *Target) perform(ctx context.Context, s stage, sc script) (m measured, structure string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, copyTimeout+t.Settings().Timeout)
+	defer cancel()
+	conn, err := pgx.ConnectConfig(ctx, s.login)
+	if err != nil {
+		return m, "", err
+	}
+	defer conn.Close(ctx)
+	if _, err = conn.Exec(ctx, "BEGIN"); err == nil {
+		m, err = measure(ctx, conn, sc, t.Settings().Timeout, func(string) bool { return !s.structureOnly })
+	}
+	if err == nil {
+		err = changesRole(ctx, conn)
+	}
+	if err == nil {
+		_, err = conn.Exec(ctx, "COMMIT")
+		err = sc.explain(err, len(sc.source))
+	}
+	if _, known := errors.AsType[*fault](err); err != nil && !known && ctx.Err() == nil && t.DB.Service.Ping(ctx) == nil {
+		err = &fault{err.Error()} // the server is well, so the script broke its own session
+	}
+	if f, ok := errors.AsType[*fault](err); ok {
+		live := t.DB.SQL.Config().ConnConfig
+		f.message = strings.NewReplacer("database "+s.login.User, "database "+live.Database, s.login.User, live.User).Replace(f.message)
+	}
+	if err != nil {
+		return m, "", err
+	}
+	structure, err = t.staged(ctx, s)
+	return m, structure, err
+}
+
+// changesRole refuses a transaction that has written to a catalogue of the whole cluster.
+// Any role may change its own settings and password, and those would lock Aerie out.
+func changesRole(ctx context.Context, conn *pgx.Conn) error {
+	var changed bool
+	err := conn.QueryRow(ctx, `SELECT EXISTS (
+		SELECT FROM pg_catalog.unnest('{pg_catalog.pg_authid,pg_catalog.pg_db_role_setting,pg_catalog.pg_auth_members}'::pg_catalog.regclass[]) c
+		WHERE pg_catalog.pg_stat_get_xact_tuples_inserted(c) + pg_catalog.pg_stat_get_xact_tuples_updated(c) + pg_catalog.pg_stat_get_xact_tuples_deleted(c) > 0)`).Scan(&changed)
+	if changed {
+		return &fault{"it changes a role, which holds for the whole server; a script may change only the schema public"}
+	}
+	return err
+}

@@ -1,0 +1,187 @@
+package schema
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"aerie/internal/change/text"
+)
+
+// script is SQL that can run as one transaction, or one statement that can run in none.
+type script struct {
+	source     string
+	statements []statement
+	concurrent bool
+}
+
+type statement struct {
+	// start and end are offsets in the source. start is that of its first word.
+	start, end int
+	// words are its first few, in upper case.
+	words string
+}
+
+// fault is the script's own failure, as against Aerie's or the server's.
+type fault struct{ message string }
+
+func (f *fault) Error() string { return f.message }
+
+// faultAt puts a place in the source before a message.
+func (s script) faultAt(offset int, format string, args ...any) error {
+	line, column := text.Position(s.source, offset)
+	return &fault{fmt.Sprintf("line %d, column %d: %s", line, column, fmt.Sprintf(format, args...))}
+}
+
+// explain turns Postgres's error about the text that begins at start into a fault.
+func (s script) explain(err error, start int) error {
+	e, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok || e.SeverityUnlocalized != "ERROR" {
+		return err
+	}
+	rest := []rune(s.source[start:])
+	offset := start + len(string(rest[:min(max(int(e.Position)-1, 0), len(rest))]))
+	said := e.Message
+	for _, more := range []string{e.Detail, e.Hint, e.Where} {
+		if more != "" {
+			said += "; " + more
+		}
+	}
+	return s.faultAt(offset, "%s (SQLSTATE %s)", text.Clip(said, 2000), e.Code)
+}
+
+// parse has the server's own parser read the source, so that it is that very version's.
+// The same parser settles each semicolon that may stand inside a statement.
+func parse(ctx context.Context, conn *pgconn.PgConn, source string) (script, error) {
+	s := script{source: source}
+	if err := parses(ctx, conn, source); err != nil {
+		return s, s.explain(err, 0)
+	}
+	var next statement
+	words := 0
+	for at := 0; at < len(source); {
+		length, matters := token(source[at:])
+		switch word := source[at : at+length]; {
+		case word == ";" && words == 0:
+		case word == ";" && (!strings.HasPrefix(next.words, "CREATE ") || parses(ctx, conn, source[next.start:at]) == nil):
+			s.statements, words = append(s.statements, next), 0
+		case matters:
+			if words++; words == 1 {
+				next = statement{start: at}
+			}
+			if next.end = at + length; words <= 5 {
+				next.words += strings.ToUpper(text.Clip(word, 20)) + " "
+			}
+		}
+		at += length
+	}
+	if words > 0 {
+		s.statements = append(s.statements, next)
+	}
+	return s, s.admit()
+}
+
+// parses asks about syntax alone: the server parses a text whole, and then refuses to
+// prepare it, since it holds several statements.
+func parses(ctx context.Context, conn *pgconn.PgConn, source string) error {
+	_, err := conn.Prepare(ctx, "", source+"\n;SELECT;SELECT", nil)
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		if e.Routine == "exec_parse_message" {
+			return nil
+		}
+		e.Message = strings.Replace(e.Message, "\n;SELECT;SELECT", "", 1)
+	}
+	return err
+}
+
+var (
+	lexeme      = regexp.MustCompile(`^(?s:[eE]'(?:[^'\\]|\\.|''|'[ \t]*[\r\n]\s*')*'|'[^']*'|"[^"]*"|[A-Za-z_[:^ascii:]][\w$[:^ascii:]]*|\$(?:[A-Za-z_[:^ascii:]][\w[:^ascii:]]*)?\$|.)`)
+	blank       = regexp.MustCompile(`^(?:[\s\v]+|--[^\r\n]*)`)
+	commentMark = regexp.MustCompile(`/\*|\*/`)
+)
+
+// token measures what begins valid SQL, and says whether it is more than space or a comment.
+func token(s string) (length int, matters bool) {
+	if m := blank.FindString(s); m != "" {
+		return len(m), false
+	}
+	if strings.HasPrefix(s, "/*") {
+		for depth := 0; ; {
+			mark := commentMark.FindStringIndex(s[length:])
+			if mark == nil {
+				return len(s), false
+			}
+			if depth++; s[length+mark[0]] == '*' {
+				depth -= 2
+			}
+			if length += mark[1]; depth == 0 {
+				return length, false
+			}
+		}
+	}
+	m := lexeme.FindString(s)
+	if len(m) > 1 && m[0] == '$' { // a dollar quote runs to the same tag
+		return min(2*len(m)+max(strings.Index(s[len(m):], m), 0), len(s)), true
+	}
+	return len(m), true
+}
+
+var (
+	begins       = regexp.MustCompile(`^(?:BEGIN (?:WORK |TRANSACTION )?|START TRANSACTION )$`)
+	commits      = regexp.MustCompile(`^(?:COMMIT|END) (?:WORK |TRANSACTION )?$`)
+	controls     = regexp.MustCompile(`^(?:BEGIN|START|COMMIT|END|ABORT|ROLLBACK|PREPARE TRANSACTION) `)
+	toSavepoint  = regexp.MustCompile(`^ROLLBACK (?:WORK |TRANSACTION )?TO `)
+	concurrently = regexp.MustCompile(`^(?:CREATE (?:UNIQUE )?|DROP )INDEX CONCURRENTLY `)
+	fromStdin    = regexp.MustCompile(`(?is)\bFROM\s+STD(?:IN|OUT)\b`)
+)
+
+// admit takes off a wrapping BEGIN and COMMIT, and refuses what would end the transaction.
+// Postgres itself refuses the rest of what cannot run inside one.
+func (s *script) admit() error {
+	if n := len(s.statements); n >= 2 && begins.MatchString(s.statements[0].words) && commits.MatchString(s.statements[n-1].words) {
+		s.statements = s.statements[1 : n-1]
+	} else {
+		s.concurrent = n == 1 && concurrently.MatchString(s.statements[0].words)
+	}
+	if len(s.statements) == 0 {
+		return &fault{"it has no statement"}
+	}
+	for _, st := range s.statements {
+		first, _, _ := strings.Cut(st.words, " ")
+		switch {
+		case controls.MatchString(st.words) && !toSavepoint.MatchString(st.words):
+			return s.faultAt(st.start, "%s cannot stand here, since a script runs as one transaction; only a plain BEGIN and COMMIT around all of it may", first)
+		case concurrently.MatchString(st.words) && !s.concurrent:
+			return s.faultAt(st.start, "%s INDEX CONCURRENTLY cannot run inside a transaction; propose it alone, with no BEGIN", first)
+		case first == "COPY" && fromStdin.MatchString(s.source[st.start:st.end]):
+			return s.faultAt(st.start, "COPY FROM STDIN has no input here; use INSERT")
+		}
+	}
+	return nil
+}
+
+// run sends each statement by itself, in a form in which the server takes only one.
+func (s script) run(ctx context.Context, conn *pgconn.PgConn) error {
+	for _, st := range s.statements {
+		if _, err := conn.ExecParams(ctx, s.source[st.start:st.end], nil, nil, nil, nil).Close(); err != nil {
+			return s.explain(err, st.start)
+		}
+		if !s.concurrent && conn.TxStatus() != 'T' {
+			return s.faultAt(st.start, "this ends the transaction, and a script runs as one")
+		}
+	}
+	return nil
+}
+
+func (s script) truncates() bool {
+	for _, st := range s.statements {
+		if strings.HasPrefix(st.words, "TRUNCATE ") {
+			return true
+		}
+	}
+	return false
+}
