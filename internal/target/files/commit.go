@@ -219,7 +219,7 @@ func (a *application) takeBack(ctx context.Context, c *git.Commit) error {
 // restoreIndex stages the files as they were staged at the checkpoint.
 func (a *application) restoreIndex(ctx context.Context) error {
 	if !a.indexTouched || a.onItsBranch() != nil {
-		return nil
+		return nil //nolint:nilerr // the index of another branch is not ours to restore
 	}
 	err := a.repo.Unstage(ctx, a.paths(a.filesWhere(committable)))
 	if staged := a.filesWhere(func(s git.FileState) bool { return s == git.Staged }); len(staged) > 0 && err == nil {
