@@ -100,3 +100,18 @@ CREATE TABLE public.task_annotations (
     created_at    timestamptz NOT NULL DEFAULT now()
 );
 COMMENT ON TABLE public.task_annotations IS 'The owner''s notes on tasks, which no sync touches.';
+
+-- Each CREATE VIEW runs only if its name is free, and its table has the columns that it reads.
+-- With security_invoker, a view shows nobody more than its table would.
+
+CREATE VIEW public.corrections_by_week WITH (security_invoker = true) AS
+SELECT extract(isoyear FROM date)::int AS iso_year, extract(week FROM date)::int AS week_number, reason_tag, count(*) AS corrections
+FROM public.corrections_log
+GROUP BY 1, 2, 3;
+COMMENT ON VIEW public.corrections_by_week IS 'How many corrections each ISO week had, by reason.';
+
+CREATE VIEW public.stuck_runs WITH (security_invoker = true) AS
+SELECT id, state, updated_at, now() - updated_at AS idle
+FROM public.executor_runs
+WHERE state::text NOT IN ('complete', 'abandoned', 'awaiting_approval') AND updated_at < now() - interval '1 hour';
+COMMENT ON VIEW public.stuck_runs IS 'Runs that have not changed for an hour, and are neither over nor waiting for a yes.';

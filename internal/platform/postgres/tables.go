@@ -72,9 +72,11 @@ func (db *DB) MissingColumns(ctx context.Context) (script string, err error) {
 	return statements.String(), nil
 }
 
-// makeTables makes each of the owner's tables whose name is free, and touches nothing that exists.
+// makeTables makes each of the owner's tables and views whose name is free, and touches nothing that exists.
 func (db *DB) makeTables(ctx context.Context) error {
-	const start = "\nCREATE TABLE public."
+	const start, viewStart = "\nCREATE TABLE public.", "\nCREATE VIEW public."
+	parts := strings.Split(sql.Public, viewStart)
+	tables, views := parts[0], parts[1:]
 	rows, _ := db.Service.Query(ctx, `
 		SELECT relname::text FROM pg_class WHERE relnamespace = 'public'::regnamespace
 		UNION SELECT typname::text FROM pg_type WHERE typnamespace = 'public'::regnamespace`)
@@ -83,13 +85,23 @@ func (db *DB) makeTables(ctx context.Context) error {
 		return fmt.Errorf("look for the owner's tables: %w", err)
 	}
 	var script string
-	for _, part := range strings.Split(sql.Public, start)[1:] {
+	for _, part := range strings.Split(tables, start)[1:] {
 		if !slices.Contains(taken, firstWord(part)) {
 			script += start + part
 		}
 	}
 	if _, err := db.SQL.Exec(ctx, script); err != nil {
 		return fmt.Errorf("make the owner's tables: %w", err)
+	}
+	for _, view := range views {
+		if slices.Contains(taken, firstWord(view)) {
+			continue
+		}
+		// Class 42 is a missing column, a wrong type or a missing right: the table is the
+		// owner's own, and the view is tried again at the next start.
+		if _, err := db.SQL.Exec(ctx, viewStart+view); err != nil && !strings.HasPrefix(code(err), "42") {
+			return fmt.Errorf("make the view %s: %w", firstWord(view), err)
+		}
 	}
 	return nil
 }

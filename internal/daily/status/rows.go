@@ -1,0 +1,109 @@
+package status
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/platform/postgres"
+)
+
+const (
+	mostRows      = 20
+	mostProposals = 10
+	mostCell      = 160
+	// totalColumn lets a query with a LIMIT say how many rows it would have had.
+	totalColumn = "total_rows"
+)
+
+// data is what a template sees. All of its text is safe to put in a line of Markdown.
+type data struct {
+	Rows []map[string]string
+
+	pending func() ([]change.Proposal, error)
+}
+
+type waiting struct {
+	Shown []proposal
+	More  int
+}
+
+type proposal struct {
+	ID          int64
+	Title, Tier string
+}
+
+// Proposals is a method so that its failure is that of only the sections which ask.
+func (d data) Proposals() (waiting, error) {
+	pending, err := d.pending()
+	w := waiting{More: max(len(pending)-mostProposals, 0)}
+	for _, p := range pending[:len(pending)-w.More] {
+		w.Shown = append(w.Shown, proposal{ID: p.ID, Title: inert(p.Title, mostCell), Tier: string(p.Tier)})
+	}
+	return w, err
+}
+
+// shown returns the rows that a section has room for, and a line about the rest.
+func shown(result postgres.Result) (rows []map[string]string, more string) {
+	for _, values := range result.Rows[:min(len(result.Rows), mostRows)] {
+		row := map[string]string{}
+		for i, column := range result.Columns {
+			row[column.Name] = cell(column, values[i])
+		}
+		rows = append(rows, row)
+	}
+	total, exact := len(result.Rows), result.Truncated == ""
+	if len(rows) > 0 {
+		if n, err := strconv.Atoi(rows[0][totalColumn]); err == nil && n >= total {
+			total, exact = n, true
+		}
+	}
+	switch left := total - len(rows); {
+	case !exact:
+		more = fmt.Sprintf("…and at least %d more.", left+1)
+	case left > 0:
+		more = fmt.Sprintf("…and %d more.", left)
+	}
+	return rows, more
+}
+
+// cell makes NULL and false empty, so that a template's `if` reads them as it should.
+func cell(column postgres.Column, value *string) string {
+	switch {
+	case value == nil, column.TypeID == pgtype.BoolOID && *value == "f":
+		return ""
+	case column.TypeID == pgtype.BoolOID:
+		return "true"
+	case column.Numeric():
+		return text.Clip(*value, mostCell)
+	}
+	// A password is known only by the name that it stands under.
+	label := column.Name + ": "
+	masked := text.Mask(*value)
+	if labelled, ok := strings.CutPrefix(text.Mask(label+masked), label); ok {
+		masked = labelled
+	}
+	return inert(masked, mostCell)
+}
+
+var (
+	markup = regexp.MustCompile("[`*\\[\\]<>|~\\\\@$]|\\b_|_\\b|&#?\\w+;|://|(?i)www\\.|^[-+#=]|^\\d+[.)]( |$)")
+	unfit  = strings.NewReplacer("`", "ˋ", "|", "¦")
+)
+
+// inert puts anyone's text on one line, with credentials masked. What could be taken for
+// Markdown is shown as code, since Zulip has no backslash escapes.
+func inert(s string, limit int) string {
+	if s = text.Line(s, limit); !markup.MatchString(s) {
+		return s
+	}
+	if strings.HasSuffix(s, `\`) {
+		s += " "
+	}
+	return "`" + unfit.Replace(s) + "`"
+}

@@ -1,0 +1,10 @@
+title: Corrections in the last 14 days
+sql: |
+  SELECT to_char(date, 'Dy FMDD Mon') AS day, original_plan, correction, reason_tag, count(*) OVER () AS total_rows
+  FROM corrections_log
+  WHERE date > current_setting('aerie.now')::timestamptz::date - 14
+  ORDER BY date DESC, ctid DESC -- the owner's own table may have no key
+  LIMIT 5
+template: |
+  {{range .Rows}}- {{.day}} · {{with .original_plan}}{{.}} → {{end}}{{.correction}}{{with .reason_tag}} ({{.}}){{end}}
+  {{else}}None.{{end}}

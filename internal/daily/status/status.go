@@ -1,0 +1,144 @@
+// Package status makes status.md, the page that a brief starts from.
+//
+// Each section comes from a signal: a file with a title, a query and a template. The
+// built-in ones are in signals/. A signal may be the agent's work, so its query can only
+// read, its template is bounded, and its failure stays in its own section.
+package status
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/platform/postgres"
+)
+
+// mostTime is for each query, and again for each template.
+const mostTime = 5 * time.Second
+
+//go:embed signals
+var builtIn embed.FS
+
+var order = []string{"overdue", "due", "blocked", "work-time", "corrections", "executor-runs", "proposals", "sources"}
+
+// Page is what status.md is made from, at one moment.
+type Page struct {
+	// Reader is the reading role's pool.
+	Reader *pgxpool.Pool
+	// Now is in the owner's time zone.
+	Now time.Time
+	// Sources names those that are set up, as sync_state does.
+	Sources []string
+	Pending func(context.Context) ([]change.Proposal, error)
+}
+
+// Render returns the built-in sections and then the owner's. One of the owner's that has
+// a built-in's name takes its place. No signal can make it fail.
+func (p Page) Render(ctx context.Context, owners []Signal) (string, error) {
+	var signals []Signal
+	for _, name := range order {
+		source, err := builtIn.ReadFile("signals/" + name + ".yaml")
+		signals = append(signals, Signal{Name: name + ".yaml", Source: string(source), Err: err})
+	}
+	for _, own := range owners {
+		if i := slices.IndexFunc(signals, func(s Signal) bool { return s.Name == own.Name }); i >= 0 {
+			signals[i] = own
+		} else {
+			signals = append(signals, own)
+		}
+	}
+	db, err := p.open(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer db.Reader.Close()
+	sections := make([]string, len(signals))
+	var running sync.WaitGroup
+	for i, signal := range signals {
+		running.Go(func() {
+			title, body, err := p.section(ctx, db, signal)
+			if err != nil {
+				body = fmt.Sprintf("The signal %s failed: %s", inert(signal.Name, mostCell), inert(explain(err), 500))
+			}
+			sections[i] = join(title, body)
+		})
+	}
+	running.Wait()
+	heading := fmt.Sprintf("# Status\n\nAs of %s.\n\n", p.Now.Format("Monday 2 January 2006, 15:04 MST"))
+	return heading + strings.Join(sections, "\n"), ctx.Err()
+}
+
+// Try runs a proposed signal, and reports the section that it would add, or why it is broken.
+func (p Page) Try(ctx context.Context, signal Signal) change.Report {
+	var title, body string
+	db, err := p.open(ctx)
+	if err == nil {
+		defer db.Reader.Close()
+		title, body, err = p.section(ctx, db, signal)
+	}
+	if err != nil {
+		return change.Report{Findings: []change.Finding{change.Found(change.LevelError, "signal", "%s: %s", signal.Name, text.Line(explain(err), 500))}}
+	}
+	return change.Report{Sections: []change.Section{{Title: "What " + signal.Name + " would show in status.md", Format: "markdown", Body: join(title, body)}}}
+}
+
+// open returns a reading login whose sessions start with the page's zone, time and
+// sources. A pool for each page costs nothing, since a query's connection is never reused.
+func (p Page) open(ctx context.Context) (*postgres.DB, error) {
+	config := p.Reader.Config()
+	session := config.ConnConfig.RuntimeParams
+	session["timezone"] = zoneName(p.Now)
+	session["aerie.now"] = p.Now.Format(time.RFC3339Nano)
+	session["aerie.sources"] = strings.Join(p.Sources, ",")
+	session["jit"] = "off" // compiling takes longer than any of these queries
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("log in as the reading role: %w", err)
+	}
+	return &postgres.DB{Reader: pool}, nil
+}
+
+// zoneName falls back on the offset for a zone with no name. POSIX counts it westwards.
+func zoneName(now time.Time) string {
+	if name := now.Location().String(); name != "Local" {
+		return name
+	}
+	return "LOCAL" + strings.NewReplacer("+", "-", "-", "+").Replace(now.Format("-07:00"))
+}
+
+// section returns a title even with an error.
+func (p Page) section(ctx context.Context, db *postgres.DB, signal Signal) (title, body string, err error) {
+	d, err := signal.parse()
+	title = inert(cmp.Or(strings.TrimSpace(d.Title), signal.Name), mostCell)
+	if err != nil {
+		return title, "", err
+	}
+	var result postgres.Result
+	if strings.TrimSpace(d.SQL) != "" {
+		if result, err = db.Query(ctx, d.SQL, postgres.Limits{Time: mostTime, Rows: 10_000, Bytes: 1 << 20}); err != nil {
+			return title, "", err
+		}
+	}
+	rows, more := shown(result)
+	pending := sync.OnceValues(func() ([]change.Proposal, error) { return p.Pending(ctx) })
+	body, err = execute(ctx, d.compiled, data{Rows: rows, pending: pending})
+	return title, cmp.Or(strings.TrimSpace(text.Reveal(body)+"\n\n"+more), "Nothing."), err
+}
+
+func join(title, body string) string { return "## " + title + "\n\n" + body + "\n" }
+
+func explain(err error) string {
+	if hint := change.Hint(err); hint != "" {
+		return err.Error() + "; " + hint
+	}
+	return err.Error()
+}

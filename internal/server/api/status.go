@@ -1,0 +1,38 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"aerie/internal/daily/corrections"
+)
+
+// Daily holds what the routes of status.md and corrections call.
+type Daily struct {
+	Status  func(context.Context) (StatusPage, error)
+	Correct func(context.Context, corrections.Correction) (corrections.Row, error)
+}
+
+// StatusPage is status.md as it was just written.
+type StatusPage struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+}
+
+type corrected struct {
+	Status int
+	Body   corrections.Row
+}
+
+func (s *Server) statusRoutes() {
+	route(s, http.MethodPost, "/v1/status", "Sync the sources and write status.md", func(ctx context.Context, _ *struct{}) (*reply[StatusPage], error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(s.Stopping, cancel)()
+		return replyWith(s.Daily.Status(ctx))
+	})
+	route(s, http.MethodPost, "/v1/corrections", "Log a correction", func(ctx context.Context, in *struct{ Body corrections.Correction }) (*corrected, error) {
+		row, err := s.Daily.Correct(ctx, in.Body)
+		return &corrected{Status: http.StatusCreated, Body: row}, err
+	})
+}
