@@ -13,11 +13,15 @@ import (
 // mostFindings of each level are shown: a card is read on a phone.
 const mostFindings = 20
 
+// IsProjectsFile reports whether path has the name aw-projects.json.
+func IsProjectsFile(path change.Path) bool {
+	return slices.ContainsFunc(path.Spellings(), func(p string) bool { return strings.EqualFold(filepath.Base(p), "aw-projects.json") })
+}
+
 // Check reports the faults of a file named aw-projects.json. One that the same project
 // already had is a note. A file that does not parse is left to the syntax check.
 func Check(_ context.Context, f change.File) (findings []change.Finding) {
-	named := func(path string) bool { return strings.EqualFold(filepath.Base(path), "aw-projects.json") }
-	if !slices.ContainsFunc(f.Path.Spellings(), named) {
+	if !IsProjectsFile(f.Path) {
 		return nil
 	}
 	before, _ := Parse(f.Before.Text)

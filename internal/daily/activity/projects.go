@@ -1,5 +1,5 @@
-// Package activity reads aw-projects.json, which sorts ActivityWatch's events into
-// projects, and checks changes to it.
+// Package activity mirrors ActivityWatch's active time into activity_daily. It reads
+// aw-projects.json, which sorts that time into projects, and checks changes to it.
 package activity
 
 import (
