@@ -1,0 +1,193 @@
+// Package backup carries a home's database and settings to a new home, in one file.
+//
+// Neither direction goes through the service. Write reads beside one that is running,
+// and Restore fills a home that has none yet.
+package backup
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/postgres"
+)
+
+// Options name the home that is backed up or restored.
+type Options struct {
+	Home config.Home
+	// Environ holds the AERIE_ variables that override the settings.
+	Environ []string
+	Log     *slog.Logger
+}
+
+// Result describes a backup that was written or restored. Its JSON form is public.
+type Result struct {
+	File     string    `json:"file"`
+	Home     string    `json:"home"`
+	Format   int       `json:"format"`
+	Made     time.Time `json:"made"`
+	Bytes    int64     `json:"bytes"`
+	Warnings []string  `json:"warnings"`
+}
+
+// Write puts a backup at path. After an error, path is as it was.
+func Write(ctx context.Context, o Options, path string, replace bool) (Result, error) {
+	if err := mayWrite(path, replace); err != nil {
+		return Result{}, err
+	}
+	settings, err := config.Load(o.Home, o.Environ)
+	if err != nil {
+		return Result{}, err
+	}
+	unwritable := func(err error) error {
+		return change.Errorf(change.ErrUnavailable, "%s cannot be written: %v", path, err).Hintf("choose a folder that exists, that you may write to, and that has room")
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".aerie-backup-")
+	if err != nil {
+		return Result{}, unwritable(errors.Unwrap(err))
+	}
+	defer func() { _, _ = f.Close(), os.Remove(f.Name()) }()
+
+	w := &writer{zip: zip.NewWriter(f), manifest: manifest{
+		Format: format, Made: time.Now().Truncate(time.Second), Home: string(o.Home), Files: map[string]fs.FileMode{},
+	}}
+	if w.self, err = f.Stat(); err != nil {
+		return Result{}, err
+	}
+	warnings, err := o.addDatabase(ctx, w, settings)
+	if err != nil {
+		return Result{}, err
+	}
+	// After the dump, so that every saved file that the dump names is there.
+	if err := o.addFiles(w, settings); err != nil {
+		return Result{}, change.Errorf(change.ErrUnavailable, "the home's files cannot be copied: %v", err).Hintf("mend that, and run aerie backup again")
+	}
+	if err := errors.Join(w.finish(), f.Sync(), ctx.Err()); err != nil {
+		return Result{}, unwritable(err)
+	}
+	info, err := f.Stat()
+	if err != nil {
+		return Result{}, err
+	}
+	// A link, unlike a rename, fails if the name was taken meanwhile. Some disks have none.
+	if replace || os.Link(f.Name(), path) != nil {
+		if err := mayWrite(path, replace); err != nil {
+			return Result{}, err
+		}
+		if err := os.Rename(f.Name(), path); err != nil {
+			return Result{}, unwritable(err)
+		}
+	}
+	return Result{File: path, Home: string(o.Home), Format: format, Made: w.Made, Bytes: info.Size(), Warnings: warnings}, nil
+}
+
+func mayWrite(path string, replace bool) error {
+	info, _ := os.Lstat(path)
+	switch {
+	case info == nil:
+		return nil
+	case !info.Mode().IsRegular():
+		return change.Errorf(change.ErrInvalid, "%s is not an ordinary file", path).Hintf("name the file to write, such as aerie.backup")
+	case !replace:
+		return change.Errorf(change.ErrConflict, "%s already exists", path).Hintf("choose another name, or replace it with --force")
+	}
+	return nil
+}
+
+func (o Options) addDatabase(ctx context.Context, w *writer, settings *config.Settings) (warnings []string, _ error) {
+	// Read before the dump: a head that is ahead of its table would show as a cut-off record.
+	head, err := os.ReadFile(o.Home.Path("audit.head"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("read the record's head: %w", err)
+	}
+	conn, release, err := o.reach(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	var used bool
+	var others string
+	err = conn.QueryRow(ctx, `
+		SELECT to_regclass('aerie.events') IS NOT NULL, current_setting('server_version_num')::int / 10000,
+		    ARRAY(SELECT extname::text FROM pg_extension WHERE extnamespace = to_regnamespace('public') ORDER BY oid),
+		    coalesce((SELECT string_agg(nspname, ', ' ORDER BY nspname) FROM pg_namespace WHERE nspname !~ '^(pg_|(information_schema|aerie|public)$)'), '')`).
+		Scan(&used, &w.Postgres, &w.Extensions, &others)
+	if err != nil {
+		return nil, fmt.Errorf("look at the database: %w", err)
+	}
+	if !used {
+		return nil, o.noDatabase()
+	}
+	if warnings, err = checkHead(ctx, conn, string(head)); err != nil {
+		return nil, err
+	}
+	if others != "" {
+		warnings = append(warnings, "these schemas are not in the backup, which cannot be restored if anything in public depends on them: "+others)
+	}
+	out, err := w.create(dumpName, 0o600, zip.Store)
+	if err != nil {
+		return nil, err
+	}
+	// The lesser roles' passwords stay behind: a new home makes its own.
+	err = o.run(ctx, program{name: "pg_dump", major: w.Postgres, login: conn.Config(), out: out},
+		"--format=custom", "--schema="+postgres.Schema, "--schema=public", "--exclude-table-data=aerie.logins", "--lock-wait-timeout=60000")
+	if err != nil || len(head) == 0 {
+		return warnings, err
+	}
+	return warnings, w.add("audit.head", 0o600, strings.NewReader(string(head)))
+}
+
+// checkHead only warns, since a record that was tampered with is worth keeping too.
+func checkHead(ctx context.Context, conn *pgx.Conn, head string) ([]string, error) {
+	fields := strings.Fields(head)
+	if len(fields) != 2 {
+		return []string{}, nil
+	}
+	var found bool
+	if err := conn.QueryRow(ctx, "SELECT EXISTS (SELECT FROM aerie.events WHERE hash = $1)", fields[1]).Scan(&found); err != nil {
+		return nil, fmt.Errorf("read the record: %w", err)
+	}
+	if found {
+		return []string{}, nil
+	}
+	return []string{"the database lacks the event that audit.head names: check that it is the one that aerie serve uses, and run aerie audit verify"}, nil
+}
+
+func (o Options) addFiles(w *writer, settings *config.Settings) error {
+	home := os.DirFS(string(o.Home))
+	names, err := fs.Glob(home, "*.token")
+	for _, secret := range append(settings.Secrets(), settings.Database.URL) {
+		names = o.withFile(names, secret)
+	}
+	// A variable may stand in for a secret whose file the settings still name.
+	if written, err := config.Load(o.Home, nil); err == nil {
+		for _, secret := range append(written.Secrets(), written.Database.URL) {
+			names = o.withFile(names, secret)
+		}
+	}
+	for _, name := range append(names, settingsName) {
+		err = errors.Join(err, w.addFile(home, name))
+	}
+	return errors.Join(err, w.addFolder(home, "saved"), w.addFolder(home, "sample"))
+}
+
+// withFile adds the file that secret names, if that lies in the home.
+func (o Options) withFile(names []string, secret config.Secret) []string {
+	if path, ok := secret.File(o.Home); ok {
+		if name, err := filepath.Rel(string(o.Home), path); err == nil && filepath.IsLocal(name) {
+			return append(names, name)
+		}
+	}
+	return names
+}

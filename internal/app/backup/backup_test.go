@@ -1,0 +1,174 @@
+package backup
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/postgres"
+	"aerie/internal/platform/postgres/pgtest"
+)
+
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err, change.Hint(err))
+	}
+}
+
+func newHome(t *testing.T, database string) Options {
+	return Options{Home: config.Home(filepath.Join(t.TempDir(), "home")), Environ: []string{"AERIE_DATABASE__URL=" + database}, Log: slog.New(slog.DiscardHandler)}
+}
+
+// backedUp returns the backup of a home whose settings name its database, changed by statements.
+func backedUp(t *testing.T, statements ...string) (file, database string) {
+	t.Helper()
+	database = pgtest.Database(t)
+	o := newHome(t, "")
+	db, err := postgres.Open(t.Context(), database, o.Log)
+	must(t, err)
+	db.Close()
+	pgtest.Exec(t, database, "SET search_path = public; "+strings.Join(statements, "; "))
+	must(t, os.MkdirAll(o.Home.Path("sample", "os", "empty"), 0o700))
+	must(t, os.Symlink("empty", o.Home.Path("sample", "os", "link")))
+	must(t, os.WriteFile(o.Home.Path("address"), []byte(database), 0o600))
+	must(t, os.WriteFile(o.Home.Settings(), []byte("roots: [{name: os, path: sample/os}]\ndatabase: {url: 'file:address'}\n"), 0o600))
+	file = filepath.Join(t.TempDir(), "backup")
+	_, err = Write(t.Context(), o, file, false)
+	must(t, err)
+	return file, database
+}
+
+// ownedDatabase is an empty database, and the login of an owner who is no superuser.
+func ownedDatabase(t *testing.T, rights string) string {
+	t.Helper()
+	database := pgtest.Database(t)
+	u, err := url.Parse(database)
+	must(t, err)
+	name := u.Path[1:]
+	pgtest.Exec(t, database, fmt.Sprintf("CREATE ROLE %s_owner LOGIN %s PASSWORD 'secret'; ALTER DATABASE %[1]s OWNER TO %[1]s_owner", name, rights))
+	u.User = url.UserPassword(name+"_owner", "secret")
+	return u.String()
+}
+
+func expect(t *testing.T, database, query, want string) {
+	t.Helper()
+	conn, err := postgres.Attach(t.Context(), database)
+	must(t, err)
+	defer conn.Close(t.Context())
+	var got string
+	must(t, conn.QueryRow(t.Context(), "SELECT ("+query+")::text").Scan(&got))
+	if got != want {
+		t.Errorf("%s = %s, want %s", query, got, want)
+	}
+}
+
+func refused(t *testing.T, o Options, file, want string) {
+	t.Helper()
+	if _, err := Restore(t.Context(), o, file); err == nil || !strings.Contains(err.Error(), want) || change.Hint(err) == "" {
+		t.Errorf("got %v, want %q and a hint", err, want)
+	}
+	if _, err := os.Lstat(string(o.Home)); err == nil {
+		t.Errorf("after %q, the home was left behind", want)
+	}
+}
+
+func TestRestoreGivesTheRightsOfANewHome(t *testing.T) {
+	file, _ := backedUp(t, "CREATE EXTENSION citext", "CREATE TABLE people (id serial, name citext)", "INSERT INTO people (name) VALUES ('Ada')",
+		"CREATE MATERIALIZED VIEW who AS SELECT current_user::text AS role")
+	for _, database := range []string{pgtest.Database(t), ownedDatabase(t, "CREATEROLE")} {
+		o := newHome(t, database)
+		_, err := Restore(t.Context(), o, file)
+		must(t, err)
+		expect(t, database, "SELECT name FROM public.people", "Ada")
+		expect(t, database, "SELECT role = current_database() || '_sql' FROM public.who", "true")
+		expect(t, database, `SELECT bool_and(pg_get_userbyid(relowner) = current_database() || '_sql'
+			AND has_table_privilege(current_database() || '_read', oid, 'SELECT') AND NOT has_table_privilege(current_database() || '_read', oid, 'INSERT'))
+			FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'm')`, "true")
+		expect(t, database, "SELECT has_schema_privilege(current_database() || '_sql', 'aerie', 'USAGE')", "false")
+		expect(t, database, "SELECT count(*) FROM aerie.logins", "2")
+		if target, err := os.Readlink(o.Home.Path("sample", "os", "link")); target != "empty" {
+			t.Errorf("the link leads to %q, %v", target, err)
+		}
+	}
+}
+
+func TestRestoreLeavesADatabaseInUseAlone(t *testing.T) {
+	file, old := backedUp(t, "CREATE TABLE kept AS SELECT 1 AS n")
+	refused(t, newHome(t, ""), file, "is not empty")
+	expect(t, old, "SELECT n + (SELECT count(*) FROM aerie.logins) FROM public.kept", "3")
+
+	other := pgtest.Database(t)
+	pgtest.Exec(t, other, "CREATE TABLE mine (n int)")
+	refused(t, newHome(t, other), file, "it holds public.mine")
+}
+
+func TestAFailedRestoreLeavesNothing(t *testing.T) {
+	good, _ := backedUp(t)
+	newer, _ := backedUp(t, "INSERT INTO aerie.migrations (version_id, is_applied) VALUES (99999, true)")
+	broken, _ := backedUp(t, "CREATE EXTENSION citext", "CREATE SCHEMA other; CREATE TABLE other.t (); CREATE VIEW v AS TABLE other.t")
+	refused(t, newHome(t, ownedDatabase(t, "")), good, "may not set up Aerie's roles")
+	for _, database := range []string{pgtest.Database(t), ownedDatabase(t, "CREATEROLE")} {
+		o := newHome(t, database)
+		refused(t, o, newer, "this Aerie knows only")
+		refused(t, o, broken, "pg_restore failed")
+		expect(t, database, `(SELECT count(*) FROM pg_extension WHERE extname = 'citext'),
+			(SELECT count(*) FROM pg_roles WHERE rolname IN (current_database() || '_sql', current_database() || '_read')),
+			(SELECT nspowner::regrole FROM pg_namespace WHERE nspname = 'public')`, "(0,0,pg_database_owner)")
+		_, err := Restore(t.Context(), o, good)
+		must(t, err)
+	}
+}
+
+func TestRestoreRefusesABadFile(t *testing.T) {
+	file, _ := backedUp(t)
+	whole, err := os.ReadFile(file)
+	must(t, err)
+	flipped := bytes.Clone(whole)
+	flipped[500] ^= 1
+	outside := t.TempDir()
+	made := func(version int, files map[string]fs.FileMode) []byte {
+		var b bytes.Buffer
+		w := &writer{zip: zip.NewWriter(&b), manifest: manifest{Format: version, Files: map[string]fs.FileMode{}}}
+		dump, err := w.create(dumpName, 0o600, zip.Store)
+		must(t, err)
+		_, err = io.WriteString(dump, "dump")
+		must(t, err)
+		must(t, w.add(settingsName, 0o600, strings.NewReader("roots: []")))
+		for name, mode := range files {
+			must(t, w.add(name, mode, strings.NewReader(outside)))
+		}
+		must(t, w.finish())
+		return b.Bytes()
+	}
+	database := pgtest.Database(t)
+	for _, c := range []struct {
+		content []byte
+		want    string
+	}{
+		{nil, "is not an Aerie backup"},
+		{whole[:len(whole)/2], "is damaged"},
+		{flipped, "is damaged"},
+		{made(format+1, nil), "has format 2"},
+		{made(format, map[string]fs.FileMode{"../out": 0o600}), "outside the home"},
+		{made(format, map[string]fs.FileMode{"link": fs.ModeSymlink, "link/out": 0o600}), "link/out cannot be restored"},
+	} {
+		must(t, os.WriteFile(file, c.content, 0o600))
+		refused(t, newHome(t, database), file, c.want)
+	}
+	if entries, err := os.ReadDir(outside); err != nil || len(entries) > 0 {
+		t.Errorf("outside the home: %v, %v", entries, err)
+	}
+}

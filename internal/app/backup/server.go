@@ -1,0 +1,108 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/postgres"
+	"aerie/internal/platform/process"
+)
+
+// patience bounds the wait for a service that is starting or stopping, and for a clean-up.
+const patience = time.Minute
+
+func (o Options) binaries() postgres.Binaries { return postgres.SystemBinaries(o.Home.Path("cache")) }
+
+func (o Options) startPrivate(ctx context.Context) (*postgres.Private, error) {
+	return postgres.StartPrivate(ctx, o.Home.Path("postgres"), o.Home.Path("logs", "postgres.log"), o.binaries(), o.Log)
+}
+
+func (o Options) noDatabase() error {
+	return change.Errorf(change.ErrNotFound, "the home %s has no database to back up", o.Home).
+		Hintf("run aerie serve once; if it runs with AERIE_DATABASE__URL, set that here too")
+}
+
+// reach connects to the database of a home that is in use, whether or not its service runs.
+func (o Options) reach(ctx context.Context, settings *config.Settings) (conn *pgx.Conn, release func(), err error) {
+	url, err := settings.Database.URL.Reveal(ctx, o.Home, "database.url")
+	if err != nil {
+		return nil, nil, err
+	}
+	hangUp := func() { _ = conn.Close(ctx) }
+	if url != "" {
+		conn, err = postgres.Attach(ctx, url)
+		return conn, hangUp, err
+	}
+	if _, err := os.Stat(o.Home.Path("postgres", "data")); err != nil {
+		return nil, nil, o.noDatabase()
+	}
+	// Whoever holds the home's lock runs its server.
+	lock := flock.New(o.Home.Lock())
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if process.Until(waiting, func() bool {
+		if _, err = lock.TryLock(); err != nil || lock.Locked() {
+			return true
+		}
+		if url := postgres.RunningURL(o.Home.Path("postgres")); url != "" {
+			conn, _ = postgres.Attach(waiting, url)
+		}
+		return conn != nil
+	}) != nil {
+		return nil, nil, change.Errorf(change.ErrUnavailable, "the service is running, but its private Postgres does not answer").
+			Hintf("read %s; if the service runs with AERIE_DATABASE__URL, set that here too", o.Home.Path("logs", "postgres.log"))
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("lock the home: %w", err)
+	}
+	if conn != nil {
+		return conn, hangUp, nil
+	}
+	// With the lock held, other commands would trust an address that a crash left.
+	_ = os.Remove(o.Home.Address())
+	private, err := o.startPrivate(ctx)
+	if err != nil {
+		return nil, nil, errors.Join(err, lock.Unlock())
+	}
+	stop := func() { private.Stop(); _ = lock.Unlock() }
+	if conn, err = postgres.Attach(ctx, private.URL); err != nil {
+		stop()
+		return nil, nil, err
+	}
+	return conn, func() { hangUp(); stop() }, nil
+}
+
+// program is one run of pg_dump or pg_restore.
+type program struct {
+	name  string
+	major int
+	login *pgx.ConnConfig
+	in    io.Reader
+	out   io.Writer
+}
+
+func (o Options) run(ctx context.Context, p program, args ...string) error {
+	path, err := o.binaries().Client(ctx, p.name, p.major, o.Log)
+	if err != nil {
+		return err
+	}
+	var said strings.Builder
+	cmd := exec.CommandContext(ctx, path, append(args, "--no-password")...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = postgres.ClientEnv(p.login), p.in, p.out, &said
+	if err := cmd.Run(); err != nil {
+		return change.Errorf(change.ErrUnavailable, "%s failed: %v: %s", p.name, errors.Join(err, ctx.Err()), strings.TrimSpace(said.String())).
+			Hintf("mend that, and try again")
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"aerie/internal/app/backup"
+	"aerie/internal/change/text"
+)
+
+func (p *program) backupCommands() []*cobra.Command {
+	return []*cobra.Command{p.backupCommand(), p.restoreCommand()}
+}
+
+func (p *program) backupCommand() *cobra.Command {
+	var force bool
+	cmd := &cobra.Command{
+		Use:   "backup FILE",
+		Short: "Write the database and settings to one file",
+		Long: `Write the database, the settings, the tokens and the record's head to one file.
+The service may be running or stopped.
+
+The file holds secrets, unencrypted. It does not hold the folders that Aerie governs.`,
+		Example: `  aerie backup aerie.backup
+  aerie backup --force ~/Backups/aerie.backup`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			result, err := p.carry(cmd.Context(), func(ctx context.Context, o backup.Options) (backup.Result, error) {
+				return backup.Write(ctx, o, args[0], force)
+			})
+			if err != nil {
+				return err
+			}
+			return p.print(result, func() {
+				p.printf("Wrote %s (%d kB). It holds secrets, and not the governed folders.", result.File, (result.Bytes+999)/1000)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&force, "force", false, "replace FILE if it exists")
+	return cmd
+}
+
+func (p *program) restoreCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "restore FILE",
+		Short: "Fill an empty home from a backup",
+		Long: `Fill an empty home and an empty database from a file that aerie backup wrote.
+The database is the one in AERIE_DATABASE__URL, else the one that the backup's settings
+name, else a new private one. After a failure both are empty again.
+
+Stop the old service before you start the new one, so that nothing runs twice.`,
+		Example: `  aerie restore aerie.backup
+  AERIE_DATABASE__URL=postgres://me@localhost/personal_os aerie restore aerie.backup`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			result, err := p.carry(cmd.Context(), func(ctx context.Context, o backup.Options) (backup.Result, error) {
+				return backup.Restore(ctx, o, args[0])
+			})
+			if err != nil {
+				return err
+			}
+			return p.print(result, func() {
+				p.printf("Restored the backup of %s into %s.", result.Made.Format(time.RFC3339), result.Home)
+				p.printf("Next: stop the old service if it still runs, then aerie serve")
+			})
+		},
+	}
+}
+
+// carry runs work so that an interrupt lets it clean up, and shows its warnings.
+func (p *program) carry(ctx context.Context, work func(context.Context, backup.Options) (backup.Result, error)) (backup.Result, error) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// Not the service's log, which would put a file into a home that must be empty.
+	log := slog.New(slog.NewTextHandler(p.err, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	result, err := work(ctx, backup.Options{Home: p.home, Environ: os.Environ(), Log: log})
+	if err == nil {
+		for _, warning := range result.Warnings {
+			fmt.Fprintln(p.err, "warning:", text.Safe(warning))
+		}
+	}
+	return result, err
+}
