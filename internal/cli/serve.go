@@ -20,15 +20,19 @@ func (p *program) initCommand() *cobra.Command {
 	var sample bool
 	var preset string
 	var paths []string
+	var database databaseChoice
 	cmd := &cobra.Command{
 		Use:   "init (--sample | --preset NAME)",
 		Short: "Make Aerie's home and settings",
 		Long: `Make Aerie's home and its aerie.yaml.
 
 --sample makes a small set-up of its own under the home's sample/, with one change waiting.
---preset writes rules for the folders that you already have, and changes none of their files.`,
+--preset writes rules for the folders that you already have, and changes none of their files.
+It also looks for a local database named personal_os, as psql would, and offers to adopt it:
+see aerie adopt --help. Without a yes, the home gets a private Postgres.`,
 		Example: `  aerie init --sample
-  aerie init --preset personal-os --root vault=~/Notes`,
+  aerie init --preset personal-os --root vault=~/Notes
+  aerie init --preset personal-os --database postgres://me@localhost:5433/personal_os`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			moved := map[string]string{}
@@ -42,7 +46,7 @@ func (p *program) initCommand() *cobra.Command {
 			if sample {
 				made, err = setup.Sample(cmd.Context(), p.home)
 			} else {
-				made, err = setup.Preset(p.home, preset, moved)
+				made, err = p.initPreset(cmd.Context(), preset, moved, database)
 			}
 			if err != nil {
 				return err
@@ -52,6 +56,9 @@ func (p *program) initCommand() *cobra.Command {
 				for _, root := range made.Roots {
 					p.printf("  %-8s %s%s", root.Name, root.Path, map[bool]string{false: " (not found: correct its path in the settings, or leave it)"}[root.Exists])
 				}
+				if made.Database != "" {
+					p.printf("%s", made.Database)
+				}
 				p.printf("Next: aerie serve --chat")
 			})
 		},
@@ -59,6 +66,11 @@ func (p *program) initCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&sample, "sample", false, "make a sample set-up to try Aerie on")
 	cmd.Flags().StringVar(&preset, "preset", "", "adopt a known layout: "+strings.Join(setup.Presets, ", "))
 	cmd.Flags().StringArrayVar(&paths, "root", nil, "put one of the preset's roots elsewhere, as `NAME=PATH`")
+	cmd.Flags().StringVar(&database.address, "database", "", "offer the database at this `URL`, which may be env:NAME, file:PATH or cmd:COMMAND")
+	cmd.Flags().BoolVar(&database.none, "no-database", false, "look for no database, and use a private Postgres")
+	cmd.Flags().BoolVar(&database.yes, "yes", false, "adopt the database without asking")
+	cmd.MarkFlagsMutuallyExclusive("database", "no-database")
+	cmd.MarkFlagsMutuallyExclusive("sample", "database")
 	cmd.MarkFlagsOneRequired("sample", "preset")
 	cmd.MarkFlagsMutuallyExclusive("sample", "preset")
 	cmd.MarkFlagsMutuallyExclusive("sample", "root")

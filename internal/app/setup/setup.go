@@ -33,6 +33,9 @@ var Presets = []string{"personal-os"}
 type Result struct {
 	Settings string `json:"settings"`
 	Roots    []Root `json:"roots"`
+	// Database says in words which database the home uses, and why.
+	Database string `json:"database,omitempty"`
+	Adopted  bool   `json:"adopted"`
 }
 
 // Root is a folder of the new settings.

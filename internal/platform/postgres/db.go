@@ -59,17 +59,9 @@ type DB struct {
 
 // Open connects, claims the database for this service, and brings it up to date.
 func Open(ctx context.Context, url string, log *slog.Logger) (_ *DB, err error) {
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil { // its text may quote the password
-		return nil, change.Errorf(change.ErrInvalid, "database.url is not a Postgres address").
-			Hintf("write it as postgres://user:password@host:5432/personal_os, with special characters %%-encoded")
-	}
-	config.MaxConns, config.MaxConnIdleTime = 12, 5*time.Minute
-	config.ConnConfig.RuntimeParams["application_name"] = "aerie"
-	// Nothing that the SQL role puts in public may stand in for a built-in function.
-	config.ConnConfig.RuntimeParams["search_path"] = Schema
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = 5 * time.Second
+	config, err := parse(url)
+	if err != nil {
+		return nil, err
 	}
 	db := &DB{}
 	defer func() {
@@ -87,6 +79,30 @@ func Open(ctx context.Context, url string, log *slog.Logger) (_ *DB, err error) 
 	return db, db.openRoles(ctx, config)
 }
 
+func parse(url string) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil { // its text may quote the password
+		return nil, change.Errorf(change.ErrInvalid, "database.url is not a Postgres address").
+			Hintf("write it as postgres://user:password@host:5432/personal_os, with special characters %%-encoded")
+	}
+	config.MaxConns, config.MaxConnIdleTime = 12, 5*time.Minute
+	config.ConnConfig.RuntimeParams["application_name"] = "aerie"
+	// Nothing that the SQL role puts in public may stand in for a built-in function.
+	config.ConnConfig.RuntimeParams["search_path"] = Schema
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = 5 * time.Second
+	}
+	return config, nil
+}
+
+func supportedMajor(ctx context.Context, conn *pgx.Conn) (major int, err error) {
+	err = conn.QueryRow(ctx, "SELECT current_setting('server_version_num')::int / 10000").Scan(&major)
+	if err == nil && major < oldestMajor {
+		err = change.Errorf(change.ErrInvalid, "the server at database.url is Postgres %d", major).Hintf("use %d or later", oldestMajor)
+	}
+	return major, err
+}
+
 func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
 	c := config.ConnConfig
 	if db.claim, err = pgx.ConnectConfig(ctx, c); err != nil {
@@ -99,11 +115,8 @@ func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
 		}
 		return change.Errorf(change.ErrUnavailable, "Postgres cannot be reached at %s:%d: %v", c.Host, c.Port, innermost(err)).Hintf("%s", hint)
 	}
-	if err := db.claim.QueryRow(ctx, "SELECT current_setting('server_version_num')::int / 10000").Scan(&db.Major); err != nil {
+	if db.Major, err = supportedMajor(ctx, db.claim); err != nil {
 		return err
-	}
-	if db.Major < oldestMajor {
-		return change.Errorf(change.ErrInvalid, "the server at database.url is Postgres %d", db.Major).Hintf("use %d or later", oldestMajor)
 	}
 	// Two services would recover each other's applies. A killed one's lock goes in a moment.
 	waiting, cancel := context.WithTimeout(ctx, 3*time.Second)

@@ -18,15 +18,19 @@ import (
 	"aerie/internal/change"
 )
 
+// roleNames names the two lesser roles after the database, since roles belong to the whole cluster.
+func roleNames(database string) (writer, reader string) {
+	stem := database[:min(len(database), 58)]
+	return stem + "_sql", stem + "_read"
+}
+
 // openRoles makes the two lesser roles where they are missing, and logs in as each.
-// Roles belong to the whole cluster, so they are named after the database.
 func (db *DB) openRoles(ctx context.Context, service *pgxpool.Config) (err error) {
 	var database string
 	if err := db.Service.QueryRow(ctx, "SELECT current_database()").Scan(&database); err != nil {
 		return err
 	}
-	stem := database[:min(len(database), 58)]
-	writer, reader := stem+"_sql", stem+"_read"
+	writer, reader := roleNames(database)
 	var script []string
 	for role, pool := range map[string]**pgxpool.Pool{writer: &db.SQL, reader: &db.Reader} {
 		var statement string
@@ -98,7 +102,7 @@ func (db *DB) login(ctx context.Context, service *pgxpool.Config, role string) (
 }
 
 // missingGrants gives an empty public to the SQL role. One that already holds the
-// owner's tables keeps its owner, and gets only what Aerie needs there.
+// owner's tables keeps its owner until it is adopted, and gets only what Aerie needs there.
 func (db *DB) missingGrants(ctx context.Context, database, writer, reader string) ([]string, error) {
 	var granted, given, empty, hasLog, superuser bool
 	err := db.Service.QueryRow(ctx, `

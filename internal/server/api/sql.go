@@ -1,3 +1,70 @@
 package api
 
-func (s *Server) sqlRoutes() {}
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"aerie/internal/change/text"
+	"aerie/internal/platform/postgres"
+)
+
+// The limits of POST /v1/sql.
+const (
+	QueryTime  = 30 * time.Second
+	QueryRows  = 10_000
+	QueryBytes = 8 << 20
+)
+
+// Query is the body of POST /v1/sql.
+type Query struct {
+	Query string `json:"query" doc:"One statement that returns rows"`
+}
+
+// Psql is how to run psql as the SQL role.
+type Psql struct {
+	Program string `json:"program"`
+	// Env holds the PG variables, with the role's password.
+	Env []string `json:"env"`
+}
+
+func (s *Server) sqlRoutes() {
+	route(s, http.MethodPost, "/v1/sql", "Run a query as the reading role", s.query)
+	route(s, http.MethodPost, "/v1/psql", "Get the SQL role's login", forOwner(s, func(ctx context.Context, _ *struct{}) (Psql, error) {
+		program, err := s.Client(ctx, "psql")
+		env := slices.DeleteFunc(postgres.ClientEnv(s.DB.SQL.Config().ConnConfig), func(entry string) bool { return !strings.HasPrefix(entry, "PG") })
+		return Psql{Program: program, Env: env}, err
+	}))
+}
+
+func (s *Server) query(ctx context.Context, in *struct{ Body Query }) (*reply[postgres.Result], error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.Stopping, cancel)()
+	result, err := s.DB.Query(ctx, in.Body.Query, postgres.Limits{Time: QueryTime, Rows: QueryRows, Bytes: QueryBytes})
+	if !actor(ctx).Owner {
+		maskRows(result)
+	}
+	return replyWith(result, err)
+}
+
+// maskRows shows each value under its column's name, by which alone a password is known.
+func maskRows(result postgres.Result) {
+	for i := range result.Columns {
+		column := &result.Columns[i]
+		column.Name = text.Mask(column.Name)
+		label := column.Name + ": "
+		for _, row := range result.Rows {
+			if row[i] == nil || column.Numeric() {
+				continue
+			}
+			masked := text.Mask(*row[i])
+			if labelled, ok := strings.CutPrefix(text.Mask(label+masked), label); ok {
+				masked = labelled
+			}
+			*row[i] = masked
+		}
+	}
+}

@@ -1,0 +1,173 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+)
+
+const queryCanceled = "57014"
+
+// Limits bounds a query. Each must be above zero.
+type Limits struct {
+	Time        time.Duration
+	Rows, Bytes int
+}
+
+// Result is a query's answer. Its JSON form is public.
+type Result struct {
+	Columns []Column `json:"columns"`
+	// Rows holds each value as Postgres writes it, and nil for NULL.
+	Rows [][]*string `json:"rows"`
+	// Truncated names the limit that left rows out, or is "".
+	Truncated string `json:"truncated,omitempty"`
+}
+
+// Column is a column of a Result.
+type Column struct {
+	Name string `json:"name"`
+	// TypeID is the type's oid, which pgtype has names for.
+	TypeID uint32 `json:"type_id"`
+}
+
+// Numeric reports whether the column holds numbers.
+func (c Column) Numeric() bool {
+	switch c.TypeID {
+	case pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID, pgtype.Float4OID, pgtype.Float8OID, pgtype.NumericOID, pgtype.OIDOID:
+		return true
+	}
+	return false
+}
+
+// Query runs one statement that returns rows, from anyone, as the reading role. Nothing
+// that it does is kept, and its connection serves no one after it.
+func (db *DB) Query(ctx context.Context, query string, limits Limits) (Result, error) {
+	if strings.ContainsRune(query, 0) {
+		return Result{}, change.Errorf(change.ErrInvalid, "the query holds a NUL character").Hintf("remove it")
+	}
+	pooled, err := db.Reader.Acquire(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	defer pooled.Release()
+	conn := pooled.Conn().PgConn()
+	defer conn.Close(context.WithoutCancel(ctx))
+
+	// A function can catch the server's own timeout, so this side keeps the time too.
+	timed, cancel := context.WithTimeout(ctx, limits.Time+250*time.Millisecond)
+	defer cancel()
+	result, err := read(timed, conn, query, limits)
+	late := timed.Err() != nil
+	// Closing alone would free the session's locks only some time later.
+	if conn.IsBusy() || conn.Exec(timed, "ROLLBACK; SELECT pg_catalog.pg_advisory_unlock_all()").Close() != nil {
+		db.endReader(ctx, conn.PID())
+	}
+	switch {
+	case err == nil:
+		return result, nil
+	case ctx.Err() != nil:
+		return Result{}, ctx.Err()
+	case late || code(err) == queryCanceled:
+		return Result{}, change.Errorf(change.ErrInvalid, "the query was stopped: its time limit is %s", limits.Time).
+			Hintf("narrow it with WHERE or LIMIT, or run it in aerie psql")
+	}
+	return Result{}, explain(err, query)
+}
+
+// read leaves conn busy when it stops at a limit.
+func read(ctx context.Context, conn *pgconn.PgConn, query string, limits Limits) (Result, error) {
+	// After the transaction's first query, it cannot be made read-write.
+	begin := fmt.Sprintf("BEGIN READ ONLY; SET LOCAL client_encoding = 'UTF8'; SET LOCAL statement_timeout = %d; SELECT", max(limits.Time.Milliseconds(), 1))
+	if err := conn.Exec(ctx, begin).Close(); err != nil {
+		return Result{}, err
+	}
+	statement, err := conn.Prepare(ctx, "", query, nil)
+	switch {
+	case err != nil:
+		return Result{}, err
+	case len(statement.Fields) == 0: // such as COMMIT, PREPARE TRANSACTION, DO and COPY
+		return Result{}, change.Errorf(change.ErrInvalid, "this is not a query: only a statement that returns rows is run, and it can only read").Hintf(toWrite)
+	case len(statement.ParamOIDs) > 0:
+		return Result{}, change.Errorf(change.ErrInvalid, "the query has a parameter, such as $1").Hintf("write its value in the query")
+	}
+	result := Result{Rows: [][]*string{}}
+	for _, field := range statement.Fields {
+		result.Columns = append(result.Columns, Column{Name: field.Name, TypeID: field.DataTypeOID})
+	}
+	tooLarge := fmt.Sprintf("the limit of %d bytes was reached", limits.Bytes)
+	conn.Frontend().SetMaxBodyLen(max(limits.Bytes, 1<<16)) // or one huge row would be held in memory whole
+	rows := conn.ExecPrepared(ctx, "", nil, nil, nil)
+	for size := 0; rows.NextRow(); {
+		row := make([]*string, len(result.Columns))
+		for i, value := range rows.Values() {
+			if size += len(value) + 4; value != nil { // as on the wire, where NULL has a length too
+				row[i] = new(string(value))
+			}
+		}
+		switch {
+		case len(result.Rows) == limits.Rows:
+			result.Truncated = fmt.Sprintf("the limit of %d rows was reached", limits.Rows)
+			return result, nil
+		case size > limits.Bytes:
+			result.Truncated = tooLarge
+			return result, nil
+		}
+		result.Rows = append(result.Rows, row)
+	}
+	_, err = rows.Close()
+	if _, huge := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); huge {
+		result.Truncated, err = tooLarge, nil
+	}
+	return result, err
+}
+
+// endReader stops a query, which the server would run on with nobody listening. It logs in
+// anew, since the pool may be full of such queries.
+func (db *DB) endReader(ctx context.Context, pid uint32) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	conn, err := pgx.ConnectConfig(ctx, db.Reader.Config().ConnConfig)
+	if err != nil {
+		return // statement_timeout still stands
+	}
+	defer conn.Close(ctx)
+	_, _ = conn.Exec(ctx, "SELECT pg_catalog.pg_terminate_backend($1, 5000)", pid) // it may have ended already
+}
+
+const toWrite = "to change something, use aerie propose --sql FILE, or aerie psql"
+
+// explain gives Postgres's own message, and its place in the query.
+func explain(err error, query string) error {
+	e, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok || Down(err) {
+		return err
+	}
+	message, hint := e.Message, "correct the query"
+	if characters := []rune(query); e.Position > 0 {
+		line, column := text.Position(query, len(string(characters[:min(int(e.Position)-1, len(characters))])))
+		message += fmt.Sprintf(" (line %d, column %d)", line, column)
+	}
+	if e.Detail != "" {
+		message += ": " + e.Detail
+	}
+	switch {
+	case e.Code == noPrivilege:
+		hint = "the reading role can only read public; if a table there is closed to it, run aerie adopt"
+	case e.Code == "25006": // a write in a read-only transaction
+		hint = toWrite
+	case e.Routine == "exec_parse_message":
+		hint = "send one statement at a time"
+	}
+	return change.Errorf(change.ErrInvalid, "%s", text.Clip(message, 2000)).Hintf("%s", cmp.Or(e.Hint, hint))
+}
