@@ -36,8 +36,12 @@ linters:
             - {pkg: aerie/internal/platform, desc: not on a lower floor}
             - {pkg: aerie/internal/gate, desc: not on a lower floor}
             - {pkg: aerie/internal/target, desc: not on a lower floor}
+            - {pkg: aerie/internal/model, desc: not on a lower floor}
             - {pkg: aerie/internal/chat, desc: not on a lower floor}
+            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
+            - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
             - {pkg: aerie/internal/cli, desc: not on a lower floor}
@@ -46,8 +50,12 @@ linters:
           deny:
             - {pkg: aerie/internal/gate, desc: not on a lower floor}
             - {pkg: aerie/internal/target, desc: not on a lower floor}
+            - {pkg: aerie/internal/model, desc: not on a lower floor}
             - {pkg: aerie/internal/chat, desc: not on a lower floor}
+            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
+            - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
             - {pkg: aerie/internal/cli, desc: not on a lower floor}
@@ -55,8 +63,12 @@ linters:
           files: ["**/internal/gate/**", "!$test"]
           deny:
             - {pkg: aerie/internal/target, desc: not on a lower floor}
+            - {pkg: aerie/internal/model, desc: not on a lower floor}
             - {pkg: aerie/internal/chat, desc: not on a lower floor}
+            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
+            - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
             - {pkg: aerie/internal/cli, desc: not on a lower floor}
@@ -64,15 +76,45 @@ linters:
           files: ["**/internal/target/**", "!$test"]
           deny:
             - {pkg: aerie/internal/gate, desc: not on a lower floor}
+            - {pkg: aerie/internal/model, desc: not on a lower floor}
             - {pkg: aerie/internal/chat, desc: not on a lower floor}
+            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
+            - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
+            - {pkg: aerie/internal/server, desc: not on a lower floor}
+            - {pkg: aerie/internal/app, desc: not on a lower floor}
+            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+        model:
+          files: ["**/internal/model/**", "!$test"]
+          deny:
+            - {pkg: aerie/internal/gate, desc: not on a lower floor}
+            - {pkg: aerie/internal/target, desc: not on a lower floor}
+            - {pkg: aerie/internal/chat, desc: not on a lower floor}
+            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
+            - {pkg: aerie/internal/daily, desc: not on a lower floor}
+            - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
             - {pkg: aerie/internal/cli, desc: not on a lower floor}
         chat:
           files: ["**/internal/chat/**", "!$test"]
           deny:
+            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
+            - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
+            - {pkg: aerie/internal/server, desc: not on a lower floor}
+            - {pkg: aerie/internal/app, desc: not on a lower floor}
+            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+        schedule:
+          files: ["**/internal/schedule/**", "!$test"]
+          deny:
+            - {pkg: aerie/internal/chat, desc: not on a lower floor}
+            - {pkg: aerie/internal/daily, desc: not on a lower floor}
+            - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
             - {pkg: aerie/internal/cli, desc: not on a lower floor}
@@ -80,6 +122,29 @@ linters:
           files: ["**/internal/daily/**", "!$test"]
           deny:
             - {pkg: aerie/internal/chat, desc: not on a lower floor}
+            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
+            - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
+            - {pkg: aerie/internal/server, desc: not on a lower floor}
+            - {pkg: aerie/internal/app, desc: not on a lower floor}
+            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+        agent:
+          files: ["**/internal/agent/**", "!$test"]
+          deny:
+            - {pkg: aerie/internal/chat, desc: not on a lower floor}
+            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
+            - {pkg: aerie/internal/daily, desc: not on a lower floor}
+            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
+            - {pkg: aerie/internal/server, desc: not on a lower floor}
+            - {pkg: aerie/internal/app, desc: not on a lower floor}
+            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+        doctor:
+          files: ["**/internal/doctor/**", "!$test"]
+          deny:
+            - {pkg: aerie/internal/chat, desc: not on a lower floor}
+            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
+            - {pkg: aerie/internal/daily, desc: not on a lower floor}
+            - {pkg: aerie/internal/agent, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
             - {pkg: aerie/internal/cli, desc: not on a lower floor}

@@ -36,3 +36,17 @@ sql:
       go:
         <<: *options
         out: ../internal/target/schema/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/schedule.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/schedule/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/doctor.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/doctor/store

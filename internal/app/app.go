@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -18,11 +19,13 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/chat"
 	"aerie/internal/daily/corrections"
+	"aerie/internal/doctor"
 	"aerie/internal/gate"
 	"aerie/internal/gate/check"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
+	"aerie/internal/schedule"
 	"aerie/internal/target/files"
 	"aerie/internal/target/schema"
 )
@@ -40,9 +43,10 @@ type Options struct {
 type Service struct {
 	Options
 	// URL is where its API listens.
-	URL  string
-	Gate *gate.Gate
-	Chat *chat.Hub
+	URL       string
+	Gate      *gate.Gate
+	Chat      *chat.Hub
+	Scheduler *schedule.Scheduler
 
 	db       *postgres.DB
 	files    *files.Target
@@ -50,7 +54,10 @@ type Service struct {
 	started  *config.Settings
 	settings atomic.Pointer[config.Settings]
 
+	health  doctor.Watch
+	sources sourceState
 	clients sync.Map
+	list    atomic.Pointer[parsedList]
 
 	reloading  sync.Mutex
 	transports transports
@@ -81,7 +88,7 @@ func Start(ctx context.Context, o Options) (_ *Service, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range []func(context.Context) error{s.openDatabase, s.openGate, s.proposeWaiting, s.startWork} {
+	for _, step := range []func(context.Context) error{s.openDatabase, s.openGate, s.seedSample, s.proposeWaiting, s.startWork} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -155,6 +162,7 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 	s.Chat = chat.New(s.db.Service, g, s.localApprovals, s.Now, s.Log)
 	corrected := &corrections.Log{Pool: s.db.SQL, Zone: s.zone, Proposal: g.Get}
 
+	s.health.Pool, s.health.Notify = s.db.Service, s.Chat.Notify
 	s.schema = s.newSchema()
 	if err := s.schema.Open(ctx); err != nil {
 		return err
@@ -162,16 +170,21 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 
 	g.Targets = map[change.Kind]gate.Target{change.KindFiles: s.files, change.KindSQL: s.schema}
 	g.Checks = []gate.Check{gate.Plain(check.Syntax), gate.Plain(check.Invisible), gate.Plain(check.Credential), gate.Plain(check.Shrink)}
-	g.Checks = append(g.Checks, s.formatChecks()...)
+	g.Checks = slices.Concat(g.Checks, s.formatChecks(), s.sourceChecks(), s.statusChecks(), []gate.Check{s.checkSoul})
 	s.addActivation(g, runner)
 	g.Subscribers = []gate.Subscriber{
 		{Name: "chat", Wants: s.Chat.Wants, Handle: s.Chat.Handle},
 		{Name: "corrections", Wants: corrected.Wants, Handle: corrected.Handle},
 	}
 	workers := river.NewWorkers()
-	if g.Jobs, err = s.db.NewJobs(ctx, workers, g.Register(workers), s.Log); err != nil {
+	s.Scheduler = s.newScheduler()
+	queues := g.Register(workers)
+	maps.Copy(queues, s.Scheduler.Register(workers))
+	if g.Jobs, err = s.db.NewJobs(ctx, workers, queues, s.Log); err != nil {
 		return err
 	}
+	s.Scheduler.Queue, g.Narrow = g.Jobs, s.narrow
+	s.Chat.Manners, s.Chat.Commands = s.manners, s.chatCommands()
 	return g.Open(ctx, s.gateSettings(s.started))
 }
 
@@ -192,11 +205,28 @@ func (s *Service) startWork(ctx context.Context) error {
 	s.onStop(func() {
 		patience, cancel := context.WithTimeout(life, 5*time.Second)
 		defer cancel()
-		_ = s.Gate.Jobs.Stop(patience) // a job that is cut off runs again at the next start
+		if s.Gate.Jobs.Stop(patience) != nil { // a job that is cut off is taken up at the next start
+			ending, cancel := context.WithTimeout(life, 5*time.Second)
+			defer cancel()
+			_ = s.Gate.Jobs.StopAndCancel(ending)
+		}
 	})
+	if err := s.Scheduler.Tick(ctx); err != nil { // so that the heartbeat is fresh once it is ready
+		return fmt.Errorf("start the scheduler: %w", err)
+	}
 	sweeping, stop := context.WithCancel(life)
 	var done sync.WaitGroup
-	done.Go(func() { s.sweep(sweeping) })
+	done.Go(func() {
+		s.repeat(sweeping, "the sweep", s.Sweep, func() time.Duration {
+			return min(max(s.settings.Load().ExpireAfter/16, 100*time.Millisecond), 5*time.Second)
+		})
+	})
+	done.Go(func() {
+		s.repeat(sweeping, "the scheduler", s.Scheduler.Tick, func() time.Duration { return time.Second })
+	})
+	done.Go(func() {
+		s.repeat(sweeping, "the health check", s.WatchHealth, func() time.Duration { return time.Minute })
+	})
 	done.Go(func() {
 		if err := s.proposeMissingColumns(sweeping); err != nil && sweeping.Err() == nil {
 			s.Log.WarnContext(sweeping, "the columns that Aerie needs could not be proposed", "err", err, "hint", change.Hint(err))
@@ -211,19 +241,19 @@ func (s *Service) Sweep(ctx context.Context) error {
 	return errors.Join(s.Chat.Tend(ctx), s.Gate.Sweep(ctx, s.Chat.CatchUp))
 }
 
-// sweep polls the wall clock, since a timer stands still while a laptop sleeps.
-func (s *Service) sweep(ctx context.Context) {
+// repeat polls, since a long timer stands still while a laptop sleeps.
+func (s *Service) repeat(ctx context.Context, name string, step func(context.Context) error, pause func() time.Duration) {
 	failing := false
 	for {
-		err := s.Sweep(ctx)
+		err := step(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
-			s.Log.WarnContext(ctx, "the sweep could not finish, and will go on trying", "err", err)
+			s.Log.WarnContext(ctx, name+" could not finish, and will go on trying", "err", err)
 		}
 		failing = err != nil
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(min(max(s.settings.Load().ExpireAfter/16, 100*time.Millisecond), 5*time.Second)):
+		case <-time.After(pause()):
 		}
 	}
 }

@@ -76,7 +76,8 @@ func (s *Service) serve(f *front) error {
 	stopping, stop := context.WithCancel(context.Background())
 	f.routes = (&api.Server{
 		Gate: s.Gate, Chat: s.Chat, OwnerToken: owner, AgentToken: agent, LocalApprovals: s.localApprovals,
-		Locate: s.files.Locate, Reload: s.Reload, DB: s.db, Client: s.client, SchemaPage: s.SchemaPage, Stopping: stopping, Log: s.Log,
+		Locate: s.files.Locate, Reload: s.Reload, DB: s.db, Client: s.client, SchemaPage: s.SchemaPage,
+		Scheduler: s.Scheduler, Sync: s.Sync, Daily: s.daily(), Examine: s.Examine, Stopping: stopping, Log: s.Log,
 	}).Handler()
 	close(f.ready)
 	s.onStop(func() {

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"reflect"
+	"slices"
+	"strings"
 
 	"aerie/internal/change"
 	"aerie/internal/chat"
@@ -62,6 +65,12 @@ func (s *Service) gateSettings(settings *config.Settings) gate.Settings {
 	for _, secret := range settings.Secrets() {
 		if path, ok := secret.File(s.Home); ok {
 			p.Own = append(p.Own, resolved(path))
+		}
+	}
+	for _, place := range []string{settings.Schedule.File, settings.Agent.Soul} {
+		name, rel, _ := strings.Cut(place, ":")
+		if i := slices.IndexFunc(settings.Roots, func(r config.Root) bool { return r.Name == name }); i >= 0 {
+			p.Obeyed = append(p.Obeyed, resolved(filepath.Join(settings.Roots[i].Path, rel)))
 		}
 	}
 	for _, root := range settings.Roots {

@@ -86,11 +86,13 @@ func TestASchemaChangeFromCardToPageAndBack(t *testing.T) {
 
 	t.Log("what was destroyed comes back as the outcome says")
 	_, command, _ := strings.Cut(r.hears("were saved first").Text, "run: aerie ")
-	out, err = r.cli("", strings.Fields(strings.NewReplacer("'", "", "```", "").Replace(command))...)
-	if err != nil {
+	command, _, _ = strings.Cut(strings.ReplaceAll(command, "'", ""), "\n")
+	r.asSQLRole("INSERT INTO notes (body) VALUES ('later')")
+	if out, err = r.cli("", strings.Fields(command)...); err != nil {
 		t.Fatal(out, err)
 	}
-	equal(t, r.notes(), "(1,a,1) (2,b,2) (3,c,3)")
+	equal(t, r.sql(fmt.Sprintf("SELECT string_agg(n::text, ' ' ORDER BY id) FROM public.notes_saved_%d n", undo.ID)), "(1,a,1) (2,b,2) (3,c,3)")
+	equal(t, r.notes(), "(1,a) (2,b) (3,c) (4,later)")
 }
 
 func TestAScriptThatFailsNeverReachesACard(t *testing.T) {
@@ -107,6 +109,7 @@ func TestConsequencesAreShownAgainWhenTheyChange(t *testing.T) {
 	same, more, broken := w.offerSQL("ALTER TABLE notes ADD a int", ""), w.offerSQL("DELETE FROM notes WHERE body = 'z'", ""), w.offerSQL("CREATE TABLE other (a text)", "")
 	equal(t, more.Destructive, false)
 	w.asSQLRole("CREATE TABLE other (b int)", "INSERT INTO notes (body) VALUES ('z')")
+	equal(t, w.offerSQL("ALTER TABLE notes ADD a int", "").ID, same.ID)
 	w.expect(w.decide("approve", broken.ID), 409, change.Stale, "already exists")
 	r := w.decide("approve", more.ID)
 	w.expect(r, 409, change.Superseded, "so did the consequences")
@@ -120,6 +123,8 @@ func TestAScriptIsHeldToItsCardAndToTheLockTimeout(t *testing.T) {
 	w := started(t, "").withNotes()
 	sly := w.offerSQL("DO $$BEGIN IF current_database() NOT LIKE '%rehearsal%' THEN DELETE FROM notes; END IF; END$$", "")
 	w.expect(w.decide("approve", sly.ID), 409, change.Failed, "more than its card showed", "notes")
+	sly = w.offerSQL("DO $$BEGIN IF current_database() NOT LIKE '%rehearsal%' THEN ALTER TABLE notes RENAME body TO x; END IF; END$$", "")
+	w.expect(w.decide("approve", sly.ID), 409, change.Failed, "more than its card showed", "column notes.x")
 
 	p := w.offerSQL("ALTER TABLE notes ADD a int", "")
 	conn, err := pgx.Connect(t.Context(), w.database)
@@ -172,7 +177,7 @@ func TestAKillAtEachStepOfAMigration(t *testing.T) {
 		})
 		w.must(process.Kill())
 		wait()
-		<-cutOff
+		equal(t, <-cutOff != nil, true)
 		if c.step != "building an index" { // that one is still running when the service comes back
 			w.must(conn.Close(t.Context()))
 		}
@@ -198,7 +203,7 @@ func TestAKillAtEachStepOfAMigration(t *testing.T) {
 	})
 	w.must(process.Kill())
 	wait()
-	<-cutOff
+	equal(t, <-cutOff != nil, true)
 	equal(t, w.copies(), "2")
 	w.spawn(os.Args[0])
 	equal(t, w.copies(), "0")

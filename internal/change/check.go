@@ -18,12 +18,3 @@ type Report struct {
 	Findings []Finding
 	Sections []Section
 }
-
-// Notice is something that a wing has to say in chat, outside any proposal.
-type Notice struct {
-	// Key is the same each time that the same thing is to be said. It is said once.
-	Key string
-	// Subject names its thread. Text is plain words, not Markdown.
-	Subject, Text string
-	Sections      []Section
-}

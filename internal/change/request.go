@@ -98,6 +98,9 @@ type Version struct {
 // Holding returns the version of a file that holds text.
 func Holding(text string) Version { return Version{Exists: true, Text: text} }
 
+// Agent is the actor behind the agent's token.
+const Agent = "agent"
+
 // Actor is whoever proposes or decides.
 type Actor struct {
 	// ID is stable: "owner", "agent", or a chat user such as "zulip:12".

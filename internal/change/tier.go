@@ -95,6 +95,8 @@ type Verdict struct {
 	Validate []string `json:"validate,omitempty"`
 	Activate []string `json:"activate,omitempty"`
 	FreeKeys []string `json:"free_keys,omitempty"`
+	// Obeyed says that Aerie acts on the file's last approved bytes, whatever its tier.
+	Obeyed bool `json:"obeyed,omitempty"`
 }
 
 // For returns the verdict as it holds for a built-in task: one that is named in
@@ -108,7 +110,7 @@ func (v Verdict) For(task string) Verdict {
 
 // Tracked reports whether the gate keeps the file's last approved bytes.
 func (v Verdict) Tracked() bool {
-	return v.Tier == Approval || (v.Tier == Free && v.Watch != "" && v.Watch != WatchOff)
+	return v.Tier == Approval || v.Obeyed || (v.Tier == Free && v.Watch != "" && v.Watch != WatchOff)
 }
 
 // Explanation is a path with its verdict.

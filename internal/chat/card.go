@@ -135,6 +135,9 @@ func outcome(p change.Proposal) Message {
 		m = say("#%d is stale, and nothing was written. %s", p.ID, again)
 	case change.Failed:
 		m = say("❌ #%d failed, and is not applied. %s", p.ID, again)
+		if p.Kind == change.KindCommand { // a command cannot be put back
+			m = say("❌ #%d failed, and may have run in part. %s", p.ID, again)
+		}
 	default:
 		m = say("#%d is %s.", p.ID, p.State)
 	}
@@ -172,4 +175,5 @@ const helpText = "* `go` or `go 12` applies a proposal. For a free one, `ok`, `y
 	"* `ok all` applies the free ones whose cards are in this thread.\n" +
 	"* `no`, `no 12`, `no, <reason>` or 👎 rejects it.\n" +
 	"* `undo 12` takes an applied one back, and `retry 12` proposes a closed one again.\n" +
-	"* `show 12` posts its card, and `pending` lists what waits."
+	"* `show 12` posts its card, and `pending` lists what waits.\n" +
+	"* `status`, `doctor`, `sync` and `run <job>` do as on the command line."

@@ -7,6 +7,7 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,8 +24,26 @@ import (
 	"aerie/internal/gate"
 )
 
-// Hub joins the gate to the transports.
+// Manners are SOUL.md's rules for messages, as they stand now.
+type Manners struct {
+	// Focused holds back the messages that may wait.
+	Focused bool
+	Routes  map[change.Topic]string
+}
+
+// Command is a reply that does the same work as on the command line, and returns Markdown.
+// An error of the class change.ErrNotFound makes the reply ordinary talk.
+type Command struct {
+	// TakesName says that one word follows it.
+	TakesName bool
+	Run       func(ctx context.Context, name string) (string, error)
+}
+
+// Hub joins the gate to the transports. Its exported fields are set once, before Use.
 type Hub struct {
+	Manners  func(context.Context) Manners
+	Commands map[string]Command
+
 	pool  *pgxpool.Pool
 	store *store.Queries
 	gate  *gate.Gate
@@ -104,10 +123,12 @@ func (h *Hub) CatchUp(ctx context.Context) error {
 	return broken
 }
 
-// Tend does what waits on the clock: it tries again the cards that a server refused a while ago.
+// Tend does what waits on the clock: it lets go what a focus window held, and tries again
+// the cards that a server refused a while ago.
 func (h *Hub) Tend(ctx context.Context) error {
 	const pause = 10 * time.Minute
 	for _, l := range *h.links.Load() {
+		wake(l.queued)
 		l.mu.Lock()
 		due := l.problems[refusals] != nil && h.now().Sub(l.refusedAt) > pause
 		if due {
@@ -162,7 +183,7 @@ func (h *Hub) Handle(ctx context.Context, e change.Event) error {
 	}
 	if e.Type == change.EventReminded && p.State == change.Pending {
 		return h.onEach(func(l *link) error {
-			return l.enqueue(ctx, outgoing{key: fmt.Sprint("reminder ", p.ID), about: p, message: reminder(p, h.now())})
+			return l.enqueue(ctx, outgoing{key: fmt.Sprint("reminder ", p.ID), about: p, message: reminder(p, h.now()), mayWait: true})
 		})
 	}
 	if e.Type == change.EventHeld && p.Auto && p.State == change.Pending {
@@ -177,10 +198,11 @@ func (h *Hub) Handle(ctx context.Context, e change.Event) error {
 // Notify queues a notice for every transport.
 func (h *Hub) Notify(ctx context.Context, n change.Notice) error {
 	m := say("%s", inline(n.Text, change.MaxReason))
+	m.quoted(n.Prose)
 	m.sections(n.Sections)
-	return h.onEach(func(l *link) error {
-		return l.enqueue(ctx, outgoing{key: "notice " + n.Key, subject: n.Subject, message: m})
-	})
+	o := outgoing{key: "notice " + n.Key, subject: n.Subject, message: m, mayWait: n.MayWait}
+	o.channel = cmp.Or(n.Channel, h.Manners(ctx).Routes[cmp.Or(n.Topic, change.Notices)])
+	return h.onEach(func(l *link) error { return l.enqueue(ctx, o) })
 }
 
 func (h *Hub) onEach(do func(*link) error) error {
@@ -207,7 +229,7 @@ func (h *Hub) announce(ctx context.Context, p change.Proposal) error {
 	if p.State == change.Withdrawn && p.DecidedBy == p.Proposer && p.Origin.Chat == "" && p.Origin.Actor.ID != Owner {
 		closed.PulledAt = &p.DecidedAt
 	}
-	if err := h.store.CloseCards(ctx, closed); err != nil || p.SupersededBy == 0 {
+	if err := errors.Join(h.store.CloseCards(ctx, closed), h.store.DropReminders(ctx, p.ID)); err != nil || p.SupersededBy == 0 {
 		return err
 	}
 	return h.announceID(ctx, p.SupersededBy)

@@ -173,7 +173,7 @@ func (l *link) report(ctx context.Context, loop int, err error) {
 	for _, other := range *l.hub.links.Load() {
 		if other != l {
 			key := fmt.Sprint("problem ", s.Name, time.Now().UnixNano())
-			_ = other.enqueue(ctx, outgoing{key: key, subject: "Aerie on " + s.Name, message: notice}) // the log has it too
+			_ = other.enqueue(ctx, outgoing{key: key, subject: "Aerie on " + s.Name, message: notice, channel: l.hub.Manners(ctx).Routes[change.Failures]}) // the log has it too
 		}
 	}
 }

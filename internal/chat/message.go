@@ -50,6 +50,15 @@ func (m *Message) fenced(language, body string) {
 	}
 }
 
+// quoted adds Markdown that is not Aerie's own. It reads as it was written, but cannot pass
+// for a card, mention anyone, or have a client fetch a picture.
+func (m *Message) quoted(prose string) {
+	inert := strings.NewReplacer("@", "@\u200B", "![", "!\u200B[", "**#", "**\u200B#", "\r", "")
+	for line := range strings.Lines(inert.Replace(text.Safe(strings.TrimSpace(prose)))) {
+		m.line("%s", strings.TrimRight("> "+line, " \n"))
+	}
+}
+
 // Neither Markdown nor a mention, a link or an emoji can be made of this.
 var (
 	plain  = regexp.MustCompile(`^[\pL\pN\pM\p{So} ,.;:!?'"’‘“”()/%+=#–—…-]*$`)

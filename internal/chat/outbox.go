@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -25,6 +26,9 @@ type outgoing struct {
 	// isCard says that an answer to it can confirm the proposal.
 	isCard  bool
 	subject string
+	// channel takes it if it begins a thread, and mayWait holds it through a focus window.
+	channel string
+	mayWait bool
 }
 
 func (l *link) enqueue(ctx context.Context, o outgoing) error {
@@ -34,7 +38,7 @@ func (l *link) enqueue(ctx context.Context, o outgoing) error {
 	}
 	row := store.EnqueueParams{
 		Transport: l.Account(), Key: o.key, Message: message, Thread: o.place.Thread, ReplyTo: o.place.Message,
-		Follows: o.about.ID, Subject: cmp.Or(o.subject, "Aerie"), Now: l.hub.now(),
+		Follows: o.about.ID, Subject: cmp.Or(o.subject, "Aerie"), Channel: o.channel, MayWait: o.mayWait, Now: l.hub.now(),
 	}
 	if o.about.ID != 0 {
 		row.Subject = fmt.Sprintf("#%d %s", o.about.ID, o.about.Title)
@@ -53,7 +57,7 @@ func (l *link) announce(ctx context.Context, p change.Proposal) error {
 	key := fmt.Sprint("card ", p.ID)
 	shown, err := l.hub.store.FirstCard(ctx, store.FirstCardParams{Transport: l.Account(), Key: key})
 	if errors.Is(err, pgx.ErrNoRows) {
-		card := outgoing{key: key, message: Card(p), about: p, isCard: true}
+		card := outgoing{key: key, message: Card(p), about: p, isCard: true, channel: l.hub.Manners(ctx).Routes[change.Cards]}
 		if p.Origin.Chat == l.Account() {
 			card.place = Place{Thread: p.Origin.Thread, Message: p.Origin.Message}
 		}
@@ -87,7 +91,7 @@ func (l *link) sendNext(ctx context.Context, send bool) (idle bool, err error) {
 	l.sending.Lock()
 	defer l.sending.Unlock()
 	q := l.hub.store
-	row, err := q.NextQueued(ctx, l.Account())
+	row, err := q.NextQueued(ctx, store.NextQueuedParams{Transport: l.Account(), Focused: l.hub.Manners(ctx).Focused})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return true, nil
 	}
@@ -103,7 +107,7 @@ func (l *link) sendNext(ctx context.Context, send bool) (idle bool, err error) {
 		return true, err
 	}
 	post := storedPost(rows[next])
-	post.Subject = row.Subject
+	post.Subject, post.Channel = row.Subject, strings.ToLower(strings.TrimLeft(row.Channel, "#~"))
 	if post.Place, err = l.placeOf(ctx, row, rows[:next]); err != nil {
 		return false, err
 	}

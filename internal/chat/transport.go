@@ -69,7 +69,9 @@ type Post struct {
 	Key string
 	Place
 	// Subject names a new thread, where threads have names.
-	Subject  string
+	Subject string
+	// Channel, in lower case, takes a new thread if it is one of the bot's. Else the first does.
+	Channel  string
 	Text     string
 	FileName string
 	File     []byte

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -60,6 +61,7 @@ func (t *turn) take(ctx context.Context) error {
 // admit finds out who speaks, and whether their words count.
 func (t *turn) admit(ctx context.Context) (bool, error) {
 	t.actor = change.Actor{ID: t.Name() + ":" + t.User}
+	_, _, asks := t.asksFor()
 	switch {
 	case !t.Approver(t.User):
 		return false, t.record(ctx, t.command.id, "the sender is not an approver")
@@ -70,7 +72,7 @@ func (t *turn) admit(ctx context.Context) (bool, error) {
 	case t.Name() == Terminal:
 		t.actor = change.Actor{ID: Owner, Owner: true, Approver: t.hub.localApprovals()}
 		return true, nil
-	case !t.command.decides():
+	case !t.command.decides() && !asks:
 		return true, nil
 	}
 	person, err := t.Person(ctx, t.User)
@@ -118,12 +120,55 @@ func (t *turn) obey(ctx context.Context) error {
 	case help:
 		return t.answer(ctx, "help", say("%s", helpText))
 	default:
-		here, _, err := t.waitingHere(ctx)
-		if err != nil || t.Text == "" || (len(here) == 0 && !t.Addressed) {
-			return err
+		if command, name, ok := t.asksFor(); ok {
+			return t.run(ctx, command, name)
 		}
-		return t.answer(ctx, "talk", say("That decides nothing. Answer with just `go` or `no, <reason>`, or ask for `help`."))
+		return t.talk(ctx)
 	}
+}
+
+func (t *turn) talk(ctx context.Context) error {
+	here, _, err := t.waitingHere(ctx)
+	if err != nil || t.Text == "" || (len(here) == 0 && !t.Addressed) {
+		return err
+	}
+	return t.answer(ctx, "talk", say("That decides nothing. Answer with just `go` or `no, <reason>`, or ask for `help`."))
+}
+
+// asksFor finds the command that the whole message is.
+func (t *turn) asksFor() (_ Command, name string, ok bool) {
+	words := strings.Fields(strings.TrimRight(t.Text, ".! \n"))
+	if len(words) == 0 || len(words) > 2 {
+		return Command{}, "", false
+	}
+	command, ok := t.hub.Commands[strings.ToLower(words[0])]
+	return command, words[len(words)-1], ok && command.TakesName == (len(words) == 2)
+}
+
+// run answers a command. On a server that goes on beside the later replies, since a slow
+// sync must not hold up a yes. The terminal waits for each answer.
+func (t *turn) run(ctx context.Context, command Command, name string) error {
+	work := func() error {
+		said, err := command.Run(ctx, name)
+		m := say("%s:", inline(t.Text, 100))
+		m.quoted(said)
+		switch {
+		case errors.Is(err, change.ErrNotFound):
+			return t.talk(ctx)
+		case err != nil:
+			m.Blocks = append(m.Blocks, trouble(err).Blocks...)
+		}
+		return t.answer(ctx, "command", m)
+	}
+	if t.Name() == Terminal {
+		return work()
+	}
+	t.loops.Go(func() {
+		if err := work(); err != nil && ctx.Err() == nil {
+			t.hub.log.WarnContext(ctx, "a command in chat got no answer", "err", err)
+		}
+	})
+	return nil
 }
 
 // tell reports what the gate did with a reply. A proposal's own thread hears of it

@@ -94,8 +94,9 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 		commands []*cobra.Command
 	}{
 		{"The service:", []*cobra.Command{p.initCommand(), p.serveCommand(), p.chatCommand(), p.reloadCommand()}},
+		{"Upkeep:", append(p.backupCommands(), p.doctorCommand())},
 		{"Proposals:", append([]*cobra.Command{p.proposeCommand(), p.listCommand(), p.showCommand()}, p.decisionCommands()...)},
-		{"Your data and schedule:", slices.Concat(p.sqlCommands(), []*cobra.Command{p.schemaPageCommand()}, p.cronCommands())},
+		{"Your data and schedule:", slices.Concat(p.statusCommands(), p.sqlCommands(), []*cobra.Command{p.syncCommand(), p.schemaPageCommand()}, p.cronCommands())},
 		{"Policy and the record:", []*cobra.Command{p.explainCommand(), p.logCommand(), p.auditCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -107,7 +107,7 @@ func (g *Gate) load(ctx context.Context, id int64) (change.Proposal, error) {
 
 func (g *Gate) applyPending(ctx context.Context, p change.Proposal, approver string) error {
 	target := g.Targets[p.Kind]
-	switch now := g.classify(p.Paths, p.Origin.Task); {
+	switch now := g.classify(p.Paths, p.Origin); {
 	case now.tier == change.Deny:
 		return g.close(ctx, p, change.Refused, system, now.refusals[0].Message)
 	case now.tier.Above(p.Tier):
@@ -248,7 +248,7 @@ func (g *Gate) recoverAll(ctx context.Context, starting bool) error {
 			return err
 		}
 		switch {
-		case applying || g.classify(p.Paths, p.Origin.Task).auto:
+		case applying || g.classify(p.Paths, p.Origin).auto:
 			_, err = g.apply(ctx, p, automatic(p))
 		case p.Follows != 0:
 			var parent change.Proposal

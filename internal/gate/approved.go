@@ -47,7 +47,35 @@ func survey(p *policy.Policy) (files []named) {
 			p.Aliases[f.file] = append(p.Aliases[f.file], f.path)
 		}
 	}
+	for _, file := range p.Obeyed {
+		files = append(files, named{file, file})
+	}
 	return files
+}
+
+// Approved returns what Aerie may act on of a governed file: its last approved bytes if
+// those are kept, and else what it holds now. A hidden file is never read.
+func (g *Gate) Approved(ctx context.Context, path change.Path) (change.Version, error) {
+	v := g.Judge(path.Spellings()...)
+	if v.Hidden || v.Barred != "" {
+		return change.Version{}, change.Errorf(change.ErrForbidden, "%s is hidden, or is no governed file", path.Name).Hintf("name a file in one of the roots")
+	}
+	kept := v.Tier == change.Approval || v.Obeyed
+	if kept {
+		content, err := g.store.ApprovedFile(ctx, path.File)
+		if !errors.Is(err, pgx.ErrNoRows) {
+			return change.Version{Exists: content != nil, Text: string(content)}, err
+		}
+	}
+	content, ok := readText(path.File)
+	if !ok {
+		return change.Version{}, nil
+	}
+	var err error
+	if kept { // the gate has not seen it before
+		err = g.store.SeedApproved(ctx, store.SeedApprovedParams{File: path.File, Content: content})
+	}
+	return change.Holding(string(content)), err
 }
 
 // seedApproved takes as approved each tracked file that the gate has not seen before.
@@ -72,6 +100,13 @@ func (g *Gate) seedApproved(ctx context.Context, files []named) error {
 	return nil
 }
 
+// Drifted reports whether a file differs from what Aerie may act on.
+func (g *Gate) Drifted(ctx context.Context, path change.Path) bool {
+	approved, err := g.Approved(ctx, path)
+	content, exists := readText(path.File)
+	return err == nil && (exists != approved.Exists || (exists && string(content) != approved.Text))
+}
+
 func readText(file string) ([]byte, bool) {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > change.MaxFileBytes {
 		return nil, false
@@ -80,11 +115,11 @@ func readText(file string) ([]byte, bool) {
 	return content, err == nil && change.CheckText(file, string(content)) == nil
 }
 
-// drift shows, for each approval-tier file, what was changed in it outside the gate.
+// drift shows, for each approval-tier or obeyed file, what was changed in it outside the gate.
 // A yes to the proposal is a yes to that too.
 func (g *Gate) drift(ctx context.Context, files []change.File) (sections []change.Section, err error) {
 	for _, f := range files {
-		if g.Judge(f.Path.Spellings()...).Tier != change.Approval {
+		if v := g.Judge(f.Path.Spellings()...); v.Tier != change.Approval && !v.Obeyed {
 			continue
 		}
 		content, err := g.store.ApprovedFile(ctx, f.Path.File)

@@ -28,10 +28,13 @@ func (c *class) raise(tier change.Tier, why string) {
 }
 
 // classify gives a proposal the strictest tier of its paths.
-func (g *Gate) classify(paths []change.Path, task string) class {
+func (g *Gate) classify(paths []change.Path, from change.Origin) class {
 	c := class{auto: len(paths) > 0}
 	for _, path := range paths {
-		v := g.Judge(path.Spellings()...).For(task)
+		v := g.Judge(path.Spellings()...).For(from.Task)
+		if v.Tier != change.Deny && g.Narrow(from, path) {
+			v = change.Verdict{Tier: change.Deny}
+		}
 		c.auto = c.auto && v.Auto
 		switch {
 		case v.Tier == change.Deny:
@@ -62,14 +65,14 @@ func (g *Gate) refusal(path change.Path, v change.Verdict) change.Finding {
 // assess classifies a plan and runs the checks. It returns all that the card says besides
 // the diff, with the gravest finding first. A file that drifted is never made free by its keys,
 // since a yes would approve the drift too.
-func (g *Gate) assess(ctx context.Context, plan change.Plan, task string, drifted bool) (class, change.Report, error) {
+func (g *Gate) assess(ctx context.Context, plan change.Plan, from change.Origin, drifted bool) (class, change.Report, error) {
 	for _, f := range plan.Files {
 		i := slices.IndexFunc(plan.Paths, func(p change.Path) bool { return p.File == f.Path.File })
 		if i >= 0 && !drifted && len(g.Judge(f.Path.Spellings()...).FreeKeys) > 0 {
 			plan.Paths[i].Keys = check.ChangedKeys(f)
 		}
 	}
-	c := g.classify(plan.Paths, task)
+	c := g.classify(plan.Paths, from)
 	c.raise(plan.Least, plan.Why)
 	if c.tier == change.Deny {
 		return c, change.Report{Findings: c.refusals}, nil

@@ -65,6 +65,8 @@ type Gate struct {
 	Checks      []Check
 	Subscribers []Subscriber
 	Jobs        *postgres.Jobs
+	// Narrow reports whether a proposer is kept from a path that policy allows.
+	Narrow func(change.Origin, change.Path) bool
 
 	pool     *pgxpool.Pool
 	store    *store.Queries

@@ -116,10 +116,12 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 		return err
 	}
 	var report change.Report
-	if d.class, report, err = g.assess(ctx, d.plan, d.Origin.Task, len(drift) > 0); err != nil {
+	if d.class, report, err = g.assess(ctx, d.plan, d.Origin, len(drift) > 0); err != nil {
 		return err
 	}
-	d.atOnce = d.atOnce && d.class.tier == change.Free && !d.plan.Merged
+	// Nobody has seen what was changed outside the gate, so it is not approved unasked.
+	d.class.auto = d.class.auto && len(drift) == 0
+	d.atOnce = d.atOnce && len(drift) == 0 && d.class.tier == change.Free && !d.plan.Merged
 	d.class.auto = d.class.auto || d.atOnce || d.sameYes != ""
 	d.findings, d.plan.Sections = report.Findings, report.Sections
 	for i, f := range d.findings {

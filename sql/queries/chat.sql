@@ -1,6 +1,6 @@
 -- name: Enqueue :exec
-INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, message, subject, waiting, created_at)
-VALUES (@transport, @key, @card_of, @card_state, @thread, @reply_to, @follows, @message, @subject, @waiting, @now)
+INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, message, subject, waiting, channel, may_wait, created_at)
+VALUES (@transport, @key, @card_of, @card_state, @thread, @reply_to, @follows, @message, @subject, @waiting, @channel, @may_wait, @now)
 ON CONFLICT (transport, key) DO NOTHING;
 
 -- name: FirstCard :one
@@ -17,7 +17,15 @@ SELECT EXISTS (
 );
 
 -- name: NextQueued :one
-SELECT * FROM aerie.chat_outbox WHERE transport = @transport AND state = 'queued' ORDER BY id LIMIT 1;
+-- A message that has been begun is finished first, whatever is held or released meanwhile.
+SELECT * FROM aerie.chat_outbox o
+WHERE o.transport = @transport AND o.state = 'queued'
+    AND (NOT (o.may_wait AND @focused::boolean) OR EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id))
+ORDER BY EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id) DESC, o.id LIMIT 1;
+
+-- name: DropReminders :exec
+DELETE FROM aerie.chat_outbox o WHERE o.state = 'queued' AND o.may_wait AND o.follows = @proposal
+    AND NOT EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id);
 
 -- name: FinishMessage :exec
 UPDATE aerie.chat_outbox SET state = @state, message = NULL WHERE id = @id;

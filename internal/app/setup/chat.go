@@ -28,6 +28,8 @@ type Server struct {
 	// Email is a Zulip bot's, and Team a Mattermost bot's, which may be left to be found.
 	Email, Team string
 	Token       config.Secret
+	// literal says that Token is the token itself, whatever it looks like.
+	literal bool
 	// Approvers are names, addresses or ids.
 	Approvers, Channels []string
 }
@@ -51,16 +53,18 @@ func Chat(ctx context.Context, home config.Home, s Server) (Joined, error) {
 	if !ok {
 		return Joined{}, change.Errorf(change.ErrInvalid, "%q is not a server's address", s.URL).Hintf("write it as https://chat.example.test")
 	}
-	if path, isFile := strings.CutPrefix(string(s.Token), "file:"); isFile { // the service would start from the home
+	if path, isFile := strings.CutPrefix(string(s.Token), "file:"); isFile && !s.literal { // the service would start from the home
 		path, err := config.Expand(path, ".")
 		if err != nil {
 			return Joined{}, err
 		}
 		s.Token = config.Secret("file:" + path)
 	}
-	token, err := s.Token.Reveal(ctx, home, "the token")
-	if err != nil {
-		return Joined{}, err
+	token, err := string(s.Token), error(nil)
+	if !s.literal {
+		if token, err = s.Token.Reveal(ctx, home, "the token"); err != nil {
+			return Joined{}, err
+		}
 	}
 	tokenFile, isLiteral := s.Name+".token", token == string(s.Token)
 	if token = strings.TrimSpace(token); isLiteral {
@@ -126,6 +130,7 @@ func (s *Server) ReadZuliprc(path string) error {
 		return bad("sets insecure, cert_bundle or client_cert, and Aerie takes none of them").
 			Hintf("add the server's certificate to those that this machine trusts, and remove that line")
 	}
+	s.literal = s.Token == ""
 	values := map[string]*string{"site": &s.URL, "email": &s.Email, "key": (*string)(&s.Token)}
 	for _, setting := range [][2]string{{"site", "ZULIP_SITE"}, {"email", "ZULIP_EMAIL"}, {"key", "ZULIP_API_KEY"}} {
 		value := values[setting[0]]

@@ -1,8 +1,5 @@
 # Aerie's settings. Only you edit this file; `aerie reload` takes it up.
 # `aerie explain PATH` says what the rules make of a path.
-#
-# Aerie schedules nothing and runs none of your scripts, so your own cron jobs and
-# launchd agents go on as they are, and nothing runs twice.
 
 roots:
 {{- range .}}
@@ -30,5 +27,31 @@ rules:
   - {match: "launchd:*.plist", tier: approval, activate: launchd}
 {{- end}}{{end}}
 
+agent: {soul: "hermes:SOUL.md"}
+{{if eq (index . 0).Path "sample/os"}}
+schedule:
+  file: "hermes:config.yaml"
+  tasks: [{task: status, schedule: "*/15 * * * *"}]
+status: {signals: "os:signals"}
+
+# With no model, a brief is the status page itself. This would have one write it:
+# model: {provider: command, command: [claude, -p]}
+{{else}}
+# Aerie schedules nothing yet, so your own jobs and scripts go on as they are. Move them over
+# one at a time: stop yours first, then uncomment its lines, so that nothing runs twice.
+#
+# In place of sync.js:
+# asana: {token: "env:ASANA_TOKEN", workspace: "123"}
+# activitywatch: {url: "http://localhost:5600", projects: "os:aw-projects.json"}
+#
+# In place of generate-status.js, with the task status below:
+# status: {path: ~/context/status.md, signals: "os:signals"}
+#
+# In place of whatever runs the crons: list of config.yaml:
+# model: {provider: command, command: [claude, -p]}
+# schedule:
+#   file: "hermes:config.yaml"
+#   tasks: [{task: status, schedule: "*/15 * * * *"}, {task: schema-page, schedule: "0 22 * * *"}]
+{{end}}
 # To answer from your phone, add a chat server with `aerie chat setup`.
 # From then on only chat confirms, unless you also set `local_approvals: true`.

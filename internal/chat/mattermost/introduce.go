@@ -31,7 +31,7 @@ func Introduce(ctx context.Context, a Account, names []string, greeting string) 
 	if err != nil {
 		return a, nil, err
 	}
-	home, problem, err := t.inspect(ctx)
+	channels, problem, err := t.inspect(ctx)
 	if err == nil {
 		err = problem
 	}
@@ -41,7 +41,7 @@ func Introduce(ctx context.Context, a Account, names []string, greeting string) 
 	}
 	if err == nil {
 		_ = s.conn.CloseNow() // it opened, which is all that was asked
-		t.learn(func(s *server) { s.home, s.heard = home, true })
+		t.learn(func(s *server) { s.channels, s.heard = channels, true })
 		_, err = t.Send(ctx, chat.Post{Key: rand.Text(), Text: greeting})
 	}
 	return t.account, members, err

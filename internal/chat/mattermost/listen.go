@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"time"
 
@@ -155,9 +156,9 @@ func (f frame) movesBot(self user) bool {
 
 // review checks the channels and catches up.
 func (t *Transport) review(ctx context.Context, in *chat.Inbox) (troubled bool, err error) {
-	home, problem, err := t.inspect(ctx)
+	channels, problem, err := t.inspect(ctx)
 	if err == nil {
-		t.learn(func(s *server) { s.home, s.heard = home, s.heard && home == s.home })
+		t.learn(func(s *server) { s.channels, s.heard = channels, s.heard && maps.Equal(channels, s.channels) })
 		err = t.CatchUp(ctx, in)
 	}
 	if err == nil {

@@ -42,10 +42,10 @@ type server struct {
 	self    user
 	team    string
 	longest int
-	// home is the first channel's id, or empty while the bot is not in it. Posts go there
-	// only once it is heard, with a cursor from which their answers will be found.
-	home  string
-	heard bool
+	// channels has the id of each that the bot is in, by its name in lower case. Posts go
+	// there only once they are heard, with a cursor from which their answers will be found.
+	channels map[string]string
+	heard    bool
 }
 
 // New makes a transport. It contacts nobody.
@@ -142,17 +142,24 @@ func (t *Transport) login(ctx context.Context) error {
 	return nil
 }
 
+// channelFor returns the id of the channel for a new thread, or "" if the bot is not in it.
+func (t *Transport) channelFor(name string) string {
+	channels := t.known().channels
+	return cmp.Or(channels[name], channels[strings.ToLower(t.account.Channels[0])])
+}
+
 var errOutside = errors.New("the bot is not in its first channel")
 
-// inspect returns the first channel's id if the bot is in it, and a problem for the owner
+// inspect returns the channels that the bot is in, and a problem for the owner
 // if some answers could never reach Aerie or never count.
-func (t *Transport) inspect(ctx context.Context) (home string, problem, err error) {
+func (t *Transport) inspect(ctx context.Context) (channels map[string]string, problem, err error) {
+	channels = map[string]string{}
 	if self := t.known().self; t.Approver(self.ID) {
-		return "", nil, chat.OwnAccount(self.Name)
+		return nil, nil, chat.OwnAccount(self.Name)
 	}
 	approvers, err := t.users(ctx, t.account.Approvers...)
 	if err != nil {
-		return "", nil, err
+		return nil, nil, err
 	}
 	for _, id := range t.account.Approvers {
 		if !slices.ContainsFunc(approvers, func(u user) bool { return u.ID == id }) {
@@ -160,7 +167,7 @@ func (t *Transport) inspect(ctx context.Context) (home string, problem, err erro
 				Hintf("approvers are user ids, not names; aerie chat setup mattermost looks them up")
 		}
 	}
-	for i, name := range t.account.Channels {
+	for _, name := range t.account.Channels {
 		c, err := call[channel](ctx, t, rest.Get("/teams/name/"+url.PathEscape(t.account.Team)+"/channels/name/"+url.PathEscape(strings.ToLower(name))))
 		if err == nil { // finding a channel does not prove membership
 			t.learn(func(s *server) { s.team = c.Team })
@@ -171,10 +178,10 @@ func (t *Transport) inspect(ctx context.Context) (home string, problem, err erro
 			problem = change.Errorf(change.ErrForbidden, "the bot %s is not in the Mattermost channel %q of the team %q, or there is no such channel", t.known().self.Name, name, t.account.Team).
 				Hintf("add it to the team, type /invite @%s in the channel, and name the channel as its URL does", t.known().self.Name)
 		case err != nil:
-			return "", nil, err
-		case i == 0:
-			home = c.ID
+			return nil, nil, err
+		default:
+			channels[strings.ToLower(name)] = c.ID
 		}
 	}
-	return home, problem, nil
+	return channels, problem, nil
 }

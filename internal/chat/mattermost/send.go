@@ -1,6 +1,7 @@
 package mattermost
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,13 +37,13 @@ func (t *Transport) Send(ctx context.Context, p chat.Post) (chat.Receipt, error)
 			return made.receipt(root == ""), err
 		}
 	}
-	s := t.known()
-	if s.home == "" || !s.heard {
+	home := t.channelFor(p.Channel)
+	if home == "" || !t.known().heard {
 		return chat.Receipt{}, errOutside
 	}
-	made, err := t.create(ctx, s.home, "", p)
+	made, err := t.create(ctx, home, "", p)
 	if answer := rest.Answer(err); answer.Status == http.StatusForbidden && !errors.Is(err, chat.ErrRefused) {
-		err = change.Errorf(change.ErrForbidden, "the bot may not post in the Mattermost channel %q", t.account.Channels[0]).Hintf("add it to the channel, and let it post there")
+		err = change.Errorf(change.ErrForbidden, "the bot may not post in the Mattermost channel %q", cmp.Or(p.Channel, t.account.Channels[0])).Hintf("add it to the channel, and let it post there")
 	}
 	return made.receipt(false), err
 }
@@ -71,14 +72,14 @@ func refusal(err error, also ...int) error {
 	return err
 }
 
-// Find looks in the post's own channel, and in the first, where Send may have turned.
+// Find looks in the post's own channel, and in the one for a new thread, where Send may have turned.
 func (t *Transport) Find(ctx context.Context, p chat.Post, after int64) (chat.Receipt, bool, error) {
 	s, pages := t.known(), math.MaxInt
 	if after == 0 {
 		pages = 5
 	}
 	channelID, root, _ := strings.Cut(p.Thread, "/")
-	for _, id := range slices.Compact([]string{channelID, s.home}) {
+	for _, id := range slices.Compact([]string{channelID, t.channelFor(p.Channel)}) {
 		if id == "" {
 			continue
 		}

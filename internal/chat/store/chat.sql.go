@@ -182,6 +182,16 @@ func (q *Queries) Cursor(ctx context.Context, arg CursorParams) (int64, error) {
 	return position, err
 }
 
+const dropReminders = `-- name: DropReminders :exec
+DELETE FROM aerie.chat_outbox o WHERE o.state = 'queued' AND o.may_wait AND o.follows = $1
+    AND NOT EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id)
+`
+
+func (q *Queries) DropReminders(ctx context.Context, proposal int64) error {
+	_, err := q.db.Exec(ctx, dropReminders, proposal)
+	return err
+}
+
 const dropUnsentPosts = `-- name: DropUnsentPosts :exec
 DELETE FROM aerie.chat_posts WHERE outbox_id = $1 AND state <> 'sent'
 `
@@ -192,8 +202,8 @@ func (q *Queries) DropUnsentPosts(ctx context.Context, outboxID int64) error {
 }
 
 const enqueue = `-- name: Enqueue :exec
-INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, message, subject, waiting, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, message, subject, waiting, channel, may_wait, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
 ON CONFLICT (transport, key) DO NOTHING
 `
 
@@ -208,6 +218,8 @@ type EnqueueParams struct {
 	Message   []byte
 	Subject   string
 	Waiting   bool
+	Channel   string
+	MayWait   bool
 	Now       time.Time
 }
 
@@ -223,6 +235,8 @@ func (q *Queries) Enqueue(ctx context.Context, arg EnqueueParams) error {
 		arg.Message,
 		arg.Subject,
 		arg.Waiting,
+		arg.Channel,
+		arg.MayWait,
 		arg.Now,
 	)
 	return err
@@ -420,11 +434,20 @@ func (q *Queries) MovePosts(ctx context.Context, arg MovePostsParams) error {
 }
 
 const nextQueued = `-- name: NextQueued :one
-SELECT id, transport, key, card_of, card_state, thread, reply_to, follows, message, subject, state, waiting, pulled_at, created_at FROM aerie.chat_outbox WHERE transport = $1 AND state = 'queued' ORDER BY id LIMIT 1
+SELECT id, transport, key, card_of, card_state, thread, reply_to, follows, message, subject, state, waiting, pulled_at, created_at, channel, may_wait FROM aerie.chat_outbox o
+WHERE o.transport = $1 AND o.state = 'queued'
+    AND (NOT (o.may_wait AND $2::boolean) OR EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id))
+ORDER BY EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id) DESC, o.id LIMIT 1
 `
 
-func (q *Queries) NextQueued(ctx context.Context, transport string) (AerieChatOutbox, error) {
-	row := q.db.QueryRow(ctx, nextQueued, transport)
+type NextQueuedParams struct {
+	Transport string
+	Focused   bool
+}
+
+// A message that has been begun is finished first, whatever is held or released meanwhile.
+func (q *Queries) NextQueued(ctx context.Context, arg NextQueuedParams) (AerieChatOutbox, error) {
+	row := q.db.QueryRow(ctx, nextQueued, arg.Transport, arg.Focused)
 	var i AerieChatOutbox
 	err := row.Scan(
 		&i.ID,
@@ -441,6 +464,8 @@ func (q *Queries) NextQueued(ctx context.Context, transport string) (AerieChatOu
 		&i.Waiting,
 		&i.PulledAt,
 		&i.CreatedAt,
+		&i.Channel,
+		&i.MayWait,
 	)
 	return i, err
 }

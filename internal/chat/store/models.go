@@ -21,6 +21,8 @@ type AerieChatOutbox struct {
 	Waiting   bool
 	PulledAt  *time.Time
 	CreatedAt time.Time
+	Channel   string
+	MayWait   bool
 }
 
 type AerieChatPost struct {

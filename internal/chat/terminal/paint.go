@@ -49,11 +49,14 @@ func (s Screen) Show(markdown string) {
 	_, _ = io.WriteString(s.out, b.String())
 }
 
+// Chat puts these zero-width spaces in for a server, and a terminal needs none.
+var inert = strings.NewReplacer("@\u200B", "@", "!\u200B[", "![", "**\u200B#", "**#")
+
 // prose paints a line of bold and inline code, which is all the Markdown that Aerie writes.
 func (s Screen) prose(line string) string {
 	var b strings.Builder
 	isBold := false
-	for i, span := range strings.Split(text.Reveal(strings.ReplaceAll(line, "@\u200B", "@")), "`") {
+	for i, span := range strings.Split(text.Reveal(inert.Replace(line)), "`") {
 		switch {
 		case i%2 == 1 && s.colour:
 			b.WriteString(s.paint(span, color.FgCyan))

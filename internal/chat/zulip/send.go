@@ -36,7 +36,7 @@ func (t *Transport) Send(ctx context.Context, post chat.Post) (chat.Receipt, err
 	}
 	receipt, err := t.post(ctx, to, content)
 	if gone(err) && to.stream != t.known().home { // a channel or a user that is closed to the bot
-		if to, err = t.newTopic(post.Subject); err == nil {
+		if to, err = t.newTopic("", post.Subject); err == nil {
 			receipt, err = t.post(ctx, to, content)
 		}
 	}
@@ -73,18 +73,19 @@ func (t *Transport) destination(ctx context.Context, post chat.Post) (destinatio
 	if stream, err := strconv.ParseInt(where, 10, 64); err == nil {
 		return destination{stream: stream, topic: name}, nil
 	}
-	return t.newTopic(post.Subject)
+	return t.newTopic(post.Channel, post.Subject)
 }
 
 // newTopic leaves room for the mark of a resolved topic, since the server cuts a long
 // name silently. The name keeps nothing that a notice about it could render.
-func (t *Transport) newTopic(subject string) (destination, error) {
+func (t *Transport) newTopic(channel, subject string) (destination, error) {
 	s := t.known()
-	if s.home == 0 {
+	stream := cmp.Or(s.channels[channel], s.home)
+	if stream == 0 {
 		return destination{}, errOutside
 	}
 	subject = strings.NewReplacer("@", "", "*", "", "`", "", "[", "(", "]", ")", ">", ")", "<", "(").Replace(subject)
-	return destination{stream: s.home, topic: text.Line(subject, s.longestTopic-2)}, nil
+	return destination{stream: stream, topic: text.Line(subject, s.longestTopic-2)}, nil
 }
 
 func (t *Transport) post(ctx context.Context, to destination, content string) (chat.Receipt, error) {

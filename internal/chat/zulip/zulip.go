@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"aerie/internal/change"
@@ -45,8 +46,10 @@ type server struct {
 	level        int
 	longest      int
 	longestTopic int
-	// home is the first channel's id, or 0 while the bot is not subscribed to it.
-	home int64
+	// channels has the id of each that the bot is subscribed to, by its name in lower case.
+	// home is the first one's, or 0.
+	channels map[string]int64
+	home     int64
 }
 
 // New makes a transport. It contacts nobody.
@@ -131,7 +134,8 @@ func (t *Transport) login(ctx context.Context) error {
 // checkChannels returns a problem for the owner if the bot is not subscribed to one of
 // its channels. It could still post there, but would never hear the answers.
 func (t *Transport) checkChannels(ctx context.Context) (problem, err error) {
-	for i, name := range t.account.Channels {
+	channels := map[string]int64{}
+	for _, name := range t.account.Channels {
 		id, err := t.subscribedTo(ctx, name)
 		if errors.Is(err, errOutside) {
 			problem = change.Errorf(change.ErrForbidden, "the bot %s is not subscribed to the Zulip channel %q, or there is no such channel", t.account.Email, name).
@@ -139,10 +143,9 @@ func (t *Transport) checkChannels(ctx context.Context) (problem, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if i == 0 {
-			t.learn(func(s *server) { s.home = id })
-		}
+		channels[strings.ToLower(name)] = id
 	}
+	t.learn(func(s *server) { s.channels, s.home = channels, channels[strings.ToLower(t.account.Channels[0])] })
 	return problem, nil
 }
 

@@ -28,6 +28,8 @@ type Policy struct {
 	Own   []string
 	Roots []change.Root
 	Rules []change.Rule
+	// Obeyed lists the files that Aerie acts on as they were last approved.
+	Obeyed []string
 	// Aliases maps a file to the symlinks to it that a strict rule names.
 	Aliases map[string][]string
 }
@@ -46,6 +48,7 @@ func (p *Policy) Judge(paths ...string) change.Verdict {
 		}
 		all = v
 	}
+	all.Obeyed = slices.ContainsFunc(paths, func(path string) bool { return slices.Contains(p.Obeyed, path) })
 	return all
 }
 

@@ -34,6 +34,9 @@ func (h Home) Lock() string { return h.Path("serve.lock") }
 // Address is the file in which a running service leaves its URL.
 func (h Home) Address() string { return h.Path("serve.url") }
 
+// Heartbeat is the log to which the scheduler adds a line each minute, and one for each run.
+func (h Home) Heartbeat() string { return h.Path("logs", "heartbeat.log") }
+
 // Waiting is a request that the service proposes at its next start.
 func (h Home) Waiting() string { return h.Path("sample", "waiting.json") }
 

@@ -9,15 +9,21 @@ import (
 
 // Settings is one good load of aerie.yaml, with its environment overrides.
 type Settings struct {
-	Listen         string        `koanf:"listen"`
-	Timezone       string        `koanf:"timezone"`
-	Database       Database      `koanf:"database"`
-	ExpireAfter    time.Duration `koanf:"expire_after"`
-	LocalApprovals *bool         `koanf:"local_approvals"`
-	Roots          []Root        `koanf:"roots"`
-	Rules          []Rule        `koanf:"rules"`
-	Chat           Chat          `koanf:"chat"`
-	Schema         Schema        `koanf:"schema"`
+	Listen         string         `koanf:"listen"`
+	Timezone       string         `koanf:"timezone"`
+	Database       Database       `koanf:"database"`
+	ExpireAfter    time.Duration  `koanf:"expire_after"`
+	LocalApprovals *bool          `koanf:"local_approvals"`
+	Roots          []Root         `koanf:"roots"`
+	Rules          []Rule         `koanf:"rules"`
+	Chat           Chat           `koanf:"chat"`
+	Schema         Schema         `koanf:"schema"`
+	Schedule       Schedule       `koanf:"schedule"`
+	Status         Status         `koanf:"status"`
+	Asana          *Asana         `koanf:"asana"`
+	ActivityWatch  *ActivityWatch `koanf:"activitywatch"`
+	Agent          Agent          `koanf:"agent"`
+	Model          *Model         `koanf:"model"`
 
 	// Location is Timezone, loaded.
 	Location *time.Location `koanf:"-"`
@@ -101,6 +107,17 @@ func (s *Settings) MayApproveLocally() bool {
 	return s.Chat == Chat{}
 }
 
+// Channels lists the channels of every chat server.
+func (s *Settings) Channels() (channels []string) {
+	if s.Chat.Zulip != nil {
+		channels = append(channels, s.Chat.Zulip.Channels...)
+	}
+	if s.Chat.Mattermost != nil {
+		channels = append(channels, s.Chat.Mattermost.Channels...)
+	}
+	return channels
+}
+
 // Secrets returns every setting that holds a secret.
 func (s *Settings) Secrets() []Secret {
 	secrets := []Secret{s.Database.URL}
@@ -109,6 +126,9 @@ func (s *Settings) Secrets() []Secret {
 	}
 	if s.Chat.Mattermost != nil {
 		secrets = append(secrets, s.Chat.Mattermost.Token)
+	}
+	if s.Asana != nil {
+		secrets = append(secrets, s.Asana.Token)
 	}
 	return secrets
 }

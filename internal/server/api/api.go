@@ -22,8 +22,10 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/chat"
+	"aerie/internal/doctor"
 	"aerie/internal/gate"
 	"aerie/internal/platform/postgres"
+	"aerie/internal/schedule"
 )
 
 const (
@@ -46,6 +48,10 @@ type Server struct {
 	Client func(ctx context.Context, program string) (path string, err error)
 	// SchemaPage runs the task of that name.
 	SchemaPage func(context.Context) (SchemaPage, error)
+	Scheduler  *schedule.Scheduler
+	Sync       func(context.Context) (summary string, err error)
+	Daily      Daily
+	Examine    func(context.Context) doctor.Report
 	// Stopping ends when the service begins to stop, which ends the long polls.
 	Stopping context.Context
 	Log      *slog.Logger
@@ -70,6 +76,8 @@ func (s *Server) Handler() http.Handler {
 	s.serviceRoutes()
 	s.chatRoutes()
 	s.sqlRoutes()
+	s.statusRoutes()
+	s.scheduleRoutes()
 	return router
 }
 
@@ -128,7 +136,7 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 			who = change.Actor{ID: chat.Owner, Owner: true, Approver: s.LocalApprovals()}
 			s.warn(w)
 		case is(s.AgentToken):
-			who = change.Actor{ID: "agent"}
+			who = change.Actor{ID: change.Agent}
 		case r.URL.Path != "/healthz":
 			if r.Method == http.MethodPost {
 				strangers.Do(func() { s.refused(r.Context(), "unknown", "a request with a missing or wrong token was refused") })

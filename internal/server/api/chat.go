@@ -32,7 +32,8 @@ func (s *Server) chatRoutes() {
 	}) (chat.Page, error) {
 		ctx, cancel := context.WithTimeout(ctx, longestPoll)
 		defer cancel()
-		defer context.AfterFunc(s.Stopping, cancel)()
+		ctx, cancel = s.untilStopping(ctx)
+		defer cancel()
 		return s.Chat.Read(ctx, in.After)
 	}))
 	route(s, http.MethodPost, "/v1/chat/posts", "Type a line in the terminal", forOwner(s, func(ctx context.Context, in *struct{ Body Typed }) (chat.Page, error) {

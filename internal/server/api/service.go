@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"aerie/internal/change"
+	"aerie/internal/doctor"
 )
 
 // Events is a page of the record, newest first.
@@ -43,6 +44,9 @@ func (s *Server) serviceRoutes() {
 	route(s, http.MethodGet, "/v1/audit", "Verify the record", func(ctx context.Context, _ *struct{}) (*reply[change.Audit], error) {
 		return replyWith(s.Gate.Verify(ctx))
 	})
+	route(s, http.MethodGet, "/v1/doctor", "Say what is wrong", forOwner(s, func(ctx context.Context, _ *struct{}) (doctor.Report, error) {
+		return s.Examine(ctx), nil
+	}))
 	route(s, http.MethodPost, "/v1/schema-page", "Bring the schema's page up to date", forOwner(s, func(ctx context.Context, _ *struct{}) (SchemaPage, error) {
 		return s.SchemaPage(ctx)
 	}))

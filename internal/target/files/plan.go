@@ -168,7 +168,7 @@ func (t *Target) compute(ctx context.Context, p *payload, steps []step, plan *ch
 	}
 	first := p.Files[0].Path.Name
 	if p.Files = slices.DeleteFunc(p.Files, func(f file) bool { return f.Before == f.After }); len(p.Files) == 0 {
-		return change.Errorf(change.ErrInvalid, "the proposal changes nothing: %s is already as it asks", first).
+		return change.Errorf(change.ErrNoChange, "the proposal changes nothing: %s is already as it asks", first).
 			Hintf("read the file again; the change may have been made already")
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,28 +17,22 @@ import (
 	"aerie/internal/target/schema/store"
 )
 
-// Prepare rehearses again if the schema has moved, or if what the script does depends on
-// rows. The checkpoint is the indexes, by which a statement with no transaction is judged.
+// Prepare rehearses again, since the schema or the rows may have moved. The checkpoint is
+// the indexes, by which a statement with no transaction is judged.
 func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte, error) {
 	var p payload
 	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
 		return nil, err
 	}
-	now, err := t.fingerprint(ctx)
+	r, err := t.rehearse(ctx, p)
+	if _, failed := errors.AsType[*fault](err); failed {
+		return nil, &change.MovedError{Cause: "the database changed after its card was posted, and now " + err.Error()}
+	}
 	if err != nil {
 		return nil, err
 	}
-	if now != p.Schema || p.Wrote || len(p.Effects) > 0 {
-		r, err := t.rehearse(ctx, p)
-		if _, failed := errors.AsType[*fault](err); failed {
-			return nil, &change.MovedError{Cause: "the database changed after its card was posted, and now " + err.Error()}
-		}
-		if err != nil {
-			return nil, err
-		}
-		if _, more := beyond(p.Effects, r.Effects); more || r.Lines != p.Lines || r.StructureOnly != p.StructureOnly {
-			return nil, &change.MovedError{Cause: "the database changed after its card was posted, and so did the consequences", Rebased: p.request()}
-		}
+	if _, more := beyond(p.Effects, r.Effects); more || r.Lines != p.Lines || !slices.Equal(r.Objects, p.Objects) || r.StructureOnly != p.StructureOnly {
+		return nil, &change.MovedError{Cause: "the database changed after its card was posted, and so did the consequences", Rebased: p.request()}
 	}
 	indexes, err := t.indexes(ctx)
 	if err != nil {
@@ -113,7 +106,7 @@ func (t *Target) attempt(ctx context.Context, id int64, p payload) error {
 			return err
 		}
 	}
-	if err := t.save(ctx, id, p); err != nil {
+	if err := t.save(ctx, conn, id, p); err != nil {
 		return fmt.Errorf("the tables could not be saved first: %w", err)
 	}
 	m, err := measure(ctx, conn, s, limit, func(name string) bool { return !p.StructureOnly && slices.Contains(watched, name) })
@@ -123,37 +116,16 @@ func (t *Target) attempt(ctx context.Context, id int64, p payload) error {
 	if e, more := beyond(p.Effects, m.effects(s, false)); more {
 		return fmt.Errorf("it was rolled back, since it destroyed more than its card showed: %s", e)
 	}
+	for _, object := range m.objects() {
+		if !s.concurrent && !slices.Contains(p.Objects, object) {
+			return fmt.Errorf("it was rolled back, since it changed more than its card showed: %s", object)
+		}
+	}
 	if err := changesRole(ctx, conn); err != nil {
 		return err
 	}
 	_, err = conn.Exec(ctx, "COMMIT")
 	return err
-}
-
-func (t *Target) saved(id int64) string {
-	return filepath.Join(t.SaveDir, fmt.Sprintf("proposal-%d.sql", id))
-}
-
-// save dumps the tables that will lose data, whole.
-func (t *Target) save(ctx context.Context, id int64, p payload) error {
-	var args []string
-	for _, e := range p.Effects {
-		if e.destructive() {
-			args = append(args, "--table="+e.Table)
-		}
-	}
-	if args == nil {
-		return nil
-	}
-	// The file is made here, so that only the owner can read it. pg_dump syncs it.
-	if err := errors.Join(os.MkdirAll(t.SaveDir, 0o700), os.WriteFile(t.saved(id), nil, 0o600)); err != nil {
-		return err
-	}
-	cmd, explain, err := t.pgDump(ctx, t.live(session(id)), append(args, "--clean", "--if-exists", "--no-owner", "--strict-names", "--file="+t.saved(id))...)
-	if err != nil {
-		return err
-	}
-	return explain(cmd.Run())
 }
 
 // settle ends whatever is left of the attempt, and reports its fate. failure is the
@@ -164,15 +136,14 @@ func (t *Target) settle(ctx context.Context, proposal change.Proposal, p payload
 	case err != nil:
 		return change.Result{}, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
 	case !applied:
-		return change.Result{}, errors.Join(failure, os.RemoveAll(t.saved(proposal.ID)))
+		rows, structure := t.saved(proposal.ID)
+		return change.Result{}, errors.Join(failure, os.RemoveAll(rows), os.RemoveAll(structure))
 	}
 	var result change.Result
 	if p.Down != "" {
 		result.Undo = payload{SQL: p.Down, Down: p.SQL}.request()
 	}
-	if proposal.Destructive {
-		result.Note = fmt.Sprintf("The affected tables were saved first. To put them back as they were, run: aerie psql -1 -v ON_ERROR_STOP=1 -f '%s'", t.saved(proposal.ID))
-	}
+	result.Note = t.howToGetBack(proposal.ID, p)
 	if result.FollowUps, err = t.followUps(ctx, proposal, p); err != nil {
 		return change.Result{}, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
 	}

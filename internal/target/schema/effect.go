@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,8 +16,8 @@ type consequences struct {
 	Effects []effect `json:"effects"`
 	// StructureOnly says that the copy had no rows.
 	StructureOnly bool `json:"structure_only"`
-	// Wrote says that the script tried to write rows, even if it found none.
-	Wrote bool `json:"wrote"`
+	// Objects are those that come and go, in a form that the real run can be held to.
+	Objects []string `json:"objects"`
 }
 
 // effect is what a script does to one table's data.
@@ -44,9 +45,9 @@ func (e effect) destructive() bool {
 // effects compares the tables. Without rows, any write may be a loss.
 func (m measured) effects(s script, structureOnly bool) (effects []effect) {
 	written := m.written()
-	for _, was := range m.before {
+	for _, was := range m.before.tables {
 		e := effect{Table: was.Name}
-		now, exists := find(m.after, was.OID)
+		now, exists := find(m.after.tables, was.OID)
 		if !exists {
 			e.Dropped, e.Lost = true, was.rows
 			effects = append(effects, e)
@@ -68,7 +69,7 @@ func (m measured) effects(s script, structureOnly bool) (effects []effect) {
 			e.Unknown = rewritten || now.Updated > 0 || now.Deleted > 0
 		default:
 			e.count(was, now, altered)
-			e.Emptied = rewritten && s.truncates() && now.rows == now.Inserted
+			e.Emptied = rewritten && s.has("TRUNCATE ") && now.rows == now.Inserted
 		}
 		if e.destructive() || e.Compared || e.Added > 0 {
 			effects = append(effects, e)
@@ -100,7 +101,7 @@ func (m measured) written() map[int64]bool {
 	written := map[int64]bool{}
 	for more := true; more; {
 		more = false
-		for _, t := range m.after {
+		for _, t := range m.after.tables {
 			if !written[t.OID] && (t.Written || slices.ContainsFunc(t.Parents, func(oid int64) bool { return written[oid] })) {
 				written[t.OID], more = true, true
 			}
@@ -118,7 +119,7 @@ func beyond(shown, got []effect) (effect, bool) {
 		}
 		structure := (g.Dropped && !s.Dropped) || slices.ContainsFunc(g.Columns, func(c string) bool { return !slices.Contains(s.Columns, c) })
 		rows := g.Unknown || g.Lost > s.Lost || g.Overwritten > s.Overwritten || (g.Emptied && !s.Emptied)
-		if structure || (rows && !s.Unknown) {
+		if structure || (rows && !s.Unknown && !s.Dropped && !s.Emptied) {
 			return g, true
 		}
 	}
@@ -145,7 +146,11 @@ func (e effect) String() string {
 		say(true, "the column "+name+" is dropped, with its values")
 	}
 	rows(e.Lost, "lost")
-	rows(e.Overwritten, "changed, old values overwritten")
+	if len(e.Columns) > 0 { // what was left could not be compared
+		rows(e.Overwritten, "changed")
+	} else {
+		rows(e.Overwritten, "changed, old values overwritten")
+	}
 	rows(e.Kept, "changed, every old value kept")
 	rows(e.Added, "added")
 	say(e.Unknown, "rows may be changed or lost")
@@ -153,14 +158,47 @@ func (e effect) String() string {
 	return strings.TrimPrefix(e.Table, "public.") + ": " + strings.Join(said, "; ")
 }
 
+// objects lists what the script added to the schema and took from it.
+func (m measured) objects() (changed []string) {
+	net := map[string]int{}
+	for _, object := range m.before.objects {
+		net[object]--
+	}
+	for _, object := range m.after.objects {
+		net[object]++
+	}
+	for object, n := range net {
+		if n > 0 {
+			changed = append(changed, "it adds the "+object)
+		} else if n < 0 {
+			changed = append(changed, "it removes the "+object)
+		}
+	}
+	slices.Sort(changed)
+	return changed
+}
+
+// unseen warns of what neither the diff nor the rows would show.
+func (m measured) unseen(s script) (findings []change.Finding) {
+	for _, name := range slices.Sorted(maps.Keys(m.after.sequences)) {
+		if was := m.before.sequences[name]; m.after.sequences[name] < was {
+			findings = append(findings, change.Found(change.LevelWarning, "sql", "it sets the sequence %s back from %d, so new rows may collide with old ones", name, was))
+		}
+	}
+	if s.has("REVOKE ") || s.has("ALTER DEFAULT PRIVILEGES ") {
+		findings = append(findings, change.Found(change.LevelWarning, "sql", "it may take rights away, which the diff does not show; status.md needs the reading role's"))
+	}
+	return findings
+}
+
 // usedColumns warns where the script would get in the way of Aerie's own reads and writes.
 func (m measured) usedColumns(used map[string][]string) (findings []change.Finding) {
 	warn := func(format string, args ...any) {
 		findings = append(findings, change.Found(change.LevelWarning, "aerie-columns", format, args...))
 	}
-	for _, was := range m.before {
+	for _, was := range m.before.tables {
 		name := strings.TrimPrefix(was.Name, "public.")
-		now, _ := find(m.after, was.OID)
+		now, _ := find(m.after.tables, was.OID)
 		if used[name] == nil {
 			continue
 		}

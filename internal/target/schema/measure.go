@@ -36,6 +36,8 @@ type column struct {
 	// Shape is its type and whether it may be null. Version changes with any ALTER of it.
 	Shape   string `json:"shape"`
 	Version string `json:"version"`
+	// PlainType is its type if that is one of Postgres's own, and else text.
+	PlainType string `json:"plain_type"`
 	// Required says that an INSERT must give it.
 	Required bool `json:"required"`
 }
@@ -56,6 +58,7 @@ SELECT coalesce(json_agg(t ORDER BY name), '[]') FROM (
     SELECT c.oid::bigint, c.oid::regclass::text AS name, c.relfilenode::bigint AS file,
         (SELECT json_agg(json_build_object('number', attnum, 'name', quote_ident(attname), 'version', a.xmin::text,
                     'shape', format_type(atttypid, atttypmod) || attnotnull,
+                    'plain_type', CASE WHEN atttypid < 16384 THEN format_type(atttypid, atttypmod) ELSE 'text' END,
                     'required', attnotnull AND NOT atthasdef AND attidentity = '') ORDER BY attnum)
          FROM pg_attribute a WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,
         ARRAY(SELECT confrelid::bigint FROM pg_constraint WHERE conrelid = c.oid
@@ -67,16 +70,45 @@ SELECT coalesce(json_agg(t ORDER BY name), '[]') FROM (
     WHERE c.relkind IN ('r', 'p') AND c.relpersistence <> 't' AND nspname NOT IN ('pg_catalog', 'information_schema', 'aerie')
 ) t`
 
-// look lists the tables, and counts those for which columns returns some.
-func look(ctx context.Context, conn *pgx.Conn, columns func(table) ([]column, bool)) (tables []table, err error) {
-	if _, err := conn.Exec(ctx, takeOver); err != nil {
-		return nil, err
+// The objects of public by name, in words that a dump and a restore leave as they are.
+const listObjects = `
+WITH own AS (SELECT oid, relname, relkind, relforcerowsecurity FROM pg_class WHERE relnamespace = 'public'::regnamespace)
+SELECT ARRAY(
+    SELECT format('relation %I of kind %s', relname, relkind) FROM own
+    UNION ALL SELECT format('column %I.%I %s %s', relname, attname, format_type(atttypid, atttypmod), attnotnull)
+        FROM own JOIN pg_attribute ON attrelid = own.oid WHERE attnum > 0 AND NOT attisdropped AND relkind IN ('r', 'p', 'v', 'm')
+    UNION ALL SELECT format('constraint %I on %I', conname, relname) FROM own JOIN pg_constraint ON conrelid = own.oid
+    UNION ALL SELECT format('trigger %I on %I %s', tgname, relname, tgenabled) FROM own JOIN pg_trigger ON tgrelid = own.oid AND NOT tgisinternal
+    UNION ALL SELECT format('rule %I on %I', rulename, relname) FROM own JOIN pg_rewrite ON ev_class = own.oid
+    UNION ALL SELECT format('function %s %s', oid::regprocedure, hashtext(prosrc)) FROM pg_proc WHERE pronamespace = 'public'::regnamespace),
+  (SELECT coalesce(json_object_agg(relname, coalesce(pg_sequence_last_value(oid), 0)), '{}') FROM own
+   WHERE CASE WHEN relkind = 'S' THEN has_sequence_privilege(oid, 'SELECT') END),
+  EXISTS (SELECT FROM own WHERE relforcerowsecurity)`
+
+// snapshot is the database at one point of a transaction.
+type snapshot struct {
+	tables    []table
+	objects   []string
+	sequences map[string]int64
+}
+
+// look takes a snapshot, and counts the tables for which columns returns some.
+func look(ctx context.Context, conn *pgx.Conn, columns func(table) ([]column, bool)) (s snapshot, err error) {
+	var hidesRows bool
+	if _, err = conn.Exec(ctx, takeOver); err == nil {
+		err = conn.QueryRow(ctx, listTables).Scan(&s.tables)
 	}
-	if err := conn.QueryRow(ctx, listTables).Scan(&tables); err != nil {
-		return nil, fmt.Errorf("list the tables: %w", err)
+	if err == nil {
+		err = conn.QueryRow(ctx, listObjects).Scan(&s.objects, &s.sequences, &hidesRows)
 	}
-	for i := range tables {
-		t := &tables[i]
+	if err != nil {
+		return s, fmt.Errorf("look at the schema: %w", err)
+	}
+	if hidesRows {
+		return s, &fault{"FORCE ROW LEVEL SECURITY hides rows from the SQL role, so that no script could be rehearsed"}
+	}
+	for i := range s.tables {
+		t := &s.tables[i]
 		summed, counted := columns(*t)
 		if !counted {
 			continue
@@ -87,11 +119,11 @@ func look(ctx context.Context, conn *pgx.Conn, columns func(table) ([]column, bo
 		}
 		query := fmt.Sprintf("SELECT count(*), coalesce(sum(hashtextextended(ROW(%s)::text, 0)), 0)::text FROM ONLY %s", strings.Join(names, ", "), t.Name)
 		if err := conn.QueryRow(ctx, query).Scan(&t.rows, &t.sum); err != nil {
-			return nil, fmt.Errorf("count the rows of %s: %w", t.Name, err)
+			return s, fmt.Errorf("count the rows of %s: %w", t.Name, err)
 		}
 	}
 	_, err = conn.Exec(ctx, "RESET search_path")
-	return tables, err
+	return s, err
 }
 
 func find(tables []table, oid int64) (table, bool) {
@@ -104,7 +136,7 @@ func find(tables []table, oid int64) (table, bool) {
 
 // measured is a script's run, with the tables before and after it.
 type measured struct {
-	before, after []table
+	before, after snapshot
 	took          time.Duration
 }
 
@@ -137,7 +169,7 @@ func measure(ctx context.Context, conn *pgx.Conn, s script, limit time.Duration,
 		return m, err
 	}
 	m.after, err = look(ctx, conn, func(t table) (kept []column, _ bool) {
-		was, _ := find(m.before, t.OID)
+		was, _ := find(m.before.tables, t.OID)
 		for _, c := range was.Columns {
 			if now, ok := t.column(c.Number); ok {
 				kept = append(kept, now)

@@ -2,7 +2,6 @@ package schema
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -88,11 +87,6 @@ func (t *Target) scripts(ctx context.Context, p payload) (up, down script, err e
 	return up, down, nil
 }
 
-func (t *Target) fingerprint(ctx context.Context) (string, error) {
-	live, err := t.structure(ctx, t.live("aerie rehearsal"))
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(live))), err
-}
-
 var diffContext = regexp.MustCompile(`(?m)^[ @].*\n`)
 
 func (t *Target) rehearse(ctx context.Context, p payload) (r rehearsal, err error) {
@@ -108,9 +102,6 @@ func (t *Target) rehearse(ctx context.Context, p payload) (r rehearsal, err erro
 			err = cleaning
 		}
 	}()
-	if r.Schema, err = t.fingerprint(ctx); err != nil {
-		return r, err
-	}
 	s, err := t.build(ctx)
 	if err != nil {
 		return r, err
@@ -126,9 +117,9 @@ func (t *Target) rehearse(ctx context.Context, p payload) (r rehearsal, err erro
 	r.diff, r.took = diff.Unified("schema.sql", change.Holding(before), change.Holding(after)).Text, m.took
 	r.consequences = consequences{
 		Lines: diffContext.ReplaceAllString(r.diff, ""), Effects: m.effects(up, s.structureOnly),
-		StructureOnly: s.structureOnly, Wrote: len(m.written()) > 0,
+		StructureOnly: s.structureOnly, Objects: m.objects(),
 	}
-	r.findings = m.usedColumns(t.Used)
+	r.findings = slices.Concat(m.usedColumns(t.Used), m.unseen(up))
 	if p.Down == "" {
 		return r, nil
 	}
@@ -152,6 +143,11 @@ func (t *Target) staged(ctx context.Context, s stage) (string, error) {
 func (t *Target) perform(ctx context.Context, s stage, sc script) (m measured, structure string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, copyTimeout+t.Settings().Timeout)
 	defer cancel()
+	// The stage's role owns everything already, and may not hand it to the SQL role.
+	handsOver := regexp.MustCompile(`(?is)^ALTER\s[^;]*\sOWNER\s+TO\s+"?` + regexp.QuoteMeta(t.DB.SQL.Config().ConnConfig.User) + `"?$`)
+	sc.statements = slices.DeleteFunc(slices.Clone(sc.statements), func(st statement) bool {
+		return handsOver.MatchString(sc.source[st.start:st.end]) && !strings.Contains(sc.source[st.start:st.end], ",")
+	})
 	conn, err := pgx.ConnectConfig(ctx, s.login)
 	if err != nil {
 		return m, "", err
@@ -181,15 +177,15 @@ func (t *Target) perform(ctx context.Context, s stage, sc script) (m measured, s
 	return m, structure, err
 }
 
-// changesRole refuses a transaction that has written to a catalogue of the whole cluster.
+// changesRole refuses a transaction that has written to what no rehearsal can show.
 // Any role may change its own settings and password, and those would lock Aerie out.
 func changesRole(ctx context.Context, conn *pgx.Conn) error {
 	var changed bool
 	err := conn.QueryRow(ctx, `SELECT EXISTS (
-		SELECT FROM pg_catalog.unnest('{pg_catalog.pg_authid,pg_catalog.pg_db_role_setting,pg_catalog.pg_auth_members}'::pg_catalog.regclass[]) c
+		SELECT FROM pg_catalog.unnest('{pg_catalog.pg_authid,pg_catalog.pg_db_role_setting,pg_catalog.pg_auth_members,pg_catalog.pg_largeobject_metadata,pg_catalog.pg_largeobject}'::pg_catalog.regclass[]) c
 		WHERE pg_catalog.pg_stat_get_xact_tuples_inserted(c) + pg_catalog.pg_stat_get_xact_tuples_updated(c) + pg_catalog.pg_stat_get_xact_tuples_deleted(c) > 0)`).Scan(&changed)
 	if changed {
-		return &fault{"it changes a role, which holds for the whole server; a script may change only the schema public"}
+		return &fault{"it changes a role or a large object, and a script may change only the schema public"}
 	}
 	return err
 }

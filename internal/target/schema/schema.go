@@ -61,8 +61,6 @@ type Target struct {
 type payload struct {
 	SQL  string `json:"sql"`
 	Down string `json:"down"`
-	// Schema is the SHA-256 of the live schema that it was rehearsed on.
-	Schema string `json:"schema"`
 	consequences
 }
 

@@ -48,11 +48,14 @@ func planOf(t *testing.T, target *Target, script string) (_ change.Plan, said st
 	return plan, fmt.Sprint(plan.Findings, plan.Sections[1:], plan.Diff)
 }
 
-func apply(t *testing.T, target *Target, id int64, plan change.Plan) (err error) {
+func apply(t *testing.T, target *Target, id int64, plan change.Plan, meanwhile ...func()) (err error) {
 	t.Helper()
 	p := change.Proposal{ID: id, Payload: plan.Payload, Destructive: plan.Destructive}
 	if p.Checkpoint, err = target.Prepare(t.Context(), p); err != nil {
 		t.Fatal(err)
+	}
+	for _, do := range meanwhile {
+		do()
 	}
 	_, err = target.Apply(t.Context(), p)
 	return err
@@ -70,6 +73,9 @@ func TestSplitting(t *testing.T) {
 		atomic + "; " + rule + "; SELECT 3":                                 atomic + "|" + rule + "|SELECT 3",
 		"CREATE UNIQUE INDEX CONCURRENTLY ON t (a); -- alone":               "CREATE UNIQUE INDEX CONCURRENTLY ON t (a)",
 
+		"SET a.b = 1; BEGIN; SELECT 1; COMMIT; ANALYZE t": "SET a.b = 1|SELECT 1|ANALYZE t",
+
+		"CREATE TABLE z (a int":                         "at end of input",
 		"-- nothing":                                    "it has no statement",
 		"SELECT 1; COMMIT; SELECT 2":                    "line 1, column 11: COMMIT cannot stand here",
 		"BEGIN; SELECT 1":                               "line 1, column 1: BEGIN cannot stand here",
@@ -128,16 +134,20 @@ func TestARehearsalLeavesNoTrace(t *testing.T) {
 	}
 	before, role := trace(), target.DB.SQL.Config().ConnConfig.User
 	for script, says := range map[string]string{
-		"SELECT setval('notes_id_seq', 99); DELETE FROM notes":   "3 rows lost",
-		"DO $$BEGIN DELETE FROM notes; COMMIT; END$$":            "invalid transaction termination",
-		"ALTER ROLE CURRENT_USER SET work_mem = '1GB'":           "it changes a role",
-		"DO $$BEGIN ALTER ROLE CURRENT_USER PASSWORD 'x'; END$$": "it changes a role",
-		"RESET ROLE; ALTER ROLE " + role + " PASSWORD 'x'":       "42501",
-		"COPY notes TO PROGRAM 'true'":                           "pg_execute_server_program",
-		"SELECT * FROM aerie.proposals":                          "does not exist",
-		"VACUUM notes":                                           "cannot run inside a transaction block",
-		"INSERT INTO tags VALUES (9)":                            "violates foreign key constraint",
-		"SELECT pg_terminate_backend(pg_backend_pid())":          "terminating connection",
+		"SELECT setval('notes_id_seq', 99); DELETE FROM notes":              "3 rows lost",
+		"DO $$BEGIN DELETE FROM notes; COMMIT; END$$":                       "invalid transaction termination",
+		"ALTER ROLE CURRENT_USER SET work_mem = '1GB'":                      "it changes a role",
+		"DO $$BEGIN ALTER ROLE CURRENT_USER PASSWORD 'x'; END$$":            "it changes a role",
+		"RESET ROLE; ALTER ROLE " + role + " PASSWORD 'x'":                  "42501",
+		"COPY notes TO PROGRAM 'true'":                                      "pg_execute_server_program",
+		"SELECT * FROM aerie.proposals":                                     "does not exist",
+		"SELECT setval('notes_id_seq', 1); REVOKE ALL ON notes FROM PUBLIC": "sets the sequence notes_id_seq back from 3",
+		"ALTER TABLE empty FORCE ROW LEVEL SECURITY":                        "hides rows",
+		"DROP SCHEMA public CASCADE":                                        `schema "public" does not exist`,
+		"CREATE TABLE k (a int); ALTER TABLE k OWNER TO " + role:            "+CREATE TABLE public.k",
+		"VACUUM notes":                                  "cannot run inside a transaction block",
+		"INSERT INTO tags VALUES (9)":                   "violates foreign key constraint",
+		"SELECT pg_terminate_backend(pg_backend_pid())": "terminating connection",
 	} {
 		if _, said := planOf(t, target, script); !strings.Contains(said, says) || strings.Contains(said, "aerie_rehearsal") {
 			t.Errorf("%s gave %s, want %q", script, said, says)
@@ -166,7 +176,8 @@ func TestPastTheSizeLimitOnlyTheStructureIsCopied(t *testing.T) {
 	if err := apply(t, target, 1, plan); err != nil || pgtest.Query(t, url, "SELECT count(*) FROM public.tags") != "1" {
 		t.Error(err)
 	}
-	if saved, _ := os.ReadFile(target.saved(1)); !strings.Contains(string(saved), "1\ta\n") || !strings.Contains(string(saved), "COPY public.tags") {
+	rows, _ := target.saved(1)
+	if saved, _ := os.ReadFile(rows); !strings.Contains(string(saved), "1\ta\n") || !strings.Contains(string(saved), `COPY "tags_saved_1"`) {
 		t.Errorf("saved:\n%s", saved)
 	}
 }
@@ -175,8 +186,8 @@ func TestAnIndexBuiltConcurrently(t *testing.T) {
 	target, url := newTarget(t)
 	const valid = "SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass('public.one')"
 	plan, _ := planOf(t, target, "CREATE UNIQUE INDEX CONCURRENTLY one ON notes (body)")
-	pgtest.Exec(t, url, "INSERT INTO public.notes (body) VALUES ('a')")
-	if err := apply(t, target, 1, plan); err == nil || !strings.Contains(err.Error(), "duplicated") || pgtest.Query(t, url, valid) != "" {
+	repeat := func() { pgtest.Exec(t, url, "INSERT INTO public.notes (body) VALUES ('a')") }
+	if err := apply(t, target, 1, plan, repeat); err == nil || !strings.Contains(err.Error(), "duplicated") || pgtest.Query(t, url, valid) != "" {
 		t.Fatalf("got %v, want a failure that leaves no invalid index", err)
 	}
 	pgtest.Exec(t, url, "DELETE FROM public.notes WHERE id > 3")

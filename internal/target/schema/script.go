@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -94,6 +96,9 @@ func parses(ctx context.Context, conn *pgconn.PgConn, source string) error {
 			return nil
 		}
 		e.Message = strings.Replace(e.Message, "\n;SELECT;SELECT", "", 1)
+		if int(e.Position) > utf8.RuneCountInString(source) {
+			e.Message = "syntax error at end of input"
+		}
 	}
 	return err
 }
@@ -142,10 +147,18 @@ var (
 // admit takes off a wrapping BEGIN and COMMIT, and refuses what would end the transaction.
 // Postgres itself refuses the rest of what cannot run inside one.
 func (s *script) admit() error {
-	if n := len(s.statements); n >= 2 && begins.MatchString(s.statements[0].words) && commits.MatchString(s.statements[n-1].words) {
-		s.statements = s.statements[1 : n-1]
+	// People put settings before the wrapper and ANALYZE after it. Both run as well inside.
+	first, last := 0, len(s.statements)-1
+	for first < last && strings.HasPrefix(s.statements[first].words, "SET ") {
+		first++
+	}
+	for first < last && strings.HasPrefix(s.statements[last].words, "ANALYZE ") {
+		last--
+	}
+	if first < last && begins.MatchString(s.statements[first].words) && commits.MatchString(s.statements[last].words) {
+		s.statements = slices.Delete(slices.Delete(s.statements, last, last+1), first, first+1)
 	} else {
-		s.concurrent = n == 1 && concurrently.MatchString(s.statements[0].words)
+		s.concurrent = len(s.statements) == 1 && concurrently.MatchString(s.statements[0].words)
 	}
 	if len(s.statements) == 0 {
 		return &fault{"it has no statement"}
@@ -177,11 +190,7 @@ func (s script) run(ctx context.Context, conn *pgconn.PgConn) error {
 	return nil
 }
 
-func (s script) truncates() bool {
-	for _, st := range s.statements {
-		if strings.HasPrefix(st.words, "TRUNCATE ") {
-			return true
-		}
-	}
-	return false
+// has reports whether some statement begins with these words.
+func (s script) has(words string) bool {
+	return slices.ContainsFunc(s.statements, func(st statement) bool { return strings.HasPrefix(st.words, words) })
 }

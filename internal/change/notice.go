@@ -1,0 +1,31 @@
+package change
+
+// Topic is a kind of message, which SOUL.md's `routes` can send to a channel.
+type Topic string
+
+// The topics. Answers, outcomes and reminders have none: they stay in their thread.
+const (
+	Cards    Topic = "cards"
+	Briefs   Topic = "briefs"
+	Failures Topic = "failures"
+	Notices  Topic = "notices"
+)
+
+// Topics lists them.
+var Topics = []Topic{Cards, Briefs, Failures, Notices}
+
+// Notice is something that a wing has to say in chat, outside any proposal.
+type Notice struct {
+	// Key is the same each time that the same thing is to be said. It is said once.
+	Key string
+	// It goes to Channel, else to where its Topic is routed. The empty topic is Notices.
+	Topic   Topic
+	Channel string
+	// MayWait holds it until a focus window has ended.
+	MayWait bool
+	// Subject names its thread. Text is one line of plain words, not Markdown.
+	Subject, Text string
+	// Prose is Markdown that is not Aerie's own, such as a model's. It is shown as a quote.
+	Prose    string
+	Sections []Section
+}

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"aerie/internal/app"
+	"aerie/internal/change"
+	"aerie/internal/doctor"
+)
+
+func (p *program) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "doctor",
+		Short:   "Say what is wrong, and how to fix it",
+		Long:    "Say what is wrong, and how to fix it. It works when the service is down, and exits 1 on a fault.",
+		Example: "  aerie doctor",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			p.warned.Do(func() {}) // the report says the same
+			report, err := get[doctor.Report](cmd.Context(), p, "/v1/doctor", nil)
+			if errors.Is(err, change.ErrUnavailable) {
+				report, err = app.ExamineStopped(cmd.Context(), p.home, os.Environ(), err), nil
+			}
+			if err == nil {
+				err = p.print(report, func() { p.printf("%s", report) })
+			}
+			if err == nil && !report.OK {
+				return change.Errorf(change.ErrConflict, "the doctor found a fault").Hintf("each is listed with its fix")
+			}
+			return err
+		},
+	}
+}

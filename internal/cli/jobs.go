@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/schedule"
+	"aerie/internal/server/api"
+)
+
+func (p *program) cronListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "list",
+		Short:   "List the jobs, with their last and next runs",
+		Example: "  aerie cron list",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			listing, err := get[schedule.Listing](cmd.Context(), p, "/v1/cron", nil)
+			if err != nil {
+				return err
+			}
+			rows := [][]string{{"JOB", "SCHEDULE", "NEXT", "LAST"}}
+			for _, job := range listing.Jobs {
+				last := "never"
+				if r := job.Last; r != nil {
+					last = strings.TrimSuffix(r.Due.Format(minute)+" "+r.State+map[bool]string{true: ", late"}[r.Late]+": "+r.Cause, ": ")
+				}
+				rows = append(rows, []string{job.ID, job.Schedule, job.Next.Format(minute) + " " + job.Timezone, last})
+			}
+			if len(listing.Jobs) == 0 {
+				rows = [][]string{{"No job runs. Set schedule.file or schedule.tasks in aerie.yaml."}}
+			}
+			return p.print(listing, func() {
+				p.table(rows, nil)
+				for _, fault := range listing.Faults {
+					p.printf("Does not run: %s", fault)
+				}
+			})
+		},
+	}
+}
+
+func (p *program) cronRunCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "run ID",
+		Short:   "Run a job now, and print and post its brief",
+		Example: "  aerie cron run morning-brief",
+		Args:    cobra.ExactArgs(1),
+		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+			listing, _ := get[schedule.Listing](cmd.Context(), p, "/v1/cron", nil)
+			for _, job := range listing.Jobs {
+				ids = append(ids, text.Line(job.ID, 200))
+			}
+			return ids, cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			run, err := post[schedule.Run](cmd.Context(), p, "/v1/cron/runs", api.JobName{Job: args[0]})
+			if err == nil {
+				err = p.print(run, func() { p.printf("%s", strings.TrimSpace(cmp.Or(run.Output, run.Summary()))) })
+			}
+			if err == nil && run.Cause != "" {
+				return change.Errorf(change.ErrConflict, "%s", run.Summary()).Hintf("mend that and run it again; aerie doctor checks the rest")
+			}
+			return err
+		},
+	}
+}
+
+func (p *program) syncCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "sync",
+		Short:   "Bring Asana's tasks and ActivityWatch's time up to date",
+		Example: "  aerie sync",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			result, err := post[api.Synced](cmd.Context(), p, "/v1/sync", nil)
+			if err == nil {
+				err = p.print(result, func() { p.printf("%s", strings.TrimSpace(result.Summary)) })
+			}
+			if err == nil && result.Error != "" {
+				return change.Errorf(change.ErrUnavailable, "%s", result.Error).Hintf("the tables keep what they had; aerie doctor gives the fix")
+			}
+			return err
+		},
+	}
+}

@@ -1,0 +1,117 @@
+package doctor
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"time"
+
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/git"
+	"aerie/internal/platform/process"
+)
+
+// Machine has the checks that need neither the service nor the database.
+type Machine struct {
+	Home     config.Home
+	Settings *config.Settings
+	Runner   *process.Runner
+	Now      time.Time
+}
+
+// Probes lists them.
+func (m Machine) Probes() []Probe {
+	return []Probe{
+		{Name: "status.md", Run: m.status}, {Name: "heartbeat", Run: m.heartbeat},
+		{Name: "git", Run: m.git}, {Name: "roots", Run: m.roots, Costly: true},
+	}
+}
+
+func one(f Diagnosis) ([]Diagnosis, error) { return []Diagnosis{f}, nil }
+
+func (m Machine) age(path string) (time.Duration, bool) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0, false
+	}
+	return m.Now.Sub(info.ModTime()), true
+}
+
+func (m Machine) status(context.Context) ([]Diagnosis, error) {
+	const oldest = 40 * time.Minute
+	path := m.Settings.Status.Path
+	// It is expected if a task writes it, or if the owner has given it a place for others to read.
+	level, fix := Note, `run aerie status; to keep it fresh, add {task: status, schedule: "*/15 * * * *"} to schedule.tasks`
+	if path != m.Home.Path("status.md") {
+		level = Fault
+	}
+	for _, task := range m.Settings.Schedule.Tasks {
+		if task.Task == "status" {
+			level, fix = Fault, "run aerie status, and see in aerie cron list why the task status has not"
+		}
+	}
+	switch age, exists := m.age(path); {
+	case !exists && level == Fault && m.justStarted():
+		return one(Found(Note, "run aerie status, or wait for its task", "%s has not been written yet", path))
+	case !exists:
+		return one(Found(level, fix, "%s has not been written", path))
+	case age > oldest:
+		return one(Found(level, fix, "%s is older than 40 minutes: it was written %s", path, ago(age)))
+	default:
+		return one(Fine("written %s", ago(age)))
+	}
+}
+
+func (m Machine) justStarted() bool {
+	age, running := m.age(m.Home.Address())
+	return running && age < 40*time.Minute
+}
+
+func (m Machine) heartbeat(context.Context) ([]Diagnosis, error) {
+	const fix = "start aerie serve, or restart it if it is running; logs/aerie.log says what stopped the scheduler"
+	switch age, exists := m.age(m.Home.Heartbeat()); {
+	case !exists:
+		return one(Found(Fault, fix, "the scheduler has never run"))
+	case age > 5*time.Minute:
+		return one(Found(Fault, fix, "it is stale: the scheduler last ran %s", ago(age)))
+	default:
+		return one(Fine("the scheduler ran %s", ago(age)))
+	}
+}
+
+func (Machine) git(context.Context) ([]Diagnosis, error) {
+	path, err := exec.LookPath("git")
+	if err != nil {
+		return one(Found(Fault, "install git, and put its folder on the PATH of aerie serve", "it is not on PATH"))
+	}
+	return one(Fine("%s", path))
+}
+
+func (m Machine) roots(ctx context.Context) (findings []Diagnosis, _ error) {
+	for _, root := range m.Settings.Roots {
+		findings = append(findings, m.root(ctx, root))
+	}
+	return findings, nil
+}
+
+func (m Machine) root(ctx context.Context, root config.Root) Diagnosis {
+	dir, err := os.OpenRoot(root.Path)
+	if err != nil {
+		return Found(Fault, "make or mount that folder, or correct or remove the root in aerie.yaml", "%s cannot be opened: %v", root.Name, err)
+	}
+	_ = dir.Close()
+	repo := git.Find(m.Runner, root.Path)
+	if repo == nil {
+		return Fine("%s is no repository, so its changes are not committed", root.Name)
+	}
+	status, err := repo.Status(ctx, []string{".gitignore"}, nil)
+	switch {
+	case err != nil:
+		return Found(Fault, "see that git status works in "+repo.Top+" for Aerie's user", "%s: %v", root.Name, err)
+	case repo.Busy() != "":
+		return Found(Note, "finish or abort it", "%s is in the middle of %s, so nothing is committed there", root.Name, repo.Busy())
+	case status.Branch == "":
+		return Found(Note, "switch to a branch", "%s is on a detached HEAD, so nothing is committed there", root.Name)
+	}
+	return Fine("%s is in the repository %s", root.Name, repo.Top)
+}

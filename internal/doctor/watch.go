@@ -1,0 +1,63 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"aerie/internal/change"
+	"aerie/internal/doctor/store"
+)
+
+// Watch posts once when a check goes bad, and again only after it has been good.
+type Watch struct {
+	Pool   *pgxpool.Pool
+	Notify func(context.Context, change.Notice) error
+
+	mu sync.Mutex
+	// bad has the checks that were bad at the last look. A fault is posted when it is seen
+	// twice running, since much is stale for a moment after a laptop wakes.
+	bad      map[string]bool
+	thorough time.Time
+}
+
+// Look runs the probes that are due.
+func (w *Watch) Look(ctx context.Context, probes []Probe, now time.Time) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if now.Sub(w.thorough) < time.Hour {
+		probes = slices.DeleteFunc(probes, func(p Probe) bool { return p.Costly && !w.bad[p.Name] })
+	} else {
+		w.thorough = now
+	}
+	report, bad, q := Examine(ctx, probes), map[string]bool{}, store.New(w.Pool)
+	defer func() { w.bad = bad }()
+	for _, probe := range probes {
+		faults := slices.DeleteFunc(slices.Clone(report.Findings), func(f Diagnosis) bool { return f.Check != probe.Name || f.Level != Fault })
+		if len(faults) == 0 {
+			if err := q.Heal(ctx, probe.Name); err != nil {
+				return err
+			}
+			continue
+		}
+		i := slices.IndexFunc(faults, func(f Diagnosis) bool { return !f.Unposted })
+		if bad[probe.Name] = true; i < 0 || !w.bad[probe.Name] {
+			continue
+		}
+		since, err := q.Ail(ctx, store.AilParams{Name: probe.Name, Now: now})
+		if err == nil {
+			err = w.Notify(ctx, change.Notice{
+				Key: fmt.Sprint("doctor ", probe.Name, " ", since.UnixMicro()), Topic: change.Failures, Subject: "Aerie's health",
+				Text: "⚠️ The doctor found a fault.", Prose: Report{Findings: faults}.String(),
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

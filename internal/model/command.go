@@ -1,0 +1,71 @@
+// Package model gets answers from a language model.
+package model
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"aerie/internal/change/text"
+)
+
+const mostAnswer = 1 << 20
+
+// Command is the provider that runs a program, with the prompt on its standard input and
+// the answer on its standard output.
+type Command struct {
+	Argv []string
+	Env  []string
+}
+
+// bounded keeps the start of what is written to it, and fails past that.
+type bounded struct {
+	kept bytes.Buffer
+	// lenient drops the rest instead of failing.
+	lenient bool
+	over    bool
+}
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if b.over = b.over || b.kept.Len()+len(p) > mostAnswer; !b.over {
+		return b.kept.Write(p)
+	}
+	if b.lenient {
+		return len(p), nil
+	}
+	return 0, errors.ErrUnsupported
+}
+
+// Answer masks the prompt's credentials, and runs the program in an empty folder. When ctx
+// ends, so does all that the program started.
+func (c Command) Answer(ctx context.Context, prompt string) (string, error) {
+	dir, err := os.MkdirTemp("", "aerie-model-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	answer, complaint := &bounded{}, &bounded{lenient: true}
+	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, c.Env, strings.NewReader(text.Mask(prompt)), answer, complaint
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	err = cmd.Run()
+	said := strings.TrimSpace(strings.TrimPrefix(answer.kept.String(), "\uFEFF"))
+	switch {
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("%s was stopped: %w", c.Argv[0], context.Cause(ctx))
+	case answer.over:
+		return "", fmt.Errorf("%s answered with more than the limit of 1 MiB", c.Argv[0])
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+		return "", fmt.Errorf("%s failed: %w: %s", c.Argv[0], err, text.Line(complaint.kept.String()+" "+said, 500))
+	case said == "":
+		return "", fmt.Errorf("%s gave no answer", c.Argv[0])
+	}
+	return said, nil
+}

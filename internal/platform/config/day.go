@@ -1,0 +1,108 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aerie/internal/change/cronspec"
+)
+
+// Schedule is what Aerie runs: the `crons:` list of File, which is root:path, and its own tasks.
+type Schedule struct {
+	File  string `koanf:"file"`
+	Tasks []Task `koanf:"tasks"`
+}
+
+// Task is a built-in task on a schedule.
+type Task struct {
+	Task     string `koanf:"task"`
+	Schedule string `koanf:"schedule"`
+}
+
+// Tasks lists the built-in tasks.
+var Tasks = []string{"status", "sync", "schema-page"}
+
+// Status says where status.md goes, and which folder, as root:path, holds the owner's
+// signals. After loading, Path is absolute.
+type Status struct {
+	Path    string `koanf:"path"`
+	Signals string `koanf:"signals"`
+}
+
+// Asana is the account whose tasks are mirrored. After loading, URL is the API's base.
+type Asana struct {
+	Token     Secret `koanf:"token"`
+	Workspace string `koanf:"workspace"`
+	Projects  Names  `koanf:"projects"`
+	URL       string `koanf:"url"`
+}
+
+// ActivityWatch is the server that knows where the time went. Projects is root:path, or empty.
+type ActivityWatch struct {
+	URL      string `koanf:"url"`
+	Projects string `koanf:"projects"`
+}
+
+// Agent says which file, as root:path, is the agent's SOUL.md.
+type Agent struct {
+	Soul string `koanf:"soul"`
+}
+
+// Model is what writes the briefs.
+type Model struct {
+	Provider string  `koanf:"provider"`
+	Command  Command `koanf:"command"`
+}
+
+func (s *Settings) completeDay(home Home) (faults []fault) {
+	places := [][2]string{{"schedule.file", s.Schedule.File}, {"status.signals", s.Status.Signals}, {"agent.soul", s.Agent.Soul}}
+	var addresses [][2]string
+	if a := s.ActivityWatch; a != nil {
+		a.URL = strings.TrimSuffix(strings.TrimRight(cmp.Or(a.URL, "http://localhost:5600"), "/"), "/api/0")
+		places, addresses = append(places, [2]string{"activitywatch.projects", a.Projects}), append(addresses, [2]string{"activitywatch.url", a.URL})
+	}
+	if a := s.Asana; a != nil {
+		a.URL = strings.TrimRight(cmp.Or(a.URL, "https://app.asana.com/api/1.0"), "/")
+		faults, addresses = append(faults, required("asana", "token", string(a.Token))...), append(addresses, [2]string{"asana.url", a.URL})
+		if a.Workspace == "" && len(a.Projects) == 0 {
+			faults = append(faults, faultAt("asana", "needs a workspace, for the tasks that are yours there, or projects"))
+		}
+	}
+	for _, place := range places {
+		if root, rel, _ := strings.Cut(place[1], ":"); place[1] != "" && (!s.hasRoot(root, len(s.Roots)) || !filepath.IsLocal(rel)) {
+			faults = append(faults, faultAt(place[0], "must be root:relative/path, with the name of one of the roots"))
+		}
+	}
+	for _, address := range addresses {
+		if u, err := url.Parse(address[1]); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
+			faults = append(faults, faultAt(address[0], "must be an address that starts with http:// or https://"))
+		}
+	}
+	var err error
+	if s.Status.Path, err = Expand(cmp.Or(s.Status.Path, "status.md"), string(home)); err != nil {
+		faults = append(faults, faultAt("status.path", "cannot be used: %v", err))
+	}
+	if m := s.Model; m != nil && (m.Provider != "command" || len(m.Command) == 0) {
+		faults = append(faults, faultAt("model", "must be {provider: command, command: [program, arguments]}"))
+	}
+	return append(faults, s.checkTasks()...)
+}
+
+func (s *Settings) checkTasks() (faults []fault) {
+	for i, task := range s.Schedule.Tasks {
+		key := fmt.Sprintf("schedule.tasks[%d]", i)
+		if !slices.Contains(Tasks, task.Task) {
+			faults = append(faults, faultAt(key+".task", "is %q; it must be one of %s", task.Task, strings.Join(Tasks, ", ")))
+		} else if slices.ContainsFunc(s.Schedule.Tasks[:i], func(t Task) bool { return t.Task == task.Task }) {
+			faults = append(faults, faultAt(key+".task", "%q is listed twice", task.Task))
+		}
+		if _, err := cronspec.Parse(task.Schedule); err != nil {
+			faults = append(faults, faultAt(key+".schedule", "cannot be used: %v", err))
+		}
+	}
+	return faults
+}

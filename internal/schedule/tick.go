@@ -1,0 +1,133 @@
+package schedule
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+
+	"aerie/internal/schedule/store"
+)
+
+// Tick accounts for every due time up to now. The service calls it each second.
+func (s *Scheduler) Tick(ctx context.Context) error {
+	s.ticking.Lock()
+	defer s.ticking.Unlock()
+	jobs, faults, err := s.Jobs(ctx)
+	if err != nil {
+		return err
+	}
+	known, err := s.store().Jobs(ctx)
+	if err != nil {
+		return fmt.Errorf("read the jobs: %w", err)
+	}
+	now := s.Now()
+	errs := []error{s.reportFaults(ctx, faults, now)}
+	for _, job := range jobs {
+		timing := job.Schedule + " " + job.Zone.String()
+		if i := slices.IndexFunc(known, func(k store.AerieCronJob) bool { return k.ID == job.ID && k.Timing == timing }); i >= 0 {
+			errs = append(errs, s.account(ctx, job, known[i].AccountedUntil, now))
+		} else {
+			errs = append(errs, s.store().StartJob(ctx, store.StartJobParams{ID: job.ID, Timing: timing, Now: now}))
+		}
+	}
+	// While some entry cannot be read, it may be the missing one, which keeps its place.
+	for _, k := range known {
+		if len(faults) == 0 && !slices.ContainsFunc(jobs, func(j Job) bool { return j.ID == k.ID }) {
+			errs = append(errs, s.store().ForgetJob(ctx, k.ID))
+		}
+	}
+	if err = errors.Join(errs...); err == nil && now.Sub(s.beat).Abs() >= time.Minute {
+		s.beat = now
+		s.pulse("alive, with %d jobs", len(jobs))
+	}
+	return err
+}
+
+// reportFaults tells of the entries that do not run, once a day at most for the same ones.
+func (s *Scheduler) reportFaults(ctx context.Context, faults []string, now time.Time) error {
+	all := strings.Join(faults, "; ")
+	if all != "" && all != s.reported {
+		s.Log.ErrorContext(ctx, "some jobs do not run", "faults", all)
+		s.pulse("some jobs do not run: %s", all)
+		key := fmt.Sprintf("cron faults %s %x", now.Format(time.DateOnly), sha256.Sum256([]byte(all)))
+		if err := s.alert(ctx, key, "⚠️ Some scheduled jobs do not run, though the rest do: %s", all); err != nil {
+			return err
+		}
+	}
+	s.reported = all
+	return nil
+}
+
+// account queues the latest due time after from, if it may still run, and skips the rest.
+func (s *Scheduler) account(ctx context.Context, job Job, from, now time.Time) error {
+	var dues []time.Time
+	for due := job.next(from); !due.IsZero() && !due.After(now); due = job.next(due) {
+		dues = append(dues, due)
+	}
+	if len(dues) == 0 {
+		return nil
+	}
+	latest := dues[len(dues)-1]
+	open, err := s.store().OpenRuns(ctx, job.ID)
+	if err != nil {
+		return err
+	}
+	skipped, cause := dues[:len(dues)-1], "Aerie was not running then"
+	switch {
+	case tooLate(job, latest, now):
+		skipped = dues
+	case slices.ContainsFunc(open, func(r store.AerieCronRun) bool { return r.State == running && now.Sub(*r.StartedAt) < job.Timeout }):
+		skipped, cause = dues, "its last run was still going"
+	}
+	// The report comes first. After a crash it is made again, under the same key.
+	if err := s.reportMissed(ctx, job, skipped, cause); err != nil {
+		return err
+	}
+	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		q := store.New(tx)
+		err := q.SkipRuns(ctx, store.SkipRunsParams{Job: job.ID, Dues: skipped, Cause: cause, Now: now})
+		if err == nil && len(skipped) < len(dues) {
+			_, err = s.enqueue(ctx, tx, store.QueueRunParams{Job: job.ID, Due: latest, Now: now})
+		}
+		if err != nil && !errors.Is(err, pgx.ErrNoRows) { // it has a row already if the clock was set back
+			return fmt.Errorf("queue the job %s: %w", job.ID, err)
+		}
+		return q.Account(ctx, store.AccountParams{ID: job.ID, Until: latest})
+	})
+}
+
+// A run that starts within this of its time is on time.
+const punctual = 2 * time.Minute
+
+func tooLate(job Job, due, now time.Time) bool { return now.Sub(due) > max(job.CatchUp, punctual) }
+
+func (s *Scheduler) enqueue(ctx context.Context, tx pgx.Tx, run store.QueueRunParams) (int64, error) {
+	id, err := store.New(tx).QueueRun(ctx, run)
+	if err == nil {
+		_, err = s.Queue.InsertTx(ctx, tx, runArgs{Run: id}, &river.InsertOpts{Queue: queue})
+	}
+	return id, err
+}
+
+// reportMissed tells of briefs that will never come. A task's next run makes up for its last.
+func (s *Scheduler) reportMissed(ctx context.Context, job Job, dues []time.Time, cause string) error {
+	if len(dues) == 0 {
+		return nil
+	}
+	first, last := dues[0].In(job.Zone), dues[len(dues)-1].In(job.Zone)
+	when := "for " + first.Format(clockTime)
+	if len(dues) > 1 {
+		when = fmt.Sprintf("%d times, from %s to %s", len(dues), first.Format(clockTime), last.Format(clockTime))
+	}
+	if s.pulse("%s skipped %s: %s", job.ID, when, cause); job.Task != nil {
+		return nil
+	}
+	return s.alert(ctx, fmt.Sprint("missed ", job.ID, " ", first.Unix()), "%s was missed %s: %s. To get it now, say: run %[1]s", job.ID, when, cause)
+}
