@@ -292,3 +292,15 @@ func TestTheDoctor(t *testing.T) {
 	r.must(os.Chtimes(r.home.Heartbeat(), time.Time{}, time.Now().Add(-time.Hour)))
 	r.fails([]string{"doctor"}, "❌ service", "Fix: start it: aerie serve", "❌ heartbeat: it is stale", "✅ database", "❌ status.md")
 }
+
+func TestQueriesGoByTheOwnersDate(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("home/aerie.yaml", strings.Replace(w.read("home/aerie.yaml"), "timezone: UTC", "timezone: Pacific/Kiritimati", 1))
+	w.start()
+	for _, command := range [][]string{{"sql"}, {"psql", "-Atc"}} {
+		out, err := w.cli("", append(command, "SELECT to_char(now(), 'OF')")...)
+		w.must(err)
+		contains(t, out, "+14")
+	}
+}

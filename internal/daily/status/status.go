@@ -96,7 +96,7 @@ func (p Page) Try(ctx context.Context, signal Signal) change.Report {
 func (p Page) open(ctx context.Context) (*postgres.DB, error) {
 	config := p.Reader.Config()
 	session := config.ConnConfig.RuntimeParams
-	session["timezone"] = zoneName(p.Now)
+	session["timezone"] = postgres.ZoneName(p.Now)
 	session["aerie.now"] = p.Now.Format(time.RFC3339Nano)
 	session["aerie.sources"] = strings.Join(p.Sources, ",")
 	session["jit"] = "off" // compiling takes longer than any of these queries
@@ -105,14 +105,6 @@ func (p Page) open(ctx context.Context) (*postgres.DB, error) {
 		return nil, fmt.Errorf("log in as the reading role: %w", err)
 	}
 	return &postgres.DB{Reader: pool}, nil
-}
-
-// zoneName falls back on the offset for a zone with no name. POSIX counts it westwards.
-func zoneName(now time.Time) string {
-	if name := now.Location().String(); name != "Local" {
-		return name
-	}
-	return "LOCAL" + strings.NewReplacer("+", "-", "-", "+").Replace(now.Format("-07:00"))
 }
 
 // section returns a title even with an error.

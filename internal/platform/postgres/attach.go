@@ -2,14 +2,11 @@ package postgres
 
 import (
 	"context"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change"
 	"aerie/internal/platform/process"
@@ -25,26 +22,17 @@ func RunningURL(dir string) string {
 	if err != nil || len(lines) <= socketLine || lines[socketLine] == "" || !process.Held(filepath.Join(dir, "running.lock")) {
 		return ""
 	}
-	return (&url.URL{
-		Scheme: "postgres", User: url.UserPassword(serviceRole, string(password)), Path: "/" + DatabaseName,
-		RawQuery: url.Values{"host": {lines[socketLine]}, "port": {"5432"}, "sslmode": {"disable"}}.Encode(),
-	}).String()
+	return privateURL(lines[socketLine], string(password))
 }
 
 // Attach makes one connection as the service's role. Unlike Open, it neither claims
 // the database nor changes it.
 func Attach(ctx context.Context, address string) (*pgx.Conn, error) {
-	pool, err := pgxpool.ParseConfig(address)
-	if err != nil { // its text may quote the password
-		return nil, change.Errorf(change.ErrInvalid, "database.url is not a Postgres address").
-			Hintf("write it as postgres://user:password@host:5432/personal_os, with special characters %%-encoded")
+	config, err := parse(address)
+	if err != nil {
+		return nil, err
 	}
-	c := pool.ConnConfig
-	// Nothing that the SQL role puts in public may stand in for a built-in function.
-	c.RuntimeParams["search_path"] = Schema
-	if c.ConnectTimeout == 0 {
-		c.ConnectTimeout = 5 * time.Second
-	}
+	c := config.ConnConfig
 	conn, err := pgx.ConnectConfig(ctx, c)
 	if err != nil {
 		hint := "start that server, or name another in AERIE_DATABASE__URL"

@@ -82,14 +82,18 @@ func StartPrivate(ctx context.Context, dir, logFile string, binaries Binaries, l
 	if err != nil {
 		return nil, p.failed("has lost its password file", err)
 	}
-	p.URL = (&url.URL{
-		Scheme: "postgres", User: url.UserPassword(serviceRole, string(password)), Path: "/" + DatabaseName,
-		RawQuery: url.Values{"host": {p.socket}, "port": {"5432"}, "sslmode": {"disable"}}.Encode(),
-	}).String()
+	p.URL = privateURL(p.socket, string(password))
 	if err := p.serve(ctx); err != nil {
 		return nil, p.failed("did not start", err)
 	}
 	return p, nil
+}
+
+func privateURL(socket, password string) string {
+	return (&url.URL{
+		Scheme: "postgres", User: url.UserPassword(serviceRole, password), Path: "/" + DatabaseName,
+		RawQuery: url.Values{"host": {socket}, "port": {"5432"}, "sslmode": {"disable"}}.Encode(),
+	}).String()
 }
 
 func (p *Private) failed(what string, err error) error {

@@ -19,10 +19,21 @@ import (
 
 const queryCanceled = "57014"
 
-// Limits bounds a query. Each must be above zero.
+// Limits bounds a query. Each number must be above zero.
 type Limits struct {
 	Time        time.Duration
 	Rows, Bytes int
+	// Zone, if set, is the ZoneName that current_date goes by.
+	Zone string
+}
+
+// ZoneName names a time's zone to Postgres. It falls back on the offset for a zone with no
+// name, which POSIX counts westwards.
+func ZoneName(now time.Time) string {
+	if name := now.Location().String(); name != "Local" {
+		return name
+	}
+	return "LOCAL" + strings.NewReplacer("+", "-", "-", "+").Replace(now.Format("-07:00"))
 }
 
 // Result is a query's answer. Its JSON form is public.
@@ -89,6 +100,9 @@ func (db *DB) Query(ctx context.Context, query string, limits Limits) (Result, e
 func read(ctx context.Context, conn *pgconn.PgConn, query string, limits Limits) (Result, error) {
 	// After the transaction's first query, it cannot be made read-write.
 	begin := fmt.Sprintf("BEGIN READ ONLY; SET LOCAL client_encoding = 'UTF8'; SET LOCAL statement_timeout = %d; SELECT", max(limits.Time.Milliseconds(), 1))
+	if limits.Zone != "" {
+		begin += "; SET LOCAL timezone = " + Quote(limits.Zone)
+	}
 	if err := conn.Exec(ctx, begin).Close(); err != nil {
 		return Result{}, err
 	}

@@ -52,6 +52,8 @@ type Server struct {
 	Sync       func(context.Context) (summary string, err error)
 	Daily      Daily
 	Examine    func(context.Context) doctor.Report
+	// Now gives the owner's local time.
+	Now func() time.Time
 	// Stopping ends when the service begins to stop, which ends the long polls.
 	Stopping context.Context
 	Log      *slog.Logger

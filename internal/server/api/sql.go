@@ -35,15 +35,14 @@ func (s *Server) sqlRoutes() {
 	route(s, http.MethodPost, "/v1/psql", "Get the SQL role's login", forOwner(s, func(ctx context.Context, _ *struct{}) (Psql, error) {
 		program, err := s.Client(ctx, "psql")
 		env := slices.DeleteFunc(postgres.ClientEnv(s.DB.SQL.Config().ConnConfig), func(entry string) bool { return !strings.HasPrefix(entry, "PG") })
-		return Psql{Program: program, Env: env}, err
+		return Psql{Program: program, Env: append(env, "PGTZ="+postgres.ZoneName(s.Now()))}, err
 	}))
 }
 
 func (s *Server) query(ctx context.Context, in *struct{ Body Query }) (*reply[postgres.Result], error) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := s.untilStopping(ctx)
 	defer cancel()
-	defer context.AfterFunc(s.Stopping, cancel)()
-	result, err := s.DB.Query(ctx, in.Body.Query, postgres.Limits{Time: QueryTime, Rows: QueryRows, Bytes: QueryBytes})
+	result, err := s.DB.Query(ctx, in.Body.Query, postgres.Limits{Time: QueryTime, Rows: QueryRows, Bytes: QueryBytes, Zone: postgres.ZoneName(s.Now())})
 	if !actor(ctx).Owner {
 		maskRows(result)
 	}
