@@ -50,3 +50,10 @@ sql:
       go:
         <<: *options
         out: ../internal/doctor/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/agent.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/agent/store

@@ -56,6 +56,7 @@ type Service struct {
 
 	health  doctor.Watch
 	sources sourceState
+	memory  memoryState
 	clients sync.Map
 	list    atomic.Pointer[parsedList]
 
@@ -74,6 +75,9 @@ func Start(ctx context.Context, o Options) (_ *Service, err error) {
 			s.Stop()
 		}
 	}()
+	if err := s.openMemory(); err != nil {
+		return nil, err
+	}
 	if s.started, err = config.Load(o.Home, o.Environ); err != nil {
 		return nil, err
 	}
@@ -231,6 +235,9 @@ func (s *Service) startWork(ctx context.Context) error {
 		if err := s.proposeMissingColumns(sweeping); err != nil && sweeping.Err() == nil {
 			s.Log.WarnContext(sweeping, "the columns that Aerie needs could not be proposed", "err", err, "hint", change.Hint(err))
 		}
+	})
+	done.Go(func() {
+		s.repeat(sweeping, "memory's upkeep", s.TendMemory, func() time.Duration { return time.Minute })
 	})
 	s.onStop(func() { stop(); done.Wait() })
 	return nil

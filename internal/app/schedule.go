@@ -58,7 +58,7 @@ func (s *Service) Status(ctx context.Context) (string, error) {
 
 func (s *Service) task(name string) func(context.Context) (string, error) {
 	return map[string]func(context.Context) (string, error){
-		"sync": s.Sync,
+		"sync": s.Sync, "curiosity": s.curiosity, "review": s.review, "wiki-ingest": s.wikiIngest,
 		"status": func(ctx context.Context) (string, error) {
 			_, err := s.Status(ctx)
 			return "Wrote " + s.settings.Load().Status.Path, err

@@ -33,7 +33,7 @@ func (s *Service) manners(ctx context.Context) chat.Manners {
 func (s *Service) narrow(from change.Origin, path change.Path) bool {
 	roots := s.Gate.Roots()
 	i := slices.IndexFunc(roots, func(r change.Root) bool { return r.Name == vaultRoot })
-	if i < 0 || from.Actor.ID != change.Agent {
+	if i < 0 || (from.Actor.ID != change.Agent && from.Actor.ID != change.Eagle) {
 		return false
 	}
 	rel, inVault := change.Within(roots[i].Dir, path.File)

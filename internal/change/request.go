@@ -98,8 +98,11 @@ type Version struct {
 // Holding returns the version of a file that holds text.
 func Holding(text string) Version { return Version{Exists: true, Text: text} }
 
-// Agent is the actor behind the agent's token.
-const Agent = "agent"
+// Agent is the actor behind the agent's token, and Eagle is Aerie's own assistant.
+const (
+	Agent = "agent"
+	Eagle = "eagle"
+)
 
 // Actor is whoever proposes or decides.
 type Actor struct {
@@ -123,6 +126,8 @@ type Origin struct {
 	Actor Actor `json:"actor"`
 	// Task is set when a built-in task asks. No outside caller can set it.
 	Task string `json:"task,omitempty"`
+	// For is the approver who asked Eagle for it. That is no yes.
+	For string `json:"for,omitempty"`
 	// Chat, Thread and Message place a request that was made in chat.
 	Chat    string `json:"chat,omitempty"`
 	Thread  string `json:"thread,omitempty"`

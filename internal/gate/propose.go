@@ -233,7 +233,7 @@ func (t *transaction) insert(ctx context.Context, d *draft, state change.State, 
 		Kind: string(d.Kind), State: string(state), Tier: string(d.class.tier), Title: d.Title, Reason: d.Reason,
 		Origin: origin, Card: shown, Diff: d.plan.Diff, Digest: d.digest, LockKey: d.plan.Lock,
 		Destructive: d.plan.Destructive, Auto: d.class.auto && state == change.Pending,
-		NeedsNumber: d.Replaces != 0 && (d.moved != "" || !d.Origin.Actor.Approver),
+		NeedsNumber: d.Replaces != 0 && (d.moved != "" || (!d.Origin.Actor.Approver && d.Origin.For == "")),
 		Replaces:    d.Replaces, Undoes: d.undoes, Retries: d.retries, Follows: d.follows, Outcome: outcome,
 		CreatedAt: t.now, ExpiresAt: t.now.Add(t.gate.settings.Load().ExpireAfter),
 	})

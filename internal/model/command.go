@@ -1,4 +1,3 @@
-// Package model gets answers from a language model.
 package model
 
 import (

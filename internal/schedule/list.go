@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -120,4 +121,16 @@ func (r Run) Summary() string {
 		return r.Job + " posted only the status page: " + r.Cause
 	}
 	return r.Job + " " + how + ": " + r.Cause
+}
+
+// LastGood returns when the job's last run that had no fault began, or the zero time.
+func (s *Scheduler) LastGood(ctx context.Context, job string) (time.Time, error) {
+	began, err := s.store().LastGood(ctx, job)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return time.Time{}, nil
+	}
+	if err != nil {
+		return time.Time{}, err
+	}
+	return *began, nil
 }

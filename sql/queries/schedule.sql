@@ -39,3 +39,6 @@ WHERE id = @id AND state = @was;
 
 -- name: Runs :many
 SELECT * FROM aerie.cron_runs WHERE job = @job ORDER BY id DESC LIMIT @most;
+
+-- name: LastGood :one
+SELECT started_at FROM aerie.cron_runs WHERE job = @job AND state IN ('done', 'delivered') AND cause = '' ORDER BY id DESC LIMIT 1;

@@ -24,7 +24,7 @@ type Task struct {
 }
 
 // Tasks lists the built-in tasks.
-var Tasks = []string{"status", "sync", "schema-page"}
+var Tasks = []string{"status", "sync", "schema-page", "curiosity", "review", "wiki-ingest"}
 
 // Status says where status.md goes, and which folder, as root:path, holds the owner's
 // signals. After loading, Path is absolute.
@@ -47,19 +47,8 @@ type ActivityWatch struct {
 	Projects string `koanf:"projects"`
 }
 
-// Agent says which file, as root:path, is the agent's SOUL.md.
-type Agent struct {
-	Soul string `koanf:"soul"`
-}
-
-// Model is what writes the briefs.
-type Model struct {
-	Provider string  `koanf:"provider"`
-	Command  Command `koanf:"command"`
-}
-
 func (s *Settings) completeDay(home Home) (faults []fault) {
-	places := [][2]string{{"schedule.file", s.Schedule.File}, {"status.signals", s.Status.Signals}, {"agent.soul", s.Agent.Soul}}
+	places := [][2]string{{"schedule.file", s.Schedule.File}, {"status.signals", s.Status.Signals}, {"agent.soul", s.Agent.Soul}, {"agent.prompts", s.Agent.Prompts}}
 	var addresses [][2]string
 	if a := s.ActivityWatch; a != nil {
 		a.URL = strings.TrimSuffix(strings.TrimRight(cmp.Or(a.URL, "http://localhost:5600"), "/"), "/api/0")
@@ -85,9 +74,6 @@ func (s *Settings) completeDay(home Home) (faults []fault) {
 	var err error
 	if s.Status.Path, err = Expand(cmp.Or(s.Status.Path, "status.md"), string(home)); err != nil {
 		faults = append(faults, faultAt("status.path", "cannot be used: %v", err))
-	}
-	if m := s.Model; m != nil && (m.Provider != "command" || len(m.Command) == 0) {
-		faults = append(faults, faultAt("model", "must be {provider: command, command: [program, arguments]}"))
 	}
 	return append(faults, s.checkTasks()...)
 }

@@ -24,6 +24,7 @@ type Settings struct {
 	ActivityWatch  *ActivityWatch `koanf:"activitywatch"`
 	Agent          Agent          `koanf:"agent"`
 	Model          *Model         `koanf:"model"`
+	Memory         Memory         `koanf:"memory"`
 
 	// Location is Timezone, loaded.
 	Location *time.Location `koanf:"-"`
@@ -130,5 +131,11 @@ func (s *Settings) Secrets() []Secret {
 	if s.Asana != nil {
 		secrets = append(secrets, s.Asana.Token)
 	}
-	return secrets
+	if s.Model != nil {
+		secrets = append(secrets, s.Model.Key)
+	}
+	for _, server := range s.Agent.MCPServers {
+		secrets = append(secrets, server.Token)
+	}
+	return append(secrets, s.Memory.secrets()...)
 }

@@ -107,6 +107,17 @@ func (q *Queries) Jobs(ctx context.Context) ([]AerieCronJob, error) {
 	return items, nil
 }
 
+const lastGood = `-- name: LastGood :one
+SELECT started_at FROM aerie.cron_runs WHERE job = $1 AND state IN ('done', 'delivered') AND cause = '' ORDER BY id DESC LIMIT 1
+`
+
+func (q *Queries) LastGood(ctx context.Context, job string) (*time.Time, error) {
+	row := q.db.QueryRow(ctx, lastGood, job)
+	var started_at *time.Time
+	err := row.Scan(&started_at)
+	return started_at, err
+}
+
 const openRuns = `-- name: OpenRuns :many
 SELECT id, job, due, manual, state, late, cause, output, queued_at, started_at, finished_at FROM aerie.cron_runs WHERE job = $1 AND state IN ('queued', 'running') AND NOT manual
 `

@@ -52,6 +52,7 @@ type Server struct {
 	Sync       func(context.Context) (summary string, err error)
 	Daily      Daily
 	Examine    func(context.Context) doctor.Report
+	Memory     Memory
 	// Now gives the owner's local time.
 	Now func() time.Time
 	// Stopping ends when the service begins to stop, which ends the long polls.
@@ -80,6 +81,7 @@ func (s *Server) Handler() http.Handler {
 	s.sqlRoutes()
 	s.statusRoutes()
 	s.scheduleRoutes()
+	s.memoryRoutes()
 	return router
 }
 

@@ -1,0 +1,90 @@
+// Package model gets answers from a language model, and runs the tools that it calls.
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// Role is who speaks.
+type Role string
+
+// A tool's results are the user's to give.
+const (
+	User      Role = "user"
+	Assistant Role = "assistant"
+)
+
+// Message is one step of a conversation, in a form that any provider can take. It is stored.
+type Message struct {
+	Role    Role     `json:"role"`
+	Text    string   `json:"text,omitempty"`
+	Calls   []Call   `json:"calls,omitempty"`
+	Results []Result `json:"results,omitempty"`
+}
+
+// Call is the model's wish to run a tool. Its arguments are as it wrote them, JSON or not.
+type Call struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+}
+
+// Result answers a call.
+type Result struct {
+	CallID  string `json:"call_id"`
+	Text    string `json:"text"`
+	IsError bool   `json:"is_error,omitempty"`
+}
+
+// Tool is something that a model can do. Its error goes back to the model, with its hint.
+type Tool struct {
+	Name, Description string
+	// Schema is the JSON Schema of its arguments.
+	Schema   json.RawMessage
+	ReadOnly bool
+	Run      func(ctx context.Context, arguments json.RawMessage) (string, error)
+}
+
+// Request is a conversation so far, which ends with the user.
+type Request struct {
+	System   string
+	Messages []Message
+	Tools    []Tool
+}
+
+// Usage counts tokens.
+type Usage struct {
+	Input, Output int64
+}
+
+// Response is the model's next message.
+type Response struct {
+	Message Message
+	Usage   Usage
+	// CutOff says that it ran out of room.
+	CutOff bool
+}
+
+// Provider asks one model once.
+type Provider interface {
+	Complete(context.Context, Request) (Response, error)
+}
+
+// Limits bound one run of the loop. Tokens counts input and output over all its steps, and
+// Window is the most tokens that one request may hold.
+type Limits struct {
+	Steps          int
+	Tokens, Window int64
+	Time           time.Duration
+}
+
+// Outcome is what a run added to the conversation, also beside an error. Every call in
+// Messages has its result.
+type Outcome struct {
+	// Text is the final answer.
+	Text     string
+	Messages []Message
+	Usage    Usage
+}

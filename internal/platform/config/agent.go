@@ -1,0 +1,70 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Agent says where Eagle's files are, as root:path, and which other servers give it tools.
+// AGENTS.md and USER.md stand beside Soul.
+type Agent struct {
+	Soul       string      `koanf:"soul"`
+	Prompts    string      `koanf:"prompts"`
+	MCPServers []MCPServer `koanf:"mcp_servers"`
+}
+
+// MCPServer is one of the owner's own, reached by Command or by URL. Only Tools are used.
+type MCPServer struct {
+	Name    string  `koanf:"name"`
+	Command Command `koanf:"command"`
+	URL     string  `koanf:"url"`
+	Token   Secret  `koanf:"token"`
+	Tools   Names   `koanf:"tools"`
+}
+
+// Model is what answers and writes the briefs. After loading, each limit is set.
+type Model struct {
+	Provider string  `koanf:"provider"`
+	Name     string  `koanf:"name"`
+	Key      Secret  `koanf:"key"`
+	URL      string  `koanf:"url"`
+	Command  Command `koanf:"command"`
+
+	MaxSteps    int64         `koanf:"max_steps"`
+	MaxTokens   int64         `koanf:"max_tokens"`
+	DailyTokens int64         `koanf:"daily_tokens"`
+	Window      int64         `koanf:"window"`
+	Timeout     time.Duration `koanf:"timeout"`
+}
+
+func (s *Settings) completeAgent() (faults []fault) {
+	for i, server := range s.Agent.MCPServers {
+		key := fmt.Sprintf("agent.mcp_servers[%d]", i)
+		repeated := slices.ContainsFunc(s.Agent.MCPServers[:i], func(m MCPServer) bool { return m.Name == server.Name })
+		if !rootName.MatchString(server.Name) || repeated || (len(server.Command) == 0) == (server.URL == "") || len(server.Tools) == 0 {
+			faults = append(faults, faultAt(key, "needs a name of its own, either command or url, and the tools to use"))
+		}
+	}
+	m := s.Model
+	if m == nil {
+		return faults
+	}
+	m.MaxSteps, m.MaxTokens, m.DailyTokens = cmp.Or(m.MaxSteps, 20), cmp.Or(m.MaxTokens, 400_000), cmp.Or(m.DailyTokens, 2_000_000)
+	m.Window, m.Timeout = cmp.Or(m.Window, 100_000), cmp.Or(m.Timeout, 10*time.Minute)
+	if min(m.MaxSteps, m.MaxTokens, m.DailyTokens, m.Window) < 0 {
+		faults = append(faults, faultAt("model", "has a limit below zero"))
+	}
+	switch m.Provider {
+	case "command":
+		if len(m.Command) == 0 {
+			faults = append(faults, faultAt("model.command", "is missing; write it as [claude, -p]"))
+		}
+	case "anthropic", "openai":
+		faults = append(faults, required("model", "name", m.Name, "key", cmp.Or(string(m.Key), m.URL))...)
+	default:
+		faults = append(faults, faultAt("model.provider", "must be anthropic, openai or command"))
+	}
+	return faults
+}
