@@ -68,3 +68,30 @@ func (c Command) Answer(ctx context.Context, prompt string) (string, error) {
 	}
 	return said, nil
 }
+
+// Complete gives the program the system prompt and the conversation as one text. It offers no
+// tools, and its usage is an estimate.
+func (c Command) Complete(ctx context.Context, req Request) (Response, error) {
+	var parts []string
+	if req.System != "" {
+		parts = append(parts, req.System)
+	}
+	for _, m := range req.Messages {
+		switch {
+		case m.Text == "":
+		case len(req.Messages) == 1:
+			parts = append(parts, m.Text)
+		default:
+			parts = append(parts, fmt.Sprintf("<%s>\n%s\n</%[1]s>", m.Role, m.Text))
+		}
+	}
+	if len(req.Messages) > 1 {
+		parts = append(parts, "Write the assistant's next message, without the tags.")
+	}
+	prompt := strings.Join(parts, "\n\n")
+	answer, err := c.Answer(ctx, prompt)
+	if err != nil {
+		return Response{}, err
+	}
+	return Response{Message: Message{Role: Assistant, Text: answer}, Usage: Usage{Input: tokens(len(prompt)), Output: tokens(len(answer))}}, nil
+}

@@ -1,0 +1,198 @@
+// Package modeltest is a scripted model for tests. It speaks the Anthropic and OpenAI wire
+// formats on loopback, and refuses a conversation that the real API would refuse.
+package modeltest
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+const (
+	key       = "scripted-model-key"
+	tokensIn  = 100
+	tokensOut = 10
+)
+
+// Wires are the formats that New takes.
+var Wires = []string{"anthropic", "openai"}
+
+var validName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+
+// Step is one reply. A Status of 400 or more makes it an error with Text as its message, and
+// asks for no wait. A client tries 429 and 5xx three times, and each try takes a step.
+type Step struct {
+	Text   string
+	Calls  []Call
+	Status int
+	CutOff bool
+}
+
+// Call is a tool call. On the Anthropic wire, Arguments that are not JSON arrive as a string.
+type Call struct{ Name, Arguments string }
+
+// Seen is a request that was not refused.
+type Seen struct {
+	System string
+	// Text is that of all messages and tool results, joined.
+	Text string
+	// Last is that of the last message. The results of one step count as one message.
+	Last  string
+	Tools []string
+}
+
+// Server is the model.
+type Server struct {
+	wire, url string
+
+	mu     sync.Mutex
+	script []Step
+	answer func(Seen) Step
+	seen   []Seen
+}
+
+// New starts a server that lasts as long as the test.
+func New(t testing.TB, wire string) *Server {
+	t.Helper()
+	s := &Server{wire: wire, answer: func(Seen) Step { return Step{Text: "ok"} }}
+	mux := http.NewServeMux()
+	switch wire {
+	case "anthropic":
+		mux.Handle("POST /v1/messages", s.handler(readAnthropic, writeAnthropic))
+	case "openai":
+		mux.Handle("POST /chat/completions", s.handler(readOpenAI, writeOpenAI))
+	default:
+		t.Fatalf("there is no wire format %q", wire)
+	}
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	s.url = server.URL
+	return s
+}
+
+// Settings returns the line of aerie.yaml that chooses this server.
+func (s *Server) Settings() string {
+	return fmt.Sprintf("model: {provider: %s, name: test, key: %s, url: %q}\n", s.wire, key, s.url)
+}
+
+// Script appends replies.
+func (s *Server) Script(steps ...Step) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.script = append(s.script, steps...)
+}
+
+// Answer sets what replies when the script is empty. It may block, and may use the server.
+func (s *Server) Answer(answer func(Seen) Step) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.answer = answer
+}
+
+// Seen returns the requests so far, the oldest first.
+func (s *Server) Seen() []Seen {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.seen)
+}
+
+func (s *Server) next(seen Seen) (step Step, number int) {
+	s.mu.Lock()
+	s.seen = append(s.seen, seen)
+	number, answer, scripted := len(s.seen), s.answer, len(s.script) > 0
+	if scripted {
+		step, s.script = s.script[0], s.script[1:]
+	}
+	s.mu.Unlock()
+	if !scripted {
+		step = answer(seen)
+	}
+	return step, number
+}
+
+func (s *Server) handler(read func(io.Reader) (request, error), write func(Step, int) string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		if r.Header.Get("X-Api-Key") != key && r.Header.Get("Authorization") != "Bearer "+key {
+			refuse(w, http.StatusUnauthorized, "invalid API key")
+			return
+		}
+		req, err := read(r.Body)
+		if err == nil {
+			err = req.check()
+		}
+		if err != nil {
+			refuse(w, http.StatusBadRequest, err.Error())
+			return
+		}
+		step, number := s.next(req.seen())
+		if step.Status >= http.StatusBadRequest {
+			refuse(w, step.Status, cmp.Or(step.Text, http.StatusText(step.Status)))
+			return
+		}
+		_, _ = io.WriteString(w, write(step, number))
+	}
+}
+
+func refuse(w http.ResponseWriter, status int, message string) {
+	w.Header().Set("Retry-After", "0")
+	w.WriteHeader(status)
+	_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":"api_error","message":%s}}`, quote(message))
+}
+
+func quote(s string) string {
+	quoted, _ := json.Marshal(s) // a string always encodes
+	return string(quoted)
+}
+
+// request is what the two wires have in common.
+type request struct {
+	system   string
+	tools    []string
+	messages []message
+}
+
+// message holds its calls and results by id.
+type message struct {
+	role                  string
+	texts, calls, results []string
+}
+
+func (r request) check() error {
+	if len(r.messages) == 0 || r.messages[len(r.messages)-1].role != "user" {
+		return errors.New("messages: must end with the user")
+	}
+	for i, name := range r.tools {
+		if !validName.MatchString(name) || slices.Contains(r.tools[:i], name) {
+			return fmt.Errorf("tools: the name %q is invalid or repeated", name)
+		}
+	}
+	var open []string
+	for i, m := range r.messages {
+		if !slices.Equal(slices.Sorted(slices.Values(open)), slices.Sorted(slices.Values(m.results))) {
+			return fmt.Errorf("messages.%d: the calls %v have the results %v", i, open, m.results)
+		}
+		if len(m.texts)+len(m.calls) == 0 || slices.ContainsFunc(m.texts, func(s string) bool { return strings.TrimSpace(s) == "" }) {
+			return fmt.Errorf("messages.%d: content must not be empty", i)
+		}
+		open = m.calls
+	}
+	return nil
+}
+
+func (r request) seen() Seen {
+	var all []string
+	for _, m := range r.messages {
+		all = append(all, m.texts...)
+	}
+	return Seen{System: r.system, Text: strings.Join(all, "\n"), Last: strings.Join(r.messages[len(r.messages)-1].texts, "\n"), Tools: r.tools}
+}

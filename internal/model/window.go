@@ -1,0 +1,82 @@
+package model
+
+import (
+	"slices"
+	"strings"
+
+	"aerie/internal/change"
+)
+
+const (
+	// Prose takes about four bytes a token, and code and JSON fewer.
+	bytesPerToken  = 3
+	framing        = 16 // bytes around a message, call or result
+	shortestResult = 300
+	clipMark       = "\n[clipped: the rest does not fit the model's window]"
+)
+
+func tokens(bytes int) int64 { return int64((bytes + bytesPerToken - 1) / bytesPerToken) }
+
+func (m Message) size() int {
+	n := framing + len(m.Text)
+	for _, c := range m.Calls {
+		n += framing + len(c.Name) + len(c.Arguments)
+	}
+	for _, r := range m.Results {
+		n += framing + len(r.Text)
+	}
+	return n
+}
+
+func (r Request) size() int {
+	n := len(r.System)
+	for _, t := range r.Tools {
+		n += framing + len(t.Name) + len(t.Description) + len(t.Schema)
+	}
+	for _, m := range r.Messages {
+		n += m.size()
+	}
+	return n
+}
+
+func clip(s string, most int) string {
+	if len(s) <= most {
+		return s
+	}
+	return strings.ToValidUTF8(s[:most-len(clipMark)], "") + clipMark
+}
+
+// fit returns the request as it may be sent: masked, tidy, and inside the window. It drops the
+// oldest turns, never the last, and then clips results, the oldest first.
+func fit(req Request, window int64) (Request, error) {
+	req.System, req.Messages, req.Tools = mask(req.System), tidy(req.Messages), slices.Clone(req.Tools)
+	for i := range req.Tools {
+		req.Tools[i].Description = mask(req.Tools[i].Description)
+	}
+	if len(req.Messages) == 0 {
+		return Request{}, change.Errorf(change.ErrInvalid, "there is nothing to ask the model").Hintf("write a message")
+	}
+	over := func() int {
+		if window <= 0 {
+			return 0
+		}
+		return req.size() - int(window)*bytesPerToken
+	}
+	for over() > 0 {
+		next := slices.IndexFunc(req.Messages[1:], func(m Message) bool { return m.Role == User && len(m.Results) == 0 })
+		if next < 0 {
+			break
+		}
+		req.Messages = req.Messages[1+next:]
+	}
+	for _, m := range req.Messages {
+		for i, r := range m.Results {
+			m.Results[i].Text = clip(r.Text, max(len(r.Text)-over(), shortestResult))
+		}
+	}
+	if over() > 0 {
+		return Request{}, change.Errorf(change.ErrTooLarge, "the request takes about %d tokens, and the model's window is %d", tokens(req.size()), window).Hintf("shorten the message or the prompt, or raise model.window")
+	}
+	req.Messages = alternate(req.Messages)
+	return req, nil
+}
