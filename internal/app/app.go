@@ -176,7 +176,9 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 	g.Checks = []gate.Check{gate.Plain(check.Syntax), gate.Plain(check.Invisible), gate.Plain(check.Credential), gate.Plain(check.Shrink)}
 	g.Checks = slices.Concat(g.Checks, s.formatChecks(), s.sourceChecks(), s.statusChecks(), []gate.Check{s.checkSoul})
 	s.addActivation(g, runner)
+	eagle := s.newEagle()
 	g.Subscribers = []gate.Subscriber{
+		{Name: "outcomes", Wants: eagle.Wants, Handle: eagle.Handle},
 		{Name: "chat", Wants: s.Chat.Wants, Handle: s.Chat.Handle},
 		{Name: "corrections", Wants: corrected.Wants, Handle: corrected.Handle},
 	}
@@ -184,10 +186,11 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 	s.Scheduler = s.newScheduler()
 	queues := g.Register(workers)
 	maps.Copy(queues, s.Scheduler.Register(workers))
+	maps.Copy(queues, eagle.Register(workers))
 	if g.Jobs, err = s.db.NewJobs(ctx, workers, queues, s.Log); err != nil {
 		return err
 	}
-	s.Scheduler.Queue, g.Narrow = g.Jobs, s.narrow
+	s.Scheduler.Queue, eagle.Queue, g.Narrow = g.Jobs, g.Jobs, s.narrow
 	s.Chat.Manners, s.Chat.Commands = s.manners, s.chatCommands()
 	return g.Open(ctx, s.gateSettings(s.started))
 }

@@ -13,7 +13,6 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/cronspec"
 	"aerie/internal/chat"
-	"aerie/internal/model"
 	"aerie/internal/schedule"
 	"aerie/internal/schedule/crons"
 )
@@ -22,7 +21,8 @@ func (s *Service) newScheduler() *schedule.Scheduler {
 	heartbeat := &lumberjack.Logger{Filename: s.Home.Heartbeat(), MaxSize: 1, MaxBackups: 1}
 	s.onStop(func() { _ = heartbeat.Close() })
 	return &schedule.Scheduler{
-		Pool: s.db.Service, Jobs: s.jobs, Prompt: s.prompt, Status: s.WriteStatus, Notify: s.Chat.Notify, Heartbeat: heartbeat, Now: s.Now, Log: s.Log,
+		Pool: s.db.Service, Jobs: s.jobs, Postscript: s.postscript, Status: s.WriteStatus, Notify: s.Chat.Notify, Heartbeat: heartbeat, Now: s.Now, Log: s.Log,
+		Prompt: func(ctx context.Context, job schedule.Job) (string, error) { return s.promptOver(ctx, job, nil) },
 		Sync: func(ctx context.Context) error {
 			_, err := s.Sync(ctx)
 			return err
@@ -31,8 +31,8 @@ func (s *Service) newScheduler() *schedule.Scheduler {
 			return !slices.ContainsFunc(s.Chat.Statuses(), func(c chat.Status) bool { return !c.Connected })
 		},
 		Model: func() schedule.Model {
-			if m := s.settings.Load().Model; m != nil {
-				return model.Command{Argv: m.Command, Env: s.childEnv()}
+			if s.settings.Load().Model != nil {
+				return briefWriter{service: s}
 			}
 			return nil
 		},
@@ -135,8 +135,9 @@ func (s *Service) entries(source string) ([]crons.Job, error) {
 	return list.entries, list.err
 }
 
-// prompt is SOUL.md, and then the job's prompt with each `Run: PATH` replaced by that file.
-func (s *Service) prompt(ctx context.Context, job schedule.Job) (string, error) {
+// promptOver is SOUL.md, and then the job's prompt with each `Run: PATH` replaced by that file.
+// It sees the proposed files in place of the real ones.
+func (s *Service) promptOver(ctx context.Context, job schedule.Job, proposed []change.File) (string, error) {
 	settings := s.settings.Load()
 	var b strings.Builder
 	if settings.Agent.Soul != "" {
@@ -160,6 +161,10 @@ func (s *Service) prompt(ctx context.Context, job schedule.Job) (string, error) 
 		if err != nil {
 			return "", err
 		}
+		located, _ := s.files.Locate(path) // approved has just found it
+		if i := slices.IndexFunc(proposed, func(f change.File) bool { return f.Path.File == located.File }); i >= 0 {
+			file = proposed[i].After
+		}
 		if !file.Exists {
 			return "", fmt.Errorf("its prompt's file %s does not exist, or is not text", run.Path)
 		}
@@ -176,6 +181,7 @@ func (s *Service) chatCommands() map[string]chat.Command {
 	return map[string]chat.Command{
 		"status": alone(s.Status), "sync": alone(s.Sync),
 		"doctor": alone(func(ctx context.Context) (string, error) { return s.Examine(ctx).String(), nil }),
+		"try":    {TakesName: true, Run: s.try},
 		"run": {TakesName: true, Run: func(ctx context.Context, job string) (string, error) {
 			id, err := s.Scheduler.Start(ctx, job)
 			if err != nil {

@@ -176,4 +176,5 @@ const helpText = "* `go` or `go 12` applies a proposal. For a free one, `ok`, `y
 	"* `no`, `no 12`, `no, <reason>` or 👎 rejects it.\n" +
 	"* `undo 12` takes an applied one back, and `retry 12` proposes a closed one again.\n" +
 	"* `show 12` posts its card, and `pending` lists what waits.\n" +
-	"* `status`, `doctor`, `sync` and `run <job>` do as on the command line."
+	"* `status`, `doctor`, `sync` and `run <job>` do as on the command line, and `try 12` previews a brief.\n" +
+	"* Anything else goes to Eagle, if a model is set up."

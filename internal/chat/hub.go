@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
 
 	"aerie/internal/change"
 	"aerie/internal/chat/store"
@@ -41,8 +42,9 @@ type Command struct {
 
 // Hub joins the gate to the transports. Its exported fields are set once, before Use.
 type Hub struct {
-	Manners  func(context.Context) Manners
-	Commands map[string]Command
+	Manners   func(context.Context) Manners
+	Commands  map[string]Command
+	Assistant Assistant
 
 	pool  *pgxpool.Pool
 	store *store.Queries
@@ -54,6 +56,8 @@ type Hub struct {
 
 	links      atomic.Pointer[[]*link]
 	announcing sync.Mutex
+	// held has the origin of each turn that Eagle is in.
+	held sync.Map
 }
 
 // New makes a hub with no transport.
@@ -181,6 +185,9 @@ func (h *Hub) Handle(ctx context.Context, e change.Event) error {
 	if err != nil {
 		return err
 	}
+	if h.isHeld(p) {
+		return river.JobSnooze(250 * time.Millisecond)
+	}
 	if e.Type == change.EventReminded && p.State == change.Pending {
 		return h.onEach(func(l *link) error {
 			return l.enqueue(ctx, outgoing{key: fmt.Sprint("reminder ", p.ID), about: p, message: reminder(p, h.now()), mayWait: true})
@@ -219,7 +226,7 @@ func (h *Hub) onEach(do func(*link) error) error {
 // announce brings every transport up to date on a proposal, however often it is called.
 func (h *Hub) announce(ctx context.Context, p change.Proposal) error {
 	neverPending := p.State == change.Refused && p.DecidedBy == ""
-	if neverPending || (p.Auto && p.State.Open()) {
+	if neverPending || (p.Auto && p.State.Open()) || h.isHeld(p) {
 		return nil
 	}
 	if err := h.onEach(func(l *link) error { return l.announce(ctx, p) }); err != nil || p.State.Open() {

@@ -57,7 +57,7 @@ func (l *link) announce(ctx context.Context, p change.Proposal) error {
 	key := fmt.Sprint("card ", p.ID)
 	shown, err := l.hub.store.FirstCard(ctx, store.FirstCardParams{Transport: l.Account(), Key: key})
 	if errors.Is(err, pgx.ErrNoRows) {
-		card := outgoing{key: key, message: Card(p), about: p, isCard: true, channel: l.hub.Manners(ctx).Routes[change.Cards]}
+		card := outgoing{key: key, message: l.hub.card(ctx, p), about: p, isCard: true, channel: l.hub.Manners(ctx).Routes[change.Cards]}
 		if p.Origin.Chat == l.Account() {
 			card.place = Place{Thread: p.Origin.Thread, Message: p.Origin.Message}
 		}

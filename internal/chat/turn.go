@@ -72,7 +72,7 @@ func (t *turn) admit(ctx context.Context) (bool, error) {
 	case t.Name() == Terminal:
 		t.actor = change.Actor{ID: Owner, Owner: true, Approver: t.hub.localApprovals()}
 		return true, nil
-	case !t.command.decides() && !asks:
+	case !t.command.decides() && !asks && !t.hub.Assistant.Present():
 		return true, nil
 	}
 	person, err := t.Person(ctx, t.User)
@@ -98,6 +98,11 @@ func (t *turn) obey(ctx context.Context) error {
 	}
 	switch c.verb {
 	case confirm, reject, okAll:
+		if toEagle, err := t.answersEagle(ctx); err != nil {
+			return err
+		} else if toEagle && t.hub.Assistant.Present() {
+			return t.ask(ctx)
+		}
 		return t.decide(ctx)
 	case undo:
 		p, err := g.Undo(ctx, c.id, change.Decision{By: t.actor}, from)
@@ -110,7 +115,7 @@ func (t *turn) obey(ctx context.Context) error {
 		if err != nil {
 			return t.tell(ctx, p, err)
 		}
-		return t.enqueue(ctx, outgoing{key: t.key("show"), message: Card(p), place: t.Place, about: p, isCard: true})
+		return t.enqueue(ctx, outgoing{key: t.key("show"), message: t.hub.card(ctx, p), place: t.Place, about: p, isCard: true})
 	case pending:
 		waiting, err := g.Pending(ctx)
 		if err != nil {
@@ -128,6 +133,9 @@ func (t *turn) obey(ctx context.Context) error {
 }
 
 func (t *turn) talk(ctx context.Context) error {
+	if t.Text != "" && t.hub.Assistant.Present() {
+		return t.ask(ctx)
+	}
 	here, _, err := t.waitingHere(ctx)
 	if err != nil || t.Text == "" || (len(here) == 0 && !t.Addressed) {
 		return err

@@ -81,7 +81,7 @@ func (g *Gate) applyLocked(ctx context.Context, p change.Proposal, approver stri
 	lock := g.lock(p.Lock)
 	lock.Lock()
 	defer lock.Unlock()
-	p, err := g.load(ctx, p.ID)
+	p, err := g.WithPayload(ctx, p.ID)
 	switch {
 	case err != nil:
 	case p.State == change.Pending:
@@ -96,8 +96,8 @@ func (g *Gate) applyLocked(ctx context.Context, p change.Proposal, approver stri
 	return g.outcome(ctx, p.ID, change.Applied)
 }
 
-// load returns a proposal with its payload, if it is still open.
-func (g *Gate) load(ctx context.Context, id int64) (change.Proposal, error) {
+// WithPayload returns a proposal with its payload, if it is still open.
+func (g *Gate) WithPayload(ctx context.Context, id int64) (change.Proposal, error) {
 	p, err := g.Get(ctx, id)
 	if err == nil && p.State.Open() {
 		p.Payload, err = g.store.Payload(ctx, id)
@@ -166,7 +166,7 @@ func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.Move
 			cause += ", and after a merge " + next.Outcome
 		default:
 			if next.Auto && next.State == change.Pending && next.Lock == p.Lock {
-				if next, err = g.load(ctx, next.ID); err == nil {
+				if next, err = g.WithPayload(ctx, next.ID); err == nil {
 					err = g.applyPending(ctx, next, automatic(next))
 				}
 			}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -61,7 +62,7 @@ func (d *deliverer) Work(ctx context.Context, job *river.Job[delivery]) error {
 		return river.JobCancel(fmt.Errorf("no subscriber is named %s", job.Args.Subscriber))
 	}
 	err := d.gate.Subscribers[i].Handle(ctx, job.Args.Event)
-	if err != nil && ctx.Err() == nil {
+	if _, later := errors.AsType[*river.JobSnoozeError](err); err != nil && !later && ctx.Err() == nil {
 		d.gate.log.WarnContext(ctx, "an event could not be handled; it will be tried again", "subscriber", job.Args.Subscriber, "event", job.Args.Event.Seq, "err", err)
 	}
 	return err

@@ -66,6 +66,8 @@ type Scheduler struct {
 	Jobs func(context.Context) (jobs []Job, faults []string, err error)
 	// Prompt returns the text that a job's prompt stands for, with SOUL.md before it.
 	Prompt func(context.Context, Job) (string, error)
+	// Postscript returns what a brief ends with.
+	Postscript func(context.Context, Job) string
 	// Sync brings the sources up to date, and Status writes and returns the status page.
 	Sync   func(context.Context) error
 	Status func(context.Context) (string, error)

@@ -119,3 +119,8 @@ SELECT EXISTS (
         SELECT o.follows FROM aerie.chat_posts later JOIN aerie.chat_outbox o ON o.id = later.outbox_id
         WHERE later.transport = @transport AND later.position >= @position AND o.key LIKE 'outcome %')
 );
+
+-- name: LastInThread :one
+SELECT p.position, p.outbox_id FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+WHERE p.transport = @transport AND p.thread = @thread AND p.position > 0 AND p.position < @before AND o.key LIKE @keys
+ORDER BY p.position DESC LIMIT 1;

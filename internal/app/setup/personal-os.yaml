@@ -27,7 +27,7 @@ rules:
   - {match: "launchd:*.plist", tier: approval, activate: launchd}
 {{- end}}{{end}}
 
-agent: {soul: "hermes:SOUL.md"}
+agent: {soul: "hermes:SOUL.md", prompts: "os:agent/prompts"}
 {{if eq (index . 0).Path "sample/os"}}
 schedule:
   file: "hermes:config.yaml"

@@ -353,6 +353,36 @@ func (q *Queries) KeepMeaning(ctx context.Context, arg KeepMeaningParams) error 
 	return err
 }
 
+const lastInThread = `-- name: LastInThread :one
+SELECT p.position, p.outbox_id FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+WHERE p.transport = $1 AND p.thread = $2 AND p.position > 0 AND p.position < $3 AND o.key LIKE $4
+ORDER BY p.position DESC LIMIT 1
+`
+
+type LastInThreadParams struct {
+	Transport string
+	Thread    string
+	Before    int64
+	Keys      string
+}
+
+type LastInThreadRow struct {
+	Position int64
+	OutboxID int64
+}
+
+func (q *Queries) LastInThread(ctx context.Context, arg LastInThreadParams) (LastInThreadRow, error) {
+	row := q.db.QueryRow(ctx, lastInThread,
+		arg.Transport,
+		arg.Thread,
+		arg.Before,
+		arg.Keys,
+	)
+	var i LastInThreadRow
+	err := row.Scan(&i.Position, &i.OutboxID)
+	return i, err
+}
+
 const lastPosition = `-- name: LastPosition :one
 SELECT coalesce(max(position), 0)::bigint FROM aerie.chat_posts WHERE transport = $1
 `

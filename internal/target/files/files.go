@@ -6,6 +6,7 @@ package files
 
 import (
 	"context"
+	"encoding/json"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -49,6 +50,16 @@ func (f file) asked() string { return f.Path.Spellings()[0] }
 func (f file) relative(dir string) string {
 	rel, _ := change.Within(dir, f.Path.File)
 	return rel
+}
+
+// Proposed returns both sides of each file of a proposal that has its payload.
+func Proposed(proposal change.Proposal) (files []change.File, err error) {
+	var p payload
+	err = json.Unmarshal(proposal.Payload, &p)
+	for _, f := range p.Files {
+		files = append(files, f.File)
+	}
+	return files, err
 }
 
 // Discard has nothing to do, since a plan leaves nothing behind.

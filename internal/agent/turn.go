@@ -1,0 +1,104 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"aerie/internal/agent/store"
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/model"
+)
+
+type turnArgs struct {
+	Turn int64 `json:"turn"`
+}
+
+func (turnArgs) Kind() string { return "eagle_turn" }
+
+type worker struct {
+	river.WorkerDefaults[turnArgs]
+	eagle *Eagle
+}
+
+// Timeout is the model's own.
+func (*worker) Timeout(*river.Job[turnArgs]) time.Duration { return -1 }
+
+// Work answers a turn after those before it. One that was cut off is not run again, since
+// its tools may have acted.
+func (w *worker) Work(ctx context.Context, job *river.Job[turnArgs]) (err error) {
+	e, q := w.eagle, store.New(w.eagle.Pool)
+	row, err := q.Turn(ctx, job.Args.Turn)
+	if err != nil {
+		return err
+	}
+	turn := Turn{Said: row.Said}
+	if err := json.Unmarshal(row.Origin, &turn.Origin); err != nil {
+		return err
+	}
+	if waits, err := q.EarlierOpen(ctx, store.EarlierOpenParams{Conversation: row.Conversation, ID: row.ID}); err != nil {
+		return err
+	} else if waits {
+		return river.JobSnooze(200 * time.Millisecond)
+	}
+	// Cards come after the words, or a bare "ok" to the card would answer Eagle instead.
+	release := e.Hold(turn.Origin)
+	defer func() { err = errors.Join(err, release(context.WithoutCancel(ctx))) }()
+
+	end := store.EndTurnParams{ID: row.ID, Answer: row.Answer, Failure: row.Failure}
+	switch row.State {
+	case queued:
+		if end, err = e.answer(ctx, q, row, turn); err != nil {
+			return err
+		}
+	case running:
+		end.Failure = "Aerie stopped in the middle of it. See what is pending, then ask again."
+	}
+	ctx = context.WithoutCancel(ctx)
+	if err := q.EndTurn(ctx, end); err != nil {
+		return err
+	}
+	if err := e.Reply(ctx, fmt.Sprint(row.ID), turn.Origin, end.Answer, end.Failure); err != nil {
+		return err
+	}
+	if row.State == queued && end.Failure == "" {
+		if err := e.Remember(ctx, turn, end.Answer); err != nil {
+			e.Log.WarnContext(ctx, "a turn could not be remembered", "err", err)
+		}
+	}
+	return nil
+}
+
+func (e *Eagle) answer(ctx context.Context, q *store.Queries, row store.AerieTurn, turn Turn) (end store.EndTurnParams, err error) {
+	earlier, err := q.History(ctx, row.Conversation)
+	if err != nil {
+		return end, err
+	}
+	var messages []model.Message
+	for _, past := range slices.Backward(earlier) {
+		var followed []model.Message
+		if past.Messages != nil {
+			if err := json.Unmarshal(past.Messages, &followed); err != nil {
+				return end, err
+			}
+		}
+		messages = append(append(messages, model.Message{Role: model.User, Text: past.Said}), followed...)
+	}
+	if err := q.BeginTurn(ctx, row.ID); err != nil {
+		return end, err
+	}
+	outcome, failure := e.Think(ctx, turn, append(messages, model.Message{Role: model.User, Text: turn.Said}))
+	end = store.EndTurnParams{ID: row.ID, Answer: text.Safe(outcome.Text)}
+	if failure != nil {
+		end.Failure = text.Safe(strings.TrimSuffix(failure.Error()+"; "+change.Hint(failure), "; "))
+	}
+	end.Messages, err = json.Marshal(outcome.Messages)
+	return end, err
+}

@@ -1,0 +1,90 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/schedule"
+	"aerie/internal/schedule/crons"
+	"aerie/internal/target/files"
+)
+
+// promptFiles returns the files that a job's prompt names, with every symlink resolved.
+func (s *Service) promptFiles(job schedule.Job) (paths []change.Path) {
+	list, _ := s.files.Locate(s.settings.Load().Schedule.File) // with no list there is no prompt
+	for _, run := range crons.Runs(job.Prompt) {
+		if file, err := run.File(list.File, s.Gate.Roots()); err == nil {
+			if path, err := s.files.Locate(file); err == nil {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// jobUsing finds a job whose prompt the proposal changes, if a model is set up to run it.
+func (s *Service) jobUsing(ctx context.Context, p change.Proposal) (schedule.Job, bool) {
+	if s.settings.Load().Model == nil {
+		return schedule.Job{}, false
+	}
+	jobs, _, _ := s.jobs(ctx) // a list that cannot be read has none
+	for _, job := range jobs {
+		for _, path := range s.promptFiles(job) {
+			if slices.ContainsFunc(p.Paths, func(changed change.Path) bool { return changed.File == path.File }) {
+				return job, true
+			}
+		}
+	}
+	return schedule.Job{}, false
+}
+
+// try returns the brief that a pending proposal's prompt would give. It changes nothing.
+func (s *Service) try(ctx context.Context, number string) (string, error) {
+	id, err := strconv.ParseInt(strings.TrimPrefix(number, "#"), 10, 64)
+	if err != nil {
+		return "", change.Errorf(change.ErrNotFound, "%q is no number", number)
+	}
+	p, err := s.Gate.WithPayload(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	job, ok := s.jobUsing(ctx, p)
+	if !ok || p.State != change.Pending {
+		return "", change.Errorf(change.ErrConflict, "proposal %d is not a pending change to the prompt of a job, or no model is set up", id).Hintf("see it whole: aerie show %d", id)
+	}
+	proposed, err := files.Proposed(p)
+	if err != nil {
+		return "", err
+	}
+	prompt, err := s.promptOver(ctx, job, proposed)
+	if err != nil {
+		return "", err
+	}
+	brief, err := s.Scheduler.Preview(ctx, job, prompt, briefWriter{s, true})
+	return fmt.Sprintf("*A preview of %s with #%d. Nothing is applied.*\n\n%s", job.ID, id, brief), err
+}
+
+// postscript names the change to a job's prompt that has been applied since its last good run.
+func (s *Service) postscript(ctx context.Context, job schedule.Job) string {
+	since, err := s.Scheduler.LastGood(ctx, job.ID)
+	if err != nil {
+		return ""
+	}
+	var newest change.Event
+	for _, path := range s.promptFiles(job) {
+		events, _ := s.Gate.Log(ctx, path.File, 0, 200) // a brief does not wait on its postscript
+		for _, e := range events {
+			if e.Type == change.EventType(change.Applied) && e.At.After(since) && e.Seq > newest.Seq {
+				newest = e
+			}
+		}
+	}
+	if newest.Proposal == 0 {
+		return ""
+	}
+	return fmt.Sprintf("\n\nThis is the first run since #%d changed its prompt. `undo %[1]d` takes that back.", newest.Proposal)
+}

@@ -1,0 +1,112 @@
+package chat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/chat/store"
+)
+
+// Assistant takes what is no command.
+type Assistant struct {
+	// Present reports whether a model is set up.
+	Present func() bool
+	// Hear is given an approver's words, once for each key, and the brief in their thread, if any.
+	Hear func(ctx context.Context, key string, from change.Origin, said, brief string) (wait func(context.Context) error, err error)
+	// Tryable reports whether `try` can preview a proposal.
+	Tryable func(context.Context, change.Proposal) bool
+}
+
+// Hold keeps back the cards of the proposals that Eagle makes for one message.
+func (h *Hub) Hold(from change.Origin) (release func(context.Context) error) {
+	h.held.Store(from, true)
+	return func(ctx context.Context) error {
+		h.held.Delete(from)
+		return h.announcePending(ctx)
+	}
+}
+
+func (h *Hub) isHeld(p change.Proposal) bool {
+	_, held := h.held.Load(p.Origin)
+	return held
+}
+
+// Reply queues Eagle's words as a quote, so that they cannot pass for a card or an outcome.
+func (h *Hub) Reply(ctx context.Context, key string, to change.Origin, answer, failure string) error {
+	m := say("Eagle:")
+	if m.quoted(answer); failure != "" {
+		m.line("⚠️ Eagle could not finish: %s", inline(failure, 1000))
+	} else if answer == "" {
+		return nil
+	}
+	return h.onEach(func(l *link) error {
+		if l.Account() != to.Chat {
+			return nil
+		}
+		return l.enqueue(ctx, outgoing{key: "eagle " + key, message: m, place: Place{Thread: to.Thread, Message: to.Message}})
+	})
+}
+
+// answersEagle reports whether the reply is a bare ok, yes or no, and Eagle has spoken since
+// the last waiting card of its thread.
+func (t *turn) answersEagle(ctx context.Context) (bool, error) {
+	c := t.command
+	if bare := t.Kind == Said && c.id == 0 && !c.typed && c.reason == "" && (c.verb == confirm || c.verb == reject); !bare || t.meant != nil {
+		return false, nil
+	}
+	spoke, err := t.lastInThread(ctx, "eagle %")
+	if err != nil || spoke.Position == 0 {
+		return false, err
+	}
+	cards, err := t.cards(ctx, 0)
+	return !slices.ContainsFunc(cards, func(c postedCard) bool { return c.in(t.Thread) && c.posts[0].Position > spoke.Position }), err
+}
+
+func (t *turn) lastInThread(ctx context.Context, keys string) (store.LastInThreadRow, error) {
+	row, err := t.hub.store.LastInThread(ctx, store.LastInThreadParams{Transport: t.Account(), Thread: t.Thread, Before: t.Position, Keys: keys})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return row, nil
+	}
+	return row, err
+}
+
+// ask hands the message to Eagle. The terminal waits for the answer.
+func (t *turn) ask(ctx context.Context) error {
+	last, err := t.lastInThread(ctx, "notice run %")
+	if err != nil {
+		return err
+	}
+	posts, err := t.hub.store.Posts(ctx, last.OutboxID)
+	if err != nil {
+		return err
+	}
+	var brief strings.Builder
+	for _, post := range posts {
+		brief.WriteString(post.Text + "\n")
+	}
+	said := t.Text
+	if t.Quote != "" {
+		said = "Quoting:\n" + t.Quote + "\n\n" + said
+	}
+	from := change.Origin{Actor: change.Actor{ID: change.Eagle}, For: t.actor.ID, Chat: t.Account(), Thread: t.Thread, Message: t.Message}
+	wait, err := t.hub.Assistant.Hear(ctx, t.key("talk"), from, said, brief.String())
+	if err != nil || t.Name() != Terminal {
+		return err
+	}
+	return wait(ctx)
+}
+
+// card is Card, with the offer of a preview where there can be one.
+func (h *Hub) card(ctx context.Context, p change.Proposal) Message {
+	m := Card(p)
+	if last := &m.Blocks[len(m.Blocks)-1]; p.State.Open() && h.Assistant.Tryable(ctx, p) {
+		last.Text = strings.Replace(last.Text, " · ", fmt.Sprintf(" · `try %d` previews the brief · ", p.ID), 1)
+	}
+	return m
+}
