@@ -1,9 +1,27 @@
 package app
 
 import (
+	"cmp"
+	"context"
+	"time"
+
+	"aerie/internal/agent/tool"
 	"aerie/internal/change"
+	"aerie/internal/daily/corrections"
 	"aerie/internal/model"
 )
 
 // Tools returns Aerie's own tools, acting for from.
-func (s *Service) Tools(from change.Origin) []model.Tool { return nil }
+func (s *Service) Tools(from change.Origin) []model.Tool {
+	return tool.Set{
+		From: from, Gate: s.Gate, DB: s.db, Locate: s.files.Locate, Settings: s.settings.Load,
+		Now:    func() time.Time { return s.Now().In(s.zone()) },
+		Status: func(ctx context.Context) (string, error) { return s.statusPage().Render(ctx, s.signals(ctx)) },
+		Correct: func(ctx context.Context, c tool.Correction) error {
+			_, err := s.daily().Correct(ctx, corrections.Correction{
+				Source: cmp.Or(from.Task, from.Actor.ID), Correction: c.Correction, OriginalPlan: c.OriginalPlan, DeferredGids: c.DeferredGids, ReasonTag: c.ReasonTag,
+			})
+			return err
+		},
+	}.Tools()
+}

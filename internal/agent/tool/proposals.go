@@ -1,0 +1,106 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+)
+
+// summary says where a proposal stands, and what follows from that.
+func summary(p change.Proposal) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Proposal %d is %s (tier %s): %s\n", p.ID, p.State, p.Tier, p.Title)
+	switch p.State {
+	case change.Pending:
+		fmt.Fprintf(&b, "Nothing has changed yet. Only the owner can confirm it; no tool can. Aerie shows them the diff, so do not repeat it. To revise it, propose again with replaces %d.\n", p.ID)
+	case change.Refused:
+		b.WriteString("Nothing has changed. Mend what a check found and propose again; if policy denies it, tell the owner.\n")
+	case change.Superseded:
+		fmt.Fprintf(&b, "Proposal %d took its place.\n", p.SupersededBy)
+	default:
+	}
+	if p.DecidedBy != "" {
+		b.WriteString("Decided by: " + p.DecidedBy + "\n")
+	}
+	if p.Outcome != "" && (p.State != change.Refused || len(p.Findings) == 0) {
+		b.WriteString("Outcome: " + p.Outcome + "\n")
+	}
+	for _, path := range p.Paths {
+		fmt.Fprintf(&b, "%s +%d -%d\n", path.Name, path.Added, path.Removed)
+	}
+	for _, f := range p.Findings {
+		fmt.Fprintf(&b, "%s: %s\n", f.Level, f.Message)
+	}
+	return text.Mask(b.String())
+}
+
+func sections(p change.Proposal) string {
+	var b strings.Builder
+	for _, section := range p.Sections {
+		b.WriteString("\n" + text.Mask(section.Title) + "\n" + text.Mask(section.Body) + "\n")
+	}
+	return b.String()
+}
+
+type proposalsArguments struct {
+	State  change.State `json:"state,omitempty" jsonschema:"Only those in a state, such as pending, applied or rejected"`
+	Before int64        `json:"before,omitempty" jsonschema:"Only those below this number"`
+}
+
+func (s Set) listProposals(ctx context.Context, in proposalsArguments) (string, error) {
+	if in.State != "" && !slices.Contains(change.States, in.State) {
+		return "", change.Errorf(change.ErrInvalid, "there is no state named %q", in.State).Hintf("the states are %v", change.States)
+	}
+	page, next, err := s.Gate.List(ctx, in.State, in.Before, 30)
+	if err != nil {
+		return "", fmt.Errorf("list the proposals: %w", err)
+	}
+	var b strings.Builder
+	for _, p := range page {
+		fmt.Fprintf(&b, "%d %s, %s, by %s: %s", p.ID, p.State, p.CreatedAt.In(s.Now().Location()).Format(time.DateOnly), p.Proposer, p.Title)
+		if p.Outcome != "" {
+			b.WriteString(" (" + text.Line(p.Outcome, 300) + ")")
+		}
+		b.WriteString("\n")
+	}
+	if next != 0 {
+		fmt.Fprintf(&b, "[there is more: call again with before %d]", next)
+	}
+	return cmp.Or(b.String(), "There are no such proposals."), nil
+}
+
+type showArguments struct {
+	ID int64 `json:"id" jsonschema:"The proposal's number"`
+	Paging
+}
+
+func (s Set) showProposal(ctx context.Context, in showArguments) (string, error) {
+	p, err := s.Gate.Get(ctx, in.ID)
+	if err != nil {
+		return "", err
+	}
+	details := sections(p) + "\n" + text.Mask(p.Diff)
+	if slices.ContainsFunc(p.Paths, func(path change.Path) bool { return s.Gate.Judge(path.Spellings()...).Hidden }) {
+		details = "Its diff is left out, since a file of it is hidden."
+	}
+	return in.page(fmt.Sprintf("%sProposed by %s: %s\n%s", summary(p), p.Proposer, p.Reason, details))
+}
+
+type withdrawArguments struct {
+	ID     int64  `json:"id" jsonschema:"The proposal's number"`
+	Reason string `json:"reason,omitempty" jsonschema:"Why it is no longer wanted"`
+}
+
+func (s Set) withdrawProposal(ctx context.Context, in withdrawArguments) (string, error) {
+	p, err := s.Gate.Withdraw(ctx, in.ID, change.Decision{By: s.From.Actor, Reason: in.Reason})
+	if err != nil {
+		return "", err
+	}
+	return text.Clip(summary(p), pageBytes), nil
+}

@@ -1,0 +1,165 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+)
+
+// Why is the arguments that every proposal has.
+type Why struct {
+	Reason   string `json:"reason" jsonschema:"Why, in a sentence that the owner reads beside the diff"`
+	Replaces int64  `json:"replaces,omitempty" jsonschema:"The number of your pending proposal that this one revises"`
+}
+
+func (s Set) propose(ctx context.Context, title string, why Why, req change.Request) (string, error) {
+	req.Title, req.Reason, req.Replaces, req.Origin = title, why.Reason, why.Replaces, s.From
+	p, fresh, err := s.Gate.Propose(ctx, req)
+	if err != nil && (p.ID == 0 || p.State.Open()) {
+		return "", err
+	}
+	said := summary(p)
+	if !fresh {
+		said = "The same change was proposed already.\n" + said
+	}
+	return text.Clip(said+sections(p), pageBytes), nil
+}
+
+func (s Set) proposeFile(ctx context.Context, title string, why Why, e change.Edit) (string, error) {
+	return s.propose(ctx, title, why, change.Request{Kind: change.KindFiles, Edits: []change.Edit{e}})
+}
+
+// rewrite proposes what to makes of a file, on the bytes that it was given.
+func (s Set) rewrite(ctx context.Context, place, title string, why Why, to func(string) (string, error)) (string, error) {
+	path, file, err := s.load(place)
+	if err != nil {
+		return "", err
+	}
+	content, err := to(file.Text)
+	if err != nil {
+		return "", change.Errorf(change.ErrInvalid, "nothing can be added to %s: %s", path.Name, text.Mask(err.Error())).Hintf("read the file, and change it with propose_edit")
+	}
+	return s.proposeFile(ctx, text.Clip(title, change.MaxTitle), why, change.Edit{Path: place, Content: &content, Base: digest(file)})
+}
+
+func digest(file change.Version) string {
+	sum := sha256.Sum256([]byte(file.Text))
+	return hex.EncodeToString(sum[:])
+}
+
+// edit proposes what a model wrote, having seen only the masked file.
+func (s Set) edit(ctx context.Context, title string, why Why, e change.Edit) (string, error) {
+	// A file that cannot be read is left to the gate, which refuses it and records that.
+	if path, file, err := s.load(e.Path); err == nil && text.Mask(file.Text) != file.Text {
+		if err := checkMasked(path.Name, file.Text, e); err != nil {
+			return "", err
+		}
+		e.Base = digest(file)
+	}
+	return s.proposeFile(ctx, title, why, e)
+}
+
+func checkMasked(name, content string, e change.Edit) error {
+	for _, written := range []*string{e.Content, e.Old, e.New} {
+		if written != nil && strings.Contains(*written, text.Masked) {
+			return change.Errorf(change.ErrInvalid, "the edit holds %s, which would overwrite a real credential in %s", text.Masked, name).
+				Hintf("use old and new on text that leaves the masked value out, or append")
+		}
+	}
+	// Whether old matches must not tell what a credential holds.
+	lf := strings.NewReplacer("\r\n", "\n")
+	if e.Old != nil && !strings.Contains(lf.Replace(text.Mask(content)), lf.Replace(*e.Old)) {
+		return change.Errorf(change.ErrInvalid, "the old text does not occur in %s", name).Hintf("read the file again, and copy the text exactly, with its spaces")
+	}
+	return nil
+}
+
+type editArguments struct {
+	Path    string  `json:"path" jsonschema:"The file, as root:relative/path"`
+	Title   string  `json:"title" jsonschema:"What it does, in a few words: the commit's subject"`
+	Content *string `json:"content,omitempty" jsonschema:"All that the file is to hold"`
+	Old     *string `json:"old,omitempty" jsonschema:"Text that occurs exactly once in the file"`
+	New     *string `json:"new,omitempty" jsonschema:"What replaces old. Empty removes it"`
+	Append  *string `json:"append,omitempty" jsonschema:"Lines to add at the end"`
+	Delete  bool    `json:"delete,omitempty" jsonschema:"Delete the file"`
+	Why
+}
+
+func (s Set) proposeEdit(ctx context.Context, in editArguments) (string, error) {
+	return s.edit(ctx, in.Title, in.Why, change.Edit{Path: in.Path, Content: in.Content, Old: in.Old, New: in.New, Append: in.Append, Delete: in.Delete})
+}
+
+type personalityArguments struct {
+	File string `json:"file" jsonschema:"SOUL.md, AGENTS.md or USER.md"`
+	Old  string `json:"old_string,omitempty" jsonschema:"Text that occurs exactly once. Leave it out to append"`
+	New  string `json:"new_string" jsonschema:"What replaces old_string, or is appended"`
+	Why
+}
+
+func (s Set) editPersonality(ctx context.Context, in personalityArguments) (string, error) {
+	name := strings.TrimSuffix(strings.ToUpper(in.File), ".MD") + ".md"
+	if !slices.Contains([]string{"SOUL.md", "AGENTS.md", "USER.md"}, name) {
+		return "", change.Errorf(change.ErrInvalid, "%q is no personality file", in.File).Hintf("name SOUL.md, AGENTS.md or USER.md, or use propose_edit")
+	}
+	e := change.Edit{Path: s.Settings().Agent.Soul, Append: &in.New}
+	if e.Path == "" {
+		return "", unset("agent.soul")
+	}
+	if name != "SOUL.md" {
+		e.Path = e.Path[:max(strings.Index(e.Path, ":"), strings.LastIndex(e.Path, "/"))+1] + name
+	}
+	if in.Old != "" {
+		e.Old, e.New, e.Append = &in.Old, &in.New, nil
+	}
+	return s.edit(ctx, text.Line(name+": "+cmp.Or(strings.TrimSpace(in.Reason), "update"), 72), in.Why, e)
+}
+
+func unset(key string) error {
+	return change.Errorf(change.ErrInvalid, "%s is not set, so there is no file to change", key).Hintf("ask the owner to set it in aerie.yaml")
+}
+
+type signalArguments struct {
+	Name     string `json:"name" jsonschema:"The file's name, such as finished-this-week. An existing one is replaced"`
+	Title    string `json:"title" jsonschema:"The section's heading"`
+	SQL      string `json:"sql" jsonschema:"One read-only query"`
+	Template string `json:"template" jsonschema:"A Go text/template over .Rows, by column name: {{range .Rows}}- {{.name}}\n{{else}}Nothing.{{end}}"`
+	Why
+}
+
+var signalName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
+
+func (s Set) proposeSignal(ctx context.Context, in signalArguments) (string, error) {
+	folder, name := s.Settings().Status.Signals, strings.TrimSuffix(in.Name, ".yaml")
+	if folder == "" {
+		return "", unset("status.signals")
+	}
+	if !signalName.MatchString(name) {
+		return "", change.Errorf(change.ErrInvalid, "%q cannot name a signal", in.Name).Hintf("use letters, digits and dashes, as in finished-this-week")
+	}
+	place := filepath.Join(folder, name+".yaml")
+	if strings.HasSuffix(folder, ":") {
+		place = folder + name + ".yaml"
+	}
+	content := fmt.Sprintf("title: %s\nsql: %s\ntemplate: %s\n", scalar(in.Title, "  "), scalar(in.SQL, "  "), scalar(in.Template, "  "))
+	return s.edit(ctx, text.Clip("show "+in.Title+" in the status", change.MaxTitle), in.Why, change.Edit{Path: place, Content: &content})
+}
+
+type scriptArguments struct {
+	Title string `json:"title" jsonschema:"What it does, in a few words"`
+	SQL   string `json:"sql" jsonschema:"The script, without BEGIN or COMMIT"`
+	Down  string `json:"down,omitempty" jsonschema:"The script that takes it back. Without it there is no undo"`
+	Why
+}
+
+func (s Set) proposeSQL(ctx context.Context, in scriptArguments) (string, error) {
+	return s.propose(ctx, in.Title, in.Why, change.Request{Kind: change.KindSQL, SQL: in.SQL, Down: in.Down})
+}

@@ -1,0 +1,210 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+)
+
+func (s Set) visible(path change.Path) error {
+	switch v := s.Gate.Judge(path.Spellings()...); {
+	case v.Barred != "":
+		return change.Errorf(change.ErrForbidden, "that path %s, so it cannot be read", v.Barred).Hintf("use list_files to see what can; the roots are %s", change.RootNames(s.Gate.Roots()))
+	case v.Hidden:
+		return change.Errorf(change.ErrForbidden, "that file is hidden, so it cannot be read").Hintf("go on without it, and tell the owner if it was needed")
+	}
+	return nil
+}
+
+// open returns the root that holds a visible path, and the path from there. The caller closes it.
+func (s Set) open(path change.Path) (*os.Root, string, error) {
+	if err := s.visible(path); err != nil {
+		return nil, "", err
+	}
+	for _, r := range s.Gate.Roots() {
+		if rel, ok := change.Within(r.Dir, path.File); ok {
+			root, err := os.OpenRoot(r.Dir)
+			if err != nil {
+				return nil, "", unreadable(path, err)
+			}
+			return root, rel, nil
+		}
+	}
+	return nil, "", unreadable(path, errors.New("its root is gone"))
+}
+
+func unreadable(path change.Path, err error) error {
+	return change.Errorf(change.ErrInvalid, "%s cannot be read: %v", path.Name, err).Hintf("check the path with list_files")
+}
+
+// load returns a file as it is, with its credentials.
+func (s Set) load(written string) (change.Path, change.Version, error) {
+	path, err := s.Locate(written)
+	if err != nil {
+		return path, change.Version{}, err
+	}
+	root, rel, err := s.open(path)
+	if err != nil {
+		return path, change.Version{}, err
+	}
+	defer root.Close()
+	file, err := root.OpenFile(rel, os.O_RDONLY|syscall.O_NONBLOCK, 0) // opening a pipe would wait for its writer
+	if errors.Is(err, fs.ErrNotExist) {
+		return path, change.Version{}, nil
+	} else if err != nil {
+		return path, change.Version{}, unreadable(path, err)
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return path, change.Version{}, unreadable(path, errors.New("it is a folder, or no regular file"))
+	}
+	content, err := io.ReadAll(io.LimitReader(file, change.MaxFileBytes+1))
+	if err != nil {
+		return path, change.Version{}, unreadable(path, err)
+	}
+	return path, change.Holding(string(content)), change.CheckText(path.Name, string(content))
+}
+
+// walk visits each visible file under a place, or in every root, until visit returns false.
+// It does not enter a symlink to a folder.
+func (s Set) walk(ctx context.Context, under string, visit func(name string) bool) error {
+	roots := s.Gate.Roots()
+	if under != "" && !slices.ContainsFunc(roots, func(r change.Root) bool { return r.Name == under }) {
+		_, err := s.walkFrom(ctx, under, visit)
+		return err
+	}
+	for _, r := range roots {
+		if under != "" && under != r.Name {
+			continue
+		}
+		more, err := s.walkFrom(ctx, r.Name+":", visit)
+		if err != nil && under == "" && change.Actionable(err) {
+			continue // a root that cannot be read does not hide the others
+		}
+		if err != nil || !more {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Set) walkFrom(ctx context.Context, place string, visit func(name string) bool) (more bool, err error) {
+	top, err := s.Locate(place)
+	if err != nil {
+		return false, err
+	}
+	root, start, err := s.open(top)
+	if err != nil {
+		return false, err
+	}
+	defer root.Close()
+	more = true
+	err = fs.WalkDir(root.FS(), start, func(rel string, entry fs.DirEntry, err error) error {
+		if err != nil && rel == start {
+			return unreadable(top, err)
+		}
+		file := filepath.Join(root.Name(), rel)
+		if entry.IsDir() {
+			otherRoot := rel != start && slices.ContainsFunc(s.Gate.Roots(), func(r change.Root) bool { return r.Dir == file })
+			if otherRoot || s.Gate.Judge(file).Barred != "" {
+				return fs.SkipDir
+			}
+			return ctx.Err()
+		}
+		// The file is judged by the way that was asked for too, which may be through a symlink.
+		below, _ := change.Within(top.File, file)
+		name := filepath.Join(top.Name, below)
+		if strings.HasSuffix(top.Name, ":.") {
+			name = strings.TrimSuffix(top.Name, ".") + below
+		}
+		if s.listable(filepath.Join(top.Spellings()[0], below)) {
+			if more = visit(name); !more {
+				return fs.SkipAll
+			}
+		}
+		return ctx.Err()
+	})
+	return more, err
+}
+
+func (s Set) listable(file string) bool {
+	path, err := s.Locate(file)
+	if err != nil || s.visible(path) != nil {
+		return false
+	}
+	info, err := os.Stat(path.File)
+	return err == nil && info.Mode().IsRegular()
+}
+
+type listArguments struct {
+	Path string `json:"path,omitempty" jsonschema:"A root or a folder, such as os:prompts. Default: every root"`
+	Paging
+}
+
+func (s Set) listFiles(ctx context.Context, in listArguments) (string, error) {
+	var b strings.Builder
+	if err := s.walk(ctx, in.Path, func(name string) bool {
+		b.WriteString(text.Mask(name) + "\n")
+		return b.Len()-pageBytes <= in.Offset
+	}); err != nil {
+		return "", err
+	}
+	return in.page(cmp.Or(b.String(), "There are no files there. The roots are "+change.RootNames(s.Gate.Roots())+"."))
+}
+
+type readArguments struct {
+	Path string `json:"path" jsonschema:"The file, as root:relative/path"`
+	Paging
+}
+
+func (s Set) readFile(_ context.Context, in readArguments) (string, error) {
+	path, file, err := s.load(in.Path)
+	if err != nil {
+		return "", err
+	}
+	if !file.Exists {
+		return "", change.Errorf(change.ErrNotFound, "%s does not exist", path.Name).Hintf("find it with list_files or search_files")
+	}
+	return in.page(cmp.Or(text.Mask(file.Text), "[the file is empty]"))
+}
+
+type searchArguments struct {
+	Query string `json:"query" jsonschema:"Plain text within one line, not a regular expression"`
+	Path  string `json:"path,omitempty" jsonschema:"A root or a folder to search in. Default: every root"`
+	Paging
+}
+
+func (s Set) searchFiles(ctx context.Context, in searchArguments) (string, error) {
+	query := strings.ToLower(strings.TrimSpace(in.Query))
+	if query == "" {
+		return "", change.Errorf(change.ErrInvalid, "the query is empty").Hintf("give a word to look for, or use list_files")
+	}
+	var b strings.Builder
+	if err := s.walk(ctx, in.Path, func(name string) bool {
+		_, file, err := s.load(name)
+		if err != nil || !strings.Contains(strings.ToLower(file.Text), query) {
+			return true
+		}
+		// Matching the masked text keeps a search from spelling a credential out.
+		for i, line := range strings.Split(text.Mask(file.Text), "\n") {
+			if strings.Contains(strings.ToLower(line), query) {
+				fmt.Fprintf(&b, "%s:%d: %s\n", text.Mask(name), i+1, text.Clip(strings.TrimSpace(line), 300))
+			}
+		}
+		return b.Len()-pageBytes <= in.Offset
+	}); err != nil {
+		return "", err
+	}
+	return in.page(cmp.Or(b.String(), "No line holds that. Try a shorter query."))
+}
