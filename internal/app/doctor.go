@@ -128,6 +128,12 @@ func (s *Service) probeJobs(ctx context.Context) (findings []doctor.Diagnosis, _
 			findings = append(findings, doctor.Found(doctor.Note, "add it to the chat's channels in aerie.yaml", "%s posts in the first channel, since %s is not set up", job.ID, job.Channel))
 		}
 	}
+	jobs, _, _ := s.jobs(ctx) // List has just read them
+	for _, job := range jobs {
+		for _, path := range s.promptFiles(job.Prompt) {
+			findings = append(findings, s.unapproved(ctx, path.Name)...)
+		}
+	}
 	if findings = append(findings, s.unapproved(ctx, s.settings.Load().Schedule.File)...); len(findings) == 0 {
 		findings = []doctor.Diagnosis{doctor.Fine("%d scheduled, and none is overdue", len(listing.Jobs))}
 	}
@@ -139,6 +145,9 @@ func (s *Service) probeSoul(ctx context.Context) ([]doctor.Diagnosis, error) {
 	findings := s.unapproved(ctx, s.settings.Load().Agent.Soul)
 	for _, fault := range faults {
 		findings = append(findings, doctor.Found(doctor.Fault, "propose a correction of its front matter", "%s", fault))
+	}
+	if rules.VaultWrite != nil && !slices.ContainsFunc(s.Gate.Roots(), func(r change.Root) bool { return r.Name == vaultRoot }) {
+		findings = append(findings, doctor.Found(doctor.Fault, "name the vault's root "+vaultRoot+" in aerie.yaml", "vault_write narrows nothing, since no root is named %s", vaultRoot))
 	}
 	switch {
 	case s.settings.Load().Agent.Soul == "":

@@ -324,15 +324,14 @@ func TestAutoAndWriters(t *testing.T) {
 func TestAChangeOutsideTheGateIsShownWithTheNextOne(t *testing.T) {
 	w := started(t, "")
 	plain := w.propose(add("hermes:config.yaml", "turns: 3"))
-	equal(t, len(plain.Sections), 0)
+	lacks(t, fmt.Sprint(plain.Sections), "outside Aerie")
 	w.write("hermes/config.yaml", "model: b\n")
 	w.stop()
 	w.start()
 	p := w.propose(add("hermes:config.yaml", "turns: 3"))
-	equal(t, len(p.Sections), 1)
-	contains(t, p.Sections[0].Body, "-model: a\n+model: b\n")
+	contains(t, fmt.Sprint(p.Sections), "outside Aerie", "-model: a\n+model: b\n")
 	w.decide("approve", p.ID)
-	equal(t, len(w.propose(add("hermes:config.yaml", "more: 1")).Sections), 0)
+	lacks(t, fmt.Sprint(w.propose(add("hermes:config.yaml", "more: 1")).Sections), "outside Aerie")
 }
 
 func TestPatch(t *testing.T) {

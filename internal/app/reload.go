@@ -70,7 +70,7 @@ func (s *Service) gateSettings(settings *config.Settings) gate.Settings {
 	for _, place := range []string{settings.Schedule.File, settings.Agent.Soul} {
 		name, rel, _ := strings.Cut(place, ":")
 		if i := slices.IndexFunc(settings.Roots, func(r config.Root) bool { return r.Name == name }); i >= 0 {
-			p.Obeyed = append(p.Obeyed, resolved(filepath.Join(settings.Roots[i].Path, rel)))
+			p.Obeyed = append(p.Obeyed, filepath.Join(settings.Roots[i].Path, rel))
 		}
 	}
 	for _, root := range settings.Roots {

@@ -93,7 +93,7 @@ func (s *Service) jobs(ctx context.Context) (jobs []schedule.Job, faults []strin
 	}
 	var entries []crons.Job
 	if err == nil {
-		entries, err = s.entries(file.Text)
+		entries, err = s.entries(ctx, file.Text)
 	}
 	switch {
 	case err != nil:
@@ -118,6 +118,19 @@ func (s *Service) jobs(ctx context.Context) (jobs []schedule.Job, faults []strin
 	return jobs, faults, nil
 }
 
+// promptFiles returns the files that a job's prompt names.
+func (s *Service) promptFiles(prompt string) (paths []change.Path) {
+	list, _ := s.files.Locate(s.settings.Load().Schedule.File) // with no list there is no prompt
+	for _, run := range crons.Runs(prompt) {
+		if file, err := run.File(list.File, s.Gate.Roots()); err == nil {
+			if path, err := s.files.Locate(file); err == nil {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
 // parsedList saves parsing the same file at each tick.
 type parsedList struct {
 	source  string
@@ -125,11 +138,17 @@ type parsedList struct {
 	err     error
 }
 
-func (s *Service) entries(source string) ([]crons.Job, error) {
+func (s *Service) entries(ctx context.Context, source string) ([]crons.Job, error) {
 	list := s.list.Load()
 	if list == nil || list.source != source {
 		list = &parsedList{source: source}
 		list.entries, list.err = crons.Parse(source)
+		// A file that a job names is taken as it stands now, and not at the job's first run.
+		for _, e := range list.entries {
+			for _, path := range s.promptFiles(e.Prompt) {
+				_, _ = s.Gate.Approved(ctx, path) // the run reports one that cannot be read
+			}
+		}
 		s.list.Store(list)
 	}
 	return list.entries, list.err

@@ -97,11 +97,12 @@ func TestOnlyWhatWasApprovedRuns(t *testing.T) {
 	r.hears("do not run", "line 3, bad")
 	r.script("model", `cat >> "$1/prompts"; echo ok`)
 	r.write("hermes/.env", "hidden words\n")
-	_, err := r.cli("", "cron", "run", "risky")
-	r.must(err)
 	r.write("os/sync.js", "unapproved words\n")
 	r.write("hermes/config.yaml", strings.Replace(r.read("hermes/config.yaml"), `"30 9`, `"15 9`, 1))
+	r.run("sh", "-c", "cd ../hermes && mv config.yaml real.yaml && ln -s real.yaml config.yaml")
 	r.tickAt("04 09:15")
+	r.stop()
+	r.start()
 	r.tickAt("04 09:30")
 	r.tickAt("04 09:35")
 	equal(t, r.runs(), "morning 04 09:30 delivered, risky 04 09:30 delivered, nosy 04 09:35 delivered")
@@ -291,6 +292,22 @@ func TestTheDoctor(t *testing.T) {
 	r.stop()
 	r.must(os.Chtimes(r.home.Heartbeat(), time.Time{}, time.Now().Add(-time.Hour)))
 	r.fails([]string{"doctor"}, "❌ service", "Fix: start it: aerie serve", "❌ heartbeat: it is stale", "✅ database", "❌ status.md")
+}
+
+func TestABriefOutlivesANewZoneAnUnwritablePageAndAClosedTerminal(t *testing.T) {
+	r := scheduled(t, "04 09:00", morning, "")
+	r.stop()
+	r.write("home/aerie.yaml", strings.Replace(r.read("home/aerie.yaml"), "timezone: UTC", "timezone: Asia/Tokyo", 1))
+	r.write("home/status.md/in the way", "")
+	r.setClock("04 10:00")
+	r.start()
+	r.tick()
+	equal(t, r.runs(), "morning 04 09:30 delivered late")
+	out, err := r.cli("", "chat")
+	r.must(err)
+	contains(t, out, "Good morning", "cannot be written")
+	out, _ = r.cli("", "chat")
+	lacks(t, out, "Good morning")
 }
 
 func TestQueriesGoByTheOwnersDate(t *testing.T) {

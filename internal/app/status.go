@@ -20,7 +20,7 @@ import (
 )
 
 // WriteStatus writes status.md from the tables as they are, and returns its text.
-// After an error the old page is in place.
+// After an error the old page is in place, and the text is there if it could be made.
 func (s *Service) WriteStatus(ctx context.Context) (string, error) {
 	page, err := s.statusPage().Render(ctx, s.signals(ctx))
 	if err != nil {
@@ -31,7 +31,7 @@ func (s *Service) WriteStatus(ctx context.Context) (string, error) {
 		err = renameio.WriteFile(file, []byte(page), 0o600, renameio.WithTempDir(filepath.Dir(file)))
 	}
 	if err != nil {
-		return "", change.Errorf(change.ErrUnavailable, "%s cannot be written: %v", file, err).Hintf("make its folder writable, or set status.path in aerie.yaml")
+		return page, change.Errorf(change.ErrUnavailable, "%s cannot be written: %v", file, err).Hintf("make its folder writable, or set status.path in aerie.yaml")
 	}
 	return page, nil
 }

@@ -14,6 +14,8 @@ const (
 	Terminal = "terminal"
 	// Owner is the actor behind the owner's token.
 	Owner = "owner"
+	// shown is the cursor of the last post that some terminal has been given.
+	shown = "shown"
 )
 
 // Page is a run of the terminal's posts. Its JSON form is public.
@@ -37,7 +39,8 @@ func (h *Hub) terminal() (*link, error) {
 	return nil, errors.New("chat has stopped")
 }
 
-// Join begins a terminal session with the cards of all that is pending.
+// Join begins a terminal session with the last briefs and alerts that no terminal has shown,
+// and then the cards of all that is pending.
 func (h *Hub) Join(ctx context.Context) (Page, error) {
 	page := Page{Posts: []Line{}}
 	l, err := h.terminal()
@@ -51,11 +54,22 @@ func (h *Hub) Join(ctx context.Context) (Page, error) {
 	if page.Next, err = h.store.LastPosition(ctx, l.Account()); err != nil {
 		return page, err
 	}
+	from, _, err := l.inbox.Cursor(ctx, shown)
+	if err != nil {
+		return page, err
+	}
+	missed, err := h.store.NoticesBetween(ctx, store.NoticesBetweenParams{Transport: l.Account(), After: from, Upto: page.Next})
+	if err != nil {
+		return page, err
+	}
+	for _, row := range slices.Backward(missed) {
+		page.Posts = append(page.Posts, Line(row))
+	}
 	rows, err := h.store.WaitingPosts(ctx, store.WaitingPostsParams{Transport: l.Account(), Upto: page.Next})
 	for _, row := range rows {
 		page.Posts = append(page.Posts, Line(row))
 	}
-	return page, err
+	return page, errors.Join(err, l.inbox.Advance(ctx, shown, page.Next))
 }
 
 // Read returns the terminal's posts after a position. If there are none, it waits for
@@ -109,6 +123,9 @@ func (h *Hub) page(ctx context.Context, after int64) (Page, error) {
 	rows, err := h.store.PostsAfter(ctx, store.PostsAfterParams{Transport: Terminal, After: after})
 	for _, row := range rows {
 		page.Posts, page.Next = append(page.Posts, Line(row)), row.Position
+	}
+	if len(rows) > 0 {
+		err = h.store.AdvanceCursor(ctx, store.AdvanceCursorParams{Transport: Terminal, Name: shown, Position: page.Next})
 	}
 	return page, err
 }

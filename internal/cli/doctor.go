@@ -1,14 +1,17 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"aerie/internal/app"
 	"aerie/internal/change"
 	"aerie/internal/doctor"
+	"aerie/internal/server/api"
 )
 
 func (p *program) doctorCommand() *cobra.Command {
@@ -20,7 +23,14 @@ func (p *program) doctorCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			p.warned.Do(func() {}) // the report says the same
-			report, err := get[doctor.Report](cmd.Context(), p, "/v1/doctor", nil)
+			// A service that is stuck would never answer.
+			asking, cancel := context.WithTimeout(cmd.Context(), 10*time.Second)
+			defer cancel()
+			var report doctor.Report
+			_, err := get[api.Health](asking, p, "/healthz", nil)
+			if !errors.Is(err, change.ErrUnavailable) {
+				report, err = get[doctor.Report](cmd.Context(), p, "/v1/doctor", nil)
+			}
 			if errors.Is(err, change.ErrUnavailable) {
 				report, err = app.ExamineStopped(cmd.Context(), p.home, os.Environ(), err), nil
 			}

@@ -47,8 +47,10 @@ func survey(p *policy.Policy) (files []named) {
 			p.Aliases[f.file] = append(p.Aliases[f.file], f.path)
 		}
 	}
-	for _, file := range p.Obeyed {
-		files = append(files, named{file, file})
+	for _, path := range p.Obeyed {
+		if file, _, err := config.Follow(path); err == nil {
+			files, p.Obeyed = append(files, named{path, file}), append(p.Obeyed, file)
+		}
 	}
 	return files
 }
@@ -62,7 +64,7 @@ func (g *Gate) Approved(ctx context.Context, path change.Path) (change.Version, 
 	}
 	kept := v.Tier == change.Approval || v.Obeyed
 	if kept {
-		content, err := g.store.ApprovedFile(ctx, path.File)
+		content, err := g.lastApproved(ctx, path.Spellings()...)
 		if !errors.Is(err, pgx.ErrNoRows) {
 			return change.Version{Exists: content != nil, Text: string(content)}, err
 		}
@@ -91,7 +93,11 @@ func (g *Gate) seedApproved(ctx context.Context, files []named) error {
 		if _, seen := slices.BinarySearch(names, f.file); seen || !g.Judge(f.path, f.file).Tracked() {
 			continue
 		}
-		if content, ok := readText(f.file); ok {
+		content, ok := readText(f.file)
+		if earlier, err := g.lastApproved(ctx, f.path); err == nil {
+			content, ok = earlier, true
+		}
+		if ok {
 			if err := g.store.SeedApproved(ctx, store.SeedApprovedParams{File: f.file, Content: content}); err != nil {
 				return fmt.Errorf("keep the approved %s: %w", f.path, err)
 			}
@@ -105,6 +111,17 @@ func (g *Gate) Drifted(ctx context.Context, path change.Path) bool {
 	approved, err := g.Approved(ctx, path)
 	content, exists := readText(path.File)
 	return err == nil && (exists != approved.Exists || (exists && string(content) != approved.Text))
+}
+
+// lastApproved also looks under the links that lead to a file, so that replacing an approved
+// file with a link to another approves nothing.
+func (g *Gate) lastApproved(ctx context.Context, spellings ...string) (content []byte, err error) {
+	for _, path := range slices.Backward(spellings) {
+		if content, err = g.store.ApprovedFile(ctx, path); !errors.Is(err, pgx.ErrNoRows) {
+			break
+		}
+	}
+	return content, err
 }
 
 func readText(file string) ([]byte, bool) {
@@ -122,7 +139,7 @@ func (g *Gate) drift(ctx context.Context, files []change.File) (sections []chang
 		if v := g.Judge(f.Path.Spellings()...); v.Tier != change.Approval && !v.Obeyed {
 			continue
 		}
-		content, err := g.store.ApprovedFile(ctx, f.Path.File)
+		content, err := g.lastApproved(ctx, f.Path.Spellings()...)
 		if errors.Is(err, pgx.ErrNoRows) {
 			continue
 		}

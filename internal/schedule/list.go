@@ -3,7 +3,6 @@ package schedule
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -62,7 +61,7 @@ func (s *Scheduler) List(ctx context.Context) (Listing, error) {
 	for _, job := range jobs {
 		l := Listed{ID: job.ID, Schedule: job.Schedule, Timezone: job.Zone.String(), Task: job.Task != nil, Channel: job.Channel, Next: job.next(now)}
 		l.Overdue = slices.ContainsFunc(known, func(k store.AerieCronJob) bool {
-			return k.ID == job.ID && strings.HasPrefix(k.Timing, job.Schedule+" ") && now.Sub(job.next(k.AccountedUntil)) > punctual
+			return k.ID == job.ID && k.Timing == job.timing() && now.Sub(job.next(k.AccountedUntil)) > punctual
 		})
 		runs, err := s.store().Runs(ctx, store.RunsParams{Job: job.ID, Most: 1})
 		if err != nil {
@@ -117,7 +116,7 @@ func (r Run) Summary() string {
 	case r.Cause == "":
 		return r.Job + " " + how + "."
 	case r.State == Delivered:
-		return r.Job + " posted only the status page: " + r.Cause
+		return r.Job + " posted its brief, but had a fault: " + r.Cause
 	}
 	return r.Job + " " + how + ": " + r.Cause
 }

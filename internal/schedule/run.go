@@ -19,6 +19,8 @@ const (
 	networkPatience = 3 * time.Minute
 	// A source that hangs holds a brief up no longer than this.
 	syncPatience = time.Minute
+
+	cutOff = "Aerie stopped in mid-run, and no run is made twice"
 )
 
 type runArgs struct {
@@ -55,7 +57,7 @@ func (w *worker) Work(ctx context.Context, work *river.Job[runArgs]) error {
 	case queued:
 		err = s.start(ctx, job, run)
 	case running:
-		err = s.end(ctx, run, store.EndRunParams{Was: running, State: Failed, Cause: "Aerie stopped in mid-run, and no run is made twice"})
+		err = s.end(ctx, run, store.EndRunParams{Was: running, State: Failed, Cause: cutOff})
 	}
 	if err == nil {
 		run, err = s.store().Run(ctx, run.ID)
@@ -81,7 +83,7 @@ func (s *Scheduler) start(ctx context.Context, job Job, run store.AerieCronRun) 
 	}
 	late := !run.Manual && s.Now().Sub(run.Due) > punctual
 	if job.Task == nil {
-		const retry = 2 * time.Second
+		retry := min(2*time.Second+s.Now().Sub(run.QueuedAt)/4, 20*time.Second)
 		syncing, cancel := context.WithTimeout(ctx, syncPatience)
 		defer cancel()
 		fresh := s.Sync(syncing) == nil && s.Online()
@@ -95,7 +97,9 @@ func (s *Scheduler) start(ctx context.Context, job Job, run store.AerieCronRun) 
 	limited, cancel := context.WithTimeoutCause(ctx, job.Timeout, fmt.Errorf("it ran past its timeout of %s", job.Timeout))
 	defer cancel()
 	result := s.perform(limited, job)
-	result.Was = running
+	if result.Was = running; ctx.Err() != nil && result.Cause != "" {
+		result = store.EndRunParams{Was: running, State: Failed, Cause: cutOff}
+	}
 	return s.end(context.WithoutCancel(ctx), run, result)
 }
 
@@ -118,9 +122,17 @@ func (s *Scheduler) perform(ctx context.Context, job Job) store.EndRunParams {
 		return store.EndRunParams{State: Done, Output: output}
 	}
 	status, err := s.Status(ctx)
-	if err != nil {
+	if status == "" && err != nil {
 		return store.EndRunParams{State: Failed, Cause: "the status page could not be made: " + err.Error()}
 	}
+	result := s.brief(ctx, job, status)
+	if err != nil && result.Cause == "" { // only its file could not be written
+		result.Cause = err.Error()
+	}
+	return result
+}
+
+func (s *Scheduler) brief(ctx context.Context, job Job, status string) store.EndRunParams {
 	model := s.Model()
 	if model == nil {
 		return store.EndRunParams{State: Delivered, Output: "*No model is set up, so this is the status page itself.*\n\n" + status}
@@ -132,7 +144,7 @@ func (s *Scheduler) perform(ctx context.Context, job Job) store.EndRunParams {
 	}
 	switch {
 	case err != nil:
-		return store.EndRunParams{State: Delivered, Cause: err.Error(), Output: "*The model failed to write this brief, so this is the status page itself.*\n\n" + status}
+		return store.EndRunParams{State: Delivered, Cause: err.Error(), Output: "*The model failed, or its prompt could not be read, so this is the status page itself.*\n\n" + status}
 	case silent(answer):
 		return store.EndRunParams{State: Silent}
 	}

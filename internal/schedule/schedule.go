@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -57,6 +58,22 @@ type Job struct {
 }
 
 func (j Job) next(after time.Time) time.Time { return j.Spec.Next(after, j.Zone) }
+
+// timing is the job's schedule and zone, as they are stored.
+func (j Job) timing() string { return j.Schedule + " " + j.Zone.String() }
+
+// timed returns the job with a timing that it once had.
+func (j Job) timed(timing string) Job {
+	if timing == j.timing() {
+		return j
+	}
+	cut := strings.LastIndexByte(timing, ' ')
+	spec, specErr := cronspec.Parse(timing[:cut])
+	if zone, err := time.LoadLocation(timing[cut+1:]); err == nil && specErr == nil {
+		j.Spec, j.Zone = spec, zone
+	}
+	return j
+}
 
 // Scheduler runs the jobs. Its exported fields are set once, before use.
 type Scheduler struct {

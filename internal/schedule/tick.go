@@ -30,12 +30,15 @@ func (s *Scheduler) Tick(ctx context.Context) error {
 	now := s.Now()
 	errs := []error{s.reportFaults(ctx, faults, now)}
 	for _, job := range jobs {
-		timing := job.Schedule + " " + job.Zone.String()
-		if i := slices.IndexFunc(known, func(k store.AerieCronJob) bool { return k.ID == job.ID && k.Timing == timing }); i >= 0 {
-			errs = append(errs, s.account(ctx, job, known[i].AccountedUntil, now))
-		} else {
-			errs = append(errs, s.store().StartJob(ctx, store.StartJobParams{ID: job.ID, Timing: timing, Now: now}))
+		i := slices.IndexFunc(known, func(k store.AerieCronJob) bool { return k.ID == job.ID })
+		var err error
+		if i >= 0 { // what fell due before a change of timing is still owed
+			err = s.account(ctx, job.timed(known[i].Timing), known[i].AccountedUntil, now)
 		}
+		if err == nil && (i < 0 || known[i].Timing != job.timing()) {
+			err = s.store().StartJob(ctx, store.StartJobParams{ID: job.ID, Timing: job.timing(), Now: now})
+		}
+		errs = append(errs, err)
 	}
 	// While some entry cannot be read, it may be the missing one, which keeps its place.
 	for _, k := range known {

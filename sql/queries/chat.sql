@@ -86,6 +86,11 @@ SELECT DISTINCT ON (o.card_of) p.position, p.text FROM aerie.chat_outbox o JOIN 
 WHERE o.transport = @transport AND o.waiting AND p.position BETWEEN 1 AND @upto::bigint
 ORDER BY o.card_of, p.position;
 
+-- name: NoticesBetween :many
+SELECT p.position, p.text FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+WHERE p.transport = @transport AND p.position > @after AND p.position <= @upto AND (o.key LIKE 'notice %' OR o.key LIKE 'problem %')
+ORDER BY p.position DESC LIMIT 10;
+
 -- name: Hear :exec
 INSERT INTO aerie.chat_inbox (transport, key, event) VALUES (@transport, sqlc.narg(key), @event)
 ON CONFLICT (transport, key) DO NOTHING;

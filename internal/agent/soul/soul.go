@@ -61,6 +61,7 @@ func (r Rules) MayWrite(rel string) bool {
 var (
 	frontMatter = regexp.MustCompile(`(?s)\A\x{FEFF}?\s*?---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
 	ourKey      = regexp.MustCompile(`(?m)^(?:focus|routes|vault_write)\s*:`)
+	likeOurs    = regexp.MustCompile(`(?im)^(?:focus(?:[-_ ]?windows?)?|rout(?:es?|ing)|vault[-_ ]?writes?)\s*:`)
 	span        = regexp.MustCompile(`^(.*?)\s*(\d{1,2}:\d\d)\s*[-–]\s*(\d{1,2}:\d\d)$`)
 )
 
@@ -68,8 +69,16 @@ var (
 // of channels, unless there are none. If vault_write cannot be read, it allows nothing.
 func Parse(source string, channels []string) (r Rules, faults []string) {
 	m := frontMatter.FindStringSubmatch(strings.ReplaceAll(source, "\r\n", "\n"))
-	if m == nil || !ourKey.MatchString(m[1]) {
+	if m == nil {
 		return r, nil
+	}
+	for _, key := range likeOurs.FindAllString(m[1], -1) {
+		if !ourKey.MatchString(key) {
+			faults = append(faults, fmt.Sprintf("its front matter has %q, which is not enforced; the keys are focus, routes and vault_write", key))
+		}
+	}
+	if !ourKey.MatchString(m[1]) {
+		return r, faults
 	}
 	if r.Present = true; strings.Contains("\n"+m[1], "\nvault_write") {
 		r.VaultWrite = []string{}

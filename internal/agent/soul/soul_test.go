@@ -57,6 +57,7 @@ func TestFaults(t *testing.T) {
 		"routes:\n  briefs: #daily":                 "comment",
 		"routes: {gossip: daily}":                   "kinds of message",
 		"vault_write: [a, {b: c}]":                  "patterns",
+		"vault-write: [a]":                          "not enforced",
 		"vault_write: [a":                           "not valid YAML",
 	} {
 		source := change.Holding("---\n" + written + "\n---\n")

@@ -155,13 +155,26 @@ func privateKey(line string, inKey bool) (found []Credential, stillInKey bool) {
 	return nil, false
 }
 
+// A credential of this length is unlikely to be an ordinary word too.
+const longCredential = 8
+
+// Known returns a function that masks the credentials of source wherever they turn up.
+func Known(source string) func(string) string {
+	var pairs []string
+	for _, c := range Credentials(source) {
+		if c.End-c.Start >= longCredential {
+			pairs = append(pairs, source[c.Start:c.End], Masked)
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace
+}
+
 // Mask replaces each credential in s, and keeps every line where it was.
 //
 // An edit can take away the name by which a credential is known, so a long one is also
 // masked wherever else it stands. That does not hold for one on a diff's added line, or a
 // proposal could hide any word by calling it a password.
 func Mask(s string) string {
-	const long = 8
 	var b strings.Builder
 	var elsewhere []string
 	done, lineStart := 0, 0
@@ -169,7 +182,7 @@ func Mask(s string) string {
 		if i := strings.LastIndexByte(s[done:c.Start], '\n'); i >= 0 {
 			lineStart = done + i + 1
 		}
-		if s[lineStart] != '+' && c.End-c.Start >= long {
+		if s[lineStart] != '+' && c.End-c.Start >= longCredential {
 			elsewhere = append(elsewhere, s[c.Start:c.End], Masked)
 		}
 		b.WriteString(s[done:c.Start])

@@ -487,6 +487,43 @@ func (q *Queries) NextUnhandled(ctx context.Context, transport string) (NextUnha
 	return i, err
 }
 
+const noticesBetween = `-- name: NoticesBetween :many
+SELECT p.position, p.text FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+WHERE p.transport = $1 AND p.position > $2 AND p.position <= $3 AND (o.key LIKE 'notice %' OR o.key LIKE 'problem %')
+ORDER BY p.position DESC LIMIT 10
+`
+
+type NoticesBetweenParams struct {
+	Transport string
+	After     int64
+	Upto      int64
+}
+
+type NoticesBetweenRow struct {
+	Position int64
+	Text     string
+}
+
+func (q *Queries) NoticesBetween(ctx context.Context, arg NoticesBetweenParams) ([]NoticesBetweenRow, error) {
+	rows, err := q.db.Query(ctx, noticesBetween, arg.Transport, arg.After, arg.Upto)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []NoticesBetweenRow
+	for rows.Next() {
+		var i NoticesBetweenRow
+		if err := rows.Scan(&i.Position, &i.Text); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const posts = `-- name: Posts :many
 SELECT id, outbox_id, transport, key, text, file_name, file, state, message_id, thread, position, edited FROM aerie.chat_posts WHERE outbox_id = $1 ORDER BY id
 `

@@ -82,11 +82,12 @@ func Keys(_ context.Context, s change.Subject) (report change.Report) {
 	if afterErr != nil {
 		return report
 	}
+	mask := text.Known(s.Before.Text) // a renamed key no longer marks its value as a secret
 	if d := compare(before.root, after.root); beforeErr == nil && d.count > 0 {
-		report.Sections = append(report.Sections, change.Section{Title: "Changes by key in " + s.Path.Name, Body: d.String()})
+		report.Sections = append(report.Sections, change.Section{Title: "Changes by key in " + s.Path.Name, Body: d.list(mask)})
 	}
 	if body := servers(before.root, after.root); body != "" {
-		report.Sections = append(report.Sections, change.Section{Title: "What the MCP servers in " + s.Path.Name + " would run", Format: "diff", Body: body})
+		report.Sections = append(report.Sections, change.Section{Title: "What the MCP servers in " + s.Path.Name + " would run", Format: "diff", Body: mask(body)})
 	}
 	return report
 }
@@ -165,10 +166,11 @@ func segment(key string) string {
 	return strconv.Quote(key)
 }
 
-func (d difference) String() string {
+func (d difference) list(mask func(string) string) string {
 	var b strings.Builder
+	shown := func(s string) string { return text.Line(mask(s), shownWidth) }
 	for _, c := range d.changes[:min(len(d.changes), shownKeys)] {
-		fmt.Fprintf(&b, "%s: %s → %s\n", text.Line(c.path, shownWidth), text.Line(c.before.show(c.path), shownWidth), text.Line(c.after.show(c.path), shownWidth))
+		fmt.Fprintf(&b, "%s: %s → %s\n", shown(c.path), shown(c.before.show(c.path)), shown(c.after.show(c.path)))
 	}
 	if d.count > shownKeys {
 		fmt.Fprintf(&b, "and %d more; see the diff\n", d.count-shownKeys)

@@ -52,6 +52,7 @@ func TestDefaults(t *testing.T) {
 	must(t, err)
 	want := &config.Settings{Listen: "127.0.0.1:7421", ExpireAfter: 72 * time.Hour, Location: time.Local, Roots: []config.Root{{Name: "os", Path: home.Path("os")}}}
 	want.Schema = config.Schema{Migrations: "os:migrations", Page: "vault:wiki/personal-os-schema.md", Timeout: time.Minute}
+	want.Status.Path = home.Path("status.md")
 	if !reflect.DeepEqual(s, want) || !s.MayApproveLocally() {
 		t.Errorf("got %+v\nwant %+v", s, want)
 	}
