@@ -52,6 +52,9 @@ func fit(req Request, window int64) (Request, error) {
 	req.System, req.Messages, req.Tools = mask(req.System), tidy(req.Messages), slices.Clone(req.Tools)
 	for i := range req.Tools {
 		req.Tools[i].Description = mask(req.Tools[i].Description)
+		if !isObject(string(req.Tools[i].Schema)) {
+			req.Tools[i].Schema = []byte(`{"type":"object","properties":{}}`)
+		}
 	}
 	if len(req.Messages) == 0 {
 		return Request{}, change.Errorf(change.ErrInvalid, "there is nothing to ask the model").Hintf("write a message")
