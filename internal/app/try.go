@@ -9,22 +9,8 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/schedule"
-	"aerie/internal/schedule/crons"
 	"aerie/internal/target/files"
 )
-
-// promptFiles returns the files that a job's prompt names, with every symlink resolved.
-func (s *Service) promptFiles(job schedule.Job) (paths []change.Path) {
-	list, _ := s.files.Locate(s.settings.Load().Schedule.File) // with no list there is no prompt
-	for _, run := range crons.Runs(job.Prompt) {
-		if file, err := run.File(list.File, s.Gate.Roots()); err == nil {
-			if path, err := s.files.Locate(file); err == nil {
-				paths = append(paths, path)
-			}
-		}
-	}
-	return paths
-}
 
 // jobUsing finds a job whose prompt the proposal changes, if a model is set up to run it.
 func (s *Service) jobUsing(ctx context.Context, p change.Proposal) (schedule.Job, bool) {
@@ -33,7 +19,7 @@ func (s *Service) jobUsing(ctx context.Context, p change.Proposal) (schedule.Job
 	}
 	jobs, _, _ := s.jobs(ctx) // a list that cannot be read has none
 	for _, job := range jobs {
-		for _, path := range s.promptFiles(job) {
+		for _, path := range s.promptFiles(job.Prompt) {
 			if slices.ContainsFunc(p.Paths, func(changed change.Path) bool { return changed.File == path.File }) {
 				return job, true
 			}
@@ -75,7 +61,7 @@ func (s *Service) postscript(ctx context.Context, job schedule.Job) string {
 		return ""
 	}
 	var newest change.Event
-	for _, path := range s.promptFiles(job) {
+	for _, path := range s.promptFiles(job.Prompt) {
 		events, _ := s.Gate.Log(ctx, path.File, 0, 200) // a brief does not wait on its postscript
 		for _, e := range events {
 			if e.Type == change.EventType(change.Applied) && e.At.After(since) && e.Seq > newest.Seq {
