@@ -57,3 +57,10 @@ sql:
       go:
         <<: *options
         out: ../internal/agent/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/memory.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/agent/memory/store

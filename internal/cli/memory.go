@@ -1,5 +1,127 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"net/url"
+	"slices"
+	"strconv"
 
-func (p *program) memoryCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"aerie/internal/agent/memory"
+	"aerie/internal/chat"
+	"aerie/internal/platform/config"
+	"aerie/internal/server/api"
+)
+
+func (p *program) memoryCommands() []*cobra.Command {
+	cmd := &cobra.Command{
+		Use: "memory", Short: "See, clear or switch Eagle's memory", Example: "  aerie memory use local\n  aerie memory view", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return usage("memory needs a subcommand: view, clear or use") },
+	}
+	cmd.AddCommand(p.memoryViewCommand(), p.memoryClearCommand(), p.memoryUseCommand())
+	return []*cobra.Command{cmd, p.journalCommand()}
+}
+
+func withUser(cmd *cobra.Command, user *string) *cobra.Command {
+	cmd.Flags().StringVar(user, "user", chat.Owner, "whose: owner at the terminal, or a chat user such as zulip:12")
+	return cmd
+}
+
+func (p *program) memoryViewCommand() *cobra.Command {
+	var user string
+	return withUser(&cobra.Command{
+		Use:     "view",
+		Short:   "Show the backend, and what is remembered of a user",
+		Example: "  aerie memory view\n  aerie memory view --user zulip:12",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			v, err := get[memory.View](cmd.Context(), p, "/v1/memory", url.Values{"user": {user}})
+			if err != nil {
+				return err
+			}
+			return p.print(v, func() {
+				p.printf("Memory is %s. For %s: summaries %d, turns not yet taken in %d.", v.Backend, v.User, v.Summaries, v.Turns)
+				if v.Bank != "" {
+					p.printf("Hindsight's bank: %s", v.Bank)
+				}
+				if v.Waiting > 0 {
+					p.printf("Documents waiting for Hindsight: %d", v.Waiting)
+				}
+				if v.Summary != "" || v.Memory != "" {
+					p.printf("\nmemory_summary.md:\n%s\n\nMEMORY.md:\n%s", v.Summary, v.Memory)
+				}
+			})
+		},
+	}, &user)
+}
+
+func (p *program) memoryClearCommand() *cobra.Command {
+	var user string
+	return withUser(&cobra.Command{
+		Use:     "clear",
+		Short:   "Delete a user's memory and journal; a Hindsight bank stays",
+		Example: "  aerie memory clear\n  aerie memory clear --user zulip:12",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cleared, err := post[api.MemoryUser](cmd.Context(), p, "/v1/memory/clear", api.MemoryUser{User: user})
+			if err != nil {
+				return err
+			}
+			return p.print(cleared, func() {
+				p.printf("Cleared the memory and journal of %s. Anything sent to Hindsight is still there.", cleared.User)
+			})
+		},
+	}, &user)
+}
+
+func (p *program) memoryUseCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:       "use BACKEND",
+		Short:     "Switch everyone to off, local or hindsight, at once",
+		Example:   "  aerie memory use local\n  aerie memory use off",
+		ValidArgs: config.MemoryBackends,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 || !slices.Contains(config.MemoryBackends, args[0]) {
+				return usage("memory use takes one backend: off, local or hindsight")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			used, err := post[api.MemoryBackend](cmd.Context(), p, "/v1/memory/backend", api.MemoryBackend{Backend: args[0]})
+			if err != nil {
+				return err
+			}
+			return p.print(used, func() { p.printf("Memory is now %s.", used.Backend) })
+		},
+	}
+}
+
+func (p *program) journalCommand() *cobra.Command {
+	var user string
+	var limit int
+	cmd := &cobra.Command{
+		Use:     "journal",
+		Short:   "Show what Eagle wrote after its free time",
+		Example: "  aerie journal\n  aerie journal --user zulip:12 -n 3",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if limit < 1 {
+				return usage("--limit must be 1 or more")
+			}
+			journal, err := get[api.Journal](cmd.Context(), p, "/v1/journal", url.Values{"user": {user}, "limit": {strconv.Itoa(limit)}})
+			if err != nil {
+				return err
+			}
+			return p.print(journal, func() {
+				if len(journal.Entries) == 0 {
+					p.printf("The journal of %s is empty. The task curiosity writes it, when it has stored a finding.", journal.User)
+				}
+				for _, entry := range journal.Entries {
+					p.printf("%s  %s", entry.At.Format(minute), entry.Text)
+				}
+			})
+		},
+	}
+	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "how many of the newest entries to show")
+	return withUser(cmd, &user)
+}

@@ -1,8 +1,123 @@
 package config
 
-// Memory is the setting of that name.
-type Memory struct{}
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
 
-func (s *Settings) completeMemory() []fault { return nil }
+	"aerie/internal/change"
+)
 
-func (m Memory) secrets() []Secret { return nil }
+// The values of memory.backend.
+const (
+	MemoryOff       = "off"
+	MemoryLocal     = "local"
+	MemoryHindsight = "hindsight"
+)
+
+// MemoryBackends lists the values of memory.backend.
+var MemoryBackends = []string{MemoryOff, MemoryLocal, MemoryHindsight}
+
+// Memory says what Eagle remembers with. SummaryTokens is the local summary's room in the prompt.
+type Memory struct {
+	Backend        string    `koanf:"backend"`
+	SummaryTokens  int64     `koanf:"summary_tokens"`
+	CuriositySteps int64     `koanf:"curiosity_steps"`
+	Hindsight      Hindsight `koanf:"hindsight"`
+}
+
+// Memories is the older form of memory.backend. Only MigrateMemory reads it.
+type Memories struct {
+	Enabled *bool `koanf:"enabled"`
+}
+
+// Hindsight is how that server is used. After loading, no pointer is nil.
+type Hindsight struct {
+	APIURL            string `koanf:"api_url"`
+	APIToken          Secret `koanf:"api_token"`
+	BankID            string `koanf:"bank_id"`
+	AgentName         string `koanf:"agent_name"`
+	DynamicBankID     bool   `koanf:"dynamic_bank_id"`
+	AutoRecall        *bool  `koanf:"auto_recall"`
+	AutoRetain        *bool  `koanf:"auto_retain"`
+	RetainMode        string `koanf:"retain_mode"`
+	RetainEveryNTurns int64  `koanf:"retain_every_n_turns"`
+	RecallBudget      string `koanf:"recall_budget"`
+	RecallMaxTokens   int64  `koanf:"recall_max_tokens"`
+	BankMission       string `koanf:"bank_mission"`
+	Debug             bool   `koanf:"debug"`
+}
+
+func (s *Settings) completeMemory() (faults []fault) {
+	m, h := &s.Memory, &s.Memory.Hindsight
+	m.Backend, m.SummaryTokens, m.CuriositySteps = cmp.Or(m.Backend, MemoryOff), cmp.Or(m.SummaryTokens, 1000), cmp.Or(m.CuriositySteps, 12)
+	h.APIURL, h.AgentName = cmp.Or(h.APIURL, "http://localhost:8888"), cmp.Or(h.AgentName, "eagle")
+	h.AutoRecall, h.AutoRetain = cmp.Or(h.AutoRecall, new(true)), cmp.Or(h.AutoRetain, new(true))
+	h.RetainMode, h.RetainEveryNTurns = cmp.Or(h.RetainMode, "full-session"), cmp.Or(h.RetainEveryNTurns, 3)
+	h.RecallBudget, h.RecallMaxTokens = cmp.Or(h.RecallBudget, "mid"), cmp.Or(h.RecallMaxTokens, 1024)
+	if !slices.Contains(MemoryBackends, m.Backend) {
+		faults = append(faults, faultAt("memory.backend", "is %q; it must be off, local or hindsight", m.Backend))
+	}
+	if m.SummaryTokens < 0 {
+		faults = append(faults, faultAt("memory.summary_tokens", "must be above zero"))
+	}
+	if m.CuriositySteps < 0 {
+		faults = append(faults, faultAt("memory.curiosity_steps", "must be above zero"))
+	}
+	return append(faults, h.check(func(name string) string { return "memory.hindsight." + name })...)
+}
+
+func (h *Hindsight) check(key func(name string) string) (faults []fault) {
+	must := func(ok bool, name, be string) {
+		if !ok {
+			faults = append(faults, faultAt(key(name), "must be %s", be))
+		}
+	}
+	address, ok := ServerURL(h.APIURL)
+	h.APIURL = address
+	must(ok, "api_url", "an address such as http://localhost:8888")
+	must(h.RetainMode == "full-session" || h.RetainMode == "last-turn", "retain_mode", "full-session or last-turn")
+	must(slices.Contains([]string{"low", "mid", "high"}, h.RecallBudget), "recall_budget", "low, mid or high")
+	must(h.RetainEveryNTurns > 0, "retain_every_n_turns", "a whole number above zero")
+	must(h.RecallMaxTokens > 0, "recall_max_tokens", "a whole number above zero")
+	return faults
+}
+
+// With returns h under the HINDSIGHT_ variables in environ. An empty one counts as unset.
+func (h Hindsight) With(environ []string) (Hindsight, error) {
+	h.AutoRecall, h.AutoRetain = new(*h.AutoRecall), new(*h.AutoRetain)
+	texts := map[string]*string{
+		"API_URL": &h.APIURL, "API_TOKEN": (*string)(&h.APIToken), "BANK_ID": &h.BankID, "AGENT_NAME": &h.AgentName,
+		"RETAIN_MODE": &h.RetainMode, "RECALL_BUDGET": &h.RecallBudget, "BANK_MISSION": &h.BankMission,
+	}
+	switches := map[string]*bool{"DYNAMIC_BANK_ID": &h.DynamicBankID, "AUTO_RECALL": h.AutoRecall, "AUTO_RETAIN": h.AutoRetain, "DEBUG": &h.Debug}
+	numbers := map[string]*int64{"RETAIN_EVERY_N_TURNS": &h.RetainEveryNTurns, "RECALL_MAX_TOKENS": &h.RecallMaxTokens}
+	var faults []fault
+	for _, entry := range environ {
+		variable, value, _ := strings.Cut(entry, "=")
+		name, ours := strings.CutPrefix(variable, "HINDSIGHT_")
+		switch value = strings.TrimSpace(value); {
+		case !ours || value == "":
+		case texts[name] != nil:
+			*texts[name] = value
+		case numbers[name] != nil:
+			*numbers[name], _ = strconv.ParseInt(value, 10, 64) // check refuses the zero
+		case switches[name] != nil:
+			var err error
+			if *switches[name], err = truth(value); err != nil {
+				faults = append(faults, faultAt(variable, "%v", err))
+			}
+		}
+	}
+	faults = append(faults, h.check(func(name string) string { return "HINDSIGHT_" + strings.ToUpper(name) })...)
+	if len(faults) > 0 {
+		return h, change.Errorf(change.ErrInvalid, "%s", faults[0].message).Hintf("correct or unset that variable, and restart aerie serve")
+	}
+	return h, nil
+}
+
+// The variable is listed so that no child process inherits it.
+func (m Memory) secrets() []Secret {
+	return []Secret{m.Hindsight.APIToken, "env:HINDSIGHT_API_TOKEN"}
+}

@@ -25,6 +25,7 @@ type Settings struct {
 	Agent          Agent          `koanf:"agent"`
 	Model          *Model         `koanf:"model"`
 	Memory         Memory         `koanf:"memory"`
+	Memories       Memories       `koanf:"memories"`
 
 	// Location is Timezone, loaded.
 	Location *time.Location `koanf:"-"`

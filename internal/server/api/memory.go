@@ -1,6 +1,54 @@
 package api
 
-// Memory holds what the routes of memory and the journal call.
-type Memory struct{}
+import (
+	"context"
+	"net/http"
 
-func (s *Server) memoryRoutes() {}
+	"aerie/internal/agent/memory"
+)
+
+// Memory holds what the routes of memory and the journal call.
+type Memory struct {
+	Shelf *memory.Shelf
+	View  func(ctx context.Context, user string) (memory.View, error)
+	Use   func(ctx context.Context, backend string) error
+}
+
+// MemoryUser is the body of POST /v1/memory/clear, and its answer.
+type MemoryUser struct {
+	User string `json:"user"`
+}
+
+// MemoryBackend is the body of POST /v1/memory/backend, and its answer.
+type MemoryBackend struct {
+	Backend string `json:"backend"`
+}
+
+// Journal is one user's newest entries, oldest first.
+type Journal struct {
+	User    string         `json:"user"`
+	Entries []memory.Entry `json:"entries"`
+}
+
+func (s *Server) memoryRoutes() {
+	type whose struct {
+		User string `query:"user" default:"owner"`
+	}
+	type page struct {
+		User  string `query:"user" default:"owner"`
+		Limit int64  `query:"limit" default:"20" minimum:"1"`
+	}
+	route(s, http.MethodGet, "/v1/memory", "Show what is remembered of a user", forOwner(s, func(ctx context.Context, in *whose) (memory.View, error) {
+		return s.Memory.View(ctx, in.User)
+	}))
+	route(s, http.MethodPost, "/v1/memory/clear", "Forget a user", forOwner(s, func(ctx context.Context, in *struct{ Body MemoryUser }) (MemoryUser, error) {
+		return in.Body, s.Memory.Shelf.Clear(ctx, in.Body.User)
+	}))
+	route(s, http.MethodPost, "/v1/memory/backend", "Switch the memory backend", forOwner(s, func(ctx context.Context, in *struct{ Body MemoryBackend }) (MemoryBackend, error) {
+		return in.Body, s.Memory.Use(ctx, in.Body.Backend)
+	}))
+	route(s, http.MethodGet, "/v1/journal", "Show Eagle's journal for a user", forOwner(s, func(ctx context.Context, in *page) (Journal, error) {
+		entries, err := s.Memory.Shelf.Journal(ctx, in.User, in.Limit)
+		return Journal{in.User, entries}, err
+	}))
+}
