@@ -8,7 +8,7 @@ import (
 )
 
 func TestHindsightVariablesWin(t *testing.T) {
-	s, err := config.Parse(config.Home(t.TempDir()), "memory: {hindsight: {bank_id: written, recall_budget: low}}\n", nil)
+	s, err := config.Parse(config.Home(t.TempDir()), "roots: [{name: os, path: "+t.TempDir()+"}]\nmemory: {hindsight: {bank_id: written, recall_budget: low}}\n", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
