@@ -6,7 +6,7 @@ SQLC := $(TOOLS)/sqlc-1.31.1/sqlc
 # The race detector needs cgo; the program itself never does.
 TESTFLAGS ?=
 
-.PHONY: build run test test-live bench lint generate
+.PHONY: build run test test-live eval bench lint generate
 
 build:
 	@CGO_ENABLED=0 go build -o .build/aerie ./cmd/aerie
@@ -22,6 +22,10 @@ test:
 
 test-live:
 	go test -tags live -count=1 -timeout 30m -run '^TestLive' -v ./internal/app
+
+eval:
+	go run ./internal/platform/postgres/pgtest/fetch
+	go test -tags eval -count=1 -timeout 2h -run '^TestEval' -v ./internal/app
 
 bench: build
 	go test -tags bench -count=1 -timeout 30m -run '^TestBench' -v ./internal/app
