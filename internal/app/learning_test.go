@@ -92,6 +92,10 @@ func TestWikiIngestWritesOnlyPagesAndLosesNoNote(t *testing.T) {
 	equal(t, r.sql("SELECT count(*) FROM aerie.proposals"), "1")
 	equal(t, r.read("vault/wiki/garden.md"), page)
 	contains(t, r.learn("wiki-ingest"), "No note has changed")
+	if undo := r.decide("undo", 1); undo.State == change.Pending {
+		r.decide("approve", undo.ID)
+	}
+	equal(t, r.read("vault/wiki/garden.md"), absent)
 
 	for i := range 32 {
 		r.write(fmt.Sprintf("vault/day-%d.md", i), "A day.\n")

@@ -53,8 +53,3 @@ func (s *Service) instructions(ctx context.Context, name string) (string, error)
 	b, err := prompts.Files.ReadFile(name)
 	return string(b), err
 }
-
-// lastDone returns when the task's last good run began, or the zero time.
-func (s *Service) lastDone(ctx context.Context, task string) (time.Time, error) {
-	return s.Scheduler.LastGood(ctx, task)
-}

@@ -63,6 +63,10 @@ func (g *Gate) Undo(ctx context.Context, id int64, d change.Decision, from chang
 		return p, change.Errorf(change.ErrConflict, "proposal %d cannot be undone: it has no inverse, such as a down script", id).Hintf("propose the change that you want instead")
 	}
 	inverse := &draft{Request: *req, undoes: id, atOnce: d.By.Approver}
+	if d.By.Approver && p.Kind == change.KindFiles {
+		// Where only a task may write, an approver may still take back what it wrote.
+		from.Task = p.Origin.Task
+	}
 	from.Actor = d.By
 	inverse.Title, inverse.Reason, inverse.Origin = text.Clip(fmt.Sprintf("undo #%d: %s", id, p.Title), change.MaxTitle), d.Reason, from
 	return g.follow(ctx, p, inverse)

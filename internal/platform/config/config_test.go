@@ -52,6 +52,10 @@ func TestDefaults(t *testing.T) {
 	must(t, err)
 	want := &config.Settings{Listen: "127.0.0.1:7421", ExpireAfter: 72 * time.Hour, Location: time.Local, Roots: []config.Root{{Name: "os", Path: home.Path("os")}}}
 	want.Schema = config.Schema{Migrations: "os:migrations", Page: "vault:wiki/personal-os-schema.md", Timeout: time.Minute}
+	want.Memory = config.Memory{Backend: "off", SummaryTokens: 1000, CuriositySteps: 12, Hindsight: config.Hindsight{
+		APIURL: "http://localhost:8888", AgentName: "eagle", AutoRecall: new(true), AutoRetain: new(true),
+		RetainMode: "full-session", RetainEveryNTurns: 3, RecallBudget: "mid", RecallMaxTokens: 1024,
+	}}
 	want.Status.Path = home.Path("status.md")
 	if !reflect.DeepEqual(s, want) || !s.MayApproveLocally() {
 		t.Errorf("got %+v\nwant %+v", s, want)
