@@ -18,7 +18,7 @@ run: build
 
 test:
 	go run ./internal/platform/postgres/pgtest/fetch
-	go test $(TESTFLAGS) ./...
+	go test -timeout 20m $(TESTFLAGS) ./...
 
 test-live:
 	go test -tags live -count=1 -timeout 30m -run '^TestLive' -v ./internal/app

@@ -56,7 +56,7 @@ func (a Anthropic) Complete(ctx context.Context, req Request) (Response, error) 
 }
 
 func (a Anthropic) params(req Request) anthropic.MessageNewParams {
-	params := anthropic.MessageNewParams{Model: anthropic.Model(a.Name), MaxTokens: anthropicAnswerTokens}
+	params := anthropic.MessageNewParams{Model: a.Name, MaxTokens: anthropicAnswerTokens}
 	if req.System != "" {
 		params.System = []anthropic.TextBlockParam{{Text: req.System}}
 	}

@@ -10,7 +10,7 @@ import (
 
 func (s Server) transport() mcp.Transport {
 	if len(s.Command) > 0 {
-		cmd := exec.Command(s.Command[0], s.Command[1:]...)
+		cmd := exec.Command(s.Command[0], s.Command[1:]...) //nolint:noctx // Closing the connection ends the process.
 		// A nil Env would hand over the service's own.
 		cmd.Env = append([]string{}, s.Env...)
 		return &mcp.CommandTransport{Command: cmd, TerminateDuration: 2 * time.Second}
