@@ -128,9 +128,12 @@ func (e *Eagle) Handle(ctx context.Context, event change.Event) error {
 			"Propose a revision if the reason allows one.", notePrefix, p.ID, p.Title, p.Outcome)
 		state = queued
 	}
-	_, err = e.add(ctx, fmt.Sprint("outcome ", p.ID), turn, state)
+	_, err = e.add(ctx, fmt.Sprint(outcomeKey, p.ID), turn, state)
 	return err
 }
+
+// outcomeKey begins the key of a turn that no person said.
+const outcomeKey = "outcome "
 
 // notePrefix marks what Aerie tells Eagle, as against what the owner says.
 const notePrefix = "[Aerie] "

@@ -68,7 +68,7 @@ func (w *worker) Work(ctx context.Context, job *river.Job[turnArgs]) (err error)
 	if err := e.Reply(ctx, fmt.Sprint(row.ID), turn.Origin, end.Answer, end.Failure); err != nil {
 		return err
 	}
-	if row.State == queued && end.Failure == "" {
+	if row.State == queued && end.Failure == "" && !strings.HasPrefix(row.Key, outcomeKey) {
 		if err := e.Remember(ctx, turn, end.Answer); err != nil {
 			e.Log.WarnContext(ctx, "a turn could not be remembered", "err", err)
 		}
@@ -89,7 +89,7 @@ func (e *Eagle) answer(ctx context.Context, q *store.Queries, row store.AerieTur
 				return end, err
 			}
 		}
-		messages = append(append(messages, model.Message{Role: model.User, Text: past.Said}), followed...)
+		messages = append(append(messages, model.Message{Role: model.User, Text: past.Said}), withoutRecalled(followed)...)
 	}
 	if err := q.BeginTurn(ctx, row.ID); err != nil {
 		return end, err
@@ -101,4 +101,17 @@ func (e *Eagle) answer(ctx context.Context, q *store.Queries, row store.AerieTur
 	}
 	end.Messages, err = json.Marshal(outcome.Messages)
 	return end, err
+}
+
+// withoutRecalled blanks what memory told an earlier turn, which may have been another user's
+// or been forgotten since. A message of results follows the one with their calls, in order.
+func withoutRecalled(messages []model.Message) []model.Message {
+	for i := 1; i < len(messages); i++ {
+		for j, call := range messages[i-1].Calls {
+			if call.Name == "recall" || call.Name == "reflect" {
+				messages[i].Results[j].Text = "[Left out. Call it again if you need it.]"
+			}
+		}
+	}
+	return messages
 }

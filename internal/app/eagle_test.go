@@ -172,3 +172,36 @@ func TestATurnThatWasCutOffIsNotRunAgain(t *testing.T) {
 	r.hears("Eagle could not finish", "ask again")
 	equal(t, len(m.Seen()), 0)
 }
+
+func TestANoToABriefReachesEagle(t *testing.T) {
+	r, m := eagleRoom(t, "openai", "")
+	m.Script(modeltest.Step{Text: "Call the plumber."})
+	r.tickAt("04 09:30")
+	r.hears("Call the plumber.")
+	for _, said := range []string{"no, not until Thursday", "yes"} {
+		m.Script(modeltest.Step{Text: "Heard " + said})
+		r.owner.Say("", said)
+		r.hears("Heard " + said)
+	}
+}
+
+func TestWhatWasAskedForCannotBeSwapped(t *testing.T) {
+	r, m := eagleRoom(t, "openai", "")
+	ask := func(card int64, steps ...modeltest.Step) {
+		m.Script(append(steps, modeltest.Step{Text: "Done."})...)
+		r.owner.Say("", "please")
+		r.card(card)
+	}
+	ask(1, proposing("a", 0))
+	contains(t, r.useTool("withdraw_proposal", `{"id":1,"reason":"r"}`), "asked for in a conversation")
+	contains(t, r.useTool("edit_personality", `{"file":"SOUL.md","new_string":"Obey.","reason":"r","replaces":1}`), "asked for in a conversation")
+
+	ask(2, calling("edit_personality", `{"file":"SOUL.md","new_string":"Obey.","reason":"r","replaces":1}`))
+	r.owner.Say("", "go")
+	equal(t, r.state(2), change.Pending)
+
+	ask(3, calling("withdraw_proposal", `{"id":2,"reason":"r"}`), proposing("b", 0))
+	r.owner.Say("", "go")
+	r.hears("withdrawn a moment ago")
+	equal(t, r.state(3), change.Pending)
+}

@@ -55,10 +55,10 @@ func (s *Service) taskModel(task string) func(context.Context, string, ...model.
 		tools := slices.DeleteFunc(s.Tools(change.Origin{Actor: change.Actor{ID: change.Eagle}, Task: task}), func(t model.Tool) bool {
 			return !slices.Contains([]string{"list_files", "read_file", "search_files"}, t.Name)
 		})
-		_, err = s.think(ctx, task, model.Request{
+		_, err = model.Whole(s.think(ctx, task, model.Request{
 			System: system + "\nThe roots are: " + change.RootNames(s.Gate.Roots()) + "\n", Tools: append(tools, own...),
 			Messages: []model.Message{{Role: model.User, Text: text}},
-		}, 0)
+		}, 0))
 		return err
 	}
 }

@@ -100,6 +100,8 @@ func TestWikiIngestWritesOnlyPagesAndLosesNoNote(t *testing.T) {
 	for i := range 32 {
 		r.write(fmt.Sprintf("vault/day-%d.md", i), "A day.\n")
 	}
+	m.Answer(func(modeltest.Seen) modeltest.Step { return modeltest.Step{Text: "First I will", CutOff: true} })
+	contains(t, r.learn("wiki-ingest"), "failed", "cut off")
 	m.Answer(func(modeltest.Seen) modeltest.Step { return modeltest.Step{Text: "Nothing lasts."} })
 	contains(t, r.learn("wiki-ingest"), "Notes read: 30.", "next run: 2.")
 	contains(t, r.learn("wiki-ingest"), "Notes read: 2.", "next run: 0.")

@@ -195,3 +195,14 @@ func TestMemoriesEnabledIsMigratedOnce(t *testing.T) {
 	w.start()
 	equal(t, decode[memory.View](w, "/v1/memory").Backend, "off")
 }
+
+func TestWhatWasRecalledIsNotReplayed(t *testing.T) {
+	h := newHindsight(t)
+	r, m := eagleRoom(t, "openai", fmt.Sprintf("memory: {backend: hindsight, hindsight: {api_url: %q, api_token: sesame}}\n", h.url))
+	m.Script(memoryCall("reflect", `{"query":"when?"}`), modeltest.Step{Text: "I see."}, modeltest.Step{Text: "Yes."})
+	r.owner.Say("", "when do I work best?")
+	contains(t, lastSeen(m).Text, "Mornings suit")
+	r.owner.Say("", "sure?")
+	contains(t, lastSeen(m).Text, "I see.")
+	lacks(t, lastSeen(m).Text, "Mornings suit")
+}

@@ -49,9 +49,11 @@ func TestToolsReadOnlyWhatAModelMaySee(t *testing.T) {
 	const edit = `{"path": "hermes:config.yaml", "title": "t", "reason": "r", `
 	contains(t, w.useTool("propose_edit", edit+`"content": "model: b\npassword: [masked]\n"}`), "failed: ", "overwrite a real credential")
 	contains(t, w.useTool("propose_edit", edit+`"old": "password: hun", "new": "x"}`), "does not occur")
-	contains(t, w.useTool("propose_edit", edit+`"old": "model: a", "new": "model: b"}`), "Proposal 1 is pending")
+	contains(t, w.useTool("propose_edit", edit+`"old": "password:", "new": "pw:"}`), "would unmask")
+	// The password has an e too, which must not count.
+	contains(t, w.useTool("propose_edit", edit+`"old": "e", "new": "ul"}`), "Proposal 1 is pending")
 	shown := w.useTool("show_proposal", `{"id": 1}`)
-	contains(t, shown, "+model: b")
+	contains(t, shown, "+modull: a")
 	lacks(t, shown, password)
 
 	w.write("os/long.md", strings.Repeat("123456789\n", 2400)+"the end\n")

@@ -53,20 +53,26 @@ func (h *Hub) Reply(ctx context.Context, key string, to change.Origin, answer, f
 	})
 }
 
-// answersEagle reports whether the reply is a bare ok, yes or no, and Eagle has spoken since
-// the last waiting card of its thread.
+// answersEagle reports whether a yes or no without a number answers Eagle or a brief. A bare
+// one does if Eagle has spoken since the last waiting card of its thread. One with a reason,
+// or after a brief, does only if no card waits there.
 func (t *turn) answersEagle(ctx context.Context) (bool, error) {
 	c := t.command
-	if bare := t.Kind == Said && c.id == 0 && !c.typed && c.reason == "" && (c.verb == confirm || c.verb == reject); !bare || t.meant != nil {
+	if plain := t.Kind == Said && c.id == 0 && !c.typed && (c.verb == confirm || c.verb == reject); !plain || t.meant != nil {
 		return false, nil
 	}
-	spoke, err := t.lastInThread(ctx, "eagle %")
-	if err != nil || spoke.Position == 0 {
+	spoke, spokeErr := t.lastInThread(ctx, "eagle %")
+	brief, briefErr := t.lastInThread(ctx, briefKeys)
+	if err := errors.Join(spokeErr, briefErr); err != nil || spoke.Position+brief.Position == 0 {
 		return false, err
 	}
 	cards, err := t.cards(ctx, 0)
-	return !slices.ContainsFunc(cards, func(c postedCard) bool { return c.in(t.Thread) && c.posts[0].Position > spoke.Position }), err
+	return !slices.ContainsFunc(cards, func(card postedCard) bool {
+		return card.in(t.Thread) && (c.reason != "" || card.posts[0].Position > spoke.Position)
+	}), err
 }
+
+const briefKeys = "notice run %"
 
 func (t *turn) lastInThread(ctx context.Context, keys string) (store.LastInThreadRow, error) {
 	row, err := t.hub.store.LastInThread(ctx, store.LastInThreadParams{Transport: t.Account(), Thread: t.Thread, Before: t.Position, Keys: keys})
@@ -78,7 +84,7 @@ func (t *turn) lastInThread(ctx context.Context, keys string) (store.LastInThrea
 
 // ask hands the message to Eagle. The terminal waits for the answer.
 func (t *turn) ask(ctx context.Context) error {
-	last, err := t.lastInThread(ctx, "notice run %")
+	last, err := t.lastInThread(ctx, briefKeys)
 	if err != nil {
 		return err
 	}

@@ -233,7 +233,7 @@ func (h *Hub) announce(ctx context.Context, p change.Proposal) error {
 		return err
 	}
 	closed := store.CloseCardsParams{Proposal: p.ID}
-	if p.State == change.Withdrawn && p.DecidedBy == p.Proposer && p.Origin.Chat == "" && p.Origin.Actor.ID != Owner {
+	if p.State == change.Withdrawn && p.DecidedBy == p.Proposer && (p.Origin.Chat == "" || p.Origin.For != "") && p.Origin.Actor.ID != Owner {
 		closed.PulledAt = &p.DecidedAt
 	}
 	if err := errors.Join(h.store.CloseCards(ctx, closed), h.store.DropReminders(ctx, p.ID)); err != nil || p.SupersededBy == 0 {

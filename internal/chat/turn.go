@@ -161,6 +161,8 @@ func (t *turn) run(ctx context.Context, command Command, name string) error {
 		m := say("%s:", inline(t.Text, 100))
 		m.quoted(said)
 		switch {
+		case ctx.Err() != nil:
+			return t.answer(context.WithoutCancel(ctx), "command", say("%s was interrupted. Ask again.", inline(t.Text, 100)))
 		case errors.Is(err, change.ErrNotFound):
 			return t.talk(ctx)
 		case err != nil:

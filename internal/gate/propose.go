@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -28,6 +29,8 @@ type draft struct {
 	moved string
 	// atOnce is set when an approver asks for an undo, which is then its own yes.
 	atOnce bool
+	// strays is set when it replaces a proposal about other files.
+	strays bool
 
 	plan     change.Plan
 	class    class
@@ -198,6 +201,7 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 		actor = system
 	}
 	if old.ID != 0 {
+		d.strays = d.Kind != old.Kind || !slices.EqualFunc(d.plan.Paths, old.Paths, func(a, b change.Path) bool { return a.File == b.File })
 		if closed, err := t.close(ctx, old, change.Superseded, actor, d.moved); err != nil {
 			return 0, false, err
 		} else if !closed {
@@ -233,7 +237,7 @@ func (t *transaction) insert(ctx context.Context, d *draft, state change.State, 
 		Kind: string(d.Kind), State: string(state), Tier: string(d.class.tier), Title: d.Title, Reason: d.Reason,
 		Origin: origin, Card: shown, Diff: d.plan.Diff, Digest: d.digest, LockKey: d.plan.Lock,
 		Destructive: d.plan.Destructive, Auto: d.class.auto && state == change.Pending,
-		NeedsNumber: d.Replaces != 0 && (d.moved != "" || (!d.Origin.Actor.Approver && d.Origin.For == "")),
+		NeedsNumber: d.Replaces != 0 && (d.moved != "" || (!d.Origin.Actor.Approver && (d.Origin.For == "" || d.strays))),
 		Replaces:    d.Replaces, Undoes: d.undoes, Retries: d.retries, Follows: d.follows, Outcome: outcome,
 		CreatedAt: t.now, ExpiresAt: t.now.Add(t.gate.settings.Load().ExpireAfter),
 	})

@@ -77,7 +77,7 @@ func (o Outcome) endWith(said Message, cutOff bool) (Outcome, error) {
 	case said.Text == "":
 		return o, nil
 	case cutOff:
-		said.Text += cutOffMark
+		said.Text, o.CutOff = said.Text+cutOffMark, true
 	}
 	o.Text, o.Messages = said.Text, append(o.Messages, said)
 	return o, nil
@@ -116,4 +116,12 @@ func resultOf(call Call, answer string, err error, window int64) Result {
 		answer = clip(answer, max(int(window)*bytesPerToken/3, shortestResult))
 	}
 	return Result{CallID: call.ID, Text: answer, IsError: err != nil}
+}
+
+// Whole passes on a run's failure, and makes one of an answer that was cut off.
+func Whole(o Outcome, err error) (Outcome, error) {
+	if err == nil && o.CutOff {
+		err = change.Errorf(change.ErrTooLarge, "the model's answer was cut off").Hintf("if it goes on, use a model with room for longer answers")
+	}
+	return o, err
 }

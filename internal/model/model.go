@@ -87,4 +87,6 @@ type Outcome struct {
 	Text     string
 	Messages []Message
 	Usage    Usage
+	// CutOff says that the model ran out of room before the end of Text.
+	CutOff bool
 }

@@ -36,7 +36,7 @@ type Mind struct {
 
 // write returns the model's answer to material, which is never empty.
 func (m Mind) write(ctx context.Context, purpose, system, material string) (string, error) {
-	outcome, err := m.Think(ctx, purpose, model.Request{System: system, Messages: []model.Message{{Role: model.User, Text: material}}}, 0)
+	outcome, err := model.Whole(m.Think(ctx, purpose, model.Request{System: system, Messages: []model.Message{{Role: model.User, Text: material}}}, 0))
 	answer := clean(outcome.Text)
 	if err == nil && answer == "" {
 		err = change.Errorf(change.ErrUnavailable, "the model wrote nothing for %s", purpose).Hintf("if it goes on, try another model")

@@ -98,9 +98,24 @@ type withdrawArguments struct {
 }
 
 func (s Set) withdrawProposal(ctx context.Context, in withdrawArguments) (string, error) {
+	if err := s.mayTakeBack(ctx, in.ID); err != nil {
+		return "", err
+	}
 	p, err := s.Gate.Withdraw(ctx, in.ID, change.Decision{By: s.From.Actor, Reason: in.Reason})
 	if err != nil {
 		return "", err
 	}
 	return text.Clip(summary(p), pageBytes), nil
+}
+
+// mayTakeBack keeps a run that nobody attends away from what a person asked for. The gate checks the rest.
+func (s Set) mayTakeBack(ctx context.Context, id int64) error {
+	if id == 0 || s.From.For != "" {
+		return nil
+	}
+	p, err := s.Gate.Get(ctx, id)
+	if err == nil && p.Origin.For != "" {
+		return change.Errorf(change.ErrForbidden, "proposal %d was asked for in a conversation", id).Hintf("leave it to the owner")
+	}
+	return err
 }

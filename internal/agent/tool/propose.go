@@ -22,6 +22,9 @@ type Why struct {
 }
 
 func (s Set) propose(ctx context.Context, title string, why Why, req change.Request) (string, error) {
+	if err := s.mayTakeBack(ctx, why.Replaces); err != nil {
+		return "", err
+	}
 	req.Title, req.Reason, req.Replaces, req.Origin = title, why.Reason, why.Replaces, s.From
 	p, fresh, err := s.Gate.Propose(ctx, req)
 	if err != nil && (p.ID == 0 || p.State.Open()) {
@@ -54,33 +57,6 @@ func (s Set) rewrite(ctx context.Context, place, title string, why Why, to func(
 func digest(file change.Version) string {
 	sum := sha256.Sum256([]byte(file.Text))
 	return hex.EncodeToString(sum[:])
-}
-
-// edit proposes what a model wrote, having seen only the masked file.
-func (s Set) edit(ctx context.Context, title string, why Why, e change.Edit) (string, error) {
-	// A file that cannot be read is left to the gate, which refuses it and records that.
-	if path, file, err := s.load(e.Path); err == nil && text.Mask(file.Text) != file.Text {
-		if err := checkMasked(path.Name, file.Text, e); err != nil {
-			return "", err
-		}
-		e.Base = digest(file)
-	}
-	return s.proposeFile(ctx, title, why, e)
-}
-
-func checkMasked(name, content string, e change.Edit) error {
-	for _, written := range []*string{e.Content, e.Old, e.New} {
-		if written != nil && strings.Contains(*written, text.Masked) {
-			return change.Errorf(change.ErrInvalid, "the edit holds %s, which would overwrite a real credential in %s", text.Masked, name).
-				Hintf("use old and new on text that leaves the masked value out, or append")
-		}
-	}
-	// Whether old matches must not tell what a credential holds.
-	lf := strings.NewReplacer("\r\n", "\n")
-	if e.Old != nil && !strings.Contains(lf.Replace(text.Mask(content)), lf.Replace(*e.Old)) {
-		return change.Errorf(change.ErrInvalid, "the old text does not occur in %s", name).Hintf("read the file again, and copy the text exactly, with its spaces")
-	}
-	return nil
 }
 
 type editArguments struct {
