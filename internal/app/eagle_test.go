@@ -205,3 +205,12 @@ func TestWhatWasAskedForCannotBeSwapped(t *testing.T) {
 	r.hears("withdrawn a moment ago")
 	equal(t, r.state(3), change.Pending)
 }
+
+func TestPlainWordsWithNoModelDecideNothing(t *testing.T) {
+	t.Parallel()
+	r := terminalRoom(t)
+	id, _ := r.posted(add(briefPath, "a"))
+	r.owner.Say("", "run away")
+	r.hears("That decides nothing")
+	equal(t, r.state(id), change.Pending)
+}

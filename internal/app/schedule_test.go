@@ -192,7 +192,7 @@ func TestFocusRoutesAndTheVault(t *testing.T) {
 		equal(t, r.hears(asked+":", answered).Thread, thread)
 	}
 	r.owner.Direct("run away")
-	r.hears("That decides nothing")
+	r.hears("Eagle:", "Good morning")
 }
 
 func TestALateBriefWaitsForTheNetworkAndAFailedPostRunsNothingAgain(t *testing.T) {
