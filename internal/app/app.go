@@ -162,7 +162,7 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 	}
 	g := gate.New(s.db.Service, s.Home.Path("audit.head"), s.Now, s.Log)
 	s.Gate = g
-	s.files = &files.Target{Roots: g.Roots, Judge: g.Judge, Runner: runner, Now: func() time.Time { return s.Now().In(s.zone()) }}
+	s.files = &files.Target{Roots: g.Roots, Judge: g.Judge, Runner: runner, Now: s.localNow}
 	s.Chat = chat.New(s.db.Service, g, s.localApprovals, s.Now, s.Log)
 	corrected := &corrections.Log{Pool: s.db.SQL, Zone: s.zone, Proposal: g.Get}
 
@@ -283,6 +283,7 @@ func (s *Service) client(ctx context.Context, program string) (string, error) {
 }
 
 func (s *Service) zone() *time.Location { return s.settings.Load().Location }
+func (s *Service) localNow() time.Time  { return s.Now().In(s.zone()) }
 func (s *Service) localApprovals() bool { return s.settings.Load().MayApproveLocally() }
 
 func (s *Service) childEnv() []string {

@@ -70,7 +70,7 @@ func databaseFinding(err error) doctor.Diagnosis {
 }
 
 func (s *Service) probes(ctx context.Context) []doctor.Probe {
-	settings, now := s.settings.Load(), s.Now().In(s.zone())
+	settings, now := s.settings.Load(), s.localNow()
 	_, unloadable := config.Load(s.Home, s.Environ)
 	down := s.db.Service.Ping(ctx)
 	probes := append([]doctor.Probe{settingsProbe(unloadable), found("database", databaseFinding(down)), {Name: "chat", Run: s.probeChat}},

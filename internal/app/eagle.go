@@ -47,7 +47,7 @@ func (s *Service) answer(ctx context.Context, turn agent.Turn, messages []model.
 	tools, limits, hangUp := s.toolsFor(ctx, turn.Origin)
 	defer hangUp()
 	settings := s.settings.Load()
-	facts := fmt.Sprintf("It is now %s. The roots are %s.", s.Now().In(s.zone()).Format("Monday 2 January 2006, 15:04 MST"), change.RootNames(s.Gate.Roots()))
+	facts := fmt.Sprintf("It is now %s. The roots are %s.", s.localNow().Format("Monday 2 January 2006, 15:04 MST"), change.RootNames(s.Gate.Roots()))
 	if settings.Agent.Prompts != "" {
 		facts += " The prompts are in " + settings.Agent.Prompts + "."
 	}

@@ -16,14 +16,14 @@ import (
 func (s *Service) review(ctx context.Context) (string, error) {
 	r := review.Review{
 		Pool: s.db.SQL, Gate: s.Gate, Plan: s.files.Plan, IsPrompt: s.isPrompt, Ask: s.taskModel(review.Task),
-		Notify: s.Chat.Notify, Now: s.Now().In(s.zone()),
+		Notify: s.Chat.Notify, Now: s.localNow(),
 	}
 	return r.Run(ctx)
 }
 
 // wikiIngest is the task of that name.
 func (s *Service) wikiIngest(ctx context.Context) (string, error) {
-	in := wiki.Ingest{Gate: s.Gate, Locate: s.files.Locate, Ask: s.taskModel(wiki.Task), Ledger: s.Home.Path("wiki-ingest.ledger"), Now: s.Now().In(s.zone())}
+	in := wiki.Ingest{Gate: s.Gate, Locate: s.files.Locate, Ask: s.taskModel(wiki.Task), Ledger: s.Home.Path("wiki-ingest.ledger"), Now: s.localNow()}
 	if m := s.settings.Load().Model; m != nil {
 		// At about four bytes a token, that leaves most of the window for the pages.
 		in.BatchBytes = int(m.Window / 2)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"time"
 
 	"aerie/internal/agent/memory"
 	"aerie/internal/agent/memory/store"
@@ -27,7 +26,7 @@ type memoryState struct {
 // openMemory runs at start, before the settings are loaded, so that it can bring them up to date.
 func (s *Service) openMemory() error {
 	s.memory.shelf = sync.OnceValue(func() *memory.Shelf {
-		return &memory.Shelf{Queries: store.New(s.db.Service), Dir: s.Home.Path("memory"), Log: s.Log, Now: func() time.Time { return s.Now().In(s.zone()) }}
+		return &memory.Shelf{Queries: store.New(s.db.Service), Dir: s.Home.Path("memory"), Log: s.Log, Now: s.localNow}
 	})
 	if err := config.MigrateMemory(s.Home); err != nil {
 		return change.Errorf(change.ErrConflict, "memories.enabled could not be turned into memory.backend: %v", err).

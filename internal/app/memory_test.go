@@ -65,12 +65,6 @@ func echoing(t *testing.T) *modeltest.Server {
 	return m
 }
 
-func newestSeen(m *modeltest.Server) modeltest.Seen { return m.Seen()[len(m.Seen())-1] }
-
-func memoryCall(name, arguments string) modeltest.Step {
-	return modeltest.Step{Calls: []modeltest.Call{{Name: name, Arguments: arguments}}}
-}
-
 func (w *world) useMemory(backend string) {
 	w.t.Helper()
 	equal(w.t, w.call("owner", "POST", "/v1/memory/backend", encode(api.MemoryBackend{Backend: backend})).Status, http.StatusOK)
@@ -87,7 +81,7 @@ func TestMemorySwitchesInMidConversation(t *testing.T) {
 	r, m, h := terminalRoom(t), echoing(t), newHindsight(t)
 	r.reload(fmt.Sprintf("local_approvals: true\n%s\nmemory: # mine\n  hindsight: {api_url: %q, api_token: sesame}\n", m.Settings(), h.url))
 	r.owner.Say("", "I drink oolong")
-	lacks(t, fmt.Sprint(newestSeen(m).Tools), "recall", "retain", "reflect")
+	lacks(t, fmt.Sprint(lastSeen(m).Tools), "recall", "retain", "reflect")
 
 	r.useMemory("local")
 	key := "ghp_" + strings.Repeat("aB3x", 9)
@@ -98,22 +92,22 @@ func TestMemorySwitchesInMidConversation(t *testing.T) {
 	r.tendAfter(11 * time.Minute)
 	equal(t, r.read("home/memory/owner/MEMORY.md"), "- marathons\n")
 	lacks(t, m.Seen()[2].Text+r.sql("SELECT text FROM aerie.memory_summaries"), key, "oolong")
-	m.Script(memoryCall("recall", `{"query": "which marathon is next?"}`))
+	m.Script(calling("recall", `{"query": "which marathon is next?"}`))
 	r.owner.Say("", "what do you know of me?")
-	contains(t, newestSeen(m).System, "A runner.")
-	contains(t, newestSeen(m).Last, "Trains for marathons")
+	contains(t, lastSeen(m).System, "A runner.")
+	contains(t, lastSeen(m).Last, "Trains for marathons")
 	equal(t, h.calls.String(), "")
 
 	r.useMemory("hindsight")
-	m.Script(memoryCall("reflect", `{"query": "when?"}`))
+	m.Script(calling("reflect", `{"query": "when?"}`))
 	r.owner.Say("", "when should I run?")
-	contains(t, newestSeen(m).System, "background", "keeps bees")
-	contains(t, newestSeen(m).Last, "Mornings suit")
-	lacks(t, newestSeen(m).System, "A runner.")
+	contains(t, lastSeen(m).System, "background", "keeps bees")
+	contains(t, lastSeen(m).Last, "Mornings suit")
+	lacks(t, lastSeen(m).System, "A runner.")
 
 	r.useMemory("off")
 	r.owner.Say("", "and now?")
-	lacks(t, newestSeen(m).System+fmt.Sprint(newestSeen(m).Tools), "keeps bees", "A runner.", "reflect")
+	lacks(t, lastSeen(m).System+fmt.Sprint(lastSeen(m).Tools), "keeps bees", "A runner.", "reflect")
 	contains(t, r.read("home/aerie.yaml"), "memory: # mine\n  backend: off\n")
 	equal(t, r.call("agent", "GET", "/v1/memory", "").Status, http.StatusForbidden)
 }
@@ -125,7 +119,7 @@ func TestMemoryOutlastsAnOutageOfHindsight(t *testing.T) {
 	m.Script(modeltest.Step{Text: "The user keeps bees."})
 	r.owner.Say("", "first thing")
 	r.owner.Say("", "second thing")
-	contains(t, newestSeen(m).System, "keeps bees")
+	contains(t, lastSeen(m).System, "keeps bees")
 	equal(t, len(h.got("POST eagle/memories/recall")), 1)
 	equal(t, len(h.got("POST eagle/memories")), 0)
 
@@ -162,21 +156,21 @@ func TestMemoryAndJournalsStayApart(t *testing.T) {
 	explore := func() { lacks(t, r.call("owner", "POST", "/v1/cron/runs", `{"job": "curiosity"}`).Body, "failed") }
 	for run := range 5 {
 		for _, pet := range []string{"ferrets", "parrots"} {
-			m.Script(memoryCall("store_finding", `{"content": "`+pet+` sleep a lot"}`),
+			m.Script(calling("store_finding", `{"content": "%s sleep a lot"}`, pet),
 				modeltest.Step{Text: fmt.Sprint("handoff ", pet, run)}, modeltest.Step{Text: fmt.Sprint("entry ", pet, run)})
 		}
 		explore()
 	}
 	explore() // stores nothing
-	seen := newestSeen(m)
+	seen := lastSeen(m)
 	contains(t, seen.System, "parrots")
 	contains(t, seen.Text, "handoff parrots4", "entry parrots2", "entry parrots4")
 	lacks(t, seen.System+seen.Text+fmt.Sprint(seen.Tools), "ferrets", "handoff parrots3", "entry parrots1", "propose_", "edit_personality")
 	equal(t, r.sql("SELECT string_agg(text, ', ' ORDER BY id) FROM aerie.handoffs WHERE user_id = 'owner'"), "handoff ferrets2, handoff ferrets3, handoff ferrets4")
-	m.Script(memoryCall("recall", `{"query": "ferrets or parrots"}`))
+	m.Script(calling("recall", `{"query": "ferrets or parrots"}`))
 	(&terminalUser{w: r.world}).Say("", "which pets?")
-	contains(t, newestSeen(m).Last, "ferrets sleep")
-	lacks(t, newestSeen(m).Last, "parrots")
+	contains(t, lastSeen(m).Last, "ferrets sleep")
+	lacks(t, lastSeen(m).Last, "parrots")
 
 	r.call("owner", "POST", "/v1/memory/clear", `{"user": "owner"}`)
 	equal(t, len(decode[api.Journal](r.world, "/v1/journal").Entries), 0)
@@ -199,7 +193,7 @@ func TestMemoriesEnabledIsMigratedOnce(t *testing.T) {
 func TestWhatWasRecalledIsNotReplayed(t *testing.T) {
 	h := newHindsight(t)
 	r, m := eagleRoom(t, "openai", fmt.Sprintf("memory: {backend: hindsight, hindsight: {api_url: %q, api_token: sesame}}\n", h.url))
-	m.Script(memoryCall("reflect", `{"query":"when?"}`), modeltest.Step{Text: "I see."}, modeltest.Step{Text: "Yes."})
+	m.Script(calling("reflect", `{"query":"when?"}`), modeltest.Step{Text: "I see."}, modeltest.Step{Text: "Yes."})
 	r.owner.Say("", "when do I work best?")
 	contains(t, lastSeen(m).Text, "Mornings suit")
 	r.owner.Say("", "sure?")

@@ -26,7 +26,7 @@ func (s *Service) soulRules(ctx context.Context) (rules soul.Rules, faults []str
 
 func (s *Service) manners(ctx context.Context) chat.Manners {
 	rules, _, _ := s.soulRules(ctx) // rules that cannot be read hold nothing back
-	return chat.Manners{Focused: rules.Focused(s.Now().In(s.zone())), Routes: rules.Routes}
+	return chat.Manners{Focused: rules.Focused(s.localNow()), Routes: rules.Routes}
 }
 
 // narrow keeps the agent to its part of the vault, and out of all of it if that cannot be read.

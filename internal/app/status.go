@@ -99,7 +99,7 @@ func (s *Service) seedSample(ctx context.Context) error {
 	if _, err := os.Stat(s.Home.Waiting()); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err := status.Seed(ctx, s.db.SQL, s.Now().In(s.zone())); err != nil {
+	if err := status.Seed(ctx, s.db.SQL, s.localNow()); err != nil {
 		s.Log.WarnContext(ctx, "the sample starts with empty tables", "err", err)
 	}
 	return nil

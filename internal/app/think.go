@@ -19,7 +19,7 @@ func (s *Service) think(ctx context.Context, purpose string, req model.Request, 
 	if m == nil {
 		return model.Outcome{}, change.Errorf(change.ErrConflict, "no model is set up").Hintf("set model in aerie.yaml")
 	}
-	now, q := s.Now().In(s.zone()), store.New(s.db.Service)
+	now, q := s.localNow(), store.New(s.db.Service)
 	used, err := q.UsedSince(ctx, time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location()))
 	if err != nil {
 		return model.Outcome{}, err

@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"aerie/internal/agent/tool"
 	"aerie/internal/change"
@@ -15,7 +14,7 @@ import (
 func (s *Service) Tools(from change.Origin) []model.Tool {
 	return tool.Set{
 		From: from, Gate: s.Gate, DB: s.db, Locate: s.files.Locate, Settings: s.settings.Load,
-		Now:    func() time.Time { return s.Now().In(s.zone()) },
+		Now:    s.localNow,
 		Status: func(ctx context.Context) (string, error) { return s.statusPage().Render(ctx, s.signals(ctx)) },
 		Correct: func(ctx context.Context, c tool.Correction) error {
 			_, err := s.daily().Correct(ctx, corrections.Correction{

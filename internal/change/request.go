@@ -1,6 +1,8 @@
 package change
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"io/fs"
 	"strings"
 	"unicode/utf8"
@@ -94,6 +96,9 @@ type Version struct {
 	Exists bool   `json:"exists"`
 	Text   string `json:"text"`
 }
+
+// Digest is the SHA-256 of the text in hex, as an edit's Base gives it.
+func (v Version) Digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(v.Text))) }
 
 // Holding returns the version of a file that holds text.
 func Holding(text string) Version { return Version{Exists: true, Text: text} }

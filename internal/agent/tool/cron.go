@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"aerie/internal/change/text"
 )
 
 const bom = "\uFEFF"
@@ -210,7 +212,7 @@ func scalar(value, margin string) string {
 func indentation(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
 func lineEnd(source string) string {
-	if 2*strings.Count(source, "\r\n") > strings.Count(source, "\n") {
+	if text.UsesCRLF(source) {
 		return "\r\n"
 	}
 	return "\n"

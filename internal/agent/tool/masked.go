@@ -29,7 +29,7 @@ func (s Set) edit(ctx context.Context, title string, why Why, e change.Edit) (st
 		}
 		e.Old, e.New, e.Content = nil, nil, &content
 	}
-	e.Base = digest(file)
+	e.Base = file.Digest()
 	return s.proposeFile(ctx, title, why, e)
 }
 
@@ -40,9 +40,9 @@ func replaceVisible(name, content, old, replacement string) (string, error) {
 	for _, c := range credentials {
 		clear(blanked[c.Start:c.End])
 	}
-	visible, crlf := string(blanked), strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n")
-	if strings.Contains(visible, "\r\n") && strings.Contains(visible, crlf.Replace(old)) {
-		old, replacement = crlf.Replace(old), crlf.Replace(replacement)
+	visible := string(blanked)
+	if strings.Contains(visible, "\r\n") && strings.Contains(visible, text.ToCRLF(old)) {
+		old, replacement = text.ToCRLF(old), text.ToCRLF(replacement)
 	}
 	at := strings.Index(visible, old)
 	switch {

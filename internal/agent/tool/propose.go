@@ -3,8 +3,6 @@ package tool
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -51,12 +49,7 @@ func (s Set) rewrite(ctx context.Context, place, title string, why Why, to func(
 	if err != nil {
 		return "", change.Errorf(change.ErrInvalid, "nothing can be added to %s: %s", path.Name, text.Mask(err.Error())).Hintf("read the file, and change it with propose_edit")
 	}
-	return s.proposeFile(ctx, text.Clip(title, change.MaxTitle), why, change.Edit{Path: place, Content: &content, Base: digest(file)})
-}
-
-func digest(file change.Version) string {
-	sum := sha256.Sum256([]byte(file.Text))
-	return hex.EncodeToString(sum[:])
+	return s.proposeFile(ctx, text.Clip(title, change.MaxTitle), why, change.Edit{Path: place, Content: &content, Base: file.Digest()})
 }
 
 type editArguments struct {

@@ -22,6 +22,20 @@ func SetChat(home Home, name, entry string) error {
 	if err != nil {
 		return err
 	}
+	return rewrite(home, func(source string) (string, error) {
+		edited := withChat(source, name, entry)
+		after, err := Parse(home, edited, nil)
+		if err != nil || !sameBut(name, *before, *after) {
+			return "", change.Errorf(change.ErrConflict, "%s is laid out in a way that cannot be edited safely", home.Settings()).
+				Hintf("add this by hand, under chat:\n  %s: %s", name, entry)
+		}
+		return edited, nil
+	})
+}
+
+// rewrite gives edit the settings as plain text, and saves its result with the file's own
+// byte order mark, line ends and permissions.
+func rewrite(home Home, edit func(source string) (string, error)) error {
 	path, _, err := Follow(home.Settings())
 	if err != nil {
 		return err
@@ -31,11 +45,9 @@ func SetChat(home Home, name, entry string) error {
 		return err
 	}
 	source, hasBOM := strings.CutPrefix(string(raw), "\uFEFF")
-	edited := withChat(strings.ReplaceAll(source, "\r\n", "\n"), name, entry)
-	after, err := Parse(home, edited, nil)
-	if err != nil || !sameBut(name, *before, *after) {
-		return change.Errorf(change.ErrConflict, "%s is laid out in a way that cannot be edited safely", home.Settings()).
-			Hintf("add this by hand, under chat:\n  %s: %s", name, entry)
+	edited, err := edit(strings.ReplaceAll(source, "\r\n", "\n"))
+	if err != nil {
+		return err
 	}
 	if strings.Contains(source, "\r\n") {
 		edited = strings.ReplaceAll(edited, "\n", "\r\n")
@@ -43,7 +55,7 @@ func SetChat(home Home, name, entry string) error {
 	if hasBOM {
 		edited = "\uFEFF" + edited
 	}
-	return renameio.WriteFile(path, []byte(edited), 0o600, renameio.WithTempDir(filepath.Dir(path)))
+	return renameio.WriteFile(path, []byte(edited), 0o600, renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(path)))
 }
 
 // sameBut reports whether after has chat.<name>, and is otherwise as before.

@@ -1,13 +1,10 @@
 package config
 
 import (
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"go.yaml.in/yaml/v4"
 
 	"aerie/internal/change"
@@ -19,36 +16,22 @@ func SetMemory(home Home, backend string) error {
 	if !slices.Contains(MemoryBackends, backend) {
 		return change.Errorf(change.ErrInvalid, "%q is not a memory backend", backend).Hintf("use off, local or hindsight")
 	}
-	path, _, err := Follow(home.Settings())
-	if err != nil {
-		return err
-	}
-	raw, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	source, hasBOM := strings.CutPrefix(string(raw), "\uFEFF")
-	plain := strings.ReplaceAll(source, "\r\n", "\n")
-	want, err := Parse(home, plain, nil)
-	if err != nil {
-		return err
-	}
-	edited := withoutMemories(withBackend(plain, backend))
-	got, err := Parse(home, edited, nil)
-	if err == nil {
-		want.Memory.Backend, want.Memories, want.Location = backend, Memories{}, got.Location
-	}
-	if err != nil || !reflect.DeepEqual(want, got) {
-		return change.Errorf(change.ErrConflict, "%s is laid out in a way that cannot be edited safely", home.Settings()).
-			Hintf("set this by hand, and run aerie reload:\nmemory:\n  backend: %s", backend)
-	}
-	if plain != source {
-		edited = strings.ReplaceAll(edited, "\n", "\r\n")
-	}
-	if hasBOM {
-		edited = "\uFEFF" + edited
-	}
-	return renameio.WriteFile(path, []byte(edited), 0o600, renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(path)))
+	return rewrite(home, func(source string) (string, error) {
+		want, err := Parse(home, source, nil)
+		if err != nil {
+			return "", err
+		}
+		edited := withoutMemories(withBackend(source, backend))
+		got, err := Parse(home, edited, nil)
+		if err == nil {
+			want.Memory.Backend, want.Memories, want.Location = backend, Memories{}, got.Location
+		}
+		if err != nil || !reflect.DeepEqual(want, got) {
+			return "", change.Errorf(change.ErrConflict, "%s is laid out in a way that cannot be edited safely", home.Settings()).
+				Hintf("set this by hand, and run aerie reload:\nmemory:\n  backend: %s", backend)
+		}
+		return edited, nil
+	})
 }
 
 // MigrateMemory turns memories.enabled into memory.backend, unless that is written already.

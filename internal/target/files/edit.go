@@ -1,11 +1,10 @@
 package files
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 )
 
 func checkShape(e change.Edit) error {
@@ -30,8 +29,7 @@ func checkShape(e change.Edit) error {
 }
 
 func checkBase(name, base string, now change.Version) error {
-	sum := sha256.Sum256([]byte(now.Text))
-	if base == "" || strings.EqualFold(base, hex.EncodeToString(sum[:])) {
+	if base == "" || strings.EqualFold(base, now.Digest()) {
 		return nil
 	}
 	return change.Errorf(change.ErrConflict, "%s has changed since it was read: its SHA-256 is no longer the edit's base", name).
@@ -64,20 +62,20 @@ func appended(content, addition string) string {
 	switch {
 	case lastNewline && !strings.HasSuffix(addition, "\n"):
 		addition += "\n"
-	case !lastNewline && !strings.HasPrefix(toLF(addition), "\n"):
+	case !lastNewline && !strings.HasPrefix(text.ToLF(addition), "\n"):
 		addition = "\n" + addition
 	}
-	if usesCRLF(content) {
-		addition = toCRLF(addition)
+	if text.UsesCRLF(content) {
+		addition = text.ToCRLF(addition)
 	}
 	return content + addition
 }
 
 func replaced(name, content, old, replacement string) (string, error) {
-	if usesCRLF(content) && strings.Contains(content, toCRLF(old)) {
-		old, replacement = toCRLF(old), toCRLF(replacement)
-	} else if !strings.Contains(content, old) && strings.Contains(content, toCRLF(old)) {
-		old, replacement = toCRLF(old), toCRLF(replacement) // a CRLF part of a mixed file
+	if text.UsesCRLF(content) && strings.Contains(content, text.ToCRLF(old)) {
+		old, replacement = text.ToCRLF(old), text.ToCRLF(replacement)
+	} else if !strings.Contains(content, old) && strings.Contains(content, text.ToCRLF(old)) {
+		old, replacement = text.ToCRLF(old), text.ToCRLF(replacement) // a CRLF part of a mixed file
 	}
 	first := strings.Index(content, old)
 	switch {
@@ -90,13 +88,6 @@ func replaced(name, content, old, replacement string) (string, error) {
 	}
 	return content[:first] + replacement + content[first+len(old):], nil
 }
-
-func usesCRLF(content string) bool {
-	return 2*strings.Count(content, "\r\n") > strings.Count(content, "\n")
-}
-
-func toLF(s string) string   { return strings.ReplaceAll(s, "\r\n", "\n") }
-func toCRLF(s string) string { return strings.ReplaceAll(toLF(s), "\n", "\r\n") }
 
 // towards is the edit that takes f from one version to another, on whatever base.
 func towards(f file, from, to change.Version) change.Edit {

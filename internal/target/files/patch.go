@@ -11,6 +11,7 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/platform/git"
 )
 
@@ -40,7 +41,7 @@ func parsePatch(source string) ([]*gitdiff.File, error) {
 	// Git ends its own lines with LF, so a CR after a hunk's header is an editor's.
 	if _, rest, _ := strings.Cut(source, "\n@@ "); strings.HasSuffix(strings.SplitN(rest, "\n", 2)[0], " @@\r") ||
 		strings.Count(source, "\r\n") == strings.Count(source, "\n") {
-		source = toLF(source)
+		source = text.ToLF(source)
 	}
 	if !strings.HasSuffix(source, "\n") {
 		source += "\n"
@@ -127,8 +128,8 @@ func patchedText(name string, now change.Version, f *gitdiff.File) (change.Versi
 	for _, hunk := range f.TextFragments {
 		before, after := sides(hunk, func(s string) string { return s })
 		at := findHunk(lines, before, done, int(hunk.OldPosition))
-		if at < 0 && usesCRLF(now.Text) {
-			before, after = sides(hunk, toCRLF)
+		if at < 0 && text.UsesCRLF(now.Text) {
+			before, after = sides(hunk, text.ToCRLF)
 			at = findHunk(lines, before, done, int(hunk.OldPosition))
 		}
 		if at < 0 {
