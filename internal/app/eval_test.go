@@ -100,7 +100,7 @@ func ownersModel(t *testing.T) string {
 				t.Setenv(name, value)
 			}
 		}
-		home, err := config.FindHome()
+		home, err := config.FindHome("")
 		if err != nil {
 			t.Fatal(err)
 		}

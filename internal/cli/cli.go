@@ -29,6 +29,8 @@ import (
 type program struct {
 	home config.Home
 	json bool
+	// asAgent makes it use the agent's token, whatever AERIE_TOKEN says.
+	asAgent bool
 	// began is set once the arguments have been accepted, and printed once a JSON result is out.
 	began, printed bool
 	warned         sync.Once
@@ -84,11 +86,12 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 				return err
 			}
 			p.began = true
-			p.home, err = config.FindHome()
+			p.home, err = config.FindHome(string(p.home))
 			return err
 		},
 	}
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print the result as JSON")
+	root.PersistentFlags().StringVar((*string)(&p.home), "home", "", "use the home in `DIR`, in place of $AERIE_HOME")
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command
@@ -96,6 +99,7 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 		{"The service:", []*cobra.Command{p.initCommand(), p.serveCommand(), p.chatCommand(), p.reloadCommand()}},
 		{"Upkeep:", append(p.backupCommands(), p.doctorCommand())},
 		{"Proposals:", append([]*cobra.Command{p.proposeCommand(), p.listCommand(), p.showCommand()}, p.decisionCommands()...)},
+		{"Other agents:", p.agentCommands()},
 		{"Your data and schedule:", slices.Concat(p.statusCommands(), p.sqlCommands(), []*cobra.Command{p.syncCommand(), p.schemaPageCommand()}, p.cronCommands(), p.memoryCommands())},
 		{"Policy and the record:", []*cobra.Command{p.explainCommand(), p.logCommand(), p.auditCommand()}},
 	} {

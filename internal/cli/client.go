@@ -23,7 +23,7 @@ var local = &http.Client{Transport: &http.Transport{}}
 
 func (p *program) notRunning() error {
 	hint := "start it: aerie serve"
-	if _, err := os.Stat(p.home.Settings()); err != nil {
+	if _, err := os.Stat(p.home.Settings()); err != nil && !p.shared() {
 		hint = "make a home with aerie init --sample or --preset, then start it: aerie serve"
 	}
 	return change.Errorf(change.ErrUnavailable, "the service is not running on the home %s", p.home).Hintf("%s", hint)
@@ -47,16 +47,35 @@ func (p *program) address(ctx context.Context) (string, error) {
 	return strings.TrimSpace(string(address)), nil
 }
 
+// shared reports whether the home is only what a service shares with the agent's account.
+func (p *program) shared() bool {
+	_, settings := os.Stat(p.home.Settings())
+	_, policy := os.Stat(p.home.Policy())
+	return settings != nil && policy == nil
+}
+
+func (p *program) token() (string, error) {
+	holder := "owner"
+	if token := strings.TrimSpace(os.Getenv("AERIE_TOKEN")); token != "" && !p.asAgent {
+		return token, nil
+	} else if p.asAgent || p.shared() {
+		holder = "agent"
+	}
+	token, err := p.home.Token(holder)
+	if err != nil {
+		return "", change.Errorf(change.ErrForbidden, "the %s's token cannot be read: %v", holder, err).Hintf("set AERIE_TOKEN, or restart aerie serve to make a new one")
+	}
+	return token, nil
+}
+
 func (p *program) request(ctx context.Context, method, path string, body any) (*http.Request, error) {
 	address, err := p.address(ctx)
 	if err != nil {
 		return nil, err
 	}
-	token := strings.TrimSpace(os.Getenv("AERIE_TOKEN"))
-	if token == "" {
-		if token, err = p.home.Token("owner"); err != nil {
-			return nil, change.Errorf(change.ErrForbidden, "the owner's token cannot be read: %v", err).Hintf("set AERIE_TOKEN, or restart aerie serve to make a new one")
-		}
+	token, err := p.token()
+	if err != nil {
+		return nil, err
 	}
 	var encoded bytes.Buffer
 	if body != nil {

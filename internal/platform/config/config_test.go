@@ -248,7 +248,7 @@ func TestFollow(t *testing.T) {
 func TestHomeAndTokens(t *testing.T) {
 	user := newHome(t)
 	t.Setenv("AERIE_HOME", "")
-	home, err := config.FindHome()
+	home, err := config.FindHome("")
 	must(t, errors.Join(err, os.Mkdir(user.Path(".aerie"), 0o755), home.Make()))
 	first, err := home.MakeToken("owner")
 	must(t, err)

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -15,13 +16,9 @@ import (
 // Home is the absolute path of the folder that holds all of Aerie's own files.
 type Home string
 
-// FindHome returns $AERIE_HOME, else ~/.aerie. The folder need not exist.
-func FindHome() (Home, error) {
-	dir := os.Getenv("AERIE_HOME")
-	if dir == "" {
-		dir = "~/.aerie"
-	}
-	dir, err := Expand(dir, ".")
+// FindHome returns dir, else $AERIE_HOME, else ~/.aerie. The folder need not exist.
+func FindHome(dir string) (Home, error) {
+	dir, err := Expand(cmp.Or(dir, os.Getenv("AERIE_HOME"), "~/.aerie"), ".")
 	return Home(dir), err
 }
 
@@ -33,6 +30,13 @@ func (h Home) Lock() string { return h.Path("serve.lock") }
 
 // Address is the file in which a running service leaves its URL.
 func (h Home) Address() string { return h.Path("serve.url") }
+
+// Policy is the file in which the service leaves its roots and rules for the hook.
+func (h Home) Policy() string { return h.Path("policy.json") }
+
+// HookCall is the file that the hook writes to at each call from an agent, so that its time
+// says when that was.
+func (h Home) HookCall(agent string) string { return h.Path("hook-" + agent + ".called") }
 
 // Heartbeat is the log to which the scheduler adds a line each minute, and one for each run.
 func (h Home) Heartbeat() string { return h.Path("logs", "heartbeat.log") }

@@ -35,6 +35,13 @@ func (s *Settings) complete(home Home, keys keyLines) (faults []fault) {
 			faults = append(faults, faultAt("timezone", "%q is not a zone; write one such as Europe/Berlin", s.Timezone))
 		}
 	}
+	if s.Share != "" {
+		var err error
+		s.Share, err = Expand(s.Share, string(home))
+		if _, inHome := change.Within(string(home), s.Share); err != nil || inHome {
+			faults = append(faults, faultAt("share", "must be a folder outside the home, such as /var/lib/aerie-share"))
+		}
+	}
 	faults = append(faults, s.completeRoots(home)...)
 	for i, rule := range s.Rules {
 		key := fmt.Sprintf("rules[%d]", i)
