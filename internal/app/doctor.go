@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"aerie/internal/app/connect"
 	"aerie/internal/change"
 	"aerie/internal/doctor"
 	"aerie/internal/platform/config"
@@ -46,7 +47,20 @@ func ExamineStopped(ctx context.Context, home config.Home, environ []string, why
 		return []doctor.Diagnosis{databaseFinding(err)}, nil
 	}})
 	runner := &process.Runner{Env: func() []string { return process.Environ(nil) }}
-	return doctor.Examine(ctx, append(probes, doctor.Machine{Home: home, Settings: settings, Runner: runner, Now: time.Now()}.Probes()...))
+	return doctor.Examine(ctx, append(probes, machineProbes(doctor.Machine{Home: home, Settings: settings, Runner: runner, Now: time.Now()}, environ)...))
+}
+
+// machineProbes adds a check for each agent whose folder is a root.
+func machineProbes(m doctor.Machine, environ []string) []doctor.Probe {
+	probes := m.Probes()
+	for _, agent := range connect.Agents {
+		if dir, isRoot := agent.Folder(m.Settings.Roots, environ); isRoot {
+			probes = append(probes, doctor.Probe{Name: agent.Name, Run: func(context.Context) ([]doctor.Diagnosis, error) {
+				return m.Connection(agent.Inspect(dir)), nil
+			}})
+		}
+	}
+	return probes
 }
 
 func found(name string, f doctor.Diagnosis) doctor.Probe {
@@ -74,7 +88,7 @@ func (s *Service) probes(ctx context.Context) []doctor.Probe {
 	_, unloadable := config.Load(s.Home, s.Environ)
 	down := s.db.Service.Ping(ctx)
 	probes := append([]doctor.Probe{settingsProbe(unloadable), found("database", databaseFinding(down)), {Name: "chat", Run: s.probeChat}},
-		doctor.Machine{Home: s.Home, Settings: settings, Runner: s.files.Runner, Now: now}.Probes()...)
+		machineProbes(doctor.Machine{Home: s.Home, Settings: settings, Runner: s.files.Runner, Now: now}, s.Environ)...)
 	if down != nil {
 		return probes
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"regexp"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"aerie/internal/change/text"
+	"aerie/internal/platform/config"
 )
 
 const bom = "\uFEFF"
@@ -45,7 +45,7 @@ type field struct{ key, value string }
 // the first that parses to what the source held and the entry, so no layout is taken on trust.
 func withJob(source string, fields []field) (string, error) {
 	body := strings.TrimPrefix(source, bom)
-	root, before, err := parseYAML(body)
+	root, before, err := config.ParseYAML(body)
 	if err != nil {
 		return "", err
 	}
@@ -55,7 +55,7 @@ func withJob(source string, fields []field) (string, error) {
 	}
 	jobs, _ := before["crons"].([]any)
 	for _, candidate := range placings(body, root, fields) {
-		_, after, err := parseYAML(candidate)
+		_, after, err := config.ParseYAML(candidate)
 		if err != nil {
 			continue
 		}
@@ -66,30 +66,6 @@ func withJob(source string, fields []field) (string, error) {
 		}
 	}
 	return "", errors.New("its crons is no list, or is laid out so that a new entry would change something else")
-}
-
-// The parser reads YAML 1.2, but refuses a file that says so.
-var yamlVersion = regexp.MustCompile(`(?m)^(%YAML[ \t]+1)\.2`)
-
-// parseYAML returns the top mapping of the one document, and its values in the parser's own form.
-func parseYAML(source string) (root *yaml.Node, values map[string]any, err error) {
-	loader, err := yaml.NewLoader(strings.NewReader(yamlVersion.ReplaceAllString(source, "$1.1")))
-	root, values = &yaml.Node{}, map[string]any{}
-	for err == nil {
-		var document yaml.Node
-		if err = loader.Load(&document); err != nil || len(document.Content) == 0 || document.Content[0].ShortTag() == "!!null" {
-			continue
-		}
-		if root.Kind != 0 {
-			return nil, nil, errors.New("it holds several YAML documents")
-		}
-		root = document.Content[0]
-		err = root.Decode(&values)
-	}
-	if !errors.Is(err, io.EOF) {
-		return nil, nil, fmt.Errorf("it is no YAML mapping: %w", err)
-	}
-	return root, values, nil
 }
 
 var noJobs = regexp.MustCompile(`^([^#]*?:)[ \t]+(?:\[[ \t]*\]|~|null|Null|NULL)`)
@@ -203,7 +179,7 @@ func scalar(value, margin string) string {
 	} else if strings.Contains(value, "*") {
 		return strconv.Quote(value)
 	}
-	if _, values, err := parseYAML("key: " + written + "\n"); err == nil && values["key"] == value {
+	if _, values, err := config.ParseYAML("key: " + written + "\n"); err == nil && values["key"] == value {
 		return written
 	}
 	return strconv.Quote(value)

@@ -1,0 +1,57 @@
+package layout
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+func (d *Document) outlineJSON() error {
+	top, err := hujson.Parse([]byte(d.source))
+	if err != nil { // the parser's own words may quote a secret
+		return errors.New("it is JSON5, or not valid JSON")
+	}
+	if d.root = jsonPart(nil, "", top.StartOffset, top); d.root.shape != mapping {
+		return errors.New("it is no JSON object")
+	}
+	top.Standardize()
+	decoder := json.NewDecoder(strings.NewReader(top.String()))
+	decoder.UseNumber()
+	return decoder.Decode(&d.values)
+}
+
+func jsonPart(parent *part, step string, start int, v hujson.Value) *part {
+	p := &part{parent: parent, step: step, start: start, value: v.StartOffset, end: v.EndOffset}
+	switch v := v.Value.(type) {
+	case *hujson.Object:
+		p.shape = mapping
+		for _, member := range v.Members {
+			name, _ := member.Name.Value.(hujson.Literal)
+			p.parts = append(p.parts, jsonPart(p, name.String(), member.Name.StartOffset, member.Value))
+		}
+	case *hujson.Array:
+		p.shape = list
+		for i, item := range v.Elements {
+			p.parts = append(p.parts, jsonPart(p, Index(i), item.StartOffset, item))
+		}
+	case hujson.Literal:
+		if v.Kind() == 'n' {
+			p.shape = null
+		}
+	}
+	return p
+}
+
+// jsonText writes value on one line if unit is empty. Its later lines start with margin.
+func jsonText(value any, margin, unit string) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	if unit != "" {
+		encoder.SetIndent(margin, unit)
+	}
+	_ = encoder.Encode(value) // what cannot be encoded fails the check of the edit
+	return strings.TrimSuffix(b.String(), "\n")
+}

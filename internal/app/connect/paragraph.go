@@ -1,0 +1,52 @@
+package connect
+
+import (
+	"errors"
+	"strings"
+
+	"aerie/internal/change/text"
+)
+
+const (
+	opening = "<!-- aerie:begin -->"
+	closing = "<!-- aerie:end -->"
+
+	paragraph = opening + `
+Aerie governs your instructions, settings and schedule, and the owner's database. Change them
+with the tools of the MCP server aerie, never with your own file tools or a shell:
+propose_edit for a file, edit_personality for your personality, propose_cron for a scheduled
+job, and propose_sql for the database. Read a file with Aerie's read_file before you propose a
+change to it. The owner sees the diff and decides; wait_for_decision tells you the answer.
+If a change is blocked, refused or rejected, say so. Do not retry it or look for another way.
+` + closing
+)
+
+// editParagraph puts the paragraph in place of the marked one, or at the end after a blank line.
+func (c Connection) editParagraph(source string) (string, error) {
+	eol, wanted := "\n", paragraph
+	if text.UsesCRLF(source) {
+		eol, wanted = "\r\n", text.ToCRLF(paragraph)
+	}
+	head, rest, marked := strings.Cut(source, opening)
+	_, tail, closed := strings.Cut(rest, closing)
+	switch {
+	case strings.Count(source, opening) > 1 || marked != closed || strings.Count(source, closing) != strings.Count(source, opening):
+		return "", errors.New("its marks " + opening + " and " + closing + " are not one pair")
+	case marked && !c.Remove:
+		return head + wanted + tail, nil
+	case marked && tail == "":
+		return strings.TrimSuffix(head, eol+eol), nil
+	case marked:
+		if strings.HasSuffix(head, "\n"+eol) && strings.HasPrefix(tail, eol) && (tail == eol || strings.HasPrefix(tail, eol+eol)) {
+			head = strings.TrimSuffix(head, eol)
+		}
+		return head + strings.TrimPrefix(tail, eol), nil
+	case c.Remove:
+		return source, nil
+	case strings.TrimPrefix(source, "\uFEFF") == "":
+		return source + wanted + eol, nil
+	case strings.HasSuffix(source, "\n"):
+		return source + eol + wanted + eol, nil
+	}
+	return source + eol + eol + wanted, nil
+}
