@@ -40,7 +40,7 @@ func (p *program) initPreset(ctx context.Context, preset string, paths map[strin
 		instead = "This home uses the database in AERIE_DATABASE__URL, which aerie adopt can adopt."
 	}
 	if choice.address == "" {
-		if choice.none || overridden {
+		if choice.none || overridden || preset != setup.PersonalOS {
 			made.Database = instead
 			return made, nil
 		}

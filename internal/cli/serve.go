@@ -28,9 +28,12 @@ func (p *program) initCommand() *cobra.Command {
 
 --sample makes a small set-up of its own under the home's sample/, with one change waiting.
 --preset writes rules for the folders that you already have, and changes none of their files.
-It also looks for a local database named personal_os, as psql would, and offers to adopt it:
-see aerie adopt --help. Without a yes, the home gets a private Postgres.`,
+hermes, openclaw and claude-code each cover that agent's own folder; aerie connect comes next.
+personal-os also looks for a local database named personal_os, as psql would, and offers to
+adopt it: see aerie adopt --help. Without a yes, the home gets a private Postgres.`,
 		Example: `  aerie init --sample
+  aerie init --preset hermes
+  aerie init --preset claude-code --root project=~/code/app
   aerie init --preset personal-os --root vault=~/Notes
   aerie init --preset personal-os --database postgres://me@localhost:5433/personal_os`,
 		Args: cobra.NoArgs,
@@ -59,7 +62,7 @@ see aerie adopt --help. Without a yes, the home gets a private Postgres.`,
 				if made.Database != "" {
 					p.printf("%s", made.Database)
 				}
-				p.printf("Next: aerie serve --chat")
+				p.printf("Next: %s", strings.Join(made.Next, "\nThen, in another terminal: "))
 			})
 		},
 	}

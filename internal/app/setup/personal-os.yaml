@@ -1,13 +1,4 @@
-# Aerie's settings. Only you edit this file; `aerie reload` takes it up.
-# `aerie explain PATH` says what the rules make of a path.
-
-roots:
-{{- range .}}
-  - {name: {{.Name}}, path: {{quote .Path}}}
-{{- end}}
-
-# The strictest matching tier wins. A file that no rule names is in the approval tier.
-rules:
+{{template "head" .}}
   - {match: "os:agent/prompts/*.md", tier: free, label: prompt, watch: notify}
   - {match: "os:agent/prompts/executor-bug-fix.md", tier: approval}
   - {match: "os:aw-projects.json", tier: free, label: aw, watch: notify}
@@ -16,7 +7,8 @@ rules:
 
   - {match: "hermes:{SOUL.md,AGENTS.md,USER.md,memories/USER.md}", tier: free, watch: notify}
   - {match: "hermes:config.yaml", tier: approval, watch: notify}
-  - {match: "hermes:{.env,auth.json,mcp-tokens/**}", tier: deny, hidden: true}
+  - {match: "hermes:shell-hooks-allowlist.json", tier: approval, watch: notify}
+  - {match: "hermes:{.env,auth.json,mcp-tokens/**,pairing/**}", tier: deny, hidden: true}
 
   - {match: "vault:work/{projects,decisions}/*.md", tier: free}
   - {match: "vault:{personal,family}/**", tier: free}
@@ -53,5 +45,4 @@ status: {signals: "os:signals"}
 #   file: "hermes:config.yaml"
 #   tasks: [{task: status, schedule: "*/15 * * * *"}, {task: schema-page, schedule: "0 22 * * *"}]
 {{end}}
-# To answer from your phone, add a chat server with `aerie chat setup`.
-# From then on only chat confirms, unless you also set `local_approvals: true`.
+{{template "foot"}}

@@ -4,7 +4,6 @@ package setup
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -12,7 +11,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"text/template"
 
@@ -23,11 +21,8 @@ import (
 	"aerie/prompts"
 )
 
-//go:embed personal-os.yaml all:sample
+//go:embed *.yaml all:sample
 var embedded embed.FS
-
-// Presets lists the homes that Aerie knows.
-var Presets = []string{"personal-os"}
 
 // Result says what was made. Its JSON form is public.
 type Result struct {
@@ -36,6 +31,8 @@ type Result struct {
 	// Database says in words which database the home uses, and why.
 	Database string `json:"database,omitempty"`
 	Adopted  bool   `json:"adopted"`
+	// Next lists the commands to run next, in order.
+	Next []string `json:"next"`
 }
 
 // Root is a folder of the new settings.
@@ -43,32 +40,6 @@ type Root struct {
 	Name   string `json:"name"`
 	Path   string `json:"path"`
 	Exists bool   `json:"exists"`
-}
-
-// Preset writes settings for the owner's folders, and touches none of them. paths puts
-// some of the roots elsewhere than the preset expects.
-func Preset(home config.Home, name string, paths map[string]string) (Result, error) {
-	if !slices.Contains(Presets, name) {
-		return Result{}, change.Errorf(change.ErrInvalid, "there is no preset named %q", name).Hintf("use one of %v", Presets)
-	}
-	roots := []Root{
-		{Name: "os", Path: "~/Developer/personal-os"}, {Name: "hermes", Path: cmp.Or(os.Getenv("HERMES_HOME"), "~/.hermes")},
-		{Name: "vault", Path: "~/obsidian"}, {Name: "launchd", Path: "~/Library/LaunchAgents"},
-	}
-	for name, path := range paths {
-		i := slices.IndexFunc(roots, func(r Root) bool { return r.Name == name })
-		if i < 0 {
-			return Result{}, change.Errorf(change.ErrInvalid, "the preset has no root named %q", name).Hintf("its roots are os, hermes, vault and launchd")
-		}
-		var err error
-		if roots[i].Path, err = config.Expand(path, "."); err != nil {
-			return Result{}, err
-		}
-	}
-	if err := begin(home); err != nil {
-		return Result{}, err
-	}
-	return finish(home, roots)
 }
 
 // Sample makes a small set-up under the home's sample/, with one change waiting.
@@ -103,7 +74,7 @@ func Sample(ctx context.Context, home config.Home) (Result, error) {
 		return Result{}, change.Errorf(change.ErrUnavailable, "the sample could not be made: %v", err).
 			Hintf("see that git is installed and that %s can be written, then run aerie init --sample again", home)
 	}
-	return finish(home, []Root{{Name: "os", Path: "sample/os"}, {Name: "hermes", Path: "sample/hermes"}, {Name: "vault", Path: "sample/vault"}})
+	return finish(home, PersonalOS, []Root{{Name: "os", Path: "sample/os"}, {Name: "hermes", Path: "sample/hermes"}, {Name: "vault", Path: "sample/vault"}})
 }
 
 func begin(home config.Home) error {
@@ -115,8 +86,8 @@ func begin(home config.Home) error {
 }
 
 // finish writes the settings last, so that an interrupted init can simply be run again.
-func finish(home config.Home, roots []Root) (Result, error) {
-	t, err := template.New("personal-os.yaml").Funcs(template.FuncMap{"quote": strconv.Quote}).ParseFS(embedded, "personal-os.yaml")
+func finish(home config.Home, preset string, roots []Root) (Result, error) {
+	t, err := template.New(preset+".yaml").Funcs(template.FuncMap{"quote": strconv.Quote}).ParseFS(embedded, "*.yaml")
 	var settings bytes.Buffer
 	if err == nil {
 		err = t.Execute(&settings, roots)
@@ -136,7 +107,7 @@ func finish(home config.Home, roots []Root) (Result, error) {
 	if err == nil {
 		err = os.WriteFile(home.Settings(), settings.Bytes(), 0o600)
 	}
-	return Result{Settings: home.Settings(), Roots: roots}, err
+	return Result{Settings: home.Settings(), Roots: roots, Next: next(preset, roots)}, err
 }
 
 func copyMissing(dir string, files fs.FS) error {

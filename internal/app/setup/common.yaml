@@ -1,0 +1,20 @@
+{{define "head" -}}
+# Aerie's settings. Only you edit this file; `aerie reload` takes it up.
+# `aerie explain PATH` says what the rules make of a path.
+
+roots:
+{{- range .}}
+  - {name: {{.Name}}, path: {{quote .Path}}}
+{{- end}}
+
+# The strictest matching tier wins. A file that no rule names is in the approval tier.
+rules:
+{{- end}}
+
+{{define "foot" -}}
+# To answer from your phone, add a chat server with `aerie chat setup`.
+# From then on only chat confirms, unless you also set `local_approvals: true`.
+{{- end}}
+
+{{/* What programs leave beside skills and scripts, and rewrite as they run. */}}
+{{define "litter"}}["**/{.DS_Store,__pycache__,node_modules,.venv}/**", "**/skills/.*/**"]{{end}}

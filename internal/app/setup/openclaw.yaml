@@ -1,0 +1,16 @@
+{{template "head" .}}
+  - {match: "openclaw:workspace/{SOUL.md,AGENTS.md,USER.md,IDENTITY.md,MEMORY.md}", tier: free, watch: notify}
+  # Its daily notes change all the time, so they are not watched.
+  - {match: "openclaw:workspace/memory/*.md", tier: free}
+
+  # Its settings and approvals, and what it can run. With openclaw on the service's PATH, add
+  # verify: [openclaw, config, validate] to the first, since one unknown key stops it from starting.
+  - {match: "openclaw:openclaw.json", tier: approval, watch: notify}
+  - {match: "openclaw:exec-approvals.json", tier: approval}
+  - {match: "openclaw:{skills,workspace/skills}/**", tier: approval, watch: notify, except: {{template "litter"}}}
+
+  - {match: "openclaw:{.env,workspace/.env,credentials/**,identity/**,agents/*/agent/auth*.json}", tier: deny, hidden: true}
+
+agent: {soul: "openclaw:workspace/SOUL.md"}
+
+{{template "foot"}}
