@@ -99,7 +99,7 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 		{"The service:", []*cobra.Command{p.initCommand(), p.serveCommand(), p.chatCommand(), p.reloadCommand()}},
 		{"Upkeep:", append(p.backupCommands(), p.doctorCommand())},
 		{"Proposals:", append([]*cobra.Command{p.proposeCommand(), p.listCommand(), p.showCommand()}, p.decisionCommands()...)},
-		{"Other agents:", p.agentCommands()},
+		{"Other agents:", append([]*cobra.Command{p.connectCommand()}, p.agentCommands()...)},
 		{"Your data and schedule:", slices.Concat(p.statusCommands(), p.sqlCommands(), []*cobra.Command{p.syncCommand(), p.schemaPageCommand()}, p.cronCommands(), p.memoryCommands())},
 		{"Policy and the record:", []*cobra.Command{p.explainCommand(), p.logCommand(), p.auditCommand()}},
 	} {

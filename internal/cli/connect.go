@@ -1,0 +1,196 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"aerie/internal/app/connect"
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/platform/config"
+	"aerie/internal/server/api"
+)
+
+// connected is the result of `aerie connect`. Its JSON form is public.
+type connected struct {
+	Agent string          `json:"agent"`
+	Files []connectedFile `json:"files"`
+	// Next is what the owner does once the changes are in place.
+	Next string `json:"next,omitempty"`
+}
+
+type fileState string
+
+const (
+	fileProposed  fileState = "proposed"
+	fileUnchanged fileState = "unchanged"
+	fileManual    fileState = "manual"
+	fileFailed    fileState = "failed"
+)
+
+type connectedFile struct {
+	Path     string      `json:"path"`
+	Holds    string      `json:"holds"`
+	State    fileState   `json:"state"`
+	Proposal *api.Answer `json:"proposal,omitempty"`
+	Why      string      `json:"why,omitempty"`
+	Text     string      `json:"text,omitempty"`
+	Command  string      `json:"command,omitempty"`
+}
+
+func (p *program) connectCommand() *cobra.Command {
+	var c connect.Connection
+	cmd := &cobra.Command{
+		Use:   "connect " + strings.Join(connect.Names(), "|"),
+		Short: "Propose adding Aerie to another agent's settings",
+		Long: `Propose adding Aerie's MCP server and hook to an agent's settings, and a paragraph to its
+instructions: one proposal for each file. Comments and layout are kept, and no token is written.
+It is harmless to repeat, and mends the entries after the program or the home has moved.
+
+For a file that is outside every root, or cannot be edited safely, it prints what to add.`,
+		Example: `  aerie connect hermes
+  aerie connect claude-code --project ~/code/app
+  aerie connect openclaw --remove`,
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: connect.Names(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if c.Agent = connect.Named(args[0]); c.Agent == nil {
+				return usage("%q is not an agent that Aerie knows: use one of %v", args[0], connect.Names())
+			}
+			if cmd.Flags().Changed("project") && c.Agent != connect.ClaudeCode {
+				return usage("--project is only for %s", connect.ClaudeCode.Name)
+			}
+			if err := p.locate(cmd.Context(), &c); err != nil {
+				return err
+			}
+			return p.connect(cmd.Context(), c)
+		},
+	}
+	cmd.Flags().BoolVar(&c.Remove, "remove", false, "propose taking it all out again")
+	cmd.Flags().StringVar(&c.Project, "project", ".", "put Claude Code's MCP server in the .mcp.json of `DIR`")
+	return cmd
+}
+
+// locate fills in where the agent, the program and the home are.
+func (p *program) locate(ctx context.Context, c *connect.Connection) error {
+	if _, err := p.address(ctx); err != nil {
+		return err
+	}
+	settings, err := config.Load(p.home, os.Environ())
+	if err != nil {
+		return err
+	}
+	c.Dir, _ = c.Folder(settings.Roots, os.Environ())
+	if c.Project, err = config.Expand(c.Project, "."); err != nil {
+		return err
+	}
+	if info, err := os.Stat(c.Project); err != nil || !info.IsDir() {
+		return change.Errorf(change.ErrInvalid, "the project %s is no folder", c.Project).Hintf("give --project the folder in which you start Claude Code")
+	}
+	// An agent on another account has another ~, so a shared home is always named.
+	if usual, _ := config.FindHome("~/.aerie"); settings.Share != "" || p.home != usual {
+		c.Home = cmp.Or(settings.Share, string(p.home))
+	}
+	if c.Program, err = os.Executable(); err != nil {
+		return change.Errorf(change.ErrUnavailable, "the program's own path is not known: %v", err).Hintf("run it by its full path")
+	}
+	return nil
+}
+
+// connect goes on after a file that fails, and returns the first failure at the end.
+func (p *program) connect(ctx context.Context, c connect.Connection) error {
+	result := connected{Agent: c.Name}
+	var failure error
+	for _, f := range c.Files() {
+		done, err := p.connectFile(ctx, c, f)
+		if err != nil {
+			done.State, done.Why, failure = fileFailed, text.Mask(err.Error()), cmp.Or(failure, err)
+		}
+		if result.Files = append(result.Files, done); done.State == fileProposed || done.State == fileManual {
+			result.Next = "restart " + c.Title
+		}
+	}
+	if result.Next != "" && !c.Remove {
+		if c.Agent == connect.Hermes {
+			result.Next += " in a terminal and accept the hook, or start it once with --accept-hooks"
+		}
+		result.Next += "; then run aerie doctor"
+	}
+	return cmp.Or(p.print(result, func() { p.showConnected(result, c.Remove) }), failure)
+}
+
+func (p *program) connectFile(ctx context.Context, c connect.Connection, f connect.File) (connectedFile, error) {
+	done := connectedFile{Path: f.Path, Holds: f.Holds, State: fileUnchanged}
+	byHand := func(why string) (connectedFile, error) {
+		done.State, done.Why, done.Text, done.Command = fileManual, text.Mask(why), f.Text, f.Command
+		return done, nil
+	}
+	policy, err := get[change.Explanation](ctx, p, "/v1/explain", url.Values{"path": {f.Path}})
+	if err != nil {
+		return done, err
+	}
+	if policy.Tier == change.Deny && policy.Barred == "" { // it may be hidden, so it is not read
+		return byHand("it is in the deny tier")
+	}
+	before, after, err := f.Edit()
+	switch {
+	case err != nil:
+		return byHand(err.Error())
+	case before == after && (policy.Barred == "" || !c.Remove || f.Command == ""): // else the owner may have used the command
+		return done, nil
+	case policy.Barred != "":
+		return byHand("it " + policy.Barred)
+	}
+	edit := api.Edit{Path: f.Path, Base: before.Digest(), Delete: !after.Exists}
+	if after.Exists {
+		edit.Content = &after.Text
+	}
+	title, reason := fmt.Sprintf("add Aerie's %s to %s", f.Holds, c.Title), "aerie connect "+c.Name
+	if c.Remove {
+		title, reason = fmt.Sprintf("remove Aerie's %s from %s", f.Holds, c.Title), reason+" --remove"
+	}
+	answer, err := post[api.Answer](ctx, p, "/v1/proposals", api.NewProposal{Title: title, Reason: "You ran " + reason + ".", Edits: []api.Edit{edit}})
+	if err != nil {
+		return done, err
+	}
+	if done.State, done.Proposal = fileProposed, &answer; answer.Error != "" {
+		return done, &change.Error{Message: answer.Error, Hint: answer.Hint}
+	}
+	return done, nil
+}
+
+func (p *program) showConnected(result connected, remove bool) {
+	for i, f := range result.Files {
+		if i > 0 {
+			p.printf("")
+		}
+		switch {
+		case f.State == fileProposed:
+			_ = p.report(*f.Proposal, true) // it has no error, and this is no JSON
+		case f.State == fileFailed:
+			p.printf("%s was not changed: %s", f.Path, f.Why)
+		case f.State == fileUnchanged && remove:
+			p.printf("%s has nothing of Aerie's to remove.", f.Path)
+		case f.State == fileUnchanged:
+			p.printf("%s has Aerie's %s already.", f.Path, f.Holds)
+		default:
+			action := "Add this by hand, beside what it holds"
+			if remove {
+				action = "Take this out by hand, if it is there"
+			}
+			p.printf("Aerie cannot edit %s: %s.\n%s:\n\n%s", f.Path, f.Why, action, strings.TrimSuffix(f.Text, "\n"))
+			if f.Command != "" {
+				p.printf("\nOr run: %s", f.Command)
+			}
+		}
+	}
+	if result.Next != "" {
+		p.printf("\nOnce the changes are in place, %s.", result.Next)
+	}
+}
