@@ -50,7 +50,8 @@ func TestAddMoveAndRemoveGiveBackTheSameBytes(t *testing.T) {
 	}{
 		{connect.ClaudeCode, 0, json}, {connect.ClaudeCode, 1, json[1:]}, {connect.OpenClaw, 0, json},
 		{connect.Hermes, 0, []string{
-			"", "# mine\n", "# mine", "---\n", "a: 1", "a: 1\n...\n", "%YAML 1.2\n---\na: 1\n", "  a: 1\n", "a: 1\r\nb: 2\nc: 3\r\n",
+			"", "# mine\n", "# mine", "---\n", "a: 1", "a: 1\n...\n", "%YAML 1.2\n---\na: 1\n", "  a: 1\n", "a: \"x\u2028 y\"\nhooks: {}\nz: 1\n",
+			"a: 1\r\nb: 2\nc: 3\r\n",
 			"\uFEFFkey: ${KEY}\t# é\r\n\r\n# end\r\n", "hooks: {} # none\nmcp_servers: {}\nz: 1\n", "hooks: # none yet\nz: 1\n",
 			"hooks:\n  pre_tool_call: []\n", "{é: 1, hooks: {pre_tool_call: [{command: \"a, ]\"}]}}\n",
 			"mcp_servers: {\n  a: {command: a}, # first\n}\n", "a: &a {x: 1}\nb: *a\nprompt: |\n  it's # here\n",

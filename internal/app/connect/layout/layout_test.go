@@ -10,7 +10,7 @@ import (
 func FuzzAnEditIsMadeOrChangesNothing(f *testing.F) {
 	for _, source := range []string{
 		"a:\n  b:\n  - c: x # y\n  - [d]\nz: |\n  t\n", "a: {b: [{c: ~}, 'd',]}\r\n...\r\n", "? a\n: &x !!map\n  b:\nz: *x",
-		"{\n\t\"a\": {\"b\": [ /* c */ {\"c\": 1}, null, ]} // d\n}", `{"z":1,"a":{"b":[{"c":"x"}]}}`,
+		"{\n\t\"a\": {\"b\": [ /* c */ {\"c\": 1}, null, ]} // d\n}", `{"z":1,"a":{"b":[{"c":"x"}]}}`, "\r\r\r\r",
 	} {
 		f.Add(source, false)
 		f.Add(source, true)

@@ -9,7 +9,11 @@ import (
 	"aerie/internal/platform/config"
 )
 
-var documentEnd = regexp.MustCompile(`(?m)^\.\.\.\s`)
+var (
+	documentEnd = regexp.MustCompile(`(?m)^\.\.\.\s`)
+	// lineBreak is what the parser counts as one.
+	lineBreak = regexp.MustCompile(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`)
+)
 
 func (d *Document) outlineYAML() error {
 	top, values, err := config.ParseYAML(d.source)
@@ -22,8 +26,8 @@ func (d *Document) outlineYAML() error {
 	}
 	if top.Kind != 0 {
 		o := outliner{source: d.source, lines: []int{0}}
-		for line := range strings.Lines(d.source) {
-			o.lines = append(o.lines, o.lines[len(o.lines)-1]+len(line))
+		for _, span := range lineBreak.FindAllStringIndex(d.source, -1) {
+			o.lines = append(o.lines, span[1])
 		}
 		o.fill(d.root, top)
 	}
@@ -72,6 +76,12 @@ func (o outliner) fill(p *part, n *yaml.Node) {
 		}
 	case n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null":
 		p.shape = null
+	}
+	// The parts are kept in order and inside p. A wrong guess then only fails the check of an edit.
+	from := p.start
+	for _, child := range p.parts {
+		child.start = min(max(child.start, from), p.end)
+		from = child.start
 	}
 	for i, child := range p.parts {
 		if child.parent, child.limit = p, p.limit; i+1 < len(p.parts) {
