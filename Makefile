@@ -2,6 +2,7 @@
 TOOLS := .tools
 LINT := $(TOOLS)/golangci-lint-2.15.0/golangci-lint
 SQLC := $(TOOLS)/sqlc-1.31.1/sqlc
+MCP_CLIENT := $(TOOLS)/mcp-client/node_modules/@modelcontextprotocol/sdk
 
 # The race detector needs cgo; the program itself never does.
 TESTFLAGS ?=
@@ -16,7 +17,7 @@ run: build
 	@test -f .run/aerie.yaml || .build/aerie init --sample >/dev/null
 	@.build/aerie serve --chat
 
-test:
+test: $(if $(shell command -v npm),$(MCP_CLIENT))
 	go run ./internal/platform/postgres/pgtest/fetch
 	go test -timeout 20m $(TESTFLAGS) ./...
 
@@ -38,6 +39,9 @@ generate: $(SQLC)
 
 $(LINT):
 	GOBIN='$(CURDIR)/$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+$(MCP_CLIENT):
+	npm install --silent --no-audit --no-fund --ignore-scripts --prefix '$(TOOLS)/mcp-client' @modelcontextprotocol/sdk@1.32.3
 
 $(SQLC):
 	GOBIN='$(CURDIR)/$(@D)' CGO_ENABLED=0 go install github.com/sqlc-dev/sqlc/cmd/sqlc@v1.31.1

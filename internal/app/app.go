@@ -22,6 +22,7 @@ import (
 	"aerie/internal/doctor"
 	"aerie/internal/gate"
 	"aerie/internal/gate/check"
+	"aerie/internal/gate/watch"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
@@ -47,6 +48,7 @@ type Service struct {
 	Gate      *gate.Gate
 	Chat      *chat.Hub
 	Scheduler *schedule.Scheduler
+	Watcher   *watch.Watcher
 
 	db       *postgres.DB
 	files    *files.Target
@@ -82,7 +84,10 @@ func Start(ctx context.Context, o Options) (_ *Service, err error) {
 		return nil, err
 	}
 	s.settings.Store(s.started)
-	if err := s.claimHome(ctx); err != nil {
+	if err := s.Home.Make(); err != nil {
+		return nil, err
+	}
+	if err := s.claim(ctx, s.Home); err != nil {
 		return nil, err
 	}
 	if s.transports, err = s.transportsFor(ctx, s.started); err != nil {
@@ -92,7 +97,7 @@ func Start(ctx context.Context, o Options) (_ *Service, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range []func(context.Context) error{s.openDatabase, s.openGate, s.seedSample, s.proposeWaiting, s.startWork} {
+	for _, step := range []func(context.Context) error{s.openShare, s.openDatabase, s.openGate, s.seedSample, s.proposeWaiting, s.startWork} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -114,24 +119,21 @@ func (s *Service) Stop() {
 
 func (s *Service) onStop(stop func()) { s.stops = append(s.stops, stop) }
 
-func (s *Service) claimHome(ctx context.Context) error {
-	if err := s.Home.Make(); err != nil {
-		return err
-	}
+func (s *Service) claim(ctx context.Context, home config.Home) error {
 	// A command that looks whether the service is up holds the lock for an instant.
 	ctx, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
 	defer cancel()
-	lock := flock.New(s.Home.Lock())
+	lock := flock.New(home.Lock())
 	mine, err := lock.TryLockContext(ctx, 10*time.Millisecond)
 	if !mine && ctx.Err() != nil {
-		return change.Errorf(change.ErrConflict, "another aerie serve is already running on the home %s", s.Home).
+		return change.Errorf(change.ErrConflict, "another aerie serve is already running on the home %s", home).
 			Hintf("use it (aerie chat, aerie list), stop it, or set AERIE_HOME to another folder")
 	}
 	if err != nil {
 		return fmt.Errorf("lock the home: %w", err)
 	}
-	s.onStop(func() { _ = errors.Join(os.RemoveAll(s.Home.Address()), lock.Unlock()) })
-	return os.RemoveAll(s.Home.Address())
+	s.onStop(func() { _ = errors.Join(os.RemoveAll(home.Address()), lock.Unlock()) })
+	return os.RemoveAll(home.Address())
 }
 
 func (s *Service) openDatabase(ctx context.Context) error {
@@ -163,6 +165,7 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 	g := gate.New(s.db.Service, s.Home.Path("audit.head"), s.Now, s.Log)
 	s.Gate = g
 	s.files = &files.Target{Roots: g.Roots, Judge: g.Judge, Runner: runner, Now: s.localNow}
+	g.Disk = s.files
 	s.Chat = chat.New(s.db.Service, g, s.localApprovals, s.Now, s.Log)
 	corrected := &corrections.Log{Pool: s.db.SQL, Zone: s.zone, Proposal: g.Get}
 
@@ -192,7 +195,10 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 	}
 	s.Scheduler.Queue, eagle.Queue, g.Narrow = g.Jobs, g.Jobs, s.narrow
 	s.Chat.Manners, s.Chat.Commands = s.manners, s.chatCommands()
-	return g.Open(ctx, s.gateSettings(s.started))
+	if err := g.Open(ctx, gateSettings(s.Home, s.started)); err != nil {
+		return err
+	}
+	return s.publishPolicy()
 }
 
 // startWork starts chat, the jobs and the sweep, which all outlive ctx.
@@ -242,6 +248,8 @@ func (s *Service) startWork(ctx context.Context) error {
 	done.Go(func() {
 		s.repeat(sweeping, "memory's upkeep", s.TendMemory, func() time.Duration { return time.Minute })
 	})
+	s.Watcher = &watch.Watcher{Gate: s.Gate, Notify: s.Chat.Notify, Now: s.Now}
+	done.Go(func() { s.repeat(sweeping, "the watcher", s.Watcher.Look, s.Watcher.Pause) })
 	s.onStop(func() { stop(); done.Wait() })
 	return nil
 }

@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"aerie/internal/change"
 	"aerie/internal/server/api"
 )
@@ -56,7 +54,7 @@ func (s *Service) listen(ctx context.Context) (*front, error) {
 	if _, _, err := s.tokens(); err != nil {
 		return nil, err
 	}
-	return f, renameio.WriteFile(s.Home.Address(), []byte(s.URL+"\n"), 0o600, renameio.WithTempDir(string(s.Home)))
+	return f, publish(s.Home, s.Home.Address(), s.URL, 0o600)
 }
 
 func (s *Service) tokens() (owner, agent string, err error) {
@@ -77,7 +75,8 @@ func (s *Service) serve(f *front) error {
 	f.routes = (&api.Server{
 		Gate: s.Gate, Chat: s.Chat, OwnerToken: owner, AgentToken: agent, LocalApprovals: s.localApprovals,
 		Locate: s.files.Locate, Reload: s.Reload, DB: s.db, Client: s.client, SchemaPage: s.SchemaPage,
-		Scheduler: s.Scheduler, Sync: s.Sync, Daily: s.daily(), Examine: s.Examine, Memory: s.memoryRoutes(), Now: s.files.Now, Stopping: stopping, Log: s.Log,
+		Scheduler: s.Scheduler, Sync: s.Sync, Daily: s.daily(), Examine: s.Examine, Memory: s.memoryRoutes(),
+		Agents: s.agentRoutes(stopping), Now: s.files.Now, Stopping: stopping, Log: s.Log,
 	}).Handler()
 	close(f.ready)
 	s.onStop(func() {

@@ -46,24 +46,36 @@ func (s *Service) Reload(ctx context.Context) (api.Reloaded, error) {
 	if settings.Database != s.started.Database {
 		result.NeedRestart = append(result.NeedRestart, "database")
 	}
+	if settings.Share != s.started.Share {
+		result.NeedRestart = append(result.NeedRestart, "share")
+	}
 	e.Detail = fmt.Sprintf("reloaded: %d roots, %d rules, local_approvals %t", result.Roots, result.Rules, settings.MayApproveLocally())
 	s.Log.InfoContext(ctx, "settings reloaded", "need_restart", result.NeedRestart)
-	return result, errors.Join(s.Gate.Configure(ctx, s.gateSettings(settings)), s.Chat.Use(ctx, next.list()...), s.Gate.Note(ctx, e))
+	return result, errors.Join(s.Gate.Configure(ctx, gateSettings(s.Home, settings)), s.publishPolicy(), s.Chat.Use(ctx, next.list()...), s.Gate.Note(ctx, e))
 }
 
-func (s *Service) gateSettings(settings *config.Settings) gate.Settings {
+// LoadPolicy reads the roots and rules from the settings, with no service.
+func LoadPolicy(home config.Home, environ []string) (*policy.Policy, error) {
+	settings, err := config.Load(home, environ)
+	if err != nil {
+		return nil, err
+	}
+	return gateSettings(home, settings).Policy, nil
+}
+
+func gateSettings(home config.Home, settings *config.Settings) gate.Settings {
 	resolved := func(path string) string {
 		if target, _, err := config.Follow(path); err == nil {
 			return target
 		}
 		return path
 	}
-	p := &policy.Policy{Home: resolved(string(s.Home))}
-	for _, path := range []string{s.Home.Settings(), s.Home.Path("owner.token"), s.Home.Path("agent.token")} {
+	p := &policy.Policy{Home: resolved(string(home))}
+	for _, path := range []string{home.Settings(), home.Path("owner.token"), home.Path("agent.token"), home.Path("postgres", "password")} {
 		p.Own = append(p.Own, resolved(path))
 	}
 	for _, secret := range settings.Secrets() {
-		if path, ok := secret.File(s.Home); ok {
+		if path, ok := secret.File(home); ok {
 			p.Own = append(p.Own, resolved(path))
 		}
 	}

@@ -11,7 +11,9 @@ import (
 )
 
 // Tools returns Aerie's own tools, acting for from.
-func (s *Service) Tools(from change.Origin) []model.Tool {
+func (s *Service) Tools(from change.Origin) []model.Tool { return s.toolSet(from).Tools() }
+
+func (s *Service) toolSet(from change.Origin) tool.Set {
 	return tool.Set{
 		From: from, Gate: s.Gate, DB: s.db, Locate: s.files.Locate, Settings: s.settings.Load,
 		Now:    s.localNow,
@@ -22,5 +24,5 @@ func (s *Service) Tools(from change.Origin) []model.Tool {
 			})
 			return err
 		},
-	}.Tools()
+	}
 }

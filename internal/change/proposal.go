@@ -67,6 +67,7 @@ type Proposal struct {
 	Destructive bool      `json:"destructive"`
 	Auto        bool      `json:"auto" doc:"It is applied without waiting: under auto, as an undo that an approver asked for, or under an earlier yes"`
 	NeedsNumber bool      `json:"needs_number" doc:"It replaced another unasked, so a bare word in chat does not confirm it"`
+	Observed    bool      `json:"observed" doc:"The change was made outside Aerie and is on disk: a yes keeps it, and a no puts the files back"`
 
 	Replaces     int64 `json:"replaces,omitempty"`
 	Undoes       int64 `json:"undoes,omitempty"`

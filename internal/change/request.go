@@ -47,6 +47,9 @@ type Request struct {
 
 	Edits []Edit `json:"edits,omitempty"`
 	Patch *Patch `json:"patch,omitempty"`
+	// Outside is set for a change that is on disk already, to what the watcher does about it.
+	// Each edit then only names a file, and the change is from its Ancestor to what it holds.
+	Outside Watch `json:"-"`
 
 	// SQL is a script, and Down the one that takes it back.
 	SQL  string `json:"sql,omitempty"`
@@ -75,11 +78,23 @@ type Edit struct {
 	// Base is the SHA-256 of the bytes that the proposer read.
 	Base string `json:"base,omitempty"`
 
+	// All replaces Old wherever it occurs. Loose lets its lines match whatever the space around them.
+	All   bool `json:"all,omitempty"`
+	Loose bool `json:"loose,omitempty"`
+
 	// Ancestor is the version that Content or Delete was decided on. If the file
 	// holds something else by now, the two are merged.
 	Ancestor *Version `json:"ancestor,omitempty"`
 	// Mode is given to the file if the edit creates it.
 	Mode fs.FileMode `json:"mode,omitempty"`
+}
+
+// Leaves returns what an edit by Content or Delete leaves of its file.
+func (e Edit) Leaves() Version {
+	if e.Content == nil {
+		return Version{}
+	}
+	return Holding(*e.Content)
 }
 
 // Patch is a unified diff that stands for a list of edits.
@@ -103,10 +118,12 @@ func (v Version) Digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte
 // Holding returns the version of a file that holds text.
 func Holding(text string) Version { return Version{Exists: true, Text: text} }
 
-// Agent is the actor behind the agent's token, and Eagle is Aerie's own assistant.
+// Agent is the actor behind the agent's token, and Eagle is Aerie's own assistant. Watcher
+// is both the actor and the task of what is found on disk.
 const (
-	Agent = "agent"
-	Eagle = "eagle"
+	Agent   = "agent"
+	Eagle   = "eagle"
+	Watcher = "watcher"
 )
 
 // Actor is whoever proposes or decides.
@@ -133,6 +150,8 @@ type Origin struct {
 	Task string `json:"task,omitempty"`
 	// For is the approver who asked Eagle for it. That is no yes.
 	For string `json:"for,omitempty"`
+	// Session is the agent's own conversation, for a write that the hook stopped.
+	Session string `json:"session,omitempty"`
 	// Chat, Thread and Message place a request that was made in chat.
 	Chat    string `json:"chat,omitempty"`
 	Thread  string `json:"thread,omitempty"`

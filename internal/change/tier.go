@@ -56,26 +56,41 @@ const (
 	WatchRevert Watch = "revert"
 )
 
-// Rule is one entry of `rules`. A zero or nil field is one that it does not set.
-type Rule struct {
-	Root    string
-	Glob    string
-	Except  []string
-	Tier    Tier
-	Auto    *bool
-	Hidden  *bool
-	Label   *string
-	Watch   Watch
-	Verify  []string
-	Writers []string
+// On reports whether it is notify or revert.
+func (w Watch) On() bool { return w == WatchNotify || w == WatchRevert }
 
-	Validate []string
-	Activate []string
-	FreeKeys []string
+// Rule is one entry of `rules`. A zero or nil field is one that it does not set.
+// Its JSON form is for policy.json, and leaves out the commands, which may hold secrets.
+type Rule struct {
+	Root    string   `json:"root"`
+	Glob    string   `json:"glob"`
+	Except  []string `json:"except,omitempty"`
+	Tier    Tier     `json:"tier,omitempty"`
+	Auto    *bool    `json:"auto,omitempty"`
+	Hidden  *bool    `json:"hidden,omitempty"`
+	Label   *string  `json:"-"`
+	Watch   Watch    `json:"watch,omitempty"`
+	Verify  []string `json:"-"`
+	Writers []string `json:"-"`
+
+	Validate []string `json:"-"`
+	Activate []string `json:"-"`
+	FreeKeys []string `json:"-"`
 }
 
 // String returns the rule's `match`.
 func (r Rule) String() string { return r.Root + ":" + r.Glob }
+
+// Strict reports whether the rule matches in any spelling, and covers a folder that it names.
+func (r Rule) Strict() bool { return r.Tier != Free || (r.Hidden != nil && *r.Hidden) }
+
+// Pattern returns the glob of all that the rule covers.
+func (r Rule) Pattern() string {
+	if r.Strict() && !strings.ContainsAny(r.Glob, "*?") {
+		return "{" + r.Glob + "," + r.Glob + "/**}"
+	}
+	return r.Glob
+}
 
 // Verdict is what policy says of one file.
 type Verdict struct {
@@ -100,9 +115,16 @@ type Verdict struct {
 }
 
 // For returns the verdict as it holds for a built-in task: one that is named in
-// `writers` writes as under `auto`. With no task it returns v.
+// `writers` writes as under `auto`. What the watcher finds has happened already, so it is
+// shown even where it is denied, and always waits. With no task it returns v.
 func (v Verdict) For(task string) Verdict {
-	if task != "" && v.Barred == "" && !v.Hidden && slices.Contains(v.Writers, task) {
+	switch {
+	case task == "" || v.Barred != "" || v.Hidden:
+	case task == Watcher:
+		if v.Auto = false; v.Tier == Deny && v.Watched() {
+			v.Tier = Approval
+		}
+	case slices.Contains(v.Writers, task):
 		v.Tier, v.Auto = Free, true
 	}
 	return v
@@ -110,8 +132,11 @@ func (v Verdict) For(task string) Verdict {
 
 // Tracked reports whether the gate keeps the file's last approved bytes.
 func (v Verdict) Tracked() bool {
-	return v.Tier == Approval || v.Obeyed || (v.Tier == Free && v.Watch != "" && v.Watch != WatchOff)
+	return v.Tier == Approval || v.Obeyed || v.Watched()
 }
+
+// Watched reports whether the watcher guards the file.
+func (v Verdict) Watched() bool { return v.Watch.On() && !v.Hidden && v.Barred == "" }
 
 // Explanation is a path with its verdict.
 type Explanation struct {

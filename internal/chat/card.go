@@ -89,6 +89,9 @@ func question(p change.Proposal) string {
 	if p.Tier == change.Free {
 		yes = Thumb + " or `ok" + number + "`"
 	}
+	if p.Observed {
+		return fmt.Sprintf("%s keeps it · `no` or `no, <reason>` rejects it, and puts back what was there", yes)
+	}
 	return fmt.Sprintf("%s applies it · `no, <reason>` rejects it", yes)
 }
 
@@ -105,6 +108,17 @@ func reminder(p change.Proposal, now time.Time) Message {
 func outcome(p change.Proposal) Message {
 	by, again := inline(p.DecidedBy, 100), fmt.Sprintf("`retry %d` proposes it again.", p.ID)
 	var m Message
+	if p.Observed {
+		switch p.State {
+		case change.Rejected:
+			return say("#%d rejected by %s, and what was there before is back. %s", p.ID, by, again)
+		case change.Expired, change.Failed:
+			m = say("#%d %s, and the edit stays on disk, unapproved. `retry %[1]d` asks again.", p.ID, p.State)
+			m.fenced("", p.Outcome)
+			return m
+		default:
+		}
+	}
 	switch p.State {
 	case change.Applied:
 		how := "approved by " + by

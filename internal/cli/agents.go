@@ -1,6 +1,86 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+
+	"aerie/internal/app"
+	"aerie/internal/change"
+	"aerie/internal/cli/hook"
+	"aerie/internal/gate/policy"
+	"aerie/internal/model"
+	"aerie/internal/platform/config"
+	"aerie/internal/server/api"
+)
 
 // agentCommands are those that another agent's settings name.
-func (p *program) agentCommands() []*cobra.Command { return nil }
+func (p *program) agentCommands() []*cobra.Command {
+	return []*cobra.Command{p.mcpCommand(), p.hookCommand()}
+}
+
+func (p *program) mcpCommand() *cobra.Command {
+	var name string
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve Aerie's tools to an agent, over standard input and output",
+		Long: `Serve Aerie's tools to an agent over MCP, on standard input and output, with the agent's token.
+It lists them even while the service is down, and outlasts a restart. The service also has them at /mcp.`,
+		Example: "  aerie mcp --agent hermes",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			p.asAgent = true
+			err := app.NewMCP(func(ctx context.Context, client string, call model.Call) model.Result {
+				result, err := post[api.ToolResult](ctx, p, "/v1/tools/"+call.Name, api.ToolCall{Agent: cmp.Or(name, client), Arguments: json.RawMessage(call.Arguments)})
+				if err != nil {
+					return model.Result{Text: fmt.Sprintf("error: %v\nhint: tell the owner: %s", err, change.Hint(err)), IsError: true}
+				}
+				return model.Result{Text: result.Text, IsError: result.IsError}
+			}).Run(cmd.Context(), &sdk.StdioTransport{})
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&name, "agent", "", "the `NAME` that its proposals show, in place of the one that the client gives")
+	return cmd
+}
+
+func (p *program) hookCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "hook",
+		Short: "Turn an agent's write of a governed file into a proposal",
+		Long: `Judge a tool call of Claude Code or Hermes, which comes as JSON on standard input.
+The exit status is 2, with the reason on standard error, to block it, and else 0. aerie connect installs it.`,
+		Example: "  aerie hook",
+		Args:    cobra.NoArgs,
+		// A home that cannot be found must block too, which the root's own step would not.
+		PersistentPreRun: func(*cobra.Command, []string) {},
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if p.home, err = config.FindHome(string(p.home)); err != nil {
+				return err
+			}
+			p.asAgent = true
+			reason := hook.Hook{
+				Home: p.home,
+				Load: func() (*policy.Policy, error) { return app.LoadPolicy(p.home, os.Environ()) },
+				File: func(ctx context.Context, write api.Write) (api.Intercepted, error) {
+					return post[api.Intercepted](ctx, p, "/v1/hook", write)
+				},
+			}.Judge(cmd.Context(), p.in)
+			if reason != "" {
+				fmt.Fprintln(p.err, reason)
+				os.Exit(2)
+			}
+			return nil
+		},
+	}
+}

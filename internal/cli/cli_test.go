@@ -51,7 +51,7 @@ func TestTranscripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"ready": plain(ready), "exits": plain(exits), "field": plain(field), "snapshot": plain(snapshot), "fill": plain(fill),
+			"ready": plain(ready), "hook": plain(callHook), "exits": plain(exits), "field": plain(field), "snapshot": plain(snapshot), "fill": plain(fill),
 			"sql": plain(func(ts *testscript.TestScript, args []string) {
 				pgtest.Exec(t, ts.Getenv("AERIE_DATABASE__URL"), args...)
 			}),

@@ -156,6 +156,9 @@ func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.Move
 	if moved.Rebased != nil {
 		d := &draft{Request: *moved.Rebased, moved: cause, undoes: p.Undoes, retries: p.Retries, follows: p.Follows}
 		d.Title, d.Reason, d.Origin, d.Replaces = p.Title, p.Reason, p.Origin, p.ID
+		if p.Observed {
+			d.Outside = change.WatchNotify
+		}
 		next, _, err := g.file(ctx, d)
 		switch {
 		case change.Actionable(err):

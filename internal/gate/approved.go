@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,7 +33,7 @@ func survey(p *policy.Policy) (files []named) {
 		}
 		dir := p.Roots[slices.IndexFunc(p.Roots, func(r change.Root) bool { return r.Name == rule.Root })].Dir
 		// The walk passes over what it cannot read, and the function never fails.
-		_ = doublestar.GlobWalk(os.DirFS(dir), rule.Glob, func(rel string, _ fs.DirEntry) error {
+		_ = doublestar.GlobWalk(os.DirFS(dir), rule.Pattern(), func(rel string, _ fs.DirEntry) error {
 			if file, _, err := config.Follow(filepath.Join(dir, rel)); err == nil {
 				files = append(files, named{filepath.Join(dir, rel), file})
 			}
@@ -66,7 +67,7 @@ func (g *Gate) Approved(ctx context.Context, path change.Path) (change.Version, 
 	if kept {
 		content, err := g.lastApproved(ctx, path.Spellings()...)
 		if !errors.Is(err, pgx.ErrNoRows) {
-			return change.Version{Exists: content != nil, Text: string(content)}, err
+			return stored(content), err
 		}
 	}
 	content, ok := readText(path.File)
@@ -82,8 +83,17 @@ func (g *Gate) Approved(ctx context.Context, path change.Path) (change.Version, 
 
 // seedApproved takes as approved each tracked file that the gate has not seen before.
 // A file that no rule names is taken up when a proposal is first applied to it, or else
-// every note and log in every root would be copied.
-func (g *Gate) seedApproved(ctx context.Context, files []named) error {
+// every note and log in every root would be copied. A new file where one was watched for
+// already is left to the watcher.
+func (g *Gate) seedApproved(ctx context.Context, p *policy.Policy, files []named) error {
+	var earlier policy.Policy
+	seen, err := g.store.PolicySeen(ctx)
+	if err == nil {
+		err = json.Unmarshal(seen, &earlier)
+	}
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return fmt.Errorf("read the earlier policy: %w", err)
+	}
 	names, err := g.store.ApprovedNames(ctx)
 	if err != nil {
 		return fmt.Errorf("list the approved files: %w", err)
@@ -94,8 +104,10 @@ func (g *Gate) seedApproved(ctx context.Context, files []named) error {
 			continue
 		}
 		content, ok := readText(f.file)
-		if earlier, err := g.lastApproved(ctx, f.path); err == nil {
-			content, ok = earlier, true
+		if kept, err := g.store.ApprovedFile(ctx, f.path); err == nil {
+			content, ok = kept, true
+		} else if earlier.Judge(f.path, f.file).Watched() {
+			continue
 		}
 		if ok {
 			if err := g.store.SeedApproved(ctx, store.SeedApprovedParams{File: f.file, Content: content}); err != nil {
@@ -103,7 +115,19 @@ func (g *Gate) seedApproved(ctx context.Context, files []named) error {
 			}
 		}
 	}
+	if seen, err = json.Marshal(p); err == nil {
+		err = g.store.KeepPolicy(ctx, seen)
+	}
+	if err != nil {
+		return fmt.Errorf("keep the policy: %w", err)
+	}
+	g.seeded.Store(p)
 	return nil
+}
+
+// stored is the version in a row of approved bytes.
+func stored(content []byte) change.Version {
+	return change.Version{Exists: content != nil, Text: string(content)}
 }
 
 // Drifted reports whether a file differs from what Aerie may act on.
@@ -114,14 +138,17 @@ func (g *Gate) Drifted(ctx context.Context, path change.Path) bool {
 }
 
 // lastApproved also looks under the links that lead to a file, so that replacing an approved
-// file with a link to another approves nothing.
+// file with a link to another approves nothing. A watched file that has no row was never approved.
 func (g *Gate) lastApproved(ctx context.Context, spellings ...string) (content []byte, err error) {
 	for _, path := range slices.Backward(spellings) {
 		if content, err = g.store.ApprovedFile(ctx, path); !errors.Is(err, pgx.ErrNoRows) {
-			break
+			return content, err
 		}
 	}
-	return content, err
+	if g.Policy().Judge(spellings...).Watched() {
+		return nil, nil
+	}
+	return nil, err
 }
 
 func readText(file string) ([]byte, bool) {
@@ -132,11 +159,11 @@ func readText(file string) ([]byte, bool) {
 	return content, err == nil && change.CheckText(file, string(content)) == nil
 }
 
-// drift shows, for each approval-tier or obeyed file, what was changed in it outside the gate.
+// drift shows, for each file whose approved bytes are kept, what was changed in it outside the gate.
 // A yes to the proposal is a yes to that too.
 func (g *Gate) drift(ctx context.Context, files []change.File) (sections []change.Section, err error) {
 	for _, f := range files {
-		if v := g.Judge(f.Path.Spellings()...); v.Tier != change.Approval && !v.Obeyed {
+		if !g.Judge(f.Path.Spellings()...).Tracked() {
 			continue
 		}
 		content, err := g.lastApproved(ctx, f.Path.Spellings()...)
@@ -146,8 +173,7 @@ func (g *Gate) drift(ctx context.Context, files []change.File) (sections []chang
 		if err != nil {
 			return nil, fmt.Errorf("read the approved %s: %w", f.Path.Name, err)
 		}
-		approved := change.Version{Exists: content != nil, Text: string(content)}
-		if d := diff.Unified(filepath.Base(f.Path.File), approved, f.Before); d.Text != "" {
+		if d := diff.Unified(filepath.Base(f.Path.File), stored(content), f.Before); d.Text != "" {
 			sections = append(sections, change.Section{
 				Title:  f.Path.Name + " was also changed outside Aerie since it was last approved. Confirming approves that too",
 				Format: "diff", Body: d.Text,

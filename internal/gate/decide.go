@@ -14,9 +14,17 @@ import (
 	"aerie/internal/gate/store"
 )
 
-// Reject closes a pending proposal with the owner's reason.
+// Reject closes a pending proposal with the owner's reason. If it is an observed one, its
+// files are put back first.
 func (g *Gate) Reject(ctx context.Context, id int64, d change.Decision) (change.Proposal, error) {
 	p, err := g.decidable(ctx, id, d, ownerOnly("reject"))
+	if err == nil && p.Observed {
+		ctx = context.WithoutCancel(ctx)
+		lock := g.lock(p.Lock)
+		lock.Lock()
+		defer lock.Unlock()
+		err = g.restore(ctx, id)
+	}
 	if err == nil {
 		err = g.close(ctx, p, change.Rejected, d.By.String(), d.Reason)
 	}
@@ -91,7 +99,14 @@ func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from chan
 		return p, err
 	}
 	again := &draft{Request: *req, retries: id, undoes: p.Undoes}
-	from.Actor = d.By
+	if p.Origin.Task == change.Watcher {
+		from.Task = change.Watcher
+	}
+	if p.Observed && p.State != change.Rejected { // its files were not put back
+		again.Outside, from = change.WatchNotify, p.Origin
+	} else {
+		from.Actor = d.By
+	}
 	again.Title, again.Reason, again.Origin = p.Title, p.Reason, from
 	return g.follow(ctx, p, again)
 }

@@ -65,6 +65,7 @@ type Gate struct {
 	Checks      []Check
 	Subscribers []Subscriber
 	Jobs        *postgres.Jobs
+	Disk        Disk
 	// Narrow reports whether a proposer is kept from a path that policy allows.
 	Narrow func(change.Origin, change.Path) bool
 
@@ -74,7 +75,9 @@ type Gate struct {
 	now      func() time.Time
 	log      *slog.Logger
 	settings atomic.Pointer[Settings]
-	locks    sync.Map // of a plan's Lock to its *sync.Mutex
+	// seeded is the policy whose files have their approved bytes. It follows settings.
+	seeded atomic.Pointer[policy.Policy]
+	locks  sync.Map // of a plan's Lock to its *sync.Mutex
 	// following is held while follow-ups are filed.
 	following sync.Mutex
 }
@@ -89,13 +92,14 @@ func New(pool *pgxpool.Pool, headFile string, now func() time.Time, log *slog.Lo
 func (g *Gate) Open(ctx context.Context, s Settings) error {
 	files := survey(s.Policy)
 	g.settings.Store(&s)
+	g.seeded.Store(new(policy.Policy))
 	if err := g.openRecord(ctx); err != nil {
 		return err
 	}
 	if err := g.recoverAll(ctx, true); err != nil {
 		return err
 	}
-	if err := g.seedApproved(ctx, files); err != nil {
+	if err := g.seedApproved(ctx, s.Policy, files); err != nil {
 		return err
 	}
 	return g.followUp(ctx)
@@ -105,8 +109,11 @@ func (g *Gate) Open(ctx context.Context, s Settings) error {
 func (g *Gate) Configure(ctx context.Context, s Settings) error {
 	files := survey(s.Policy)
 	g.settings.Store(&s)
-	return g.seedApproved(ctx, files)
+	return g.seedApproved(ctx, s.Policy, files)
 }
+
+// Policy returns the newest policy whose files have their approved bytes.
+func (g *Gate) Policy() *policy.Policy { return g.seeded.Load() }
 
 // Roots returns the roots that are in force.
 func (g *Gate) Roots() []change.Root { return g.settings.Load().Policy.Roots }

@@ -111,6 +111,9 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 		return err
 	}
 	d.Title, d.Reason = text.Line(d.Title, change.MaxTitle), text.Clip(text.Safe(strings.TrimSpace(d.Reason)), change.MaxReason)
+	if err := g.fromApproved(ctx, d); err != nil {
+		return err
+	}
 	if d.plan, err = target.Plan(ctx, d.Request); err != nil {
 		return err
 	}
@@ -129,6 +132,10 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	d.findings, d.plan.Sections = report.Findings, report.Sections
 	for i, f := range d.findings {
 		d.findings[i].Message = text.Safe(f.Message)
+		if f.Level == change.LevelError && d.Outside != "" && d.class.tier != change.Deny { // a refusal would get no card
+			d.findings[i].Level = change.LevelWarning
+			d.class.raise(change.Approval, "a fault that the "+f.Check+" check found")
+		}
 	}
 	if d.class.tier == change.Deny {
 		d.plan = change.Plan{Paths: d.plan.Paths}
@@ -228,7 +235,7 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 
 func (t *transaction) insert(ctx context.Context, d *draft, state change.State, outcome string) (int64, error) {
 	origin, originErr := json.Marshal(d.Origin)
-	shown, cardErr := json.Marshal(card{Rule: d.class.why, Paths: d.plan.Paths, Findings: d.findings, Sections: d.plan.Sections})
+	shown, cardErr := json.Marshal(card{Rule: d.class.why, Paths: d.plan.Paths, Findings: d.findings, Sections: d.plan.Sections, Observed: d.Outside == change.WatchNotify})
 	again, againErr := json.Marshal(d.plan.Again)
 	if err := errors.Join(originErr, cardErr, againErr); err != nil {
 		return 0, err

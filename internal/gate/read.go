@@ -18,6 +18,7 @@ type card struct {
 	Paths    []change.Path    `json:"paths"`
 	Findings []change.Finding `json:"findings"`
 	Sections []change.Section `json:"sections,omitempty"`
+	Observed bool             `json:"observed,omitempty"`
 }
 
 func proposal(row store.AerieProposal, err error) (change.Proposal, error) {
@@ -37,7 +38,7 @@ func proposal(row store.AerieProposal, err error) (change.Proposal, error) {
 	}
 	var c card
 	err = errors.Join(json.Unmarshal(row.Card, &c), json.Unmarshal(row.Origin, &p.Origin))
-	p.Rule, p.Sections, p.Proposer = c.Rule, c.Sections, p.Origin.Actor.String()
+	p.Rule, p.Sections, p.Observed, p.Proposer = c.Rule, c.Sections, c.Observed, p.Origin.Actor.String()
 	p.Paths, p.Findings = append([]change.Path{}, c.Paths...), append([]change.Finding{}, c.Findings...)
 	return p, err
 }
@@ -49,6 +50,27 @@ func (g *Gate) Get(ctx context.Context, id int64) (change.Proposal, error) {
 		return p, change.Errorf(change.ErrNotFound, "there is no proposal %d", id).Hintf("see which there are: aerie list")
 	}
 	return p, err
+}
+
+// Newest returns the latest proposal on a file whose origin has all that is set in from, and the
+// request that would file it again. It passes over refusals. With none, its number is 0.
+func (g *Gate) Newest(ctx context.Context, file string, from change.Origin) (change.Proposal, change.Request, error) {
+	origin, err := json.Marshal(from)
+	if err != nil {
+		return change.Proposal{}, change.Request{}, err
+	}
+	p, err := proposal(g.store.NewestFrom(ctx, store.NewestFromParams{File: file, Origin: origin}))
+	if errors.Is(err, pgx.ErrNoRows) {
+		return p, change.Request{}, nil
+	}
+	if err != nil {
+		return p, change.Request{}, err
+	}
+	again, _, err := g.requests(ctx, p.ID)
+	if err != nil {
+		return p, change.Request{}, err
+	}
+	return p, *again, nil
 }
 
 // List returns proposals, newest first, from before the one numbered before, or from

@@ -83,6 +83,15 @@ func (o Outcome) endWith(said Message, cutOff bool) (Outcome, error) {
 	return o, nil
 }
 
+// Use runs one call for a model that is not in Aerie's loop.
+func Use(ctx context.Context, tools []Tool, call Call) Result {
+	if call.Arguments == "null" {
+		call.Arguments = ""
+	}
+	answer, err := run(ctx, tools, call)
+	return resultOf(call, answer, err, 0)
+}
+
 func run(ctx context.Context, tools []Tool, call Call) (answer string, err error) {
 	if ctx.Err() != nil {
 		return "", fmt.Errorf("%s was not run: %w", call.Name, context.Cause(ctx))

@@ -131,3 +131,28 @@ DELETE FROM aerie.follow_ups WHERE id = @id;
 -- name: PendingCreator :one
 SELECT p.id FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id
 WHERE p.state = 'pending' AND f.file = @file ORDER BY p.id LIMIT 1;
+
+-- name: Standing :one
+SELECT content, mode, leads_to FROM aerie.approved_files WHERE file = @file;
+
+-- name: KeepStanding :exec
+INSERT INTO aerie.approved_files (file, content, mode, leads_to) VALUES (@file, @content, @mode, @leads_to)
+ON CONFLICT (file) DO UPDATE SET content = excluded.content, mode = excluded.mode, leads_to = excluded.leads_to;
+
+-- name: ExistingNames :many
+SELECT file FROM aerie.approved_files WHERE content IS NOT NULL;
+
+-- name: PolicySeen :one
+SELECT policy FROM aerie.policy_seen;
+
+-- name: KeepPolicy :exec
+INSERT INTO aerie.policy_seen (policy) VALUES (@policy) ON CONFLICT (only_row) DO UPDATE SET policy = excluded.policy;
+
+-- name: ApplyingOn :one
+SELECT EXISTS (SELECT 1 FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id
+    WHERE p.state = 'applying' AND f.file = @file);
+
+-- name: NewestFrom :one
+SELECT p.* FROM aerie.proposal_files f JOIN aerie.proposals p ON p.id = f.proposal_id
+WHERE f.file = @file AND p.origin @> @origin::jsonb AND p.state <> 'refused'
+ORDER BY f.proposal_id DESC LIMIT 1;

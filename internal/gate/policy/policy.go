@@ -19,19 +19,19 @@ import (
 	"aerie/internal/change"
 )
 
-// Policy is one good load of the roots and rules. It never changes.
+// Policy is one good load of the roots and rules. It never changes. Its JSON form is policy.json.
 type Policy struct {
 	// Home is Aerie's home. Nothing in it but sample/ can be proposed.
-	Home string
+	Home string `json:"home"`
 	// Own lists files of Aerie's that live elsewhere, such as the target of a
 	// symlinked aerie.yaml or a file that holds a secret.
-	Own   []string
-	Roots []change.Root
-	Rules []change.Rule
+	Own   []string      `json:"own"`
+	Roots []change.Root `json:"roots"`
+	Rules []change.Rule `json:"rules"`
 	// Obeyed lists the files that Aerie acts on as they were last approved.
-	Obeyed []string
+	Obeyed []string `json:"obeyed"`
 	// Aliases maps a file to the symlinks to it that a strict rule names.
-	Aliases map[string][]string
+	Aliases map[string][]string `json:"aliases"`
 }
 
 // Judge gives the verdict on one file, which may be known by several paths. The
@@ -50,6 +50,25 @@ func (p *Policy) Judge(paths ...string) change.Verdict {
 	}
 	all.Obeyed = slices.ContainsFunc(paths, func(path string) bool { return slices.Contains(p.Obeyed, path) })
 	return all
+}
+
+// Names reports whether a rule names the file at path, or Aerie obeys it.
+func (p *Policy) Names(path string) bool {
+	return len(p.Aliases[path]) > 0 || slices.Contains(p.Obeyed, path) ||
+		slices.ContainsFunc(p.Rules, func(rule change.Rule) bool { return p.matches(rule, path) })
+}
+
+// InHome reports whether path is in Aerie's home, its sample/ aside.
+func (p *Policy) InHome(path string) bool {
+	_, inHome := change.Within(fold(p.Home), fold(path))
+	_, inSample := change.Within(filepath.Join(p.Home, "sample"), path)
+	return inHome && !inSample
+}
+
+// Owns reports whether path is one of Own.
+func (p *Policy) Owns(path string) bool {
+	folded := fold(path)
+	return slices.ContainsFunc(p.Own, func(own string) bool { return fold(own) == folded })
 }
 
 func combine(a, b change.Verdict) change.Verdict {
@@ -123,17 +142,14 @@ func set[T any](field, value *T) {
 }
 
 func (p *Policy) barred(path string) string {
-	folded := fold(path)
-	_, inHome := change.Within(fold(p.Home), folded)
-	_, inSample := change.Within(filepath.Join(p.Home, "sample"), path)
 	switch {
-	case inHome && !inSample:
+	case p.InHome(path):
 		return "is in Aerie's home"
-	case slices.ContainsFunc(p.Own, func(own string) bool { return fold(own) == folded }):
+	case p.Owns(path):
 		return "is one of Aerie's own files"
 	case !slices.ContainsFunc(p.Roots, func(r change.Root) bool { _, ok := change.Within(r.Dir, path); return ok }):
 		return "is outside every root"
-	case slices.Contains(strings.Split(folded, "/"), ".git"):
+	case slices.Contains(strings.Split(fold(path), "/"), ".git"):
 		return "is under .git"
 	}
 	return ""
@@ -147,8 +163,7 @@ func (p *Policy) matches(rule change.Rule, path string) bool {
 	dir := p.Roots[i].Dir
 	// Each test leans to the strict side: an exception to a strict rule must match
 	// exactly, and an exception to a free rule matches in any spelling.
-	strict := rule.Tier != change.Free || (rule.Hidden != nil && *rule.Hidden)
-	glob := rule.Glob
+	strict, glob := rule.Strict(), rule.Glob
 	if strict && !strings.ContainsAny(glob, "*?") { // it may name a folder
 		glob += "/**"
 	}

@@ -40,6 +40,18 @@ func (q *Queries) AppendEvent(ctx context.Context, arg AppendEventParams) error 
 	return err
 }
 
+const applyingOn = `-- name: ApplyingOn :one
+SELECT EXISTS (SELECT 1 FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id
+    WHERE p.state = 'applying' AND f.file = $1)
+`
+
+func (q *Queries) ApplyingOn(ctx context.Context, file string) (bool, error) {
+	row := q.db.QueryRow(ctx, applyingOn, file)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const approvedFile = `-- name: ApprovedFile :one
 SELECT content FROM aerie.approved_files WHERE file = $1
 `
@@ -243,6 +255,30 @@ func (q *Queries) EventsBefore(ctx context.Context, arg EventsBeforeParams) ([]A
 	return items, nil
 }
 
+const existingNames = `-- name: ExistingNames :many
+SELECT file FROM aerie.approved_files WHERE content IS NOT NULL
+`
+
+func (q *Queries) ExistingNames(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, existingNames)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var file string
+		if err := rows.Scan(&file); err != nil {
+			return nil, err
+		}
+		items = append(items, file)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const fileEventsBefore = `-- name: FileEventsBefore :many
 SELECT e.seq, e.at, e.type, e.proposal_id, e.actor, e.detail, e.digest, e.prev_hash, e.hash FROM aerie.events e JOIN aerie.proposal_files f USING (proposal_id)
 WHERE f.file = $1 AND e.seq < $2 ORDER BY e.seq DESC LIMIT $3
@@ -424,6 +460,37 @@ func (q *Queries) KeepApproved(ctx context.Context, arg KeepApprovedParams) erro
 	return err
 }
 
+const keepPolicy = `-- name: KeepPolicy :exec
+INSERT INTO aerie.policy_seen (policy) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET policy = excluded.policy
+`
+
+func (q *Queries) KeepPolicy(ctx context.Context, policy []byte) error {
+	_, err := q.db.Exec(ctx, keepPolicy, policy)
+	return err
+}
+
+const keepStanding = `-- name: KeepStanding :exec
+INSERT INTO aerie.approved_files (file, content, mode, leads_to) VALUES ($1, $2, $3, $4)
+ON CONFLICT (file) DO UPDATE SET content = excluded.content, mode = excluded.mode, leads_to = excluded.leads_to
+`
+
+type KeepStandingParams struct {
+	File    string
+	Content []byte
+	Mode    int32
+	LeadsTo string
+}
+
+func (q *Queries) KeepStanding(ctx context.Context, arg KeepStandingParams) error {
+	_, err := q.db.Exec(ctx, keepStanding,
+		arg.File,
+		arg.Content,
+		arg.Mode,
+		arg.LeadsTo,
+	)
+	return err
+}
+
 const keepUndo = `-- name: KeepUndo :exec
 UPDATE aerie.proposal_bodies SET undo = $1 WHERE proposal_id = $2
 `
@@ -554,6 +621,54 @@ SELECT pg_advisory_xact_lock(7421, 1)
 func (q *Queries) LockRecord(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, lockRecord)
 	return err
+}
+
+const newestFrom = `-- name: NewestFrom :one
+SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable FROM aerie.proposal_files f JOIN aerie.proposals p ON p.id = f.proposal_id
+WHERE f.file = $1 AND p.origin @> $2::jsonb AND p.state <> 'refused'
+ORDER BY f.proposal_id DESC LIMIT 1
+`
+
+type NewestFromParams struct {
+	File   string
+	Origin []byte
+}
+
+func (q *Queries) NewestFrom(ctx context.Context, arg NewestFromParams) (AerieProposal, error) {
+	row := q.db.QueryRow(ctx, newestFrom, arg.File, arg.Origin)
+	var i AerieProposal
+	err := row.Scan(
+		&i.ID,
+		&i.Kind,
+		&i.Tier,
+		&i.Title,
+		&i.Reason,
+		&i.Origin,
+		&i.Card,
+		&i.Diff,
+		&i.Digest,
+		&i.LockKey,
+		&i.Destructive,
+		&i.Auto,
+		&i.NeedsNumber,
+		&i.Replaces,
+		&i.Undoes,
+		&i.Retries,
+		&i.CreatedAt,
+		&i.ExpiresAt,
+		&i.State,
+		&i.SupersededBy,
+		&i.DecidedBy,
+		&i.DecidedAt,
+		&i.CommitID,
+		&i.Outcome,
+		&i.Reminded,
+		&i.Checkpoint,
+		&i.Recoveries,
+		&i.Follows,
+		&i.Undoable,
+	)
+	return i, err
 }
 
 const nextFollowUp = `-- name: NextFollowUp :one
@@ -754,6 +869,17 @@ func (q *Queries) PendingCreator(ctx context.Context, file string) (int64, error
 	return id, err
 }
 
+const policySeen = `-- name: PolicySeen :one
+SELECT policy FROM aerie.policy_seen
+`
+
+func (q *Queries) PolicySeen(ctx context.Context) ([]byte, error) {
+	row := q.db.QueryRow(ctx, policySeen)
+	var policy []byte
+	err := row.Scan(&policy)
+	return policy, err
+}
+
 const proposal = `-- name: Proposal :one
 SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable FROM aerie.proposals WHERE id = $1
 `
@@ -905,4 +1031,21 @@ type SeedApprovedParams struct {
 func (q *Queries) SeedApproved(ctx context.Context, arg SeedApprovedParams) error {
 	_, err := q.db.Exec(ctx, seedApproved, arg.File, arg.Content)
 	return err
+}
+
+const standing = `-- name: Standing :one
+SELECT content, mode, leads_to FROM aerie.approved_files WHERE file = $1
+`
+
+type StandingRow struct {
+	Content []byte
+	Mode    int32
+	LeadsTo string
+}
+
+func (q *Queries) Standing(ctx context.Context, file string) (StandingRow, error) {
+	row := q.db.QueryRow(ctx, standing, file)
+	var i StandingRow
+	err := row.Scan(&i.Content, &i.Mode, &i.LeadsTo)
+	return i, err
 }

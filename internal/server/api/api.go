@@ -53,6 +53,7 @@ type Server struct {
 	Daily      Daily
 	Examine    func(context.Context) doctor.Report
 	Memory     Memory
+	Agents     Agents
 	// Now gives the owner's local time.
 	Now func() time.Time
 	// Stopping ends when the service begins to stop, which ends the long polls.
@@ -82,6 +83,8 @@ func (s *Server) Handler() http.Handler {
 	s.statusRoutes()
 	s.scheduleRoutes()
 	s.memoryRoutes()
+	s.agentRoutes()
+	router.Handle("/mcp", s.Agents.MCP)
 	return router
 }
 

@@ -34,6 +34,10 @@ type Edit struct {
 	Base    string  `json:"base,omitempty" doc:"The SHA-256 of the bytes that the proposer read"`
 }
 
+func (e Edit) edit() change.Edit {
+	return change.Edit{Path: e.Path, Content: e.Content, Old: e.Old, New: e.New, Append: e.Append, Delete: e.Delete, Base: e.Base}
+}
+
 // Decision is the optional body of a decision.
 type Decision struct {
 	Digest string `json:"digest,omitempty" doc:"If set, it must be the proposal's"`
@@ -90,7 +94,7 @@ func (s *Server) propose(ctx context.Context, in *struct{ Body NewProposal }) (*
 	b := in.Body
 	req := change.Request{Kind: change.KindFiles, Title: b.Title, Reason: b.Reason, Replaces: b.Replaces, Origin: change.Origin{Actor: actor(ctx)}}
 	for _, e := range b.Edits {
-		req.Edits = append(req.Edits, change.Edit{Path: e.Path, Content: e.Content, Old: e.Old, New: e.New, Append: e.Append, Delete: e.Delete, Base: e.Base})
+		req.Edits = append(req.Edits, e.edit())
 	}
 	if b.Patch != "" {
 		req.Patch = &change.Patch{Text: b.Patch, Root: b.Root, Dir: b.Dir}

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -61,7 +62,7 @@ func (t *Target) attempt(ctx context.Context, proposal change.Proposal, walk fun
 	var result change.Result
 	for i, f := range a.Files {
 		result.Files = append(result.Files, f.File)
-		a.Files[i].Mode = a.Modes[i] // undoing a deletion brings the mode back too
+		a.Files[i].Mode = cmp.Or(a.Modes[i], f.Mode) // undoing a deletion brings the mode back too
 	}
 	result.Undo, result.FollowUps = a.request(true), a.activations()
 	if a.own != nil {
@@ -71,13 +72,13 @@ func (t *Target) attempt(ctx context.Context, proposal change.Proposal, walk fun
 }
 
 func (a *application) forward(ctx context.Context) error {
-	if a.earlier == nil {
+	if a.earlier == nil && !a.Observed {
 		if err := a.commitEarlier(ctx); err != nil {
 			return fmt.Errorf("the edits that were there before could not be committed: %w", err)
 		}
 	}
 	for _, f := range a.Files {
-		if err := a.disk.swap(f, f.Before, f.After, f.Mode, a.temp()); err != nil {
+		if err := a.disk.swap(f, a.base(f), f.After, f.Mode, a.temp()); err != nil {
 			return err
 		}
 	}
@@ -147,7 +148,7 @@ func (a *application) back(ctx context.Context, cause error) error {
 	}
 	note(a.takeBack(ctx, a.own))
 	for i, f := range a.Files {
-		note(a.disk.swap(f, f.After, f.Before, a.Modes[i], a.temp()))
+		note(a.disk.swap(f, f.After, a.base(f), a.Modes[i], a.temp()))
 	}
 	slices.SortFunc(a.NewDirs, func(x, y string) int { return len(y) - len(x) })
 	for _, dir := range a.NewDirs {

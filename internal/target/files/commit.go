@@ -68,6 +68,9 @@ func (a *application) commitOwn(ctx context.Context) error {
 	message := fmt.Sprintf("%s %s%s\n\n%s%s\nApproved-by: %s",
 		a.date(), a.label(), a.proposal.Title, body, a.trailer(ownTrailer), a.proposal.DecidedBy)
 	created := slices.DeleteFunc(slices.Clone(files), func(f file) bool { return f.Before.Exists })
+	if a.Observed {
+		created = a.filesWhere(func(s git.FileState) bool { return s == git.Untracked })
+	}
 	return a.commit(ctx, message, files, created, true)
 }
 
@@ -171,9 +174,9 @@ func (a *application) checkCommit(ctx context.Context, c *git.Commit, files []fi
 		case !changed:
 			right = a.alreadyCommitted(ctx, []file{f}, own)
 		case own:
-			right = a.isBlob(ctx, got.OldBlob, f, f.Before) && a.isBlob(ctx, got.NewBlob, f, f.After)
+			right = (a.Observed || a.isBlob(ctx, a.repo, got.OldBlob, f, f.Before)) && a.isBlob(ctx, a.repo, got.NewBlob, f, f.After)
 		default:
-			right = a.isBlob(ctx, got.NewBlob, f, f.Before)
+			right = a.isBlob(ctx, a.repo, got.NewBlob, f, f.Before)
 		}
 		if !right {
 			return fmt.Errorf("a hook or another program changed what was committed of %s", f.Path.Name)
@@ -194,15 +197,15 @@ func (a *application) alreadyCommitted(ctx context.Context, files []file, own bo
 			want = f.After
 		}
 		blob, err := a.repo.BlobAtHead(ctx, f.relative(a.Repo))
-		return err != nil || !a.isBlob(ctx, blob, f, want)
+		return err != nil || !a.isBlob(ctx, a.repo, blob, f, want)
 	})
 }
 
-func (a *application) isBlob(ctx context.Context, blob string, f file, want change.Version) bool {
+func (p *payload) isBlob(ctx context.Context, repo *git.Repo, blob string, f file, want change.Version) bool {
 	if blob == "" || !want.Exists {
 		return blob == "" && !want.Exists
 	}
-	same, err := a.repo.IsBlob(ctx, blob, f.relative(a.Repo), want.Text)
+	same, err := repo.IsBlob(ctx, blob, f.relative(p.Repo), want.Text)
 	return same && err == nil
 }
 

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"slices"
 	"strings"
 
 	"aerie/internal/change"
@@ -49,7 +50,7 @@ func edited(name string, now change.Version, e change.Edit) (change.Version, err
 	case e.Delete:
 		return change.Version{}, nil
 	}
-	after, err := replaced(name, now.Text, *e.Old, *e.New)
+	after, err := replaced(name, now.Text, e)
 	return change.Holding(after), err
 }
 
@@ -71,22 +72,56 @@ func appended(content, addition string) string {
 	return content + addition
 }
 
-func replaced(name, content, old, replacement string) (string, error) {
+func replaced(name, content string, e change.Edit) (string, error) {
+	old, replacement := *e.Old, *e.New
 	if text.UsesCRLF(content) && strings.Contains(content, text.ToCRLF(old)) {
 		old, replacement = text.ToCRLF(old), text.ToCRLF(replacement)
 	} else if !strings.Contains(content, old) && strings.Contains(content, text.ToCRLF(old)) {
 		old, replacement = text.ToCRLF(old), text.ToCRLF(replacement) // a CRLF part of a mixed file
+	}
+	if e.Loose && !strings.Contains(content, old) {
+		old, replacement = loosely(content, old, replacement)
 	}
 	first := strings.Index(content, old)
 	switch {
 	case first < 0:
 		return "", change.Errorf(change.ErrInvalid, "the old text does not occur in %s", name).
 			Hintf("read the file again, and copy the text exactly, with its spaces")
+	case e.All:
+		return strings.ReplaceAll(content, old, replacement), nil
 	case first != strings.LastIndex(content, old):
 		return "", change.Errorf(change.ErrInvalid, "the old text occurs %d times in %s, and must occur exactly once", max(strings.Count(content, old), 2), name).
 			Hintf("take in more of the text around it")
 	}
 	return content[:first] + replacement + content[first+len(old):], nil
+}
+
+// loosely returns the lines of content that differ from old's only in their spaces, and the
+// replacement with the line ends of those. Unless there is one such place, it changes nothing.
+func loosely(content, old, replacement string) (string, string) {
+	squeezed := func(s string) (lines []string) {
+		for line := range strings.Lines(strings.TrimPrefix(s, "\uFEFF")) {
+			lines = append(lines, strings.Join(strings.Fields(line), " "))
+		}
+		return lines
+	}
+	want := squeezed(old)
+	at := findHunk(squeezed(content), want, 0, -1)
+	if at < 0 || strings.TrimSpace(old) == "" {
+		return old, replacement
+	}
+	lines := slices.Collect(strings.Lines(strings.TrimPrefix(content, "\uFEFF")))
+	found := strings.Join(lines[at:at+len(want)], "")
+	if !strings.HasSuffix(old, "\n") || !strings.HasSuffix(found, "\n") {
+		found = strings.TrimRight(found, "\r\n")
+		if strings.HasSuffix(old, "\n") {
+			replacement = strings.TrimSuffix(text.ToLF(replacement), "\n")
+		}
+	}
+	if text.UsesCRLF(content) {
+		replacement = text.ToCRLF(replacement)
+	}
+	return found, replacement
 }
 
 // towards is the edit that takes f from one version to another, on whatever base.

@@ -35,6 +35,8 @@ type payload struct {
 	// Repo is the top of the repository, or empty where there is none.
 	Repo  string `json:"repo"`
 	Files []file `json:"files"`
+	// Observed says that the files hold After already, so that nothing is to be written.
+	Observed bool `json:"observed,omitempty"`
 }
 
 type file struct {

@@ -29,7 +29,7 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 	if err != nil {
 		return change.Plan{}, err
 	}
-	var p payload
+	p := payload{Observed: req.Outside == change.WatchNotify}
 	for _, s := range steps {
 		p.add(s)
 	}
@@ -50,16 +50,19 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 	if err != nil {
 		return change.Plan{}, err
 	}
-	if err := t.compute(ctx, &p, steps, &plan); err != nil {
+	if err := t.compute(ctx, &p, steps, req.Outside != "", &plan); err != nil {
 		return change.Plan{}, err
 	}
 	describe(&p, &plan)
-	if repo != nil {
+	if req.Outside != "" {
+		plan.Findings = append(plan.Findings, t.outsideNotes(p)...)
+	}
+	if repo != nil && req.Outside != change.WatchRevert {
 		status, err := p.status(ctx, repo)
 		if err != nil {
 			return change.Plan{}, err
 		}
-		plan.Findings = append(plan.Findings, p.gitNotes(status)...)
+		plan.Findings = append(plan.Findings, p.gitNotes(ctx, repo, status)...)
 	}
 	plan.Payload, err = json.Marshal(p)
 	return plan, err
@@ -80,7 +83,7 @@ func (t *Target) steps(req change.Request) (steps []step, err error) {
 		}
 	}
 	for _, e := range req.Edits {
-		if err := checkShape(e); err != nil {
+		if err := checkShape(e); err != nil && req.Outside == "" {
 			return nil, err
 		}
 		steps = append(steps, step{Edit: e})
@@ -129,7 +132,7 @@ func (t *Target) place(p *payload) (repo *git.Repo, err error) {
 }
 
 // compute fills in both sides of each file, and drops those that would not change.
-func (t *Target) compute(ctx context.Context, p *payload, steps []step, plan *change.Plan) error {
+func (t *Target) compute(ctx context.Context, p *payload, steps []step, outside bool, plan *change.Plan) error {
 	d, err := open(p.Root)
 	if err != nil {
 		return err
@@ -145,20 +148,19 @@ func (t *Target) compute(ctx context.Context, p *payload, steps []step, plan *ch
 		f.After = f.Before
 		// An edit by old and new, or an append, can be repeated on any base as it is.
 		var repeatable []change.Edit
-		whole := false
 		for _, s := range steps {
 			if s.path.File != f.Path.File {
 				continue
 			}
-			if err := t.take(ctx, f, s, plan); err != nil {
+			if outside {
+				f.Before = *s.Ancestor
+			} else if err := t.take(ctx, f, s, plan); err != nil {
 				return err
 			}
-			whole = whole || (s.Old == nil && s.Append == nil)
 			s.Path, s.Base = f.asked(), ""
-			repeatable = append(repeatable, s.Edit)
-		}
-		if whole {
-			repeatable = []change.Edit{towards(*f, f.Before, f.After)}
+			if repeatable = append(repeatable, s.Edit); s.Old == nil && s.Append == nil {
+				repeatable = []change.Edit{towards(*f, f.Before, f.After)}
+			}
 		}
 		plan.Again.Edits = append(plan.Again.Edits, repeatable...)
 		if total += max(len(f.Before.Text), len(f.After.Text)); total > change.MaxProposalBytes {
@@ -261,7 +263,7 @@ func (p *payload) status(ctx context.Context, repo *git.Repo) (git.Status, error
 	var paths, absent []string
 	for _, f := range p.Files {
 		paths = append(paths, f.relative(p.Repo))
-		if !f.Before.Exists {
+		if !p.base(f).Exists {
 			absent = append(absent, f.relative(p.Repo))
 		}
 	}
@@ -273,11 +275,13 @@ func (p *payload) status(ctx context.Context, repo *git.Repo) (git.Status, error
 	return status, nil
 }
 
-func (p *payload) gitNotes(status git.Status) (notes []change.Finding) {
+func (p *payload) gitNotes(ctx context.Context, repo *git.Repo, status git.Status) (notes []change.Finding) {
 	for _, f := range p.Files {
 		switch state := status.Files[f.relative(p.Repo)]; {
 		case state == git.Ignored:
 			notes = append(notes, change.Found(change.LevelNote, "git", "git ignores %s, so it is written but not committed", f.Path.Name))
+		case p.Observed:
+			notes = append(notes, p.observedNotes(ctx, repo, f, state)...)
 		case state == git.Untracked && len(text.Credentials(f.Before.Text)) > 0:
 			notes = append(notes, change.Found(change.LevelWarning, "credential",
 				"%s is not in git yet, and holds what looks like a credential; all of it goes first into a commit of its own", f.Path.Name))

@@ -90,7 +90,9 @@ func (p *payload) ready(ctx context.Context, repo *git.Repo, mark *checkpoint) e
 	}
 	mark.Head, mark.Branch, mark.Checkout = status.Head, status.Branch, repo.Checkout()
 	for i, f := range p.Files {
-		mark.States[i] = status.Files[f.relative(p.Repo)]
+		if mark.States[i] = status.Files[f.relative(p.Repo)]; p.Observed && mark.States[i] == git.Clean {
+			mark.States[i] = git.Ignored // it is committed already
+		}
 	}
 	partly := slices.Index(mark.States, git.PartlyStaged)
 	switch busy := repo.Busy(); {
@@ -113,6 +115,11 @@ func (t *Target) moved(ctx context.Context, p payload, found []change.Version) e
 	var moved *change.MovedError
 	done := true
 	for i, f := range p.Files {
+		if p.Observed && found[i] != f.After {
+			return changedAgain(f, p.request(false))
+		} else if p.Observed {
+			continue
+		}
 		merged, clean, err := t.merge(ctx, f.Before, found[i], f.After)
 		if err != nil {
 			return err

@@ -1,0 +1,42 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"aerie/internal/change/text"
+	"aerie/internal/model"
+)
+
+type waitArguments struct {
+	ID      int64 `json:"id" jsonschema:"The proposal's number"`
+	Seconds int   `json:"seconds,omitempty" jsonschema:"How long to wait: 30 unless given, and 55 at most"`
+}
+
+// Wait is the tool that only other agents get. Eagle's cards are posted after its turn, so it
+// would wait in vain.
+func (s Set) Wait() model.Tool {
+	return model.NewTool("wait_for_decision", "Wait a short while for the owner to decide a proposal, and get its state, with the reason if it was rejected. "+
+		"The owner may take hours: if it is still pending, say so and go on, rather than call this again and again.", true, s.wait)
+}
+
+func (s Set) wait(ctx context.Context, in waitArguments) (string, error) {
+	// MCP clients give up on a call after a minute.
+	over := time.After(time.Duration(min(cmp.Or(in.Seconds, 30), 55)) * time.Second)
+	for {
+		p, err := s.Gate.Get(ctx, in.ID)
+		if err != nil {
+			return "", err
+		}
+		if p.State.Open() {
+			select {
+			case <-time.After(200 * time.Millisecond):
+				continue
+			case <-over:
+			case <-ctx.Done():
+			}
+		}
+		return text.Clip(summary(p), pageBytes), nil
+	}
+}

@@ -1,0 +1,207 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/gate/store"
+)
+
+// Disk is the governed files, by their absolute paths.
+type Disk interface {
+	Locate(written string) (change.Path, error)
+	Read(file string) (change.Version, fs.FileMode, error)
+	// Place returns the file's lock, and whether what it holds is only for the time being.
+	Place(file string) (lock string, busy bool)
+	// PutBack gives each file its edit's Ancestor, or fails with a *change.MovedError.
+	PutBack([]change.Edit) error
+	SetAside(file string) (name string, err error)
+}
+
+var watcher = change.Origin{Actor: change.Actor{ID: change.Watcher}, Task: change.Watcher}
+
+// Sighting is how a watched file stands against its approved bytes.
+type Sighting struct {
+	Path  change.Path
+	Watch change.Watch
+	Lock  string
+	// Busy says that it cannot be judged yet. Nothing below is set then.
+	Busy    bool
+	Differs bool
+	Size    int
+	// Unfit says why no diff can show what has taken an approved file's place.
+	Unfit string
+	// Last is the watcher's latest proposal on it, and Shown says that it was of just this difference.
+	Last  change.Proposal
+	Shown bool
+}
+
+// Watched lists the files that exist as far as the gate has approved, and are watched.
+func (g *Gate) Watched(ctx context.Context) ([]string, error) {
+	names, err := g.store.ExistingNames(ctx)
+	return slices.DeleteFunc(names, func(name string) bool { return !g.Policy().Judge(name).Watched() }), err
+}
+
+// Inspect looks at the file that a rule names by the absolute path name, between two applies.
+func (g *Gate) Inspect(ctx context.Context, name string) (s Sighting, err error) {
+	if s.Path, err = g.Disk.Locate(name); err != nil {
+		return s, err
+	}
+	s.Watch = g.Policy().Judge(name).Watch
+	readable := g.Judge(s.Path.Spellings()...).Watched()
+	place := name
+	if readable {
+		place = s.Path.File
+	}
+	if s.Lock, s.Busy = g.Disk.Place(place); s.Busy {
+		return s, nil
+	}
+	lock := g.lock(s.Lock)
+	if s.Busy = !lock.TryLock(); s.Busy {
+		return s, nil
+	}
+	defer lock.Unlock()
+	if s.Busy, err = g.store.ApplyingOn(ctx, s.Path.File); s.Busy || err != nil {
+		return s, err
+	}
+	stood, err := g.store.Standing(ctx, name)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return s, err
+	}
+	unfit := func(why string) (Sighting, error) {
+		if stood.Content != nil { // else it is some new file that is no text, such as a picture
+			s.Unfit = why
+		}
+		return s, nil
+	}
+	if !readable {
+		return unfit("it is now a symlink to a file that Aerie may not read")
+	}
+	now, mode, err := g.Disk.Read(s.Path.File)
+	if err != nil {
+		return unfit(err.Error())
+	}
+	found := store.KeepStandingParams{File: name, Content: []byte(now.Text), Mode: int32(mode.Perm())} //nolint:gosec // nine bits
+	if name != s.Path.File {
+		found.LeadsTo = s.Path.File
+		if stood.LeadsTo != found.LeadsTo && stood.Content != nil && stored(stood.Content) != now {
+			return unfit("it is now a symlink to " + s.Path.Name)
+		}
+	}
+	content, err := g.lastApproved(ctx, s.Path.Spellings()...)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return s, err
+	}
+	s.Differs, s.Size = stored(content) != now, max(len(content), len(now.Text))
+	if !s.Differs && now.Exists && (stood.Mode != found.Mode || stood.LeadsTo != found.LeadsTo || stored(stood.Content) != now) {
+		if err := g.store.KeepStanding(ctx, found); err != nil {
+			return s, err
+		}
+	}
+	var last change.Request
+	s.Last, last, err = g.Newest(ctx, s.Path.File, watcher)
+	s.Shown = s.Last.Observed && slices.ContainsFunc(last.Edits, func(e change.Edit) bool {
+		return e.Path == s.Path.Spellings()[0] && *e.Ancestor == stored(content) && e.Leaves() == now
+	})
+	return s, err
+}
+
+// Observe files what the request's files, which share a lock, hold against their approved bytes.
+// Under revert it then puts them back. If they do not differ, it withdraws the proposal that
+// the request replaces, and returns one whose number is 0.
+func (g *Gate) Observe(ctx context.Context, lockKey string, req change.Request) (change.Proposal, error) {
+	lock := g.lock(lockKey)
+	lock.Lock()
+	defer lock.Unlock()
+	req.Kind, req.Origin = change.KindFiles, watcher
+	var replaced change.Proposal
+	if req.Replaces != 0 {
+		var err error
+		if replaced, err = g.Get(ctx, req.Replaces); err != nil {
+			return replaced, err
+		}
+		if replaced.State != change.Pending {
+			req.Replaces = 0
+		}
+	}
+	d := &draft{Request: req}
+	p, _, err := g.file(ctx, d)
+	switch {
+	case errors.Is(err, change.ErrNoChange) && req.Replaces != 0:
+		return change.Proposal{}, g.close(ctx, replaced, change.Withdrawn, system, "the files now hold what was last approved")
+	case errors.Is(err, change.ErrNoChange):
+		return change.Proposal{}, nil
+	case err != nil || p.State != change.Pending || req.Outside != change.WatchRevert:
+		return p, err
+	}
+	// The edit is stored by now. A file that has moved on is seen again.
+	err = g.Disk.PutBack(d.plan.Again.Edits)
+	if _, moved := errors.AsType[*change.MovedError](err); moved {
+		return p, nil
+	}
+	return p, err
+}
+
+// Displace moves aside whatever stands at name, puts the approved file there, and returns the
+// name under which the other is kept.
+func (g *Gate) Displace(ctx context.Context, lockKey, name string) (aside string, err error) {
+	lock := g.lock(lockKey)
+	lock.Lock()
+	defer lock.Unlock()
+	stood, err := g.store.Standing(ctx, name)
+	if err == nil {
+		aside, err = g.Disk.SetAside(name)
+	}
+	if err != nil {
+		return "", fmt.Errorf("set aside %s: %w", name, err)
+	}
+	approved := stored(stood.Content)
+	return aside, g.Disk.PutBack([]change.Edit{{Path: name, Ancestor: &approved, Mode: fs.FileMode(stood.Mode)}}) //nolint:gosec // nine bits
+}
+
+// fromApproved starts each edit of an outside change from its file's approved bytes.
+func (g *Gate) fromApproved(ctx context.Context, d *draft) error {
+	if d.Outside == "" {
+		return nil
+	}
+	for i, e := range d.Edits {
+		path, err := g.Disk.Locate(e.Path)
+		if err != nil {
+			return err
+		}
+		content, err := g.lastApproved(ctx, path.Spellings()...)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return change.Errorf(change.ErrConflict, "%s is no longer watched", path.Name).Hintf("propose the change that you want instead")
+		}
+		if err != nil {
+			return err
+		}
+		stood, _ := g.store.Standing(ctx, path.Spellings()[0]) // without it, a file that is put back gets the usual mode
+		approved := stored(content)
+		d.Edits[i] = change.Edit{Path: e.Path, Ancestor: &approved, Mode: fs.FileMode(stood.Mode)} //nolint:gosec // nine bits
+	}
+	return nil
+}
+
+// restore puts back the files of an observed proposal, if it is pending. If they have changed
+// again, a new proposal takes its place. The caller holds its lock.
+func (g *Gate) restore(ctx context.Context, id int64) error {
+	p, err := g.Get(ctx, id)
+	if err != nil || p.State != change.Pending {
+		return err
+	}
+	again, _, err := g.requests(ctx, id)
+	if err == nil {
+		err = g.Disk.PutBack(again.Edits)
+	}
+	if moved, ok := errors.AsType[*change.MovedError](err); ok {
+		return g.rebase(ctx, p, moved)
+	}
+	return err
+}

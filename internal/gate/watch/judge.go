@@ -1,0 +1,161 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/gate"
+)
+
+// More files than this that change together, as in a checkout, share a card.
+const mostCards = 5
+
+// batch is the files of one proposal.
+type batch struct {
+	batchKey
+	names []string
+	size  int
+	// replaces is the pending card that it brings up to date.
+	replaces change.Proposal
+}
+
+type batchKey struct {
+	lock, root string
+	how        change.Watch
+	// fought says that it would be put back, had that not been tried too often.
+	fought bool
+	card   int64
+}
+
+func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
+	var batches []*batch
+	for _, name := range names {
+		f := w.files[name]
+		s, err := w.Gate.Inspect(ctx, name)
+		waiting := s.Last.Observed && s.Last.State == change.Pending
+		if answered(s.Last) && s.Last.ID == f.card {
+			f.strikes = 0
+		}
+		switch {
+		case change.Actionable(err):
+			err = w.report(ctx, name, "it cannot be watched: "+err.Error(), "Rename or remove it.")
+		case err != nil:
+		case s.Busy:
+			f.retry = w.Now().Add(settle / 2)
+			continue
+		case s.Unfit != "":
+			err = w.unfit(ctx, name, s)
+		case s.Shown && (waiting || (f.unseen && leftInPlace(s.Last))):
+		case s.Differs || waiting:
+			batches = f.join(batches, name, s, waiting)
+			continue
+		}
+		failures = errors.Join(failures, w.judged(name, err))
+	}
+	for _, b := range batches {
+		if len(b.names) > mostCards || b.card != 0 {
+			failures = errors.Join(failures, w.file(ctx, *b))
+			continue
+		}
+		for _, name := range b.names {
+			failures = errors.Join(failures, w.file(ctx, batch{batchKey: b.batchKey, names: []string{name}}))
+		}
+	}
+	return failures
+}
+
+// leftInPlace reports whether an observed proposal ended with its edit on disk, unapproved.
+func leftInPlace(p change.Proposal) bool {
+	return p.State == change.Expired || p.State == change.Failed
+}
+
+// judged ends a file's turn. After a failure it gets another.
+func (w *Watcher) judged(name string, err error) error {
+	f := w.files[name]
+	if err != nil {
+		f.retry = w.Now().Add(5 * time.Second)
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	f.since = time.Time{}
+	return nil
+}
+
+func (f *file) join(batches []*batch, name string, s gate.Sighting, waiting bool) []*batch {
+	root, _, _ := strings.Cut(s.Path.Name, ":")
+	key := batchKey{lock: s.Lock, root: root, how: s.Watch}
+	if waiting {
+		key.card = s.Last.ID
+	}
+	if s.Watch == change.WatchRevert && (waiting || f.strikes >= freeStrikes) {
+		key.how, key.fought = change.WatchNotify, true
+	}
+	i := slices.IndexFunc(batches, func(b *batch) bool {
+		return b.batchKey == key && (waiting || (len(b.names) < change.MaxFiles && b.size+s.Size <= change.MaxProposalBytes/2))
+	})
+	if i < 0 {
+		i, batches = len(batches), append(batches, &batch{batchKey: key})
+	}
+	b := batches[i]
+	if b.names, b.size = append(b.names, name), b.size+s.Size; waiting {
+		b.replaces = s.Last
+	}
+	return batches
+}
+
+func (w *Watcher) file(ctx context.Context, b batch) (failures error) {
+	paths := slices.Clone(b.names)
+	for _, path := range b.replaces.Paths {
+		paths = append(paths, path.Spellings()[0])
+	}
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+	req := change.Request{Outside: b.how, Replaces: b.card, Reason: "This was changed outside Aerie, and is on disk now."}
+	req.Title = text.Clip("outside edit to "+filepath.Base(paths[0]), change.MaxTitle)
+	if len(paths) > 1 {
+		req.Title = fmt.Sprintf("outside edits to %d files", len(paths))
+	}
+	if b.how == change.WatchRevert {
+		req.Reason = "This was changed outside Aerie, which has put back what was there."
+	} else if b.fought {
+		req.Reason = "Something keeps rewriting this, so Aerie has stopped putting it back until you answer. It is on disk now."
+	}
+	for _, path := range paths {
+		req.Edits = append(req.Edits, change.Edit{Path: path})
+	}
+	p, err := w.Gate.Observe(ctx, b.lock, req)
+	for _, name := range b.names {
+		if f := w.files[name]; p.ID != 0 {
+			f.strikes, f.card = f.strikes+1, p.ID
+		}
+		failures = errors.Join(failures, w.judged(name, err))
+	}
+	return failures
+}
+
+// unfit deals with an approved file whose place has been taken by what no card can show.
+func (w *Watcher) unfit(ctx context.Context, name string, s gate.Sighting) error {
+	f, next := w.files[name], "Aerie keeps the approved version: remove what is there, and answer no to the card that follows to get that back."
+	if f.strikes, f.card = f.strikes+1, 0; s.Watch == change.WatchRevert && f.strikes <= freeStrikes {
+		if aside, err := w.Gate.Displace(ctx, s.Lock, name); err != nil {
+			next = fmt.Sprintf("It could not be put back: %v. %s", err, next)
+		} else {
+			next = "The approved version is back, and what was there is beside it as " + aside + "."
+		}
+	}
+	return w.report(ctx, name, s.Unfit, next)
+}
+
+func (w *Watcher) report(ctx context.Context, name, why, next string) error {
+	words := fmt.Sprintf("%s was changed outside Aerie, and no diff can show it: %s.", name, why)
+	return errors.Join(
+		w.Gate.Note(ctx, change.Event{Type: change.EventInvalid, Actor: change.Watcher, Detail: words}),
+		w.Notify(ctx, change.Notice{Key: fmt.Sprintf("watch %q %v", name, w.files[name].stamp), Subject: "watched files", Text: words + " " + next}),
+	)
+}

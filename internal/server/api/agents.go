@@ -1,0 +1,90 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/model"
+)
+
+// Agents holds what the routes for other agents call.
+type Agents struct {
+	MCP http.Handler
+	// Use runs a tool for the agent of that name.
+	Use func(ctx context.Context, agent string, call model.Call) model.Result
+	// Intercept files a write that the hook stopped.
+	Intercept func(context.Context, change.Origin, []change.Edit) (p change.Proposal, fresh bool, err error)
+}
+
+// ToolCall is the body of POST /v1/tools/{name}.
+type ToolCall struct {
+	Agent     string          `json:"agent,omitempty"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+}
+
+// ToolResult is what a tool has to tell a model.
+type ToolResult struct {
+	Text    string `json:"text"`
+	IsError bool   `json:"is_error"`
+}
+
+// Write is the body of POST /v1/hook: what an agent tried to do to one file.
+type Write struct {
+	Agent   string      `json:"agent"`
+	Session string      `json:"session,omitempty" maxLength:"200"`
+	Edits   []LooseEdit `json:"edits" minItems:"1"`
+}
+
+// LooseEdit is an Edit as the agents' own tools have it.
+type LooseEdit struct {
+	Edit
+	All   bool `json:"all,omitempty" doc:"Replace old wherever it occurs"`
+	Loose bool `json:"loose,omitempty" doc:"Let old's lines match whatever their spaces"`
+}
+
+// Intercepted is the answer to a Write. Repeated says that the proposal was there before.
+type Intercepted struct {
+	ID       int64        `json:"id"`
+	State    change.State `json:"state"`
+	Outcome  string       `json:"outcome,omitempty"`
+	Repeated bool         `json:"repeated"`
+}
+
+// NamedAgent is the holder of the agent's token, under the name that it gives itself.
+func NamedAgent(name string) change.Actor {
+	return change.Actor{ID: change.Agent, Name: text.Line(name, 40)}
+}
+
+func (s *Server) agentRoutes() {
+	route(s, http.MethodPost, "/v1/tools/{name}", "Run one of the MCP server's tools", func(ctx context.Context, in *struct {
+		Name string `path:"name"`
+		Body ToolCall
+	}) (*reply[ToolResult], error) {
+		result := s.Agents.Use(ctx, in.Body.Agent, model.Call{Name: in.Name, Arguments: string(in.Body.Arguments)})
+		return replyWith(ToolResult{Text: result.Text, IsError: result.IsError}, nil)
+	})
+	route(s, http.MethodPost, "/v1/hook", "File a write that the hook stopped", s.intercept)
+}
+
+func (s *Server) intercept(ctx context.Context, in *struct{ Body Write }) (*reply[Intercepted], error) {
+	var edits []change.Edit
+	for _, e := range in.Body.Edits {
+		edit := e.edit()
+		edit.All, edit.Loose = e.All, e.Loose
+		edits = append(edits, edit)
+	}
+	if slices.ContainsFunc(edits, func(e change.Edit) bool { return e.Path != edits[0].Path }) {
+		return nil, change.Errorf(change.ErrInvalid, "the edits are to several files").Hintf("send each file's by themselves")
+	}
+	// The hook may give up waiting, and the proposal is wanted all the same.
+	from := change.Origin{Actor: NamedAgent(in.Body.Agent), Session: text.Line(in.Body.Session, 200)}
+	p, fresh, err := s.Agents.Intercept(context.WithoutCancel(ctx), from, edits)
+	if p.ID == 0 {
+		return nil, err
+	}
+	return replyWith(Intercepted{ID: p.ID, State: p.State, Outcome: p.Outcome, Repeated: !fresh}, nil)
+}

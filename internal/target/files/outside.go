@@ -1,0 +1,117 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/platform/git"
+)
+
+// base is what f must hold for the payload to be applied.
+func (p *payload) base(f file) change.Version {
+	if p.Observed {
+		return f.After
+	}
+	return f.Before
+}
+
+func changedAgain(f file, rebased *change.Request) error {
+	return &change.MovedError{Cause: f.Path.Name + " was changed again after its diff was posted", Rebased: rebased}
+}
+
+func (t *Target) outsideNotes(p payload) (notes []change.Finding) {
+	for _, f := range p.Files {
+		if t.Judge(f.Path.Spellings()...).Tier == change.Deny {
+			notes = append(notes, change.Found(change.LevelWarning, "policy", "policy denies any change to %s", f.Path.Name))
+		}
+	}
+	return notes
+}
+
+// observedNotes says where the commit of an observed change would not be its diff.
+func (p *payload) observedNotes(ctx context.Context, repo *git.Repo, f file, state git.FileState) []change.Finding {
+	level, words := change.LevelNote, "git has another version of %s than the last approved one, so the commit will differ from this diff"
+	blob, _ := repo.BlobAtHead(ctx, f.relative(p.Repo)) // without an answer, the note stands
+	switch {
+	case state == git.Clean:
+		words = "git already has %s as it is now, so there is nothing to commit"
+	case state == git.Untracked && len(text.Credentials(f.Before.Text)) > 0:
+		level, words = change.LevelWarning, "%s is not in git yet, and holds what looks like a credential; all of it would be committed"
+	case p.isBlob(ctx, repo, blob, f, f.Before):
+		return nil
+	}
+	return []change.Finding{change.Found(level, "git", words, f.Path.Name)}
+}
+
+// reach opens the root of the file at an absolute path. The caller closes it.
+func (t *Target) reach(path string) (disk, file, error) {
+	roots := t.Roots()
+	root, _ := holder(roots, path)
+	d, err := open(root)
+	return d, file{File: change.File{Path: change.Path{Name: name(roots, path), File: path}}}, err
+}
+
+// Read returns what the file at an absolute path holds, and its permissions.
+func (t *Target) Read(path string) (change.Version, fs.FileMode, error) {
+	d, f, err := t.reach(path)
+	if err != nil {
+		return change.Version{}, 0, err
+	}
+	defer d.Close()
+	return d.read(f)
+}
+
+// Place returns the lock of the proposals on the file at an absolute path. It is busy while its
+// root is missing, or its repository is in the middle of a merge or the like.
+func (t *Target) Place(path string) (lock string, busy bool) {
+	p := payload{Files: []file{{File: change.File{Path: change.Path{File: path}}}}}
+	repo, _ := t.place(&p) // one file has one place
+	d, err := open(p.Root)
+	if err == nil {
+		_ = d.Close()
+	}
+	return p.lock(), err != nil || (repo != nil && repo.Busy() != "")
+}
+
+// PutBack makes each edit's file hold its Ancestor again. If one holds neither that nor what
+// its edit leaves, it writes nothing and fails with a *change.MovedError.
+func (t *Target) PutBack(edits []change.Edit) error {
+	var swaps []func() error
+	for _, e := range edits {
+		path, err := t.Locate(e.Path)
+		if err != nil {
+			return err
+		}
+		d, f, err := t.reach(path.File)
+		if err != nil {
+			return err
+		}
+		defer d.Close()
+		if t.Judge(path.Spellings()...).For(change.Watcher).Tier == change.Deny || (!d.holds(f, e.Leaves()) && !d.holds(f, *e.Ancestor)) {
+			return changedAgain(f, &change.Request{Kind: change.KindFiles, Edits: edits})
+		}
+		swaps = append(swaps, func() error { return d.swap(f, e.Leaves(), *e.Ancestor, e.Mode, ".aerie-0.tmp") })
+	}
+	for _, swap := range swaps {
+		if err := swap(); err != nil {
+			return change.Errorf(change.ErrConflict, "%v", err).Hintf("mend that, then answer again")
+		}
+	}
+	return nil
+}
+
+// SetAside renames whatever stands at an absolute path, a symlink too, and returns its new name.
+func (t *Target) SetAside(path string) (string, error) {
+	d, f, err := t.reach(path)
+	if err != nil {
+		return "", err
+	}
+	defer d.Close()
+	rel := f.relative(d.dir)
+	aside := fmt.Sprintf(".aerie-aside-%s-%s", t.Now().Format("20060102T150405.000"), filepath.Base(rel))
+	return aside, d.Rename(rel, filepath.Join(filepath.Dir(rel), aside))
+}
