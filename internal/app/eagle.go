@@ -83,7 +83,7 @@ func (s *Service) personality(ctx context.Context, beside ...string) (string, er
 // that it cannot reach.
 func (s *Service) toolsFor(ctx context.Context, from change.Origin) (tools []model.Tool, limits string, hangUp func()) {
 	if m := s.settings.Load().Model; m == nil || m.Provider == "command" {
-		return nil, "\nAerie gives you no tools here. Say so if a request needs one.", func() {}
+		return nil, "\nYou have Aerie's tools only if its MCP server is among your own. If it is not, say so when a request needs one.", func() {}
 	}
 	theirs, unreachable, hangUp := s.serverTools(ctx)
 	if len(unreachable) > 0 {

@@ -125,17 +125,16 @@ func (h Hook) policy() (*policy.Policy, error) {
 // spellings returns each absolute path by which a written one reaches its file. An agent may
 // take .. before it follows a symlink, or leave that to the system, which does it after.
 func spellings(written, dir string) (paths []string, err error) {
-	clean, err := config.Expand(written, cmp.Or(dir, "."))
-	if err != nil {
+	start := cmp.Or(dir, ".")
+	if rest, ok := strings.CutPrefix(written, "~/"); ok {
+		start, written = "~", rest
+	} else if filepath.IsAbs(written) {
+		start = "/"
+	}
+	if start, err = config.Expand(start, "."); err != nil {
 		return nil, err
 	}
-	if !filepath.IsAbs(written) && !strings.HasPrefix(written, "~") && filepath.IsAbs(dir) {
-		written = dir + "/" + written
-	}
-	for _, path := range slices.Compact([]string{clean, written}) {
-		if !filepath.IsAbs(path) {
-			continue
-		}
+	for _, path := range slices.Compact([]string{filepath.Join(start, written), start + "/" + written}) {
 		resolved, hops, err := config.Follow(path)
 		if err != nil {
 			return nil, err

@@ -1,0 +1,75 @@
+//go:build bench
+
+package app_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestBenchHook(t *testing.T) {
+	w, _ := benchWorld(t, 50, "")
+	program, err := filepath.Abs("../../.build/aerie")
+	w.must(err)
+	python, err := exec.LookPath("/usr/bin/python3") // a version manager's wrapper would flatter the hook
+	if err != nil {
+		python = "python3"
+	}
+	call := fmt.Sprintf(`{"hook_event_name": "PreToolUse", "cwd": %q, "tool_name": "Write", "tool_input": {"file_path": "notes/a.md", "content": "a"}}`, w.path("os"))
+	var hook, baseline timings
+	for range 200 {
+		hook.time(func() { _, err = w.try(call, program, "hook", "--home", string(w.home)) })
+		w.must(err)
+		baseline.time(func() { w.run(python, "-c", "import json") })
+	}
+	ratio(t, "hook on a free file / python3 importing json", hook, baseline, 1)
+}
+
+// busy is the processor time of all of a process's threads.
+func busy(t *testing.T, pid int) (total time.Duration) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
+	if len(threads) == 0 {
+		t.Skip("it reads Linux's /proc")
+	}
+	for _, thread := range threads {
+		line, _ := os.ReadFile(thread)
+		first, _, _ := strings.Cut(string(line), " ")
+		nanoseconds, _ := strconv.ParseInt(first, 10, 64)
+		total += time.Duration(nanoseconds)
+	}
+	return total
+}
+
+func TestBenchWatcher(t *testing.T) {
+	w, process := benchWorld(t, 1002, "")
+	for i := range 50_000 {
+		w.write(fmt.Sprintf("os/vault/%03d/%d.md", i%500, i), "a note\n")
+	}
+	share := func() float64 {
+		const window = 30 * time.Second
+		time.Sleep(10 * time.Second)
+		before := busy(t, process.Pid)
+		time.Sleep(window)
+		return 100 * float64(busy(t, process.Pid)-before) / float64(window)
+	}
+	unwatched := share()
+	w.configure("  - {match: 'os:notes/**', tier: free, watch: notify}\n  - {match: 'os:vault/**', tier: free}\n")
+	equal(t, w.call("owner", "POST", "/v1/reload", "").Status, 200)
+	figure(t, "% of a core at rest, 1,000 files watched", share(), 1, fmt.Sprintf("the whole service; %.2f with none watched", unwatched))
+
+	var noticed timings
+	for i := range 20 {
+		noticed.time(func() {
+			w.write(fmt.Sprintf("os/notes/%02d/new.md", i), "new\n")
+			await(t, "the card", func() bool { return len(w.all()) > i })
+		})
+		time.Sleep(time.Duration(i) * 40 * time.Millisecond)
+	}
+	figure(t, "ms from a write to its proposal, at worst", noticed.ms(100), 2000, fmt.Sprintf("of %d; the median is %.0f ms", len(noticed), noticed.ms(50)))
+}
