@@ -7,6 +7,7 @@ package watch
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -73,10 +74,13 @@ func (f *file) update(name string, now time.Time) {
 	if now.Sub(f.changed) > 2*calm {
 		f.strikes = 0
 	}
-	f.stamp, f.unseen, f.changed = found, f.unseen && f.changed.IsZero(), now
-	if found != (stamp{}) { // it has settled for part of the time already
-		f.changed = now.Add(-min(max(time.Since(time.Unix(0, found.changed)), 0), settle))
+	f.stamp, f.unseen = found, f.unseen && f.changed.IsZero()
+	for found == (stamp{}) && name != "/" { // a deletion is no later than its folder's last change
+		name = filepath.Dir(name)
+		found = stampOf(name)
 	}
+	// It has settled for part of the time already.
+	f.changed = now.Add(-min(max(time.Since(time.Unix(0, found.changed)), 0), settle))
 	if f.since.IsZero() {
 		f.since = now
 	}
@@ -115,7 +119,7 @@ func (w *Watcher) Look(ctx context.Context) error {
 func (w *Watcher) Pause() time.Duration {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	pause, now := 800*time.Millisecond, w.Now()
+	pause, now := 1500*time.Millisecond, w.Now()
 	for _, f := range w.files {
 		if !f.since.IsZero() {
 			pause = min(pause, f.due().Sub(now))
