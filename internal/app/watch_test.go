@@ -167,6 +167,38 @@ func TestACheckoutIsOneCardAndAMergeIsWaitedOut(t *testing.T) {
 	w.run("ln", "-sf", w.path("hermes/.env"), w.path("hermes/SOUL.md"))
 	w.seen(2)
 	posts := w.sql("SELECT text FROM aerie.chat_posts")
-	contains(t, strings.ReplaceAll(posts, `\`, ""), "SOUL.md was changed outside Aerie", "symlink")
+	contains(t, strings.ReplaceAll(posts, `\`, ""), "no diff can show it", "SOUL.md: it is a symlink")
 	lacks(t, posts, "attic")
+
+	t.Log("one file that is no longer text does not jam the card that it shared")
+	for i := range 6 {
+		w.write(fmt.Sprintf("os/prompts/%d.md", i), "again\n")
+	}
+	w.seen(3)
+	w.write("os/prompts/0.md", "\x00")
+	equal(t, len(w.seen(4).Paths), 5)
+	w.expect(w.decide("reject", 4), 200, change.Rejected)
+	equal(t, w.read("os/prompts/3.md"), "mine\n")
+}
+
+func TestLinksAndModesUnderRevert(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("os/notes/kept.txt", "kept\n")
+	w.write("os/bin/picture.png", "\x00")
+	w.run("ln", "-s", "../notes/kept.txt", "bin/old.sh")
+	w.configure("  - {match: 'os:bin/**', watch: revert}\n")
+	w.start()
+	w.seen(0)
+	equal(t, w.sql("SELECT count(*) FROM aerie.chat_posts"), "0")
+
+	w.run("ln", "-s", "../sync.js", "bin/new.sh")
+	w.seen(0)
+	equal(t, w.read("os/bin/new.sh")+w.read("os/sync.js"), absent+"sync()\n")
+	w.write("os/bin/old.sh", "through the link\n")
+	w.seen(1)
+	equal(t, w.read("os/notes/kept.txt")+w.run("readlink", "bin/old.sh"), "kept\n../notes/kept.txt")
+	w.run("install", "-m", "700", "sync.js", "bin/run.sh")
+	w.expect(w.decide("approve", w.seen(2).ID), 200, change.Applied)
+	equal(t, w.run("find", "bin", "-perm", "700"), "bin/run.sh")
 }

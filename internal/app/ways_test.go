@@ -52,6 +52,18 @@ func TestOneConversationsEditsAreOneDiff(t *testing.T) {
 		contains(t, edit("b", "os/auto/a.md", "a", "a b"), "has applied", "proposal 6,")
 	}
 	equal(t, w.read("os/auto/a.md"), "a b\n")
+	w.expect(w.decide("undo", 6), 200, change.Applied)
+	contains(t, edit("b", "os/auto/a.md", "a", "a b"), "has applied", "proposal 8,")
+
+	t.Log("a second thought takes only the place of what is in its way")
+	for _, word := range []string{"three", "four", "nine"} {
+		edit("c", briefFile, word, strings.ToUpper(word))
+	}
+	contains(t, edit("c", briefFile, "three\nfour", "3\n4"), "proposal 12,")
+	contains(t, w.get(12).Diff, "+3\n+4\n", "+NINE")
+
+	w.write("hermes/config.yaml", "password: hunter2hunter2\n")
+	contains(t, w.hooked("c", "Write", `{"file_path": "hermes/config.yaml", "content": "password: [masked]\na: b\n"}`), "overwrite a real credential")
 }
 
 // Each write has a mark of its own, by which it is found again in a diff.

@@ -100,11 +100,19 @@ func (g *Gate) seedApproved(ctx context.Context, p *policy.Policy, files []named
 	}
 	slices.Sort(names)
 	for _, f := range files {
+		if f.path != f.file && p.Judge(f.path).Watched() && !earlier.Judge(f.path).Watched() {
+			link := store.KeepStandingParams{File: f.path, LeadsTo: f.file}
+			if _, seen := slices.BinarySearch(names, f.path); !seen {
+				if err := g.store.KeepStanding(ctx, link); err != nil {
+					return fmt.Errorf("keep where %s leads: %w", f.path, err)
+				}
+			}
+		}
 		if _, seen := slices.BinarySearch(names, f.file); seen || !g.Judge(f.path, f.file).Tracked() {
 			continue
 		}
 		content, ok := readText(f.file)
-		if kept, err := g.store.ApprovedFile(ctx, f.path); err == nil {
+		if kept, err := g.store.ApprovedFile(ctx, f.path); err == nil && kept != nil {
 			content, ok = kept, true
 		} else if earlier.Judge(f.path, f.file).Watched() {
 			continue

@@ -35,8 +35,10 @@ type Sighting struct {
 	Busy    bool
 	Differs bool
 	Size    int
-	// Unfit says why no diff can show what has taken an approved file's place.
-	Unfit string
+	// Unfit says why no diff can show it. Displaces then says that it is a new symlink, or has
+	// taken an approved file's place.
+	Unfit     string
+	Displaces bool
 	// Last is the watcher's latest proposal on it, and Shown says that it was of just this difference.
 	Last  change.Proposal
 	Shown bool
@@ -74,26 +76,30 @@ func (g *Gate) Inspect(ctx context.Context, name string) (s Sighting, err error)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return s, err
 	}
-	unfit := func(why string) (Sighting, error) {
-		if stood.Content != nil { // else it is some new file that is no text, such as a picture
-			s.Unfit = why
-		}
-		return s, nil
+	var last Requests
+	if s.Last, last, err = g.Newest(ctx, s.Path.File, watcher); err != nil {
+		return s, err
 	}
-	if !readable {
-		return unfit("it is now a symlink to a file that Aerie may not read")
-	}
-	now, mode, err := g.Disk.Read(s.Path.File)
-	if err != nil {
-		return unfit(err.Error())
-	}
-	found := store.KeepStandingParams{File: name, Content: []byte(now.Text), Mode: int32(mode.Perm())} //nolint:gosec // nine bits
+	found := store.KeepStandingParams{File: name}
 	if name != s.Path.File {
 		found.LeadsTo = s.Path.File
-		if stood.LeadsTo != found.LeadsTo && stood.Content != nil && stored(stood.Content) != now {
-			return unfit("it is now a symlink to " + s.Path.Name)
-		}
 	}
+	relinked := found.LeadsTo != "" && found.LeadsTo != stood.LeadsTo
+	s.Displaces = relinked || (stood.Content != nil && found.LeadsTo == "")
+	if !readable {
+		s.Unfit = "it is a symlink to a file that Aerie may not read"
+		return s, nil
+	}
+	now, mode, unreadable := g.Disk.Read(s.Path.File)
+	switch {
+	case unreadable != nil:
+		s.Unfit = unreadable.Error()
+		return s, nil //nolint:nilerr // that is the finding
+	case relinked && (stood.Content == nil || stored(stood.Content) != now):
+		s.Unfit = "it is now a symlink to " + s.Path.Name
+		return s, nil
+	}
+	found.Content, found.Mode = []byte(now.Text), int32(mode.Perm()) //nolint:gosec // nine bits
 	content, err := g.lastApproved(ctx, s.Path.Spellings()...)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return s, err
@@ -104,12 +110,10 @@ func (g *Gate) Inspect(ctx context.Context, name string) (s Sighting, err error)
 			return s, err
 		}
 	}
-	var last change.Request
-	s.Last, last, err = g.Newest(ctx, s.Path.File, watcher)
-	s.Shown = s.Last.Observed && slices.ContainsFunc(last.Edits, func(e change.Edit) bool {
+	s.Shown = s.Last.Observed && slices.ContainsFunc(last.Again.Edits, func(e change.Edit) bool {
 		return e.Path == s.Path.Spellings()[0] && *e.Ancestor == stored(content) && e.Leaves() == now
 	})
-	return s, err
+	return s, nil
 }
 
 // Observe files what the request's files, which share a lock, hold against their approved bytes.
@@ -131,10 +135,13 @@ func (g *Gate) Observe(ctx context.Context, lockKey string, req change.Request) 
 		}
 	}
 	d := &draft{Request: req}
-	p, _, err := g.file(ctx, d)
+	p, err := change.Proposal{}, change.ErrNoChange
+	if len(req.Edits) > 0 {
+		p, _, err = g.file(ctx, d)
+	}
 	switch {
 	case errors.Is(err, change.ErrNoChange) && req.Replaces != 0:
-		return change.Proposal{}, g.close(ctx, replaced, change.Withdrawn, system, "the files now hold what was last approved")
+		return change.Proposal{}, g.close(ctx, replaced, change.Withdrawn, system, "the files no longer hold that change")
 	case errors.Is(err, change.ErrNoChange):
 		return change.Proposal{}, nil
 	case err != nil || p.State != change.Pending || req.Outside != change.WatchRevert:
@@ -148,14 +155,14 @@ func (g *Gate) Observe(ctx context.Context, lockKey string, req change.Request) 
 	return p, err
 }
 
-// Displace moves aside whatever stands at name, puts the approved file there, and returns the
+// Displace moves aside whatever stands at name, puts the approved file there if there is one, and returns the
 // name under which the other is kept.
 func (g *Gate) Displace(ctx context.Context, lockKey, name string) (aside string, err error) {
 	lock := g.lock(lockKey)
 	lock.Lock()
 	defer lock.Unlock()
 	stood, err := g.store.Standing(ctx, name)
-	if err == nil {
+	if err == nil || errors.Is(err, pgx.ErrNoRows) {
 		aside, err = g.Disk.SetAside(name)
 	}
 	if err != nil {

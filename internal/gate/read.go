@@ -52,25 +52,30 @@ func (g *Gate) Get(ctx context.Context, id int64) (change.Proposal, error) {
 	return p, err
 }
 
-// Newest returns the latest proposal on a file whose origin has all that is set in from, and the
-// request that would file it again. It passes over refusals. With none, its number is 0.
-func (g *Gate) Newest(ctx context.Context, file string, from change.Origin) (change.Proposal, change.Request, error) {
+// Requests are those that would file a proposal again, and take it back once it is applied.
+type Requests struct{ Again, Undo change.Request }
+
+// Newest returns the latest proposal on a file whose origin has all that is set in from.
+// It passes over refusals. With none, its number is 0.
+func (g *Gate) Newest(ctx context.Context, file string, from change.Origin) (p change.Proposal, r Requests, err error) {
 	origin, err := json.Marshal(from)
-	if err != nil {
-		return change.Proposal{}, change.Request{}, err
+	if err == nil {
+		p, err = proposal(g.store.NewestFrom(ctx, store.NewestFromParams{File: file, Origin: origin}))
 	}
-	p, err := proposal(g.store.NewestFrom(ctx, store.NewestFromParams{File: file, Origin: origin}))
 	if errors.Is(err, pgx.ErrNoRows) {
-		return p, change.Request{}, nil
+		return p, r, nil
 	}
 	if err != nil {
-		return p, change.Request{}, err
+		return p, r, err
 	}
-	again, _, err := g.requests(ctx, p.ID)
+	again, undo, err := g.requests(ctx, p.ID)
 	if err != nil {
-		return p, change.Request{}, err
+		return p, r, err
 	}
-	return p, *again, nil
+	if r.Again = *again; undo != nil {
+		r.Undo = *undo
+	}
+	return p, r, nil
 }
 
 // List returns proposals, newest first, from before the one numbered before, or from

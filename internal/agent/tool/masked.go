@@ -16,11 +16,8 @@ func (s Set) edit(ctx context.Context, title string, why Why, e change.Edit) (st
 	if err != nil || text.Mask(file.Text) == file.Text {
 		return s.proposeFile(ctx, title, why, e)
 	}
-	for _, written := range []*string{e.Content, e.Old, e.New} {
-		if written != nil && strings.Contains(*written, text.Masked) {
-			return "", change.Errorf(change.ErrInvalid, "the edit holds %s, which would overwrite a real credential in %s", text.Masked, path.Name).
-				Hintf("use old and new on text that leaves the masked value out, or append")
-		}
+	if err := text.KeepsCredentials(file.Text, e.Content, e.Old, e.New); err != nil {
+		return "", change.Errorf(change.ErrInvalid, "%v in %s", err, path.Name).Hintf("use old and new on text that leaves the masked value out, or append")
 	}
 	if e.Old != nil && e.New != nil && e.Content == nil {
 		content, err := replaceVisible(path.Name, file.Text, *e.Old, *e.New)

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -193,4 +194,14 @@ func Mask(s string) string {
 		return s
 	}
 	return strings.NewReplacer(elsewhere...).Replace(b.String() + s[done:])
+}
+
+// KeepsCredentials refuses what was written from the masked form of a file that holds a credential.
+func KeepsCredentials(file string, written ...*string) error {
+	for _, s := range written {
+		if s != nil && strings.Contains(*s, Masked) && Mask(file) != file {
+			return errors.New("the edit holds " + Masked + ", which would overwrite a real credential")
+		}
+	}
+	return nil
 }

@@ -37,25 +37,31 @@ func (w *Writes) File(ctx context.Context, from change.Origin, edits []change.Ed
 		Kind: change.KindFiles, Origin: from, Edits: edits, Title: text.Clip("edit "+filepath.Base(path.File), change.MaxTitle),
 		Reason: "It tried to write this with its own tool, and was stopped.",
 	}
-	if from.Session == "" || w.Gate.Judge(path.Spellings()...).Tier == change.Deny {
+	if w.Gate.Judge(path.Spellings()...).Tier == change.Deny {
 		return w.Gate.Propose(ctx, req)
 	}
-	last, asked, err := w.Gate.Newest(ctx, path.File, from)
-	if err != nil {
-		return p, false, err
+	now, _, _ := w.Gate.Disk.Read(path.File) // the gate refuses one that cannot be read
+	for _, e := range edits {
+		if err := text.KeepsCredentials(now.Text, e.Content, e.Old, e.New); err != nil {
+			return p, false, change.Errorf(change.ErrInvalid, "%v in %s", err, path.Name).Hintf("edit only text that leaves the masked value out")
+		}
 	}
-	switch repeated := holds(asked.Edits, edits); {
-	case last.State == change.Rejected && repeated:
+	var last change.Proposal
+	var asked gate.Requests
+	if from.Session != "" {
+		if last, asked, err = w.Gate.Newest(ctx, path.File, from); err != nil {
+			return p, false, err
+		}
+	}
+	earlier := asked.Again.Edits
+	switch repeated := holds(earlier, edits); {
+	case last.State == change.Rejected && repeated && holds(edits, earlier), last.State == change.Applied && repeated && now == *asked.Undo.Edits[0].Ancestor:
 		return last, false, nil
-	case last.State == change.Applied && repeated:
-		if now, _, err := w.Gate.Disk.Read(path.File); err == nil && done(now, edits) {
-			return last, false, nil
-		}
 	case last.State == change.Pending:
-		if sofar, err := w.plan(ctx, asked.Edits); repeated && err == nil && done(sofar, edits) {
+		if sofar, err := w.plan(ctx, earlier); repeated && err == nil && done(sofar, edits) {
 			return last, false, nil
 		}
-		req.Replaces, req.Edits = last.ID, w.after(ctx, asked.Edits, edits)
+		req.Replaces, req.Edits = last.ID, w.after(ctx, earlier, edits)
 	}
 	p, fresh, err = w.Gate.Propose(ctx, req)
 	if errors.Is(err, change.ErrNoChange) && req.Replaces != 0 {
@@ -73,7 +79,7 @@ func (w *Writes) plan(ctx context.Context, edits []change.Edit) (change.Version,
 }
 
 // after returns the earlier edits and then the new ones. New ones that fit only the file on disk
-// are a second thought, and take the place of the earlier edit that is in their way.
+// are a second thought, and take the place of the earlier ones that are in their way.
 func (w *Writes) after(ctx context.Context, earlier, edits []change.Edit) []change.Edit {
 	fits := func(edits []change.Edit) bool {
 		_, err := w.plan(ctx, edits)
@@ -86,12 +92,13 @@ func (w *Writes) after(ctx context.Context, earlier, edits []change.Edit) []chan
 	case fits(all) || !fits(edits):
 		return all
 	}
-	for i := range slices.Backward(earlier) {
-		if without := slices.Delete(slices.Clone(all), i, i+1); fits(without) {
-			return without
+	var kept []change.Edit
+	for _, e := range earlier {
+		if fits(slices.Concat(kept, []change.Edit{e}, edits)) {
+			kept = append(kept, e)
 		}
 	}
-	return edits
+	return append(kept, edits...)
 }
 
 // holds reports whether each of edits is among earlier.

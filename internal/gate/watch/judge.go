@@ -36,6 +36,7 @@ type batchKey struct {
 
 func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 	var batches []*batch
+	var unshown []remark
 	for _, name := range names {
 		f := w.files[name]
 		s, err := w.Gate.Inspect(ctx, name)
@@ -45,13 +46,20 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 		}
 		switch {
 		case change.Actionable(err):
-			err = w.report(ctx, name, "it cannot be watched: "+err.Error(), "Rename or remove it.")
+			unshown, err = append(unshown, remark{name, err.Error() + ". Rename or remove it."}), nil
 		case err != nil:
 		case s.Busy:
 			f.retry = w.Now().Add(settle / 2)
 			continue
 		case s.Unfit != "":
-			err = w.unfit(ctx, name, s)
+			if s.Displaces || !f.unseen { // a picture that was there all along is no news
+				unshown = append(unshown, remark{name, s.Unfit + ". " + w.displace(ctx, name, s)})
+			}
+			if s.Last.Observed && (waiting || s.Last.State == change.Stale) { // its card can no longer be answered
+				s.Watch = change.WatchNotify
+				batches = f.join(batches, name, s, true)
+				continue
+			}
 		case s.Shown && (waiting || (f.unseen && leftInPlace(s.Last))):
 		case s.Differs || waiting:
 			batches = f.join(batches, name, s, waiting)
@@ -59,6 +67,7 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 		}
 		failures = errors.Join(failures, w.judged(name, err))
 	}
+	failures = errors.Join(failures, w.report(ctx, unshown))
 	for _, b := range batches {
 		if len(b.names) > mostCards || b.card != 0 {
 			failures = errors.Join(failures, w.file(ctx, *b))
@@ -115,11 +124,13 @@ func (w *Watcher) file(ctx context.Context, b batch) (failures error) {
 		paths = append(paths, path.Spellings()[0])
 	}
 	slices.Sort(paths)
-	paths = slices.Compact(paths)
+	paths = slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
+		s, err := w.Gate.Inspect(ctx, path)
+		return err == nil && s.Unfit != ""
+	})
 	req := change.Request{Outside: b.how, Replaces: b.card, Reason: "This was changed outside Aerie, and is on disk now."}
-	req.Title = text.Clip("outside edit to "+filepath.Base(paths[0]), change.MaxTitle)
-	if len(paths) > 1 {
-		req.Title = fmt.Sprintf("outside edits to %d files", len(paths))
+	if req.Title = fmt.Sprintf("outside edits to %d files", len(paths)); len(paths) == 1 {
+		req.Title = text.Clip("outside edit to "+filepath.Base(paths[0]), change.MaxTitle)
 	}
 	if b.how == change.WatchRevert {
 		req.Reason = "This was changed outside Aerie, which has put back what was there."
@@ -137,25 +148,4 @@ func (w *Watcher) file(ctx context.Context, b batch) (failures error) {
 		failures = errors.Join(failures, w.judged(name, err))
 	}
 	return failures
-}
-
-// unfit deals with an approved file whose place has been taken by what no card can show.
-func (w *Watcher) unfit(ctx context.Context, name string, s gate.Sighting) error {
-	f, next := w.files[name], "Aerie keeps the approved version: remove what is there, and answer no to the card that follows to get that back."
-	if f.strikes, f.card = f.strikes+1, 0; s.Watch == change.WatchRevert && f.strikes <= freeStrikes {
-		if aside, err := w.Gate.Displace(ctx, s.Lock, name); err != nil {
-			next = fmt.Sprintf("It could not be put back: %v. %s", err, next)
-		} else {
-			next = "The approved version is back, and what was there is beside it as " + aside + "."
-		}
-	}
-	return w.report(ctx, name, s.Unfit, next)
-}
-
-func (w *Watcher) report(ctx context.Context, name, why, next string) error {
-	words := fmt.Sprintf("%s was changed outside Aerie, and no diff can show it: %s.", name, why)
-	return errors.Join(
-		w.Gate.Note(ctx, change.Event{Type: change.EventInvalid, Actor: change.Watcher, Detail: words}),
-		w.Notify(ctx, change.Notice{Key: fmt.Sprintf("watch %q %v", name, w.files[name].stamp), Subject: "watched files", Text: words + " " + next}),
-	)
 }

@@ -78,8 +78,8 @@ func (s *search) ReadDir(name string) ([]fs.DirEntry, error) {
 	return os.ReadDir(filepath.Join(s.dir, name))
 }
 
-// scratch matches the files that Aerie and editors keep beside the real one.
-var scratch = regexp.MustCompile(`^(\.aerie-.*|\.#.*|#.*#|.*~)$`)
+// scratch matches the files that Aerie, editors and the Finder keep beside the real one.
+var scratch = regexp.MustCompile(`^(\.aerie-.*|\.#.*|#.*#|.*~|\..*\.sw[a-p]|\.DS_Store)$`)
 
 // matches returns the pattern's files, or nothing if they cannot have changed.
 func (s *search) matches() (files []string) {

@@ -1,8 +1,10 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -142,7 +144,8 @@ func (t *Target) compute(ctx context.Context, p *payload, steps []step, outside 
 	total := 0
 	for i := range p.Files {
 		f := &p.Files[i]
-		if f.Before, _, err = d.read(*f); err != nil {
+		var mode fs.FileMode
+		if f.Before, mode, err = d.read(*f); err != nil {
 			return err
 		}
 		f.After = f.Before
@@ -153,7 +156,7 @@ func (t *Target) compute(ctx context.Context, p *payload, steps []step, outside 
 				continue
 			}
 			if outside {
-				f.Before = *s.Ancestor
+				f.Before, f.Mode = *s.Ancestor, cmp.Or(mode, f.Mode)
 			} else if err := t.take(ctx, f, s, plan); err != nil {
 				return err
 			}

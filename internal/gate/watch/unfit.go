@@ -1,0 +1,55 @@
+package watch
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/gate"
+)
+
+// remark is about a change that no card can show.
+type remark struct{ name, words string }
+
+// displace takes such a change back where the rule says so, and returns what the owner should know.
+func (w *Watcher) displace(ctx context.Context, name string, s gate.Sighting) string {
+	f := w.files[name]
+	f.strikes, f.card = f.strikes+1, 0
+	if !s.Displaces {
+		return "Look at it yourself."
+	}
+	const next = "If that is not yours, remove it; an approved file that was there comes back with a no to the card that follows."
+	if s.Watch != change.WatchRevert || f.strikes > freeStrikes {
+		return next
+	}
+	aside, err := w.Gate.Displace(ctx, s.Lock, name)
+	if err != nil {
+		return fmt.Sprintf("It could not be put back: %v. %s", err, next)
+	}
+	return "What was approved is back, and this is beside it as " + aside + "."
+}
+
+// report posts one notice for them all, which a restart does not repeat.
+func (w *Watcher) report(ctx context.Context, remarks []remark) error {
+	if len(remarks) == 0 {
+		return nil
+	}
+	var lines strings.Builder
+	key := sha256.New()
+	for _, r := range remarks {
+		fmt.Fprintf(&lines, "%s: %s\n", r.name, r.words)
+		fmt.Fprintln(key, r.name, w.files[r.name].stamp)
+	}
+	const words = "A watched file was changed outside Aerie, and no diff can show it."
+	return errors.Join(
+		w.Gate.Note(ctx, change.Event{Type: change.EventInvalid, Actor: change.Watcher, Detail: words + "\n" + lines.String()}),
+		w.Notify(ctx, change.Notice{
+			Key: fmt.Sprintf("watch %x", key.Sum(nil)), Subject: "watched files", Text: words,
+			Sections: []change.Section{{Title: "Which, and why", Body: text.Clip(lines.String(), 4000)}},
+		}),
+	)
+}
