@@ -41,6 +41,7 @@ linters:
             - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
             - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/executor, desc: not on a lower floor}
             - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
@@ -55,6 +56,7 @@ linters:
             - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
             - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/executor, desc: not on a lower floor}
             - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
@@ -68,6 +70,7 @@ linters:
             - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
             - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/executor, desc: not on a lower floor}
             - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
@@ -81,6 +84,7 @@ linters:
             - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
             - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/executor, desc: not on a lower floor}
             - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
@@ -94,6 +98,7 @@ linters:
             - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
             - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/executor, desc: not on a lower floor}
             - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
@@ -104,6 +109,7 @@ linters:
             - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
             - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/executor, desc: not on a lower floor}
             - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
@@ -114,6 +120,7 @@ linters:
             - {pkg: aerie/internal/chat, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
             - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/executor, desc: not on a lower floor}
             - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
@@ -124,6 +131,7 @@ linters:
             - {pkg: aerie/internal/chat, desc: not on a lower floor}
             - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/executor, desc: not on a lower floor}
             - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
@@ -134,6 +142,7 @@ linters:
             - {pkg: aerie/internal/chat, desc: not on a lower floor}
             - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
+            - {pkg: aerie/internal/executor, desc: not on a lower floor}
             - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
@@ -145,6 +154,18 @@ linters:
             - {pkg: aerie/internal/schedule, desc: not on a lower floor}
             - {pkg: aerie/internal/daily, desc: not on a lower floor}
             - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/executor, desc: not on a lower floor}
+            - {pkg: aerie/internal/server, desc: not on a lower floor}
+            - {pkg: aerie/internal/app, desc: not on a lower floor}
+            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+        executor:
+          files: ["**/internal/executor/**", "!$test"]
+          deny:
+            - {pkg: aerie/internal/chat, desc: not on a lower floor}
+            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
+            - {pkg: aerie/internal/daily, desc: not on a lower floor}
+            - {pkg: aerie/internal/agent, desc: not on a lower floor}
+            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
             - {pkg: aerie/internal/server, desc: not on a lower floor}
             - {pkg: aerie/internal/app, desc: not on a lower floor}
             - {pkg: aerie/internal/cli, desc: not on a lower floor}

@@ -64,3 +64,10 @@ sql:
       go:
         <<: *options
         out: ../internal/agent/memory/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/executor.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/executor/store

@@ -43,7 +43,7 @@ type Turn struct {
 }
 
 // Conversation names the turn's thread.
-func (t Turn) Conversation() string { return t.Origin.Chat + " " + t.Origin.Thread }
+func (t Turn) Conversation() string { return t.Origin.Conversation() }
 
 // Eagle holds the conversations. Its fields are set once, before use.
 type Eagle struct {

@@ -20,6 +20,7 @@ import (
 	"aerie/internal/chat"
 	"aerie/internal/daily/corrections"
 	"aerie/internal/doctor"
+	"aerie/internal/executor"
 	"aerie/internal/gate"
 	"aerie/internal/gate/check"
 	"aerie/internal/gate/watch"
@@ -49,6 +50,8 @@ type Service struct {
 	Chat      *chat.Hub
 	Scheduler *schedule.Scheduler
 	Watcher   *watch.Watcher
+	Executor  *executor.Executor
+	worker    *executor.Worker
 
 	db       *postgres.DB
 	files    *files.Target
@@ -60,6 +63,7 @@ type Service struct {
 	sources sourceState
 	memory  memoryState
 	clients sync.Map
+	tended  atomic.Bool
 	list    atomic.Pointer[parsedList]
 
 	reloading  sync.Mutex
@@ -190,6 +194,7 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 	queues := g.Register(workers)
 	maps.Copy(queues, s.Scheduler.Register(workers))
 	maps.Copy(queues, eagle.Register(workers))
+	s.addExecutor(workers)
 	if g.Jobs, err = s.db.NewJobs(ctx, workers, queues, s.Log); err != nil {
 		return err
 	}
@@ -212,18 +217,13 @@ func (s *Service) startWork(ctx context.Context) error {
 	if err := s.Chat.Use(ctx, s.transports.list()...); err != nil {
 		return err
 	}
-	if err := s.Gate.Jobs.Start(life); err != nil {
+	if err := s.startJobs(life, s.Gate.Jobs); err != nil {
 		return fmt.Errorf("start the job queue: %w", err)
 	}
-	s.onStop(func() {
-		patience, cancel := context.WithTimeout(life, 5*time.Second)
-		defer cancel()
-		if s.Gate.Jobs.Stop(patience) != nil { // a job that is cut off is taken up at the next start
-			ending, cancel := context.WithTimeout(life, 5*time.Second)
-			defer cancel()
-			_ = s.Gate.Jobs.StopAndCancel(ending)
-		}
-	})
+	s.onStop(s.worker.Stop)
+	if err := s.shareQueues(); err != nil {
+		return err
+	}
 	if err := s.Scheduler.Tick(ctx); err != nil { // so that the heartbeat is fresh once it is ready
 		return fmt.Errorf("start the scheduler: %w", err)
 	}
@@ -248,9 +248,28 @@ func (s *Service) startWork(ctx context.Context) error {
 	done.Go(func() {
 		s.repeat(sweeping, "memory's upkeep", s.TendMemory, func() time.Duration { return time.Minute })
 	})
+	done.Go(func() {
+		s.repeat(sweeping, "the executor", s.TendRuns, func() time.Duration { return time.Second })
+	})
 	s.Watcher = &watch.Watcher{Gate: s.Gate, Notify: s.Chat.Notify, Now: s.Now}
 	done.Go(func() { s.repeat(sweeping, "the watcher", s.Watcher.Look, s.Watcher.Pause) })
 	s.onStop(func() { stop(); done.Wait() })
+	return nil
+}
+
+func (s *Service) startJobs(life context.Context, jobs *postgres.Jobs) error {
+	if err := jobs.Start(life); err != nil {
+		return err
+	}
+	s.onStop(func() {
+		patience, cancel := context.WithTimeout(life, 5*time.Second)
+		defer cancel()
+		if jobs.Stop(patience) != nil { // a job that is cut off is taken up at the next start
+			ending, cancel := context.WithTimeout(life, 5*time.Second)
+			defer cancel()
+			_ = jobs.StopAndCancel(ending)
+		}
+	})
 	return nil
 }
 
@@ -295,7 +314,7 @@ func (s *Service) localNow() time.Time  { return s.Now().In(s.zone()) }
 func (s *Service) localApprovals() bool { return s.settings.Load().MayApproveLocally() }
 
 func (s *Service) childEnv() []string {
-	var names []string
+	names := []string{"PGPASSWORD", "PGPASSFILE"}
 	for _, secret := range s.settings.Load().Secrets() {
 		if name, ok := secret.Variable(); ok {
 			names = append(names, name)

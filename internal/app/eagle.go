@@ -51,6 +51,12 @@ func (s *Service) answer(ctx context.Context, turn agent.Turn, messages []model.
 	if settings.Agent.Prompts != "" {
 		facts += " The prompts are in " + settings.Agent.Prompts + "."
 	}
+	for _, repo := range settings.Executor.Repos {
+		facts += " " + repo.Name + " is a repository for start_run."
+	}
+	if workspace, err := s.Executor.Workspace(ctx, turn.Origin); err == nil && workspace.Name != "" {
+		facts += " The current repository is " + workspace.Name + ", and a relative path starts there."
+	}
 	system := strings.Join([]string{own, personality, memory, facts + limits}, "\n\n")
 	return s.think(ctx, "conversation", model.Request{System: system, Messages: messages, Tools: append(tools, memoryTools...)}, 0)
 }

@@ -356,13 +356,9 @@ func (l *lockedBuffer) String() string {
 // file pid. wait returns when it has ended.
 func (w *world) spawn(program string, env ...string) (process *os.Process, wait func()) {
 	w.t.Helper()
-	cmd := exec.CommandContext(w.t.Context(), program, "serve")
-	cmd.Env, cmd.Stderr = append(append(os.Environ(), "BE_AERIE=1", "AERIE_HOME="+string(w.home)), env...), &w.logged
 	w.must(os.RemoveAll(w.home.Address()))
-	w.must(cmd.Start())
-	wait = sync.OnceFunc(func() { _ = cmd.Wait() })
-	w.t.Cleanup(wait)
-	w.write("pid", fmt.Sprint(cmd.Process.Pid))
+	process, wait = w.launch(program, "serve", env...)
+	w.write("pid", fmt.Sprint(process.Pid))
 	await(w.t, "the service to be ready", func() bool {
 		if w.url = strings.TrimSpace(w.read("home/serve.url")); w.url == absent {
 			return false
@@ -370,5 +366,15 @@ func (w *world) spawn(program string, env ...string) (process *os.Process, wait 
 		r, _ := w.request("", "GET", "/healthz", "")
 		return r.Status == http.StatusOK
 	})
+	return process, wait
+}
+
+func (w *world) launch(program, command string, env ...string) (process *os.Process, wait func()) {
+	w.t.Helper()
+	cmd := exec.CommandContext(w.t.Context(), program, command)
+	cmd.Env, cmd.Stderr = append(append(os.Environ(), "BE_AERIE=1", "AERIE_HOME="+string(w.home)), env...), &w.logged
+	w.must(cmd.Start())
+	wait = sync.OnceFunc(func() { _ = cmd.Wait() })
+	w.t.Cleanup(wait)
 	return cmd.Process, wait
 }

@@ -76,7 +76,7 @@ func (s *Service) serve(f *front) error {
 		Gate: s.Gate, Chat: s.Chat, OwnerToken: owner, AgentToken: agent, LocalApprovals: s.localApprovals,
 		Locate: s.files.Locate, Reload: s.Reload, DB: s.db, Client: s.client, SchemaPage: s.SchemaPage,
 		Scheduler: s.Scheduler, Sync: s.Sync, Daily: s.daily(), Examine: s.Examine, Memory: s.memoryRoutes(),
-		Agents: s.agentRoutes(stopping), Now: s.files.Now, Stopping: stopping, Log: s.Log,
+		Agents: s.agentRoutes(stopping), Executor: s.Executor, Cancel: s.cancelRun, Now: s.files.Now, Stopping: stopping, Log: s.Log,
 	}).Handler()
 	close(f.ready)
 	s.onStop(func() {

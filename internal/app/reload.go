@@ -46,12 +46,15 @@ func (s *Service) Reload(ctx context.Context) (api.Reloaded, error) {
 	if settings.Database != s.started.Database {
 		result.NeedRestart = append(result.NeedRestart, "database")
 	}
+	if settings.Executor.Parallel != s.started.Executor.Parallel {
+		result.NeedRestart = append(result.NeedRestart, "executor.parallel")
+	}
 	if settings.Share != s.started.Share {
 		result.NeedRestart = append(result.NeedRestart, "share")
 	}
 	e.Detail = fmt.Sprintf("reloaded: %d roots, %d rules, local_approvals %t", result.Roots, result.Rules, settings.MayApproveLocally())
 	s.Log.InfoContext(ctx, "settings reloaded", "need_restart", result.NeedRestart)
-	return result, errors.Join(s.Gate.Configure(ctx, gateSettings(s.Home, settings)), s.publishPolicy(), s.Chat.Use(ctx, next.list()...), s.Gate.Note(ctx, e))
+	return result, errors.Join(s.Gate.Configure(ctx, gateSettings(s.Home, settings)), s.publishPolicy(), s.shareQueues(), s.Chat.Use(ctx, next.list()...), s.Gate.Note(ctx, e))
 }
 
 // LoadPolicy reads the roots and rules from the settings, with no service.
@@ -79,7 +82,11 @@ func gateSettings(home config.Home, settings *config.Settings) gate.Settings {
 			p.Own = append(p.Own, resolved(path))
 		}
 	}
-	for _, place := range []string{settings.Schedule.File, settings.Agent.Soul} {
+	obeyed := []string{settings.Schedule.File, settings.Agent.Soul}
+	if settings.Agent.Prompts != "" && len(settings.Executor.Repos) > 0 {
+		obeyed = append(obeyed, settings.Agent.Prompts+"/"+workerPrompt)
+	}
+	for _, place := range obeyed {
 		name, rel, _ := strings.Cut(place, ":")
 		if i := slices.IndexFunc(settings.Roots, func(r config.Root) bool { return r.Name == name }); i >= 0 {
 			p.Obeyed = append(p.Obeyed, filepath.Join(settings.Roots[i].Path, rel))

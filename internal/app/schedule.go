@@ -195,14 +195,18 @@ func (s *Service) promptOver(ctx context.Context, job schedule.Job, proposed []c
 
 func (s *Service) chatCommands() map[string]chat.Command {
 	alone := func(run func(context.Context) (string, error)) chat.Command {
-		return chat.Command{Run: func(ctx context.Context, _ string) (string, error) { return run(ctx) }}
+		return chat.Command{Run: func(ctx context.Context, _ chat.Asked) (string, error) { return run(ctx) }}
 	}
 	return map[string]chat.Command{
 		"status": alone(s.Status), "sync": alone(s.Sync),
 		"doctor": alone(func(ctx context.Context) (string, error) { return s.Examine(ctx).String(), nil }),
 		"try":    {TakesName: true, Run: s.try},
-		"run": {TakesName: true, Run: func(ctx context.Context, job string) (string, error) {
-			id, err := s.Scheduler.Start(ctx, job)
+		"fix":    {TakesName: true, TakesText: true, Quick: true, Run: s.fix},
+		"cd": {TakesName: true, Quick: true, Run: func(ctx context.Context, asked chat.Asked) (string, error) {
+			return s.Executor.Move(ctx, asked.From, asked.Name)
+		}},
+		"run": {TakesName: true, Run: func(ctx context.Context, job chat.Asked) (string, error) {
+			id, err := s.Scheduler.Start(ctx, job.Name)
 			if err != nil {
 				return "", err
 			}

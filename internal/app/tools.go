@@ -15,7 +15,11 @@ func (s *Service) Tools(from change.Origin) []model.Tool { return s.toolSet(from
 
 func (s *Service) toolSet(from change.Origin) tool.Set {
 	return tool.Set{
-		From: from, Gate: s.Gate, DB: s.db, Locate: s.files.Locate, Settings: s.settings.Load,
+		From: from, Gate: s.Gate, DB: s.db, Settings: s.settings.Load, Runs: s.runTools(from),
+		Files: func(ctx context.Context) (tool.Files, error) {
+			workspace, err := s.Executor.Workspace(ctx, from)
+			return tool.In(*s.Gate.Policy(), workspace), err
+		},
 		Now:    s.localNow,
 		Status: func(ctx context.Context) (string, error) { return s.statusPage().Render(ctx, s.signals(ctx)) },
 		Correct: func(ctx context.Context, c tool.Correction) error {

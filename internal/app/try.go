@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/chat"
 	"aerie/internal/schedule"
 	"aerie/internal/target/files"
 )
@@ -29,7 +30,8 @@ func (s *Service) jobUsing(ctx context.Context, p change.Proposal) (schedule.Job
 }
 
 // try returns the brief that a pending proposal's prompt would give. It changes nothing.
-func (s *Service) try(ctx context.Context, number string) (string, error) {
+func (s *Service) try(ctx context.Context, asked chat.Asked) (string, error) {
+	number := asked.Name
 	id, err := strconv.ParseInt(strings.TrimPrefix(number, "#"), 10, 64)
 	if err != nil {
 		return "", change.Errorf(change.ErrNotFound, "%q is no number", number)

@@ -21,6 +21,8 @@ type Notice struct {
 	// It goes to Channel, else to where its Topic is routed. The empty topic is Notices.
 	Topic   Topic
 	Channel string
+	// To, if it is a place in chat, has it go to that thread instead.
+	To Origin
 	// MayWait holds it until a focus window has ended.
 	MayWait bool
 	// Subject names its thread. Text is one line of plain words, not Markdown.

@@ -18,6 +18,9 @@ const (
 	KindSQL Kind = "sql"
 	// KindCommand is one activation, such as loading a plist. It runs at most once.
 	KindCommand Kind = "command"
+	// KindRun starts an executor run, and KindLand brings a result into its repository.
+	KindRun  Kind = "run"
+	KindLand Kind = "land"
 )
 
 // State is a proposal's place in its life.
@@ -142,10 +145,19 @@ const (
 	Delete Action = "delete"
 )
 
+// AroundDiff parts the sections into those that come before the diff and those after it.
+// What would run comes before what it would do.
+func (p Proposal) AroundDiff() (before, after []Section) {
+	i := slices.IndexFunc(append(slices.Clone(p.Sections), Section{}), func(s Section) bool { return s.Format != "sql" && !s.Leads })
+	return p.Sections[:i], p.Sections[i:]
+}
+
 // Section is a titled block that a card shows besides the diff.
 type Section struct {
 	Title string `json:"title"`
 	// Format is the language of Body, such as "diff", or empty for plain text.
 	Format string `json:"format,omitempty"`
 	Body   string `json:"body"`
+	// Leads puts it before the diff. Such sections come first.
+	Leads bool `json:"leads,omitempty"`
 }

@@ -56,6 +56,8 @@ type Request struct {
 	Down string `json:"down,omitempty"`
 
 	Activation *Activation `json:"activation,omitempty"`
+	Task       *Task       `json:"task,omitempty"`
+	Landing    *Landing    `json:"landing,omitempty"`
 }
 
 // Activation asks for a rule's `activate` to be run for files that were just changed.
@@ -124,6 +126,8 @@ const (
 	Agent   = "agent"
 	Eagle   = "eagle"
 	Watcher = "watcher"
+	// Executor proposes what a run made.
+	Executor = "executor"
 )
 
 // Actor is whoever proposes or decides.
@@ -157,6 +161,9 @@ type Origin struct {
 	Thread  string `json:"thread,omitempty"`
 	Message string `json:"message,omitempty"`
 }
+
+// Conversation names the thread that it is in.
+func (o Origin) Conversation() string { return o.Chat + " " + o.Thread }
 
 // Decision is an answer to a proposal.
 type Decision struct {

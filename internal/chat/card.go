@@ -2,7 +2,6 @@ package chat
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -48,14 +47,13 @@ func Summary(p change.Proposal) Message {
 		label := map[change.Level]string{change.LevelError: "⛔ Error", change.LevelWarning: "⚠️ Warning", change.LevelNote: "Note"}[f.Level]
 		m.line("%s: %s", label, inline(f.Message, 1000))
 	}
-	// What would run comes before what it would do.
-	scripts := slices.IndexFunc(append(slices.Clone(p.Sections), change.Section{}), func(s change.Section) bool { return s.Format != "sql" })
-	m.sections(p.Sections[:scripts])
+	before, after := p.AroundDiff()
+	m.sections(before)
 	if p.Kind == change.KindSQL && p.Diff != "" {
 		m.line("The schema, before and after:")
 	}
 	m.fenced("diff", p.Diff)
-	m.sections(p.Sections[scripts:])
+	m.sections(after)
 	return m
 }
 
@@ -91,6 +89,9 @@ func question(p change.Proposal) string {
 	}
 	if p.Observed {
 		return fmt.Sprintf("%s keeps it · `no` or `no, <reason>` rejects it, and puts back what was there", yes)
+	}
+	if p.Kind == change.KindLand && p.Origin.Actor.ID == change.Executor {
+		return fmt.Sprintf("%s lands it · `no, <reason>` rejects it · any other request here continues the run", yes)
 	}
 	return fmt.Sprintf("%s applies it · `no, <reason>` rejects it", yes)
 }
@@ -191,4 +192,5 @@ const helpText = "* `go` or `go 12` applies a proposal. For a free one, `ok`, `y
 	"* `undo 12` takes an applied one back, and `retry 12` proposes a closed one again.\n" +
 	"* `show 12` posts its card, and `pending` lists what waits.\n" +
 	"* `status`, `doctor`, `sync` and `run <job>` do as on the command line, and `try 12` previews a brief.\n" +
+	"* `fix <repo> <what is wrong>` starts a run, and `cd <repo>` moves this conversation there.\n" +
 	"* Anything else goes to Eagle, if a model is set up."

@@ -35,9 +35,17 @@ type Manners struct {
 // Command is a reply that does the same work as on the command line, and returns Markdown.
 // An error of the class change.ErrNotFound makes the reply ordinary talk.
 type Command struct {
-	// TakesName says that one word follows it.
-	TakesName bool
-	Run       func(ctx context.Context, name string) (string, error)
+	// TakesName says that one word follows it, and TakesText that more follows that.
+	TakesName, TakesText bool
+	// Quick has the next reply wait for it.
+	Quick bool
+	Run   func(context.Context, Asked) (string, error)
+}
+
+// Asked is one use of a command. Key is the same if a crash has it run again.
+type Asked struct {
+	From            change.Origin
+	Key, Name, Text string
 }
 
 // Hub joins the gate to the transports. Its exported fields are set once, before Use.
@@ -45,6 +53,9 @@ type Hub struct {
 	Manners   func(context.Context) Manners
 	Commands  map[string]Command
 	Assistant Assistant
+	// More is given a request, as Text, in the thread of a landing's card. An error of the class
+	// change.ErrNotFound makes it ordinary talk.
+	More func(ctx context.Context, proposal int64, asked Asked) (string, error)
 
 	pool  *pgxpool.Pool
 	store *store.Queries
@@ -209,7 +220,13 @@ func (h *Hub) Notify(ctx context.Context, n change.Notice) error {
 	m.sections(n.Sections)
 	o := outgoing{key: "notice " + n.Key, subject: n.Subject, message: m, mayWait: n.MayWait}
 	o.channel = cmp.Or(n.Channel, h.Manners(ctx).Routes[cmp.Or(n.Topic, change.Notices)])
-	return h.onEach(func(l *link) error { return l.enqueue(ctx, o) })
+	return h.onEach(func(l *link) error {
+		placed := o
+		if n.To.Chat == l.Account() {
+			placed.place = Place{Thread: n.To.Thread, Message: n.To.Message}
+		}
+		return l.enqueue(ctx, placed)
+	})
 }
 
 func (h *Hub) onEach(do func(*link) error) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -73,7 +72,9 @@ func (t *turn) admit(ctx context.Context) (bool, error) {
 		t.actor = change.Actor{ID: Owner, Owner: true, Approver: t.hub.localApprovals()}
 		return true, nil
 	case !t.command.decides() && !asks && !t.hub.Assistant.Present():
-		return true, nil
+		if landing, err := t.landingHere(ctx); landing == 0 {
+			return err == nil, err
+		}
 	}
 	person, err := t.Person(ctx, t.User)
 	if err != nil {
@@ -125,10 +126,18 @@ func (t *turn) obey(ctx context.Context) error {
 	case help:
 		return t.answer(ctx, "help", say("%s", helpText))
 	default:
-		if command, name, ok := t.asksFor(); ok {
-			return t.run(ctx, command, name)
+		if command, asked, ok := t.asksFor(); ok {
+			return t.run(ctx, command, asked)
 		}
-		return t.talk(ctx)
+		landing, err := t.landingHere(ctx)
+		if err != nil {
+			return err
+		}
+		if landing == 0 {
+			return t.talk(ctx)
+		}
+		more := func(ctx context.Context, asked Asked) (string, error) { return t.hub.More(ctx, landing, asked) }
+		return t.run(ctx, Command{Quick: true, Run: more}, Asked{Text: t.Text})
 	}
 }
 
@@ -141,44 +150,6 @@ func (t *turn) talk(ctx context.Context) error {
 		return err
 	}
 	return t.answer(ctx, "talk", say("That decides nothing. Answer with just `go` or `no, <reason>`, or ask for `help`."))
-}
-
-// asksFor finds the command that the whole message is.
-func (t *turn) asksFor() (_ Command, name string, ok bool) {
-	words := strings.Fields(strings.TrimRight(t.Text, ".! \n"))
-	if len(words) == 0 || len(words) > 2 {
-		return Command{}, "", false
-	}
-	command, ok := t.hub.Commands[strings.ToLower(words[0])]
-	return command, words[len(words)-1], ok && command.TakesName == (len(words) == 2)
-}
-
-// run answers a command. On a server that goes on beside the later replies, since a slow
-// sync must not hold up a yes. The terminal waits for each answer.
-func (t *turn) run(ctx context.Context, command Command, name string) error {
-	work := func() error {
-		said, err := command.Run(ctx, name)
-		m := say("%s:", inline(t.Text, 100))
-		m.quoted(said)
-		switch {
-		case ctx.Err() != nil:
-			return t.answer(context.WithoutCancel(ctx), "command", say("%s was interrupted. Ask again.", inline(t.Text, 100)))
-		case errors.Is(err, change.ErrNotFound):
-			return t.talk(ctx)
-		case err != nil:
-			m.Blocks = append(m.Blocks, trouble(err).Blocks...)
-		}
-		return t.answer(ctx, "command", m)
-	}
-	if t.Name() == Terminal {
-		return work()
-	}
-	t.loops.Go(func() {
-		if err := work(); err != nil && ctx.Err() == nil {
-			t.hub.log.WarnContext(ctx, "a command in chat got no answer", "err", err)
-		}
-	})
-	return nil
 }
 
 // tell reports what the gate did with a reply. A proposal's own thread hears of it

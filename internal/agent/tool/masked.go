@@ -7,27 +7,58 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/target/files"
 )
 
 // edit proposes what a model wrote, having seen only the masked file.
 func (s Set) edit(ctx context.Context, title string, why Why, e change.Edit) (string, error) {
-	// A file that cannot be read is left to the gate, which refuses it and records that.
-	path, file, err := s.load(e.Path)
-	if err != nil || text.Mask(file.Text) == file.Text {
+	reach, err := s.Files(ctx)
+	if err != nil {
+		return "", err
+	}
+	path, file, err := reach.load(e.Path)
+	if path.File == "" {
+		return "", err
+	}
+	e.Path = path.Spellings()[0]
+	if err != nil { // the gate refuses a file that cannot be read, and records that
 		return s.proposeFile(ctx, title, why, e)
 	}
+	if e, err = unmasked(path.Name, file, e); err != nil {
+		return "", err
+	}
+	rel, inWorkspace := change.Within(reach.Workspace.Dir, path.File)
+	if !inWorkspace || s.Gate.Policy().Holds(path.File) {
+		return s.proposeFile(ctx, title, why, e)
+	}
+	after, err := files.Edited(path.Name, file, e)
+	if err != nil {
+		return "", err
+	}
+	req, err := s.Runs.Edit(ctx, reach.Workspace.Name, rel, after)
+	if err != nil {
+		return "", err
+	}
+	return s.propose(ctx, title, why, req)
+}
+
+// unmasked returns the edit as it applies to the real file.
+func unmasked(name string, file change.Version, e change.Edit) (change.Edit, error) {
+	if text.Mask(file.Text) == file.Text {
+		return e, nil
+	}
 	if err := text.KeepsCredentials(file.Text, e.Content, e.Old, e.New); err != nil {
-		return "", change.Errorf(change.ErrInvalid, "%v in %s", err, path.Name).Hintf("use old and new on text that leaves the masked value out, or append")
+		return e, change.Errorf(change.ErrInvalid, "%v in %s", err, name).Hintf("use old and new on text that leaves the masked value out, or append")
 	}
 	if e.Old != nil && e.New != nil && e.Content == nil {
-		content, err := replaceVisible(path.Name, file.Text, *e.Old, *e.New)
+		content, err := replaceVisible(name, file.Text, *e.Old, *e.New)
 		if err != nil {
-			return "", err
+			return e, err
 		}
 		e.Old, e.New, e.Content = nil, nil, &content
 	}
 	e.Base = file.Digest()
-	return s.proposeFile(ctx, title, why, e)
+	return e, nil
 }
 
 // replaceVisible replaces old where it stands outside the credentials, so that neither a

@@ -41,7 +41,11 @@ func (s Set) proposeFile(ctx context.Context, title string, why Why, e change.Ed
 
 // rewrite proposes what to makes of a file, on the bytes that it was given.
 func (s Set) rewrite(ctx context.Context, place, title string, why Why, to func(string) (string, error)) (string, error) {
-	path, file, err := s.load(place)
+	files, err := s.Files(ctx)
+	if err != nil {
+		return "", err
+	}
+	path, file, err := files.load(place)
 	if err != nil {
 		return "", err
 	}
@@ -49,22 +53,31 @@ func (s Set) rewrite(ctx context.Context, place, title string, why Why, to func(
 	if err != nil {
 		return "", change.Errorf(change.ErrInvalid, "nothing can be added to %s: %s", path.Name, text.Mask(err.Error())).Hintf("read the file, and change it with propose_edit")
 	}
-	return s.proposeFile(ctx, text.Clip(title, change.MaxTitle), why, change.Edit{Path: place, Content: &content, Base: file.Digest()})
+	return s.proposeFile(ctx, text.Clip(title, change.MaxTitle), why, change.Edit{Path: path.Spellings()[0], Content: &content, Base: file.Digest()})
 }
 
-type editArguments struct {
-	Path    string  `json:"path" jsonschema:"The file, as root:relative/path"`
-	Title   string  `json:"title" jsonschema:"What it does, in a few words: the commit's subject"`
+// Change is the arguments of a change to one file.
+type Change struct {
+	Path    string  `json:"path" jsonschema:"The file, as root:relative/path, or relative to the current repository"`
 	Content *string `json:"content,omitempty" jsonschema:"All that the file is to hold"`
 	Old     *string `json:"old,omitempty" jsonschema:"Text that occurs exactly once in the file"`
 	New     *string `json:"new,omitempty" jsonschema:"What replaces old. Empty removes it"`
 	Append  *string `json:"append,omitempty" jsonschema:"Lines to add at the end"`
 	Delete  bool    `json:"delete,omitempty" jsonschema:"Delete the file"`
+}
+
+func (c Change) edit() change.Edit {
+	return change.Edit{Path: c.Path, Content: c.Content, Old: c.Old, New: c.New, Append: c.Append, Delete: c.Delete}
+}
+
+type editArguments struct {
+	Change
+	Title string `json:"title" jsonschema:"What it does, in a few words: the commit's subject"`
 	Why
 }
 
 func (s Set) proposeEdit(ctx context.Context, in editArguments) (string, error) {
-	return s.edit(ctx, in.Title, in.Why, change.Edit{Path: in.Path, Content: in.Content, Old: in.Old, New: in.New, Append: in.Append, Delete: in.Delete})
+	return s.edit(ctx, in.Title, in.Why, in.edit())
 }
 
 type personalityArguments struct {

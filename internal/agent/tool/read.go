@@ -17,10 +17,10 @@ import (
 	"aerie/internal/change/text"
 )
 
-func (s Set) visible(path change.Path) error {
-	switch v := s.Gate.Judge(path.Spellings()...); {
+func (f Files) visible(path change.Path) error {
+	switch v := f.Judge(path.Spellings()...); {
 	case v.Barred != "":
-		return change.Errorf(change.ErrForbidden, "that path %s, so it cannot be read", v.Barred).Hintf("use list_files to see what can; the roots are %s", change.RootNames(s.Gate.Roots()))
+		return change.Errorf(change.ErrForbidden, "that path %s, so it cannot be read", v.Barred).Hintf("use list_files to see what can; the roots are %s", change.RootNames(f.Roots))
 	case v.Hidden:
 		return change.Errorf(change.ErrForbidden, "that file is hidden, so it cannot be read").Hintf("go on without it, and tell the owner if it was needed")
 	}
@@ -28,11 +28,11 @@ func (s Set) visible(path change.Path) error {
 }
 
 // open returns the root that holds a visible path, and the path from there. The caller closes it.
-func (s Set) open(path change.Path) (*os.Root, string, error) {
-	if err := s.visible(path); err != nil {
+func (f Files) open(path change.Path) (*os.Root, string, error) {
+	if err := f.visible(path); err != nil {
 		return nil, "", err
 	}
-	for _, r := range s.Gate.Roots() {
+	for _, r := range f.Roots {
 		if rel, ok := change.Within(r.Dir, path.File); ok {
 			root, err := os.OpenRoot(r.Dir)
 			if err != nil {
@@ -49,12 +49,12 @@ func unreadable(path change.Path, err error) error {
 }
 
 // load returns a file as it is, with its credentials.
-func (s Set) load(written string) (change.Path, change.Version, error) {
-	path, err := s.Locate(written)
+func (f Files) load(written string) (change.Path, change.Version, error) {
+	path, err := f.locate(written)
 	if err != nil {
 		return path, change.Version{}, err
 	}
-	root, rel, err := s.open(path)
+	root, rel, err := f.open(path)
 	if err != nil {
 		return path, change.Version{}, err
 	}
@@ -78,17 +78,17 @@ func (s Set) load(written string) (change.Path, change.Version, error) {
 
 // walk visits each visible file under a place, or in every root, until visit returns false.
 // It does not enter a symlink to a folder.
-func (s Set) walk(ctx context.Context, under string, visit func(name string) bool) error {
-	roots := s.Gate.Roots()
+func (f Files) walk(ctx context.Context, under string, visit func(name string) bool) error {
+	roots, under := f.Roots, cmp.Or(under, f.Workspace.Name)
 	if under != "" && !slices.ContainsFunc(roots, func(r change.Root) bool { return r.Name == under }) {
-		_, err := s.walkFrom(ctx, under, visit)
+		_, err := f.walkFrom(ctx, under, visit)
 		return err
 	}
 	for _, r := range roots {
 		if under != "" && under != r.Name {
 			continue
 		}
-		more, err := s.walkFrom(ctx, r.Name+":", visit)
+		more, err := f.walkFrom(ctx, r.Name+":", visit)
 		if err != nil && under == "" && change.Actionable(err) {
 			continue // a root that cannot be read does not hide the others
 		}
@@ -99,12 +99,12 @@ func (s Set) walk(ctx context.Context, under string, visit func(name string) boo
 	return nil
 }
 
-func (s Set) walkFrom(ctx context.Context, place string, visit func(name string) bool) (more bool, err error) {
-	top, err := s.Locate(place)
+func (f Files) walkFrom(ctx context.Context, place string, visit func(name string) bool) (more bool, err error) {
+	top, err := f.locate(place)
 	if err != nil {
 		return false, err
 	}
-	root, start, err := s.open(top)
+	root, start, err := f.open(top)
 	if err != nil {
 		return false, err
 	}
@@ -116,8 +116,8 @@ func (s Set) walkFrom(ctx context.Context, place string, visit func(name string)
 		}
 		file := filepath.Join(root.Name(), rel)
 		if entry.IsDir() {
-			otherRoot := rel != start && slices.ContainsFunc(s.Gate.Roots(), func(r change.Root) bool { return r.Dir == file })
-			if otherRoot || s.Gate.Judge(file).Barred != "" {
+			otherRoot := rel != start && slices.ContainsFunc(f.Roots, func(r change.Root) bool { return r.Dir == file })
+			if otherRoot || (rel != start && entry.Name() == "node_modules") || f.Judge(file).Barred != "" {
 				return fs.SkipDir
 			}
 			return ctx.Err()
@@ -128,7 +128,7 @@ func (s Set) walkFrom(ctx context.Context, place string, visit func(name string)
 		if strings.HasSuffix(top.Name, ":.") {
 			name = strings.TrimSuffix(top.Name, ".") + below
 		}
-		if s.listable(filepath.Join(top.Spellings()[0], below)) {
+		if f.listable(filepath.Join(top.Spellings()[0], below)) {
 			if more = visit(name); !more {
 				return fs.SkipAll
 			}
@@ -138,9 +138,9 @@ func (s Set) walkFrom(ctx context.Context, place string, visit func(name string)
 	return more, err
 }
 
-func (s Set) listable(file string) bool {
-	path, err := s.Locate(file)
-	if err != nil || s.visible(path) != nil {
+func (f Files) listable(file string) bool {
+	path, err := f.locate(file)
+	if err != nil || f.visible(path) != nil {
 		return false
 	}
 	info, err := os.Stat(path.File)
@@ -148,28 +148,28 @@ func (s Set) listable(file string) bool {
 }
 
 type listArguments struct {
-	Path string `json:"path,omitempty" jsonschema:"A root or a folder, such as os:prompts. Default: every root"`
+	Path string `json:"path,omitempty" jsonschema:"A root or a folder, such as os:prompts. Default: the current repository, else every root"`
 	Paging
 }
 
-func (s Set) listFiles(ctx context.Context, in listArguments) (string, error) {
+func (f Files) listFiles(ctx context.Context, in listArguments) (string, error) {
 	var b strings.Builder
-	if err := s.walk(ctx, in.Path, func(name string) bool {
+	if err := f.walk(ctx, in.Path, func(name string) bool {
 		b.WriteString(text.Mask(name) + "\n")
 		return b.Len()-pageBytes <= in.Offset
 	}); err != nil {
 		return "", err
 	}
-	return in.page(cmp.Or(b.String(), "There are no files there. The roots are "+change.RootNames(s.Gate.Roots())+"."))
+	return in.page(cmp.Or(b.String(), "There are no files there. The roots are "+change.RootNames(f.Roots)+"."))
 }
 
 type readArguments struct {
-	Path string `json:"path" jsonschema:"The file, as root:relative/path"`
+	Path string `json:"path" jsonschema:"The file, as root:relative/path, or relative to the current repository"`
 	Paging
 }
 
-func (s Set) readFile(_ context.Context, in readArguments) (string, error) {
-	path, file, err := s.load(in.Path)
+func (f Files) readFile(_ context.Context, in readArguments) (string, error) {
+	path, file, err := f.load(in.Path)
 	if err != nil {
 		return "", err
 	}
@@ -181,18 +181,18 @@ func (s Set) readFile(_ context.Context, in readArguments) (string, error) {
 
 type searchArguments struct {
 	Query string `json:"query" jsonschema:"Plain text within one line, not a regular expression"`
-	Path  string `json:"path,omitempty" jsonschema:"A root or a folder to search in. Default: every root"`
+	Path  string `json:"path,omitempty" jsonschema:"A root or a folder to search in. Default: the current repository, else every root"`
 	Paging
 }
 
-func (s Set) searchFiles(ctx context.Context, in searchArguments) (string, error) {
+func (f Files) searchFiles(ctx context.Context, in searchArguments) (string, error) {
 	query := strings.ToLower(strings.TrimSpace(in.Query))
 	if query == "" {
 		return "", change.Errorf(change.ErrInvalid, "the query is empty").Hintf("give a word to look for, or use list_files")
 	}
 	var b strings.Builder
-	if err := s.walk(ctx, in.Path, func(name string) bool {
-		_, file, err := s.load(name)
+	if err := f.walk(ctx, in.Path, func(name string) bool {
+		_, file, err := f.load(name)
 		if err != nil || !strings.Contains(strings.ToLower(file.Text), query) {
 			return true
 		}

@@ -58,6 +58,11 @@ func (p *Policy) Names(path string) bool {
 		slices.ContainsFunc(p.Rules, func(rule change.Rule) bool { return p.matches(rule, path) })
 }
 
+// Holds reports whether path is in a root.
+func (p *Policy) Holds(path string) bool {
+	return slices.ContainsFunc(p.Roots, func(r change.Root) bool { _, ok := change.Within(r.Dir, path); return ok })
+}
+
 // InHome reports whether path is in Aerie's home, its sample/ aside.
 func (p *Policy) InHome(path string) bool {
 	_, inHome := change.Within(fold(p.Home), fold(path))
@@ -147,7 +152,7 @@ func (p *Policy) barred(path string) string {
 		return "is in Aerie's home"
 	case p.Owns(path):
 		return "is one of Aerie's own files"
-	case !slices.ContainsFunc(p.Roots, func(r change.Root) bool { _, ok := change.Within(r.Dir, path); return ok }):
+	case !p.Holds(path):
 		return "is outside every root"
 	case slices.Contains(strings.Split(fold(path), "/"), ".git"):
 		return "is under .git"

@@ -25,6 +25,7 @@ type Settings struct {
 	ActivityWatch  *ActivityWatch `koanf:"activitywatch"`
 	Agent          Agent          `koanf:"agent"`
 	Model          *Model         `koanf:"model"`
+	Executor       Executor       `koanf:"executor"`
 	Memory         Memory         `koanf:"memory"`
 	Memories       Memories       `koanf:"memories"`
 

@@ -56,7 +56,7 @@ func (s *Settings) complete(home Home, keys keyLines) (faults []fault) {
 			faults = append(faults, faultAt(place[0], "must be root:relative/path, or off"))
 		}
 	}
-	faults = append(faults, slices.Concat(s.completeDay(home), s.completeAgent(), s.completeMemory())...)
+	faults = append(faults, slices.Concat(s.completeDay(home), s.completeAgent(), s.completeMemory(), s.completeExecutor(home))...)
 	if z := s.Chat.Zulip; z != nil {
 		faults = append(faults, required("chat.zulip", "site", z.Site, "email", z.Email, "key", string(z.Key))...)
 		faults = append(faults, completeChat("chat.zulip", "site", &z.Site, len(z.Approvers), z.Channels)...)
@@ -69,7 +69,7 @@ func (s *Settings) complete(home Home, keys keyLines) (faults []fault) {
 }
 
 func (s *Settings) completeRoots(home Home) (faults []fault) {
-	if len(s.Roots) == 0 {
+	if len(s.Roots) == 0 && len(s.Executor.Repos) == 0 { // a worker's home needs none
 		return []fault{faultAt("roots", "is missing; list the folders to govern, such as [{name: os, path: ~/personal-os}]")}
 	}
 	for i := range s.Roots {
@@ -79,19 +79,24 @@ func (s *Settings) completeRoots(home Home) (faults []fault) {
 		} else if s.hasRoot(root.Name, i) {
 			faults = append(faults, faultAt(key+".name", "%q is used twice", root.Name))
 		}
-		if root.Path == "" {
-			faults = append(faults, faultAt(key+".path", `is missing; a lone ~ needs quotes, as in "~"`))
-			continue
-		}
-		dir, err := Expand(root.Path, string(home))
-		if err == nil {
-			root.Path, _, err = Follow(dir)
-		}
-		if err != nil {
-			faults = append(faults, faultAt(key+".path", "cannot be used: %v", err))
-		}
+		faults = append(faults, resolve(key+".path", &root.Path, home)...)
 	}
 	return faults
+}
+
+// resolve makes a written path absolute, and follows its symlinks.
+func resolve(key string, path *string, home Home) []fault {
+	if *path == "" {
+		return []fault{faultAt(key, `is missing; a lone ~ needs quotes, as in "~"`)}
+	}
+	dir, err := Expand(*path, string(home))
+	if err == nil {
+		*path, _, err = Follow(dir)
+	}
+	if err != nil {
+		return []fault{faultAt(key, "cannot be used: %v", err)}
+	}
+	return nil
 }
 
 func (s *Settings) hasRoot(name string, before int) bool {

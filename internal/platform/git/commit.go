@@ -33,7 +33,11 @@ func (r *Repo) Add(ctx context.Context, paths []string) error {
 // Commit commits paths, which git must know, as they are in the work tree. What
 // else is staged stays staged. A hook can change what is committed: read it back.
 func (r *Repo) Commit(ctx context.Context, message string, paths []string) error {
-	args := append([]string{"commit", "--quiet", "--only", "--cleanup=whitespace", "-m", message}, literally(paths)...)
+	return r.commit(ctx, append([]string{"--only", "-m", message}, literally(paths)...)...)
+}
+
+func (r *Repo) commit(ctx context.Context, args ...string) error {
+	args = append([]string{"commit", "--quiet", "--cleanup=whitespace"}, args...)
 	// Git starts a process after each commit to ask whether it should repack, which
 	// it does once in thousands of commits. Asking now and then is enough.
 	var settings []string
@@ -118,18 +122,14 @@ func (r *Repo) IsBlob(ctx context.Context, id, path, content string) (bool, erro
 
 // BlobAtHead returns the id of the file at path in HEAD, or "" if it has none.
 func (r *Repo) BlobAtHead(ctx context.Context, path string) (string, error) {
-	out, err := r.read(ctx, "", "rev-parse", "--quiet", "--verify", "HEAD:"+path)
-	if exitCode(err) == 1 {
-		return "", nil
-	}
-	return strings.TrimSpace(out), err
+	return r.Resolve(ctx, "HEAD:"+path)
 }
 
 // TakeBack moves a branch from c to its parent, if it is still at c. It leaves
 // the index and the work tree alone.
 func (r *Repo) TakeBack(ctx context.Context, branch string, c Commit) error {
 	if len(c.Parents) == 0 {
-		return r.write(ctx, nil, "update-ref", "-d", branch, c.ID)
+		return r.DropRef(ctx, branch, c.ID)
 	}
 	return r.write(ctx, nil, "update-ref", "-m", "aerie: take back", branch, c.Parents[0], c.ID)
 }

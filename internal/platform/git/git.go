@@ -117,11 +117,7 @@ func output(ctx context.Context, runner *process.Runner, dir, stdin string, args
 // write runs a command that changes the repository, with the given settings. It
 // tries again while another program holds one of the repository's locks.
 func (r *Repo) write(ctx context.Context, settings []string, args ...string) error {
-	argv := []string{"git"}
-	for _, setting := range settings {
-		argv = append(argv, "-c", setting)
-	}
-	argv = slices.Concat(argv, args)
+	argv := slices.Concat([]string{"git"}, options(settings), args)
 	waiting, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
 	const fatal = 128 // a hook's failure gives 1, whatever it prints
@@ -134,6 +130,13 @@ func (r *Repo) write(ctx context.Context, settings []string, args ...string) err
 		return fmt.Errorf("git %s: %w", args[0], err)
 	}
 	return nil
+}
+
+func options(settings []string) (args []string) {
+	for _, setting := range settings {
+		args = append(args, "-c", setting)
+	}
+	return args
 }
 
 // literally ends a command's options, and names paths so that none is a pattern.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"regexp"
 	"strings"
+
+	"aerie/internal/change"
 )
 
 // FileState is how a file stands between HEAD, the index and the work tree.
@@ -79,6 +81,22 @@ func (r *Repo) Status(ctx context.Context, paths, absent []string) (Status, erro
 		}
 	}
 	return s, nil
+}
+
+// Hindrance says why no commit can be made now, or is nil. stuck is what AwaitIndex returned.
+func (r *Repo) Hindrance(status Status, stuck string) error {
+	held := func(cause, next string) error {
+		return change.Errorf(change.ErrConflict, "%s", cause).Hintf("%s, then confirm it again", next)
+	}
+	switch busy := r.Busy(); {
+	case busy != "":
+		return held(r.Top+" is in the middle of "+busy, "finish or abort that")
+	case status.Branch == "":
+		return held(r.Top+" is on a detached HEAD", "switch to a branch")
+	case stuck != "":
+		return held("another program holds "+stuck, "let it finish, or remove that file if no git is running")
+	}
+	return nil
 }
 
 // Overlooked reports whether the owner has told git not to look at one of the paths.

@@ -2,14 +2,17 @@ package postgres
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change"
 	"aerie/internal/platform/process"
+	"aerie/sql"
 )
 
 // RunningURL logs in to the private server that another process runs on dir.
@@ -45,4 +48,26 @@ func Attach(ctx context.Context, address string) (*pgx.Conn, error) {
 		return nil, change.Errorf(change.ErrUnavailable, "Postgres cannot be reached at %s:%d: %v", c.Host, c.Port, innermost(err)).Hintf("%s", hint)
 	}
 	return conn, nil
+}
+
+// Join is Open for a process beside the service. It has only the service's role, and neither claims
+// the database nor changes it.
+func Join(ctx context.Context, address string) (*DB, error) {
+	conn, err := Attach(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close(ctx)
+	var has int
+	_ = conn.QueryRow(ctx, "SELECT max(version_id) FROM migrations").Scan(&has) // with no such table, it is at 0
+	known, err := fs.ReadDir(sql.Migrations, "migrations")
+	if err == nil && has != len(known) {
+		err = change.Errorf(change.ErrConflict, "the database is at version %d, and this Aerie is for %d", has, len(known)).Hintf("start the same release's aerie serve on it first")
+	}
+	if err != nil {
+		return nil, err
+	}
+	config, _ := parse(address) // Attach has
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	return &DB{Service: pool}, err
 }

@@ -25,8 +25,19 @@ func (db *DB) NewJobs(ctx context.Context, workers *river.Workers, queues map[st
 	if err != nil {
 		return nil, fmt.Errorf("take up interrupted jobs: %w", err)
 	}
+	return db.jobs(workers, queues, log, false)
+}
+
+// NewSharedJobs is NewJobs for a process beside the service. It takes up no other's job, and leaves
+// the upkeep of the queue to the service, which knows every kind of job.
+func (db *DB) NewSharedJobs(workers *river.Workers, queues map[string]int, log *slog.Logger) (*Jobs, error) {
+	return db.jobs(workers, queues, log, true)
+}
+
+func (db *DB) jobs(workers *river.Workers, queues map[string]int, log *slog.Logger, follower bool) (*Jobs, error) {
 	config := &river.Config{
-		Schema: Schema, Workers: workers, Logger: quiet(log), Queues: map[string]river.QueueConfig{},
+		LeaderElectionDisabled: follower,
+		Schema:                 Schema, Workers: workers, Logger: quiet(log), Queues: map[string]river.QueueConfig{},
 		// River sends no wake-up for a job queued within the cooldown of the last.
 		FetchCooldown:               time.Millisecond,
 		CompletedJobRetentionPeriod: time.Hour,

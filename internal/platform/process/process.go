@@ -7,6 +7,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,52 +57,88 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // Run runs argv in dir, without a shell and for at most Limit. A failure is an *Error.
 func (r *Runner) Run(ctx context.Context, dir string, argv ...string) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, Limit, fmt.Errorf("stopped at the limit of %d s", Limit/time.Second))
+	defer cancel()
+	_, err := r.run(ctx, Job{Dir: dir, Argv: argv})
+	return err
+}
+
+// Job is a program that may take as long as its context allows.
+type Job struct {
+	Dir   string
+	Argv  []string
+	Stdin string
+	// Log, if set, gets all that it prints. It must be open for appending and reading.
+	Log *os.File
+
+	whole bool
+}
+
+// Work runs a job, and returns the end of what it printed. However it ends, so does all that it started.
+func (r *Runner) Work(ctx context.Context, job Job) (string, error) {
+	job.whole = true
+	return r.run(ctx, job)
+}
+
+func (r *Runner) run(ctx context.Context, job Job) (output string, err error) {
+	argv := job.Argv
 	out, err := os.CreateTemp(r.Dir, "starting-")
 	if err != nil {
-		return fmt.Errorf("keep track of %s: %w", argv[0], err)
+		return "", fmt.Errorf("keep track of %s: %w", argv[0], err)
 	}
 	name := out.Name()
 	defer func() { _ = errors.Join(out.Close(), os.Remove(name)) }()
 	if err := syscall.Flock(int(out.Fd()), syscall.LOCK_EX); err != nil {
-		return fmt.Errorf("keep track of %s: %w", argv[0], err)
+		return "", fmt.Errorf("keep track of %s: %w", argv[0], err)
 	}
-
-	ctx, cancel := context.WithTimeoutCause(ctx, Limit, fmt.Errorf("stopped at the limit of %d s", Limit/time.Second))
-	defer cancel()
+	log := cmp.Or(job.Log, out)
+	from, _ := log.Seek(0, io.SeekEnd) // from the start, if it cannot tell
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env = dir, r.Env()
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = out, out, []*os.File{out}
+	cmd.Dir, cmd.Env = job.Dir, r.Env()
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = log, log, []*os.File{out}
+	if job.Stdin != "" {
+		cmd.Stdin = strings.NewReader(job.Stdin)
+	}
 	// In a session of its own it misses Ctrl-C, and a prompt fails at once instead of hanging.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = grace
 	if err := cmd.Start(); err != nil {
-		return &Error{Err: err}
+		return "", &Error{Err: err}
 	}
 	if byPid := filepath.Join(r.Dir, strconv.Itoa(cmd.Process.Pid)); os.Rename(name, byPid) == nil {
 		name = byPid
 	}
-	if err = cmd.Wait(); err == nil {
-		return nil
+	if err = cmd.Wait(); errors.Is(err, exec.ErrWaitDelay) { // it ended well, without reading all its input
+		err = nil
 	}
-	if ctx.Err() != nil {
+	stopped := err != nil && ctx.Err() != nil
+	if stopped || job.whole {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // what is left of its group
+	}
+	if stopped {
 		err = context.Cause(ctx)
 	}
-	return &Error{Output: tail(out), Err: err}
+	if err != nil || job.whole {
+		output = tail(log, from)
+	}
+	if err != nil {
+		return output, &Error{Output: output, Err: err}
+	}
+	return output, nil
 }
 
-// tail returns the last lines of f. A line is kept whole or not at all, so that a
+// tail returns the last lines of f after start. A line is kept whole or not at all, so that a
 // credential is never cut into a piece that masking would miss.
-func tail(f *os.File) string {
+func tail(f *os.File, start int64) string {
 	info, err := f.Stat()
 	if err != nil {
 		return ""
 	}
-	from := max(info.Size()-keptOutput, 0)
+	from := max(info.Size()-keptOutput, start)
 	b, _ := io.ReadAll(io.NewSectionReader(f, from, keptOutput))
 	s := string(b)
-	if from > 0 {
+	if from > start {
 		_, s, _ = strings.Cut(s, "\n")
 		s = "…\n" + s
 	}
@@ -137,6 +174,20 @@ func (r *Runner) AwaitOrphans(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// EndOrphans kills each child of an earlier Aerie that is still running, with its group.
+func (r *Runner) EndOrphans(ctx context.Context) {
+	entries, _ := os.ReadDir(r.Dir) // with no folder there is none
+	ctx, cancel := context.WithTimeout(ctx, grace)
+	defer cancel()
+	for _, entry := range entries {
+		path := filepath.Join(r.Dir, entry.Name())
+		if pid, _ := strconv.Atoi(entry.Name()); pid > 1 && Held(path) {
+			_ = syscall.Kill(-pid, syscall.SIGKILL)
+			_ = Until(ctx, func() bool { return !Held(path) })
+		}
+	}
 }
 
 // Held reports whether some process holds an exclusive lock on the file.

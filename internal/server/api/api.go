@@ -11,6 +11,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -23,6 +24,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/chat"
 	"aerie/internal/doctor"
+	"aerie/internal/executor"
 	"aerie/internal/gate"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/schedule"
@@ -54,6 +56,9 @@ type Server struct {
 	Examine    func(context.Context) doctor.Report
 	Memory     Memory
 	Agents     Agents
+	Executor   *executor.Executor
+	// Cancel is the executor's, and also removes a worktree on this machine at once.
+	Cancel func(context.Context, int64) (executor.Run, error)
 	// Now gives the owner's local time.
 	Now func() time.Time
 	// Stopping ends when the service begins to stop, which ends the long polls.
@@ -75,6 +80,7 @@ func (s *Server) Handler() http.Handler {
 	})
 	config := huma.DefaultConfig("Aerie", "1")
 	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	s.api = humachi.New(router, config)
 	s.proposalRoutes()
 	s.serviceRoutes()
@@ -84,8 +90,17 @@ func (s *Server) Handler() http.Handler {
 	s.scheduleRoutes()
 	s.memoryRoutes()
 	s.agentRoutes()
+	s.runRoutes()
 	router.Handle("/mcp", s.Agents.MCP)
 	return router
+}
+
+// schemaName tells the executor's Run from the schedule's.
+func schemaName(t reflect.Type, hint string) string {
+	if t == reflect.TypeFor[executor.Run]() {
+		return "ExecutorRun"
+	}
+	return huma.DefaultSchemaNamer(t, hint)
 }
 
 // route registers a handler, and turns its errors into problems.

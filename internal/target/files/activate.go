@@ -7,10 +7,11 @@ import (
 	"aerie/internal/change/text"
 )
 
-// activations returns one follow-up for each distinct `activate` of the files.
-func (a *application) activations() (followUps []change.FollowUp) {
-	for _, f := range a.Files {
-		command := a.Judge(f.Path.Spellings()...).Activate
+// Activations returns one follow-up for each distinct `activate` of the files that a proposal wrote.
+func (t *Target) Activations(title string, files []change.File) (followUps []change.FollowUp) {
+	for _, f := range files {
+		root, _ := holder(t.Roots(), f.Path.File)
+		command := t.Judge(f.Path.Spellings()...).Activate
 		if len(command) == 0 {
 			continue
 		}
@@ -18,13 +19,13 @@ func (a *application) activations() (followUps []change.FollowUp) {
 		if i < 0 {
 			i = len(followUps)
 			followUps = append(followUps, change.FollowUp{Request: change.Request{
-				Kind: change.KindCommand, Title: text.Clip("Activate: "+a.proposal.Title, change.MaxTitle),
+				Kind: change.KindCommand, Title: text.Clip("Activate: "+title, change.MaxTitle),
 				Reason:     "the change is written, and these commands put it into effect.",
-				Activation: &change.Activation{Command: command, Dir: a.Root.Dir},
+				Activation: &change.Activation{Command: command, Dir: root.Dir},
 			}})
 		}
 		activation := followUps[i].Request.Activation
-		activation.Files = append(activation.Files, f.File)
+		activation.Files = append(activation.Files, f)
 	}
 	return followUps
 }

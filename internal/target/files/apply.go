@@ -59,12 +59,11 @@ func (t *Target) attempt(ctx context.Context, proposal change.Proposal, walk fun
 	} else if err != nil {
 		return change.Result{}, a.back(ctx, a.explained(ctx, err))
 	}
-	var result change.Result
+	result := change.Result{Files: a.sides()}
 	for i, f := range a.Files {
-		result.Files = append(result.Files, f.File)
 		a.Files[i].Mode = cmp.Or(a.Modes[i], f.Mode) // undoing a deletion brings the mode back too
 	}
-	result.Undo, result.FollowUps = a.request(true), a.activations()
+	result.Undo, result.FollowUps = a.request(true), a.Activations(proposal.Title, result.Files)
 	if a.own != nil {
 		result.Commit = a.own.ID
 	}
@@ -82,7 +81,7 @@ func (a *application) forward(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := a.verify(ctx); err != nil {
+	if err := a.Verify(ctx, a.sides()); err != nil {
 		return err
 	}
 	return a.commitOwn(ctx)
@@ -116,21 +115,25 @@ func (a *application) resume(ctx context.Context) error {
 // temp is the name under which new bytes wait beside their file.
 func (a *application) temp() string { return fmt.Sprintf(".aerie-%d.tmp", a.proposal.ID) }
 
-// verify runs each rule's command once, or once for each file if it names {}.
-func (a *application) verify(ctx context.Context) error {
+// Verify runs each written file's `verify` once, or once for each file if it names {}.
+func (t *Target) Verify(ctx context.Context, files []change.File) error {
 	var ran [][]string
-	for _, f := range a.Files {
-		argv := process.Fill(a.Judge(f.Path.Spellings()...).Verify, f.Path.File)
+	for _, f := range files {
+		argv := process.Fill(t.Judge(f.Path.Spellings()...).Verify, f.Path.File)
 		if len(argv) == 0 || slices.ContainsFunc(ran, func(other []string) bool { return slices.Equal(other, argv) }) {
 			continue
 		}
 		ran = append(ran, argv)
-		if err := a.Runner.Run(ctx, a.Root.Dir, argv...); err != nil {
+		root, _ := holder(t.Roots(), f.Path.File)
+		if err := t.Runner.Run(ctx, root.Dir, argv...); err != nil {
 			return fmt.Errorf("verify (%s) failed: %w", argv[0], err)
 		}
 	}
-	for _, f := range a.Files {
-		if len(ran) > 0 && !a.disk.holds(f, f.After) {
+	if len(ran) == 0 {
+		return nil
+	}
+	for _, f := range files {
+		if now, _, err := t.Read(f.Path.File); err != nil || now != f.After {
 			return fmt.Errorf("%s changed while it was being verified", f.Path.Name)
 		}
 	}

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,6 +36,15 @@ func checkBase(name, base string, now change.Version) error {
 	}
 	return change.Errorf(change.ErrConflict, "%s has changed since it was read: its SHA-256 is no longer the edit's base", name).
 		Hintf("read the file again, and propose the change on what it holds now")
+}
+
+// Edited returns what e makes of a file that is in no root, such as one of a worktree.
+func Edited(name string, now change.Version, e change.Edit) (change.Version, error) {
+	if err := checkShape(e); err != nil {
+		return now, err
+	}
+	after, err := edited(name, now, e)
+	return after, cmp.Or(err, change.CheckText("the new content of "+name, after.Text))
 }
 
 // edited returns what e makes of a file.

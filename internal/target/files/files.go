@@ -58,10 +58,14 @@ func (f file) relative(dir string) string {
 func Proposed(proposal change.Proposal) (files []change.File, err error) {
 	var p payload
 	err = json.Unmarshal(proposal.Payload, &p)
+	return p.sides(), err
+}
+
+func (p *payload) sides() (files []change.File) {
 	for _, f := range p.Files {
 		files = append(files, f.File)
 	}
-	return files, err
+	return files
 }
 
 // Discard has nothing to do, since a plan leaves nothing behind.

@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"io/fs"
 	"slices"
 
@@ -80,9 +79,6 @@ func (t *Target) stillPlaced(p payload) (*git.Repo, error) {
 }
 
 func (p *payload) ready(ctx context.Context, repo *git.Repo, mark *checkpoint) error {
-	held := func(cause, next string) error {
-		return change.Errorf(change.ErrConflict, "%s", cause).Hintf("%s, then confirm it again", next)
-	}
 	stuck := repo.AwaitIndex(ctx)
 	status, err := p.status(ctx, repo)
 	if err != nil {
@@ -94,18 +90,14 @@ func (p *payload) ready(ctx context.Context, repo *git.Repo, mark *checkpoint) e
 			mark.States[i] = git.Ignored // it is committed already
 		}
 	}
-	partly := slices.Index(mark.States, git.PartlyStaged)
-	switch busy := repo.Busy(); {
-	case !slices.ContainsFunc(mark.States, func(s git.FileState) bool { return s != git.Ignored }):
+	if !slices.ContainsFunc(mark.States, committable) {
 		return nil // git has no part in it
-	case busy != "":
-		return held(fmt.Sprintf("%s is in the middle of %s", p.Repo, busy), "finish or abort that")
-	case status.Branch == "":
-		return held(p.Repo+" is on a detached HEAD", "switch to a branch")
-	case partly >= 0:
-		return held(p.Files[partly].Path.Name+" is partly staged", "commit it, or stage all or none of it")
-	case stuck != "":
-		return held("another program holds "+stuck, "let it finish, or remove that file if no git is running")
+	}
+	if err := repo.Hindrance(status, stuck); err != nil {
+		return err
+	}
+	if partly := slices.Index(mark.States, git.PartlyStaged); partly >= 0 {
+		return change.Errorf(change.ErrConflict, "%s is partly staged", p.Files[partly].Path.Name).Hintf("commit it, or stage all or none of it, then confirm it again")
 	}
 	return nil
 }

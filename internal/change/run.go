@@ -1,0 +1,29 @@
+package change
+
+// Task is a code change to be made, with its options as they were asked for.
+type Task struct {
+	Repo  string `json:"repo"`
+	Text  string `json:"task"`
+	Asana string `json:"task_gid,omitempty"`
+	// Each of these is nil where it was left out.
+	Isolated *bool `json:"isolated,omitempty"`
+	Apply    *bool `json:"apply,omitempty"`
+	Merge    *bool `json:"merge,omitempty"`
+}
+
+// Landing asks for the difference between two commits to be brought into their repository.
+type Landing struct {
+	// Run is 0 for a change that no run made.
+	Run int64 `json:"run,omitempty"`
+	// Dir is the top of the repository.
+	Dir    string `json:"dir"`
+	Base   string `json:"base"`
+	Result string `json:"result"`
+	// Commits keeps the commits between them, in place of making one.
+	Commits bool `json:"commits,omitempty"`
+	// Failing is the end of what the tests printed, if they failed.
+	Failing string `json:"failing,omitempty"`
+	// PullRequest, if set, runs once the change has been pushed to Remote, and the checkout is left alone.
+	PullRequest []string `json:"pull_request,omitempty"`
+	Remote      string   `json:"remote,omitempty"`
+}

@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"os/signal"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"aerie/internal/app"
+	"aerie/internal/change"
+	"aerie/internal/executor"
+	"aerie/internal/server/api"
+)
+
+func (p *program) runCommand() *cobra.Command {
+	var body api.NewRuns
+	var wait bool
+	cmd := &cobra.Command{
+		Use:   "run REPO TASK...",
+		Short: "Have a coding agent make a change, in a worktree of its own",
+		Long: `Have a coding agent make a change to one of executor.repos. Each TASK, in quotes, is one run, and
+they go side by side. The diff arrives as a card. Unless an approver asks, a run first waits for a yes.`,
+		Example: `  aerie run app 'the login form forgets the address' --wait
+  aerie run app 'try a faster parser' --apply=false`,
+		Args: cobra.MinimumNArgs(2),
+	}
+	option := func(name, usage string) func() *bool {
+		value := cmd.Flags().Bool(name, true, usage)
+		return func() *bool {
+			if !cmd.Flags().Changed(name) {
+				return nil
+			}
+			return value
+		}
+	}
+	isolated := option("isolated", "work in a worktree; with false, in the checkout itself")
+	apply := option("apply", "propose the result; with false, keep the worktree and only say where the patch or branch is")
+	merge := option("merge", "with false, land one commit even where isolation.merge is branch")
+	cmd.Flags().StringVar(&body.TaskGid, "asana", "", "the `ID` of the Asana task that it is about")
+	cmd.Flags().BoolVar(&wait, "wait", false, "return when each run has its card, or has ended")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		body.Repo, body.Tasks, body.Isolated, body.Apply, body.Merge = args[0], args[1:], isolated(), apply(), merge()
+		started, err := post[executor.Started](cmd.Context(), p, "/v1/runs", body)
+		for i := 0; wait && err == nil && i < len(started.Runs); {
+			if started.Runs[i], err = get[executor.Run](cmd.Context(), p, fmt.Sprint("/v1/runs/", started.Runs[i].ID), nil); started.Runs[i].Busy() {
+				time.Sleep(50 * time.Millisecond)
+			} else {
+				i++
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return p.reportStarted(started)
+	}
+	return cmd
+}
+
+func (p *program) reportStarted(started executor.Started) error {
+	err := p.print(started, func() {
+		for _, run := range started.Runs {
+			p.printf("%s", run)
+		}
+		for _, proposal := range started.Proposals {
+			p.printf("Proposal %d is %s: the run starts after the owner's yes", proposal.ID, proposal.State)
+		}
+	})
+	if i := slices.IndexFunc(started.Runs, func(r executor.Run) bool { return r.Error != "" }); err == nil && i >= 0 {
+		return change.Errorf(change.ErrConflict, "run %d is %s", started.Runs[i].ID, started.Runs[i].State).Hintf("read its log: aerie runs follow %d", started.Runs[i].ID)
+	}
+	return err
+}
+
+func (p *program) runsCommand() *cobra.Command {
+	var pg paging
+	cmd := &cobra.Command{
+		Use:     "runs",
+		Short:   "List runs, newest first; follow, cancel or retry one",
+		Example: "  aerie runs",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			page, err := get[api.Runs](cmd.Context(), p, "/v1/runs", pg.query("", ""))
+			if err != nil {
+				return err
+			}
+			rows := [][]string{{"ID", "STATE", "REPO", "CHANGED", "PROPOSAL", "TASK"}}
+			for _, r := range page.Runs {
+				rows = append(rows, []string{fmt.Sprint(r.ID), r.State, r.Repository, r.UpdatedAt.Local().Format(minute), strings.TrimPrefix(fmt.Sprint(r.Proposal), "0"), r.Task})
+			}
+			if len(page.Runs) == 0 {
+				rows = [][]string{{"There are none."}}
+			}
+			return p.print(page, func() { p.table(rows, page.Next) })
+		},
+	}
+	pg.flags(cmd)
+	one := func(use, example, short string, words int, do func(ctx context.Context, path string, rest []string) error) {
+		verb, _, _ := strings.Cut(use, " ")
+		cmd.AddCommand(&cobra.Command{
+			Use: use, Short: short, Example: "  aerie runs " + verb + " " + example, Args: cobra.ExactArgs(words),
+			RunE: func(cmd *cobra.Command, args []string) error {
+				id, err := parseID(args[0])
+				if err != nil {
+					return usage("%q is not a run's number", args[0])
+				}
+				return do(cmd.Context(), fmt.Sprint("/v1/runs/", id), args[1:])
+			},
+		})
+	}
+	cancel := func(ctx context.Context, path string, _ []string) error {
+		return p.reportRun(post[executor.Run](ctx, p, path+"/cancel", nil))
+	}
+	one("show N", "3", "Say how a run stands", 1, func(ctx context.Context, path string, _ []string) error {
+		return p.reportRun(get[executor.Run](ctx, p, path, nil))
+	})
+	one("follow N", "3", "Print a run's log until it has its card, or has ended", 1, p.follow)
+	one("cancel N", "3", "End a run and all that it started; its patch stays", 1, cancel)
+	one("discard N", "3", "Remove a run's worktree, and end the run if it is open", 1, cancel)
+	one("retry N", "3", "Start a blocked or abandoned run's task again", 1, func(ctx context.Context, path string, _ []string) error {
+		started, err := post[executor.Started](ctx, p, path+"/retry", nil)
+		if err != nil {
+			return err
+		}
+		return p.reportStarted(started)
+	})
+	one("continue N TEXT", "3 'add a test for it'", "Ask a run for more; its next card replaces its last", 2, func(ctx context.Context, path string, rest []string) error {
+		return p.reportRun(post[executor.Run](ctx, p, path+"/continue", api.More{Text: rest[0]}))
+	})
+	return cmd
+}
+
+func (p *program) reportRun(run executor.Run, err error) error {
+	if err != nil {
+		return err
+	}
+	return p.print(run, func() { p.printf("%s", run) })
+}
+
+func (p *program) follow(ctx context.Context, path string, _ []string) error {
+	for offset := int64(0); ; {
+		out, err := get[executor.Output](ctx, p, path+"/log", url.Values{"offset": {strconv.FormatInt(offset, 10)}})
+		if err == nil && out.Text != "" {
+			err = p.print(out, func() { p.printf("%s", strings.TrimSuffix(out.Text, "\n")) })
+		}
+		switch {
+		case err != nil || (out.Text == "" && !out.Run.Busy()):
+			return p.reportRun(out.Run, err)
+		case out.Text == "":
+			time.Sleep(250 * time.Millisecond)
+		}
+		offset = out.Next
+	}
+}
+
+func (p *program) workerCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "worker",
+		Short: "Do runs for a service, on this machine",
+		Long: `Do runs for the service that has the database at database.url, in this home's executor.repos, and
+hand back their patches. It applies nothing. A change of its settings needs a restart.`,
+		Example: "  aerie worker",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			context.AfterFunc(ctx, stop) // a second interrupt ends it at once
+			return app.Work(ctx, app.Options{Home: p.home, Environ: os.Environ(), Now: time.Now, Log: app.NewLog(p.home, p.err, slog.LevelInfo)})
+		},
+	}
+}

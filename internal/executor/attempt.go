@@ -1,0 +1,319 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/executor/isolation"
+	"aerie/internal/executor/store"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/git"
+	"aerie/internal/platform/process"
+)
+
+// note is what a later process needs to clear up after this one. Its file is locked for as long
+// as the process is at work on the run.
+type note struct {
+	Claim string `json:"claim"`
+	Repo  string `json:"repo"`
+	Dir   string `json:"dir"`
+	// Begun is set once the place is ready, and Taken once the work has been captured. Only in
+	// between does what the place holds count.
+	Begun bool               `json:"begun"`
+	Taken *isolation.Capture `json:"taken,omitempty"`
+}
+
+// attempt is one worker's turn at a run.
+type attempt struct {
+	*Worker
+	note
+	id     int64
+	row    store.AerieRun
+	held   *flock.Flock
+	runner *process.Runner
+	repo   *git.Repo
+	place  *isolation.Place
+	log    *os.File
+	// sent is how much of the log the service has.
+	sent int64
+	back store.HandBackParams
+}
+
+func (a *attempt) lock() (bool, error) {
+	if err := os.MkdirAll(a.Worker.Dir+"/live", 0o700); err != nil {
+		return false, err
+	}
+	return a.held.TryLock()
+}
+
+func (a *attempt) save() error {
+	encoded, err := json.Marshal(a.note)
+	return errors.Join(err, os.MkdirAll(a.runner.Dir, 0o700), os.WriteFile(a.held.Path(), encoded, 0o600))
+}
+
+func (a *attempt) forget() error {
+	return errors.Join(os.RemoveAll(a.runner.Dir), os.Remove(a.held.Path()))
+}
+
+func (a *attempt) changed(ctx context.Context) {
+	if a.Changed != nil {
+		a.Changed(ctx, a.id)
+	}
+}
+
+// do takes the run from its claim to its return. ctx outlasts the work, so that a run that is
+// stopped is still captured.
+func (a *attempt) do(ctx context.Context, settings config.Executor, repo config.Repo) (err error) {
+	working, stop := context.WithCancelCause(a.life)
+	defer stop(nil)
+	working, cancel := context.WithTimeoutCause(working, settings.Timeout, fmt.Errorf("it passed the time limit of %s", settings.Timeout))
+	defer cancel()
+	if a.log, err = folder(a.Worker.Dir).openLog(a.id); err != nil {
+		return a.handBack(ctx, err)
+	}
+	defer a.log.Close()
+	a.sent, _ = a.log.Seek(0, io.SeekEnd) // an earlier turn's part has been sent
+	quiet := a.beat(ctx, stop)
+	a.changed(ctx)
+
+	failure := a.prepare(working, repo)
+	if failure == nil {
+		failure = a.work(working, settings, repo)
+		failure = errors.Join(failure, a.capture(ctx))
+	}
+	if failure == nil && len(repo.Test) > 0 && a.Taken.Result != a.Taken.Base {
+		failure = a.test(working, repo)
+	}
+	if failure != nil && working.Err() != nil {
+		failure = context.Cause(working)
+	}
+	failure = errors.Join(failure, a.pack(ctx))
+	a.clear(ctx, errors.Is(failure, errCancelled))
+	quiet()
+	return a.handBack(ctx, failure)
+}
+
+// beat shows that the run is alive, sends its log, and stops it when it is cancelled or given up.
+func (a *attempt) beat(ctx context.Context, stop context.CancelCauseFunc) (quiet func()) {
+	over, done := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		for {
+			select {
+			case <-over:
+				a.sendLog(ctx)
+				return
+			case <-time.After(500 * time.Millisecond):
+			}
+			if cancelled, err := store.New(a.Pool).Beat(ctx, store.BeatParams{ID: a.id, Claim: a.Claim}); cancelled || errors.Is(err, pgx.ErrNoRows) {
+				stop(errCancelled)
+			}
+			a.sendLog(ctx)
+		}
+	}()
+	return func() { close(over); <-done }
+}
+
+func (a *attempt) sendLog(ctx context.Context) {
+	const most = 8 << 20
+	if a.Changed != nil || a.sent >= most {
+		return
+	}
+	chunk, _ := io.ReadAll(io.NewSectionReader(a.log, a.sent, most-a.sent))
+	if len(chunk) > 0 && store.New(a.Pool).SendLog(ctx, store.SendLogParams{ID: a.id, Chunk: chunk}) == nil {
+		a.sent += int64(len(chunk))
+	}
+}
+
+func (a *attempt) step(ctx context.Context, name string, argv []string, stdin string) (string, error) {
+	fmt.Fprintf(a.log, "== %s: %s\n", name, process.Spell(argv))
+	said, err := a.runner.Work(ctx, process.Job{Dir: a.place.Dir, Argv: argv, Stdin: stdin, Log: a.log})
+	if err != nil {
+		err = fmt.Errorf("the %s (%s) failed: %w", name, argv[0], err)
+	}
+	return text.Safe(said), err
+}
+
+func (a *attempt) prepare(ctx context.Context, repo config.Repo) (err error) {
+	if a.repo, err = isolation.Open(a.runner, repo.Path); err != nil {
+		return err
+	}
+	q, earlier := store.New(a.Pool), isolation.Capture{Base: a.row.Base, Result: a.row.Result}
+	if earlier.Base != "" { // it is being continued, perhaps on another machine
+		parcel, _ := q.Parcel(ctx, a.id) // Receive says so if it is needed
+		if earlier, err = isolation.Receive(ctx, a.repo, earlier, nil, parcel.Patch); err != nil {
+			return err
+		}
+	}
+	if a.row.Isolated {
+		a.place, err = isolation.Prepare(ctx, a.repo, a.note.Dir, earlier)
+	} else {
+		a.place, err = isolation.InPlace(ctx, a.repo, a.note.Dir)
+	}
+	if err == nil && a.row.Isolated && len(repo.Setup) > 0 {
+		if _, err = a.step(ctx, "setup", repo.Setup, ""); err == nil {
+			err = a.place.MarkSetUp(ctx)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if err := q.SetBase(ctx, store.SetBaseParams{ID: a.id, Claim: a.Claim, Base: a.place.Base, Result: a.place.Result}); err != nil {
+		return err
+	}
+	a.Begun = true
+	return a.save()
+}
+
+func (a *attempt) work(ctx context.Context, settings config.Executor, repo config.Repo) (err error) {
+	task := "# The task\n\n" + a.row.Task + "\n"
+	if more := a.row.More; len(more) > 0 {
+		task += "\n# More\n\nThe work so far is in this folder already. The owner has read it, and now asks for the last of these:\n\n- " + strings.Join(more, "\n- ") + "\n"
+	}
+	if len(settings.Command) > 0 {
+		a.back.Summary, err = a.step(ctx, "worker", settings.Command, text.Mask(a.row.Prompt)+"\n"+task)
+		return err
+	}
+	said, err := a.Eagle(ctx, repo, a.place.Dir, a.row.Prompt, task)
+	fmt.Fprintf(a.log, "== worker: Eagle\n%s\n", said)
+	a.back.Summary = text.Clip(text.Safe(said), 2000)
+	return err
+}
+
+// capture comes before the tests, so that what they leave behind is no part of the change.
+func (a *attempt) capture(ctx context.Context) error {
+	message := title(a.row.Task)
+	if more := a.row.More; len(more) > 0 {
+		message = title(more[len(more)-1])
+	}
+	if err := a.place.Take(ctx, message); err != nil {
+		if a.row.Isolated && exists(a.place.Dir) {
+			a.back.Worktree = a.place.Dir
+		}
+		return fmt.Errorf("its work could not be captured: %w", err)
+	}
+	a.Taken = &a.place.Capture
+	return a.save()
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// test fails only if the run was stopped. A failing test heads the card.
+func (a *attempt) test(ctx context.Context, repo config.Repo) error {
+	if err := store.New(a.Pool).BeginTests(ctx, store.BeginTestsParams{ID: a.id, Claim: a.Claim, Result: a.Taken.Result, Now: a.Now()}); err != nil {
+		return err
+	}
+	a.changed(ctx)
+	if said, err := a.step(ctx, "test", repo.Test, ""); ctx.Err() != nil {
+		return err
+	} else if err != nil {
+		a.back.Failing = cmp.Or(said, text.Safe(err.Error()))
+	}
+	return nil
+}
+
+// pack writes the patch, and readies it and the commits for the service if that is elsewhere.
+func (a *attempt) pack(ctx context.Context) (err error) {
+	if a.back.Result = a.row.Result; a.Taken == nil {
+		return nil
+	}
+	patch := folder(a.Worker.Dir).patch(a.id)
+	a.back.Result = a.Taken.Result
+	if err = a.repo.Diff(ctx, a.Taken.Base, a.Taken.Result, patch, true); err == nil && a.Changed == nil {
+		a.back.Patch, err = readParcel(patch)
+	}
+	if err != nil && a.row.Isolated {
+		a.back.Worktree = a.place.Dir
+	}
+	if err != nil || len(a.back.Patch) == 0 {
+		return err
+	}
+	bundle, ref := patch+".bundle", "refs/aerie/sent/"+a.Claim
+	if a.repo.SetRef(ctx, ref, a.Taken.Result, "") == nil && a.repo.Bundle(ctx, bundle, a.Taken.Base, ref) == nil { // else the patch will do
+		a.back.Bundle, _ = readParcel(bundle)
+	}
+	_ = errors.Join(os.Remove(bundle), a.repo.DropRef(ctx, ref, a.Taken.Result))
+	return nil
+}
+
+// clear removes the place, unless it was asked for or has work that is nowhere else.
+func (a *attempt) clear(ctx context.Context, cancelled bool) {
+	if a.row.Isolated && !a.row.Apply && a.Taken != nil && !cancelled {
+		a.back.Worktree = a.place.Dir
+	}
+	if a.place == nil || a.back.Worktree != "" {
+		return
+	}
+	if err := a.place.Remove(ctx); err != nil {
+		a.Log.WarnContext(ctx, "a run's worktree could not be removed", "dir", a.place.Dir, "err", err)
+		a.back.Worktree = a.place.Dir
+	}
+}
+
+// handBack gives the run to the service. If the database is away, Tidy does so later.
+func (a *attempt) handBack(ctx context.Context, failure error) error {
+	if a.back.ID, a.back.Claim = a.id, a.Claim; failure != nil {
+		a.back.Error = text.Safe(strings.TrimSuffix(failure.Error()+"; "+change.Hint(failure), "; "))
+	}
+	if err := store.New(a.Pool).HandBack(ctx, a.back); err != nil {
+		return err
+	}
+	defer a.changed(ctx)
+	if a.back.Worktree != "" {
+		return nil
+	}
+	return a.forget()
+}
+
+// salvage is the end of do, for an attempt whose process is gone.
+func (a *attempt) salvage(ctx context.Context) (err error) {
+	if saved, _ := os.ReadFile(a.held.Path()); json.Unmarshal(saved, &a.note) != nil {
+		return a.forget()
+	}
+	a.runner.EndOrphans(ctx)
+	if a.row, err = store.New(a.Pool).Run(ctx, a.id); err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return err
+	}
+	unreturned := a.row.Claim == a.Claim
+	if !unreturned && a.row.Worktree == a.note.Dir {
+		return nil
+	}
+	if a.repo, err = isolation.Open(a.runner, a.Repo); err != nil && unreturned {
+		return a.handBack(ctx, err)
+	} else if err != nil {
+		return errors.Join(os.RemoveAll(a.note.Dir), a.forget())
+	}
+	dir := a.note.Dir
+	if unreturned && !a.row.Isolated {
+		dir = a.Repo
+	}
+	a.place = isolation.Reopen(a.runner, a.repo, dir, isolation.Capture{Base: a.row.Base, Result: a.row.Result})
+	if !unreturned {
+		if err := a.place.Remove(ctx); err != nil {
+			return err
+		}
+		return a.forget()
+	}
+	failure := errStopped
+	if a.Taken == nil && a.Begun {
+		failure = errors.Join(failure, a.capture(ctx))
+	}
+	failure = errors.Join(failure, a.pack(ctx))
+	a.clear(ctx, false)
+	return a.handBack(ctx, failure)
+}

@@ -1,0 +1,305 @@
+// Package executor has a coding agent make a change, apart from the owner's checkout, and brings
+// it to the gate.
+//
+//	queued ─→ running ─→ testing ─→ awaiting_approval ─→ complete
+//	   ↑                                │      └─→ blocked
+//	   └──────── asked for more ────────┘            any of them ─→ abandoned
+//
+// A Worker, in the service or on another machine, claims a queued run and hands it back. Every
+// other transition is the Executor's, which only the service has, so only that applies anything.
+package executor
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/executor/isolation"
+	"aerie/internal/executor/store"
+	"aerie/internal/gate"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/git"
+	"aerie/internal/platform/postgres"
+	"aerie/internal/platform/process"
+	"aerie/internal/target/files"
+)
+
+// Limits on what can be asked for.
+const (
+	MaxTasks     = 50
+	MaxTaskBytes = 64 << 10
+)
+
+// Executor is the service's side of the runs. Its exported fields are set once, before use.
+type Executor struct {
+	DB       *postgres.DB
+	Gate     *gate.Gate
+	Files    *files.Target
+	Settings func() *config.Settings
+	// Prompt returns the workers' instructions, as they were last approved.
+	Prompt func(context.Context) (string, error)
+	Notify func(context.Context, change.Notice) error
+	// Dir holds the logs and patches.
+	Dir string
+	Now func() time.Time
+
+	// adding keeps the runs' numbers in order, and turns has the service take up each run once at a time.
+	adding sync.Mutex
+	turns  [32]sync.Mutex
+	// pulses has the last sign of life of each busy run.
+	pulses sync.Map
+}
+
+func (e *Executor) store() *store.Queries { return store.New(e.DB.Service) }
+
+func (e *Executor) repo(name string) (config.Repo, *git.Repo, error) {
+	repo, err := e.Settings().Executor.Repo(name)
+	if err != nil {
+		return repo, nil, err
+	}
+	opened, err := isolation.Open(e.Files.Runner, repo.Path)
+	return repo, opened, err
+}
+
+// options are a task's, with the settings filled in.
+type options struct{ isolated, apply, commits bool }
+
+func checkText(task string) error {
+	switch {
+	case strings.TrimSpace(task) == "":
+		return change.Errorf(change.ErrInvalid, "the task is empty").Hintf("say what is wrong, or what is wanted")
+	case len(task) > MaxTaskBytes:
+		return change.Errorf(change.ErrTooLarge, "the task is longer than the limit of %d KiB", MaxTaskBytes>>10).Hintf("put the details in a file in the repository")
+	}
+	return change.CheckEncoding("the task", task)
+}
+
+// check refuses a task that cannot run, before anything does.
+func (e *Executor) check(task change.Task) (o options, err error) {
+	settings := e.Settings()
+	if _, _, err := e.repo(task.Repo); err != nil {
+		return o, err
+	}
+	is := func(option *bool) bool { return option == nil || *option }
+	unisolated := settings.Executor.Isolation.Mode == "none"
+	o = options{isolated: is(task.Isolated) && !unisolated, apply: is(task.Apply), commits: is(task.Merge) && settings.Executor.Isolation.Merge == "branch"}
+	switch {
+	case unisolated && task.Isolated != nil && *task.Isolated:
+		return o, change.Errorf(change.ErrInvalid, "the run cannot be isolated, since executor.isolation.mode is none").Hintf("leave isolated out, or have the mode set to worktree")
+	case !asanaID.MatchString(task.Asana):
+		return o, change.Errorf(change.ErrInvalid, "%q is not an Asana task's id", text.Clip(task.Asana, 40)).Hintf("give its digits, or leave it out")
+	case len(settings.Executor.Command) == 0 && (settings.Model == nil || settings.Model.Provider == "command") && (!settings.Executor.WorkersOnly || !o.isolated):
+		return o, change.Errorf(change.ErrConflict, "nobody can do the work").Hintf("set executor.command in aerie.yaml, as in [claude, -p], or a model that has tools")
+	}
+	return o, checkText(task.Text)
+}
+
+var (
+	asanaID   = regexp.MustCompile(`^\d{0,30}$`)
+	asanaLink = regexp.MustCompile(`app\.asana\.com/(?:0/\d+|1/\S*?/task)/(\d{1,30})`)
+)
+
+// Started is what became of some tasks: runs, or else proposals to start them.
+type Started struct {
+	Runs      []Run             `json:"runs"`
+	Proposals []change.Proposal `json:"proposals"`
+}
+
+// Ask starts a run for each task if an approver asks, and else proposes to. If one task is
+// refused, none starts. A repeat with the same key, if that is not empty, starts no more.
+func (e *Executor) Ask(ctx context.Context, from change.Origin, key string, tasks ...change.Task) (Started, error) {
+	started := Started{Runs: []Run{}, Proposals: []change.Proposal{}}
+	if len(tasks) == 0 || len(tasks) > MaxTasks {
+		return started, change.Errorf(change.ErrInvalid, "there are %d tasks, and the limits are 1 and %d", len(tasks), MaxTasks).Hintf("give each task as one text")
+	}
+	for _, task := range tasks {
+		if task.Isolated != nil && !*task.Isolated && !from.Actor.Owner {
+			refusal := change.Errorf(change.ErrForbidden, "only the owner may ask for a run in the checkout itself").Hintf("leave isolated out")
+			return started, errors.Join(refusal, e.Gate.Note(ctx, change.Event{Type: change.EventInvalid, Actor: from.Actor.String(), Detail: refusal.Message}))
+		}
+		if _, err := e.check(task); err != nil {
+			return started, err
+		}
+	}
+	if key == "" {
+		key = rand.Text()
+	}
+	for i, task := range tasks {
+		if from.Actor.Approver {
+			run, err := e.start(ctx, from, fmt.Sprint(key, " ", i), task)
+			if err != nil {
+				return started, err
+			}
+			started.Runs = append(started.Runs, run)
+			continue
+		}
+		p, _, err := e.Gate.Propose(ctx, change.Request{Kind: change.KindRun, Title: "start a run: " + title(task.Text), Task: &task, Origin: from})
+		if err != nil {
+			return started, err
+		}
+		started.Proposals = append(started.Proposals, p)
+	}
+	return started, nil
+}
+
+// start queues a run, once for each key.
+func (e *Executor) start(ctx context.Context, from change.Origin, key string, task change.Task) (Run, error) {
+	e.adding.Lock()
+	defer e.adding.Unlock()
+	if row, err := e.store().RunByKey(ctx, key); !errors.Is(err, pgx.ErrNoRows) {
+		return e.view(row), err
+	}
+	o, err := e.check(task)
+	if err != nil {
+		return Run{}, err
+	}
+	row := store.AddRunParams{Key: key, Repo: task.Repo, Task: text.Safe(strings.TrimSpace(task.Text)), TaskGid: task.Asana, Isolated: o.isolated, Apply: o.apply, Commits: o.commits, Now: e.Now()}
+	if link := asanaLink.FindStringSubmatch(task.Text); link != nil && task.Asana == "" {
+		row.TaskGid = link[1]
+	}
+	if row.Prompt, err = e.Prompt(ctx); err != nil {
+		return Run{}, err
+	}
+	if row.Origin, err = json.Marshal(from); err != nil {
+		return Run{}, err
+	}
+	var id int64
+	// The owner's row gives the number, and is kept only if Aerie's own is.
+	err = pgx.BeginFunc(ctx, e.DB.SQL, func(public pgx.Tx) error {
+		if row.RowID, err = addPublicRow(ctx, public, row.Now); err != nil {
+			return err
+		}
+		row.Wanted, _ = strconv.ParseInt(row.RowID, 10, 64) // an id of another type leaves the number to Aerie
+		return pgx.BeginFunc(ctx, e.DB.Service, func(tx pgx.Tx) error {
+			if id, err = store.New(tx).AddRun(ctx, row); err != nil {
+				return err
+			}
+			return e.enqueue(ctx, tx, id, row.Repo, row.Isolated)
+		})
+	})
+	if err != nil {
+		return Run{}, err
+	}
+	_ = e.tend(ctx, id) // the next round copies it to the owner's row if this cannot
+	return e.Get(ctx, id)
+}
+
+func (e *Executor) enqueue(ctx context.Context, tx pgx.Tx, id int64, repo string, isolated bool) error {
+	queue := checkoutQueue
+	if isolated {
+		queue = queueOf(repo)
+	}
+	inserted, err := e.Gate.Jobs.InsertTx(ctx, tx, runArgs{id}, &river.InsertOpts{Queue: queue})
+	if err != nil {
+		return fmt.Errorf("queue run %d: %w", id, err)
+	}
+	return store.New(tx).SetJob(ctx, store.SetJobParams{ID: id, Job: inserted.Job.ID})
+}
+
+// Cancel ends a run, with all that it started, and withdraws its card. Of one that has ended, it
+// discards the worktree. Its patch or branch stays.
+func (e *Executor) Cancel(ctx context.Context, id int64) (Run, error) {
+	if _, err := e.row(ctx, id); err != nil {
+		return Run{}, err
+	}
+	if err := e.store().Cancel(ctx, id); err != nil {
+		return Run{}, err
+	}
+	patience, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	var run Run
+	var err error
+	_ = process.Until(patience, func() bool { // after that, it is returned as it stands
+		if err = e.tend(ctx, id); err == nil {
+			run, err = e.Get(ctx, id)
+		}
+		return err != nil || final(run.State)
+	})
+	return run, err
+}
+
+// Retry asks for the task of a blocked or abandoned run again, on the repository as it is now.
+func (e *Executor) Retry(ctx context.Context, from change.Origin, id int64) (Started, error) {
+	row, err := e.row(ctx, id)
+	if err != nil {
+		return Started{}, err
+	}
+	if row.State != Blocked && row.State != Abandoned {
+		return Started{}, change.Errorf(change.ErrConflict, "run %d is %s, so it cannot be retried", id, row.State).Hintf("only a blocked or abandoned run can")
+	}
+	task := change.Task{Repo: row.Repo, Text: strings.Join(append([]string{row.Task}, row.More...), "\n\n"), Asana: row.TaskGid, Isolated: &row.Isolated, Apply: &row.Apply, Merge: &row.Commits}
+	started, err := e.Ask(ctx, from, "", task)
+	if err == nil && row.State == Blocked && len(started.Runs) > 0 {
+		err = e.end(ctx, id, Abandoned, fmt.Sprintf("%s; it was retried as run %d", row.Error, started.Runs[0].ID))
+	}
+	return started, err
+}
+
+// Continue has a run that awaits approval, or is blocked, do more. Its next card replaces its last.
+func (e *Executor) Continue(ctx context.Context, from change.Origin, id int64, more string) (Run, error) {
+	row, err := e.row(ctx, id)
+	if err != nil {
+		return Run{}, err
+	}
+	if !from.Actor.Approver {
+		return Run{}, change.Errorf(change.ErrForbidden, "only an approver can continue a run").Hintf("ask for it in the thread of its card")
+	}
+	if err := checkText(more); err != nil {
+		return Run{}, err
+	}
+	if from.Chat == "" {
+		was := origin(row)
+		from.Chat, from.Thread, from.Message = was.Chat, was.Thread, was.Message
+	}
+	next := store.ContinueRunParams{ID: id, More: text.Safe(more), Now: e.Now()}
+	next.Patch, _ = readParcel(row.PatchPath) // only another machine would miss it
+	if next.Origin, err = json.Marshal(from); err != nil {
+		return Run{}, err
+	}
+	err = pgx.BeginFunc(ctx, e.DB.Service, func(tx pgx.Tx) error {
+		if _, err := store.New(tx).ContinueRun(ctx, next); err != nil {
+			return err
+		}
+		return e.enqueue(ctx, tx, id, row.Repo, row.Isolated)
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Run{}, change.Errorf(change.ErrConflict, "run %d is %s, so it cannot be continued now", id, row.State).Hintf("ask again once its card is there, or start a new run")
+	}
+	if err != nil {
+		return Run{}, err
+	}
+	return e.Get(ctx, id)
+}
+
+// ContinueLanding is Continue for the run whose card a proposal is.
+func (e *Executor) ContinueLanding(ctx context.Context, from change.Origin, proposal int64, more string) (Run, error) {
+	row, err := e.store().RunOfProposal(ctx, proposal)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Run{}, change.Errorf(change.ErrNotFound, "proposal %d is no run's landing", proposal)
+	} else if err != nil {
+		return Run{}, err
+	}
+	return e.Continue(ctx, from, row.ID, more)
+}
+
+// readParcel reads a file that is to go to another machine through the database.
+func readParcel(path string) ([]byte, error) {
+	const most = 32 << 20
+	if info, err := os.Stat(path); err == nil && info.Size() > most {
+		return nil, fmt.Errorf("%s is past the limit of %d MiB for what goes between machines", path, most>>20)
+	}
+	return os.ReadFile(path)
+}

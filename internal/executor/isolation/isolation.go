@@ -1,0 +1,216 @@
+// Package isolation is the one life of a code change, whoever asks for it and wherever it runs:
+// Prepare a place, work in its Dir, Capture what was done, Merge and Land it, and Remove the place.
+//
+// Until Land, nothing here touches the owner's files, index or HEAD.
+package isolation
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/git"
+	"aerie/internal/platform/process"
+)
+
+// Capture is a change, as two commits of which the second comes from the first. They are the
+// same if nothing was changed.
+type Capture struct{ Base, Result string }
+
+// Place is where one change is made.
+type Place struct {
+	Dir string
+	Capture
+
+	checkout *git.Repo
+	// own is the worktree, or nil for work in the checkout itself.
+	own *git.Repo
+	// setUp is the tree as the setup left it, or "".
+	setUp   string
+	release func() error
+}
+
+// Open returns the repository whose top is dir.
+func Open(runner *process.Runner, dir string) (*git.Repo, error) {
+	if repo := git.Find(runner, dir); repo != nil && repo.Top == dir {
+		return repo, nil
+	}
+	return nil, change.Errorf(change.ErrConflict, "%s is not the top of a git repository", dir).Hintf("correct its path under executor.repos in aerie.yaml")
+}
+
+// Head returns the commit that is checked out.
+func Head(ctx context.Context, repo *git.Repo) (string, error) {
+	head, err := repo.Resolve(ctx, "HEAD")
+	if err == nil && head == "" {
+		err = change.Errorf(change.ErrConflict, "%s has no commit yet", repo.Top).Hintf("make a first one")
+	}
+	return head, err
+}
+
+// lock takes one of a repository's locks, which are kept beside the worktrees and hold between processes.
+func lock(ctx context.Context, repo *git.Repo, dir, purpose string) (release func() error, err error) {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return nil, change.Errorf(change.ErrConflict, "the folder for worktrees cannot be made: %v", err).Hintf("set executor.isolation.dir in aerie.yaml")
+	}
+	l := flock.New(filepath.Join(filepath.Dir(dir), fmt.Sprintf(".%.8x-%s.lock", sha256.Sum256([]byte(repo.Top)), purpose)))
+	if _, err := l.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return nil, errors.Join(context.Cause(ctx), err)
+	}
+	return l.Unlock, nil
+}
+
+// Prepare makes a worktree at dir, on the result of an earlier capture, or else on HEAD.
+// It has none of the owner's uncommitted work. After an error, the caller still removes it.
+func Prepare(ctx context.Context, repo *git.Repo, dir string, from Capture) (p *Place, err error) {
+	p = &Place{Dir: dir, Capture: from, checkout: repo}
+	if p.Base == "" {
+		if p.Base, err = Head(ctx, repo); err != nil {
+			return p, err
+		}
+		p.Result = p.Base
+	}
+	if p.own, err = add(ctx, repo, dir, p.Result); err != nil {
+		return p, err
+	}
+	return p, p.own.Fill(ctx)
+}
+
+func add(ctx context.Context, repo *git.Repo, dir, at string) (*git.Repo, error) {
+	release, err := lock(ctx, repo, dir, "worktrees")
+	if err != nil {
+		return nil, err
+	}
+	defer release() //nolint:errcheck // it goes with the process at the latest
+	return repo.AddWorktree(ctx, dir, at)
+}
+
+// InPlace is Prepare for work in the checkout itself, which waits for any other such work. Its
+// base holds the owner's uncommitted work, so that the capture does not. dir is where its
+// worktree would be.
+func InPlace(ctx context.Context, repo *git.Repo, dir string) (p *Place, err error) {
+	p = &Place{Dir: repo.Top, checkout: repo}
+	if p.release, err = lock(ctx, repo, dir, "checkout"); err != nil {
+		return p, err
+	}
+	tree, err := repo.Snapshot(ctx)
+	if err == nil {
+		p.Base, err = repo.CommitTree(ctx, tree, "the checkout before a run")
+	}
+	p.Result = p.Base
+	return p, err
+}
+
+// Reopen takes up the place that an earlier process left at dir.
+func Reopen(runner *process.Runner, repo *git.Repo, dir string, c Capture) *Place {
+	own, _ := Open(runner, dir) // Take says so if it is gone
+	return &Place{Dir: dir, Capture: c, checkout: repo, own: own}
+}
+
+func (p *Place) isolated() bool { return p.Dir != p.checkout.Top }
+
+// MarkSetUp keeps what the place holds now, such as a lock file that the setup rewrote, out of the capture.
+func (p *Place) MarkSetUp(ctx context.Context) (err error) {
+	p.setUp, err = p.own.Snapshot(ctx)
+	return err
+}
+
+// Take captures the commits that were made, and in one more all that was left uncommitted: new
+// files, deletions, modes and binary files. It changes nothing in the place.
+func (p *Place) Take(ctx context.Context, message string) error {
+	source, tip := p.checkout, p.Base
+	if p.isolated() {
+		if source = p.own; source == nil {
+			return fmt.Errorf("%s is no longer a worktree", p.Dir)
+		}
+		if head, _ := source.Resolve(ctx, "HEAD"); head != "" && source.Descends(ctx, head, p.Base) { // else its history was rewritten
+			tip = head
+		}
+	}
+	tree, err := source.Snapshot(ctx)
+	if err == nil && p.setUp != "" {
+		tree, err = p.withoutSetUp(ctx, tree)
+	}
+	if err != nil {
+		return err
+	}
+	if committed, err := source.Resolve(ctx, tip+"^{tree}"); err != nil || committed == tree {
+		p.Result = tip
+		return err
+	}
+	result, err := source.CommitTree(ctx, tree, message, tip)
+	if err == nil {
+		p.Result = result
+	}
+	return err
+}
+
+func (p *Place) withoutSetUp(ctx context.Context, tree string) (string, error) {
+	if began, err := p.own.Resolve(ctx, p.Result+"^{tree}"); err != nil || began == p.setUp {
+		return tree, err
+	}
+	setUp, err := p.own.CommitTree(ctx, p.setUp, "after the setup")
+	if err != nil {
+		return "", err
+	}
+	without, err := p.own.MergeTrees(ctx, setUp, p.Result, tree)
+	if _, entwined := errors.AsType[*git.ConflictError](err); entwined {
+		return tree, nil
+	}
+	return without, err
+}
+
+// Remove leaves nothing of a worktree. It is harmless to repeat.
+func (p *Place) Remove(ctx context.Context) error {
+	if !p.isolated() {
+		if p.release == nil {
+			return nil
+		}
+		return p.release()
+	}
+	if os.RemoveAll(p.Dir) != nil { // a package cache may have folders that are read-only
+		_ = filepath.WalkDir(p.Dir, func(path string, entry fs.DirEntry, _ error) error {
+			if entry != nil && entry.IsDir() {
+				_ = os.Chmod(path, 0o700) //nolint:gosec // a folder, about to go
+			}
+			return nil
+		})
+		if err := os.RemoveAll(p.Dir); err != nil {
+			return err
+		}
+	}
+	release, err := lock(ctx, p.checkout, p.Dir, "worktrees")
+	if err != nil {
+		return err
+	}
+	_ = p.checkout.ForgetWorktree(ctx, p.Dir) // git may never have known of it
+	return release()
+}
+
+// Receive brings a capture from another machine into repo: with its commits if repo has their
+// base, and else as its patch on HEAD.
+func Receive(ctx context.Context, repo *git.Repo, c Capture, bundle, patch []byte) (Capture, error) {
+	if len(bundle) > 0 {
+		_ = repo.Unbundle(ctx, string(bundle)) // the patch is the way then
+	}
+	if found, err := repo.Resolve(ctx, c.Result+"^{commit}"); err != nil || found != "" {
+		return c, err
+	}
+	head, err := Head(ctx, repo)
+	if err != nil {
+		return c, err
+	}
+	tree, err := repo.Patched(ctx, head, string(patch))
+	if err != nil {
+		return c, fmt.Errorf("it was made on a commit that %s lacks, and its patch does not fit there: %w", repo.Top, err)
+	}
+	result, err := repo.CommitTree(ctx, tree, "a patch from another machine", head)
+	return Capture{head, result}, err
+}

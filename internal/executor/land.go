@@ -1,0 +1,128 @@
+package executor
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/executor/isolation"
+	"aerie/internal/executor/store"
+	"aerie/internal/platform/git"
+)
+
+// Prepare holds the landing to its card: each file must go from the shown bytes to the shown bytes.
+func (l lander) Prepare(ctx context.Context, p change.Proposal) ([]byte, error) {
+	var shown shownLanding
+	if err := json.Unmarshal(p.Payload, &shown); err != nil {
+		return nil, err
+	}
+	if row, err := l.store().RunOfProposal(ctx, p.ID); err == nil && busy(row.State) {
+		return nil, change.Errorf(change.ErrConflict, "run %d has been asked for more", row.ID).Hintf("wait for its next card")
+	}
+	if repo, err := isolation.Open(l.Files.Runner, shown.Dir); err == nil && repo.Busy() != "" && len(shown.PullRequest) == 0 {
+		return nil, repo.Hindrance(git.Status{}, "") // HEAD is elsewhere only for the time being
+	}
+	repo, m, err := l.merge(ctx, shown.Landing)
+	switch {
+	case err != nil:
+	case !slices.Equal(m.Differences, shown.Differences):
+		err = &change.MovedError{Cause: "its files changed after its diff was posted", Rebased: &change.Request{Kind: change.KindLand, Landing: &shown.Landing}}
+	case len(shown.PullRequest) == 0:
+		err = m.Ready(ctx, repo)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(m)
+}
+
+func (l lander) Apply(ctx context.Context, p change.Proposal) (result change.Result, err error) {
+	var shown shownLanding
+	var m isolation.Merged
+	if err := errors.Join(json.Unmarshal(p.Payload, &shown), json.Unmarshal(p.Checkpoint, &m)); err != nil {
+		return result, err
+	}
+	repo, err := isolation.Open(l.Files.Runner, shown.Dir)
+	if err != nil {
+		return result, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
+	}
+	landing := isolation.Landing{Merged: m, Trailer: fmt.Sprint("Aerie-Proposal: ", p.ID), Verify: func(ctx context.Context) error { return l.Files.Verify(ctx, shown.Files) }}
+	// The reason is put on one line, behind a word, so that it cannot pose as a trailer.
+	landing.Message = fmt.Sprintf("%s\n\nReason: %s\n\n%s\nApproved-by: %s", p.Title, strings.Join(strings.Fields(p.Reason), " "), landing.Trailer, p.DecidedBy)
+	if shown.Commits {
+		landing.Keep = shown.Result
+	}
+	pushed := ""
+	if len(shown.PullRequest) > 0 {
+		pushed, result, err = l.publish(ctx, repo, p, shown.Landing, landing)
+	} else if result.Commit, err = landing.Land(ctx, repo); err == nil {
+		result.Files, result.FollowUps = shown.Files, l.Files.Activations(p.Title, shown.Files)
+		result.Undo = &change.Request{Kind: change.KindLand, Landing: &change.Landing{Dir: shown.Dir, Base: result.Commit, Result: m.Head}}
+	}
+	if err != nil || shown.Run == 0 {
+		return result, err
+	}
+	// If this fails, the run still follows its card.
+	_ = l.inTurn(ctx, shown.Run, func(ctx context.Context, row store.AerieRun) error {
+		if pushed != "" || (row.Branch != "" && repo.DropRef(ctx, "refs/heads/"+row.Branch, shown.Result) == nil) {
+			row.Branch = pushed
+		}
+		row.State, row.Error, row.Proposal = Complete, "", p.ID
+		return l.move(ctx, row)
+	})
+	return result, nil
+}
+
+// publish happens at most once, since a pull request cannot be taken back.
+func (l lander) publish(ctx context.Context, repo *git.Repo, p change.Proposal, asked change.Landing, landing isolation.Landing) (name string, result change.Result, err error) {
+	if p.Recoveries > 0 {
+		return "", result, fmt.Errorf("outcome unknown: Aerie stopped while it pushed to %s; look there before you retry", asked.Remote)
+	}
+	if result.Commit = asked.Result; !asked.Commits {
+		if result.Commit, err = repo.SignedCommitTree(ctx, landing.Tree, landing.Message, asked.Base); err != nil {
+			return "", change.Result{}, err
+		}
+	}
+	if name = fmt.Sprint("aerie/run-", asked.Run); asked.Run == 0 {
+		name = fmt.Sprint("aerie/proposal-", p.ID)
+	}
+	if name, err = branch(ctx, repo, name, result.Commit); err != nil {
+		return "", change.Result{}, err
+	}
+	dir := filepath.Join(l.Settings().Executor.Isolation.Dir, fmt.Sprint("proposal-", p.ID))
+	said, err := isolation.Publish(ctx, l.Files.Runner, repo, dir, asked.Remote, name, asked.PullRequest)
+	if err != nil {
+		return "", change.Result{}, err
+	}
+	result.Note = strings.TrimSpace(fmt.Sprintf("Pushed %s to %s.\n%s", name, asked.Remote, said))
+	return name, result, nil
+}
+
+func (l lander) Recover(ctx context.Context, p change.Proposal) (change.Result, error) {
+	var shown shownLanding
+	if json.Unmarshal(p.Payload, &shown) == nil && len(shown.PullRequest) > 0 {
+		if repo, err := isolation.Open(l.Files.Runner, shown.Dir); err == nil {
+			dir := filepath.Join(l.Settings().Executor.Isolation.Dir, fmt.Sprint("proposal-", p.ID))
+			_ = isolation.Reopen(l.Files.Runner, repo, dir, isolation.Capture{}).Remove(ctx) // it may never have been made
+		}
+	}
+	return l.Apply(ctx, p)
+}
+
+// Discard has the run follow its card at once.
+func (l lander) Discard(ctx context.Context, p change.Proposal) error {
+	row, err := l.store().RunOfProposal(ctx, p.ID)
+	if errors.Is(err, pgx.ErrNoRows) || (err == nil && row.State != AwaitingApproval) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return l.tend(ctx, row.ID)
+}

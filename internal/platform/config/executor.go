@@ -1,0 +1,87 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"aerie/internal/change"
+)
+
+// Executor says who makes code changes, and where. After loading, each default is filled in.
+type Executor struct {
+	// Command gets the prompt on standard input. Without one, Eagle does the work.
+	Command  Command       `koanf:"command"`
+	Parallel int64         `koanf:"parallel"`
+	Timeout  time.Duration `koanf:"timeout"`
+	// WorkersOnly leaves every run to `aerie worker`.
+	WorkersOnly bool      `koanf:"workers_only"`
+	Isolation   Isolation `koanf:"isolation"`
+	Repos       []Repo    `koanf:"repos"`
+}
+
+// Isolation says how a run is kept apart, and how it comes back.
+type Isolation struct {
+	Mode  string `koanf:"mode"`
+	Merge string `koanf:"merge"`
+	// Dir holds the worktrees. It is outside the home, where the hook would block a worker's writes.
+	Dir string `koanf:"dir"`
+}
+
+// Repo is a repository that runs may change. After loading, Path is absolute and has no symlinks.
+type Repo struct {
+	Name  string  `koanf:"name"`
+	Path  string  `koanf:"path"`
+	Setup Command `koanf:"setup"`
+	Test  Command `koanf:"test"`
+	// PullRequest, if set, runs after the branch has been pushed to Remote, in place of a merge.
+	PullRequest Command `koanf:"pull_request"`
+	Remote      string  `koanf:"remote"`
+}
+
+// Repo finds one by its name.
+func (e Executor) Repo(name string) (Repo, error) {
+	var names []string
+	for _, repo := range e.Repos {
+		if names = append(names, repo.Name); repo.Name == name {
+			return repo, nil
+		}
+	}
+	missing := change.Errorf(change.ErrNotFound, "there is no repository named %q", name)
+	if len(names) == 0 {
+		return Repo{}, missing.Hintf("list it under executor.repos in aerie.yaml, then run aerie reload")
+	}
+	return Repo{}, missing.Hintf("name one of %v", names)
+}
+
+func (s *Settings) completeExecutor(home Home) (faults []fault) {
+	e := &s.Executor
+	e.Parallel, e.Timeout = cmp.Or(e.Parallel, 4), cmp.Or(e.Timeout, 30*time.Minute)
+	if e.Parallel < 1 || e.Parallel > 100 {
+		faults = append(faults, faultAt("executor.parallel", "must be from 1 to 100"))
+	}
+	i := &e.Isolation
+	if i.Mode = cmp.Or(i.Mode, "worktree"); i.Mode != "worktree" && i.Mode != "none" {
+		faults = append(faults, faultAt("executor.isolation.mode", "must be worktree or none"))
+	}
+	if i.Merge = cmp.Or(i.Merge, "patch"); i.Merge != "patch" && i.Merge != "branch" {
+		faults = append(faults, faultAt("executor.isolation.merge", "must be patch or branch"))
+	}
+	i.Dir = cmp.Or(i.Dir, string(home)+"-worktrees")
+	faults = append(faults, resolve("executor.isolation.dir", &i.Dir, home)...)
+	for n := range e.Repos {
+		repo, key := &e.Repos[n], fmt.Sprintf("executor.repos[%d]", n)
+		repo.Remote = cmp.Or(repo.Remote, "origin")
+		faults = append(faults, resolve(key+".path", &repo.Path, home)...)
+		taken := slices.ContainsFunc(e.Repos[:n], func(r Repo) bool { return r.Name == repo.Name }) ||
+			slices.ContainsFunc(s.Roots, func(r Root) bool { return r.Name == repo.Name && r.Path != repo.Path })
+		if !rootName.MatchString(repo.Name) || taken {
+			faults = append(faults, faultAt(key+".name", "must be a word of letters, digits, - and _ that names no other repository or folder"))
+		}
+		if _, inside := change.Within(repo.Path, i.Dir); inside {
+			faults = append(faults, faultAt("executor.isolation.dir", "must be outside %s, or its worktrees would be part of it; it is %s", repo.Name, i.Dir))
+		}
+	}
+	return faults
+}
