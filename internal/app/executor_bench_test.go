@@ -13,6 +13,7 @@ import (
 
 func TestBenchRun(t *testing.T) {
 	w, _ := benchWorld(t, 5000, "executor: {command: [sh, -c, 'cat >>sync.js'], repos: [{name: os, path: ../os}]}\n")
+	w.database = w.privateURL()
 	var byAerie, byHand timings
 	for i := range 15 {
 		byAerie.time(func() {

@@ -167,7 +167,8 @@ func TestARunFromChatIsContinuedInItsThread(t *testing.T) {
 	r.hears("That decides nothing")
 	r.owner.Say("", "fix app https://app.asana.com/0/1/42 DO: test -f by-setup && echo bad >a.txt && git commit -qam 'its own'")
 	card := r.card(1)[0].Text
-	contains(t, card[:strings.Index(card, "```diff")], "The tests fail", "a.txt is bad")
+	heading, _, _ := strings.Cut(card, "```diff")
+	contains(t, heading, "The tests fail", "a.txt is bad")
 	lacks(t, r.get(1).Diff, "by-setup", "by-test")
 	run := r.reaches(1, executor.AwaitingApproval)
 	contains(t, r.run("cat", run.LogPath), "The approved way.")

@@ -94,7 +94,7 @@ func (g *Gate) Inspect(ctx context.Context, name string) (s Sighting, err error)
 	switch {
 	case unreadable != nil:
 		s.Unfit = unreadable.Error()
-		return s, nil //nolint:nilerr // that is the finding
+		return s, nil
 	case relinked && (stood.Content == nil || stored(stood.Content) != now):
 		s.Unfit = "it is now a symlink to " + s.Path.Name
 		return s, nil
