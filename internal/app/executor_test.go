@@ -316,3 +316,46 @@ func TestTwoWorkersOfWhichOneIsKilled(t *testing.T) {
 	equal(t, fmt.Sprint(w.alive("hung"), strings.Count(w.in("first-app", "worktree", "list"), "\n")), "false 0")
 	equal(t, w.run("sort", w.path("ran"))+w.sql("SELECT string_agg(state, ' ' ORDER BY id) FROM executor_runs"), "2\n3\n4abandoned complete complete complete")
 }
+
+func TestALandingDestroysAndHidesNothing(t *testing.T) {
+	w := executorWorld(t, executing("isolation: {merge: branch},", ""))
+	card := func(script string) executor.Run {
+		return w.reaches(w.startRun("app", script), executor.AwaitingApproval)
+	}
+	w.write("app/conf/theirs", "theirs\n")
+	w.in("app", "add", ".")
+	w.in("app", "commit", "-qm", "conf")
+	w.write("app/.git/info/exclude", "/cache\n*.local\n")
+	w.write("app/conf/my.local", "mine\n")
+	w.write("app/cache", "mine\n")
+	before := w.checkout("app")
+	for script, path := range map[string]string{"rm -r conf; echo z >conf": "conf/my.local", "mkdir cache; echo z >cache/keep; git add -f cache": "on cache"} {
+		w.expect(w.decide("approve", card(script).Proposal), 409, change.Stale, path)
+	}
+	equal(t, w.checkout("app"), before)
+
+	t.Log("what is only in its history is named, and a card is for one branch")
+	run := card("echo x >scratch; git add .; git commit -qm a; git rm -q scratch; echo x >>a.txt")
+	contains(t, findings(w.get(run.Proposal)), "versions of scratch")
+	w.in("app", "checkout", "-qb", "release")
+	contains(t, w.get(w.decide("approve", run.Proposal).SupersededBy).Rule, "on the branch release")
+
+	t.Log("a follow-up that fails can be followed up, and one that takes all back takes the card too")
+	more := func(script, state string) executor.Run {
+		w.call("owner", "POST", fmt.Sprintf("/v1/runs/%d/continue", run.ID), encode(api.More{Text: "DO: " + script}))
+		return w.reaches(run.ID, state)
+	}
+	more("exit 1", executor.Blocked)
+	last := more("true", executor.AwaitingApproval).Proposal
+	more("git checkout main a.txt", executor.Complete)
+	await(t, "the card to go", func() bool { return w.state(last) == change.Withdrawn })
+
+	nested := w.reaches(w.startRun("app", "git init -q inner; git -C inner commit -qm a --allow-empty"), executor.Abandoned)
+	equal(t, w.git("-C", nested.Worktree+"/inner", "log", "--format=%s"), "a")
+
+	t.Log("a file that became a folder is put back when a hook refuses")
+	id := w.startRuns(api.NewRuns{Repo: "app", Tasks: []string{"DO: rm b.txt; mkdir b.txt; echo z >b.txt/z"}, Merge: new(false)}).Runs[0].ID
+	w.script("app/.git/hooks/pre-commit", "exit 1")
+	w.expect(w.decide("approve", w.reaches(id, executor.AwaitingApproval).Proposal), 409, change.Failed)
+	equal(t, w.read("app/b.txt")+w.in("app", "status", "--porcelain"), briefText)
+}

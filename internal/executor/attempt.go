@@ -204,7 +204,10 @@ func (a *attempt) capture(ctx context.Context) error {
 		}
 		return fmt.Errorf("its work could not be captured: %w", err)
 	}
-	a.Taken = &a.place.Capture
+	if a.Taken = &a.place.Capture; a.place.Beyond != "" {
+		a.back.Worktree = a.place.Dir
+		return fmt.Errorf("it changed %s, which is a repository of its own, so the work is only in its worktree", a.place.Beyond)
+	}
 	return a.save()
 }
 

@@ -240,6 +240,9 @@ func (e *Executor) Retry(ctx context.Context, from change.Origin, id int64) (Sta
 	if row.State != Blocked && row.State != Abandoned {
 		return Started{}, change.Errorf(change.ErrConflict, "run %d is %s, so it cannot be retried", id, row.State).Hintf("only a blocked or abandoned run can")
 	}
+	if row.Isolated && e.Settings().Executor.Isolation.Mode == "none" {
+		return Started{}, change.Errorf(change.ErrConflict, "run %d was isolated, and executor.isolation.mode is none now", id).Hintf("start a new one with aerie run")
+	}
 	task := change.Task{Repo: row.Repo, Text: strings.Join(append([]string{row.Task}, row.More...), "\n\n"), Asana: row.TaskGid, Isolated: &row.Isolated, Apply: &row.Apply, Merge: &row.Commits}
 	started, err := e.Ask(ctx, from, "", task)
 	if err == nil && row.State == Blocked && len(started.Runs) > 0 {

@@ -23,19 +23,22 @@ func (l lander) Prepare(ctx context.Context, p change.Proposal) ([]byte, error) 
 	if err := json.Unmarshal(p.Payload, &shown); err != nil {
 		return nil, err
 	}
-	if row, err := l.store().RunOfProposal(ctx, p.ID); err == nil && busy(row.State) {
+	if row, err := l.store().Run(ctx, shown.Run); err == nil && busy(row.State) && !row.Returned {
 		return nil, change.Errorf(change.ErrConflict, "run %d has been asked for more", row.ID).Hintf("wait for its next card")
 	}
 	if repo, err := isolation.Open(l.Files.Runner, shown.Dir); err == nil && repo.Busy() != "" && len(shown.PullRequest) == 0 {
 		return nil, repo.Hindrance(git.Status{}, "") // HEAD is elsewhere only for the time being
 	}
 	repo, m, err := l.merge(ctx, shown.Landing)
+	again := &change.Request{Kind: change.KindLand, Landing: &shown.Landing}
 	switch {
 	case err != nil:
 	case !slices.Equal(m.Differences, shown.Differences):
-		err = &change.MovedError{Cause: "its files changed after its diff was posted", Rebased: &change.Request{Kind: change.KindLand, Landing: &shown.Landing}}
+		err = &change.MovedError{Cause: "its files changed after its diff was posted", Rebased: again}
 	case len(shown.PullRequest) == 0:
-		err = m.Ready(ctx, repo)
+		if err = m.Ready(ctx, repo); err == nil && repo.Branch() != shown.Branch {
+			err = &change.MovedError{Cause: "the checkout went to the branch " + repo.Branch() + " after its diff was posted", Rebased: again}
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -71,6 +74,9 @@ func (l lander) Apply(ctx context.Context, p change.Proposal) (result change.Res
 	}
 	// If this fails, the run still follows its card.
 	_ = l.inTurn(ctx, shown.Run, func(ctx context.Context, row store.AerieRun) error {
+		if final(row.State) || row.Result != shown.Result { // an old card of its was proposed again
+			return nil
+		}
 		if pushed != "" || (row.Branch != "" && repo.DropRef(ctx, "refs/heads/"+row.Branch, shown.Result) == nil) {
 			row.Branch = pushed
 		}

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,6 +26,8 @@ type lander struct{ *Executor }
 type shownLanding struct {
 	change.Landing
 	Differences []git.Difference `json:"differences"`
+	// Branch is the one that it lands on, unless it is pushed.
+	Branch string `json:"branch"`
 	// Files are the governed ones.
 	Files []change.File `json:"files"`
 }
@@ -76,7 +79,16 @@ func (l lander) Plan(ctx context.Context, req change.Request) (change.Plan, erro
 	if plan.Diff, err = readable(ctx, repo, m); err != nil {
 		return plan, err
 	}
+	if len(shown.PullRequest) == 0 {
+		shown.Branch = repo.Branch()
+		plan.Why += ", on the branch " + cmp.Or(shown.Branch, "that is checked out next")
+	}
 	describe(ctx, repo, shown, &plan)
+	if shown.Commits {
+		if err := l.history(ctx, repo, shown, &plan); err != nil {
+			return plan, err
+		}
+	}
 	shown.Files = plan.Files
 	plan.Payload, err = json.Marshal(shown)
 	return plan, err
@@ -146,6 +158,35 @@ func readable(ctx context.Context, repo *git.Repo, m isolation.Merged) (string, 
 	return strings.ToValidUTF8(strings.ReplaceAll(string(diff), "\x00", "\uFFFD"), "\uFFFD"), err
 }
 
+func addsCredential(diff string) bool {
+	return slices.ContainsFunc(text.Credentials(diff), func(c text.Credential) bool {
+		return diff[strings.LastIndexByte(diff[:c.Start], '\n')+1] == '+'
+	})
+}
+
+// history looks at what kept commits hold besides their sum, which is all that the diff shows.
+func (l lander) history(ctx context.Context, repo *git.Repo, shown shownLanding, plan *change.Plan) error {
+	paths, patches, err := repo.History(ctx, shown.Base, shown.Result)
+	found := func(level change.Level, format string, args ...any) {
+		plan.Findings = append(plan.Findings, change.Found(level, "history", format+"; a run with merge=false lands only the diff", args...))
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return slices.ContainsFunc(shown.Differences, func(d git.Difference) bool { return d.Path == path })
+	})
+	for _, path := range paths {
+		if file := filepath.Join(repo.Top, path); l.Gate.Policy().Holds(file) && l.Gate.Judge(file).Tier == change.Deny {
+			found(change.LevelError, "one of its commits touches %s, which is denied by policy", path)
+		}
+	}
+	if len(paths) > 0 {
+		found(change.LevelWarning, "its commits also hold versions of %s, which the diff does not show", text.Clip(strings.Join(paths, ", "), 600))
+	}
+	if addsCredential(patches) && !addsCredential(plan.Diff) {
+		found(change.LevelWarning, "one of its commits holds what looks like a credential")
+	}
+	return err
+}
+
 // describe adds all that the card says besides the diff.
 func describe(ctx context.Context, repo *git.Repo, shown shownLanding, plan *change.Plan) {
 	warn := func(check, format string, args ...any) {
@@ -163,9 +204,7 @@ func describe(ctx context.Context, repo *git.Repo, shown shownLanding, plan *cha
 	if strings.Contains(plan.Diff, "\nBinary files ") {
 		warn("binary", "it changes a binary file, which the diff can only name")
 	}
-	if slices.ContainsFunc(text.Credentials(plan.Diff), func(c text.Credential) bool {
-		return plan.Diff[strings.LastIndexByte(plan.Diff[:c.Start], '\n')+1] == '+'
-	}) {
+	if addsCredential(plan.Diff) {
 		warn("credential", "it adds what looks like a credential")
 	}
 	if shown.Commits {

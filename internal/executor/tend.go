@@ -85,7 +85,7 @@ func (e *Executor) tend(ctx context.Context, id int64) error {
 		ended = row
 		return err
 	})
-	if ended.Proposal == 0 || (ended.State != Abandoned && ended.State != Blocked) {
+	if ended.Proposal == 0 || (!final(ended.State) && ended.State != Blocked) {
 		return err
 	}
 	// Its earlier card may still wait. The gate calls back, so this is outside the turn.
@@ -98,8 +98,8 @@ func (e *Executor) tend(ctx context.Context, id int64) error {
 
 // move makes a transition, unless the run has moved on since it was read.
 func (e *Executor) move(ctx context.Context, row store.AerieRun) error {
-	if _, repo, err := e.repo(row.Repo); err == nil && final(row.State) && row.PatchPath != "" {
-		_ = repo.DropRef(ctx, holdRef(row.ID), row.Result) // it may have had a branch instead
+	if _, repo, err := e.repo(row.Repo); err == nil && final(row.State) {
+		_ = repo.DropRef(ctx, holdRef(row.ID)) // it may have had a branch instead
 	}
 	if !busy(row.State) {
 		e.pulses.Delete(row.ID)
@@ -210,6 +210,8 @@ func (e *Executor) settle(ctx context.Context, row *store.AerieRun) error {
 	switch {
 	case late:
 		return e.move(ctx, *row)
+	case row.Error != "" && !row.Cancelled && len(row.More) > 0: // what it had before is worth another try
+		row.State = Blocked
 	case row.Error != "" || row.Cancelled:
 		row.State, row.Error = Abandoned, cmp.Or(row.Error, cancelled)
 	case failure == nil && (row.PatchPath == "" || !row.Apply || !row.Isolated):
@@ -221,7 +223,7 @@ func (e *Executor) settle(ctx context.Context, row *store.AerieRun) error {
 	}
 	if failure != nil && (postgres.Down(failure) || ctx.Err() != nil) {
 		return failure
-	} else if failure != nil && row.State != Abandoned {
+	} else if failure != nil && row.Error == "" {
 		row.State, row.Error = Blocked, failure.Error()
 	}
 	return e.tell(ctx, *row)
@@ -270,7 +272,7 @@ func branch(ctx context.Context, repo *git.Repo, name, commit string) (string, e
 	if err != nil {
 		return "", err
 	}
-	if tip != "" && tip != commit && (!repo.Descends(ctx, commit, tip) || repo.Checkout() == "ref: refs/heads/"+name+"\n") {
+	if tip != "" && tip != commit && (!repo.Descends(ctx, commit, tip) || repo.Branch() == name) {
 		name, tip = name+"-"+commit[:8], ""
 	}
 	return name, repo.SetRef(ctx, "refs/heads/"+name, commit, tip)

@@ -179,7 +179,7 @@ func (o Options) addFiles(w *writer, settings *config.Settings) error {
 	for _, name := range append(names, settingsName) {
 		err = errors.Join(err, w.addFile(home, name))
 	}
-	return errors.Join(err, w.addFolder(home, "saved"), w.addFolder(home, "memory"), w.addFolder(home, "sample"))
+	return errors.Join(err, w.addFolder(home, "saved"), w.addFolder(home, "memory"), w.addFolder(home, "runs"), w.addFolder(home, "sample"))
 }
 
 // withFile adds the file that secret names, if that lies in the home.

@@ -30,6 +30,9 @@ type Place struct {
 	Dir string
 	Capture
 
+	// Beyond is set by Take to a submodule or an inner repository whose work the capture lacks.
+	Beyond string
+
 	checkout *git.Repo
 	// own is the worktree, or nil for work in the checkout itself.
 	own *git.Repo
@@ -137,6 +140,9 @@ func (p *Place) Take(ctx context.Context, message string) error {
 	tree, err := source.Snapshot(ctx)
 	if err == nil && p.setUp != "" {
 		tree, err = p.withoutSetUp(ctx, tree)
+	}
+	if err == nil && p.isolated() {
+		p.Beyond, err = source.Nested(ctx, p.Base, tree)
 	}
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -55,12 +56,41 @@ func (m *Merged) Ready(ctx context.Context, repo *git.Repo) error {
 	}
 	m.Branch = status.Branch
 	for _, d := range m.Differences {
-		info, err := os.Lstat(filepath.Join(repo.Top, d.Path))
-		if status.Files[d.Path] != git.Clean || (d.OldBlob == "" && err == nil && !info.IsDir()) {
-			return &change.MovedError{Cause: "it conflicts with uncommitted work on " + d.Path}
+		path := d.Path
+		if status.Files[path] == git.Clean {
+			path = m.inTheWay(repo, d)
+		}
+		if path != "" {
+			return &change.MovedError{Cause: "it conflicts with uncommitted work on " + path}
 		}
 	}
 	return nil
+}
+
+// inTheWay returns a file, at, above or below a new path, that git would remove unasked to make room.
+func (m *Merged) inTheWay(repo *git.Repo, added git.Difference) (found string) {
+	if added.OldBlob != "" {
+		return ""
+	}
+	stays := func(path string) bool {
+		return !slices.ContainsFunc(m.Differences, func(d git.Difference) bool { return d.Path == path && d.NewBlob == "" })
+	}
+	for path := added.Path; path != "."; path = filepath.Dir(path) {
+		if info, err := os.Lstat(filepath.Join(repo.Top, path)); err == nil && !info.IsDir() {
+			if stays(path) {
+				return path
+			}
+			return ""
+		}
+	}
+	_ = fs.WalkDir(os.DirFS(repo.Top), added.Path, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && !entry.IsDir() && stays(path) {
+			found = path
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
 }
 
 // Landing is a merge on its way into the checkout.
@@ -147,18 +177,21 @@ func (l Landing) putBack(ctx context.Context, repo *git.Repo) error {
 	if err != nil || status.Branch != l.Branch {
 		return err
 	}
-	var written, touched []string
-	for _, path := range l.paths() {
-		switch status.Files[path] {
-		case git.Staged:
-			written = append(written, path)
-		case git.PartlyStaged:
-			touched = append(touched, path)
-		default:
+	var added, changed, touched []string
+	for _, d := range l.Differences {
+		switch state := status.Files[d.Path]; {
+		case state == git.PartlyStaged:
+			touched = append(touched, d.Path)
+		case state == git.Staged && d.OldBlob == "":
+			added = append(added, d.Path)
+		case state == git.Staged:
+			changed = append(changed, d.Path)
 		}
 	}
-	if len(written) > 0 {
-		err = repo.Restore(ctx, written)
+	for _, paths := range [][]string{added, changed} { // a new file may stand where an old one's folder was
+		if len(paths) > 0 {
+			err = errors.Join(err, repo.Restore(ctx, paths))
+		}
 	}
 	if len(touched) > 0 {
 		err = errors.Join(err, repo.Unstage(ctx, touched), fmt.Errorf("left as something else has changed it: %s", strings.Join(touched, ", ")))

@@ -56,6 +56,7 @@ func TestDefaults(t *testing.T) {
 		APIURL: "http://localhost:8888", AgentName: "eagle", AutoRecall: new(true), AutoRetain: new(true),
 		RetainMode: "full-session", RetainEveryNTurns: 3, RecallBudget: "mid", RecallMaxTokens: 1024,
 	}}
+	want.Executor = config.Executor{Parallel: 4, Timeout: 30 * time.Minute, Isolation: config.Isolation{Mode: "worktree", Merge: "patch", Dir: string(home) + "-worktrees"}}
 	want.Status.Path = home.Path("status.md")
 	if !reflect.DeepEqual(s, want) || !s.MayApproveLocally() {
 		t.Errorf("got %+v\nwant %+v", s, want)

@@ -75,6 +75,14 @@ func (r *Repo) Checkout() string {
 	return string(head)
 }
 
+// Branch returns the short name of the branch that is checked out, or "".
+func (r *Repo) Branch() string {
+	if name, ok := strings.CutPrefix(strings.TrimSpace(r.Checkout()), "ref: refs/heads/"); ok {
+		return name
+	}
+	return ""
+}
+
 // AwaitIndex waits a moment for another program to let go of the index. If it does
 // not, AwaitIndex returns the lock file's path.
 func (r *Repo) AwaitIndex(ctx context.Context) (stuck string) {

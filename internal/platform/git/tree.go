@@ -45,6 +45,40 @@ func (r *Repo) Subjects(ctx context.Context, selection ...string) (string, error
 	return r.line(ctx, "", slices.Concat([]string{"rev-list", "--reverse", "--no-commit-header", "--format=%h %s"}, selection, []string{"--"})...)
 }
 
+// History returns the paths that any commit from base to tip touches, and their patches.
+func (r *Repo) History(ctx context.Context, base, tip string) (paths []string, patches string, err error) {
+	commits, err := r.read(ctx, "", "rev-list", base+".."+tip, "--")
+	if err != nil {
+		return nil, "", err
+	}
+	each := []string{"diff-tree", "--stdin", "--no-commit-id", "--root", "-m", "-r", "--no-renames"}
+	names, err := r.read(ctx, commits, append(each, "--name-only", "-z")...)
+	if err == nil {
+		patches, err = r.read(ctx, commits, append(each, "--patch", "--unified=0")...)
+	}
+	paths = strings.FieldsFunc(names, func(r rune) bool { return r == 0 })
+	return slices.Compact(slices.Sorted(slices.Values(paths))), patches, err
+}
+
+// Nested names a submodule or an inner repository whose work a tree cannot hold: one that has
+// edits, or that tree has at another commit than base does.
+func (r *Repo) Nested(ctx context.Context, base, tree string) (string, error) {
+	differences, err := r.Differences(ctx, base, tree)
+	if i := slices.IndexFunc(differences, func(d Difference) bool { return d.NewMode == "160000" }); i >= 0 {
+		return differences[i].Path, nil
+	}
+	if err != nil || !exists(filepath.Join(r.Top, ".gitmodules")) {
+		return "", err
+	}
+	status, err := r.read(ctx, "", "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=none")
+	for entry := range strings.SplitSeq(status, "\x00") {
+		if fields := strings.SplitN(entry, " ", 9); len(fields) == 9 && fields[0] == "1" && fields[2][0] == 'S' && fields[2][2:] != ".." {
+			return fields[8], nil
+		}
+	}
+	return "", err
+}
+
 // withIndex lends work the repository with an index of its own, which starts as a copy of the
 // real one, or else as tree.
 func (r *Repo) withIndex(ctx context.Context, tree string, work func(*Repo) error) error {
@@ -196,9 +230,9 @@ func (r *Repo) SetRef(ctx context.Context, ref, commit, was string) error {
 	return r.write(ctx, nil, args...)
 }
 
-// DropRef removes a ref, if it still points at was.
-func (r *Repo) DropRef(ctx context.Context, ref, was string) error {
-	return r.write(ctx, nil, "update-ref", "-d", ref, was)
+// DropRef removes a ref, if it still points at was, where that is given.
+func (r *Repo) DropRef(ctx context.Context, ref string, was ...string) error {
+	return r.write(ctx, nil, append([]string{"update-ref", "-d", ref}, was...)...)
 }
 
 // Bundle writes the commits from base to a ref into a file, which Unbundle takes up elsewhere.
