@@ -8,15 +8,18 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/chat"
+	"aerie/internal/daily/corrections"
 	"aerie/internal/server/api"
+	"aerie/internal/server/web"
 )
 
 // front takes the port before the slow parts start. Until they have, /healthz says so
 // and other requests wait.
 type front struct {
-	server *http.Server
-	ready  chan struct{}
-	routes http.Handler
+	server        *http.Server
+	ready         chan struct{}
+	routes, pages http.Handler
 }
 
 func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -28,7 +31,11 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	select {
 	case <-f.ready:
-		f.routes.ServeHTTP(w, r)
+		if web.Serves(r.URL.Path) {
+			f.pages.ServeHTTP(w, r)
+		} else {
+			f.routes.ServeHTTP(w, r)
+		}
 	default:
 		http.Error(w, "starting", http.StatusServiceUnavailable)
 	}
@@ -66,14 +73,28 @@ func (s *Service) tokens() (owner, agent string, err error) {
 	return owner, agent, err
 }
 
+func (s *Service) owner() change.Actor {
+	return change.Actor{ID: chat.Owner, Owner: true, Approver: s.localApprovals()}
+}
+
 func (s *Service) serve(f *front) error {
 	owner, agent, err := s.tokens()
 	if err != nil {
 		return err
 	}
 	stopping, stop := context.WithCancel(context.Background())
+	site := &web.Site{
+		Gate: s.Gate, Executor: s.Executor, Scheduler: s.Scheduler, Corrections: &corrections.Log{Pool: s.db.Reader, Zone: s.zone},
+		Status: s.renderStatus, Examine: s.Examine, Owner: s.owner, Key: owner, Now: s.localNow, Log: s.Log,
+		Hosts: func() []string { return append([]string{s.started.Listen}, s.settings.Load().PageHosts...) },
+	}
+	f.pages = site.Handler()
 	f.routes = (&api.Server{
-		Gate: s.Gate, Chat: s.Chat, OwnerToken: owner, AgentToken: agent, LocalApprovals: s.localApprovals,
+		Metrics: s.metrics(), Invite: func() api.Link {
+			path := site.Invite()
+			return api.Link{URL: s.URL + path, Path: path}
+		},
+		Gate: s.Gate, Chat: s.Chat, OwnerToken: owner, AgentToken: agent, Owner: s.owner,
 		Locate: s.files.Locate, Reload: s.Reload, DB: s.db, Client: s.client, SchemaPage: s.SchemaPage,
 		Scheduler: s.Scheduler, Sync: s.Sync, Daily: s.daily(), Examine: s.Examine, Memory: s.memoryRoutes(),
 		Agents: s.agentRoutes(stopping), Executor: s.Executor, Cancel: s.cancelRun, Now: s.files.Now, Stopping: stopping, Log: s.Log,

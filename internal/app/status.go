@@ -22,7 +22,7 @@ import (
 // WriteStatus writes status.md from the tables as they are, and returns its text.
 // After an error the old page is in place, and the text is there if it could be made.
 func (s *Service) WriteStatus(ctx context.Context) (string, error) {
-	page, err := s.statusPage().Render(ctx, s.signals(ctx))
+	page, err := s.renderStatus(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -34,6 +34,10 @@ func (s *Service) WriteStatus(ctx context.Context) (string, error) {
 		return page, change.Errorf(change.ErrUnavailable, "%s cannot be written: %v", file, err).Hintf("make its folder writable, or set status.path in aerie.yaml")
 	}
 	return page, nil
+}
+
+func (s *Service) renderStatus(ctx context.Context) (string, error) {
+	return s.statusPage().Render(ctx, s.signals(ctx))
 }
 
 func (s *Service) statusPage() status.Page {

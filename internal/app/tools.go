@@ -21,7 +21,7 @@ func (s *Service) toolSet(from change.Origin) tool.Set {
 			return tool.In(*s.Gate.Policy(), workspace), err
 		},
 		Now:    s.localNow,
-		Status: func(ctx context.Context) (string, error) { return s.statusPage().Render(ctx, s.signals(ctx)) },
+		Status: s.renderStatus,
 		Correct: func(ctx context.Context, c tool.Correction) error {
 			_, err := s.daily().Correct(ctx, corrections.Correction{
 				Source: cmp.Or(from.Task, from.Actor.ID), Correction: c.Correction, OriginalPlan: c.OriginalPlan, DeferredGids: c.DeferredGids, ReasonTag: c.ReasonTag,

@@ -60,6 +60,9 @@ type Run struct {
 // Busy reports whether the run is still to be worked on.
 func (r Run) Busy() bool { return busy(r.State) }
 
+// Title is the start of its task.
+func (r Run) Title() string { return title(r.Task) }
+
 // String says in a few lines where the run stands, and where its work is.
 func (r Run) String() string {
 	lines := []string{fmt.Sprintf("Run %d (%s: %s) is %s.", r.ID, r.Repository, title(r.Task), strings.ReplaceAll(r.State, "_", " "))}
@@ -132,6 +135,19 @@ func (e *Executor) List(ctx context.Context, before int64, most int32) ([]Run, e
 		runs[i] = e.view(row)
 	}
 	return runs, err
+}
+
+// Count says how many runs are in each state.
+func (e *Executor) Count(ctx context.Context) (map[string]int64, error) {
+	rows, err := e.store().CountByState(ctx)
+	if err != nil {
+		return nil, err
+	}
+	counts := map[string]int64{Queued: 0, Running: 0, Testing: 0, AwaitingApproval: 0, Blocked: 0, Complete: 0, Abandoned: 0}
+	for _, row := range rows {
+		counts[row.State] = row.Count
+	}
+	return counts, nil
 }
 
 // Output is a piece of a run's log, with credentials masked. Its JSON form is public.

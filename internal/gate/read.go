@@ -118,6 +118,19 @@ func (g *Gate) sizes(ctx context.Context, state change.State, before int64, most
 	return sizes, err
 }
 
+// Count says how many proposals are in each state.
+func (g *Gate) Count(ctx context.Context) (map[change.State]int64, error) {
+	rows, err := g.store.CountByState(ctx)
+	counts := map[change.State]int64{}
+	for _, state := range change.States {
+		counts[state] = 0
+	}
+	for _, row := range rows {
+		counts[change.State(row.State)] = row.Count
+	}
+	return counts, err
+}
+
 // Pending returns the number, title and tier of each pending proposal, oldest first.
 func (g *Gate) Pending(ctx context.Context) (pending []change.Proposal, err error) {
 	rows, err := g.store.Open(ctx)

@@ -7,3 +7,7 @@ SELECT EXISTS (
     SELECT 1 FROM public.corrections_log
     WHERE date = @date AND source = @source::text AND original_plan = @original_plan::text AND reason_tag = @reason_tag::text
 );
+
+-- name: CountByWeek :many
+SELECT date_trunc('week', date::timestamp)::date AS monday, coalesce(reason_tag::text, '')::text AS reason, count(*)
+FROM public.corrections_log WHERE date >= @since GROUP BY 1, 2;

@@ -89,3 +89,6 @@ SELECT repo FROM aerie.workspaces WHERE conversation = @conversation;
 -- name: SetWorkspace :exec
 INSERT INTO aerie.workspaces (conversation, repo) VALUES (@conversation, @repo)
 ON CONFLICT (conversation) DO UPDATE SET repo = excluded.repo;
+
+-- name: CountByState :many
+SELECT state, count(*) FROM aerie.runs GROUP BY state;

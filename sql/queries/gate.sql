@@ -156,3 +156,6 @@ SELECT EXISTS (SELECT 1 FROM aerie.proposals p JOIN aerie.proposal_files f ON f.
 SELECT p.* FROM aerie.proposal_files f JOIN aerie.proposals p ON p.id = f.proposal_id
 WHERE f.file = @file AND p.origin @> @origin::jsonb AND p.state <> 'refused'
 ORDER BY f.proposal_id DESC LIMIT 1;
+
+-- name: CountByState :many
+SELECT state, count(*) FROM aerie.proposals GROUP BY state;

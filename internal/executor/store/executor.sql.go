@@ -203,6 +203,35 @@ func (q *Queries) Copied(ctx context.Context, arg CopiedParams) error {
 	return err
 }
 
+const countByState = `-- name: CountByState :many
+SELECT state, count(*) FROM aerie.runs GROUP BY state
+`
+
+type CountByStateRow struct {
+	State string
+	Count int64
+}
+
+func (q *Queries) CountByState(ctx context.Context) ([]CountByStateRow, error) {
+	rows, err := q.db.Query(ctx, countByState)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CountByStateRow
+	for rows.Next() {
+		var i CountByStateRow
+		if err := rows.Scan(&i.State, &i.Count); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const handBack = `-- name: HandBack :exec
 WITH handed AS (
     UPDATE aerie.runs r SET returned = true, claim = '', result = $3, summary = $4, failing = $5, worktree = $6,

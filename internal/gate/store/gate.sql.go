@@ -139,6 +139,35 @@ func (q *Queries) Close(ctx context.Context, arg CloseParams) (int64, error) {
 	return id, err
 }
 
+const countByState = `-- name: CountByState :many
+SELECT state, count(*) FROM aerie.proposals GROUP BY state
+`
+
+type CountByStateRow struct {
+	State string
+	Count int64
+}
+
+func (q *Queries) CountByState(ctx context.Context) ([]CountByStateRow, error) {
+	rows, err := q.db.Query(ctx, countByState)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CountByStateRow
+	for rows.Next() {
+		var i CountByStateRow
+		if err := rows.Scan(&i.State, &i.Count); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const countOpen = `-- name: CountOpen :one
 SELECT count(*) FROM aerie.proposals WHERE state IN ('pending', 'applying')
 `

@@ -14,6 +14,7 @@ type Settings struct {
 	Database       Database       `koanf:"database"`
 	ExpireAfter    time.Duration  `koanf:"expire_after"`
 	LocalApprovals *bool          `koanf:"local_approvals"`
+	PageHosts      Names          `koanf:"page_hosts"`
 	Share          string         `koanf:"share"`
 	Roots          []Root         `koanf:"roots"`
 	Rules          []Rule         `koanf:"rules"`

@@ -42,10 +42,11 @@ type Server struct {
 	Gate                   *gate.Gate
 	Chat                   *chat.Hub
 	OwnerToken, AgentToken string
-	LocalApprovals         func() bool
-	Locate                 func(path string) (change.Path, error)
-	Reload                 func(context.Context) (Reloaded, error)
-	DB                     *postgres.DB
+	// Owner is the holder of that token, with the rights of the moment.
+	Owner  func() change.Actor
+	Locate func(path string) (change.Path, error)
+	Reload func(context.Context) (Reloaded, error)
+	DB     *postgres.DB
 	// Client finds one of Postgres's own programs, such as psql.
 	Client func(ctx context.Context, program string) (path string, err error)
 	// SchemaPage runs the task of that name.
@@ -58,7 +59,10 @@ type Server struct {
 	Agents     Agents
 	Executor   *executor.Executor
 	// Cancel is the executor's, and also removes a worktree on this machine at once.
-	Cancel func(context.Context, int64) (executor.Run, error)
+	Cancel  func(context.Context, int64) (executor.Run, error)
+	Metrics http.Handler
+	// Invite makes a link that logs in to the review page.
+	Invite func() Link
 	// Now gives the owner's local time.
 	Now func() time.Time
 	// Stopping ends when the service begins to stop, which ends the long polls.
@@ -81,6 +85,8 @@ func (s *Server) Handler() http.Handler {
 	config := huma.DefaultConfig("Aerie", "1")
 	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer", Description: "agent.token or owner.token, from Aerie's home"}}
+	config.Security = []map[string][]string{{"token": {}}}
 	s.api = humachi.New(router, config)
 	s.proposalRoutes()
 	s.serviceRoutes()
@@ -91,6 +97,7 @@ func (s *Server) Handler() http.Handler {
 	s.memoryRoutes()
 	s.agentRoutes()
 	s.runRoutes()
+	router.Method(http.MethodGet, "/metrics", s.Metrics)
 	router.Handle("/mcp", s.Agents.MCP)
 	return router
 }
@@ -106,6 +113,9 @@ func schemaName(t reflect.Type, hint string) string {
 // route registers a handler, and turns its errors into problems.
 func route[In, Out any](s *Server, method, path, summary string, handle func(context.Context, *In) (*Out, error)) {
 	op := huma.Operation{OperationID: huma.GenerateOperationID(method, path, new(Out)), Method: method, Path: path, Summary: summary, MaxBodyBytes: -1}
+	if path == "/healthz" {
+		op.Security = []map[string][]string{{}} // none
+	}
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)
 		if err != nil {
@@ -155,7 +165,7 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 		var who change.Actor
 		switch {
 		case is(s.OwnerToken):
-			who = change.Actor{ID: chat.Owner, Owner: true, Approver: s.LocalApprovals()}
+			who = s.Owner()
 			s.warn(w)
 		case is(s.AgentToken):
 			who = change.Actor{ID: change.Agent}

@@ -51,15 +51,23 @@ func writeProblem(w http.ResponseWriter, p *Problem) {
 	_ = json.NewEncoder(w).Encode(p) // the caller has gone
 }
 
-func (s *Server) problem(ctx context.Context, err error) *Problem {
+// StatusOf gives the status code of an error's class.
+func StatusOf(err error) int {
 	for class, status := range map[error]int{
 		change.ErrInvalid: http.StatusUnprocessableEntity, change.ErrTooLarge: http.StatusRequestEntityTooLarge,
 		change.ErrNotFound: http.StatusNotFound, change.ErrForbidden: http.StatusForbidden,
 		change.ErrConflict: http.StatusConflict, change.ErrUnavailable: http.StatusServiceUnavailable,
 	} {
 		if errors.Is(err, class) {
-			return newProblem(status, err.Error(), change.Hint(err))
+			return status
 		}
+	}
+	return http.StatusInternalServerError
+}
+
+func (s *Server) problem(ctx context.Context, err error) *Problem {
+	if status := StatusOf(err); status != http.StatusInternalServerError {
+		return newProblem(status, err.Error(), change.Hint(err))
 	}
 	if ctx.Err() == nil {
 		s.Log.ErrorContext(ctx, "a request failed", "err", err)

@@ -30,6 +30,12 @@ type SchemaPage struct {
 	Outside string `json:"outside"`
 }
 
+// Link logs in to the review page, once.
+type Link struct {
+	URL  string `json:"url"`
+	Path string `json:"path"`
+}
+
 // Health is the body of GET /healthz.
 type Health struct {
 	Status string `json:"status"`
@@ -49,6 +55,9 @@ func (s *Server) serviceRoutes() {
 	}))
 	route(s, http.MethodPost, "/v1/schema-page", "Bring the schema's page up to date", forOwner(s, func(ctx context.Context, _ *struct{}) (SchemaPage, error) {
 		return s.SchemaPage(ctx)
+	}))
+	route(s, http.MethodPost, "/v1/page/link", "Make a link that logs in to the review page", forOwner(s, func(context.Context, *struct{}) (Link, error) {
+		return s.Invite(), nil
 	}))
 	route(s, http.MethodPost, "/v1/reload", "Take up aerie.yaml", forOwner(s, func(ctx context.Context, _ *struct{}) (Reloaded, error) {
 		return s.Reload(ctx)

@@ -8,6 +8,37 @@ import (
 	"time"
 )
 
+const countByWeek = `-- name: CountByWeek :many
+SELECT date_trunc('week', date::timestamp)::date AS monday, coalesce(reason_tag::text, '')::text AS reason, count(*)
+FROM public.corrections_log WHERE date >= $1 GROUP BY 1, 2
+`
+
+type CountByWeekRow struct {
+	Monday time.Time
+	Reason string
+	Count  int64
+}
+
+func (q *Queries) CountByWeek(ctx context.Context, since time.Time) ([]CountByWeekRow, error) {
+	rows, err := q.db.Query(ctx, countByWeek, since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CountByWeekRow
+	for rows.Next() {
+		var i CountByWeekRow
+		if err := rows.Scan(&i.Monday, &i.Reason, &i.Count); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const insertCorrection = `-- name: InsertCorrection :exec
 INSERT INTO public.corrections_log (date, week_number, source, original_plan, correction, deferred_gids, reason_tag)
 VALUES ($1, $2, $3::text, $4::text, $5::text, $6::text[], $7::text)

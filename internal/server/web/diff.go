@@ -1,0 +1,125 @@
+package web
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"aerie/internal/change/diff"
+	"aerie/internal/change/text"
+)
+
+// line is one line of one side. Its Number is 0 where the side has none.
+type line struct {
+	Number int
+	Spans  []diff.Span
+}
+
+// block is a run of a diff's lines: a heading, a line that both sides have, or a change.
+type block struct {
+	// File or Heading is a line that is neither side's.
+	File, Heading  string
+	Same           bool
+	Removed, Added []line
+}
+
+// Pairs sets the two sides next to each other.
+func (b block) Pairs() [][2]line {
+	pairs := make([][2]line, max(len(b.Removed), len(b.Added)))
+	for side, lines := range [][]line{b.Removed, b.Added} {
+		for i, l := range lines {
+			pairs[i][side] = l
+		}
+	}
+	return pairs
+}
+
+var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
+
+// side is where a hunk has got to in one version of its file.
+type side struct {
+	next, left int
+	held       strings.Builder
+}
+
+func (s *side) begin(start, count string) {
+	s.next, _ = strconv.Atoi(start)
+	if s.left = 1; count != "" {
+		s.left, _ = strconv.Atoi(count)
+	}
+}
+
+func (s *side) hold(content string) {
+	s.held.WriteString(content + "\n")
+	s.left--
+}
+
+// lines numbers the spans' lines.
+func (s *side) lines(spans []diff.Span) (lines []line) {
+	var current []diff.Span
+	for _, span := range spans {
+		for piece := range strings.Lines(span.Text) {
+			content, ends := strings.CutSuffix(piece, "\n")
+			if content != "" {
+				current = append(current, diff.Span{Text: content, Changed: span.Changed})
+			}
+			if ends {
+				lines, current = append(lines, line{s.next, current}), nil
+				s.next++
+			}
+		}
+	}
+	s.held.Reset()
+	return lines
+}
+
+// blocks lays out a unified diff, with credentials masked and invisible characters spelled out.
+// It goes by each hunk's counts, so that no line of a file can pass for a header.
+func blocks(unified string) (all []block) {
+	var before, after side
+	var removedFile string
+	marking := time.Now().Add(time.Second)
+	flush := func(same bool) {
+		removed, added := []diff.Span{{Text: before.held.String()}}, []diff.Span{{Text: after.held.String()}}
+		if removed[0].Text+added[0].Text == "" {
+			return
+		}
+		if !same && time.Now().Before(marking) {
+			removed, added = diff.Words(removed[0].Text, added[0].Text)
+		}
+		all = append(all, block{Same: same, Removed: before.lines(removed), Added: after.lines(added)})
+	}
+	for l := range strings.Lines(text.Safe(unified)) {
+		l = strings.TrimSuffix(strings.TrimSuffix(l, "\n"), "\r")
+		switch {
+		case before.left > 0 && strings.HasPrefix(l, "-"):
+			before.hold(l[1:])
+			continue
+		case after.left > 0 && strings.HasPrefix(l, "+"):
+			after.hold(l[1:])
+			continue
+		}
+		flush(false)
+		switch m := hunkHeader.FindStringSubmatch(l); {
+		case before.left > 0 && after.left > 0 && strings.HasPrefix(l, " "):
+			before.hold(l[1:])
+			after.hold(l[1:])
+			flush(true)
+		case m != nil:
+			before.begin(m[1], m[2])
+			after.begin(m[3], m[4])
+			all = append(all, block{Heading: l})
+		case strings.HasPrefix(l, "--- "):
+			removedFile = strings.TrimPrefix(l[4:], "a/")
+		case l == "+++ /dev/null":
+			all = append(all, block{File: removedFile + " (deleted)"})
+		case strings.HasPrefix(l, "+++ "):
+			all = append(all, block{File: strings.TrimPrefix(l[4:], "b/") + map[bool]string{true: " (new)"}[removedFile == "/dev/null"]})
+		case !strings.HasPrefix(l, "index "):
+			all = append(all, block{Heading: l})
+		}
+	}
+	flush(false)
+	return all
+}

@@ -1,0 +1,62 @@
+package web
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"aerie/internal/change"
+	"aerie/internal/change/diff"
+)
+
+func spelled(l line) (s string) {
+	for _, span := range l.Spans {
+		if span.Changed {
+			span.Text = "[" + span.Text + "]"
+		}
+		s += span.Text
+	}
+	return s
+}
+
+func TestOnlyTheChangedWordsAreMarked(t *testing.T) {
+	before, after := "Start with what is due today, in a calm voice.\n", "Start with what is blocked or late, in a calm voice.\n"
+	all := blocks(diff.Unified("a.md", change.Holding(before), change.Holding(after)).Text)
+	got := all[0].File + "|" + spelled(all[2].Removed[0]) + "|" + spelled(all[2].Added[0])
+	if want := "a.md|Start with what is [due today], in a calm voice.|Start with what is [blocked or late], in a calm voice."; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+// The lines include those that a diff's own headers look like.
+func TestEveryLineIsShownUnderItsOwnNumber(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	stock := []string{"-- a/x", "++ b/x", "@@ -1 +1 @@", "index 1", "", " ", "one two three", "one 2 three", "\\ back", "日本語の文", "日本の文"}
+	file := func() (lines []string) {
+		for range 1 + random.IntN(14) {
+			lines = append(lines, stock[random.IntN(len(stock))])
+		}
+		return append(lines, fmt.Sprint("end ", random.IntN(2)))
+	}
+	for range 500 {
+		sides := [2][]string{file(), file()}
+		d := diff.Unified("x", change.Holding(strings.Join(sides[0], "\n")), change.Holding(strings.Join(sides[1], "\n")))
+		var changed [2]int
+		for _, b := range blocks(d.Text) {
+			for side, lines := range [][]line{b.Removed, b.Added} {
+				for _, l := range lines {
+					if got := strings.NewReplacer("[", "", "]", "").Replace(spelled(l)); got != sides[side][l.Number-1] {
+						t.Fatalf("line %d is shown as %q in:\n%s", l.Number, got, d.Text)
+					}
+					if !b.Same {
+						changed[side]++
+					}
+				}
+			}
+		}
+		if changed != [2]int{d.Removed, d.Added} {
+			t.Fatalf("%v lines are shown as changed in:\n%s", changed, d.Text)
+		}
+	}
+}

@@ -1,0 +1,158 @@
+// Package web is the review page: embedded templates, and nothing loaded from elsewhere.
+//
+// Every page works without scripts. All text goes through html/template, and what came from a
+// file or a model is also masked, as on a card.
+package web
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"html/template"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"golang.org/x/time/rate"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/daily/corrections"
+	"aerie/internal/doctor"
+	"aerie/internal/executor"
+	"aerie/internal/gate"
+	"aerie/internal/schedule"
+	"aerie/internal/server/api"
+)
+
+// Prefix begins the path of each page but the first, which is /.
+const Prefix = "/review"
+
+//go:embed pages static
+var files embed.FS
+
+// Site holds what the pages call. Its exported fields are set once, before Handler.
+type Site struct {
+	Gate        *gate.Gate
+	Executor    *executor.Executor
+	Scheduler   *schedule.Scheduler
+	Corrections *corrections.Log
+	// Status renders the status page, and writes nothing.
+	Status  func(context.Context) (string, error)
+	Examine func(context.Context) doctor.Report
+	// Owner is who decides here, with the rights of the moment.
+	Owner func() change.Actor
+	// Key seals the logins, so that a new one ends them all.
+	Key string
+	// Hosts lists the names that it is served under, besides this machine's own.
+	Hosts func() []string
+	// Now gives the owner's local time.
+	Now func() time.Time
+	Log *slog.Logger
+
+	templates func() *template.Template
+	strangers rate.Sometimes
+	mu        sync.Mutex
+	invited   map[string]time.Time
+}
+
+// Serves reports whether a path is the site's.
+func Serves(path string) bool {
+	return path == "/" || path == Prefix || strings.HasPrefix(path, Prefix+"/")
+}
+
+// Handler returns the pages.
+func (s *Site) Handler() http.Handler {
+	s.strangers.Interval = time.Minute // or anyone could fill the record
+	s.templates = sync.OnceValue(func() *template.Template {
+		return template.Must(template.New("").Funcs(template.FuncMap{
+			"safe": text.Safe, "blocks": blocks, "when": s.when, "words": func(s string) string { return strings.ReplaceAll(s, "_", " ") },
+		}).ParseFS(files, "pages/*.html"))
+	})
+	router := chi.NewRouter()
+	router.Use(s.guard)
+	router.NotFound(func(w http.ResponseWriter, r *http.Request) { s.turnAway(w, r, "") })
+	router.Handle(Prefix+"/static/{file}", http.StripPrefix(Prefix, http.FileServerFS(files)))
+	router.Get(Prefix+"/login", s.login)
+	router.Route(Prefix+"/{login}", func(r chi.Router) {
+		r.Use(s.loggedIn)
+		r.NotFound(func(w http.ResponseWriter, r *http.Request) {
+			s.fail(w, r, change.Errorf(change.ErrNotFound, "there is no such page"))
+		})
+		r.Get("/", show(s, "inbox", s.inbox))
+		r.Get("/proposals/{id}", show(s, "proposal", s.proposal))
+		r.Post("/proposals/{id}/{verb}", s.decide)
+		r.Get("/history", show(s, "history", s.history))
+		r.Get("/jobs", show(s, "jobs", s.jobs))
+		r.Get("/runs", show(s, "runs", s.runs))
+		r.Get("/runs/{id}", show(s, "run", s.run))
+		r.Get("/corrections", show(s, "corrections", s.corrections))
+		r.Get("/status", show(s, "status", s.status))
+		r.Get("/doctor", show(s, "doctor", s.doctor))
+		r.Post("/logout", s.logout)
+	})
+	return router
+}
+
+// page is what a template gets.
+type page[T any] struct {
+	Title string
+	// Tab is the path, after Base, of the tab that it is under.
+	Tab, Base string
+	Trouble   *trouble
+	Data      T
+}
+
+type trouble struct{ Cause, Hint string }
+
+type tab struct{ Path, Name string }
+
+// Tabs lists the navigation.
+func (page[T]) Tabs() []tab {
+	return []tab{{"", "Inbox"}, {"history", "History"}, {"jobs", "Jobs"}, {"runs", "Runs"}, {"corrections", "Corrections"}, {"status", "Status"}, {"doctor", "Doctor"}}
+}
+
+func show[T any](s *Site, name string, load func(*http.Request) (page[T], error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		p, err := load(r)
+		if err != nil {
+			s.fail(w, r, err)
+			return
+		}
+		render(s, w, r, http.StatusOK, name, p)
+	}
+}
+
+func render[T any](s *Site, w http.ResponseWriter, r *http.Request, status int, name string, p page[T]) {
+	if status != http.StatusUnauthorized {
+		p.Base = base(r)
+	}
+	var html bytes.Buffer
+	if err := s.templates().ExecuteTemplate(&html, name, p); err != nil {
+		s.Log.ErrorContext(r.Context(), "a page could not be made", "page", name, "err", err)
+		http.Error(w, "The page could not be made. logs/aerie.log in Aerie's home says why.", http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = html.WriteTo(w) // the browser has gone
+}
+
+func (s *Site) fail(w http.ResponseWriter, r *http.Request, err error) {
+	render(s, w, r, api.StatusOf(err), "trouble", page[struct{}]{Title: "That did not work", Tab: "none", Trouble: &trouble{err.Error(), change.Hint(err)}})
+}
+
+// when writes a time as short as it can be read without doubt.
+func (s *Site) when(t time.Time) string {
+	now := s.Now()
+	switch t = t.In(now.Location()); {
+	case t.Year() != now.Year():
+		return t.Format("2 Jan 2006, 15:04")
+	case t.YearDay() == now.YearDay():
+		return t.Format("today, 15:04")
+	}
+	return t.Format("Mon 2 Jan, 15:04")
+}
