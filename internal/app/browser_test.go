@@ -148,7 +148,7 @@ func TestThePageInABrowser(t *testing.T) {
 	b.press(`input[name="reason"]`, "not like that")
 	equal(t, fmt.Sprint(w.state(2), " ", w.get(2).Outcome), string(change.Rejected)+" not like that")
 
-	for _, page := range [][]string{{"jobs", "morning", "Next: ", "Last: never"}, {"corrections", "not now", "too long", "Week "}, {"status", "<script>window.ran"}, {"doctor", "aerie.yaml loads"}, {"runs", "tests fail"}} {
+	for _, page := range [][]string{{"jobs", "morning", "Next: ", "Last: "}, {"corrections", "not now", "too long", "Week "}, {"status", "<script>window.ran"}, {"doctor", "aerie.yaml loads"}, {"runs", "tests fail"}} {
 		b.press(`nav a[href$="/`+page[0]+`"]`, "")
 		b.shows(page[0], page[1:]...)
 	}

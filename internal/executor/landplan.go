@@ -207,6 +207,7 @@ func describe(ctx context.Context, repo *git.Repo, shown shownLanding, plan *cha
 	if addsCredential(plan.Diff) {
 		warn("credential", "it adds what looks like a credential")
 	}
+	add("The worker's last words", shown.Summary)
 	if shown.Commits {
 		commits, _ := repo.Subjects(ctx, shown.Base+".."+shown.Result) // the diff is what counts
 		add("These commits are kept", commits)

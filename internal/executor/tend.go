@@ -285,11 +285,11 @@ func (e *Executor) propose(ctx context.Context, row *store.AerieRun) error {
 	}
 	asked := origin(*row)
 	req := change.Request{
-		Kind: change.KindLand, Title: title(row.Task), Reason: text.Clip(fmt.Sprintf("run %d in %s. %s", row.ID, row.Repo, row.Summary), 1500),
+		Kind: change.KindLand, Title: title(row.Task), Reason: fmt.Sprintf("This is what run %d made in %s.", row.ID, row.Repo),
 		Origin:  change.Origin{Actor: change.Actor{ID: change.Executor}, Chat: asked.Chat, Thread: asked.Thread, Message: asked.Message},
 		Landing: landing(repo, row.Base, row.Result),
 	}
-	req.Landing.Run, req.Landing.Commits, req.Landing.Failing = row.ID, row.Commits, row.Failing
+	req.Landing.Run, req.Landing.Commits, req.Landing.Failing, req.Landing.Summary = row.ID, row.Commits, row.Failing, row.Summary
 	if earlier, err := e.Gate.Get(ctx, row.Proposal); err == nil && earlier.State == change.Pending {
 		req.Replaces, req.Origin.For = earlier.ID, asked.Actor.ID
 	}
