@@ -107,6 +107,18 @@ func TestJSON(t *testing.T) {
 	}
 }
 
+func TestPastedCharactersAreNamed(t *testing.T) {
+	expect(t, check.Syntax, file("a.json", "{}", "{“a”: 1}"), "column 2: invalid character U+201C (left double quotation mark) looking for")
+	for source, want := range map[string]string{
+		"crons:\n\u00a0\u00a0- id: a\n":      "error: a.yaml would not be valid YAML: line 2, column 1: the key only looks indented; line 2 has a no-break space",
+		"title:\u00a0a\nsql: b\n":            "; line 1 has a no-break space",
+		"crons:\n\t- id: a\n":                "; line 2 has a tab",
+		"prompt: |\n  \u00a0Note\u00a0: a\n": "",
+	} {
+		expect(t, check.Syntax, file("a.yaml", "a: 1\n", source), want)
+	}
+}
+
 func TestValidYAML(t *testing.T) {
 	for _, source := range []string{
 		"", "# only a comment\n", "---\n", "a:\n",

@@ -8,9 +8,11 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
+	"golang.org/x/text/unicode/runenames"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
@@ -30,7 +32,7 @@ func Syntax(_ context.Context, f change.File) []change.Finding {
 	case "JSON":
 		return parses(f, format, jsonFault)
 	case "YAML":
-		return parses(f, format, yamlFault)
+		return parses(f, format, explainedYAMLFault)
 	}
 	return nil
 }
@@ -73,9 +75,26 @@ func jsonFault(source string) *fault {
 		}
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(source), new(json.RawMessage))); ok {
-		return at(syntax.Offset, syntax.Error())
+		cause := syntax.Error()
+		// The parser shows only a character's first byte, so that a curly quote reads as â.
+		if r, size := utf8.DecodeRuneInString(source[max(syntax.Offset-1, 0):]); size > 1 {
+			_, where, _ := strings.Cut(cause, "' ")
+			cause = fmt.Sprintf("invalid character %U (%s) %s", r, strings.ToLower(runenames.Name(r)), where)
+		}
+		return at(syntax.Offset, cause)
 	}
 	return nil
+}
+
+func explainedYAMLFault(source string) *fault {
+	f := yamlFault(source)
+	if f == nil {
+		return nil
+	}
+	if line, what := text.FalseSpacing(source); line > 0 && line <= f.line {
+		f.cause += fmt.Sprintf("; line %d has %s", line, what)
+	}
+	return f
 }
 
 // The parser reads YAML 1.2, but refuses a file that says so.
@@ -120,7 +139,7 @@ func yamlFault(source string) *fault {
 	return f
 }
 
-// nodeFault finds a repeated key, and the true depth: the parser counts brackets
+// nodeFault finds a repeated or falsely indented key, and the true depth: the parser counts brackets
 // and indentation apart.
 func nodeFault(node *yaml.Node, depth int) *fault {
 	if node.Kind == yaml.MappingNode || node.Kind == yaml.SequenceNode {
@@ -131,6 +150,10 @@ func nodeFault(node *yaml.Node, depth int) *fault {
 	lines := map[[2]string]int{}
 	for i, child := range node.Content {
 		if node.Kind == yaml.MappingNode && i%2 == 0 && child.Kind == yaml.ScalarNode && child.Value != "<<" {
+			// YAML takes such indentation as part of the key, which then lands at another level.
+			if child.Style == 0 && strings.HasPrefix(child.Value, text.NoBreakSpace) {
+				return &fault{child.Line, child.Column, "the key only looks indented"}
+			}
 			key := [2]string{child.Tag, child.Value}
 			if line, repeated := lines[key]; repeated {
 				return &fault{child.Line, child.Column, fmt.Sprintf("the key %q is already on line %d", child.Value, line)}

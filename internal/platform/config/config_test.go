@@ -63,6 +63,19 @@ func TestDefaults(t *testing.T) {
 	}
 }
 
+func TestFalseSpacingIsNamed(t *testing.T) {
+	home := newHome(t)
+	for source, want := range map[string]string{
+		"roots:\n\u00a0\u00a0- name: os\n":          "line 2: there is a no-break space",
+		"roots:\n  - name:\u00a0os\n    path: os\n": "line 2: there is a no-break space",
+		"roots:\n\t- name: os\n":                    "line 2: there is a tab",
+	} {
+		if _, err := load(t, home, source); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v, want %q", source, err, want)
+		}
+	}
+}
+
 func TestHoweverItWasSaved(t *testing.T) {
 	home := newHome(t)
 	must(t, os.Symlink("real", home.Path("os")))

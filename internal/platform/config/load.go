@@ -25,6 +25,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 )
 
 // ReadText reads a file that a person saved, as UTF-8 with LF line ends.
@@ -65,6 +66,9 @@ func Parse(home Home, source string, environ []string) (*Settings, error) {
 	}
 	if len(faults) == 0 {
 		return s, nil
+	}
+	if line, what := text.FalseSpacing(source); line > 0 {
+		faults = slices.Insert(faults, 0, fault{line: line, message: "there is " + what})
 	}
 	lines := make([]string, len(faults))
 	for i, f := range faults {

@@ -75,7 +75,7 @@ func (s *Settings) completeRoots(home Home) (faults []fault) {
 	for i := range s.Roots {
 		root, key := &s.Roots[i], fmt.Sprintf("roots[%d]", i)
 		if !rootName.MatchString(root.Name) {
-			faults = append(faults, faultAt(key+".name", "must be a word of letters, digits, - and _"))
+			faults = append(faults, faultAt(key+".name", "must be a word of unaccented letters, digits, - and _"))
 		} else if s.hasRoot(root.Name, i) {
 			faults = append(faults, faultAt(key+".name", "%q is used twice", root.Name))
 		}
