@@ -21,6 +21,7 @@ func TestClassify(t *testing.T) {
 		`{"title": "buy compost", "tabCount": 3}`: "garden true",
 		`{"title": "compost app"}`:                "site false",
 		`{"title": "CAFÉ menu"}`:                  "site false",
+		`{"title": "cafe\u0301.md"}`:              "site false",
 		`{"app": "café", "title": null}`:          "",
 	} {
 		var data activity.Data
@@ -66,5 +67,15 @@ func TestCheck(t *testing.T) {
 		if len(found) != 1 || string(found[0].Level) != c.level || !strings.Contains(found[0].Message, c.words) {
 			t.Errorf("%s gave %v, want one %q with %q", c.after, found, c.level, c.words)
 		}
+	}
+}
+
+func TestARuleWithADecomposedAccentMatchesTheComposedOne(t *testing.T) {
+	projects, err := activity.Parse(`[{"project": "site", "rules": ["cafe\u0301"]}]`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if p, err := projects.Classify(activity.Data{"title": "caf\u00e9"}); p == nil || err != nil {
+		t.Errorf("got %v, %v; want the project site", p, err)
 	}
 }

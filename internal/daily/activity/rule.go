@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
+	"golang.org/x/text/unicode/norm"
 )
 
 // matchLimit ends a search that backtracks without end.
@@ -50,7 +51,7 @@ func (p *Project) addRule(raw json.RawMessage) {
 	case written == "":
 		p.fault("a rule has no expression; give it one, or remove it")
 	default:
-		expression, err := regexp2.Compile(fromPython.Replace(written), options)
+		expression, err := regexp2.Compile(fromPython.Replace(norm.NFC.String(written)), options)
 		if err != nil {
 			p.fault(`the rule %.80q is not a regular expression: %.200v; correct it, or put \\ before a sign that is meant as text`, written, err)
 			return
@@ -94,6 +95,8 @@ func (all Projects) Classify(data Data) (*Project, error) {
 				if !given {
 					continue
 				}
+				// macOS spells an accent in a file's name as two characters, and a keyboard as one.
+				value = norm.NFC.String(value)
 				// The library's error would quote the value, which may be private.
 				if matched, err := r.expression.MatchString(value); err != nil {
 					return nil, fmt.Errorf("the rule %.80q of the project %q passed its limits on one event; simplify it", r.expression.String(), all[i].Name)
