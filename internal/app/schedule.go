@@ -99,7 +99,7 @@ func (s *Service) jobs(ctx context.Context) (jobs []schedule.Job, faults []strin
 	case err != nil:
 		return jobs, []string{fmt.Sprintf("no job of %s runs: %v", place, err)}, nil
 	case !file.Exists:
-		return jobs, []string{place + " does not exist, or is not text"}, nil
+		return jobs, []string{place + " does not exist, or is not UTF-8 text"}, nil
 	}
 	for _, e := range entries {
 		name := fmt.Sprintf("%s, line %d, %s", place, e.Line, cmp.Or(e.ID, "an entry"))
@@ -185,7 +185,7 @@ func (s *Service) promptOver(ctx context.Context, job schedule.Job, proposed []c
 			file = proposed[i].After
 		}
 		if !file.Exists {
-			return "", fmt.Errorf("its prompt's file %s does not exist, or is not text", run.Path)
+			return "", fmt.Errorf("its prompt's file %s does not exist, or is not UTF-8 text", run.Path)
 		}
 		b.WriteString(job.Prompt[done:run.Start] + strings.TrimPrefix(file.Text, "\uFEFF"))
 		done = run.End

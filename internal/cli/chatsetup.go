@@ -72,7 +72,7 @@ given as itself, or as - for standard input, is kept in a file in Aerie's home.`
 	flags.StringVar(&s.Email, "email", "", "the Zulip bot's e-mail address")
 	flags.StringVar(&s.Team, "team", "", "the Mattermost team, as its URL names it")
 	flags.StringArrayVar(&s.Approvers, "approver", nil, "who may confirm, by `NAME`, e-mail address or id; may be repeated")
-	flags.StringArrayVar(&s.Channels, "channel", []string{"eagle"}, "a channel that the bot is in; may be repeated, and cards go to the first")
+	flags.StringArrayVar(&s.Channels, "channel", []string{"eagle"}, "the `NAME` of a channel that the bot is in; may be repeated, and cards go to the first")
 	_ = cmd.MarkFlagRequired("approver")
 	return cmd
 }

@@ -29,7 +29,9 @@ func (p *program) cronListCommand() *cobra.Command {
 				if r := job.Last; r != nil {
 					last = strings.TrimSuffix(r.Due.Format(minute)+" "+r.State+map[bool]string{true: ", late"}[r.Late]+": "+r.Cause, ": ")
 				}
-				rows = append(rows, []string{job.ID, job.Schedule, job.Next.Format(minute) + " " + job.Timezone, last})
+				// Local is Go's name for the machine's zone, which goes without saying.
+				next := strings.TrimSuffix(job.Next.Format(minute)+" "+job.Timezone, " Local")
+				rows = append(rows, []string{job.ID, job.Schedule, next, last})
 			}
 			if len(listing.Jobs) == 0 {
 				rows = [][]string{{"No job runs. Set schedule.file or schedule.tasks in aerie.yaml."}}

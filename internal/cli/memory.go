@@ -40,7 +40,7 @@ func (p *program) memoryViewCommand() *cobra.Command {
 				return err
 			}
 			return p.print(v, func() {
-				p.printf("Memory is %s. For %s: summaries %d, turns not yet taken in %d.", v.Backend, v.User, v.Summaries, v.Turns)
+				p.printf("Backend: %s\nUser: %s\nSummarised conversations: %d\nTurns not yet taken in: %d", v.Backend, v.User, v.Summaries, v.Turns)
 				if v.Bank != "" {
 					p.printf("Hindsight's bank: %s", v.Bank)
 				}

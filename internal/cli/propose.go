@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,14 +28,14 @@ func (p *program) proposeCommand() *cobra.Command {
 		Use:   "propose (PATH (--from FILE | --old TEXT --new TEXT | --append TEXT | --delete) | --patch FILE | --sql FILE [--down FILE]) -m TITLE",
 		Short: "Propose a change",
 		Long: `Propose a change to one file, with --patch to several, or with --sql to the database.
-Nothing is written until it
-is confirmed, unless the file's rule says auto. A FILE of - is standard input.`,
+Nothing is written until it is confirmed, unless the file's rule says auto.
+A FILE of - is standard input.`,
 		Example: `  aerie propose os:agent/prompts/morning-brief.md --append 'Mention the weather.' -m 'add weather'
   aerie propose ~/.hermes/SOUL.md --old 'say little' --new 'say less' -m 'be briefer' --reason 'you asked'
   aerie propose vault:personal/plan.md --from draft.md -m 'start a plan'
   aerie propose --patch fix.diff --root os -m 'tidy the prompts' --replaces 12
   aerie propose --sql add-mood.sql --down drop-mood.sql -m 'track mood' --reason 'for the weekly review'`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              cobra.MatchAll(cobra.MaximumNArgs(1), hasChangeAndTitle),
 		ValidArgsFunction: p.completePath,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := p.fill(&f, cmd, args); err != nil {
@@ -61,12 +62,23 @@ is confirmed, unless the file's rule says auto. A FILE of - is standard input.`,
 	flags.StringVar(&f.Root, "root", "", "the root that the patch's paths start from, where they fit several")
 	flags.StringVar(&f.sqlFile, "sql", "", "run the script in `FILE`, after a rehearsal on a copy")
 	flags.StringVar(&f.downFile, "down", "", "the script that takes --sql back, in `FILE`")
-	_ = cmd.MarkFlagRequired("message")
 	cmd.MarkFlagsRequiredTogether("old", "new")
-	cmd.MarkFlagsOneRequired("from", "old", "append", "delete", "patch", "sql")
-	cmd.MarkFlagsMutuallyExclusive("from", "old", "append", "delete", "patch", "sql")
+	cmd.MarkFlagsMutuallyExclusive(changeFlags...)
 	cmd.MarkFlagsMutuallyExclusive("base", "patch", "sql")
 	return cmd
+}
+
+var changeFlags = []string{"from", "old", "append", "delete", "patch", "sql"}
+
+// hasChangeAndTitle stands in for cobra's required flags, whose messages do not say what to type.
+func hasChangeAndTitle(cmd *cobra.Command, _ []string) error {
+	switch given := cmd.Flags().Changed; {
+	case !slices.ContainsFunc(changeFlags, given):
+		return usage("say what changes, with --from, --old and --new, --append, --delete, --patch or --sql")
+	case !given("message"):
+		return usage("give the change a title: -m TITLE")
+	}
+	return nil
 }
 
 // fill turns the flags into the request's edit or patch.

@@ -43,7 +43,9 @@ func Preset(home config.Home, name string, paths map[string]string) (Result, err
 	if err := begin(home); err != nil {
 		return Result{}, err
 	}
-	return finish(home, name, slices.DeleteFunc(roots, func(r Root) bool { return r.Path == "" }))
+	made, err := finish(home, name, slices.DeleteFunc(roots, func(r Root) bool { return r.Path == "" }))
+	made.Next = append(made.Next, connectStep(name, made.Roots)...)
+	return made, err
 }
 
 func usualRoots(preset string) []Root {
@@ -62,14 +64,17 @@ func usualRoots(preset string) []Root {
 	return nil
 }
 
-func next(preset string, roots []Root) []string {
-	const serve = "aerie serve --chat"
+// connectStep is the command that connects the preset's agent. That of personal-os is Hermes, if it is there.
+func connectStep(preset string, roots []Root) []string {
 	if preset == PersonalOS {
-		return []string{serve}
+		if !slices.ContainsFunc(roots, func(r Root) bool { return r.Name == connect.Hermes.Root && r.Exists }) {
+			return nil
+		}
+		preset = connect.Hermes.Name
 	}
 	command := []string{"aerie", "connect", preset}
 	if last := roots[len(roots)-1]; last.Name == project {
 		command = append(command, "--project", last.Path)
 	}
-	return []string{serve, connect.CommandLine(command...)}
+	return []string{connect.CommandLine(command...)}
 }

@@ -107,7 +107,7 @@ func finish(home config.Home, preset string, roots []Root) (Result, error) {
 	if err == nil {
 		err = os.WriteFile(home.Settings(), settings.Bytes(), 0o600)
 	}
-	return Result{Settings: home.Settings(), Roots: roots, Next: next(preset, roots)}, err
+	return Result{Settings: home.Settings(), Roots: roots, Next: []string{"aerie serve --chat"}}, err
 }
 
 func copyMissing(dir string, files fs.FS) error {

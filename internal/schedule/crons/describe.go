@@ -27,7 +27,11 @@ func (c Checker) describe(before, after []Job) string {
 		if !j.scheduled() {
 			return j.Spec.Words()
 		}
-		return fmt.Sprintf("%s (%s)", j.Spec.Words(), c.zoneOf(*j))
+		zone := c.zoneOf(*j).String()
+		if zone == "Local" { // Go's name for the machine's zone
+			zone = "local time"
+		}
+		return fmt.Sprintf("%s (%s)", j.Spec.Words(), zone)
 	}
 	var lines []string
 	for i := range after {

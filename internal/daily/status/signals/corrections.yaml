@@ -6,5 +6,5 @@ sql: |
   ORDER BY date DESC, ctid DESC -- the owner's own table may have no key
   LIMIT 5
 template: |
-  {{range .Rows}}- {{.day}} · {{with .original_plan}}{{.}} → {{end}}{{.correction}}{{with .reason_tag}} ({{.}}){{end}}
+  {{range .Rows}}- {{.day}} · {{with .original_plan}}{{.}} → {{end}}{{.correction}}{{if and .reason_tag (ne .reason_tag .correction)}} ({{.reason_tag}}){{end}}
   {{else}}None.{{end}}
