@@ -135,7 +135,7 @@ func TestStatusTriesAProposedSignal(t *testing.T) {
 		equal(t, r.State, change.Refused)
 		contains(t, findings(r), cause)
 	}
-	manual, err := os.ReadFile("../../docs/status.md")
+	manual, err := os.ReadFile("../../docs/formats.md")
 	w.must(err)
 	example := regexp.MustCompile("(?s)```yaml\n(title:.*?)```").FindStringSubmatch(string(manual))[1]
 	w.asSQLRole("INSERT INTO tasks (gid, name, completed, completed_at) VALUES ('1', 'shipped', true, now())")
