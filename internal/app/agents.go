@@ -30,7 +30,7 @@ func forAgents(set tool.Set) []model.Tool { return append(set.Tools(), set.Wait(
 
 func (s *Service) agentRoutes(stopping context.Context) api.Agents {
 	use := func(ctx context.Context, agent string, call model.Call) model.Result {
-		if call.Name == (tool.Set{}).Wait().Name { // it must not hold up the service's end
+		if call.Name == tool.WaitName { // it must not hold up the service's end
 			var cancel context.CancelFunc
 			ctx, cancel = context.WithCancel(ctx)
 			defer cancel()

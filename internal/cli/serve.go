@@ -38,6 +38,9 @@ adopt it: see aerie adopt --help. Without a yes, the home gets a private Postgre
   aerie init --preset personal-os --database postgres://me@localhost:5433/personal_os`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if !sample && preset == "" {
+				return usage("init needs --sample, to try Aerie, or --preset with one of %s", strings.Join(setup.Presets, ", "))
+			}
 			moved := map[string]string{}
 			for _, pair := range paths {
 				name, path, _ := strings.Cut(pair, "=")
@@ -57,7 +60,7 @@ adopt it: see aerie adopt --help. Without a yes, the home gets a private Postgre
 			return p.print(made, func() {
 				p.printf("Wrote %s, with these roots:", made.Settings)
 				for _, root := range made.Roots {
-					p.printf("  %-8s %s%s", root.Name, root.Path, map[bool]string{false: " (not found: correct its path in the settings, or leave it)"}[root.Exists])
+					p.printf("  %-8s %s%s", root.Name, root.Path, map[bool]string{false: " (not found: correct its path in the settings, or remove it and its rules)"}[root.Exists])
 				}
 				if made.Database != "" {
 					p.printf("%s", made.Database)
@@ -74,7 +77,6 @@ adopt it: see aerie adopt --help. Without a yes, the home gets a private Postgre
 	cmd.Flags().BoolVar(&database.yes, "yes", false, "adopt the database without asking")
 	cmd.MarkFlagsMutuallyExclusive("database", "no-database")
 	cmd.MarkFlagsMutuallyExclusive("sample", "database")
-	cmd.MarkFlagsOneRequired("sample", "preset")
 	cmd.MarkFlagsMutuallyExclusive("sample", "preset")
 	cmd.MarkFlagsMutuallyExclusive("sample", "root")
 	_ = cmd.RegisterFlagCompletionFunc("preset", cobra.FixedCompletions(setup.Presets, cobra.ShellCompDirectiveNoFileComp))

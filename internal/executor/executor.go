@@ -15,7 +15,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -33,7 +32,6 @@ import (
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/git"
 	"aerie/internal/platform/postgres"
-	"aerie/internal/platform/process"
 	"aerie/internal/target/files"
 )
 
@@ -207,102 +205,4 @@ func (e *Executor) enqueue(ctx context.Context, tx pgx.Tx, id int64, repo string
 		return fmt.Errorf("queue run %d: %w", id, err)
 	}
 	return store.New(tx).SetJob(ctx, store.SetJobParams{ID: id, Job: inserted.Job.ID})
-}
-
-// Cancel ends a run, with all that it started, and withdraws its card. Of one that has ended, it
-// discards the worktree. Its patch or branch stays.
-func (e *Executor) Cancel(ctx context.Context, id int64) (Run, error) {
-	if _, err := e.row(ctx, id); err != nil {
-		return Run{}, err
-	}
-	if err := e.store().Cancel(ctx, id); err != nil {
-		return Run{}, err
-	}
-	patience, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	var run Run
-	var err error
-	_ = process.Until(patience, func() bool { // after that, it is returned as it stands
-		if err = e.tend(ctx, id); err == nil {
-			run, err = e.Get(ctx, id)
-		}
-		return err != nil || final(run.State)
-	})
-	return run, err
-}
-
-// Retry asks for the task of a blocked or abandoned run again, on the repository as it is now.
-func (e *Executor) Retry(ctx context.Context, from change.Origin, id int64) (Started, error) {
-	row, err := e.row(ctx, id)
-	if err != nil {
-		return Started{}, err
-	}
-	if row.State != Blocked && row.State != Abandoned {
-		return Started{}, change.Errorf(change.ErrConflict, "run %d is %s, so it cannot be retried", id, row.State).Hintf("only a blocked or abandoned run can")
-	}
-	if row.Isolated && e.Settings().Executor.Isolation.Mode == "none" {
-		return Started{}, change.Errorf(change.ErrConflict, "run %d was isolated, and executor.isolation.mode is none now", id).Hintf("start a new one with aerie run")
-	}
-	task := change.Task{Repo: row.Repo, Text: strings.Join(append([]string{row.Task}, row.More...), "\n\n"), Asana: row.TaskGid, Isolated: &row.Isolated, Apply: &row.Apply, Merge: &row.Commits}
-	started, err := e.Ask(ctx, from, "", task)
-	if err == nil && row.State == Blocked && len(started.Runs) > 0 {
-		err = e.end(ctx, id, Abandoned, fmt.Sprintf("%s; it was retried as run %d", row.Error, started.Runs[0].ID))
-	}
-	return started, err
-}
-
-// Continue has a run that awaits approval, or is blocked, do more. Its next card replaces its last.
-func (e *Executor) Continue(ctx context.Context, from change.Origin, id int64, more string) (Run, error) {
-	row, err := e.row(ctx, id)
-	if err != nil {
-		return Run{}, err
-	}
-	if !from.Actor.Approver {
-		return Run{}, change.Errorf(change.ErrForbidden, "only an approver can continue a run").Hintf("ask for it in the thread of its card")
-	}
-	if err := checkText(more); err != nil {
-		return Run{}, err
-	}
-	if from.Chat == "" {
-		was := origin(row)
-		from.Chat, from.Thread, from.Message = was.Chat, was.Thread, was.Message
-	}
-	next := store.ContinueRunParams{ID: id, More: text.Safe(more), Now: e.Now()}
-	next.Patch, _ = readParcel(row.PatchPath) // only another machine would miss it
-	if next.Origin, err = json.Marshal(from); err != nil {
-		return Run{}, err
-	}
-	err = pgx.BeginFunc(ctx, e.DB.Service, func(tx pgx.Tx) error {
-		if _, err := store.New(tx).ContinueRun(ctx, next); err != nil {
-			return err
-		}
-		return e.enqueue(ctx, tx, id, row.Repo, row.Isolated)
-	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return Run{}, change.Errorf(change.ErrConflict, "run %d is %s, so it cannot be continued now", id, row.State).Hintf("ask again once its card is there, or start a new run")
-	}
-	if err != nil {
-		return Run{}, err
-	}
-	return e.Get(ctx, id)
-}
-
-// ContinueLanding is Continue for the run whose card a proposal is.
-func (e *Executor) ContinueLanding(ctx context.Context, from change.Origin, proposal int64, more string) (Run, error) {
-	row, err := e.store().RunOfProposal(ctx, proposal)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return Run{}, change.Errorf(change.ErrNotFound, "proposal %d is no run's landing", proposal)
-	} else if err != nil {
-		return Run{}, err
-	}
-	return e.Continue(ctx, from, row.ID, more)
-}
-
-// readParcel reads a file that is to go to another machine through the database.
-func readParcel(path string) ([]byte, error) {
-	const most = 32 << 20
-	if info, err := os.Stat(path); err == nil && info.Size() > most {
-		return nil, fmt.Errorf("%s is past the limit of %d MiB for what goes between machines", path, most>>20)
-	}
-	return os.ReadFile(path)
 }

@@ -9,6 +9,9 @@ import (
 	"aerie/internal/model"
 )
 
+// WaitName is the name of the tool Wait.
+const WaitName = "wait_for_decision"
+
 type waitArguments struct {
 	ID      int64 `json:"id" jsonschema:"The proposal's number"`
 	Seconds int   `json:"seconds,omitempty" jsonschema:"How long to wait: 30 unless given, and 55 at most"`
@@ -17,7 +20,7 @@ type waitArguments struct {
 // Wait is the tool that only other agents get. Eagle's cards are posted after its turn, so it
 // would wait in vain.
 func (s Set) Wait() model.Tool {
-	return model.NewTool("wait_for_decision", "Wait a short while for the owner to decide a proposal, and get its state, with the reason if it was rejected. "+
+	return model.NewTool(WaitName, "Wait a short while for the owner to decide a proposal, and get its state, with the reason if it was rejected. "+
 		"The owner may take hours: if it is still pending, say so and go on, rather than call this again and again.", true, s.wait)
 }
 

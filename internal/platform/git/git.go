@@ -156,3 +156,9 @@ func literally(paths []string) []string {
 	}
 	return args
 }
+
+// line runs a command that changes at most the object store, and returns its one line.
+func (r *Repo) line(ctx context.Context, stdin string, args ...string) (string, error) {
+	out, err := r.read(ctx, stdin, args...)
+	return strings.TrimSpace(out), err
+}

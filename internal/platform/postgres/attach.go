@@ -35,10 +35,13 @@ func Attach(ctx context.Context, address string) (*pgx.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := config.ConnConfig
+	return dial(ctx, config.ConnConfig, "start that server, or name another in AERIE_DATABASE__URL")
+}
+
+// dial connects. hint is the next step where the failure names no better one.
+func dial(ctx context.Context, c *pgx.ConnConfig, hint string) (*pgx.Conn, error) {
 	conn, err := pgx.ConnectConfig(ctx, c)
 	if err != nil {
-		hint := "start that server, or name another in AERIE_DATABASE__URL"
 		switch code(err) {
 		case noSuchDatabase:
 			hint = "create it first: createdb " + c.Database

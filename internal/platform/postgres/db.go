@@ -105,15 +105,8 @@ func supportedMajor(ctx context.Context, conn *pgx.Conn) (major int, err error) 
 
 func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
 	c := config.ConnConfig
-	if db.claim, err = pgx.ConnectConfig(ctx, c); err != nil {
-		hint := "start that server or correct database.url; with no database.url, Aerie runs a Postgres of its own"
-		switch code(err) {
-		case noSuchDatabase:
-			hint = "create it first: createdb " + c.Database
-		case wrongPassword:
-			hint = "correct the user and password in database.url"
-		}
-		return change.Errorf(change.ErrUnavailable, "Postgres cannot be reached at %s:%d: %v", c.Host, c.Port, innermost(err)).Hintf("%s", hint)
+	if db.claim, err = dial(ctx, c, "start that server or correct database.url; with no database.url, Aerie runs a Postgres of its own"); err != nil {
+		return err
 	}
 	if db.Major, err = supportedMajor(ctx, db.claim); err != nil {
 		return err

@@ -110,8 +110,12 @@ func (s *Server) propose(ctx context.Context, in *struct{ Body NewProposal }) (*
 	case err != nil && (p.ID == 0 || !errors.Is(err, change.ErrConflict)):
 		return nil, err
 	case p.State == change.Refused:
+		next := "propose it again without that fault, or leave it"
+		if p.Tier == change.Deny {
+			next = "leave it to the owner"
+		}
 		return respond(ctx, http.StatusUnprocessableEntity, p, change.Errorf(change.ErrInvalid, "proposal %d was refused: %s", p.ID, p.Outcome).
-			Hintf("nothing was written; propose it again without that fault, or leave it")), nil
+			Hintf("nothing was written; %s", next)), nil
 	case fresh:
 		return respond(ctx, http.StatusCreated, p, err), nil
 	}

@@ -26,9 +26,8 @@ type corrected struct {
 
 func (s *Server) statusRoutes() {
 	route(s, http.MethodPost, "/v1/status", "Sync the sources and write status.md", func(ctx context.Context, _ *struct{}) (*reply[StatusPage], error) {
-		ctx, cancel := context.WithCancel(ctx)
+		ctx, cancel := s.untilStopping(ctx)
 		defer cancel()
-		defer context.AfterFunc(s.Stopping, cancel)()
 		return replyWith(s.Daily.Status(ctx))
 	})
 	route(s, http.MethodPost, "/v1/corrections", "Log a correction", func(ctx context.Context, in *struct{ Body corrections.Correction }) (*corrected, error) {

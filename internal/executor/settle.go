@@ -1,0 +1,116 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"aerie/internal/change"
+	"aerie/internal/executor/isolation"
+	"aerie/internal/executor/store"
+	"aerie/internal/platform/git"
+	"aerie/internal/platform/postgres"
+)
+
+// settle takes up a run that its worker has handed back.
+func (e *Executor) settle(ctx context.Context, row *store.AerieRun) error {
+	late := final(row.State)
+	failure := e.unpack(ctx, row)
+	switch {
+	case late:
+		return e.move(ctx, *row)
+	case row.Error != "" && !row.Cancelled && len(row.More) > 0: // what it had before is worth another try
+		row.State = Blocked
+	case row.Error != "" || row.Cancelled:
+		row.State, row.Error = Abandoned, cmp.Or(row.Error, cancelled)
+	case failure == nil && (row.PatchPath == "" || !row.Apply || !row.Isolated):
+		row.State = Complete
+	case failure == nil:
+		if failure = e.propose(ctx, row); failure == nil {
+			return e.move(ctx, *row)
+		}
+	}
+	if failure != nil && (postgres.Down(failure) || ctx.Err() != nil) {
+		return failure
+	} else if failure != nil && row.Error == "" {
+		row.State, row.Error = Blocked, failure.Error()
+	}
+	return e.tell(ctx, *row)
+}
+
+// unpack puts a run's patch in its file, and its commits where git will keep them.
+func (e *Executor) unpack(ctx context.Context, row *store.AerieRun) error {
+	parcel, err := e.store().Parcel(ctx, row.ID)
+	if err != nil {
+		return err
+	}
+	path := folder(e.Dir).patch(row.ID)
+	if parcel.Patch != nil {
+		if err := errors.Join(os.MkdirAll(e.Dir, 0o700), os.WriteFile(path, parcel.Patch, 0o600)); err != nil {
+			return err
+		}
+	}
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 || row.Result == row.Base {
+		row.PatchPath = ""
+		return nil //nolint:nilerr // it made no patch
+	}
+	if row.PatchPath = path; !row.Isolated {
+		return nil
+	}
+	_, repo, err := e.repo(row.Repo)
+	if err != nil {
+		return err
+	}
+	received, err := isolation.Receive(ctx, repo, isolation.Capture{Base: row.Base, Result: row.Result}, parcel.Bundle, parcel.Patch)
+	if err != nil {
+		return err
+	}
+	if row.Base, row.Result = received.Base, received.Result; !row.Commits {
+		return repo.SetRef(ctx, holdRef(row.ID), row.Result, "")
+	}
+	row.Branch, err = branch(ctx, repo, fmt.Sprint("aerie/run-", row.ID), row.Result)
+	return err
+}
+
+// holdRef keeps a run's commits from git's collection while it has no branch.
+func holdRef(id int64) string { return fmt.Sprint("refs/aerie/runs/", id) }
+
+// branch points a branch at a commit. If one of that name has other work, it takes another name.
+func branch(ctx context.Context, repo *git.Repo, name, commit string) (string, error) {
+	tip, err := repo.Resolve(ctx, "refs/heads/"+name)
+	if err != nil {
+		return "", err
+	}
+	if tip != "" && tip != commit && (!repo.Descends(ctx, commit, tip) || repo.Branch() == name) {
+		name, tip = name+"-"+commit[:8], ""
+	}
+	return name, repo.SetRef(ctx, "refs/heads/"+name, commit, tip)
+}
+
+func (e *Executor) propose(ctx context.Context, row *store.AerieRun) error {
+	repo, _, err := e.repo(row.Repo)
+	if err != nil {
+		return err
+	}
+	asked := origin(*row)
+	req := change.Request{
+		Kind: change.KindLand, Title: title(row.Task), Reason: fmt.Sprintf("This is what run %d made in %s.", row.ID, row.Repo),
+		Origin:  change.Origin{Actor: change.Actor{ID: change.Executor}, Chat: asked.Chat, Thread: asked.Thread, Message: asked.Message},
+		Landing: landing(repo, row.Base, row.Result),
+	}
+	req.Landing.Run, req.Landing.Commits, req.Landing.Failing, req.Landing.Summary = row.ID, row.Commits, row.Failing, row.Summary
+	if earlier, err := e.Gate.Get(ctx, row.Proposal); err == nil && earlier.State == change.Pending {
+		req.Replaces, req.Origin.For = earlier.ID, asked.Actor.ID
+	}
+	p, _, err := e.Gate.Propose(ctx, req)
+	if err != nil {
+		return err
+	}
+	if p.State == change.Refused {
+		return p.Unmet(change.Pending)
+	}
+	row.State, row.Proposal = AwaitingApproval, p.ID
+	return nil
+}
