@@ -87,8 +87,9 @@ func (s *Service) probes(ctx context.Context) []doctor.Probe {
 	settings, now := s.settings.Load(), s.localNow()
 	_, unloadable := config.Load(s.Home, s.Environ)
 	down := s.db.Service.Ping(ctx)
-	probes := append([]doctor.Probe{settingsProbe(unloadable), found("database", databaseFinding(down)), {Name: "chat", Run: s.probeChat}},
-		machineProbes(doctor.Machine{Home: s.Home, Settings: settings, Runner: s.files.Runner, Now: now}, s.Environ)...)
+	machine := doctor.Machine{Home: s.Home, Settings: settings, Runner: s.files.Runner, Now: now, Postgres: s.db.Major}
+	probes := slices.Concat([]doctor.Probe{settingsProbe(unloadable), found("database", databaseFinding(down)), {Name: "chat", Run: s.probeChat}},
+		machineProbes(machine, s.Environ), machine.SecretProbes(s.Environ))
 	if down != nil {
 		return probes
 	}

@@ -47,6 +47,8 @@ type Probe struct {
 	Run  func(context.Context) ([]Diagnosis, error)
 	// Costly has the service run it by itself once an hour, not each minute.
 	Costly bool
+	// OnRequest keeps the service from running it by itself at all.
+	OnRequest bool
 }
 
 // Report is all the findings. Its JSON form is public.

@@ -2,8 +2,10 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
+	"syscall"
 	"time"
 
 	"aerie/internal/platform/config"
@@ -17,13 +19,16 @@ type Machine struct {
 	Settings *config.Settings
 	Runner   *process.Runner
 	Now      time.Time
+	// Postgres is the major version of the server, or 0 if that is not known.
+	Postgres int
 }
 
 // Probes lists them.
 func (m Machine) Probes() []Probe {
 	return []Probe{
 		{Name: "status.md", Run: m.status}, {Name: "heartbeat", Run: m.heartbeat},
-		{Name: "git", Run: m.git}, {Name: "roots", Run: m.roots, Costly: true},
+		{Name: "git", Run: m.git}, {Name: "commands", Run: m.commands},
+		{Name: "postgres", Run: m.postgres, Costly: true}, {Name: "roots", Run: m.roots, Costly: true},
 	}
 }
 
@@ -100,6 +105,10 @@ func (m Machine) root(ctx context.Context, root config.Root) Diagnosis {
 		return Found(Fault, "make or mount that folder, or correct or remove the root in aerie.yaml", "%s cannot be opened: %v", root.Name, err)
 	}
 	_ = dir.Close()
+	const writable = 2 // W_OK
+	if errors.Is(syscall.Access(root.Path, writable), syscall.EROFS) {
+		return Found(Fault, "add it to the ReadWritePaths of the systemd unit, or mount it for writing", "%s is on a file system that Aerie may only read", root.Name)
+	}
 	repo := git.Find(m.Runner, root.Path)
 	if repo == nil {
 		return Fine("%s is no repository, so its changes are not committed", root.Name)

@@ -29,6 +29,7 @@ type Watch struct {
 func (w *Watch) Look(ctx context.Context, probes []Probe, now time.Time) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	probes = slices.DeleteFunc(probes, func(p Probe) bool { return p.OnRequest })
 	if now.Sub(w.thorough) < time.Hour {
 		probes = slices.DeleteFunc(probes, func(p Probe) bool { return p.Costly && !w.bad[p.Name] })
 	} else {
