@@ -7,10 +7,24 @@ MCP_CLIENT := $(TOOLS)/mcp-client/node_modules/@modelcontextprotocol/sdk
 # The race detector needs cgo; the program itself never does.
 TESTFLAGS ?=
 
-.PHONY: build run test test-live eval bench lint generate
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+
+.PHONY: build dist run test test-live eval bench lint generate
 
 build:
 	@CGO_ENABLED=0 go build -o .build/aerie ./cmd/aerie
+
+dist:
+	rm -rf .dist
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; name='aerie_$(VERSION)'_$${os}_$$arch; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath \
+			-ldflags '-s -w -X aerie/internal/app.release=$(VERSION)' -o ".dist/$$name/aerie" ./cmd/aerie; \
+		COPYFILE_DISABLE=1 tar -czf ".dist/$$name.tar.gz" --no-xattrs -C ".dist/$$name" aerie; \
+		rm -r ".dist/$$name"; \
+	done
+	cd .dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >SHA256SUMS
 
 run: export AERIE_HOME := $(CURDIR)/.run
 run: build

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"runtime/debug"
 	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,14 +13,6 @@ import (
 	"aerie/internal/server/api"
 	"aerie/internal/server/mcp"
 )
-
-// Version is what the build says of itself: a tag, or else the commit.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
 
 // NewMCP makes the MCP server. It can list its tools with no service behind it.
 func NewMCP(call mcp.Caller) *sdk.Server { return mcp.New(Version(), forAgents(tool.Set{}), call) }

@@ -97,7 +97,7 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 		commands []*cobra.Command
 	}{
 		{"The service:", []*cobra.Command{p.initCommand(), p.serveCommand(), p.chatCommand(), p.reloadCommand()}},
-		{"Upkeep:", append(p.backupCommands(), p.doctorCommand())},
+		{"Upkeep:", append(p.backupCommands(), p.doctorCommand(), p.serviceCommand(), p.versionCommand())},
 		{"Proposals:", append([]*cobra.Command{p.proposeCommand(), p.listCommand(), p.showCommand()}, p.decisionCommands()...)},
 		{"The executor:", []*cobra.Command{p.runCommand(), p.runsCommand(), p.workerCommand()}},
 		{"Other agents:", append([]*cobra.Command{p.connectCommand()}, p.agentCommands()...)},

@@ -1,0 +1,100 @@
+package unit
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"text/template"
+
+	"github.com/google/renameio/v2"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/config"
+)
+
+// Placed is a file that was written or removed. Its JSON form is public.
+type Placed struct {
+	File string `json:"file"`
+	// Next holds the commands that start or stop the service. Aerie runs none of them.
+	Next []string `json:"next"`
+}
+
+// Install writes the file. Without force, it replaces only one that it wrote for this home.
+func (u Unit) Install(force bool) (Placed, error) {
+	content, err := u.Text()
+	if err != nil {
+		return Placed{}, err
+	}
+	file, existed, err := u.claim(force)
+	if err != nil {
+		return Placed{}, err
+	}
+	// launchd makes no folder for its log.
+	err = errors.Join(os.MkdirAll(u.Home.Path("logs"), 0o700), os.MkdirAll(filepath.Dir(file), 0o700))
+	if err == nil {
+		err = renameio.WriteFile(file, []byte(content), 0o644, renameio.WithTempDir(filepath.Dir(file)))
+	}
+	if err != nil {
+		return Placed{}, change.Errorf(change.ErrUnavailable, "%s cannot be written: %v", file, err).
+			Hintf("make its folder yours, or put there what aerie service install --print gives")
+	}
+	if u.Kind != Launchd {
+		return Placed{file, []string{"systemctl --user daemon-reload", "systemctl --user enable aerie", "systemctl --user restart aerie", "loginctl enable-linger"}}, nil
+	}
+	start := fmt.Sprintf("launchctl bootstrap gui/%d %s", os.Getuid(), shellWord(file))
+	if existed {
+		return Placed{file, []string{bootout(), start}}, nil
+	}
+	return Placed{file, []string{start}}, nil
+}
+
+// Uninstall removes the file, on the same terms. It needs only Kind and Home.
+func (u Unit) Uninstall(force bool) (Placed, error) {
+	file, existed, err := u.claim(force)
+	if err != nil {
+		return Placed{}, err
+	}
+	if !existed {
+		return Placed{}, change.Errorf(change.ErrNotFound, "no service is installed: there is no %s", file).Hintf("aerie service install writes it")
+	}
+	placed, link := Placed{file, []string{bootout()}}, ""
+	if u.Kind != Launchd { // systemctl disable refuses a unit that is gone, so its link goes too
+		placed.Next = []string{"systemctl --user stop aerie", "systemctl --user daemon-reload"}
+		link = filepath.Join(filepath.Dir(file), "default.target.wants", filepath.Base(file))
+	}
+	if err := errors.Join(os.Remove(file), os.RemoveAll(link)); err != nil {
+		return Placed{}, change.Errorf(change.ErrUnavailable, "the unit cannot be removed: %v", err).Hintf("remove it by hand")
+	}
+	return placed, nil
+}
+
+func bootout() string { return fmt.Sprintf("launchctl bootout gui/%d/%s", os.Getuid(), label) }
+
+// claim finds the file's place, and refuses one that is there for another purpose.
+func (u Unit) claim(force bool) (file string, exists bool, err error) {
+	file, home := "~/.config/systemd/user/aerie.service", quote("AERIE_HOME="+string(u.Home))
+	switch dir := os.Getenv("XDG_CONFIG_HOME"); {
+	case u.Kind == SystemdSystem:
+		return "", false, change.Errorf(change.ErrInvalid, "a system unit is checked as Aerie's account, and put in place by root").
+			Hintf("as that account, add --print; then, as root, save the text as /etc/systemd/system/aerie.service")
+	case u.Kind == Launchd:
+		file, home = "~/Library/LaunchAgents/"+label+".plist", ">"+template.HTMLEscapeString(string(u.Home))+"<"
+	case filepath.IsAbs(dir):
+		file = filepath.Join(dir, strings.TrimPrefix(file, "~/.config"))
+	}
+	if file, err = config.Expand(file, "."); err != nil {
+		return "", false, err
+	}
+	old, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return file, false, nil
+	}
+	if ours := strings.Contains(string(old), mark) && strings.Contains(string(old), home); !ours && !force {
+		return "", true, change.Errorf(change.ErrConflict, "%s was not written by Aerie for the home %s", file, u.Home).
+			Hintf("look at it, and add --force if it may go")
+	}
+	return file, true, nil
+}

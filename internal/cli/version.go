@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"aerie/internal/app"
+)
+
+func (p *program) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print this program's version",
+		Example: "  aerie version\n  aerie version --json",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			b := app.ThisBuild()
+			return p.print(b, func() { p.printf("aerie %s (%s, %s)", b.Version, b.Go, b.Platform) })
+		},
+	}
+}
