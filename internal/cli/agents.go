@@ -23,7 +23,7 @@ import (
 
 // agentCommands are those that another agent's settings name.
 func (p *program) agentCommands() []*cobra.Command {
-	return []*cobra.Command{p.mcpCommand(), p.hookCommand(), p.openCommand()}
+	return []*cobra.Command{p.mcpCommand(), p.hookCommand()}
 }
 
 func (p *program) mcpCommand() *cobra.Command {

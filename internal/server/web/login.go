@@ -71,12 +71,16 @@ func (s *Site) login(w http.ResponseWriter, r *http.Request) {
 	}
 	base := Prefix + "/" + strings.ToLower(rand.Text())
 	setCookie(w, r, base, s.seal(base, s.Now().Add(loginLife).Unix()), loginLife)
-	http.Redirect(w, r, base+"/", http.StatusSeeOther)
+	goTo(w, r, base+"/")
 }
 
 func (s *Site) logout(w http.ResponseWriter, r *http.Request) {
 	setCookie(w, r, base(r), "", -time.Second)
-	http.Redirect(w, r, base(r)+"/", http.StatusSeeOther)
+	goTo(w, r, base(r)+"/")
+}
+
+func goTo(w http.ResponseWriter, r *http.Request, path string) {
+	http.Redirect(w, r, path, http.StatusSeeOther) //nolint:gosec // each path begins with Prefix
 }
 
 func (s *Site) turnAway(w http.ResponseWriter, r *http.Request, why string) {

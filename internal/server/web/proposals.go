@@ -93,7 +93,7 @@ func (s *Site) decide(w http.ResponseWriter, r *http.Request) {
 		err = change.Errorf(change.ErrNotFound, "there is no such decision")
 	}
 	if err == nil {
-		http.Redirect(w, r, fmt.Sprintf("%s/proposals/%d", base(r), now.ID), http.StatusSeeOther)
+		goTo(w, r, fmt.Sprintf("%s/proposals/%d", base(r), now.ID))
 		return
 	}
 	p, unreadable := s.proposal(r)
