@@ -359,3 +359,28 @@ func TestALandingDestroysAndHidesNothing(t *testing.T) {
 	w.expect(w.decide("approve", w.reaches(id, executor.AwaitingApproval).Proposal), 409, change.Failed)
 	equal(t, w.read("app/b.txt")+w.in("app", "status", "--porcelain"), briefText)
 }
+
+func TestTheLimitHoldsInATableOfTheOwnersOwn(t *testing.T) {
+	w := executorWorld(t, executing("parallel: 1,", ""))
+	w.asSQLRole("DROP TABLE executor_runs CASCADE", "CREATE TYPE stage AS ENUM ('queued', 'running', 'awaiting_approval', 'abandoned')",
+		"CREATE TABLE executor_runs (id uuid PRIMARY KEY DEFAULT gen_random_uuid(), state stage, task text, updated_at timestamp)")
+	states := func(want string) {
+		await(t, "the rows to be "+want, func() bool {
+			return w.sql("SELECT string_agg(state::text, ' ' ORDER BY state) FROM executor_runs WHERE task LIKE 'a fix%'") == want
+		})
+	}
+	w.startRun("app", w.hang("first"))
+	w.exists("first")
+	w.startRun("os", "echo second >sync.js")
+	await(t, "the second run to be turned away", func() bool {
+		return w.sql("SELECT count(*) FROM aerie.river_job WHERE metadata ? 'snoozes' AND kind = 'executor_run'") == "1"
+	})
+	states("queued running")
+
+	t.Log("a stop ends the one with its patch, and the other waits for the next start")
+	w.stop()
+	equal(t, w.alive("first"), false)
+	contains(t, w.read("home/runs/1.patch"), "+half")
+	w.start()
+	states("awaiting_approval abandoned")
+}

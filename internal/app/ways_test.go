@@ -8,11 +8,13 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"aerie/internal/change"
 	"aerie/internal/cli/hook"
+	"aerie/internal/model/modeltest"
 	"aerie/internal/server/api"
 )
 
@@ -127,4 +129,25 @@ func TestNoWriteGoesUnrecorded(t *testing.T) {
 			t.Errorf("%s holds %q, which is neither approved nor on a card", file, now)
 		}
 	}
+}
+
+// Eagle's own client speaks the newest revision of the protocol, which has no sessions.
+func TestOneAerieUsesAnothersToolsOverMCP(t *testing.T) {
+	r, m := eagleRoom(t, "openai", "")
+	other := newWorld(t)
+	other.start()
+	token, err := other.home.Token("agent")
+	r.must(err)
+	r.reload(fmt.Sprintf("agent: {mcp_servers: [{name: other, url: %q, token: %q, tools: [propose_edit, wait_for_decision]}]}\n", other.url+"/mcp", token) + m.Settings())
+	m.Script(calling("other_propose_edit", `{"path": %q, "append": "ten", "title": "t", "reason": "r"}`, briefPath), calling("other_wait_for_decision", `{"id": 1, "seconds": 55}`), modeltest.Step{Text: "Told."})
+	var owner sync.WaitGroup
+	owner.Go(func() {
+		await(t, "the proposal", func() bool { return len(other.all()) == 1 })
+		other.call("owner", "POST", "/v1/proposals/1/reject", `{"reason": "not ten"}`)
+	})
+	r.owner.Say("", "ask the other")
+	owner.Wait()
+	contains(t, lastSeen(m).Last, "Proposal 1 is rejected", "not ten")
+	lacks(t, fmt.Sprint(lastSeen(m).Tools), "other_read_file")
+	equal(t, other.get(1).Proposer+fmt.Sprint(len(r.all())), "aerie (agent)0")
 }
