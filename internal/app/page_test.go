@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/chat"
 	"aerie/internal/server/api"
 )
 
@@ -91,6 +92,23 @@ func TestWhoMayUseThePage(t *testing.T) {
 	form.Set("answer", "Go 2")
 	contains(t, owner.visit(owner.base+"proposals/2/approve", form), "status 200", ">applied<")
 
+	t.Log("a script cannot hide a word by calling it a password, and a long diff is there whole")
+	hiding := w.offerSQL("-- password: task_annotations\nINSERT INTO task_annotations (task_gid) VALUES ('1')", "")
+	contains(t, owner.visit(fmt.Sprint(owner.base, "proposals/", hiding.ID), nil)+chat.Card(w.get(hiding.ID).Proposal).Markdown(), "</h2><pre>\n-- password: [masked]\nINSERT INTO task_annotations", "sql\n-- password: [masked]\nINSERT INTO task_annotations")
+	long := w.apply(put("os:prompts/long.md", strings.Repeat("a\n", 6000)+"the end\n"))
+	undo := w.decide("undo", long.ID)
+	page := owner.visit(fmt.Sprint(owner.base, "proposals/", long.ID), nil)
+	contains(t, page, "the end", fmt.Sprint("Its undo is #", undo.ID))
+	lacks(t, page, "<tr", `id="undo"`)
+
+	other := &visitor{world: w, client: http.Client{Jar: jar}}
+	other.visit(w.link(), nil)
+	there, _ := url.Parse(other.base)
+	copied := jar.Cookies(there)[0].String()
+	contains(t, stranger.visit(other.base, nil, "Cookie", copied), "status 200")
+	other.visit(other.base+"logout", url.Values{})
+	contains(t, stranger.visit(other.base, nil, "Cookie", copied), "status 401")
+	contains(t, owner.visit(owner.base, nil), "status 200")
 	w.pass(8 * 24 * time.Hour)
 	contains(t, owner.visit(owner.base, nil), "status 401")
 }

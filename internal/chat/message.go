@@ -45,8 +45,12 @@ func (m *Message) fenced(language, body string) {
 	if language == "" {
 		language = "text"
 	}
+	safe := text.Safe
+	if language == "sql" {
+		safe = text.Script
+	}
 	if body != "" {
-		m.Blocks = append(m.Blocks, block{Fence: language, Text: strings.TrimSuffix(text.Safe(body), "\n")})
+		m.Blocks = append(m.Blocks, block{Fence: language, Text: strings.TrimSuffix(safe(body), "\n")})
 	}
 }
 

@@ -25,6 +25,9 @@ func (p *program) openCommand() *cobra.Command {
   aerie open --at https://laptop.example.test`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if at != "" && !strings.HasPrefix(at, "http://") && !strings.HasPrefix(at, "https://") {
+				return usage("--at takes an address such as https://laptop.example.test")
+			}
 			link, err := post[api.Link](cmd.Context(), p, "/v1/page/link", nil)
 			if err != nil {
 				return err

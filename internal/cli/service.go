@@ -88,7 +88,7 @@ Run it again after the program, the home or a command has moved.`,
 				for _, found := range result.Commands {
 					p.printf("  %s, for %s", found.Path, found.For)
 				}
-				p.printf("Next: stop any aerie serve that you started by hand, then run\n  %s\nOnce it is up, aerie doctor checks it from inside.", strings.Join(result.Next, "\n  "))
+				p.printf("Next: stop any aerie serve that you started by hand, then run\n  %s\nOnce it is up, aerie doctor checks it from inside, and aerie chat or aerie open shows its cards.", strings.Join(result.Next, "\n  "))
 			})
 		},
 	}

@@ -107,8 +107,19 @@ func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from chan
 	} else {
 		from.Actor = d.By
 	}
-	again.Title, again.Reason, again.Origin = p.Title, p.Reason, from
+	if again.Title, again.Reason, again.Origin = p.Title, p.Reason, from; p.Observed && again.Outside == "" {
+		again.Reason = "This writes again what was changed outside Aerie and then put back."
+	}
 	return g.follow(ctx, p, again)
+}
+
+// UndoOf returns the number of a proposal's undo that is open or in force, or 0.
+func (g *Gate) UndoOf(ctx context.Context, id int64) int64 {
+	undo, err := proposal(g.store.LiveUndo(ctx, id))
+	if err != nil || g.undone(ctx, undo) {
+		return 0
+	}
+	return undo.ID
 }
 
 // undone reports whether p was taken back, and still is.

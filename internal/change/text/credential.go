@@ -175,7 +175,13 @@ func Known(source string) func(string) string {
 // An edit can take away the name by which a credential is known, so a long one is also
 // masked wherever else it stands. That does not hold for one on a diff's added line, or a
 // proposal could hide any word by calling it a password.
-func Mask(s string) string {
+func Mask(s string) string { return mask(s, true) }
+
+// Script is Safe for a text that its proposer wrote all of, and that would run. As on a diff's
+// added lines, a credential is masked only where it is known for one.
+func Script(s string) string { return Reveal(mask(s, false)) }
+
+func mask(s string, everywhere bool) string {
 	var b strings.Builder
 	var elsewhere []string
 	done, lineStart := 0, 0
@@ -183,7 +189,7 @@ func Mask(s string) string {
 		if i := strings.LastIndexByte(s[done:c.Start], '\n'); i >= 0 {
 			lineStart = done + i + 1
 		}
-		if s[lineStart] != '+' && c.End-c.Start >= longCredential {
+		if everywhere && s[lineStart] != '+' && c.End-c.Start >= longCredential {
 			elsewhere = append(elsewhere, s[c.Start:c.End], Masked)
 		}
 		b.WriteString(s[done:c.Start])

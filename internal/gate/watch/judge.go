@@ -128,14 +128,14 @@ func (w *Watcher) file(ctx context.Context, b batch) (failures error) {
 		s, err := w.Gate.Inspect(ctx, path)
 		return err == nil && s.Unfit != ""
 	})
-	req := change.Request{Outside: b.how, Replaces: b.card, Reason: "This was changed outside Aerie, and is on disk now."}
+	req := change.Request{Outside: b.how, Replaces: b.card, Reason: "This was changed outside Aerie, and was left on disk for you to decide."}
 	if req.Title = fmt.Sprintf("outside edits to %d files", len(paths)); len(paths) == 1 {
 		req.Title = text.Clip("outside edit to "+filepath.Base(paths[0]), change.MaxTitle)
 	}
 	if b.how == change.WatchRevert {
 		req.Reason = "This was changed outside Aerie, which has put back what was there."
 	} else if b.fought {
-		req.Reason = "Something keeps rewriting this, so Aerie has stopped putting it back until you answer. It is on disk now."
+		req.Reason = "Something keeps rewriting this, so Aerie has stopped putting it back, and left it on disk for you to decide."
 	}
 	for _, path := range paths {
 		req.Edits = append(req.Edits, change.Edit{Path: path})

@@ -35,12 +35,17 @@ func (b block) Pairs() [][2]line {
 	return pairs
 }
 
+const noLineEnd = " ⟨no line end⟩"
+
+// long reports whether a diff is shown as plain text, since a table of it would swamp a phone.
+func long(unified string) bool { return strings.Count(unified, "\n") > 5000 }
+
 var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
 
 // side is where a hunk has got to in one version of its file.
 type side struct {
 	next, left int
-	held       strings.Builder
+	held       []byte
 }
 
 func (s *side) begin(start, count string) {
@@ -51,7 +56,7 @@ func (s *side) begin(start, count string) {
 }
 
 func (s *side) hold(content string) {
-	s.held.WriteString(content + "\n")
+	s.held = append(s.held, content+"\n"...)
 	s.left--
 }
 
@@ -70,7 +75,7 @@ func (s *side) lines(spans []diff.Span) (lines []line) {
 			}
 		}
 	}
-	s.held.Reset()
+	s.held = nil
 	return lines
 }
 
@@ -81,18 +86,29 @@ func blocks(unified string) (all []block) {
 	var removedFile string
 	marking := time.Now().Add(time.Second)
 	flush := func(same bool) {
-		removed, added := []diff.Span{{Text: before.held.String()}}, []diff.Span{{Text: after.held.String()}}
-		if removed[0].Text+added[0].Text == "" {
+		if before.held == nil && after.held == nil {
 			return
 		}
+		was, is, end := string(before.held), string(after.held), "\n"
+		if was != "" && is != "" && (strings.Contains(was, "\r\n") != strings.Contains(is, "\r\n") || text.ToLF(was) == text.ToLF(is)) && !same {
+			end = "␍\n" // elsewhere it would only be noise
+		}
+		removed, added := []diff.Span{{Text: strings.ReplaceAll(was, "\r\n", end)}}, []diff.Span{{Text: strings.ReplaceAll(is, "\r\n", end)}}
 		if !same && time.Now().Before(marking) {
 			removed, added = diff.Words(removed[0].Text, added[0].Text)
 		}
 		all = append(all, block{Same: same, Removed: before.lines(removed), Added: after.lines(added)})
 	}
 	for l := range strings.Lines(text.Safe(unified)) {
-		l = strings.TrimSuffix(strings.TrimSuffix(l, "\n"), "\r")
+		l = strings.TrimSuffix(l, "\n")
+		last := &after
+		if after.held == nil {
+			last = &before
+		}
 		switch {
+		case strings.HasPrefix(l, `\`) && last.held != nil:
+			last.held = append(last.held[:len(last.held)-1], noLineEnd+"\n"...)
+			continue
 		case before.left > 0 && strings.HasPrefix(l, "-"):
 			before.hold(l[1:])
 			continue
@@ -111,11 +127,11 @@ func blocks(unified string) (all []block) {
 			after.begin(m[3], m[4])
 			all = append(all, block{Heading: l})
 		case strings.HasPrefix(l, "--- "):
-			removedFile = strings.TrimPrefix(l[4:], "a/")
+			removedFile = strings.TrimSuffix(strings.TrimPrefix(l[4:], "a/"), "\t")
 		case l == "+++ /dev/null":
 			all = append(all, block{File: removedFile + " (deleted)"})
 		case strings.HasPrefix(l, "+++ "):
-			all = append(all, block{File: strings.TrimPrefix(l[4:], "b/") + map[bool]string{true: " (new)"}[removedFile == "/dev/null"]})
+			all = append(all, block{File: strings.TrimSuffix(strings.TrimPrefix(l[4:], "b/"), "\t") + map[bool]string{true: " (new)"}[removedFile == "/dev/null"]})
 		case !strings.HasPrefix(l, "index "):
 			all = append(all, block{Heading: l})
 		}

@@ -29,6 +29,17 @@ func TestOnlyTheChangedWordsAreMarked(t *testing.T) {
 	}
 }
 
+func TestAChangeOfLineEndShows(t *testing.T) {
+	for want, sides := range map[string][2]string{
+		"one two[␍]|one two": {"one two\r\n", "one two\n"}, "one [two]|one [2]": {"one two\r\n", "one 2\r\n"}, "one two[" + noLineEnd + "]|one two": {"one two", "one two\n"},
+	} {
+		b := blocks(diff.Unified("a.md", change.Holding(sides[0]), change.Holding(sides[1])).Text)[2]
+		if got := spelled(b.Removed[0]) + "|" + spelled(b.Added[0]); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 // The lines include those that a diff's own headers look like.
 func TestEveryLineIsShownUnderItsOwnNumber(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
@@ -46,7 +57,7 @@ func TestEveryLineIsShownUnderItsOwnNumber(t *testing.T) {
 		for _, b := range blocks(d.Text) {
 			for side, lines := range [][]line{b.Removed, b.Added} {
 				for _, l := range lines {
-					if got := strings.NewReplacer("[", "", "]", "").Replace(spelled(l)); got != sides[side][l.Number-1] {
+					if got := strings.TrimSuffix(strings.NewReplacer("[", "", "]", "").Replace(spelled(l)), noLineEnd); got != sides[side][l.Number-1] {
 						t.Fatalf("line %d is shown as %q in:\n%s", l.Number, got, d.Text)
 					}
 					if !b.Same {

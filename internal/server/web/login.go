@@ -28,10 +28,9 @@ const (
 func (s *Site) Invite() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.invited == nil {
-		s.invited = map[string]time.Time{}
+	for _, kept := range []map[string]time.Time{s.invited, s.left} {
+		maps.DeleteFunc(kept, func(_ string, until time.Time) bool { return s.Now().After(until) })
 	}
-	maps.DeleteFunc(s.invited, func(_ string, until time.Time) bool { return s.Now().After(until) })
 	code := rand.Text()
 	s.invited[code] = s.Now().Add(linkLife)
 	return Prefix + "/login?code=" + code
@@ -75,6 +74,9 @@ func (s *Site) login(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Site) logout(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	s.left[base(r)] = s.Now().Add(loginLife)
+	s.mu.Unlock()
 	setCookie(w, r, base(r), "", -time.Second)
 	goTo(w, r, base(r)+"/")
 }
@@ -89,9 +91,12 @@ func (s *Site) turnAway(w http.ResponseWriter, r *http.Request, why string) {
 
 func (s *Site) loggedIn(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		_, left := s.left[base(r)]
+		s.mu.Unlock()
 		for _, c := range r.CookiesNamed(cookie) {
 			written, _, _ := strings.Cut(c.Value, ".")
-			if until, _ := strconv.ParseInt(written, 10, 64); s.Now().Unix() < until && hmac.Equal([]byte(c.Value), []byte(s.seal(base(r), until))) {
+			if until, _ := strconv.ParseInt(written, 10, 64); !left && s.Now().Unix() < until && hmac.Equal([]byte(c.Value), []byte(s.seal(base(r), until))) {
 				next.ServeHTTP(w, r)
 				return
 			}

@@ -1,9 +1,11 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,7 +19,7 @@ const perPage = 30
 
 // number reads one from the path or the query. What is none is 0, which names nothing.
 func number(r *http.Request, name string) int64 {
-	n, _ := strconv.ParseInt(chi.URLParam(r, name)+r.URL.Query().Get(name), 10, 64)
+	n, _ := strconv.ParseInt(cmp.Or(chi.URLParam(r, name), r.URL.Query().Get(name)), 10, 64)
 	return max(n, 0)
 }
 
@@ -42,13 +44,14 @@ func (s *Site) inbox(r *http.Request) (p page[inbox], err error) {
 			break
 		}
 	}
-	all, next, err := s.Gate.List(r.Context(), "", p.Data.Before, perPage)
-	for _, proposal := range all {
-		if proposal.State != change.Pending {
-			p.Data.Closed = append(p.Data.Closed, proposal)
+	for p.Data.Next = p.Data.Before; len(p.Data.Closed) < perPage; {
+		var some []change.Proposal
+		some, p.Data.Next, err = s.Gate.List(r.Context(), "", p.Data.Next, perPage)
+		p.Data.Closed = append(p.Data.Closed, slices.DeleteFunc(some, func(p change.Proposal) bool { return p.State == change.Pending })...)
+		if err != nil || p.Data.Next == 0 {
+			break
 		}
 	}
-	p.Data.Next = next
 	return p, err
 }
 
@@ -56,6 +59,7 @@ type proposal struct {
 	change.Proposal
 	Leading, Trailing []change.Section
 	Split, MayConfirm bool
+	UndoneBy          int64
 	// Typed is the reason that came with a decision that did not go through.
 	Typed string
 }
@@ -63,6 +67,7 @@ type proposal struct {
 func (s *Site) proposal(r *http.Request) (page[proposal], error) {
 	p, err := s.Gate.Get(r.Context(), number(r, "id"))
 	shown := proposal{Proposal: p, Split: r.URL.Query().Get("view") == "split", MayConfirm: s.Owner().Approver}
+	shown.UndoneBy = s.Gate.UndoOf(r.Context(), p.ID)
 	shown.Leading, shown.Trailing = p.AroundDiff()
 	return page[proposal]{Title: fmt.Sprintf("#%d %s", p.ID, p.Title), Data: shown}, err
 }

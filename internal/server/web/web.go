@@ -56,7 +56,8 @@ type Site struct {
 	templates func() *template.Template
 	strangers rate.Sometimes
 	mu        sync.Mutex
-	invited   map[string]time.Time
+	// invited has the links that are still good, and left the logins that were ended, each with its last moment.
+	invited, left map[string]time.Time
 }
 
 // Serves reports whether a path is the site's.
@@ -66,10 +67,11 @@ func Serves(path string) bool {
 
 // Handler returns the pages.
 func (s *Site) Handler() http.Handler {
+	s.invited, s.left = map[string]time.Time{}, map[string]time.Time{}
 	s.strangers.Interval = time.Minute // or anyone could fill the record
 	s.templates = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("").Funcs(template.FuncMap{
-			"safe": text.Safe, "blocks": blocks, "when": s.when, "words": func(s string) string { return strings.ReplaceAll(s, "_", " ") },
+			"safe": text.Safe, "script": text.Script, "long": long, "blocks": blocks, "when": s.when, "words": func(s string) string { return strings.ReplaceAll(s, "_", " ") },
 		}).ParseFS(files, "pages/*.html"))
 	})
 	router := chi.NewRouter()
