@@ -195,7 +195,7 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 	maps.Copy(queues, s.Scheduler.Register(workers))
 	maps.Copy(queues, eagle.Register(workers))
 	s.addExecutor(workers)
-	if g.Jobs, err = s.db.NewJobs(ctx, workers, queues, s.Log); err != nil {
+	if g.Jobs, err = s.db.NewJobs(ctx, workers, queues, s.Log, "outcomes", "corrections", schedule.Queue); err != nil {
 		return err
 	}
 	s.Scheduler.Queue, eagle.Queue, g.Narrow = g.Jobs, g.Jobs, s.narrow

@@ -40,7 +40,8 @@ const (
 	Skipped   = "skipped"
 )
 
-const queue = "cron"
+// Queue has the runs.
+const Queue = "cron"
 
 // Job is a brief, which has a Prompt, or a built-in task.
 type Job struct {
@@ -112,7 +113,7 @@ type Model interface {
 // scheduled run at a time, so a slow one takes one worker of many.
 func (s *Scheduler) Register(workers *river.Workers) map[string]int {
 	river.AddWorker(workers, &worker{scheduler: s})
-	return map[string]int{queue: 100}
+	return map[string]int{Queue: 100}
 }
 
 func (s *Scheduler) store() *store.Queries { return store.New(s.Pool) }

@@ -114,7 +114,7 @@ func tooLate(job Job, due, now time.Time) bool { return now.Sub(due) > max(job.C
 func (s *Scheduler) enqueue(ctx context.Context, tx pgx.Tx, run store.QueueRunParams) (int64, error) {
 	id, err := store.New(tx).QueueRun(ctx, run)
 	if err == nil {
-		_, err = s.Queue.InsertTx(ctx, tx, runArgs{Run: id}, &river.InsertOpts{Queue: queue})
+		_, err = s.Queue.InsertTx(ctx, tx, runArgs{Run: id}, &river.InsertOpts{Queue: Queue})
 	}
 	return id, err
 }

@@ -19,13 +19,16 @@ type Jobs = river.Client[pgx.Tx]
 // NewJobs makes the queue's client, with so many workers for each named queue.
 // Those queues must be this process's alone: a job that is marked as running in one
 // was cut off by a crash, and is made ready again at once.
-func (db *DB) NewJobs(ctx context.Context, workers *river.Workers, queues map[string]int, log *slog.Logger) (*Jobs, error) {
+//
+// A new job wakes its queue, so polling only finds those that were put off. That is most of
+// what an idle service does, and the unhurried queues do it seldom.
+func (db *DB) NewJobs(ctx context.Context, workers *river.Workers, queues map[string]int, log *slog.Logger, unhurried ...string) (*Jobs, error) {
 	_, err := db.Service.Exec(ctx, `UPDATE aerie.river_job SET state = 'available', max_attempts = greatest(max_attempts, attempt + 1)
 		WHERE state = 'running' AND queue = ANY($1)`, slices.Collect(maps.Keys(queues)))
 	if err != nil {
 		return nil, fmt.Errorf("take up interrupted jobs: %w", err)
 	}
-	return db.jobs(workers, queues, log, false)
+	return db.jobs(workers, queues, log, false, unhurried...)
 }
 
 // NewSharedJobs is NewJobs for a process beside the service. It takes up no other's job, and leaves
@@ -34,7 +37,7 @@ func (db *DB) NewSharedJobs(workers *river.Workers, queues map[string]int, log *
 	return db.jobs(workers, queues, log, true)
 }
 
-func (db *DB) jobs(workers *river.Workers, queues map[string]int, log *slog.Logger, follower bool) (*Jobs, error) {
+func (db *DB) jobs(workers *river.Workers, queues map[string]int, log *slog.Logger, follower bool, unhurried ...string) (*Jobs, error) {
 	config := &river.Config{
 		LeaderElectionDisabled: follower,
 		Schema:                 Schema, Workers: workers, Logger: quiet(log), Queues: map[string]river.QueueConfig{},
@@ -43,7 +46,11 @@ func (db *DB) jobs(workers *river.Workers, queues map[string]int, log *slog.Logg
 		CompletedJobRetentionPeriod: time.Hour,
 	}
 	for name, count := range queues {
-		config.Queues[name] = river.QueueConfig{MaxWorkers: count}
+		queue := river.QueueConfig{MaxWorkers: count}
+		if slices.Contains(unhurried, name) {
+			queue.FetchPollInterval = 5 * time.Second
+		}
+		config.Queues[name] = queue
 	}
 	return river.NewClient(riverpgxv5.New(db.Service), config)
 }
