@@ -97,7 +97,7 @@ func (e *Eagle) answer(ctx context.Context, q *store.Queries, row store.AerieTur
 	outcome, failure := e.Think(ctx, turn, append(messages, model.Message{Role: model.User, Text: turn.Said}))
 	end = store.EndTurnParams{ID: row.ID, Answer: text.Safe(outcome.Text)}
 	if failure != nil {
-		end.Failure = text.Safe(strings.TrimSuffix(failure.Error()+"; "+change.Hint(failure), "; "))
+		end.Failure = text.Safe(change.WithHint(failure))
 	}
 	end.Messages, err = json.Marshal(outcome.Messages)
 	return end, err

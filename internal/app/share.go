@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"aerie/internal/app/connect"
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
 )
@@ -54,7 +55,7 @@ func (s *Service) openShare(ctx context.Context) error {
 		return err
 	}
 	err = errors.Join(os.Chmod(share.Lock(), 0o640), publish(share, share.Path("agent.token"), token, 0o640), publish(share, share.Address(), s.URL, 0o640)) //nolint:gosec // for the group
-	for _, agent := range []string{"claude-code", "hermes"} {
+	for _, agent := range []string{connect.ClaudeCode.Name, connect.Hermes.Name} {
 		called, openErr := os.OpenFile(share.HookCall(agent), os.O_CREATE|os.O_WRONLY, 0o600)
 		if err = errors.Join(err, openErr); openErr == nil {
 			err = errors.Join(err, called.Chmod(0o660), called.Close())

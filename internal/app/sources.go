@@ -90,11 +90,9 @@ func (s *Service) recordSync(ctx context.Context, row string, failure error) err
 	if failure == nil {
 		batch.Queue(`UPDATE public.sync_state SET synced_at = $2, error = NULL WHERE source = $1`, row, s.Now().UTC())
 	} else {
-		words := failure.Error()
-		if hint := change.Hint(failure); ctx.Err() != nil {
+		words := change.WithHint(failure)
+		if ctx.Err() != nil {
 			words = "it was cut off before it had finished; the next sync goes on from there"
-		} else if hint != "" {
-			words += "; " + hint
 		}
 		failure = errors.New(text.Line(words, 600))
 		batch.Queue(`UPDATE public.sync_state SET error = $2 WHERE source = $1`, row, failure.Error())

@@ -3,6 +3,7 @@ package change
 import (
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // The classes of Error. The API turns each into a status code.
@@ -51,6 +52,9 @@ func Hint(err error) string {
 	}
 	return ""
 }
+
+// WithHint puts err and its next step, if it has one, on one line.
+func WithHint(err error) string { return strings.TrimSuffix(err.Error()+"; "+Hint(err), "; ") }
 
 // Actionable reports whether err is about the request itself, so that trying the
 // same again would not help.

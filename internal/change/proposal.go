@@ -3,7 +3,9 @@
 package change
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -115,6 +117,19 @@ func (p Proposal) Unmet(want State) error {
 		return e.Hintf("to propose it again on the files as they are now: aerie retry %d", p.ID)
 	}
 	return e.Hintf("see it whole: aerie show %d", p.ID)
+}
+
+// Trailer is the line by which the proposal's commit is known again.
+func (p Proposal) Trailer() string { return fmt.Sprint("Aerie-Proposal: ", p.ID) }
+
+// CommitMessage is that of the proposal's commit. The reason is put on one line, behind a word,
+// so that it cannot pose as a trailer.
+func (p Proposal) CommitMessage(subject string) string {
+	body := ""
+	if reason := strings.Join(strings.Fields(p.Reason), " "); reason != "" {
+		body = "Reason: " + reason + "\n\n"
+	}
+	return fmt.Sprintf("%s\n\n%s%s\nApproved-by: %s", subject, body, p.Trailer(), p.DecidedBy)
 }
 
 // Path is a file that a proposal touches.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -57,7 +56,7 @@ func (a *attempt) clear(ctx context.Context, cancelled bool) {
 // handBack gives the run to the service. If the database is away, Tidy does so later.
 func (a *attempt) handBack(ctx context.Context, failure error) error {
 	if a.back.ID, a.back.Claim = a.id, a.Claim; failure != nil {
-		a.back.Error = text.Safe(strings.TrimSuffix(failure.Error()+"; "+change.Hint(failure), "; "))
+		a.back.Error = text.Safe(change.WithHint(failure))
 	}
 	if err := store.New(a.Pool).HandBack(ctx, a.back); err != nil {
 		return err

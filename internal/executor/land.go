@@ -56,9 +56,10 @@ func (l lander) Apply(ctx context.Context, p change.Proposal) (result change.Res
 	if err != nil {
 		return result, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
 	}
-	landing := isolation.Landing{Merged: m, Trailer: fmt.Sprint("Aerie-Proposal: ", p.ID), Verify: func(ctx context.Context) error { return l.Files.Verify(ctx, shown.Files) }}
-	// The reason is put on one line, behind a word, so that it cannot pose as a trailer.
-	landing.Message = fmt.Sprintf("%s\n\nReason: %s\n\n%s\nApproved-by: %s", p.Title, strings.Join(strings.Fields(p.Reason), " "), landing.Trailer, p.DecidedBy)
+	landing := isolation.Landing{
+		Merged: m, Message: p.CommitMessage(p.Title), Trailer: p.Trailer(),
+		Verify: func(ctx context.Context) error { return l.Files.Verify(ctx, shown.Files) },
+	}
 	if shown.Commits {
 		landing.Keep = shown.Result
 	}
@@ -102,8 +103,7 @@ func (l lander) publish(ctx context.Context, repo *git.Repo, p change.Proposal, 
 	if name, err = branch(ctx, repo, name, result.Commit); err != nil {
 		return "", change.Result{}, err
 	}
-	dir := filepath.Join(l.Settings().Executor.Isolation.Dir, fmt.Sprint("proposal-", p.ID))
-	said, err := isolation.Publish(ctx, l.Files.Runner, repo, dir, asked.Remote, name, asked.PullRequest)
+	said, err := isolation.Publish(ctx, l.Files.Runner, repo, l.publishDir(p), asked.Remote, name, asked.PullRequest)
 	if err != nil {
 		return "", change.Result{}, err
 	}
@@ -111,12 +111,16 @@ func (l lander) publish(ctx context.Context, repo *git.Repo, p change.Proposal, 
 	return name, result, nil
 }
 
+// publishDir is the worktree in which a pull request is opened.
+func (l lander) publishDir(p change.Proposal) string {
+	return filepath.Join(l.Settings().Executor.Isolation.Dir, fmt.Sprint("proposal-", p.ID))
+}
+
 func (l lander) Recover(ctx context.Context, p change.Proposal) (change.Result, error) {
 	var shown shownLanding
 	if json.Unmarshal(p.Payload, &shown) == nil && len(shown.PullRequest) > 0 {
 		if repo, err := isolation.Open(l.Files.Runner, shown.Dir); err == nil {
-			dir := filepath.Join(l.Settings().Executor.Isolation.Dir, fmt.Sprint("proposal-", p.ID))
-			_ = isolation.Reopen(l.Files.Runner, repo, dir, isolation.Capture{}).Remove(ctx) // it may never have been made
+			_ = isolation.Reopen(l.Files.Runner, repo, l.publishDir(p), isolation.Capture{}).Remove(ctx) // it may never have been made
 		}
 	}
 	return l.Apply(ctx, p)

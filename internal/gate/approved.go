@@ -31,7 +31,7 @@ func survey(p *policy.Policy) (files []named) {
 		if rule.Tier == change.Free && rule.Watch == "" && rule.Hidden == nil {
 			continue
 		}
-		dir := p.Roots[slices.IndexFunc(p.Roots, func(r change.Root) bool { return r.Name == rule.Root })].Dir
+		dir := p.Dir(rule)
 		// The walk passes over what it cannot read, and the function never fails.
 		_ = doublestar.GlobWalk(os.DirFS(dir), rule.Pattern(), func(rel string, _ fs.DirEntry) error {
 			if file, _, err := config.Follow(filepath.Join(dir, rel)); err == nil {

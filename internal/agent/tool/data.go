@@ -53,12 +53,7 @@ func cell(column postgres.Column, value *string) string {
 	if column.Numeric() {
 		return *value
 	}
-	// A password is known only by its column's name.
-	label, shown := column.Name+": ", text.Mask(*value)
-	if labelled, ok := strings.CutPrefix(text.Mask(label+shown), label); ok {
-		shown = labelled
-	}
-	return quoted(shown)
+	return quoted(text.MaskUnder(column.Name, *value))
 }
 
 func (s Set) status(ctx context.Context, in Paging) (string, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/google/shlex"
 
 	"aerie/internal/app/connect/layout"
+	"aerie/internal/platform/process"
 )
 
 const (
@@ -48,7 +49,7 @@ func CommandLine(words ...string) string {
 	words = slices.Clone(words)
 	for i, word := range words {
 		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			words[i] = process.Quote(word)
 		}
 	}
 	return strings.Join(words, " ")

@@ -11,6 +11,7 @@ import (
 
 	"aerie/internal/doctor"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/process"
 )
 
 // overrides finds the shell's variables that change a setting, since the service has none of them.
@@ -61,13 +62,13 @@ func (u Unit) unseenSecrets(ctx context.Context, settings *config.Settings) (obs
 // asService wraps a command, so that it has only the variables that the service gets.
 func (u Unit) asService(command string) string {
 	given := map[Kind][]string{Launchd: {"TMPDIR", "SSH_AUTH_SOCK"}, SystemdUser: {"XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"}}
-	words := []string{"exec /usr/bin/env -i", shellWord("PATH=" + u.Path), shellWord("AERIE_HOME=" + string(u.Home))}
+	words := []string{"exec /usr/bin/env -i", process.Quote("PATH=" + u.Path), process.Quote("AERIE_HOME=" + string(u.Home))}
 	for _, name := range slices.Concat([]string{"HOME", "USER", "LOGNAME", "SHELL"}, given[u.Kind]) {
 		if value := os.Getenv(name); value != "" {
-			words = append(words, shellWord(name+"="+value))
+			words = append(words, process.Quote(name+"="+value))
 		}
 	}
-	return strings.Join(append(words, "/bin/sh -c", shellWord(command)), " ")
+	return strings.Join(append(words, "/bin/sh -c", process.Quote(command)), " ")
 }
 
 var (

@@ -13,6 +13,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/process"
 )
 
 // Placed is a file that was written or removed. Its JSON form is public.
@@ -44,7 +45,7 @@ func (u Unit) Install(force bool) (Placed, error) {
 	if u.Kind != Launchd {
 		return Placed{file, []string{"systemctl --user daemon-reload", "systemctl --user enable aerie", "systemctl --user restart aerie", "loginctl enable-linger"}}, nil
 	}
-	start := fmt.Sprintf("launchctl bootstrap gui/%d %s", os.Getuid(), shellWord(file))
+	start := fmt.Sprintf("launchctl bootstrap gui/%d %s", os.Getuid(), process.Quote(file))
 	if existed {
 		return Placed{file, []string{bootout(), start}}, nil
 	}

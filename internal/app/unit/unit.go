@@ -96,6 +96,3 @@ func program(path string) string {
 	}
 	return `/bin/sh -c 'exec "$$0" "$$@"' ` + quote(strings.ReplaceAll(path, "$", "$$"))
 }
-
-// shellWord makes one word for a shell.
-func shellWord(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }

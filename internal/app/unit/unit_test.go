@@ -12,6 +12,7 @@ import (
 	"howett.net/plist"
 
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/process"
 )
 
 var update = flag.Bool("update", false, "rewrite the units in deploy/")
@@ -81,7 +82,7 @@ func TestSystemdGetsOddPathsEscaped(t *testing.T) {
 }
 
 func TestAShellReadsAWordBack(t *testing.T) {
-	if out, err := exec.CommandContext(t.Context(), "sh", "-c", "printf %s "+shellWord(odd)).Output(); err != nil || string(out) != odd {
+	if out, err := exec.CommandContext(t.Context(), "sh", "-c", "printf %s "+process.Quote(odd)).Output(); err != nil || string(out) != odd {
 		t.Errorf("got %q, %v", out, err)
 	}
 }

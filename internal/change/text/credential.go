@@ -177,6 +177,15 @@ func Known(source string) func(string) string {
 // proposal could hide any word by calling it a password.
 func Mask(s string) string { return mask(s, true) }
 
+// MaskUnder is Mask for a value under a column's name, by which alone a password is known.
+func MaskUnder(name, value string) string {
+	label, masked := name+": ", Mask(value)
+	if labelled, ok := strings.CutPrefix(Mask(label+masked), label); ok {
+		return labelled
+	}
+	return masked
+}
+
 // Script is Safe for a text that its proposer wrote all of, and that would run. As on a diff's
 // added lines, a credential is masked only where it is known for one.
 func Script(s string) string { return Reveal(mask(s, false)) }

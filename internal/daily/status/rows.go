@@ -82,13 +82,7 @@ func cell(column postgres.Column, value *string) string {
 	case column.Numeric():
 		return text.Clip(*value, mostCell)
 	}
-	// A password is known only by the name that it stands under.
-	label := column.Name + ": "
-	masked := text.Mask(*value)
-	if labelled, ok := strings.CutPrefix(text.Mask(label+masked), label); ok {
-		masked = labelled
-	}
-	return inert(masked, mostCell)
+	return inert(text.MaskUnder(column.Name, *value), mostCell)
 }
 
 var (

@@ -132,7 +132,7 @@ func (l Landing) find(ctx context.Context, repo *git.Repo) (*git.Commit, error) 
 		return nil, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
 	}
 	for _, c := range commits {
-		if slices.Contains(strings.Split(c.Message, "\n"), l.Trailer) {
+		if c.Says(l.Trailer) {
 			return &c, nil
 		}
 	}

@@ -160,12 +160,19 @@ func (p *Policy) barred(path string) string {
 	return ""
 }
 
+// Dir returns the folder of a rule's root, or "" if there is no such root.
+func (p *Policy) Dir(rule change.Rule) string {
+	if i := slices.IndexFunc(p.Roots, func(r change.Root) bool { return r.Name == rule.Root }); i >= 0 {
+		return p.Roots[i].Dir
+	}
+	return ""
+}
+
 func (p *Policy) matches(rule change.Rule, path string) bool {
-	i := slices.IndexFunc(p.Roots, func(r change.Root) bool { return r.Name == rule.Root })
-	if i < 0 {
+	dir := p.Dir(rule)
+	if dir == "" {
 		return false
 	}
-	dir := p.Roots[i].Dir
 	// Each test leans to the strict side: an exception to a strict rule must match
 	// exactly, and an exception to a free rule matches in any spelling.
 	strict, glob := rule.Strict(), rule.Glob

@@ -124,10 +124,12 @@ func (w *Watcher) file(ctx context.Context, b batch) (failures error) {
 		paths = append(paths, path.Spellings()[0])
 	}
 	slices.Sort(paths)
-	paths = slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
-		s, err := w.Gate.Inspect(ctx, path)
-		return err == nil && s.Unfit != ""
-	})
+	if paths = slices.Compact(paths); b.card != 0 { // a new card has only files that were just found fit
+		paths = slices.DeleteFunc(paths, func(path string) bool {
+			s, err := w.Gate.Inspect(ctx, path)
+			return err == nil && s.Unfit != ""
+		})
+	}
 	req := change.Request{Outside: b.how, Replaces: b.card, Reason: "This was changed outside Aerie, and was left on disk for you to decide."}
 	if req.Title = fmt.Sprintf("outside edits to %d files", len(paths)); len(paths) == 1 {
 		req.Title = text.Clip("outside edit to "+filepath.Base(paths[0]), change.MaxTitle)

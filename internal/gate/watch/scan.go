@@ -13,7 +13,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sys/unix"
 
-	"aerie/internal/change"
 	"aerie/internal/gate/policy"
 )
 
@@ -49,8 +48,7 @@ func searches(p *policy.Policy) (all []*search) {
 		if !rule.Watch.On() {
 			continue
 		}
-		dir := p.Roots[slices.IndexFunc(p.Roots, func(r change.Root) bool { return r.Name == rule.Root })].Dir
-		all = append(all, &search{dir: dir, glob: rule.Pattern(), except: rule.Except, hasty: true})
+		all = append(all, &search{dir: p.Dir(rule), glob: rule.Pattern(), except: rule.Except, hasty: true})
 	}
 	return all
 }

@@ -20,6 +20,9 @@ type Commit struct {
 	Changes map[string]Change
 }
 
+// Says reports whether one of the message's lines is line.
+func (c Commit) Says(line string) bool { return slices.Contains(strings.Split(c.Message, "\n"), line) }
+
 // Change is one file's difference. A blob is empty where there is no file.
 type Change struct {
 	OldBlob, NewBlob string

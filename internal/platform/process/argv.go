@@ -28,3 +28,6 @@ func Spell(argv []string) string {
 	}
 	return strings.Join(words, " ")
 }
+
+// Quote makes one word for a shell.
+func Quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }

@@ -49,21 +49,14 @@ func (s *Server) query(ctx context.Context, in *struct{ Body Query }) (*reply[po
 	return replyWith(result, err)
 }
 
-// maskRows shows each value under its column's name, by which alone a password is known.
 func maskRows(result postgres.Result) {
 	for i := range result.Columns {
 		column := &result.Columns[i]
 		column.Name = text.Mask(column.Name)
-		label := column.Name + ": "
 		for _, row := range result.Rows {
-			if row[i] == nil || column.Numeric() {
-				continue
+			if row[i] != nil && !column.Numeric() {
+				*row[i] = text.MaskUnder(column.Name, *row[i])
 			}
-			masked := text.Mask(*row[i])
-			if labelled, ok := strings.CutPrefix(text.Mask(label+masked), label); ok {
-				masked = labelled
-			}
-			*row[i] = masked
 		}
 	}
 }

@@ -13,12 +13,6 @@ import (
 	"aerie/internal/platform/git"
 )
 
-// The trailers by which Aerie knows its commits again.
-const (
-	ownTrailer     = "Aerie-Proposal"
-	earlierTrailer = "Aerie-Before"
-)
-
 func committable(s git.FileState) bool { return s != git.Ignored }
 
 // filesWhere returns the files whose state in git passed test at the checkpoint.
@@ -50,7 +44,7 @@ func (a *application) commitEarlier(ctx context.Context) error {
 		subject = fmt.Sprintf("keep earlier edits to %d files", len(files))
 	}
 	message := fmt.Sprintf("%s %s\n\nThey were uncommitted when a proposal changed the same file.\n\n%s",
-		a.date(), subject, a.trailer(earlierTrailer))
+		a.date(), subject, a.earlierTrailer())
 	untracked := a.filesWhere(func(s git.FileState) bool { return s == git.Untracked })
 	return a.commit(ctx, message, files, untracked, false)
 }
@@ -60,13 +54,7 @@ func (a *application) commitOwn(ctx context.Context) error {
 	if len(files) == 0 {
 		return nil
 	}
-	// The reason is put on one line, behind a word, so that it cannot pose as a trailer.
-	body := ""
-	if reason := strings.Join(strings.Fields(a.proposal.Reason), " "); reason != "" {
-		body = "Reason: " + reason + "\n\n"
-	}
-	message := fmt.Sprintf("%s %s%s\n\n%s%s\nApproved-by: %s",
-		a.date(), a.label(), a.proposal.Title, body, a.trailer(ownTrailer), a.proposal.DecidedBy)
+	message := a.proposal.CommitMessage(a.date() + " " + a.label() + a.proposal.Title)
 	created := slices.DeleteFunc(slices.Clone(files), func(f file) bool { return f.Before.Exists })
 	if a.Observed {
 		created = a.filesWhere(func(s git.FileState) bool { return s == git.Untracked })
@@ -76,7 +64,8 @@ func (a *application) commitOwn(ctx context.Context) error {
 
 func (a *application) date() string { return "[" + a.Now().Format(time.DateOnly) + "]" }
 
-func (a *application) trailer(key string) string { return fmt.Sprintf("%s: %d", key, a.proposal.ID) }
+// earlierTrailer is the line by which the commit of the earlier edits is known again.
+func (a *application) earlierTrailer() string { return fmt.Sprint("Aerie-Before: ", a.proposal.ID) }
 
 // label is the one that all the files share, ready to stand before the title.
 func (a *application) label() string {
@@ -151,10 +140,10 @@ func (a *application) findCommits(ctx context.Context) (newest *git.Commit, err 
 		return nil, nil
 	}
 	for i, c := range commits {
-		switch lines := strings.Split(c.Message, "\n"); {
-		case slices.Contains(lines, a.trailer(ownTrailer)):
+		switch {
+		case c.Says(a.proposal.Trailer()):
 			a.own = &commits[i]
-		case slices.Contains(lines, a.trailer(earlierTrailer)):
+		case c.Says(a.earlierTrailer()):
 			a.earlier = &commits[i]
 		}
 	}
