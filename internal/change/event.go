@@ -14,6 +14,9 @@ const (
 	EventApproved EventType = "approved"
 	// EventHeld is a valid yes that could not be acted on. The proposal stays pending.
 	EventHeld EventType = "held"
+	// EventStuck says, once, that a change can be neither finished nor put back for now. Its
+	// detail is the cause. Aerie goes on trying.
+	EventStuck EventType = "stuck"
 	// EventIgnored is an answer that did not count.
 	EventIgnored EventType = "ignored"
 	// EventInvalid is a request that was too malformed to become a proposal.

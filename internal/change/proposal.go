@@ -53,6 +53,19 @@ func (s State) Retryable() bool {
 	return slices.Contains([]State{Failed, Stale, Expired, Rejected, Withdrawn}, s)
 }
 
+// Via says how a proposal was decided.
+type Via string
+
+// The ways in which a proposal is decided.
+const (
+	// ViaPerson is an answer from the owner or an approver, or its proposer's withdrawal.
+	ViaPerson Via = "person"
+	// ViaAuto is a rule with `auto`, or a task among a rule's `writers`.
+	ViaAuto Via = "auto"
+	// ViaAerie is the gate closing a proposal by itself, as when it expires.
+	ViaAerie Via = "aerie"
+)
+
 // Proposal is one diff on one base. What it would do never changes; only its
 // state and the fields that describe its end do. Its JSON form is public.
 type Proposal struct {
@@ -80,13 +93,14 @@ type Proposal struct {
 	Follows      int64 `json:"follows,omitempty" doc:"The applied proposal that led to this one"`
 	SupersededBy int64 `json:"superseded_by,omitempty"`
 
-	Commit    string    `json:"commit"`
-	Undoable  bool      `json:"undoable" doc:"It was applied, and has an inverse"`
-	DecidedBy string    `json:"decided_by,omitempty"`
-	Outcome   string    `json:"outcome,omitempty" doc:"Why it ended as it did, such as the reason for a rejection or the words of a failed step"`
-	CreatedAt time.Time `json:"created_at"`
-	ExpiresAt time.Time `json:"expires_at"`
-	DecidedAt time.Time `json:"decided_at,omitzero"`
+	Commit     string    `json:"commit"`
+	Undoable   bool      `json:"undoable" doc:"It was applied, and has an inverse"`
+	DecidedBy  string    `json:"decided_by,omitempty"`
+	DecidedVia Via       `json:"decided_via,omitempty" doc:"Whether a person, a rule with auto, or Aerie itself decided it"`
+	Outcome    string    `json:"outcome,omitempty" doc:"Why it ended as it did, such as the reason for a rejection or the words of a failed step"`
+	CreatedAt  time.Time `json:"created_at"`
+	ExpiresAt  time.Time `json:"expires_at"`
+	DecidedAt  time.Time `json:"decided_at,omitzero"`
 
 	Origin Origin `json:"-"`
 	Lock   string `json:"-"`
