@@ -94,7 +94,7 @@ func (s *Service) probes(ctx context.Context) []doctor.Probe {
 		return probes
 	}
 	return slices.Concat(probes, doctor.Data{Reader: s.db.Reader, Settings: settings, Now: now}.Probes(), []doctor.Probe{
-		{Name: "jobs", Run: s.probeJobs}, {Name: "SOUL.md", Run: s.probeSoul}, {Name: "audit", Run: s.probeAudit, Costly: true},
+		{Name: "gate", Run: s.probeGate}, {Name: "jobs", Run: s.probeJobs}, {Name: "SOUL.md", Run: s.probeSoul}, {Name: "audit", Run: s.probeAudit, Costly: true},
 	})
 }
 
@@ -110,6 +110,19 @@ func (s *Service) probeChat(context.Context) (findings []doctor.Diagnosis, _ err
 		findings = append(findings, f)
 	}
 	return findings, nil
+}
+
+func (s *Service) probeGate(ctx context.Context) (findings []doctor.Diagnosis, _ error) {
+	stuck, err := s.Gate.Stuck(ctx)
+	for _, line := range stuck {
+		f := doctor.Found(doctor.Fault, "mend that; Aerie tries again every few seconds", "%s", line)
+		f.Unposted = true // The gate's own event has told the owner.
+		findings = append(findings, f)
+	}
+	if len(findings) == 0 {
+		findings = append(findings, doctor.Fine("every change that was begun is settled"))
+	}
+	return findings, err
 }
 
 func (s *Service) probeAudit(ctx context.Context) ([]doctor.Diagnosis, error) {

@@ -134,7 +134,8 @@ func TestAFailingStepPutsEverythingBack(t *testing.T) {
 
 func TestAnEditMadeDuringTheApplyIsLeftAlone(t *testing.T) {
 	w := started(t, "")
-	w.script("os/.git/hooks/pre-commit", "echo typed >> prompts/brief.md; git add prompts/brief.md")
+	// It happens once, as typing does. A hook that does so each time is a formatter.
+	w.script("os/.git/hooks/pre-commit", "mkdir ../typed || exit 0; echo typed >> prompts/brief.md; git add prompts/brief.md")
 	r := w.apply(add(briefPath, "proposed"), put("os:prompts/other.md", "x\n"))
 	w.expect(r, 409, change.Failed, "os:prompts/brief.md was changed by something else meanwhile, and is left as it is")
 	equal(t, w.read(briefFile), briefText+"proposed\ntyped\n")

@@ -98,7 +98,11 @@ func gateSettings(home config.Home, settings *config.Settings) gate.Settings {
 	for _, rule := range settings.Rules {
 		p.Rules = append(p.Rules, rule.Rule())
 	}
-	return gate.Settings{Policy: p, ExpireAfter: settings.ExpireAfter}
+	all := gate.Settings{Policy: p, ExpireAfter: settings.ExpireAfter}
+	for _, repo := range settings.Executor.Repos {
+		all.Repositories = append(all.Repositories, change.Root{Name: repo.Name, Dir: repo.Path})
+	}
+	return all
 }
 
 // transports are the chat servers that are set up, each with the account it was made from.

@@ -10,6 +10,7 @@ import (
 var (
 	ErrInvalid     = errors.New("invalid")
 	ErrTooLarge    = errors.New("past a limit")
+	ErrTooFast     = errors.New("past the rate limit")
 	ErrNotFound    = errors.New("not found")
 	ErrForbidden   = errors.New("forbidden")
 	ErrConflict    = errors.New("conflict")

@@ -5,7 +5,10 @@ type Plan struct {
 	// Payload is all that the target needs to apply it, both sides included.
 	Payload []byte
 	Diff    string
-	Paths   []Path
+	// FileDiffs, if there are any, render as the first FileDiffBytes of Diff.
+	FileDiffs     []FileDiff
+	FileDiffBytes int
+	Paths         []Path
 	// Files are the texts that checks read. A plan with a denied path has none,
 	// since a denied file is never read.
 	Files []File
@@ -30,6 +33,16 @@ type File struct {
 	After  Version `json:"after"`
 }
 
+// FileDiff is the diff of one file, in a form that does not repeat the file. It is stored as JSON.
+type FileDiff struct {
+	// Label is the path in the diff's header.
+	Label  string  `json:"label"`
+	Before Version `json:"before"`
+	After  Version `json:"after"`
+	// Marks has a byte for each line: a space where both have it, "-" where only Before does, and "+" where only After does.
+	Marks string `json:"marks"`
+}
+
 // Result is what applying a proposal did.
 type Result struct {
 	Commit string
@@ -42,11 +55,13 @@ type Result struct {
 	FollowUps []FollowUp
 }
 
-// FollowUp is a request that an applied proposal leads to.
+// FollowUp is a request that the end of a proposal leads to.
 type FollowUp struct {
 	Request Request
 	// SameYes applies it at once, under the yes that its proposal had, unless it is refused.
 	SameYes bool
+	// Replaces offers it in place of a proposal that failed. It always needs its own yes.
+	Replaces bool
 }
 
 // MovedError says that a proposal's base is gone, and that nothing was written.

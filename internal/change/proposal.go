@@ -3,6 +3,7 @@
 package change
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -98,16 +99,21 @@ type Proposal struct {
 	DecidedBy  string    `json:"decided_by,omitempty"`
 	DecidedVia Via       `json:"decided_via,omitempty" doc:"Whether a person, a rule with auto, or Aerie itself decided it"`
 	Outcome    string    `json:"outcome,omitempty" doc:"Why it ended as it did, such as the reason for a rejection or the words of a failed step"`
+	Stuck      string    `json:"stuck,omitempty" doc:"Why it can be neither finished nor put back for now. Aerie goes on trying"`
 	CreatedAt  time.Time `json:"created_at"`
 	ExpiresAt  time.Time `json:"expires_at"`
 	DecidedAt  time.Time `json:"decided_at,omitzero"`
 
 	Origin Origin `json:"-"`
 	Lock   string `json:"-"`
+	// Restoring says that its files are being put back as they were last approved.
+	Restoring bool `json:"-"`
 	// Payload is the plan's, and is loaded only for a target.
 	Payload []byte `json:"-"`
 	// Checkpoint is what the target's Prepare returned.
 	Checkpoint []byte `json:"-"`
+	// SaveCheckpoint replaces the stored checkpoint. The gate sets it for Apply and Recover.
+	SaveCheckpoint func(context.Context, []byte) error `json:"-"`
 	// Recoveries counts the attempts to finish it after a crash, this one included.
 	Recoveries int `json:"-"`
 }
@@ -123,7 +129,7 @@ func (p Proposal) Unmet(want State) error {
 		e.Message += ": " + p.Outcome
 	}
 	switch {
-	case p.State == Superseded:
+	case p.SupersededBy != 0:
 		return e.Hintf("proposal %d took its place, and needs its own answer: aerie show %[1]d", p.SupersededBy)
 	case p.Undoable:
 		return e.Hintf("to take it back: aerie undo %d", p.ID)

@@ -60,6 +60,22 @@ type Request struct {
 	Landing    *Landing    `json:"landing,omitempty"`
 }
 
+// Size is about how many bytes of text the request brings.
+func (r Request) Size() int {
+	size := len(r.SQL) + len(r.Down)
+	if r.Patch != nil {
+		size += len(r.Patch.Text)
+	}
+	for _, e := range r.Edits {
+		for _, text := range []*string{e.Content, e.New, e.Append} {
+			if text != nil {
+				size += len(*text)
+			}
+		}
+	}
+	return size
+}
+
 // Activation asks for a rule's `activate` to be run for files that were just changed.
 type Activation struct {
 	// Command is the rule's: a program with its arguments, or the one word "launchd".

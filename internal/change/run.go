@@ -19,6 +19,8 @@ type Landing struct {
 	Dir    string `json:"dir"`
 	Base   string `json:"base"`
 	Result string `json:"result"`
+	// Unformatted is the run's own result, where Result is what a hook's formatter made of that.
+	Unformatted string `json:"unformatted,omitempty"`
 	// Commits keeps the commits between them, in place of making one.
 	Commits bool `json:"commits,omitempty"`
 	// Failing is the end of what the tests printed, if they failed.

@@ -75,7 +75,7 @@ func (e *Executor) Continue(ctx context.Context, from change.Origin, id int64, m
 		from.Chat, from.Thread, from.Message = was.Chat, was.Thread, was.Message
 	}
 	next := store.ContinueRunParams{ID: id, More: text.Safe(more), Now: e.Now()}
-	next.Patch, _ = readParcel(row.PatchPath) // only another machine would miss it
+	next.Patch, _ = readParcel(e.patchPath(row)) // only another machine would miss it
 	if next.Origin, err = json.Marshal(from); err != nil {
 		return Run{}, err
 	}

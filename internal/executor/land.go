@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"aerie/internal/executor/isolation"
 	"aerie/internal/executor/store"
 	"aerie/internal/platform/git"
+	"aerie/internal/target/files"
 )
 
 // Prepare holds the landing to its card: each file must go from the shown bytes to the shown bytes.
@@ -33,49 +35,40 @@ func (l lander) Prepare(ctx context.Context, p change.Proposal) ([]byte, error) 
 	again := &change.Request{Kind: change.KindLand, Landing: &shown.Landing}
 	switch {
 	case err != nil:
-	case !slices.Equal(m.Differences, shown.Differences):
-		err = &change.MovedError{Cause: "its files changed after its diff was posted", Rebased: again}
-	case len(shown.PullRequest) == 0:
-		if err = m.Ready(ctx, repo); err == nil && repo.Branch() != shown.Branch {
-			err = &change.MovedError{Cause: "the checkout went to the branch " + repo.Branch() + " after its diff was posted", Rebased: again}
-		}
-	}
-	if err != nil {
 		return nil, err
+	case !slices.Equal(m.Differences, shown.Differences):
+		return nil, &change.MovedError{Cause: "its files changed after its diff was posted", Rebased: again}
+	case len(shown.PullRequest) > 0:
+		return json.Marshal(m)
 	}
-	return json.Marshal(m)
+	checkpoint, err := l.Files.PrepareLanding(ctx, repo, m.Head, m.Tree, m.Differences)
+	if err == nil && repo.Branch() != shown.Branch {
+		return nil, &change.MovedError{Cause: "the checkout went to the branch " + repo.Branch() + " after its diff was posted", Rebased: again}
+	}
+	return checkpoint, err
 }
 
 func (l lander) Apply(ctx context.Context, p change.Proposal) (result change.Result, err error) {
 	var shown shownLanding
-	var m isolation.Merged
-	if err := errors.Join(json.Unmarshal(p.Payload, &shown), json.Unmarshal(p.Checkpoint, &m)); err != nil {
+	if err := json.Unmarshal(p.Payload, &shown); err != nil {
 		return result, err
 	}
 	repo, err := isolation.Open(l.Files.Runner, shown.Dir)
 	if err != nil {
 		return result, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
 	}
-	landing := isolation.Landing{
-		Merged: m, Message: p.CommitMessage(p.Title), Trailer: p.Trailer(),
-		Verify: func(ctx context.Context) error { return l.Files.Verify(ctx, shown.Files) },
-	}
-	if shown.Commits {
-		landing.Keep = shown.Result
-	}
 	pushed := ""
 	if len(shown.PullRequest) > 0 {
-		pushed, result, err = l.publish(ctx, repo, p, shown.Landing, landing)
-	} else if result.Commit, err = landing.Land(ctx, repo); err == nil {
-		result.Files, result.FollowUps = shown.Files, l.Files.Activations(p.Title, shown.Files)
-		result.Undo = &change.Request{Kind: change.KindLand, Landing: &change.Landing{Dir: shown.Dir, Base: result.Commit, Result: m.Head}}
+		pushed, result, err = l.publish(ctx, repo, p, shown.Landing)
+	} else {
+		result, err = l.Files.Land(ctx, p, files.Landing{Landing: shown.Landing, Governed: shown.Files})
 	}
 	if err != nil || shown.Run == 0 {
 		return result, err
 	}
 	// If this fails, the run still follows its card.
 	_ = l.inTurn(ctx, shown.Run, func(ctx context.Context, row store.AerieRun) error {
-		if final(row.State) || row.Result != shown.Result { // an old card of its was proposed again
+		if final(row.State) || row.Result != cmp.Or(shown.Unformatted, shown.Result) { // an old card of its was proposed again
 			return nil
 		}
 		if pushed != "" || (row.Branch != "" && repo.DropRef(ctx, "refs/heads/"+row.Branch, shown.Result) == nil) {
@@ -88,12 +81,16 @@ func (l lander) Apply(ctx context.Context, p change.Proposal) (result change.Res
 }
 
 // publish happens at most once, since a pull request cannot be taken back.
-func (l lander) publish(ctx context.Context, repo *git.Repo, p change.Proposal, asked change.Landing, landing isolation.Landing) (name string, result change.Result, err error) {
+func (l lander) publish(ctx context.Context, repo *git.Repo, p change.Proposal, asked change.Landing) (name string, result change.Result, err error) {
 	if p.Recoveries > 0 {
 		return "", result, fmt.Errorf("outcome unknown: Aerie stopped while it pushed to %s; look there before you retry", asked.Remote)
 	}
 	if result.Commit = asked.Result; !asked.Commits {
-		if result.Commit, err = repo.SignedCommitTree(ctx, landing.Tree, landing.Message, asked.Base); err != nil {
+		var m isolation.Merged
+		if err := json.Unmarshal(p.Checkpoint, &m); err != nil {
+			return "", change.Result{}, err
+		}
+		if result.Commit, err = repo.SignedCommitTree(ctx, m.Tree, p.CommitMessage(p.Title), asked.Base); err != nil {
 			return "", change.Result{}, err
 		}
 	}

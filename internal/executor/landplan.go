@@ -42,6 +42,15 @@ func (l lander) merge(ctx context.Context, asked change.Landing) (repo *git.Repo
 	if repo, err = isolation.Open(l.Files.Runner, asked.Dir); err != nil {
 		return nil, m, err
 	}
+	for _, commit := range []string{asked.Base, asked.Result} {
+		found, err := repo.Resolve(ctx, commit+"^{commit}")
+		if err != nil {
+			return nil, m, err
+		}
+		if found == "" {
+			return repo, m, &change.MovedError{Cause: fmt.Sprintf("%s no longer has the commit %.12s", repo.Top, commit)}
+		}
+	}
 	head := asked.Base
 	if len(asked.PullRequest) == 0 {
 		if head, err = isolation.Head(ctx, repo); err != nil {

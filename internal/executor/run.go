@@ -108,9 +108,17 @@ func origin(row store.AerieRun) (from change.Origin) {
 func (e *Executor) view(row store.AerieRun) Run {
 	return Run{
 		ID: row.ID, State: row.State, Repository: row.Repo, Task: row.Task, TaskGid: row.TaskGid, PromptVersion: change.Holding(row.Prompt).Digest()[:12],
-		Isolated: row.Isolated, Machine: row.Machine, Proposal: row.Proposal, LogPath: folder(e.Dir).log(row.ID), PatchPath: row.PatchPath, Branch: row.Branch,
+		Isolated: row.Isolated, Machine: row.Machine, Proposal: row.Proposal, LogPath: folder(e.Dir).log(row.ID), PatchPath: e.patchPath(row), Branch: row.Branch,
 		Worktree: row.Worktree, Summary: row.Summary, TestsFailed: row.Failing != "", Error: row.Error, CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt,
 	}
+}
+
+// patchPath is where the run's patch is, if it has one. The row's own path is out of date once the home has moved.
+func (e *Executor) patchPath(row store.AerieRun) string {
+	if row.PatchPath == "" {
+		return ""
+	}
+	return folder(e.Dir).patch(row.ID)
 }
 
 func (e *Executor) row(ctx context.Context, id int64) (store.AerieRun, error) {

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -23,7 +22,7 @@ func (g *Gate) Approve(ctx context.Context, id int64, d change.Decision) (change
 	if why := enough(p, d); why != nil {
 		return p, g.ignore(ctx, p, d.By, why)
 	}
-	return g.apply(ctx, p, d.By.String())
+	return g.apply(ctx, p, person(d.By))
 }
 
 func enough(p change.Proposal, d change.Decision) error {
@@ -59,6 +58,9 @@ func otherDigest(p change.Proposal) error {
 
 // ignore records an answer that did not count, and returns why.
 func (g *Gate) ignore(ctx context.Context, p change.Proposal, by change.Actor, why error) error {
+	if err := g.Admit(ctx, by, 0); err != nil {
+		return err
+	}
 	if err := g.Note(ctx, change.Event{Type: change.EventIgnored, Proposal: p.ID, Actor: by.String(), Detail: why.Error()}); err != nil {
 		return err
 	}
@@ -66,46 +68,56 @@ func (g *Gate) ignore(ctx context.Context, p change.Proposal, by change.Actor, w
 }
 
 // apply acts on a valid yes. It goes on even if the caller leaves.
-func (g *Gate) apply(ctx context.Context, p change.Proposal, approver string) (change.Proposal, error) {
+func (g *Gate) apply(ctx context.Context, p change.Proposal, approver decider) (change.Proposal, error) {
 	ctx = context.WithoutCancel(ctx)
-	p, err := g.applyLocked(ctx, p, approver)
-	if err == nil {
-		if err := g.followUp(ctx); err != nil { // the sweep tries again
-			g.log.WarnContext(ctx, "a follow-up could not be filed yet", "id", p.ID, "err", err)
-		}
-	}
-	return p, err
-}
-
-func (g *Gate) applyLocked(ctx context.Context, p change.Proposal, approver string) (change.Proposal, error) {
-	lock := g.lock(p.Lock)
-	lock.Lock()
-	defer lock.Unlock()
-	p, err := g.WithPayload(ctx, p.ID)
-	switch {
-	case err != nil:
-	case p.State == change.Pending:
-		err = g.applyPending(ctx, p, approver)
-	case p.State == change.Applying: // nobody else holds the lock, so it was cut off
-		err = g.recover(ctx, p)
-	}
-	if err != nil {
-		now, _ := g.Get(ctx, p.ID)
+	if err := g.applyLocked(ctx, p, approver); err != nil {
+		now, _ := g.Get(ctx, p.ID) // Without it, the error says enough.
 		return now, err
+	}
+	if err := g.followUp(ctx); err != nil { // The sweep tries again.
+		g.log.WarnContext(ctx, "a follow-up could not be filed yet", "id", p.ID, "err", err)
 	}
 	return g.outcome(ctx, p.ID, change.Applied)
 }
 
-// WithPayload returns a proposal with its payload, if it is still open.
-func (g *Gate) WithPayload(ctx context.Context, id int64) (change.Proposal, error) {
-	p, err := g.Get(ctx, id)
-	if err == nil && p.State.Open() {
-		p.Payload, err = g.store.Payload(ctx, id)
+func (g *Gate) applyLocked(ctx context.Context, p change.Proposal, approver decider) error {
+	lock := g.lock(p.Lock)
+	lock.Lock()
+	defer lock.Unlock()
+	p, err := g.WithPayload(ctx, p.ID)
+	if err != nil {
+		return err
 	}
+	if p.Restoring {
+		if err := g.restore(ctx, p.ID); err != nil {
+			return err
+		}
+	}
+	switch p.State {
+	case change.Pending:
+		return g.applyPending(ctx, p, approver)
+	case change.Applying: // Nobody else holds the lock, so it was cut off.
+		return g.recover(ctx, p)
+	default:
+		return nil
+	}
+}
+
+// WithPayload returns a proposal without its diff, and with its payload if it is still open.
+func (g *Gate) WithPayload(ctx context.Context, id int64) (change.Proposal, error) {
+	p, err := g.proposal(g.row(ctx, id))
+	if err != nil || !p.State.Open() {
+		return p, err
+	}
+	packed, err := g.store.Payload(ctx, id)
+	if err != nil {
+		return p, err
+	}
+	p.Payload, err = g.unpack(ctx, id, packed)
 	return p, err
 }
 
-func (g *Gate) applyPending(ctx context.Context, p change.Proposal, approver string) error {
+func (g *Gate) applyPending(ctx context.Context, p change.Proposal, approver decider) error {
 	target := g.Targets[p.Kind]
 	switch now := g.classify(p.Paths, p.Origin); {
 	case now.tier == change.Deny:
@@ -117,6 +129,15 @@ func (g *Gate) applyPending(ctx context.Context, p change.Proposal, approver str
 		}
 		return g.rebase(ctx, p, &change.MovedError{Cause: "its tier became " + string(now.tier) + " after its diff was posted", Rebased: again})
 	}
+	// What an unsettled proposal has written must not pass for the owner's edits.
+	other, err := g.store.AtWorkOn(ctx, store.AtWorkOnParams{Files: filesOf(p.Paths), OtherThan: p.ID})
+	if err != nil {
+		return err
+	}
+	if other != 0 {
+		return g.hold(ctx, p, approver, change.Errorf(change.ErrConflict, "proposal %d, on the same file, is not settled yet", other).
+			Hintf("see why with aerie doctor, then confirm it again"))
+	}
 	checkpoint, err := target.Prepare(ctx, p)
 	if moved, ok := errors.AsType[*change.MovedError](err); ok {
 		return g.rebase(ctx, p, moved)
@@ -124,12 +145,12 @@ func (g *Gate) applyPending(ctx context.Context, p change.Proposal, approver str
 	if err != nil {
 		return g.hold(ctx, p, approver, err)
 	}
-	p.Checkpoint, p.DecidedBy = checkpoint, text.Line(approver, 200)
+	p.Checkpoint, p.DecidedBy = checkpoint, text.Line(approver.name, 200)
 	err = g.transact(ctx, func(t *transaction) error {
-		if _, err := t.BeginApply(ctx, store.BeginApplyParams{ID: p.ID, Approver: p.DecidedBy, Now: t.now, Checkpoint: checkpoint}); err != nil {
+		if _, err := t.BeginApply(ctx, store.BeginApplyParams{ID: p.ID, Approver: p.DecidedBy, Via: string(approver.via), Now: t.now, Checkpoint: checkpoint}); err != nil {
 			return err
 		}
-		return t.append(ctx, change.Event{Type: change.EventApproved, Proposal: p.ID, Actor: approver, Detail: p.Title, Digest: p.Digest})
+		return t.append(ctx, change.Event{Type: change.EventApproved, Proposal: p.ID, Actor: approver.name, Detail: p.Title, Digest: p.Digest})
 	})
 	if errors.Is(err, pgx.ErrNoRows) { // it was closed a moment ago
 		return nil
@@ -137,14 +158,14 @@ func (g *Gate) applyPending(ctx context.Context, p change.Proposal, approver str
 	if err != nil {
 		return fmt.Errorf("begin to apply proposal %d: %w", p.ID, err)
 	}
-	result, failure := target.Apply(ctx, p)
+	result, failure := target.Apply(ctx, g.withJournal(p))
 	return g.finish(ctx, p, result, failure)
 }
 
 // hold records a yes that cannot be acted on now. The proposal stays pending.
-func (g *Gate) hold(ctx context.Context, p change.Proposal, approver string, cause error) error {
+func (g *Gate) hold(ctx context.Context, p change.Proposal, approver decider, cause error) error {
 	held := change.Errorf(change.ErrConflict, "proposal %d was not applied, and is still pending: %s", p.ID, text.Safe(cause.Error())).Hintf("%s", change.Hint(cause))
-	if err := g.Note(ctx, change.Event{Type: change.EventHeld, Proposal: p.ID, Actor: approver, Detail: cause.Error()}); err != nil {
+	if err := g.Note(ctx, change.Event{Type: change.EventHeld, Proposal: p.ID, Actor: approver.name, Detail: cause.Error()}); err != nil {
 		return err
 	}
 	return held
@@ -154,8 +175,8 @@ func (g *Gate) hold(ctx context.Context, p change.Proposal, approver string, cau
 func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.MovedError) error {
 	cause := moved.Cause
 	if moved.Rebased != nil {
-		d := &draft{Request: *moved.Rebased, moved: cause, undoes: p.Undoes, retries: p.Retries, follows: p.Follows}
-		d.Title, d.Reason, d.Origin, d.Replaces = p.Title, p.Reason, p.Origin, p.ID
+		d := &draft{Request: *moved.Rebased}
+		d.succeed(p, cause)
 		if p.Observed {
 			d.Outside = change.WatchNotify
 		}
@@ -182,6 +203,9 @@ func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.Move
 // finish records how an apply ended.
 func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Result, failure error) error {
 	if errors.Is(failure, change.ErrUnsettled) {
+		if err := g.markStuck(ctx, p.ID, failure); err != nil {
+			return fmt.Errorf("proposal %d is still applying: %w", p.ID, errors.Join(failure, err))
+		}
 		return change.Errorf(change.ErrConflict, "proposal %d is still applying: %s", p.ID, text.Safe(failure.Error())).
 			Hintf("mend that; Aerie then finishes it or puts it back by itself")
 	}
@@ -197,8 +221,13 @@ func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Resu
 		if _, err := t.FinishApply(ctx, end); err != nil {
 			return err
 		}
+		if failure != nil {
+			if err := t.seedPutBack(ctx, p.Paths); err != nil {
+				return err
+			}
+		}
 		if result.Undo != nil {
-			undo, err := json.Marshal(result.Undo)
+			undo, err := packJSON(ctx, t, result.Undo)
 			if err != nil {
 				return err
 			}
@@ -218,52 +247,9 @@ func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Resu
 	return nil
 }
 
-func (g *Gate) recover(ctx context.Context, p change.Proposal) error {
-	count, err := g.store.CountRecovery(ctx, store.CountRecoveryParams{ID: p.ID, Step: 1})
-	if err != nil {
-		return fmt.Errorf("recover proposal %d: %w", p.ID, err)
+func filesOf(paths []change.Path) (files []string) {
+	for _, path := range paths {
+		files = append(files, path.File)
 	}
-	p.Recoveries = int(count)
-	result, failure := g.Targets[p.Kind].Recover(ctx, p)
-	if errors.Is(failure, change.ErrUnsettled) { // that was no crash, and so does not count
-		if _, err := g.store.CountRecovery(ctx, store.CountRecoveryParams{ID: p.ID, Step: -1}); err != nil {
-			return err
-		}
-	}
-	return g.finish(ctx, p, result, failure)
-}
-
-// recoverAll settles each applying proposal that nobody is at work on: after a crash,
-// or after the database went away in mid-apply. At start it also takes up the `auto`
-// proposals that were filed and not yet applied.
-func (g *Gate) recoverAll(ctx context.Context, starting bool) error {
-	open, err := g.store.Open(ctx)
-	if err != nil {
-		return fmt.Errorf("list the open proposals: %w", err)
-	}
-	for _, row := range open {
-		applying := change.State(row.State) == change.Applying
-		if !applying && (!starting || !row.Auto) {
-			continue
-		}
-		p, err := g.Get(ctx, row.ID)
-		if err != nil {
-			return err
-		}
-		switch {
-		case applying || g.classify(p.Paths, p.Origin).auto:
-			_, err = g.apply(ctx, p, automatic(p))
-		case p.Follows != 0:
-			var parent change.Proposal
-			if parent, err = g.Get(ctx, p.Follows); err == nil {
-				_, err = g.apply(ctx, p, parent.DecidedBy)
-			}
-		default:
-			err = g.Note(ctx, change.Event{Type: change.EventHeld, Proposal: p.ID, Actor: system, Detail: "the service stopped before it was applied"})
-		}
-		if err != nil && !errors.Is(err, change.ErrConflict) { // the proposal's state says the rest
-			return err
-		}
-	}
-	return nil
+	return files
 }

@@ -85,16 +85,16 @@ func (g *Gate) Approved(ctx context.Context, path change.Path) (change.Version, 
 // A file that no rule names is taken up when a proposal is first applied to it, or else
 // every note and log in every root would be copied. A new file where one was watched for
 // already is left to the watcher.
-func (g *Gate) seedApproved(ctx context.Context, p *policy.Policy, files []named) error {
+func (t *transaction) seedApproved(ctx context.Context, p *policy.Policy, files []named) error {
 	var earlier policy.Policy
-	seen, err := g.store.PolicySeen(ctx)
+	seen, err := t.PolicySeen(ctx)
 	if err == nil {
 		err = json.Unmarshal(seen, &earlier)
 	}
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return fmt.Errorf("read the earlier policy: %w", err)
 	}
-	names, err := g.store.ApprovedNames(ctx)
+	names, err := t.ApprovedNames(ctx)
 	if err != nil {
 		return fmt.Errorf("list the approved files: %w", err)
 	}
@@ -103,33 +103,58 @@ func (g *Gate) seedApproved(ctx context.Context, p *policy.Policy, files []named
 		if f.path != f.file && p.Judge(f.path).Watched() && !earlier.Judge(f.path).Watched() {
 			link := store.KeepStandingParams{File: f.path, LeadsTo: f.file}
 			if _, seen := slices.BinarySearch(names, f.path); !seen {
-				if err := g.store.KeepStanding(ctx, link); err != nil {
+				if err := t.KeepStanding(ctx, link); err != nil {
 					return fmt.Errorf("keep where %s leads: %w", f.path, err)
 				}
 			}
 		}
-		if _, seen := slices.BinarySearch(names, f.file); seen || !g.Judge(f.path, f.file).Tracked() {
+		if _, seen := slices.BinarySearch(names, f.file); seen || !p.Judge(f.path, f.file).Tracked() {
 			continue
 		}
 		content, ok := readText(f.file)
-		if kept, err := g.store.ApprovedFile(ctx, f.path); err == nil && kept != nil {
+		kept, err := t.ApprovedFile(ctx, f.path)
+		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+			return err
+		}
+		if kept != nil {
 			content, ok = kept, true
 		} else if earlier.Judge(f.path, f.file).Watched() {
 			continue
 		}
-		if ok {
-			if err := g.store.SeedApproved(ctx, store.SeedApprovedParams{File: f.file, Content: content}); err != nil {
+		// A file that a proposal is at work on may hold bytes that are about to be put back.
+		atWork, err := t.AtWorkOn(ctx, store.AtWorkOnParams{Files: []string{f.file}})
+		if err != nil {
+			return err
+		}
+		if atWork != 0 {
+			t.gate.unseeded.Store(f.file, true)
+		} else if ok {
+			if err := t.SeedApproved(ctx, store.SeedApprovedParams{File: f.file, Content: content}); err != nil {
 				return fmt.Errorf("keep the approved %s: %w", f.path, err)
 			}
 		}
 	}
 	if seen, err = json.Marshal(p); err == nil {
-		err = g.store.KeepPolicy(ctx, seen)
+		err = t.KeepPolicy(ctx, seen)
 	}
 	if err != nil {
 		return fmt.Errorf("keep the policy: %w", err)
 	}
-	g.seeded.Store(p)
+	return nil
+}
+
+// seedPutBack takes up the files that seedApproved passed over, once a failure has put them back.
+func (t *transaction) seedPutBack(ctx context.Context, paths []change.Path) error {
+	for _, file := range filesOf(paths) {
+		if _, waits := t.gate.unseeded.Load(file); !waits {
+			continue
+		}
+		if content, ok := readText(file); ok {
+			if err := t.SeedApproved(ctx, store.SeedApprovedParams{File: file, Content: content}); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }
 
@@ -170,6 +195,7 @@ func readText(file string) ([]byte, bool) {
 // drift shows, for each file whose approved bytes are kept, what was changed in it outside the gate.
 // A yes to the proposal is a yes to that too.
 func (g *Gate) drift(ctx context.Context, files []change.File) (sections []change.Section, err error) {
+	differ := diff.NewDiffer()
 	for _, f := range files {
 		if !g.Judge(f.Path.Spellings()...).Tracked() {
 			continue
@@ -181,7 +207,7 @@ func (g *Gate) drift(ctx context.Context, files []change.File) (sections []chang
 		if err != nil {
 			return nil, fmt.Errorf("read the approved %s: %w", f.Path.Name, err)
 		}
-		if d := diff.Unified(filepath.Base(f.Path.File), stored(content), f.Before); d.Text != "" {
+		if d := diff.Render(differ.Compare(filepath.Base(f.Path.File), stored(content), f.Before)); d.Text != "" {
 			sections = append(sections, change.Section{
 				Title:  f.Path.Name + " was also changed outside Aerie since it was last approved. Confirming approves that too",
 				Format: "diff", Body: d.Text,

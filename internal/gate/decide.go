@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,21 +14,20 @@ import (
 )
 
 // Reject closes a pending proposal with the owner's reason. If it is an observed one, its
-// files are put back first.
+// files are put back.
 func (g *Gate) Reject(ctx context.Context, id int64, d change.Decision) (change.Proposal, error) {
 	p, err := g.decidable(ctx, id, d, ownerOnly("reject"))
-	if err == nil && p.Observed {
-		ctx = context.WithoutCancel(ctx)
-		lock := g.lock(p.Lock)
-		lock.Lock()
-		defer lock.Unlock()
-		err = g.restore(ctx, id)
-	}
-	if err == nil {
-		err = g.close(ctx, p, change.Rejected, d.By.String(), d.Reason)
-	}
 	if err != nil {
 		return p, err
+	}
+	if p.Observed {
+		err = g.rejectObserved(context.WithoutCancel(ctx), p, d)
+	} else {
+		err = g.close(ctx, p, change.Rejected, person(d.By), d.Reason)
+	}
+	if err != nil {
+		now, _ := g.Get(ctx, id) // Without it, the error says enough.
+		return now, err
 	}
 	return g.outcome(ctx, id, change.Rejected)
 }
@@ -38,7 +36,7 @@ func (g *Gate) Reject(ctx context.Context, id int64, d change.Decision) (change.
 func (g *Gate) Withdraw(ctx context.Context, id int64, d change.Decision) (change.Proposal, error) {
 	p, err := g.decidable(ctx, id, d, func(by change.Actor, p change.Proposal) error { return mayTakeBack(by, p, "withdraw") })
 	if err == nil {
-		err = g.close(ctx, p, change.Withdrawn, d.By.String(), d.Reason)
+		err = g.close(ctx, p, change.Withdrawn, person(d.By), d.Reason)
 	}
 	if err != nil {
 		return p, err
@@ -60,8 +58,12 @@ func (g *Gate) Undo(ctx context.Context, id int64, d change.Decision, from chang
 	lock := g.lock(fmt.Sprint("undo ", id))
 	lock.Lock()
 	defer lock.Unlock()
-	if earlier, err := proposal(g.store.LiveUndo(ctx, id)); !errors.Is(err, pgx.ErrNoRows) && !g.undone(ctx, earlier) {
-		return earlier, err
+	earlier, err := g.inForce(ctx, g.store.LiveUndo, id)
+	if err != nil {
+		return p, err
+	}
+	if earlier.ID != 0 {
+		return g.Get(ctx, earlier.ID)
 	}
 	_, req, err := g.requests(ctx, id)
 	if err != nil {
@@ -91,8 +93,12 @@ func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from chan
 		return p, change.Errorf(change.ErrConflict, "proposal %d is %s, so it cannot be retried", id, p.State).
 			Hintf("only a failed, stale, expired, rejected or withdrawn proposal can")
 	}
-	if earlier, err := proposal(g.store.LiveRetry(ctx, id)); !errors.Is(err, pgx.ErrNoRows) && !g.undone(ctx, earlier) {
-		return earlier, err
+	earlier, err := g.inForce(ctx, g.store.LiveRetry, id)
+	if err != nil {
+		return p, err
+	}
+	if earlier.ID != 0 {
+		return g.Get(ctx, earlier.ID)
 	}
 	req, _, err := g.requests(ctx, id)
 	if err != nil {
@@ -115,17 +121,25 @@ func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from chan
 
 // UndoOf returns the number of a proposal's undo that is open or in force, or 0.
 func (g *Gate) UndoOf(ctx context.Context, id int64) int64 {
-	undo, err := proposal(g.store.LiveUndo(ctx, id))
-	if err != nil || g.undone(ctx, undo) {
-		return 0
-	}
+	undo, _ := g.inForce(ctx, g.store.LiveUndo, id) // Without an answer, there is none to show.
 	return undo.ID
 }
 
-// undone reports whether p was taken back, and still is.
-func (g *Gate) undone(ctx context.Context, p change.Proposal) bool {
-	undo, err := proposal(g.store.LiveUndo(ctx, p.ID))
-	return err == nil && undo.State == change.Applied && !g.undone(ctx, undo)
+// inForce returns the proposal that find gives for id, unless it has been taken back and still is.
+// With none, its number is 0.
+func (g *Gate) inForce(ctx context.Context, find func(context.Context, int64) (store.AerieProposal, error), id int64) (store.AerieProposal, error) {
+	found, err := find(ctx, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return store.AerieProposal{}, nil
+	}
+	if err != nil {
+		return store.AerieProposal{}, err
+	}
+	undo, err := g.inForce(ctx, g.store.LiveUndo, found.ID)
+	if err != nil || change.State(undo.State) == change.Applied {
+		return store.AerieProposal{}, err
+	}
+	return found, nil
 }
 
 // follow proposes a draft that comes from p. If it cannot be filed, it returns p.
@@ -166,12 +180,13 @@ func (g *Gate) decidable(ctx context.Context, id int64, d change.Decision, may f
 
 func (g *Gate) requests(ctx context.Context, id int64) (again, undo *change.Request, err error) {
 	row, err := g.store.Requests(ctx, id)
-	if err == nil {
-		err = json.Unmarshal(row.Again, &again)
+	if err != nil {
+		return nil, nil, err
 	}
-	if err == nil && row.Undo != nil {
-		err = json.Unmarshal(row.Undo, &undo)
+	if again, err = unpackJSON[*change.Request](ctx, g, id, row.Again); err != nil {
+		return nil, nil, err
 	}
+	undo, err = unpackJSON[*change.Request](ctx, g, id, row.Undo)
 	return again, undo, err
 }
 
@@ -185,10 +200,10 @@ func (g *Gate) outcome(ctx context.Context, id int64, want change.State) (change
 }
 
 // close ends a proposal unapplied. It does nothing to one that is no longer pending.
-func (g *Gate) close(ctx context.Context, p change.Proposal, state change.State, actor, outcome string) error {
+func (g *Gate) close(ctx context.Context, p change.Proposal, state change.State, by decider, outcome string) error {
 	var closed bool
 	err := g.transact(ctx, func(t *transaction) (err error) {
-		closed, err = t.close(ctx, p, state, actor, outcome)
+		closed, err = t.close(ctx, p, state, by, outcome)
 		return err
 	})
 	if err == nil && closed {
@@ -197,9 +212,9 @@ func (g *Gate) close(ctx context.Context, p change.Proposal, state change.State,
 	return err
 }
 
-func (t *transaction) close(ctx context.Context, p change.Proposal, state change.State, actor, outcome string) (closed bool, err error) {
+func (t *transaction) close(ctx context.Context, p change.Proposal, state change.State, by decider, outcome string) (closed bool, err error) {
 	outcome = text.Safe(strings.TrimSpace(outcome))
-	_, err = t.Close(ctx, store.CloseParams{ID: p.ID, State: string(state), Actor: text.Line(actor, 200), Now: t.now, Outcome: outcome})
+	_, err = t.Close(ctx, store.CloseParams{ID: p.ID, State: string(state), Actor: text.Line(by.name, 200), Via: string(by.via), Now: t.now, Outcome: outcome})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return false, nil
 	}
@@ -210,7 +225,7 @@ func (t *transaction) close(ctx context.Context, p change.Proposal, state change
 	if outcome != "" {
 		detail += ": " + outcome
 	}
-	return true, t.append(ctx, change.Event{Type: change.EventType(state), Proposal: p.ID, Actor: actor, Detail: detail, Digest: p.Digest})
+	return true, t.append(ctx, change.Event{Type: change.EventType(state), Proposal: p.ID, Actor: by.name, Detail: detail, Digest: p.Digest})
 }
 
 func (g *Gate) discard(ctx context.Context, p change.Proposal) {

@@ -2,22 +2,28 @@ package gate
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-
-	"github.com/jackc/pgx/v5"
+	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/gate/store"
+)
+
+// A follow-up that fails is tried again ever less often. The owner hears of it after a few
+// failures, and it is given up after about a day.
+const (
+	failuresUntilTold = 3
+	mostFailures      = 32
 )
 
 // queueFollowUps stores what a proposal leads to, in the transaction that ends it.
 func (t *transaction) queueFollowUps(ctx context.Context, id int64, followUps []change.FollowUp) error {
 	for _, f := range followUps {
-		request, err := json.Marshal(f.Request)
+		request, err := packJSON(ctx, t, f.Request)
 		if err == nil {
-			err = t.QueueFollowUp(ctx, store.QueueFollowUpParams{ProposalID: id, Request: request, SameYes: f.SameYes})
+			err = t.QueueFollowUp(ctx, store.QueueFollowUpParams{ProposalID: id, Request: request, SameYes: f.SameYes, Replaces: f.Replaces})
 		}
 		if err != nil {
 			return fmt.Errorf("store a follow-up of proposal %d: %w", id, err)
@@ -26,38 +32,72 @@ func (t *transaction) queueFollowUps(ctx context.Context, id int64, followUps []
 	return nil
 }
 
-// followUp files the queued follow-ups in order, each once. The caller holds no target's
-// lock. If another call is already at it, that one files them all.
-func (g *Gate) followUp(ctx context.Context) error {
+// followUp files the follow-ups that are due, in order and each once. One that fails holds up no
+// other. The caller holds no target's lock. If another call is already at it, that one files them all.
+func (g *Gate) followUp(ctx context.Context) (failures error) {
 	if !g.following.TryLock() {
 		return nil
 	}
 	defer g.following.Unlock()
-	for {
-		row, err := g.store.NextFollowUp(ctx)
-		if errors.Is(err, pgx.ErrNoRows) {
-			return nil
+	for after := int64(0); ; {
+		rows, err := g.store.DueFollowUps(ctx, store.DueFollowUpsParams{After: after, Now: g.now()})
+		if err != nil || len(rows) == 0 {
+			return errors.Join(failures, err)
 		}
-		if err != nil {
-			return fmt.Errorf("read the follow-ups: %w", err)
-		}
-		parent, err := g.Get(ctx, row.ProposalID)
-		if err != nil {
-			return err
-		}
-		d := &draft{follows: parent.ID, queued: row.ID}
-		if err := json.Unmarshal(row.Request, &d.Request); err != nil {
-			return err
-		}
-		if d.Origin = (change.Origin{Actor: change.Actor{ID: system}}); row.SameYes {
-			d.sameYes = parent.DecidedBy
-		}
-		// One that cannot be filed is on record, and is not tried again.
-		if _, _, err := g.propose(ctx, d); err != nil && !change.Actionable(err) {
-			return err
-		}
-		if err := g.store.DropFollowUp(ctx, row.ID); err != nil {
-			return err
+		for _, row := range rows {
+			if err := isolated(func() error { return g.fileFollowUp(ctx, row) }); err != nil {
+				failures = errors.Join(failures, err, g.postpone(ctx, row, err))
+			}
+			after = row.ID
 		}
 	}
+}
+
+func (g *Gate) fileFollowUp(ctx context.Context, row store.AerieFollowUp) error {
+	parent, err := g.Get(ctx, row.ProposalID)
+	if err != nil {
+		return err
+	}
+	d := &draft{queued: row.ID}
+	if d.Request, err = unpackJSON[change.Request](ctx, g, parent.ID, row.Request); err != nil {
+		return err
+	}
+	if row.Replaces {
+		d.succeed(parent, "a hook reformatted it")
+		d.Reason = text.Clip(fmt.Sprintf("This is #%d as the pre-commit hook formats it. %s", parent.ID, parent.Reason), change.MaxReason)
+		d.reformatted = true
+	} else if d.follows, d.Origin = parent.ID, (change.Origin{Actor: change.Actor{ID: system.name}}); row.SameYes {
+		d.sameYes = decider{parent.DecidedBy, parent.DecidedVia}
+	}
+	// One that is refused is on record, and is not tried again.
+	if _, _, err := g.propose(ctx, d); err != nil && !change.Actionable(err) {
+		return err
+	}
+	return g.store.DropFollowUp(ctx, row.ID)
+}
+
+func (g *Gate) postpone(ctx context.Context, row store.AerieFollowUp, cause error) error {
+	words := text.Safe("what follows from it cannot be proposed: " + cause.Error())
+	return g.transact(ctx, func(t *transaction) error {
+		if row.Failures++; row.Failures >= mostFailures {
+			return errors.Join(t.DropFollowUp(ctx, row.ID),
+				t.append(ctx, change.Event{Type: change.EventInvalid, Actor: system.name, Detail: fmt.Sprintf("given up for proposal %d: %s", row.ProposalID, words)}))
+		}
+		pause := min(time.Second<<row.Failures, time.Hour)
+		err := t.PostponeFollowUp(ctx, store.PostponeFollowUpParams{ID: row.ID, Failure: words, RetryAt: t.now.Add(pause)})
+		if err != nil || row.Failures != failuresUntilTold {
+			return err
+		}
+		return t.append(ctx, change.Event{Type: change.EventStuck, Proposal: row.ProposalID, Actor: system.name, Detail: words})
+	})
+}
+
+// isolated turns a panic into an error, so that one bad item cannot end the service at every start.
+func isolated(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("an internal error: %v", cause)
+		}
+	}()
+	return work()
 }

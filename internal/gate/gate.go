@@ -14,12 +14,14 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/time/rate"
 
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
@@ -35,7 +37,8 @@ type Target interface {
 	// applying, and comes back as the proposal's Checkpoint. A *change.MovedError closes
 	// the proposal; any other error leaves it pending.
 	Prepare(context.Context, change.Proposal) ([]byte, error)
-	// Apply makes the whole change, or puts everything back and fails.
+	// Apply makes the whole change, or puts everything back and fails. If it can do neither for
+	// now, its error is change.ErrUnsettled, and Recover is called until that ends.
 	Apply(context.Context, change.Proposal) (change.Result, error)
 	// Recover is Apply after a crash.
 	Recover(context.Context, change.Proposal) (change.Result, error)
@@ -57,6 +60,10 @@ func Plain(check func(context.Context, change.File) []change.Finding) Check {
 type Settings struct {
 	Policy      *policy.Policy
 	ExpireAfter time.Duration
+	// Repositories are the executor's. Like the roots, they are followed by name when they move.
+	Repositories []change.Root
+
+	moves moves
 }
 
 // Gate holds the proposals. Its exported fields are set once, before Open.
@@ -75,45 +82,51 @@ type Gate struct {
 	now      func() time.Time
 	log      *slog.Logger
 	settings atomic.Pointer[Settings]
-	// seeded is the policy whose files have their approved bytes. It follows settings.
-	seeded atomic.Pointer[policy.Policy]
-	locks  sync.Map // of a plan's Lock to its *sync.Mutex
+	locks    sync.Map // of a plan's Lock to its *sync.Mutex
 	// following is held while follow-ups are filed.
 	following sync.Mutex
+	rates     rates
+	// unseeded has the files that became tracked while a proposal was at work on them.
+	unseeded sync.Map
 }
 
 // New makes a gate that keeps the head of its record in headFile.
 func New(pool *pgxpool.Pool, headFile string, now func() time.Time, log *slog.Logger) *Gate {
-	return &Gate{pool: pool, store: store.New(pool), record: &record{file: headFile}, now: now, log: log}
+	g := &Gate{pool: pool, store: store.New(pool), record: &record{file: headFile}, now: now, log: log, rates: rates{buckets: map[string]*rate.Limiter{}}}
+	g.settings.Store(&Settings{Policy: new(policy.Policy)})
+	return g
 }
 
-// Open takes up the record, and settles what a crash left unfinished. No child of an
-// earlier run may still be at work.
+// Open takes up the record, and settles what a crash left unfinished. What cannot be settled is
+// left to Sweep. No child of an earlier run may still be at work.
 func (g *Gate) Open(ctx context.Context, s Settings) error {
-	files := survey(s.Policy)
-	g.settings.Store(&s)
-	g.seeded.Store(new(policy.Policy))
 	if err := g.openRecord(ctx); err != nil {
 		return err
 	}
-	if err := g.recoverAll(ctx, true); err != nil {
+	if err := g.Configure(ctx, s); err != nil {
 		return err
 	}
-	if err := g.seedApproved(ctx, s.Policy, files); err != nil {
-		return err
+	// The clock may have been set back since a proposal was filed.
+	if err := errors.Join(g.recoverAll(ctx, g.now().AddDate(100, 0, 0)), g.followUp(ctx)); err != nil {
+		g.log.WarnContext(ctx, "some unfinished work could not be settled yet", "err", err)
 	}
-	return g.followUp(ctx)
+	return ctx.Err()
 }
 
-// Configure puts new settings in force.
+// Configure puts new settings in force. After an error the old ones still are.
 func (g *Gate) Configure(ctx context.Context, s Settings) error {
 	files := survey(s.Policy)
-	g.settings.Store(&s)
-	return g.seedApproved(ctx, s.Policy, files)
+	return g.transact(ctx, func(t *transaction) (err error) {
+		if s.moves, err = t.followFolders(ctx, s.folders()); err != nil {
+			return err
+		}
+		t.committed = func() { g.settings.Store(&s) }
+		return t.seedApproved(ctx, s.Policy, files)
+	})
 }
 
-// Policy returns the newest policy whose files have their approved bytes.
-func (g *Gate) Policy() *policy.Policy { return g.seeded.Load() }
+// Policy returns the policy that is in force.
+func (g *Gate) Policy() *policy.Policy { return g.settings.Load().Policy }
 
 // Roots returns the roots that are in force.
 func (g *Gate) Roots() []change.Root { return g.settings.Load().Policy.Roots }
@@ -126,5 +139,15 @@ func (g *Gate) lock(key string) *sync.Mutex {
 	return lock.(*sync.Mutex) //nolint:forcetypeassert // nothing else is stored
 }
 
-// system is the actor of what the gate does by itself.
-const system = "aerie"
+// decider is who or what ends a proposal's wait.
+type decider struct {
+	name string
+	via  change.Via
+}
+
+// system is the gate acting by itself.
+var system = decider{"aerie", change.ViaAerie}
+
+func person(by change.Actor) decider { return decider{by.String(), change.ViaPerson} }
+
+func automatic(p change.Proposal) decider { return decider{"auto (" + p.Rule + ")", change.ViaAuto} }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +20,10 @@ type Disk interface {
 	Read(file string) (change.Version, fs.FileMode, error)
 	// Place returns the file's lock, and whether what it holds is only for the time being.
 	Place(file string) (lock string, busy bool)
-	// PutBack gives each file its edit's Ancestor, or fails with a *change.MovedError.
-	PutBack([]change.Edit) error
+	// CanPutBack fails with a *change.MovedError if a file has changed again since its edit.
+	CanPutBack([]change.Edit) error
+	// PutBack gives each file its edit's Ancestor, unless it has changed again. It may be repeated.
+	PutBack(proposal int64, edits []change.Edit) error
 	SetAside(file string) (name string, err error)
 }
 
@@ -69,7 +72,8 @@ func (g *Gate) Inspect(ctx context.Context, name string) (s Sighting, err error)
 		return s, nil
 	}
 	defer lock.Unlock()
-	if s.Busy, err = g.store.ApplyingOn(ctx, s.Path.File); s.Busy || err != nil {
+	atWork, err := g.store.AtWorkOn(ctx, store.AtWorkOnParams{Files: []string{s.Path.File}})
+	if s.Busy = atWork != 0; s.Busy || err != nil {
 		return s, err
 	}
 	stood, err := g.store.Standing(ctx, name)
@@ -144,15 +148,10 @@ func (g *Gate) Observe(ctx context.Context, lockKey string, req change.Request) 
 		return change.Proposal{}, g.close(ctx, replaced, change.Withdrawn, system, "the files no longer hold that change")
 	case errors.Is(err, change.ErrNoChange):
 		return change.Proposal{}, nil
-	case err != nil || p.State != change.Pending || req.Outside != change.WatchRevert:
+	case err != nil || !p.Restoring:
 		return p, err
 	}
-	// The edit is stored by now. A file that has moved on is seen again.
-	err = g.Disk.PutBack(d.plan.Again.Edits)
-	if _, moved := errors.AsType[*change.MovedError](err); moved {
-		return p, nil
-	}
-	return p, err
+	return p, g.restore(ctx, p.ID)
 }
 
 // Displace moves aside whatever stands at name, puts the approved file there if there is one, and returns the
@@ -169,7 +168,7 @@ func (g *Gate) Displace(ctx context.Context, lockKey, name string) (aside string
 		return "", fmt.Errorf("set aside %s: %w", name, err)
 	}
 	approved := stored(stood.Content)
-	return aside, g.Disk.PutBack([]change.Edit{{Path: name, Ancestor: &approved, Mode: fs.FileMode(stood.Mode)}}) //nolint:gosec // nine bits
+	return aside, g.Disk.PutBack(0, []change.Edit{{Path: name, Ancestor: &approved, Mode: fs.FileMode(stood.Mode)}}) //nolint:gosec // nine bits
 }
 
 // fromApproved starts each edit of an outside change from its file's approved bytes.
@@ -189,26 +188,66 @@ func (g *Gate) fromApproved(ctx context.Context, d *draft) error {
 		if err != nil {
 			return err
 		}
-		stood, _ := g.store.Standing(ctx, path.Spellings()[0]) // without it, a file that is put back gets the usual mode
+		stood, err := g.store.Standing(ctx, path.Spellings()[0])
+		if err != nil && !errors.Is(err, pgx.ErrNoRows) { // With no row, a file that is put back gets the usual mode.
+			return err
+		}
 		approved := stored(content)
 		d.Edits[i] = change.Edit{Path: e.Path, Ancestor: &approved, Mode: fs.FileMode(stood.Mode)} //nolint:gosec // nine bits
 	}
 	return nil
 }
 
-// restore puts back the files of an observed proposal, if it is pending. If they have changed
-// again, a new proposal takes its place. The caller holds its lock.
-func (g *Gate) restore(ctx context.Context, id int64) error {
-	p, err := g.Get(ctx, id)
-	if err != nil || p.State != change.Pending {
+// rejectObserved closes an observed proposal and puts its files back. If they have changed again,
+// a new proposal takes its place instead.
+func (g *Gate) rejectObserved(ctx context.Context, p change.Proposal, d change.Decision) error {
+	lock := g.lock(p.Lock)
+	lock.Lock()
+	defer lock.Unlock()
+	p, err := g.Get(ctx, p.ID)
+	if err != nil {
 		return err
 	}
-	again, _, err := g.requests(ctx, id)
-	if err == nil {
-		err = g.Disk.PutBack(again.Edits)
+	if p.Restoring {
+		return g.restore(ctx, p.ID)
 	}
+	if p.State != change.Pending {
+		return nil
+	}
+	again, _, err := g.requests(ctx, p.ID)
+	if err != nil {
+		return err
+	}
+	err = g.Disk.CanPutBack(again.Edits)
 	if moved, ok := errors.AsType[*change.MovedError](err); ok {
 		return g.rebase(ctx, p, moved)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	closed := false
+	err = g.transact(ctx, func(t *transaction) (err error) {
+		if closed, err = t.close(ctx, p, change.Rejected, person(d.By), d.Reason); err != nil || !closed {
+			return err
+		}
+		return t.SetRestoring(ctx, store.SetRestoringParams{ID: p.ID, Restoring: true})
+	})
+	if err != nil || !closed {
+		return err
+	}
+	return g.restore(ctx, p.ID)
+}
+
+// restore puts back the files of a proposal that is marked as restoring, and then takes the mark
+// off. Until then the sweep repeats it. The caller holds the proposal's lock.
+func (g *Gate) restore(ctx context.Context, id int64) error {
+	again, _, err := g.requests(ctx, id)
+	if err != nil {
+		return err
+	}
+	if failure := g.Disk.PutBack(id, again.Edits); failure != nil {
+		stuck := change.Errorf(change.ErrConflict, "the files of proposal %d cannot be put back yet: %v", id, failure).Hintf("mend that; Aerie then puts them back by itself")
+		return cmp.Or(g.markStuck(ctx, id, stuck), error(stuck))
+	}
+	return g.store.SetRestoring(ctx, store.SetRestoringParams{ID: id})
 }

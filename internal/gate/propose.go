@@ -24,11 +24,13 @@ type draft struct {
 	undoes, retries, follows int64
 	// queued is the follow-up's row that it comes from, and sameYes the approver whose yes it has.
 	queued  int64
-	sameYes string
+	sameYes decider
 	// moved is set when the gate itself replaces a proposal, and says why.
 	moved string
 	// atOnce is set when an approver asks for an undo, which is then its own yes.
 	atOnce bool
+	// reformatted is set when it is what a hook made of a proposal that failed. It needs a yes of its own.
+	reformatted bool
 	// strays is set when it replaces a proposal about other files.
 	strays bool
 
@@ -38,11 +40,20 @@ type draft struct {
 	digest   string
 }
 
+// succeed makes the draft the gate's own replacement of a proposal.
+func (d *draft) succeed(p change.Proposal, why string) {
+	d.moved, d.undoes, d.retries, d.follows = why, p.Undoes, p.Retries, p.Follows
+	d.Title, d.Reason, d.Origin, d.Replaces = p.Title, p.Reason, p.Origin, p.ID
+}
+
 // Propose files a request. A refusal by policy or a check is a proposal in the state
 // refused, not an error. If the same change is already open, Propose returns that one,
 // and fresh is false. Under `auto` it returns when the change has been applied, or
 // with the proposal and the reason why it was not.
 func (g *Gate) Propose(ctx context.Context, req change.Request) (p change.Proposal, fresh bool, err error) {
+	if err := g.Admit(ctx, req.Origin.Actor, req.Size()); err != nil {
+		return p, false, err
+	}
 	return g.propose(ctx, &draft{Request: req})
 }
 
@@ -57,17 +68,15 @@ func (g *Gate) propose(ctx context.Context, d *draft) (p change.Proposal, fresh 
 	}
 	switch {
 	case err != nil || p.State != change.Pending || !d.class.auto:
-	case d.sameYes != "":
+	case d.sameYes.name != "":
 		p, err = g.apply(ctx, p, d.sameYes)
 	case d.atOnce:
-		p, err = g.apply(ctx, p, d.Origin.Actor.String())
+		p, err = g.apply(ctx, p, person(d.Origin.Actor))
 	default:
 		p, err = g.apply(ctx, p, automatic(p))
 	}
 	return p, fresh, err
 }
-
-func automatic(p change.Proposal) string { return "auto (" + p.Rule + ")" }
 
 func (g *Gate) file(ctx context.Context, d *draft) (p change.Proposal, fresh bool, err error) {
 	if err := g.examine(ctx, d); err != nil {
@@ -81,17 +90,24 @@ func (g *Gate) file(ctx context.Context, d *draft) (p change.Proposal, fresh boo
 		}
 	}
 	err = g.transact(ctx, func(t *transaction) (err error) {
-		if id, fresh, err = t.file(ctx, d, replaced); err == nil && d.queued != 0 {
-			err = t.DropFollowUp(ctx, d.queued)
+		if id, fresh, err = t.file(ctx, d, replaced); err != nil {
+			return err
 		}
-		return err
+		if d.Outside == change.WatchRevert && d.refusal() == "" {
+			return t.SetRestoring(ctx, store.SetRestoringParams{ID: id, Restoring: true})
+		}
+		if d.queued != 0 {
+			return t.DropFollowUp(ctx, d.queued)
+		}
+		return nil
 	})
 	if err != nil {
 		return p, false, err
 	}
-	if d.Replaces != 0 && id != d.Replaces && d.refusal() == "" {
+	if replaced.State == change.Pending && id != d.Replaces && d.refusal() == "" {
 		g.discard(ctx, replaced)
 	}
+	d.plan = change.Plan{} // It may be large, and is stored by now.
 	p, err = g.Get(ctx, id)
 	return p, fresh, err
 }
@@ -126,9 +142,9 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 		return err
 	}
 	// Nobody has seen what was changed outside the gate, so it is not approved unasked.
-	d.class.auto = d.class.auto && len(drift) == 0
+	d.class.auto = d.class.auto && len(drift) == 0 && !d.reformatted
 	d.atOnce = d.atOnce && len(drift) == 0 && d.class.tier == change.Free && !d.plan.Merged
-	d.class.auto = d.class.auto || d.atOnce || d.sameYes != ""
+	d.class.auto = d.class.auto || d.atOnce || d.sameYes.name != ""
 	d.findings, d.plan.Sections = report.Findings, report.Sections
 	for i, f := range d.findings {
 		d.findings[i].Message = text.Safe(f.Message)
@@ -142,7 +158,8 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 		return nil
 	}
 	sum := sha256.New()
-	_, _ = fmt.Fprintf(sum, "%s\n%d\n%s", d.Kind, len(d.plan.Payload), d.plan.Payload)
+	_, _ = fmt.Fprintf(sum, "%s\n%d\n", d.Kind, len(d.plan.Payload))
+	sum.Write(d.plan.Payload)
 	for _, section := range drift {
 		_, _ = fmt.Fprintf(sum, "\n%d\n%s", len(section.Body), section.Body)
 	}
@@ -192,22 +209,20 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 		id, err = t.insert(ctx, d, change.Refused, refusal)
 		return id, true, err
 	}
-	twin, err := t.OpenTwin(ctx, d.digest)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+	if id, err = t.OpenTwin(ctx, d.digest); err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return 0, false, err
 	}
-	id = twin.ID
 	if d.moved != "" && id == old.ID {
 		id = 0 // the same change, at a stricter tier
 	}
 	if id != 0 && (old.ID == 0 || old.ID == id || old.SupersededBy == id) {
 		return id, false, nil
 	}
-	actor := d.Origin.Actor.String()
+	actor := person(d.Origin.Actor)
 	if d.moved != "" {
 		actor = system
 	}
-	if old.ID != 0 {
+	if old.ID != 0 && !d.reformatted {
 		d.strays = d.Kind != old.Kind || !slices.EqualFunc(d.plan.Paths, old.Paths, func(a, b change.Path) bool { return a.File == b.File })
 		if closed, err := t.close(ctx, old, change.Superseded, actor, d.moved); err != nil {
 			return 0, false, err
@@ -217,11 +232,8 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 		}
 	}
 	if fresh = id == 0; fresh {
-		if open, err := t.CountOpen(ctx); err != nil {
+		if err := t.checkRoom(ctx, d); err != nil {
 			return 0, false, err
-		} else if open >= change.MaxPending {
-			return 0, false, change.Errorf(change.ErrTooLarge, "the limit of %d pending proposals is reached", change.MaxPending).
-				Hintf("decide or withdraw some first: aerie list --state pending")
 		}
 		if id, err = t.insert(ctx, d, change.Pending, ""); err != nil {
 			return 0, false, err
@@ -236,13 +248,19 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 func (t *transaction) insert(ctx context.Context, d *draft, state change.State, outcome string) (int64, error) {
 	origin, originErr := json.Marshal(d.Origin)
 	shown, cardErr := json.Marshal(card{Rule: d.class.why, Paths: d.plan.Paths, Findings: d.findings, Sections: d.plan.Sections, Observed: d.Outside == change.WatchNotify})
-	again, againErr := json.Marshal(d.plan.Again)
-	if err := errors.Join(originErr, cardErr, againErr); err != nil {
+	if err := errors.Join(originErr, cardErr); err != nil {
 		return 0, err
+	}
+	// A long diff repeats the files, so it is stored as the way to make it from them.
+	const longestPlainDiff = 16 << 10
+	var fileDiffs []change.FileDiff
+	rest := d.plan.Diff
+	if len(rest) > longestPlainDiff && len(d.plan.FileDiffs) > 0 {
+		fileDiffs, rest = d.plan.FileDiffs, rest[d.plan.FileDiffBytes:]
 	}
 	id, err := t.InsertProposal(ctx, store.InsertProposalParams{
 		Kind: string(d.Kind), State: string(state), Tier: string(d.class.tier), Title: d.Title, Reason: d.Reason,
-		Origin: origin, Card: shown, Diff: d.plan.Diff, Digest: d.digest, LockKey: d.plan.Lock,
+		Origin: origin, Card: shown, Diff: rest, FileDiffBytes: int64(len(d.plan.Diff) - len(rest)), Digest: d.digest, LockKey: d.plan.Lock,
 		Destructive: d.plan.Destructive, Auto: d.class.auto && state == change.Pending,
 		NeedsNumber: d.Replaces != 0 && (d.moved != "" || (!d.Origin.Actor.Approver && (d.Origin.For == "" || d.strays))),
 		Replaces:    d.Replaces, Undoes: d.undoes, Retries: d.retries, Follows: d.follows, Outcome: outcome,
@@ -251,18 +269,35 @@ func (t *transaction) insert(ctx context.Context, d *draft, state change.State, 
 	if err != nil {
 		return 0, fmt.Errorf("store the proposal: %w", err)
 	}
-	files := store.InsertFilesParams{ProposalID: id}
-	for _, path := range d.plan.Paths {
-		files.Files = append(files.Files, path.File)
-	}
-	if err := t.InsertFiles(ctx, files); err != nil {
+	if err := t.InsertFiles(ctx, store.InsertFilesParams{ProposalID: id, Files: filesOf(d.plan.Paths)}); err != nil {
 		return 0, fmt.Errorf("store the proposal's paths: %w", err)
 	}
 	e := change.Event{Type: change.EventProposed, Proposal: id, Actor: d.Origin.Actor.String(), Detail: d.Title, Digest: d.digest}
 	if state == change.Refused {
 		e.Type, e.Detail = change.EventType(change.Refused), d.Title+": "+outcome
-	} else if err := t.InsertBody(ctx, store.InsertBodyParams{ProposalID: id, Payload: d.plan.Payload, Again: again}); err != nil {
-		return 0, fmt.Errorf("store the proposal's files: %w", err)
+	}
+	if state != change.Refused || fileDiffs != nil {
+		if err := t.insertBody(ctx, id, d.plan, fileDiffs); err != nil {
+			return 0, fmt.Errorf("store the proposal's files: %w", err)
+		}
 	}
 	return id, t.append(ctx, e)
+}
+
+func (t *transaction) insertBody(ctx context.Context, id int64, plan change.Plan, fileDiffs []change.FileDiff) (err error) {
+	body := store.InsertBodyParams{ProposalID: id}
+	if body.Payload, err = t.pack(ctx, plan.Payload); err != nil {
+		return err
+	}
+	if body.Again, err = packJSON(ctx, t, plan.Again); err != nil {
+		return err
+	}
+	for _, file := range fileDiffs {
+		line, err := packJSON(ctx, t, file)
+		if err != nil {
+			return err
+		}
+		body.FileDiffs = append(append(body.FileDiffs, line...), '\n')
+	}
+	return t.InsertBody(ctx, body)
 }

@@ -1,14 +1,17 @@
 package gate
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"math"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/change/diff"
 	"aerie/internal/gate/store"
 )
 
@@ -21,46 +24,82 @@ type card struct {
 	Observed bool             `json:"observed,omitempty"`
 }
 
-func proposal(row store.AerieProposal, err error) (change.Proposal, error) {
+// proposal decodes a row. It lacks the part of its diff that withDiff adds.
+func (g *Gate) proposal(row store.AerieProposal, err error) (change.Proposal, error) {
 	if err != nil {
 		return change.Proposal{}, err
 	}
+	moved := g.movesOf(row.ID)
 	p := change.Proposal{
 		ID: row.ID, Kind: change.Kind(row.Kind), State: change.State(row.State), Tier: change.Tier(row.Tier),
-		Title: row.Title, Reason: row.Reason, Diff: row.Diff, Digest: row.Digest, Lock: row.LockKey,
+		Title: row.Title, Reason: row.Reason, Diff: row.Diff, Digest: row.Digest, Lock: moved.path(row.LockKey),
 		Destructive: row.Destructive, Auto: row.Auto, NeedsNumber: row.NeedsNumber,
 		Replaces: row.Replaces, Undoes: row.Undoes, Retries: row.Retries, Follows: row.Follows, SupersededBy: row.SupersededBy,
-		Commit: row.CommitID, Undoable: row.Undoable, DecidedBy: row.DecidedBy, Outcome: row.Outcome,
+		Commit: row.CommitID, Undoable: row.Undoable, DecidedBy: row.DecidedBy, DecidedVia: change.Via(row.DecidedVia),
+		Outcome: moved.text(row.Outcome), Stuck: row.Stuck, Restoring: row.Restoring,
 		CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, Checkpoint: row.Checkpoint,
 	}
 	if row.DecidedAt != nil {
 		p.DecidedAt = *row.DecidedAt
 	}
 	var c card
-	err = errors.Join(json.Unmarshal(row.Card, &c), json.Unmarshal(row.Origin, &p.Origin))
+	err = errors.Join(json.Unmarshal(moved.document(row.Card), &c), json.Unmarshal(row.Origin, &p.Origin))
 	p.Rule, p.Sections, p.Observed, p.Proposer = c.Rule, c.Sections, c.Observed, p.Origin.Actor.String()
 	p.Paths, p.Findings = append([]change.Path{}, c.Paths...), append([]change.Finding{}, c.Findings...)
 	return p, err
 }
 
+func (g *Gate) row(ctx context.Context, id int64) (store.AerieProposal, error) {
+	row, err := g.store.Proposal(ctx, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return row, change.Errorf(change.ErrNotFound, "there is no proposal %d", id).Hintf("see which there are: aerie list")
+	}
+	return row, err
+}
+
+// withDiff decodes a row, with all of its diff.
+func (g *Gate) withDiff(ctx context.Context, row store.AerieProposal) (change.Proposal, error) {
+	p, err := g.proposal(row, nil)
+	if err != nil || row.FileDiffBytes == 0 {
+		return p, err
+	}
+	packed, err := g.store.FileDiffs(ctx, row.ID)
+	if err != nil {
+		return p, err
+	}
+	// Each file is unpacked by itself, so that only one is in memory at a time.
+	var whole strings.Builder
+	whole.Grow(int(row.FileDiffBytes) + len(row.Diff))
+	for line := range bytes.Lines(packed) {
+		file, err := unpackJSON[change.FileDiff](ctx, g, row.ID, line)
+		if err != nil {
+			return p, err
+		}
+		whole.WriteString(diff.Render(file).Text)
+	}
+	whole.WriteString(row.Diff)
+	p.Diff = whole.String()
+	return p, nil
+}
+
 // Get returns one proposal.
 func (g *Gate) Get(ctx context.Context, id int64) (change.Proposal, error) {
-	p, err := proposal(g.store.Proposal(ctx, id))
-	if errors.Is(err, pgx.ErrNoRows) {
-		return p, change.Errorf(change.ErrNotFound, "there is no proposal %d", id).Hintf("see which there are: aerie list")
+	row, err := g.row(ctx, id)
+	if err != nil {
+		return change.Proposal{}, err
 	}
-	return p, err
+	return g.withDiff(ctx, row)
 }
 
 // Requests are those that would file a proposal again, and take it back once it is applied.
 type Requests struct{ Again, Undo change.Request }
 
 // Newest returns the latest proposal on a file whose origin has all that is set in from.
-// It passes over refusals. With none, its number is 0.
+// It passes over refusals, and may leave out the diff. With none, its number is 0.
 func (g *Gate) Newest(ctx context.Context, file string, from change.Origin) (p change.Proposal, r Requests, err error) {
 	origin, err := json.Marshal(from)
 	if err == nil {
-		p, err = proposal(g.store.NewestFrom(ctx, store.NewestFromParams{File: file, Origin: origin}))
+		p, err = g.proposal(g.store.NewestFrom(ctx, store.NewestFromParams{File: file, Origin: origin}))
 	}
 	if errors.Is(err, pgx.ErrNoRows) {
 		return p, r, nil
@@ -99,11 +138,16 @@ func (g *Gate) List(ctx context.Context, state change.State, before int64, most 
 		ids, total = append(ids, row.ID), total+row.Size
 	}
 	rows, err := g.store.Proposals(ctx, ids)
+	if err != nil {
+		return nil, 0, err
+	}
 	page = make([]change.Proposal, len(rows))
 	for i, row := range rows {
-		page[i], err = proposal(row, err)
+		if page[i], err = g.withDiff(ctx, row); err != nil {
+			return nil, 0, err
+		}
 	}
-	return page, next, err
+	return page, next, nil
 }
 
 func (g *Gate) sizes(ctx context.Context, state change.State, before int64, most int32) ([]store.PageRow, error) {

@@ -24,6 +24,8 @@ type record struct {
 
 	mu   sync.Mutex
 	head link
+	// written is the head that the file has.
+	written link
 	// unsure is set when a commit's result is unknown, so the table may be ahead.
 	unsure bool
 }
@@ -36,13 +38,20 @@ type link struct {
 // The head file has one line of fixed length, so one small write replaces it whole.
 const headFormat = "%019d %64s\n"
 
+// write brings the file up to the head, if it is behind.
 func (r *record) write() error {
+	if r.written == r.head {
+		return nil
+	}
 	f, err := os.OpenFile(r.file, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(f, headFormat, r.head.seq, r.head.hash)
-	return errors.Join(err, f.Close())
+	if err = errors.Join(err, f.Close()); err == nil {
+		r.written = r.head
+	}
+	return err
 }
 
 func (r *record) read() (head link, ok bool) {
@@ -75,17 +84,15 @@ func hash(e store.AerieEvent) string {
 
 func (g *Gate) openRecord(ctx context.Context) error {
 	head, found := g.record.read()
-	g.record.head = head
+	g.record.head, g.record.written = head, head
 	if err := g.record.catchUp(ctx, g.store); err != nil {
 		return fmt.Errorf("read the record: %w", err)
 	}
-	switch {
-	case g.record.head == head:
+	g.record.unsure = true // A commit of a service that was killed may still be on its way.
+	if found || g.record.head == head { // The next transaction writes the file if it is behind.
 		return nil
-	case found:
-		return g.record.write()
 	}
-	return g.Note(ctx, change.Event{Type: change.EventHeadLost, Actor: system, Detail: "the head file was missing, so the record was taken up as it stood"})
+	return g.Note(ctx, change.Event{Type: change.EventHeadLost, Actor: system.name, Detail: "the head file was missing, so the record was taken up as it stood"})
 }
 
 // transaction is the one way to change a proposal or the record.
@@ -95,6 +102,10 @@ type transaction struct {
 	tx   pgx.Tx
 	now  time.Time
 	head link
+	// packed has the hash of each content that it has stored.
+	packed map[string]bool
+	// committed runs after the commit, before any other transaction begins.
+	committed func()
 }
 
 // transact runs work under the record's lock, and moves the head if it commits.
@@ -107,7 +118,7 @@ func (g *Gate) transact(ctx context.Context, work func(*transaction) error) erro
 		return err
 	}
 	defer tx.Rollback(ctx) //nolint:errcheck // it does nothing after a commit
-	t := &transaction{Queries: g.store.WithTx(tx), gate: g, tx: tx, now: g.now().Truncate(time.Microsecond)}
+	t := &transaction{Queries: g.store.WithTx(tx), gate: g, tx: tx, now: g.now().Truncate(time.Microsecond), packed: map[string]bool{}, committed: func() {}}
 	if err := t.LockRecord(ctx); err != nil {
 		return err
 	}
@@ -125,10 +136,13 @@ func (g *Gate) transact(ctx context.Context, work func(*transaction) error) erro
 		return err
 	}
 	err = tx.Commit(context.WithoutCancel(ctx))
-	if r.unsure = err != nil; r.unsure || t.head.hash == r.head.hash {
+	if r.unsure = err != nil; r.unsure {
 		return err
 	}
-	r.head = t.head
+	t.committed()
+	if t.head.hash != r.head.hash {
+		r.head = t.head
+	}
 	if err := r.write(); err != nil {
 		g.log.ErrorContext(ctx, "the record's head could not be written", "err", err)
 	}

@@ -11,13 +11,15 @@ import (
 	"aerie/internal/change"
 )
 
-// Sweep settles applies that were cut off, gives each proposal one reminder in the last
-// quarter of its time, and expires those whose time is up. Before it expires any it calls
-// catchUp, and if that fails it expires none: a yes may be waiting on a chat server.
+// Sweep settles what was cut off, gives each proposal one reminder in the last quarter of its time,
+// and expires those whose time is up. No failure among these holds up the rest. Before it expires any
+// it calls catchUp, and if that fails it expires none: a yes may be waiting on a chat server.
 func (g *Gate) Sweep(ctx context.Context, catchUp func(context.Context) error) error {
-	if err := errors.Join(g.recoverAll(ctx, false), g.followUp(ctx)); err != nil {
-		return err
-	}
+	const startsWithin = time.Minute
+	return errors.Join(g.recoverAll(ctx, g.now().Add(-startsWithin)), g.followUp(ctx), g.expire(ctx, catchUp))
+}
+
+func (g *Gate) expire(ctx context.Context, catchUp func(context.Context) error) (failures error) {
 	open, err := g.store.Open(ctx)
 	if err != nil {
 		return fmt.Errorf("list the open proposals: %w", err)
@@ -31,27 +33,23 @@ func (g *Gate) Sweep(ctx context.Context, catchUp func(context.Context) error) e
 		case left <= 0:
 			due = append(due, row.ID)
 		case !row.Reminded && left <= min(row.ExpiresAt.Sub(row.CreatedAt)/4, 24*time.Hour):
-			if err := g.remind(ctx, row.ID, row.Title); err != nil {
-				return err
-			}
+			failures = errors.Join(failures, g.remind(ctx, row.ID, row.Title))
 		}
 	}
 	if len(due) == 0 {
-		return nil
+		return failures
 	}
 	if err := catchUp(ctx); err != nil {
-		return fmt.Errorf("expiry waits for chat: %w", err)
+		return errors.Join(failures, fmt.Errorf("expiry waits for chat: %w", err))
 	}
 	for _, id := range due {
-		p, err := g.Get(ctx, id)
-		if err != nil {
-			return err
+		p, err := g.proposal(g.row(ctx, id))
+		if err == nil {
+			err = isolated(func() error { return g.close(ctx, p, change.Expired, system, "") })
 		}
-		if err := g.close(ctx, p, change.Expired, system, ""); err != nil {
-			return err
-		}
+		failures = errors.Join(failures, err)
 	}
-	return nil
+	return failures
 }
 
 func (g *Gate) remind(ctx context.Context, id int64, title string) error {
@@ -63,6 +61,6 @@ func (g *Gate) remind(ctx context.Context, id int64, title string) error {
 		if err != nil {
 			return fmt.Errorf("remind of proposal %d: %w", id, err)
 		}
-		return t.append(ctx, change.Event{Type: change.EventReminded, Proposal: id, Actor: system, Detail: title, Digest: digest})
+		return t.append(ctx, change.Event{Type: change.EventReminded, Proposal: id, Actor: system.name, Detail: title, Digest: digest})
 	})
 }

@@ -4,19 +4,13 @@ package diff
 
 import (
 	"fmt"
+	"iter"
 	"strings"
-	"time"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"aerie/internal/change"
 )
 
-const (
-	contextLines = 3
-	// Past this time go-diff settles for a coarser diff, which is still exact.
-	patience = 300 * time.Millisecond
-)
+const contextLines = 3
 
 // Diff is the unified diff of one file.
 type Diff struct {
@@ -24,44 +18,73 @@ type Diff struct {
 	Added, Removed int
 }
 
-// line is one line with its ending, and the mark that the diff puts before it.
-type line struct {
-	mark byte
-	text string
-}
-
 // Unified compares two versions of the file at path. The text is empty when they
 // hold the same lines, which includes making or deleting an empty file: see Empty.
 func Unified(path string, before, after change.Version) Diff {
-	lines := compare(before.Text, after.Text)
-	var d Diff
-	d.Removed, d.Added = count(lines, '-'), count(lines, '+')
+	return Render(NewDiffer().Compare(path, before, after))
+}
+
+// Render writes out a file's diff. Stored proposals are shown through it, so what it makes of a
+// given FileDiff must never change.
+func Render(f change.FileDiff) Diff {
+	d := Diff{Added: strings.Count(f.Marks, "+"), Removed: strings.Count(f.Marks, "-")}
 	if d.Added+d.Removed == 0 {
 		return d
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "--- %s\n+++ %s\n", header("a/", path, before), header("b/", path, after))
-	oldAt, newAt, done := 0, 0, 0
-	for {
-		start, end := nextHunk(lines, done)
-		if start == end {
-			break
+	fmt.Fprintf(&b, "--- %s\n+++ %s\n", header("a/", f.Label, f.Before), header("b/", f.Label, f.After))
+	start, end := nextHunk(f.Marks, 0)
+	oldAt, newAt := 0, 0
+	for i, line := range lines(f) {
+		if i == end {
+			start, end = nextHunk(f.Marks, end)
 		}
-		oldAt, newAt = oldAt+start-done, newAt+start-done
-		hunk := lines[start:end]
-		oldLen, newLen := len(hunk)-count(hunk, '+'), len(hunk)-count(hunk, '-')
-		fmt.Fprintf(&b, "@@ -%s +%s @@\n", span(oldAt, oldLen), span(newAt, newLen))
-		for _, l := range hunk {
-			b.WriteByte(l.mark)
-			b.WriteString(l.text)
-			if !strings.HasSuffix(l.text, "\n") {
+		if i == start && start < end {
+			hunk := f.Marks[start:end]
+			fmt.Fprintf(&b, "@@ -%s +%s @@\n", span(oldAt, len(hunk)-strings.Count(hunk, "+")), span(newAt, len(hunk)-strings.Count(hunk, "-")))
+		}
+		if start <= i && i < end {
+			b.WriteByte(f.Marks[i])
+			b.WriteString(line)
+			if !strings.HasSuffix(line, "\n") {
 				b.WriteString("\n\\ No newline at end of file\n")
 			}
 		}
-		oldAt, newAt, done = oldAt+oldLen, newAt+newLen, end
+		if f.Marks[i] != '+' {
+			oldAt++
+		}
+		if f.Marks[i] != '-' {
+			newAt++
+		}
 	}
 	d.Text = b.String()
 	return d
+}
+
+// lines yields the line, with its ending, that each mark stands for.
+func lines(f change.FileDiff) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		before, after := f.Before.Text, f.After.Text
+		for i := range len(f.Marks) {
+			var line string
+			if f.Marks[i] != '+' {
+				line, before = cutLine(before)
+			}
+			if f.Marks[i] != '-' {
+				line, after = cutLine(after)
+			}
+			if !yield(i, line) {
+				return
+			}
+		}
+	}
+}
+
+func cutLine(text string) (line, rest string) {
+	if i := strings.IndexByte(text, '\n'); i >= 0 {
+		return text[:i+1], text[i+1:]
+	}
+	return text, ""
 }
 
 // Empty is the diff that makes or deletes an empty file, which only git's own
@@ -75,27 +98,11 @@ func Empty(pathInRepo string, action change.Action) string {
 	return fmt.Sprintf("diff --git %s %s\n%s file mode 100644\n", quote("a/"+pathInRepo), quote("b/"+pathInRepo), verb)
 }
 
-func compare(before, after string) []line {
-	dmp := diffmatchpatch.New()
-	dmp.DiffTimeout = patience
-	a, b, table := dmp.DiffLinesToRunes(before, after)
-	marks := map[diffmatchpatch.Operation]byte{
-		diffmatchpatch.DiffEqual: ' ', diffmatchpatch.DiffDelete: '-', diffmatchpatch.DiffInsert: '+',
-	}
-	var lines []line
-	for _, run := range dmp.DiffCharsToLines(dmp.DiffMainRunes(a, b, false), table) {
-		for text := range strings.Lines(run.Text) {
-			lines = append(lines, line{marks[run.Type], text})
-		}
-	}
-	return lines
-}
-
 // nextHunk returns the bounds of the first hunk at or after from, or an empty range.
-func nextHunk(lines []line, from int) (start, end int) {
+func nextHunk(marks string, from int) (start, end int) {
 	first, last := -1, -1
-	for i := from; i < len(lines) && (last < 0 || i-last <= 2*contextLines+1); i++ {
-		if lines[i].mark == ' ' {
+	for i := from; i < len(marks) && (last < 0 || i-last <= 2*contextLines+1); i++ {
+		if marks[i] == ' ' {
 			continue
 		}
 		if first < 0 {
@@ -106,16 +113,7 @@ func nextHunk(lines []line, from int) (start, end int) {
 	if first < 0 {
 		return 0, 0
 	}
-	return max(from, first-contextLines), min(len(lines), last+1+contextLines)
-}
-
-func count(lines []line, mark byte) (n int) {
-	for _, l := range lines {
-		if l.mark == mark {
-			n++
-		}
-	}
-	return n
+	return max(from, first-contextLines), min(len(marks), last+1+contextLines)
 }
 
 func span(linesBefore, length int) string {

@@ -182,7 +182,7 @@ func TestWhitespace(t *testing.T) {
 		{"a b\n", "a\nb\n", only + "blank lines or line breaks move"},
 		{"rm a /\n", "rm a/\n", "the spacing between words changes on 1 line"},
 	} {
-		if got := diff.Whitespace(c.before, c.after); got != c.want {
+		if got := diff.Whitespace(diff.NewDiffer().Compare("a", change.Holding(c.before), change.Holding(c.after))); got != c.want {
 			t.Errorf("%q to %q:\n got %q\nwant %q", c.before, c.after, got, c.want)
 		}
 	}

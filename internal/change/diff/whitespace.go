@@ -4,12 +4,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+
+	"aerie/internal/change"
 )
 
 // Whitespace says in words what a diff cannot show on a screen: changes to line
 // ends, to spaces and tabs, to the last newline and to the byte order mark. It
 // returns "" if there are none.
-func Whitespace(before, after string) string {
+func Whitespace(f change.FileDiff) string {
+	before, after := f.Before.Text, f.After.Text
 	if before == after {
 		return ""
 	}
@@ -31,16 +35,21 @@ func Whitespace(before, after string) string {
 	// A removed and an added line with the same words are one line, spaced anew.
 	removed := map[string][]string{}
 	counts := map[string]int{}
-	for _, l := range compare(before, after) {
-		words := strings.Join(strings.Fields(l.text), "")
+	for i, line := range lines(f) {
+		if f.Marks[i] == ' ' {
+			if len(removed) > 0 {
+				removed = map[string][]string{}
+			}
+			continue
+		}
+		line = strings.TrimPrefix(line, bom)
+		words := strings.Map(withoutSpace, line)
 		switch twins := removed[words]; {
-		case l.mark == ' ':
-			clear(removed)
-		case l.mark == '-':
-			removed[words] = append(twins, l.text)
+		case f.Marks[i] == '-':
+			removed[words] = append(twins, line)
 		case len(twins) > 0:
 			removed[words] = twins[1:]
-			for _, kind := range respacing(twins[0], l.text) {
+			for _, kind := range respacing(twins[0], line) {
 				counts[kind]++
 			}
 		}
@@ -56,13 +65,29 @@ func Whitespace(before, after string) string {
 	slices.Sort(kinds)
 	said = append(said, kinds...)
 
-	if !slices.Equal(strings.Fields(before), strings.Fields(after)) {
+	if spacedOnce(before) != spacedOnce(after) {
 		return strings.Join(said, "; ")
 	}
 	if len(said) == 0 {
 		said = []string{"blank lines or line breaks move"}
 	}
 	return "only whitespace changes: " + strings.Join(said, "; ")
+}
+
+func withoutSpace(r rune) rune {
+	if unicode.IsSpace(r) {
+		return -1
+	}
+	return r
+}
+
+func spacedOnce(text string) string {
+	var b strings.Builder
+	for word := range strings.FieldsSeq(text) {
+		b.WriteString(word)
+		b.WriteByte(' ')
+	}
+	return b.String()
 }
 
 func respacing(before, after string) (kinds []string) {

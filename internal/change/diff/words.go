@@ -36,7 +36,7 @@ func Words(before, after string) (removed, added []Span) {
 		return runes
 	}
 	dmp := diffmatchpatch.New()
-	dmp.DiffTimeout = patience
+	dmp.DiffTimeout = patienceForFile
 	runs, shared := dmp.DiffMainRunes(encode(before), encode(after), false), 0
 	for i, run := range runs {
 		var b strings.Builder

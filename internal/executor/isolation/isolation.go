@@ -1,7 +1,7 @@
 // Package isolation is the one life of a code change, whoever asks for it and wherever it runs:
-// Prepare a place, work in its Dir, Capture what was done, Merge and Land it, and Remove the place.
+// Prepare a place, work in its Dir, Capture what was done, Merge it, and Remove the place.
 //
-// Until Land, nothing here touches the owner's files, index or HEAD.
+// Nothing here touches the owner's files, index or HEAD.
 package isolation
 
 import (

@@ -8,6 +8,15 @@ import (
 	"time"
 )
 
+const addMove = `-- name: AddMove :exec
+INSERT INTO aerie.moves (last_proposal, dirs) SELECT coalesce(max(p.id), 0), $1::jsonb FROM aerie.proposals p
+`
+
+func (q *Queries) AddMove(ctx context.Context, dirs []byte) error {
+	_, err := q.db.Exec(ctx, addMove, dirs)
+	return err
+}
+
 const appendEvent = `-- name: AppendEvent :exec
 INSERT INTO aerie.events (seq, at, type, proposal_id, actor, detail, digest, prev_hash, hash)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
@@ -38,18 +47,6 @@ func (q *Queries) AppendEvent(ctx context.Context, arg AppendEventParams) error 
 		arg.Hash,
 	)
 	return err
-}
-
-const applyingOn = `-- name: ApplyingOn :one
-SELECT EXISTS (SELECT 1 FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id
-    WHERE p.state = 'applying' AND f.file = $1)
-`
-
-func (q *Queries) ApplyingOn(ctx context.Context, file string) (bool, error) {
-	row := q.db.QueryRow(ctx, applyingOn, file)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
 }
 
 const approvedFile = `-- name: ApprovedFile :one
@@ -87,14 +84,33 @@ func (q *Queries) ApprovedNames(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
+const atWorkOn = `-- name: AtWorkOn :one
+SELECT coalesce(min(p.id), 0)::bigint FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id
+WHERE (p.state = 'applying' OR p.restoring) AND f.file = ANY($1::text[]) AND p.id <> $2
+`
+
+type AtWorkOnParams struct {
+	Files     []string
+	OtherThan int64
+}
+
+// A proposal, other than the given one, that is being applied to one of the files or put back, or 0.
+func (q *Queries) AtWorkOn(ctx context.Context, arg AtWorkOnParams) (int64, error) {
+	row := q.db.QueryRow(ctx, atWorkOn, arg.Files, arg.OtherThan)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const beginApply = `-- name: BeginApply :one
-UPDATE aerie.proposals SET state = 'applying', decided_by = $1, decided_at = $2::timestamptz, checkpoint = $3
-WHERE id = $4 AND state = 'pending'
+UPDATE aerie.proposals SET state = 'applying', decided_by = $1, decided_via = $2, decided_at = $3::timestamptz, checkpoint = $4
+WHERE id = $5 AND state = 'pending'
 RETURNING id
 `
 
 type BeginApplyParams struct {
 	Approver   string
+	Via        string
 	Now        time.Time
 	Checkpoint []byte
 	ID         int64
@@ -103,6 +119,7 @@ type BeginApplyParams struct {
 func (q *Queries) BeginApply(ctx context.Context, arg BeginApplyParams) (int64, error) {
 	row := q.db.QueryRow(ctx, beginApply,
 		arg.Approver,
+		arg.Via,
 		arg.Now,
 		arg.Checkpoint,
 		arg.ID,
@@ -113,14 +130,15 @@ func (q *Queries) BeginApply(ctx context.Context, arg BeginApplyParams) (int64, 
 }
 
 const close = `-- name: Close :one
-UPDATE aerie.proposals SET state = $1, decided_by = $2, decided_at = $3::timestamptz, outcome = $4
-WHERE id = $5 AND state = 'pending'
+UPDATE aerie.proposals SET state = $1, decided_by = $2, decided_via = $3, decided_at = $4::timestamptz, outcome = $5
+WHERE id = $6 AND state = 'pending'
 RETURNING id
 `
 
 type CloseParams struct {
 	State   string
 	Actor   string
+	Via     string
 	Now     time.Time
 	Outcome string
 	ID      int64
@@ -130,6 +148,7 @@ func (q *Queries) Close(ctx context.Context, arg CloseParams) (int64, error) {
 	row := q.db.QueryRow(ctx, close,
 		arg.State,
 		arg.Actor,
+		arg.Via,
 		arg.Now,
 		arg.Outcome,
 		arg.ID,
@@ -137,6 +156,17 @@ func (q *Queries) Close(ctx context.Context, arg CloseParams) (int64, error) {
 	var id int64
 	err := row.Scan(&id)
 	return id, err
+}
+
+const content = `-- name: Content :one
+SELECT content FROM aerie.contents WHERE hash = $1
+`
+
+func (q *Queries) Content(ctx context.Context, hash string) ([]byte, error) {
+	row := q.db.QueryRow(ctx, content, hash)
+	var content []byte
+	err := row.Scan(&content)
+	return content, err
 }
 
 const countByState = `-- name: CountByState :many
@@ -169,14 +199,25 @@ func (q *Queries) CountByState(ctx context.Context) ([]CountByStateRow, error) {
 }
 
 const countOpen = `-- name: CountOpen :one
-SELECT count(*) FROM aerie.proposals WHERE state IN ('pending', 'applying')
+SELECT count(*) FILTER (WHERE origin->'actor' = $1::jsonb) AS own, count(*) AS shared FROM aerie.proposals
+WHERE state IN ('pending', 'applying') AND origin->'actor'->>'id' = $2::text
 `
 
-func (q *Queries) CountOpen(ctx context.Context) (int64, error) {
-	row := q.db.QueryRow(ctx, countOpen)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
+type CountOpenParams struct {
+	Actor []byte
+	ID    string
+}
+
+type CountOpenRow struct {
+	Own    int64
+	Shared int64
+}
+
+func (q *Queries) CountOpen(ctx context.Context, arg CountOpenParams) (CountOpenRow, error) {
+	row := q.db.QueryRow(ctx, countOpen, arg.Actor, arg.ID)
+	var i CountOpenRow
+	err := row.Scan(&i.Own, &i.Shared)
+	return i, err
 }
 
 const countRecovery = `-- name: CountRecovery :one
@@ -204,6 +245,53 @@ DELETE FROM aerie.follow_ups WHERE id = $1
 func (q *Queries) DropFollowUp(ctx context.Context, id int64) error {
 	_, err := q.db.Exec(ctx, dropFollowUp, id)
 	return err
+}
+
+const dropOvertaken = `-- name: DropOvertaken :exec
+DELETE FROM aerie.approved_files a WHERE EXISTS (SELECT FROM aerie.approved_files moved WHERE moved.file = '>' || a.file)
+`
+
+func (q *Queries) DropOvertaken(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, dropOvertaken)
+	return err
+}
+
+const dueFollowUps = `-- name: DueFollowUps :many
+SELECT id, proposal_id, request, same_yes, replaces, failures, failure, retry_at FROM aerie.follow_ups WHERE id > $1 AND retry_at <= $2 ORDER BY id
+`
+
+type DueFollowUpsParams struct {
+	After int64
+	Now   time.Time
+}
+
+func (q *Queries) DueFollowUps(ctx context.Context, arg DueFollowUpsParams) ([]AerieFollowUp, error) {
+	rows, err := q.db.Query(ctx, dueFollowUps, arg.After, arg.Now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieFollowUp
+	for rows.Next() {
+		var i AerieFollowUp
+		if err := rows.Scan(
+			&i.ID,
+			&i.ProposalID,
+			&i.Request,
+			&i.SameYes,
+			&i.Replaces,
+			&i.Failures,
+			&i.Failure,
+			&i.RetryAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const eventsAfter = `-- name: EventsAfter :many
@@ -308,6 +396,17 @@ func (q *Queries) ExistingNames(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
+const fileDiffs = `-- name: FileDiffs :one
+SELECT file_diffs FROM aerie.proposal_bodies WHERE proposal_id = $1
+`
+
+func (q *Queries) FileDiffs(ctx context.Context, id int64) ([]byte, error) {
+	row := q.db.QueryRow(ctx, fileDiffs, id)
+	var file_diffs []byte
+	err := row.Scan(&file_diffs)
+	return file_diffs, err
+}
+
 const fileEventsBefore = `-- name: FileEventsBefore :many
 SELECT e.seq, e.at, e.type, e.proposal_id, e.actor, e.detail, e.digest, e.prev_hash, e.hash FROM aerie.events e JOIN aerie.proposal_files f USING (proposal_id)
 WHERE f.file = $1 AND e.seq < $2 ORDER BY e.seq DESC LIMIT $3
@@ -350,7 +449,7 @@ func (q *Queries) FileEventsBefore(ctx context.Context, arg FileEventsBeforePara
 }
 
 const finishApply = `-- name: FinishApply :one
-UPDATE aerie.proposals SET state = $1, commit_id = $2, undoable = $3, outcome = $4
+UPDATE aerie.proposals SET state = $1, commit_id = $2, undoable = $3, outcome = $4, stuck = ''
 WHERE id = $5 AND state = 'applying'
 RETURNING id
 `
@@ -376,6 +475,30 @@ func (q *Queries) FinishApply(ctx context.Context, arg FinishApplyParams) (int64
 	return id, err
 }
 
+const folders = `-- name: Folders :many
+SELECT name, dir FROM aerie.folders ORDER BY name
+`
+
+func (q *Queries) Folders(ctx context.Context) ([]AerieFolder, error) {
+	rows, err := q.db.Query(ctx, folders)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieFolder
+	for rows.Next() {
+		var i AerieFolder
+		if err := rows.Scan(&i.Name, &i.Dir); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const forgetApproved = `-- name: ForgetApproved :exec
 DELETE FROM aerie.approved_files WHERE file = $1
 `
@@ -386,17 +509,23 @@ func (q *Queries) ForgetApproved(ctx context.Context, file string) error {
 }
 
 const insertBody = `-- name: InsertBody :exec
-INSERT INTO aerie.proposal_bodies (proposal_id, payload, again) VALUES ($1, $2, $3)
+INSERT INTO aerie.proposal_bodies (proposal_id, payload, again, file_diffs) VALUES ($1, $2, $3, $4)
 `
 
 type InsertBodyParams struct {
 	ProposalID int64
 	Payload    []byte
 	Again      []byte
+	FileDiffs  []byte
 }
 
 func (q *Queries) InsertBody(ctx context.Context, arg InsertBodyParams) error {
-	_, err := q.db.Exec(ctx, insertBody, arg.ProposalID, arg.Payload, arg.Again)
+	_, err := q.db.Exec(ctx, insertBody,
+		arg.ProposalID,
+		arg.Payload,
+		arg.Again,
+		arg.FileDiffs,
+	)
 	return err
 }
 
@@ -416,34 +545,35 @@ func (q *Queries) InsertFiles(ctx context.Context, arg InsertFilesParams) error 
 }
 
 const insertProposal = `-- name: InsertProposal :one
-INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, diff, digest, lock_key,
+INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, diff, file_diff_bytes, digest, lock_key,
     destructive, auto, needs_number, replaces, undoes, retries, follows, outcome, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10,
-    $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
+    $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
 RETURNING id
 `
 
 type InsertProposalParams struct {
-	Kind        string
-	State       string
-	Tier        string
-	Title       string
-	Reason      string
-	Origin      []byte
-	Card        []byte
-	Diff        string
-	Digest      string
-	LockKey     string
-	Destructive bool
-	Auto        bool
-	NeedsNumber bool
-	Replaces    int64
-	Undoes      int64
-	Retries     int64
-	Follows     int64
-	Outcome     string
-	CreatedAt   time.Time
-	ExpiresAt   time.Time
+	Kind          string
+	State         string
+	Tier          string
+	Title         string
+	Reason        string
+	Origin        []byte
+	Card          []byte
+	Diff          string
+	FileDiffBytes int64
+	Digest        string
+	LockKey       string
+	Destructive   bool
+	Auto          bool
+	NeedsNumber   bool
+	Replaces      int64
+	Undoes        int64
+	Retries       int64
+	Follows       int64
+	Outcome       string
+	CreatedAt     time.Time
+	ExpiresAt     time.Time
 }
 
 func (q *Queries) InsertProposal(ctx context.Context, arg InsertProposalParams) (int64, error) {
@@ -456,6 +586,7 @@ func (q *Queries) InsertProposal(ctx context.Context, arg InsertProposalParams) 
 		arg.Origin,
 		arg.Card,
 		arg.Diff,
+		arg.FileDiffBytes,
 		arg.Digest,
 		arg.LockKey,
 		arg.Destructive,
@@ -486,6 +617,35 @@ type KeepApprovedParams struct {
 
 func (q *Queries) KeepApproved(ctx context.Context, arg KeepApprovedParams) error {
 	_, err := q.db.Exec(ctx, keepApproved, arg.File, arg.Content)
+	return err
+}
+
+const keepContent = `-- name: KeepContent :exec
+INSERT INTO aerie.contents (hash, content) SELECT $1::text, $2::bytea
+WHERE NOT EXISTS (SELECT FROM aerie.contents c WHERE c.hash = $1::text)
+`
+
+type KeepContentParams struct {
+	Hash    string
+	Content []byte
+}
+
+func (q *Queries) KeepContent(ctx context.Context, arg KeepContentParams) error {
+	_, err := q.db.Exec(ctx, keepContent, arg.Hash, arg.Content)
+	return err
+}
+
+const keepFolder = `-- name: KeepFolder :exec
+INSERT INTO aerie.folders (name, dir) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET dir = excluded.dir
+`
+
+type KeepFolderParams struct {
+	Name string
+	Dir  string
+}
+
+func (q *Queries) KeepFolder(ctx context.Context, arg KeepFolderParams) error {
+	_, err := q.db.Exec(ctx, keepFolder, arg.Name, arg.Dir)
 	return err
 }
 
@@ -546,7 +706,7 @@ func (q *Queries) LastSeq(ctx context.Context) (int64, error) {
 }
 
 const linkSuccessor = `-- name: LinkSuccessor :exec
-UPDATE aerie.proposals SET superseded_by = $1 WHERE id = $2 AND state = 'superseded'
+UPDATE aerie.proposals SET superseded_by = $1 WHERE id = $2 AND state IN ('superseded', 'failed')
 `
 
 type LinkSuccessorParams struct {
@@ -560,7 +720,7 @@ func (q *Queries) LinkSuccessor(ctx context.Context, arg LinkSuccessorParams) er
 }
 
 const liveRetry = `-- name: LiveRetry :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable FROM aerie.proposals
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes FROM aerie.proposals
 WHERE retries = $1 AND retries <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1
 `
 
@@ -597,12 +757,16 @@ func (q *Queries) LiveRetry(ctx context.Context, id int64) (AerieProposal, error
 		&i.Recoveries,
 		&i.Follows,
 		&i.Undoable,
+		&i.DecidedVia,
+		&i.Restoring,
+		&i.Stuck,
+		&i.FileDiffBytes,
 	)
 	return i, err
 }
 
 const liveUndo = `-- name: LiveUndo :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable FROM aerie.proposals
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes FROM aerie.proposals
 WHERE undoes = $1 AND undoes <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1
 `
 
@@ -639,12 +803,16 @@ func (q *Queries) LiveUndo(ctx context.Context, id int64) (AerieProposal, error)
 		&i.Recoveries,
 		&i.Follows,
 		&i.Undoable,
+		&i.DecidedVia,
+		&i.Restoring,
+		&i.Stuck,
+		&i.FileDiffBytes,
 	)
 	return i, err
 }
 
 const lockRecord = `-- name: LockRecord :exec
-SELECT pg_advisory_xact_lock(7421, 1)
+LOCK TABLE aerie.record_lock IN EXCLUSIVE MODE
 `
 
 func (q *Queries) LockRecord(ctx context.Context) error {
@@ -652,8 +820,89 @@ func (q *Queries) LockRecord(ctx context.Context) error {
 	return err
 }
 
+const markMoved = `-- name: MarkMoved :exec
+WITH history AS (
+    UPDATE aerie.proposal_files SET file = '>' || $2::text || substr(file, length($1::text) + 1) WHERE starts_with(file, $1::text)
+)
+UPDATE aerie.approved_files SET
+    file = CASE WHEN starts_with(file, $1::text) THEN '>' || $2::text || substr(file, length($1::text) + 1) ELSE file END,
+    leads_to = CASE WHEN starts_with(leads_to, $1::text) THEN '>' || $2::text || substr(leads_to, length($1::text) + 1) ELSE leads_to END
+WHERE starts_with(file, $1::text) OR starts_with(leads_to, $1::text)
+`
+
+type MarkMovedParams struct {
+	Old string
+	New string
+}
+
+func (q *Queries) MarkMoved(ctx context.Context, arg MarkMovedParams) error {
+	_, err := q.db.Exec(ctx, markMoved, arg.Old, arg.New)
+	return err
+}
+
+const markStuck = `-- name: MarkStuck :many
+UPDATE aerie.proposals p SET stuck = $1 FROM aerie.proposals old
+WHERE p.id = $2 AND old.id = p.id AND (p.state = 'applying' OR p.restoring)
+RETURNING old.stuck
+`
+
+type MarkStuckParams struct {
+	Stuck string
+	ID    int64
+}
+
+// It returns the cause that was stored before.
+func (q *Queries) MarkStuck(ctx context.Context, arg MarkStuckParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, markStuck, arg.Stuck, arg.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var stuck string
+		if err := rows.Scan(&stuck); err != nil {
+			return nil, err
+		}
+		items = append(items, stuck)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const moves = `-- name: Moves :many
+SELECT last_proposal, dirs FROM aerie.moves ORDER BY id
+`
+
+type MovesRow struct {
+	LastProposal int64
+	Dirs         []byte
+}
+
+func (q *Queries) Moves(ctx context.Context) ([]MovesRow, error) {
+	rows, err := q.db.Query(ctx, moves)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MovesRow
+	for rows.Next() {
+		var i MovesRow
+		if err := rows.Scan(&i.LastProposal, &i.Dirs); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const newestFrom = `-- name: NewestFrom :one
-SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable FROM aerie.proposal_files f JOIN aerie.proposals p ON p.id = f.proposal_id
+SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes FROM aerie.proposal_files f JOIN aerie.proposals p ON p.id = f.proposal_id
 WHERE f.file = $1 AND p.origin @> $2::jsonb AND p.state <> 'refused'
 ORDER BY f.proposal_id DESC LIMIT 1
 `
@@ -696,22 +945,10 @@ func (q *Queries) NewestFrom(ctx context.Context, arg NewestFromParams) (AeriePr
 		&i.Recoveries,
 		&i.Follows,
 		&i.Undoable,
-	)
-	return i, err
-}
-
-const nextFollowUp = `-- name: NextFollowUp :one
-SELECT id, proposal_id, request, same_yes FROM aerie.follow_ups ORDER BY id LIMIT 1
-`
-
-func (q *Queries) NextFollowUp(ctx context.Context) (AerieFollowUp, error) {
-	row := q.db.QueryRow(ctx, nextFollowUp)
-	var i AerieFollowUp
-	err := row.Scan(
-		&i.ID,
-		&i.ProposalID,
-		&i.Request,
-		&i.SameYes,
+		&i.DecidedVia,
+		&i.Restoring,
+		&i.Stuck,
+		&i.FileDiffBytes,
 	)
 	return i, err
 }
@@ -762,48 +999,18 @@ func (q *Queries) Open(ctx context.Context) ([]OpenRow, error) {
 }
 
 const openTwin = `-- name: OpenTwin :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable FROM aerie.proposals WHERE digest = $1 AND state IN ('pending', 'applying')
+SELECT id FROM aerie.proposals WHERE digest = $1 AND state IN ('pending', 'applying')
 `
 
-func (q *Queries) OpenTwin(ctx context.Context, digest string) (AerieProposal, error) {
+func (q *Queries) OpenTwin(ctx context.Context, digest string) (int64, error) {
 	row := q.db.QueryRow(ctx, openTwin, digest)
-	var i AerieProposal
-	err := row.Scan(
-		&i.ID,
-		&i.Kind,
-		&i.Tier,
-		&i.Title,
-		&i.Reason,
-		&i.Origin,
-		&i.Card,
-		&i.Diff,
-		&i.Digest,
-		&i.LockKey,
-		&i.Destructive,
-		&i.Auto,
-		&i.NeedsNumber,
-		&i.Replaces,
-		&i.Undoes,
-		&i.Retries,
-		&i.CreatedAt,
-		&i.ExpiresAt,
-		&i.State,
-		&i.SupersededBy,
-		&i.DecidedBy,
-		&i.DecidedAt,
-		&i.CommitID,
-		&i.Outcome,
-		&i.Reminded,
-		&i.Checkpoint,
-		&i.Recoveries,
-		&i.Follows,
-		&i.Undoable,
-	)
-	return i, err
+	var id int64
+	err := row.Scan(&id)
+	return id, err
 }
 
 const page = `-- name: Page :many
-SELECT id, octet_length(diff)::bigint AS size FROM aerie.proposals
+SELECT id, (octet_length(diff) + file_diff_bytes)::bigint AS size FROM aerie.proposals
 WHERE id < $1 ORDER BY id DESC LIMIT $2
 `
 
@@ -838,7 +1045,7 @@ func (q *Queries) Page(ctx context.Context, arg PageParams) ([]PageRow, error) {
 }
 
 const pageInState = `-- name: PageInState :many
-SELECT id, octet_length(diff)::bigint AS size FROM aerie.proposals
+SELECT id, (octet_length(diff) + file_diff_bytes)::bigint AS size FROM aerie.proposals
 WHERE state >= $1::text AND (state, id) < ($1::text, $2::bigint)
 ORDER BY state DESC, id DESC LIMIT $3
 `
@@ -909,8 +1116,23 @@ func (q *Queries) PolicySeen(ctx context.Context) ([]byte, error) {
 	return policy, err
 }
 
+const postponeFollowUp = `-- name: PostponeFollowUp :exec
+UPDATE aerie.follow_ups SET failures = failures + 1, failure = $1, retry_at = $2 WHERE id = $3
+`
+
+type PostponeFollowUpParams struct {
+	Failure string
+	RetryAt time.Time
+	ID      int64
+}
+
+func (q *Queries) PostponeFollowUp(ctx context.Context, arg PostponeFollowUpParams) error {
+	_, err := q.db.Exec(ctx, postponeFollowUp, arg.Failure, arg.RetryAt, arg.ID)
+	return err
+}
+
 const proposal = `-- name: Proposal :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable FROM aerie.proposals WHERE id = $1
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes FROM aerie.proposals WHERE id = $1
 `
 
 func (q *Queries) Proposal(ctx context.Context, id int64) (AerieProposal, error) {
@@ -946,12 +1168,16 @@ func (q *Queries) Proposal(ctx context.Context, id int64) (AerieProposal, error)
 		&i.Recoveries,
 		&i.Follows,
 		&i.Undoable,
+		&i.DecidedVia,
+		&i.Restoring,
+		&i.Stuck,
+		&i.FileDiffBytes,
 	)
 	return i, err
 }
 
 const proposals = `-- name: Proposals :many
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable FROM aerie.proposals WHERE id = ANY($1::bigint[]) ORDER BY id DESC
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes FROM aerie.proposals WHERE id = ANY($1::bigint[]) ORDER BY id DESC
 `
 
 func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, error) {
@@ -993,6 +1219,10 @@ func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, 
 			&i.Recoveries,
 			&i.Follows,
 			&i.Undoable,
+			&i.DecidedVia,
+			&i.Restoring,
+			&i.Stuck,
+			&i.FileDiffBytes,
 		); err != nil {
 			return nil, err
 		}
@@ -1005,17 +1235,23 @@ func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, 
 }
 
 const queueFollowUp = `-- name: QueueFollowUp :exec
-INSERT INTO aerie.follow_ups (proposal_id, request, same_yes) VALUES ($1, $2, $3)
+INSERT INTO aerie.follow_ups (proposal_id, request, same_yes, replaces) VALUES ($1, $2, $3, $4)
 `
 
 type QueueFollowUpParams struct {
 	ProposalID int64
 	Request    []byte
 	SameYes    bool
+	Replaces   bool
 }
 
 func (q *Queries) QueueFollowUp(ctx context.Context, arg QueueFollowUpParams) error {
-	_, err := q.db.Exec(ctx, queueFollowUp, arg.ProposalID, arg.Request, arg.SameYes)
+	_, err := q.db.Exec(ctx, queueFollowUp,
+		arg.ProposalID,
+		arg.Request,
+		arg.SameYes,
+		arg.Replaces,
+	)
 	return err
 }
 
@@ -1048,6 +1284,20 @@ func (q *Queries) Requests(ctx context.Context, id int64) (RequestsRow, error) {
 	return i, err
 }
 
+const saveCheckpoint = `-- name: SaveCheckpoint :exec
+UPDATE aerie.proposals SET checkpoint = $1 WHERE id = $2 AND state = 'applying'
+`
+
+type SaveCheckpointParams struct {
+	Checkpoint []byte
+	ID         int64
+}
+
+func (q *Queries) SaveCheckpoint(ctx context.Context, arg SaveCheckpointParams) error {
+	_, err := q.db.Exec(ctx, saveCheckpoint, arg.Checkpoint, arg.ID)
+	return err
+}
+
 const seedApproved = `-- name: SeedApproved :exec
 INSERT INTO aerie.approved_files (file, content) VALUES ($1, $2) ON CONFLICT DO NOTHING
 `
@@ -1059,6 +1309,20 @@ type SeedApprovedParams struct {
 
 func (q *Queries) SeedApproved(ctx context.Context, arg SeedApprovedParams) error {
 	_, err := q.db.Exec(ctx, seedApproved, arg.File, arg.Content)
+	return err
+}
+
+const setRestoring = `-- name: SetRestoring :exec
+UPDATE aerie.proposals SET restoring = $1, stuck = '' WHERE id = $2
+`
+
+type SetRestoringParams struct {
+	Restoring bool
+	ID        int64
+}
+
+func (q *Queries) SetRestoring(ctx context.Context, arg SetRestoringParams) error {
+	_, err := q.db.Exec(ctx, setRestoring, arg.Restoring, arg.ID)
 	return err
 }
 
@@ -1077,4 +1341,71 @@ func (q *Queries) Standing(ctx context.Context, file string) (StandingRow, error
 	var i StandingRow
 	err := row.Scan(&i.Content, &i.Mode, &i.LeadsTo)
 	return i, err
+}
+
+const stuck = `-- name: Stuck :many
+SELECT p.id, p.stuck FROM aerie.proposals p WHERE (p.state = 'applying' OR p.restoring) AND p.stuck <> ''
+UNION ALL SELECT f.proposal_id, f.failure FROM aerie.follow_ups f WHERE f.failures >= $1
+`
+
+type StuckRow struct {
+	ID    int64
+	Stuck string
+}
+
+func (q *Queries) Stuck(ctx context.Context, failures int32) ([]StuckRow, error) {
+	rows, err := q.db.Query(ctx, stuck, failures)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []StuckRow
+	for rows.Next() {
+		var i StuckRow
+		if err := rows.Scan(&i.ID, &i.Stuck); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const unfinished = `-- name: Unfinished :many
+SELECT p.id FROM aerie.proposals p WHERE p.state IN ('pending', 'applying') AND (p.state = 'applying' OR (p.auto AND p.created_at <= $1
+    AND NOT EXISTS (SELECT FROM aerie.events e WHERE e.proposal_id = p.id AND e.type = 'held')))
+UNION SELECT r.id FROM aerie.proposals r WHERE r.restoring
+ORDER BY 1
+`
+
+func (q *Queries) Unfinished(ctx context.Context, filedBefore time.Time) ([]int64, error) {
+	rows, err := q.db.Query(ctx, unfinished, filedBefore)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const unmarkMoved = `-- name: UnmarkMoved :exec
+WITH history AS (UPDATE aerie.proposal_files SET file = substr(file, 2) WHERE starts_with(file, '>'))
+UPDATE aerie.approved_files SET file = ltrim(file, '>'), leads_to = ltrim(leads_to, '>') WHERE starts_with(file, '>') OR starts_with(leads_to, '>')
+`
+
+func (q *Queries) UnmarkMoved(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, unmarkMoved)
+	return err
 }

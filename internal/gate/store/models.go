@@ -18,41 +18,54 @@ type AerieEvent struct {
 	Hash       string
 }
 
+type AerieFolder struct {
+	Name string
+	Dir  string
+}
+
 type AerieFollowUp struct {
 	ID         int64
 	ProposalID int64
 	Request    []byte
 	SameYes    bool
+	Replaces   bool
+	Failures   int32
+	Failure    string
+	RetryAt    time.Time
 }
 
 type AerieProposal struct {
-	ID           int64
-	Kind         string
-	Tier         string
-	Title        string
-	Reason       string
-	Origin       []byte
-	Card         []byte
-	Diff         string
-	Digest       string
-	LockKey      string
-	Destructive  bool
-	Auto         bool
-	NeedsNumber  bool
-	Replaces     int64
-	Undoes       int64
-	Retries      int64
-	CreatedAt    time.Time
-	ExpiresAt    time.Time
-	State        string
-	SupersededBy int64
-	DecidedBy    string
-	DecidedAt    *time.Time
-	CommitID     string
-	Outcome      string
-	Reminded     bool
-	Checkpoint   []byte
-	Recoveries   int32
-	Follows      int64
-	Undoable     bool
+	ID            int64
+	Kind          string
+	Tier          string
+	Title         string
+	Reason        string
+	Origin        []byte
+	Card          []byte
+	Diff          string
+	Digest        string
+	LockKey       string
+	Destructive   bool
+	Auto          bool
+	NeedsNumber   bool
+	Replaces      int64
+	Undoes        int64
+	Retries       int64
+	CreatedAt     time.Time
+	ExpiresAt     time.Time
+	State         string
+	SupersededBy  int64
+	DecidedBy     string
+	DecidedAt     *time.Time
+	CommitID      string
+	Outcome       string
+	Reminded      bool
+	Checkpoint    []byte
+	Recoveries    int32
+	Follows       int64
+	Undoable      bool
+	DecidedVia    string
+	Restoring     bool
+	Stuck         string
+	FileDiffBytes int64
 }

@@ -20,6 +20,14 @@ type Commit struct {
 	Changes map[string]Change
 }
 
+// Parent returns the first parent, or "" if there is none.
+func (c Commit) Parent() string {
+	if len(c.Parents) == 0 {
+		return ""
+	}
+	return c.Parents[0]
+}
+
 // Says reports whether one of the message's lines is line.
 func (c Commit) Says(line string) bool { return slices.Contains(strings.Split(c.Message, "\n"), line) }
 
@@ -30,6 +38,9 @@ type Change struct {
 
 // Add stages paths as they are in the work tree.
 func (r *Repo) Add(ctx context.Context, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
 	return r.write(ctx, nil, append([]string{"update-index", "--add", "--remove", "--"}, paths...)...)
 }
 
@@ -39,7 +50,23 @@ func (r *Repo) Commit(ctx context.Context, message string, paths []string) error
 	return r.commit(ctx, append([]string{"--only", "-m", message}, literally(paths)...)...)
 }
 
+// HooksOnly returns the repository such that a commit runs the pre-commit hook, and then fails.
+func (r *Repo) HooksOnly() *Repo {
+	trial := *r
+	trial.hooksOnly = true
+	return &trial
+}
+
+// HasHook reports whether the owner has the named hook. If git cannot say, it reports that there is one.
+func (r *Repo) HasHook(ctx context.Context, name string) bool {
+	path, err := r.line(ctx, "", "rev-parse", "--path-format=absolute", "--git-path", "hooks/"+name)
+	return err != nil || exists(path)
+}
+
 func (r *Repo) commit(ctx context.Context, args ...string) error {
+	if r.hooksOnly { // The editor comes after the pre-commit hook, and this one fails.
+		r, args = r.withVariable("GIT_EDITOR=false"), append([]string{"--edit"}, args...)
+	}
 	args = append([]string{"commit", "--quiet", "--cleanup=whitespace"}, args...)
 	// Git starts a process after each commit to ask whether it should repack, which
 	// it does once in thousands of commits. Asking now and then is enough.
@@ -65,7 +92,7 @@ func (r *Repo) missingIdentity(ctx context.Context) (settings []string) {
 		return nil
 	}
 	for _, fallback := range [][2]string{{"user.name", "Aerie"}, {"user.email", "aerie@localhost"}} {
-		if value, _ := r.read(ctx, "", "config", fallback[0]); strings.TrimSpace(value) == "" {
+		if value, err := r.line(ctx, "", "config", "--default=", fallback[0]); err == nil && value == "" {
 			settings = append(settings, fallback[0]+"="+fallback[1])
 		}
 	}
@@ -139,5 +166,26 @@ func (r *Repo) TakeBack(ctx context.Context, branch string, c Commit) error {
 
 // Unstage makes the index agree with HEAD on paths.
 func (r *Repo) Unstage(ctx context.Context, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
 	return r.write(ctx, nil, append([]string{"reset", "--quiet"}, literally(paths)...)...)
+}
+
+// StagedAs returns those of paths whose entry in the index is as in one of the commits. An empty
+// commit stands for the time before the first.
+func (r *Repo) StagedAs(ctx context.Context, paths []string, commits ...string) (same []string, err error) {
+	for _, commit := range slices.Compact(commits) {
+		args := []string{"diff-index", "--cached", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit}
+		if commit == "" {
+			args = []string{"ls-files", "-z"}
+		}
+		out, err := r.read(ctx, "", append(args, literally(paths)...)...)
+		if err != nil {
+			return nil, err
+		}
+		different := strings.Split(out, "\x00")
+		same = append(same, slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return slices.Contains(different, path) })...)
+	}
+	return same, nil
 }

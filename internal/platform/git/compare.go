@@ -31,7 +31,7 @@ func (r *Repo) History(ctx context.Context, base, tip string) (paths []string, p
 // edits, or that tree has at another commit than base does.
 func (r *Repo) Nested(ctx context.Context, base, tree string) (string, error) {
 	differences, err := r.Differences(ctx, base, tree)
-	if i := slices.IndexFunc(differences, func(d Difference) bool { return d.NewMode == "160000" }); i >= 0 {
+	if i := slices.IndexFunc(differences, func(d Difference) bool { return d.NewMode == ModeSubmodule }); i >= 0 {
 		return differences[i].Path, nil
 	}
 	if err != nil || !exists(filepath.Join(r.Top, ".gitmodules")) {
@@ -45,6 +45,13 @@ func (r *Repo) Nested(ctx context.Context, base, tree string) (string, error) {
 	}
 	return "", err
 }
+
+// Git's modes for what is not a plain file.
+const (
+	ModeExecutable = "100755"
+	ModeSymlink    = "120000"
+	ModeSubmodule  = "160000"
+)
 
 // Difference is one path of two trees. A mode is git's own, and "000000" where there is no file.
 type Difference struct {
@@ -78,4 +85,9 @@ func (r *Repo) Diff(ctx context.Context, from, to, file string, whole bool) erro
 // Text returns a blob as it would be checked out at path.
 func (r *Repo) Text(ctx context.Context, blob, path string) (string, error) {
 	return r.read(ctx, "", "cat-file", "--filters", "--path="+path, blob)
+}
+
+// Blob returns a blob as git stores it.
+func (r *Repo) Blob(ctx context.Context, blob string) (string, error) {
+	return r.read(ctx, "", "cat-file", "blob", blob)
 }

@@ -26,6 +26,8 @@ type Repo struct {
 	Top    string
 	gitDir string
 	runner *process.Runner
+	// hooksOnly makes every commit stop once the hooks that come before it have run.
+	hooksOnly bool
 }
 
 // Find returns the repository that holds dir, which need not exist yet, or nil.
@@ -53,6 +55,16 @@ func Find(runner *process.Runner, dir string) *Repo {
 func Init(ctx context.Context, runner *process.Runner, dir string) (*Repo, error) {
 	r := &Repo{Top: dir, gitDir: filepath.Join(dir, ".git"), runner: runner}
 	return r, r.write(ctx, nil, "init", "--quiet", "--initial-branch=main")
+}
+
+// GitDir returns the folder in which git keeps this work tree's index.
+func (r *Repo) GitDir() string { return r.gitDir }
+
+// withVariable returns the repository with one more variable in the environment of its commands.
+func (r *Repo) withVariable(variable string) *Repo {
+	runner, changed := *r.runner, *r
+	runner.Env, changed.runner = func() []string { return append(r.runner.Env(), variable) }, &runner
+	return &changed
 }
 
 // Busy names the operation that the owner is in the middle of, such as "a rebase".

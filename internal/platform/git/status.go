@@ -24,6 +24,9 @@ const (
 // Uncommitted reports whether the file holds work that a commit could take.
 func (s FileState) Uncommitted() bool { return s != Clean && s != Ignored }
 
+// InIndex reports whether the index has another version of the file than HEAD.
+func (s FileState) InIndex() bool { return s == Staged || s == PartlyStaged }
+
 // Status is the state of HEAD and of some files.
 type Status struct {
 	// Head is empty in a repository with no commit yet.

@@ -16,8 +16,8 @@ func (r *Repo) withIndex(ctx context.Context, tree string, work func(*Repo) erro
 		return err
 	}
 	defer os.RemoveAll(dir)
-	index, runner, lent := filepath.Join(dir, "index"), *r.runner, *r
-	runner.Env, lent.runner = func() []string { return append(r.runner.Env(), "GIT_INDEX_FILE="+index) }, &runner
+	index := filepath.Join(dir, "index")
+	lent := r.withVariable("GIT_INDEX_FILE=" + index)
 	if real := filepath.Join(r.gitDir, "index"); tree == "" && exists(real) {
 		// Its time comes too, since git trusts only the entries that are older than their index.
 		info, statErr := os.Stat(real)
@@ -31,7 +31,7 @@ func (r *Repo) withIndex(ctx context.Context, tree string, work func(*Repo) erro
 	if err != nil {
 		return err
 	}
-	return work(&lent)
+	return work(lent)
 }
 
 // treeAfter returns the tree that one command makes of an index. See withIndex.
@@ -79,7 +79,11 @@ func (r *Repo) CommitTree(ctx context.Context, tree, message string, parents ...
 
 // SignedCommitTree is CommitTree, signed if the owner's commits are.
 func (r *Repo) SignedCommitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
-	if signs, _ := r.line(ctx, "", "config", "--type=bool", "commit.gpgSign"); signs == "true" {
+	signs, err := r.line(ctx, "", "config", "--type=bool", "--default=false", "commit.gpgSign")
+	if err != nil {
+		return "", err
+	}
+	if signs == "true" {
 		return r.commitTree(ctx, []string{"-S", tree}, message, parents)
 	}
 	return r.CommitTree(ctx, tree, message, parents...)

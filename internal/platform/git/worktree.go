@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"fmt"
-	"slices"
 )
 
 // AddWorktree makes an empty worktree at dir, on a branch or else detached at a commit.
@@ -26,18 +25,6 @@ func (r *Repo) Fill(ctx context.Context) error {
 // ForgetWorktree removes what the repository knows of a worktree whose folder is gone.
 func (r *Repo) ForgetWorktree(ctx context.Context, dir string) error {
 	return r.write(ctx, nil, "worktree", "remove", "--force", "--force", dir)
-}
-
-// Switch brings the index and the files from one tree to another. It leaves alone the paths on
-// which the two agree, and changes nothing if one of the others has edits.
-func (r *Repo) Switch(ctx context.Context, from, to string) error {
-	_ = r.write(ctx, nil, "update-index", "-q", "--refresh") // it fails when any file has edits
-	return r.write(ctx, nil, "read-tree", "-m", "-u", "--no-recurse-submodules", from, to)
-}
-
-// Restore makes paths, which the index or HEAD has, as they are in HEAD.
-func (r *Repo) Restore(ctx context.Context, paths []string) error {
-	return r.write(ctx, nil, slices.Concat([]string{"restore", "--source=HEAD", "--staged", "--worktree"}, literally(paths))...)
 }
 
 // CommitAs commits a tree on the branch that is checked out, through the owner's hooks, whatever

@@ -141,6 +141,9 @@ func actor(ctx context.Context) change.Actor {
 func forOwner[In, Out any](s *Server, handle func(context.Context, *In) (Out, error)) func(context.Context, *In) (*reply[Out], error) {
 	return func(ctx context.Context, in *In) (*reply[Out], error) {
 		if !actor(ctx).Owner {
+			if err := s.Gate.Admit(ctx, actor(ctx), 0); err != nil {
+				return nil, err
+			}
 			s.refused(ctx, actor(ctx).ID, "a route that is the owner's alone was refused")
 			return nil, change.Errorf(change.ErrForbidden, "the agent's token cannot do this").Hintf("ask the owner")
 		}

@@ -55,6 +55,7 @@ func writeProblem(w http.ResponseWriter, p *Problem) {
 func StatusOf(err error) int {
 	for class, status := range map[error]int{
 		change.ErrInvalid: http.StatusUnprocessableEntity, change.ErrTooLarge: http.StatusRequestEntityTooLarge,
+		change.ErrTooFast:  http.StatusTooManyRequests,
 		change.ErrNotFound: http.StatusNotFound, change.ErrForbidden: http.StatusForbidden,
 		change.ErrConflict: http.StatusConflict, change.ErrUnavailable: http.StatusServiceUnavailable,
 	} {

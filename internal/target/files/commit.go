@@ -13,53 +13,78 @@ import (
 	"aerie/internal/platform/git"
 )
 
-func committable(s git.FileState) bool { return s != git.Ignored }
-
-// filesWhere returns the files whose state in git passed test at the checkpoint.
-func (a *application) filesWhere(test func(git.FileState) bool) (files []file) {
-	for i, f := range a.Files {
-		if a.repo != nil && test(a.States[i]) {
-			files = append(files, f)
-		}
-	}
-	return files
+// plannedCommit is one of the two commits that an application can make.
+type plannedCommit struct {
+	// own is set for the proposal's own commit, and not for that of the earlier edits.
+	own     bool
+	message string
+	items   []*item
+	// made is where the application keeps the commit once it exists.
+	made **git.Commit
 }
 
-func (a *application) paths(files []file) (paths []string) {
-	for _, f := range files {
-		paths = append(paths, f.relative(a.Repo))
+// wants returns what the commit is to hold of a file.
+func (c plannedCommit) wants(it *item) entry {
+	if c.own {
+		return it.to
+	}
+	return it.from
+}
+
+func (a *application) ownCommit() plannedCommit {
+	return plannedCommit{own: true, message: a.message, items: a.itemsWhere(committable), made: &a.own}
+}
+
+func committable(s git.FileState) bool { return s != git.Ignored }
+
+func (a *application) usesGit() bool { return a.Tree != "" || len(a.itemsWhere(committable)) > 0 }
+
+// itemsWhere returns the files whose state in git passed test at the checkpoint.
+func (a *application) itemsWhere(test func(git.FileState) bool) []*item {
+	return slices.DeleteFunc(slices.Clone(a.items), func(it *item) bool { return a.repo == nil || !test(it.state) })
+}
+
+func paths(items []*item) (paths []string) {
+	for _, it := range items {
+		paths = append(paths, it.path)
 	}
 	return paths
 }
 
-// commitEarlier commits the edits that the files already had, so that the proposal's
-// own commit holds the shown diff and nothing else.
-func (a *application) commitEarlier(ctx context.Context) error {
-	files := a.filesWhere(git.FileState.Uncommitted)
-	if len(files) == 0 {
-		return nil
+// committedPaths are those that the proposal's own commit changes.
+func (a *application) committedPaths() []string {
+	if a.Tree != "" {
+		return differing(a.Differences)
 	}
-	subject := "keep earlier edits to " + files[0].relative(a.Repo)
-	if len(files) > 1 {
-		subject = fmt.Sprintf("keep earlier edits to %d files", len(files))
-	}
-	message := fmt.Sprintf("%s %s\n\nThey were uncommitted when a proposal changed the same file.\n\n%s",
-		a.date(), subject, a.earlierTrailer())
-	untracked := a.filesWhere(func(s git.FileState) bool { return s == git.Untracked })
-	return a.commit(ctx, message, files, untracked, false)
+	return paths(a.itemsWhere(committable))
 }
 
-func (a *application) commitOwn(ctx context.Context) error {
-	files := a.filesWhere(committable)
-	if len(files) == 0 {
+// commitEarlier commits the edits that the files already had, so that the proposal's own commit
+// holds the shown diff and nothing else. If a hook reformats them, no commit can hold them as
+// they are, and they go into the proposal's own.
+func (a *application) commitEarlier(ctx context.Context) error {
+	items := a.itemsWhere(git.FileState.Uncommitted)
+	if len(items) == 0 || items[0].observed || a.Together {
 		return nil
 	}
-	message := a.proposal.CommitMessage(a.date() + " " + a.label() + a.proposal.Title)
-	created := slices.DeleteFunc(slices.Clone(files), func(f file) bool { return f.Before.Exists })
-	if a.Observed {
-		created = a.filesWhere(func(s git.FileState) bool { return s == git.Untracked })
+	subject := "keep earlier edits to " + items[0].path
+	if len(items) > 1 {
+		subject = fmt.Sprintf("keep earlier edits to %d files", len(items))
 	}
-	return a.commit(ctx, message, files, created, true)
+	planned := plannedCommit{items: items, made: &a.earlier, message: fmt.Sprintf(
+		"%s %s\n\nThey were uncommitted when a proposal changed the same file.\n\n%s", a.date(), subject, a.earlierTrailer())}
+	var failure error
+	if a.earlier != nil {
+		failure = a.checkCommit(ctx, a.earlier, planned)
+	} else {
+		failure = a.commit(ctx, planned)
+	}
+	formatted, err := a.blameHook(ctx, planned, failure)
+	if len(formatted) == 0 {
+		return errors.Join(failure, err)
+	}
+	a.Together = true
+	return a.keepRewritten(ctx, formatted)
 }
 
 func (a *application) date() string { return "[" + a.Now().Format(time.DateOnly) + "]" }
@@ -68,80 +93,96 @@ func (a *application) date() string { return "[" + a.Now().Format(time.DateOnly)
 func (a *application) earlierTrailer() string { return fmt.Sprint("Aerie-Before: ", a.proposal.ID) }
 
 // label is the one that all the files share, ready to stand before the title.
-func (a *application) label() string {
+func (t *Target) label(p payload, title string) string {
 	var labels []string
-	for _, f := range a.Files {
-		labels = append(labels, a.Judge(f.Path.Spellings()...).Label)
+	for _, f := range p.Files {
+		labels = append(labels, t.Judge(f.Path.Spellings()...).Label)
 	}
-	if labels = slices.Compact(labels); len(labels) > 1 || labels[0] == "" || strings.HasPrefix(a.proposal.Title, labels[0]+":") {
+	if labels = slices.Compact(labels); len(labels) > 1 || labels[0] == "" || strings.HasPrefix(title, labels[0]+":") {
 		return ""
 	}
 	return labels[0] + ": "
 }
 
 func (a *application) onItsBranch() error {
-	if a.repo.Busy() != "" || a.repo.Checkout() != a.Checkout {
-		return fmt.Errorf("%s left its branch, or began a merge or rebase, before the commit", a.Repo)
+	// A landing that an earlier release began has no Checkout.
+	if a.usesGit() && (a.repo.Busy() != "" || (a.Checkout != "" && a.repo.Checkout() != a.Checkout)) {
+		return fmt.Errorf("%s left its branch, or began a merge or rebase, before the commit", a.repo.Top)
 	}
 	return nil
 }
 
 // explained adds a likely cause to a failure, where git's own words would mislead.
 func (a *application) explained(ctx context.Context, failure error) error {
-	if paths := a.paths(a.filesWhere(committable)); len(paths) > 0 && a.repo.Overlooked(ctx, paths) {
+	if a.usesGit() && a.repo.Overlooked(ctx, a.committedPaths()) {
 		return fmt.Errorf("%w\ngit is set to overlook one of the files; git update-index clears that with --no-skip-worktree or --no-assume-unchanged", failure)
 	}
 	return failure
 }
 
-// commit makes the proposal's own commit or the earlier one, and reads it back.
-func (a *application) commit(ctx context.Context, message string, files, unknown []file, own bool) error {
+// commit makes a commit, and reads it back.
+func (a *application) commit(ctx context.Context, c plannedCommit) error {
+	if !a.usesGit() {
+		return nil
+	}
 	if err := a.onItsBranch(); err != nil {
 		return err
 	}
-	if len(unknown) > 0 {
-		a.indexTouched = true
-		if err := a.repo.Add(ctx, a.paths(unknown)); err != nil {
+	for _, it := range c.items {
+		now, err := it.current()
+		if err != nil {
 			return err
+		}
+		if now != c.wants(it) {
+			return it.changed()
 		}
 	}
 	// Even a git that fails may have committed, as when a post-commit hook runs out of time.
-	failure := a.repo.Commit(ctx, message, a.paths(files))
+	failure := a.runGit(ctx, a.repo, c)
+	a.gitFailed = a.gitFailed || failure != nil
 	newest, err := a.findCommits(ctx)
-	made := &a.earlier
-	if own {
-		made = &a.own
-	}
 	switch {
 	case err != nil:
 		return errors.Join(failure, err)
-	case *made != nil:
-		a.indexTouched = true
-		return a.checkCommit(ctx, *made, files, own)
+	case *c.made != nil:
+		return a.checkCommit(ctx, *c.made, c)
 	case failure == nil:
 		if newest != nil && newest != a.earlier {
-			*made, a.indexTouched = newest, true
+			*c.made, a.Unmarked = newest, newest.ID
 		}
 		return errors.New("a hook removed Aerie's trailer from the commit")
-	case a.alreadyCommitted(ctx, files, own):
+	case a.Tree == "" && a.alreadyCommitted(ctx, c, c.items):
 		return nil
 	}
 	return failure
+}
+
+// runGit has repo make a commit, through the owner's hooks.
+func (a *application) runGit(ctx context.Context, repo *git.Repo, c plannedCommit) error {
+	if a.Tree != "" {
+		return a.commitTree(ctx, repo)
+	}
+	unknown := slices.DeleteFunc(slices.Clone(c.items), func(it *item) bool {
+		return !c.wants(it).Exists || (it.from.Exists && it.state != git.Untracked)
+	})
+	if len(unknown) > 0 {
+		if err := repo.Add(ctx, paths(unknown)); err != nil {
+			return err
+		}
+	}
+	return repo.Commit(ctx, c.message, paths(c.items))
 }
 
 // findCommits looks for the proposal's commits among those made since the checkpoint,
 // and returns the newest of them all.
 func (a *application) findCommits(ctx context.Context) (newest *git.Commit, err error) {
 	commits, err := a.repo.Since(ctx, a.Branch, a.Head)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
-	}
-	if len(commits) == 0 {
-		return nil, nil
+	if err != nil || len(commits) == 0 {
+		return nil, unsettled(err)
 	}
 	for i, c := range commits {
 		switch {
-		case c.Says(a.proposal.Trailer()):
+		case c.Says(a.proposal.Trailer()) || c.ID == a.Unmarked:
 			a.own = &commits[i]
 		case c.Says(a.earlierTrailer()):
 			a.earlier = &commits[i]
@@ -150,25 +191,24 @@ func (a *application) findCommits(ctx context.Context) (newest *git.Commit, err 
 	return &commits[0], nil
 }
 
-// checkCommit makes sure that c holds what was meant: the shown diff if it is the
-// proposal's own commit, or else the files as they were before.
-func (a *application) checkCommit(ctx context.Context, c *git.Commit, files []file, own bool) error {
-	others := maps.Clone(c.Changes)
-	for _, f := range files {
-		path := f.relative(a.Repo)
-		got, changed := others[path]
-		delete(others, path)
+// checkCommit makes sure that a commit holds what was planned, and nothing else.
+func (a *application) checkCommit(ctx context.Context, made *git.Commit, c plannedCommit) error {
+	if a.Tree != "" {
+		return a.checkTree(ctx, made)
+	}
+	others := maps.Clone(made.Changes)
+	for _, it := range c.items {
+		got, changed := others[it.path]
+		delete(others, it.path)
 		var right bool
-		switch {
-		case !changed:
-			right = a.alreadyCommitted(ctx, []file{f}, own)
-		case own:
-			right = (a.Observed || a.isBlob(ctx, a.repo, got.OldBlob, f, f.Before)) && a.isBlob(ctx, a.repo, got.NewBlob, f, f.After)
-		default:
-			right = a.isBlob(ctx, a.repo, got.NewBlob, f, f.Before)
+		if changed {
+			anyBase := !c.own || it.observed || (a.Together && it.state.Uncommitted())
+			right = isBlob(ctx, a.repo, got.NewBlob, it.path, c.wants(it).Version) && (anyBase || isBlob(ctx, a.repo, got.OldBlob, it.path, it.from.Version))
+		} else {
+			right = a.alreadyCommitted(ctx, c, []*item{it})
 		}
 		if !right {
-			return fmt.Errorf("a hook or another program changed what was committed of %s", f.Path.Name)
+			return fmt.Errorf("a hook or another program changed what was committed of %s", it.name)
 		}
 	}
 	if len(others) > 0 {
@@ -179,55 +219,85 @@ func (a *application) checkCommit(ctx context.Context, c *git.Commit, files []fi
 
 // alreadyCommitted reports whether HEAD holds the files as the commit would. Git then
 // finds nothing to commit, as when it converts line ends and only those changed.
-func (a *application) alreadyCommitted(ctx context.Context, files []file, own bool) bool {
-	return !slices.ContainsFunc(files, func(f file) bool {
-		want := f.Before
-		if own {
-			want = f.After
-		}
-		blob, err := a.repo.BlobAtHead(ctx, f.relative(a.Repo))
-		return err != nil || !a.isBlob(ctx, a.repo, blob, f, want)
+func (a *application) alreadyCommitted(ctx context.Context, c plannedCommit, items []*item) bool {
+	return !slices.ContainsFunc(items, func(it *item) bool {
+		blob, err := a.repo.BlobAtHead(ctx, it.path)
+		return err != nil || !isBlob(ctx, a.repo, blob, it.path, c.wants(it).Version)
 	})
 }
 
-func (p *payload) isBlob(ctx context.Context, repo *git.Repo, blob string, f file, want change.Version) bool {
+func isBlob(ctx context.Context, repo *git.Repo, blob, path string, want change.Version) bool {
 	if blob == "" || !want.Exists {
 		return blob == "" && !want.Exists
 	}
-	same, err := repo.IsBlob(ctx, blob, f.relative(p.Repo), want.Text)
+	same, err := repo.IsBlob(ctx, blob, path, want.Text)
 	return same && err == nil
 }
 
-func (a *application) takeBack(ctx context.Context, c *git.Commit) error {
-	if c == nil {
+// takeBack takes a commit off its branch and forgets it, unless the branch has moved on from it.
+func (a *application) takeBack(ctx context.Context, made **git.Commit) error {
+	if *made == nil {
 		return nil
 	}
-	if err := a.repo.TakeBack(ctx, a.Branch, *c); err != nil {
-		return fmt.Errorf("the commit %.12s could not be taken back: %w", c.ID, err)
+	tip, err := a.repo.Resolve(ctx, a.Branch)
+	if err != nil || tip != (*made).ID {
+		return err
 	}
+	if err := a.repo.TakeBack(ctx, a.Branch, **made); err != nil {
+		return fmt.Errorf("the commit %.12s could not be taken back: %w", tip, err)
+	}
+	*made = nil
 	return nil
 }
 
-// restoreIndex stages the files as they were staged at the checkpoint.
+// restoreIndex stages the files as they were staged at the checkpoint. It writes nothing if they
+// are, since the disk may be full. The index of another branch is not Aerie's to restore.
 func (a *application) restoreIndex(ctx context.Context) error {
-	if !a.indexTouched || a.onItsBranch() != nil {
-		return nil //nolint:nilerr // the index of another branch is not ours to restore
+	if !a.usesGit() {
+		return nil
 	}
-	err := a.repo.Unstage(ctx, a.paths(a.filesWhere(committable)))
-	if staged := a.filesWhere(func(s git.FileState) bool { return s == git.Staged }); len(staged) > 0 && err == nil {
-		err = a.repo.Add(ctx, a.paths(staged))
+	if a.onItsBranch() == nil {
+		status, err := a.repo.Status(ctx, a.committedPaths(), nil)
+		if err != nil {
+			return err
+		}
+		var unstage, stage []string
+		for _, it := range a.itemsWhere(committable) {
+			switch now := status.Files[it.path]; {
+			case it.state == git.Staged && now != git.Staged:
+				stage = append(stage, it.path)
+			case it.state != git.Staged && now.InIndex():
+				unstage = append(unstage, it.path)
+			}
+		}
+		if err := errors.Join(a.repo.Unstage(ctx, unstage), a.repo.Add(ctx, stage)); err != nil {
+			return err
+		}
 	}
-	return err
+	return a.repo.ClearStaleLocks(ctx, a.Branch)
 }
 
-// settleIndex catches the index up where git died between the commit and the index.
-// Left behind, it would make the owner's next commit revert the change.
-func (a *application) settleIndex(ctx context.Context, files []file) {
-	status, err := a.repo.Status(ctx, a.paths(files), nil)
-	behind := slices.DeleteFunc(files, func(f file) bool {
-		return status.Files[f.relative(a.Repo)] == git.Clean || !a.disk.holds(f, f.After)
-	})
-	if err == nil && len(behind) > 0 && a.onItsBranch() == nil {
-		_ = a.repo.Unstage(ctx, a.paths(behind)) // the change is committed either way
+// settleIndex catches the index up with the commit, where git has not. Left behind, the index
+// would make the owner's next commit revert the change.
+func (a *application) settleIndex(ctx context.Context) error {
+	if !a.usesGit() {
+		return nil
 	}
+	if err := a.repo.ClearStaleLocks(ctx, a.Branch); err != nil {
+		return err
+	}
+	if mayLag := a.Tree != "" || a.gitFailed || a.recovering(); !mayLag || a.own == nil {
+		return nil
+	}
+	if a.onItsBranch() == nil {
+		// What the owner has staged since is neither the old version nor the new, and stays.
+		behind, err := a.repo.StagedAs(ctx, a.committedPaths(), a.Head, a.own.Parent())
+		if err == nil {
+			err = a.repo.Unstage(ctx, behind)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return a.repo.ClearStaleLocks(ctx, a.Branch)
 }

@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -41,7 +42,7 @@ func (p *payload) observedNotes(ctx context.Context, repo *git.Repo, f file, sta
 		words = "git already has %s as it is now, so there is nothing to commit"
 	case state == git.Untracked && len(text.Credentials(f.Before.Text)) > 0:
 		level, words = change.LevelWarning, "%s is not in git yet, and holds what looks like a credential; all of it would be committed"
-	case p.isBlob(ctx, repo, blob, f, f.Before):
+	case isBlob(ctx, repo, blob, f.relative(p.Repo), f.Before):
 		return nil
 	}
 	return []change.Finding{change.Found(level, "git", words, f.Path.Name)}
@@ -77,28 +78,48 @@ func (t *Target) Place(path string) (lock string, busy bool) {
 	return p.lock(), err != nil || (repo != nil && repo.Busy() != "")
 }
 
-// PutBack makes each edit's file hold its Ancestor again. If one holds neither that nor what
-// its edit leaves, it writes nothing and fails with a *change.MovedError.
-func (t *Target) PutBack(edits []change.Edit) error {
-	var swaps []func() error
+// CanPutBack fails with a *change.MovedError if a file holds neither what its edit leaves nor
+// the edit's Ancestor.
+func (t *Target) CanPutBack(edits []change.Edit) error {
 	for _, e := range edits {
 		path, err := t.Locate(e.Path)
 		if err != nil {
 			return err
 		}
-		d, f, err := t.reach(path.File)
-		if err != nil {
-			return err
+		moved := changedAgain(file{File: change.File{Path: path}}, &change.Request{Kind: change.KindFiles, Edits: edits})
+		if t.Judge(path.Spellings()...).For(change.Watcher).Tier == change.Deny {
+			return moved
 		}
-		defer d.Close()
-		if t.Judge(path.Spellings()...).For(change.Watcher).Tier == change.Deny || (!d.holds(f, e.Leaves()) && !d.holds(f, *e.Ancestor)) {
-			return changedAgain(f, &change.Request{Kind: change.KindFiles, Edits: edits})
+		if now, _, unfit := t.Read(path.File); unfit != nil || (now != e.Leaves() && now != *e.Ancestor) {
+			return moved
 		}
-		swaps = append(swaps, func() error { return d.swap(f, e.Leaves(), *e.Ancestor, e.Mode, ".aerie-0.tmp") })
 	}
-	for _, swap := range swaps {
-		if err := swap(); err != nil {
-			return change.Errorf(change.ErrConflict, "%v", err).Hintf("mend that, then answer again")
+	return nil
+}
+
+// PutBack gives each file that holds what its edit leaves the edit's Ancestor again, and leaves
+// any other alone. After an error or a crash it is to be repeated with the same proposal's number.
+func (t *Target) PutBack(proposal int64, edits []change.Edit) (failures error) {
+	for i, e := range edits {
+		failures = errors.Join(failures, t.putBackOne(fmt.Sprint("back-", proposal), i, e))
+	}
+	return failures
+}
+
+func (t *Target) putBackOne(name string, index int, e change.Edit) error {
+	path, unfit := t.Locate(e.Path)
+	if unfit != nil || t.Judge(path.Spellings()...).For(change.Watcher).Tier == change.Deny {
+		return nil //nolint:nilerr // It now leads elsewhere, which the watcher reports.
+	}
+	d, f, err := t.reach(path.File)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	s := swap{name: path.Name, file: d.locate(f), change: name, index: index, from: entry{Version: e.Leaves()}, to: entry{Version: *e.Ancestor}, toMode: e.Mode}
+	for _, step := range []func() error{func() error { return s.put(s.to) }, s.returnEdits, s.clear} {
+		if err := step(); err != nil && !errors.Is(err, errChanged) {
+			return err
 		}
 	}
 	return nil

@@ -225,8 +225,11 @@ func (t *Target) merge(ctx context.Context, base, now, proposed change.Version) 
 func describe(p *payload, plan *change.Plan) {
 	var shown, empties strings.Builder
 	plan.Paths, plan.Lock = nil, p.lock()
+	differ := diff.NewDiffer()
 	for _, f := range p.Files {
-		d := diff.Unified(f.relative(p.Root.Dir), f.Before, f.After)
+		compared := differ.Compare(f.relative(p.Root.Dir), f.Before, f.After)
+		d := diff.Render(compared)
+		plan.FileDiffs = append(plan.FileDiffs, compared)
 		shown.WriteString(d.Text)
 		// The counts stay out of the payload, since a slow diff may count otherwise.
 		f.Path.Added, f.Path.Removed, f.Path.Action = d.Added, d.Removed, change.Modify
@@ -240,7 +243,7 @@ func describe(p *payload, plan *change.Plan) {
 			empties.WriteString(diff.Empty(f.relative(p.lock()), f.Path.Action))
 		}
 		plan.Paths, plan.Files = append(plan.Paths, f.Path), append(plan.Files, f.File)
-		if words := diff.Whitespace(f.Before.Text, f.After.Text); words != "" && f.Path.Action == change.Modify {
+		if words := diff.Whitespace(compared); words != "" && f.Path.Action == change.Modify {
 			plan.Findings = append(plan.Findings, change.Found(change.LevelNote, "whitespace", "%s: %s", f.Path.Name, words))
 		}
 		if f.asked() != f.Path.File {
@@ -251,7 +254,7 @@ func describe(p *payload, plan *change.Plan) {
 			plan.Findings = append(plan.Findings, change.Found(change.LevelNote, "mode", "%s is made executable", f.Path.Name))
 		}
 	}
-	plan.Diff = shown.String() + empties.String()
+	plan.Diff, plan.FileDiffBytes = shown.String()+empties.String(), shown.Len()
 }
 
 // lock is the repository's top, or the root where there is no repository.

@@ -10,8 +10,9 @@ import (
 	"aerie/internal/platform/git"
 )
 
-// checkpoint is how things stood before the first write. The gate stores it, so that
-// recovery can tell Aerie's commits from others', and can put everything back.
+// checkpoint is the journal of an application, which the gate stores. It begins as how things
+// stood before the first write, so that recovery can tell Aerie's commits from others', and can
+// put everything back. Its maps are by path in the repository.
 type checkpoint struct {
 	Head     string `json:"head"`
 	Branch   string `json:"branch"`
@@ -20,6 +21,22 @@ type checkpoint struct {
 	States  []git.FileState `json:"states"`
 	Modes   []fs.FileMode   `json:"modes"`
 	NewDirs []string        `json:"new_dirs"`
+
+	// Tree and Differences are set for a landing. Originals are its files that git would not
+	// check out with the same bytes again, as when it converts line ends.
+	Tree        string            `json:"tree,omitempty"`
+	Differences []git.Difference  `json:"differences,omitempty"`
+	Originals   map[string][]byte `json:"originals,omitempty"`
+
+	// Failure is set once the change is being put back, and says why.
+	Failure string `json:"failure,omitempty"`
+	// Unmarked is a commit of Aerie's from which a hook removed the trailer.
+	Unmarked string `json:"unmarked,omitempty"`
+	// Rewritten has all that a hook made of the files, and Formatted what is to be offered instead.
+	Rewritten map[string][]change.Version `json:"rewritten,omitempty"`
+	Formatted map[string]change.Version   `json:"formatted,omitempty"`
+	// Together says that the earlier edits go into the proposal's own commit.
+	Together bool `json:"together,omitempty"`
 }
 
 // Prepare checks, without writing, that the proposal can be applied now. It fails
@@ -52,7 +69,7 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 		if found[i], mode, err = d.read(f); err != nil {
 			return nil, &change.MovedError{Cause: err.Error()}
 		}
-		mark.Modes, mark.NewDirs = append(mark.Modes, mode), append(mark.NewDirs, d.missingDirs(f)...)
+		mark.Modes, mark.NewDirs = append(mark.Modes, mode), append(mark.NewDirs, missingFolders(d.locate(f))...)
 	}
 	if err := t.moved(ctx, p, found); err != nil {
 		return nil, err

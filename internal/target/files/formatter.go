@@ -1,0 +1,147 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"aerie/internal/change"
+)
+
+// rewrite is a file that a hook rewrites: what it held after the commit failed, and after the trial.
+type rewrite struct {
+	*item
+	first, second entry
+}
+
+// blameHook finds the files that the owner's pre-commit hook rewrote while a commit failed.
+//
+// An edit made by hand in that time looks the same, and must be left alone. So the files get the
+// planned bytes again and the hook runs once more, without a commit: only a formatter repeats itself.
+// What the files held waits in their trial slots, from where any later step returns it unless it
+// has been stored.
+func (a *application) blameHook(ctx context.Context, c plannedCommit, failure error) (rewrites []rewrite, err error) {
+	if failure == nil || errors.Is(failure, change.ErrUnsettled) || a.keep != "" {
+		return nil, nil
+	}
+	var suspects []rewrite
+	for _, it := range c.items {
+		now, err := it.current()
+		if err != nil {
+			return nil, err
+		}
+		isText := now.Exists && !now.link && !now.opaque && change.CheckText("", now.Text) == nil
+		if isText && c.wants(it).Exists && now != c.wants(it) && !(c.own && now == it.from) {
+			suspects = append(suspects, rewrite{item: it, first: now})
+		}
+	}
+	if len(suspects) == 0 || a.onItsBranch() != nil || !a.repo.HasHook(ctx, "pre-commit") {
+		return nil, nil //nolint:nilerr // Then no hook has run, or none can.
+	}
+	if err := a.takeBack(ctx, c.made); err != nil || *c.made != nil {
+		return nil, err
+	}
+	for _, s := range suspects {
+		if err := s.prepareTrial(s.first, c.wants(s.item)); err != nil {
+			return nil, err
+		}
+	}
+	_ = a.runGit(ctx, a.repo.HooksOnly(), c) // It always fails.
+	for _, s := range suspects {
+		if s.second, err = s.current(); err != nil {
+			return nil, err
+		}
+		repeated, untouched := s.second == s.first, s.second == c.wants(s.item)
+		if !repeated && !untouched && s.second.Exists && !s.second.opaque {
+			// It may be a hook that writes the time, or it may be someone who is still typing.
+			if err := s.keepCopy(s.second); err != nil {
+				return nil, err
+			}
+		}
+		// After a crash the owner has had time to edit, so only an exact repeat counts.
+		if repeated || (!untouched && !a.recovering() && s.known(s.second)) {
+			rewrites = append(rewrites, s)
+		}
+	}
+	return rewrites, nil
+}
+
+// prepareTrial makes the file hold want, and leaves what it holds now in the trial slot.
+func (s *swap) prepareTrial(now, want entry) error {
+	if err := s.returnEdits(); err != nil && !errors.Is(err, errChanged) {
+		return err
+	}
+	// A file system with no exchange would drop what is displaced, so that is written to the slot.
+	if err := s.replace(now, want, trialSlot); err != nil {
+		return err
+	}
+	if _, held, err := s.slot(trialSlot); err != nil || held.Exists {
+		return err
+	}
+	_, err := s.fill(trialSlot, now)
+	return err
+}
+
+// keepCopy sets a copy of e aside for the owner, after which the file may lose it.
+func (s *swap) keepCopy(e entry) error {
+	if err := s.stage(e); err != nil {
+		return err
+	}
+	if err := s.setAside(s.temporary()); err != nil {
+		return err
+	}
+	s.stored = append(s.stored, e)
+	return nil
+}
+
+// keepRewritten stores what a hook made of the files, and only then lets it be displaced.
+func (a *application) keepRewritten(ctx context.Context, rewrites []rewrite) error {
+	if a.Rewritten == nil {
+		a.Rewritten = map[string][]change.Version{}
+	}
+	for _, r := range rewrites {
+		a.Rewritten[r.path] = append(a.Rewritten[r.path], slices.Compact([]change.Version{r.first.Version, r.second.Version})...)
+	}
+	if err := a.save(ctx); err != nil {
+		return unsettled(fmt.Errorf("storing what a hook wrote: %w", err))
+	}
+	for _, r := range rewrites {
+		r.stored = append(r.stored, r.first)
+	}
+	return nil
+}
+
+// offerFormatted returns the failure of the proposal's own commit. If a formatter caused it, it
+// notes the formatted files in the checkpoint, so that they are proposed in its place.
+func (a *application) offerFormatted(ctx context.Context, failure error) error {
+	rewrites, err := a.blameHook(ctx, a.ownCommit(), failure)
+	if len(rewrites) == 0 {
+		return errors.Join(failure, err)
+	}
+	a.Formatted = map[string]change.Version{}
+	for _, r := range rewrites {
+		a.Formatted[r.path] = r.first.Version
+	}
+	a.Failure = fmt.Sprintf("the pre-commit hook reformatted %s, so the formatted result is offered as a new proposal", rewrites[0].name)
+	if !errors.Is(failure, errChanged) {
+		a.Failure += "\n" + failure.Error()
+	}
+	if err := a.keepRewritten(ctx, rewrites); err != nil {
+		return err
+	}
+	return failure
+}
+
+// formatted asks for the payload's change as a hook has formatted it.
+func (p *payload) formatted(versions map[string]change.Version) *change.Request {
+	req := &change.Request{Kind: change.KindFiles}
+	for _, f := range p.Files {
+		after, ok := versions[f.relative(p.Repo)]
+		if !ok {
+			after = f.After
+		}
+		req.Edits = append(req.Edits, towards(f, p.base(f), after))
+	}
+	return req
+}
