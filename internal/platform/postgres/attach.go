@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/pressly/goose/v3"
 
 	"aerie/internal/change"
 	"aerie/internal/platform/process"
@@ -61,14 +62,18 @@ func Join(ctx context.Context, address string) (*DB, error) {
 		return nil, err
 	}
 	defer conn.Close(ctx)
-	var has int
+	var has int64
 	_ = conn.QueryRow(ctx, "SELECT max(version_id) FROM migrations").Scan(&has) // with no such table, it is at 0
-	known, err := fs.ReadDir(sql.Migrations, "migrations")
-	if err == nil && has != len(known) {
-		err = change.Errorf(change.ErrConflict, "the database is at version %d, and this Aerie is for %d", has, len(known)).Hintf("start the same release's aerie serve on it first")
-	}
+	files, err := fs.ReadDir(sql.Migrations, "migrations")
 	if err != nil {
 		return nil, err
+	}
+	known, err := goose.NumericComponent(files[len(files)-1].Name())
+	if err != nil {
+		return nil, err
+	}
+	if has != known {
+		return nil, change.Errorf(change.ErrConflict, "the database is at version %d, and this Aerie is for %d", has, known).Hintf("start the same release's aerie serve on it first")
 	}
 	config, _ := parse(address) // Attach has
 	pool, err := pgxpool.NewWithConfig(ctx, config)

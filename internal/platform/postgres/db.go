@@ -3,6 +3,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,10 @@ const (
 	noSuchDatabase    = "3D000"
 	noPrivilege       = "42501"
 	wrongPassword     = "28P01"
+	queryCanceled     = "57014"
+	adminShutdown     = "57P01"
+	diskFull          = "53100"
+	ioError           = "58030"
 )
 
 const tryClaim = "SELECT pg_try_advisory_lock(7421, 0)"
@@ -52,6 +57,10 @@ type DB struct {
 
 	// Major is the server's major version.
 	Major int
+
+	// queries is the reading role's too, and serves only Query, so that slow queries
+	// cannot take the connections that the service reads with.
+	queries *pgxpool.Pool
 
 	claim     *pgx.Conn
 	stopClaim func()
@@ -198,7 +207,7 @@ func (db *DB) migrate(ctx context.Context, log *slog.Logger) error {
 
 // Close ends every connection.
 func (db *DB) Close() {
-	for _, pool := range []*pgxpool.Pool{db.Reader, db.SQL, db.Service} {
+	for _, pool := range []*pgxpool.Pool{db.queries, db.Reader, db.SQL, db.Service} {
 		if pool != nil {
 			pool.Close()
 		}
@@ -217,6 +226,20 @@ func Down(err error) bool {
 	_, network := errors.AsType[*net.OpError](err)
 	return connecting || network || strings.HasPrefix(code(err), "57P") || strings.HasPrefix(code(err), "08") ||
 		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
+}
+
+// DiskFault reports whether err says that the server's disk is full or failing.
+func DiskFault(err error) bool { return code(err) == diskFull || code(err) == ioError }
+
+// CheckWrite returns an error unless the database can store something new. It makes a table and
+// takes it back, since a row could fit into a page that a full disk already holds.
+func (db *DB) CheckWrite(ctx context.Context) error {
+	tx, err := db.Service.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = tx.Exec(ctx, "CREATE TABLE aerie.write_check AS SELECT 1")
+	return cmp.Or(err, tx.Rollback(ctx))
 }
 
 func code(err error) string {

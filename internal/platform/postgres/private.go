@@ -22,6 +22,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/process"
 )
 
@@ -193,10 +194,6 @@ func (p *Private) stopLeftover(ctx context.Context) error {
 
 // start runs one of Postgres's programs, which ctx's end asks for a fast shutdown.
 func (p *Private) start(ctx context.Context, program string, args ...string) (*exec.Cmd, error) {
-	const mostLog = 8 << 20
-	if info, err := os.Stat(p.logFile); err == nil && info.Size() > mostLog {
-		_ = os.Rename(p.logFile, p.logFile+".1")
-	}
 	out, err := os.OpenFile(p.logFile, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
 		return nil, err
@@ -259,6 +256,8 @@ func (p *Private) serve(ctx context.Context) error {
 	defer died(nil)
 	go func() {
 		defer close(p.stopped)
+		stopRotating := poll.Every(life, 250*time.Millisecond, func(context.Context) { rotateLog(p.logFile) })
+		defer stopRotating()
 		for life.Err() == nil {
 			// Failed statements stay out of the log, since they can quote a file.
 			cmd, err := p.start(life, "postgres", "-D", p.childPath("data"), "-k", p.socket, "-p", "5432",

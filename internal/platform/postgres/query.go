@@ -17,8 +17,6 @@ import (
 	"aerie/internal/change/text"
 )
 
-const queryCanceled = "57014"
-
 // Limits bounds a query. Each number must be above zero.
 type Limits struct {
 	Time        time.Duration
@@ -67,13 +65,17 @@ func (db *DB) Query(ctx context.Context, query string, limits Limits) (Result, e
 	if strings.ContainsRune(query, 0) {
 		return Result{}, change.Errorf(change.ErrInvalid, "the query holds a NUL character").Hintf("remove it")
 	}
-	pooled, err := db.Reader.Acquire(ctx)
+	pooled, err := cmp.Or(db.queries, db.Reader).Acquire(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	defer pooled.Release()
 	conn := pooled.Conn().PgConn()
 	defer conn.Close(context.WithoutCancel(ctx))
+
+	if err := refuseEffects(ctx, pooled.Conn(), query); err != nil {
+		return Result{}, err
+	}
 
 	// A function can catch the server's own timeout, so this side keeps the time too.
 	timed, cancel := context.WithTimeout(ctx, limits.Time+250*time.Millisecond)
@@ -89,6 +91,8 @@ func (db *DB) Query(ctx context.Context, query string, limits Limits) (Result, e
 		return result, nil
 	case ctx.Err() != nil:
 		return Result{}, ctx.Err()
+	case code(err) == adminShutdown && db.Reader.Ping(ctx) == nil:
+		return Result{}, change.Errorf(change.ErrUnavailable, "the query was ended, as happens when an approved change needs its table").Hintf("run it again")
 	case late || code(err) == queryCanceled:
 		return Result{}, change.Errorf(change.ErrInvalid, "the query was stopped: its time limit is %s", limits.Time).
 			Hintf("narrow it with WHERE or LIMIT, or run it in aerie psql")
@@ -112,6 +116,9 @@ func read(ctx context.Context, conn *pgconn.PgConn, query string, limits Limits)
 		return Result{}, err
 	case len(statement.Fields) == 0: // such as COMMIT, PREPARE TRANSACTION, DO and COPY
 		return Result{}, change.Errorf(change.ErrInvalid, "this is not a query: only a statement that returns rows is run, and it can only read").Hintf(toWrite)
+	case statement.Fields[0].Name == "QUERY PLAN" && createsATable.MatchString(query):
+		// EXPLAIN ANALYZE creates a temporary table even in a read-only transaction.
+		return Result{}, change.Errorf(change.ErrInvalid, "a read query may not explain a statement with CREATE or INTO").Hintf("explain the SELECT alone")
 	case len(statement.ParamOIDs) > 0:
 		return Result{}, change.Errorf(change.ErrInvalid, "the query has a parameter, such as $1").Hintf("write its value in the query")
 	}
@@ -164,7 +171,7 @@ const toWrite = "to change something, use aerie propose --sql FILE, or aerie psq
 // explain gives Postgres's own message, and its place in the query.
 func explain(err error, query string) error {
 	e, ok := errors.AsType[*pgconn.PgError](err)
-	if !ok || Down(err) {
+	if !ok || Down(err) || DiskFault(err) {
 		return err
 	}
 	message, hint := e.Message, "correct the query"

@@ -17,6 +17,7 @@ func TestQuery(t *testing.T) {
 	db := open(t, admin)
 	limits := postgres.Limits{Time: time.Minute, Rows: 3, Bytes: 1000}
 	allowed(t, db.SQL, correction, "CREATE SEQUENCE counter", "GRANT ALL ON counter TO PUBLIC",
+		"CREATE FUNCTION take_lock(key int) RETURNS void LANGUAGE sql AS 'SELECT pg_advisory_lock(key)'",
 		`CREATE FUNCTION stubborn() RETURNS int LANGUAGE plpgsql AS $$ BEGIN
 			LOOP BEGIN PERFORM pg_sleep(600); EXCEPTION WHEN query_canceled THEN END; END LOOP; END $$`)
 	leftovers := "SELECT (SELECT count(*) FROM pg_stat_activity WHERE usename = r.rolname AND state <> 'idle'), rolconfig, " +
@@ -40,13 +41,13 @@ func TestQuery(t *testing.T) {
 			"SELECT 1\x00":                        "NUL",
 			"":                                    "not a query",
 			"COMMIT":                              "not a query",
-			"ALTER ROLE CURRENT_USER SET work_mem = 99":                             "not a query",
-			"COPY tasks TO STDOUT":                                                  "not a query",
-			"DELETE FROM corrections_log RETURNING id":                              "aerie propose --sql",
-			"SELECT nextval('counter')":                                             "read-only",
-			"SELECT * FROM aerie.logins":                                            "permission denied",
-			"SELECT pg_advisory_lock(4242), 1/(n - 1) FROM generate_series(0, 1) n": "division by zero",
-			"SELECT set_config('transaction_read_only', 'off', true)":               "before any query",
+			"ALTER ROLE CURRENT_USER SET work_mem = 99":                      "not a query",
+			"COPY tasks TO STDOUT":                                           "not a query",
+			"DELETE FROM corrections_log RETURNING id":                       "aerie propose --sql",
+			"SELECT nextval('counter')":                                      "read-only",
+			"SELECT * FROM aerie.logins":                                     "permission denied",
+			"SELECT take_lock(4242), 1/(n - 1) FROM generate_series(0, 1) n": "division by zero",
+			"SELECT set_config('transaction_read_only', 'off', true)":        "before any query",
 		} {
 			_, err := db.Query(t.Context(), query, limits)
 			refusal(t, err, change.ErrInvalid, words)
@@ -54,7 +55,7 @@ func TestQuery(t *testing.T) {
 		is(t, admin, leftovers, "0||0")
 	})
 	t.Run("nothing reaches the next user", func(t *testing.T) {
-		_, err := db.Query(t.Context(), "SELECT pg_advisory_lock(4242), set_config('my.mark', 'left', false)", limits)
+		_, err := db.Query(t.Context(), "SELECT take_lock(4242), set_config('my.mark', 'left', false)", limits)
 		must(t, err)
 		is(t, admin, leftovers, "0||0")
 		result, err := db.Query(t.Context(), "SELECT current_setting('my.mark', true)", limits)
@@ -68,7 +69,7 @@ func TestQuery(t *testing.T) {
 			rows         int
 		}{
 			{"SELECT generate_series(1, 3)", "", 3},
-			{"SELECT pg_advisory_lock(4242), generate_series(1, 1e12)", "3 rows", 3},
+			{"SELECT take_lock(4242), generate_series(1, 1e12)", "3 rows", 3},
 			{"SELECT repeat('x', 400) FROM generate_series(1, 3)", "1000 bytes", 2},
 			{"SELECT repeat('x', n) FROM unnest('{1,1000000}'::int[]) n", "1000 bytes", 1},
 		} {

@@ -61,6 +61,13 @@ func (db *DB) openRoles(ctx context.Context, service *pgxpool.Config) (err error
 			return fmt.Errorf("set up the roles: %w", err)
 		}
 	}
+	if err := db.LimitTempFiles(ctx, reader, database, queryTempFiles); err != nil {
+		return err
+	}
+	db.Reader.Reset() // a session that is open already lacks that limit
+	if db.queries, err = pgxpool.NewWithConfig(ctx, db.Reader.Config()); err != nil {
+		return err
+	}
 	for role, pool := range map[string]*pgxpool.Pool{writer: db.SQL, reader: db.Reader} {
 		if err := pool.Ping(ctx); err != nil {
 			return change.Errorf(change.ErrForbidden, "Postgres does not let the role %s log in: %v", role, innermost(err)).
