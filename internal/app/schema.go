@@ -8,15 +8,20 @@ import (
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/server/api"
 	"aerie/internal/target/schema"
 )
 
 func (s *Service) newSchema() *schema.Target {
+	var home string
+	if usual, _ := config.FindHome("~/.aerie"); s.Home != usual {
+		home = string(s.Home)
+	}
 	return &schema.Target{
 		DB: s.db, Client: s.client, Used: postgres.UsedColumns(), SaveDir: s.Home.Path("saved"),
-		MostCopied: schema.MostCopied, Notify: s.Chat.Notify, Now: s.Now,
+		Home: home, MostCopied: schema.MostCopied, Notify: s.Chat.Notify, Now: s.Now,
 		Settings: func() schema.Settings {
 			set := s.settings.Load().Schema
 			return schema.Settings{Migrations: s.ifRooted(set.Migrations), Page: s.ifRooted(set.Page), Timeout: set.Timeout}

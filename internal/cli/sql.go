@@ -12,6 +12,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/server/api"
 )
@@ -69,11 +70,15 @@ func (p *program) psqlCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "psql [ARGS]",
 		Short: "Open psql on your tables",
-		Long: `Run psql as the role that owns public. Every argument is psql's, and so is the exit status.
+		Long: `Run psql as the role that owns public. Every argument but --home is psql's, and so is the exit status.
 What you do there passes no gate. The agent's token cannot use it.`,
 		Example:            "  aerie psql\n  aerie psql -1 -f rows.sql",
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			args, err := p.takeHome(args)
+			if err != nil {
+				return err
+			}
 			login, err := post[api.Psql](cmd.Context(), p, "/v1/psql", nil)
 			if err != nil {
 				return err
@@ -88,4 +93,25 @@ What you do there passes no gate. The agent's token cannot use it.`,
 			return change.Errorf(change.ErrUnavailable, "%s cannot be run: %v", login.Program, err).Hintf("install Postgres's client programs, and restart aerie serve")
 		},
 	}
+}
+
+// takeHome acts on --home for a command that parses no flags, and returns the other arguments.
+func (p *program) takeHome(args []string) (rest []string, err error) {
+	for i := 0; i < len(args); i++ {
+		flag, dir, joined := strings.Cut(args[i], "=")
+		if flag != "--home" {
+			rest = append(rest, args[i])
+			continue
+		}
+		if !joined {
+			if i++; i == len(args) {
+				return nil, usage("flag needs an argument: --home")
+			}
+			dir = args[i]
+		}
+		if p.home, err = config.FindHome(dir); err != nil {
+			return nil, err
+		}
+	}
+	return rest, nil
 }

@@ -1,11 +1,11 @@
 package schema
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,14 +17,36 @@ import (
 	"aerie/internal/target/schema/store"
 )
 
-// Prepare rehearses again, since the schema or the rows may have moved. The checkpoint is
-// the indexes, by which a statement with no transaction is judged.
+// checkpoint is what Prepare learned, for Apply and Recover.
+type checkpoint struct {
+	// Indexes are those before the script, by which a statement with no transaction is judged.
+	Indexes []index `json:"indexes"`
+	// Sequences are those that the script moves.
+	Sequences []string `json:"sequences,omitempty"`
+	// Restore is the script that puts lost data back, if there is one that works.
+	Restore string `json:"restore,omitempty"`
+}
+
+// decode reads what is stored with a proposal that is applying.
+func decode(proposal change.Proposal) (p payload, c checkpoint, err error) {
+	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+		return p, c, err
+	}
+	if bytes.HasPrefix(proposal.Checkpoint, []byte("[")) { // an earlier release stored only the indexes
+		err = json.Unmarshal(proposal.Checkpoint, &c.Indexes)
+	} else {
+		err = json.Unmarshal(proposal.Checkpoint, &c)
+	}
+	return p, c, err
+}
+
+// Prepare rehearses again, since the schema or the rows may have moved.
 func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte, error) {
 	var p payload
 	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
 		return nil, err
 	}
-	r, err := t.rehearse(ctx, p)
+	r, err := t.rehearse(ctx, approvalLane, proposal.ID, p)
 	if _, failed := errors.AsType[*fault](err); failed {
 		return nil, &change.MovedError{Cause: "the database changed after its card was posted, and now " + err.Error()}
 	}
@@ -32,48 +54,51 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 		return nil, err
 	}
 	if _, more := beyond(p.Effects, r.Effects); more || r.Lines != p.Lines || !slices.Equal(r.Objects, p.Objects) || r.StructureOnly != p.StructureOnly {
+		t.replaced.Store(&p.SQL)
 		return nil, &change.MovedError{Cause: "the database changed after its card was posted, and so did the consequences", Rebased: p.request()}
 	}
 	indexes, err := t.indexes(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(indexes)
+	return json.Marshal(checkpoint{Indexes: indexes, Sequences: r.sequences, Restore: r.restore})
 }
 
 // Apply runs the script once, as the SQL role.
 func (t *Target) Apply(ctx context.Context, proposal change.Proposal) (change.Result, error) {
 	t.changing.Lock()
 	defer t.changing.Unlock()
-	var p payload
-	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+	p, c, err := decode(proposal)
+	if err != nil {
 		return change.Result{}, err
 	}
 	if _, _, err := t.review(ctx); err != nil {
 		return change.Result{}, err
 	}
 	// Whatever the attempt says, only the server knows whether it was committed.
-	return t.settle(ctx, proposal, p, t.attempt(ctx, proposal.ID, p))
+	return t.settle(ctx, proposal, p, c, t.attempt(ctx, proposal.ID, p, c))
 }
 
 // Recover never runs the script: it finds out what became of it.
 func (t *Target) Recover(ctx context.Context, proposal change.Proposal) (change.Result, error) {
 	t.changing.Lock()
 	defer t.changing.Unlock()
-	var p payload
-	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+	p, c, err := decode(proposal)
+	if err != nil {
 		return change.Result{}, err
 	}
-	return t.settle(ctx, proposal, p, errors.New("the service stopped before the script was committed, and nothing was changed"))
+	return t.settle(ctx, proposal, p, c, errors.New("the service stopped before the script was committed, and nothing was changed"))
 }
 
 func session(id int64) string { return fmt.Sprint("aerie proposal ", id) }
 
-func (t *Target) attempt(ctx context.Context, id int64, p payload) error {
+func (t *Target) attempt(ctx context.Context, id int64, p payload, c checkpoint) error {
 	s, _, err := t.scripts(ctx, p)
 	if err != nil {
 		return err
 	}
+	t.copying.Lock()
+	defer t.copying.Unlock()
 	limit := t.Settings().Timeout
 	ctx, cancel := context.WithTimeout(ctx, copyTimeout+limit)
 	defer cancel()
@@ -82,6 +107,8 @@ func (t *Target) attempt(ctx context.Context, id int64, p payload) error {
 		return err
 	}
 	defer conn.Close(ctx)
+	stop := t.DB.PreferOverReaders(ctx, conn.PgConn().PID())
+	defer stop()
 	attempt := store.KeepAttemptParams{ProposalID: id}
 	if _, err = conn.Exec(ctx, "BEGIN"); err == nil {
 		err = conn.QueryRow(ctx, "SELECT pg_current_xact_id()::text, pid, backend_start FROM pg_stat_activity WHERE pid = pg_backend_pid()").
@@ -106,8 +133,11 @@ func (t *Target) attempt(ctx context.Context, id int64, p payload) error {
 			return err
 		}
 	}
-	if err := t.save(ctx, conn, id, p); err != nil {
+	if err := t.save(ctx, conn, id, p, c.Restore); err != nil {
 		return fmt.Errorf("the tables could not be saved first: %w", err)
+	}
+	if err := holdSequences(ctx, conn, c.Sequences); err != nil {
+		return fmt.Errorf("the sequences could not be held: %w", err)
 	}
 	m, err := measure(ctx, conn, s, limit, func(name string) bool { return !p.StructureOnly && slices.Contains(watched, name) })
 	if err != nil {
@@ -128,29 +158,44 @@ func (t *Target) attempt(ctx context.Context, id int64, p payload) error {
 	return err
 }
 
+// holdSequences makes a rollback take back nextval and setval too, which it otherwise does not.
+// Altering a sequence, even to what it is, gives the transaction its own version of it.
+func holdSequences(ctx context.Context, conn *pgx.Conn, names []string) error {
+	var statements string
+	err := conn.QueryRow(ctx, `SELECT coalesce(string_agg(format('ALTER SEQUENCE public.%I INCREMENT %s;', sequencename, increment_by), ''), '')
+		FROM pg_catalog.pg_sequences WHERE schemaname = 'public' AND sequencename = ANY ($1) AND pg_has_role(sequenceowner, 'USAGE')`, names).Scan(&statements)
+	if err != nil {
+		return err
+	}
+	_, err = conn.Exec(ctx, statements)
+	return err
+}
+
 // settle ends whatever is left of the attempt, and reports its fate. failure is the
 // cause to give if it was not committed.
-func (t *Target) settle(ctx context.Context, proposal change.Proposal, p payload, failure error) (change.Result, error) {
-	applied, err := t.fate(ctx, proposal, p, failure == nil)
+func (t *Target) settle(ctx context.Context, proposal change.Proposal, p payload, c checkpoint, failure error) (change.Result, error) {
+	applied, err := t.fate(ctx, proposal.ID, p, c, failure == nil)
 	switch {
 	case err != nil:
 		return change.Result{}, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
 	case !applied:
-		rows, structure := t.saved(proposal.ID)
-		return change.Result{}, errors.Join(failure, os.RemoveAll(rows), os.RemoveAll(structure))
+		if err := t.saved(proposal.ID).remove(); err != nil {
+			return change.Result{}, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
+		}
+		return change.Result{}, failure
 	}
 	var result change.Result
 	if p.Down != "" {
 		result.Undo = payload{SQL: p.Down, Down: p.SQL}.request()
 	}
-	result.Note = t.howToGetBack(proposal.ID, p)
+	result.Note = t.howToGetBack(proposal.ID, p, c.Restore != "")
 	if result.FollowUps, err = t.followUps(ctx, proposal, p); err != nil {
 		return change.Result{}, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
 	}
 	return result, nil
 }
 
-func (t *Target) fate(ctx context.Context, proposal change.Proposal, p payload, succeeded bool) (applied bool, err error) {
+func (t *Target) fate(ctx context.Context, id int64, p payload, c checkpoint, succeeded bool) (applied bool, err error) {
 	if succeeded {
 		return true, nil
 	}
@@ -158,7 +203,7 @@ func (t *Target) fate(ctx context.Context, proposal change.Proposal, p payload, 
 	waiting, cancel := context.WithTimeout(ctx, process.Limit)
 	defer cancel()
 	q := store.New(t.DB.Service)
-	attempt, err := q.Attempt(ctx, proposal.ID)
+	attempt, err := q.Attempt(ctx, id)
 	if errors.Is(err, pgx.ErrNoRows) { // the script is sent only after this row is stored
 		return false, nil
 	}
@@ -173,16 +218,19 @@ func (t *Target) fate(ctx context.Context, proposal change.Proposal, p payload, 
 		return false, errors.New("its script is still running")
 	}
 	if err == nil {
-		attempt, err = q.Attempt(ctx, proposal.ID)
+		attempt, err = q.Attempt(ctx, id)
 	}
 	if err != nil {
 		return false, err
 	}
 	s, _, err := t.scripts(ctx, p)
-	if err != nil || !s.concurrent {
-		return attempt.Committed, err
+	if err != nil {
+		return false, err
 	}
-	return t.indexFate(ctx, proposal.Checkpoint)
+	if s.concurrent {
+		return t.indexFate(ctx, c.Indexes)
+	}
+	return attempt.Committed, nil
 }
 
 type index struct {
@@ -198,11 +246,7 @@ func (t *Target) indexes(ctx context.Context) ([]index, error) {
 
 // indexFate judges a CREATE or DROP INDEX CONCURRENTLY. Cut off, each leaves an invalid
 // index. Dropping that takes a creation back, and finishes a drop.
-func (t *Target) indexFate(ctx context.Context, checkpoint []byte) (applied bool, err error) {
-	var before []index
-	if err := json.Unmarshal(checkpoint, &before); err != nil {
-		return false, err
-	}
+func (t *Target) indexFate(ctx context.Context, before []index) (applied bool, err error) {
 	now, err := t.indexes(ctx)
 	if err != nil {
 		return false, err

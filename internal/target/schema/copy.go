@@ -1,16 +1,19 @@
 package schema
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/postgres"
 )
 
@@ -34,6 +37,10 @@ func (t *Target) Clean(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return t.removeCopies(ctx, prefix)
+}
+
+func (t *Target) removeCopies(ctx context.Context, prefix string) error {
 	rows, _ := t.DB.Service.Query(ctx, `SELECT rolname FROM pg_roles WHERE starts_with(rolname, $1)
 		UNION SELECT datname FROM pg_database WHERE starts_with(datname, $1)`, prefix)
 	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
@@ -51,14 +58,10 @@ func (t *Target) Clean(ctx context.Context) error {
 	return nil
 }
 
-// build makes a stage. Clean removes it, also after an error.
-func (t *Target) build(ctx context.Context) (stage, error) {
+// build makes a stage whose name begins with prefix. The caller removes it, also after an error.
+func (t *Target) build(ctx context.Context, prefix string) (_ stage, err error) {
 	ctx, cancel := context.WithTimeout(ctx, copyTimeout)
 	defer cancel()
-	prefix, err := t.prefix(ctx)
-	if err != nil {
-		return stage{}, err
-	}
 	s := stage{login: t.live("aerie rehearsal")}
 	name := prefix + strings.ToLower(rand.Text()[:8])
 	s.login.Database, s.login.User, s.login.Password = name, name, rand.Text()
@@ -66,6 +69,12 @@ func (t *Target) build(ctx context.Context) (stage, error) {
 		return s, err
 	}
 
+	if err := t.DB.LimitTempFiles(ctx, name, name, rehearsalTempFiles); err != nil {
+		return s, err
+	}
+
+	t.copying.RLock()
+	defer t.copying.RUnlock()
 	args := []string{"--format=custom", "--compress=0", "--schema=public"}
 	if s.structureOnly {
 		args = append(args, "--schema-only")
@@ -99,6 +108,23 @@ func (t *Target) build(ctx context.Context) (stage, error) {
 	return s, explainRestore(restored)
 }
 
+// limitGrowth calls exceeded if the stage grows by more than MostGrowth, until stop is called.
+func (t *Target) limitGrowth(ctx context.Context, s stage, exceeded context.CancelCauseFunc) (stop func(), err error) {
+	const measure = "SELECT pg_database_size($1::name)"
+	var start int64
+	if err := t.DB.Service.QueryRow(ctx, measure, s.login.Database).Scan(&start); err != nil {
+		return nil, fmt.Errorf("measure the rehearsal's copy: %w", err)
+	}
+	most := cmp.Or(t.MostGrowth, MostGrowth)
+	return poll.Every(ctx, 250*time.Millisecond, func(ctx context.Context) {
+		var size int64
+		_ = t.DB.Service.QueryRow(ctx, measure, s.login.Database).Scan(&size) // the next round tries again
+		if size-start > most {
+			exceeded(&fault{fmt.Sprintf("it wrote more than the limit of %d MiB; do less at a time", most>>20)})
+		}
+	}), nil
+}
+
 // create makes the role, and a database like the live one, with its extensions.
 func (t *Target) create(ctx context.Context, login *pgx.ConnConfig) (tooLarge bool, err error) {
 	var options string
@@ -124,7 +150,7 @@ func (t *Target) create(ctx context.Context, login *pgx.ConnConfig) (tooLarge bo
 			_, err = t.DB.Service.Exec(ctx, statement)
 		}
 	}
-	if err != nil && !postgres.Down(err) {
+	if err != nil && !serverFault(err) {
 		return false, change.Errorf(change.ErrForbidden, "a copy to rehearse on cannot be made: %v", err).
 			Hintf("have an administrator run: ALTER ROLE %s CREATEDB CREATEROLE;", postgres.Quote(service.User))
 	}
@@ -140,7 +166,11 @@ func (t *Target) create(ctx context.Context, login *pgx.ConnConfig) (tooLarge bo
 	for _, statement := range extensions {
 		_, _ = conn.Exec(ctx, statement) // if a table needs one that failed, the restore says so
 	}
-	if _, err = conn.Exec(ctx, "ALTER SCHEMA public OWNER TO "+name); err != nil {
+	// A script writes WAL through its tables, whose growth is watched. These would write it unseen.
+	// Unless the service is a superuser, this only gives a warning.
+	const revoke = `DO $$DECLARE f regprocedure; BEGIN
+		FOR f IN SELECT oid FROM pg_proc WHERE proname = 'pg_logical_emit_message' LOOP EXECUTE format('REVOKE EXECUTE ON FUNCTION %s FROM PUBLIC', f); END LOOP; END$$`
+	if _, err = conn.Exec(ctx, revoke+"; ALTER SCHEMA public OWNER TO "+name); err != nil {
 		return false, fmt.Errorf("prepare the rehearsal's copy: %w", err)
 	}
 	return tooLarge, nil

@@ -178,6 +178,16 @@ func (m measured) objects() (changed []string) {
 	return changed
 }
 
+// movedSequences names the sequences that the script drew from or set.
+func (m measured) movedSequences() (moved []string) {
+	for name, was := range m.before.sequences {
+		if m.after.sequences[name] != was {
+			moved = append(moved, name)
+		}
+	}
+	return moved
+}
+
 // unseen warns of what neither the diff nor the rows would show.
 func (m measured) unseen(s script) (findings []change.Finding) {
 	for _, name := range slices.Sorted(maps.Keys(m.after.sequences)) {

@@ -19,6 +19,8 @@ type table struct {
 	Columns []column `json:"columns"`
 	// Parents are the tables whose changes cascade to this one.
 	Parents []int64 `json:"parents"`
+	// Triggers are the owner's triggers that are enabled.
+	Triggers []string `json:"triggers"`
 	// The counts are this transaction's. Written says that it took the lock for writing rows.
 	Inserted int64 `json:"inserted"`
 	Updated  int64 `json:"updated"`
@@ -36,10 +38,15 @@ type column struct {
 	// Shape is its type and whether it may be null. Version changes with any ALTER of it.
 	Shape   string `json:"shape"`
 	Version string `json:"version"`
+	Type    string `json:"type"`
+	TypeOID string `json:"type_oid"`
 	// PlainType is its type if that is one of Postgres's own, and else text.
 	PlainType string `json:"plain_type"`
 	// Required says that an INSERT must give it.
 	Required bool `json:"required"`
+	// Primary says that it is part of the primary key.
+	Primary   bool `json:"primary"`
+	Generated bool `json:"generated"`
 }
 
 func (t table) column(number int) (column, bool) {
@@ -58,11 +65,14 @@ SELECT coalesce(json_agg(t ORDER BY name), '[]') FROM (
     SELECT c.oid::bigint, c.oid::regclass::text AS name, c.relfilenode::bigint AS file,
         (SELECT json_agg(json_build_object('number', attnum, 'name', quote_ident(attname), 'version', a.xmin::text,
                     'shape', format_type(atttypid, atttypmod) || attnotnull,
-                    'plain_type', CASE WHEN atttypid < 16384 THEN format_type(atttypid, atttypmod) ELSE 'text' END,
+                    'plain_type', CASE WHEN atttypid < 16384 AND atttypid::regtype::text !~ '^reg' THEN format_type(atttypid, atttypmod) ELSE 'text' END,
+                    'type', format_type(atttypid, atttypmod), 'type_oid', atttypid::text, 'generated', attgenerated <> '',
+                    'primary', EXISTS (SELECT FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p' AND attnum = ANY (conkey)),
                     'required', attnotnull AND NOT atthasdef AND attidentity = '') ORDER BY attnum)
          FROM pg_attribute a WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,
         ARRAY(SELECT confrelid::bigint FROM pg_constraint WHERE conrelid = c.oid
               AND (confdeltype IN ('c', 'n', 'd') OR confupdtype IN ('c', 'n', 'd'))) AS parents,
+        ARRAY(SELECT quote_ident(tgname) FROM pg_trigger WHERE tgrelid = c.oid AND tgenabled = 'O' AND NOT tgisinternal) AS triggers,
         pg_stat_get_xact_tuples_inserted(c.oid) AS inserted, pg_stat_get_xact_tuples_updated(c.oid) AS updated,
         pg_stat_get_xact_tuples_deleted(c.oid) AS deleted,
         c.oid IN (SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode = 'RowExclusiveLock' AND relation IS NOT NULL) AS written
@@ -125,6 +135,9 @@ func look(ctx context.Context, conn *pgx.Conn, columns func(table) ([]column, bo
 	_, err = conn.Exec(ctx, "RESET search_path")
 	return s, err
 }
+
+// noColumns makes look count no table.
+func noColumns(table) ([]column, bool) { return nil, false }
 
 func find(tables []table, oid int64) (table, bool) {
 	i := slices.IndexFunc(tables, func(t table) bool { return t.OID == oid })

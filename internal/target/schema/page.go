@@ -119,7 +119,7 @@ func (t *Target) describe(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("describe the schema: %w", err)
 	}
 	var b strings.Builder
-	list := func(title string, items []string) {
+	bullets := func(title string, items []string) {
 		if len(items) > 0 {
 			fmt.Fprintf(&b, "\n%s\n\n", title)
 		}
@@ -132,14 +132,14 @@ func (t *Target) describe(ctx context.Context) (string, error) {
 		for _, c := range r.Columns {
 			fmt.Fprintf(&b, "| %s | %s | %s | %s | %s |\n", cell(c.Name), cell(c.Type), c.Null, cell(c.Default), cell(c.Comment))
 		}
-		list("Indexes:", r.Indexes)
-		list("Constraints:", r.Constraints)
-		list("Triggers:", r.Triggers)
+		bullets("Indexes:", r.Indexes)
+		bullets("Constraints:", r.Constraints)
+		bullets("Triggers:", r.Triggers)
 		if r.Definition != "" {
-			list("Query:", []string{strings.Join(strings.Fields(r.Definition), " ")})
+			bullets("Query:", []string{strings.Join(strings.Fields(r.Definition), " ")})
 		}
 	}
-	list("## Enums", enums)
-	list("## Functions", functions)
+	bullets("## Enums", enums)
+	bullets("## Functions", functions)
 	return b.String(), nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
+	"aerie/internal/platform/postgres"
 )
 
 // rehearsal is all that was learned of a script and its down.
@@ -22,6 +23,10 @@ type rehearsal struct {
 	diff     string
 	took     time.Duration
 	findings []change.Finding
+	// sequences are those that the script moved.
+	sequences []string
+	// restore is the script that puts lost data back, if one was asked for and found.
+	restore string
 }
 
 // Plan rehearses the script. One that fails gives a plan with an error among its findings.
@@ -38,7 +43,7 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 			plan.Files = append(plan.Files, change.File{Path: change.Path{Name: name}, After: change.Holding(part[1])})
 		}
 	}
-	r, err := t.rehearse(ctx, p)
+	r, err := t.rehearse(ctx, t.laneFor(req), 0, p)
 	if _, failed := errors.AsType[*fault](err); failed {
 		plan.Findings = []change.Finding{change.Found(change.LevelError, "sql", "%v", err)}
 		return plan, nil
@@ -71,7 +76,7 @@ func (r rehearsal) section() change.Section {
 
 // scripts parses both. An error that wraps a *fault is theirs.
 func (t *Target) scripts(ctx context.Context, p payload) (up, down script, err error) {
-	conn, err := t.DB.Reader.Acquire(ctx)
+	conn, err := t.DB.SQL.Acquire(ctx)
 	if err != nil {
 		return up, down, err
 	}
@@ -89,26 +94,37 @@ func (t *Target) scripts(ctx context.Context, p payload) (up, down script, err e
 
 var diffContext = regexp.MustCompile(`(?m)^[ @].*\n`)
 
-func (t *Target) rehearse(ctx context.Context, p payload) (r rehearsal, err error) {
-	r.SQL, r.Down = p.SQL, p.Down
+// rehearse runs the script and its down on a copy. id is that of the proposal once it has
+// been approved, and else 0.
+func (t *Target) rehearse(ctx context.Context, l lane, id int64, p payload) (r rehearsal, err error) {
 	up, down, err := t.scripts(ctx, p)
 	if err != nil {
 		return r, err
 	}
-	t.rehearsing.Lock()
-	defer t.rehearsing.Unlock()
-	defer func() {
-		if cleaning := t.Clean(context.WithoutCancel(ctx)); cleaning != nil {
-			err = cleaning
-		}
-	}()
-	s, err := t.build(ctx)
-	if err != nil {
-		return r, err
-	}
+	err = t.inLane(ctx, l, func(s stage) (err error) {
+		r, err = t.rehearseOn(ctx, s, id, p, up, down)
+		return err
+	})
+	return r, err
+}
+
+func (t *Target) rehearseOn(ctx context.Context, s stage, id int64, p payload, up, down script) (r rehearsal, err error) {
+	r.SQL, r.Down = p.SQL, p.Down
 	before, err := t.staged(ctx, s)
 	if err != nil {
 		return r, err
+	}
+	// Only an approved proposal has the effects of an earlier rehearsal, which say what to keep.
+	var back *restorer
+	if !s.structureOnly && slices.ContainsFunc(p.Effects, effect.destructive) {
+		conn, err := pgx.ConnectConfig(ctx, s.login)
+		if err != nil {
+			return r, err
+		}
+		defer conn.Close(ctx)
+		if back, err = newRestorer(ctx, conn, p.Effects, id); err != nil {
+			return r, err
+		}
 	}
 	m, after, err := t.perform(ctx, s, up)
 	if err != nil {
@@ -119,7 +135,12 @@ func (t *Target) rehearse(ctx context.Context, p payload) (r rehearsal, err erro
 		Lines: diffContext.ReplaceAllString(r.diff, ""), Effects: m.effects(up, s.structureOnly),
 		StructureOnly: s.structureOnly, Objects: m.objects(),
 	}
-	r.findings = slices.Concat(m.usedColumns(t.Used), m.unseen(up))
+	r.findings, r.sequences = slices.Concat(m.usedColumns(t.Used), m.unseen(up)), m.movedSequences()
+	if back != nil {
+		if r.restore, err = back.script(ctx, m.after.tables, r.Effects, t.saved(id).rows, t.Settings().Timeout); err != nil {
+			return r, err
+		}
+	}
 	if p.Down == "" {
 		return r, nil
 	}
@@ -143,6 +164,13 @@ func (t *Target) staged(ctx context.Context, s stage) (string, error) {
 func (t *Target) perform(ctx context.Context, s stage, sc script) (m measured, structure string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, copyTimeout+t.Settings().Timeout)
 	defer cancel()
+	ctx, exceeded := context.WithCancelCause(ctx)
+	defer exceeded(nil)
+	stop, err := t.limitGrowth(ctx, s, exceeded)
+	if err != nil {
+		return m, "", err
+	}
+	defer stop()
 	// The stage's role owns everything already, and may not hand it to the SQL role.
 	handsOver := regexp.MustCompile(`(?is)^ALTER\s[^;]*\sOWNER\s+TO\s+"?` + regexp.QuoteMeta(t.DB.SQL.Config().ConnConfig.User) + `"?$`)
 	sc.statements = slices.DeleteFunc(slices.Clone(sc.statements), func(st statement) bool {
@@ -163,7 +191,10 @@ func (t *Target) perform(ctx context.Context, s stage, sc script) (m measured, s
 		_, err = conn.Exec(ctx, "COMMIT")
 		err = sc.explain(err, len(sc.source))
 	}
-	if _, known := errors.AsType[*fault](err); err != nil && !known && ctx.Err() == nil && t.DB.Service.Ping(ctx) == nil {
+	if tooLarge, ok := errors.AsType[*fault](context.Cause(ctx)); ok {
+		err = tooLarge
+	}
+	if _, known := errors.AsType[*fault](err); err != nil && !known && !postgres.DiskFault(err) && ctx.Err() == nil && t.DB.Service.Ping(ctx) == nil {
 		err = &fault{err.Error()} // the server is well, so the script broke its own session
 	}
 	if f, ok := errors.AsType[*fault](err); ok {

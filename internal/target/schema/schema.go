@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -29,6 +30,11 @@ const (
 	copyTimeout = 10 * time.Minute
 	// MostCopied is the size of public past which a rehearsal has the structure only.
 	MostCopied = 1 << 30
+	// MostGrowth is how much a script may add to its rehearsal's copy. It lets the largest
+	// copy be rewritten with its indexes.
+	MostGrowth = 4 << 30
+	// rehearsalTempFiles is how much each process of a rehearsal may write to temporary files.
+	rehearsalTempFiles = "2GB"
 )
 
 // Settings are what a reload replaces.
@@ -47,14 +53,22 @@ type Target struct {
 	// Used lists the columns that Aerie itself needs, by table.
 	Used map[string][]string
 	// SaveDir takes the tables that a destructive change affects.
-	SaveDir    string
-	MostCopied int64
-	Notify     func(context.Context, change.Notice) error
-	Now        func() time.Time
+	SaveDir string
+	// Home is Aerie's home where a command has to be told it, and else "".
+	Home                   string
+	MostCopied, MostGrowth int64
+	Notify                 func(context.Context, change.Notice) error
+	Now                    func() time.Time
 
-	// rehearsing allows one copy at a time. changing is held from a look at the schema
-	// until what was seen is stored, so that Aerie's own change never passes for another's.
-	rehearsing, changing sync.Mutex
+	lanes [laneCount]sync.Mutex
+	// replaced is the approved script whose card is about to be replaced.
+	replaced atomic.Pointer[string]
+	// changing is held from a look at the schema until what was seen is stored, so that
+	// Aerie's own change never passes for another's.
+	changing sync.Mutex
+	// copying is shared while the live tables are copied. A script waits for that here, since in
+	// the database it would run into its lock timeout.
+	copying sync.RWMutex
 }
 
 // payload is all that a proposal's digest covers.

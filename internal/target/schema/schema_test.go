@@ -128,7 +128,8 @@ func TestWhatIsDestructive(t *testing.T) {
 func TestARehearsalLeavesNoTrace(t *testing.T) {
 	target, url := newTarget(t)
 	trace := func() string {
-		return pgtest.Query(t, url, `SELECT (SELECT last_value FROM public.notes_id_seq), (SELECT count(*) FROM public.notes), (SELECT count(*) FROM pg_db_role_setting),
+		return pgtest.Query(t, url, `SELECT (SELECT last_value FROM public.notes_id_seq), (SELECT count(*) FROM public.notes),
+			(SELECT string_agg(setconfig::text, '') FROM pg_db_role_setting WHERE setrole::regrole::text ~ ('^' || current_database() || '_|rehearsal_' || d.oid) OR setrole = 0),
 			(SELECT string_agg(rolname || rolpassword, '' ORDER BY rolname) FROM pg_authid WHERE starts_with(rolname, current_database() || '_') OR rolname ~ ('rehearsal_' || d.oid)),
 			(SELECT count(*) FROM pg_database WHERE datname ~ ('rehearsal_' || d.oid)) FROM pg_database d WHERE datname = current_database()`)
 	}
@@ -176,8 +177,7 @@ func TestPastTheSizeLimitOnlyTheStructureIsCopied(t *testing.T) {
 	if err := apply(t, target, 1, plan); err != nil || pgtest.Query(t, url, "SELECT count(*) FROM public.tags") != "1" {
 		t.Error(err)
 	}
-	rows, _ := target.saved(1)
-	if saved, _ := os.ReadFile(rows); !strings.Contains(string(saved), "1\ta\n") || !strings.Contains(string(saved), `COPY "tags_saved_1"`) {
+	if saved, _ := os.ReadFile(target.saved(1).rows); !strings.Contains(string(saved), "1\ta\n") || !strings.Contains(string(saved), `COPY "tags_saved_1"`) {
 		t.Errorf("saved:\n%s", saved)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"aerie/internal/change/text"
+	"aerie/internal/platform/postgres"
 )
 
 // script is SQL that can run as one transaction, or one statement that can run in none.
@@ -33,6 +34,9 @@ type fault struct{ message string }
 
 func (f *fault) Error() string { return f.message }
 
+// serverFault reports whether an error is the server's own, which says nothing about a script.
+func serverFault(err error) bool { return postgres.Down(err) || postgres.DiskFault(err) }
+
 // faultAt puts a place in the source before a message.
 func (s script) faultAt(offset int, format string, args ...any) error {
 	line, column := text.Position(s.source, offset)
@@ -42,7 +46,7 @@ func (s script) faultAt(offset int, format string, args ...any) error {
 // explain turns Postgres's error about the text that begins at start into a fault.
 func (s script) explain(err error, start int) error {
 	e, ok := errors.AsType[*pgconn.PgError](err)
-	if !ok || e.SeverityUnlocalized != "ERROR" {
+	if !ok || e.SeverityUnlocalized != "ERROR" || serverFault(err) {
 		return err
 	}
 	rest := []rune(s.source[start:])
