@@ -19,6 +19,7 @@ import (
 	"aerie/internal/executor/store"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/git"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/process"
 )
 
@@ -126,19 +127,29 @@ func (a *attempt) beat(ctx context.Context, stop context.CancelCauseFunc) (quiet
 }
 
 func (a *attempt) sendLog(ctx context.Context) {
-	const most = 8 << 20
-	if a.Changed != nil || a.sent >= most {
+	if a.Changed != nil || a.sent >= logHead {
 		return
 	}
-	chunk, _ := io.ReadAll(io.NewSectionReader(a.log, a.sent, most-a.sent))
+	chunk, _ := io.ReadAll(io.NewSectionReader(a.log, a.sent, logHead-a.sent))
 	if len(chunk) > 0 && store.New(a.Pool).SendLog(ctx, store.SendLogParams{ID: a.id, Chunk: chunk}) == nil {
 		a.sent += int64(len(chunk))
 	}
 }
 
+func (a *attempt) trimLog(ctx context.Context, end int64) {
+	if err := trimLog(a.log.Name(), end); err != nil {
+		a.Log.WarnContext(ctx, "a run's log could not be shortened", "run", a.id, "err", err)
+	}
+}
+
 func (a *attempt) step(ctx context.Context, name string, argv []string, stdin string) (string, error) {
+	// A step begins early enough in the file that what it printed last is still found after a cut.
+	a.trimLog(ctx, logEnd/4)
 	fmt.Fprintf(a.log, "== %s: %s\n", name, process.Spell(argv))
+	stop := poll.Every(ctx, 100*time.Millisecond, func(ctx context.Context) { a.trimLog(ctx, logEnd) })
 	said, err := a.runner.Work(ctx, process.Job{Dir: a.place.Dir, Argv: argv, Stdin: stdin, Log: a.log})
+	stop()
+	a.trimLog(ctx, logEnd)
 	if err != nil {
 		err = fmt.Errorf("the %s (%s) failed: %w", name, argv[0], err)
 	}

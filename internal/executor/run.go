@@ -180,9 +180,9 @@ func (e *Executor) Output(ctx context.Context, id, offset int64) (out Output, er
 		return out, err
 	}
 	defer log.Close()
-	fromEnd := offset < 0
+	size, _ := log.Seek(0, io.SeekEnd)
+	fromEnd := offset < 0 || offset > size // the log may have been cut since the last piece
 	if fromEnd {
-		size, _ := log.Seek(0, io.SeekEnd)
 		offset = max(size-piece, 0)
 	}
 	read, err := io.ReadAll(io.NewSectionReader(log, offset, piece))

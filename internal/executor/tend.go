@@ -148,7 +148,7 @@ func (e *Executor) takeLogs(ctx context.Context, row store.AerieRun) error {
 			_, err = log.Write(chunk)
 		}
 	}
-	return errors.Join(err, log.Close())
+	return errors.Join(err, log.Close(), trimLog(log.Name(), logEnd))
 }
 
 func (e *Executor) silent(row store.AerieRun) bool {

@@ -19,7 +19,9 @@ SELECT * FROM aerie.runs WHERE id < @before ORDER BY id DESC LIMIT @most;
 
 -- name: OpenRuns :many
 SELECT * FROM aerie.runs
-WHERE state IN ('queued', 'running', 'testing', 'awaiting_approval') OR returned OR copied <> version ORDER BY id;
+WHERE state IN ('queued', 'running', 'testing', 'awaiting_approval') OR returned OR copied <> version
+    OR id IN (SELECT run_id FROM aerie.run_logs)
+ORDER BY id;
 
 -- name: SetJob :exec
 UPDATE aerie.runs SET job = @job WHERE id = @id;

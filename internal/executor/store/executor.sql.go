@@ -313,7 +313,9 @@ func (q *Queries) Move(ctx context.Context, arg MoveParams) (int64, error) {
 
 const openRuns = `-- name: OpenRuns :many
 SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied FROM aerie.runs
-WHERE state IN ('queued', 'running', 'testing', 'awaiting_approval') OR returned OR copied <> version ORDER BY id
+WHERE state IN ('queued', 'running', 'testing', 'awaiting_approval') OR returned OR copied <> version
+    OR id IN (SELECT run_id FROM aerie.run_logs)
+ORDER BY id
 `
 
 func (q *Queries) OpenRuns(ctx context.Context) ([]AerieRun, error) {

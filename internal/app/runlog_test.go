@@ -1,0 +1,40 @@
+package app_test
+
+import (
+	"fmt"
+	"os"
+	"testing"
+
+	"aerie/internal/executor"
+	"aerie/internal/platform/postgres/pgtest"
+)
+
+func TestARunsLogIsBounded(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.makeRepo("app")
+	w.configure(executing("", ""))
+	w.start()
+	// The worker waits for its own log to be cut, so that must happen while it runs.
+	log := w.home.Path("runs", "1.log")
+	script := fmt.Sprintf("echo the start; yes a line of noise | head -c 30000000; until [ $(wc -c < %s) -le 12582912 ]; do sleep 0.1; done; echo; echo the end | tee a.txt", log)
+	run := w.reaches(w.startRun("app", script), executor.AwaitingApproval)
+	bounded := func(end string) {
+		t.Helper()
+		kept, err := os.ReadFile(log)
+		w.must(err)
+		equal(t, len(kept) <= 12<<20, true)
+		contains(t, string(kept[:20_000]), "\nthe start\n")
+		contains(t, string(kept[8<<20-100:8<<20+100]), "a line of noise\n== part of the log is left out")
+		contains(t, string(kept[len(kept)-100:]), end)
+	}
+	bounded("the end\n")
+
+	t.Log("what a worker sends after the run is over does not stay in the database")
+	w.expect(w.decide("reject", run.Proposal), 200, "rejected")
+	w.reaches(run.ID, executor.Abandoned)
+	pgtest.Exec(t, w.database, `INSERT INTO aerie.run_logs (run_id, chunk) VALUES (1, repeat(E'sent late\n', 800000)::bytea)`)
+	await(t, "the chunk to be taken", func() bool { return w.sql("SELECT count(*) FROM aerie.run_logs") == "0" })
+	w.must(w.service.TendRuns(t.Context()))
+	bounded("sent late\n")
+}
