@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,25 +21,29 @@ import (
 	"aerie/internal/server/api"
 )
 
-// Reload takes up aerie.yaml. A bad file leaves the last good settings in force.
+// Reload takes up aerie.yaml, whole or not at all. After an error the last good settings are in force.
 func (s *Service) Reload(ctx context.Context) (api.Reloaded, error) {
 	ctx = context.WithoutCancel(ctx)
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	e := change.Event{Type: change.EventSettings, Actor: chat.Owner}
 	settings, err := config.Load(s.Home, s.Environ)
-	var next transports
-	if err == nil {
-		next, err = s.transportsFor(ctx, settings)
-	}
 	if err != nil {
-		e.Detail = "not reloaded: " + err.Error()
-		s.Log.ErrorContext(ctx, "the settings were not reloaded, and the last good ones stay in force", "err", errors.Join(err, s.Gate.Note(ctx, e)))
-		return api.Reloaded{}, change.Errorf(change.ErrInvalid, "%v", err).Hintf("%s. The last good settings stay in force", change.Hint(err))
+		return api.Reloaded{}, s.notReloaded(ctx, change.ErrInvalid, err)
+	}
+	next, err := s.transportsFor(ctx, settings)
+	if err != nil {
+		return api.Reloaded{}, s.notReloaded(ctx, change.ErrInvalid, err)
+	}
+	if err := s.switchPolicy(ctx, settings); err != nil {
+		return api.Reloaded{}, s.notReloaded(ctx, change.ErrUnavailable, err)
 	}
 
+	// Nothing from here on can keep a setting from taking effect.
 	s.settings.Store(settings)
 	s.transports = next
+	if err := errors.Join(s.shareQueues(), s.Chat.Use(ctx, next.list()...)); err != nil {
+		s.Log.WarnContext(ctx, "the new settings are in force, but some work that they lead to failed", "err", err)
+	}
 	result := api.Reloaded{Roots: len(settings.Roots), Rules: len(settings.Rules), NeedRestart: []string{}}
 	if settings.Listen != s.started.Listen {
 		result.NeedRestart = append(result.NeedRestart, "listen")
@@ -52,9 +57,47 @@ func (s *Service) Reload(ctx context.Context) (api.Reloaded, error) {
 	if settings.Share != s.started.Share {
 		result.NeedRestart = append(result.NeedRestart, "share")
 	}
-	e.Detail = fmt.Sprintf("reloaded: %d roots, %d rules, local_approvals %t", result.Roots, result.Rules, settings.MayApproveLocally())
 	s.Log.InfoContext(ctx, "settings reloaded", "need_restart", result.NeedRestart)
-	return result, errors.Join(s.Gate.Configure(ctx, gateSettings(s.Home, settings)), s.publishPolicy(), s.shareQueues(), s.Chat.Use(ctx, next.list()...), s.Gate.Note(ctx, e))
+	return result, nil
+}
+
+// switchPolicy does all of a reload that can fail. After an error the hook and the gate have
+// their old policy.
+func (s *Service) switchPolicy(ctx context.Context, settings *config.Settings) (err error) {
+	next := gateSettings(s.Home, settings)
+	// The old files are written too, so that going back cannot fail for want of room.
+	old, err := s.stagePolicy(s.Gate.Policy())
+	if err != nil {
+		return err
+	}
+	defer old.discard()
+	staged, err := s.stagePolicy(next.Policy)
+	if err != nil {
+		return err
+	}
+	defer staged.discard()
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, old.publish())
+		}
+	}()
+	if err := staged.publish(); err != nil {
+		return err
+	}
+	// The record comes before the gate, which cannot be taken back, so that no setting is ever
+	// in force unrecorded. If the gate then fails, the next event says so.
+	detail := fmt.Sprintf("reloaded: %d roots, %d rules, local_approvals %t", len(settings.Roots), len(settings.Rules), settings.MayApproveLocally())
+	if err := s.Gate.Note(ctx, change.Event{Type: change.EventSettings, Actor: chat.Owner, Detail: detail}); err != nil {
+		return err
+	}
+	return s.Gate.Configure(ctx, next)
+}
+
+// notReloaded records why the settings were not taken up, and returns the error for the owner.
+func (s *Service) notReloaded(ctx context.Context, class, cause error) error {
+	unrecorded := s.Gate.Note(ctx, change.Event{Type: change.EventSettings, Actor: chat.Owner, Detail: "not reloaded: " + cause.Error()})
+	s.Log.ErrorContext(ctx, "the settings were not reloaded, and the last good ones stay in force", "err", errors.Join(cause, unrecorded))
+	return change.Errorf(class, "%v", cause).Hintf("%s. The last good settings stay in force", cmp.Or(change.Hint(cause), "mend that, and reload again"))
 }
 
 // LoadPolicy reads the roots and rules from the settings, with no service.

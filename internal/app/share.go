@@ -13,22 +13,61 @@ import (
 
 	"aerie/internal/app/connect"
 	"aerie/internal/change"
+	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
 )
 
-// publishPolicy leaves the roots and rules where the hook reads them.
+// publishPolicy leaves the roots and rules that are in force where the hook reads them.
 func (s *Service) publishPolicy() error {
-	policy, err := json.MarshalIndent(s.Gate.Policy(), "", "  ")
-	if err == nil {
-		err = publish(s.Home, s.Home.Policy(), string(policy), 0o600)
-	}
-	if share := config.Home(s.started.Share); err == nil && share != "" {
-		err = publish(share, share.Policy(), string(policy), 0o640)
-	}
+	staged, err := s.stagePolicy(s.Gate.Policy())
 	if err != nil {
-		return fmt.Errorf("write the hook's policy: %w", err)
+		return err
 	}
-	return nil
+	defer staged.discard()
+	return staged.publish()
+}
+
+// stagedPolicy is the hook's policy files, written aside. Publishing them needs no more room.
+type stagedPolicy []*renameio.PendingFile
+
+func (s *Service) stagePolicy(p *policy.Policy) (staged stagedPolicy, _ error) {
+	encoded, err := json.MarshalIndent(p, "", "  ")
+	if err != nil {
+		return nil, err
+	}
+	modes := map[config.Home]fs.FileMode{s.Home: 0o600}
+	if s.started.Share != "" {
+		modes[config.Home(s.started.Share)] = 0o640
+	}
+	for home, mode := range modes {
+		file, err := renameio.NewPendingFile(home.Policy(), renameio.WithTempDir(string(home)), renameio.WithStaticPermissions(mode))
+		if err == nil {
+			staged = append(staged, file)
+			_, err = fmt.Fprintf(file, "%s\n", encoded)
+		}
+		if err != nil {
+			staged.discard()
+			return nil, fmt.Errorf("write the hook's policy: %w", err)
+		}
+	}
+	return staged, nil
+}
+
+// publish puts each file in its place, even if another cannot be.
+func (staged stagedPolicy) publish() (failures error) {
+	for _, file := range staged {
+		if err := file.CloseAtomicallyReplace(); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("write the hook's policy: %w", err))
+		}
+	}
+	return failures
+}
+
+// discard removes the files that were not published.
+func (staged stagedPolicy) discard() {
+	for _, file := range staged {
+		_ = file.Cleanup() // at worst a small file is left
+	}
 }
 
 func publish(home config.Home, path, line string, mode fs.FileMode) error {
