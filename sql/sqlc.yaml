@@ -71,3 +71,10 @@ sql:
       go:
         <<: *options
         out: ../internal/executor/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/web.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/server/web/store

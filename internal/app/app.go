@@ -59,12 +59,13 @@ type Service struct {
 	started  *config.Settings
 	settings atomic.Pointer[config.Settings]
 
-	health  doctor.Watch
-	sources sourceState
-	memory  memoryState
-	clients sync.Map
-	tended  atomic.Bool
-	list    atomic.Pointer[parsedList]
+	health     doctor.Watch
+	writeCheck writeCheck
+	sources    sourceState
+	memory     memoryState
+	clients    sync.Map
+	tended     atomic.Bool
+	list       atomic.Pointer[parsedList]
 
 	reloading  sync.Mutex
 	transports transports

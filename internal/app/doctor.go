@@ -12,6 +12,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/doctor"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
 	"aerie/internal/schedule"
 )
@@ -80,17 +81,20 @@ func databaseFinding(err error) doctor.Diagnosis {
 	if err == nil {
 		return doctor.Fine("it answers")
 	}
+	if fix := change.Hint(err); fix != "" {
+		return doctor.Found(doctor.Fault, fix, "%v", err)
+	}
 	return doctor.Found(doctor.Fault, "start Postgres, or correct database.url; a private one logs to logs/postgres.log", "it cannot be reached: %v", err)
 }
 
 func (s *Service) probes(ctx context.Context) []doctor.Probe {
 	settings, now := s.settings.Load(), s.localNow()
 	_, unloadable := config.Load(s.Home, s.Environ)
-	down := s.db.Service.Ping(ctx)
+	down := s.checkDatabase(ctx)
 	machine := doctor.Machine{Home: s.Home, Settings: settings, Runner: s.files.Runner, Now: now, Postgres: s.db.Major}
 	probes := slices.Concat([]doctor.Probe{settingsProbe(unloadable), found("database", databaseFinding(down)), {Name: "chat", Run: s.probeChat}},
 		machineProbes(machine, s.Environ), machine.SecretProbes(s.Environ))
-	if down != nil {
+	if postgres.Down(down) {
 		return probes
 	}
 	return slices.Concat(probes, doctor.Data{Reader: s.db.Reader, Settings: settings, Now: now}.Probes(), []doctor.Probe{

@@ -85,12 +85,12 @@ func (s *Service) serve(f *front) error {
 	stopping, stop := context.WithCancel(context.Background())
 	site := &web.Site{
 		Gate: s.Gate, Executor: s.Executor, Scheduler: s.Scheduler, Corrections: &corrections.Log{Pool: s.db.Reader, Zone: s.zone},
-		Status: s.renderStatus, Examine: s.Examine, Owner: s.owner, Key: owner, Now: s.localNow, Log: s.Log,
+		Pool: s.db.Service, Health: s.Health, Status: s.renderStatus, Examine: s.Examine, Owner: s.owner, Key: owner, Now: s.localNow, Log: s.Log,
 		Hosts: func() []string { return append([]string{s.started.Listen}, s.settings.Load().PageHosts...) },
 	}
 	f.pages = site.Handler()
 	f.routes = (&api.Server{
-		Metrics: s.metrics(), Invite: func() api.Link {
+		Health: s.Health, Metrics: s.metrics(), Invite: func() api.Link {
 			path := site.Invite()
 			return api.Link{URL: s.URL + path, Path: path}
 		},

@@ -101,10 +101,11 @@ func TestWhoMayUseThePage(t *testing.T) {
 	contains(t, page, "the end", fmt.Sprint("Its undo is #", undo.ID))
 	lacks(t, page, "<tr", `id="undo"`)
 
-	other := &visitor{world: w, client: http.Client{Jar: jar}}
+	otherJar, _ := cookiejar.New(nil)
+	other := &visitor{world: w, client: http.Client{Jar: otherJar}}
 	other.visit(w.link(), nil)
 	there, _ := url.Parse(other.base)
-	copied := jar.Cookies(there)[0].String()
+	copied := otherJar.Cookies(there)[0].String()
 	contains(t, stranger.visit(other.base, nil, "Cookie", copied), "status 200")
 	other.visit(other.base+"logout", url.Values{})
 	contains(t, stranger.visit(other.base, nil, "Cookie", copied), "status 401")

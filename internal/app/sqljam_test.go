@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/postgres/pgtest"
 	"aerie/internal/server/api"
 )
 
@@ -20,7 +21,7 @@ func TestSlowSQLThatNobodyApprovedHoldsUpNoApproval(t *testing.T) {
 	var slow sync.WaitGroup
 	send := func(holder, path, body string) { slow.Go(func() { _, _ = w.request(holder, "POST", path, body) }) }
 	t.Cleanup(func() {
-		w.sql("SELECT pg_terminate_backend(pid) " + sleepers)
+		pgtest.Exec(t, w.database, "SELECT pg_terminate_backend(pid) "+sleepers)
 		slow.Wait()
 	})
 	sleeping := func(want string) {

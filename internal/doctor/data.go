@@ -22,7 +22,7 @@ type Data struct {
 
 // Probes lists those that apply.
 func (d Data) Probes() []Probe {
-	probes := []Probe{{Name: "executor", Run: d.executor}}
+	probes := []Probe{{Name: "executor", Run: d.executor}, {Name: "queries", Run: d.queries}}
 	if d.Settings.Asana != nil {
 		probes = append(probes, d.source("asana", "check asana.token and the network"))
 	}
@@ -67,6 +67,18 @@ func (d Data) activity(ctx context.Context) ([]Diagnosis, error) {
 	f := Found(Fault, "if you have worked today, see that ActivityWatch's window and AFK watchers run, then run aerie sync", "activity_daily has no row for today")
 	f.Unposted = d.Now.Hour() < 12 // no day has one when it begins
 	return one(f)
+}
+
+func (d Data) queries(ctx context.Context) ([]Diagnosis, error) {
+	var limit string
+	if err := d.Reader.QueryRow(ctx, "SHOW temp_file_limit").Scan(&limit); err != nil {
+		return nil, err
+	}
+	if limit == "-1" {
+		return one(Found(Note, "have an administrator run GRANT SET ON PARAMETER temp_file_limit TO the user in database.url, then restart aerie serve",
+			"an agent's query or rehearsal may write temporary files without limit"))
+	}
+	return one(Fine("their temporary files are limited to %s", limit))
 }
 
 func (d Data) executor(ctx context.Context) ([]Diagnosis, error) {

@@ -26,7 +26,7 @@ type Machine struct {
 // Probes lists them.
 func (m Machine) Probes() []Probe {
 	return []Probe{
-		{Name: "status.md", Run: m.status}, {Name: "heartbeat", Run: m.heartbeat},
+		{Name: "disk", Run: m.disk}, {Name: "status.md", Run: m.status}, {Name: "heartbeat", Run: m.heartbeat},
 		{Name: "git", Run: m.git}, {Name: "commands", Run: m.commands},
 		{Name: "postgres", Run: m.postgres, Costly: true}, {Name: "roots", Run: m.roots, Costly: true},
 	}

@@ -47,6 +47,8 @@ type Server struct {
 	Locate func(path string) (change.Path, error)
 	Reload func(context.Context) (Reloaded, error)
 	DB     *postgres.DB
+	// Health returns an error unless the service can store what it is given.
+	Health func(context.Context) error
 	// Client finds one of Postgres's own programs, such as psql.
 	Client func(ctx context.Context, program string) (path string, err error)
 	// SchemaPage runs the task of that name.

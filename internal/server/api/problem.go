@@ -73,6 +73,10 @@ func (s *Server) problem(ctx context.Context, err error) *Problem {
 	if ctx.Err() == nil {
 		s.Log.ErrorContext(ctx, "a request failed", "err", err)
 	}
+	// A full disk shows up as many different errors, a lost connection among them.
+	if cause := s.Health(ctx); ctx.Err() == nil && errors.Is(cause, change.ErrUnavailable) {
+		return newProblem(http.StatusServiceUnavailable, cause.Error(), change.Hint(cause))
+	}
 	if postgres.Down(err) {
 		return newProblem(http.StatusServiceUnavailable, "Postgres is down, or cannot be reached",
 			"start the database server and try again; a private one is restarted by itself, and logs to logs/postgres.log")

@@ -43,7 +43,7 @@ type Health struct {
 
 func (s *Server) serviceRoutes() {
 	route(s, http.MethodGet, "/healthz", "Say whether the service is ready", func(ctx context.Context, _ *struct{}) (*reply[Health], error) {
-		return replyWith(Health{"ok"}, s.DB.Service.Ping(ctx))
+		return replyWith(Health{"ok"}, s.Health(ctx))
 	})
 	route(s, http.MethodGet, "/v1/events", "Read the record", s.events)
 	route(s, http.MethodGet, "/v1/explain", "Say what policy makes of a path", s.explain)

@@ -64,6 +64,9 @@ type proposal struct {
 	Typed string
 }
 
+// Automatic reports whether a rule decided it, and no person.
+func (p proposal) Automatic() bool { return p.DecidedVia == change.ViaAuto }
+
 func (s *Site) proposal(r *http.Request) (page[proposal], error) {
 	p, err := s.Gate.Get(r.Context(), number(r, "id"))
 	shown := proposal{Proposal: p, Split: r.URL.Query().Get("view") == "split", MayConfirm: s.Owner().Approver}
@@ -74,7 +77,9 @@ func (s *Site) proposal(r *http.Request) (page[proposal], error) {
 
 // decide acts on a button, for just the proposal whose digest the page showed.
 func (s *Site) decide(w http.ResponseWriter, r *http.Request) {
-	ctx, id := r.Context(), number(r, "id")
+	// A second tap makes the browser drop the first request, which must not stop halfway.
+	// The gate answers the repeat with the result of the first.
+	ctx, id := context.WithoutCancel(r.Context()), number(r, "id")
 	d := change.Decision{By: s.Owner(), Digest: r.PostFormValue("digest"), Reason: r.PostFormValue("reason"), Go: true}
 	asked, err := s.Gate.Get(ctx, id)
 	d.Named = !asked.Destructive || strings.EqualFold(strings.Join(strings.Fields(r.PostFormValue("answer")), " "), fmt.Sprint("go ", id))

@@ -6,6 +6,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"embed"
 	"html/template"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"github.com/go-chi/chi/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/time/rate"
 
 	"aerie/internal/change"
@@ -43,10 +45,13 @@ type Site struct {
 	// Status renders the status page, and writes nothing.
 	Status  func(context.Context) (string, error)
 	Examine func(context.Context) doctor.Report
+	// Health returns an error unless the service can store what it is given.
+	Health func(context.Context) error
 	// Owner is who decides here, with the rights of the moment.
 	Owner func() change.Actor
-	// Key seals the logins, so that a new one ends them all.
-	Key string
+	// Pool holds the logins. Their hashes depend on Key, so that a new one ends them all.
+	Pool *pgxpool.Pool
+	Key  string
 	// Hosts lists the names that it is served under, besides this machine's own.
 	Hosts func() []string
 	// Now gives the owner's local time.
@@ -56,8 +61,8 @@ type Site struct {
 	templates func() *template.Template
 	strangers rate.Sometimes
 	mu        sync.Mutex
-	// invited has the links that are still good, and left the logins that were ended, each with its last moment.
-	invited, left map[string]time.Time
+	// invited has the links that are still good, each with its last moment.
+	invited map[string]time.Time
 }
 
 // Serves reports whether a path is the site's.
@@ -67,7 +72,7 @@ func Serves(path string) bool {
 
 // Handler returns the pages.
 func (s *Site) Handler() http.Handler {
-	s.invited, s.left = map[string]time.Time{}, map[string]time.Time{}
+	s.invited = map[string]time.Time{}
 	s.strangers.Interval = time.Minute // or anyone could fill the record
 	s.templates = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("").Funcs(template.FuncMap{
@@ -78,7 +83,7 @@ func (s *Site) Handler() http.Handler {
 	router.Use(s.guard)
 	router.NotFound(func(w http.ResponseWriter, r *http.Request) { s.turnAway(w, r, "") })
 	router.Handle(Prefix+"/static/{file}", http.StripPrefix(Prefix, http.FileServerFS(files)))
-	router.Get(Prefix+"/login", s.login)
+	router.Get(loginPath, s.login)
 	router.Route(Prefix+"/{login}", func(r chi.Router) {
 		r.Use(s.loggedIn)
 		r.NotFound(func(w http.ResponseWriter, r *http.Request) {
@@ -144,6 +149,9 @@ func render[T any](s *Site, w http.ResponseWriter, r *http.Request, status int, 
 }
 
 func (s *Site) fail(w http.ResponseWriter, r *http.Request, err error) {
+	if api.StatusOf(err) == http.StatusInternalServerError { // a full disk says more than what it led to
+		err = cmp.Or(s.Health(r.Context()), err)
+	}
 	render(s, w, r, api.StatusOf(err), "trouble", page[struct{}]{Title: "That did not work", Tab: "none", Trouble: &trouble{err.Error(), change.Hint(err)}})
 }
 

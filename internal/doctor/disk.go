@@ -1,0 +1,52 @@
+package doctor
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/config"
+)
+
+// CheckHome returns an error, with its next step, unless a file can be written in the home.
+// It writes one, since free blocks say nothing of quotas, inodes or a read-only mount.
+func CheckHome(home config.Home) error {
+	err := writeAndRemove(string(home))
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err // the file's random name would only distract
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return change.Errorf(change.ErrUnavailable, "the disk that holds Aerie's home is full: %v", err).
+			Hintf("free some space on it; Aerie then goes on by itself")
+	}
+	return change.Errorf(change.ErrUnavailable, "Aerie's home cannot be written to: %v", err).
+		Hintf("let Aerie's user write there, or mount it for writing; Aerie then goes on by itself")
+}
+
+func writeAndRemove(dir string) error {
+	f, err := os.CreateTemp(dir, ".write-check-")
+	if err != nil {
+		return err
+	}
+	if err := os.Remove(f.Name()); err != nil { // at once, so that a crash leaves nothing
+		return errors.Join(err, f.Close())
+	}
+	content := make([]byte, 256<<10)
+	_, _ = rand.Read(content) // it never fails, and a file system may store zeros in no space
+	_, err = f.Write(content)
+	return errors.Join(err, f.Close())
+}
+
+func (m Machine) disk(context.Context) ([]Diagnosis, error) {
+	if err := CheckHome(m.Home); err != nil {
+		return one(Found(Fault, change.Hint(err), "%v (%s)", err, m.Home))
+	}
+	return one(Fine("the home can be written to"))
+}
