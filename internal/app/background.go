@@ -57,7 +57,7 @@ func (s *Service) startWork(ctx context.Context) error {
 	done.Go(func() {
 		s.repeat(sweeping, "the executor", s.TendRuns, func() time.Duration { return time.Second })
 	})
-	s.Watcher = &watch.Watcher{Gate: s.Gate, Notify: s.Chat.Notify, Now: s.Now}
+	s.Watcher = &watch.Watcher{Gate: s.Gate, Notify: s.Chat.Notify, Runner: s.files.Runner, Now: s.Now}
 	done.Go(func() { s.repeat(sweeping, "the watcher", s.Watcher.Look, s.Watcher.Pause) })
 	s.onStop(func() { stop(); done.Wait() })
 	return nil

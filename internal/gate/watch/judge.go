@@ -14,7 +14,7 @@ import (
 	"aerie/internal/gate"
 )
 
-// More files than this that change together, as in a checkout, share a card.
+// More files than this that change together, share a card.
 const mostCards = 5
 
 // batch is the files of one proposal.
@@ -31,12 +31,21 @@ type batchKey struct {
 	how        change.Watch
 	// fought says that it would be put back, had that not been tried too often.
 	fought bool
-	card   int64
+	// byGit says that git wrote its files, so that they stay as they are and share a card.
+	byGit bool
+	card  int64
+}
+
+// sighting is how the watched file of a name stands.
+type sighting struct {
+	gate.Sighting
+	name string
 }
 
 func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 	var batches []*batch
 	var unshown []remark
+	var fresh []sighting
 	for _, name := range names {
 		f := w.files[name]
 		s, err := w.Gate.Inspect(ctx, name)
@@ -48,7 +57,7 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 		case change.Actionable(err):
 			unshown, err = append(unshown, remark{name, err.Error() + ". Rename or remove it."}), nil
 		case err != nil:
-		case s.Busy:
+		case s.Busy || ((s.Differs || s.Unfit != "") && w.gitAtWork(name)):
 			f.retry = w.Now().Add(settle / 2)
 			continue
 		case s.Unfit != "":
@@ -57,26 +66,52 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 			}
 			if s.Last.Observed && (waiting || s.Last.State == change.Stale) { // its card can no longer be answered
 				s.Watch = change.WatchNotify
-				batches = f.join(batches, name, s, true)
+				batches = f.join(batches, sighting{s, name}, true, false)
 				continue
 			}
 		case s.Shown && (waiting || (f.unseen && leftInPlace(s.Last))):
-		case s.Differs || waiting:
-			batches = f.join(batches, name, s, waiting)
+		case waiting:
+			batches = f.join(batches, sighting{s, name}, true, false)
+			continue
+		case s.Differs:
+			fresh = append(fresh, sighting{s, name})
 			continue
 		}
 		failures = errors.Join(failures, w.judged(name, err))
 	}
 	failures = errors.Join(failures, w.report(ctx, unshown))
+	var files []string
+	for _, s := range fresh {
+		files = append(files, s.Path.File)
+	}
+	byGit := w.writtenByGit(ctx, files)
+	for _, s := range fresh {
+		batches = w.files[s.name].join(batches, s, false, byGit[s.Path.File])
+	}
 	for _, b := range batches {
-		if len(b.names) > mostCards || b.card != 0 {
-			failures = errors.Join(failures, w.file(ctx, *b))
-			continue
-		}
+		failures = errors.Join(failures, w.ask(ctx, b))
+	}
+	return failures
+}
+
+// ask files a batch as one card or as one for each file, or holds it until its stream has ended.
+func (w *Watcher) ask(ctx context.Context, b *batch) (failures error) {
+	if b.card != 0 {
+		return w.file(ctx, *b)
+	}
+	s := w.streamOf(ctx, b)
+	late := s.add(b.names, w.Now())
+	if late && w.hold(s, b.names) {
+		return nil
+	}
+	if late || b.byGit || len(b.names) > mostCards {
+		failures = w.file(ctx, *b)
+	} else {
 		for _, name := range b.names {
 			failures = errors.Join(failures, w.file(ctx, batch{batchKey: b.batchKey, names: []string{name}}))
 		}
 	}
+	s.card = w.files[b.names[len(b.names)-1]].card
 	return failures
 }
 
@@ -96,13 +131,15 @@ func (w *Watcher) judged(name string, err error) error {
 	return nil
 }
 
-func (f *file) join(batches []*batch, name string, s gate.Sighting, waiting bool) []*batch {
+func (f *file) join(batches []*batch, s sighting, waiting, byGit bool) []*batch {
 	root, _, _ := strings.Cut(s.Path.Name, ":")
 	key := batchKey{lock: s.Lock, root: root, how: s.Watch}
 	if waiting {
 		key.card = s.Last.ID
 	}
-	if s.Watch == change.WatchRevert && (waiting || f.strikes >= freeStrikes) {
+	if byGit {
+		key.how, key.byGit = change.WatchNotify, true
+	} else if s.Watch == change.WatchRevert && (waiting || f.strikes >= freeStrikes) {
 		key.how, key.fought = change.WatchNotify, true
 	}
 	i := slices.IndexFunc(batches, func(b *batch) bool {
@@ -112,7 +149,7 @@ func (f *file) join(batches []*batch, name string, s gate.Sighting, waiting bool
 		i, batches = len(batches), append(batches, &batch{batchKey: key})
 	}
 	b := batches[i]
-	if b.names, b.size = append(b.names, name), b.size+s.Size; waiting {
+	if b.names, b.size = append(b.names, s.name), b.size+s.Size; waiting {
 		b.replaces = s.Last
 	}
 	return batches
@@ -136,6 +173,8 @@ func (w *Watcher) file(ctx context.Context, b batch) (failures error) {
 	}
 	if b.how == change.WatchRevert {
 		req.Reason = "This was changed outside Aerie, which has put back what was there."
+	} else if b.byGit {
+		req.Reason = "Git has changed this, as in a checkout, a pull or a stash. It was left on disk, and is not approved until you say so."
 	} else if b.fought {
 		req.Reason = "Something keeps rewriting this, so Aerie has stopped putting it back, and left it on disk for you to decide."
 	}
@@ -144,8 +183,12 @@ func (w *Watcher) file(ctx context.Context, b batch) (failures error) {
 	}
 	p, err := w.Gate.Observe(ctx, b.lock, req)
 	for _, name := range b.names {
-		if f := w.files[name]; p.ID != 0 {
-			f.strikes, f.card = f.strikes+1, p.ID
+		f := w.files[name]
+		if p.ID != 0 {
+			f.card = p.ID
+		}
+		if p.ID != 0 && !b.byGit { // switching branches is no fight
+			f.strikes++
 		}
 		failures = errors.Join(failures, w.judged(name, err))
 	}

@@ -23,7 +23,7 @@ func (w *Watcher) displace(ctx context.Context, name string, s gate.Sighting) st
 		return "Look at it yourself."
 	}
 	const next = "If that is not yours, remove it; an approved file that was there comes back with a no to the card that follows."
-	if s.Watch != change.WatchRevert || f.strikes > freeStrikes {
+	if s.Watch != change.WatchRevert || f.strikes > freeStrikes || w.writtenByGit(ctx, []string{name})[name] {
 		return next
 	}
 	aside, err := w.Gate.Displace(ctx, s.Lock, name)

@@ -15,6 +15,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/gate"
 	"aerie/internal/gate/policy"
+	"aerie/internal/platform/process"
 )
 
 const (
@@ -33,12 +34,15 @@ const (
 type Watcher struct {
 	Gate   *gate.Gate
 	Notify func(context.Context, change.Notice) error
+	// Runner runs git.
+	Runner *process.Runner
 	Now    func() time.Time
 
 	mu       sync.Mutex
 	policy   *policy.Policy
 	searches []*search
 	files    map[string]*file
+	streams  map[batchKey]*stream
 }
 
 type file struct {
@@ -95,6 +99,7 @@ func (w *Watcher) Look(ctx context.Context) error {
 	}
 	now := w.Now()
 	var settled []string
+	anyDue := false
 	for name, f := range w.files {
 		if f.update(name, now); f.since.IsZero() {
 			if f.stamp == (stamp{}) && now.Sub(f.changed) > 2*calm {
@@ -102,14 +107,16 @@ func (w *Watcher) Look(ctx context.Context) error {
 			}
 			continue
 		}
-		if f.strikes > freeStrikes && f.card != 0 {
-			if card, err := w.Gate.Get(ctx, f.card); err == nil && answered(card) {
-				f.strikes = 0
-			}
+		if f.strikes > freeStrikes && w.answered(ctx, f.card) {
+			f.strikes = 0
 		}
-		if !now.Before(f.due()) {
+		// Files that were written in one go are judged together, though the first is due a moment sooner.
+		if anyDue = anyDue || !now.Before(f.due()); f.due().Sub(now) < settle/4 {
 			settled = append(settled, name)
 		}
+	}
+	if !anyDue {
+		return nil
 	}
 	slices.Sort(settled)
 	return w.judge(ctx, settled)
@@ -139,7 +146,7 @@ func (w *Watcher) find(ctx context.Context) error {
 			return err
 		}
 		if w.files == nil {
-			w.files = map[string]*file{}
+			w.files, w.streams = map[string]*file{}, map[batchKey]*stream{}
 		}
 		maps.DeleteFunc(w.files, func(name string, _ *file) bool { return !p.Judge(name).Watched() })
 		w.policy, w.searches = p, searches(p)
@@ -153,6 +160,12 @@ func (w *Watcher) find(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// answered reports whether a card is known to have had an answer.
+func (w *Watcher) answered(ctx context.Context, card int64) bool {
+	p, err := w.Gate.Get(ctx, card)
+	return err == nil && answered(p)
 }
 
 func answered(p change.Proposal) bool {
