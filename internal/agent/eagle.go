@@ -21,6 +21,7 @@ import (
 	"aerie/internal/agent/store"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/gate"
 	"aerie/internal/model"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
@@ -57,8 +58,10 @@ type Eagle struct {
 	Reply    func(ctx context.Context, key string, to change.Origin, answer, failure string) error
 	Remember func(ctx context.Context, turn Turn, answer string) error
 	Proposal func(context.Context, int64) (change.Proposal, error)
-	Now      func() time.Time
-	Log      *slog.Logger
+	// RejectedWith returns the proposals that were rejected all at once.
+	RejectedWith func(context.Context, change.Event) ([]change.Proposal, error)
+	Now          func() time.Time
+	Log          *slog.Logger
 }
 
 // Register adds Eagle's worker, and returns the queue that it needs.
@@ -113,11 +116,14 @@ func (e *Eagle) add(ctx context.Context, key string, turn Turn, state string) (j
 // Wants reports whether an event ends a proposal.
 func (*Eagle) Wants(event change.Event) bool {
 	state := change.State(event.Type)
-	return slices.Contains(change.States, state) && !state.Open()
+	return event.Type == gate.EventRejectedAll || (slices.Contains(change.States, state) && !state.Open())
 }
 
 // Handle tells Eagle how one of its proposals ended. A rejection with a reason is answered.
 func (e *Eagle) Handle(ctx context.Context, event change.Event) error {
+	if event.Type == gate.EventRejectedAll {
+		return e.noteRejections(ctx, event)
+	}
 	p, err := e.Proposal(ctx, event.Proposal)
 	if err != nil || p.Origin.Actor.ID != change.Eagle || p.Origin.Chat == "" || p.DecidedBy == "" || p.DecidedBy == change.Eagle {
 		return err
@@ -130,6 +136,27 @@ func (e *Eagle) Handle(ctx context.Context, event change.Event) error {
 	}
 	_, err = e.add(ctx, fmt.Sprint(outcomeKey, p.ID), turn, state)
 	return err
+}
+
+// noteRejections leaves one note in each conversation whose proposals were rejected all at once.
+// No model is asked: an owner who clears the inbox wants no revisions.
+func (e *Eagle) noteRejections(ctx context.Context, event change.Event) error {
+	all, err := e.RejectedWith(ctx, event)
+	if err != nil {
+		return err
+	}
+	noted := map[string]bool{}
+	for _, p := range all {
+		if p.Origin.Actor.ID != change.Eagle || p.Origin.Chat == "" || noted[p.Origin.Conversation()] {
+			continue
+		}
+		noted[p.Origin.Conversation()] = true
+		said := fmt.Sprintf("%sThe owner rejected the pending proposals all at once, and yours in this conversation with them. %s", notePrefix, p.Outcome)
+		if _, err := e.add(ctx, fmt.Sprint(outcomeKey, p.ID), Turn{p.Origin, said}, answered); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // outcomeKey begins the key of a turn that no person said.

@@ -15,7 +15,8 @@ import (
 
 func (s *Service) newEagle() *agent.Eagle {
 	e := &agent.Eagle{
-		Pool: s.db.Service, Think: s.answer, Hold: s.Chat.Hold, Reply: s.Chat.Reply, Proposal: s.Gate.Get, Now: s.Now, Log: s.Log,
+		Pool: s.db.Service, Think: s.answer, Hold: s.Chat.Hold, Reply: s.Chat.Reply, Now: s.Now, Log: s.Log,
+		Proposal: s.Gate.Get, RejectedWith: s.Gate.RejectedWith,
 		Remember: func(ctx context.Context, turn agent.Turn, answer string) error {
 			return s.remember(ctx, turn.Origin.For, turn.Conversation(), turn.Said, answer)
 		},

@@ -123,7 +123,7 @@ func outcome(p change.Proposal) Message {
 	switch p.State {
 	case change.Applied:
 		how := "approved by " + by
-		if strings.HasPrefix(p.DecidedBy, "auto") {
+		if p.DecidedVia == change.ViaAuto {
 			how = "automatically"
 		}
 		if p.Commit != "" {
@@ -150,6 +150,9 @@ func outcome(p change.Proposal) Message {
 		m = say("#%d is stale, and nothing was written. %s", p.ID, again)
 	case change.Failed:
 		m = say("❌ #%d failed, and is not applied. %s", p.ID, again)
+		if p.SupersededBy != 0 {
+			m = say("❌ #%d failed, and is not applied. #%d takes its place, and needs its own answer.", p.ID, p.SupersededBy)
+		}
 		if p.Kind == change.KindCommand { // a command cannot be put back
 			m = say("❌ #%d failed, and may have run in part. %s", p.ID, again)
 		}
@@ -189,6 +192,7 @@ func list(proposals []change.Proposal) Message {
 const helpText = "* `go` or `go 12` applies a proposal. For a free one, `ok`, `yes` or 👍 will do.\n" +
 	"* `ok all` applies the free ones whose cards are in this thread.\n" +
 	"* `no`, `no 12`, `no, <reason>` or 👎 rejects it.\n" +
+	"* `no all` or `no all, <reason>` rejects all that is pending, in every thread.\n" +
 	"* `undo 12` takes an applied one back, and `retry 12` proposes a closed one again.\n" +
 	"* `show 12` posts its card, and `pending` lists what waits.\n" +
 	"* `status`, `doctor`, `sync` and `run <job>` do as on the command line, and `try 12` previews a brief.\n" +

@@ -50,7 +50,11 @@ func (t *turn) landingHere(ctx context.Context) (int64, error) {
 func (t *turn) run(ctx context.Context, command Command, asked Asked) error {
 	asked.From, asked.Key = change.Origin{Actor: t.actor, Chat: t.Account(), Thread: t.Thread, Message: t.Message}, t.key("command")
 	work := func() error {
-		said, err := command.Run(ctx, asked)
+		var said string
+		err := t.hub.unpanic(func() (err error) {
+			said, err = command.Run(ctx, asked)
+			return err
+		})
 		m := say("%s:", inline(t.Text, 100))
 		m.quoted(said)
 		switch {

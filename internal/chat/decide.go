@@ -170,7 +170,13 @@ func (t *turn) decideOne(ctx context.Context, id int64) error {
 	if err != nil {
 		return t.tell(ctx, p, err)
 	}
-	t.wasOpen = p.State.Open()
+	// After a crash, the reply must not take its own work for someone else's, and tell of it again.
+	if p.State.Open() && !slices.Contains(t.foundOpen, id) {
+		if err := t.hub.store.KeepFoundOpen(ctx, store.KeepFoundOpenParams{ID: t.row, Proposal: id}); err != nil {
+			return err
+		}
+		t.foundOpen = append(t.foundOpen, id)
+	}
 	d := change.Decision{By: t.actor, Reason: text.Clip(t.command.reason, change.MaxReason), Go: t.command.typed, Named: t.command.id != 0}
 	if t.command.verb == reject {
 		p, err = g.Reject(ctx, id, d)
@@ -220,7 +226,7 @@ func (t *turn) unseen(ctx context.Context, id int64) (why, next string, err erro
 		intact := false
 		if !post.Edited {
 			if intact, err = t.Intact(ctx, post.MessageID, storedPost(post)); err != nil {
-				return "", "", err
+				return "", "", t.blame(err)
 			}
 		}
 		if !intact {

@@ -49,7 +49,7 @@ func (h *Hub) Reply(ctx context.Context, key string, to change.Origin, answer, f
 		if l.Account() != to.Chat {
 			return nil
 		}
-		return l.enqueue(ctx, outgoing{key: "eagle " + key, message: m, place: Place{Thread: to.Thread, Message: to.Message}})
+		return l.enqueue(ctx, outgoing{key: "eagle " + key, message: m, place: Place{Thread: to.Thread, Message: to.Message}, answer: true})
 	})
 }
 

@@ -18,7 +18,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/riverqueue/river"
 
 	"aerie/internal/change"
 	"aerie/internal/chat/store"
@@ -67,6 +66,10 @@ type Hub struct {
 
 	links      atomic.Pointer[[]*link]
 	announcing sync.Mutex
+	// clearing is held from a `no all` until its answer is queued, which is then its only summary there.
+	clearing sync.Mutex
+	// rendering is held while a card is made, so that only one large diff is in memory for that.
+	rendering sync.Mutex
 	// held has the origin of each turn that Eagle is in.
 	held sync.Map
 }
@@ -89,7 +92,7 @@ func (h *Hub) Use(ctx context.Context, transports ...Transport) error {
 			links = append(links, old[i])
 			continue
 		}
-		l := newLink(h, t)
+		l := newLink(ctx, h, t)
 		links, fresh = append(links, l), append(fresh, l)
 	}
 	h.links.Store(&links)
@@ -102,7 +105,7 @@ func (h *Hub) Use(ctx context.Context, transports ...Transport) error {
 	for _, l := range fresh {
 		_, err := h.store.ForgetRefusedCards(ctx, l.Account())
 		errs = append(errs, err)
-		l.start(ctx)
+		l.start()
 	}
 	if len(fresh) > 0 {
 		errs = append(errs, h.announcePending(ctx))
@@ -121,7 +124,7 @@ func (h *Hub) CatchUp(ctx context.Context) error {
 		if !status.Connected {
 			err = errors.New("it is not connected")
 		} else if err = l.CatchUp(ctx, l.inbox); err == nil {
-			err = l.drain(ctx)
+			err = l.await(ctx, "")
 		}
 		switch {
 		case err == nil:
@@ -138,14 +141,13 @@ func (h *Hub) CatchUp(ctx context.Context) error {
 	return broken
 }
 
-// Tend does what waits on the clock: it lets go what a focus window held, and tries again
-// the cards that a server refused a while ago.
+// Tend does what waits on the clock: it lets go what a focus window or a burst held, tries
+// again the cards that a server refused a while ago, and forgets the diffs of closed cards.
 func (h *Hub) Tend(ctx context.Context) error {
-	const pause = 10 * time.Minute
 	for _, l := range *h.links.Load() {
 		wake(l.queued)
 		l.mu.Lock()
-		due := l.problems[refusals] != nil && h.now().Sub(l.refusedAt) > pause
+		due := l.problems[refusals] != nil && h.now().Sub(l.refusedAt) > retryPause
 		if due {
 			l.refusedAt = h.now()
 		}
@@ -163,7 +165,7 @@ func (h *Hub) Tend(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return h.store.ShortenClosedCards(ctx, h.now().Add(-time.Minute))
 }
 
 // Status is how one transport is doing. Its JSON form is public.
@@ -183,34 +185,6 @@ func (h *Hub) Statuses() []Status {
 		statuses = append(statuses, l.status())
 	}
 	return statuses
-}
-
-// Wants reports whether an event has anything to say in chat.
-func (*Hub) Wants(e change.Event) bool {
-	return e.Proposal != 0 && e.Type != change.EventApproved && e.Type != change.EventIgnored
-}
-
-// Handle queues what an event has to say.
-func (h *Hub) Handle(ctx context.Context, e change.Event) error {
-	p, err := h.gate.Get(ctx, e.Proposal)
-	if err != nil {
-		return err
-	}
-	if h.isHeld(p) {
-		return river.JobSnooze(250 * time.Millisecond)
-	}
-	if e.Type == change.EventReminded && p.State == change.Pending {
-		return h.onEach(func(l *link) error {
-			return l.enqueue(ctx, outgoing{key: fmt.Sprint("reminder ", p.ID), about: p, message: reminder(p, h.now()), mayWait: true})
-		})
-	}
-	if e.Type == change.EventHeld && p.Auto && p.State == change.Pending {
-		return h.onEach(func(l *link) error {
-			held := say("#%d could not be applied by itself, and waits for a yes: %s", p.ID, inline(e.Detail, 1000))
-			return errors.Join(l.announce(ctx, p), l.enqueue(ctx, outgoing{key: fmt.Sprint("held ", p.ID), about: p, message: held}))
-		})
-	}
-	return h.announce(ctx, p)
 }
 
 // Notify queues a notice for every transport.
@@ -238,41 +212,4 @@ func (h *Hub) onEach(do func(*link) error) error {
 		}
 	}
 	return nil
-}
-
-// announce brings every transport up to date on a proposal, however often it is called.
-func (h *Hub) announce(ctx context.Context, p change.Proposal) error {
-	neverPending := p.State == change.Refused && p.DecidedBy == ""
-	if neverPending || (p.Auto && p.State.Open()) || h.isHeld(p) {
-		return nil
-	}
-	if err := h.onEach(func(l *link) error { return l.announce(ctx, p) }); err != nil || p.State.Open() {
-		return err
-	}
-	closed := store.CloseCardsParams{Proposal: p.ID}
-	if p.State == change.Withdrawn && p.DecidedBy == p.Proposer && (p.Origin.Chat == "" || p.Origin.For != "") && p.Origin.Actor.ID != Owner {
-		closed.PulledAt = &p.DecidedAt
-	}
-	if err := errors.Join(h.store.CloseCards(ctx, closed), h.store.DropReminders(ctx, p.ID)); err != nil || p.SupersededBy == 0 {
-		return err
-	}
-	return h.announceID(ctx, p.SupersededBy)
-}
-
-func (h *Hub) announceID(ctx context.Context, id int64) error {
-	p, err := h.gate.Get(ctx, id)
-	if err != nil {
-		return err
-	}
-	return h.announce(ctx, p)
-}
-
-func (h *Hub) announcePending(ctx context.Context) error {
-	waiting, err := h.gate.Pending(ctx)
-	for _, p := range waiting {
-		if err == nil {
-			err = h.announceID(ctx, p.ID)
-		}
-	}
-	return err
 }

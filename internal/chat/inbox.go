@@ -5,11 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/chat/store"
 )
+
+// A message's time is believed only if it is heard this soon after, which shows that the
+// server's clock agrees with Aerie's.
+const longestLag = 5 * time.Second
 
 // Inbox is where a transport leaves what it hears, and keeps its place.
 type Inbox struct{ link *link }
@@ -40,6 +45,9 @@ func (in *Inbox) Hear(ctx context.Context, events ...Event) error {
 		case e.Kind == Said && !l.Approver(e.User) && !parse(e.Text).decides():
 			// Other people's talk is none of Aerie's business.
 		default:
+			if lag := l.hub.now().Sub(e.At); lag < 0 || lag > longestLag {
+				e.At = time.Time{}
+			}
 			row := store.HearParams{Transport: l.Account()}
 			row.Key.String, row.Key.Valid = e.Key, e.Key != ""
 			if row.Event, err = json.Marshal(e); err == nil {
@@ -80,32 +88,4 @@ func (in *Inbox) Waiting(ctx context.Context) (posts []Receipt, err error) {
 		}
 	}
 	return posts, err
-}
-
-// drain acts on what was heard, in order. An event that fails stays first in line.
-func (l *link) drain(ctx context.Context) error {
-	l.handling.Lock()
-	defer l.handling.Unlock()
-	for {
-		row, err := l.hub.store.NextUnhandled(ctx, l.Account())
-		if errors.Is(err, pgx.ErrNoRows) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		t := &turn{link: l, row: row.ID, meant: row.Meant}
-		if err := json.Unmarshal(row.Event, &t.Event); err != nil {
-			return err
-		}
-		if err := l.settle(ctx); err != nil {
-			return err
-		}
-		if err := t.take(ctx); err != nil {
-			return err
-		}
-		if err := l.hub.store.MarkHandled(ctx, row.ID); err != nil {
-			return err
-		}
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -20,21 +21,33 @@ type link struct {
 	inbox *Inbox
 
 	heard, queued chan struct{}
-	// handling is held while an event is acted on, and sending while a post is on its way.
-	handling, sending sync.Mutex
-	// failures counts the sends that have failed in a row. It is guarded by sending.
+	// sending is held while a post is on its way, and guards failures and bursts.
+	sending sync.Mutex
+	// failures counts the sends that have failed in a row.
 	failures int
+	bursts   map[topic]*burst
+	// flushing guards sendTries, which is how the message in hand has fared.
+	flushing  sync.Mutex
+	sendTries tries
+	// answered is set when the owner decides a proposal, and cleared when bursts has taken note.
+	answered atomic.Bool
 	cancel   context.CancelFunc
-	loops    sync.WaitGroup
+	// life ends when the link is stopped.
+	life  context.Context
+	loops sync.WaitGroup
 
 	mu        sync.Mutex
 	connected bool
 	// problems has the latest error of each loop, or nil.
-	problems  [4]error
+	problems  [5]error
 	reported  string
 	refusedAt time.Time
 	// posted is closed, and replaced, each time that a post has been sent.
 	posted chan struct{}
+	// progressed is the same for each time that a reply ends or a loop reports.
+	progressed chan struct{}
+	// inHand has the events that are being acted on, by their rows.
+	inHand map[int64]*turn
 }
 
 // The loops, as indexes of problems.
@@ -44,17 +57,20 @@ const (
 	handleLoop
 	// refusals is no loop: it holds the last refusal until the refused cards are tried again.
 	refusals
+	// replies is none either: it holds the outage that a reply waits out.
+	replies
 )
 
-func newLink(h *Hub, t Transport) *link {
+func newLink(ctx context.Context, h *Hub, t Transport) *link {
 	l := &link{Transport: t, hub: h, heard: make(chan struct{}, 1), queued: make(chan struct{}, 1), posted: make(chan struct{})}
-	l.inbox = &Inbox{l}
+	l.inbox, l.progressed, l.inHand, l.bursts = &Inbox{l}, make(chan struct{}), map[int64]*turn{}, map[topic]*burst{}
+	l.life, l.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	l.connected = t.Name() == Terminal // it has no server to wait for
 	return l
 }
 
-func (l *link) start(ctx context.Context) {
-	ctx, l.cancel = context.WithCancel(context.WithoutCancel(ctx))
+func (l *link) start() {
+	ctx := l.life
 	l.loops.Go(func() { l.listen(ctx) })
 	l.loops.Go(func() { l.work(ctx, handleLoop, l.heard, l.drain) })
 	l.loops.Go(func() { l.work(ctx, sendLoop, l.queued, l.flush) })
@@ -112,7 +128,7 @@ func (l *link) work(ctx context.Context, loop int, woken chan struct{}, step fun
 		case <-woken:
 		}
 		for l.status().Connected {
-			err := step(ctx)
+			err := l.hub.unpanic(func() error { return step(ctx) })
 			if ctx.Err() != nil {
 				return
 			}
@@ -146,6 +162,8 @@ func (l *link) report(ctx context.Context, loop int, err error) {
 	l.mu.Lock()
 	before := l.problems[loop]
 	l.problems[loop] = err
+	close(l.progressed)
+	l.progressed = make(chan struct{})
 	l.mu.Unlock()
 	s := l.status()
 	l.mu.Lock()

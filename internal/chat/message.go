@@ -3,6 +3,7 @@ package chat
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -88,13 +89,14 @@ func code(s string) string {
 	return "`" + s + "`"
 }
 
-var backticks = regexp.MustCompile("`+")
-
 // fenceFor is longer than any run of backticks in s, so that nothing there can close it.
 func fenceFor(s string) string {
-	longest := 2
-	for _, run := range backticks.FindAllStringIndex(s, -1) {
-		longest = max(longest, run[1]-run[0])
+	longest, run := 2, 0
+	for i := range len(s) {
+		if run++; s[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
 	}
 	return strings.Repeat("`", longest+1)
 }
@@ -111,7 +113,8 @@ func (m Message) pack(room int) (parts []string, ok bool) {
 	var part strings.Builder
 	used := 0
 	put := func(s string) {
-		part.WriteString(s + "\n")
+		part.WriteString(s)
+		part.WriteByte('\n')
 		used += utf8.RuneCountInString(s) + 1
 	}
 	for _, b := range m.Blocks {
@@ -119,6 +122,9 @@ func (m Message) pack(room int) (parts []string, ok bool) {
 		if b.Fence != "" {
 			fence = fenceFor(b.Text)
 			overhead = 2*len(fence) + len(b.Fence) + 2
+		}
+		if room == 0 {
+			part.Grow(len(b.Text) + overhead + reserve) // so that a large diff is copied once
 		}
 		for line := range strings.SplitSeq(b.Text, "\n") {
 			line = strings.TrimSuffix(line, "\r") // the card says in words when line ends change
@@ -169,16 +175,16 @@ func (m Message) split(limit int) []Post {
 // with the whole message as a file.
 func (m Message) attached(limit int) []Post {
 	short := Message{}
-	var diffs strings.Builder
+	var diffs []byte
 	for _, b := range m.Blocks {
 		if b.Fence == "diff" {
-			diffs.WriteString(b.Text + "\n")
+			diffs = append(append(slices.Grow(diffs, len(b.Text)+1), b.Text...), '\n')
 			b = block{Text: "The diff is too long to post, so it is attached, whole."}
 		}
 		short.Blocks = append(short.Blocks, b)
 	}
-	if parts, ok := short.pack(max(limit-reserve, 1)); ok && len(parts) == 1 && diffs.Len() > 0 {
-		return []Post{{Text: parts[0], FileName: m.Name + ".diff", File: []byte(diffs.String())}}
+	if parts, ok := short.pack(max(limit-reserve, 1)); ok && len(parts) == 1 && len(diffs) > 0 {
+		return []Post{{Text: parts[0], FileName: m.Name + ".diff", File: diffs}}
 	}
 	first, last := m.Blocks[0], m.Blocks[len(m.Blocks)-1]
 	summary := "This is too long to post, so it is attached, whole."

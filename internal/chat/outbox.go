@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -23,22 +24,32 @@ type outgoing struct {
 	message Message
 	place   Place
 	about   change.Proposal
-	// isCard says that an answer to it can confirm the proposal.
+	// isCard says that it is the proposal's card, which is made when its turn comes. An answer
+	// to it can confirm the proposal.
 	isCard  bool
 	subject string
 	// channel takes it if it begins a thread, and mayWait holds it through a focus window.
 	channel string
 	mayWait bool
+	// answer says that the owner asked for it, so that it goes first.
+	answer bool
+	// news is set if it may be left to a summary, when many like it come together.
+	news news
 }
 
+// retryPause is how long a message that a server would not take waits for its next try.
+const retryPause = 10 * time.Minute
+
 func (l *link) enqueue(ctx context.Context, o outgoing) error {
-	message, err := json.Marshal(o.message)
-	if err != nil {
-		return err
-	}
+	defer wake(l.queued)
+	return l.enqueueIn(ctx, l.hub.store, o)
+}
+
+func (l *link) enqueueIn(ctx context.Context, q *store.Queries, o outgoing) (err error) {
 	row := store.EnqueueParams{
-		Transport: l.Account(), Key: o.key, Message: message, Thread: o.place.Thread, ReplyTo: o.place.Message,
-		Follows: o.about.ID, Subject: cmp.Or(o.subject, "Aerie"), Channel: o.channel, MayWait: o.mayWait, Now: l.hub.now(),
+		Transport: l.Account(), Key: o.key, Thread: o.place.Thread, ReplyTo: o.place.Message,
+		Follows: o.about.ID, Subject: cmp.Or(o.subject, "Aerie"), Channel: o.channel, MayWait: o.mayWait,
+		Answer: o.answer, News: string(o.news), Proposer: o.about.Origin.Actor.ID, Now: l.hub.now(),
 	}
 	if o.about.ID != 0 {
 		row.Subject = fmt.Sprintf("#%d %s", o.about.ID, o.about.Title)
@@ -46,65 +57,103 @@ func (l *link) enqueue(ctx context.Context, o outgoing) error {
 	if o.isCard {
 		row.CardOf, row.CardState, row.Waiting = o.about.ID, string(o.about.State), o.about.State.Open()
 		row.Follows = cmp.Or(o.about.Replaces, o.about.Retries, o.about.Undoes, o.about.Follows)
-	}
-	err = l.hub.store.Enqueue(ctx, row)
-	wake(l.queued)
-	return err
-}
-
-// announce queues the proposal's card, and its outcome unless the card already has it.
-func (l *link) announce(ctx context.Context, p change.Proposal) error {
-	key := fmt.Sprint("card ", p.ID)
-	shown, err := l.hub.store.FirstCard(ctx, store.FirstCardParams{Transport: l.Account(), Key: key})
-	if errors.Is(err, pgx.ErrNoRows) {
-		card := outgoing{key: key, message: l.hub.card(ctx, p), about: p, isCard: true, channel: l.hub.Manners(ctx).Routes[change.Cards]}
-		if p.Origin.Chat == l.Account() {
-			card.place = Place{Thread: p.Origin.Thread, Message: p.Origin.Message}
-		}
-		return l.enqueue(ctx, card)
-	}
-	if err != nil || p.State.Open() || !change.State(shown).Open() {
+	} else if row.Message, err = json.Marshal(o.message); err != nil {
 		return err
 	}
-	return l.enqueue(ctx, outgoing{key: fmt.Sprint("outcome ", p.ID), message: outcome(p), about: p})
+	return q.Enqueue(ctx, row)
 }
 
-// flush sends what is queued, in order, and stops at the first failure.
+// flush sends what is queued and not held. It stops at the first failure, unless that has its
+// message set aside.
 func (l *link) flush(ctx context.Context) error {
+	l.flushing.Lock()
+	defer l.flushing.Unlock()
 	for {
-		if idle, err := l.sendNext(ctx, true); idle || err != nil || !l.status().Connected {
+		row, idle, err := l.sendNext(ctx, true)
+		if err != nil && row.ID != 0 {
+			err = l.setAside(ctx, row, err)
+		}
+		if err != nil {
 			return err
 		}
+		l.sendTries = tries{}
+		if idle || !l.status().Connected {
+			return nil
+		}
 	}
+}
+
+// setAside takes a message that keeps failing out of the way. While there is hope, it returns the cause.
+func (l *link) setAside(ctx context.Context, row store.AerieChatOutbox, cause error) error {
+	_, fromServer := errors.AsType[serverError](cause)
+	postponedBefore := fromServer && row.RetryAt != nil
+	switch {
+	case !postponedBefore && !l.sendTries.hopeless(ctx, l.hub, cause):
+		return cause
+	case fromServer:
+		return l.postpone(ctx, row, cause)
+	}
+	return l.giveUp(ctx, row, cause)
 }
 
 // settle returns once the tables know of every post that the server has. A reply can
 // arrive before the answer to the very request that posted its card.
 func (l *link) settle(ctx context.Context) error {
-	_, err := l.sendNext(ctx, false)
+	_, _, err := l.sendNext(ctx, false)
 	return err
 }
 
-// sendNext takes the oldest queued message one post further. After a send whose result
-// is unknown, it looks before it sends again; without send, it only looks.
-func (l *link) sendNext(ctx context.Context, send bool) (idle bool, err error) {
+// sendNext takes the next queued message one post further, and returns it. After a send whose
+// result is unknown, it looks before it sends again; without send, it only looks.
+func (l *link) sendNext(ctx context.Context, send bool) (row store.AerieChatOutbox, idle bool, err error) {
 	l.sending.Lock()
 	defer l.sending.Unlock()
-	q := l.hub.store
-	row, err := q.NextQueued(ctx, store.NextQueuedParams{Transport: l.Account(), Focused: l.hub.Manners(ctx).Focused})
+	next := store.NextQueuedParams{Transport: l.Account(), Focused: l.hub.Manners(ctx).Focused, Now: l.hub.now()}
+	if send {
+		if next.Released, err = l.releaseNews(ctx, next.Focused, false); err != nil {
+			return row, false, err
+		}
+	}
+	row, err = l.hub.store.NextQueued(ctx, next)
 	if errors.Is(err, pgx.ErrNoRows) {
+		return row, true, nil
+	}
+	if err != nil {
+		return row, false, err
+	}
+	err = l.hub.unpanic(func() (err error) {
+		idle, err = l.advance(ctx, row, send)
+		return err
+	})
+	return row, idle, err
+}
+
+func (l *link) advance(ctx context.Context, row store.AerieChatOutbox, send bool) (idle bool, err error) {
+	if !row.Begun && !send {
 		return true, nil
 	}
+	if !row.Begun {
+		begun, err := l.begin(ctx, row, Message.split)
+		if err != nil {
+			return false, err
+		}
+		if !begun {
+			return false, l.hub.store.DropMessage(ctx, row.ID)
+		}
+		if row.News != "" {
+			l.countPosted(topic{row.Proposer, news(row.News)})
+		}
+	}
+	rows, err := l.hub.store.Posts(ctx, row.ID)
 	if err != nil {
 		return false, err
 	}
-	rows, err := q.Posts(ctx, row.ID)
-	if err == nil && len(rows) == 0 && send {
-		rows, err = l.lay(ctx, row, Message.split)
-	}
 	next := slices.IndexFunc(rows, func(p store.AerieChatPost) bool { return p.State != "sent" })
-	if err != nil || next < 0 || (!send && rows[next].State == "new") {
-		return true, err
+	if next < 0 {
+		return false, l.hub.store.FinishMessage(ctx, store.FinishMessageParams{ID: row.ID, State: "sent"})
+	}
+	if !send && rows[next].State == "new" {
+		return true, nil
 	}
 	post := storedPost(rows[next])
 	post.Subject, post.Channel = row.Subject, strings.ToLower(strings.TrimLeft(row.Channel, "#~"))
@@ -112,7 +161,7 @@ func (l *link) sendNext(ctx context.Context, send bool) (idle bool, err error) {
 		return false, err
 	}
 
-	receipt, sent, err := l.deliver(ctx, post, rows[next].State == "tried", send)
+	receipt, sent, err := l.deliver(ctx, post, rows[next], send)
 	// An upload can fail for ever while all else works, as behind a proxy with a size limit.
 	const uploadTries = 5
 	if l.failures++; err == nil {
@@ -132,20 +181,20 @@ func storedPost(row store.AerieChatPost) Post {
 	return Post{ID: row.ID, Key: row.Key, Text: row.Text, FileName: row.FileName, File: row.File}
 }
 
-func (l *link) deliver(ctx context.Context, post Post, tried, send bool) (receipt Receipt, sent bool, err error) {
-	if tried {
-		last, err := l.hub.store.LastPosition(ctx, l.Account())
-		if err != nil {
-			return receipt, false, err
+func (l *link) deliver(ctx context.Context, post Post, row store.AerieChatPost, send bool) (receipt Receipt, sent bool, err error) {
+	last, err := l.hub.store.LastPosition(ctx, l.Account())
+	if err != nil {
+		return receipt, false, err
+	}
+	if row.State == "tried" {
+		if receipt, sent, err = l.Find(ctx, post, cmp.Or(row.TriedAfter, last)); sent || err != nil || !send {
+			return receipt, sent, l.blame(err)
 		}
-		if receipt, sent, err = l.Find(ctx, post, last); sent || err != nil || !send {
-			return receipt, sent, err
-		}
-	} else if err := l.hub.store.MarkTried(ctx, post.ID); err != nil {
+	} else if err := l.hub.store.MarkTried(ctx, store.MarkTriedParams{ID: post.ID, After: last}); err != nil {
 		return receipt, false, err
 	}
 	receipt, err = l.Send(ctx, post)
-	return receipt, err == nil, err
+	return receipt, err == nil, l.blame(err)
 }
 
 func (l *link) markSent(ctx context.Context, message, post int64, r Receipt, last bool) error {
@@ -163,26 +212,48 @@ func (l *link) markSent(ctx context.Context, message, post int64, r Receipt, las
 	return err
 }
 
-// lay stores the posts that cut makes of a message, in place of any that are unsent.
-func (l *link) lay(ctx context.Context, row store.AerieChatOutbox, cut func(Message, int) []Post) (rows []store.AerieChatPost, err error) {
+// begin stores the posts that cut makes of a message, in place of any that are unsent. It
+// reports false if the message is no longer worth posting.
+func (l *link) begin(ctx context.Context, row store.AerieChatOutbox, cut func(Message, int) []Post) (begun bool, err error) {
 	var m Message
-	if err := json.Unmarshal(row.Message, &m); err != nil {
-		return nil, err
+	var p change.Proposal
+	if row.CardOf != 0 {
+		l.hub.rendering.Lock()
+		defer l.hub.rendering.Unlock()
+		if p, err = l.hub.gate.Get(ctx, row.CardOf); err != nil {
+			return false, err
+		}
+		if !row.Begun && !row.Answer && !worthACard(p) {
+			return false, nil
+		}
+		m = l.hub.card(ctx, p)
+	} else if err := json.Unmarshal(row.Message, &m); err != nil {
+		return false, err
 	}
+	if row.Key == outcomeKey(row.Follows) {
+		if due, err := l.outcomeDue(ctx, row.Follows); !due {
+			return false, err
+		}
+	}
+	posts := cut(m, l.Limit())
 	err = pgx.BeginFunc(ctx, l.hub.pool, func(tx pgx.Tx) error {
 		q := l.hub.store.WithTx(tx)
-		err := q.DropUnsentPosts(ctx, row.ID)
-		for _, p := range cut(m, l.Limit()) {
-			if err == nil {
-				err = q.InsertPost(ctx, store.InsertPostParams{OutboxID: row.ID, Transport: row.Transport, Text: p.Text, FileName: p.FileName, File: p.File})
+		queued, err := q.BeginMessage(ctx, store.BeginMessageParams{ID: row.ID, CardState: string(p.State), Open: p.State.Open()})
+		if begun = queued > 0; !begun {
+			return err
+		}
+		if err := q.DropUnsentPosts(ctx, row.ID); err != nil {
+			return err
+		}
+		for _, post := range posts {
+			err := q.InsertPost(ctx, store.InsertPostParams{OutboxID: row.ID, Transport: row.Transport, Text: post.Text, FileName: post.FileName, File: post.File})
+			if err != nil {
+				return err
 			}
 		}
-		if err == nil {
-			rows, err = q.Posts(ctx, row.ID)
-		}
-		return err
+		return nil
 	})
-	return rows, err
+	return begun, err
 }
 
 func (l *link) placeOf(ctx context.Context, row store.AerieChatOutbox, sent []store.AerieChatPost) (Place, error) {
@@ -209,18 +280,10 @@ func (l *link) cardPlace(ctx context.Context, proposal int64) (Place, error) {
 // behind it: the message is tried as a file, and then given up, loudly.
 func (l *link) refused(ctx context.Context, row store.AerieChatOutbox, post Post, cause error) error {
 	if post.FileName == "" {
-		_, err := l.lay(ctx, row, Message.attached)
+		_, err := l.begin(ctx, row, Message.attached)
 		return err
 	}
-	l.hub.log.ErrorContext(ctx, "a message could not be posted", "chat", l.Name(), "about", row.Subject, "err", text.Safe(cause.Error()))
-	if row.CardOf != 0 {
-		apology := say("The card of #%d could not be posted, so it cannot be confirmed here: %s\nSee it with `aerie show %[1]d`.", row.CardOf, inline(cause.Error(), 300))
-		place := Place{Thread: row.Thread, Message: row.ReplyTo}
-		if err := l.enqueue(ctx, outgoing{key: fmt.Sprint("refused ", row.CardOf), message: apology, place: place, subject: row.Subject}); err != nil {
-			return err
-		}
-	}
-	if err := l.hub.store.FinishMessage(ctx, store.FinishMessageParams{ID: row.ID, State: "refused"}); err != nil {
+	if err := l.giveUp(ctx, row, cause); err != nil {
 		return err
 	}
 	l.mu.Lock()
@@ -229,4 +292,37 @@ func (l *link) refused(ctx context.Context, row store.AerieChatOutbox, post Post
 	l.report(ctx, refusals, change.Errorf(change.ErrForbidden, "%v", cause).
 		Hintf("let the bot post messages and files in its channel; a card is tried again every ten minutes"))
 	return nil
+}
+
+// giveUp ends a message that cannot be posted, and says so.
+func (l *link) giveUp(ctx context.Context, row store.AerieChatOutbox, cause error) error {
+	if err := l.apologise(ctx, row, cause); err != nil {
+		return err
+	}
+	return l.hub.store.FinishMessage(ctx, store.FinishMessageParams{ID: row.ID, State: "refused"})
+}
+
+// postpone lets the other messages pass one on which the server keeps failing. It is kept,
+// since the server may be unable to post anything for now.
+func (l *link) postpone(ctx context.Context, row store.AerieChatOutbox, cause error) error {
+	if err := l.apologise(ctx, row, cause); err != nil {
+		return err
+	}
+	return l.hub.store.Postpone(ctx, store.PostponeParams{ID: row.ID, RetryAt: l.hub.now().Add(retryPause)})
+}
+
+// apologise says once that a message could not be posted, unless that message is itself an apology.
+func (l *link) apologise(ctx context.Context, row store.AerieChatOutbox, cause error) error {
+	const prefix = "refused "
+	l.hub.log.ErrorContext(ctx, "a message could not be posted", "chat", l.Name(), "about", row.Subject, "err", text.Safe(cause.Error()))
+	if strings.HasPrefix(row.Key, prefix) {
+		return nil
+	}
+	o := outgoing{key: fmt.Sprint(prefix, "message ", row.ID), place: Place{Thread: row.Thread, Message: row.ReplyTo}, subject: row.Subject}
+	o.message = say("A message about %s could not be posted: %s", inline(row.Subject, 100), inline(cause.Error(), 300))
+	if row.CardOf != 0 {
+		o.key = fmt.Sprint(prefix, row.CardOf)
+		o.message = say("The card of #%d could not be posted, so it cannot be confirmed here: %s\nSee it with `aerie show %[1]d`.", row.CardOf, inline(cause.Error(), 300))
+	}
+	return l.enqueue(ctx, o)
 }

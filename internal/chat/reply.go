@@ -13,6 +13,7 @@ const (
 	confirm verb = "confirm"
 	okAll   verb = "ok all"
 	reject  verb = "no"
+	noAll   verb = "no all"
 	undo    verb = "undo"
 	retry   verb = "retry"
 	show    verb = "show"
@@ -31,7 +32,7 @@ type command struct {
 
 // decides reports whether the command would change a proposal.
 func (c command) decides() bool {
-	return c.verb == confirm || c.verb == okAll || c.verb == reject || c.verb == undo || c.verb == retry
+	return c.verb == confirm || c.verb == okAll || c.verb == reject || c.verb == noAll || c.verb == undo || c.verb == retry
 }
 
 const number = `(?:\s+#?|#)0*([1-9]\d{0,14})`
@@ -40,6 +41,7 @@ var (
 	wordAndNumber = regexp.MustCompile(`^(?i:(go|ok|yes|no|undo|retry|show))(?:` + number + `)?\s*[.!]*$`)
 	wordAlone     = regexp.MustCompile(`^(?i:(ok\s+all|pending|help))\s*[.!]*$`)
 	noWithReason  = regexp.MustCompile(`(?s)^(?i:no)(?:` + number + `(?:\s*[,:.;]\s+|[,:]|\s+(?:[-–—]\s+)?)|\s*[,:]\s*)(.*)$`)
+	noToAll       = regexp.MustCompile(`(?s)^(?i:no\s+all)(?:\s*[.!]*|\s*[,:]\s*(.*))$`)
 	thumbTyped    = regexp.MustCompile(`^(?:[👍✅][\x{FE0F}\x{1F3FB}-\x{1F3FF}]*|:(?:(?:\+1|thumbs_?up|like)(?:_\w+_skin_tone)?|white_check_mark|check):)$`)
 	downTyped     = regexp.MustCompile(`^(?:👎[\x{FE0F}\x{1F3FB}-\x{1F3FF}]*|:(?:-1|thumbs_?down)(?:_\w+_skin_tone)?:)$`)
 )
@@ -57,6 +59,9 @@ func parse(message string) command {
 	}
 	if m := wordAlone.FindStringSubmatch(message); m != nil {
 		return command{verb: verb(strings.Join(strings.Fields(strings.ToLower(m[1])), " "))}
+	}
+	if m := noToAll.FindStringSubmatch(message); m != nil {
+		return command{verb: noAll, reason: strings.TrimSpace(m[1])}
 	}
 	if m := noWithReason.FindStringSubmatch(message); m != nil {
 		id, _ := strconv.ParseInt(m[1], 10, 64)

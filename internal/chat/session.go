@@ -40,7 +40,7 @@ func (h *Hub) terminal() (*link, error) {
 }
 
 // Join begins a terminal session with the last briefs and alerts that no terminal has shown,
-// and then the cards of all that is pending.
+// and then the cards of all that is pending, or the summaries that stand for them.
 func (h *Hub) Join(ctx context.Context) (Page, error) {
 	page := Page{Posts: []Line{}}
 	l, err := h.terminal()
@@ -48,7 +48,7 @@ func (h *Hub) Join(ctx context.Context) (Page, error) {
 		return page, err
 	}
 	// Their jobs may not have run yet, and a first line typed must find its card posted.
-	if err := errors.Join(h.announcePending(ctx), l.flush(ctx)); err != nil {
+	if err := errors.Join(h.announcePending(ctx), l.endBursts(ctx), l.flush(ctx)); err != nil {
 		return page, err
 	}
 	if page.Next, err = h.store.LastPosition(ctx, l.Account()); err != nil {
@@ -66,10 +66,20 @@ func (h *Hub) Join(ctx context.Context) (Page, error) {
 		page.Posts = append(page.Posts, Line(row))
 	}
 	rows, err := h.store.WaitingPosts(ctx, store.WaitingPostsParams{Transport: l.Account(), Upto: page.Next})
+	if err != nil {
+		return page, err
+	}
 	for _, row := range rows {
 		page.Posts = append(page.Posts, Line(row))
 	}
-	return page, errors.Join(err, l.inbox.Advance(ctx, shown, page.Next))
+	summaries, err := h.store.WaitingSummaries(ctx, store.WaitingSummariesParams{Transport: l.Account(), Upto: page.Next})
+	if err != nil {
+		return page, err
+	}
+	for _, row := range summaries {
+		page.Posts = append(page.Posts, Line(row))
+	}
+	return page, l.inbox.Advance(ctx, shown, page.Next)
 }
 
 // Read returns the terminal's posts after a position. If there are none, it waits for
@@ -106,13 +116,13 @@ func (h *Hub) Say(ctx context.Context, line string, seen int64) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	e := Event{Kind: Said, User: Owner, Addressed: true}
+	e := Event{Kind: Said, User: Owner, Addressed: true, Key: rand.Text(), At: h.now()}
 	e.Quote, e.Text = Unquote(line)
-	e.Thread, e.Message, e.Position = Terminal, rand.Text(), min(seen, last)+1
+	e.Thread, e.Message, e.Position = Terminal, e.Key, min(seen, last)+1
 	if err := l.inbox.Hear(ctx, e); err != nil {
 		return Page{}, err
 	}
-	if err := errors.Join(l.drain(ctx), l.flush(ctx)); err != nil {
+	if err := errors.Join(l.await(ctx, e.Key), l.flush(ctx)); err != nil {
 		return Page{}, err
 	}
 	return h.page(ctx, seen)

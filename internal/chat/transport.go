@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"aerie/internal/change"
 )
@@ -136,8 +137,10 @@ type Event struct {
 	// Receipt is that of the message that was said. For a reaction, it has the message
 	// that was reacted to, and a position past every message that is surely older.
 	Receipt
-	Messages []string `json:"messages,omitempty"`
-	User     string   `json:"user,omitempty"`
+	// At is when it was said, by the server's clock, if that is known.
+	At       time.Time `json:"at,omitzero"`
+	Messages []string  `json:"messages,omitempty"`
+	User     string    `json:"user,omitempty"`
 	// Text is the message less a leading mention of the bot and less Quote, its leading
 	// quote. For a reaction it is Thumb or ThumbDown.
 	Text  string `json:"text,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -22,19 +23,20 @@ type turn struct {
 	meant   []int64
 	command command
 	actor   change.Actor
-	// wasOpen says that the proposal in hand was still open when the reply reached it.
-	wasOpen bool
+	// foundOpen holds the proposals that were still open when the reply first reached them.
+	foundOpen []int64
+	// about holds the proposals that it may decide, and others those that earlier replies are still at work on.
+	about, others []int64
+	done          chan struct{}
 }
 
-func (t *turn) take(ctx context.Context) error {
-	q := t.hub.store
+// read works out which command the event is, and which proposals it may decide.
+func (t *turn) read(ctx context.Context) error {
 	switch t.Kind {
-	case Moved:
-		return q.MovePosts(ctx, store.MovePostsParams{Transport: t.Account(), Messages: t.Messages, Thread: t.Thread})
-	case Edited:
-		return q.MarkEdited(ctx, store.MarkEditedParams{Transport: t.Account(), Messages: t.Messages})
+	case Moved, Edited:
+		return nil
 	case Reacted:
-		card, err := q.CardOfMessage(ctx, store.CardOfMessageParams{Transport: t.Account(), MessageID: t.Message})
+		card, err := t.hub.store.CardOfMessage(ctx, store.CardOfMessageParams{Transport: t.Account(), MessageID: t.Message})
 		if errors.Is(err, pgx.ErrNoRows) {
 			return nil
 		}
@@ -50,6 +52,39 @@ func (t *turn) take(ctx context.Context) error {
 		if quoted := parse(t.Quote); t.Text == "" && quoted.decides() {
 			t.command, t.Taint = quoted, "it only quotes an answer"
 		}
+	}
+	switch {
+	case !t.command.decides() || t.command.verb == noAll:
+	case t.command.id != 0:
+		t.about = []int64{t.command.id}
+	case t.meant != nil:
+		t.about = t.meant
+	default:
+		cards, err := t.cards(ctx, 0)
+		if err != nil {
+			return err
+		}
+		for _, card := range cards {
+			if card.in(t.Thread) {
+				t.about = append(t.about, card.proposal)
+			}
+		}
+	}
+	return nil
+}
+
+func (t *turn) take(ctx context.Context) error {
+	q := t.hub.store
+	switch t.Kind {
+	case Moved:
+		return q.MovePosts(ctx, store.MovePostsParams{Transport: t.Account(), Messages: t.Messages, Thread: t.Thread})
+	case Edited:
+		return q.MarkEdited(ctx, store.MarkEditedParams{Transport: t.Account(), Messages: t.Messages})
+	case Reacted:
+		if t.command.id == 0 { // it is on no card
+			return nil
+		}
+	default:
 	}
 	if admitted, err := t.admit(ctx); !admitted || err != nil {
 		return err
@@ -78,7 +113,7 @@ func (t *turn) admit(ctx context.Context) (bool, error) {
 	}
 	person, err := t.Person(ctx, t.User)
 	if err != nil {
-		return false, err
+		return false, t.blame(err)
 	}
 	t.actor.Name = text.Line(person.Name, 60)
 	switch {
@@ -105,6 +140,8 @@ func (t *turn) obey(ctx context.Context) error {
 			return t.ask(ctx)
 		}
 		return t.decide(ctx)
+	case noAll:
+		return t.rejectAll(ctx)
 	case undo:
 		p, err := g.Undo(ctx, c.id, change.Decision{By: t.actor}, from)
 		return t.tell(ctx, p, err)
@@ -116,7 +153,10 @@ func (t *turn) obey(ctx context.Context) error {
 		if err != nil {
 			return t.tell(ctx, p, err)
 		}
-		return t.enqueue(ctx, outgoing{key: t.key("show"), message: t.hub.card(ctx, p), place: t.Place, about: p, isCard: true})
+		if err := t.enqueue(ctx, outgoing{key: t.key("show"), place: t.Place, about: p, isCard: true, answer: true}); err != nil {
+			return err
+		}
+		return t.hub.store.TellIn(ctx, store.TellInParams{Transport: t.Account(), Key: t.key("show"), OtherKey: cardKey(p.ID)})
 	case pending:
 		waiting, err := g.Pending(ctx)
 		if err != nil {
@@ -169,7 +209,7 @@ func (t *turn) tell(ctx context.Context, p change.Proposal, failure error) error
 		return err
 	}
 	cardHere := home.Thread == t.Thread || (p.Origin.Chat == t.Account() && p.Origin.Message == t.Message)
-	mine := t.wasOpen || p.Origin.Message == t.Message
+	mine := slices.Contains(t.foundOpen, p.ID) || p.Origin.Message == t.Message
 	key := fmt.Sprint("about ", p.ID)
 	switch {
 	case failure != nil && (p.State.Open() || p.DecidedBy == "" || t.command.verb == undo || t.command.verb == retry):
@@ -189,7 +229,7 @@ func (t *turn) tell(ctx context.Context, p change.Proposal, failure error) error
 func (t *turn) key(what string) string { return fmt.Sprint("reply ", t.row, " ", what) }
 
 func (t *turn) answer(ctx context.Context, what string, m Message) error {
-	return t.enqueue(ctx, outgoing{key: t.key(what), message: m, place: t.Place})
+	return t.enqueue(ctx, outgoing{key: t.key(what), message: m, place: t.Place, answer: true})
 }
 
 func (t *turn) record(ctx context.Context, proposal int64, why string) error {

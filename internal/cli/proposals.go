@@ -13,6 +13,7 @@ import (
 	"aerie/internal/change/text"
 	"aerie/internal/chat"
 	"aerie/internal/chat/terminal"
+	"aerie/internal/gate"
 	"aerie/internal/server/api"
 )
 
@@ -149,9 +150,47 @@ func (p *program) decisionCommands() (commands []*cobra.Command) {
 		if c.takesReason {
 			cmd.Flags().StringVarP(&decision.Reason, "message", "m", "", "the `REASON`")
 		}
+		if c.verb == "reject" {
+			p.addRejectAll(cmd, &decision)
+		}
 		commands = append(commands, cmd)
 	}
 	return commands
+}
+
+// addRejectAll lets the reject command take --all in place of a number.
+func (p *program) addRejectAll(cmd *cobra.Command, decision *api.Decision) {
+	all := cmd.Flags().Bool("all", false, "reject all that is pending, except the watcher's cards for edits that are still on disk")
+	from := cmd.Flags().String("from", "", "with --all, reject only the proposals of `AGENT`, as aerie list names it")
+	cmd.Use = "reject {N | --all}"
+	cmd.Example += "\n  aerie reject --all --from agent"
+	oneNumber, rejectOne := cmd.Args, cmd.RunE
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case *all && (len(args) > 0 || decision.Digest != ""):
+			return usage("--all takes neither a number nor --digest")
+		case cmd.Flags().Changed("from") && (!*all || *from == ""):
+			return usage("--from takes a name, and goes with --all")
+		case *all:
+			return nil
+		}
+		return oneNumber(cmd, args)
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if !*all {
+			return rejectOne(cmd, args)
+		}
+		done, err := post[gate.Rejections](cmd.Context(), p, "/v1/proposals/reject-all", api.RejectAll{From: *from, Reason: decision.Reason})
+		if err != nil {
+			return err
+		}
+		return p.print(done, func() {
+			p.printf("Proposals rejected: %d", len(done.Rejected))
+			for _, id := range done.Observed {
+				p.printf("Proposal %d is left, since a no would undo an edit made outside Aerie: aerie show %[1]d", id)
+			}
+		})
+	}
 }
 
 // report prints how a proposal stands, after its card if asked, and returns the answer's error.

@@ -1,14 +1,24 @@
 -- name: Enqueue :exec
-INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, message, subject, waiting, channel, may_wait, created_at)
-VALUES (@transport, @key, @card_of, @card_state, @thread, @reply_to, @follows, @message, @subject, @waiting, @channel, @may_wait, @now)
+INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, message, subject, waiting, channel, may_wait,
+    answer, news, proposer, created_at)
+VALUES (@transport, @key, @card_of, @card_state, @thread, @reply_to, @follows, @message, @subject, @waiting, @channel, @may_wait,
+    @answer, @news, @proposer, @now)
 ON CONFLICT (transport, key) DO NOTHING;
 
 -- name: FirstCard :one
-SELECT card_state FROM aerie.chat_outbox WHERE transport = @transport AND key = @key;
+SELECT card_state, told_in FROM aerie.chat_outbox WHERE transport = @transport AND key = @key;
+
+-- name: PostedOpen :one
+-- Whether a card that asks for an answer to the proposal has been posted, or begun.
+SELECT EXISTS (
+    SELECT 1 FROM aerie.chat_outbox
+    WHERE transport = @transport AND card_of = @proposal AND card_of <> 0 AND begun AND card_state IN ('pending', 'applying')
+);
 
 -- name: CloseCards :exec
-UPDATE aerie.chat_outbox SET waiting = false, pulled_at = sqlc.narg(pulled_at)
-WHERE card_of = @proposal AND card_of <> 0 AND waiting;
+UPDATE aerie.chat_outbox SET waiting = false, pulled_at = sqlc.narg(pulled_at), news = CASE WHEN news = '' THEN '' ELSE @state::text END,
+    card_state = CASE WHEN begun OR state <> 'queued' THEN card_state ELSE @state::text END
+WHERE card_of = ANY(@proposals::bigint[]) AND card_of <> 0 AND waiting;
 
 -- name: PulledSince :one
 SELECT EXISTS (
@@ -18,14 +28,58 @@ SELECT EXISTS (
 
 -- name: NextQueued :one
 -- A message that has been begun is finished first, whatever is held or released meanwhile.
-SELECT * FROM aerie.chat_outbox o
-WHERE o.transport = @transport AND o.state = 'queued'
-    AND (NOT (o.may_wait AND @focused::boolean) OR EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id))
-ORDER BY EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id) DESC, o.id LIMIT 1;
+SELECT * FROM aerie.chat_outbox
+WHERE transport = @transport AND state = 'queued' AND (retry_at IS NULL OR retry_at <= @now::timestamptz)
+    AND (begun OR (NOT (may_wait AND @focused::boolean) AND (news = '' OR id = ANY(@released::bigint[]))))
+ORDER BY begun DESC, retry_at IS NOT NULL, answer DESC, id LIMIT 1;
 
--- name: DropReminders :exec
-DELETE FROM aerie.chat_outbox o WHERE o.state = 'queued' AND o.may_wait AND o.follows = @proposal
-    AND NOT EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id);
+-- name: QueuedNews :many
+-- The end of a proposal of which the owner never heard is needless.
+SELECT o.id, o.proposer, o.news, o.card_of, o.follows, o.created_at,
+    (o.news IN ('expired', 'withdrawn', 'superseded') AND NOT EXISTS (
+        SELECT 1 FROM aerie.chat_outbox c
+        WHERE c.transport = o.transport AND c.card_of = o.follows AND c.card_of <> 0 AND (c.begun OR (c.told_in <> 0 AND o.news = 'expired'))
+    ))::boolean AS needless
+FROM aerie.chat_outbox o
+WHERE o.transport = @transport AND o.state = 'queued' AND NOT o.begun AND o.news <> '' AND NOT (o.may_wait AND @focused::boolean)
+ORDER BY o.id;
+
+-- name: TellIn :exec
+-- The message with the key is sent in place of those with the ids or the other key.
+UPDATE aerie.chat_outbox o SET state = 'sent', message = NULL, told_in = instead.id
+FROM aerie.chat_outbox instead
+WHERE instead.transport = @transport AND instead.key = @key AND o.transport = @transport
+    AND o.state = 'queued' AND NOT o.begun AND (o.id = ANY(@ids::bigint[]) OR o.key = @other_key);
+
+-- name: TellOutcomesIn :exec
+-- The message with the key is the outcome of each of the proposals that has a card.
+INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, subject, state, waiting, told_in, created_at)
+SELECT c.transport, 'outcome ' || c.card_of, 0, '', '', '', c.card_of, c.subject, 'sent', false, instead.id, instead.created_at
+FROM aerie.chat_outbox c JOIN aerie.chat_outbox instead ON instead.transport = c.transport AND instead.key = @key
+WHERE c.card_of = ANY(@proposals::bigint[]) AND c.card_of <> 0 AND c.begun
+ON CONFLICT (transport, key) DO NOTHING;
+
+-- name: DropUnposted :exec
+-- The reminders of closed proposals go, and if asked also the cards that nobody has asked for.
+DELETE FROM aerie.chat_outbox WHERE state = 'queued' AND NOT begun AND (
+    (may_wait AND follows = ANY(@proposals::bigint[])) OR (@cards::boolean AND NOT answer AND card_of = ANY(@proposals::bigint[])));
+
+-- name: DropMessage :exec
+DELETE FROM aerie.chat_outbox WHERE id = @id AND state = 'queued' AND NOT begun;
+
+-- name: BeginMessage :execrows
+UPDATE aerie.chat_outbox SET begun = true, card_state = @card_state, waiting = waiting AND @open::boolean
+WHERE id = @id AND state = 'queued';
+
+-- name: Postpone :exec
+UPDATE aerie.chat_outbox SET retry_at = @retry_at::timestamptz WHERE id = @id;
+
+-- name: ShortenClosedCards :exec
+-- A card that was closed when it was posted is kept for a while, so that a terminal can read it.
+UPDATE aerie.chat_posts p SET file = NULL, text = '#' || o.card_of || ' is closed. `show ' || o.card_of || '` posts its card again.'
+FROM aerie.chat_outbox o
+WHERE (octet_length(p.text) > 2000 OR p.file IS NOT NULL) AND o.id = p.outbox_id AND o.card_of <> 0 AND NOT o.waiting AND o.state <> 'queued'
+    AND (o.card_state IN ('pending', 'applying') OR o.created_at < @before::timestamptz);
 
 -- name: FinishMessage :exec
 UPDATE aerie.chat_outbox SET state = @state, message = NULL WHERE id = @id;
@@ -45,7 +99,7 @@ DELETE FROM aerie.chat_posts WHERE outbox_id = @outbox_id AND state <> 'sent';
 SELECT * FROM aerie.chat_posts WHERE outbox_id = @outbox_id ORDER BY id;
 
 -- name: MarkTried :exec
-UPDATE aerie.chat_posts SET state = 'tried' WHERE id = @id;
+UPDATE aerie.chat_posts SET state = 'tried', tried_after = @after WHERE id = @id;
 
 -- name: MarkSent :exec
 UPDATE aerie.chat_posts SET state = 'sent', message_id = @message_id, thread = @thread, position = @position, file = NULL
@@ -53,6 +107,12 @@ WHERE id = @id;
 
 -- name: LastPosition :one
 SELECT coalesce(max(position), 0)::bigint FROM aerie.chat_posts WHERE transport = @transport;
+
+-- name: NewestPostedBefore :one
+-- When the newest message was queued that stands before a position.
+SELECT o.created_at FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+WHERE p.transport = @transport AND p.position > 0 AND p.position < @position
+ORDER BY o.created_at DESC LIMIT 1;
 
 -- name: CardPosts :many
 -- Every post of the cards that still wait, and of one proposal's cards besides.
@@ -86,6 +146,13 @@ SELECT DISTINCT ON (o.card_of) p.position, p.text FROM aerie.chat_outbox o JOIN 
 WHERE o.transport = @transport AND o.waiting AND p.position BETWEEN 1 AND @upto::bigint
 ORDER BY o.card_of, p.position;
 
+-- name: WaitingSummaries :many
+SELECT p.position, p.text FROM aerie.chat_posts p
+WHERE p.position BETWEEN 1 AND @upto::bigint AND p.outbox_id IN (
+    SELECT o.told_in FROM aerie.chat_outbox o JOIN aerie.chat_outbox summary ON summary.id = o.told_in
+    WHERE o.transport = @transport AND o.waiting AND summary.card_of = 0)
+ORDER BY p.position;
+
 -- name: NoticesBetween :many
 SELECT p.position, p.text FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
 WHERE p.transport = @transport AND p.position > @after AND p.position <= @upto AND (o.key LIKE 'notice %' OR o.key LIKE 'problem %')
@@ -99,7 +166,15 @@ ON CONFLICT (transport, key) DO NOTHING;
 UPDATE aerie.chat_inbox SET key = NULL WHERE transport = @transport AND key = @key::text;
 
 -- name: NextUnhandled :one
-SELECT id, event, meant FROM aerie.chat_inbox WHERE transport = @transport AND event IS NOT NULL ORDER BY id LIMIT 1;
+SELECT id, event, meant, found_open FROM aerie.chat_inbox
+WHERE transport = @transport AND event IS NOT NULL AND id <> ALL(@in_hand::bigint[]) ORDER BY id LIMIT 1;
+
+-- name: AnyUnhandled :one
+-- An empty key stands for every event.
+SELECT EXISTS (SELECT 1 FROM aerie.chat_inbox WHERE transport = @transport AND event IS NOT NULL AND (@key::text = '' OR key = @key::text));
+
+-- name: KeepFoundOpen :exec
+UPDATE aerie.chat_inbox SET found_open = array_append(found_open, @proposal::bigint) WHERE id = @id;
 
 -- name: KeepMeaning :exec
 UPDATE aerie.chat_inbox SET meant = @meant::bigint[] WHERE id = @id;
@@ -119,10 +194,12 @@ ON CONFLICT (transport, name) DO UPDATE SET position = greatest(chat_cursors.pos
 SELECT EXISTS (
     SELECT 1 FROM aerie.chat_outbox c JOIN aerie.chat_posts p ON p.outbox_id = c.id
     WHERE c.transport = @transport AND p.thread = @thread AND p.position < @position AND c.card_of <> 0 AND c.card_of IN (
-        SELECT q.follows FROM aerie.chat_outbox q WHERE q.transport = @transport AND q.state = 'queued' AND q.key LIKE 'outcome %'
-        UNION
-        SELECT o.follows FROM aerie.chat_posts later JOIN aerie.chat_outbox o ON o.id = later.outbox_id
-        WHERE later.transport = @transport AND later.position >= @position AND o.key LIKE 'outcome %')
+        SELECT o.follows FROM (
+            SELECT q.id FROM aerie.chat_outbox q WHERE q.transport = @transport AND q.state = 'queued'
+            UNION
+            SELECT later.outbox_id FROM aerie.chat_posts later WHERE later.transport = @transport AND later.position >= @position
+        ) unseen JOIN aerie.chat_outbox o ON o.id = unseen.id OR (o.told_in = unseen.id AND o.told_in <> 0)
+        WHERE o.key LIKE 'outcome %')
 );
 
 -- name: LastInThread :one

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
@@ -39,7 +40,7 @@ func (p post) receipt(isDirect bool) chat.Receipt {
 
 // said is the event for a post as it stands, unless it is the bot's own or a notice.
 func (p post) said(self user, isDirect bool) (chat.Event, bool) {
-	e := chat.Event{Kind: chat.Said, Key: "post " + p.ID, Receipt: p.receipt(isDirect), User: p.User, Taint: p.taint()}
+	e := chat.Event{Kind: chat.Said, Key: "post " + p.ID, Receipt: p.receipt(isDirect), User: p.User, Taint: p.taint(), At: time.UnixMilli(p.CreatedAt)}
 	mention := regexp.MustCompile(`^(?i:@` + regexp.QuoteMeta(self.Name) + `)(?:[,:]\s*|\s+|$)`)
 	rest := strings.TrimSpace(p.Message)
 	e.Quote, e.Text = chat.Unquote(mention.ReplaceAllString(rest, ""))

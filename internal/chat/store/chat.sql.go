@@ -26,6 +26,42 @@ func (q *Queries) AdvanceCursor(ctx context.Context, arg AdvanceCursorParams) er
 	return err
 }
 
+const anyUnhandled = `-- name: AnyUnhandled :one
+SELECT EXISTS (SELECT 1 FROM aerie.chat_inbox WHERE transport = $1 AND event IS NOT NULL AND ($2::text = '' OR key = $2::text))
+`
+
+type AnyUnhandledParams struct {
+	Transport string
+	Key       string
+}
+
+// An empty key stands for every event.
+func (q *Queries) AnyUnhandled(ctx context.Context, arg AnyUnhandledParams) (bool, error) {
+	row := q.db.QueryRow(ctx, anyUnhandled, arg.Transport, arg.Key)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const beginMessage = `-- name: BeginMessage :execrows
+UPDATE aerie.chat_outbox SET begun = true, card_state = $1, waiting = waiting AND $2::boolean
+WHERE id = $3 AND state = 'queued'
+`
+
+type BeginMessageParams struct {
+	CardState string
+	Open      bool
+	ID        int64
+}
+
+func (q *Queries) BeginMessage(ctx context.Context, arg BeginMessageParams) (int64, error) {
+	result, err := q.db.Exec(ctx, beginMessage, arg.CardState, arg.Open, arg.ID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const cardOfMessage = `-- name: CardOfMessage :one
 SELECT o.card_of, o.follows, p.thread FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
 WHERE p.transport = $1 AND p.message_id = $2 AND (o.card_of <> 0 OR o.key LIKE 'reminder %') LIMIT 1
@@ -127,17 +163,19 @@ func (q *Queries) CardPosts(ctx context.Context, arg CardPostsParams) ([]CardPos
 }
 
 const closeCards = `-- name: CloseCards :exec
-UPDATE aerie.chat_outbox SET waiting = false, pulled_at = $1
-WHERE card_of = $2 AND card_of <> 0 AND waiting
+UPDATE aerie.chat_outbox SET waiting = false, pulled_at = $1, news = CASE WHEN news = '' THEN '' ELSE $2::text END,
+    card_state = CASE WHEN begun OR state <> 'queued' THEN card_state ELSE $2::text END
+WHERE card_of = ANY($3::bigint[]) AND card_of <> 0 AND waiting
 `
 
 type CloseCardsParams struct {
-	PulledAt *time.Time
-	Proposal int64
+	PulledAt  *time.Time
+	State     string
+	Proposals []int64
 }
 
 func (q *Queries) CloseCards(ctx context.Context, arg CloseCardsParams) error {
-	_, err := q.db.Exec(ctx, closeCards, arg.PulledAt, arg.Proposal)
+	_, err := q.db.Exec(ctx, closeCards, arg.PulledAt, arg.State, arg.Proposals)
 	return err
 }
 
@@ -145,10 +183,12 @@ const closedUnseen = `-- name: ClosedUnseen :one
 SELECT EXISTS (
     SELECT 1 FROM aerie.chat_outbox c JOIN aerie.chat_posts p ON p.outbox_id = c.id
     WHERE c.transport = $1 AND p.thread = $2 AND p.position < $3 AND c.card_of <> 0 AND c.card_of IN (
-        SELECT q.follows FROM aerie.chat_outbox q WHERE q.transport = $1 AND q.state = 'queued' AND q.key LIKE 'outcome %'
-        UNION
-        SELECT o.follows FROM aerie.chat_posts later JOIN aerie.chat_outbox o ON o.id = later.outbox_id
-        WHERE later.transport = $1 AND later.position >= $3 AND o.key LIKE 'outcome %')
+        SELECT o.follows FROM (
+            SELECT q.id FROM aerie.chat_outbox q WHERE q.transport = $1 AND q.state = 'queued'
+            UNION
+            SELECT later.outbox_id FROM aerie.chat_posts later WHERE later.transport = $1 AND later.position >= $3
+        ) unseen JOIN aerie.chat_outbox o ON o.id = unseen.id OR (o.told_in = unseen.id AND o.told_in <> 0)
+        WHERE o.key LIKE 'outcome %')
 )
 `
 
@@ -182,13 +222,28 @@ func (q *Queries) Cursor(ctx context.Context, arg CursorParams) (int64, error) {
 	return position, err
 }
 
-const dropReminders = `-- name: DropReminders :exec
-DELETE FROM aerie.chat_outbox o WHERE o.state = 'queued' AND o.may_wait AND o.follows = $1
-    AND NOT EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id)
+const dropMessage = `-- name: DropMessage :exec
+DELETE FROM aerie.chat_outbox WHERE id = $1 AND state = 'queued' AND NOT begun
 `
 
-func (q *Queries) DropReminders(ctx context.Context, proposal int64) error {
-	_, err := q.db.Exec(ctx, dropReminders, proposal)
+func (q *Queries) DropMessage(ctx context.Context, id int64) error {
+	_, err := q.db.Exec(ctx, dropMessage, id)
+	return err
+}
+
+const dropUnposted = `-- name: DropUnposted :exec
+DELETE FROM aerie.chat_outbox WHERE state = 'queued' AND NOT begun AND (
+    (may_wait AND follows = ANY($1::bigint[])) OR ($2::boolean AND NOT answer AND card_of = ANY($1::bigint[])))
+`
+
+type DropUnpostedParams struct {
+	Proposals []int64
+	Cards     bool
+}
+
+// The reminders of closed proposals go, and if asked also the cards that nobody has asked for.
+func (q *Queries) DropUnposted(ctx context.Context, arg DropUnpostedParams) error {
+	_, err := q.db.Exec(ctx, dropUnposted, arg.Proposals, arg.Cards)
 	return err
 }
 
@@ -202,8 +257,10 @@ func (q *Queries) DropUnsentPosts(ctx context.Context, outboxID int64) error {
 }
 
 const enqueue = `-- name: Enqueue :exec
-INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, message, subject, waiting, channel, may_wait, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, message, subject, waiting, channel, may_wait,
+    answer, news, proposer, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
+    $13, $14, $15, $16)
 ON CONFLICT (transport, key) DO NOTHING
 `
 
@@ -220,6 +277,9 @@ type EnqueueParams struct {
 	Waiting   bool
 	Channel   string
 	MayWait   bool
+	Answer    bool
+	News      string
+	Proposer  string
 	Now       time.Time
 }
 
@@ -237,6 +297,9 @@ func (q *Queries) Enqueue(ctx context.Context, arg EnqueueParams) error {
 		arg.Waiting,
 		arg.Channel,
 		arg.MayWait,
+		arg.Answer,
+		arg.News,
+		arg.Proposer,
 		arg.Now,
 	)
 	return err
@@ -257,7 +320,7 @@ func (q *Queries) FinishMessage(ctx context.Context, arg FinishMessageParams) er
 }
 
 const firstCard = `-- name: FirstCard :one
-SELECT card_state FROM aerie.chat_outbox WHERE transport = $1 AND key = $2
+SELECT card_state, told_in FROM aerie.chat_outbox WHERE transport = $1 AND key = $2
 `
 
 type FirstCardParams struct {
@@ -265,11 +328,16 @@ type FirstCardParams struct {
 	Key       string
 }
 
-func (q *Queries) FirstCard(ctx context.Context, arg FirstCardParams) (string, error) {
+type FirstCardRow struct {
+	CardState string
+	ToldIn    int64
+}
+
+func (q *Queries) FirstCard(ctx context.Context, arg FirstCardParams) (FirstCardRow, error) {
 	row := q.db.QueryRow(ctx, firstCard, arg.Transport, arg.Key)
-	var card_state string
-	err := row.Scan(&card_state)
-	return card_state, err
+	var i FirstCardRow
+	err := row.Scan(&i.CardState, &i.ToldIn)
+	return i, err
 }
 
 const forgetKey = `-- name: ForgetKey :exec
@@ -336,6 +404,20 @@ func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) error {
 		arg.FileName,
 		arg.File,
 	)
+	return err
+}
+
+const keepFoundOpen = `-- name: KeepFoundOpen :exec
+UPDATE aerie.chat_inbox SET found_open = array_append(found_open, $1::bigint) WHERE id = $2
+`
+
+type KeepFoundOpenParams struct {
+	Proposal int64
+	ID       int64
+}
+
+func (q *Queries) KeepFoundOpen(ctx context.Context, arg KeepFoundOpenParams) error {
+	_, err := q.db.Exec(ctx, keepFoundOpen, arg.Proposal, arg.ID)
 	return err
 }
 
@@ -440,11 +522,16 @@ func (q *Queries) MarkSent(ctx context.Context, arg MarkSentParams) error {
 }
 
 const markTried = `-- name: MarkTried :exec
-UPDATE aerie.chat_posts SET state = 'tried' WHERE id = $1
+UPDATE aerie.chat_posts SET state = 'tried', tried_after = $1 WHERE id = $2
 `
 
-func (q *Queries) MarkTried(ctx context.Context, id int64) error {
-	_, err := q.db.Exec(ctx, markTried, id)
+type MarkTriedParams struct {
+	After int64
+	ID    int64
+}
+
+func (q *Queries) MarkTried(ctx context.Context, arg MarkTriedParams) error {
+	_, err := q.db.Exec(ctx, markTried, arg.After, arg.ID)
 	return err
 }
 
@@ -463,21 +550,47 @@ func (q *Queries) MovePosts(ctx context.Context, arg MovePostsParams) error {
 	return err
 }
 
+const newestPostedBefore = `-- name: NewestPostedBefore :one
+SELECT o.created_at FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+WHERE p.transport = $1 AND p.position > 0 AND p.position < $2
+ORDER BY o.created_at DESC LIMIT 1
+`
+
+type NewestPostedBeforeParams struct {
+	Transport string
+	Position  int64
+}
+
+// When the newest message was queued that stands before a position.
+func (q *Queries) NewestPostedBefore(ctx context.Context, arg NewestPostedBeforeParams) (time.Time, error) {
+	row := q.db.QueryRow(ctx, newestPostedBefore, arg.Transport, arg.Position)
+	var created_at time.Time
+	err := row.Scan(&created_at)
+	return created_at, err
+}
+
 const nextQueued = `-- name: NextQueued :one
-SELECT id, transport, key, card_of, card_state, thread, reply_to, follows, message, subject, state, waiting, pulled_at, created_at, channel, may_wait FROM aerie.chat_outbox o
-WHERE o.transport = $1 AND o.state = 'queued'
-    AND (NOT (o.may_wait AND $2::boolean) OR EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id))
-ORDER BY EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id) DESC, o.id LIMIT 1
+SELECT id, transport, key, card_of, card_state, thread, reply_to, follows, message, subject, state, waiting, pulled_at, created_at, channel, may_wait, answer, begun, news, proposer, told_in, retry_at FROM aerie.chat_outbox
+WHERE transport = $1 AND state = 'queued' AND (retry_at IS NULL OR retry_at <= $2::timestamptz)
+    AND (begun OR (NOT (may_wait AND $3::boolean) AND (news = '' OR id = ANY($4::bigint[]))))
+ORDER BY begun DESC, retry_at IS NOT NULL, answer DESC, id LIMIT 1
 `
 
 type NextQueuedParams struct {
 	Transport string
+	Now       time.Time
 	Focused   bool
+	Released  []int64
 }
 
 // A message that has been begun is finished first, whatever is held or released meanwhile.
 func (q *Queries) NextQueued(ctx context.Context, arg NextQueuedParams) (AerieChatOutbox, error) {
-	row := q.db.QueryRow(ctx, nextQueued, arg.Transport, arg.Focused)
+	row := q.db.QueryRow(ctx, nextQueued,
+		arg.Transport,
+		arg.Now,
+		arg.Focused,
+		arg.Released,
+	)
 	var i AerieChatOutbox
 	err := row.Scan(
 		&i.ID,
@@ -496,24 +609,42 @@ func (q *Queries) NextQueued(ctx context.Context, arg NextQueuedParams) (AerieCh
 		&i.CreatedAt,
 		&i.Channel,
 		&i.MayWait,
+		&i.Answer,
+		&i.Begun,
+		&i.News,
+		&i.Proposer,
+		&i.ToldIn,
+		&i.RetryAt,
 	)
 	return i, err
 }
 
 const nextUnhandled = `-- name: NextUnhandled :one
-SELECT id, event, meant FROM aerie.chat_inbox WHERE transport = $1 AND event IS NOT NULL ORDER BY id LIMIT 1
+SELECT id, event, meant, found_open FROM aerie.chat_inbox
+WHERE transport = $1 AND event IS NOT NULL AND id <> ALL($2::bigint[]) ORDER BY id LIMIT 1
 `
 
-type NextUnhandledRow struct {
-	ID    int64
-	Event []byte
-	Meant []int64
+type NextUnhandledParams struct {
+	Transport string
+	InHand    []int64
 }
 
-func (q *Queries) NextUnhandled(ctx context.Context, transport string) (NextUnhandledRow, error) {
-	row := q.db.QueryRow(ctx, nextUnhandled, transport)
+type NextUnhandledRow struct {
+	ID        int64
+	Event     []byte
+	Meant     []int64
+	FoundOpen []int64
+}
+
+func (q *Queries) NextUnhandled(ctx context.Context, arg NextUnhandledParams) (NextUnhandledRow, error) {
+	row := q.db.QueryRow(ctx, nextUnhandled, arg.Transport, arg.InHand)
 	var i NextUnhandledRow
-	err := row.Scan(&i.ID, &i.Event, &i.Meant)
+	err := row.Scan(
+		&i.ID,
+		&i.Event,
+		&i.Meant,
+		&i.FoundOpen,
+	)
 	return i, err
 }
 
@@ -554,8 +685,42 @@ func (q *Queries) NoticesBetween(ctx context.Context, arg NoticesBetweenParams) 
 	return items, nil
 }
 
+const postedOpen = `-- name: PostedOpen :one
+SELECT EXISTS (
+    SELECT 1 FROM aerie.chat_outbox
+    WHERE transport = $1 AND card_of = $2 AND card_of <> 0 AND begun AND card_state IN ('pending', 'applying')
+)
+`
+
+type PostedOpenParams struct {
+	Transport string
+	Proposal  int64
+}
+
+// Whether a card that asks for an answer to the proposal has been posted, or begun.
+func (q *Queries) PostedOpen(ctx context.Context, arg PostedOpenParams) (bool, error) {
+	row := q.db.QueryRow(ctx, postedOpen, arg.Transport, arg.Proposal)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const postpone = `-- name: Postpone :exec
+UPDATE aerie.chat_outbox SET retry_at = $1::timestamptz WHERE id = $2
+`
+
+type PostponeParams struct {
+	RetryAt time.Time
+	ID      int64
+}
+
+func (q *Queries) Postpone(ctx context.Context, arg PostponeParams) error {
+	_, err := q.db.Exec(ctx, postpone, arg.RetryAt, arg.ID)
+	return err
+}
+
 const posts = `-- name: Posts :many
-SELECT id, outbox_id, transport, key, text, file_name, file, state, message_id, thread, position, edited FROM aerie.chat_posts WHERE outbox_id = $1 ORDER BY id
+SELECT id, outbox_id, transport, key, text, file_name, file, state, message_id, thread, position, edited, tried_after FROM aerie.chat_posts WHERE outbox_id = $1 ORDER BY id
 `
 
 func (q *Queries) Posts(ctx context.Context, outboxID int64) ([]AerieChatPost, error) {
@@ -580,6 +745,7 @@ func (q *Queries) Posts(ctx context.Context, outboxID int64) ([]AerieChatPost, e
 			&i.Thread,
 			&i.Position,
 			&i.Edited,
+			&i.TriedAfter,
 		); err != nil {
 			return nil, err
 		}
@@ -646,6 +812,118 @@ func (q *Queries) PulledSince(ctx context.Context, arg PulledSinceParams) (bool,
 	return exists, err
 }
 
+const queuedNews = `-- name: QueuedNews :many
+SELECT o.id, o.proposer, o.news, o.card_of, o.follows, o.created_at,
+    (o.news IN ('expired', 'withdrawn', 'superseded') AND NOT EXISTS (
+        SELECT 1 FROM aerie.chat_outbox c
+        WHERE c.transport = o.transport AND c.card_of = o.follows AND c.card_of <> 0 AND (c.begun OR (c.told_in <> 0 AND o.news = 'expired'))
+    ))::boolean AS needless
+FROM aerie.chat_outbox o
+WHERE o.transport = $1 AND o.state = 'queued' AND NOT o.begun AND o.news <> '' AND NOT (o.may_wait AND $2::boolean)
+ORDER BY o.id
+`
+
+type QueuedNewsParams struct {
+	Transport string
+	Focused   bool
+}
+
+type QueuedNewsRow struct {
+	ID        int64
+	Proposer  string
+	News      string
+	CardOf    int64
+	Follows   int64
+	CreatedAt time.Time
+	Needless  bool
+}
+
+// The end of a proposal of which the owner never heard is needless.
+func (q *Queries) QueuedNews(ctx context.Context, arg QueuedNewsParams) ([]QueuedNewsRow, error) {
+	rows, err := q.db.Query(ctx, queuedNews, arg.Transport, arg.Focused)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []QueuedNewsRow
+	for rows.Next() {
+		var i QueuedNewsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Proposer,
+			&i.News,
+			&i.CardOf,
+			&i.Follows,
+			&i.CreatedAt,
+			&i.Needless,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const shortenClosedCards = `-- name: ShortenClosedCards :exec
+UPDATE aerie.chat_posts p SET file = NULL, text = '#' || o.card_of || ' is closed. ` + "`" + `show ' || o.card_of || '` + "`" + ` posts its card again.'
+FROM aerie.chat_outbox o
+WHERE (octet_length(p.text) > 2000 OR p.file IS NOT NULL) AND o.id = p.outbox_id AND o.card_of <> 0 AND NOT o.waiting AND o.state <> 'queued'
+    AND (o.card_state IN ('pending', 'applying') OR o.created_at < $1::timestamptz)
+`
+
+// A card that was closed when it was posted is kept for a while, so that a terminal can read it.
+func (q *Queries) ShortenClosedCards(ctx context.Context, before time.Time) error {
+	_, err := q.db.Exec(ctx, shortenClosedCards, before)
+	return err
+}
+
+const tellIn = `-- name: TellIn :exec
+UPDATE aerie.chat_outbox o SET state = 'sent', message = NULL, told_in = instead.id
+FROM aerie.chat_outbox instead
+WHERE instead.transport = $1 AND instead.key = $2 AND o.transport = $1
+    AND o.state = 'queued' AND NOT o.begun AND (o.id = ANY($3::bigint[]) OR o.key = $4)
+`
+
+type TellInParams struct {
+	Transport string
+	Key       string
+	Ids       []int64
+	OtherKey  string
+}
+
+// The message with the key is sent in place of those with the ids or the other key.
+func (q *Queries) TellIn(ctx context.Context, arg TellInParams) error {
+	_, err := q.db.Exec(ctx, tellIn,
+		arg.Transport,
+		arg.Key,
+		arg.Ids,
+		arg.OtherKey,
+	)
+	return err
+}
+
+const tellOutcomesIn = `-- name: TellOutcomesIn :exec
+INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, subject, state, waiting, told_in, created_at)
+SELECT c.transport, 'outcome ' || c.card_of, 0, '', '', '', c.card_of, c.subject, 'sent', false, instead.id, instead.created_at
+FROM aerie.chat_outbox c JOIN aerie.chat_outbox instead ON instead.transport = c.transport AND instead.key = $1
+WHERE c.card_of = ANY($2::bigint[]) AND c.card_of <> 0 AND c.begun
+ON CONFLICT (transport, key) DO NOTHING
+`
+
+type TellOutcomesInParams struct {
+	Key       string
+	Proposals []int64
+}
+
+// The message with the key is the outcome of each of the proposals that has a card.
+func (q *Queries) TellOutcomesIn(ctx context.Context, arg TellOutcomesInParams) error {
+	_, err := q.db.Exec(ctx, tellOutcomesIn, arg.Key, arg.Proposals)
+	return err
+}
+
 const waitingPosts = `-- name: WaitingPosts :many
 SELECT DISTINCT ON (o.card_of) p.position, p.text FROM aerie.chat_outbox o JOIN aerie.chat_posts p ON p.outbox_id = o.id
 WHERE o.transport = $1 AND o.waiting AND p.position BETWEEN 1 AND $2::bigint
@@ -671,6 +949,44 @@ func (q *Queries) WaitingPosts(ctx context.Context, arg WaitingPostsParams) ([]W
 	var items []WaitingPostsRow
 	for rows.Next() {
 		var i WaitingPostsRow
+		if err := rows.Scan(&i.Position, &i.Text); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const waitingSummaries = `-- name: WaitingSummaries :many
+SELECT p.position, p.text FROM aerie.chat_posts p
+WHERE p.position BETWEEN 1 AND $1::bigint AND p.outbox_id IN (
+    SELECT o.told_in FROM aerie.chat_outbox o JOIN aerie.chat_outbox summary ON summary.id = o.told_in
+    WHERE o.transport = $2 AND o.waiting AND summary.card_of = 0)
+ORDER BY p.position
+`
+
+type WaitingSummariesParams struct {
+	Upto      int64
+	Transport string
+}
+
+type WaitingSummariesRow struct {
+	Position int64
+	Text     string
+}
+
+func (q *Queries) WaitingSummaries(ctx context.Context, arg WaitingSummariesParams) ([]WaitingSummariesRow, error) {
+	rows, err := q.db.Query(ctx, waitingSummaries, arg.Upto, arg.Transport)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WaitingSummariesRow
+	for rows.Next() {
+		var i WaitingSummariesRow
 		if err := rows.Scan(&i.Position, &i.Text); err != nil {
 			return nil, err
 		}

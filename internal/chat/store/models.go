@@ -23,19 +23,26 @@ type AerieChatOutbox struct {
 	CreatedAt time.Time
 	Channel   string
 	MayWait   bool
+	Answer    bool
+	Begun     bool
+	News      string
+	Proposer  string
+	ToldIn    int64
+	RetryAt   *time.Time
 }
 
 type AerieChatPost struct {
-	ID        int64
-	OutboxID  int64
-	Transport string
-	Key       string
-	Text      string
-	FileName  string
-	File      []byte
-	State     string
-	MessageID string
-	Thread    string
-	Position  int64
-	Edited    bool
+	ID         int64
+	OutboxID   int64
+	Transport  string
+	Key        string
+	Text       string
+	FileName   string
+	File       []byte
+	State      string
+	MessageID  string
+	Thread     string
+	Position   int64
+	Edited     bool
+	TriedAfter int64
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
@@ -66,6 +67,7 @@ func topicThread(stream int64, topic string) string {
 // said is the event for a message as it stands.
 func (m message) said(s server) chat.Event {
 	e := chat.Event{Kind: chat.Said, Key: "message " + decimal(m.ID), Receipt: m.receipt(s.self), User: decimal(m.Sender), Strayed: m.MovedAt != 0}
+	e.At = time.Unix(m.SentAt, 0)
 	e.Text, e.Quote, e.Addressed = words(m.Content, s)
 	e.Addressed = e.Addressed || m.direct()
 	switch {

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/gate"
 )
 
 // NewProposal is the body of POST /v1/proposals.
@@ -41,6 +43,12 @@ func (e Edit) edit() change.Edit {
 // Decision is the optional body of a decision.
 type Decision struct {
 	Digest string `json:"digest,omitempty" doc:"If set, it must be the proposal's"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// RejectAll is the optional body of POST /v1/proposals/reject-all.
+type RejectAll struct {
+	From   string `json:"from,omitempty" doc:"Only the proposals of this proposer"`
 	Reason string `json:"reason,omitempty"`
 }
 
@@ -81,6 +89,7 @@ func (s *Server) proposalRoutes() {
 	})
 	s.decision("approve", "Apply a proposal", s.Gate.Approve)
 	s.decision("reject", "Reject a proposal", s.Gate.Reject)
+	route(s, http.MethodPost, "/v1/proposals/reject-all", "Reject every pending proposal", s.rejectAll)
 	s.decision("withdraw", "Withdraw a proposal", s.Gate.Withdraw)
 	s.decision("undo", "Propose the inverse of an applied proposal", func(ctx context.Context, id int64, d change.Decision) (change.Proposal, error) {
 		return s.Gate.Undo(ctx, id, d, change.Origin{})
@@ -137,6 +146,11 @@ func (s *Server) list(ctx context.Context, in *struct {
 		return replyWith(Proposals{Proposals: page}, err)
 	}
 	return replyWith(Proposals{page, &next}, err)
+}
+
+func (s *Server) rejectAll(ctx context.Context, in *struct{ Body *RejectAll }) (*reply[gate.Rejections], error) {
+	body := cmp.Or(in.Body, &RejectAll{})
+	return replyWith(s.Gate.RejectAll(ctx, change.Decision{By: actor(ctx), Reason: body.Reason}, gate.Selection{From: body.From}))
 }
 
 func (s *Server) decision(verb, summary string, decide func(context.Context, int64, change.Decision) (change.Proposal, error)) {

@@ -1,0 +1,198 @@
+package chat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+
+	"aerie/internal/change"
+	"aerie/internal/chat/store"
+	"aerie/internal/gate"
+)
+
+func cardKey(proposal int64) string    { return fmt.Sprint("card ", proposal) }
+func outcomeKey(proposal int64) string { return fmt.Sprint("outcome ", proposal) }
+
+// Wants reports whether an event has anything to say in chat.
+func (*Hub) Wants(e change.Event) bool {
+	return e.Type == gate.EventRejectedAll || (e.Proposal != 0 && e.Type != change.EventApproved && e.Type != change.EventIgnored)
+}
+
+// Handle queues what an event has to say. If that keeps failing, it says so instead.
+func (h *Hub) Handle(ctx context.Context, e change.Event) error {
+	var held bool
+	err := h.persist(ctx, func() error {
+		if e.Type == gate.EventRejectedAll {
+			return h.announceRejections(ctx, e)
+		}
+		p, err := h.gate.Get(ctx, e.Proposal)
+		if err != nil {
+			return err
+		}
+		if held = h.isHeld(p); held {
+			return nil
+		}
+		return h.announceEvent(ctx, e, p)
+	}, func(error) {})
+	switch {
+	case held:
+		return river.JobSnooze(250 * time.Millisecond)
+	case err == nil || ctx.Err() != nil:
+		return err
+	}
+	h.log.ErrorContext(ctx, "an event could not be told in chat, and was set aside", "event", e.Seq, "err", err)
+	return h.Notify(ctx, change.Notice{
+		Key: fmt.Sprint("event ", e.Seq), Topic: change.Failures,
+		Text: fmt.Sprintf("Event %d (%s, #%d) could not be told here: %v. See it with: aerie log", e.Seq, e.Type, e.Proposal, err),
+	})
+}
+
+func (h *Hub) announceEvent(ctx context.Context, e change.Event, p change.Proposal) error {
+	switch {
+	case e.Type == change.EventStuck:
+		stuck := say("⚠️ #%d can be neither finished nor put back for now: %s\nAerie keeps trying, and says here how it ends.", p.ID, inline(e.Detail, 1000))
+		return h.onEach(func(l *link) error {
+			return l.enqueue(ctx, outgoing{key: fmt.Sprint("stuck ", e.Seq), about: p, message: stuck, answer: true})
+		})
+	case e.Type == change.EventReminded && p.State == change.Pending:
+		return h.onEach(func(l *link) error {
+			return l.enqueue(ctx, outgoing{key: fmt.Sprint("reminder ", p.ID), about: p, message: reminder(p, h.now()), mayWait: true, news: newsReminded})
+		})
+	case e.Type == change.EventHeld && p.Auto && p.State == change.Pending:
+		held := say("#%d could not be applied by itself, and waits for a yes: %s", p.ID, inline(e.Detail, 1000))
+		return h.onEach(func(l *link) error {
+			return errors.Join(l.announce(ctx, p), l.enqueue(ctx, outgoing{key: fmt.Sprint("held ", p.ID), about: p, message: held, news: newsHeld}))
+		})
+	case e.Type == change.EventType(change.Rejected) || (e.Type == change.EventType(change.Applied) && !p.Auto):
+		h.ownerAnswered()
+	}
+	return h.announce(ctx, p)
+}
+
+// announce brings every transport up to date on a proposal, however often it is called.
+func (h *Hub) announce(ctx context.Context, p change.Proposal) error {
+	neverPending := p.State == change.Refused && p.DecidedBy == ""
+	if neverPending || (p.Auto && p.State.Open()) || h.isHeld(p) {
+		return nil
+	}
+	if err := h.onEach(func(l *link) error { return l.announce(ctx, p) }); err != nil {
+		return err
+	}
+	if p.State.Open() {
+		return nil
+	}
+	closed := store.CloseCardsParams{Proposals: []int64{p.ID}, State: string(p.State)}
+	if p.State == change.Withdrawn && p.DecidedBy == p.Proposer && (p.Origin.Chat == "" || p.Origin.For != "") && p.Origin.Actor.ID != Owner {
+		closed.PulledAt = &p.DecidedAt
+	}
+	if err := h.closeCards(ctx, closed, !worthACard(p)); err != nil {
+		return err
+	}
+	if p.SupersededBy == 0 {
+		return nil
+	}
+	return h.announceID(ctx, p.SupersededBy)
+}
+
+// closeCards notes that proposals wait no longer. It drops their unposted reminders, and with drop their unposted cards too.
+func (h *Hub) closeCards(ctx context.Context, closed store.CloseCardsParams, drop bool) error {
+	if err := h.store.DropUnposted(ctx, store.DropUnpostedParams{Proposals: closed.Proposals, Cards: drop}); err != nil {
+		return err
+	}
+	return h.store.CloseCards(ctx, closed)
+}
+
+func (h *Hub) announceID(ctx context.Context, id int64) error {
+	p, err := h.gate.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	return h.announce(ctx, p)
+}
+
+// announcePending passes over a proposal that cannot be announced, so that it stops neither the rest nor a start.
+func (h *Hub) announcePending(ctx context.Context) error {
+	waiting, err := h.gate.Pending(ctx)
+	if err != nil {
+		return err
+	}
+	for _, p := range waiting {
+		err := h.unpanic(func() error { return h.announceID(ctx, p.ID) })
+		if err == nil {
+			continue
+		}
+		if h.outage(ctx, err, h.now()) {
+			return err
+		}
+		h.log.ErrorContext(ctx, "a card could not be queued", "id", p.ID, "err", err)
+	}
+	return nil
+}
+
+// worthACard reports whether a proposal's card is posted unasked. One that was closed without
+// an attempt to apply it asks nothing and has changed nothing.
+func worthACard(p change.Proposal) bool {
+	return p.State.Open() || p.State == change.Applied || p.State == change.Failed
+}
+
+// announce queues the proposal's card, and its outcome unless the card already has it.
+func (l *link) announce(ctx context.Context, p change.Proposal) error {
+	first, err := l.hub.store.FirstCard(ctx, store.FirstCardParams{Transport: l.Account(), Key: cardKey(p.ID)})
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return l.enqueueCard(ctx, p)
+	case err != nil:
+		return err
+	case p.State.Open() || !change.State(first.CardState).Open():
+		return nil
+	}
+	// The card may be on its way this instant, so begin has the last word on whether this is posted.
+	o := outgoing{key: outcomeKey(p.ID), message: outcome(p), about: p, answer: true}
+	if p.State == change.Expired || p.State == change.Withdrawn || p.State == change.Superseded {
+		o.answer, o.news = false, news(p.State)
+	}
+	return l.enqueue(ctx, o)
+}
+
+func (l *link) enqueueCard(ctx context.Context, p change.Proposal) error {
+	card := outgoing{key: cardKey(p.ID), about: p, isCard: true, channel: l.hub.Manners(ctx).Routes[change.Cards]}
+	if p.Origin.Chat == l.Account() {
+		card.place = Place{Thread: p.Origin.Thread, Message: p.Origin.Message}
+		card.answer = p.Origin.Actor.ID != change.Eagle && p.Origin.Actor.ID != change.Executor // an undo or a retry
+	}
+	if !card.answer && !worthACard(p) {
+		return nil
+	}
+	if !card.answer {
+		card.news = news(p.State)
+	}
+	return l.enqueue(ctx, card)
+}
+
+// outcomeDue reports whether the owner needs to hear how a proposal ended: its card asked for an
+// answer, or a summary did and it has since expired or been acted on. The caller holds sending.
+func (l *link) outcomeDue(ctx context.Context, id int64) (bool, error) {
+	asked, err := l.hub.store.PostedOpen(ctx, store.PostedOpenParams{Transport: l.Account(), Proposal: id})
+	if err != nil {
+		return false, err
+	}
+	if asked {
+		return true, nil
+	}
+	first, err := l.hub.store.FirstCard(ctx, store.FirstCardParams{Transport: l.Account(), Key: cardKey(id)})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	if first.ToldIn == 0 {
+		return false, nil
+	}
+	p, err := l.hub.gate.Get(ctx, id)
+	return p.State == change.Expired || worthACard(p), err
+}

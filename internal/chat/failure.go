@@ -1,0 +1,102 @@
+package chat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+const (
+	// A piece of work is set aside after it has failed this often in a row with no outage to blame.
+	mostStrikes = 4
+	strikePause = 300 * time.Millisecond
+	// outagePause is the longest pause between two tries during an outage.
+	outagePause = 2 * time.Second
+	// serverPatience is how long a chat server may fail at one thing before it is asked whether the rest works.
+	serverPatience = time.Minute
+)
+
+// serverError is a failed call to a chat server.
+type serverError struct {
+	error
+	link *link
+}
+
+func (e serverError) Unwrap() error { return e.error }
+
+// blame marks an error, if there is one, as the chat server's.
+func (l *link) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return serverError{err, l}
+}
+
+// tries tells work that can never succeed from work that waits out an outage.
+type tries struct {
+	since   time.Time
+	strikes int
+}
+
+// hopeless notes a failure, and reports whether the work should be set aside.
+func (t *tries) hopeless(ctx context.Context, h *Hub, err error) bool {
+	if t.since.IsZero() {
+		t.since = h.now()
+	}
+	if t.strikes++; h.outage(ctx, err, t.since) {
+		t.strikes = 0
+	}
+	return t.strikes >= mostStrikes
+}
+
+// outage reports whether the database or a chat server may be to blame for work that has been failing since a time.
+func (h *Hub) outage(ctx context.Context, err error, since time.Time) bool {
+	if server, ok := errors.AsType[serverError](err); ok {
+		return NeedsOwner(err) || h.now().Sub(since) < serverPatience || server.link.CatchUp(ctx, server.link.inbox) != nil
+	}
+	// These classes are a lost connection, a read-only server, a deadlock, a lack of resources, a shutdown and an I/O error.
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains([]string{"08", "25", "40", "53", "57", "58"}, failure.Code[:2]) {
+		return true
+	}
+	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
+	return unreachable || h.pool.Ping(ctx) != nil
+}
+
+// persist runs work until it succeeds, is hopeless, or ctx ends, and returns its last error.
+// stalled is told of each failure that is put down to an outage.
+func (h *Hub) persist(ctx context.Context, work func() error, stalled func(error)) error {
+	var t tries
+	for pause := newBackoff(); ; {
+		err := h.unpanic(work)
+		if err == nil || ctx.Err() != nil || t.hopeless(ctx, h, err) {
+			return err
+		}
+		wait := strikePause
+		if t.strikes == 0 {
+			stalled(err)
+			wait = min(pause.NextBackOff(), outagePause)
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(wait):
+		}
+	}
+}
+
+// unpanic turns a panic in work into its error.
+func (h *Hub) unpanic(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			h.log.Error("chat recovered from a panic", "cause", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("a bug in Aerie: %v", cause)
+		}
+	}()
+	return work()
+}

@@ -1,0 +1,135 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"aerie/internal/change"
+	"aerie/internal/gate/store"
+)
+
+// EventRejectedAll follows, in the record, the rejections that RejectAll made. Subscribers are
+// told of it in their place, and get the proposals from RejectedWith.
+const EventRejectedAll change.EventType = "rejected_all"
+
+// Selection narrows RejectAll. The zero value takes all that is pending.
+type Selection struct {
+	// From is a proposer, by its id or as a proposal shows it.
+	From string
+	// UpTo leaves the proposals that were made after it.
+	UpTo *time.Time
+	// Except are proposals to pass over.
+	Except []int64
+}
+
+// Rejections says what RejectAll did. Its JSON form is public.
+type Rejections struct {
+	Rejected []int64 `json:"rejected"`
+	Observed []int64 `json:"observed" doc:"Left pending, since rejecting one would undo an edit made outside Aerie"`
+	// Newer are those that were left for being made after UpTo.
+	Newer []int64 `json:"-"`
+	// Event is the number of its EventRejectedAll, or 0 if nothing was rejected.
+	Event int64 `json:"-"`
+}
+
+// RejectAll rejects every selected pending proposal, or after an error none. It never
+// touches a file, and so leaves the observed proposals, whose rejection would.
+func (g *Gate) RejectAll(ctx context.Context, d change.Decision, which Selection) (Rejections, error) {
+	if !d.By.Owner {
+		return Rejections{}, g.ignore(ctx, change.Proposal{}, d.By, notOwner(d.By, "reject"))
+	}
+	if err := checkReason(d.Reason); err != nil {
+		return Rejections{}, err
+	}
+	pending, err := g.Pending(ctx)
+	if err != nil {
+		return Rejections{}, err
+	}
+	done := Rejections{Rejected: []int64{}, Observed: []int64{}}
+	var chosen []change.Proposal
+	for _, listed := range pending {
+		p, err := g.withoutDiff(ctx, listed.ID)
+		switch {
+		case err != nil:
+			return Rejections{}, err
+		case slices.Contains(which.Except, p.ID):
+		case which.From != "" && which.From != p.Origin.Actor.ID && which.From != p.Proposer:
+		case p.Observed:
+			done.Observed = append(done.Observed, p.ID)
+		case which.UpTo != nil && p.CreatedAt.After(*which.UpTo):
+			done.Newer = append(done.Newer, p.ID)
+		default:
+			chosen = append(chosen, p)
+		}
+	}
+	err = g.transact(ctx, func(t *transaction) (err error) {
+		done.Rejected, done.Event, err = t.rejectAll(ctx, chosen, d)
+		return err
+	})
+	if err != nil {
+		return Rejections{}, fmt.Errorf("reject %d proposals: %w", len(chosen), err)
+	}
+	for _, p := range chosen {
+		if slices.Contains(done.Rejected, p.ID) {
+			g.discard(context.WithoutCancel(ctx), p)
+		}
+	}
+	return done, nil
+}
+
+func (t *transaction) rejectAll(ctx context.Context, chosen []change.Proposal, d change.Decision) (rejected []int64, seq int64, err error) {
+	// Each rejection goes on record, through a gate that has no subscribers to tell.
+	unheard := *t
+	unheard.gate, rejected = new(Gate), []int64{}
+	for _, p := range chosen {
+		closed, err := unheard.close(ctx, p, change.Rejected, person(d.By), d.Reason)
+		if err != nil {
+			return nil, 0, err
+		}
+		if closed {
+			rejected = append(rejected, p.ID)
+		}
+	}
+	if len(rejected) == 0 {
+		return rejected, 0, nil
+	}
+	t.head = unheard.head
+	err = t.append(ctx, change.Event{Type: EventRejectedAll, Actor: d.By.String(), Detail: fmt.Sprintf("%d rejected at once", len(rejected))})
+	return rejected, t.head.seq, err
+}
+
+// RejectedWith returns the proposals of an EventRejectedAll, oldest first and without their diffs.
+// Their events are those just before it, and have the time of its transaction.
+func (g *Gate) RejectedWith(ctx context.Context, all change.Event) (proposals []change.Proposal, err error) {
+	for before, more := all.Seq, true; more; {
+		rows, err := g.store.EventsBefore(ctx, store.EventsBeforeParams{Before: before, Most: 100})
+		if err != nil {
+			return nil, err
+		}
+		more = len(rows) > 0
+		for _, row := range rows {
+			if more = row.Type == string(change.Rejected) && row.At.Equal(all.At); !more {
+				break
+			}
+			p, err := g.withoutDiff(ctx, row.ProposalID)
+			if err != nil {
+				return nil, err
+			}
+			proposals, before = append(proposals, p), row.Seq
+		}
+	}
+	if len(proposals) == 0 {
+		return nil, fmt.Errorf("the record has no rejection before event %d", all.Seq)
+	}
+	slices.Reverse(proposals)
+	return proposals, nil
+}
+
+// withoutDiff is Get for a caller that keeps hundreds of proposals in memory.
+func (g *Gate) withoutDiff(ctx context.Context, id int64) (change.Proposal, error) {
+	p, err := g.Get(ctx, id)
+	p.Diff, p.Sections = "", nil
+	return p, err
+}
