@@ -10,7 +10,7 @@ TESTFLAGS ?=
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 
-.PHONY: build dist run test test-live eval bench lint generate
+.PHONY: build dist run test test-live eval bench faults lint generate
 
 build:
 	@CGO_ENABLED=0 go build -o .build/aerie ./cmd/aerie
@@ -44,6 +44,10 @@ eval:
 
 bench: build
 	go test -tags bench -count=1 -timeout 30m -run '^TestBench' -v ./internal/app
+
+faults:
+	go run ./internal/platform/postgres/pgtest/fetch
+	go test -count=1 -timeout 6h -v ./internal/gate/faults -all
 
 lint: $(LINT)
 	'$(LINT)' run
