@@ -2,6 +2,7 @@ package schema
 
 import (
 	"context"
+	"fmt"
 
 	"aerie/internal/change"
 )
@@ -38,7 +39,7 @@ func (t *Target) inLane(ctx context.Context, l lane, work func(stage) error) err
 	if err != nil {
 		return err
 	}
-	prefix += string(rune('a' + l))
+	prefix = fmt.Sprintf("%s%d_", prefix, l)
 	s, err := t.build(ctx, prefix)
 	if err == nil {
 		err = work(s)
