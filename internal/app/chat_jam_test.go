@@ -54,11 +54,12 @@ func TestAReplyThatKeepsFailingIsSetAside(t *testing.T) {
 func TestAReplyThatPanicsIsSetAside(t *testing.T) {
 	t.Parallel()
 	r := terminalRoom(t)
-	id := r.apply(add(briefPath, "a")).ID
-	r.sql("UPDATE aerie.proposal_bodies SET again = 'null'")
-	r.sql("UPDATE aerie.proposals SET state = 'failed'")
-	r.owner.Say("", fmt.Sprint("retry ", id))
-	r.hears("Not done", "set your message aside")
+	r.service.Chat.Assistant.Present = func() bool { return true }
+	r.service.Chat.Assistant.Hear = func(context.Context, string, change.Origin, string, string) (func(context.Context) error, error) {
+		panic("out of range")
+	}
+	r.owner.Say("", "good morning")
+	r.hears("Not done", "out of range", "set your message aside")
 	r.settled()
 }
 

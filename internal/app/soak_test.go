@@ -68,6 +68,9 @@ func TestSoak(t *testing.T) {
 				s.owner.Say(last.Thread, "ok")
 				want[p.ID] = ifFree
 			case 6:
+				for _, s := range servers { // a server that had not posted the card by now would never post it
+					s.card(p.ID)
+				}
 				s.owner.Say(last.Thread, "no, not this")
 				want[p.ID] = change.Rejected
 			case 7:

@@ -171,11 +171,12 @@ func (w *Watcher) file(ctx context.Context, b batch) (failures error) {
 	if req.Title = fmt.Sprintf("outside edits to %d files", len(paths)); len(paths) == 1 {
 		req.Title = text.Clip("outside edit to "+filepath.Base(paths[0]), change.MaxTitle)
 	}
-	if b.how == change.WatchRevert {
+	switch {
+	case b.how == change.WatchRevert:
 		req.Reason = "This was changed outside Aerie, which has put back what was there."
-	} else if b.byGit {
+	case b.byGit:
 		req.Reason = "Git has changed this, as in a checkout, a pull or a stash. It was left on disk, and is not approved until you say so."
-	} else if b.fought {
+	case b.fought:
 		req.Reason = "Something keeps rewriting this, so Aerie has stopped putting it back, and left it on disk for you to decide."
 	}
 	for _, path := range paths {
