@@ -2,6 +2,7 @@ package chat
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -9,8 +10,11 @@ import (
 )
 
 // Card shows a proposal whole. It is read on a phone, so the decision comes first.
-func Card(p change.Proposal) Message {
-	m := Summary(p)
+func Card(p change.Proposal) Message { return Summary(p).ending(p) }
+
+// ending adds to a proposal's summary what to answer, or how it ended.
+func (m Message) ending(p change.Proposal) Message {
+	m.Blocks = slices.Clone(m.Blocks)
 	if p.State.Open() {
 		m.line("%s", question(p))
 	} else {
@@ -54,6 +58,22 @@ func Summary(p change.Proposal) Message {
 	}
 	m.fenced("diff", p.Diff)
 	m.sections(after)
+	return m
+}
+
+// summarised is a proposal's Summary, which never changes.
+type summarised struct {
+	proposal int64
+	message  Message
+}
+
+// summaryOf is Summary, made once for all the transports, since masking a large diff takes seconds.
+func (h *Hub) summaryOf(p change.Proposal) Message {
+	if last := h.lastSummary.Load(); last != nil && last.proposal == p.ID {
+		return last.message
+	}
+	m := Summary(p)
+	h.lastSummary.Store(&summarised{p.ID, m})
 	return m
 }
 

@@ -110,7 +110,7 @@ func (t *turn) ask(ctx context.Context) error {
 
 // card is Card, with the offer of a preview where there can be one.
 func (h *Hub) card(ctx context.Context, p change.Proposal) Message {
-	m := Card(p)
+	m := h.summaryOf(p).ending(p)
 	if last := &m.Blocks[len(m.Blocks)-1]; p.State.Open() && h.Assistant.Tryable(ctx, p) {
 		last.Text = strings.Replace(last.Text, " · ", fmt.Sprintf(" · `try %d` previews the brief · ", p.ID), 1)
 	}

@@ -70,6 +70,8 @@ type Hub struct {
 	clearing sync.Mutex
 	// rendering is held while a card is made, so that only one large diff is in memory for that.
 	rendering sync.Mutex
+	// lastSummary is that of the latest card, until Tend lets it go.
+	lastSummary atomic.Pointer[summarised]
 	// held has the origin of each turn that Eagle is in.
 	held sync.Map
 }
@@ -144,6 +146,7 @@ func (h *Hub) CatchUp(ctx context.Context) error {
 // Tend does what waits on the clock: it lets go what a focus window or a burst held, tries
 // again the cards that a server refused a while ago, and forgets the diffs of closed cards.
 func (h *Hub) Tend(ctx context.Context) error {
+	h.lastSummary.Store(nil)
 	for _, l := range *h.links.Load() {
 		wake(l.queued)
 		l.mu.Lock()
