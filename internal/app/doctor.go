@@ -12,7 +12,6 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/doctor"
 	"aerie/internal/platform/config"
-	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
 	"aerie/internal/schedule"
 )
@@ -90,11 +89,11 @@ func databaseFinding(err error) doctor.Diagnosis {
 func (s *Service) probes(ctx context.Context) []doctor.Probe {
 	settings, now := s.settings.Load(), s.localNow()
 	_, unloadable := config.Load(s.Home, s.Environ)
-	down := s.checkDatabase(ctx)
+	unwritable := s.checkDatabase(ctx)
 	machine := doctor.Machine{Home: s.Home, Settings: settings, Runner: s.files.Runner, Now: now, Postgres: s.db.Major}
-	probes := slices.Concat([]doctor.Probe{settingsProbe(unloadable), found("database", databaseFinding(down)), {Name: "chat", Run: s.probeChat}},
+	probes := slices.Concat([]doctor.Probe{settingsProbe(unloadable), found("database", databaseFinding(unwritable)), {Name: "chat", Run: s.probeChat}},
 		machineProbes(machine, s.Environ), machine.SecretProbes(s.Environ))
-	if postgres.Down(down) {
+	if s.db.Service.Ping(ctx) != nil {
 		return probes
 	}
 	return slices.Concat(probes, doctor.Data{Reader: s.db.Reader, Settings: settings, Now: now}.Probes(), []doctor.Probe{

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -24,8 +25,8 @@ func (s *Service) Health(ctx context.Context) error {
 	// Anyone may ask, so a flood of requests must not become a flood of writes.
 	s.writeCheck.mu.Lock()
 	defer s.writeCheck.mu.Unlock()
-	if time.Since(s.writeCheck.passed) < 100*time.Millisecond {
-		return s.db.Service.Ping(ctx)
+	if time.Since(s.writeCheck.passed) < 100*time.Millisecond && s.db.Service.Ping(ctx) == nil {
+		return nil
 	}
 	if err := s.checkDatabase(ctx); err != nil {
 		return err
@@ -34,12 +35,17 @@ func (s *Service) Health(ctx context.Context) error {
 	return nil
 }
 
-// checkDatabase explains a database that answers but cannot write. Any other error is left as it is.
+// checkDatabase tries a write, and gives the cause and the next step where it can tell them.
 func (s *Service) checkDatabase(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 8*time.Second)
 	defer cancel()
 	err := s.db.CheckWrite(ctx)
-	if err == nil || postgres.Down(err) {
+	switch {
+	case err == nil:
+		return nil
+	case postgres.Down(err) && s.started.Database.URL == "":
+		return cmp.Or(doctor.CheckRoomForPostgres(s.Home), err)
+	case postgres.Down(err):
 		return err
 	}
 	return change.Errorf(change.ErrUnavailable, "the database cannot write: %v", err).

@@ -11,7 +11,10 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
 	"aerie/internal/change"
+	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/postgres/pgtest"
 	"aerie/internal/server/api"
 )
@@ -62,34 +65,36 @@ func TestAFullDiskShowsAndPasses(t *testing.T) {
 		}
 		equal(t, errors.Is(err, syscall.ENOSPC), true)
 	}
-	shows := func() {
-		t.Helper()
-		var r reply
-		await(t, "a request to fail", func() bool {
-			fill()
-			var content strings.Builder
-			for range 5000 {
-				content.WriteString(strings.ToLower(rand.Text()[:12]) + "\n")
-			}
-			r = w.submit(api.NewProposal{Title: "large", Edits: []api.Edit{put("os:prompts/large.md", content.String())}})
-			return r.Status != http.StatusCreated
-		})
-		w.expect(r, 503, "", "home is full", "free some space")
-		w.expect(w.call("", "GET", "/healthz", ""), 503, "", "home is full")
-		w.fails([]string{"doctor"}, "❌ disk: the disk that holds Aerie's home is full", "Fix: free some space")
-	}
-	shows()
-
-	t.Log("Postgres stops, as it does when it cannot write its WAL, and cannot start on the full disk")
-	var pid int
-	_, err = fmt.Sscan(w.read("home/postgres/data/postmaster.pid"), &pid)
-	w.must(err)
-	w.must(syscall.Kill(pid, syscall.SIGQUIT))
-	await(t, "a start to fail", func() bool {
+	var r reply
+	await(t, "a request to fail", func() bool {
 		fill()
+		var content strings.Builder
+		for range 5000 {
+			content.WriteString(strings.ToLower(rand.Text()[:12]) + "\n")
+		}
+		r = w.submit(api.NewProposal{Title: "large", Edits: []api.Edit{put("os:prompts/large.md", content.String())}})
+		return r.Status != http.StatusCreated
+	})
+	w.expect(r, 503, "", "home is full", "free some space")
+	w.expect(w.call("", "GET", "/healthz", ""), 503, "", "home is full")
+	w.fails([]string{"doctor"}, "❌ disk: the disk that holds Aerie's home is full", "Fix: free some space")
+
+	t.Log("with room for small files but not for its WAL, Postgres stops and cannot start")
+	info, err := filler.Stat()
+	w.must(err)
+	w.must(filler.Truncate(info.Size() - 4<<20))
+	private := postgres.RunningURL(w.home.Path("postgres"))
+	contains(t, private, "personal_os")
+	await(t, "Postgres to stay down", func() bool {
+		if conn, err := pgx.Connect(t.Context(), private); err == nil {
+			_, _ = conn.Exec(t.Context(), "SELECT count(pg_logical_emit_message(false, 'a', repeat('x', 500))) FROM generate_series(1, 200000)")
+			_ = conn.Close(t.Context())
+		}
 		return strings.Count(w.logged.String(), "the private Postgres stopped") >= 2
 	})
-	shows()
+	w.expect(w.offer(add(briefPath, "ten\n")), 503, "", "home is full", "free some space")
+	w.expect(w.call("", "GET", "/healthz", ""), 503, "", "home is full")
+	w.fails([]string{"doctor"}, "❌ database: the disk that holds Aerie's home is full", "Fix: free some space")
 
 	w.must(filler.Truncate(0))
 	w.worksAgain()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"syscall"
@@ -28,6 +29,21 @@ func CheckHome(home config.Home) error {
 	}
 	return change.Errorf(change.ErrUnavailable, "Aerie's home cannot be written to: %v", err).
 		Hintf("let Aerie's user write there, or mount it for writing; Aerie then goes on by itself")
+}
+
+// CheckRoomForPostgres returns an error if the home has too little room for a private Postgres,
+// which stops when it cannot make a WAL file of 16 MiB, though small files may still fit.
+func CheckRoomForPostgres(home config.Home) error {
+	const needed = 32 << 20
+	var disk syscall.Statfs_t
+	if err := syscall.Statfs(string(home), &disk); err != nil {
+		return fmt.Errorf("measure the home's disk: %w", err)
+	}
+	if free := float64(disk.Bavail) * float64(disk.Bsize); free < needed {
+		return change.Errorf(change.ErrUnavailable, "the disk that holds Aerie's home is full: the private Postgres is down, with %.0f MiB left", free/(1<<20)).
+			Hintf("free some space on it, %d MiB at least; Aerie then goes on by itself", needed>>20)
+	}
+	return nil
 }
 
 func writeAndRemove(dir string) error {
