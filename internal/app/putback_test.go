@@ -14,14 +14,14 @@ import (
 
 // formatter is a hook that corrects a spelling in one file, and then runs its last argument.
 func formatter(file, then string) string {
-	return fmt.Sprintf("grep -q teh %[1]s || exit 0; sed s/teh/the/ %[1]s >../formatted; cat ../formatted >%[1]s; %s", file, then)
+	return fmt.Sprintf("grep -q thx %[1]s || exit 0; sed s/thx/the/ %[1]s >../formatted; cat ../formatted >%[1]s; %s", file, then)
 }
 
 func TestAFormattersResultIsOfferedInstead(t *testing.T) {
 	for name, c := range map[string]struct{ then, byHand string }{
 		"it fails":                       {"exit 1", "by hand\n"},
 		"it stages its result":           {"git add auto/a.md", "by hand\n"},
-		"it reformats the hand edit too": {"exit 1", "teh hand\n"},
+		"it reformats the hand edit too": {"exit 1", "thx hand\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := started(t, "")
@@ -29,7 +29,7 @@ func TestAFormattersResultIsOfferedInstead(t *testing.T) {
 			w.script("os/.git/hooks/pre-commit", formatter("auto/a.md", c.then))
 			w.write("os/auto/a.md", "first\n"+c.byHand)
 			before := w.snapshot()
-			failed := w.propose(add("os:auto/a.md", "teh agent"))
+			failed := w.propose(add("os:auto/a.md", "thx agent"))
 			w.expect(failed, 201, change.Failed, "reformatted os:auto/a.md", "aerie show 3")
 			equal(t, w.snapshot(), before)
 
@@ -37,7 +37,7 @@ func TestAFormattersResultIsOfferedInstead(t *testing.T) {
 			equal(t, fmt.Sprint(offered.State, offered.Auto, offered.NeedsNumber, offered.Replaces), "pendingfalse true 2")
 			contains(t, offered.Diff, "+the agent\n")
 			w.expect(w.decide("approve", offered.ID), 200, change.Applied)
-			equal(t, w.git("show", "HEAD:auto/a.md"), strings.Replace("first\n"+c.byHand+"the agent", "teh", "the", 1))
+			equal(t, w.git("show", "HEAD:auto/a.md"), strings.Replace("first\n"+c.byHand+"the agent", "thx", "the", 1))
 			equal(t, w.git("status", "--porcelain", "-uall"), "")
 		})
 	}
@@ -45,7 +45,7 @@ func TestAFormattersResultIsOfferedInstead(t *testing.T) {
 
 func TestAFormattersResultOfALandingIsOfferedInstead(t *testing.T) {
 	w := executorWorld(t, executing("", ""))
-	run := w.reaches(w.startRun("app", "echo teh fix >a.txt; echo new >new.txt"), executor.AwaitingApproval)
+	run := w.reaches(w.startRun("app", "echo thx fix >a.txt; echo new >new.txt"), executor.AwaitingApproval)
 	w.script("app/.git/hooks/pre-commit", formatter("a.txt", "exit 1"))
 	failed := w.decide("approve", run.Proposal)
 	w.expect(failed, 409, change.Failed, "reformatted a.txt")

@@ -6,6 +6,8 @@ import "io/fs"
 type Subject struct {
 	File
 	Verdict Verdict
+	// All are the plan's files, this one among them.
+	All []File
 	// FS shows the machine's files, by their absolute paths less the first slash, with
 	// the whole proposal laid over them. A hidden file can be seen to exist, but not read.
 	FS fs.FS

@@ -1,5 +1,10 @@
 package change
 
+import (
+	"bytes"
+	"encoding/json"
+)
+
 // Plan is what a target would do for a request.
 type Plan struct {
 	// Payload is all that the target needs to apply it, both sides included.
@@ -24,6 +29,15 @@ type Plan struct {
 	Merged bool
 	// Again is the request that `retry` files.
 	Again Request
+}
+
+// Encode is json.Marshal without the escapes for HTML, which can make a file six times as large.
+func Encode[T any](value T) ([]byte, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
 }
 
 // File is one file before and after a change.

@@ -64,7 +64,9 @@ type Hub struct {
 	// localApprovals says whether the terminal may confirm.
 	localApprovals func() bool
 
-	links      atomic.Pointer[[]*link]
+	links atomic.Pointer[[]*link]
+	// cardsOwed says that a new transport could not be given the cards that wait.
+	cardsOwed  atomic.Bool
 	announcing sync.Mutex
 	// clearing is held from a `no all` until its answer is queued, which is then its only summary there.
 	clearing sync.Mutex
@@ -112,7 +114,11 @@ func (h *Hub) Use(ctx context.Context, transports ...Transport) error {
 	if len(fresh) > 0 {
 		errs = append(errs, h.announcePending(ctx))
 	}
-	return errors.Join(errs...)
+	err := errors.Join(errs...)
+	if err != nil {
+		h.cardsOwed.Store(true)
+	}
+	return err
 }
 
 // CatchUp returns once every reply that was sent before the call has been acted on. It
@@ -147,6 +153,12 @@ func (h *Hub) CatchUp(ctx context.Context) error {
 // again the cards that a server refused a while ago, and forgets the diffs of closed cards.
 func (h *Hub) Tend(ctx context.Context) error {
 	h.lastSummary.Store(nil)
+	if h.cardsOwed.Swap(false) {
+		if err := h.announcePending(ctx); err != nil {
+			h.cardsOwed.Store(true)
+			return err
+		}
+	}
 	for _, l := range *h.links.Load() {
 		wake(l.queued)
 		l.mu.Lock()

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -107,6 +108,11 @@ func (p *program) serve(ctx context.Context, withChat bool) error {
 	signal.Notify(hangups, syscall.SIGHUP)
 	// A reader that goes away must not kill the service and leave its Postgres behind.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	// Left alone, the collector lets a large proposal's garbage grow to twice what is in use.
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(180 << 20)
+	}
 
 	level := slog.LevelInfo
 	if withChat {

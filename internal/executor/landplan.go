@@ -3,7 +3,6 @@ package executor
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -99,7 +98,7 @@ func (l lander) Plan(ctx context.Context, req change.Request) (change.Plan, erro
 		}
 	}
 	shown.Files = plan.Files
-	plan.Payload, err = json.Marshal(shown)
+	plan.Payload, err = change.Encode(shown)
 	return plan, err
 }
 

@@ -22,6 +22,7 @@ func (g *Gate) Approve(ctx context.Context, id int64, d change.Decision) (change
 	if why := enough(p, d); why != nil {
 		return p, g.ignore(ctx, p, d.By, why)
 	}
+	p.Diff = "" // It may be large, and applying does not need it.
 	return g.apply(ctx, p, person(d.By))
 }
 

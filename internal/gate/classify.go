@@ -68,7 +68,7 @@ func (g *Gate) refusal(path change.Path, v change.Verdict) change.Finding {
 func (g *Gate) assess(ctx context.Context, plan change.Plan, from change.Origin, drifted bool) (class, change.Report, error) {
 	for _, f := range plan.Files {
 		i := slices.IndexFunc(plan.Paths, func(p change.Path) bool { return p.File == f.Path.File })
-		if i >= 0 && !drifted && len(g.Judge(f.Path.Spellings()...).FreeKeys) > 0 {
+		if i >= 0 && !drifted && len(g.Judge(f.Path.Spellings()...).FreeKeys) > 0 && check.Listable(plan.Files) {
 			plan.Paths[i].Keys = check.ChangedKeys(f)
 		}
 	}
@@ -103,7 +103,7 @@ func (g *Gate) check(ctx context.Context, files []change.File) (all change.Repor
 		report, err := within(ctx, func(ctx context.Context) (report change.Report) {
 			for _, f := range files {
 				if ctx.Err() == nil {
-					report = joined(report, check(ctx, change.Subject{File: f, Verdict: g.Judge(f.Path.Spellings()...), FS: view{g, files}, PendingOn: pendingOn}))
+					report = joined(report, check(ctx, change.Subject{File: f, All: files, Verdict: g.Judge(f.Path.Spellings()...), FS: view{g, files}, PendingOn: pendingOn}))
 				}
 			}
 			return report

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"iter"
 
+	"aerie/internal/change"
 	"aerie/internal/gate/store"
 )
 
@@ -62,7 +63,7 @@ func (t *transaction) pack(ctx context.Context, document []byte) ([]byte, error)
 }
 
 func packJSON[T any](ctx context.Context, t *transaction, value T) ([]byte, error) {
-	document, err := json.Marshal(value)
+	document, err := change.Encode(value)
 	if err != nil {
 		return nil, err
 	}

@@ -88,7 +88,7 @@ func (g *Gate) openRecord(ctx context.Context) error {
 	if err := g.record.catchUp(ctx, g.store); err != nil {
 		return fmt.Errorf("read the record: %w", err)
 	}
-	g.record.unsure = true // A commit of a service that was killed may still be on its way.
+	g.record.unsure = true              // A commit of a service that was killed may still be on its way.
 	if found || g.record.head == head { // The next transaction writes the file if it is behind.
 		return nil
 	}
@@ -104,6 +104,8 @@ type transaction struct {
 	head link
 	// packed has the hash of each content that it has stored.
 	packed map[string]bool
+	// unpublished puts events on record without telling the subscribers.
+	unpublished bool
 	// committed runs after the commit, before any other transaction begins.
 	committed func()
 }
@@ -161,6 +163,9 @@ func (t *transaction) append(ctx context.Context, e change.Event) error {
 		return fmt.Errorf("append to the record: %w", err)
 	}
 	t.head = link{row.Seq, row.Hash}
+	if t.unpublished {
+		return nil
+	}
 	return t.gate.publish(ctx, t.tx, event(row))
 }
 

@@ -80,11 +80,9 @@ func (g *Gate) RejectAll(ctx context.Context, d change.Decision, which Selection
 }
 
 func (t *transaction) rejectAll(ctx context.Context, chosen []change.Proposal, d change.Decision) (rejected []int64, seq int64, err error) {
-	// Each rejection goes on record, through a gate that has no subscribers to tell.
-	unheard := *t
-	unheard.gate, rejected = new(Gate), []int64{}
+	t.unpublished, rejected = true, []int64{}
 	for _, p := range chosen {
-		closed, err := unheard.close(ctx, p, change.Rejected, person(d.By), d.Reason)
+		closed, err := t.close(ctx, p, change.Rejected, person(d.By), d.Reason)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -95,7 +93,7 @@ func (t *transaction) rejectAll(ctx context.Context, chosen []change.Proposal, d
 	if len(rejected) == 0 {
 		return rejected, 0, nil
 	}
-	t.head = unheard.head
+	t.unpublished = false
 	err = t.append(ctx, change.Event{Type: EventRejectedAll, Actor: d.By.String(), Detail: fmt.Sprintf("%d rejected at once", len(rejected))})
 	return rejected, t.head.seq, err
 }
@@ -129,7 +127,7 @@ func (g *Gate) RejectedWith(ctx context.Context, all change.Event) (proposals []
 
 // withoutDiff is Get for a caller that keeps hundreds of proposals in memory.
 func (g *Gate) withoutDiff(ctx context.Context, id int64) (change.Proposal, error) {
-	p, err := g.Get(ctx, id)
+	p, err := g.proposal(g.row(ctx, id))
 	p.Diff, p.Sections = "", nil
 	return p, err
 }

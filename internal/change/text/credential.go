@@ -27,6 +27,10 @@ type pattern struct {
 	accept func(string) bool
 }
 
+func (p pattern) cuedBy(lower string) bool {
+	return slices.ContainsFunc(p.cues, func(cue string) bool { return strings.Contains(lower, cue) })
+}
+
 // A value may not hold quotes, brackets or shell punctuation, so that a command
 // cannot be hidden from the card by dressing it as a password.
 const value = `[\w+/=.~!@#%^*-]`
@@ -100,12 +104,19 @@ func dropUpper(r rune) rune {
 func Credentials(s string) []Credential {
 	var found []Credential
 	offset, inKey := 0, false
+	whole := strings.ToLower(s)
+	possible := slices.DeleteFunc(slices.Clone(patterns), func(p pattern) bool { return !p.cuedBy(whole) })
 	for line := range strings.Lines(s) {
+		const shortestCredential = len("://:a@")
+		if len(line) < shortestCredential && !inKey {
+			offset += len(line)
+			continue
+		}
 		var here []Credential
 		here, inKey = privateKey(line, inKey)
 		lower := strings.ToLower(line)
-		for _, p := range patterns {
-			if !slices.ContainsFunc(p.cues, func(cue string) bool { return strings.Contains(lower, cue) }) {
+		for _, p := range possible {
+			if !p.cuedBy(lower) {
 				continue
 			}
 			for _, m := range p.re.FindAllStringSubmatchIndex(line, -1) {
@@ -133,7 +144,8 @@ func Credentials(s string) []Credential {
 // Only base64 is ever masked: a marker cannot hide the prose that follows it.
 func privateKey(line string, inKey bool) (found []Credential, stillInKey bool) {
 	const kind, fullLine = "a private key", 64
-	if markers := keyMarker.FindAllStringSubmatchIndex(line, -1); markers != nil {
+	if strings.Contains(line, "PRIVATE KEY") && keyMarker.MatchString(line) {
+		markers := keyMarker.FindAllStringSubmatchIndex(line, -1)
 		from := markers[0][1]
 		for _, m := range keyInline.FindAllStringIndex(line[from:], -1) {
 			found = append(found, Credential{kind, from + m[0], from + m[1]})

@@ -37,7 +37,7 @@ func Invisible(s string) iter.Seq2[int, rune] {
 	return func(yield func(int, rune) bool) {
 		skipTo := 0
 		for i, r := range s {
-			if i < skipTo || (r >= ' ' && r < unicode.MaxASCII) {
+			if i < skipTo || r == '\n' || (r >= ' ' && r < unicode.MaxASCII) {
 				continue
 			}
 			for _, flag := range taggedFlags {

@@ -20,14 +20,17 @@ const bom = "\uFEFF"
 func Invisible(_ context.Context, f change.File) []change.Finding {
 	// A character is old only on a line that the file already had, so that one
 	// harmless mark is no licence to put the same mark elsewhere.
-	had := map[string]int{}
-	for line := range strings.Lines(strings.TrimPrefix(f.Before.Text, bom)) {
-		had[strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")]++
-	}
+	var had map[string]int
 	after := f.After.Text
 	first, fresh, old := -1, 0, 0
 	lineEnd, known := 0, false
 	for at := range text.Invisible(after) {
+		if had == nil {
+			had = map[string]int{}
+			for line := range strings.Lines(strings.TrimPrefix(f.Before.Text, bom)) {
+				had[strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")]++
+			}
+		}
 		if at >= lineEnd {
 			start := strings.LastIndexByte(after[:at], '\n') + 1
 			line, _, _ := strings.Cut(after[start:], "\n")

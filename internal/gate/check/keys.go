@@ -45,6 +45,17 @@ func ChangedKeys(f change.File) (keys []string) {
 	return keys
 }
 
+// Listable reports whether a proposal has little enough YAML and JSON to be compared by key in good time.
+func Listable(files []change.File) bool {
+	total := 0
+	for _, f := range files {
+		if settingsFormat(f.Path) != "" {
+			total += max(len(f.Before.Text), len(f.After.Text))
+		}
+	}
+	return total <= change.MaxFileBytes
+}
+
 // KeysWithin reports whether there are keys, and each is one of allowed or lies under one.
 func KeysWithin(keys, allowed []string) bool {
 	for _, key := range keys {
@@ -61,6 +72,10 @@ func KeysWithin(keys, allowed []string) bool {
 func Keys(_ context.Context, s change.Subject) (report change.Report) {
 	format := settingsFormat(s.Path)
 	if format == "" || !s.After.Exists || (s.Verdict.Tier != change.Approval && len(s.Verdict.FreeKeys) == 0) {
+		return report
+	}
+	if !Listable(s.All) {
+		report.Findings = one(change.LevelWarning, "keys", "the changes to %s are not listed by key, since the proposal has more than %d MiB of settings; read the whole diff", s.Path.Name, change.MaxFileBytes>>20)
 		return report
 	}
 	before, beforeErr := readTree(format, s.Before.Text)

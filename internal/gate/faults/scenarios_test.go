@@ -153,16 +153,16 @@ func beginUndo(w *world, earlier string) attempt {
 // installFormatter adds a hook that fixes a spelling and then fails, as formatters do. It replaces
 // the file whole or not at all, so that only Aerie can be at fault.
 func installFormatter(w *world) {
-	w.write("os/.git/hooks/pre-commit", "#!/bin/sh\n/bin/grep -q teh notes/a.md || exit 0\n"+
-		"/bin/sed s/teh/the/ notes/a.md >.git/formatted && /bin/mv .git/formatted notes/a.md\nexit 1\n")
+	w.write("os/.git/hooks/pre-commit", "#!/bin/sh\n/bin/grep -q thx notes/a.md || exit 0\n"+
+		"/bin/sed s/thx/the/ notes/a.md >.git/formatted && /bin/mv .git/formatted notes/a.md\nexit 1\n")
 	w.must(os.Chmod(w.path("os/.git/hooks/pre-commit"), 0o755))
 }
 
 func beginFormatter(w *world, earlier string) attempt {
 	w.write("os/notes/a.md", original+earlier)
-	p := w.propose(change.Edit{Path: "os:notes/a.md", Append: new("teh end\n")}, change.Edit{Path: "os:notes/b.md", Append: new("more\n")})
+	p := w.propose(change.Edit{Path: "os:notes/a.md", Append: new("thx end\n")}, change.Edit{Path: "os:notes/b.md", Append: new("more\n")})
 	o, find := approve(p)
-	c, a := w.expectChange(o, find, "os/notes/a.md", tree{"os/notes/a.md": original + earlier + "teh end\n", "os/notes/b.md": original + "more\n"}, "1\t0\tnotes/a.md\n1\t0\tnotes/b.md")
+	c, a := w.expectChange(o, find, "os/notes/a.md", tree{"os/notes/a.md": original + earlier + "thx end\n", "os/notes/b.md": original + "more\n"}, "1\t0\tnotes/a.md\n1\t0\tnotes/b.md")
 	a.check = func(typed string) {
 		c.check(typed)
 		offered := w.sql("SELECT strpos(outcome, 'is offered') > 0 FROM aerie.proposals WHERE " + find)

@@ -66,7 +66,7 @@ func (t *Target) Plan(_ context.Context, req change.Request) (plan change.Plan, 
 		lines.WriteString(text.Safe(process.Spell(s.Argv)) + "\n")
 	}
 	plan.Sections = append([]change.Section{{Title: "Runs once, in " + p.Dir, Body: lines.String()}}, agents...)
-	plan.Payload, err = json.Marshal(p)
+	plan.Payload, err = change.Encode(p)
 	return plan, err
 }
 

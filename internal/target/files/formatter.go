@@ -32,7 +32,7 @@ func (a *application) blameHook(ctx context.Context, c plannedCommit, failure er
 			return nil, err
 		}
 		isText := now.Exists && !now.link && !now.opaque && change.CheckText("", now.Text) == nil
-		if isText && c.wants(it).Exists && now != c.wants(it) && !(c.own && now == it.from) {
+		if isText && c.wants(it).Exists && now != c.wants(it) && now != it.from {
 			suspects = append(suspects, rewrite{item: it, first: now})
 		}
 	}

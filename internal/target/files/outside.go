@@ -109,7 +109,7 @@ func (t *Target) PutBack(proposal int64, edits []change.Edit) (failures error) {
 func (t *Target) putBackOne(name string, index int, e change.Edit) error {
 	path, unfit := t.Locate(e.Path)
 	if unfit != nil || t.Judge(path.Spellings()...).For(change.Watcher).Tier == change.Deny {
-		return nil //nolint:nilerr // It now leads elsewhere, which the watcher reports.
+		return nil // It now leads elsewhere, which the watcher reports.
 	}
 	d, f, err := t.reach(path.File)
 	if err != nil {

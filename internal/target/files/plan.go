@@ -3,7 +3,6 @@ package files
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -66,7 +65,7 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 		}
 		plan.Findings = append(plan.Findings, p.gitNotes(ctx, repo, status)...)
 	}
-	plan.Payload, err = json.Marshal(p)
+	plan.Payload, err = change.Encode(p)
 	return plan, err
 }
 
