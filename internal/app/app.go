@@ -172,7 +172,7 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 	s.files = &files.Target{Roots: g.Roots, Judge: g.Judge, Runner: runner, Now: s.localNow}
 	g.Disk = s.files
 	s.Chat = chat.New(s.db.Service, g, s.localApprovals, s.Now, s.Log)
-	corrected := &corrections.Log{Pool: s.db.SQL, Zone: s.zone, Proposal: g.Get, RejectedWith: g.RejectedWith}
+	corrected := &corrections.Log{Pool: s.db.SQL, Zone: s.zone, Proposal: g.WithoutDiff, RejectedWith: g.RejectedWith}
 
 	s.health.Pool, s.health.Notify = s.db.Service, s.Chat.Notify
 	s.schema = s.newSchema()

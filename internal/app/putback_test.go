@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -53,6 +54,30 @@ func TestAFormattersResultOfALandingIsOfferedInstead(t *testing.T) {
 	w.expect(w.decide("approve", failed.SupersededBy), 200, change.Applied)
 	equal(t, w.read("app/a.txt")+w.read("app/new.txt")+w.in("app", "status", "--porcelain"), "the fix\nnew\n")
 	w.reaches(run.ID, executor.Complete)
+}
+
+func TestASaveWhileAFormatterRunsStaysInTheFile(t *testing.T) {
+	for name, byHand := range map[string]string{"of the earlier edits": "thx hand\n", "of the change": "by hand\n"} {
+		t.Run(name, func(t *testing.T) {
+			w := started(t, "")
+			w.script("os/.git/hooks/pre-commit", formatter("prompts/brief.md", "mkdir ../once && echo precious >>prompts/brief.md; exit 1"))
+			w.write(briefFile, byHand)
+			failed := w.apply(add(briefPath, "thx agent"))
+			w.expect(failed, 409, change.Failed, "left as it is")
+			equal(t, failed.SupersededBy, 0)
+			contains(t, w.read(briefFile), "hand\n", "precious\n")
+		})
+	}
+}
+
+func TestAFormattedOutsideEditHasOneCard(t *testing.T) {
+	w := started(t, watching)
+	w.script("os/.git/hooks/pre-commit", formatter("prompts/brief.md", "exit 1"))
+	w.write(briefFile, briefText+"thx end\n")
+	w.expect(w.decide("approve", w.seen(1).ID), 409, change.Failed, "reformatted")
+	w.expect(w.decide("approve", w.seen(2).ID), 200, change.Applied)
+	w.seen(2)
+	equal(t, w.read(briefFile)+w.git("status", "--porcelain"), briefText+"the end\n")
 }
 
 func TestWhatGitLacksOfAFileThatIsLeftAloneIsKept(t *testing.T) {
@@ -123,6 +148,11 @@ func TestALandingThatIsKilledWithItsGit(t *testing.T) {
 	_, wait := w.spawn(os.Args[0])
 	run := w.reaches(w.startRun("app", "echo fixed >a.txt; echo fixed >b.txt"), executor.AwaitingApproval)
 	w.script("app/.git/hooks/reference-transaction", "mkdir ../killed || exit 0; touch .git/index.lock; kill -9 $(cat ../pid) $PPID")
+	editors := exec.CommandContext(t.Context(), "git", "cat-file", "--batch")
+	editors.Dir = w.path("app")
+	_, err := editors.StdinPipe()
+	w.must(errors.Join(err, editors.Start()))
+	t.Cleanup(func() { _ = editors.Wait() })
 	_, _ = w.request("owner", "POST", fmt.Sprintf("/v1/proposals/%d/approve", run.Proposal), "")
 	wait()
 	w.start()

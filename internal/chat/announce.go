@@ -29,7 +29,7 @@ func (h *Hub) Handle(ctx context.Context, e change.Event) error {
 		if e.Type == gate.EventRejectedAll {
 			return h.announceRejections(ctx, e)
 		}
-		p, err := h.gate.Get(ctx, e.Proposal)
+		p, err := h.gate.WithoutDiff(ctx, e.Proposal)
 		if err != nil {
 			return err
 		}
@@ -107,7 +107,7 @@ func (h *Hub) closeCards(ctx context.Context, closed store.CloseCardsParams, dro
 }
 
 func (h *Hub) announceID(ctx context.Context, id int64) error {
-	p, err := h.gate.Get(ctx, id)
+	p, err := h.gate.WithoutDiff(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -193,6 +193,6 @@ func (l *link) outcomeDue(ctx context.Context, id int64) (bool, error) {
 	if first.ToldIn == 0 {
 		return false, nil
 	}
-	p, err := l.hub.gate.Get(ctx, id)
+	p, err := l.hub.gate.WithoutDiff(ctx, id)
 	return p.State == change.Expired || worthACard(p), err
 }

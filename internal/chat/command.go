@@ -38,7 +38,7 @@ func (t *turn) landingHere(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 	spoke, spokeErr := t.lastInThread(ctx, "eagle %")
-	p, err := t.hub.gate.Get(ctx, newest.proposal)
+	p, err := t.hub.gate.WithoutDiff(ctx, newest.proposal)
 	if err := errors.Join(spokeErr, err); err != nil || p.Origin.Actor.ID != change.Executor || spoke.Position > newest.posts[0].Position {
 		return 0, err
 	}

@@ -148,7 +148,7 @@ func (t *turn) askNumber(among []change.Proposal) string {
 func (t *turn) freeAmong(ctx context.Context, here []change.Proposal) (free []int64, err error) {
 	var left []string
 	for _, listed := range here {
-		p, err := t.hub.gate.Get(ctx, listed.ID)
+		p, err := t.hub.gate.WithoutDiff(ctx, listed.ID)
 		if err != nil {
 			return nil, err
 		}

@@ -179,7 +179,7 @@ func (e *Executor) lost(ctx context.Context, row *store.AerieRun) error {
 
 // follow brings a run that awaits approval into line with its card.
 func (e *Executor) follow(ctx context.Context, row store.AerieRun) error {
-	p, err := e.Gate.Get(ctx, row.Proposal)
+	p, err := e.Gate.WithoutDiff(ctx, row.Proposal)
 	if err != nil || p.State.Open() {
 		return err
 	}

@@ -15,14 +15,14 @@ import (
 // Approve applies a proposal if the decision is enough for its tier, and returns when
 // the work is done. Repeating it is harmless. An answer that is not enough is recorded.
 func (g *Gate) Approve(ctx context.Context, id int64, d change.Decision) (change.Proposal, error) {
-	p, err := g.Get(ctx, id)
+	p, err := g.WithoutDiff(ctx, id)
 	if err != nil {
 		return p, err
 	}
 	if why := enough(p, d); why != nil {
-		return p, g.ignore(ctx, p, d.By, why)
+		whole, _ := g.Get(ctx, id) // Without it, the error says enough.
+		return whole, g.ignore(ctx, p, d.By, why)
 	}
-	p.Diff = "" // It may be large, and applying does not need it.
 	return g.apply(ctx, p, person(d.By))
 }
 
@@ -106,7 +106,7 @@ func (g *Gate) applyLocked(ctx context.Context, p change.Proposal, approver deci
 
 // WithPayload returns a proposal without its diff, and with its payload if it is still open.
 func (g *Gate) WithPayload(ctx context.Context, id int64) (change.Proposal, error) {
-	p, err := g.proposal(g.row(ctx, id))
+	p, err := g.WithoutDiff(ctx, id)
 	if err != nil || !p.State.Open() {
 		return p, err
 	}

@@ -45,6 +45,8 @@ type Sighting struct {
 	// Last is the watcher's latest proposal on it, and Shown says that it was of just this difference.
 	Last  change.Proposal
 	Shown bool
+	// Offered says that a formatted version of what it holds is pending, in place of a card about it.
+	Offered bool
 }
 
 // Watched lists the files that exist as far as the gate has approved, and are watched.
@@ -114,6 +116,9 @@ func (g *Gate) Inspect(ctx context.Context, name string) (s Sighting, err error)
 			return s, err
 		}
 	}
+	s.Offered = !s.Last.Observed && s.Last.State == change.Pending && slices.ContainsFunc(last.Again.Edits, func(e change.Edit) bool {
+		return e.Path == s.Path.Spellings()[0] && e.Ancestor != nil && *e.Ancestor == now
+	})
 	s.Shown = s.Last.Observed && slices.ContainsFunc(last.Again.Edits, func(e change.Edit) bool {
 		return e.Path == s.Path.Spellings()[0] && *e.Ancestor == stored(content) && e.Leaves() == now
 	})

@@ -107,8 +107,13 @@ func (g *Gate) file(ctx context.Context, d *draft) (p change.Proposal, fresh boo
 	if replaced.State == change.Pending && id != d.Replaces && d.refusal() == "" {
 		g.discard(ctx, replaced)
 	}
+	if fresh {
+		p, err = g.WithoutDiff(ctx, id)
+		p.Diff = d.plan.Diff
+	} else {
+		p, err = g.Get(ctx, id)
+	}
 	d.plan = change.Plan{} // It may be large, and is stored by now.
-	p, err = g.Get(ctx, id)
 	return p, fresh, err
 }
 

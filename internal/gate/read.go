@@ -91,6 +91,13 @@ func (g *Gate) Get(ctx context.Context, id int64) (change.Proposal, error) {
 	return g.withDiff(ctx, row)
 }
 
+// WithoutDiff is Get for a caller that does not show the diff, which is costly if it is large.
+func (g *Gate) WithoutDiff(ctx context.Context, id int64) (change.Proposal, error) {
+	p, err := g.proposal(g.row(ctx, id))
+	p.Diff = ""
+	return p, err
+}
+
 // Requests are those that would file a proposal again, and take it back once it is applied.
 type Requests struct{ Again, Undo change.Request }
 

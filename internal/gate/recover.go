@@ -30,7 +30,7 @@ func (g *Gate) recoverAll(ctx context.Context, filedBefore time.Time) (failures 
 
 func (g *Gate) takeUp(ctx context.Context, id int64) error {
 	ctx = context.WithoutCancel(ctx)
-	p, err := g.proposal(g.row(ctx, id))
+	p, err := g.WithoutDiff(ctx, id)
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (g *Gate) RejectAll(ctx context.Context, d change.Decision, which Selection
 	done := Rejections{Rejected: []int64{}, Observed: []int64{}}
 	var chosen []change.Proposal
 	for _, listed := range pending {
-		p, err := g.withoutDiff(ctx, listed.ID)
+		p, err := g.withoutText(ctx, listed.ID)
 		switch {
 		case err != nil:
 			return Rejections{}, err
@@ -111,7 +111,7 @@ func (g *Gate) RejectedWith(ctx context.Context, all change.Event) (proposals []
 			if more = row.Type == string(change.Rejected) && row.At.Equal(all.At); !more {
 				break
 			}
-			p, err := g.withoutDiff(ctx, row.ProposalID)
+			p, err := g.withoutText(ctx, row.ProposalID)
 			if err != nil {
 				return nil, err
 			}
@@ -125,9 +125,9 @@ func (g *Gate) RejectedWith(ctx context.Context, all change.Event) (proposals []
 	return proposals, nil
 }
 
-// withoutDiff is Get for a caller that keeps hundreds of proposals in memory.
-func (g *Gate) withoutDiff(ctx context.Context, id int64) (change.Proposal, error) {
-	p, err := g.proposal(g.row(ctx, id))
-	p.Diff, p.Sections = "", nil
+// withoutText is Get for a caller that keeps hundreds of proposals in memory.
+func (g *Gate) withoutText(ctx context.Context, id int64) (change.Proposal, error) {
+	p, err := g.WithoutDiff(ctx, id)
+	p.Sections = nil
 	return p, err
 }

@@ -43,7 +43,7 @@ func (g *Gate) expire(ctx context.Context, catchUp func(context.Context) error) 
 		return errors.Join(failures, fmt.Errorf("expiry waits for chat: %w", err))
 	}
 	for _, id := range due {
-		p, err := g.proposal(g.row(ctx, id))
+		p, err := g.WithoutDiff(ctx, id)
 		if err == nil {
 			err = isolated(func() error { return g.close(ctx, p, change.Expired, system, "") })
 		}

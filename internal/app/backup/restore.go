@@ -115,11 +115,11 @@ func (o Options) fill(ctx context.Context, a *archive) (warnings []string, _ err
 		defer private.Stop()
 		url = private.URL
 	}
-	return o.cautions(a, source, settings), o.load(ctx, a, url, func() error { return os.Rename(aside, o.Home.Settings()) })
+	return o.cautions(source, settings), o.load(ctx, a, url, func() error { return os.Rename(aside, o.Home.Settings()) })
 }
 
 // cautions lists what the owner has to see to before the new home is served.
-func (o Options) cautions(a *archive, source string, settings *config.Settings) []string {
+func (o Options) cautions(source string, settings *config.Settings) []string {
 	warnings := []string{}
 	if written, err := config.Parse(o.Home, source, nil); err == nil && written.Database.URL != settings.Database.URL {
 		warnings = append(warnings, "aerie.yaml does not name the database that was restored: keep AERIE_DATABASE__URL set, or put it in database.url before aerie serve")
@@ -128,9 +128,6 @@ func (o Options) cautions(a *archive, source string, settings *config.Settings) 
 		if _, err := os.Stat(root.Path); err != nil {
 			warnings = append(warnings, fmt.Sprintf("the root %s is not at %s: a backup does not hold the governed folders, so copy it there", root.Name, root.Path))
 		}
-	}
-	if _, has := a.Files["sample"]; has && a.Home != string(o.Home) {
-		warnings = append(warnings, fmt.Sprintf("the sample has moved from %s: propose anew any change to it that was pending", a.Home))
 	}
 	return warnings
 }

@@ -14,7 +14,7 @@ import (
 // Past these times the diff gets coarser, and is still exact.
 const (
 	patienceForFile = 300 * time.Millisecond
-	patienceForAll  = 2 * time.Second
+	patienceForAll  = 1500 * time.Millisecond
 )
 
 // Differ compares the files of one proposal, within one limit of time for them all.
@@ -39,7 +39,6 @@ func (d *Differ) Compare(path string, before, after change.Version) change.FileD
 }
 
 // numbered gives each distinct line a character of its own, since go-diff compares characters.
-// Once there are none left, every further line gets one that is not valid.
 func numbered(text string, numbers map[string]rune) []rune {
 	const firstSurrogate, surrogates = 0xD800, 0x800
 	all := make([]rune, 0, strings.Count(text, "\n")+1)

@@ -35,7 +35,13 @@ func Whitespace(f change.FileDiff) string {
 	// A removed and an added line with the same words are one line, spaced anew.
 	removed := map[string][]string{}
 	counts := map[string]int{}
+	const mostCounted = 200_000 // Counting among more changed lines takes too long for what it tells.
+	counted := len(f.Marks)-strings.Count(f.Marks, " ") <= mostCounted
 	for i, line := range lines(f) {
+		if !counted {
+			said = append(said, "too many lines change to check their spacing")
+			break
+		}
 		if f.Marks[i] == ' ' {
 			if len(removed) > 0 {
 				removed = map[string][]string{}

@@ -69,7 +69,7 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 				batches = f.join(batches, sighting{s, name}, true, false)
 				continue
 			}
-		case s.Shown && (waiting || (f.unseen && leftInPlace(s.Last))):
+		case s.Offered, s.Shown && (waiting || (f.unseen && leftInPlace(s.Last))):
 		case waiting:
 			batches = f.join(batches, sighting{s, name}, true, false)
 			continue

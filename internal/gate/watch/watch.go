@@ -164,7 +164,7 @@ func (w *Watcher) find(ctx context.Context) error {
 
 // answered reports whether a card is known to have had an answer.
 func (w *Watcher) answered(ctx context.Context, card int64) bool {
-	p, err := w.Gate.Get(ctx, card)
+	p, err := w.Gate.WithoutDiff(ctx, card)
 	return err == nil && answered(p)
 }
 

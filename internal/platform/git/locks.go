@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,6 +17,9 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/platform/process"
 )
+
+// ErrLocked says that a lock may belong to a program that is still at work.
+var ErrLocked = errors.New("another git is at work in the repository, and may hold its lock")
 
 // ClearStaleLocks removes the lock files that a git which died in a commit on branch leaves behind.
 // It is for the time after one of Aerie's own gits has run, where no lock stood before.
@@ -29,8 +33,11 @@ func (r *Repo) ClearStaleLocks(ctx context.Context, branch string) error {
 	}
 	waiting, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
 	defer cancel()
-	if process.Until(waiting, func() bool { return len(r.locks(branch)) == 0 }) == nil || r.inUse(ctx, before) {
+	if process.Until(waiting, func() bool { return len(r.locks(branch)) == 0 }) == nil {
 		return nil
+	}
+	if r.inUse(ctx, before) {
+		return ErrLocked
 	}
 	for path, now := range r.locks(branch) {
 		then, stood := before[path]
@@ -67,6 +74,9 @@ func (r *Repo) locks(branch string) map[string]os.FileInfo {
 	return found
 }
 
+// reader matches the arguments of a git that may run for hours and takes no lock, as under an editor or a pager.
+var reader = regexp.MustCompile(`^[^\x00]*git\x00(cat-file|log|show|diff|blame|check-ignore|check-attr|fsmonitor--daemon)\x00`)
+
 // inUse reports whether a git is at work in the repository, or a program has one of the locks open.
 // If it cannot tell, it says yes.
 func (r *Repo) inUse(ctx context.Context, locks map[string]os.FileInfo) bool {
@@ -81,6 +91,9 @@ func (r *Repo) inUse(ctx context.Context, locks map[string]os.FileInfo) bool {
 	return len(links) == 0 || slices.ContainsFunc(links, func(link string) bool {
 		dir := filepath.Dir(link)
 		name, _ := os.ReadFile(dir + "/comm") // A process may have ended meanwhile.
+		if arguments, _ := os.ReadFile(dir + "/cmdline"); reader.Match(arguments) {
+			return false
+		}
 		open, _ := filepath.Glob(dir + "/fd/*")
 		return slices.ContainsFunc(append(open, link), func(each string) bool {
 			path, err := os.Readlink(each)

@@ -143,7 +143,7 @@ func (a *application) run(ctx context.Context) (result change.Result, err error)
 		result.Commit = a.own.ID
 	}
 	if a.Together {
-		result.Note = "A hook reformats the edits that were there before, so they are in this commit and not in one of their own."
+		result.Note = "A hook reformats the edits that were there before, so they got no commit of their own. An undo brings them back as they were."
 	}
 	return result, nil
 }
@@ -171,7 +171,7 @@ func (a *application) forward(ctx context.Context) error {
 
 func (a *application) resume(ctx context.Context) error {
 	if a.usesGit() {
-		if err := a.repo.ClearStaleLocks(ctx, a.Branch); err != nil {
+		if err := a.clearLocks(ctx); err != nil {
 			return unsettled(err)
 		}
 		if _, err := a.findCommits(ctx); err != nil {
@@ -258,7 +258,7 @@ func (a *application) putBack(ctx context.Context, cause error) error {
 
 func (a *application) undoSteps(ctx context.Context) (remarks []string, err error) {
 	if a.usesGit() {
-		if err := a.repo.ClearStaleLocks(ctx, a.Branch); err != nil {
+		if err := a.clearLocks(ctx); err != nil {
 			return nil, err
 		}
 	}

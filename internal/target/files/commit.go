@@ -274,7 +274,7 @@ func (a *application) restoreIndex(ctx context.Context) error {
 			return err
 		}
 	}
-	return a.repo.ClearStaleLocks(ctx, a.Branch)
+	return a.clearLocks(ctx)
 }
 
 // settleIndex catches the index up with the commit, where git has not. Left behind, the index
@@ -283,7 +283,7 @@ func (a *application) settleIndex(ctx context.Context) error {
 	if !a.usesGit() {
 		return nil
 	}
-	if err := a.repo.ClearStaleLocks(ctx, a.Branch); err != nil {
+	if err := a.clearLocks(ctx); err != nil {
 		return err
 	}
 	if mayLag := a.Tree != "" || a.gitFailed || a.recovering(); !mayLag || a.own == nil {
@@ -299,5 +299,15 @@ func (a *application) settleIndex(ctx context.Context) error {
 			return err
 		}
 	}
-	return a.repo.ClearStaleLocks(ctx, a.Branch)
+	return a.clearLocks(ctx)
+}
+
+// clearLocks removes what a git of Aerie's left locked. If one may have, and another git is at work
+// that may own the lock instead, it fails until that git has ended.
+func (a *application) clearLocks(ctx context.Context) error {
+	err := a.repo.ClearStaleLocks(ctx, a.Branch)
+	if errors.Is(err, git.ErrLocked) && !a.gitFailed && !a.recovering() {
+		return nil
+	}
+	return err
 }

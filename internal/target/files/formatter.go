@@ -4,21 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"aerie/internal/change"
 )
 
-// rewrite is a file that a hook rewrites: what it held after the commit failed, and after the trial.
+// rewrite is a file that a hook rewrites, and what it makes of it.
 type rewrite struct {
 	*item
-	first, second entry
+	formatted entry
 }
 
 // blameHook finds the files that the owner's pre-commit hook rewrote while a commit failed.
 //
 // An edit made by hand in that time looks the same, and must be left alone. So the files get the
-// planned bytes again and the hook runs once more, without a commit: only a formatter repeats itself.
+// planned bytes again and the hook runs once more, without a commit: only a formatter gives the same result again.
 // What the files held waits in their trial slots, from where any later step returns it unless it
 // has been stored.
 func (a *application) blameHook(ctx context.Context, c plannedCommit, failure error) (rewrites []rewrite, err error) {
@@ -33,7 +32,7 @@ func (a *application) blameHook(ctx context.Context, c plannedCommit, failure er
 		}
 		isText := now.Exists && !now.link && !now.opaque && change.CheckText("", now.Text) == nil
 		if isText && c.wants(it).Exists && now != c.wants(it) && now != it.from {
-			suspects = append(suspects, rewrite{item: it, first: now})
+			suspects = append(suspects, rewrite{item: it, formatted: now})
 		}
 	}
 	if len(suspects) == 0 || a.onItsBranch() != nil || !a.repo.HasHook(ctx, "pre-commit") {
@@ -43,25 +42,23 @@ func (a *application) blameHook(ctx context.Context, c plannedCommit, failure er
 		return nil, err
 	}
 	for _, s := range suspects {
-		if err := s.prepareTrial(s.first, c.wants(s.item)); err != nil {
+		if err := s.prepareTrial(s.formatted, c.wants(s.item)); err != nil {
 			return nil, err
 		}
 	}
 	_ = a.runGit(ctx, a.repo.HooksOnly(), c) // It always fails.
 	for _, s := range suspects {
-		if s.second, err = s.current(); err != nil {
+		again, err := s.current()
+		if err != nil {
 			return nil, err
 		}
-		repeated, untouched := s.second == s.first, s.second == c.wants(s.item)
-		if !repeated && !untouched && s.second.Exists && !s.second.opaque {
-			// It may be a hook that writes the time, or it may be someone who is still typing.
-			if err := s.keepCopy(s.second); err != nil {
+		if again == s.formatted {
+			rewrites = append(rewrites, s)
+		} else if again.Exists && !again.opaque && !s.known(again) {
+			// Someone has saved the file during one of the runs. It gets the first version back.
+			if err := s.keepCopy(again); err != nil {
 				return nil, err
 			}
-		}
-		// After a crash the owner has had time to edit, so only an exact repeat counts.
-		if repeated || (!untouched && !a.recovering() && s.known(s.second)) {
-			rewrites = append(rewrites, s)
 		}
 	}
 	return rewrites, nil
@@ -101,13 +98,13 @@ func (a *application) keepRewritten(ctx context.Context, rewrites []rewrite) err
 		a.Rewritten = map[string][]change.Version{}
 	}
 	for _, r := range rewrites {
-		a.Rewritten[r.path] = append(a.Rewritten[r.path], slices.Compact([]change.Version{r.first.Version, r.second.Version})...)
+		a.Rewritten[r.path] = append(a.Rewritten[r.path], r.formatted.Version)
 	}
 	if err := a.save(ctx); err != nil {
 		return unsettled(fmt.Errorf("storing what a hook wrote: %w", err))
 	}
 	for _, r := range rewrites {
-		r.stored = append(r.stored, r.first)
+		r.stored = append(r.stored, r.formatted)
 	}
 	return nil
 }
@@ -121,7 +118,7 @@ func (a *application) offerFormatted(ctx context.Context, failure error) error {
 	}
 	a.Formatted = map[string]change.Version{}
 	for _, r := range rewrites {
-		a.Formatted[r.path] = r.first.Version
+		a.Formatted[r.path] = r.formatted.Version
 	}
 	a.Failure = fmt.Sprintf("the pre-commit hook reformatted %s, so the formatted result is offered as a new proposal", rewrites[0].name)
 	if !errors.Is(failure, errChanged) {
