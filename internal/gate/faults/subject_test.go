@@ -127,7 +127,7 @@ func (s *subject) obey(ctx context.Context, o order) (p change.Proposal, err err
 	case "undo":
 		return s.gate.Undo(ctx, o.ID, yes, change.Origin{})
 	case "watch":
-		watcher := &watch.Watcher{Gate: s.gate, Notify: ignoreNotice, Now: s.now}
+		watcher := &watch.Watcher{Gate: s.gate, Notify: ignoreNotice, Runner: s.runner, Now: s.now}
 		for range 2 { // The first round finds the files, and by the second they have settled.
 			err = errors.Join(err, watcher.Look(ctx))
 			s.Ahead += 10 * time.Second
