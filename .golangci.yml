@@ -27,157 +27,89 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # A wing imports only from lower floors, never from a neighbour on its own.
+    # A package imports only from lower layers, and not from another package of its own layer.
     depguard:
       rules:
         change:
-          files: ["**/internal/change/**", "!$test"]
-          deny:
-            - {pkg: aerie/internal/platform, desc: not on a lower floor}
-            - {pkg: aerie/internal/gate, desc: not on a lower floor}
-            - {pkg: aerie/internal/target, desc: not on a lower floor}
-            - {pkg: aerie/internal/model, desc: not on a lower floor}
-            - {pkg: aerie/internal/chat, desc: not on a lower floor}
-            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
-            - {pkg: aerie/internal/daily, desc: not on a lower floor}
-            - {pkg: aerie/internal/agent, desc: not on a lower floor}
-            - {pkg: aerie/internal/executor, desc: not on a lower floor}
-            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
-            - {pkg: aerie/internal/server, desc: not on a lower floor}
-            - {pkg: aerie/internal/app, desc: not on a lower floor}
-            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+          files: ["**/internal/change/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
         platform:
-          files: ["**/internal/platform/**", "!$test"]
-          deny:
-            - {pkg: aerie/internal/gate, desc: not on a lower floor}
-            - {pkg: aerie/internal/target, desc: not on a lower floor}
-            - {pkg: aerie/internal/model, desc: not on a lower floor}
-            - {pkg: aerie/internal/chat, desc: not on a lower floor}
-            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
-            - {pkg: aerie/internal/daily, desc: not on a lower floor}
-            - {pkg: aerie/internal/agent, desc: not on a lower floor}
-            - {pkg: aerie/internal/executor, desc: not on a lower floor}
-            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
-            - {pkg: aerie/internal/server, desc: not on a lower floor}
-            - {pkg: aerie/internal/app, desc: not on a lower floor}
-            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+          files: ["**/internal/platform/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
         gate:
-          files: ["**/internal/gate/**", "!$test"]
-          deny:
-            - {pkg: aerie/internal/target, desc: not on a lower floor}
-            - {pkg: aerie/internal/model, desc: not on a lower floor}
-            - {pkg: aerie/internal/chat, desc: not on a lower floor}
-            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
-            - {pkg: aerie/internal/daily, desc: not on a lower floor}
-            - {pkg: aerie/internal/agent, desc: not on a lower floor}
-            - {pkg: aerie/internal/executor, desc: not on a lower floor}
-            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
-            - {pkg: aerie/internal/server, desc: not on a lower floor}
-            - {pkg: aerie/internal/app, desc: not on a lower floor}
-            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+          files: ["**/internal/gate/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/gate]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
         target:
-          files: ["**/internal/target/**", "!$test"]
-          deny:
-            - {pkg: aerie/internal/gate, desc: not on a lower floor}
-            - {pkg: aerie/internal/model, desc: not on a lower floor}
-            - {pkg: aerie/internal/chat, desc: not on a lower floor}
-            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
-            - {pkg: aerie/internal/daily, desc: not on a lower floor}
-            - {pkg: aerie/internal/agent, desc: not on a lower floor}
-            - {pkg: aerie/internal/executor, desc: not on a lower floor}
-            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
-            - {pkg: aerie/internal/server, desc: not on a lower floor}
-            - {pkg: aerie/internal/app, desc: not on a lower floor}
-            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+          files: ["**/internal/target/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/target]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
         model:
-          files: ["**/internal/model/**", "!$test"]
-          deny:
-            - {pkg: aerie/internal/gate, desc: not on a lower floor}
-            - {pkg: aerie/internal/target, desc: not on a lower floor}
-            - {pkg: aerie/internal/chat, desc: not on a lower floor}
-            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
-            - {pkg: aerie/internal/daily, desc: not on a lower floor}
-            - {pkg: aerie/internal/agent, desc: not on a lower floor}
-            - {pkg: aerie/internal/executor, desc: not on a lower floor}
-            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
-            - {pkg: aerie/internal/server, desc: not on a lower floor}
-            - {pkg: aerie/internal/app, desc: not on a lower floor}
-            - {pkg: aerie/internal/cli, desc: not on a lower floor}
-        chat:
-          files: ["**/internal/chat/**", "!$test"]
-          deny:
-            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
-            - {pkg: aerie/internal/daily, desc: not on a lower floor}
-            - {pkg: aerie/internal/agent, desc: not on a lower floor}
-            - {pkg: aerie/internal/executor, desc: not on a lower floor}
-            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
-            - {pkg: aerie/internal/server, desc: not on a lower floor}
-            - {pkg: aerie/internal/app, desc: not on a lower floor}
-            - {pkg: aerie/internal/cli, desc: not on a lower floor}
-        schedule:
-          files: ["**/internal/schedule/**", "!$test"]
-          deny:
-            - {pkg: aerie/internal/chat, desc: not on a lower floor}
-            - {pkg: aerie/internal/daily, desc: not on a lower floor}
-            - {pkg: aerie/internal/agent, desc: not on a lower floor}
-            - {pkg: aerie/internal/executor, desc: not on a lower floor}
-            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
-            - {pkg: aerie/internal/server, desc: not on a lower floor}
-            - {pkg: aerie/internal/app, desc: not on a lower floor}
-            - {pkg: aerie/internal/cli, desc: not on a lower floor}
-        daily:
-          files: ["**/internal/daily/**", "!$test"]
-          deny:
-            - {pkg: aerie/internal/chat, desc: not on a lower floor}
-            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
-            - {pkg: aerie/internal/agent, desc: not on a lower floor}
-            - {pkg: aerie/internal/executor, desc: not on a lower floor}
-            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
-            - {pkg: aerie/internal/server, desc: not on a lower floor}
-            - {pkg: aerie/internal/app, desc: not on a lower floor}
-            - {pkg: aerie/internal/cli, desc: not on a lower floor}
-        agent:
-          files: ["**/internal/agent/**", "!$test"]
-          deny:
-            - {pkg: aerie/internal/chat, desc: not on a lower floor}
-            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
-            - {pkg: aerie/internal/daily, desc: not on a lower floor}
-            - {pkg: aerie/internal/executor, desc: not on a lower floor}
-            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
-            - {pkg: aerie/internal/server, desc: not on a lower floor}
-            - {pkg: aerie/internal/app, desc: not on a lower floor}
-            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+          files: ["**/internal/model/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/model]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
         doctor:
-          files: ["**/internal/doctor/**", "!$test"]
-          deny:
-            - {pkg: aerie/internal/chat, desc: not on a lower floor}
-            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
-            - {pkg: aerie/internal/daily, desc: not on a lower floor}
-            - {pkg: aerie/internal/agent, desc: not on a lower floor}
-            - {pkg: aerie/internal/executor, desc: not on a lower floor}
-            - {pkg: aerie/internal/server, desc: not on a lower floor}
-            - {pkg: aerie/internal/app, desc: not on a lower floor}
-            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+          files: ["**/internal/doctor/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/doctor]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
+        feature:
+          files: ["**/internal/feature/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/gate, aerie/internal/target, aerie/internal/model, aerie/internal/doctor, aerie/internal/feature]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
+        chat:
+          files: ["**/internal/chat/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/gate, aerie/internal/target, aerie/internal/model, aerie/internal/doctor, aerie/internal/feature, aerie/internal/chat]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
+        schedule:
+          files: ["**/internal/schedule/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/gate, aerie/internal/target, aerie/internal/model, aerie/internal/doctor, aerie/internal/feature, aerie/internal/schedule]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
+        daily:
+          files: ["**/internal/daily/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/gate, aerie/internal/target, aerie/internal/model, aerie/internal/doctor, aerie/internal/feature, aerie/internal/daily]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
+        eagle:
+          files: ["**/internal/eagle/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/gate, aerie/internal/target, aerie/internal/model, aerie/internal/doctor, aerie/internal/feature, aerie/internal/eagle]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
         executor:
-          files: ["**/internal/executor/**", "!$test"]
-          deny:
-            - {pkg: aerie/internal/chat, desc: not on a lower floor}
-            - {pkg: aerie/internal/schedule, desc: not on a lower floor}
-            - {pkg: aerie/internal/daily, desc: not on a lower floor}
-            - {pkg: aerie/internal/agent, desc: not on a lower floor}
-            - {pkg: aerie/internal/doctor, desc: not on a lower floor}
-            - {pkg: aerie/internal/server, desc: not on a lower floor}
-            - {pkg: aerie/internal/app, desc: not on a lower floor}
-            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+          files: ["**/internal/executor/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/gate, aerie/internal/target, aerie/internal/model, aerie/internal/doctor, aerie/internal/feature, aerie/internal/executor]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
+        agents:
+          files: ["**/internal/agents/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/gate, aerie/internal/target, aerie/internal/model, aerie/internal/doctor, aerie/internal/feature, aerie/internal/agents]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
         server:
-          files: ["**/internal/server/**", "!$test"]
-          deny:
-            - {pkg: aerie/internal/app, desc: not on a lower floor}
-            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+          files: ["**/internal/server/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/gate, aerie/internal/target, aerie/internal/model, aerie/internal/doctor, aerie/internal/feature, aerie/internal/chat, aerie/internal/schedule, aerie/internal/daily, aerie/internal/eagle, aerie/internal/executor, aerie/internal/agents, aerie/internal/server]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
+        install:
+          files: ["**/internal/install/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/gate, aerie/internal/target, aerie/internal/model, aerie/internal/doctor, aerie/internal/feature, aerie/internal/chat, aerie/internal/schedule, aerie/internal/daily, aerie/internal/eagle, aerie/internal/executor, aerie/internal/agents, aerie/internal/install]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
         app:
-          files: ["**/internal/app/**", "!$test"]
-          deny:
-            - {pkg: aerie/internal/cli, desc: not on a lower floor}
+          files: ["**/internal/app/**", "!$test", "!**/*test/*.go"]
+          list-mode: lax
+          allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/gate, aerie/internal/target, aerie/internal/model, aerie/internal/doctor, aerie/internal/feature, aerie/internal/chat, aerie/internal/schedule, aerie/internal/daily, aerie/internal/eagle, aerie/internal/executor, aerie/internal/agents, aerie/internal/server, aerie/internal/install, aerie/internal/app]
+          deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
   exclusions:
     presets: [std-error-handling]
     rules:

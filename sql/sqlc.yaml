@@ -52,18 +52,18 @@ sql:
         out: ../internal/doctor/store
   - engine: postgresql
     schema: migrations
-    queries: queries/agent.sql
+    queries: queries/eagle.sql
     gen:
       go:
         <<: *options
-        out: ../internal/agent/store
+        out: ../internal/eagle/store
   - engine: postgresql
     schema: migrations
     queries: queries/memory.sql
     gen:
       go:
         <<: *options
-        out: ../internal/agent/memory/store
+        out: ../internal/eagle/memory/store
   - engine: postgresql
     schema: migrations
     queries: queries/executor.sql

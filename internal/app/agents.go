@@ -6,8 +6,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"aerie/internal/agent/tool"
 	"aerie/internal/change"
+	"aerie/internal/eagle/tool"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/model"
 	"aerie/internal/server/api"

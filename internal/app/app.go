@@ -184,9 +184,9 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 	g.Checks = []gate.Check{gate.Plain(check.Syntax), gate.Plain(check.Invisible), gate.Plain(check.Credential), gate.Plain(check.Shrink)}
 	g.Checks = slices.Concat(g.Checks, s.formatChecks(), s.sourceChecks(), s.statusChecks(), []gate.Check{s.checkSoul})
 	s.addActivation(g, runner)
-	eagle := s.newEagle()
+	assistant := s.newEagle()
 	g.Subscribers = []gate.Subscriber{
-		{Name: "outcomes", Wants: eagle.Wants, Handle: eagle.Handle},
+		{Name: "outcomes", Wants: assistant.Wants, Handle: assistant.Handle},
 		{Name: "chat", Wants: s.Chat.Wants, Handle: s.Chat.Handle},
 		{Name: "corrections", Wants: corrected.Wants, Handle: corrected.Handle},
 	}
@@ -194,12 +194,12 @@ func (s *Service) openGate(ctx context.Context) (err error) {
 	s.Scheduler = s.newScheduler()
 	queues := g.Register(workers)
 	maps.Copy(queues, s.Scheduler.Register(workers))
-	maps.Copy(queues, eagle.Register(workers))
+	maps.Copy(queues, assistant.Register(workers))
 	s.addExecutor(workers)
 	if g.Jobs, err = s.db.NewJobs(ctx, workers, queues, s.Log, "outcomes", "corrections", schedule.Queue); err != nil {
 		return err
 	}
-	s.Scheduler.Queue, eagle.Queue, g.Narrow = g.Jobs, g.Jobs, s.narrow
+	s.Scheduler.Queue, assistant.Queue, g.Narrow = g.Jobs, g.Jobs, s.narrow
 	s.Chat.Manners, s.Chat.Commands = s.manners, s.chatCommands()
 	if err := g.Open(ctx, gateSettings(s.Home, s.started)); err != nil {
 		return err

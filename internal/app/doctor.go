@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"aerie/internal/app/connect"
+	"aerie/internal/agents/connect"
 	"aerie/internal/change"
 	"aerie/internal/doctor"
 	"aerie/internal/platform/config"

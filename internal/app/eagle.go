@@ -7,24 +7,24 @@ import (
 	"slices"
 	"strings"
 
-	"aerie/internal/agent"
 	"aerie/internal/change"
 	"aerie/internal/chat"
+	"aerie/internal/eagle"
 	"aerie/internal/model"
 )
 
-func (s *Service) newEagle() *agent.Eagle {
-	e := &agent.Eagle{
+func (s *Service) newEagle() *eagle.Eagle {
+	e := &eagle.Eagle{
 		Pool: s.db.Service, Think: s.answer, Hold: s.Chat.Hold, Reply: s.Chat.Reply, Now: s.Now, Log: s.Log,
 		Proposal: s.Gate.Get, RejectedWith: s.Gate.RejectedWith,
-		Remember: func(ctx context.Context, turn agent.Turn, answer string) error {
+		Remember: func(ctx context.Context, turn eagle.Turn, answer string) error {
 			return s.remember(ctx, turn.Origin.For, turn.Conversation(), turn.Said, answer)
 		},
 	}
 	s.Chat.Assistant = chat.Assistant{
 		Present: func() bool { return s.settings.Load().Model != nil },
 		Hear: func(ctx context.Context, key string, from change.Origin, said, brief string) (func(context.Context) error, error) {
-			return e.Hear(ctx, key, agent.Turn{Origin: from, Said: said}, brief)
+			return e.Hear(ctx, key, eagle.Turn{Origin: from, Said: said}, brief)
 		},
 		Tryable: func(ctx context.Context, p change.Proposal) bool {
 			_, ok := s.jobUsing(ctx, p)
@@ -35,7 +35,7 @@ func (s *Service) newEagle() *agent.Eagle {
 }
 
 // answer builds the system prompt anew for each turn, so that an applied change holds at once.
-func (s *Service) answer(ctx context.Context, turn agent.Turn, messages []model.Message) (model.Outcome, error) {
+func (s *Service) answer(ctx context.Context, turn eagle.Turn, messages []model.Message) (model.Outcome, error) {
 	own, err := s.instructions(ctx, "system.md")
 	if err != nil {
 		return model.Outcome{}, err

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"aerie/internal/app/setup"
 	"aerie/internal/change"
+	"aerie/internal/install/setup"
 	"aerie/internal/model/modeltest"
 	"aerie/internal/platform/config"
 )

@@ -9,9 +9,9 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"aerie/internal/agent/tool"
 	"aerie/internal/change"
 	"aerie/internal/chat"
+	"aerie/internal/eagle/tool"
 	"aerie/internal/executor"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"aerie/internal/agent/review"
-	"aerie/internal/agent/wiki"
 	"aerie/internal/change"
+	"aerie/internal/eagle/review"
+	"aerie/internal/eagle/wiki"
 	"aerie/internal/model"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"aerie/internal/agent/memory"
-	"aerie/internal/agent/memory/store"
 	"aerie/internal/change"
+	"aerie/internal/eagle/memory"
+	"aerie/internal/eagle/memory/store"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
 	"aerie/internal/server/api"

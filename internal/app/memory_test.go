@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"aerie/internal/agent/memory"
 	"aerie/internal/chat/chattest"
+	"aerie/internal/eagle/memory"
 	"aerie/internal/model/modeltest"
 	"aerie/internal/server/api"
 )

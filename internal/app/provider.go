@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"aerie/internal/agent/tool/servers"
+	"aerie/internal/eagle/tool/servers"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
 )

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"aerie/internal/app/backup"
 	"aerie/internal/change"
 	"aerie/internal/executor"
+	"aerie/internal/install/backup"
 )
 
 // TestABackupOfFormat1OpensElsewhere restores what the first release wrote in /home/owner. The

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"aerie/internal/app/connect"
+	"aerie/internal/agents/connect"
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"

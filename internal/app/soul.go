@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"aerie/internal/agent/soul"
 	"aerie/internal/change"
 	"aerie/internal/chat"
+	"aerie/internal/eagle/soul"
 )
 
 // vaultRoot is the root that `vault_write` narrows.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"aerie/internal/agent/store"
 	"aerie/internal/change"
+	"aerie/internal/eagle/store"
 	"aerie/internal/model"
 	"aerie/prompts"
 )

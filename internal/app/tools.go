@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"aerie/internal/agent/tool"
 	"aerie/internal/change"
 	"aerie/internal/daily/corrections"
+	"aerie/internal/eagle/tool"
 	"aerie/internal/model"
 )
 

@@ -12,15 +12,15 @@ import (
 	"testing"
 	"time"
 
+	"aerie/internal/agents/hook"
 	"aerie/internal/change"
-	"aerie/internal/cli/hook"
+	"aerie/internal/gate/intercept"
 	"aerie/internal/model/modeltest"
-	"aerie/internal/server/api"
 )
 
 // hooked runs the hook on a call of Claude Code's, and returns why it is blocked.
 func (w *world) hooked(session, tool, input string) string {
-	return hook.Hook{Home: w.home, File: func(_ context.Context, write api.Write) (filed api.Intercepted, err error) {
+	return hook.Hook{Home: w.home, File: func(_ context.Context, write intercept.Write) (filed intercept.Intercepted, err error) {
 		r := w.call("agent", "POST", "/v1/hook", encode(write))
 		if r.Status != 200 {
 			return filed, &change.Error{Message: r.Detail}

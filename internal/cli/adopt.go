@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aerie/internal/app/setup"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/install/setup"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
 )

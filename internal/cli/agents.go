@@ -12,9 +12,10 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"aerie/internal/agents/hook"
 	"aerie/internal/app"
 	"aerie/internal/change"
-	"aerie/internal/cli/hook"
+	"aerie/internal/gate/intercept"
 	"aerie/internal/gate/policy"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
@@ -72,8 +73,8 @@ The exit status is 2, with the reason on standard error, to block it, and else 0
 			reason := hook.Hook{
 				Home: p.home,
 				Load: func() (*policy.Policy, error) { return app.LoadPolicy(p.home, os.Environ()) },
-				File: func(ctx context.Context, write api.Write) (api.Intercepted, error) {
-					return post[api.Intercepted](ctx, p, "/v1/hook", write)
+				File: func(ctx context.Context, write intercept.Write) (intercept.Intercepted, error) {
+					return post[intercept.Intercepted](ctx, p, "/v1/hook", write)
 				},
 			}.Judge(cmd.Context(), p.in)
 			if reason != "" {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aerie/internal/app/backup"
 	"aerie/internal/change/text"
+	"aerie/internal/install/backup"
 )
 
 func (p *program) backupCommands() []*cobra.Command {

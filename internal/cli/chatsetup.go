@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aerie/internal/app/setup"
+	"aerie/internal/install/setup"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/process"
 	"aerie/internal/server/api"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aerie/internal/app/connect"
+	"aerie/internal/agents/connect"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/platform/config"

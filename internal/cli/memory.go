@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aerie/internal/agent/memory"
 	"aerie/internal/chat"
+	"aerie/internal/eagle/memory"
 	"aerie/internal/platform/config"
 	"aerie/internal/server/api"
 )

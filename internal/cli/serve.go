@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aerie/internal/app"
-	"aerie/internal/app/setup"
+	"aerie/internal/install/setup"
 	"aerie/internal/server/api"
 )
 

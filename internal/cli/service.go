@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aerie/internal/app/unit"
 	"aerie/internal/change/text"
+	"aerie/internal/install/unit"
 )
 
 // installed is the result of `aerie service install`. Its JSON form is public.

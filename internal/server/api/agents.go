@@ -8,6 +8,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/gate/intercept"
 	"aerie/internal/model"
 )
 
@@ -32,28 +33,6 @@ type ToolResult struct {
 	IsError bool   `json:"is_error"`
 }
 
-// Write is the body of POST /v1/hook: what an agent tried to do to one file.
-type Write struct {
-	Agent   string      `json:"agent"`
-	Session string      `json:"session,omitempty" maxLength:"200"`
-	Edits   []LooseEdit `json:"edits" minItems:"1"`
-}
-
-// LooseEdit is an Edit as the agents' own tools have it.
-type LooseEdit struct {
-	Edit
-	All   bool `json:"all,omitempty" doc:"Replace old wherever it occurs"`
-	Loose bool `json:"loose,omitempty" doc:"Let old's lines match whatever their spaces"`
-}
-
-// Intercepted is the answer to a Write. Repeated says that the proposal was there before.
-type Intercepted struct {
-	ID       int64        `json:"id"`
-	State    change.State `json:"state"`
-	Outcome  string       `json:"outcome,omitempty"`
-	Repeated bool         `json:"repeated"`
-}
-
 // NamedAgent is the holder of the agent's token, under the name that it gives itself.
 func NamedAgent(name string) change.Actor {
 	return change.Actor{ID: change.Agent, Name: text.Line(name, 40)}
@@ -70,10 +49,10 @@ func (s *Server) agentRoutes() {
 	route(s, http.MethodPost, "/v1/hook", "File a write that the hook stopped", s.intercept)
 }
 
-func (s *Server) intercept(ctx context.Context, in *struct{ Body Write }) (*reply[Intercepted], error) {
+func (s *Server) intercept(ctx context.Context, in *struct{ Body intercept.Write }) (*reply[intercept.Intercepted], error) {
 	var edits []change.Edit
 	for _, e := range in.Body.Edits {
-		edit := e.edit()
+		edit := e.Change()
 		edit.All, edit.Loose = e.All, e.Loose
 		edits = append(edits, edit)
 	}
@@ -86,5 +65,5 @@ func (s *Server) intercept(ctx context.Context, in *struct{ Body Write }) (*repl
 	if p.ID == 0 {
 		return nil, err
 	}
-	return replyWith(Intercepted{ID: p.ID, State: p.State, Outcome: p.Outcome, Repeated: !fresh}, nil)
+	return replyWith(intercept.Intercepted{ID: p.ID, State: p.State, Outcome: p.Outcome, Repeated: !fresh}, nil)
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"aerie/internal/agent/memory"
+	"aerie/internal/eagle/memory"
 )
 
 // Memory holds what the routes of memory and the journal call.

@@ -10,6 +10,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/gate"
+	"aerie/internal/gate/intercept"
 )
 
 // NewProposal is the body of POST /v1/proposals.
@@ -26,19 +27,7 @@ type NewProposal struct {
 }
 
 // Edit is the part of a change.Edit that a caller may set.
-type Edit struct {
-	Path    string  `json:"path"`
-	Content *string `json:"content,omitempty"`
-	Old     *string `json:"old,omitempty" doc:"Must occur exactly once"`
-	New     *string `json:"new,omitempty"`
-	Append  *string `json:"append,omitempty"`
-	Delete  bool    `json:"delete,omitempty"`
-	Base    string  `json:"base,omitempty" doc:"The SHA-256 of the bytes that the proposer read"`
-}
-
-func (e Edit) edit() change.Edit {
-	return change.Edit{Path: e.Path, Content: e.Content, Old: e.Old, New: e.New, Append: e.Append, Delete: e.Delete, Base: e.Base}
-}
+type Edit = intercept.Edit
 
 // Decision is the optional body of a decision.
 type Decision struct {
@@ -103,7 +92,7 @@ func (s *Server) propose(ctx context.Context, in *struct{ Body NewProposal }) (*
 	b := in.Body
 	req := change.Request{Kind: change.KindFiles, Title: b.Title, Reason: b.Reason, Replaces: b.Replaces, Origin: change.Origin{Actor: actor(ctx)}}
 	for _, e := range b.Edits {
-		req.Edits = append(req.Edits, e.edit())
+		req.Edits = append(req.Edits, e.Change())
 	}
 	if b.Patch != "" {
 		req.Patch = &change.Patch{Text: b.Patch, Root: b.Root, Dir: b.Dir}

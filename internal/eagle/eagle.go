@@ -1,8 +1,8 @@
-// Package agent is Eagle: it answers an approver in a thread, with the model and its tools.
+// Package eagle is the assistant, Eagle: it answers an approver in a thread, with the model and its tools.
 //
 // A conversation is a thread, and each thing said there is a turn, which a job answers once.
 // Eagle decides nothing. Its proposals wait for a yes like anyone's.
-package agent
+package eagle
 
 import (
 	"context"
@@ -18,9 +18,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 
-	"aerie/internal/agent/store"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/eagle/store"
 	"aerie/internal/gate"
 	"aerie/internal/model"
 	"aerie/internal/platform/postgres"

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"aerie/internal/app/connect/layout"
+	"aerie/internal/agents/connect/layout"
 	"aerie/internal/change"
 )
 

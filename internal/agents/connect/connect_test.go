@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"aerie/internal/app/connect"
+	"aerie/internal/agents/connect"
 	"aerie/internal/change"
 )
 

@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"aerie/internal/app/connect/layout"
+	"aerie/internal/agents/connect/layout"
 	"aerie/internal/doctor"
 )
 

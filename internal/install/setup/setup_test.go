@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"aerie/internal/app/setup"
 	"aerie/internal/change"
+	"aerie/internal/install/setup"
 	"aerie/internal/platform/config"
 )
 

@@ -12,8 +12,8 @@ import (
 	"time"
 	"unicode"
 
-	"aerie/internal/agent/memory/store"
 	"aerie/internal/change"
+	"aerie/internal/eagle/memory/store"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
 )

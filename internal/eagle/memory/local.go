@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"aerie/internal/agent/memory/store"
 	"aerie/internal/change"
+	"aerie/internal/eagle/memory/store"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
 )

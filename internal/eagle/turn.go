@@ -1,4 +1,4 @@
-package agent
+package eagle
 
 import (
 	"context"
@@ -11,9 +11,9 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"aerie/internal/agent/store"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/eagle/store"
 	"aerie/internal/model"
 )
 

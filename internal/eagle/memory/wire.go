@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"time"
 
-	"aerie/internal/agent/memory/store"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/eagle/memory/store"
 )
 
 // Reflecting runs a model on the server. A redirect would turn a POST into a GET that stores nothing.

@@ -20,9 +20,9 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/gate/intercept"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
-	"aerie/internal/server/api"
 )
 
 const (
@@ -39,7 +39,7 @@ type Hook struct {
 	// Load gives the policy from the settings, for a home that has no policy.json.
 	Load func() (*policy.Policy, error)
 	// File sends a write to the service.
-	File func(context.Context, api.Write) (api.Intercepted, error)
+	File func(context.Context, intercept.Write) (intercept.Intercepted, error)
 }
 
 // Judge returns why the call that in describes is blocked, or "" to let it go on.
@@ -100,7 +100,7 @@ func (h Hook) judge(ctx context.Context, in io.Reader) (string, error) {
 		for i := range a.edits {
 			a.edits[i].Path = a.path
 		}
-		filed, err := h.File(ctx, api.Write{Agent: agent, Session: call.Session, Edits: a.edits})
+		filed, err := h.File(ctx, intercept.Write{Agent: agent, Session: call.Session, Edits: a.edits})
 		said = append(said, verdict(filepath.Base(a.path), filed, err, len(accesses) > 1))
 	}
 	if len(governed) > 0 && len(accesses) > 1 {
@@ -148,7 +148,7 @@ func spellings(written, dir string) (paths []string, err error) {
 }
 
 // verdict tells the agent what became of its write. What it must do comes before what may be cut off.
-func verdict(name string, p api.Intercepted, err error, briefly bool) string {
+func verdict(name string, p intercept.Intercepted, err error, briefly bool) string {
 	name = text.Clip(name, 60)
 	switch {
 	case briefly && err != nil:

@@ -41,7 +41,7 @@ func TestDeployHoldsWhatInstallWrites(t *testing.T) {
 		}
 		got, _ := os.ReadFile(file)
 		if string(got) != want {
-			t.Errorf("deploy/%s has drifted; run go test ./internal/app/unit -update", name)
+			t.Errorf("deploy/%s has drifted; run go test ./internal/install/unit -update", name)
 		}
 	}
 }

@@ -14,9 +14,9 @@ import (
 	"sync"
 	"time"
 
-	"aerie/internal/agent/memory/store"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/eagle/memory/store"
 	"aerie/internal/model"
 )
 

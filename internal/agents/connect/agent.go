@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"aerie/internal/app/connect/layout"
+	"aerie/internal/agents/connect/layout"
 	"aerie/internal/platform/config"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"aerie/internal/app/setup"
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
+	"aerie/internal/install/setup"
 	"aerie/internal/platform/config"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/shlex"
 
-	"aerie/internal/app/connect/layout"
+	"aerie/internal/agents/connect/layout"
 	"aerie/internal/platform/process"
 )
 

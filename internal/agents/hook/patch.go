@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"aerie/internal/change/text"
-	"aerie/internal/server/api"
+	"aerie/internal/gate/intercept"
 )
 
 var header = regexp.MustCompile(`^\s*\*\*\*\s*(?:(Update|Add|Delete|Move)\s+File|(Move)\s+to):\s*(.*\S)`)
@@ -42,7 +42,7 @@ func parsePatch(source string) (all []access) {
 				all = append(all, access{path: strings.TrimSpace(path), unfit: unfit})
 			}
 		case "Delete":
-			all = append(all, access{path: m[3], edits: []api.LooseEdit{{Edit: api.Edit{Delete: true}}}})
+			all = append(all, access{path: m[3], edits: []intercept.LooseEdit{{Edit: intercept.Edit{Delete: true}}}})
 		default:
 			all = append(all, access{path: m[3]})
 		}
@@ -51,7 +51,7 @@ func parsePatch(source string) (all []access) {
 	return all
 }
 
-func hunks(verb string, lines []string) (edits []api.LooseEdit) {
+func hunks(verb string, lines []string) (edits []intercept.LooseEdit) {
 	for len(lines) > 0 && lines[len(lines)-1] == "\n" {
 		lines = lines[:len(lines)-1]
 	}
@@ -60,15 +60,15 @@ func hunks(verb string, lines []string) (edits []api.LooseEdit) {
 		old, replacement := before, after
 		switch {
 		case verb == "Add":
-			edits = append(edits, api.LooseEdit{Edit: api.Edit{Content: &replacement}})
+			edits = append(edits, intercept.LooseEdit{Edit: intercept.Edit{Content: &replacement}})
 		case old == replacement:
 		case old == "" && hint == "":
-			edits = append(edits, api.LooseEdit{Edit: api.Edit{Append: &replacement}})
+			edits = append(edits, intercept.LooseEdit{Edit: intercept.Edit{Append: &replacement}})
 		default:
 			if old == "" { // the new lines go after the one that the hunk names
 				old, replacement = hint+"\n", hint+"\n"+replacement
 			}
-			edits = append(edits, api.LooseEdit{Edit: api.Edit{Old: &old, New: &replacement}, Loose: true})
+			edits = append(edits, intercept.LooseEdit{Edit: intercept.Edit{Old: &old, New: &replacement}, Loose: true})
 		}
 	}
 	for _, line := range lines {

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"aerie/internal/agent/memory/store"
 	"aerie/internal/change"
+	"aerie/internal/eagle/memory/store"
 	"aerie/internal/model"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"aerie/internal/app/connect"
+	"aerie/internal/agents/connect"
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
 )

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"aerie/internal/server/api"
+	"aerie/internal/gate/intercept"
 )
 
 // payload is what both agents send.
@@ -43,7 +43,7 @@ type input struct {
 type access struct {
 	path  string
 	reads bool
-	edits []api.LooseEdit
+	edits []intercept.LooseEdit
 	// unfit says why the write cannot be told as edits.
 	unfit string
 }
@@ -71,7 +71,7 @@ func read(_ input, a access) ([]access, error) {
 }
 
 func write(in input, a access) ([]access, error) {
-	a.edits = []api.LooseEdit{{Edit: api.Edit{Content: in.Content}}}
+	a.edits = []intercept.LooseEdit{{Edit: intercept.Edit{Content: in.Content}}}
 	return []access{a}, nil
 }
 
@@ -80,9 +80,9 @@ func edit(in input, a access) ([]access, error) {
 		in.Edits = []replacement{in.replacement}
 	}
 	for _, r := range in.Edits {
-		e := api.LooseEdit{Edit: api.Edit{Old: r.Old, New: r.New}, All: r.All}
+		e := intercept.LooseEdit{Edit: intercept.Edit{Old: r.Old, New: r.New}, All: r.All}
 		if r.Old != nil && *r.Old == "" { // that is how Claude Code's Edit makes a file
-			e = api.LooseEdit{Edit: api.Edit{Content: r.New}}
+			e = intercept.LooseEdit{Edit: intercept.Edit{Content: r.New}}
 		}
 		a.edits = append(a.edits, e)
 	}
@@ -91,7 +91,7 @@ func edit(in input, a access) ([]access, error) {
 
 func patch(in input, a access) ([]access, error) {
 	if in.Mode != "patch" && (in.Patch == "" || a.path != "") {
-		a.edits = []api.LooseEdit{{Edit: api.Edit{Old: in.Old, New: in.New}, All: in.All, Loose: true}}
+		a.edits = []intercept.LooseEdit{{Edit: intercept.Edit{Old: in.Old, New: in.New}, All: in.All, Loose: true}}
 		return []access{a}, nil
 	}
 	if all := parsePatch(in.Patch); len(all) > 0 {

@@ -1,0 +1,41 @@
+package intercept
+
+import "aerie/internal/change"
+
+// Write is the body of POST /v1/hook: what an agent tried to do to one file.
+type Write struct {
+	Agent   string      `json:"agent"`
+	Session string      `json:"session,omitempty" maxLength:"200"`
+	Edits   []LooseEdit `json:"edits" minItems:"1"`
+}
+
+// LooseEdit is an Edit as the agents' own tools have it.
+type LooseEdit struct {
+	Edit
+	All   bool `json:"all,omitempty" doc:"Replace old wherever it occurs"`
+	Loose bool `json:"loose,omitempty" doc:"Let old's lines match whatever their spaces"`
+}
+
+// Intercepted is the answer to a Write. Repeated says that the proposal was there before.
+type Intercepted struct {
+	ID       int64        `json:"id"`
+	State    change.State `json:"state"`
+	Outcome  string       `json:"outcome,omitempty"`
+	Repeated bool         `json:"repeated"`
+}
+
+// Edit is the part of a change.Edit that a caller may set.
+type Edit struct {
+	Path    string  `json:"path"`
+	Content *string `json:"content,omitempty"`
+	Old     *string `json:"old,omitempty" doc:"Must occur exactly once"`
+	New     *string `json:"new,omitempty"`
+	Append  *string `json:"append,omitempty"`
+	Delete  bool    `json:"delete,omitempty"`
+	Base    string  `json:"base,omitempty" doc:"The SHA-256 of the bytes that the proposer read"`
+}
+
+// Change returns it as the gate takes it.
+func (e Edit) Change() change.Edit {
+	return change.Edit{Path: e.Path, Content: e.Content, Old: e.Old, New: e.New, Append: e.Append, Delete: e.Delete, Base: e.Base}
+}
