@@ -4,47 +4,89 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
+	"net/http"
 
 	"aerie/internal/change"
 )
 
-// The API requires a limit, and the SDK refuses a larger one for some models unless it streams.
-const anthropicAnswerTokens = 8192
+const (
+	anthropicURL     = "https://api.anthropic.com"
+	anthropicVersion = "2026-10-21"
+	// anthropicMaxTokens is the most that an unstreamed reply may ask for. Thinking counts toward it.
+	anthropicMaxTokens = 21_333
+)
 
 // Anthropic is the provider that speaks the Messages API.
-type Anthropic Endpoint
+type Anthropic endpoint
 
-// Complete takes a request as Loop prepares it.
+type anthropicRequest struct {
+	Model     string             `json:"model"`
+	MaxTokens int                `json:"max_tokens"`
+	System    []anthropicBlock   `json:"system,omitempty"`
+	Tools     []anthropicTool    `json:"tools,omitempty"`
+	Messages  []anthropicMessage `json:"messages"`
+}
+
+type anthropicTool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	InputSchema json.RawMessage `json:"input_schema"`
+}
+
+type anthropicMessage struct {
+	Role    Role            `json:"role"`
+	Content json.RawMessage `json:"content"`
+}
+
+// anthropicBlock is a block of the type text, tool_use or tool_result.
+type anthropicBlock struct {
+	Type         string          `json:"type"`
+	Text         string          `json:"text,omitempty"`
+	ID           string          `json:"id,omitempty"`
+	Name         string          `json:"name,omitempty"`
+	Input        json.RawMessage `json:"input,omitempty"`
+	ToolUseID    string          `json:"tool_use_id,omitempty"`
+	Content      json.RawMessage `json:"content,omitempty"`
+	IsError      bool            `json:"is_error,omitempty"`
+	CacheControl json.RawMessage `json:"cache_control,omitempty"`
+}
+
+// cacheUpToHere asks Anthropic to cache the request as far as the block that carries it.
+var cacheUpToHere = json.RawMessage(`{"type":"ephemeral"}`)
+
+// Complete implements Provider.
 func (a Anthropic) Complete(ctx context.Context, req Request) (Response, error) {
-	options := []option.RequestOption{option.WithBaseURL(cmp.Or(a.URL, "https://api.anthropic.com/")), option.WithHTTPClient(direct), option.WithMaxRetries(retries)}
-	if a.Key != "" {
-		options = append(options, option.WithAPIKey(a.Key))
+	var reply struct {
+		Content    json.RawMessage
+		StopReason string `json:"stop_reason"`
+		Usage      struct {
+			Input      int64 `json:"input_tokens"`
+			CacheWrite int64 `json:"cache_creation_input_tokens"`
+			CacheRead  int64 `json:"cache_read_input_tokens"`
+			Output     int64 `json:"output_tokens"`
+		}
 	}
-	service := anthropic.NewMessageService(options...)
-	answer, err := service.New(ctx, a.params(req))
-	if refusal, ok := errors.AsType[*anthropic.Error](err); ok {
-		return Response{}, Endpoint(a).failure(refusal.StatusCode, cmp.Or(refusal.Message, refusal.RawJSON()))
+	server, header := endpoint(a), http.Header{"Anthropic-Version": {anthropicVersion}}
+	if err := server.post(ctx, cmp.Or(a.URL, anthropicURL)+"/v1/messages", header, encode(a.request(req)), &reply); err != nil {
+		return Response{}, err
 	}
-	switch {
-	case err != nil:
-		return Response{}, Endpoint(a).failure(0, err.Error())
-	case answer == nil:
-		return Response{}, Endpoint(a).failure(0, "it holds no message")
-	case answer.StopReason == anthropic.StopReasonRefusal:
+	if reply.StopReason == "refusal" {
 		return Response{}, change.Errorf(change.ErrForbidden, "the model %s declined to answer", a.Name).Hintf("ask in other words, in a new thread")
 	}
-	used := answer.Usage
-	res := Response{
-		Message: Message{Role: Assistant},
-		Usage:   Usage{Input: used.InputTokens + used.CacheCreationInputTokens + used.CacheReadInputTokens, Output: used.OutputTokens},
-		CutOff:  answer.StopReason == anthropic.StopReasonMaxTokens || answer.StopReason == anthropic.StopReasonModelContextWindowExceeded,
+	if reply.Content == nil {
+		return Response{}, server.failure(0, "it holds no message")
 	}
-	for _, block := range answer.Content {
+	var blocks []anthropicBlock
+	if err := server.decode(reply.Content, &blocks); err != nil {
+		return Response{}, err
+	}
+	used := reply.Usage
+	res := Response{
+		Message: Message{Role: Assistant, original: &original{json: reply.Content, tokens: used.Output}},
+		Usage:   Usage{Input: used.Input + used.CacheWrite + used.CacheRead, Output: used.Output},
+		CutOff:  reply.StopReason == "max_tokens" || reply.StopReason == "model_context_window_exceeded",
+	}
+	for _, block := range blocks {
 		switch block.Type {
 		case "text":
 			res.Message.Text += block.Text
@@ -55,31 +97,41 @@ func (a Anthropic) Complete(ctx context.Context, req Request) (Response, error) 
 	return res, nil
 }
 
-func (a Anthropic) params(req Request) anthropic.MessageNewParams {
-	params := anthropic.MessageNewParams{Model: a.Name, MaxTokens: anthropicAnswerTokens}
+// request caches the tools and the system prompt, which later runs share, and the whole
+// conversation, which the next step repeats.
+func (a Anthropic) request(req Request) anthropicRequest {
+	body := anthropicRequest{Model: a.Name, MaxTokens: anthropicMaxTokens}
 	if req.System != "" {
-		params.System = []anthropic.TextBlockParam{{Text: req.System}}
+		body.System = []anthropicBlock{{Type: "text", Text: req.System, CacheControl: cacheUpToHere}}
 	}
 	for _, t := range req.Tools {
-		tool := anthropic.ToolParam{Name: t.Name, Description: anthropic.String(t.Description), InputSchema: param.Override[anthropic.ToolInputSchemaParam](t.Schema)}
-		params.Tools = append(params.Tools, anthropic.ToolUnionParam{OfTool: &tool})
+		body.Tools = append(body.Tools, anthropicTool{Name: t.Name, Description: t.Description, InputSchema: t.Schema})
 	}
-	for _, m := range req.Messages {
-		var blocks []anthropic.ContentBlockParamUnion
-		for _, r := range m.Results {
-			blocks = append(blocks, anthropic.NewToolResultBlock(r.CallID, r.Text, r.IsError))
+	for i, m := range req.Messages {
+		// A thinking block is valid only after exactly the messages that it was written after.
+		if o := m.original; o != nil && !o.repaired && !o.trimmed {
+			body.Messages = append(body.Messages, anthropicMessage{Role: m.Role, Content: o.json})
+			continue
 		}
-		if m.Text != "" {
-			blocks = append(blocks, anthropic.NewTextBlock(m.Text))
+		blocks := anthropicBlocks(m)
+		if i == len(req.Messages)-1 && len(blocks) > 0 {
+			blocks[len(blocks)-1].CacheControl = cacheUpToHere
 		}
-		for _, c := range m.Calls {
-			blocks = append(blocks, anthropic.NewToolUseBlock(c.ID, json.RawMessage(c.Arguments), c.Name))
-		}
-		if m.Role == Assistant {
-			params.Messages = append(params.Messages, anthropic.NewAssistantMessage(blocks...))
-		} else {
-			params.Messages = append(params.Messages, anthropic.NewUserMessage(blocks...))
-		}
+		body.Messages = append(body.Messages, anthropicMessage{Role: m.Role, Content: encode(blocks)})
 	}
-	return params
+	return body
+}
+
+func anthropicBlocks(m Message) (blocks []anthropicBlock) {
+	for _, r := range m.Results {
+		content := encode([]anthropicBlock{{Type: "text", Text: r.Text}})
+		blocks = append(blocks, anthropicBlock{Type: "tool_result", ToolUseID: r.CallID, Content: content, IsError: r.IsError})
+	}
+	if m.Text != "" {
+		blocks = append(blocks, anthropicBlock{Type: "text", Text: m.Text})
+	}
+	for _, c := range m.Calls {
+		blocks = append(blocks, anthropicBlock{Type: "tool_use", ID: c.ID, Name: c.Name, Input: json.RawMessage(c.Arguments)})
+	}
+	return blocks
 }

@@ -14,7 +14,7 @@ import (
 	"aerie/internal/change/text"
 )
 
-const mostAnswer = 1 << 20
+const maxAnswerBytes = 1 << 20
 
 // Command is the provider that runs a program, with the prompt on its standard input and
 // the answer on its standard output.
@@ -23,16 +23,16 @@ type Command struct {
 	Env  []string
 }
 
-// bounded keeps the start of what is written to it, and fails past that.
-type bounded struct {
+// limitedBuffer keeps the start of what is written to it, and fails past that.
+type limitedBuffer struct {
 	kept bytes.Buffer
 	// lenient drops the rest instead of failing.
 	lenient bool
 	over    bool
 }
 
-func (b *bounded) Write(p []byte) (int, error) {
-	if b.over = b.over || b.kept.Len()+len(p) > mostAnswer; !b.over {
+func (b *limitedBuffer) Write(p []byte) (int, error) {
+	if b.over = b.over || b.kept.Len()+len(p) > maxAnswerBytes; !b.over {
 		return b.kept.Write(p)
 	}
 	if b.lenient {
@@ -49,9 +49,9 @@ func (c Command) Answer(ctx context.Context, prompt string) (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	answer, complaint := &bounded{}, &bounded{lenient: true}
+	answer, stderr := &limitedBuffer{}, &limitedBuffer{lenient: true}
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, c.Env, strings.NewReader(text.Mask(prompt)), answer, complaint
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, c.Env, strings.NewReader(text.Mask(prompt)), answer, stderr
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	err = cmd.Run()
@@ -62,7 +62,7 @@ func (c Command) Answer(ctx context.Context, prompt string) (string, error) {
 	case answer.over:
 		return "", fmt.Errorf("%s answered with more than the limit of 1 MiB", c.Argv[0])
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return "", fmt.Errorf("%s failed: %w: %s", c.Argv[0], err, text.Line(complaint.kept.String()+" "+said, 500))
+		return "", fmt.Errorf("%s failed: %w: %s", c.Argv[0], err, text.Line(stderr.kept.String()+" "+said, 500))
 	case said == "":
 		return "", fmt.Errorf("%s gave no answer", c.Argv[0])
 	}

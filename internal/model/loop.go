@@ -23,11 +23,12 @@ func Loop(ctx context.Context, provider Provider, req Request, limits Limits) (O
 		defer cancel()
 	}
 	var out Outcome
+	conversation := newConversation(req)
 	for step := 0; ; step++ {
 		if err := cmp.Or(context.Cause(ctx), limits.reached(step, out.Usage)); err != nil {
 			return out, err
 		}
-		sent, err := fit(Request{System: req.System, Messages: slices.Concat(req.Messages, out.Messages), Tools: req.Tools}, limits.Window)
+		sent, err := conversation.fit(limits.Window)
 		if err != nil {
 			return out, err
 		}
@@ -41,8 +42,7 @@ func Loop(ctx context.Context, provider Provider, req Request, limits Limits) (O
 		}
 		out.Usage.Input += res.Usage.Input
 		out.Usage.Output += res.Usage.Output
-		said := res.Message
-		said.Role, said.Text = Assistant, strings.TrimSpace(said.Text)
+		said := Message{Role: Assistant, Text: strings.TrimSpace(res.Message.Text), Calls: res.Message.Calls}
 		if len(said.Calls) == 0 {
 			return out.endWith(said, res.CutOff)
 		}
@@ -55,6 +55,8 @@ func Loop(ctx context.Context, provider Provider, req Request, limits Limits) (O
 			results.Results = append(results.Results, resultOf(call, answer, err, limits.Window))
 		}
 		out.Messages = append(out.Messages, said, results)
+		said.original = res.Message.original
+		conversation.add(said, results)
 	}
 }
 
@@ -127,10 +129,13 @@ func resultOf(call Call, answer string, err error, window int64) Result {
 	return Result{CallID: call.ID, Text: answer, IsError: err != nil}
 }
 
-// Whole passes on a run's failure, and makes one of an answer that was cut off.
+// Whole takes the results of Loop, and turns an answer that was cut off into an error.
 func Whole(o Outcome, err error) (Outcome, error) {
-	if err == nil && o.CutOff {
-		err = change.Errorf(change.ErrTooLarge, "the model's answer was cut off").Hintf("if it goes on, use a model with room for longer answers")
+	if err != nil {
+		return o, err
 	}
-	return o, err
+	if o.CutOff {
+		return o, change.Errorf(change.ErrTooLarge, "the model's answer was cut off").Hintf("if it goes on, use a model with room for longer answers")
+	}
+	return o, nil
 }

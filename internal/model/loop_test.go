@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -16,19 +15,28 @@ import (
 
 type step = modeltest.Step
 
-func providerAt(wire string, e Endpoint) Provider {
-	if wire == "anthropic" {
+func providerAt(wire string, e endpoint) Provider {
+	switch wire {
+	case "anthropic":
 		return Anthropic(e)
+	case "responses":
+		return Responses(e)
 	}
-	return OpenAI(e)
+	return ChatCompletions(e)
 }
 
-func onBothWires(t *testing.T, test func(*testing.T, *modeltest.Server, Provider)) {
-	for _, wire := range modeltest.Wires {
+var allWires = []string{"anthropic", "openai", "responses", "gemini", "deepseek"}
+
+func standIn(t *testing.T, wire string) (*modeltest.Server, Provider) {
+	server := modeltest.New(t, wire)
+	return server, providerAt(wire, endpoint{Name: "test", Key: modeltest.Key, URL: server.URL})
+}
+
+func onEachWire(t *testing.T, test func(*testing.T, *modeltest.Server, Provider)) {
+	for _, wire := range allWires {
 		t.Run(wire, func(t *testing.T) {
-			server := modeltest.New(t, wire)
-			m := regexp.MustCompile(`key: (\S+), url: "(.+)"`).FindStringSubmatch(server.Settings())
-			test(t, server, providerAt(wire, Endpoint{Name: "test", Key: m[1], URL: m[2]}))
+			server, provider := standIn(t, wire)
+			test(t, server, provider)
 		})
 	}
 }
@@ -51,7 +59,7 @@ func holds(t *testing.T, got string, wants ...string) {
 }
 
 func TestEveryCallGetsAResult(t *testing.T) {
-	onBothWires(t, func(t *testing.T, server *modeltest.Server, p Provider) {
+	onEachWire(t, func(t *testing.T, server *modeltest.Server, p Provider) {
 		server.Script(step{Calls: []modeltest.Call{{Name: "weather"}, {Name: "no such"}, {Name: "weather", Arguments: `{"a":`}, {Name: "fail"}, {Name: "panic"}, {Name: "quiet"}}}, step{Text: "Sunny."})
 		out, err := Loop(t.Context(), p, ask(
 			toolOf("weather", func() (string, error) { return "sun", nil }),
@@ -69,7 +77,7 @@ func TestEveryCallGetsAResult(t *testing.T) {
 }
 
 func TestCutOffIsMarkedAndNeverActedOn(t *testing.T) {
-	onBothWires(t, func(t *testing.T, server *modeltest.Server, p Provider) {
+	onEachWire(t, func(t *testing.T, server *modeltest.Server, p Provider) {
 		server.Script(step{Calls: []modeltest.Call{{Name: "act"}}, CutOff: true}, step{Text: "Half", CutOff: true})
 		out, err := Loop(t.Context(), p, ask(toolOf("act", func() (string, error) { t.Error("the call ran"); return "", nil })), Limits{})
 		if err != nil || out.Text != "Half"+cutOffMark {
@@ -80,7 +88,7 @@ func TestCutOffIsMarkedAndNeverActedOn(t *testing.T) {
 }
 
 func TestStepsAndTokensAreLimited(t *testing.T) {
-	onBothWires(t, func(t *testing.T, server *modeltest.Server, p Provider) {
+	onEachWire(t, func(t *testing.T, server *modeltest.Server, p Provider) {
 		server.Answer(func(modeltest.Seen) step { return step{Calls: []modeltest.Call{{Name: "again"}}} })
 		for setting, limits := range map[string]Limits{"max_steps": {Steps: 2}, "max_tokens": {Tokens: 200}} {
 			out, err := Loop(t.Context(), p, ask(), limits)
@@ -107,7 +115,7 @@ func TestTimeIsLimited(t *testing.T) {
 }
 
 func TestWindowDropsOldTurnsAndClipsResults(t *testing.T) {
-	onBothWires(t, func(t *testing.T, server *modeltest.Server, p Provider) {
+	onEachWire(t, func(t *testing.T, server *modeltest.Server, p Provider) {
 		req := ask(toolOf("read", func() (string, error) { return strings.Repeat("é", 9000), nil }))
 		req.Messages = append([]Message{{Role: User, Text: strings.Repeat("old ", 900)}, {Role: Assistant, Text: "older"}}, req.Messages...)
 		server.Script(step{Calls: []modeltest.Call{{Name: "read"}, {Name: "read"}, {Name: "read"}, {Name: "read"}}})
@@ -135,11 +143,11 @@ func TestUntidyHistoryIsSentValidAndMasked(t *testing.T) {
 		{Role: User, Text: "one"},
 		{Role: User, Text: "two"},
 	}}
-	fitted, _ := fit(req, 0)
+	fitted, _ := newConversation(req).fit(0)
 	if sent, err := json.Marshal(fitted.Messages); err != nil || strings.Contains(fitted.System+string(sent), secret) {
 		t.Errorf("sent %s, %v", sent, err)
 	}
-	onBothWires(t, func(t *testing.T, server *modeltest.Server, p Provider) {
+	onEachWire(t, func(t *testing.T, server *modeltest.Server, p Provider) {
 		if _, err := p.Complete(t.Context(), req); err == nil {
 			t.Error("the server took the history as it is")
 		}

@@ -1,4 +1,8 @@
 // Package model gets answers from a language model, and runs the tools that it calls.
+//
+// Start with Loop, which runs one request to its final answer. New makes the Provider that
+// Loop asks; each wire format has a file of its own. conversation.go and window.go decide
+// what a provider is sent.
 package model
 
 import (
@@ -10,7 +14,7 @@ import (
 // Role is who speaks.
 type Role string
 
-// A tool's results are the user's to give.
+// The roles. A message that holds tool results has the role User.
 const (
 	User      Role = "user"
 	Assistant Role = "assistant"
@@ -22,9 +26,24 @@ type Message struct {
 	Text    string   `json:"text,omitempty"`
 	Calls   []Call   `json:"calls,omitempty"`
 	Results []Result `json:"results,omitempty"`
+
+	// original is set on the model's messages during the run that produced them. It is never stored.
+	original *original
 }
 
-// Call is the model's wish to run a tool. Its arguments are as it wrote them, JSON or not.
+// original is a message in the provider's own form. Providers put reasoning and signatures
+// there, and refuse the next step of a run unless they get them back.
+type original struct {
+	json json.RawMessage
+	// tokens is the message's size as the provider counted it, reasoning included.
+	tokens int64
+	// repaired is true if json holds a call that no server would take back as it is.
+	repaired bool
+	// trimmed is true if the conversation was shortened after the message was written.
+	trimmed bool
+}
+
+// Call is the model's request to run a tool. Its arguments are as it wrote them, JSON or not.
 type Call struct {
 	ID        string `json:"id"`
 	Name      string `json:"name"`
@@ -65,11 +84,6 @@ type Response struct {
 	Usage   Usage
 	// CutOff says that it ran out of room.
 	CutOff bool
-}
-
-// Provider asks one model once.
-type Provider interface {
-	Complete(context.Context, Request) (Response, error)
 }
 
 // Limits bound one run of the loop. Tokens counts input and output over all its steps, and

@@ -25,6 +25,9 @@ func (m Message) size() int {
 	for _, r := range m.Results {
 		n += framing + len(r.Text)
 	}
+	if m.original != nil {
+		return max(n, int(m.original.tokens)*bytesPerToken)
+	}
 	return n
 }
 
@@ -46,16 +49,11 @@ func clip(s string, most int) string {
 	return strings.ToValidUTF8(s[:most-len(clipMark)], "") + clipMark
 }
 
-// fit returns the request as it may be sent: masked, tidy, and inside the window. It drops the
-// oldest turns, never the last, and then clips results, the oldest first.
-func fit(req Request, window int64) (Request, error) {
-	req.System, req.Messages, req.Tools = mask(req.System), tidy(req.Messages), slices.Clone(req.Tools)
-	for i := range req.Tools {
-		req.Tools[i].Description = mask(req.Tools[i].Description)
-		if !isObject(string(req.Tools[i].Schema)) {
-			req.Tools[i].Schema = []byte(`{"type":"object","properties":{}}`)
-		}
-	}
+// fit returns the next request, inside a window of that many tokens. To make room it drops the
+// oldest turns, never the last, and then clips results, the oldest first. What it takes out
+// stays out for the rest of the run.
+func (c *conversation) fit(window int64) (Request, error) {
+	req := &c.Request
 	if len(req.Messages) == 0 {
 		return Request{}, change.Errorf(change.ErrInvalid, "there is nothing to ask the model").Hintf("write a message")
 	}
@@ -64,6 +62,13 @@ func fit(req Request, window int64) (Request, error) {
 			return 0
 		}
 		return req.size() - int(window)*bytesPerToken
+	}
+	if over() > 0 {
+		for _, m := range req.Messages {
+			if m.original != nil {
+				m.original.trimmed = true
+			}
+		}
 	}
 	for over() > 0 {
 		next := slices.IndexFunc(req.Messages[1:], func(m Message) bool { return m.Role == User && len(m.Results) == 0 })
@@ -80,6 +85,5 @@ func fit(req Request, window int64) (Request, error) {
 	if over() > 0 {
 		return Request{}, change.Errorf(change.ErrTooLarge, "the request takes about %d tokens, and the model's window is %d", tokens(req.size()), window).Hintf("shorten the message or the prompt, or raise model.window")
 	}
-	req.Messages = alternate(req.Messages)
-	return req, nil
+	return Request{System: req.System, Messages: alternate(req.Messages), Tools: req.Tools}, nil
 }

@@ -14,6 +14,8 @@ type block struct {
 	Input                json.RawMessage
 	ToolUseID            string `json:"tool_use_id"`
 	Content              []block
+	Signature            string
+	CacheControl         *struct{} `json:"cache_control"`
 }
 
 func textOf(blocks []block) string {
@@ -45,6 +47,9 @@ func readAnthropic(r io.Reader) (request, error) {
 	if body.Model == "" || body.MaxTokens == 0 || len(body.System) > 0 && strings.TrimSpace(req.system) == "" {
 		return req, errors.New("model and max_tokens are required, and system must not be blank")
 	}
+	if body.MaxTokens > 21_333 {
+		return req, errors.New("max_tokens: streaming is required for a reply that long")
+	}
 	for _, tool := range body.Tools {
 		if tool.Schema.Type != "object" {
 			return req, fmt.Errorf("tools: the input_schema of %s must be of type object", tool.Name)
@@ -55,7 +60,10 @@ func readAnthropic(r io.Reader) (request, error) {
 	for i, sent := range body.Messages {
 		m := message{role: sent.Role}
 		for _, b := range sent.Content {
+			req.cached = b.CacheControl != nil
 			switch {
+			case b.Type == "thinking" && b.Signature == req.signature():
+				req.reasoning++
 			case b.Type == "text":
 				m.texts = append(m.texts, b.Text)
 			case b.Type == "tool_use" && validName.MatchString(b.ID) && !ids[b.ID] && strings.HasPrefix(string(b.Input), "{"):
@@ -71,8 +79,8 @@ func readAnthropic(r io.Reader) (request, error) {
 	return req, nil
 }
 
-func writeAnthropic(step Step, number int) string {
-	var blocks []string
+func writeAnthropic(req request, step Step, number int) string {
+	blocks := []string{fmt.Sprintf(`{"type":"thinking","thinking":"","signature":%q}`, req.signature())}
 	stop := "end_turn"
 	if step.Text != "" {
 		blocks = append(blocks, fmt.Sprintf(`{"type":"text","text":%s}`, quote(step.Text)))

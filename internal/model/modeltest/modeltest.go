@@ -1,9 +1,10 @@
-// Package modeltest is a scripted model for tests. It speaks the Anthropic and OpenAI wire
-// formats on loopback, and refuses a conversation that the real API would refuse.
+// Package modeltest is a scripted model for tests. It speaks each provider's wire format on
+// loopback, and refuses a conversation that the provider is documented to refuse. Start with New.
 package modeltest
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,12 +19,15 @@ import (
 )
 
 const (
-	key       = "scripted-model-key"
+	// Key is the API key that the server expects.
+	Key       = "scripted-model-key"
+	thought   = "opaque reasoning"
 	tokensIn  = 100
 	tokensOut = 10
 )
 
-// Wires are the formats that New takes.
+// Wires are the formats that the settings can point at a server of their own. New also takes
+// "gemini" and "deepseek", which are stricter dialects of "openai", and "responses".
 var Wires = []string{"anthropic", "openai"}
 
 var validName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
@@ -48,11 +52,17 @@ type Seen struct {
 	// Last is that of the last message. The results of one step count as one message.
 	Last  string
 	Tools []string
+	// Reasoning counts the pieces of the model's own reasoning that came back intact.
+	Reasoning int
+	// Cached is true if the request asks Anthropic to cache all of it.
+	Cached bool
 }
 
 // Server is the model.
 type Server struct {
-	wire, url string
+	// URL is the value for model.url.
+	URL  string
+	wire string
 
 	mu     sync.Mutex
 	script []Step
@@ -65,23 +75,33 @@ func New(t testing.TB, wire string) *Server {
 	t.Helper()
 	s := &Server{wire: wire, answer: func(Seen) Step { return Step{Text: "ok"} }}
 	mux := http.NewServeMux()
+	var prefix string
 	switch wire {
 	case "anthropic":
 		mux.Handle("POST /v1/messages", s.handler(readAnthropic, writeAnthropic))
-	case "openai":
-		mux.Handle("POST /chat/completions", s.handler(readOpenAI, writeOpenAI))
+	case "responses":
+		mux.Handle("POST /responses", s.handler(readResponses, writeResponses))
+	case "deepseek":
+		prefix = "/api.deepseek.com" // Aerie knows DeepSeek by its address.
+		fallthrough
+	case "openai", "gemini":
+		mux.Handle("POST "+prefix+"/chat/completions", s.handler(dialect(wire).read, dialect(wire).write))
 	default:
 		t.Fatalf("there is no wire format %q", wire)
 	}
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
-	s.url = server.URL
+	s.URL = server.URL + prefix
 	return s
 }
 
 // Settings returns the line of aerie.yaml that chooses this server.
 func (s *Server) Settings() string {
-	return fmt.Sprintf("model: {provider: %s, name: test, key: %s, url: %q}\n", s.wire, key, s.url)
+	provider := "openai"
+	if s.wire == "anthropic" {
+		provider = s.wire
+	}
+	return fmt.Sprintf("model: {provider: %s, name: test, key: %s, url: %q}\n", provider, Key, s.URL)
 }
 
 // Script appends replies.
@@ -119,11 +139,15 @@ func (s *Server) next(seen Seen) (step Step, number int) {
 	return step, number
 }
 
-func (s *Server) handler(read func(io.Reader) (request, error), write func(Step, int) string) http.HandlerFunc {
+func (s *Server) handler(read func(io.Reader) (request, error), write func(request, Step, int) string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		if r.Header.Get("X-Api-Key") != key && r.Header.Get("Authorization") != "Bearer "+key {
-			refuse(w, http.StatusUnauthorized, "invalid API key")
+		if r.Header.Get("Authorization") != "Bearer "+Key {
+			s.refuse(w, http.StatusUnauthorized, "invalid API key")
+			return
+		}
+		if s.wire == "anthropic" && r.Header.Get("Anthropic-Version") == "" {
+			s.refuse(w, http.StatusBadRequest, "anthropic-version: header is required")
 			return
 		}
 		req, err := read(r.Body)
@@ -131,22 +155,26 @@ func (s *Server) handler(read func(io.Reader) (request, error), write func(Step,
 			err = req.check()
 		}
 		if err != nil {
-			refuse(w, http.StatusBadRequest, err.Error())
+			s.refuse(w, http.StatusBadRequest, err.Error())
 			return
 		}
 		step, number := s.next(req.seen())
 		if step.Status >= http.StatusBadRequest {
-			refuse(w, step.Status, cmp.Or(step.Text, http.StatusText(step.Status)))
+			s.refuse(w, step.Status, cmp.Or(step.Text, http.StatusText(step.Status)))
 			return
 		}
-		_, _ = io.WriteString(w, write(step, number))
+		_, _ = io.WriteString(w, write(req, step, number))
 	}
 }
 
-func refuse(w http.ResponseWriter, status int, message string) {
+func (s *Server) refuse(w http.ResponseWriter, status int, message string) {
 	w.Header().Set("Retry-After", "0")
 	w.WriteHeader(status)
-	_, _ = fmt.Fprintf(w, `{"type":"error","error":{"type":"api_error","message":%s}}`, quote(message))
+	body := fmt.Sprintf(`{"type":"error","error":{"type":"api_error","message":%s}}`, quote(message))
+	if s.wire == "gemini" {
+		body = "[" + body + "]"
+	}
+	_, _ = io.WriteString(w, body)
 }
 
 func quote(s string) string {
@@ -154,17 +182,33 @@ func quote(s string) string {
 	return string(quoted)
 }
 
-// request is what the two wires have in common.
+// request is what all wires have in common.
 type request struct {
-	system   string
-	tools    []string
-	messages []message
+	system    string
+	tools     []string
+	messages  []message
+	reasoning int
+	cached    bool
 }
 
 // message holds its calls and results by id.
 type message struct {
 	role                  string
 	texts, calls, results []string
+}
+
+// addResult adds a result to the message of results that ends r, or begins one.
+func (r *request) addResult(callID, text string) {
+	if len(r.messages) == 0 || len(r.messages[len(r.messages)-1].results) == 0 {
+		r.messages = append(r.messages, message{role: "user"})
+	}
+	m := &r.messages[len(r.messages)-1]
+	m.results, m.texts = append(m.results, callID), append(m.texts, text)
+}
+
+// signature stands for everything in r so far, as the signature of a thinking block does.
+func (r request) signature() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, r.system, r.tools, r.messages, r.reasoning)))
 }
 
 func (r request) check() error {
@@ -194,5 +238,5 @@ func (r request) seen() Seen {
 	for _, m := range r.messages {
 		all = append(all, m.texts...)
 	}
-	return Seen{System: r.system, Text: strings.Join(all, "\n"), Last: strings.Join(r.messages[len(r.messages)-1].texts, "\n"), Tools: r.tools}
+	return Seen{System: r.system, Text: strings.Join(all, "\n"), Last: strings.Join(r.messages[len(r.messages)-1].texts, "\n"), Tools: r.tools, Reasoning: r.reasoning, Cached: r.cached}
 }
