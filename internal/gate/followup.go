@@ -69,8 +69,8 @@ func (g *Gate) fileFollowUp(ctx context.Context, row store.AerieFollowUp) error 
 	} else if d.follows, d.Origin = parent.ID, (change.Origin{Actor: change.Actor{ID: system.name}}); row.SameYes {
 		d.sameYes = decider{parent.DecidedBy, parent.DecidedVia}
 	}
-	// One that is refused is on record, and is not tried again.
-	if _, _, err := g.propose(ctx, d); err != nil && !change.Actionable(err) {
+	// One that is invalid is on record, and is not tried again. A conflict, such as a root that is away, may pass.
+	if p, _, err := g.propose(ctx, d); err != nil && (!change.Actionable(err) || (p.ID == 0 && errors.Is(err, change.ErrConflict))) {
 		return err
 	}
 	return g.store.DropFollowUp(ctx, row.ID)

@@ -3,6 +3,7 @@
 package faults_test
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -163,6 +164,12 @@ func beginFormatter(w *world, earlier string) attempt {
 	p := w.propose(change.Edit{Path: "os:notes/a.md", Append: new("thx end\n")}, change.Edit{Path: "os:notes/b.md", Append: new("more\n")})
 	o, find := approve(p)
 	c, a := w.expectChange(o, find, "os/notes/a.md", tree{"os/notes/a.md": original + earlier + "thx end\n", "os/notes/b.md": original + "more\n"}, "1\t0\tnotes/a.md\n1\t0\tnotes/b.md")
+	a.edit = func(line string) error {
+		if _, err := os.Stat(w.path("os/.git/formatted")); err == nil {
+			return errors.New("the hook has read the file, and would lose the line itself")
+		}
+		return w.typeInto("os/notes/a.md", line)
+	}
 	a.check = func(typed string) {
 		c.check(typed)
 		offered := w.sql("SELECT strpos(outcome, 'is offered') > 0 FROM aerie.proposals WHERE " + find)

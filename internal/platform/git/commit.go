@@ -57,6 +57,12 @@ func (r *Repo) HooksOnly() *Repo {
 	return &trial
 }
 
+// RunsHooksOnly reports whether it came from HooksOnly.
+func (r *Repo) RunsHooksOnly() bool { return r.hooksOnly }
+
+// Declined reports whether a commit ended because a hook or the editor refused it, and not from a fault of git's.
+func Declined(err error) bool { return exitCode(err) == 1 }
+
 // HasHook reports whether the owner has the named hook. If git cannot say, it reports that there is one.
 func (r *Repo) HasHook(ctx context.Context, name string) bool {
 	path, err := r.line(ctx, "", "rev-parse", "--path-format=absolute", "--git-path", "hooks/"+name)

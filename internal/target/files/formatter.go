@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/git"
 )
 
 // rewrite is a file that a hook rewrites, and what it makes of it.
@@ -38,6 +39,15 @@ func (a *application) blameHook(ctx context.Context, c plannedCommit, failure er
 	if len(suspects) == 0 || a.onItsBranch() != nil || !a.repo.HasHook(ctx, "pre-commit") {
 		return nil, nil //nolint:nilerr // Then no hook has run, or none can.
 	}
+	rewrites, err = a.tryHook(ctx, c, suspects)
+	return rewrites, unsettled(err) // Without an answer, the files can be neither left nor put back.
+}
+
+// tryHook returns those of the suspects that the hook rewrites in the same way again.
+func (a *application) tryHook(ctx context.Context, c plannedCommit, suspects []rewrite) (rewrites []rewrite, _ error) {
+	if err := a.clearLocks(ctx); err != nil {
+		return nil, err
+	}
 	if err := a.takeBack(ctx, c.made); err != nil || *c.made != nil {
 		return nil, err
 	}
@@ -46,7 +56,20 @@ func (a *application) blameHook(ctx context.Context, c plannedCommit, failure er
 			return nil, err
 		}
 	}
-	_ = a.runGit(ctx, a.repo.HooksOnly(), c) // It always fails.
+	// A hook that touches nothing may have met a passing fault, so it gets a second try.
+	for range 2 {
+		ended := a.runGit(ctx, a.repo.HooksOnly(), c)
+		a.gitFailed = true
+		if !git.Declined(ended) {
+			return nil, ended
+		}
+		if err := a.clearLocks(ctx); err != nil {
+			return nil, err
+		}
+		if now, err := suspects[0].current(); err != nil || now != c.wants(suspects[0].item) {
+			break
+		}
+	}
 	for _, s := range suspects {
 		again, err := s.current()
 		if err != nil {

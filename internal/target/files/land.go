@@ -205,7 +205,7 @@ func (a *application) commitTree(ctx context.Context, repo *git.Repo) error {
 	if err != nil {
 		return err
 	}
-	if head != a.Head {
+	if head != a.Head && !repo.RunsHooksOnly() {
 		return fmt.Errorf("%s moved on before the commit", repo.Top)
 	}
 	if a.keep == "" {
