@@ -67,7 +67,7 @@ func startSubject(o subjectOptions) (*running, error) {
 	theirs := os.NewFile(uintptr(sockets[1]), "socket")
 	options, _ := json.Marshal(o)
 	r := &running{cmd: exec.Command(os.Args[0]), ended: make(chan struct{})} //nolint:noctx // stop ends it.
-	r.cmd.Env, r.cmd.ExtraFiles, r.cmd.Stderr = append(os.Environ(), subjectVariable+"="+string(options)), []*os.File{theirs}, &r.printed
+	r.cmd.Env, r.cmd.ExtraFiles, r.cmd.Stderr = append(os.Environ(), subjectVariable+"="+string(options), "GOMAXPROCS=1"), []*os.File{theirs}, &r.printed
 	in, _ := r.cmd.StdinPipe()
 	out, _ := r.cmd.StdoutPipe()
 	r.orders, r.answers = json.NewEncoder(in), json.NewDecoder(out)

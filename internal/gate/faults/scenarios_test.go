@@ -24,6 +24,7 @@ type scenario struct {
 	begin func(w *world, earlier string) attempt
 	// handEdits are those that it is tried with, if not all.
 	handEdits []handEdit
+	usesSQL   bool
 }
 
 // attempt is an order, with what must be true after it.
@@ -45,7 +46,7 @@ var scenarios = []scenario{
 	{name: "landing", once: makeResult, begin: beginLanding},
 	{name: "revert", begin: beginRevert},
 	{name: "reject an outside edit", begin: beginReject},
-	{name: "SQL", once: makeTable, begin: beginSQL, handEdits: []handEdit{noEdit, editAtTheFault}},
+	{name: "SQL", once: makeTable, begin: beginSQL, usesSQL: true, handEdits: []handEdit{noEdit, editAtTheFault}},
 }
 
 // fileChange is a proposal that must be applied and committed once, or not at all.

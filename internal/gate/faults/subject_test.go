@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"aerie/internal/change"
 	"aerie/internal/executor"
 	"aerie/internal/gate"
@@ -32,6 +34,9 @@ type subjectOptions struct {
 	Dir, Database string
 	// Ahead is how far its clock is from the real one.
 	Ahead time.Duration
+	// Whole opens the database as the service does, with its migrations, its roles and the SQL target.
+	// Otherwise the subject only connects, which halves the time of a restart.
+	Whole bool
 }
 
 // order is one thing that the subject is told to do, as a line of its standard input.
@@ -86,7 +91,7 @@ func (s *subject) now() time.Time { return time.Now().Add(s.Ahead) }
 
 func (s *subject) wire(ctx context.Context) error {
 	log := slog.New(slog.DiscardHandler)
-	db, err := postgres.Open(ctx, s.Database, log)
+	db, err := s.connect(ctx, log)
 	if err != nil {
 		return err
 	}
@@ -104,13 +109,21 @@ func (s *subject) wire(ctx context.Context) error {
 	return nil
 }
 
+func (s *subject) connect(ctx context.Context, log *slog.Logger) (*postgres.DB, error) {
+	if s.Whole {
+		return postgres.Open(ctx, s.Database, log)
+	}
+	pool, err := pgxpool.New(ctx, s.Database)
+	return &postgres.DB{Service: pool}, err
+}
+
 func ignoreNotice(context.Context, change.Notice) error { return nil }
 
 func (s *subject) obey(ctx context.Context, o order) (p change.Proposal, err error) {
 	owner := change.Actor{ID: "owner", Owner: true, Approver: true}
 	yes := change.Decision{By: owner, Go: true, Named: true}
 	switch o.Verb {
-	case "wait": // An answer shows that it has reached its database.
+	case "wait": // An answer shows that it has started.
 		return p, nil
 	case "open":
 		return p, s.open(ctx)
@@ -147,8 +160,10 @@ func (s *subject) open(ctx context.Context) error {
 	if err := s.runner.AwaitOrphans(ctx); err != nil {
 		return err
 	}
-	if err := s.gate.Targets[change.KindSQL].(*schema.Target).Open(ctx); err != nil {
-		return err
+	if s.Whole {
+		if err := s.gate.Targets[change.KindSQL].(*schema.Target).Open(ctx); err != nil {
+			return err
+		}
 	}
 	return s.gate.Open(ctx, gate.Settings{ExpireAfter: 1000 * time.Hour, Policy: &policy.Policy{
 		Home:  filepath.Join(s.Dir, "home"),

@@ -31,7 +31,7 @@ type world struct {
 }
 
 func newWorld(t *testing.T, s scenario) *world {
-	w := &world{t: t, subjectOptions: subjectOptions{Dir: t.TempDir(), Database: pgtest.Database(t)}}
+	w := &world{t: t, subjectOptions: subjectOptions{Dir: t.TempDir(), Database: pgtest.Database(t), Whole: true}}
 	var err error
 	w.db, err = pgx.Connect(t.Context(), w.Database)
 	w.must(err)
@@ -46,6 +46,7 @@ func newWorld(t *testing.T, s scenario) *world {
 	w.git("commit", "--quiet", "-m", "start")
 	w.restart(nil)
 	t.Cleanup(func() { w.subject.stop() })
+	w.Whole = s.usesSQL
 	if s.once != nil {
 		s.once(w)
 	}
