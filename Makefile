@@ -4,6 +4,9 @@ LINT := $(TOOLS)/golangci-lint-2.15.0/golangci-lint
 SQLC := $(TOOLS)/sqlc-1.31.1/sqlc
 MCP_CLIENT := $(TOOLS)/mcp-client/node_modules/@modelcontextprotocol/sdk
 
+# Runs a command beside one Postgres, which all of its tests share.
+WITH_POSTGRES := go run ./internal/platform/postgres/pgtest/withpostgres
+
 # The race detector needs cgo; the program itself never does.
 TESTFLAGS ?=
 
@@ -32,22 +35,19 @@ run: build
 	@.build/aerie serve --chat
 
 test: $(if $(shell command -v npm),$(MCP_CLIENT))
-	go run ./internal/platform/postgres/pgtest/fetch
-	go test -timeout 20m $(TESTFLAGS) ./...
+	$(WITH_POSTGRES) go test -timeout 20m $(TESTFLAGS) ./...
 
 test-live:
 	go test -tags live -count=1 -timeout 30m -run '^TestLive' -v ./internal/app
 
 eval:
-	go run ./internal/platform/postgres/pgtest/fetch
-	go test -tags eval -count=1 -timeout 2h -run '^TestEval' -v ./internal/app
+	$(WITH_POSTGRES) go test -tags eval -count=1 -timeout 2h -run '^TestEval' -v ./internal/app
 
 bench: build
 	go test -tags bench -count=1 -timeout 30m -run '^TestBench' -v ./internal/app
 
 faults:
-	go run ./internal/platform/postgres/pgtest/fetch
-	go test -count=1 -timeout 6h -v ./internal/gate/faults -all
+	$(WITH_POSTGRES) go test -count=1 -timeout 6h -v ./internal/gate/faults -all
 
 lint: $(LINT)
 	'$(LINT)' run

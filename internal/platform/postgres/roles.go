@@ -154,8 +154,10 @@ func Quote(name string) string { return pgx.Identifier{name}.Sanitize() }
 
 // Verifier is a password as Postgres stores it, so that the password itself is in
 // no statement, log or message.
-func Verifier(password string) (string, error) {
-	const rounds = 4096
+func Verifier(password string) (string, error) { return VerifierWithRounds(password, 4096) }
+
+// VerifierWithRounds is Verifier with another cost than Postgres's default. Tests use a low one.
+func VerifierWithRounds(password string, rounds int) (string, error) {
 	salt := []byte(rand.Text())
 	salted, err := pbkdf2.Key(sha256.New, password, salt, rounds, sha256.Size)
 	if err != nil {

@@ -1,9 +1,10 @@
-// Package pgtest gives a package's tests a real Postgres and a home of their own.
-// Only tests import it.
+// Package pgtest gives tests a real Postgres and an environment of their own. Start with Main,
+// which a package's TestMain calls, and with Migrated and Database, which give one test a database.
 package pgtest
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -12,7 +13,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -20,10 +20,14 @@ import (
 	"aerie/internal/platform/postgres"
 )
 
-var (
-	server    *postgres.Private
-	databases atomic.Int64
+// These variables tell a test binary of a server that is already running.
+const (
+	urlVariable = "PGTEST_URL"
+	binVariable = "PGTEST_BIN"
 )
+
+// server is a superuser's URL for the server that the tests use.
+var server string
 
 // Binaries finds an installed Postgres, or the one that `make test` fetched.
 func Binaries() postgres.Binaries {
@@ -31,53 +35,137 @@ func Binaries() postgres.Binaries {
 	return postgres.SystemBinaries(filepath.Join(file, "../../../../../.tools/postgres"))
 }
 
-// Main runs the tests beside one server, in an environment that holds nothing of this
-// machine's but PATH. Git there knows an identity and no other setting.
+// Main runs the tests in an environment that holds nothing of this machine's but PATH. Git there
+// knows an identity and no other setting. Under `make test` all packages share one server;
+// otherwise Main starts one, and stops it when the tests end.
 func Main(m interface{ Run() int }) int {
-	dir, err := os.MkdirTemp("", "aerie-test-")
-	if err == nil {
-		defer os.RemoveAll(dir)
-		err = start(dir)
-	}
+	status, err := run(m)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "pgtest:", err, "\nRun the tests with `make test`.")
 		return 1
 	}
-	defer server.Stop()
-	return m.Run()
+	return status
 }
 
-func start(dir string) (err error) {
-	ctx, binaries, path := context.Background(), Binaries(), os.Getenv("PATH")
-	binaries.Download.Offline = true
+func run(m interface{ Run() int }) (status int, err error) {
+	home, err := os.MkdirTemp("", "aerie-test-")
+	if err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(home)
+	shared, bin, path := os.Getenv(urlVariable), os.Getenv(binVariable), os.Getenv("PATH")
 	os.Clearenv()
-	identity := "[user]\nname = Test Owner\nemail = owner@example.test\n"
-	err = errors.Join(os.Setenv("HOME", dir), os.Setenv("GIT_CONFIG_NOSYSTEM", "1"), os.Setenv("GORACE", "atexit_sleep_ms=0"),
-		os.WriteFile(filepath.Join(dir, ".gitconfig"), []byte(identity), 0o600))
-	if err != nil {
-		return err
+	if server = shared; server == "" {
+		_ = os.Setenv("PATH", path) // It fails only for a malformed name.
+		stop, err := Start(context.Background())
+		if err != nil {
+			return 0, err
+		}
+		defer stop()
+		bin = os.Getenv(binVariable)
+		os.Clearenv()
 	}
-	server, err = postgres.StartPrivate(ctx, filepath.Join(dir, "postgres"), filepath.Join(dir, "postgres.log"), binaries, slog.New(slog.DiscardHandler))
+	// A service that a test starts must find Postgres's programs.
+	err = errors.Join(os.Setenv("PATH", bin+":"+path), os.Setenv("HOME", home),
+		os.Setenv("GIT_CONFIG_NOSYSTEM", "1"), os.Setenv("GORACE", "atexit_sleep_ms=0"),
+		os.WriteFile(filepath.Join(home, ".gitconfig"), []byte("[user]\nname = Test Owner\nemail = owner@example.test\n"), 0o600))
 	if err != nil {
-		return err
+		return 0, err
 	}
-	// No test cuts the power, and a service that a test starts must find these programs.
-	return errors.Join(os.Setenv("PATH", server.Bin+":"+path), exec(ctx, server.URL, "ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()"))
+	return m.Run(), nil
 }
 
-// Database makes an empty database, and returns a superuser's URL for it.
+// Start runs a server that is tuned for tests, and makes the template that Migrated copies.
+// It names the server in the environment, so that the test binaries started after it use it.
+func Start(ctx context.Context) (stop func(), err error) {
+	dir, err := os.MkdirTemp("", "aerie-test-")
+	if err != nil {
+		return nil, err
+	}
+	binaries, log := Binaries(), slog.New(slog.DiscardHandler)
+	binaries.Download.Offline = true
+	start := func() (*postgres.Private, error) {
+		return postgres.StartPrivate(ctx, filepath.Join(dir, "postgres"), filepath.Join(dir, "postgres.log"), binaries, log)
+	}
+	private, err := start()
+	if err == nil {
+		// No test cuts the power, and the services of many tests are connected at once.
+		err = exec(ctx, private.URL, "ALTER SYSTEM SET fsync = off", "ALTER SYSTEM SET full_page_writes = off",
+			"ALTER SYSTEM SET autovacuum = off", "ALTER SYSTEM SET max_connections = 1000")
+		private.Stop()
+	}
+	if err == nil {
+		private, err = start()
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	stop = func() { private.Stop(); _ = os.RemoveAll(dir) }
+	server = private.URL
+	if err := errors.Join(makeTemplate(ctx, log), os.Setenv(urlVariable, server), os.Setenv(binVariable, private.Bin)); err != nil {
+		stop()
+		return nil, err
+	}
+	return stop, nil
+}
+
+// makeTemplate migrates a database. Aerie's two lesser roles are named after their database, so
+// the template keeps nothing of theirs, and postgres.Open sets up the schema public in each copy.
+func makeTemplate(ctx context.Context, log *slog.Logger) error {
+	u, err := url.Parse(server)
+	if err != nil {
+		return err
+	}
+	password, _ := u.User.Password()
+	if err := exec(ctx, server, "ALTER ROLE CURRENT_USER "+login(password), "CREATE DATABASE migrated"); err != nil {
+		return err
+	}
+	db, err := postgres.Open(ctx, address("migrated"), log)
+	if err != nil {
+		return err
+	}
+	db.Close()
+	return exec(ctx, address("migrated"), "DROP SCHEMA public CASCADE", "TRUNCATE aerie.logins",
+		"CREATE SCHEMA public AUTHORIZATION pg_database_owner", "GRANT USAGE ON SCHEMA public TO PUBLIC")
+}
+
+// login is the clause that lets a role log in. The password is still checked, but it is hashed in
+// one round: the usual 4096 would be paid at every connection, and dearly under the race detector.
+func login(password string) string {
+	verifier, _ := postgres.VerifierWithRounds(password, 1) // It fails only for a bad key length.
+	return "LOGIN PASSWORD '" + verifier + "'"
+}
+
+func address(database string) string {
+	return strings.Replace(server, "/"+postgres.DatabaseName+"?", "/"+database+"?", 1)
+}
+
+// Database makes an empty database that lasts as long as the test, and returns a superuser's URL for it.
 func Database(t testing.TB) string {
 	t.Helper()
-	name := fmt.Sprint("test_", databases.Add(1))
-	if err := exec(t.Context(), server.URL, "CREATE DATABASE "+name); err != nil {
-		t.Fatal(err)
+	return address(create(t, "template0"))
+}
+
+// Migrated is like Database, but the database has Aerie's own tables and roles already.
+// Use it unless the test is about the first start.
+func Migrated(t testing.TB) string {
+	t.Helper()
+	name := create(t, "migrated")
+	var script string
+	for _, role := range []string{name + "_sql", name + "_read"} {
+		password := rand.Text()
+		script += fmt.Sprintf("CREATE ROLE %s %s; INSERT INTO aerie.logins (role, password) VALUES ('%[1]s', '%[3]s');", role, login(password), password)
 	}
-	u, err := url.Parse(server.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
-	u.Path = "/" + name
-	return u.String()
+	Exec(t, address(name), script)
+	return address(name)
+}
+
+func create(t testing.TB, template string) (name string) {
+	t.Helper()
+	name = "test_" + strings.ToLower(rand.Text()[:10])
+	Exec(t, server, "CREATE DATABASE "+name+" TEMPLATE "+template+" STRATEGY FILE_COPY")
+	t.Cleanup(func() { Exec(t, server, "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)") })
+	return name
 }
 
 // Exec runs statements, each by itself, on the database at url.
