@@ -38,13 +38,13 @@ test: $(if $(shell command -v npm),$(MCP_CLIENT))
 	$(WITH_POSTGRES) go test -timeout 20m $(TESTFLAGS) ./...
 
 test-live:
-	go test -tags live -count=1 -timeout 30m -run '^TestLive' -v ./internal/app
+	go test -tags live -count=1 -timeout 30m -run '^TestLive' -v ./internal/chat
 
 eval:
-	$(WITH_POSTGRES) go test -tags eval -count=1 -timeout 2h -run '^TestEval' -v ./internal/app
+	$(WITH_POSTGRES) go test -tags eval -count=1 -timeout 2h -run '^TestEval' -v ./internal/eagle
 
 bench: build
-	go test -tags bench -count=1 -timeout 30m -run '^TestBench' -v ./internal/app
+	go test -tags bench -count=1 -p 1 -timeout 30m -run '^TestBench' -v ./internal/app ./internal/daily
 
 faults:
 	$(WITH_POSTGRES) go test -count=1 -timeout 6h -v ./internal/gate/faults -all

@@ -11,22 +11,24 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"aerie/internal/platform/assert"
 )
 
 func TestBenchHook(t *testing.T) {
 	w, _ := benchWorld(t, 50, "")
 	program, err := filepath.Abs("../../.build/aerie")
-	w.must(err)
+	w.Must(err)
 	python, err := exec.LookPath("/usr/bin/python3") // a version manager's wrapper would flatter the hook
 	if err != nil {
 		python = "python3"
 	}
-	call := fmt.Sprintf(`{"hook_event_name": "PreToolUse", "cwd": %q, "tool_name": "Write", "tool_input": {"file_path": "notes/a.md", "content": "a"}}`, w.path("os"))
+	call := fmt.Sprintf(`{"hook_event_name": "PreToolUse", "cwd": %q, "tool_name": "Write", "tool_input": {"file_path": "notes/a.md", "content": "a"}}`, w.Path("os"))
 	var hook, baseline timings
 	for range 200 {
-		hook.time(func() { _, err = w.try(call, program, "hook", "--home", string(w.home)) })
-		w.must(err)
-		baseline.time(func() { w.run(python, "-c", "import json") })
+		hook.time(func() { _, err = w.Try(call, program, "hook", "--home", string(w.Home)) })
+		w.Must(err)
+		baseline.time(func() { w.Run(python, "-c", "import json") })
 	}
 	ratio(t, "hook on a free file / python3 importing json", hook, baseline, 1)
 }
@@ -49,7 +51,7 @@ func busy(t *testing.T, pid int) (total time.Duration) {
 func TestBenchWatcher(t *testing.T) {
 	w, process := benchWorld(t, 1002, "")
 	for i := range 50_000 {
-		w.write(fmt.Sprintf("os/vault/%03d/%d.md", i%500, i), "a note\n")
+		w.Write(fmt.Sprintf("os/vault/%03d/%d.md", i%500, i), "a note\n")
 	}
 	share := func() float64 {
 		const window = 30 * time.Second
@@ -59,15 +61,15 @@ func TestBenchWatcher(t *testing.T) {
 		return 100 * float64(busy(t, process.Pid)-before) / float64(window)
 	}
 	unwatched := share()
-	w.configure("  - {match: 'os:notes/**', tier: free, watch: notify}\n  - {match: 'os:vault/**', tier: free}\n")
-	equal(t, w.call("owner", "POST", "/v1/reload", "").Status, 200)
+	w.Configure("  - {match: 'os:notes/**', tier: free, watch: notify}\n  - {match: 'os:vault/**', tier: free}\n")
+	assert.Equal(t, w.Call("owner", "POST", "/v1/reload", "").Status, 200)
 	figure(t, "% of a core at rest, 1,000 files watched", share(), 1, fmt.Sprintf("the whole service; %.2f with none watched", unwatched))
 
 	var noticed timings
 	for i := range 20 {
 		noticed.time(func() {
-			w.write(fmt.Sprintf("os/notes/%02d/new.md", i), "new\n")
-			await(t, "the card", func() bool { return len(w.all()) > i })
+			w.Write(fmt.Sprintf("os/notes/%02d/new.md", i), "new\n")
+			assert.Eventually(t, "the card", func() bool { return len(w.All()) > i })
 		})
 		time.Sleep(time.Duration(i) * 40 * time.Millisecond)
 	}

@@ -1,5 +1,3 @@
-//go:build bench
-
 package app_test
 
 import (
@@ -16,33 +14,40 @@ import (
 	"testing"
 	"time"
 
+	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/chat/chattest"
+	"aerie/internal/gate/gatetest"
+	"aerie/internal/platform/assert"
 	"aerie/internal/platform/postgres/pgtest"
 )
 
+func posting(req *http.Request) bool {
+	return req.Method == http.MethodPost && (strings.HasSuffix(req.URL.Path, "/messages") || strings.HasSuffix(req.URL.Path, "/posts"))
+}
+
 // benchWorld runs the built program on a private Postgres, with every fsync in place.
-func benchWorld(t *testing.T, files int, more string) (*world, *os.Process) {
-	w := newWorld(t)
-	w.database = ""
-	w.configure(more)
+func benchWorld(t *testing.T, files int, more string) (*apptest.World, *os.Process) {
+	w := apptest.New(t)
+	w.Database = ""
+	w.Configure(more)
 	for i := 2; i < files; i++ {
-		w.write(fmt.Sprintf("os/notes/%02d/%d.md", i%50, i), strings.Repeat(fmt.Sprintln("line", i), 40))
+		w.Write(fmt.Sprintf("os/notes/%02d/%d.md", i%50, i), strings.Repeat(fmt.Sprintln("line", i), 40))
 	}
 	// Git reads again each file that is as young as the index, which no real repository is.
-	w.run("find", ".", "-name", ".git", "-prune", "-o", "-type", "f", "-exec", "touch", "-t", "202001010000", "{}", "+")
-	w.git("add", ".")
-	w.git("commit", "-qm", "notes", "--allow-empty")
-	w.git("gc", "--quiet")
-	process, wait := w.spawn("../../.build/aerie")
+	w.Run("find", ".", "-name", ".git", "-prune", "-o", "-type", "f", "-exec", "touch", "-t", "202001010000", "{}", "+")
+	w.Git("add", ".")
+	w.Git("commit", "-qm", "notes", "--allow-empty")
+	w.Git("gc", "--quiet")
+	process, wait := w.Spawn("../../.build/aerie")
 	t.Cleanup(func() { _ = process.Signal(syscall.SIGTERM); wait() })
 	return w, process
 }
 
 // privateURL finds the private server of a running world.
-func (w *world) privateURL() string {
-	socket := strings.Split(w.read("home/postgres/data/postmaster.pid"), "\n")[4]
-	return "postgres://aerie:" + w.read("home/postgres/password") + "@/personal_os?host=" + socket
+func privateURL(w *apptest.World) string {
+	socket := strings.Split(w.Read("home/postgres/data/postmaster.pid"), "\n")[4]
+	return "postgres://aerie:" + w.Read("home/postgres/password") + "@/personal_os?host=" + socket
 }
 
 type timings []time.Duration
@@ -79,12 +84,12 @@ func TestBenchApproval(t *testing.T) {
 			w, _ := benchWorld(t, c.files, "")
 			var byAerie, byHand timings
 			for i := range 100 {
-				p := w.propose(add(briefPath, fmt.Sprint("proposed ", i)))
-				byAerie.time(func() { w.expect(w.decide("approve", p.ID), 200, change.Applied) })
-				w.write(briefFile, w.read(briefFile)+"by hand\n")
+				p := w.Propose(gatetest.Append(gatetest.BriefPath, fmt.Sprint("proposed ", i)))
+				byAerie.time(func() { w.Expect(w.Decide("approve", p.ID), 200, change.Applied) })
+				w.Write(gatetest.BriefFile, w.Read(gatetest.BriefFile)+"by hand\n")
 				byHand.time(func() {
-					w.git("add", "prompts/brief.md")
-					w.git("commit", "-qm", "by hand")
+					w.Git("add", "prompts/brief.md")
+					w.Git("commit", "-qm", "by hand")
 				})
 			}
 			ratio(t, fmt.Sprintf("approval / git by hand, %d files", c.files), byAerie, byHand, c.most)
@@ -95,9 +100,9 @@ func TestBenchApproval(t *testing.T) {
 func TestBenchHistory(t *testing.T) {
 	fresh, _ := benchWorld(t, 50, "")
 	old, _ := benchWorld(t, 50, "")
-	pgtest.Exec(t, old.privateURL(), pastProposals(100_000, "applied"),
+	pgtest.Exec(t, privateURL(old), pastProposals(100_000, "applied"),
 		"INSERT INTO aerie.proposal_bodies SELECT id, diff::bytea, diff::bytea, diff::bytea FROM aerie.proposals",
-		"INSERT INTO aerie.proposal_files SELECT '"+old.path(briefFile)+"', id FROM aerie.proposals",
+		"INSERT INTO aerie.proposal_files SELECT '"+old.Path(gatetest.BriefFile)+"', id FROM aerie.proposals",
 		`INSERT INTO aerie.events SELECT n, now(), 'applied', (n + 2) / 3, 'owner', 'a change', md5(n::text), md5(n::text), md5(n::text) FROM generate_series(1, 300000) n`,
 		`INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, subject, state, waiting, created_at)
 		 SELECT 'terminal', 'card ' || id, id, 'applied', '', '', 0, title, 'sent', false, now() FROM aerie.proposals`,
@@ -107,16 +112,16 @@ func TestBenchHistory(t *testing.T) {
 	// The first rounds fill a page, so that both lists have as much to send.
 	const warmUp = 50
 	for round := range warmUp + 150 {
-		for i, w := range []*world{fresh, old} {
+		for i, w := range []*apptest.World{fresh, old} {
 			if round < warmUp {
-				w.apply(add(briefPath, fmt.Sprint("line ", round)))
+				w.Apply(gatetest.Append(gatetest.BriefPath, fmt.Sprint("line ", round)))
 				continue
 			}
-			var p reply
-			propose[i].time(func() { p = w.propose(add(briefPath, fmt.Sprint("line ", round))) })
-			waiting[i].time(func() { equal(t, w.call("owner", "GET", "/v1/proposals?state=pending", "").Status, 200) })
-			approve[i].time(func() { w.expect(w.decide("approve", p.ID), 200, change.Applied) })
-			list[i].time(func() { equal(t, w.call("owner", "GET", "/v1/proposals", "").Status, 200) })
+			var p apptest.Reply
+			propose[i].time(func() { p = w.Propose(gatetest.Append(gatetest.BriefPath, fmt.Sprint("line ", round))) })
+			waiting[i].time(func() { assert.Equal(t, w.Call("owner", "GET", "/v1/proposals?state=pending", "").Status, 200) })
+			approve[i].time(func() { w.Expect(w.Decide("approve", p.ID), 200, change.Applied) })
+			list[i].time(func() { assert.Equal(t, w.Call("owner", "GET", "/v1/proposals", "").Status, 200) })
 		}
 	}
 	ratio(t, "proposing, 100,000 past / none", propose[1], propose[0], 1.2)
@@ -134,11 +139,11 @@ func TestBenchAnswer(t *testing.T) {
 	}{{"Zulip", z.Settings(), z.Network, z.As(chattest.ZulipOwner)}, {"Mattermost", m.Settings(), m.Network, m.As(chattest.MattermostOwner)}} {
 		t.Run(c.name, func(t *testing.T) {
 			w, _ := benchWorld(t, 50, "chat:\n"+c.settings)
-			w.connected()
-			r := &room{world: w, owner: c.owner}
+			w.Connected()
+			r := &apptest.Room{World: w, Owner: c.owner}
 			var answers timings
 			for i := range 100 {
-				id, card := r.posted(add(briefPath, fmt.Sprint("line ", i)))
+				id, card := r.Posted(gatetest.Append(gatetest.BriefPath, fmt.Sprint("line ", i)))
 				answered := make(chan struct{}, 1)
 				c.network.Faults(func(req *http.Request) chattest.Fault {
 					if posting(req) {
@@ -151,7 +156,7 @@ func TestBenchAnswer(t *testing.T) {
 					<-answered
 				})
 				c.network.Faults(nil)
-				r.hears(fmt.Sprintf("#%d applied", id))
+				r.Hears(fmt.Sprintf("#%d applied", id))
 			}
 			figure(t, "ms from go to its answer, p95, "+c.name, answers.ms(95), 250, fmt.Sprintf("of %d; the median is %.2f ms", len(answers), answers.ms(50)))
 		})
@@ -160,17 +165,17 @@ func TestBenchAnswer(t *testing.T) {
 
 func TestBenchRehearsal(t *testing.T) {
 	w, process := benchWorld(t, 50, "")
-	w.database = w.privateURL()
-	w.asSQLRole("CREATE TABLE notes (id serial PRIMARY KEY, body text, at timestamptz DEFAULT now())",
+	w.Database = privateURL(w)
+	w.AsSQLRole("CREATE TABLE notes (id serial PRIMARY KEY, body text, at timestamptz DEFAULT now())",
 		"INSERT INTO notes (body) SELECT repeat(md5(n::text), 3) FROM generate_series(1, 100000) n", "ANALYZE notes")
 	var rehearsal, plain timings
 	for i := range 7 {
-		rehearsal.time(func() { w.expect(w.offerSQL(fmt.Sprintf("ALTER TABLE notes ADD a%d int", i), ""), 201, change.Pending) })
-		pgtest.Exec(t, w.database, "CREATE DATABASE plain")
+		rehearsal.time(func() { w.Expect(w.OfferSQL(fmt.Sprintf("ALTER TABLE notes ADD a%d int", i), ""), 201, change.Pending) })
+		pgtest.Exec(t, w.Database, "CREATE DATABASE plain")
 		plain.time(func() {
-			w.run("sh", "-c", `pg_dump -t public.notes "$1" | psql -q -v ON_ERROR_STOP=1 "$2"`, "sh", w.database, strings.Replace(w.database, "/personal_os", "/plain", 1))
+			w.Run("sh", "-c", `pg_dump -t public.notes "$1" | psql -q -v ON_ERROR_STOP=1 "$2"`, "sh", w.Database, strings.Replace(w.Database, "/personal_os", "/plain", 1))
 		})
-		pgtest.Exec(t, w.database, "DROP DATABASE plain")
+		pgtest.Exec(t, w.Database, "DROP DATABASE plain")
 	}
 	figure(t, "ms for a rehearsal on 100,000 rows", rehearsal.ms(50), math.Round(3*plain.ms(50)+2000), fmt.Sprintf("medians of %d; pg_dump | psql takes %.0f ms", len(plain), plain.ms(50)))
 	time.Sleep(10 * time.Second)
@@ -189,7 +194,7 @@ func residentMB(t *testing.T, process *os.Process) float64 {
 func TestBenchIdleMemory(t *testing.T) {
 	w, process := benchWorld(t, 50, "")
 	for i := range 100 {
-		w.apply(add(briefPath, fmt.Sprint("line ", i)))
+		w.Apply(gatetest.Append(gatetest.BriefPath, fmt.Sprint("line ", i)))
 	}
 	time.Sleep(10 * time.Second)
 	figure(t, "idle memory in MB, Postgres aside", residentMB(t, process), 60, "resident, 10 s after 100 applies")

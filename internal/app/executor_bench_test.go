@@ -8,25 +8,26 @@ import (
 	"testing"
 	"time"
 
+	"aerie/internal/app/apptest"
 	"aerie/internal/executor"
 )
 
 func TestBenchRun(t *testing.T) {
 	w, _ := benchWorld(t, 5000, "executor: {command: [sh, -c, 'cat >>sync.js'], repos: [{name: os, path: ../os}]}\n")
-	w.database = w.privateURL()
+	w.Database = privateURL(w)
 	var byAerie, byHand timings
 	for i := range 15 {
 		byAerie.time(func() {
-			for id := w.startRun("os", fmt.Sprint(i)); decode[executor.Run](w, fmt.Sprint("/v1/runs/", id)).Busy(); {
+			for id := w.StartRun("os", fmt.Sprint(i)); apptest.Decode[executor.Run](w, fmt.Sprint("/v1/runs/", id)).Busy(); {
 				time.Sleep(10 * time.Millisecond)
 			}
 		})
-		w.reaches(int64(i+1), executor.AwaitingApproval)
+		w.Reaches(int64(i+1), executor.AwaitingApproval)
 		byHand.time(func() {
-			w.git("worktree", "add", "-q", "--detach", w.path("by-hand"))
-			w.write("by-hand/sync.js", "changed\n")
-			w.in("by-hand", "diff")
-			w.git("worktree", "remove", "--force", w.path("by-hand"))
+			w.Git("worktree", "add", "-q", "--detach", w.Path("by-hand"))
+			w.Write("by-hand/sync.js", "changed\n")
+			w.GitIn("by-hand", "diff")
+			w.Git("worktree", "remove", "--force", w.Path("by-hand"))
 		})
 	}
 	figure(t, "ms from a run's request to its proposal", byAerie.ms(50), math.Round(2*byHand.ms(50)+200), fmt.Sprintf("medians of %d; by hand takes %.0f ms", len(byHand), byHand.ms(50)))

@@ -12,7 +12,10 @@ import (
 	"testing"
 	"time"
 
+	"aerie/internal/app/apptest"
 	"aerie/internal/change"
+	"aerie/internal/gate/gatetest"
+	"aerie/internal/platform/assert"
 	"aerie/internal/platform/postgres/pgtest"
 	"aerie/internal/server/api"
 )
@@ -46,27 +49,27 @@ func TestBenchLargest(t *testing.T) {
 			var edits []api.Edit
 			for i := range c.files {
 				name := fmt.Sprintf("large/%d.%s", i, c.extension)
-				w.write("os/"+name, content())
-				edits = append(edits, put("os:"+name, content()))
+				w.Write("os/"+name, content())
+				edits = append(edits, gatetest.Put("os:"+name, content()))
 			}
-			w.git("add", ".")
-			w.git("commit", "-qm", "large")
+			w.Git("add", ".")
+			w.Git("commit", "-qm", "large")
 			// The limit on a request's size is for text as it is, without the escapes that only HTML needs.
-			body := strings.ReplaceAll(encode(api.NewProposal{Title: "a change", Edits: edits}), `\u003c`, "<")
+			body := strings.ReplaceAll(apptest.Encode(api.NewProposal{Title: "a change", Edits: edits}), `\u003c`, "<")
 			var propose, approve timings
-			propose.time(func() { equal(t, w.call("agent", "POST", "/v1/proposals", body).Status, 201) })
-			await(t, "its card", func() bool {
+			propose.time(func() { assert.Equal(t, w.Call("agent", "POST", "/v1/proposals", body).Status, 201) })
+			assert.Eventually(t, "its card", func() bool {
 				time.Sleep(time.Second)
-				return pgtest.Query(t, w.privateURL(), "SELECT count(*) FROM aerie.chat_outbox WHERE card_of = 1 AND state <> 'queued'") == "1"
+				return pgtest.Query(t, privateURL(w), "SELECT count(*) FROM aerie.chat_outbox WHERE card_of = 1 AND state <> 'queued'") == "1"
 			})
-			approve.time(func() { equal(t, w.decide("approve", 1).State, change.Applied) })
+			approve.time(func() { assert.Equal(t, w.Decide("approve", 1).State, change.Applied) })
 			figure(t, "s for the largest proposal, "+c.name, max(propose.ms(50), approve.ms(50))/1000, 10, fmt.Sprintf("%.0f ms to propose, %.0f ms to approve", propose.ms(50), approve.ms(50)))
 			status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
 			if err != nil {
 				t.Skip("the peak of memory is known only on Linux")
 			}
 			kilobytes, err := strconv.ParseFloat(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(string(status))[1], 64)
-			w.must(err)
+			w.Must(err)
 			figure(t, "peak memory in MB, "+c.name, kilobytes*1024/1e6, 300, "resident")
 		})
 	}

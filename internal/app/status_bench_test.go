@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"testing"
 
+	"aerie/internal/app/apptest"
+	"aerie/internal/platform/assert"
 	"aerie/internal/platform/postgres/pgtest"
 )
 
@@ -14,7 +16,7 @@ func TestBenchStatus(t *testing.T) {
 	for i, scale := range []int{1, 10} {
 		t.Run(fmt.Sprint(scale*10_000), func(t *testing.T) {
 			w, _ := benchWorld(t, 50, "")
-			pgtest.Exec(t, w.privateURL(),
+			pgtest.Exec(t, privateURL(w),
 				fmt.Sprintf(`INSERT INTO public.tasks (gid, name, notes, due_on, completed)
 					SELECT n, 'Task ' || n, repeat(md5(n::text), 6), current_date + n %% 361 - 180, n %% 3 = 0 FROM generate_series(1, %d) n`, scale*10_000),
 				"INSERT INTO public.task_edges SELECT gid, gid::int - 1 FROM public.tasks WHERE gid::int % 5 = 0",
@@ -23,10 +25,10 @@ func TestBenchStatus(t *testing.T) {
 					SELECT current_date - day, 'Project ' || p, 60 * p FROM generate_series(0, %d) day, generate_series(1, 20) p`, scale*365-1),
 				"ANALYZE")
 			for range 21 {
-				var r reply
-				took[i].time(func() { r = w.call("owner", "POST", "/v1/status", "") })
-				contains(t, r.Body, "1 day late", "waits for Task", "Project 20")
-				lacks(t, r.Body, "failed")
+				var r apptest.Reply
+				took[i].time(func() { r = w.Call("owner", "POST", "/v1/status", "") })
+				assert.Contains(t, r.Body, "1 day late", "waits for Task", "Project 20")
+				assert.Lacks(t, r.Body, "failed")
 			}
 		})
 	}

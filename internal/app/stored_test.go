@@ -14,8 +14,11 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/executor"
+	"aerie/internal/gate/gatetest"
+	"aerie/internal/platform/assert"
 	"aerie/internal/platform/postgres/pgtest"
 	"aerie/internal/schedule"
 )
@@ -38,7 +41,7 @@ model: {provider: command, command: [sh, -c, 'cat >/dev/null; echo The owner kee
 func TestStoredHomesOpen(t *testing.T) {
 	t.Parallel()
 	if *storeAs != "" {
-		livedIn(t).store(filepath.Join("testdata/homes", *storeAs))
+		store(livedIn(t), filepath.Join("testdata/homes", *storeAs))
 	}
 	homes, _ := filepath.Glob("testdata/homes/*")
 	if len(homes) == 0 {
@@ -47,52 +50,52 @@ func TestStoredHomesOpen(t *testing.T) {
 	for _, dir := range homes {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			w := openStored(t, dir)
-			w.holdsItsPast()
-			w.goesOn()
+			holdsItsPast(w)
+			goesOn(w)
 		})
 	}
 }
 
 // livedIn makes the home that holdsItsPast describes.
-func livedIn(t *testing.T) *world {
-	w := newWorld(t)
-	w.makeRepo("app")
-	w.write("hermes/config.yaml", morning)
-	w.write("home/aerie.yaml", "listen: 127.0.0.1:0\ntimezone: UTC\ndatabase: {url: 'file:database.url'}\n"+
-		"roots: [{name: os, path: ../os}, {name: hermes, path: ../hermes}]\nrules:"+usualRules+storedSettings+executing("", ""))
-	w.write("home/database.url", w.database)
-	w.setClock("04 09:00")
-	w.start()
+func livedIn(t *testing.T) *apptest.World {
+	w := apptest.New(t)
+	w.MakeRepo("app")
+	w.Write("hermes/config.yaml", apptest.Morning)
+	w.Write("home/aerie.yaml", "listen: 127.0.0.1:0\ntimezone: UTC\ndatabase: {url: 'file:database.url'}\n"+
+		"roots: [{name: os, path: ../os}, {name: hermes, path: ../hermes}]\nrules:"+gatetest.UsualRules+storedSettings+apptest.Executing("", ""))
+	w.Write("home/database.url", w.Database)
+	w.SetClock("04 09:00")
+	w.Start()
 
-	w.apply(add(briefPath, "Mention the café.\n"))
-	w.call("owner", "POST", fmt.Sprintf("/v1/proposals/%d/reject", w.propose(add("hermes:SOUL.md", "Be loud.\n")).ID), `{"reason": "too loud"}`)
-	w.offer(put("os:wiki/page.md", "mine\n"))
-	w.decide("withdraw", w.propose(remove("os:sync.js")).ID)
-	w.decide("approve", w.offerSQL("CREATE TABLE moods (word text); INSERT INTO moods VALUES ('calm');", "DROP TABLE moods;").ID)
-	w.propose(swap("hermes:SOUL.md", "brief", "kind"))
-	w.offerSQL("ALTER TABLE moods ADD COLUMN score int;", "ALTER TABLE moods DROP COLUMN score;")
-	run := w.startRun("app", "echo fixed >> a.txt; echo the fix is in")
-	w.decide("approve", w.reaches(run, executor.AwaitingApproval).Proposal)
-	w.reaches(run, executor.Complete)
+	w.Apply(gatetest.Append(gatetest.BriefPath, "Mention the café.\n"))
+	w.Call("owner", "POST", fmt.Sprintf("/v1/proposals/%d/reject", w.Propose(gatetest.Append("hermes:SOUL.md", "Be loud.\n")).ID), `{"reason": "too loud"}`)
+	w.Offer(gatetest.Put("os:wiki/page.md", "mine\n"))
+	w.Decide("withdraw", w.Propose(gatetest.Delete("os:sync.js")).ID)
+	w.Decide("approve", w.OfferSQL("CREATE TABLE moods (word text); INSERT INTO moods VALUES ('calm');", "DROP TABLE moods;").ID)
+	w.Propose(gatetest.Replace("hermes:SOUL.md", "brief", "kind"))
+	w.OfferSQL("ALTER TABLE moods ADD COLUMN score int;", "ALTER TABLE moods DROP COLUMN score;")
+	run := w.StartRun("app", "echo fixed >> a.txt; echo the fix is in")
+	w.Decide("approve", w.Reaches(run, executor.AwaitingApproval).Proposal)
+	w.Reaches(run, executor.Complete)
 
-	owner := &room{world: w, owner: &terminalUser{w: w}}
-	owner.owner.Say("", "I keep bees.")
-	owner.hears("The owner keeps bees.")
-	w.tickAt("04 09:30")
-	w.pass(31 * time.Minute)
-	await(t, "the summary and the correction", func() bool {
-		w.must(w.service.TendMemory(t.Context()))
-		return w.read("home/memory/owner/memory_summary.md") != absent && w.sql("SELECT count(*) FROM corrections_log") == "1"
+	owner := &apptest.Room{World: w, Owner: w.Terminal()}
+	owner.Owner.Say("", "I keep bees.")
+	owner.Hears("The owner keeps bees.")
+	w.TickAt("04 09:30")
+	w.Pass(31 * time.Minute)
+	assert.Eventually(t, "the summary and the correction", func() bool {
+		w.Must(w.TendMemory())
+		return w.Read("home/memory/owner/memory_summary.md") != gatetest.Absent && w.SQL("SELECT count(*) FROM corrections_log") == "1"
 	})
-	w.stop()
-	w.write("hermes/config.yaml", strings.Replace(morning, "30 9", "0 3", 1)) // never approved
+	w.Stop()
+	w.Write("hermes/config.yaml", strings.Replace(apptest.Morning, "30 9", "0 3", 1)) // never approved
 	return w
 }
 
-func (w *world) holdsItsPast() {
-	t := w.t
-	audit, err := w.service.Gate.Verify(t.Context())
-	if w.must(err); !audit.OK || len(audit.Notes) > 0 || audit.Events < 18 {
+func holdsItsPast(w *apptest.World) {
+	t := w.T
+	audit, err := w.Service.Gate.Verify(t.Context())
+	if w.Must(err); !audit.OK || len(audit.Notes) > 0 || audit.Events < 18 {
 		t.Fatalf("the record: %+v", audit)
 	}
 	for i, want := range []struct {
@@ -110,37 +113,37 @@ func (w *world) holdsItsPast() {
 		{change.KindSQL, change.Pending, "+    score integer"},
 		{change.KindLand, change.Applied, "+fixed\n"},
 	} {
-		got := w.get(int64(i + 1))
-		w.expect(got, http.StatusOK, want.state)
-		equal(t, got.Kind, want.kind)
-		contains(t, got.Diff, want.diff)
+		got := w.Get(int64(i + 1))
+		w.Expect(got, http.StatusOK, want.state)
+		assert.Equal(t, got.Kind, want.kind)
+		assert.Contains(t, got.Diff, want.diff)
 	}
-	equal(t, w.sql("SELECT word FROM moods"), "calm")
-	contains(t, w.sql("SELECT correction FROM corrections_log"), "too loud")
-	equal(t, w.reaches(1, executor.Complete).Proposal, 9)
+	assert.Equal(t, w.SQL("SELECT word FROM moods"), "calm")
+	assert.Contains(t, w.SQL("SELECT correction FROM corrections_log"), "too loud")
+	assert.Equal(t, w.Reaches(1, executor.Complete).Proposal, 9)
 
 	// The schedule is that of the approved bytes, and not of those on disk.
-	job := decode[schedule.Listing](w, "/v1/cron").Jobs[0]
-	equal(t, job.Schedule, "30 9 * * *")
-	contains(t, encode(job.Last), "2027-01-04T09:30:00Z", "delivered")
-	contains(t, w.sql("SELECT output FROM aerie.cron_runs"), "The owner keeps bees.")
-	contains(t, w.call("owner", "GET", "/v1/memory", "").Body, "The owner keeps bees.")
-	contains(t, w.sql("SELECT text FROM aerie.memory_summaries"), "bees")
+	job := apptest.Decode[schedule.Listing](w, "/v1/cron").Jobs[0]
+	assert.Equal(t, job.Schedule, "30 9 * * *")
+	assert.Contains(t, apptest.Encode(job.Last), "2027-01-04T09:30:00Z", "delivered")
+	assert.Contains(t, w.SQL("SELECT output FROM aerie.cron_runs"), "The owner keeps bees.")
+	assert.Contains(t, w.Call("owner", "GET", "/v1/memory", "").Body, "The owner keeps bees.")
+	assert.Contains(t, w.SQL("SELECT text FROM aerie.memory_summaries"), "bees")
 }
 
 // goesOn decides what was waiting, and undoes what an earlier release applied.
-func (w *world) goesOn() {
-	w.expect(w.decide("approve", 7), http.StatusOK, change.Applied)
-	equal(w.t, w.read("hermes/SOUL.md"), "Be kind.\n")
-	script := w.decide("approve", 8)
+func goesOn(w *apptest.World) {
+	w.Expect(w.Decide("approve", 7), http.StatusOK, change.Applied)
+	assert.Equal(w.T, w.Read("hermes/SOUL.md"), "Be kind.\n")
+	script := w.Decide("approve", 8)
 	if script.State == change.Superseded { // another release, or another Postgres, has moved the schema
-		script = w.decide("approve", script.SupersededBy)
+		script = w.Decide("approve", script.SupersededBy)
 	}
-	w.expect(script, http.StatusOK, change.Applied)
-	equal(w.t, w.sql("SELECT count(*) FROM moods WHERE score IS NULL"), "1")
-	w.expect(w.decide("undo", 1), http.StatusOK, change.Applied)
-	equal(w.t, w.read(briefFile), briefText)
-	equal(w.t, decode[change.Audit](w, "/v1/audit").OK, true)
+	w.Expect(script, http.StatusOK, change.Applied)
+	assert.Equal(w.T, w.SQL("SELECT count(*) FROM moods WHERE score IS NULL"), "1")
+	w.Expect(w.Decide("undo", 1), http.StatusOK, change.Applied)
+	assert.Equal(w.T, w.Read(gatetest.BriefFile), gatetest.BriefText)
+	assert.Equal(w.T, apptest.Decode[change.Audit](w, "/v1/audit").OK, true)
 }
 
 // rename replaces a name in a dump, whose bytea values are in hex.
@@ -152,40 +155,41 @@ func rename(dump, from, to string) string {
 var dumpChatter = regexp.MustCompile(`(?m)^--\n(--.*\n)+\n*|^\\(un)?restrict .*\n|^SET transaction_timeout .*\n`)
 
 // store leaves out passwords, tokens, the machine's name and git's own files.
-func (w *world) store(dir string) {
-	pgtest.Exec(w.t, w.database, "UPDATE aerie.runs SET machine = 'laptop', claim = ''", "TRUNCATE aerie.logins, aerie.river_job, aerie.river_leader")
-	dump := dumpChatter.ReplaceAllString(w.run("pg_dump", "--inserts", w.database)+"\n", "")
-	dump = strings.ReplaceAll(rename(dump, w.dir, storedDir), w.sql("SELECT current_database()"), storedDatabase)
+func store(w *apptest.World, dir string) {
+	pgtest.Exec(w.T, w.Database, "UPDATE aerie.runs SET machine = 'laptop', claim = ''", "TRUNCATE aerie.logins, aerie.river_job, aerie.river_leader")
+	dump := dumpChatter.ReplaceAllString(w.Run("pg_dump", "--inserts", w.Database)+"\n", "")
+	dump = strings.ReplaceAll(rename(dump, w.Dir, storedDir), w.SQL("SELECT current_database()"), storedDatabase)
 	files := &txtar.Archive{}
-	for name := range strings.Lines(w.run("sh", "-c", "cd .. && find home/aerie.yaml home/audit.head home/memory os hermes app -name .git -prune -o -type f -print | sort")) {
+	for name := range strings.Lines(w.Run("sh", "-c", "cd .. && find home/aerie.yaml home/audit.head home/memory os hermes app -name .git -prune -o -type f -print | sort")) {
 		name = strings.TrimSpace(name)
-		files.Files = append(files.Files, txtar.File{Name: name, Data: []byte(w.read(name))})
+		files.Files = append(files.Files, txtar.File{Name: name, Data: []byte(w.Read(name))})
 	}
-	w.must(os.MkdirAll(filepath.Dir(dir), 0o755))
-	w.must(os.Mkdir(dir, 0o755))
-	w.must(os.WriteFile(filepath.Join(dir, "database.sql"), []byte(dump), 0o644))
-	w.must(os.WriteFile(filepath.Join(dir, "files.txtar"), txtar.Format(files), 0o644))
+	w.Must(os.MkdirAll(filepath.Dir(dir), 0o755))
+	w.Must(os.Mkdir(dir, 0o755))
+	w.Must(os.WriteFile(filepath.Join(dir, "database.sql"), []byte(dump), 0o644))
+	w.Must(os.WriteFile(filepath.Join(dir, "files.txtar"), txtar.Format(files), 0o644))
 }
 
-func openStored(t *testing.T, dir string) *world {
-	w := newWorld(t)
-	w.makeRepo("app")
+func openStored(t *testing.T, dir string) *apptest.World {
+	w := apptest.New(t)
+	w.Database = pgtest.Database(t)
+	w.MakeRepo("app")
 	files, err := txtar.ParseFile(filepath.Join(dir, "files.txtar"))
-	w.must(err)
+	w.Must(err)
 	for _, f := range files.Files {
-		w.write(f.Name, string(f.Data))
+		w.Write(f.Name, string(f.Data))
 	}
-	w.write("home/database.url", w.database)
-	w.git("add", ".")
-	w.git("commit", "-qm", "as it was stored")
+	w.Write("home/database.url", w.Database)
+	w.Git("add", ".")
+	w.Git("commit", "-qm", "as it was stored")
 
 	dump, err := os.ReadFile(filepath.Join(dir, "database.sql"))
-	w.must(err)
-	name := w.sql("SELECT current_database()")
-	pgtest.Exec(t, w.database, "CREATE ROLE "+name+"_sql", "CREATE ROLE "+name+"_read")
-	w.write("database.sql", strings.ReplaceAll(rename(string(dump), storedDir, w.dir), storedDatabase, name))
-	w.run("psql", "--quiet", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--single-transaction", "--file", w.path("database.sql"), w.database)
-	w.setClock("04 12:00")
-	w.start()
+	w.Must(err)
+	name := w.SQL("SELECT current_database()")
+	pgtest.Exec(t, w.Database, "CREATE ROLE "+name+"_sql", "CREATE ROLE "+name+"_read")
+	w.Write("database.sql", strings.ReplaceAll(rename(string(dump), storedDir, w.Dir), storedDatabase, name))
+	w.Run("psql", "--quiet", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--single-transaction", "--file", w.Path("database.sql"), w.Database)
+	w.SetClock("04 12:00")
+	w.Start()
 	return w
 }

@@ -18,7 +18,7 @@ func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 func newTarget(t *testing.T) (*Target, string) {
 	t.Parallel()
-	url, log := pgtest.Database(t), slog.New(slog.DiscardHandler)
+	url, log := pgtest.Migrated(t), slog.New(slog.DiscardHandler)
 	db, err := postgres.Open(t.Context(), url, log)
 	if err != nil {
 		t.Fatal(err)

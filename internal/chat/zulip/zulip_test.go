@@ -1,0 +1,110 @@
+package zulip_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"aerie/internal/app/apptest"
+	"aerie/internal/change"
+	"aerie/internal/chat/chattest"
+	"aerie/internal/gate/gatetest"
+	"aerie/internal/platform/assert"
+)
+
+func TestZulipTopicsCanBeResolvedRenamedAndMoved(t *testing.T) {
+	for _, level := range []int{420, 250} {
+		t.Run(fmt.Sprint("feature level ", level), func(t *testing.T) {
+			t.Parallel()
+			z := chattest.NewZulip(t)
+			z.Level = level
+			r := apptest.ZulipRoom(t, z)
+			for _, down := range []bool{false, true} {
+				for _, move := range []func(chattest.Post) string{
+					func(card chattest.Post) string { return z.Move(card, 7, "✔ "+strings.TrimPrefix(card.Thread, "7/")) },
+					func(card chattest.Post) string { return z.Move(card, 7, "Renamed "+card.ID) },
+					func(card chattest.Post) string { return z.Move(card, 8, strings.TrimPrefix(card.Thread, "7/")) },
+				} {
+					id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+					if down {
+						r.Stop()
+					}
+					thread := move(card)
+					if r.Owner.Say(thread, "go"); down {
+						r.Start()
+					}
+					assert.Equal(t, r.Hears(fmt.Sprintf("#%d applied", id)).Thread, thread)
+				}
+			}
+
+			t.Log("a go that was written elsewhere and moved here")
+			id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+			r.Stop()
+			z.Move(r.Owner.Say("", "go"), 7, strings.TrimPrefix(card.Thread, "7/"))
+			r.Start()
+			r.Hears("does not count", "moved")
+			r.Stays(id)
+
+			t.Log("a yes to something else, to which the card was then moved")
+			r.Stop()
+			r.Owner.Say("7/lunch", "yes")
+			z.Move(card, 7, "lunch")
+			r.Start()
+			r.Stays(id)
+		})
+	}
+}
+
+func TestZulipsOwnTraps(t *testing.T) {
+	t.Parallel()
+	z := chattest.NewZulip(t)
+	z.Longest = 1500
+	r, owner := apptest.ZulipRoom(t, z), z.As(chattest.ZulipOwner)
+
+	t.Log("the server's own limits on a message and a topic")
+	p := r.Call("agent", "POST", "/v1/proposals", fmt.Sprintf(`{"title":%q,"edits":[{"path":"os:prompts/a.md","content":%q}]}`, strings.Repeat("long ", 30), strings.Repeat("a line\n", 400)))
+	card := r.Card(p.ID)
+	assert.Equal(t, apptest.DiffIn(card), p.Diff)
+	assert.Equal(t, len([]rune(card[0].Thread)), len("7/")+58)
+
+	t.Log("a custom emoji with a thumb's name or code, a mention of someone else, and a quote of another card")
+	owner.Reaction(http.MethodPost, card[0], "realm_emoji", "+1", "1f44d")
+	r.Owner.Say(card[0].Thread, "@**Stranger** go")
+	_, other := r.Posted(gatetest.Append(gatetest.BriefPath, "b"))
+	r.Owner.Say(card[0].Thread, r.Owner.Quote(other)+"go")
+	r.Hears("quotes the card of another")
+	r.Stays(p.ID)
+
+	t.Log("a thumb that was held up counts when it is given again")
+	r.Git("switch", "-q", "--detach")
+	r.Owner.React(other, chattest.Thumb)
+	r.Hears("detached HEAD")
+	r.Git("switch", "-q", "main")
+	r.Stop()
+	r.Start()
+	r.Stays(2)
+	r.Stop()
+	owner.Reaction(http.MethodDelete, other, "unicode_emoji", "+1", "1f44d")
+	r.Start()
+	r.Connected()
+	r.Owner.React(other, chattest.Thumb)
+	r.Becomes(2, change.Applied)
+
+	t.Log("a card that the server cannot render goes as a file, and one that it will not take blocks nothing")
+	z.Refuse(func(content string) bool {
+		return strings.Contains(content, "+unrenderable") || strings.HasPrefix(content, "**#4") || strings.HasPrefix(content, "This is")
+	})
+	_, attached := r.Posted(gatetest.Append(gatetest.BriefPath, "unrenderable"))
+	assert.Contains(t, attached.File, "+unrenderable")
+	r.Propose(gatetest.Append(gatetest.BriefPath, "c"))
+	r.Hears("The card of #4 could not be posted")
+	r.Owner.Say("", "go 4")
+	r.Stays(4)
+	r.Fails([]string{"chat", "status"}, "refused")
+	z.Refuse(nil)
+	r.Pass(11 * time.Minute)
+	r.Must(r.Service.Sweep(t.Context()))
+	r.Card(4)
+}

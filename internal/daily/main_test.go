@@ -1,0 +1,9 @@
+package daily_test
+
+import (
+	"testing"
+
+	"aerie/internal/app/apptest"
+)
+
+func TestMain(m *testing.M) { apptest.Main(m) }
