@@ -33,6 +33,10 @@ func (s *Service) startWork(ctx context.Context) error {
 	if err := s.Scheduler.Tick(ctx); err != nil { // so that the heartbeat is fresh once it is ready
 		return fmt.Errorf("start the scheduler: %w", err)
 	}
+	var err error
+	if s.Watcher, err = watch.New(watch.Config{Gate: s.Gate, Notify: s.Chat.Notify, Runner: s.files.Runner, Now: s.Now, Log: s.Log}); err != nil {
+		return err
+	}
 	sweeping, stop := context.WithCancel(life)
 	var done sync.WaitGroup
 	done.Go(func() {
@@ -57,8 +61,7 @@ func (s *Service) startWork(ctx context.Context) error {
 	done.Go(func() {
 		s.repeat(sweeping, "the executor", s.TendRuns, func() time.Duration { return time.Second })
 	})
-	s.Watcher = &watch.Watcher{Gate: s.Gate, Notify: s.Chat.Notify, Runner: s.files.Runner, Now: s.Now}
-	done.Go(func() { s.repeat(sweeping, "the watcher", s.Watcher.Look, s.Watcher.Pause) })
+	done.Go(func() { s.Watcher.Run(sweeping) })
 	s.onStop(func() { stop(); done.Wait() })
 	return nil
 }

@@ -140,7 +140,10 @@ func (s *subject) obey(ctx context.Context, o order) (p change.Proposal, err err
 	case "undo":
 		return s.gate.Undo(ctx, o.ID, yes, change.Origin{})
 	case "watch":
-		watcher := &watch.Watcher{Gate: s.gate, Notify: ignoreNotice, Runner: s.runner, Now: s.now}
+		watcher, err := watch.New(watch.Config{Gate: s.gate, Notify: ignoreNotice, Runner: s.runner, Now: s.now, Log: slog.New(slog.DiscardHandler)})
+		if err != nil {
+			return p, err
+		}
 		for range 2 { // The first round finds the files, and by the second they have settled.
 			err = errors.Join(err, watcher.Look(ctx))
 			s.Ahead += 10 * time.Second

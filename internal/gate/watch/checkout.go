@@ -8,14 +8,14 @@ import (
 	"aerie/internal/platform/git"
 )
 
-// gitPatience is how long a changed file waits for git to let go of the index. It is bounded,
+// maxGitWait is how long a changed file waits for git to let go of the index. It is bounded,
 // so that a stale lock does not silence the watcher.
-const gitPatience = 30 * time.Second
+const maxGitWait = 30 * time.Second
 
-// gitAtWork reports whether git may be in the middle of writing the file's work tree.
-func (w *Watcher) gitAtWork(name string) bool {
+// gitIsWriting reports whether git may be in the middle of writing the file's work tree.
+func (w *Watcher) gitIsWriting(name string) bool {
 	repo := git.Find(w.Runner, filepath.Dir(name))
-	return repo != nil && repo.Writing() && w.Now().Sub(w.files[name].since) < gitPatience
+	return repo != nil && repo.Writing() && w.Now().Sub(w.files[name].since) < maxGitWait
 }
 
 // writtenByGit returns the files that a checkout or the like has changed. Putting those back

@@ -14,8 +14,8 @@ import (
 	"aerie/internal/gate"
 )
 
-// More files than this that change together, share a card.
-const mostCards = 5
+// When more than maxSeparateCards files change together, they share one card.
+const maxSeparateCards = 5
 
 // batch is the files of one proposal.
 type batch struct {
@@ -29,8 +29,8 @@ type batch struct {
 type batchKey struct {
 	lock, root string
 	how        change.Watch
-	// fought says that it would be put back, had that not been tried too often.
-	fought bool
+	// contested is true if the files have been put back so often that they now stay on disk.
+	contested bool
 	// byGit says that git wrote its files, so that they stay as they are and share a card.
 	byGit bool
 	card  int64
@@ -42,34 +42,35 @@ type sighting struct {
 	name string
 }
 
+// judge decides for each settled file whether it needs a card, a notice, more time or nothing.
 func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 	var batches []*batch
-	var unshown []remark
+	var unshown []unshowable
 	var fresh []sighting
 	for _, name := range names {
 		f := w.files[name]
 		s, err := w.Gate.Inspect(ctx, name)
 		waiting := s.Last.Observed && s.Last.State == change.Pending
 		if answered(s.Last) && s.Last.ID == f.card {
-			f.strikes = 0
+			f.unanswered = 0
 		}
 		switch {
 		case change.Actionable(err):
-			unshown, err = append(unshown, remark{name, err.Error() + ". Rename or remove it."}), nil
+			unshown, err = append(unshown, unshowable{name, err.Error() + ". Rename or remove it."}), nil
 		case err != nil:
-		case s.Busy || ((s.Differs || s.Unfit != "") && w.gitAtWork(name)):
+		case s.Busy || ((s.Differs || s.Unfit != "") && w.gitIsWriting(name)):
 			f.retry = w.Now().Add(settle / 2)
 			continue
 		case s.Unfit != "":
-			if s.Displaces || !f.unseen { // a picture that was there all along is no news
-				unshown = append(unshown, remark{name, s.Unfit + ". " + w.displace(ctx, name, s)})
+			if s.Displaces || !f.preexisting { // a picture that was there all along is no news
+				unshown = append(unshown, unshowable{name, s.Unfit + ". " + w.displace(ctx, name, s)})
 			}
 			if s.Last.Observed && (waiting || s.Last.State == change.Stale) { // its card can no longer be answered
 				s.Watch = change.WatchNotify
 				batches = f.join(batches, sighting{s, name}, true, false)
 				continue
 			}
-		case s.Offered, s.Shown && (waiting || (f.unseen && leftInPlace(s.Last))):
+		case s.Offered, s.Shown && (waiting || (f.preexisting && leftInPlace(s.Last))):
 		case waiting:
 			batches = f.join(batches, sighting{s, name}, true, false)
 			continue
@@ -97,18 +98,18 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 // ask files a batch as one card or as one for each file, or holds it until its stream has ended.
 func (w *Watcher) ask(ctx context.Context, b *batch) (failures error) {
 	if b.card != 0 {
-		return w.file(ctx, *b)
+		return w.propose(ctx, *b)
 	}
 	s := w.streamOf(ctx, b)
 	late := s.add(b.names, w.Now())
 	if late && w.hold(s, b.names) {
 		return nil
 	}
-	if late || b.byGit || len(b.names) > mostCards {
-		failures = w.file(ctx, *b)
+	if late || b.byGit || len(b.names) > maxSeparateCards {
+		failures = w.propose(ctx, *b)
 	} else {
 		for _, name := range b.names {
-			failures = errors.Join(failures, w.file(ctx, batch{batchKey: b.batchKey, names: []string{name}}))
+			failures = errors.Join(failures, w.propose(ctx, batch{batchKey: b.batchKey, names: []string{name}}))
 		}
 	}
 	s.card = w.files[b.names[len(b.names)-1]].card
@@ -120,7 +121,7 @@ func leftInPlace(p change.Proposal) bool {
 	return p.State == change.Expired || p.State == change.Failed
 }
 
-// judged ends a file's turn. After a failure it gets another.
+// judged marks a file as dealt with, or schedules another try if err is set.
 func (w *Watcher) judged(name string, err error) error {
 	f := w.files[name]
 	if err != nil {
@@ -131,6 +132,7 @@ func (w *Watcher) judged(name string, err error) error {
 	return nil
 }
 
+// join adds the file to a batch of its kind that has room, or to a new one.
 func (f *file) join(batches []*batch, s sighting, waiting, byGit bool) []*batch {
 	root, _, _ := strings.Cut(s.Path.Name, ":")
 	key := batchKey{lock: s.Lock, root: root, how: s.Watch}
@@ -139,8 +141,8 @@ func (f *file) join(batches []*batch, s sighting, waiting, byGit bool) []*batch 
 	}
 	if byGit {
 		key.how, key.byGit = change.WatchNotify, true
-	} else if s.Watch == change.WatchRevert && (waiting || f.strikes >= freeStrikes) {
-		key.how, key.fought = change.WatchNotify, true
+	} else if s.Watch == change.WatchRevert && (waiting || f.unanswered >= maxReverts) {
+		key.how, key.contested = change.WatchNotify, true
 	}
 	i := slices.IndexFunc(batches, func(b *batch) bool {
 		return b.batchKey == key && (waiting || (len(b.names) < change.MaxFiles && b.size+s.Size <= change.MaxProposalBytes/2))
@@ -155,7 +157,8 @@ func (f *file) join(batches []*batch, s sighting, waiting, byGit bool) []*batch 
 	return batches
 }
 
-func (w *Watcher) file(ctx context.Context, b batch) (failures error) {
+// propose files a batch as one proposal.
+func (w *Watcher) propose(ctx context.Context, b batch) (failures error) {
 	paths := slices.Clone(b.names)
 	for _, path := range b.replaces.Paths {
 		paths = append(paths, path.Spellings()[0])
@@ -164,7 +167,10 @@ func (w *Watcher) file(ctx context.Context, b batch) (failures error) {
 	if paths = slices.Compact(paths); b.card != 0 { // a new card has only files that were just found fit
 		paths = slices.DeleteFunc(paths, func(path string) bool {
 			s, err := w.Gate.Inspect(ctx, path)
-			return err == nil && s.Unfit != ""
+			if err != nil {
+				return false // Observe will report it.
+			}
+			return s.Unfit != ""
 		})
 	}
 	req := change.Request{Outside: b.how, Replaces: b.card, Reason: "This was changed outside Aerie, and was left on disk for you to decide."}
@@ -176,7 +182,7 @@ func (w *Watcher) file(ctx context.Context, b batch) (failures error) {
 		req.Reason = "This was changed outside Aerie, which has put back what was there."
 	case b.byGit:
 		req.Reason = "Git has changed this, as in a checkout, a pull or a stash. It was left on disk, and is not approved until you say so."
-	case b.fought:
+	case b.contested:
 		req.Reason = "Something keeps rewriting this, so Aerie has stopped putting it back, and left it on disk for you to decide."
 	}
 	for _, path := range paths {
@@ -189,7 +195,7 @@ func (w *Watcher) file(ctx context.Context, b batch) (failures error) {
 			f.card = p.ID
 		}
 		if p.ID != 0 && !b.byGit { // switching branches is no fight
-			f.strikes++
+			f.unanswered++
 		}
 		failures = errors.Join(failures, w.judged(name, err))
 	}

@@ -38,9 +38,9 @@ func stampOf(path string) stamp {
 type search struct {
 	dir, glob string
 	except    []string
-	looked    map[string]stamp
-	// hasty is set if a folder had changed so lately that another change might get the same time.
-	hasty bool
+	visited   map[string]stamp
+	// recent is set if a folder had changed so lately that another change might get the same time.
+	recent bool
 }
 
 func searches(p *policy.Policy) (all []*search) {
@@ -48,21 +48,21 @@ func searches(p *policy.Policy) (all []*search) {
 		if !rule.Watch.On() {
 			continue
 		}
-		all = append(all, &search{dir: p.Dir(rule), glob: rule.Pattern(), except: rule.Except, hasty: true})
+		all = append(all, &search{dir: p.Dir(rule), glob: rule.Pattern(), except: rule.Except, recent: true})
 	}
 	return all
 }
 
-func (s *search) look(name string) {
+func (s *search) visit(name string) {
 	path := filepath.Join(s.dir, name)
-	s.looked[path] = stampOf(path)
-	s.hasty = s.hasty || time.Since(time.Unix(0, s.looked[path].changed)).Abs() < 2*time.Second
+	s.visited[path] = stampOf(path)
+	s.recent = s.recent || time.Since(time.Unix(0, s.visited[path].changed)).Abs() < 2*time.Second
 }
 
 func (s *search) Open(name string) (fs.File, error) { return os.DirFS(s.dir).Open(name) }
 
 func (s *search) Stat(name string) (fs.FileInfo, error) {
-	s.look(name)
+	s.visit(name)
 	return os.Stat(filepath.Join(s.dir, name))
 }
 
@@ -72,7 +72,7 @@ func (s *search) ReadDir(name string) ([]fs.DirEntry, error) {
 	}) {
 		return nil, nil
 	}
-	s.look(name)
+	s.visit(name)
 	return os.ReadDir(filepath.Join(s.dir, name))
 }
 
@@ -81,10 +81,10 @@ var scratch = regexp.MustCompile(`^(\.aerie-.*|\.#.*|#.*#|.*~|\..*\.sw[a-p]|\.DS
 
 // matches returns the pattern's files, or nothing if they cannot have changed.
 func (s *search) matches() (files []string) {
-	if !s.hasty && !slices.ContainsFunc(slices.Collect(maps.Keys(s.looked)), func(path string) bool { return stampOf(path) != s.looked[path] }) {
+	if !s.recent && !slices.ContainsFunc(slices.Collect(maps.Keys(s.visited)), func(path string) bool { return stampOf(path) != s.visited[path] }) {
 		return nil
 	}
-	s.looked, s.hasty = map[string]stamp{}, false
+	s.visited, s.recent = map[string]stamp{}, false
 	// The walk passes over what it cannot read, and the function never fails.
 	_ = doublestar.GlobWalk(s, s.glob, func(rel string, entry fs.DirEntry) error {
 		if !entry.IsDir() && !scratch.MatchString(filepath.Base(rel)) {

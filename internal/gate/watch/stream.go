@@ -11,8 +11,8 @@ const (
 	// first streamCards of them get their cards at once.
 	streamGap   = 30 * time.Second
 	streamCards = 3
-	// The rest wait until none has been added for shortestLull, or twice the stream's longest pause.
-	shortestLull = 5 * time.Second
+	// The rest wait until none has been added for minQuiet, or twice the stream's longest pause.
+	minQuiet = 5 * time.Second
 	// A stream that does not end gets a card this often.
 	longestStream = 3 * time.Minute
 )
@@ -49,7 +49,7 @@ func (w *Watcher) streamOf(ctx context.Context, b *batch) *stream {
 
 // due is when the held files get their card, if no other is added.
 func (s *stream) due() time.Time {
-	return slices.MinFunc([]time.Time{s.last.Add(max(shortestLull, 2*s.pause)), s.heldSince.Add(longestStream)}, time.Time.Compare)
+	return slices.MinFunc([]time.Time{s.last.Add(max(minQuiet, 2*s.pause)), s.heldSince.Add(longestStream)}, time.Time.Compare)
 }
 
 // add takes in changed files, and reports whether they come late in the stream, and so share a card.

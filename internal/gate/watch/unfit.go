@@ -12,18 +12,18 @@ import (
 	"aerie/internal/gate"
 )
 
-// remark is about a change that no card can show.
-type remark struct{ name, words string }
+// unshowable is a change that no card can show.
+type unshowable struct{ name, words string }
 
 // displace takes such a change back where the rule says so, and returns what the owner should know.
 func (w *Watcher) displace(ctx context.Context, name string, s gate.Sighting) string {
 	f := w.files[name]
-	f.strikes, f.card = f.strikes+1, 0
+	f.unanswered, f.card = f.unanswered+1, 0
 	if !s.Displaces {
 		return "Look at it yourself."
 	}
 	const next = "If that is not yours, remove it; an approved file that was there comes back with a no to the card that follows."
-	if s.Watch != change.WatchRevert || f.strikes > freeStrikes || w.writtenByGit(ctx, []string{name})[name] {
+	if s.Watch != change.WatchRevert || f.unanswered > maxReverts || w.writtenByGit(ctx, []string{name})[name] {
 		return next
 	}
 	aside, err := w.Gate.Displace(ctx, s.Lock, name)
@@ -34,13 +34,13 @@ func (w *Watcher) displace(ctx context.Context, name string, s gate.Sighting) st
 }
 
 // report posts one notice for them all, which a restart does not repeat.
-func (w *Watcher) report(ctx context.Context, remarks []remark) error {
-	if len(remarks) == 0 {
+func (w *Watcher) report(ctx context.Context, changes []unshowable) error {
+	if len(changes) == 0 {
 		return nil
 	}
 	var lines strings.Builder
 	key := sha256.New()
-	for _, r := range remarks {
+	for _, r := range changes {
 		fmt.Fprintf(&lines, "%s: %s\n", r.name, r.words)
 		fmt.Fprintln(key, r.name, w.files[r.name].stamp)
 	}

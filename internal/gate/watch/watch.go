@@ -1,11 +1,15 @@
-// Package watch notices what is changed in the watched files outside the gate.
+// Package watch notices changes that are made to watched files outside the gate, and files
+// them as proposals.
 //
-// It polls, which needs nothing of the file system and misses nothing after a sleep. At rest a
-// round costs one stat for each watched file and each folder that a watching rule reaches.
+// Start with Watcher.Look, which compares each file with how it last saw it; it alone decides
+// what has changed. Run calls it when the system reports a change (events.go), and polls as a
+// safety net. judge.go turns changed files into cards.
 package watch
 
 import (
 	"context"
+	"errors"
+	"log/slog"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -20,23 +24,31 @@ import (
 
 const (
 	// settle is how long a file must stay as it is, so that a burst of saves is one card.
-	settle = time.Second
-	// A file that never settles is taken as it is after this many times its wait.
-	restless = 30
-	// A file is put back this often, and gets one card more at once. From then on, until the
-	// owner answers or it is left alone for calm, each card needs it to settle twice as long.
-	freeStrikes = 3
-	firstWait   = 10 * time.Second
-	calm        = time.Hour
+	settle = 500 * time.Millisecond
+	// A file that never settles is taken as it is after maxWaits times its wait, or as many seconds.
+	maxWaits = 30
+	// A file is put back up to maxReverts times in a row, and then gets one more card at once.
+	// For its next card it must settle for firstBackoff, and twice as long for each one after
+	// that, until the owner answers or the file is left alone for twice maxBackoff.
+	maxReverts   = 3
+	firstBackoff = 10 * time.Second
+	maxBackoff   = time.Hour
 )
 
-// Watcher polls. Its exported fields are set once, before use.
-type Watcher struct {
-	Gate   *gate.Gate
+// Config is what a Watcher needs. Every field is required.
+type Config struct {
+	Gate *gate.Gate
+	// Notify tells the owner of a change that no card can show.
 	Notify func(context.Context, change.Notice) error
 	// Runner runs git.
 	Runner *process.Runner
 	Now    func() time.Time
+	Log    *slog.Logger
+}
+
+// Watcher keeps track of the watched files. It is safe for concurrent use.
+type Watcher struct {
+	Config
 
 	mu       sync.Mutex
 	policy   *policy.Policy
@@ -45,28 +57,37 @@ type Watcher struct {
 	streams  map[batchKey]*stream
 }
 
+// New returns a Watcher, which does nothing until Run or Look is called.
+func New(c Config) (*Watcher, error) {
+	if c.Gate == nil || c.Notify == nil || c.Runner == nil || c.Now == nil || c.Log == nil {
+		return nil, errors.New("the watcher needs Gate, Notify, Runner, Now and Log")
+	}
+	return &Watcher{Config: c, files: map[string]*file{}, streams: map[batchKey]*stream{}}, nil
+}
+
+// file is what the watcher remembers of one watched file.
 type file struct {
 	stamp stamp
 	// since is when it first changed after it was last judged, or zero if it has not.
 	// changed is when it last did, and retry the earliest time to judge it.
 	since, changed, retry time.Time
-	// unseen says that it has not changed since the watcher took it up.
-	unseen bool
-	// strikes counts its cards in a row, of which card is the last.
-	strikes int
-	card    int64
+	// preexisting is true if the file was there when the watcher started, and has not changed since.
+	preexisting bool
+	// unanswered counts its cards in a row that the owner has not answered. card is the last of them.
+	unanswered int
+	card       int64
 }
 
 func (f *file) wait() time.Duration {
-	if f.strikes <= freeStrikes {
+	if f.unanswered <= maxReverts {
 		return settle
 	}
-	return min(firstWait<<min(f.strikes-freeStrikes-1, 20), calm)
+	return min(firstBackoff<<min(f.unanswered-maxReverts-1, 20), maxBackoff)
 }
 
 // due is when the file is to be judged, if it stays as it is.
 func (f *file) due() time.Time {
-	due := slices.MinFunc([]time.Time{f.changed.Add(f.wait()), f.since.Add(restless * f.wait())}, time.Time.Compare)
+	due := slices.MinFunc([]time.Time{f.changed.Add(f.wait()), f.since.Add(maxWaits * max(f.wait(), time.Second))}, time.Time.Compare)
 	return slices.MaxFunc([]time.Time{due, f.retry}, time.Time.Compare)
 }
 
@@ -75,10 +96,10 @@ func (f *file) update(name string, now time.Time) {
 	if found == f.stamp && !f.changed.IsZero() {
 		return
 	}
-	if now.Sub(f.changed) > 2*calm {
-		f.strikes = 0
+	if now.Sub(f.changed) > 2*maxBackoff {
+		f.unanswered = 0
 	}
-	f.stamp, f.unseen = found, f.unseen && f.changed.IsZero()
+	f.stamp, f.preexisting = found, f.preexisting && f.changed.IsZero()
 	for found == (stamp{}) && name != "/" { // a deletion is no later than its folder's last change
 		name = filepath.Dir(name)
 		found = stampOf(name)
@@ -90,7 +111,7 @@ func (f *file) update(name string, now time.Time) {
 	}
 }
 
-// Look takes one round, and acts on each file that has changed and settled.
+// Look checks every watched file once, and acts on those that have changed and settled.
 func (w *Watcher) Look(ctx context.Context) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -102,13 +123,13 @@ func (w *Watcher) Look(ctx context.Context) error {
 	anyDue := false
 	for name, f := range w.files {
 		if f.update(name, now); f.since.IsZero() {
-			if f.stamp == (stamp{}) && now.Sub(f.changed) > 2*calm {
+			if f.stamp == (stamp{}) && now.Sub(f.changed) > 2*maxBackoff {
 				delete(w.files, name) // a search finds it if it comes back
 			}
 			continue
 		}
-		if f.strikes > freeStrikes && w.answered(ctx, f.card) {
-			f.strikes = 0
+		if f.unanswered > maxReverts && w.answered(ctx, f.card) {
+			f.unanswered = 0
 		}
 		// Files that were written in one go are judged together, though the first is due a moment sooner.
 		if anyDue = anyDue || !now.Before(f.due()); f.due().Sub(now) < settle/4 {
@@ -122,20 +143,7 @@ func (w *Watcher) Look(ctx context.Context) error {
 	return w.judge(ctx, settled)
 }
 
-// Pause says how long to wait before the next round.
-func (w *Watcher) Pause() time.Duration {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	pause, now := 1500*time.Millisecond, w.Now()
-	for _, f := range w.files {
-		if !f.since.IsZero() {
-			pause = min(pause, f.due().Sub(now))
-		}
-	}
-	return max(pause, 100*time.Millisecond)
-}
-
-// find takes up a new policy, and the files that have appeared.
+// find loads the policy if it is a new one, and adds the files that have appeared.
 func (w *Watcher) find(ctx context.Context) error {
 	var names []string
 	p := w.Gate.Policy()
@@ -145,9 +153,6 @@ func (w *Watcher) find(ctx context.Context) error {
 		if names, err = w.Gate.Watched(ctx); err != nil { // some may have been deleted meanwhile
 			return err
 		}
-		if w.files == nil {
-			w.files, w.streams = map[string]*file{}, map[batchKey]*stream{}
-		}
 		maps.DeleteFunc(w.files, func(name string, _ *file) bool { return !p.Judge(name).Watched() })
 		w.policy, w.searches = p, searches(p)
 	}
@@ -156,7 +161,7 @@ func (w *Watcher) find(ctx context.Context) error {
 	}
 	for _, name := range names {
 		if w.files[name] == nil && p.Judge(name).Watched() {
-			w.files[name] = &file{unseen: starting}
+			w.files[name] = &file{preexisting: starting}
 		}
 	}
 	return nil
@@ -165,7 +170,10 @@ func (w *Watcher) find(ctx context.Context) error {
 // answered reports whether a card is known to have had an answer.
 func (w *Watcher) answered(ctx context.Context, card int64) bool {
 	p, err := w.Gate.WithoutDiff(ctx, card)
-	return err == nil && answered(p)
+	if err != nil {
+		return false
+	}
+	return answered(p)
 }
 
 func answered(p change.Proposal) bool {

@@ -1,0 +1,92 @@
+package watch
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"aerie/internal/gate/policy"
+)
+
+const (
+	// slowPoll finds what the system does not report, such as a write through a hard link or on a network disk.
+	slowPoll = 30 * time.Second
+	// fastPoll is for when the system reports nothing, or a file is waiting for its card.
+	fastPoll = 1500 * time.Millisecond
+	// gather lets the reports of one burst share a look. It is shorter than settle, so it delays no card.
+	gather = settle / 2
+)
+
+// Run looks at the files whenever there is reason to, until ctx ends. If the system cannot
+// watch them all, Run polls instead, and tries again when the settings are reloaded.
+func (w *Watcher) Run(ctx context.Context) {
+	events := newEvents()
+	defer events.close()
+	var failing bool
+	var unwatchable *policy.Policy
+	for ctx.Err() == nil {
+		current := w.Gate.Policy()
+		err := w.Look(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			w.Log.WarnContext(ctx, "the watcher could not finish, and will go on trying", "err", err)
+		}
+		failing = err != nil
+		if current != unwatchable {
+			if err := events.follow(w.interest()); err != nil {
+				w.Log.WarnContext(ctx, "the system cannot report on the watched files, so the watcher polls them", "err", err)
+				unwatchable = current
+			}
+		}
+		w.sleep(ctx, w.pause(failing || current == unwatchable), events.wake, current)
+	}
+}
+
+// sleep returns after pause, or sooner if the system reports a change or the policy is replaced.
+func (w *Watcher) sleep(ctx context.Context, pause time.Duration, wake <-chan struct{}, current *policy.Policy) {
+	for end := time.Now().Add(pause); time.Now().Before(end) && w.Gate.Policy() == current; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-wake:
+			end = time.Now().Add(min(time.Until(end), gather))
+		case <-time.After(min(time.Until(end), fastPoll)):
+		}
+	}
+}
+
+// pause says how long the next look can wait if the system reports nothing.
+func (w *Watcher) pause(polling bool) time.Duration {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	pause, now := slowPoll, w.Now()
+	if polling {
+		pause = fastPoll
+	}
+	for _, f := range w.files {
+		if !f.since.IsZero() {
+			pause = min(pause, fastPoll, f.due().Sub(now))
+		}
+	}
+	return max(pause, 50*time.Millisecond)
+}
+
+// interest lists the watched files, and every path at which a rule could find a new one.
+func (w *Watcher) interest() interest {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	in := interest{paths: map[string]bool{}, folders: map[string]bool{}}
+	for _, s := range w.searches {
+		for path := range s.visited {
+			in.add(path, s.dir)
+		}
+	}
+	for name := range w.files {
+		// Most files are plain ones in a folder that has been resolved already.
+		if in.folders[filepath.Dir(name)] && !isSymlink(name) {
+			in.paths[name] = true
+		} else {
+			in.add(name, filepath.Dir(name))
+		}
+	}
+	return in
+}
