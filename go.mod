@@ -13,9 +13,9 @@ require (
 	github.com/dlclark/regexp2/v2 v2.13.3
 	github.com/fatih/color v1.19.0
 	github.com/fergusstrange/embedded-postgres/v2 v2.0.1
+	github.com/fsnotify/fsnotify v1.10.1
 	github.com/go-chi/chi/v5 v5.5.0
 	github.com/go-viper/mapstructure/v2 v2.4.0
-	github.com/goccy/go-yaml v1.19.2
 	github.com/gofrs/flock v0.13.2
 	github.com/google/jsonschema-go v0.4.4
 	github.com/google/renameio/v2 v2.0.2

@@ -2,7 +2,6 @@ package chat
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -66,14 +65,14 @@ func (m *Message) quoted(prose string) {
 
 // Neither Markdown nor a mention, a link or an emoji can be made of this.
 var (
-	plain  = regexp.MustCompile(`^[\pL\pN\pM\p{So} ,.;:!?'"’‘“”()/%+=#–—…-]*$`)
-	lively = regexp.MustCompile(`://|:[\w+-]+:|^[-+#=]|^\d+[.)] |(?i)www\.`)
+	plain  = text.LazyRegexp(`^[\pL\pN\pM\p{So} ,.;:!?'"’‘“”()/%+=#–—…-]*$`)
+	lively = text.LazyRegexp(`://|:[\w+-]+:|^[-+#=]|^\d+[.)] |(?i)www\.`)
 )
 
 // inline makes anyone's text safe within a line. Zulip has no escapes, so text that
 // could be taken for Markdown is shown as code.
 func inline(s string, limit int) string {
-	if s = text.Line(s, limit); plain.MatchString(s) && !lively.MatchString(s) {
+	if s = text.Line(s, limit); plain().MatchString(s) && !lively().MatchString(s) {
 		return s
 	}
 	return code(s)

@@ -1,9 +1,10 @@
 package chat
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"aerie/internal/change/text"
 )
 
 type verb string
@@ -38,18 +39,18 @@ func (c command) decides() bool {
 const number = `(?:\s+#?|#)0*([1-9]\d{0,14})`
 
 var (
-	wordAndNumber = regexp.MustCompile(`^(?i:(go|ok|yes|no|undo|retry|show))(?:` + number + `)?\s*[.!]*$`)
-	wordAlone     = regexp.MustCompile(`^(?i:(ok\s+all|pending|help))\s*[.!]*$`)
-	noWithReason  = regexp.MustCompile(`(?s)^(?i:no)(?:` + number + `(?:\s*[,:.;]\s+|[,:]|\s+(?:[-–—]\s+)?)|\s*[,:]\s*)(.*)$`)
-	noToAll       = regexp.MustCompile(`(?s)^(?i:no\s+all)(?:\s*[.!]*|\s*[,:]\s*(.*))$`)
-	thumbTyped    = regexp.MustCompile(`^(?:[👍✅][\x{FE0F}\x{1F3FB}-\x{1F3FF}]*|:(?:(?:\+1|thumbs_?up|like)(?:_\w+_skin_tone)?|white_check_mark|check):)$`)
-	downTyped     = regexp.MustCompile(`^(?:👎[\x{FE0F}\x{1F3FB}-\x{1F3FF}]*|:(?:-1|thumbs_?down)(?:_\w+_skin_tone)?:)$`)
+	wordAndNumber = text.LazyRegexp(`^(?i:(go|ok|yes|no|undo|retry|show))(?:` + number + `)?\s*[.!]*$`)
+	wordAlone     = text.LazyRegexp(`^(?i:(ok\s+all|pending|help))\s*[.!]*$`)
+	noWithReason  = text.LazyRegexp(`(?s)^(?i:no)(?:` + number + `(?:\s*[,:.;]\s+|[,:]|\s+(?:[-–—]\s+)?)|\s*[,:]\s*)(.*)$`)
+	noToAll       = text.LazyRegexp(`(?s)^(?i:no\s+all)(?:\s*[.!]*|\s*[,:]\s*(.*))$`)
+	thumbTyped    = text.LazyRegexp(`^(?:[👍✅][\x{FE0F}\x{1F3FB}-\x{1F3FF}]*|:(?:(?:\+1|thumbs_?up|like)(?:_\w+_skin_tone)?|white_check_mark|check):)$`)
+	downTyped     = text.LazyRegexp(`^(?:👎[\x{FE0F}\x{1F3FB}-\x{1F3FF}]*|:(?:-1|thumbs_?down)(?:_\w+_skin_tone)?:)$`)
 )
 
 // parse reads a whole message. "go to the shop" and "no idea" are talk.
 func parse(message string) command {
 	message = strings.TrimSpace(strings.ReplaceAll(message, "\u00A0", " "))
-	if m := wordAndNumber.FindStringSubmatch(message); m != nil {
+	if m := wordAndNumber().FindStringSubmatch(message); m != nil {
 		word := strings.ToLower(m[1])
 		c := command{verb: verb(word), typed: word == "go"}
 		if c.id, _ = strconv.ParseInt(m[2], 10, 64); c.typed || word == "ok" || word == "yes" {
@@ -57,20 +58,20 @@ func parse(message string) command {
 		}
 		return c
 	}
-	if m := wordAlone.FindStringSubmatch(message); m != nil {
+	if m := wordAlone().FindStringSubmatch(message); m != nil {
 		return command{verb: verb(strings.Join(strings.Fields(strings.ToLower(m[1])), " "))}
 	}
-	if m := noToAll.FindStringSubmatch(message); m != nil {
+	if m := noToAll().FindStringSubmatch(message); m != nil {
 		return command{verb: noAll, reason: strings.TrimSpace(m[1])}
 	}
-	if m := noWithReason.FindStringSubmatch(message); m != nil {
+	if m := noWithReason().FindStringSubmatch(message); m != nil {
 		id, _ := strconv.ParseInt(m[1], 10, 64)
 		return command{verb: reject, id: id, reason: strings.TrimSpace(m[2])}
 	}
 	switch {
-	case thumbTyped.MatchString(message):
+	case thumbTyped().MatchString(message):
 		return command{verb: confirm}
-	case downTyped.MatchString(message):
+	case downTyped().MatchString(message):
 		return command{verb: reject}
 	}
 	return command{}

@@ -22,7 +22,7 @@ type Credential struct {
 type pattern struct {
 	kind string
 	cues []string
-	re   *regexp.Regexp
+	re   func() *regexp.Regexp
 	// accept, when set, tells a real value from a placeholder or a word of prose.
 	accept func(string) bool
 }
@@ -39,51 +39,51 @@ const value = `[\w+/=.~!@#%^*-]`
 const word = `(?:[A-Za-z]+\d{0,4}|\d{1,4}|20\d{6}|\d\dT\d\d)`
 
 var patterns = []pattern{
-	{"an API key", []string{"sk-"}, regexp.MustCompile(`\b(sk-[\w-]{20,})`), func(s string) bool {
+	{"an API key", []string{"sk-"}, LazyRegexp(`\b(sk-[\w-]{20,})`), func(s string) bool {
 		return strings.HasPrefix(s, "sk-ant-") || strings.HasPrefix(s, "sk-proj-") || random(s) || strings.Count(s, "-") == 1
 	}},
 	{"an API key", []string{"k_live_", "k_test_", "aiza", "hf_", "npm_", "gsk_", "xai-"},
-		regexp.MustCompile(`\b([sr]k_(?:live|test)_\w{16,}|AIza[\w-]{30,}|(?:hf_|npm_|gsk_|xai-)[A-Za-z0-9]{30,})`), nil},
+		LazyRegexp(`\b([sr]k_(?:live|test)_\w{16,}|AIza[\w-]{30,}|(?:hf_|npm_|gsk_|xai-)[A-Za-z0-9]{30,})`), nil},
 	{"an access token", []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "xapp-"},
-		regexp.MustCompile(`\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|(?:xox[a-z]|xapp)-[\w-]{10,})`), nil},
-	{"an Asana token", []string{"1/", "2/"}, regexp.MustCompile(`\b([12](?:/\d{6,}){1,2}:[0-9a-f]{32})\b`), nil},
-	{"an Aerie token", []string{"aerie_"}, regexp.MustCompile(`\b(aerie_(?:owner|agent)_[A-Z2-7]{26})`), nil},
-	{"an AWS key", []string{"akia", "asia"}, regexp.MustCompile(`\b(A[KS]IA[0-9A-Z]{16})\b`), nil},
-	{"a signed token", []string{"eyj"}, regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`), nil},
-	{"a bot token", []string{":aa"}, regexp.MustCompile(`(\d{8,10}:AA[\w-]{30,})`), nil},
+		LazyRegexp(`\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|(?:xox[a-z]|xapp)-[\w-]{10,})`), nil},
+	{"an Asana token", []string{"1/", "2/"}, LazyRegexp(`\b([12](?:/\d{6,}){1,2}:[0-9a-f]{32})\b`), nil},
+	{"an Aerie token", []string{"aerie_"}, LazyRegexp(`\b(aerie_(?:owner|agent)_[A-Z2-7]{26})`), nil},
+	{"an AWS key", []string{"akia", "asia"}, LazyRegexp(`\b(A[KS]IA[0-9A-Z]{16})\b`), nil},
+	{"a signed token", []string{"eyj"}, LazyRegexp(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`), nil},
+	{"a bot token", []string{":aa"}, LazyRegexp(`(\d{8,10}:AA[\w-]{30,})`), nil},
 	{"a webhook address", []string{"hooks"},
-		regexp.MustCompile(`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`), nil},
-	{"a password in an address", []string{"://"}, regexp.MustCompile(`://[^\s:/@]*:([\w+=.~!%^*$&-]+)@`), filled},
+		LazyRegexp(`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`), nil},
+	{"a password in an address", []string{"://"}, LazyRegexp(`://[^\s:/@]*:([\w+=.~!%^*$&-]+)@`), filled},
 	{"an authorization header", []string{"bearer", "basic"},
-		regexp.MustCompile(`(?i)\b(?:bearer|basic)[ \t]+([\w+/=.~-]{16,})`), random},
+		LazyRegexp(`(?i)\b(?:bearer|basic)[ \t]+([\w+/=.~-]{16,})`), random},
 	{"a password", []string{"passw", "passphrase"},
-		regexp.MustCompile(`(?i)pass(?:word|wd|phrase)["']?[ \t]*[:=][ \t]*["']?(` + value + `{6,})(?:["',;&]|[ \t]+#|\s*$)`), func(s string) bool {
-			return filled(s) && !reference.MatchString(s)
+		LazyRegexp(`(?i)pass(?:word|wd|phrase)["']?[ \t]*[:=][ \t]*["']?(` + value + `{6,})(?:["',;&]|[ \t]+#|\s*$)`), func(s string) bool {
+			return filled(s) && !reference().MatchString(s)
 		}},
-	{"a password", []string{"password="}, regexp.MustCompile(`PASSWORD=(` + value + `{6,})[ \t]`), filled},
-	{"a secret", []string{"--"}, regexp.MustCompile(`--[\w-]*(?:key|token|secret|password)[ \t]+["']?(` + value + `{12,})`), random},
+	{"a password", []string{"password="}, LazyRegexp(`PASSWORD=(` + value + `{6,})[ \t]`), filled},
+	{"a secret", []string{"--"}, LazyRegexp(`--[\w-]*(?:key|token|secret|password)[ \t]+["']?(` + value + `{12,})`), random},
 	{"a secret", []string{"key", "token", "secret", "passw", "credential"},
-		regexp.MustCompile(`(?i)(?:key|token|secret|password|credentials?)["']?(?:[ \t]*[:=][ \t]*|[ \t]+is[ \t]+|",[ \t]*)["'\x60]?(` + value + `{12,})`), random},
+		LazyRegexp(`(?i)(?:key|token|secret|password|credentials?)["']?(?:[ \t]*[:=][ \t]*|[ \t]+is[ \t]+|",[ \t]*)["'\x60]?(` + value + `{12,})`), random},
 }
 
 var (
-	keyMarker = regexp.MustCompile(`-----(BEGIN|END) [A-Z ]*PRIVATE KEY`)
+	keyMarker = LazyRegexp(`-----(BEGIN|END) [A-Z ]*PRIVATE KEY`)
 	// A line of a key's body, perhaps indented or behind a diff's mark.
-	keyLine     = regexp.MustCompile(`^[ +-]?\s*([A-Za-z0-9+/]+={0,2})\s*$`)
-	keyInline   = regexp.MustCompile(`[A-Za-z0-9+/]{16,}={0,2}`)
-	placeholder = regexp.MustCompile(`(?i)^(?:[$~/*]|\./|your|changeme|example|password$|required$|optional$|string$|redacted$|x{4,}$)`)
-	envName     = regexp.MustCompile(`^[A-Z]+(?:_[A-Z0-9]+)+$`)
-	wordy       = regexp.MustCompile(`^` + word + `(?:[._/+-]` + word + `)+\.?$`)
+	keyLine     = LazyRegexp(`^[ +-]?\s*([A-Za-z0-9+/]+={0,2})\s*$`)
+	keyInline   = LazyRegexp(`[A-Za-z0-9+/]{16,}={0,2}`)
+	placeholder = LazyRegexp(`(?i)^(?:[$~/*]|\./|your|changeme|example|password$|required$|optional$|string$|redacted$|x{4,}$)`)
+	envName     = LazyRegexp(`^[A-Z]+(?:_[A-Z0-9]+)+$`)
+	wordy       = LazyRegexp(`^` + word + `(?:[._/+-]` + word + `)+\.?$`)
 	// Code that names a password, as in settings.db_password.
-	reference = regexp.MustCompile(`(?i)^[a-z_.]+[._]pass(?:word|wd|phrase)$`)
+	reference = LazyRegexp(`(?i)^[a-z_.]+[._]pass(?:word|wd|phrase)$`)
 	// A path of plain words can be as long as a line of a key, and in its alphabet.
-	wordPath = regexp.MustCompile(`^/?(?:[A-Z]*[a-z]{2,}[A-Z]*\d*/?)+$`)
+	wordPath = LazyRegexp(`^/?(?:[A-Z]*[a-z]{2,}[A-Z]*\d*/?)+$`)
 )
 
-func filled(s string) bool { return !placeholder.MatchString(s) && !envName.MatchString(s) }
+func filled(s string) bool { return !placeholder().MatchString(s) && !envName().MatchString(s) }
 
 func random(s string) bool {
-	if !filled(s) || wordy.MatchString(s) {
+	if !filled(s) || wordy().MatchString(s) {
 		return false
 	}
 	if strings.ContainsFunc(s, unicode.IsDigit) {
@@ -119,7 +119,7 @@ func Credentials(s string) []Credential {
 			if !p.cuedBy(lower) {
 				continue
 			}
-			for _, m := range p.re.FindAllStringSubmatchIndex(line, -1) {
+			for _, m := range p.re().FindAllStringSubmatchIndex(line, -1) {
 				if p.accept == nil || p.accept(line[m[2]:m[3]]) {
 					here = append(here, Credential{p.kind, m[2], m[3]})
 				}
@@ -144,10 +144,10 @@ func Credentials(s string) []Credential {
 // Only base64 is ever masked: a marker cannot hide the prose that follows it.
 func privateKey(line string, inKey bool) (found []Credential, stillInKey bool) {
 	const kind, fullLine = "a private key", 64
-	if strings.Contains(line, "PRIVATE KEY") && keyMarker.MatchString(line) {
-		markers := keyMarker.FindAllStringSubmatchIndex(line, -1)
+	if strings.Contains(line, "PRIVATE KEY") && keyMarker().MatchString(line) {
+		markers := keyMarker().FindAllStringSubmatchIndex(line, -1)
 		from := markers[0][1]
-		for _, m := range keyInline.FindAllStringIndex(line[from:], -1) {
+		for _, m := range keyInline().FindAllStringIndex(line[from:], -1) {
 			found = append(found, Credential{kind, from + m[0], from + m[1]})
 		}
 		last := markers[len(markers)-1]
@@ -156,13 +156,13 @@ func privateKey(line string, inKey bool) (found []Credential, stillInKey bool) {
 	if !inKey && len(line) < fullLine {
 		return nil, false
 	}
-	m := keyLine.FindStringSubmatchIndex(line)
+	m := keyLine().FindStringSubmatchIndex(line)
 	if m == nil {
 		return nil, false
 	}
 	body := line[m[2]:m[3]]
 	mixed := strings.ContainsFunc(body, unicode.IsUpper) && strings.ContainsFunc(body, unicode.IsLower)
-	if inKey || (len(body) >= fullLine && len(body) <= 76 && mixed && !wordPath.MatchString(body)) {
+	if inKey || (len(body) >= fullLine && len(body) <= 76 && mixed && !wordPath().MatchString(body)) {
 		return []Credential{{kind, m[2], m[3]}}, true
 	}
 	return nil, false

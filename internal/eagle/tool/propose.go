@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -117,14 +116,14 @@ type signalArguments struct {
 	Why
 }
 
-var signalName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
+var signalName = text.LazyRegexp(`^[\pL\pN][\pL\pN_.-]*$`)
 
 func (s Set) proposeSignal(ctx context.Context, in signalArguments) (string, error) {
 	folder, name := s.Settings().Status.Signals, strings.TrimSuffix(in.Name, ".yaml")
 	if folder == "" {
 		return "", unset("status.signals")
 	}
-	if !signalName.MatchString(name) {
+	if !signalName().MatchString(name) {
 		return "", change.Errorf(change.ErrInvalid, "%q cannot name a signal", in.Name).Hintf("use letters, digits and dashes, as in finished-this-week")
 	}
 	place := filepath.Join(folder, name+".yaml")

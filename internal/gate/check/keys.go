@@ -172,10 +172,10 @@ func item(items []*value, i int) *value {
 	return nil
 }
 
-var plainKey = regexp.MustCompile(`^[\pL\pN_/@$-]+$`)
+var plainKey = text.LazyRegexp(`^[\pL\pN_/@$-]+$`)
 
 func segment(key string) string {
-	if plainKey.MatchString(key) {
+	if plainKey().MatchString(key) {
 		return key
 	}
 	return strconv.Quote(key)
@@ -194,7 +194,7 @@ func (d difference) list(mask func(string) string) string {
 }
 
 var (
-	secretName = regexp.MustCompile(`(?i)(?:key|token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie)"?$`)
+	secretName = text.LazyRegexp(`(?i)(?:key|token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie)"?$`)
 	variable   = regexp.MustCompile(`^(?:Bearer )?\$\{\w+\}$`)
 )
 
@@ -221,13 +221,13 @@ func (v *value) show(name string) string {
 		return "[" + strings.Join(parts, ", ") + "]"
 	case v.text == "" && v.reading == "!!null":
 		return "null"
-	case v.text != "" && secretName.MatchString(name) && !variable.MatchString(v.text):
+	case v.text != "" && secretName().MatchString(name) && !variable.MatchString(v.text):
 		return text.Masked
-	case v.text == "" || strings.ContainsAny(v.text, "\n→") || (strings.HasSuffix(v.reading, quoted) && typed.MatchString(v.text)):
+	case v.text == "" || strings.ContainsAny(v.text, "\n→") || (strings.HasSuffix(v.reading, quoted) && typed().MatchString(v.text)):
 		return strconv.Quote(text.Mask(v.text))
 	}
 	return v.text
 }
 
 // typed matches what means something else without its quotes.
-var typed = regexp.MustCompile(`(?i)^(?:true|false|yes|no|on|off|null|[\d.+-]+)$`)
+var typed = text.LazyRegexp(`(?i)^(?:true|false|yes|no|on|off|null|[\d.+-]+)$`)

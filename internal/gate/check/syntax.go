@@ -100,8 +100,6 @@ func explainedYAMLFault(source string) *fault {
 // The parser reads YAML 1.2, but refuses a file that says so.
 var version = regexp.MustCompile(`(?m)^(%YAML[ \t]+1)\.2`)
 
-// yamlFault does not use goccy/go-yaml, as the settings do: that refuses some valid
-// files, and its time grows with the square of the number of keys in a mapping.
 func yamlFault(source string) *fault {
 	limit := loaderlimits.DepthFunc(func(depth int, _ *loaderlimits.DepthContext) error {
 		if depth > change.MaxDepth {

@@ -43,7 +43,7 @@ func (s *Settings) completeAgent() (faults []fault) {
 	for i, server := range s.Agent.MCPServers {
 		key := fmt.Sprintf("agent.mcp_servers[%d]", i)
 		repeated := slices.ContainsFunc(s.Agent.MCPServers[:i], func(m MCPServer) bool { return m.Name == server.Name })
-		if !rootName.MatchString(server.Name) || repeated || (len(server.Command) == 0) == (server.URL == "") || len(server.Tools) == 0 {
+		if !rootName().MatchString(server.Name) || repeated || (len(server.Command) == 0) == (server.URL == "") || len(server.Tools) == 0 {
 			faults = append(faults, faultAt(key, "needs a name of its own, either command or url, and the tools to use"))
 		}
 	}

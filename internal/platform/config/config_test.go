@@ -275,3 +275,23 @@ func TestHomeAndTokens(t *testing.T) {
 		}
 	}
 }
+
+func TestLooselyWrittenValues(t *testing.T) {
+	home := newHome(t)
+	for _, label := range []string{"2026-01-01", "12e4", "08", "10:30"} {
+		s, err := load(t, home, "%YAML 1.2\n---\n"+roots+"rules: [{match:os:a,tier:free,auto:true, label: "+label+"}]\n")
+		must(t, err)
+		want := change.Rule{Root: "os", Glob: "a", Tier: change.Free, Auto: new(true), Label: &label}
+		if got := s.Rules[0].Rule(); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s gives %+v", label, got)
+		}
+	}
+}
+
+func TestALoneDashInACommand(t *testing.T) {
+	s, err := load(t, newHome(t), roots+"model: {provider: command, command: [é, -, - , '[-]', -]}\n")
+	must(t, err)
+	if want := (config.Command{"é", "-", "-", "[-]", "-"}); !slices.Equal(s.Model.Command, want) {
+		t.Errorf("got %q", s.Model.Command)
+	}
+}

@@ -34,7 +34,7 @@ func convert(from, to reflect.Type, value any) (any, error) {
 		if n, err := strconv.ParseInt(strings.TrimSpace(written), 10, 64); err == nil {
 			return n, nil
 		}
-		if from.Kind() != reflect.Uint64 && from.Kind() != reflect.Int64 {
+		if from.Kind() != reflect.Int {
 			return nil, errors.New("must be a whole number")
 		}
 	case reflect.String:

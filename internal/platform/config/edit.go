@@ -1,13 +1,9 @@
 package config
 
 import (
-	"errors"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 )
 
 // SetChat makes entry, a mapping on one line, the setting chat.<name>. It edits the file
@@ -130,36 +127,12 @@ func replaceEntry(lines []string, key *yaml.Node, line string) []string {
 	return slices.Replace(lines, key.Line-1, end, kept...)
 }
 
-var lineComment = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^"'])*?(\s+#.*)$`)
+var lineComment = text.LazyRegexp(`^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^"'])*?(\s+#.*)$`)
 
 // comment returns what a line ends in, with the spaces before it.
 func comment(line string) string {
-	if m := lineComment.FindStringSubmatch(line); m != nil {
+	if m := lineComment().FindStringSubmatch(line); m != nil {
 		return m[1]
 	}
 	return ""
-}
-
-// The parser reads YAML 1.2, but refuses a file that says so.
-var yamlVersion = regexp.MustCompile(`(?m)^(%YAML[ \t]+1)\.2`)
-
-// ParseYAML returns the top mapping of the one document, and its values in the parser's own form.
-func ParseYAML(source string) (root *yaml.Node, values map[string]any, err error) {
-	loader, err := yaml.NewLoader(strings.NewReader(yamlVersion.ReplaceAllString(source, "$1.1")))
-	root, values = &yaml.Node{}, map[string]any{}
-	for err == nil {
-		var document yaml.Node
-		if err = loader.Load(&document); err != nil || len(document.Content) == 0 || document.Content[0].ShortTag() == "!!null" {
-			continue
-		}
-		if root.Kind != 0 {
-			return nil, nil, errors.New("it holds several YAML documents")
-		}
-		root = document.Content[0]
-		err = root.Decode(&values)
-	}
-	if !errors.Is(err, io.EOF) {
-		return nil, nil, fmt.Errorf("it is no YAML mapping: %w", err)
-	}
-	return root, values, nil
 }

@@ -76,7 +76,7 @@ func (s *Settings) completeExecutor(home Home) (faults []fault) {
 		faults = append(faults, resolve(key+".path", &repo.Path, home)...)
 		taken := slices.ContainsFunc(e.Repos[:n], func(r Repo) bool { return r.Name == repo.Name }) ||
 			slices.ContainsFunc(s.Roots, func(r Root) bool { return r.Name == repo.Name && r.Path != repo.Path })
-		if !rootName.MatchString(repo.Name) || taken {
+		if !rootName().MatchString(repo.Name) || taken {
 			faults = append(faults, faultAt(key+".name", "must be a word of unaccented letters, digits, - and _ that names no other repository or folder"))
 		}
 		if _, inside := change.Within(repo.Path, i.Dir); inside {

@@ -7,16 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-viper/mapstructure/v2"
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
 	"github.com/knadh/koanf/providers/confmap"
 	"github.com/knadh/koanf/providers/env/v2"
 	"github.com/knadh/koanf/v2"
@@ -57,9 +52,9 @@ func Load(home Home, environ []string) (*Settings, error) {
 // Parse is Load for a text that need not be on disk.
 func Parse(home Home, source string, environ []string) (*Settings, error) {
 	var s *Settings
-	keys, faults := survey(source)
+	tree, keys, faults := readYAML(source)
 	if len(faults) == 0 {
-		s, faults = decode(source, environ)
+		s, faults = decode(tree, environ)
 	}
 	if len(faults) == 0 {
 		faults = s.complete(home, keys)
@@ -106,58 +101,7 @@ func under(key, section string) bool {
 	return key == section || strings.HasPrefix(key, section+".") || strings.HasPrefix(key, section+"[")
 }
 
-// keyLines holds the line of each key and list entry, such as rules[2].tier.
-type keyLines map[string]int
-
-func (k keyLines) Visit(node ast.Node) ast.Visitor {
-	if node != nil && node.GetToken() != nil {
-		// A key is visited before its value, which has the same path.
-		key := strings.ReplaceAll(strings.TrimPrefix(node.GetPath(), "$."), "'", "")
-		k[key] = cmp.Or(k[key], node.GetToken().Position.Line)
-	}
-	return k
-}
-
-// quoted is how the parser's messages cite the file, which may hold a secret.
-var quoted = regexp.MustCompile(` ?".*"`)
-
-func syntaxFault(err error) []fault {
-	if e, ok := errors.AsType[yaml.Error](err); ok && e.GetToken() != nil {
-		at, cause := e.GetToken().Position, quoted.ReplaceAllString(e.GetMessage(), "")
-		return []fault{{line: at.Line, message: fmt.Sprintf("not valid YAML at column %d: %s", at.Column, cause)}}
-	}
-	return []fault{{message: "not valid YAML"}}
-}
-
-// survey finds the keys' lines, and what the decoder would drop or misread unsaid.
-func survey(source string) (keys keyLines, faults []fault) {
-	file, err := parser.ParseBytes([]byte(source), 0)
-	if err != nil {
-		return nil, syntaxFault(err)
-	}
-	keys = keyLines{}
-	for _, doc := range file.Docs {
-		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
-			continue
-		}
-		if len(keys) > 0 {
-			return nil, []fault{{line: doc.Body.GetToken().Position.Line, message: "a second document would be ignored; remove the --- above it"}}
-		}
-		ast.Walk(keys, doc.Body)
-		for _, number := range ast.Filter(ast.IntegerType, doc.Body) {
-			if t := number.GetToken(); t.Type == token.OctetIntegerType {
-				faults = append(faults, fault{line: t.Position.Line, message: "a number that starts with 0 is octal in YAML; drop the 0, or put it in quotes"})
-			}
-		}
-	}
-	return keys, faults
-}
-
-func decode(source string, environ []string) (*Settings, []fault) {
-	var tree map[string]any // koanf's own form of a document
-	if err := yaml.Unmarshal([]byte(source), &tree); err != nil {
-		return nil, syntaxFault(err)
-	}
+func decode(tree map[string]any, environ []string) (*Settings, []fault) {
 	k := koanf.New(".")
 	variables := env.Provider(".", env.Opt{Prefix: "AERIE_", TransformFunc: variableKey, EnvironFunc: func() []string { return environ }})
 	if err := errors.Join(k.Load(confmap.Provider(tree, ""), nil), k.Load(variables, nil)); err != nil {

@@ -39,7 +39,7 @@ func SetMemory(home Home, backend string) error {
 func MigrateMemory(home Home) error {
 	source, _ := ReadText(home.Settings())
 	s, _ := Parse(home, source, nil)
-	if keys, _ := survey(source); s == nil || s.Memories.Enabled == nil || keys["memory.backend"] > 0 {
+	if _, keys, _ := readYAML(source); s == nil || s.Memories.Enabled == nil || keys["memory.backend"] > 0 {
 		return nil
 	}
 	if *s.Memories.Enabled {

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,11 +15,12 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 )
 
-var rootName = regexp.MustCompile(`^[\pL\pN][\pL\pN_-]*$`)
+var rootName = text.LazyRegexp(`^[\pL\pN][\pL\pN_-]*$`)
 
-var keyPath = regexp.MustCompile(`^[\pL\pN_/@$-]+(\.[\pL\pN_/@$-]+)*$`)
+var keyPath = text.LazyRegexp(`^[\pL\pN_/@$-]+(\.[\pL\pN_/@$-]+)*$`)
 
 // complete fills in what follows from the written values, and returns the mistakes.
 func (s *Settings) complete(home Home, keys keyLines) (faults []fault) {
@@ -52,7 +52,7 @@ func (s *Settings) complete(home Home, keys keyLines) (faults []fault) {
 		}
 	}
 	for _, place := range [][2]string{{"schema.migrations", s.Schema.Migrations}, {"schema.page", s.Schema.Page}} {
-		if root, rel, _ := strings.Cut(place[1], ":"); place[1] != "off" && (!rootName.MatchString(root) || !filepath.IsLocal(rel)) {
+		if root, rel, _ := strings.Cut(place[1], ":"); place[1] != "off" && (!rootName().MatchString(root) || !filepath.IsLocal(rel)) {
 			faults = append(faults, faultAt(place[0], "must be root:relative/path, or off"))
 		}
 	}
@@ -74,7 +74,7 @@ func (s *Settings) completeRoots(home Home) (faults []fault) {
 	}
 	for i := range s.Roots {
 		root, key := &s.Roots[i], fmt.Sprintf("roots[%d]", i)
-		if !rootName.MatchString(root.Name) {
+		if !rootName().MatchString(root.Name) {
 			faults = append(faults, faultAt(key+".name", "must be a word of unaccented letters, digits, - and _"))
 		} else if s.hasRoot(root.Name, i) {
 			faults = append(faults, faultAt(key+".name", "%q is used twice", root.Name))
@@ -129,7 +129,7 @@ func (s *Settings) checkRule(key string, written Rule) (faults []fault) {
 		faults = append(faults, faultAt(key+".label", "must be one line"))
 	}
 	for i, path := range rule.FreeKeys {
-		if !keyPath.MatchString(path) {
+		if !keyPath().MatchString(path) {
 			faults = append(faults, faultAt(fmt.Sprintf("%s.free_keys[%d]", key, i), "%q is not a path of keys, such as display.skin; a key covers all that is under it", path))
 		}
 	}

@@ -256,7 +256,7 @@ func (p *Private) serve(ctx context.Context) error {
 	defer died(nil)
 	go func() {
 		defer close(p.stopped)
-		stopRotating := poll.Every(life, 250*time.Millisecond, func(context.Context) { rotateLog(p.logFile) })
+		stopRotating := poll.Every(life, time.Second, func(context.Context) { rotateLog(p.logFile) })
 		defer stopRotating()
 		for life.Err() == nil {
 			// Failed statements stay out of the log, since they can quote a file.

@@ -6,13 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/platform/process"
 	"aerie/internal/target/schema/store"
 )
@@ -266,7 +266,7 @@ func (t *Target) indexFate(ctx context.Context, before []index) (applied bool, e
 	return applied, nil
 }
 
-var notSlug = regexp.MustCompile(`[^\pL\pN]+`)
+var notSlug = text.LazyRegexp(`[^\pL\pN]+`)
 
 // followUps commit the script and the schema's page, where those have a place.
 func (t *Target) followUps(ctx context.Context, proposal change.Proposal, p payload) (followUps []change.FollowUp, err error) {
@@ -276,7 +276,7 @@ func (t *Target) followUps(ctx context.Context, proposal change.Proposal, p payl
 	}
 	settings := t.Settings()
 	if settings.Migrations != "" {
-		slug := []rune(notSlug.ReplaceAllString(strings.ToLower(proposal.Title), "-"))
+		slug := []rune(notSlug().ReplaceAllString(strings.ToLower(proposal.Title), "-"))
 		name := strings.Replace(t.Now().UTC().Format("20060102150405.000"), ".", "", 1) + "-" + string(slug[:min(len(slug), 50)])
 		path := settings.Migrations + "/" + strings.Trim(strings.ReplaceAll(name, "--", "-"), "-") + ".sql"
 		followUps = append(followUps, change.FollowUp{SameYes: true, Request: change.Request{

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,6 +19,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/platform/postgres"
 )
 
@@ -124,7 +124,7 @@ func (t *Target) pgDump(ctx context.Context, login *pgx.ConnConfig, args ...stri
 }
 
 // dumpNoise is pg_dump's comments and settings, which stand in blocks of their own.
-var dumpNoise = regexp.MustCompile(`(?m)^--\n-- (?:Name: .*; Type: .*|PostgreSQL database dump.*)\n--\n|^-- Dumped (?:from|by) .*\n|^\\(?:un)?restrict \w+\n|^SET \w+ = [\w']+;\n|^SELECT pg_catalog.set_config\('search_path', '', false\);\n`)
+var dumpNoise = text.LazyRegexp(`(?m)^--\n-- (?:Name: .*; Type: .*|PostgreSQL database dump.*)\n--\n|^-- Dumped (?:from|by) .*\n|^\\(?:un)?restrict \w+\n|^SET \w+ = [\w']+;\n|^SELECT pg_catalog.set_config\('search_path', '', false\);\n`)
 
 // structure returns the schema of public as SQL, less all that differs from dump to dump.
 func (t *Target) structure(ctx context.Context, login *pgx.ConnConfig) (string, error) {
@@ -137,7 +137,7 @@ func (t *Target) structure(ctx context.Context, login *pgx.ConnConfig) (string, 
 		return "", explain(err)
 	}
 	var b strings.Builder
-	for line := range strings.Lines(dumpNoise.ReplaceAllString(string(out), "")) {
+	for line := range strings.Lines(dumpNoise().ReplaceAllString(string(out), "")) {
 		if line != "\n" {
 			b.WriteString(line)
 		}

@@ -108,7 +108,7 @@ func parses(ctx context.Context, conn *pgconn.PgConn, source string) error {
 }
 
 var (
-	lexeme      = regexp.MustCompile(`^(?s:[eE]'(?:[^'\\]|\\.|''|'[ \t]*[\r\n]\s*')*'|'[^']*'|"[^"]*"|[A-Za-z_[:^ascii:]][\w$[:^ascii:]]*|\$(?:[A-Za-z_[:^ascii:]][\w[:^ascii:]]*)?\$|.)`)
+	lexeme      = text.LazyRegexp(`^(?s:[eE]'(?:[^'\\]|\\.|''|'[ \t]*[\r\n]\s*')*'|'[^']*'|"[^"]*"|[A-Za-z_[:^ascii:]][\w$[:^ascii:]]*|\$(?:[A-Za-z_[:^ascii:]][\w[:^ascii:]]*)?\$|.)`)
 	blank       = regexp.MustCompile(`^(?:[\s\v]+|--[^\r\n]*)`)
 	commentMark = regexp.MustCompile(`/\*|\*/`)
 )
@@ -132,7 +132,7 @@ func token(s string) (length int, matters bool) {
 			}
 		}
 	}
-	m := lexeme.FindString(s)
+	m := lexeme().FindString(s)
 	if len(m) > 1 && m[0] == '$' { // a dollar quote runs to the same tag
 		return min(2*len(m)+max(strings.Index(s[len(m):], m), 0), len(s)), true
 	}
