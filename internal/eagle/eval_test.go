@@ -1,3 +1,5 @@
+//go:build eval
+
 package eagle_test
 
 import (
