@@ -30,7 +30,7 @@ func TestBenchHook(t *testing.T) {
 		w.Must(err)
 		baseline.time(func() { w.Run(python, "-c", "import json") })
 	}
-	ratio(t, "hook on a free file / python3 importing json", hook, baseline, 1)
+	ratio(t, "hook on a free file / python3 importing json", hook, baseline, 0.4)
 }
 
 // busy is the processor time of all of a process's threads.
@@ -63,7 +63,7 @@ func TestBenchWatcher(t *testing.T) {
 	unwatched := share()
 	w.Configure("  - {match: 'os:notes/**', tier: free, watch: notify}\n  - {match: 'os:vault/**', tier: free}\n")
 	assert.Equal(t, w.Call("owner", "POST", "/v1/reload", "").Status, 200)
-	figure(t, "% of a core at rest, 1,000 files watched", share(), 1, fmt.Sprintf("the whole service; %.2f with none watched", unwatched))
+	figure(t, "% of a core at rest, 1,000 files watched", share(), 0.3, fmt.Sprintf("the whole service; %.2f with none watched", unwatched))
 
 	var noticed timings
 	for i := range 20 {
@@ -73,5 +73,5 @@ func TestBenchWatcher(t *testing.T) {
 		})
 		time.Sleep(time.Duration(i) * 40 * time.Millisecond)
 	}
-	figure(t, "ms from a write to its proposal, at worst", noticed.ms(100), 2000, fmt.Sprintf("of %d; the median is %.0f ms", len(noticed), noticed.ms(50)))
+	figure(t, "ms from a write to its proposal, at worst", noticed.ms(100), 700, fmt.Sprintf("of %d; the median is %.0f ms", len(noticed), noticed.ms(50)))
 }

@@ -81,7 +81,7 @@ func TestBenchApproval(t *testing.T) {
 	for _, c := range []struct {
 		files int
 		most  float64
-	}{{50, 3}, {5000, 2}} {
+	}{{50, 1.4}, {5000, 1.2}} {
 		t.Run(fmt.Sprint(c.files), func(t *testing.T) {
 			w, _ := benchWorld(t, c.files, "")
 			var byAerie, byHand timings
@@ -181,7 +181,7 @@ func TestBenchRehearsal(t *testing.T) {
 	}
 	figure(t, "ms for a rehearsal on 100,000 rows", rehearsal.ms(50), math.Round(3*plain.ms(50)+2000), fmt.Sprintf("medians of %d; pg_dump | psql takes %.0f ms", len(plain), plain.ms(50)))
 	time.Sleep(10 * time.Second)
-	figure(t, "idle memory in MB after rehearsals", residentMB(t, process), 60, "resident, 10 s later")
+	figure(t, "idle memory in MB after rehearsals", residentMB(t, process), 40, "resident, 10 s later")
 }
 
 func residentMB(t *testing.T, process *os.Process) float64 {
@@ -193,11 +193,19 @@ func residentMB(t *testing.T, process *os.Process) float64 {
 	return kilobytes * 1024 / 1e6
 }
 
+func TestBenchBinarySize(t *testing.T) {
+	info, err := os.Stat("../../.build/aerie")
+	if err != nil {
+		t.Fatal(err)
+	}
+	figure(t, "MB for the program", float64(info.Size())/1e6, 50, "as make build leaves it")
+}
+
 func TestBenchIdleMemory(t *testing.T) {
 	w, process := benchWorld(t, 50, "")
 	for i := range 100 {
 		w.Apply(gatetest.Append(gatetest.BriefPath, fmt.Sprint("line ", i)))
 	}
 	time.Sleep(10 * time.Second)
-	figure(t, "idle memory in MB, Postgres aside", residentMB(t, process), 60, "resident, 10 s after 100 applies")
+	figure(t, "idle memory in MB, Postgres aside", residentMB(t, process), 40, "resident, 10 s after 100 applies")
 }

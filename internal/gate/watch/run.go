@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"aerie/internal/gate/policy"
+	"aerie/internal/platform/poll"
 )
 
 const (
@@ -49,7 +50,7 @@ func (w *Watcher) sleep(ctx context.Context, pause time.Duration, wake <-chan st
 			return
 		case <-wake:
 			end = time.Now().Add(min(time.Until(end), gather))
-		case <-time.After(min(time.Until(end), fastPoll)):
+		case <-time.After(min(time.Until(end), poll.UntilNext(time.Second))):
 		}
 	}
 }

@@ -7,8 +7,15 @@ import (
 	"time"
 )
 
-// Every calls step after each pause, in the background. stop returns when it has ended.
-func Every(ctx context.Context, pause time.Duration, step func(context.Context)) (stop func()) {
+// UntilNext returns the time to the clock's next multiple of period. Loops that wait by it wake
+// together, and waking is most of what they cost an idle service.
+func UntilNext(period time.Duration) time.Duration {
+	now := time.Now()
+	return now.Truncate(period).Add(period).Sub(now)
+}
+
+// Every calls step once in each period, in the background. stop returns when it has ended.
+func Every(ctx context.Context, period time.Duration, step func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var done sync.WaitGroup
 	done.Go(func() {
@@ -16,7 +23,7 @@ func Every(ctx context.Context, pause time.Duration, step func(context.Context))
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(pause):
+			case <-time.After(UntilNext(period)):
 				step(ctx)
 			}
 		}
