@@ -23,7 +23,7 @@ dist:
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name='aerie_$(VERSION)'_$${os}_$$arch; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath \
-			-ldflags '-s -w -X aerie/internal/app.release=$(VERSION)' -o ".dist/$$name/aerie" ./cmd/aerie; \
+			-ldflags '-s -w -X aerie/internal/platform/build.release=$(VERSION)' -o ".dist/$$name/aerie" ./cmd/aerie; \
 		COPYFILE_DISABLE=1 tar -czf ".dist/$$name.tar.gz" --no-xattrs -C ".dist/$$name" aerie; \
 		rm -r ".dist/$$name"; \
 	done

@@ -5,7 +5,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG VERSION=devel
-RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X aerie/internal/app.release=$VERSION" -o /aerie ./cmd/aerie
+RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X aerie/internal/platform/build.release=$VERSION" -o /aerie ./cmd/aerie
 
 # This base has pg_dump and psql in the version of the Compose file's server, and the server
 # itself for a private database.

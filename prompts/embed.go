@@ -7,3 +7,6 @@ import "embed"
 //
 //go:embed *.md
 var Files embed.FS
+
+// Worker is the file name of the instructions for the executor's workers.
+const Worker = "executor-bug-fix.md"

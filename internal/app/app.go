@@ -1,4 +1,5 @@
-// Package app wires the parts of the service, and starts, reloads and stops them.
+// Package app constructs the parts of the service, and starts, reloads and stops them. It has no
+// behaviour of its own. Start reading at makeFeatures in wire.go, which lists the features.
 package app
 
 import (
@@ -7,29 +8,25 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"os"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/riverqueue/river"
 
-	"aerie/internal/change"
+	"aerie/internal/agents"
 	"aerie/internal/chat"
-	"aerie/internal/daily/corrections"
+	"aerie/internal/daily"
 	"aerie/internal/doctor"
+	"aerie/internal/eagle"
 	"aerie/internal/executor"
-	"aerie/internal/gate"
-	"aerie/internal/gate/check"
+	"aerie/internal/feature"
 	"aerie/internal/gate/watch"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres"
-	"aerie/internal/platform/process"
 	"aerie/internal/schedule"
-	"aerie/internal/target/files"
-	"aerie/internal/target/schema"
+	"aerie/internal/server"
+	"aerie/internal/server/api"
 )
 
 // Options are what a service is started with.
@@ -43,73 +40,61 @@ type Options struct {
 
 // Service is a running Aerie.
 type Service struct {
-	Options
+	feature.Core
 	// URL is where its API listens.
-	URL       string
-	Gate      *gate.Gate
+	URL string
+
 	Chat      *chat.Hub
-	Scheduler *schedule.Scheduler
-	Watcher   *watch.Watcher
+	Daily     *daily.Daily
 	Executor  *executor.Executor
-	worker    *executor.Worker
+	Eagle     *eagle.Eagle
+	Scheduler *schedule.Scheduler
+	Agents    *agents.Agents
+	Watcher   *watch.Watcher
+	Doctor    *doctor.Doctor
 
-	db       *postgres.DB
-	files    *files.Target
-	schema   *schema.Target
-	started  *config.Settings
-	settings atomic.Pointer[config.Settings]
-
-	health     doctor.Watch
-	writeCheck writeCheck
-	sources    sourceState
-	memory     memoryState
-	clients    sync.Map
-	tended     atomic.Bool
-	list       atomic.Pointer[parsedList]
-
-	reloading  sync.Mutex
-	transports transports
-
+	// offer is what all the features add.
+	offer feature.Offer
+	jobs  *postgres.Jobs
+	// started are the settings as they were at the start.
+	started   *config.Settings
+	reloading sync.Mutex
 	// stops ends what has been started, in reverse.
 	stops []func()
 }
 
 // Start returns once the service is ready. ctx bounds only the start.
 func Start(ctx context.Context, o Options) (_ *Service, err error) {
-	s := &Service{Options: o}
+	if err := config.MigrateMemory(o.Home); err != nil {
+		return nil, err
+	}
+	live, err := config.LoadLive(o.Home, o.Environ, o.Now)
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{Core: feature.Core{Live: live, Log: o.Log}, started: live.Settings()}
 	defer func() {
 		if err != nil {
 			s.Stop()
 		}
 	}()
-	if err := s.openMemory(); err != nil {
-		return nil, err
-	}
-	if s.started, err = config.Load(o.Home, o.Environ); err != nil {
-		return nil, err
-	}
-	s.settings.Store(s.started)
-	if err := s.Home.Make(); err != nil {
-		return nil, err
-	}
-	if err := s.claim(ctx, s.Home); err != nil {
-		return nil, err
-	}
-	if s.transports, err = s.transportsFor(ctx, s.started); err != nil {
-		return nil, err
-	}
-	front, err := s.listen(ctx)
+	port, err := s.claimHome(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range []func(context.Context) error{s.openShare, s.openDatabase, s.openGate, s.seedSample, s.proposeWaiting, s.startWork} {
+	for _, step := range []func(context.Context) error{s.openDatabase, s.makeCore, s.makeFeatures, s.startWork} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if err := s.serve(front); err != nil {
+	err = port.Serve(api.Config{
+		Core: s.Core, Chat: s.Chat, Scheduler: s.Scheduler, Daily: s.Daily, Eagle: s.Eagle, Executor: s.Executor,
+		Agents: s.Agents, Doctor: s.Doctor, Commands: s.offer.Commands, Reload: s.Reload,
+	})
+	if err != nil {
 		return nil, err
 	}
+	s.onStop(port.Drain)
 	s.Log.InfoContext(ctx, "ready", "url", s.URL, "home", o.Home)
 	return s, nil
 }
@@ -124,21 +109,27 @@ func (s *Service) Stop() {
 
 func (s *Service) onStop(stop func()) { s.stops = append(s.stops, stop) }
 
-func (s *Service) claim(ctx context.Context, home config.Home) error {
-	// A command that looks whether the service is up holds the lock for an instant.
-	ctx, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
-	defer cancel()
-	lock := flock.New(home.Lock())
-	mine, err := lock.TryLockContext(ctx, 10*time.Millisecond)
-	if !mine && ctx.Err() != nil {
-		return change.Errorf(change.ErrConflict, "another aerie serve is already running on the home %s", home).
-			Hintf("use it (aerie chat, aerie list), stop it, or set AERIE_HOME to another folder")
+// claimHome makes this the home's one service, takes the port, and says in the home where that is.
+func (s *Service) claimHome(ctx context.Context) (*server.Server, error) {
+	if err := s.Home.Make(); err != nil {
+		return nil, err
 	}
+	release, err := s.Home.Claim(ctx)
 	if err != nil {
-		return fmt.Errorf("lock the home: %w", err)
+		return nil, err
 	}
-	s.onStop(func() { _ = errors.Join(os.RemoveAll(home.Address()), lock.Unlock()) })
-	return os.RemoveAll(home.Address())
+	s.onStop(release)
+	port, err := server.Listen(ctx, s.started.Listen)
+	if err != nil {
+		return nil, err
+	}
+	s.onStop(port.Close)
+	s.URL = port.URL
+	// The tokens come first: a command that finds the address will want one.
+	if _, _, err := s.Home.Tokens(); err != nil {
+		return nil, err
+	}
+	return port, s.Home.Publish(s.Home.Address(), s.URL, 0o600)
 }
 
 func (s *Service) openDatabase(ctx context.Context) error {
@@ -154,83 +145,64 @@ func (s *Service) openDatabase(ctx context.Context) error {
 		s.onStop(private.Stop)
 		url = private.URL
 	}
-	if s.db, err = postgres.Open(ctx, url, s.Log); err != nil {
+	if s.DB, err = postgres.Open(ctx, url, s.Log); err != nil {
 		return err
 	}
-	s.onStop(s.db.Close)
+	s.onStop(s.DB.Close)
 	return nil
-}
-
-// openGate registers the targets, the checks and the subscribers, and recovers.
-func (s *Service) openGate(ctx context.Context) (err error) {
-	runner := &process.Runner{Dir: s.Home.Path("children"), Env: s.childEnv}
-	if err := runner.AwaitOrphans(ctx); err != nil {
-		return fmt.Errorf("wait for what an earlier run left at work: %w", err)
-	}
-	g := gate.New(s.db.Service, s.Home.Path("audit.head"), s.Now, s.Log)
-	s.Gate = g
-	s.files = &files.Target{Roots: g.Roots, Judge: g.Judge, Runner: runner, Now: s.localNow}
-	g.Disk = s.files
-	s.Chat = chat.New(s.db.Service, g, s.localApprovals, s.Now, s.Log)
-	corrected := &corrections.Log{Pool: s.db.SQL, Zone: s.zone, Proposal: g.WithoutDiff, RejectedWith: g.RejectedWith}
-
-	s.health.Pool, s.health.Notify = s.db.Service, s.Chat.Notify
-	s.schema = s.newSchema()
-	if err := s.schema.Open(ctx); err != nil {
-		return err
-	}
-
-	g.Targets = map[change.Kind]gate.Target{change.KindFiles: s.files, change.KindSQL: s.schema}
-	g.Checks = []gate.Check{gate.Plain(check.Syntax), gate.Plain(check.Invisible), gate.Plain(check.Credential), gate.Plain(check.Shrink)}
-	g.Checks = slices.Concat(g.Checks, s.formatChecks(), s.sourceChecks(), s.statusChecks(), []gate.Check{s.checkSoul})
-	s.addActivation(g, runner)
-	assistant := s.newEagle()
-	g.Subscribers = []gate.Subscriber{
-		{Name: "outcomes", Wants: assistant.Wants, Handle: assistant.Handle},
-		{Name: "chat", Wants: s.Chat.Wants, Handle: s.Chat.Handle},
-		{Name: "corrections", Wants: corrected.Wants, Handle: corrected.Handle},
-	}
-	workers := river.NewWorkers()
-	s.Scheduler = s.newScheduler()
-	queues := g.Register(workers)
-	maps.Copy(queues, s.Scheduler.Register(workers))
-	maps.Copy(queues, assistant.Register(workers))
-	s.addExecutor(workers)
-	if g.Jobs, err = s.db.NewJobs(ctx, workers, queues, s.Log, "outcomes", "corrections", schedule.Queue); err != nil {
-		return err
-	}
-	s.Scheduler.Queue, assistant.Queue, g.Narrow = g.Jobs, g.Jobs, s.narrow
-	s.Chat.Manners, s.Chat.Commands = s.manners, s.chatCommands()
-	if err := g.Open(ctx, gateSettings(s.Home, s.started)); err != nil {
-		return err
-	}
-	return s.publishPolicy()
 }
 
 func (s *Service) binaries() postgres.Binaries { return postgres.SystemBinaries(s.Home.Path("cache")) }
 
-// client finds one of Postgres's own programs, once.
-func (s *Service) client(ctx context.Context, program string) (string, error) {
-	if path, ok := s.clients.Load(program); ok {
-		return fmt.Sprint(path), nil
+// startWork starts chat, the jobs and the features' loops, which all outlive ctx.
+func (s *Service) startWork(ctx context.Context) (err error) {
+	release, err := s.Agents.OpenShare(ctx, s.URL)
+	if release != nil {
+		s.onStop(release)
 	}
-	path, err := s.binaries().Client(ctx, program, s.db.Major, s.Log)
-	if err == nil {
-		s.clients.Store(program, path)
+	if err != nil {
+		return err
 	}
-	return path, err
-}
-
-func (s *Service) zone() *time.Location { return s.settings.Load().Location }
-func (s *Service) localNow() time.Time  { return s.Now().In(s.zone()) }
-func (s *Service) localApprovals() bool { return s.settings.Load().MayApproveLocally() }
-
-func (s *Service) childEnv() []string {
-	names := []string{"PGPASSWORD", "PGPASSFILE"}
-	for _, secret := range s.settings.Load().Secrets() {
-		if name, ok := secret.Variable(); ok {
-			names = append(names, name)
+	if err := s.Agents.PublishPolicy(); err != nil {
+		return err
+	}
+	workers := river.NewWorkers()
+	queues := s.Gate.Register(workers)
+	for _, register := range s.offer.Workers {
+		maps.Copy(queues, register(workers))
+	}
+	if s.jobs, err = s.DB.NewJobs(ctx, workers, queues, s.Log, "outcomes", "corrections", schedule.Queue); err != nil {
+		return err
+	}
+	s.onStop(func() {
+		s.reloading.Lock()
+		defer s.reloading.Unlock()
+		s.Chat.Stop()
+	})
+	if err := s.Chat.Start(ctx, chat.Helpers{Commands: s.offer.Commands, Assistant: s.Eagle, Tryable: s.Scheduler.Tryable, More: s.Executor.AskForMore}); err != nil {
+		return err
+	}
+	for _, start := range s.offer.Starts {
+		if err := start(ctx); err != nil {
+			return err
 		}
 	}
-	return process.Environ(names)
+	stopJobs, err := postgres.StartJobs(ctx, s.jobs)
+	if err != nil {
+		return fmt.Errorf("start the job queue: %w", err)
+	}
+	s.onStop(stopJobs)
+	s.onStop(s.Executor.Worker.Stop)
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	for _, loop := range s.offer.Loops {
+		running.Go(func() { loop(life) })
+	}
+	s.onStop(func() { stop(); running.Wait() })
+	return s.Executor.Worker.JoinQueues(s.jobs)
+}
+
+// Sweep does what waits on the clock in chat and in the gate. The service calls it every few seconds.
+func (s *Service) Sweep(ctx context.Context) error {
+	return errors.Join(s.Chat.Maintain(ctx), s.Gate.Sweep(ctx, s.Chat.CatchUp))
 }

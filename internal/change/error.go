@@ -30,11 +30,14 @@ type Error struct {
 	Class   error
 	Message string
 	Hint    string
+	// cause is what Errorf was given for a %w.
+	cause error
 }
 
-// Errorf makes an Error of a class.
+// Errorf makes an Error of a class. As with fmt.Errorf, a %w wraps its argument.
 func Errorf(class error, format string, args ...any) *Error {
-	return &Error{Class: class, Message: fmt.Sprintf(format, args...)}
+	cause := fmt.Errorf(format, args...)
+	return &Error{Class: class, Message: cause.Error(), cause: cause}
 }
 
 // Hintf sets the next step, and returns e.
@@ -44,7 +47,14 @@ func (e *Error) Hintf(format string, args ...any) *Error {
 }
 
 func (e *Error) Error() string { return e.Message }
-func (e *Error) Unwrap() error { return e.Class }
+
+// Unwrap gives the class, and then the cause if there is one.
+func (e *Error) Unwrap() []error {
+	if e.cause == nil {
+		return []error{e.Class}
+	}
+	return []error{e.Class, e.cause}
+}
 
 // Hint returns the next step that err carries, if any.
 func Hint(err error) string {

@@ -31,3 +31,10 @@ type Notice struct {
 	Prose    string
 	Sections []Section
 }
+
+// Delivery is SOUL.md's rules for messages, as they stand at one moment.
+type Delivery struct {
+	// Focused holds back the messages that may wait.
+	Focused bool
+	Routes  map[Topic]string
+}

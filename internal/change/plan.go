@@ -25,6 +25,7 @@ type Plan struct {
 	Destructive bool
 	Findings    []Finding
 	Sections    []Section
+	Wording     Wording
 	// Merged says that an edit's ancestor is no longer what the file holds.
 	Merged bool
 	// Again is the request that `retry` files.
@@ -45,6 +46,18 @@ type File struct {
 	Path   Path    `json:"path"`
 	Before Version `json:"before"`
 	After  Version `json:"after"`
+}
+
+// Wording is what a card or a page must say of a plan that it could not tell from the diff.
+type Wording struct {
+	// DiffTitle names the diff, if that is not of files.
+	DiffTitle string `json:"diff_title,omitempty"`
+	// Commits says that applying usually makes a commit, so that a missing one is worth a word.
+	Commits bool `json:"commits,omitempty"`
+	// Irreversible says that a failure cannot be put back.
+	Irreversible bool `json:"irreversible,omitempty"`
+	// Continues says that a request in the card's thread asks its proposer for more.
+	Continues bool `json:"continues,omitempty"`
 }
 
 // FileDiff is the diff of one file, in a form that does not repeat the file. It is stored as JSON.

@@ -104,8 +104,9 @@ type Proposal struct {
 	ExpiresAt  time.Time `json:"expires_at"`
 	DecidedAt  time.Time `json:"decided_at,omitzero"`
 
-	Origin Origin `json:"-"`
-	Lock   string `json:"-"`
+	Origin  Origin  `json:"-"`
+	Wording Wording `json:"-"`
+	Lock    string  `json:"-"`
 	// Restoring says that its files are being put back as they were last approved.
 	Restoring bool `json:"-"`
 	// Payload is the plan's, and is loaded only for a target.

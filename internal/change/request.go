@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"strings"
 	"unicode/utf8"
+
+	"aerie/internal/change/text"
 )
 
 // Limits on what can be proposed. Past one comes a refusal that names it.
@@ -67,9 +69,9 @@ func (r Request) Size() int {
 		size += len(r.Patch.Text)
 	}
 	for _, e := range r.Edits {
-		for _, text := range []*string{e.Content, e.New, e.Append} {
-			if text != nil {
-				size += len(*text)
+		for _, brought := range []*string{e.Content, e.New, e.Append} {
+			if brought != nil {
+				size += len(*brought)
 			}
 		}
 	}
@@ -145,6 +147,9 @@ const (
 	// Executor proposes what a run made.
 	Executor = "executor"
 )
+
+// NamedAgent is the holder of the agent's token, under the name that it gives itself.
+func NamedAgent(name string) Actor { return Actor{ID: Agent, Name: text.Line(name, 40)} }
 
 // Actor is whoever proposes or decides.
 type Actor struct {

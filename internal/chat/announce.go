@@ -29,7 +29,7 @@ func (h *Hub) Handle(ctx context.Context, e change.Event) error {
 		if e.Type == gate.EventRejectedAll {
 			return h.announceRejections(ctx, e)
 		}
-		p, err := h.gate.WithoutDiff(ctx, e.Proposal)
+		p, err := h.Gate.WithoutDiff(ctx, e.Proposal)
 		if err != nil {
 			return err
 		}
@@ -44,7 +44,7 @@ func (h *Hub) Handle(ctx context.Context, e change.Event) error {
 	case err == nil || ctx.Err() != nil:
 		return err
 	}
-	h.log.ErrorContext(ctx, "an event could not be told in chat, and was set aside", "event", e.Seq, "err", err)
+	h.Log.ErrorContext(ctx, "an event could not be told in chat, and was set aside", "event", e.Seq, "err", err)
 	return h.Notify(ctx, change.Notice{
 		Key: fmt.Sprint("event ", e.Seq), Topic: change.Failures,
 		Text: fmt.Sprintf("Event %d (%s, #%d) could not be told here: %v. See it with: aerie log", e.Seq, e.Type, e.Proposal, err),
@@ -60,7 +60,7 @@ func (h *Hub) announceEvent(ctx context.Context, e change.Event, p change.Propos
 		})
 	case e.Type == change.EventReminded && p.State == change.Pending:
 		return h.onEach(func(l *link) error {
-			return l.enqueue(ctx, outgoing{key: fmt.Sprint("reminder ", p.ID), about: p, message: reminder(p, h.now()), mayWait: true, news: newsReminded})
+			return l.enqueue(ctx, outgoing{key: fmt.Sprint("reminder ", p.ID), about: p, message: reminder(p, h.Now()), mayWait: true, news: newsReminded})
 		})
 	case e.Type == change.EventHeld && p.Auto && p.State == change.Pending:
 		held := say("#%d could not be applied by itself, and waits for a yes: %s", p.ID, inline(e.Detail, 1000))
@@ -107,7 +107,7 @@ func (h *Hub) closeCards(ctx context.Context, closed store.CloseCardsParams, dro
 }
 
 func (h *Hub) announceID(ctx context.Context, id int64) error {
-	p, err := h.gate.WithoutDiff(ctx, id)
+	p, err := h.Gate.WithoutDiff(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func (h *Hub) announceID(ctx context.Context, id int64) error {
 
 // announcePending passes over a proposal that cannot be announced, so that it stops neither the rest nor a start.
 func (h *Hub) announcePending(ctx context.Context) error {
-	waiting, err := h.gate.Pending(ctx)
+	waiting, err := h.Gate.Pending(ctx)
 	if err != nil {
 		return err
 	}
@@ -125,10 +125,10 @@ func (h *Hub) announcePending(ctx context.Context) error {
 		if err == nil {
 			continue
 		}
-		if h.outage(ctx, err, h.now()) {
+		if h.outage(ctx, err, h.Now()) {
 			return err
 		}
-		h.log.ErrorContext(ctx, "a card could not be queued", "id", p.ID, "err", err)
+		h.Log.ErrorContext(ctx, "a card could not be queued", "id", p.ID, "err", err)
 	}
 	return nil
 }
@@ -159,7 +159,7 @@ func (l *link) announce(ctx context.Context, p change.Proposal) error {
 }
 
 func (l *link) enqueueCard(ctx context.Context, p change.Proposal) error {
-	card := outgoing{key: cardKey(p.ID), about: p, isCard: true, channel: l.hub.Manners(ctx).Routes[change.Cards]}
+	card := outgoing{key: cardKey(p.ID), about: p, isCard: true, channel: l.hub.Delivery(ctx).Routes[change.Cards]}
 	if p.Origin.Chat == l.Account() {
 		card.place = Place{Thread: p.Origin.Thread, Message: p.Origin.Message}
 		card.answer = p.Origin.Actor.ID != change.Eagle && p.Origin.Actor.ID != change.Executor // an undo or a retry
@@ -193,6 +193,6 @@ func (l *link) outcomeDue(ctx context.Context, id int64) (bool, error) {
 	if first.ToldIn == 0 {
 		return false, nil
 	}
-	p, err := l.hub.gate.WithoutDiff(ctx, id)
+	p, err := l.hub.Gate.WithoutDiff(ctx, id)
 	return p.State == change.Expired || worthACard(p), err
 }

@@ -55,13 +55,13 @@ func (l *link) burstOn(on topic) *burst {
 		b = &burst{}
 		l.bursts[on] = b
 	}
-	b.posted = slices.DeleteFunc(b.posted, func(at time.Time) bool { return l.hub.now().Sub(at) > burstWindow })
+	b.posted = slices.DeleteFunc(b.posted, func(at time.Time) bool { return l.hub.Now().Sub(at) > burstWindow })
 	return b
 }
 
 func (l *link) countPosted(on topic) {
 	b := l.burstOn(on)
-	b.posted = append(b.posted, l.hub.now())
+	b.posted = append(b.posted, l.hub.Now())
 }
 
 // ownerAnswered starts the count of cards afresh, since cards that get answers are no flood.
@@ -76,7 +76,7 @@ func (h *Hub) ownerAnswered() {
 func (l *link) endBursts(ctx context.Context) error {
 	l.sending.Lock()
 	defer l.sending.Unlock()
-	_, err := l.releaseNews(ctx, l.hub.Manners(ctx).Focused, true)
+	_, err := l.releaseNews(ctx, l.hub.Delivery(ctx).Focused, true)
 	return err
 }
 
@@ -103,7 +103,7 @@ func (l *link) releaseNews(ctx context.Context, focused, endAll bool) (released 
 		}
 	}
 	for on, rows := range queued {
-		b, now, last := l.burstOn(on), l.hub.now(), rows[len(rows)-1]
+		b, now, last := l.burstOn(on), l.hub.Now(), rows[len(rows)-1]
 		total := len(b.posted) + len(rows)
 		ended := endAll || now.Sub(last.CreatedAt) >= burstLull || now.Sub(rows[0].CreatedAt) >= longestHold
 		switch {
@@ -137,8 +137,8 @@ func (l *link) summarise(ctx context.Context, on topic, rows []store.QueuedNewsR
 		}
 	}
 	slices.Sort(proposals)
-	o := outgoing{key: instead.Key, subject: "Many proposals", message: summary(on, proposals), channel: l.hub.Manners(ctx).Routes[change.Cards]}
-	return pgx.BeginFunc(ctx, l.hub.pool, func(tx pgx.Tx) error {
+	o := outgoing{key: instead.Key, subject: "Many proposals", message: summary(on, proposals), channel: l.hub.Delivery(ctx).Routes[change.Cards]}
+	return pgx.BeginFunc(ctx, l.hub.DB.Service, func(tx pgx.Tx) error {
 		q := l.hub.store.WithTx(tx)
 		if err := l.enqueueIn(ctx, q, o); err != nil {
 			return err

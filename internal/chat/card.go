@@ -53,8 +53,8 @@ func Summary(p change.Proposal) Message {
 	}
 	before, after := p.AroundDiff()
 	m.sections(before)
-	if p.Kind == change.KindSQL && p.Diff != "" {
-		m.line("The schema, before and after:")
+	if p.Wording.DiffTitle != "" && p.Diff != "" {
+		m.line("%s:", p.Wording.DiffTitle)
 	}
 	m.fenced("diff", p.Diff)
 	m.sections(after)
@@ -110,7 +110,7 @@ func question(p change.Proposal) string {
 	if p.Observed {
 		return fmt.Sprintf("%s keeps it · `no` or `no, <reason>` rejects it, and puts back what was there", yes)
 	}
-	if p.Kind == change.KindLand && p.Origin.Actor.ID == change.Executor {
+	if p.Wording.Continues {
 		return fmt.Sprintf("%s lands it · `no, <reason>` rejects it · any other request here continues the run", yes)
 	}
 	return fmt.Sprintf("%s applies it · `no, <reason>` rejects it", yes)
@@ -148,7 +148,7 @@ func outcome(p change.Proposal) Message {
 		}
 		if p.Commit != "" {
 			how += fmt.Sprintf(", and committed as `%.12s`", p.Commit)
-		} else if p.Kind == change.KindFiles {
+		} else if p.Wording.Commits {
 			how += ", with no commit"
 		}
 		if m = say("✅ #%d applied, %s.", p.ID, how); p.Undoable {
@@ -173,7 +173,7 @@ func outcome(p change.Proposal) Message {
 		if p.SupersededBy != 0 {
 			m = say("❌ #%d failed, and is not applied. #%d takes its place, and needs its own answer.", p.ID, p.SupersededBy)
 		}
-		if p.Kind == change.KindCommand { // a command cannot be put back
+		if p.Wording.Irreversible {
 			m = say("❌ #%d failed, and may have run in part. %s", p.ID, again)
 		}
 	default:
@@ -214,7 +214,13 @@ const helpText = "* `go` or `go 12` applies a proposal. For a free one, `ok`, `y
 	"* `no`, `no 12`, `no, <reason>` or 👎 rejects it.\n" +
 	"* `no all` or `no all, <reason>` rejects all that is pending, in every thread.\n" +
 	"* `undo 12` takes an applied one back, and `retry 12` proposes a closed one again.\n" +
-	"* `show 12` posts its card, and `pending` lists what waits.\n" +
-	"* `status`, `doctor`, `sync` and `run <job>` do as on the command line, and `try 12` previews a brief.\n" +
-	"* `fix <repo> <what is wrong>` starts a run, and `cd <repo>` moves this conversation there.\n" +
-	"* Anything else goes to Eagle, if a model is set up."
+	"* `show 12` posts its card, and `pending` lists what waits."
+
+func (h *Hub) help() Message {
+	m := say("%s", helpText)
+	for _, c := range h.Commands {
+		m.line("* `%s` %s.", c.Usage, c.Help)
+	}
+	m.line("* Anything else goes to Eagle, if a model is set up.")
+	return m
+}

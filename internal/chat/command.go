@@ -3,23 +3,11 @@ package chat
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/feature"
 )
-
-var commandWords = regexp.MustCompile(`(?s)^(\S+?)(?:\s+(\S+?)(?:[:,]?\s+(\S.*))?)?[.!\s]*$`)
-
-// asksFor finds the command that the whole message is.
-func (t *turn) asksFor() (_ Command, _ Asked, ok bool) {
-	m := commandWords.FindStringSubmatch(strings.TrimSpace(t.Text))
-	if m == nil {
-		return Command{}, Asked{}, false
-	}
-	command, ok := t.hub.Commands[strings.ToLower(m[1])]
-	return command, Asked{Name: m[2], Text: m[3]}, ok && command.TakesName == (m[2] != "") && command.TakesText == (m[3] != "")
-}
 
 // landingHere returns the landing that the message asks more of, or 0. That is the newest card in
 // its thread, unless Eagle has spoken since, or the message is a question.
@@ -38,8 +26,8 @@ func (t *turn) landingHere(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 	spoke, spokeErr := t.lastInThread(ctx, "eagle %")
-	p, err := t.hub.gate.WithoutDiff(ctx, newest.proposal)
-	if err := errors.Join(spokeErr, err); err != nil || p.Origin.Actor.ID != change.Executor || spoke.Position > newest.posts[0].Position {
+	p, err := t.hub.Gate.WithoutDiff(ctx, newest.proposal)
+	if err := errors.Join(spokeErr, err); err != nil || !p.Wording.Continues || spoke.Position > newest.posts[0].Position {
 		return 0, err
 	}
 	return p.ID, nil
@@ -47,7 +35,7 @@ func (t *turn) landingHere(ctx context.Context) (int64, error) {
 
 // run answers a command. On a server that goes on beside the later replies, since a slow
 // sync must not hold up a yes. The terminal waits for each answer.
-func (t *turn) run(ctx context.Context, command Command, asked Asked) error {
+func (t *turn) run(ctx context.Context, command feature.Command, asked feature.Asked) error {
 	asked.From, asked.Key = change.Origin{Actor: t.actor, Chat: t.Account(), Thread: t.Thread, Message: t.Message}, t.key("command")
 	work := func() error {
 		var said string
@@ -72,7 +60,7 @@ func (t *turn) run(ctx context.Context, command Command, asked Asked) error {
 	}
 	t.loops.Go(func() {
 		if err := work(); err != nil && ctx.Err() == nil {
-			t.hub.log.WarnContext(ctx, "a command in chat got no answer", "err", err)
+			t.hub.Log.WarnContext(ctx, "a command in chat got no answer", "err", err)
 		}
 	})
 	return nil

@@ -52,7 +52,7 @@ func (t *turn) waitingHere(ctx context.Context) (older, newer []change.Proposal,
 	if err != nil {
 		return nil, nil, err
 	}
-	waiting, err := t.hub.gate.Pending(ctx)
+	waiting, err := t.hub.Gate.Pending(ctx)
 	for _, p := range waiting {
 		first := slices.IndexFunc(cards, func(c postedCard) bool { return c.proposal == p.ID && c.in(t.Thread) })
 		if first >= 0 && cards[first].posts[0].Position < t.Position {
@@ -95,7 +95,7 @@ func (t *turn) meaning(ctx context.Context) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	pulled, err := t.hub.store.PulledSince(ctx, store.PulledSinceParams{Transport: t.Account(), Thread: t.Thread, Since: t.hub.now().Add(-swapWindow)})
+	pulled, err := t.hub.store.PulledSince(ctx, store.PulledSinceParams{Transport: t.Account(), Thread: t.Thread, Since: t.hub.Now().Add(-swapWindow)})
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (t *turn) meaning(ctx context.Context) ([]int64, error) {
 	case len(here) == 0 && len(later) > 0:
 		return nil, t.ignore(ctx, later[0].ID, fmt.Sprintf("it is older than the card of #%d", later[0].ID), "Read the card, then answer again.")
 	case len(here) == 0:
-		elsewhere, err := t.hub.gate.Pending(ctx)
+		elsewhere, err := t.hub.Gate.Pending(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -148,7 +148,7 @@ func (t *turn) askNumber(among []change.Proposal) string {
 func (t *turn) freeAmong(ctx context.Context, here []change.Proposal) (free []int64, err error) {
 	var left []string
 	for _, listed := range here {
-		p, err := t.hub.gate.WithoutDiff(ctx, listed.ID)
+		p, err := t.hub.Gate.WithoutDiff(ctx, listed.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -165,7 +165,7 @@ func (t *turn) freeAmong(ctx context.Context, here []change.Proposal) (free []in
 }
 
 func (t *turn) decideOne(ctx context.Context, id int64) error {
-	g := t.hub.gate
+	g := t.hub.Gate
 	p, err := g.Get(ctx, id)
 	if err != nil {
 		return t.tell(ctx, p, err)

@@ -93,7 +93,7 @@ func (t *turn) finish(ctx context.Context, failure error) {
 		return
 	}
 	if failure != nil {
-		t.hub.log.ErrorContext(ctx, "a message kept failing, and was set aside", "chat", t.Name(), "err", text.Safe(failure.Error()))
+		t.hub.Log.ErrorContext(ctx, "a message kept failing, and was set aside", "chat", t.Name(), "err", text.Safe(failure.Error()))
 		m := trouble(failure)
 		m.line("Aerie has set your message aside. Send it again once that is mended.")
 		if t.Approver(t.User) {

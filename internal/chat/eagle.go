@@ -14,13 +14,11 @@ import (
 )
 
 // Assistant takes what is no command.
-type Assistant struct {
+type Assistant interface {
 	// Present reports whether a model is set up.
-	Present func() bool
+	Present() bool
 	// Hear is given an approver's words, once for each key, and the brief in their thread, if any.
-	Hear func(ctx context.Context, key string, from change.Origin, said, brief string) (wait func(context.Context) error, err error)
-	// Tryable reports whether `try` can preview a proposal.
-	Tryable func(context.Context, change.Proposal) bool
+	Hear(ctx context.Context, key string, from change.Origin, said, brief string) (wait func(context.Context) error, err error)
 }
 
 // Hold keeps back the cards of the proposals that Eagle makes for one message.
@@ -111,7 +109,7 @@ func (t *turn) ask(ctx context.Context) error {
 // card is Card, with the offer of a preview where there can be one.
 func (h *Hub) card(ctx context.Context, p change.Proposal) Message {
 	m := h.summaryOf(p).ending(p)
-	if last := &m.Blocks[len(m.Blocks)-1]; p.State.Open() && h.Assistant.Tryable(ctx, p) {
+	if last := &m.Blocks[len(m.Blocks)-1]; p.State.Open() && h.Tryable(ctx, p) {
 		last.Text = strings.Replace(last.Text, " · ", fmt.Sprintf(" · `try %d` previews the brief · ", p.ID), 1)
 	}
 	return m

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
 	"runtime/debug"
 	"slices"
 	"time"
@@ -47,7 +46,7 @@ type tries struct {
 // hopeless notes a failure, and reports whether the work should be set aside.
 func (t *tries) hopeless(ctx context.Context, h *Hub, err error) bool {
 	if t.since.IsZero() {
-		t.since = h.now()
+		t.since = h.Now()
 	}
 	if t.strikes++; h.outage(ctx, err, t.since) {
 		t.strikes = 0
@@ -58,14 +57,14 @@ func (t *tries) hopeless(ctx context.Context, h *Hub, err error) bool {
 // outage reports whether the database or a chat server may be to blame for work that has been failing since a time.
 func (h *Hub) outage(ctx context.Context, err error, since time.Time) bool {
 	if server, ok := errors.AsType[serverError](err); ok {
-		return NeedsOwner(err) || h.now().Sub(since) < serverPatience || server.link.CatchUp(ctx, server.link.inbox) != nil
+		return NeedsOwner(err) || h.Now().Sub(since) < serverPatience || server.link.CatchUp(ctx, server.link.inbox) != nil
 	}
 	// These classes are a lost connection, a read-only server, a deadlock, a lack of resources, a shutdown and an I/O error.
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains([]string{"08", "25", "40", "53", "57", "58"}, failure.Code[:2]) {
 		return true
 	}
 	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
-	return unreachable || h.pool.Ping(ctx) != nil
+	return unreachable || h.DB.Service.Ping(ctx) != nil
 }
 
 // persist runs work until it succeeds, is hopeless, or ctx ends, and returns its last error.
@@ -94,7 +93,7 @@ func (h *Hub) persist(ctx context.Context, work func() error, stalled func(error
 func (h *Hub) unpanic(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			h.log.Error("chat recovered from a panic", "cause", cause, "stack", string(debug.Stack()))
+			h.Log.Error("chat recovered from a panic", "cause", cause, "stack", string(debug.Stack()))
 			err = fmt.Errorf("a bug in Aerie: %v", cause)
 		}
 	}()

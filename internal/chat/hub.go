@@ -4,6 +4,9 @@
 // Nothing here is lost in a crash. What Aerie says waits in an outbox until the server
 // has it, and what it hears waits in an inbox until it has been acted on. Each entry
 // has a key, so saying or hearing the same thing twice counts once.
+//
+// Start reading at Transport in transport.go. A reply goes from inbox.go through turn.go to decide.go,
+// and a card from announce.go through outbox.go.
 package chat
 
 import (
@@ -11,59 +14,50 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-
 	"aerie/internal/change"
 	"aerie/internal/chat/store"
+	"aerie/internal/doctor"
+	"aerie/internal/feature"
 	"aerie/internal/gate"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/required"
 )
 
-// Manners are SOUL.md's rules for messages, as they stand now.
-type Manners struct {
-	// Focused holds back the messages that may wait.
-	Focused bool
-	Routes  map[change.Topic]string
+// Config is what a Hub is made of.
+type Config struct {
+	feature.Core
+	// Systems are those that the settings can set up. The terminal is one.
+	Systems  []System
+	Delivery func(context.Context) change.Delivery
 }
 
-// Command is a reply that does the same work as on the command line, and returns Markdown.
-// An error of the class change.ErrNotFound makes the reply ordinary talk.
-type Command struct {
-	// TakesName says that one word follows it, and TakesText that more follows that.
-	TakesName, TakesText bool
-	// Quick has the next reply wait for it.
-	Quick bool
-	Run   func(context.Context, Asked) (string, error)
-}
+// System makes the transport of one chat system, or returns nil if the settings do not set it up.
+// login is any text that differs whenever the transport must connect anew.
+type System func(context.Context, config.Home, *config.Settings) (t Transport, login string, err error)
 
-// Asked is one use of a command. Key is the same if a crash has it run again.
-type Asked struct {
-	From            change.Origin
-	Key, Name, Text string
-}
-
-// Hub joins the gate to the transports. Its exported fields are set once, before Use.
-type Hub struct {
-	Manners   func(context.Context) Manners
-	Commands  map[string]Command
+// Helpers answer what is no decision. They speak through the hub themselves, so they are given to Start.
+type Helpers struct {
+	Commands  []feature.Command
 	Assistant Assistant
-	// More is given a request, as Text, in the thread of a landing's card. An error of the class
-	// change.ErrNotFound makes it ordinary talk.
-	More func(ctx context.Context, proposal int64, asked Asked) (string, error)
+	// Tryable reports whether `try` can preview a proposal.
+	Tryable func(context.Context, change.Proposal) bool
+	// More is given a request, as Text, in the thread of a card that invites one. An error of the
+	// class change.ErrNotFound makes it ordinary talk.
+	More func(ctx context.Context, proposal int64, asked feature.Asked) (string, error)
+}
 
-	pool  *pgxpool.Pool
+// Hub joins the gate to the transports.
+type Hub struct {
+	Config
+	Helpers
+
 	store *store.Queries
-	gate  *gate.Gate
-	now   func() time.Time
-	log   *slog.Logger
-	// localApprovals says whether the terminal may confirm.
-	localApprovals func() bool
-
+	inUse Connections
 	links atomic.Pointer[[]*link]
 	// cardsOwed says that a new transport could not be given the cards that wait.
 	cardsOwed  atomic.Bool
@@ -72,26 +66,78 @@ type Hub struct {
 	clearing sync.Mutex
 	// rendering is held while a card is made, so that only one large diff is in memory for that.
 	rendering sync.Mutex
-	// lastSummary is that of the latest card, until Tend lets it go.
+	// lastSummary is that of the latest card, until Maintain lets it go.
 	lastSummary atomic.Pointer[summarised]
 	// held has the origin of each turn that Eagle is in.
 	held sync.Map
 }
 
 // New makes a hub with no transport.
-func New(pool *pgxpool.Pool, g *gate.Gate, localApprovals func() bool, now func() time.Time, log *slog.Logger) *Hub {
-	h := &Hub{pool: pool, store: store.New(pool), gate: g, localApprovals: localApprovals, now: now, log: log}
+func New(c Config) (*Hub, error) {
+	if err := required.Fields(c); err != nil {
+		return nil, err
+	}
+	h := &Hub{Config: c, store: store.New(c.DB.Service)}
 	h.links.Store(new([]*link))
-	return h
+	return h, nil
 }
 
-// Use makes these the transports, and gives each the cards that it lacks. One that was
-// in use already goes on undisturbed. Use does not wait for any server, and with no
-// transport it stops the hub. Calls must not overlap.
-func (h *Hub) Use(ctx context.Context, transports ...Transport) error {
+// Offer is chat's part of the service.
+func (h *Hub) Offer() feature.Offer {
+	return feature.Offer{
+		Subscribers: []gate.Subscriber{{Name: "chat", Wants: h.Wants, Handle: h.Handle}},
+		Probes:      []doctor.Probe{{Name: "chat", Run: h.probe, Offline: true}},
+	}
+}
+
+// Start connects to the systems that are set up. It does not wait for any server.
+func (h *Hub) Start(ctx context.Context, helpers Helpers) error {
+	if err := required.Fields(helpers); err != nil {
+		return err
+	}
+	h.Helpers = helpers
+	connections, err := h.Prepare(ctx, h.Settings())
+	if err != nil {
+		return err
+	}
+	return h.Use(ctx, connections)
+}
+
+// Stop returns once an apply that a reply began has ended.
+func (h *Hub) Stop() { _ = h.Use(context.Background(), Connections{}) }
+
+// Connections are the transports for one version of the settings.
+type Connections struct {
+	logins     []string
+	transports []Transport
+}
+
+// Prepare reads the secrets of each system in the settings, and changes nothing. A transport whose
+// login is unchanged is kept, so that a reload does not disconnect it.
+func (h *Hub) Prepare(ctx context.Context, settings *config.Settings) (next Connections, _ error) {
+	for _, system := range h.Systems {
+		transport, login, err := system(ctx, h.Home, settings)
+		if err != nil {
+			return next, err
+		}
+		if transport == nil {
+			continue
+		}
+		if i := slices.Index(h.inUse.logins, login); i >= 0 {
+			transport = h.inUse.transports[i]
+		}
+		next.logins, next.transports = append(next.logins, login), append(next.transports, transport)
+	}
+	return next, nil
+}
+
+// Use makes these the transports, and gives each the cards that it lacks. One that was in use
+// already goes on undisturbed. Calls of Prepare, Use and Stop must not overlap.
+func (h *Hub) Use(ctx context.Context, connections Connections) error {
+	h.inUse = connections
 	old := *h.links.Load()
 	var links, fresh []*link
-	for _, t := range transports {
+	for _, t := range connections.transports {
 		if i := slices.IndexFunc(old, func(l *link) bool { return l.Transport == t }); i >= 0 {
 			links = append(links, old[i])
 			continue
@@ -149,9 +195,9 @@ func (h *Hub) CatchUp(ctx context.Context) error {
 	return broken
 }
 
-// Tend does what waits on the clock: it lets go what a focus window or a burst held, tries
+// Maintain does what waits on the clock: it lets go what a focus window or a burst held, tries
 // again the cards that a server refused a while ago, and forgets the diffs of closed cards.
-func (h *Hub) Tend(ctx context.Context) error {
+func (h *Hub) Maintain(ctx context.Context) error {
 	h.lastSummary.Store(nil)
 	if h.cardsOwed.Swap(false) {
 		if err := h.announcePending(ctx); err != nil {
@@ -162,9 +208,9 @@ func (h *Hub) Tend(ctx context.Context) error {
 	for _, l := range *h.links.Load() {
 		wake(l.queued)
 		l.mu.Lock()
-		due := l.problems[refusals] != nil && h.now().Sub(l.refusedAt) > retryPause
+		due := l.problems[refusals] != nil && h.Now().Sub(l.refusedAt) > retryPause
 		if due {
-			l.refusedAt = h.now()
+			l.refusedAt = h.Now()
 		}
 		l.mu.Unlock()
 		if !due {
@@ -180,7 +226,7 @@ func (h *Hub) Tend(ctx context.Context) error {
 			return err
 		}
 	}
-	return h.store.ShortenClosedCards(ctx, h.now().Add(-time.Minute))
+	return h.store.ShortenClosedCards(ctx, h.Now().Add(-time.Minute))
 }
 
 // Status is how one transport is doing. Its JSON form is public.
@@ -202,13 +248,32 @@ func (h *Hub) Statuses() []Status {
 	return statuses
 }
 
+// Online reports whether every chat server can be reached.
+func (h *Hub) Online() bool {
+	return !slices.ContainsFunc(h.Statuses(), func(s Status) bool { return !s.Connected })
+}
+
+func (h *Hub) probe(context.Context) (findings []doctor.Diagnosis, _ error) {
+	for _, c := range h.Statuses() {
+		f := doctor.Fine("%s is connected", c.Name)
+		if !c.Connected || c.Problem != "" {
+			f = doctor.Found(doctor.Fault, c.Hint, "%s does not work: %s", c.Name, c.Problem)
+			if f.Unposted = c.NeedsOwner; c.Hint == "" {
+				f.Fix = "check the network and the server's address; Aerie goes on trying"
+			}
+		}
+		findings = append(findings, f)
+	}
+	return findings, nil
+}
+
 // Notify queues a notice for every transport.
 func (h *Hub) Notify(ctx context.Context, n change.Notice) error {
 	m := say("%s", inline(n.Text, change.MaxReason))
 	m.quoted(n.Prose)
 	m.sections(n.Sections)
 	o := outgoing{key: "notice " + n.Key, subject: n.Subject, message: m, mayWait: n.MayWait}
-	o.channel = cmp.Or(n.Channel, h.Manners(ctx).Routes[cmp.Or(n.Topic, change.Notices)])
+	o.channel = cmp.Or(n.Channel, h.Delivery(ctx).Routes[cmp.Or(n.Topic, change.Notices)])
 	return h.onEach(func(l *link) error {
 		placed := o
 		if n.To.Chat == l.Account() {

@@ -45,7 +45,7 @@ func (in *Inbox) Hear(ctx context.Context, events ...Event) error {
 		case e.Kind == Said && !l.Approver(e.User) && !parse(e.Text).decides():
 			// Other people's talk is none of Aerie's business.
 		default:
-			if lag := l.hub.now().Sub(e.At); lag < 0 || lag > longestLag {
+			if lag := l.hub.Now().Sub(e.At); lag < 0 || lag > longestLag {
 				e.At = time.Time{}
 			}
 			row := store.HearParams{Transport: l.Account()}

@@ -176,14 +176,14 @@ func (l *link) report(ctx context.Context, loop int, err error) {
 	var notice Message
 	switch {
 	case fresh:
-		l.hub.log.ErrorContext(ctx, "chat needs your attention", "chat", s.Name, "problem", s.Problem, "hint", s.Hint)
+		l.hub.Log.ErrorContext(ctx, "chat needs your attention", "chat", s.Name, "problem", s.Problem, "hint", s.Hint)
 		notice = say("⚠️ Aerie has a problem on %s: %s\nNext: %s", s.Name, inline(s.Problem, 500), inline(s.Hint, 500))
 		_ = l.Alert(ctx, notice.Markdown()) // it cannot work if the token is the problem
 	case mended:
-		l.hub.log.InfoContext(ctx, "chat works again", "chat", s.Name)
+		l.hub.Log.InfoContext(ctx, "chat works again", "chat", s.Name)
 		notice = say("Aerie works again on %s.", s.Name)
 	case err != nil && before == nil && !s.NeedsOwner:
-		l.hub.log.WarnContext(ctx, "chat failed; trying again", "chat", s.Name, "err", text.Line(err.Error(), 500))
+		l.hub.Log.WarnContext(ctx, "chat failed; trying again", "chat", s.Name, "err", text.Line(err.Error(), 500))
 		return
 	default:
 		return
@@ -191,7 +191,7 @@ func (l *link) report(ctx context.Context, loop int, err error) {
 	for _, other := range *l.hub.links.Load() {
 		if other != l {
 			key := fmt.Sprint("problem ", s.Name, time.Now().UnixNano())
-			_ = other.enqueue(ctx, outgoing{key: key, subject: "Aerie on " + s.Name, message: notice, channel: l.hub.Manners(ctx).Routes[change.Failures]}) // the log has it too
+			_ = other.enqueue(ctx, outgoing{key: key, subject: "Aerie on " + s.Name, message: notice, channel: l.hub.Delivery(ctx).Routes[change.Failures]}) // the log has it too
 		}
 	}
 }

@@ -28,7 +28,7 @@ func (t *turn) rejectAll(ctx context.Context) error {
 	t.hub.clearing.Lock()
 	defer t.hub.clearing.Unlock()
 	d := change.Decision{By: t.actor, Reason: text.Clip(t.command.reason, change.MaxReason)}
-	done, err := t.hub.gate.RejectAll(ctx, d, gate.Selection{UpTo: &upTo, Except: t.others})
+	done, err := t.hub.Gate.RejectAll(ctx, d, gate.Selection{UpTo: &upTo, Except: t.others})
 	if err != nil {
 		return t.tell(ctx, change.Proposal{}, err)
 	}
@@ -47,7 +47,7 @@ func (t *turn) rejectAll(ctx context.Context) error {
 
 // announceRejections tells each transport, in one message, of the proposals that were rejected together.
 func (h *Hub) announceRejections(ctx context.Context, e change.Event) error {
-	proposals, err := h.gate.RejectedWith(ctx, e)
+	proposals, err := h.Gate.RejectedWith(ctx, e)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (h *Hub) announceRejections(ctx context.Context, e change.Event) error {
 	}
 	h.clearing.Lock()
 	defer h.clearing.Unlock()
-	o := outgoing{key: rejectionsKey(e.Seq), subject: "Many proposals", message: rejections(ids, e.Actor), channel: h.Manners(ctx).Routes[change.Cards], answer: true}
+	o := outgoing{key: rejectionsKey(e.Seq), subject: "Many proposals", message: rejections(ids, e.Actor), channel: h.Delivery(ctx).Routes[change.Cards], answer: true}
 	if err := h.onEach(func(l *link) error { return l.enqueue(ctx, o) }); err != nil {
 		return err
 	}

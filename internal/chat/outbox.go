@@ -49,7 +49,7 @@ func (l *link) enqueueIn(ctx context.Context, q *store.Queries, o outgoing) (err
 	row := store.EnqueueParams{
 		Transport: l.Account(), Key: o.key, Thread: o.place.Thread, ReplyTo: o.place.Message,
 		Follows: o.about.ID, Subject: cmp.Or(o.subject, "Aerie"), Channel: o.channel, MayWait: o.mayWait,
-		Answer: o.answer, News: string(o.news), Proposer: o.about.Origin.Actor.ID, Now: l.hub.now(),
+		Answer: o.answer, News: string(o.news), Proposer: o.about.Origin.Actor.ID, Now: l.hub.Now(),
 	}
 	if o.about.ID != 0 {
 		row.Subject = fmt.Sprintf("#%d %s", o.about.ID, o.about.Title)
@@ -108,7 +108,7 @@ func (l *link) settle(ctx context.Context) error {
 func (l *link) sendNext(ctx context.Context, send bool) (row store.AerieChatOutbox, idle bool, err error) {
 	l.sending.Lock()
 	defer l.sending.Unlock()
-	next := store.NextQueuedParams{Transport: l.Account(), Focused: l.hub.Manners(ctx).Focused, Now: l.hub.now()}
+	next := store.NextQueuedParams{Transport: l.Account(), Focused: l.hub.Delivery(ctx).Focused, Now: l.hub.Now()}
 	if send {
 		if next.Released, err = l.releaseNews(ctx, next.Focused, false); err != nil {
 			return row, false, err
@@ -198,7 +198,7 @@ func (l *link) deliver(ctx context.Context, post Post, row store.AerieChatPost, 
 }
 
 func (l *link) markSent(ctx context.Context, message, post int64, r Receipt, last bool) error {
-	err := pgx.BeginFunc(ctx, l.hub.pool, func(tx pgx.Tx) error {
+	err := pgx.BeginFunc(ctx, l.hub.DB.Service, func(tx pgx.Tx) error {
 		q := l.hub.store.WithTx(tx)
 		if err := q.MarkSent(ctx, store.MarkSentParams{ID: post, MessageID: r.Message, Thread: r.Thread, Position: r.Position}); err != nil || !last {
 			return err
@@ -220,7 +220,7 @@ func (l *link) begin(ctx context.Context, row store.AerieChatOutbox, cut func(Me
 	if row.CardOf != 0 {
 		l.hub.rendering.Lock()
 		defer l.hub.rendering.Unlock()
-		if p, err = l.hub.gate.Get(ctx, row.CardOf); err != nil {
+		if p, err = l.hub.Gate.Get(ctx, row.CardOf); err != nil {
 			return false, err
 		}
 		if !row.Begun && !row.Answer && !worthACard(p) {
@@ -236,7 +236,7 @@ func (l *link) begin(ctx context.Context, row store.AerieChatOutbox, cut func(Me
 		}
 	}
 	posts := cut(m, l.Limit())
-	err = pgx.BeginFunc(ctx, l.hub.pool, func(tx pgx.Tx) error {
+	err = pgx.BeginFunc(ctx, l.hub.DB.Service, func(tx pgx.Tx) error {
 		q := l.hub.store.WithTx(tx)
 		queued, err := q.BeginMessage(ctx, store.BeginMessageParams{ID: row.ID, CardState: string(p.State), Open: p.State.Open()})
 		if begun = queued > 0; !begun {
@@ -287,7 +287,7 @@ func (l *link) refused(ctx context.Context, row store.AerieChatOutbox, post Post
 		return err
 	}
 	l.mu.Lock()
-	l.refusedAt = l.hub.now()
+	l.refusedAt = l.hub.Now()
 	l.mu.Unlock()
 	l.report(ctx, refusals, change.Errorf(change.ErrForbidden, "%v", cause).
 		Hintf("let the bot post messages and files in its channel; a card is tried again every ten minutes"))
@@ -308,13 +308,13 @@ func (l *link) postpone(ctx context.Context, row store.AerieChatOutbox, cause er
 	if err := l.apologise(ctx, row, cause); err != nil {
 		return err
 	}
-	return l.hub.store.Postpone(ctx, store.PostponeParams{ID: row.ID, RetryAt: l.hub.now().Add(retryPause)})
+	return l.hub.store.Postpone(ctx, store.PostponeParams{ID: row.ID, RetryAt: l.hub.Now().Add(retryPause)})
 }
 
 // apologise says once that a message could not be posted, unless that message is itself an apology.
 func (l *link) apologise(ctx context.Context, row store.AerieChatOutbox, cause error) error {
 	const prefix = "refused "
-	l.hub.log.ErrorContext(ctx, "a message could not be posted", "chat", l.Name(), "about", row.Subject, "err", text.Safe(cause.Error()))
+	l.hub.Log.ErrorContext(ctx, "a message could not be posted", "chat", l.Name(), "about", row.Subject, "err", text.Safe(cause.Error()))
 	if strings.HasPrefix(row.Key, prefix) {
 		return nil
 	}

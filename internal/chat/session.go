@@ -116,7 +116,7 @@ func (h *Hub) Say(ctx context.Context, line string, seen int64) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	e := Event{Kind: Said, User: Owner, Addressed: true, Key: rand.Text(), At: h.now()}
+	e := Event{Kind: Said, User: Owner, Addressed: true, Key: rand.Text(), At: h.Now()}
 	e.Quote, e.Text = Unquote(line)
 	e.Thread, e.Message, e.Position = Terminal, e.Key, min(seen, last)+1
 	if err := l.inbox.Hear(ctx, e); err != nil {

@@ -11,6 +11,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/chat/store"
+	"aerie/internal/feature"
 )
 
 // turn is the handling of one event. A crash may make it run twice, so all that it
@@ -95,7 +96,7 @@ func (t *turn) take(ctx context.Context) error {
 // admit finds out who speaks, and whether their words count.
 func (t *turn) admit(ctx context.Context) (bool, error) {
 	t.actor = change.Actor{ID: t.Name() + ":" + t.User}
-	_, _, asks := t.asksFor()
+	_, _, asks := feature.Match(t.hub.Commands, t.Text)
 	switch {
 	case !t.Approver(t.User):
 		return false, t.record(ctx, t.command.id, "the sender is not an approver")
@@ -104,7 +105,7 @@ func (t *turn) admit(ctx context.Context) (bool, error) {
 	case t.Taint != "":
 		return false, nil
 	case t.Name() == Terminal:
-		t.actor = change.Actor{ID: Owner, Owner: true, Approver: t.hub.localApprovals()}
+		t.actor = change.Actor{ID: Owner, Owner: true, Approver: t.hub.Settings().MayApproveLocally()}
 		return true, nil
 	case !t.command.decides() && !asks && !t.hub.Assistant.Present():
 		if landing, err := t.landingHere(ctx); landing == 0 {
@@ -127,7 +128,7 @@ func (t *turn) admit(ctx context.Context) (bool, error) {
 }
 
 func (t *turn) obey(ctx context.Context) error {
-	g, c := t.hub.gate, t.command
+	g, c := t.hub.Gate, t.command
 	from := change.Origin{Chat: t.Account(), Thread: t.Thread, Message: t.Message}
 	if c.id == 0 && (c.verb == undo || c.verb == retry || c.verb == show) {
 		return t.answer(ctx, "number", say("Which one? Give its number, as in `%s 12`.", c.verb))
@@ -164,9 +165,9 @@ func (t *turn) obey(ctx context.Context) error {
 		}
 		return t.answer(ctx, "pending", list(waiting))
 	case help:
-		return t.answer(ctx, "help", say("%s", helpText))
+		return t.answer(ctx, "help", t.hub.help())
 	default:
-		if command, asked, ok := t.asksFor(); ok {
+		if command, asked, ok := feature.Match(t.hub.Commands, t.Text); ok {
 			return t.run(ctx, command, asked)
 		}
 		landing, err := t.landingHere(ctx)
@@ -176,8 +177,8 @@ func (t *turn) obey(ctx context.Context) error {
 		if landing == 0 {
 			return t.talk(ctx)
 		}
-		more := func(ctx context.Context, asked Asked) (string, error) { return t.hub.More(ctx, landing, asked) }
-		return t.run(ctx, Command{Quick: true, Run: more}, Asked{Text: t.Text})
+		more := func(ctx context.Context, asked feature.Asked) (string, error) { return t.hub.More(ctx, landing, asked) }
+		return t.run(ctx, feature.Command{Quick: true, Run: more}, feature.Asked{Text: t.Text})
 	}
 }
 
@@ -233,7 +234,7 @@ func (t *turn) answer(ctx context.Context, what string, m Message) error {
 }
 
 func (t *turn) record(ctx context.Context, proposal int64, why string) error {
-	return t.hub.gate.Note(ctx, change.Event{
+	return t.hub.Gate.Note(ctx, change.Event{
 		Type: change.EventIgnored, Proposal: proposal, Actor: t.actor.String(),
 		Detail: fmt.Sprintf("%q did not count: %s", text.Line(t.Text+t.Quote, 60), why),
 	})

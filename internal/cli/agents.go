@@ -15,6 +15,7 @@ import (
 	"aerie/internal/agents/hook"
 	"aerie/internal/app"
 	"aerie/internal/change"
+	"aerie/internal/gate"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/gate/policy"
 	"aerie/internal/model"
@@ -72,7 +73,7 @@ The exit status is 2, with the reason on standard error, to block it, and else 0
 			p.asAgent = true
 			reason := hook.Hook{
 				Home: p.home,
-				Load: func() (*policy.Policy, error) { return app.LoadPolicy(p.home, os.Environ()) },
+				Load: func() (*policy.Policy, error) { return gate.LoadPolicy(p.home, os.Environ()) },
 				File: func(ctx context.Context, write intercept.Write) (intercept.Intercepted, error) {
 					return post[intercept.Intercepted](ctx, p, "/v1/hook", write)
 				},

@@ -96,7 +96,7 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"The service:", []*cobra.Command{p.initCommand(), p.serveCommand(), p.chatCommand(), p.openCommand(), p.reloadCommand()}},
+		{"The service:", []*cobra.Command{p.initCommand(), p.serveCommand(), p.chatCommand(), p.doCommand(), p.openCommand(), p.reloadCommand()}},
 		{"Upkeep:", append(p.backupCommands(), p.doctorCommand(), p.serviceCommand(), p.versionCommand())},
 		{"Proposals:", append([]*cobra.Command{p.proposeCommand(), p.listCommand(), p.showCommand()}, p.decisionCommands()...)},
 		{"The executor:", []*cobra.Command{p.runCommand(), p.runsCommand(), p.workerCommand()}},

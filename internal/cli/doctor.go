@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aerie/internal/app"
+	"aerie/internal/agents"
 	"aerie/internal/change"
 	"aerie/internal/doctor"
 	"aerie/internal/server/api"
@@ -32,7 +32,7 @@ func (p *program) doctorCommand() *cobra.Command {
 				report, err = get[doctor.Report](cmd.Context(), p, "/v1/doctor", nil)
 			}
 			if errors.Is(err, change.ErrUnavailable) {
-				report, err = app.ExamineStopped(cmd.Context(), p.home, os.Environ(), err), nil
+				report, err = doctor.ExamineStopped(cmd.Context(), p.home, os.Environ(), err, agents.Probes), nil
 			}
 			if err == nil {
 				err = p.print(report, func() { p.printf("%s", report) })

@@ -18,6 +18,7 @@ import (
 	"aerie/internal/app"
 	"aerie/internal/change"
 	"aerie/internal/executor"
+	"aerie/internal/platform/logs"
 	"aerie/internal/server/api"
 )
 
@@ -173,7 +174,7 @@ hand back their patches. It applies nothing. A change of its settings needs a re
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			context.AfterFunc(ctx, stop) // a second interrupt ends it at once
-			return app.Work(ctx, app.Options{Home: p.home, Environ: os.Environ(), Now: time.Now, Log: app.NewLog(p.home, p.err, slog.LevelInfo)})
+			return app.Work(ctx, app.Options{Home: p.home, Environ: os.Environ(), Now: time.Now, Log: logs.New(p.home, p.err, slog.LevelInfo)})
 		},
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/chat/terminal"
+	"aerie/internal/daily"
 	"aerie/internal/server/api"
 )
 
@@ -16,7 +17,7 @@ func (p *program) schemaPageCommand() *cobra.Command {
 		Example: "  aerie schema-page",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			result, err := post[api.SchemaPage](cmd.Context(), p, "/v1/schema-page", nil)
+			result, err := post[daily.SchemaPage](cmd.Context(), p, "/v1/schema-page", nil)
 			if err != nil {
 				return err
 			}

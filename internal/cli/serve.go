@@ -14,6 +14,7 @@ import (
 
 	"aerie/internal/app"
 	"aerie/internal/install/setup"
+	"aerie/internal/platform/logs"
 	"aerie/internal/server/api"
 )
 
@@ -118,7 +119,7 @@ func (p *program) serve(ctx context.Context, withChat bool) error {
 	if withChat {
 		level = slog.LevelWarn
 	}
-	service, err := app.Start(ctx, app.Options{Home: p.home, Environ: os.Environ(), Now: time.Now, Log: app.NewLog(p.home, p.err, level)})
+	service, err := app.Start(ctx, app.Options{Home: p.home, Environ: os.Environ(), Now: time.Now, Log: logs.New(p.home, p.err, level)})
 	if err != nil && ctx.Err() != nil {
 		return nil // it was told to stop while it started
 	}

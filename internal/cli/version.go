@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"aerie/internal/app"
+	"aerie/internal/platform/build"
 )
 
 func (p *program) versionCommand() *cobra.Command {
@@ -13,7 +13,7 @@ func (p *program) versionCommand() *cobra.Command {
 		Example: "  aerie version\n  aerie version --json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			b := app.ThisBuild()
+			b := build.This()
 			return p.print(b, func() { p.printf("aerie %s (%s, %s)", b.Version, b.Go, b.Platform) })
 		},
 	}

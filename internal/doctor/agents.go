@@ -69,5 +69,5 @@ func (m Machine) lastCall(agent string) string {
 	if last.IsZero() {
 		return "it has never called"
 	}
-	return "it last called " + ago(m.Now.Sub(last))
+	return "it last called " + Ago(m.Now.Sub(last))
 }

@@ -108,7 +108,7 @@ func (m Machine) commands(context.Context) (findings []Diagnosis, _ error) {
 		}
 	}
 	if len(findings) == 0 && len(paths) > 0 {
-		return one(Fine("%s", strings.Join(paths, ", ")))
+		return One(Fine("%s", strings.Join(paths, ", ")))
 	}
 	return findings, nil
 }
@@ -134,7 +134,7 @@ func (m Machine) FindPostgres(ctx context.Context) (string, error) {
 func (m Machine) postgres(ctx context.Context) ([]Diagnosis, error) {
 	dir, err := m.FindPostgres(ctx)
 	if err != nil {
-		return one(Found(Note, "install Postgres in the database's version, to do without the download", "%v", err))
+		return One(Found(Note, "install Postgres in the database's version, to do without the download", "%v", err))
 	}
-	return one(Fine("its programs are in %s", dir))
+	return One(Fine("its programs are in %s", dir))
 }

@@ -62,7 +62,7 @@ func writeAndRemove(dir string) error {
 
 func (m Machine) disk(context.Context) ([]Diagnosis, error) {
 	if err := CheckHome(m.Home); err != nil {
-		return one(Found(Fault, change.Hint(err), "%v (%s)", err, m.Home))
+		return One(Found(Fault, change.Hint(err), "%v (%s)", err, m.Home))
 	}
-	return one(Fine("the home can be written to"))
+	return One(Fine("the home can be written to"))
 }

@@ -1,4 +1,7 @@
 // Package doctor says what is wrong, and gives the fix. It changes nothing.
+//
+// The checks of this machine and of the database are here, and each feature offers its own. Start
+// reading at Doctor in service.go.
 package doctor
 
 import (
@@ -27,7 +30,7 @@ type Diagnosis struct {
 	Level   Level  `json:"level"`
 	Message string `json:"message"`
 	Fix     string `json:"fix,omitempty"`
-	// Unposted keeps the service from posting it, as when its own wing does.
+	// Unposted keeps the service from posting it, as when its own feature does.
 	Unposted bool `json:"-"`
 }
 
@@ -49,6 +52,8 @@ type Probe struct {
 	Costly bool
 	// OnRequest keeps the service from running it by itself at all.
 	OnRequest bool
+	// Offline has it run even while the database is down.
+	Offline bool
 }
 
 // Report is all the findings. Its JSON form is public.
@@ -99,8 +104,8 @@ func (r Report) String() string {
 	return strings.TrimSuffix(b.String(), "\n")
 }
 
-// ago says how long, as a person would.
-func ago(d time.Duration) string {
+// Ago says how long, as a person would.
+func Ago(d time.Duration) string {
 	switch {
 	case d < 2*time.Hour:
 		return fmt.Sprintf("%.0f min ago", max(d.Minutes(), 0))

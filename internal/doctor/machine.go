@@ -32,7 +32,8 @@ func (m Machine) Probes() []Probe {
 	}
 }
 
-func one(f Diagnosis) ([]Diagnosis, error) { return []Diagnosis{f}, nil }
+// One is the result of a probe that has one thing to say.
+func One(f Diagnosis) ([]Diagnosis, error) { return []Diagnosis{f}, nil }
 
 func (m Machine) age(path string) (time.Duration, bool) {
 	info, err := os.Stat(path)
@@ -57,13 +58,13 @@ func (m Machine) status(context.Context) ([]Diagnosis, error) {
 	}
 	switch age, exists := m.age(path); {
 	case !exists && level == Fault && m.justStarted():
-		return one(Found(Note, "run aerie status, or wait for its task", "%s has not been written yet", path))
+		return One(Found(Note, "run aerie status, or wait for its task", "%s has not been written yet", path))
 	case !exists:
-		return one(Found(level, fix, "%s has not been written", path))
+		return One(Found(level, fix, "%s has not been written", path))
 	case age > oldest:
-		return one(Found(level, fix, "%s is older than 40 minutes: it was written %s", path, ago(age)))
+		return One(Found(level, fix, "%s is older than 40 minutes: it was written %s", path, Ago(age)))
 	default:
-		return one(Fine("written %s", ago(age)))
+		return One(Fine("written %s", Ago(age)))
 	}
 }
 
@@ -76,20 +77,20 @@ func (m Machine) heartbeat(context.Context) ([]Diagnosis, error) {
 	const fix = "start aerie serve, or restart it if it is running; logs/aerie.log says what stopped the scheduler"
 	switch age, exists := m.age(m.Home.Heartbeat()); {
 	case !exists:
-		return one(Found(Fault, fix, "the scheduler has never run"))
+		return One(Found(Fault, fix, "the scheduler has never run"))
 	case age > 5*time.Minute:
-		return one(Found(Fault, fix, "it is stale: the scheduler last ran %s", ago(age)))
+		return One(Found(Fault, fix, "it is stale: the scheduler last ran %s", Ago(age)))
 	default:
-		return one(Fine("the scheduler ran %s", ago(age)))
+		return One(Fine("the scheduler ran %s", Ago(age)))
 	}
 }
 
 func (Machine) git(context.Context) ([]Diagnosis, error) {
 	path, err := exec.LookPath("git")
 	if err != nil {
-		return one(Found(Fault, "install git, and put its folder on the PATH of aerie serve", "it is not on PATH"))
+		return One(Found(Fault, "install git, and put its folder on the PATH of aerie serve", "it is not on PATH"))
 	}
-	return one(Fine("%s", path))
+	return One(Fine("%s", path))
 }
 
 func (m Machine) roots(ctx context.Context) (findings []Diagnosis, _ error) {

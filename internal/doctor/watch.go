@@ -13,10 +13,10 @@ import (
 	"aerie/internal/doctor/store"
 )
 
-// Watch posts once when a check goes bad, and again only after it has been good.
-type Watch struct {
-	Pool   *pgxpool.Pool
-	Notify func(context.Context, change.Notice) error
+// watch posts once when a check goes bad, and again only after it has been good.
+type watch struct {
+	pool   *pgxpool.Pool
+	notify func(context.Context, change.Notice) error
 
 	mu sync.Mutex
 	// bad has the checks that were bad at the last look. A fault is posted when it is seen
@@ -25,8 +25,8 @@ type Watch struct {
 	thorough time.Time
 }
 
-// Look runs the probes that are due.
-func (w *Watch) Look(ctx context.Context, probes []Probe, now time.Time) error {
+// look runs the probes that are due.
+func (w *watch) look(ctx context.Context, probes []Probe, now time.Time) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	probes = slices.DeleteFunc(probes, func(p Probe) bool { return p.OnRequest })
@@ -35,7 +35,7 @@ func (w *Watch) Look(ctx context.Context, probes []Probe, now time.Time) error {
 	} else {
 		w.thorough = now
 	}
-	report, bad, q := Examine(ctx, probes), map[string]bool{}, store.New(w.Pool)
+	report, bad, q := Examine(ctx, probes), map[string]bool{}, store.New(w.pool)
 	defer func() { w.bad = bad }()
 	for _, probe := range probes {
 		faults := slices.DeleteFunc(slices.Clone(report.Findings), func(f Diagnosis) bool { return f.Check != probe.Name || f.Level != Fault })
@@ -51,7 +51,7 @@ func (w *Watch) Look(ctx context.Context, probes []Probe, now time.Time) error {
 		}
 		since, err := q.Ail(ctx, store.AilParams{Name: probe.Name, Now: now})
 		if err == nil {
-			err = w.Notify(ctx, change.Notice{
+			err = w.notify(ctx, change.Notice{
 				Key: fmt.Sprint("doctor ", probe.Name, " ", since.UnixMicro()), Topic: change.Failures, Subject: "Aerie's health",
 				Text: "⚠️ The doctor found a fault.", Prose: Report{Findings: faults}.String(),
 			})

@@ -1,7 +1,8 @@
 // Package eagle is the assistant, Eagle: it answers an approver in a thread, with the model and its tools.
 //
 // A conversation is a thread, and each thing said there is a turn, which a job answers once.
-// Eagle decides nothing. Its proposals wait for a yes like anyone's.
+// Eagle decides nothing. Its proposals wait for a yes like anyone's. Start reading at Hear,
+// and go on to turn.go and prompt.go.
 package eagle
 
 import (
@@ -10,21 +11,26 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/eagle/memory"
+	memorystore "aerie/internal/eagle/memory/store"
+	"aerie/internal/eagle/review"
 	"aerie/internal/eagle/store"
+	"aerie/internal/eagle/tool"
+	"aerie/internal/eagle/wiki"
+	"aerie/internal/feature"
 	"aerie/internal/gate"
 	"aerie/internal/model"
-	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
+	"aerie/internal/platform/required"
 )
 
 const queue = "eagle"
@@ -46,33 +52,84 @@ type Turn struct {
 // Conversation names the turn's thread.
 func (t Turn) Conversation() string { return t.Origin.Conversation() }
 
-// Eagle holds the conversations. Its fields are set once, before use.
-type Eagle struct {
-	Pool  *pgxpool.Pool
-	Queue *postgres.Jobs
-	// Think answers a turn that follows history, with the system prompt and tools of the moment.
-	Think func(ctx context.Context, turn Turn, messages []model.Message) (model.Outcome, error)
-	// Hold keeps back the cards of a turn's proposals until release is called.
-	Hold func(change.Origin) (release func(context.Context) error)
-	// Reply queues Eagle's words, or the reason why there are none, once for each key.
-	Reply    func(ctx context.Context, key string, to change.Origin, answer, failure string) error
-	Remember func(ctx context.Context, turn Turn, answer string) error
-	Proposal func(context.Context, int64) (change.Proposal, error)
-	// RejectedWith returns the proposals that were rejected all at once.
-	RejectedWith func(context.Context, change.Event) ([]change.Proposal, error)
-	Now          func() time.Time
-	Log          *slog.Logger
+// Config is what Eagle is made of.
+type Config struct {
+	feature.Core
+	Chat    Chat
+	Thinker *Thinker
+	// Workspaces is the executor.
+	Workspaces Workspaces
+	// Tools returns every feature's, Eagle's own among them.
+	Tools func(change.Origin) []model.Tool
+	// Reload takes up aerie.yaml, once Eagle has switched the memory in it.
+	Reload func(context.Context) error
 }
 
-// Register adds Eagle's worker, and returns the queue that it needs.
-func (e *Eagle) Register(workers *river.Workers) map[string]int {
+// Chat is where Eagle speaks.
+type Chat interface {
+	// Hold keeps back the cards of a turn's proposals until release is called.
+	Hold(change.Origin) (release func(context.Context) error)
+	// Reply queues Eagle's words, or the reason why there are none, once for each key.
+	Reply(ctx context.Context, key string, to change.Origin, answer, failure string) error
+	Notify(context.Context, change.Notice) error
+}
+
+// Workspaces knows which repository each conversation is in, and how to propose an edit there.
+type Workspaces interface {
+	Workspace(context.Context, change.Origin) (change.Root, error)
+	Edit(ctx context.Context, repo, path string, after change.Version) (change.Request, error)
+}
+
+// Eagle holds the conversations.
+type Eagle struct {
+	Config
+	// Memories holds what is remembered, whichever backend is in use.
+	Memories *memory.Shelf
+
+	// switching keeps two edits of aerie.yaml apart.
+	switching sync.Mutex
+}
+
+// New makes Eagle.
+func New(c Config) (*Eagle, error) {
+	if err := required.Fields(c); err != nil {
+		return nil, err
+	}
+	return &Eagle{Config: c, Memories: &memory.Shelf{Queries: memorystore.New(c.DB.Service), Dir: c.Home.Path("memory"), Log: c.Log, Now: c.LocalNow}}, nil
+}
+
+// Offer is Eagle's part of the service.
+func (e *Eagle) Offer() feature.Offer {
+	return feature.Offer{
+		Subscribers: []gate.Subscriber{{Name: "outcomes", Wants: endsProposal, Handle: e.noteOutcome}},
+		Tasks:       map[string]feature.Task{"curiosity": e.curiosity, review.Task: e.review, wiki.Task: e.wikiIngest},
+		Tools:       []func(change.Origin) []model.Tool{e.OwnTools},
+		Workers:     []func(*river.Workers) map[string]int{e.register},
+		Loops:       []func(context.Context){feature.Repeat(e.Log, "memory's upkeep", e.MaintainMemory, feature.Every(time.Minute))},
+	}
+}
+
+// OwnTools are those on files and proposals.
+func (e *Eagle) OwnTools(from change.Origin) []model.Tool {
+	set := tool.Set{Core: e.Core, From: from}
+	if e.Workspaces != nil { // The tools can be listed with no service behind them.
+		set.Workspace, set.EditInRepository = e.Workspaces.Workspace, e.Workspaces.Edit
+	}
+	return set.Tools()
+}
+
+func (e *Eagle) register(workers *river.Workers) map[string]int {
 	river.AddWorker(workers, &worker{eagle: e})
 	return map[string]int{queue: 8}
 }
 
+// Present reports whether a model is set up.
+func (e *Eagle) Present() bool { return e.Settings().Model != nil }
+
 // Hear stores a turn, once for each key, and has it answered. brief, if any, is the one that
 // stands in its thread. wait returns when the answer has been queued.
-func (e *Eagle) Hear(ctx context.Context, key string, turn Turn, brief string) (wait func(context.Context) error, err error) {
+func (e *Eagle) Hear(ctx context.Context, key string, from change.Origin, said, brief string) (wait func(context.Context) error, err error) {
+	turn := Turn{from, said}
 	if brief != "" {
 		note := Turn{turn.Origin, notePrefix + "This brief was posted in this thread:\n" + brief}
 		if _, err := e.add(ctx, fmt.Sprintf("brief %x", sha256.Sum256([]byte(turn.Conversation()+brief))), note, answered); err != nil {
@@ -94,7 +151,7 @@ func (e *Eagle) add(ctx context.Context, key string, turn Turn, state string) (j
 	if err != nil {
 		return 0, err
 	}
-	err = pgx.BeginFunc(ctx, e.Pool, func(tx pgx.Tx) error {
+	err = pgx.BeginFunc(ctx, e.DB.Service, func(tx pgx.Tx) error {
 		id, err := store.New(tx).AddTurn(ctx, store.AddTurnParams{
 			Key: key, Conversation: turn.Conversation(), Origin: origin, Said: text.Safe(turn.Said), State: state, Now: e.Now(),
 		})
@@ -113,18 +170,17 @@ func (e *Eagle) add(ctx context.Context, key string, turn Turn, state string) (j
 	return job, err
 }
 
-// Wants reports whether an event ends a proposal.
-func (*Eagle) Wants(event change.Event) bool {
+func endsProposal(event change.Event) bool {
 	state := change.State(event.Type)
 	return event.Type == gate.EventRejectedAll || (slices.Contains(change.States, state) && !state.Open())
 }
 
-// Handle tells Eagle how one of its proposals ended. A rejection with a reason is answered.
-func (e *Eagle) Handle(ctx context.Context, event change.Event) error {
+// noteOutcome tells Eagle how one of its proposals ended. A rejection with a reason is answered.
+func (e *Eagle) noteOutcome(ctx context.Context, event change.Event) error {
 	if event.Type == gate.EventRejectedAll {
 		return e.noteRejections(ctx, event)
 	}
-	p, err := e.Proposal(ctx, event.Proposal)
+	p, err := e.Gate.WithoutDiff(ctx, event.Proposal)
 	if err != nil || p.Origin.Actor.ID != change.Eagle || p.Origin.Chat == "" || p.DecidedBy == "" || p.DecidedBy == change.Eagle {
 		return err
 	}
@@ -141,7 +197,7 @@ func (e *Eagle) Handle(ctx context.Context, event change.Event) error {
 // noteRejections leaves one note in each conversation whose proposals were rejected all at once.
 // No model is asked: an owner who clears the inbox wants no revisions.
 func (e *Eagle) noteRejections(ctx context.Context, event change.Event) error {
-	all, err := e.RejectedWith(ctx, event)
+	all, err := e.Gate.RejectedWith(ctx, event)
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func (*worker) Timeout(*river.Job[turnArgs]) time.Duration { return -1 }
 // Work answers a turn after those before it. One that was cut off is not run again, since
 // its tools may have acted.
 func (w *worker) Work(ctx context.Context, job *river.Job[turnArgs]) (err error) {
-	e, q := w.eagle, store.New(w.eagle.Pool)
+	e, q := w.eagle, store.New(w.eagle.DB.Service)
 	row, err := q.Turn(ctx, job.Args.Turn)
 	if err != nil {
 		return err
@@ -49,7 +49,7 @@ func (w *worker) Work(ctx context.Context, job *river.Job[turnArgs]) (err error)
 		return river.JobSnooze(200 * time.Millisecond)
 	}
 	// Cards come after the words, or a bare "ok" to the card would answer Eagle instead.
-	release := e.Hold(turn.Origin)
+	release := e.Chat.Hold(turn.Origin)
 	defer func() { err = errors.Join(err, release(context.WithoutCancel(ctx))) }()
 
 	end := store.EndTurnParams{ID: row.ID, Answer: row.Answer, Failure: row.Failure}
@@ -65,11 +65,11 @@ func (w *worker) Work(ctx context.Context, job *river.Job[turnArgs]) (err error)
 	if err := q.EndTurn(ctx, end); err != nil {
 		return err
 	}
-	if err := e.Reply(ctx, fmt.Sprint(row.ID), turn.Origin, end.Answer, end.Failure); err != nil {
+	if err := e.Chat.Reply(ctx, fmt.Sprint(row.ID), turn.Origin, end.Answer, end.Failure); err != nil {
 		return err
 	}
 	if row.State == queued && end.Failure == "" && !strings.HasPrefix(row.Key, outcomeKey) {
-		if err := e.Remember(ctx, turn, end.Answer); err != nil {
+		if err := e.remember(ctx, turn.Origin.For, turn.Conversation(), turn.Said, end.Answer); err != nil {
 			e.Log.WarnContext(ctx, "a turn could not be remembered", "err", err)
 		}
 	}
@@ -94,7 +94,7 @@ func (e *Eagle) answer(ctx context.Context, q *store.Queries, row store.AerieTur
 	if err := q.BeginTurn(ctx, row.ID); err != nil {
 		return end, err
 	}
-	outcome, failure := e.Think(ctx, turn, append(messages, model.Message{Role: model.User, Text: turn.Said}))
+	outcome, failure := e.converse(ctx, turn, append(messages, model.Message{Role: model.User, Text: turn.Said}))
 	end = store.EndTurnParams{ID: row.ID, Answer: text.Safe(outcome.Text)}
 	if failure != nil {
 		end.Failure = text.Safe(change.WithHint(failure))

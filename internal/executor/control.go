@@ -16,9 +16,9 @@ import (
 	"aerie/internal/platform/process"
 )
 
-// Cancel ends a run, with all that it started, and withdraws its card. Of one that has ended, it
+// cancel ends a run, with all that it started, and withdraws its card. Of one that has ended, it
 // discards the worktree. Its patch or branch stays.
-func (e *Executor) Cancel(ctx context.Context, id int64) (Run, error) {
+func (e *Executor) cancel(ctx context.Context, id int64) (Run, error) {
 	if _, err := e.row(ctx, id); err != nil {
 		return Run{}, err
 	}
@@ -30,7 +30,7 @@ func (e *Executor) Cancel(ctx context.Context, id int64) (Run, error) {
 	var run Run
 	var err error
 	_ = process.Until(patience, func() bool { // after that, it is returned as it stands
-		if err = e.tend(ctx, id); err == nil {
+		if err = e.advance(ctx, id); err == nil {
 			run, err = e.Get(ctx, id)
 		}
 		return err != nil || final(run.State)

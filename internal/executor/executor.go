@@ -7,6 +7,7 @@
 //
 // A Worker, in the service or on another machine, claims a queued run and hands it back. Every
 // other transition is the Executor's, which only the service has, so only that applies anything.
+// Start reading at Ask, and go on to worker.go, attempt.go and advance.go.
 package executor
 
 import (
@@ -19,7 +20,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
@@ -28,11 +29,11 @@ import (
 	"aerie/internal/change/text"
 	"aerie/internal/executor/isolation"
 	"aerie/internal/executor/store"
-	"aerie/internal/gate"
+	"aerie/internal/feature"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/git"
-	"aerie/internal/platform/postgres"
-	"aerie/internal/target/files"
+	"aerie/internal/platform/required"
+	"aerie/prompts"
 )
 
 // Limits on what can be asked for.
@@ -41,24 +42,39 @@ const (
 	MaxTaskBytes = 64 << 10
 )
 
-// Executor is the service's side of the runs. Its exported fields are set once, before use.
-type Executor struct {
-	DB       *postgres.DB
-	Gate     *gate.Gate
-	Files    *files.Target
-	Settings func() *config.Settings
-	// Prompt returns the workers' instructions, as they were last approved.
-	Prompt func(context.Context) (string, error)
+// Config is what an Executor is made of.
+type Config struct {
+	feature.Core
 	Notify func(context.Context, change.Notice) error
-	// Dir holds the logs and patches.
-	Dir string
-	Now func() time.Time
+	// Eagle does a run's work where no command is set up.
+	Eagle Coder
+}
 
+// Executor is the service's side of the runs.
+type Executor struct {
+	Config
+	// Worker is the service's own.
+	Worker *Worker
+
+	// dir holds the logs and patches.
+	dir string
+	// idle is set once the runs have been moved on with no repository set up.
+	idle atomic.Bool
 	// adding keeps the runs' numbers in order, and turns has the service take up each run once at a time.
 	adding sync.Mutex
 	turns  [32]sync.Mutex
 	// pulses has the last sign of life of each busy run.
 	pulses sync.Map
+}
+
+// New makes the executor, with the service's own worker.
+func New(c Config) (e *Executor, err error) {
+	if err := required.Fields(c); err != nil {
+		return nil, err
+	}
+	e = &Executor{Config: c, dir: c.Home.Path("runs")}
+	e.Worker, err = NewWorker(WorkerConfig{Live: c.Live, Pool: c.DB.Service, Dir: e.dir, Eagle: c.Eagle, Changed: e.changed, Log: c.Log})
+	return e, err
 }
 
 func (e *Executor) store() *store.Queries { return store.New(e.DB.Service) }
@@ -168,7 +184,7 @@ func (e *Executor) start(ctx context.Context, from change.Origin, key string, ta
 	if link := asanaLink.FindStringSubmatch(task.Text); link != nil && task.Asana == "" {
 		row.TaskGid = link[1]
 	}
-	if row.Prompt, err = e.Prompt(ctx); err != nil {
+	if row.Prompt, err = e.Gate.Instructions(ctx, e.Settings().Agent.Prompts, prompts.Worker); err != nil {
 		return Run{}, err
 	}
 	if row.Origin, err = json.Marshal(from); err != nil {
@@ -191,7 +207,7 @@ func (e *Executor) start(ctx context.Context, from change.Origin, key string, ta
 	if err != nil {
 		return Run{}, err
 	}
-	_ = e.tend(ctx, id) // the next round copies it to the owner's row if this cannot
+	_ = e.advance(ctx, id) // the next round copies it to the owner's row if this cannot
 	return e.Get(ctx, id)
 }
 
@@ -200,7 +216,7 @@ func (e *Executor) enqueue(ctx context.Context, tx pgx.Tx, id int64, repo string
 	if isolated {
 		queue = queueOf(repo)
 	}
-	inserted, err := e.Gate.Jobs.InsertTx(ctx, tx, runArgs{id}, &river.InsertOpts{Queue: queue})
+	inserted, err := e.Queue.InsertTx(ctx, tx, runArgs{id}, &river.InsertOpts{Queue: queue})
 	if err != nil {
 		return fmt.Errorf("queue run %d: %w", id, err)
 	}

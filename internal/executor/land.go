@@ -131,5 +131,5 @@ func (l lander) Discard(ctx context.Context, p change.Proposal) error {
 	} else if err != nil {
 		return err
 	}
-	return l.tend(ctx, row.ID)
+	return l.advance(ctx, row.ID)
 }

@@ -81,6 +81,7 @@ func (l lander) Plan(ctx context.Context, req change.Request) (change.Plan, erro
 		return change.Plan{}, change.Errorf(change.ErrTooLarge, "it changes %d files, and the limit is %d", len(m.Differences), change.MaxFiles).Hintf("apply its patch by hand")
 	}
 	plan := change.Plan{Lock: repo.Top, Least: change.Approval, Why: "it changes the code of " + repo.Top, Again: change.Request{Kind: change.KindLand, Landing: req.Landing}}
+	plan.Wording.Continues = req.Origin.Actor.ID == change.Executor
 	if err := l.govern(ctx, repo, m, &plan); err != nil || plan.Least == change.Deny {
 		return plan, err
 	}

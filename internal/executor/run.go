@@ -108,7 +108,7 @@ func origin(row store.AerieRun) (from change.Origin) {
 func (e *Executor) view(row store.AerieRun) Run {
 	return Run{
 		ID: row.ID, State: row.State, Repository: row.Repo, Task: row.Task, TaskGid: row.TaskGid, PromptVersion: change.Holding(row.Prompt).Digest()[:12],
-		Isolated: row.Isolated, Machine: row.Machine, Proposal: row.Proposal, LogPath: folder(e.Dir).log(row.ID), PatchPath: e.patchPath(row), Branch: row.Branch,
+		Isolated: row.Isolated, Machine: row.Machine, Proposal: row.Proposal, LogPath: folder(e.dir).log(row.ID), PatchPath: e.patchPath(row), Branch: row.Branch,
 		Worktree: row.Worktree, Summary: row.Summary, TestsFailed: row.Failing != "", Error: row.Error, CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt,
 	}
 }
@@ -118,7 +118,7 @@ func (e *Executor) patchPath(row store.AerieRun) string {
 	if row.PatchPath == "" {
 		return ""
 	}
-	return folder(e.Dir).patch(row.ID)
+	return folder(e.dir).patch(row.ID)
 }
 
 func (e *Executor) row(ctx context.Context, id int64) (store.AerieRun, error) {

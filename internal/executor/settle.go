@@ -46,9 +46,9 @@ func (e *Executor) unpack(ctx context.Context, row *store.AerieRun) error {
 	if err != nil {
 		return err
 	}
-	path := folder(e.Dir).patch(row.ID)
+	path := folder(e.dir).patch(row.ID)
 	if parcel.Patch != nil {
-		if err := errors.Join(os.MkdirAll(e.Dir, 0o700), os.WriteFile(path, parcel.Patch, 0o600)); err != nil {
+		if err := errors.Join(os.MkdirAll(e.dir, 0o700), os.WriteFile(path, parcel.Patch, 0o600)); err != nil {
 			return err
 		}
 	}

@@ -6,16 +6,10 @@ import (
 	"fmt"
 
 	"aerie/internal/change"
-	"aerie/internal/gate"
 )
 
 // starter is the target of the kind run: its yes lets a worker start, and lands nothing.
 type starter struct{ *Executor }
-
-// Targets returns those of the kinds run and land.
-func (e *Executor) Targets() map[change.Kind]gate.Target {
-	return map[change.Kind]gate.Target{change.KindRun: starter{e}, change.KindLand: lander{e}}
-}
 
 // shownTask is a task with how it was said to run.
 type shownTask struct {

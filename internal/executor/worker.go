@@ -18,7 +18,9 @@ import (
 
 	"aerie/internal/executor/store"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
+	"aerie/internal/platform/required"
 )
 
 // checkoutQueue has the runs that are not isolated, which only the service can do.
@@ -32,21 +34,25 @@ type runArgs struct {
 
 func (runArgs) Kind() string { return "executor_run" }
 
-// Worker does runs on one machine. Its exported fields are set once, before Register.
+// Coder does a task in dir, which is a worktree or the checkout of repo, and returns its last words.
+type Coder func(ctx context.Context, repo config.Repo, dir, instructions, task string) (string, error)
+
+// WorkerConfig is what a Worker is made of.
+type WorkerConfig struct {
+	*config.Live
+	Pool *pgxpool.Pool
+	// Dir holds its logs and patches, and a note for each run that it has a place for.
+	Dir   string
+	Eagle Coder
+	// Changed is the service's. Without it this is another process, which sends all that it makes.
+	Changed func(ctx context.Context, id int64) `optional:""`
+	Log     *slog.Logger
+}
+
+// Worker does runs on one machine.
 type Worker struct {
 	river.WorkerDefaults[runArgs]
-	Pool     *pgxpool.Pool
-	Settings func() config.Executor
-	// Dir holds its logs and patches, and a note for each run that it has a place for.
-	Dir string
-	// Env is the environment of all that it starts.
-	Env func() []string
-	// Eagle does the work, in dir, where there is no command.
-	Eagle func(ctx context.Context, repo config.Repo, dir, instructions, task string) (string, error)
-	// Changed is the service's. Without it this is another process, which sends all that it makes.
-	Changed func(ctx context.Context, id int64)
-	Now     func() time.Time
-	Log     *slog.Logger
+	WorkerConfig
 
 	slots chan struct{}
 	life  context.Context
@@ -58,16 +64,35 @@ var (
 	errCancelled = errors.New(cancelled)
 )
 
-// Register adds the worker.
-func (w *Worker) Register(workers *river.Workers) {
-	w.slots = make(chan struct{}, w.Settings().Parallel)
+// NewWorker makes a worker.
+func NewWorker(c WorkerConfig) (*Worker, error) {
+	if err := required.Fields(c); err != nil {
+		return nil, err
+	}
+	w := &Worker{WorkerConfig: c, slots: make(chan struct{}, c.Settings().Executor.Parallel)}
 	w.life, w.stop = context.WithCancelCause(context.Background())
+	return w, nil
+}
+
+// Register adds the worker. Its queues are shared with other machines, so it asks for none here.
+func (w *Worker) Register(workers *river.Workers) map[string]int {
 	river.AddWorker(workers, w)
+	return nil
+}
+
+// JoinQueues has jobs take runs of each repository that is set up by now.
+func (w *Worker) JoinQueues(jobs *postgres.Jobs) error {
+	for name, count := range w.Queues() {
+		if err := jobs.Queues().Add(name, river.QueueConfig{MaxWorkers: count}); err != nil && !errors.Is(err, &river.QueueAlreadyAddedError{}) {
+			return fmt.Errorf("take up a repository's runs: %w", err)
+		}
+	}
+	return nil
 }
 
 // Queues returns those that it should take from now, which other machines share.
 func (w *Worker) Queues() map[string]int {
-	settings, queues := w.Settings(), map[string]int{}
+	settings, queues := w.Settings().Executor, map[string]int{}
 	for _, repo := range settings.Repos {
 		if w.Changed != nil {
 			queues[checkoutQueue] = cap(w.slots)
@@ -97,7 +122,7 @@ func (w *Worker) Work(ctx context.Context, job *river.Job[runArgs]) error {
 	if err != nil || row.State != Queued {
 		return err
 	}
-	settings := w.Settings()
+	settings := w.Settings().Executor
 	repo, err := settings.Repo(row.Repo)
 	if err != nil || w.life.Err() != nil || (row.Isolated && settings.WorkersOnly && w.Changed != nil) { // since a reload
 		return river.JobSnooze(5 * time.Second)
@@ -150,5 +175,5 @@ func (w *Worker) Tidy(ctx context.Context) (failures error) {
 
 func (w *Worker) attempt(id int64) *attempt {
 	live := filepath.Join(w.Dir, "live", fmt.Sprint(id))
-	return &attempt{Worker: w, id: id, held: flock.New(live + ".json"), runner: &process.Runner{Dir: live, Env: w.Env}}
+	return &attempt{Worker: w, id: id, held: flock.New(live + ".json"), runner: &process.Runner{Dir: live, Env: w.ChildEnv}}
 }

@@ -76,7 +76,7 @@ func (g *Gate) apply(ctx context.Context, p change.Proposal, approver decider) (
 		return now, err
 	}
 	if err := g.followUp(ctx); err != nil { // The sweep tries again.
-		g.log.WarnContext(ctx, "a follow-up could not be filed yet", "id", p.ID, "err", err)
+		g.Log.WarnContext(ctx, "a follow-up could not be filed yet", "id", p.ID, "err", err)
 	}
 	return g.outcome(ctx, p.ID, change.Applied)
 }
@@ -119,7 +119,7 @@ func (g *Gate) WithPayload(ctx context.Context, id int64) (change.Proposal, erro
 }
 
 func (g *Gate) applyPending(ctx context.Context, p change.Proposal, approver decider) error {
-	target := g.Targets[p.Kind]
+	target := g.parts.Targets[p.Kind]
 	switch now := g.classify(p.Paths, p.Origin); {
 	case now.tier == change.Deny:
 		return g.close(ctx, p, change.Refused, system, now.refusals[0].Message)
@@ -244,7 +244,7 @@ func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Resu
 	if err != nil {
 		return fmt.Errorf("record the end of proposal %d: %w", p.ID, err)
 	}
-	g.log.InfoContext(ctx, "proposal "+end.State, "id", p.ID, "commit", result.Commit, "cause", end.Outcome)
+	g.Log.InfoContext(ctx, "proposal "+end.State, "id", p.ID, "commit", result.Commit, "cause", end.Outcome)
 	return nil
 }
 

@@ -10,9 +10,9 @@ import (
 	"aerie/internal/gate/store"
 )
 
-// Log returns events, newest first, from before the one numbered before, or from the
+// Events returns events, newest first, from before the one numbered before, or from the
 // end if that is 0. With file, it returns only those of proposals that touch the file.
-func (g *Gate) Log(ctx context.Context, file string, before int64, most int32) ([]change.Event, error) {
+func (g *Gate) Events(ctx context.Context, file string, before int64, most int32) ([]change.Event, error) {
 	if before == 0 {
 		before = math.MaxInt64
 	}

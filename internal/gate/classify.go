@@ -32,7 +32,7 @@ func (g *Gate) classify(paths []change.Path, from change.Origin) class {
 	c := class{auto: len(paths) > 0}
 	for _, path := range paths {
 		v := g.Judge(path.Spellings()...).For(from.Task)
-		if v.Tier != change.Deny && g.Narrow(from, path) {
+		if v.Tier != change.Deny && g.parts.Narrow != nil && g.parts.Narrow(from, path) {
 			v = change.Verdict{Tier: change.Deny}
 		}
 		c.auto = c.auto && v.Auto
@@ -99,7 +99,7 @@ func (g *Gate) check(ctx context.Context, files []change.File) (all change.Repor
 		id, _ := g.store.PendingCreator(ctx, file) // without an answer, the check is the stricter
 		return id
 	}
-	for _, check := range g.Checks {
+	for _, check := range g.parts.Checks {
 		report, err := within(ctx, func(ctx context.Context) (report change.Report) {
 			for _, f := range files {
 				if ctx.Err() == nil {

@@ -73,7 +73,7 @@ func (g *Gate) Undo(ctx context.Context, id int64, d change.Decision, from chang
 		return p, change.Errorf(change.ErrConflict, "proposal %d cannot be undone: it has no inverse, such as a down script", id).Hintf("propose the change that you want instead")
 	}
 	inverse := &draft{Request: *req, undoes: id, atOnce: d.By.Approver}
-	if d.By.Approver && p.Kind == change.KindFiles {
+	if d.By.Approver {
 		// Where only a task may write, an approver may still take back what it wrote.
 		from.Task = p.Origin.Task
 	}
@@ -229,7 +229,7 @@ func (t *transaction) close(ctx context.Context, p change.Proposal, state change
 }
 
 func (g *Gate) discard(ctx context.Context, p change.Proposal) {
-	if err := g.Targets[p.Kind].Discard(ctx, p); err != nil {
-		g.log.WarnContext(ctx, "a closed proposal could not be cleared away", "id", p.ID, "err", err)
+	if err := g.parts.Targets[p.Kind].Discard(ctx, p); err != nil {
+		g.Log.WarnContext(ctx, "a closed proposal could not be cleared away", "id", p.ID, "err", err)
 	}
 }

@@ -40,7 +40,7 @@ func (g *Gate) followUp(ctx context.Context) (failures error) {
 	}
 	defer g.following.Unlock()
 	for after := int64(0); ; {
-		rows, err := g.store.DueFollowUps(ctx, store.DueFollowUpsParams{After: after, Now: g.now()})
+		rows, err := g.store.DueFollowUps(ctx, store.DueFollowUpsParams{After: after, Now: g.Now()})
 		if err != nil || len(rows) == 0 {
 			return errors.Join(failures, err)
 		}

@@ -8,6 +8,8 @@
 // event to the record, and queues a job for each subscriber. The gate knows nothing
 // of chat or HTTP, and leaves all that depends on a proposal's kind to its Target.
 //
+// Start reading at Propose in propose.go and Approve in apply.go.
+//
 // A method that decides returns the proposal as it stands afterwards, also beside an
 // error of the class change.ErrConflict, which says why it did not go as asked.
 package gate
@@ -24,9 +26,11 @@ import (
 	"golang.org/x/time/rate"
 
 	"aerie/internal/change"
+	"aerie/internal/gate/check"
 	"aerie/internal/gate/policy"
 	"aerie/internal/gate/store"
 	"aerie/internal/platform/postgres"
+	"aerie/internal/platform/required"
 )
 
 // Target is what one kind of change is applied to.
@@ -56,31 +60,37 @@ func Plain(check func(context.Context, change.File) []change.Finding) Check {
 	}
 }
 
-// Settings are what a reload replaces.
-type Settings struct {
-	Policy      *policy.Policy
-	ExpireAfter time.Duration
-	// Repositories are the executor's. Like the roots, they are followed by name when they move.
-	Repositories []change.Root
-
-	moves moves
+// Config is what a gate is made of.
+type Config struct {
+	Pool *pgxpool.Pool
+	// Queue takes the jobs that tell the subscribers. A gate with no subscribers needs none.
+	Queue *postgres.Jobs `optional:""`
+	// Current is the policy, which Disk and the targets share with the gate.
+	Current *policy.Current
+	Disk    Disk
+	// HeadFile keeps the end of the record outside the database.
+	HeadFile string
+	Now      func() time.Time
+	Log      *slog.Logger
 }
 
-// Gate holds the proposals. Its exported fields are set once, before Open.
-type Gate struct {
-	Targets     map[change.Kind]Target
+// Parts are what a gate works with. Most of them need the gate themselves, so they are given to Open.
+type Parts struct {
+	Targets map[change.Kind]Target
+	// Checks run after those that every text file gets.
 	Checks      []Check
 	Subscribers []Subscriber
-	Jobs        *postgres.Jobs
-	Disk        Disk
-	// Narrow reports whether a proposer is kept from a path that policy allows.
+	// Narrow, if set, reports whether a proposer is kept from a path that policy allows.
 	Narrow func(change.Origin, change.Path) bool
+}
 
-	pool     *pgxpool.Pool
+// Gate holds the proposals.
+type Gate struct {
+	Config
+	parts Parts
+
 	store    *store.Queries
 	record   *record
-	now      func() time.Time
-	log      *slog.Logger
 	settings atomic.Pointer[Settings]
 	locks    sync.Map // of a plan's Lock to its *sync.Mutex
 	// following is held while follow-ups are filed.
@@ -90,16 +100,18 @@ type Gate struct {
 	unseeded sync.Map
 }
 
-// New makes a gate that keeps the head of its record in headFile.
-func New(pool *pgxpool.Pool, headFile string, now func() time.Time, log *slog.Logger) *Gate {
-	g := &Gate{pool: pool, store: store.New(pool), record: &record{file: headFile}, now: now, log: log, rates: rates{buckets: map[string]*rate.Limiter{}}}
-	g.settings.Store(&Settings{Policy: new(policy.Policy)})
-	return g
+// New makes a gate, which allows nothing until it is opened.
+func New(c Config) (*Gate, error) {
+	g := &Gate{Config: c, store: store.New(c.Pool), record: &record{file: c.HeadFile}, rates: rates{buckets: map[string]*rate.Limiter{}}}
+	g.settings.Store(&Settings{})
+	return g, required.Fields(c)
 }
 
 // Open takes up the record, and settles what a crash left unfinished. What cannot be settled is
 // left to Sweep. No child of an earlier run may still be at work.
-func (g *Gate) Open(ctx context.Context, s Settings) error {
+func (g *Gate) Open(ctx context.Context, s Settings, parts Parts) error {
+	g.parts = parts
+	g.parts.Checks = append([]Check{Plain(check.Syntax), Plain(check.Invisible), Plain(check.Credential), Plain(check.Shrink), check.Keys}, parts.Checks...)
 	if err := g.openRecord(ctx); err != nil {
 		return err
 	}
@@ -107,8 +119,8 @@ func (g *Gate) Open(ctx context.Context, s Settings) error {
 		return err
 	}
 	// The clock may have been set back since a proposal was filed.
-	if err := errors.Join(g.recoverAll(ctx, g.now().AddDate(100, 0, 0)), g.followUp(ctx)); err != nil {
-		g.log.WarnContext(ctx, "some unfinished work could not be settled yet", "err", err)
+	if err := errors.Join(g.recoverAll(ctx, g.Now().AddDate(100, 0, 0)), g.followUp(ctx)); err != nil {
+		g.Log.WarnContext(ctx, "some unfinished work could not be settled yet", "err", err)
 	}
 	return ctx.Err()
 }
@@ -120,19 +132,28 @@ func (g *Gate) Configure(ctx context.Context, s Settings) error {
 		if s.moves, err = t.followFolders(ctx, s.folders()); err != nil {
 			return err
 		}
-		t.committed = func() { g.settings.Store(&s) }
+		t.committed = func() { g.settings.Store(&s); g.Current.Set(s.Policy) }
 		return t.seedApproved(ctx, s.Policy, files)
 	})
 }
 
 // Policy returns the policy that is in force.
-func (g *Gate) Policy() *policy.Policy { return g.settings.Load().Policy }
+func (g *Gate) Policy() *policy.Policy { return g.Current.Get() }
 
 // Roots returns the roots that are in force.
-func (g *Gate) Roots() []change.Root { return g.settings.Load().Policy.Roots }
+func (g *Gate) Roots() []change.Root { return g.Current.Roots() }
 
 // Judge asks the policy that is in force about one file, known by these paths.
-func (g *Gate) Judge(paths ...string) change.Verdict { return g.settings.Load().Policy.Judge(paths...) }
+func (g *Gate) Judge(paths ...string) change.Verdict { return g.Current.Judge(paths...) }
+
+// Plan works out what a request would do, and files nothing.
+func (g *Gate) Plan(ctx context.Context, req change.Request) (change.Plan, error) {
+	target, known := g.parts.Targets[req.Kind]
+	if !known {
+		return change.Plan{}, change.Errorf(change.ErrInvalid, "there is no kind of proposal named %q", req.Kind)
+	}
+	return target.Plan(ctx, req)
+}
 
 func (g *Gate) lock(key string) *sync.Mutex {
 	lock, _ := g.locks.LoadOrStore(key, new(sync.Mutex))

@@ -57,7 +57,7 @@ func (g *Gate) Admit(ctx context.Context, by change.Actor, size int) error {
 	if by.ID != change.Agent && by.ID != change.Eagle {
 		return nil
 	}
-	allowed, record := g.rates.take(by, 1+size/bytesForRequest, g.now())
+	allowed, record := g.rates.take(by, 1+size/bytesForRequest, g.Now())
 	if allowed {
 		return nil
 	}

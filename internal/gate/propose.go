@@ -119,10 +119,7 @@ func (g *Gate) file(ctx context.Context, d *draft) (p change.Proposal, fresh boo
 
 // examine plans, classifies and checks the draft.
 func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
-	target, known := g.Targets[d.Kind]
 	switch {
-	case !known:
-		return change.Errorf(change.ErrInvalid, "there is no kind of proposal named %q", d.Kind)
 	case strings.TrimSpace(d.Title) == "":
 		return change.Errorf(change.ErrInvalid, "the proposal has no title").Hintf("say in a few words what it does; that becomes the commit's subject")
 	case utf8.RuneCountInString(d.Title) > change.MaxTitle:
@@ -135,7 +132,7 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	if err := g.fromApproved(ctx, d); err != nil {
 		return err
 	}
-	if d.plan, err = target.Plan(ctx, d.Request); err != nil {
+	if d.plan, err = g.Plan(ctx, d.Request); err != nil {
 		return err
 	}
 	drift, err := g.drift(ctx, d.plan.Files)
@@ -253,7 +250,8 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 func (t *transaction) insert(ctx context.Context, d *draft, state change.State, outcome string) (int64, error) {
 	origin, originErr := json.Marshal(d.Origin)
 	shown, cardErr := json.Marshal(card{Rule: d.class.why, Paths: d.plan.Paths, Findings: d.findings, Sections: d.plan.Sections, Observed: d.Outside == change.WatchNotify})
-	if err := errors.Join(originErr, cardErr); err != nil {
+	wording, wordingErr := json.Marshal(d.plan.Wording)
+	if err := errors.Join(originErr, cardErr, wordingErr); err != nil {
 		return 0, err
 	}
 	// A long diff repeats the files, so it is stored as the way to make it from them.
@@ -265,7 +263,7 @@ func (t *transaction) insert(ctx context.Context, d *draft, state change.State, 
 	}
 	id, err := t.InsertProposal(ctx, store.InsertProposalParams{
 		Kind: string(d.Kind), State: string(state), Tier: string(d.class.tier), Title: d.Title, Reason: d.Reason,
-		Origin: origin, Card: shown, Diff: rest, FileDiffBytes: int64(len(d.plan.Diff) - len(rest)), Digest: d.digest, LockKey: d.plan.Lock,
+		Origin: origin, Card: shown, Wording: wording, Diff: rest, FileDiffBytes: int64(len(d.plan.Diff) - len(rest)), Digest: d.digest, LockKey: d.plan.Lock,
 		Destructive: d.plan.Destructive, Auto: d.class.auto && state == change.Pending,
 		NeedsNumber: d.Replaces != 0 && (d.moved != "" || (!d.Origin.Actor.Approver && (d.Origin.For == "" || d.strays))),
 		Replaces:    d.Replaces, Undoes: d.undoes, Retries: d.retries, Follows: d.follows, Outcome: outcome,

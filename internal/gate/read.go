@@ -43,7 +43,7 @@ func (g *Gate) proposal(row store.AerieProposal, err error) (change.Proposal, er
 		p.DecidedAt = *row.DecidedAt
 	}
 	var c card
-	err = errors.Join(json.Unmarshal(moved.document(row.Card), &c), json.Unmarshal(row.Origin, &p.Origin))
+	err = errors.Join(json.Unmarshal(moved.document(row.Card), &c), json.Unmarshal(row.Origin, &p.Origin), json.Unmarshal(row.Wording, &p.Wording))
 	p.Rule, p.Sections, p.Observed, p.Proposer = c.Rule, c.Sections, c.Observed, p.Origin.Actor.String()
 	p.Paths, p.Findings = append([]change.Path{}, c.Paths...), append([]change.Finding{}, c.Findings...)
 	return p, err

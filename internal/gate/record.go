@@ -115,12 +115,12 @@ func (g *Gate) transact(ctx context.Context, work func(*transaction) error) erro
 	r := g.record
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	tx, err := g.pool.Begin(ctx)
+	tx, err := g.Pool.Begin(ctx)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback(ctx) //nolint:errcheck // it does nothing after a commit
-	t := &transaction{Queries: g.store.WithTx(tx), gate: g, tx: tx, now: g.now().Truncate(time.Microsecond), packed: map[string]bool{}, committed: func() {}}
+	t := &transaction{Queries: g.store.WithTx(tx), gate: g, tx: tx, now: g.Now().Truncate(time.Microsecond), packed: map[string]bool{}, committed: func() {}}
 	if err := t.LockRecord(ctx); err != nil {
 		return err
 	}
@@ -146,7 +146,7 @@ func (g *Gate) transact(ctx context.Context, work func(*transaction) error) erro
 		r.head = t.head
 	}
 	if err := r.write(); err != nil {
-		g.log.ErrorContext(ctx, "the record's head could not be written", "err", err)
+		g.Log.ErrorContext(ctx, "the record's head could not be written", "err", err)
 	}
 	return nil
 }

@@ -68,7 +68,7 @@ func (g *Gate) recover(ctx context.Context, p change.Proposal) error {
 		return fmt.Errorf("recover proposal %d: %w", p.ID, err)
 	}
 	p.Recoveries = int(count)
-	result, failure := g.Targets[p.Kind].Recover(ctx, g.withJournal(p))
+	result, failure := g.parts.Targets[p.Kind].Recover(ctx, g.withJournal(p))
 	if errors.Is(failure, change.ErrUnsettled) { // That was no crash, and so does not count.
 		if _, err := g.store.CountRecovery(ctx, store.CountRecoveryParams{ID: p.ID, Step: -1}); err != nil {
 			return err

@@ -38,18 +38,18 @@ type deliverer struct {
 func (g *Gate) Register(workers *river.Workers) map[string]int {
 	river.AddWorker(workers, &deliverer{gate: g})
 	queues := map[string]int{}
-	for _, s := range g.Subscribers {
+	for _, s := range g.parts.Subscribers {
 		queues[s.Name] = 1
 	}
 	return queues
 }
 
 func (g *Gate) publish(ctx context.Context, tx pgx.Tx, e change.Event) error {
-	for _, s := range g.Subscribers {
+	for _, s := range g.parts.Subscribers {
 		if !s.Wants(e) {
 			continue
 		}
-		if _, err := g.Jobs.InsertTx(ctx, tx, delivery{s.Name, e}, &river.InsertOpts{Queue: s.Name, MaxAttempts: 10_000}); err != nil {
+		if _, err := g.Queue.InsertTx(ctx, tx, delivery{s.Name, e}, &river.InsertOpts{Queue: s.Name, MaxAttempts: 10_000}); err != nil {
 			return fmt.Errorf("queue the event for %s: %w", s.Name, err)
 		}
 	}
@@ -57,13 +57,13 @@ func (g *Gate) publish(ctx context.Context, tx pgx.Tx, e change.Event) error {
 }
 
 func (d *deliverer) Work(ctx context.Context, job *river.Job[delivery]) error {
-	i := slices.IndexFunc(d.gate.Subscribers, func(s Subscriber) bool { return s.Name == job.Args.Subscriber })
+	i := slices.IndexFunc(d.gate.parts.Subscribers, func(s Subscriber) bool { return s.Name == job.Args.Subscriber })
 	if i < 0 {
 		return river.JobCancel(fmt.Errorf("no subscriber is named %s", job.Args.Subscriber))
 	}
-	err := d.gate.Subscribers[i].Handle(ctx, job.Args.Event)
+	err := d.gate.parts.Subscribers[i].Handle(ctx, job.Args.Event)
 	if _, later := errors.AsType[*river.JobSnoozeError](err); err != nil && !later && ctx.Err() == nil {
-		d.gate.log.WarnContext(ctx, "an event could not be handled; it will be tried again", "subscriber", job.Args.Subscriber, "event", job.Args.Event.Seq, "err", err)
+		d.gate.Log.WarnContext(ctx, "an event could not be handled; it will be tried again", "subscriber", job.Args.Subscriber, "event", job.Args.Event.Seq, "err", err)
 	}
 	return err
 }

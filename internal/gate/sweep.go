@@ -16,7 +16,12 @@ import (
 // it calls catchUp, and if that fails it expires none: a yes may be waiting on a chat server.
 func (g *Gate) Sweep(ctx context.Context, catchUp func(context.Context) error) error {
 	const startsWithin = time.Minute
-	return errors.Join(g.recoverAll(ctx, g.now().Add(-startsWithin)), g.followUp(ctx), g.expire(ctx, catchUp))
+	return errors.Join(g.recoverAll(ctx, g.Now().Add(-startsWithin)), g.followUp(ctx), g.expire(ctx, catchUp))
+}
+
+// SweepPause says how long to wait before the next Sweep.
+func (g *Gate) SweepPause() time.Duration {
+	return min(max(g.settings.Load().ExpireAfter/16, 100*time.Millisecond), 5*time.Second)
 }
 
 func (g *Gate) expire(ctx context.Context, catchUp func(context.Context) error) (failures error) {
@@ -24,7 +29,7 @@ func (g *Gate) expire(ctx context.Context, catchUp func(context.Context) error) 
 	if err != nil {
 		return fmt.Errorf("list the open proposals: %w", err)
 	}
-	now := g.now()
+	now := g.Now()
 	var due []int64
 	for _, row := range open {
 		left := row.ExpiresAt.Sub(now)

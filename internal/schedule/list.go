@@ -50,7 +50,7 @@ func shown(r store.AerieCronRun) Run {
 
 // List returns each job with its last and next run. It changes nothing.
 func (s *Scheduler) List(ctx context.Context) (Listing, error) {
-	jobs, faults, err := s.Jobs(ctx)
+	jobs, faults, err := s.jobs(ctx)
 	if err != nil {
 		return Listing{}, err
 	}
@@ -78,9 +78,9 @@ func (s *Scheduler) List(ctx context.Context) (Listing, error) {
 	return listing, nil
 }
 
-// Start queues a run of a job outside its schedule, and returns the run's id.
-func (s *Scheduler) Start(ctx context.Context, id string) (run int64, err error) {
-	jobs, _, err := s.Jobs(ctx)
+// queueNow queues a run of a job outside its schedule, and returns the run's id.
+func (s *Scheduler) queueNow(ctx context.Context, id string) (run int64, err error) {
+	jobs, _, err := s.jobs(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -88,15 +88,15 @@ func (s *Scheduler) Start(ctx context.Context, id string) (run int64, err error)
 		return 0, change.Errorf(change.ErrNotFound, "there is no job %q that can run", id).Hintf("see which there are: aerie cron list")
 	}
 	now := s.Now()
-	err = pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+	err = pgx.BeginFunc(ctx, s.DB.Service, func(tx pgx.Tx) error {
 		run, err = s.enqueue(ctx, tx, store.QueueRunParams{Job: id, Due: now, Manual: true, Now: now})
 		return err
 	})
 	return run, err
 }
 
-// Await returns a run once it has ended.
-func (s *Scheduler) Await(ctx context.Context, id int64) (Run, error) {
+// await returns a run once it has ended.
+func (s *Scheduler) await(ctx context.Context, id int64) (Run, error) {
 	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
 		r, err := s.store().Run(ctx, id)
 		if err != nil || r.FinishedAt != nil {
@@ -122,8 +122,8 @@ func (r Run) Summary() string {
 	return r.Job + " " + how + ": " + r.Cause
 }
 
-// LastGood returns when the job's last run that had no fault began, or the zero time.
-func (s *Scheduler) LastGood(ctx context.Context, job string) (time.Time, error) {
+// lastGood returns when the job's last run that had no fault began, or the zero time.
+func (s *Scheduler) lastGood(ctx context.Context, job string) (time.Time, error) {
 	began, err := s.store().LastGood(ctx, job)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return time.Time{}, nil
@@ -132,4 +132,13 @@ func (s *Scheduler) LastGood(ctx context.Context, job string) (time.Time, error)
 		return time.Time{}, err
 	}
 	return *began, nil
+}
+
+// Run runs a job now, and returns when it has ended.
+func (s *Scheduler) Run(ctx context.Context, job string) (Run, error) {
+	id, err := s.queueNow(ctx, job)
+	if err != nil {
+		return Run{}, err
+	}
+	return s.await(ctx, id)
 }

@@ -5,24 +5,31 @@
 //
 //	queued ─→ running ─→ delivered | silent | done | failed
 //	   └─→ skipped
+//
+// queueNow reading at Tick in tick.go, and go on to run.go.
 package schedule
 
 import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
+	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
+	"gopkg.in/natefinch/lumberjack.v2"
 
 	"aerie/internal/change"
 	"aerie/internal/change/cronspec"
 	"aerie/internal/change/text"
-	"aerie/internal/platform/postgres"
+	"aerie/internal/doctor"
+	"aerie/internal/feature"
+	"aerie/internal/gate"
+	"aerie/internal/platform/required"
+	"aerie/internal/schedule/crons"
 	"aerie/internal/schedule/store"
 )
 
@@ -76,55 +83,96 @@ func (j Job) timed(timing string) Job {
 	return j
 }
 
-// Scheduler runs the jobs. Its exported fields are set once, before use.
-type Scheduler struct {
-	Pool  *pgxpool.Pool
-	Queue *postgres.Jobs
-	// Jobs returns the jobs as they were last approved, and what is wrong with any others.
-	Jobs func(context.Context) (jobs []Job, faults []string, err error)
-	// Prompt returns the text that a job's prompt stands for, with SOUL.md before it.
-	Prompt func(context.Context, Job) (string, error)
-	// Postscript returns what a brief ends with.
-	Postscript func(context.Context, Job) string
-	// Sync brings the sources up to date, and Status writes and returns the status page.
-	Sync   func(context.Context) error
-	Status func(context.Context) (string, error)
-	// Online reports whether the chat servers can be reached.
-	Online func() bool
-	// Model returns the model that is set up, or nil.
-	Model     func() Model
-	Notify    func(context.Context, change.Notice) error
-	Heartbeat io.Writer
-	Now       func() time.Time
-	Log       *slog.Logger
+// Config is what a Scheduler is made of.
+type Config struct {
+	feature.Core
+	// Tasks are the built-in jobs, by name.
+	Tasks   map[string]feature.Task
+	Sources Sources
+	Writer  Writer
+	Chat    Chat
+}
 
-	ticking sync.Mutex
+// Sources is the owner's data, from which a brief is written.
+type Sources interface {
+	Sync(context.Context) (summary string, err error)
+	WriteStatus(context.Context) (page string, err error)
+}
+
+// Writer is the model.
+type Writer interface {
+	// Present reports whether one is set up.
+	Present() bool
+	WriteBrief(ctx context.Context, prompt string, readOnly bool) (string, error)
+}
+
+// Chat is where briefs go.
+type Chat interface {
+	// Online reports whether every chat server can be reached.
+	Online() bool
+	Notify(context.Context, change.Notice) error
+}
+
+// Scheduler runs the jobs.
+type Scheduler struct {
+	Config
+
+	heartbeat io.WriteCloser
+	list      atomic.Pointer[parsedList]
+	ticking   sync.Mutex
 	// beat is when the heartbeat was last written, and reported the faults that were last told.
 	beat     time.Time
 	reported string
 }
 
-// Model answers a prompt.
-type Model interface {
-	Answer(ctx context.Context, prompt string) (string, error)
+// New makes a scheduler, which the caller closes.
+func New(c Config) (*Scheduler, error) {
+	if err := required.Fields(c); err != nil {
+		return nil, err
+	}
+	return &Scheduler{Config: c, heartbeat: &lumberjack.Logger{Filename: c.Home.Heartbeat(), MaxSize: 1, MaxBackups: 1}}, nil
 }
 
-// Register adds the scheduler's worker, and returns the queue that it needs. A job has one
-// scheduled run at a time, so a slow one takes one worker of many.
-func (s *Scheduler) Register(workers *river.Workers) map[string]int {
+// Close lets go of the heartbeat log.
+func (s *Scheduler) Close() { _ = s.heartbeat.Close() }
+
+// Offer is the scheduler's part of the service.
+func (s *Scheduler) Offer() feature.Offer {
+	list := crons.Checker{Now: s.Now, Zone: s.Zone, Roots: s.Gate.Roots, Disk: os.DirFS("/")}
+	return feature.Offer{
+		Checks: []gate.Check{list.Check},
+		Commands: []feature.Command{
+			{Usage: "run <job>", Help: "runs a job now", Run: func(ctx context.Context, asked feature.Asked) (string, error) {
+				run, err := s.Run(ctx, asked.Name)
+				if err != nil {
+					return "", err
+				}
+				return run.Summary(), nil
+			}},
+			{Usage: "try <number>", Help: "previews a brief with a proposed prompt", Run: s.try},
+		},
+		Probes:  []doctor.Probe{{Name: "jobs", Run: s.probe}},
+		Workers: []func(*river.Workers) map[string]int{s.register},
+		Starts:  []func(context.Context) error{s.Tick}, // So the heartbeat is fresh once the service is ready.
+		Loops:   []func(context.Context){feature.Repeat(s.Log, "the scheduler", s.Tick, feature.Every(time.Second))},
+	}
+}
+
+// register asks for many workers. A job has one scheduled run at a time, so a slow one takes only one of them.
+func (s *Scheduler) register(workers *river.Workers) map[string]int {
 	river.AddWorker(workers, &worker{scheduler: s})
 	return map[string]int{Queue: 100}
 }
 
-func (s *Scheduler) store() *store.Queries { return store.New(s.Pool) }
+func (s *Scheduler) store() *store.Queries { return store.New(s.DB.Service) }
 
 // pulse adds a line to the heartbeat log.
 func (s *Scheduler) pulse(format string, args ...any) {
-	fmt.Fprintln(s.Heartbeat, s.Now().Format(time.RFC3339), text.Line(fmt.Sprintf(format, args...), 500))
+	fmt.Fprintln(s.heartbeat, s.Now().Format(time.RFC3339), text.Line(fmt.Sprintf(format, args...), 500))
 }
 
 func (s *Scheduler) alert(ctx context.Context, key, format string, args ...any) error {
-	return s.Notify(ctx, change.Notice{Key: key, Topic: change.Failures, Subject: "Aerie's schedule", Text: fmt.Sprintf(format, args...)})
+	return s.Chat.Notify(ctx, change.Notice{Key: key, Topic: change.Failures, Subject: "Aerie's schedule", Text: fmt.Sprintf(format, args...)})
 }
 
 const clockTime = "Mon 2 Jan 15:04"

@@ -19,7 +19,7 @@ import (
 func (s *Scheduler) Tick(ctx context.Context) error {
 	s.ticking.Lock()
 	defer s.ticking.Unlock()
-	jobs, faults, err := s.Jobs(ctx)
+	jobs, faults, err := s.jobs(ctx)
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (s *Scheduler) account(ctx context.Context, job Job, from, now time.Time) e
 	if err := s.reportMissed(ctx, job, skipped, cause); err != nil {
 		return err
 	}
-	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+	return pgx.BeginFunc(ctx, s.DB.Service, func(tx pgx.Tx) error {
 		q := store.New(tx)
 		err := q.SkipRuns(ctx, store.SkipRunsParams{Job: job.ID, Dues: skipped, Cause: cause, Now: now})
 		if err == nil && len(skipped) < len(dues) {

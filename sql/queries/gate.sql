@@ -1,7 +1,7 @@
 -- name: InsertProposal :one
-INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, diff, file_diff_bytes, digest, lock_key,
+INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, wording, diff, file_diff_bytes, digest, lock_key,
     destructive, auto, needs_number, replaces, undoes, retries, follows, outcome, created_at, expires_at)
-VALUES (@kind, @state, @tier, @title, @reason, @origin, @card, @diff, @file_diff_bytes, @digest, @lock_key,
+VALUES (@kind, @state, @tier, @title, @reason, @origin, @card, @wording, @diff, @file_diff_bytes, @digest, @lock_key,
     @destructive, @auto, @needs_number, @replaces, @undoes, @retries, @follows, @outcome, @created_at, @expires_at)
 RETURNING id;
 

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
+	"aerie/internal/platform/config"
 )
 
 // Account is a bot on a server, with its token revealed.
@@ -184,4 +186,15 @@ func (t *Transport) inspect(ctx context.Context) (channels map[string]string, pr
 		}
 	}
 	return channels, problem, nil
+}
+
+// System is the chat.System of Mattermost.
+func System(ctx context.Context, home config.Home, settings *config.Settings) (chat.Transport, string, error) {
+	m := settings.Chat.Mattermost
+	if m == nil {
+		return nil, "", nil
+	}
+	token, err := m.Token.Reveal(ctx, home, "chat.mattermost.token")
+	account := Account{URL: m.URL, Token: token, Team: m.Team, Approvers: m.Approvers, Channels: m.Channels}
+	return New(account), fmt.Sprintf("%#v", account), err
 }

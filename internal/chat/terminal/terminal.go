@@ -7,6 +7,7 @@ import (
 	"context"
 
 	"aerie/internal/chat"
+	"aerie/internal/platform/config"
 )
 
 // Transport is the service's side of the terminal.
@@ -37,3 +38,8 @@ func (Transport) Find(context.Context, chat.Post, int64) (chat.Receipt, bool, er
 
 func (Transport) Intact(context.Context, string, chat.Post) (bool, error) { return true, nil }
 func (Transport) Person(context.Context, string) (chat.Person, error)     { return chat.Person{}, nil }
+
+// System is the chat.System of the terminal, which needs no settings.
+func System(context.Context, config.Home, *config.Settings) (chat.Transport, string, error) {
+	return Transport{}, chat.Terminal, nil
+}

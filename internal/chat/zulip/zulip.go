@@ -19,6 +19,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
+	"aerie/internal/platform/config"
 )
 
 // Account is a bot on a server, with its key revealed.
@@ -171,3 +172,14 @@ func (t *Transport) subscribedTo(ctx context.Context, channel string) (int64, er
 }
 
 func decimal(n int64) string { return strconv.FormatInt(n, 10) }
+
+// System is the chat.System of Zulip.
+func System(ctx context.Context, home config.Home, settings *config.Settings) (chat.Transport, string, error) {
+	z := settings.Chat.Zulip
+	if z == nil {
+		return nil, "", nil
+	}
+	key, err := z.Key.Reveal(ctx, home, "chat.zulip.key")
+	account := Account{Site: z.Site, Email: z.Email, Key: key, Approvers: z.Approvers, Channels: z.Channels}
+	return New(account), fmt.Sprintf("%#v", account), err
+}

@@ -46,7 +46,7 @@ func recall(ctx context.Context, g *gate.Gate) (history, error) {
 			if p.Origin.Task == Task && strings.HasPrefix(p.Reason, kindPrefix) {
 				h.reviews = append(h.reviews, p)
 			}
-			if p.Kind == change.KindFiles && (p.State == change.Rejected || h.undone[p.ID]) {
+			if len(p.Paths) > 0 && (p.State == change.Rejected || h.undone[p.ID]) {
 				h.unwanted = append(h.unwanted, p)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/feature"
 )
 
 type classificationArguments struct {
@@ -44,7 +45,7 @@ func (in classificationArguments) addTo(source string) (string, error) {
 	}
 	var rules []string
 	for _, rule := range in.Rules {
-		if rule = quoted(rule); in.IgnoreCase {
+		if rule = feature.Quoted(rule); in.IgnoreCase {
 			rule = `{"type": "regex", "regex": ` + rule + `, "ignore_case": true}`
 		}
 		rules = append(rules, rule)
@@ -57,9 +58,9 @@ func (in classificationArguments) addTo(source string) (string, error) {
 	i := slices.IndexFunc(projects, func(p struct{ Project, Namespace string }) bool { return p.Project == in.Project })
 	switch {
 	case i < 0:
-		entry := `{"project": ` + quoted(in.Project)
+		entry := `{"project": ` + feature.Quoted(in.Project)
 		if in.Namespace != "" && in.Namespace != "work" {
-			entry += `, "namespace": ` + quoted(in.Namespace)
+			entry += `, "namespace": ` + feature.Quoted(in.Namespace)
 		}
 		body = list.extended(body, []string{entry + `, "rules": [` + strings.Join(rules, ", ") + "]}"}, lineEnd(body))
 	case in.Namespace != "" && in.Namespace != cmp.Or(projects[i].Namespace, "work"):
@@ -123,12 +124,4 @@ func (s span) extended(source string, values []string, newline string) string {
 	last := members[len(members)-1]
 	gap := cmp.Or(source[len(strings.TrimRight(source[:last.start], " \t\r\n")):last.start], " ")
 	return source[:last.end] + strings.Join(append([]string{""}, values...), ","+gap) + source[last.end:]
-}
-
-func quoted(s string) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false) // a look-behind stays readable
-	_ = encoder.Encode(s)
-	return strings.TrimSpace(b.String())
 }

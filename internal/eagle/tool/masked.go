@@ -12,7 +12,7 @@ import (
 
 // edit proposes what a model wrote, having seen only the masked file.
 func (s Set) edit(ctx context.Context, title string, why Why, e change.Edit) (string, error) {
-	reach, err := s.Files(ctx)
+	reach, err := s.reach(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -35,7 +35,7 @@ func (s Set) edit(ctx context.Context, title string, why Why, e change.Edit) (st
 	if err != nil {
 		return "", err
 	}
-	req, err := s.Runs.Edit(ctx, reach.Workspace.Name, rel, after)
+	req, err := s.EditInRepository(ctx, reach.Workspace.Name, rel, after)
 	if err != nil {
 		return "", err
 	}

@@ -10,35 +10,8 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/feature"
 )
-
-// summary says where a proposal stands, and what follows from that.
-func summary(p change.Proposal) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "Proposal %d is %s (tier %s): %s\n", p.ID, p.State, p.Tier, p.Title)
-	switch p.State {
-	case change.Pending:
-		fmt.Fprintf(&b, "Nothing has changed yet. Only the owner can confirm it; no tool can. Aerie shows them the diff, so do not repeat it. To revise it, propose again with replaces %d.\n", p.ID)
-	case change.Refused:
-		b.WriteString("Nothing has changed. Mend what a check found and propose again; if policy denies it, tell the owner.\n")
-	case change.Superseded:
-		fmt.Fprintf(&b, "Proposal %d took its place.\n", p.SupersededBy)
-	default:
-	}
-	if p.DecidedBy != "" {
-		b.WriteString("Decided by: " + p.DecidedBy + "\n")
-	}
-	if p.Outcome != "" && (p.State != change.Refused || len(p.Findings) == 0) {
-		b.WriteString("Outcome: " + p.Outcome + "\n")
-	}
-	for _, path := range p.Paths {
-		fmt.Fprintf(&b, "%s +%d -%d\n", path.Name, path.Added, path.Removed)
-	}
-	for _, f := range p.Findings {
-		fmt.Fprintf(&b, "%s: %s\n", f.Level, f.Message)
-	}
-	return text.Mask(b.String())
-}
 
 func sections(p change.Proposal) string {
 	var b strings.Builder
@@ -63,7 +36,7 @@ func (s Set) listProposals(ctx context.Context, in proposalsArguments) (string, 
 	}
 	var b strings.Builder
 	for _, p := range page {
-		fmt.Fprintf(&b, "%d %s, %s, by %s: %s", p.ID, p.State, p.CreatedAt.In(s.Now().Location()).Format(time.DateOnly), p.Proposer, p.Title)
+		fmt.Fprintf(&b, "%d %s, %s, by %s: %s", p.ID, p.State, p.CreatedAt.In(s.LocalNow().Location()).Format(time.DateOnly), p.Proposer, p.Title)
 		if p.Outcome != "" {
 			b.WriteString(" (" + text.Line(p.Outcome, 300) + ")")
 		}
@@ -77,7 +50,7 @@ func (s Set) listProposals(ctx context.Context, in proposalsArguments) (string, 
 
 type showArguments struct {
 	ID int64 `json:"id" jsonschema:"The proposal's number"`
-	Paging
+	feature.Paging
 }
 
 func (s Set) showProposal(ctx context.Context, in showArguments) (string, error) {
@@ -89,7 +62,7 @@ func (s Set) showProposal(ctx context.Context, in showArguments) (string, error)
 	if slices.ContainsFunc(p.Paths, func(path change.Path) bool { return s.Gate.Judge(path.Spellings()...).Hidden }) {
 		details = "Its diff is left out, since a file of it is hidden."
 	}
-	return in.page(fmt.Sprintf("%sProposed by %s: %s\n%s", summary(p), p.Proposer, p.Reason, details))
+	return in.Page(fmt.Sprintf("%sProposed by %s: %s\n%s", feature.Summary(p), p.Proposer, p.Reason, details))
 }
 
 type withdrawArguments struct {
@@ -105,7 +78,7 @@ func (s Set) withdrawProposal(ctx context.Context, in withdrawArguments) (string
 	if err != nil {
 		return "", err
 	}
-	return text.Clip(summary(p), pageBytes), nil
+	return text.Clip(feature.Summary(p), feature.PageBytes), nil
 }
 
 // mayTakeBack keeps a run that nobody attends away from what a person asked for. The gate checks the rest.

@@ -10,6 +10,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/feature"
 )
 
 // Why is the arguments that every proposal has.
@@ -27,11 +28,11 @@ func (s Set) propose(ctx context.Context, title string, why Why, req change.Requ
 	if err != nil && (p.ID == 0 || p.State.Open()) {
 		return "", err
 	}
-	said := summary(p)
+	said := feature.Summary(p)
 	if !fresh {
 		said = "The same change was proposed already.\n" + said
 	}
-	return text.Clip(said+sections(p), pageBytes), nil
+	return text.Clip(said+sections(p), feature.PageBytes), nil
 }
 
 func (s Set) proposeFile(ctx context.Context, title string, why Why, e change.Edit) (string, error) {
@@ -40,7 +41,7 @@ func (s Set) proposeFile(ctx context.Context, title string, why Why, e change.Ed
 
 // rewrite proposes what to makes of a file, on the bytes that it was given.
 func (s Set) rewrite(ctx context.Context, place, title string, why Why, to func(string) (string, error)) (string, error) {
-	files, err := s.Files(ctx)
+	files, err := s.reach(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/feature"
 )
 
 func (f Files) visible(path change.Path) error {
@@ -149,23 +150,23 @@ func (f Files) listable(file string) bool {
 
 type listArguments struct {
 	Path string `json:"path,omitempty" jsonschema:"A root or a folder, such as os:prompts. Default: the current repository, else every root"`
-	Paging
+	feature.Paging
 }
 
 func (f Files) listFiles(ctx context.Context, in listArguments) (string, error) {
 	var b strings.Builder
 	if err := f.walk(ctx, in.Path, func(name string) bool {
 		b.WriteString(text.Mask(name) + "\n")
-		return b.Len()-pageBytes <= in.Offset
+		return b.Len()-feature.PageBytes <= in.Offset
 	}); err != nil {
 		return "", err
 	}
-	return in.page(cmp.Or(b.String(), "There are no files there. The roots are "+change.RootNames(f.Roots)+"."))
+	return in.Page(cmp.Or(b.String(), "There are no files there. The roots are "+change.RootNames(f.Roots)+"."))
 }
 
 type readArguments struct {
 	Path string `json:"path" jsonschema:"The file, as root:relative/path, or relative to the current repository"`
-	Paging
+	feature.Paging
 }
 
 func (f Files) readFile(_ context.Context, in readArguments) (string, error) {
@@ -176,13 +177,13 @@ func (f Files) readFile(_ context.Context, in readArguments) (string, error) {
 	if !file.Exists {
 		return "", change.Errorf(change.ErrNotFound, "%s does not exist", path.Name).Hintf("find it with list_files or search_files")
 	}
-	return in.page(cmp.Or(text.Mask(file.Text), "[the file is empty]"))
+	return in.Page(cmp.Or(text.Mask(file.Text), "[the file is empty]"))
 }
 
 type searchArguments struct {
 	Query string `json:"query" jsonschema:"Plain text within one line, not a regular expression"`
 	Path  string `json:"path,omitempty" jsonschema:"A root or a folder to search in. Default: the current repository, else every root"`
-	Paging
+	feature.Paging
 }
 
 func (f Files) searchFiles(ctx context.Context, in searchArguments) (string, error) {
@@ -202,9 +203,9 @@ func (f Files) searchFiles(ctx context.Context, in searchArguments) (string, err
 				fmt.Fprintf(&b, "%s:%d: %s\n", text.Mask(name), i+1, text.Clip(strings.TrimSpace(line), 300))
 			}
 		}
-		return b.Len()-pageBytes <= in.Offset
+		return b.Len()-feature.PageBytes <= in.Offset
 	}); err != nil {
 		return "", err
 	}
-	return in.page(cmp.Or(b.String(), "No line holds that. Try a shorter query."))
+	return in.Page(cmp.Or(b.String(), "No line holds that. Try a shorter query."))
 }

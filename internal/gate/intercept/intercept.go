@@ -71,7 +71,7 @@ func (w *Writes) File(ctx context.Context, from change.Origin, edits []change.Ed
 }
 
 func (w *Writes) plan(ctx context.Context, edits []change.Edit) (change.Version, error) {
-	plan, err := w.Gate.Targets[change.KindFiles].Plan(ctx, change.Request{Edits: edits})
+	plan, err := w.Gate.Plan(ctx, change.Request{Kind: change.KindFiles, Edits: edits})
 	if err != nil || len(plan.Files) == 0 {
 		return change.Version{}, err
 	}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/cases"
@@ -194,3 +195,19 @@ func match(dir, glob, path string, anySpelling bool) bool {
 func fold(s string) string {
 	return norm.NFC.String(cases.Fold().String(norm.NFD.String(s)))
 }
+
+// Current is the policy that is in force. The gate replaces it, and the targets read it.
+// Until then it allows nothing.
+type Current struct{ policy atomic.Pointer[Policy] }
+
+// Get returns the policy.
+func (c *Current) Get() *Policy { return cmp.Or(c.policy.Load(), &Policy{}) }
+
+// Set puts another policy in force.
+func (c *Current) Set(p *Policy) { c.policy.Store(p) }
+
+// Roots returns the policy's roots.
+func (c *Current) Roots() []change.Root { return c.Get().Roots }
+
+// Judge asks the policy about one file, known by these paths.
+func (c *Current) Judge(paths ...string) change.Verdict { return c.Get().Judge(paths...) }

@@ -545,10 +545,10 @@ func (q *Queries) InsertFiles(ctx context.Context, arg InsertFilesParams) error 
 }
 
 const insertProposal = `-- name: InsertProposal :one
-INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, diff, file_diff_bytes, digest, lock_key,
+INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, wording, diff, file_diff_bytes, digest, lock_key,
     destructive, auto, needs_number, replaces, undoes, retries, follows, outcome, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
-    $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
+    $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)
 RETURNING id
 `
 
@@ -560,6 +560,7 @@ type InsertProposalParams struct {
 	Reason        string
 	Origin        []byte
 	Card          []byte
+	Wording       []byte
 	Diff          string
 	FileDiffBytes int64
 	Digest        string
@@ -585,6 +586,7 @@ func (q *Queries) InsertProposal(ctx context.Context, arg InsertProposalParams) 
 		arg.Reason,
 		arg.Origin,
 		arg.Card,
+		arg.Wording,
 		arg.Diff,
 		arg.FileDiffBytes,
 		arg.Digest,
@@ -720,7 +722,7 @@ func (q *Queries) LinkSuccessor(ctx context.Context, arg LinkSuccessorParams) er
 }
 
 const liveRetry = `-- name: LiveRetry :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes FROM aerie.proposals
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes, wording FROM aerie.proposals
 WHERE retries = $1 AND retries <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1
 `
 
@@ -761,12 +763,13 @@ func (q *Queries) LiveRetry(ctx context.Context, id int64) (AerieProposal, error
 		&i.Restoring,
 		&i.Stuck,
 		&i.FileDiffBytes,
+		&i.Wording,
 	)
 	return i, err
 }
 
 const liveUndo = `-- name: LiveUndo :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes FROM aerie.proposals
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes, wording FROM aerie.proposals
 WHERE undoes = $1 AND undoes <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1
 `
 
@@ -807,6 +810,7 @@ func (q *Queries) LiveUndo(ctx context.Context, id int64) (AerieProposal, error)
 		&i.Restoring,
 		&i.Stuck,
 		&i.FileDiffBytes,
+		&i.Wording,
 	)
 	return i, err
 }
@@ -902,7 +906,7 @@ func (q *Queries) Moves(ctx context.Context) ([]MovesRow, error) {
 }
 
 const newestFrom = `-- name: NewestFrom :one
-SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes FROM aerie.proposal_files f JOIN aerie.proposals p ON p.id = f.proposal_id
+SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording FROM aerie.proposal_files f JOIN aerie.proposals p ON p.id = f.proposal_id
 WHERE f.file = $1 AND p.origin @> $2::jsonb AND p.state <> 'refused'
 ORDER BY f.proposal_id DESC LIMIT 1
 `
@@ -949,6 +953,7 @@ func (q *Queries) NewestFrom(ctx context.Context, arg NewestFromParams) (AeriePr
 		&i.Restoring,
 		&i.Stuck,
 		&i.FileDiffBytes,
+		&i.Wording,
 	)
 	return i, err
 }
@@ -1132,7 +1137,7 @@ func (q *Queries) PostponeFollowUp(ctx context.Context, arg PostponeFollowUpPara
 }
 
 const proposal = `-- name: Proposal :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes FROM aerie.proposals WHERE id = $1
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes, wording FROM aerie.proposals WHERE id = $1
 `
 
 func (q *Queries) Proposal(ctx context.Context, id int64) (AerieProposal, error) {
@@ -1172,12 +1177,13 @@ func (q *Queries) Proposal(ctx context.Context, id int64) (AerieProposal, error)
 		&i.Restoring,
 		&i.Stuck,
 		&i.FileDiffBytes,
+		&i.Wording,
 	)
 	return i, err
 }
 
 const proposals = `-- name: Proposals :many
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes FROM aerie.proposals WHERE id = ANY($1::bigint[]) ORDER BY id DESC
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes, wording FROM aerie.proposals WHERE id = ANY($1::bigint[]) ORDER BY id DESC
 `
 
 func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, error) {
@@ -1223,6 +1229,7 @@ func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, 
 			&i.Restoring,
 			&i.Stuck,
 			&i.FileDiffBytes,
+			&i.Wording,
 		); err != nil {
 			return nil, err
 		}

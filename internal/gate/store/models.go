@@ -68,4 +68,5 @@ type AerieProposal struct {
 	Restoring     bool
 	Stuck         string
 	FileDiffBytes int64
+	Wording       []byte
 }

@@ -42,10 +42,15 @@ func MigrateMemory(home Home) error {
 	if _, keys, _ := readYAML(source); s == nil || s.Memories.Enabled == nil || keys["memory.backend"] > 0 {
 		return nil
 	}
+	backend := MemoryOff
 	if *s.Memories.Enabled {
-		return SetMemory(home, MemoryLocal)
+		backend = MemoryLocal
 	}
-	return SetMemory(home, MemoryOff)
+	if err := SetMemory(home, backend); err != nil {
+		return change.Errorf(change.ErrConflict, "memories.enabled could not be turned into memory.backend: %v", err).
+			Hintf("set memory.backend to local or off in %s, and start again", home.Settings())
+	}
+	return nil
 }
 
 // topLevel returns the lines of source, and a top-level entry if it has that one.

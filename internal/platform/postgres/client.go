@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -39,4 +40,20 @@ func ClientEnv(c *pgx.ConnConfig) []string {
 		}
 	}
 	return env
+}
+
+// Clients returns a function that finds one of Postgres's own programs for a server of that major
+// version. It looks for each only once.
+func (b Binaries) Clients(major int, log *slog.Logger) func(ctx context.Context, program string) (string, error) {
+	var found sync.Map
+	return func(ctx context.Context, program string) (string, error) {
+		if path, ok := found.Load(program); ok {
+			return fmt.Sprint(path), nil
+		}
+		path, err := b.Client(ctx, program, major, log)
+		if err == nil {
+			found.Store(program, path)
+		}
+		return path, err
+	}
 }

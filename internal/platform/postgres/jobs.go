@@ -63,3 +63,24 @@ type warnings struct{ slog.Handler }
 func (w warnings) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && w.Handler.Enabled(ctx, level)
 }
+
+// NewQueue makes a client that only adds jobs and looks them up. It needs no worker, so a part can
+// be given it when it is made.
+func (db *DB) NewQueue(log *slog.Logger) (*Jobs, error) {
+	return river.NewClient(riverpgxv5.New(db.Service), &river.Config{Schema: Schema, Logger: quiet(log), FetchCooldown: time.Millisecond})
+}
+
+// StartJobs starts the workers. stop gives those at work a few seconds; a job that it cuts off is
+// taken up at the next start.
+func StartJobs(ctx context.Context, jobs *Jobs) (stop func(), _ error) {
+	life := context.WithoutCancel(ctx)
+	return func() {
+		for _, end := range []func(context.Context) error{jobs.Stop, jobs.StopAndCancel} {
+			patience, cancel := context.WithTimeout(life, 5*time.Second)
+			err := end(patience)
+			if cancel(); err == nil {
+				return
+			}
+		}
+	}, jobs.Start(life)
+}

@@ -6,20 +6,12 @@ import (
 	"net/http"
 	"slices"
 
+	"aerie/internal/agents"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/model"
 )
-
-// Agents holds what the routes for other agents call.
-type Agents struct {
-	MCP http.Handler
-	// Use runs a tool for the agent of that name.
-	Use func(ctx context.Context, agent string, call model.Call) model.Result
-	// Intercept files a write that the hook stopped.
-	Intercept func(context.Context, change.Origin, []change.Edit) (p change.Proposal, fresh bool, err error)
-}
 
 // ToolCall is the body of POST /v1/tools/{name}.
 type ToolCall struct {
@@ -33,17 +25,12 @@ type ToolResult struct {
 	IsError bool   `json:"is_error"`
 }
 
-// NamedAgent is the holder of the agent's token, under the name that it gives itself.
-func NamedAgent(name string) change.Actor {
-	return change.Actor{ID: change.Agent, Name: text.Line(name, 40)}
-}
-
 func (s *Server) agentRoutes() {
 	route(s, http.MethodPost, "/v1/tools/{name}", "Run one of the MCP server's tools", func(ctx context.Context, in *struct {
 		Name string `path:"name"`
 		Body ToolCall
 	}) (*reply[ToolResult], error) {
-		result := s.Agents.Use(ctx, in.Body.Agent, model.Call{Name: in.Name, Arguments: string(in.Body.Arguments)})
+		result := s.useTool(ctx, in.Body.Agent, model.Call{Name: in.Name, Arguments: string(in.Body.Arguments)})
 		return replyWith(ToolResult{Text: result.Text, IsError: result.IsError}, nil)
 	})
 	route(s, http.MethodPost, "/v1/hook", "File a write that the hook stopped", s.intercept)
@@ -60,10 +47,20 @@ func (s *Server) intercept(ctx context.Context, in *struct{ Body intercept.Write
 		return nil, change.Errorf(change.ErrInvalid, "the edits are to several files").Hintf("send each file's by themselves")
 	}
 	// The hook may give up waiting, and the proposal is wanted all the same.
-	from := change.Origin{Actor: NamedAgent(in.Body.Agent), Session: text.Line(in.Body.Session, 200)}
-	p, fresh, err := s.Agents.Intercept(context.WithoutCancel(ctx), from, edits)
+	from := change.Origin{Actor: change.NamedAgent(in.Body.Agent), Session: text.Line(in.Body.Session, 200)}
+	p, fresh, err := s.Agents.Writes.File(context.WithoutCancel(ctx), from, edits)
 	if p.ID == 0 {
 		return nil, err
 	}
 	return replyWith(intercept.Intercepted{ID: p.ID, State: p.State, Outcome: p.Outcome, Repeated: !fresh}, nil)
+}
+
+// useTool runs a tool for the agent of that name.
+func (s *Server) useTool(ctx context.Context, agent string, call model.Call) model.Result {
+	if call.Name == agents.WaitName {
+		var cancel context.CancelFunc
+		ctx, cancel = s.untilStopping(ctx)
+		defer cancel()
+	}
+	return model.Use(ctx, s.Agents.ToolsFor(agent), call)
 }

@@ -2,32 +2,41 @@
 //
 // There are two tokens. The agent's can read, propose and withdraw its own proposals;
 // the owner's can also decide, though it confirms only while local_approvals is on.
+// Start reading at handler, and go on to proposals.go.
 package api
 
 import (
 	"bytes"
 	"context"
 	"crypto/subtle"
+	"errors"
 	"io"
-	"log/slog"
 	"net/http"
 	"reflect"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/time/rate"
 
+	"aerie/internal/agents"
 	"aerie/internal/change"
 	"aerie/internal/chat"
+	"aerie/internal/daily"
 	"aerie/internal/doctor"
+	"aerie/internal/eagle"
 	"aerie/internal/executor"
-	"aerie/internal/gate"
-	"aerie/internal/platform/postgres"
+	"aerie/internal/feature"
+	"aerie/internal/platform/build"
+	"aerie/internal/platform/required"
 	"aerie/internal/schedule"
+	"aerie/internal/server/mcp"
+	"aerie/internal/server/metrics"
 )
 
 const (
@@ -37,45 +46,48 @@ const (
 	WarningHeader = "Aerie-Warning"
 )
 
-// Server holds what the routes call.
-type Server struct {
-	Gate                   *gate.Gate
-	Chat                   *chat.Hub
+// Config is what the routes call.
+type Config struct {
+	feature.Core
+	Chat      *chat.Hub
+	Scheduler *schedule.Scheduler
+	Daily     *daily.Daily
+	Eagle     *eagle.Eagle
+	Executor  *executor.Executor
+	Agents    *agents.Agents
+	Doctor    *doctor.Doctor
+	Commands  []feature.Command
+	Reload    func(context.Context) (Reloaded, error)
+}
+
+// Edges are the routes' ties to the HTTP server that they are part of.
+type Edges struct {
 	OwnerToken, AgentToken string
 	// Owner is the holder of that token, with the rights of the moment.
-	Owner  func() change.Actor
-	Locate func(path string) (change.Path, error)
-	Reload func(context.Context) (Reloaded, error)
-	DB     *postgres.DB
-	// Health returns an error unless the service can store what it is given.
-	Health func(context.Context) error
-	// Client finds one of Postgres's own programs, such as psql.
-	Client func(ctx context.Context, program string) (path string, err error)
-	// SchemaPage runs the task of that name.
-	SchemaPage func(context.Context) (SchemaPage, error)
-	Scheduler  *schedule.Scheduler
-	Sync       func(context.Context) (summary string, err error)
-	Daily      Daily
-	Examine    func(context.Context) doctor.Report
-	Memory     Memory
-	Agents     Agents
-	Executor   *executor.Executor
-	// Cancel is the executor's, and also removes a worktree on this machine at once.
-	Cancel  func(context.Context, int64) (executor.Run, error)
-	Metrics http.Handler
+	Owner func() change.Actor
 	// Invite makes a link that logs in to the review page.
 	Invite func() Link
-	// Now gives the owner's local time.
-	Now func() time.Time
 	// Stopping ends when the service begins to stop, which ends the long polls.
 	Stopping context.Context
-	Log      *slog.Logger
+}
+
+// Server has the routes.
+type Server struct {
+	Config
+	Edges
 
 	api huma.API
 }
 
-// Handler returns the routes.
-func (s *Server) Handler() http.Handler {
+// New returns the routes.
+func New(c Config, edges Edges) (http.Handler, error) {
+	if err := errors.Join(required.Fields(c), required.Fields(edges)); err != nil {
+		return nil, err
+	}
+	return (&Server{Config: c, Edges: edges}).handler(), nil
+}
+
+func (s *Server) handler() http.Handler {
 	router := chi.NewRouter()
 	router.Use(s.authenticate, readBody)
 	router.NotFound(func(w http.ResponseWriter, _ *http.Request) {
@@ -99,8 +111,8 @@ func (s *Server) Handler() http.Handler {
 	s.memoryRoutes()
 	s.agentRoutes()
 	s.runRoutes()
-	router.Method(http.MethodGet, "/metrics", s.Metrics)
-	router.Handle("/mcp", s.Agents.MCP)
+	router.Method(http.MethodGet, "/metrics", metrics.Handler(metrics.Sources{Gate: s.Gate, Chat: s.Chat, Executor: s.Executor, Scheduler: s.Scheduler}))
+	router.Handle("/mcp", mcp.Handler(sync.OnceValue(func() *sdk.Server { return mcp.New(build.Version(), s.Agents.ToolsFor(""), s.useTool) })))
 	return router
 }
 

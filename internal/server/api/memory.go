@@ -7,13 +7,6 @@ import (
 	"aerie/internal/eagle/memory"
 )
 
-// Memory holds what the routes of memory and the journal call.
-type Memory struct {
-	Shelf *memory.Shelf
-	View  func(ctx context.Context, user string) (memory.View, error)
-	Use   func(ctx context.Context, backend string) error
-}
-
 // MemoryUser is the body of POST /v1/memory/clear, and its answer.
 type MemoryUser struct {
 	User string `json:"user"`
@@ -39,16 +32,16 @@ func (s *Server) memoryRoutes() {
 		Limit int64  `query:"limit" default:"20" minimum:"1"`
 	}
 	route(s, http.MethodGet, "/v1/memory", "Show what is remembered of a user", forOwner(s, func(ctx context.Context, in *whose) (memory.View, error) {
-		return s.Memory.View(ctx, in.User)
+		return s.Eagle.ViewMemory(ctx, in.User)
 	}))
 	route(s, http.MethodPost, "/v1/memory/clear", "Forget a user", forOwner(s, func(ctx context.Context, in *struct{ Body MemoryUser }) (MemoryUser, error) {
-		return in.Body, s.Memory.Shelf.Clear(ctx, in.Body.User)
+		return in.Body, s.Eagle.Memories.Clear(ctx, in.Body.User)
 	}))
 	route(s, http.MethodPost, "/v1/memory/backend", "Switch the memory backend", forOwner(s, func(ctx context.Context, in *struct{ Body MemoryBackend }) (MemoryBackend, error) {
-		return in.Body, s.Memory.Use(ctx, in.Body.Backend)
+		return in.Body, s.Eagle.UseMemory(ctx, in.Body.Backend)
 	}))
 	route(s, http.MethodGet, "/v1/journal", "Show Eagle's journal for a user", forOwner(s, func(ctx context.Context, in *page) (Journal, error) {
-		entries, err := s.Memory.Shelf.Journal(ctx, in.User, in.Limit)
+		entries, err := s.Eagle.Memories.Journal(ctx, in.User, in.Limit)
 		return Journal{in.User, entries}, err
 	}))
 }

@@ -74,7 +74,7 @@ func (s *Server) problem(ctx context.Context, err error) *Problem {
 		s.Log.ErrorContext(ctx, "a request failed", "err", err)
 	}
 	// A full disk shows up as many different errors, a lost connection among them.
-	if cause := s.Health(ctx); ctx.Err() == nil && errors.Is(cause, change.ErrUnavailable) {
+	if cause := s.Doctor.Health(ctx); ctx.Err() == nil && errors.Is(cause, change.ErrUnavailable) {
 		return newProblem(http.StatusServiceUnavailable, cause.Error(), change.Hint(cause))
 	}
 	if postgres.Down(err) {

@@ -56,7 +56,7 @@ func (s *Server) runRoutes() {
 		return e.Output(ctx, in.ID, in.Offset)
 	}))
 	route(s, http.MethodPost, "/v1/runs/{id}/cancel", "End a run, or discard its worktree", forOwner(s, func(ctx context.Context, in *byID) (executor.Run, error) {
-		return s.Cancel(ctx, in.ID)
+		return e.Cancel(ctx, in.ID)
 	}))
 	route(s, http.MethodPost, "/v1/runs/{id}/retry", "Start a run's task again", forOwner(s, func(ctx context.Context, in *byID) (executor.Started, error) {
 		return e.Retry(ctx, from(ctx), in.ID)

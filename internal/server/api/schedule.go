@@ -24,19 +24,15 @@ func (s *Server) scheduleRoutes() {
 		return replyWith(s.Scheduler.List(ctx))
 	})
 	route(s, http.MethodPost, "/v1/cron/runs", "Run a job now, and wait for it", forOwner(s, func(ctx context.Context, in *struct{ Body JobName }) (schedule.Run, error) {
-		id, err := s.Scheduler.Start(ctx, in.Body.Job)
-		if err != nil {
-			return schedule.Run{}, err
-		}
 		ctx, cancel := s.untilStopping(ctx)
 		defer cancel()
-		return s.Scheduler.Await(ctx, id)
+		return s.Scheduler.Run(ctx, in.Body.Job)
 	}))
 	route(s, http.MethodPost, "/v1/sync", "Bring the sources up to date", forOwner(s, func(ctx context.Context, _ *struct{}) (result Synced, _ error) {
 		ctx, cancel := s.untilStopping(ctx)
 		defer cancel()
 		var err error
-		if result.Summary, err = s.Sync(ctx); err != nil {
+		if result.Summary, err = s.Daily.Sync(ctx); err != nil {
 			result.Error = text.Safe(err.Error())
 		}
 		return result, nil

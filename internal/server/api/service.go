@@ -3,9 +3,13 @@ package api
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/daily"
 	"aerie/internal/doctor"
+	"aerie/internal/feature"
 )
 
 // Events is a page of the record, newest first.
@@ -22,18 +26,31 @@ type Reloaded struct {
 	NeedRestart []string `json:"need_restart"`
 }
 
-// SchemaPage is the result of the task of that name.
-type SchemaPage struct {
-	// Proposal is the page's, or null if the page is up to date or has no place.
-	Proposal *change.Proposal `json:"proposal"`
-	// Outside is the diff of what was changed outside Aerie since the last look.
-	Outside string `json:"outside"`
-}
-
 // Link logs in to the review page, once.
 type Link struct {
 	URL  string `json:"url"`
 	Path string `json:"path"`
+}
+
+// Words is the body of POST /v1/commands, and its answer.
+type Words struct {
+	Text string `json:"text"`
+}
+
+func (s *Server) command(ctx context.Context, in *struct{ Body Words }) (Words, error) {
+	command, asked, ok := feature.Match(s.Commands, in.Body.Text)
+	if !ok {
+		var usages []string
+		for _, c := range s.Commands {
+			usages = append(usages, c.Usage)
+		}
+		return Words{}, change.Errorf(change.ErrNotFound, "%q is no command", text.Clip(in.Body.Text, 100)).Hintf("use one of: %s", strings.Join(usages, ", "))
+	}
+	ctx, cancel := s.untilStopping(ctx)
+	defer cancel()
+	asked.From = change.Origin{Actor: actor(ctx)}
+	said, err := command.Run(ctx, asked)
+	return Words{text.Safe(said)}, err
 }
 
 // Health is the body of GET /healthz.
@@ -43,7 +60,7 @@ type Health struct {
 
 func (s *Server) serviceRoutes() {
 	route(s, http.MethodGet, "/healthz", "Say whether the service is ready", func(ctx context.Context, _ *struct{}) (*reply[Health], error) {
-		return replyWith(Health{"ok"}, s.Health(ctx))
+		return replyWith(Health{"ok"}, s.Doctor.Health(ctx))
 	})
 	route(s, http.MethodGet, "/v1/events", "Read the record", s.events)
 	route(s, http.MethodGet, "/v1/explain", "Say what policy makes of a path", s.explain)
@@ -51,14 +68,15 @@ func (s *Server) serviceRoutes() {
 		return replyWith(s.Gate.Verify(ctx))
 	})
 	route(s, http.MethodGet, "/v1/doctor", "Say what is wrong", forOwner(s, func(ctx context.Context, _ *struct{}) (doctor.Report, error) {
-		return s.Examine(ctx), nil
+		return s.Doctor.Examine(ctx), nil
 	}))
-	route(s, http.MethodPost, "/v1/schema-page", "Bring the schema's page up to date", forOwner(s, func(ctx context.Context, _ *struct{}) (SchemaPage, error) {
-		return s.SchemaPage(ctx)
+	route(s, http.MethodPost, "/v1/schema-page", "Bring the schema's page up to date", forOwner(s, func(ctx context.Context, _ *struct{}) (daily.SchemaPage, error) {
+		return s.Daily.SchemaPage(ctx)
 	}))
 	route(s, http.MethodPost, "/v1/page/link", "Make a link that logs in to the review page", forOwner(s, func(context.Context, *struct{}) (Link, error) {
 		return s.Invite(), nil
 	}))
+	route(s, http.MethodPost, "/v1/commands", "Run one of the commands that chat takes", forOwner(s, s.command))
 	route(s, http.MethodPost, "/v1/reload", "Take up aerie.yaml", forOwner(s, func(ctx context.Context, _ *struct{}) (Reloaded, error) {
 		return s.Reload(ctx)
 	}))
@@ -70,11 +88,11 @@ func (s *Server) events(ctx context.Context, in *struct {
 }) (_ *reply[Events], err error) {
 	var path change.Path
 	if in.Path != "" {
-		if path, err = s.Locate(in.Path); err != nil {
+		if path, err = s.Files.Locate(in.Path); err != nil {
 			return nil, err
 		}
 	}
-	events, err := s.Gate.Log(ctx, path.File, in.Before, in.Limit+1)
+	events, err := s.Gate.Events(ctx, path.File, in.Before, in.Limit+1)
 	if len(events) <= int(in.Limit) {
 		return replyWith(Events{Events: events}, err)
 	}
@@ -84,7 +102,7 @@ func (s *Server) events(ctx context.Context, in *struct {
 func (s *Server) explain(ctx context.Context, in *struct {
 	Path string `query:"path" required:"true"`
 }) (*reply[change.Explanation], error) {
-	path, err := s.Locate(in.Path)
+	path, err := s.Files.Locate(in.Path)
 	if err != nil {
 		return nil, err
 	}

@@ -33,16 +33,16 @@ type Psql struct {
 func (s *Server) sqlRoutes() {
 	route(s, http.MethodPost, "/v1/sql", "Run a query as the reading role", s.query)
 	route(s, http.MethodPost, "/v1/psql", "Get the SQL role's login", forOwner(s, func(ctx context.Context, _ *struct{}) (Psql, error) {
-		program, err := s.Client(ctx, "psql")
+		program, err := s.Daily.Client(ctx, "psql")
 		env := slices.DeleteFunc(postgres.ClientEnv(s.DB.SQL.Config().ConnConfig), func(entry string) bool { return !strings.HasPrefix(entry, "PG") })
-		return Psql{Program: program, Env: append(env, "PGTZ="+postgres.ZoneName(s.Now()))}, err
+		return Psql{Program: program, Env: append(env, "PGTZ="+postgres.ZoneName(s.LocalNow()))}, err
 	}))
 }
 
 func (s *Server) query(ctx context.Context, in *struct{ Body Query }) (*reply[postgres.Result], error) {
 	ctx, cancel := s.untilStopping(ctx)
 	defer cancel()
-	result, err := s.DB.Query(ctx, in.Body.Query, postgres.Limits{Time: QueryTime, Rows: QueryRows, Bytes: QueryBytes, Zone: postgres.ZoneName(s.Now())})
+	result, err := s.DB.Query(ctx, in.Body.Query, postgres.Limits{Time: QueryTime, Rows: QueryRows, Bytes: QueryBytes, Zone: postgres.ZoneName(s.LocalNow())})
 	if !actor(ctx).Owner {
 		maskRows(result)
 	}

@@ -7,12 +7,6 @@ import (
 	"aerie/internal/daily/corrections"
 )
 
-// Daily holds what the routes of status.md and corrections call.
-type Daily struct {
-	Status  func(context.Context) (StatusPage, error)
-	Correct func(context.Context, corrections.Correction) (corrections.Row, error)
-}
-
 // StatusPage is status.md as it was just written.
 type StatusPage struct {
 	Path string `json:"path"`
@@ -28,10 +22,11 @@ func (s *Server) statusRoutes() {
 	route(s, http.MethodPost, "/v1/status", "Sync the sources and write status.md", func(ctx context.Context, _ *struct{}) (*reply[StatusPage], error) {
 		ctx, cancel := s.untilStopping(ctx)
 		defer cancel()
-		return replyWith(s.Daily.Status(ctx))
+		page, err := s.Daily.Status(ctx)
+		return replyWith(StatusPage{Path: s.Settings().Status.Path, Text: page}, err)
 	})
 	route(s, http.MethodPost, "/v1/corrections", "Log a correction", func(ctx context.Context, in *struct{ Body corrections.Correction }) (*corrected, error) {
-		row, err := s.Daily.Correct(ctx, in.Body)
+		row, err := s.Daily.Corrections.Add(ctx, in.Body, s.Now())
 		return &corrected{Status: http.StatusCreated, Body: row}, err
 	})
 }

@@ -34,7 +34,7 @@ type part struct {
 }
 
 func (s *Site) corrections(r *http.Request) (page[chart], error) {
-	weeks, err := s.Corrections.Weeks(r.Context(), s.Now(), 12)
+	weeks, err := (&corrections.Log{Pool: s.DB.Reader, Zone: s.Zone}).Weeks(r.Context(), s.LocalNow(), 12)
 	return page[chart]{Title: "Corrections", Tab: "corrections", Data: charted(weeks)}, err
 }
 

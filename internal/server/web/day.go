@@ -43,7 +43,7 @@ func (s *Site) run(r *http.Request) (page[executor.Output], error) {
 
 // status leaves out any HTML that the page holds, and any link that would run a script.
 func (s *Site) status(r *http.Request) (page[template.HTML], error) {
-	source, err := s.Status(r.Context())
+	source, err := s.Daily.RenderStatus(r.Context())
 	var html strings.Builder
 	if err == nil {
 		err = goldmark.New(goldmark.WithExtensions(extension.Table)).Convert([]byte(text.Safe(source)), &html)
@@ -52,7 +52,7 @@ func (s *Site) status(r *http.Request) (page[template.HTML], error) {
 }
 
 func (s *Site) doctor(r *http.Request) (page[doctor.Report], error) {
-	report, order := s.Examine(r.Context()), []doctor.Level{doctor.Fault, doctor.Note, doctor.OK}
+	report, order := s.Doctor.Examine(r.Context()), []doctor.Level{doctor.Fault, doctor.Note, doctor.OK}
 	slices.SortStableFunc(report.Findings, func(a, b doctor.Diagnosis) int {
 		return cmp.Compare(slices.Index(order, a.Level), slices.Index(order, b.Level))
 	})

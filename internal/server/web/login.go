@@ -31,9 +31,9 @@ const (
 func (s *Site) Invite() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	maps.DeleteFunc(s.invited, func(_ string, until time.Time) bool { return s.Now().After(until) })
+	maps.DeleteFunc(s.invited, func(_ string, until time.Time) bool { return s.LocalNow().After(until) })
 	code := rand.Text()
-	s.invited[code] = s.Now().Add(linkLife)
+	s.invited[code] = s.LocalNow().Add(linkLife)
 	return loginPath + "?code=" + code
 }
 
@@ -66,7 +66,7 @@ func (s *Site) login(w http.ResponseWriter, r *http.Request) {
 	until, known := s.invited[code]
 	delete(s.invited, code)
 	s.mu.Unlock()
-	if !known || s.Now().After(until) {
+	if !known || s.LocalNow().After(until) {
 		s.turnAway(w, r, "That link has been used, or is more than five minutes old.")
 		return
 	}
@@ -74,9 +74,9 @@ func (s *Site) login(w http.ResponseWriter, r *http.Request) {
 	if earlier, err := r.Cookie(browserCookie); err == nil {
 		browser = earlier.Value
 	}
-	now := s.Now()
+	now := s.LocalNow()
 	login := store.LogInParams{Login: s.hash(base, secret), Browser: s.hash(loginPath, browser), Now: now, ExpiresAt: now.Add(loginLife)}
-	if err := store.New(s.Pool).LogIn(r.Context(), login); err != nil {
+	if err := store.New(s.DB.Service).LogIn(r.Context(), login); err != nil {
 		s.fail(w, r, fmt.Errorf("store the login: %w", err))
 		return
 	}
@@ -94,14 +94,14 @@ func (s *Site) browserOf(r *http.Request) ([]byte, error) {
 	if len(logins) == 0 {
 		return nil, pgx.ErrNoRows
 	}
-	return store.New(s.Pool).BrowserOf(r.Context(), store.BrowserOfParams{Logins: logins, Now: s.Now()})
+	return store.New(s.DB.Service).BrowserOf(r.Context(), store.BrowserOfParams{Logins: logins, Now: s.LocalNow()})
 }
 
 // logout ends every login of the browser.
 func (s *Site) logout(w http.ResponseWriter, r *http.Request) {
 	browser, err := s.browserOf(r)
 	if err == nil {
-		err = store.New(s.Pool).LogOut(r.Context(), browser)
+		err = store.New(s.DB.Service).LogOut(r.Context(), browser)
 	}
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		s.fail(w, r, fmt.Errorf("you are still logged in: %w", err))

@@ -131,7 +131,7 @@ func (s *Site) history(r *http.Request) (p page[history], err error) {
 		}
 		p.Title = "History of " + p.Data.Path.Name
 	}
-	if p.Data.Events, err = s.Gate.Log(r.Context(), p.Data.Path.File, number(r, "before"), perPage+1); len(p.Data.Events) > perPage {
+	if p.Data.Events, err = s.Gate.Events(r.Context(), p.Data.Path.File, number(r, "before"), perPage+1); len(p.Data.Events) > perPage {
 		p.Data.Events, p.Data.Next = p.Data.Events[:perPage], p.Data.Events[perPage-1].Seq
 	}
 	return p, err

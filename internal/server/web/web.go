@@ -7,25 +7,23 @@ package web
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"embed"
 	"html/template"
-	"log/slog"
 	"net/http"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/go-chi/chi/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/time/rate"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/daily/corrections"
+	"aerie/internal/daily"
 	"aerie/internal/doctor"
 	"aerie/internal/executor"
-	"aerie/internal/gate"
+	"aerie/internal/feature"
+	"aerie/internal/platform/required"
 	"aerie/internal/schedule"
 	"aerie/internal/server/api"
 )
@@ -36,27 +34,24 @@ const Prefix = "/review"
 //go:embed pages static
 var files embed.FS
 
-// Site holds what the pages call. Its exported fields are set once, before Handler.
-type Site struct {
-	Gate        *gate.Gate
-	Executor    *executor.Executor
-	Scheduler   *schedule.Scheduler
-	Corrections *corrections.Log
-	// Status renders the status page, and writes nothing.
-	Status  func(context.Context) (string, error)
-	Examine func(context.Context) doctor.Report
-	// Health returns an error unless the service can store what it is given.
-	Health func(context.Context) error
+// Config is what the pages call.
+type Config struct {
+	feature.Core
+	Executor  *executor.Executor
+	Scheduler *schedule.Scheduler
+	Daily     *daily.Daily
+	Doctor    *doctor.Doctor
 	// Owner is who decides here, with the rights of the moment.
 	Owner func() change.Actor
-	// Pool holds the logins. Their hashes depend on Key, so that a new one ends them all.
-	Pool *pgxpool.Pool
-	Key  string
+	// Key goes into the hash of each login, so that a new one ends them all.
+	Key string
 	// Hosts lists the names that it is served under, besides this machine's own.
 	Hosts func() []string
-	// Now gives the owner's local time.
-	Now func() time.Time
-	Log *slog.Logger
+}
+
+// Site has the pages.
+type Site struct {
+	Config
 
 	templates func() *template.Template
 	strangers rate.Sometimes
@@ -70,15 +65,20 @@ func Serves(path string) bool {
 	return path == "/" || path == Prefix || strings.HasPrefix(path, Prefix+"/")
 }
 
-// Handler returns the pages.
-func (s *Site) Handler() http.Handler {
-	s.invited = map[string]time.Time{}
-	s.strangers.Interval = time.Minute // or anyone could fill the record
+// New makes the site.
+func New(c Config) (*Site, error) {
+	// A stranger's request is recorded only now and then, or anyone could fill the record.
+	s := &Site{Config: c, invited: map[string]time.Time{}, strangers: rate.Sometimes{Interval: time.Minute}}
 	s.templates = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("").Funcs(template.FuncMap{
 			"safe": text.Safe, "script": text.Script, "long": long, "blocks": blocks, "when": s.when, "words": func(s string) string { return strings.ReplaceAll(s, "_", " ") },
 		}).ParseFS(files, "pages/*.html"))
 	})
+	return s, required.Fields(c)
+}
+
+// Handler returns the pages.
+func (s *Site) Handler() http.Handler {
 	router := chi.NewRouter()
 	router.Use(s.guard)
 	router.NotFound(func(w http.ResponseWriter, r *http.Request) { s.turnAway(w, r, "") })
@@ -150,14 +150,14 @@ func render[T any](s *Site, w http.ResponseWriter, r *http.Request, status int, 
 
 func (s *Site) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if api.StatusOf(err) == http.StatusInternalServerError { // a full disk says more than what it led to
-		err = cmp.Or(s.Health(r.Context()), err)
+		err = cmp.Or(s.Doctor.Health(r.Context()), err)
 	}
 	render(s, w, r, api.StatusOf(err), "trouble", page[struct{}]{Title: "That did not work", Tab: "none", Trouble: &trouble{err.Error(), change.Hint(err)}})
 }
 
 // when writes a time as short as it can be read without doubt.
 func (s *Site) when(t time.Time) string {
-	now := s.Now()
+	now := s.LocalNow()
 	switch t = t.In(now.Location()); {
 	case t.Year() != now.Year():
 		return t.Format("2 Jan 2006, 15:04")

@@ -16,13 +16,22 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/platform/process"
+	"aerie/internal/platform/required"
 )
 
-// Target applies proposals of the kind command.
-type Target struct {
+// Config is what a Target is made of.
+type Config struct {
 	Runner *process.Runner
 	// AsWritten reports whether a file is still as its change left it.
 	AsWritten func(change.File) bool
+}
+
+// Target applies proposals of the kind command.
+type Target struct{ Config }
+
+// New makes the target.
+func New(c Config) (*Target, error) {
+	return &Target{Config: c}, required.Fields(c)
 }
 
 // payload is all that a proposal's digest covers.
@@ -44,7 +53,7 @@ func (t *Target) Plan(_ context.Context, req change.Request) (plan change.Plan, 
 		return plan, change.Errorf(change.ErrInvalid, "the activation has no command").Hintf("change a file whose rule has activate")
 	}
 	p := payload{Activation: *req.Activation}
-	plan = change.Plan{Lock: p.Dir, Least: change.Approval, Why: "it runs a command", Again: req}
+	plan = change.Plan{Lock: p.Dir, Least: change.Approval, Why: "it runs a command", Again: req, Wording: change.Wording{Irreversible: true}}
 	var agents []change.Section
 	if slices.Equal(p.Command, []string{"launchd"}) {
 		if p.Steps, agents, err = launchdSteps(p.Files); err != nil {

@@ -1,7 +1,8 @@
 // Package files is the target for edits to text files: it plans them, writes them,
 // verifies and commits them, and puts everything back when a step fails.
 //
-// Every read and write goes through an os.Root, so that no path leaves its root.
+// Every read and write goes through an os.Root, so that no path leaves its root. Start reading at
+// Plan in plan.go and Apply in apply.go; swap.go says how a file is replaced without loss.
 package files
 
 import (
@@ -17,16 +18,25 @@ import (
 	"aerie/internal/change/text"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/process"
+	"aerie/internal/platform/required"
 )
 
-// Target applies proposals of the kind files.
-type Target struct {
+// Config is what a Target is made of.
+type Config struct {
 	// Roots and Judge give the policy that is in force.
 	Roots  func() []change.Root
 	Judge  func(paths ...string) change.Verdict
 	Runner *process.Runner
 	// Now gives the owner's local time, for a commit's subject.
 	Now func() time.Time
+}
+
+// Target applies proposals of the kind files.
+type Target struct{ Config }
+
+// New makes the target.
+func New(c Config) (*Target, error) {
+	return &Target{Config: c}, required.Fields(c)
 }
 
 // payload is all that a proposal's digest covers.
@@ -73,13 +83,15 @@ func (*Target) Discard(context.Context, change.Proposal) error { return nil }
 
 // Locate resolves root:relative/path, or an absolute or ~ path. It reads no file,
 // and does not mind where the path leads: that is for policy to judge.
-func (t *Target) Locate(written string) (change.Path, error) {
+func (t *Target) Locate(written string) (change.Path, error) { return Locate(t.Roots(), written) }
+
+// Locate is Target.Locate among any roots.
+func Locate(roots []change.Root, written string) (change.Path, error) {
 	const longest = 4096
 	if written == "" || len(written) > longest || strings.ContainsAny(written, "\n\t") || text.Reveal(written) != written {
 		return change.Path{}, change.Errorf(change.ErrInvalid, "%q cannot be a path: it is empty, too long, or has a control or invisible character", text.Clip(written, 200)).
 			Hintf("write it as root:relative/path")
 	}
-	roots := t.Roots()
 	path, err := absolute(written, roots)
 	if err != nil {
 		return change.Path{}, err

@@ -37,7 +37,7 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 	if len(p.Files) > change.MaxFiles {
 		return change.Plan{}, tooMany(len(p.Files))
 	}
-	plan := change.Plan{Least: change.Free}
+	plan := change.Plan{Least: change.Free, Wording: change.Wording{Commits: true}}
 	for _, f := range p.Files {
 		plan.Paths = append(plan.Paths, f.Path)
 		if t.Judge(f.Path.Spellings()...).For(req.Origin.Task).Tier == change.Deny {

@@ -33,6 +33,7 @@ type rehearsal struct {
 func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, error) {
 	p := payload{SQL: strings.TrimPrefix(req.SQL, "\uFEFF"), Down: strings.TrimPrefix(req.Down, "\uFEFF")}
 	plan := change.Plan{Least: change.Approval, Why: "SQL always needs approval", Lock: "sql", Again: *p.request()}
+	plan.Wording.DiffTitle = "The schema, before and after"
 	for _, part := range [][2]string{{"The script", p.SQL}, {"Its down script, which undo proposes", p.Down}} {
 		name := strings.ToLower(strings.Split(part[0], ",")[0])
 		if err := change.CheckText(name, part[1]); err != nil {

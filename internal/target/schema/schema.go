@@ -21,6 +21,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/platform/postgres"
+	"aerie/internal/platform/required"
 )
 
 const (
@@ -44,8 +45,8 @@ type Settings struct {
 	Timeout          time.Duration
 }
 
-// Target applies proposals of the kind sql.
-type Target struct {
+// Config is what a Target is made of.
+type Config struct {
 	DB *postgres.DB
 	// Client finds one of Postgres's own programs.
 	Client   func(ctx context.Context, program string) (string, error)
@@ -59,6 +60,11 @@ type Target struct {
 	MostCopied, MostGrowth int64
 	Notify                 func(context.Context, change.Notice) error
 	Now                    func() time.Time
+}
+
+// Target applies proposals of the kind sql.
+type Target struct {
+	Config
 
 	lanes [laneCount]sync.Mutex
 	// replaced is the approved script whose card is about to be replaced.
@@ -69,6 +75,11 @@ type Target struct {
 	// copying is shared while the live tables are copied. A script waits for that here, since in
 	// the database it would run into its lock timeout.
 	copying sync.RWMutex
+}
+
+// New makes the target.
+func New(c Config) (*Target, error) {
+	return &Target{Config: c}, required.Fields(c)
 }
 
 // payload is all that a proposal's digest covers.

@@ -31,12 +31,12 @@ func newTarget(t *testing.T) (*Target, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Target{
+	return &Target{Config: Config{
 		DB: db, Used: map[string][]string{"tasks": {"gid", "name", "due_on"}}, SaveDir: t.TempDir(), MostCopied: MostCopied, Now: time.Now,
 		Client:   func(_ context.Context, program string) (string, error) { return program, nil }, // pgtest puts them on PATH
 		Settings: func() Settings { return Settings{Timeout: time.Minute} },
 		Notify:   func(context.Context, change.Notice) error { return nil },
-	}, url
+	}}, url
 }
 
 func planOf(t *testing.T, target *Target, script string) (_ change.Plan, said string) {

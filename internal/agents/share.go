@@ -1,0 +1,101 @@
+package agents
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"github.com/google/renameio/v2"
+
+	"aerie/internal/agents/connect"
+	"aerie/internal/change"
+	"aerie/internal/gate/policy"
+	"aerie/internal/platform/config"
+)
+
+// PublishPolicy leaves the roots and rules that are in force where the hook reads them.
+func (a *Agents) PublishPolicy() error {
+	staged, err := a.StagePolicy(a.Gate.Policy())
+	if err != nil {
+		return err
+	}
+	defer staged.Discard()
+	return staged.Publish()
+}
+
+// StagedPolicy is the hook's policy files, written aside. Publishing them needs no more room.
+type StagedPolicy []*renameio.PendingFile
+
+// StagePolicy writes the files for a policy aside.
+func (a *Agents) StagePolicy(p *policy.Policy) (staged StagedPolicy, _ error) {
+	encoded, err := json.MarshalIndent(p, "", "  ")
+	if err != nil {
+		return nil, err
+	}
+	modes := map[config.Home]fs.FileMode{a.Home: 0o600}
+	if a.share != "" {
+		modes[a.share] = 0o640
+	}
+	for home, mode := range modes {
+		file, err := renameio.NewPendingFile(home.Policy(), renameio.WithTempDir(string(home)), renameio.WithStaticPermissions(mode))
+		if err == nil {
+			staged = append(staged, file)
+			_, err = fmt.Fprintf(file, "%s\n", encoded)
+		}
+		if err != nil {
+			staged.Discard()
+			return nil, fmt.Errorf("write the hook's policy: %w", err)
+		}
+	}
+	return staged, nil
+}
+
+// Publish puts each file in its place, even if another cannot be.
+func (staged StagedPolicy) Publish() (failures error) {
+	for _, file := range staged {
+		if err := file.CloseAtomicallyReplace(); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("write the hook's policy: %w", err))
+		}
+	}
+	return failures
+}
+
+// Discard removes the files that were not published.
+func (staged StagedPolicy) Discard() {
+	for _, file := range staged {
+		_ = file.Cleanup() // at worst a small file is left
+	}
+}
+
+// OpenShare makes the folder `share` a home for an agent on another account: it has the agent's
+// token and the service's address, for the folder's group to read, and nothing of the owner's.
+func (a *Agents) OpenShare(ctx context.Context, url string) (release func(), _ error) {
+	share := a.share
+	if share == "" {
+		return func() {}, nil
+	}
+	info, err := os.Stat(string(share))
+	if err != nil || !info.IsDir() || info.Mode()&0o022 != 0 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() { //nolint:forcetypeassert // so on every Unix
+		return nil, change.Errorf(change.ErrInvalid, "the share %s is not a folder that only Aerie's account can write to", share).
+			Hintf("make it so: install -d -m 2750 -o <Aerie's account> -g <the agent's group> %s", share)
+	}
+	token, err := a.Home.Token("agent")
+	if err != nil {
+		return nil, err
+	}
+	if release, err = share.Claim(ctx); err != nil {
+		return nil, err
+	}
+	err = errors.Join(os.Chmod(share.Lock(), 0o640), share.Publish(share.Path("agent.token"), token, 0o640), share.Publish(share.Address(), url, 0o640)) //nolint:gosec // for the group
+	for _, agent := range []string{connect.ClaudeCode.Name, connect.Hermes.Name} {
+		called, openErr := os.OpenFile(share.HookCall(agent), os.O_CREATE|os.O_WRONLY, 0o600)
+		if err = errors.Join(err, openErr); openErr == nil {
+			err = errors.Join(err, called.Chmod(0o660), called.Close())
+		}
+	}
+	return release, err
+}

@@ -1,0 +1,46 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"aerie/internal/change/text"
+	"aerie/internal/feature"
+	"aerie/internal/model"
+)
+
+// WaitName is the name of the tool that waits for a decision.
+const WaitName = "wait_for_decision"
+
+type waitArguments struct {
+	ID      int64 `json:"id" jsonschema:"The proposal's number"`
+	Seconds int   `json:"seconds,omitempty" jsonschema:"How long to wait: 30 unless given, and 55 at most"`
+}
+
+// waitTool is the tool that only other agents get. Eagle's cards are posted after its turn, so it
+// would wait in vain.
+func (a *Agents) waitTool() model.Tool {
+	return model.NewTool(WaitName, "Wait a short while for the owner to decide a proposal, and get its state, with the reason if it was rejected. "+
+		"The owner may take hours: if it is still pending, say so and go on, rather than call this again and again.", feature.Reads, a.wait)
+}
+
+func (a *Agents) wait(ctx context.Context, in waitArguments) (string, error) {
+	// MCP clients give up on a call after a minute.
+	over := time.After(time.Duration(min(cmp.Or(in.Seconds, 30), 55)) * time.Second)
+	for {
+		p, err := a.Gate.WithoutDiff(ctx, in.ID)
+		if err != nil {
+			return "", err
+		}
+		if p.State.Open() {
+			select {
+			case <-time.After(200 * time.Millisecond):
+				continue
+			case <-over:
+			case <-ctx.Done():
+			}
+		}
+		return text.Clip(feature.Summary(p), feature.PageBytes), nil
+	}
+}

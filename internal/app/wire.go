@@ -1,0 +1,136 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"aerie/internal/agents"
+	"aerie/internal/change"
+	"aerie/internal/chat"
+	"aerie/internal/chat/mattermost"
+	"aerie/internal/chat/terminal"
+	"aerie/internal/chat/zulip"
+	"aerie/internal/daily"
+	"aerie/internal/doctor"
+	"aerie/internal/eagle"
+	"aerie/internal/eagle/soul"
+	"aerie/internal/executor"
+	"aerie/internal/feature"
+	"aerie/internal/gate"
+	"aerie/internal/gate/check"
+	"aerie/internal/gate/policy"
+	"aerie/internal/gate/watch"
+	"aerie/internal/model"
+	"aerie/internal/platform/build"
+	"aerie/internal/platform/process"
+	"aerie/internal/schedule"
+	"aerie/internal/server/mcp"
+	"aerie/internal/target/command"
+	"aerie/internal/target/files"
+)
+
+// chatSystems are those that the settings can set up.
+var chatSystems = []chat.System{terminal.System, zulip.System, mattermost.System}
+
+// makeCore makes what every feature is given.
+func (s *Service) makeCore(ctx context.Context) (err error) {
+	runner := &process.Runner{Dir: s.Home.Path("children"), Env: s.ChildEnv}
+	if err := runner.AwaitOrphans(ctx); err != nil {
+		return fmt.Errorf("wait for what an earlier run left at work: %w", err)
+	}
+	if s.Queue, err = s.DB.NewQueue(s.Log); err != nil {
+		return err
+	}
+	current := new(policy.Current)
+	if s.Files, err = files.New(files.Config{Roots: current.Roots, Judge: current.Judge, Runner: runner, Now: s.LocalNow}); err != nil {
+		return err
+	}
+	s.Gate, err = gate.New(gate.Config{Pool: s.DB.Service, Queue: s.Queue, Current: current, Disk: s.Files, HeadFile: s.Home.Path("audit.head"), Now: s.Now, Log: s.Log})
+	return err
+}
+
+// makeFeatures makes each feature after those that it needs, and opens the gate with all that they offer.
+func (s *Service) makeFeatures(ctx context.Context) error {
+	rules, err := soul.NewEnforcer(s.Core)
+	if err != nil {
+		return err
+	}
+	thinker, err := eagle.NewThinker(eagle.ThinkerConfig{Live: s.Live, Pool: s.DB.Service, Log: s.Log})
+	if err != nil {
+		return err
+	}
+	commands, err := command.New(command.Config{Runner: s.Files.Runner, AsWritten: s.Files.AsWritten})
+	if err != nil {
+		return err
+	}
+	if s.Chat, err = chat.New(chat.Config{Core: s.Core, Systems: chatSystems, Delivery: rules.Delivery}); err != nil {
+		return err
+	}
+	if s.Daily, err = daily.New(ctx, daily.Config{Core: s.Core, Notify: s.Chat.Notify, Client: s.binaries().Clients(s.DB.Major, s.Log)}); err != nil {
+		return err
+	}
+	if s.Executor, err = executor.New(executor.Config{Core: s.Core, Notify: s.Chat.Notify, Eagle: thinker.DoRun}); err != nil {
+		return err
+	}
+	reload := func(ctx context.Context) error { _, err := s.Reload(ctx); return err }
+	if s.Eagle, err = eagle.New(eagle.Config{Core: s.Core, Chat: s.Chat, Thinker: thinker, Workspaces: s.Executor, Tools: s.Tools, Reload: reload}); err != nil {
+		return err
+	}
+	if s.Agents, err = agents.New(agents.Config{Core: s.Core, Tools: s.Tools}); err != nil {
+		return err
+	}
+	if s.Watcher, err = watch.New(watch.Config{Gate: s.Gate, Notify: s.Chat.Notify, Runner: s.Files.Runner, Now: s.Now, Log: s.Log}); err != nil {
+		return err
+	}
+
+	s.offer = feature.Join(
+		feature.Offer{
+			Targets: map[change.Kind]gate.Target{change.KindFiles: s.Files, change.KindCommand: commands},
+			Checks:  []gate.Check{command.CheckPlist, check.Validate(s.Files.Runner)},
+		},
+		s.Eagle.Offer(),
+		s.Chat.Offer(),
+		s.Daily.Offer(),
+		s.Executor.Offer(),
+		rules.Offer(),
+	)
+
+	// The scheduler runs the others' tasks, and the doctor their probes.
+	if s.Scheduler, err = schedule.New(schedule.Config{Core: s.Core, Tasks: s.offer.Tasks, Sources: s.Daily, Writer: s.Eagle, Chat: s.Chat}); err != nil {
+		return err
+	}
+	s.onStop(s.Scheduler.Close)
+	s.offer = feature.Join(s.offer, s.Scheduler.Offer())
+	s.Doctor, err = doctor.New(doctor.Config{Live: s.Live, DB: s.DB, Runner: s.Files.Runner, Record: s.Gate, Notify: s.Chat.Notify, Probes: s.offer.Probes, Programs: agents.Probes})
+	if err != nil {
+		return err
+	}
+	s.offer = feature.Join(s.offer, s.coreOffer())
+	return s.Gate.Open(ctx, gate.SettingsFrom(s.Home, s.started),
+		gate.Parts{Targets: s.offer.Targets, Checks: s.offer.Checks, Subscribers: s.offer.Subscribers, Narrow: rules.Narrow})
+}
+
+// coreOffer has the loops and the command of the parts that are below the features, and so make no offer themselves.
+func (s *Service) coreOffer() feature.Offer {
+	examine := func(ctx context.Context) (string, error) { return s.Doctor.Examine(ctx).String(), nil }
+	return feature.Offer{
+		Commands: []feature.Command{{Usage: "doctor", Help: "says what is wrong", Run: feature.Alone(examine)}},
+		Loops: []func(context.Context){
+			feature.Repeat(s.Log, "the sweep", s.Sweep, s.Gate.SweepPause),
+			feature.Repeat(s.Log, "the health check", s.Doctor.Watch, feature.Every(time.Minute)),
+			s.Watcher.Run,
+		},
+	}
+}
+
+// Tools returns every feature's tools, acting for from.
+func (s *Service) Tools(from change.Origin) []model.Tool { return s.offer.ToolsFor(from) }
+
+// NewMCP makes the MCP server of `aerie mcp`, which lists the tools with no service behind it.
+func NewMCP(call mcp.Caller) *sdk.Server {
+	listed := feature.Offer{Tools: []func(change.Origin) []model.Tool{new(eagle.Eagle).OwnTools, new(daily.Daily).Tools, new(executor.Executor).Tools}}
+	return mcp.New(build.Version(), (&agents.Agents{Config: agents.Config{Tools: listed.ToolsFor}}).ToolsFor(""), call)
+}

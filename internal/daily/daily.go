@@ -1,0 +1,71 @@
+// Package daily is the owner's data: it syncs Asana and ActivityWatch into the owner's tables, writes
+// the status page from them, and keeps the log of corrections. Start reading at Offer.
+package daily
+
+import (
+	"context"
+
+	"aerie/internal/change"
+	"aerie/internal/daily/activity"
+	"aerie/internal/daily/asana"
+	"aerie/internal/daily/corrections"
+	"aerie/internal/feature"
+	"aerie/internal/gate"
+	"aerie/internal/model"
+	"aerie/internal/platform/required"
+	"aerie/internal/target/schema"
+)
+
+// Config is what Daily is made of.
+type Config struct {
+	feature.Core
+	Notify func(context.Context, change.Notice) error
+	// Client finds one of Postgres's own programs.
+	Client func(ctx context.Context, program string) (string, error)
+}
+
+// Daily keeps the owner's tables and the status page.
+type Daily struct {
+	Config
+	Corrections *corrections.Log
+
+	tables *schema.Target
+	// syncing is held during a sync, and guards asana and counted.
+	syncing chan struct{}
+	asana   *asana.Client
+	// counted is unknown after a start, so the first sync counts the week again.
+	counted counting
+}
+
+// New makes the feature, and clears away what a crash left of a rehearsal.
+func New(ctx context.Context, c Config) (d *Daily, err error) {
+	if err := required.Fields(c); err != nil {
+		return nil, err
+	}
+	d = &Daily{
+		Config: c, syncing: make(chan struct{}, 1), asana: asana.NewClient(),
+		Corrections: &corrections.Log{Pool: c.DB.SQL, Zone: c.Zone, Proposal: c.Gate.WithoutDiff, RejectedWith: c.Gate.RejectedWith},
+	}
+	if d.tables, err = schema.New(d.tablesConfig()); err != nil {
+		return nil, err
+	}
+	return d, d.tables.Open(ctx)
+}
+
+// Offer is this feature's part of the service.
+func (d *Daily) Offer() feature.Offer {
+	return feature.Offer{
+		Targets:     map[change.Kind]gate.Target{change.KindSQL: d.tables},
+		Checks:      []gate.Check{gate.Plain(activity.Check), d.checkMoves, d.checkSignal},
+		Subscribers: []gate.Subscriber{{Name: "corrections", Wants: d.Corrections.Wants, Handle: d.Corrections.Handle}},
+		Commands: []feature.Command{
+			{Usage: "status", Help: "writes and shows the status page", Run: feature.Alone(d.Status)},
+			{Usage: "sync", Help: "brings Asana and ActivityWatch up to date", Run: feature.Alone(d.Sync)},
+		},
+		Tasks:  map[string]feature.Task{"sync": d.Sync, "status": d.statusTask, schema.PageTask: d.schemaPageTask},
+		Tools:  []func(change.Origin) []model.Tool{d.Tools},
+		Probes: d.probes(),
+		Starts: []func(context.Context) error{d.startSample},
+		Loops:  []func(context.Context){d.offerMissingColumns},
+	}
+}

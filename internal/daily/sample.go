@@ -1,0 +1,36 @@
+package daily
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+
+	"aerie/internal/change"
+	"aerie/internal/daily/status"
+)
+
+// startSample gives a new sample home its tasks and activity, and files the change that
+// `aerie init --sample` left for the first start.
+func (d *Daily) startSample(ctx context.Context) error {
+	b, err := os.ReadFile(d.Home.Waiting())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err := status.Seed(ctx, d.DB.SQL, d.LocalNow()); err != nil {
+		d.Log.WarnContext(ctx, "the sample starts with empty tables", "err", err)
+	}
+	var req change.Request
+	if err == nil {
+		err = json.Unmarshal(b, &req)
+	}
+	if err == nil {
+		req.Origin.Actor = change.Actor{ID: "sample"}
+		_, _, err = d.Gate.Propose(ctx, req)
+	}
+	if err != nil {
+		d.Log.WarnContext(ctx, "the sample's first change could not be proposed", "err", err)
+	}
+	return os.Remove(d.Home.Waiting())
+}

@@ -1,0 +1,109 @@
+package daily
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"aerie/internal/change"
+	"aerie/internal/daily/status"
+)
+
+// Status syncs, and then writes and returns the status page. A source that is down shows as stale, and stops nothing.
+func (d *Daily) Status(ctx context.Context) (string, error) {
+	syncing, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	defer cancel()
+	_, _ = d.Sync(syncing)
+	return d.WriteStatus(ctx)
+}
+
+func (d *Daily) statusTask(ctx context.Context) (string, error) {
+	_, err := d.Status(ctx)
+	return "Wrote " + d.Settings().Status.Path, err
+}
+
+// WriteStatus writes status.md from the tables as they are, and returns its text.
+// After an error the old page is in place, and the text is there if it could be made.
+func (d *Daily) WriteStatus(ctx context.Context) (string, error) {
+	page, err := d.RenderStatus(ctx)
+	if err != nil {
+		return "", err
+	}
+	file := d.Settings().Status.Path
+	if err = os.MkdirAll(filepath.Dir(file), 0o700); err == nil {
+		err = renameio.WriteFile(file, []byte(page), 0o600, renameio.WithTempDir(filepath.Dir(file)))
+	}
+	if err != nil {
+		return page, change.Errorf(change.ErrUnavailable, "%s cannot be written: %v", file, err).Hintf("make its folder writable, or set status.path in aerie.yaml")
+	}
+	return page, nil
+}
+
+// RenderStatus returns the status page, and writes nothing.
+func (d *Daily) RenderStatus(ctx context.Context) (string, error) {
+	return d.statusPage().Render(ctx, d.signals(ctx))
+}
+
+func (d *Daily) statusPage() status.Page {
+	settings := d.Settings()
+	page := status.Page{Reader: d.DB.Reader, Now: d.Now().In(settings.Location), Pending: d.Gate.Pending}
+	if settings.Asana != nil {
+		page.Sources = append(page.Sources, "asana")
+	}
+	if settings.ActivityWatch != nil {
+		page.Sources = append(page.Sources, "activitywatch")
+	}
+	return page
+}
+
+// signals reads the owner's, by name. What cannot be read becomes a signal that fails.
+func (d *Daily) signals(ctx context.Context) (signals []status.Signal) {
+	place := d.Settings().Status.Signals
+	if place == "" {
+		return nil
+	}
+	var entries []os.DirEntry
+	folder, err := d.Files.Locate(place)
+	if err == nil {
+		entries, err = os.ReadDir(folder.File)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return []status.Signal{{Name: place, Err: fmt.Errorf("%w; check status.signals in aerie.yaml", err)}}
+	}
+	for _, entry := range entries {
+		if entry.IsDir() || !status.IsSignal(entry.Name()) {
+			continue
+		}
+		file, err := d.Gate.ApprovedAt(ctx, path.Join(place, entry.Name()))
+		if err == nil && !file.Exists {
+			err = errors.New("it is not UTF-8 text, or has not been approved; propose it again")
+		}
+		signals = append(signals, status.Signal{Name: entry.Name(), Source: file.Text, Err: err})
+	}
+	return signals
+}
+
+func (d *Daily) checkSignal(ctx context.Context, f change.Subject) change.Report {
+	place := d.Settings().Status.Signals
+	if place == "" || !f.After.Exists {
+		return change.Report{}
+	}
+	for _, spelling := range f.Path.Spellings() {
+		name := filepath.Base(spelling)
+		if !status.IsSignal(name) {
+			continue
+		}
+		if folder, err := d.Files.Locate(place); err == nil && slices.Contains(folder.Spellings(), filepath.Dir(spelling)) {
+			return d.statusPage().Try(ctx, status.Signal{Name: name, Source: f.After.Text})
+		}
+	}
+	return change.Report{}
+}

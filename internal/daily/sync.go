@@ -1,0 +1,159 @@
+package daily
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/daily/activity"
+	"aerie/internal/daily/asana"
+	"aerie/internal/platform/config"
+)
+
+// counting is what the rows of activity_daily depend on, besides the events.
+type counting struct {
+	projects  change.Version
+	url, zone string
+}
+
+type source struct {
+	// row names its row of sync_state.
+	row, title string
+	sync       func(context.Context, *config.Settings) (string, error)
+}
+
+// Sync brings each source that is set up up to date. It returns a line for each, and an
+// error if any failed. Calls take turns.
+func (d *Daily) Sync(ctx context.Context) (summary string, err error) {
+	select {
+	case d.syncing <- struct{}{}:
+		defer func() { <-d.syncing }()
+	case <-ctx.Done():
+		return "", fmt.Errorf("wait for the sync that is running: %w", ctx.Err())
+	}
+
+	settings := d.Settings()
+	var sources []source
+	if settings.Asana != nil {
+		sources = append(sources, source{"asana", "Asana", d.syncAsana})
+	}
+	if settings.ActivityWatch != nil {
+		sources = append(sources, source{activity.Source, "ActivityWatch", d.syncActivity})
+	}
+	if len(sources) == 0 {
+		return "No source is set up. Add asana or activitywatch to " + d.Home.Settings() + ".", nil
+	}
+	lines, failures := make([]string, len(sources)), make([]error, len(sources))
+	var running sync.WaitGroup
+	for i, source := range sources {
+		running.Go(func() {
+			line, err := source.sync(ctx, settings)
+			if err = d.recordSync(ctx, source.row, err); err != nil {
+				line, failures[i] = "failed: "+err.Error(), fmt.Errorf("%s was not synced: %w", source.title, err)
+			}
+			lines[i] = source.title + ": " + line
+		})
+	}
+	running.Wait()
+	if err = errors.Join(failures...); err != nil {
+		err = change.Errorf(change.ErrUnavailable, "%v", err).Hintf("what was synced before is kept; run `aerie sync` to try again")
+	}
+	return strings.Join(lines, "\n"), err
+}
+
+// recordSync puts a sync's outcome in the source's row, even if ctx has ended, and
+// returns the failure as the row has it.
+func (d *Daily) recordSync(ctx context.Context, row string, failure error) error {
+	var batch pgx.Batch
+	batch.Queue(`INSERT INTO public.sync_state (source) SELECT $1::text EXCEPT SELECT source FROM public.sync_state`, row)
+	if failure == nil {
+		batch.Queue(`UPDATE public.sync_state SET synced_at = $2, error = NULL WHERE source = $1`, row, d.Now().UTC())
+	} else {
+		words := change.WithHint(failure)
+		if ctx.Err() != nil {
+			words = "it was cut off before it had finished; the next sync goes on from there"
+		}
+		failure = errors.New(text.Line(words, 600))
+		batch.Queue(`UPDATE public.sync_state SET error = $2 WHERE source = $1`, row, failure.Error())
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	if err := d.DB.SQL.SendBatch(ctx, &batch).Close(); err != nil {
+		return errors.Join(failure, fmt.Errorf("write its row of sync_state: %w", err))
+	}
+	return failure
+}
+
+func (d *Daily) syncAsana(ctx context.Context, settings *config.Settings) (string, error) {
+	account, client := settings.Asana, d.asana
+	token, err := account.Token.Reveal(ctx, d.Home, "asana.token")
+	if err != nil {
+		return "", err
+	}
+	client.Base, client.Token = account.URL, token
+	mirror := asana.Mirror{Client: client, Pool: d.DB.SQL, Now: d.Now, Workspace: account.Workspace, Projects: account.Projects}
+	return mirror.Sync(ctx)
+}
+
+func (d *Daily) syncActivity(ctx context.Context, settings *config.Settings) (summary string, err error) {
+	place := settings.ActivityWatch.Projects
+	mirror := activity.Mirror{Server: activity.Server(settings.ActivityWatch.URL), Pool: d.DB.SQL, Now: d.Now, Zone: d.Zone()}
+	by := counting{url: settings.ActivityWatch.URL, zone: mirror.Zone.String()}
+	if place != "" {
+		if by.projects, err = d.Gate.ApprovedAt(ctx, place); err != nil {
+			return "", err
+		}
+	}
+	if mirror.Projects, err = activity.Load(by.projects); err != nil {
+		return "", fmt.Errorf("%s cannot be used: %w; correct it", place, err)
+	}
+	if by != d.counted {
+		if err := mirror.Recount(ctx); err != nil {
+			return "", err
+		}
+		d.counted = by
+	}
+	if summary, err = mirror.Sync(ctx); place != "" && !by.projects.Exists {
+		summary += ", all unclassified, since " + place + " does not exist"
+	}
+	return summary, err
+}
+
+// checkMoves shows on the card what a change to the projects file would do to last week.
+func (d *Daily) checkMoves(ctx context.Context, subject change.Subject) change.Report {
+	note := func(why string) change.Report {
+		return change.Report{Findings: []change.Finding{
+			change.Found(change.LevelNote, "aw-projects", "the time that %s would move is not shown: %s", subject.Path.Name, why),
+		}}
+	}
+	watch := d.Settings().ActivityWatch
+	if watch == nil || watch.Projects == "" {
+		if activity.IsProjectsFile(subject.Path) {
+			return note("ActivityWatch is not set up to use it; set activitywatch.projects in aerie.yaml")
+		}
+		return change.Report{}
+	}
+	if path, err := d.Files.Locate(watch.Projects); err != nil || !slices.Contains(subject.Path.Spellings(), path.File) {
+		return change.Report{}
+	}
+	after, err := activity.Load(subject.After)
+	if err != nil {
+		return note(err.Error())
+	}
+	before, _ := activity.Load(subject.Before) // a broken file sorted nothing
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	body, err := activity.Server(watch.URL).Moves(ctx, before, after, d.Now(), d.Zone())
+	if err != nil {
+		return note(err.Error())
+	}
+	return change.Report{Sections: []change.Section{{Title: "Last week's time under these rules", Body: body}}}
+}

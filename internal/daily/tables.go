@@ -1,0 +1,98 @@
+package daily
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/postgres"
+	"aerie/internal/target/schema"
+)
+
+func (d *Daily) tablesConfig() schema.Config {
+	var home string
+	if usual, _ := config.FindHome("~/.aerie"); d.Home != usual {
+		home = string(d.Home)
+	}
+	return schema.Config{
+		DB: d.DB, Client: d.Client, Used: postgres.UsedColumns(), SaveDir: d.Home.Path("saved"),
+		Home: home, MostCopied: schema.MostCopied, Notify: d.Notify, Now: d.Now,
+		Settings: func() schema.Settings {
+			set := d.Settings().Schema
+			return schema.Settings{Migrations: d.ifRooted(set.Migrations), Page: d.ifRooted(set.Page), Timeout: set.Timeout}
+		},
+	}
+}
+
+// ifRooted returns root:path if there is such a root and its folder exists, or else "".
+func (d *Daily) ifRooted(place string) string {
+	name, _, named := strings.Cut(place, ":")
+	for _, root := range d.Settings().Roots {
+		if _, err := os.Stat(root.Path); named && root.Name == name && err == nil {
+			return place
+		}
+	}
+	return ""
+}
+
+// SchemaPage is the result of the task of that name.
+type SchemaPage struct {
+	// Proposal is the page's, or null if the page is up to date or has no place.
+	Proposal *change.Proposal `json:"proposal"`
+	// Outside is the diff of what was changed outside Aerie since the last look.
+	Outside string `json:"outside"`
+}
+
+// SchemaPage runs the task of that name.
+func (d *Daily) SchemaPage(ctx context.Context) (result SchemaPage, err error) {
+	req, outside, err := d.tables.Page(ctx)
+	if result.Outside = outside; err != nil || req == nil {
+		return result, err
+	}
+	req.Origin = change.Origin{Actor: change.Actor{ID: schema.PageTask}, Task: schema.PageTask}
+	p, _, err := d.Gate.Propose(ctx, *req)
+	if errors.Is(err, change.ErrNoChange) {
+		return result, nil
+	}
+	return SchemaPage{Proposal: &p, Outside: outside}, err
+}
+
+func (d *Daily) schemaPageTask(ctx context.Context) (string, error) {
+	result, err := d.SchemaPage(ctx)
+	if page := result.Proposal; err == nil && page != nil && !page.State.Open() {
+		return "", page.Unmet(change.Applied)
+	}
+	return "", err
+}
+
+func (d *Daily) offerMissingColumns(ctx context.Context) {
+	if err := d.proposeMissingColumns(ctx); err != nil && ctx.Err() == nil {
+		d.Log.WarnContext(ctx, "the columns that Aerie needs could not be proposed", "err", err, "hint", change.Hint(err))
+	}
+}
+
+// proposeMissingColumns asks, once, for the columns that Aerie needs in adopted tables.
+func (d *Daily) proposeMissingColumns(ctx context.Context) error {
+	const title = "add the columns that Aerie needs"
+	script, err := d.DB.MissingColumns(ctx)
+	if err != nil || script == "" {
+		return err
+	}
+	for _, state := range []change.State{change.Pending, change.Rejected} {
+		earlier, _, err := d.Gate.List(ctx, state, 0, 1000)
+		if err != nil || slices.ContainsFunc(earlier, func(p change.Proposal) bool {
+			return p.Title == title && len(p.Sections) > 0 && p.Sections[0].Body == script
+		}) {
+			return err
+		}
+	}
+	_, _, err = d.Gate.Propose(ctx, change.Request{
+		Kind: change.KindSQL, SQL: script, Title: title, Reason: "The tables that were adopted lack them. No row or column is lost.",
+		Origin: change.Origin{Actor: change.Actor{ID: "aerie"}},
+	})
+	return err
+}

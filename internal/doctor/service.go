@@ -1,0 +1,140 @@
+package doctor
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/postgres"
+	"aerie/internal/platform/process"
+	"aerie/internal/platform/required"
+)
+
+// Config is what a Doctor is made of.
+type Config struct {
+	*config.Live
+	DB     *postgres.DB
+	Runner *process.Runner
+	Record Record
+	Notify func(context.Context, change.Notice) error
+	// Probes are the features'. Programs makes those that need only this machine.
+	Probes   []Probe
+	Programs func(Machine, []string) []Probe
+}
+
+// Record is the gate, as far as the doctor looks at it.
+type Record interface {
+	Stuck(context.Context) ([]string, error)
+	Verify(context.Context) (change.Audit, error)
+}
+
+// Doctor examines a running service.
+type Doctor struct {
+	Config
+
+	watch watch
+	// private says that the service started on a Postgres of its own.
+	private    bool
+	writeCheck writeCheck
+}
+
+// New makes a doctor.
+func New(c Config) (*Doctor, error) {
+	if err := required.Fields(c); err != nil {
+		return nil, err
+	}
+	return &Doctor{Config: c, private: c.Settings().Database.URL == "", watch: watch{pool: c.DB.Service, notify: c.Notify}}, nil
+}
+
+// Examine runs every check.
+func (d *Doctor) Examine(ctx context.Context) Report { return Examine(ctx, d.probes(ctx)) }
+
+// Watch posts what has gone bad. The service calls it each minute.
+func (d *Doctor) Watch(ctx context.Context) error { return d.watch.look(ctx, d.probes(ctx), d.Now()) }
+
+func (d *Doctor) probes(ctx context.Context) []Probe {
+	_, unloadable := config.Load(d.Home, d.Environ)
+	machine := Machine{Home: d.Home, Settings: d.Settings(), Runner: d.Runner, Now: d.LocalNow(), Postgres: d.DB.Major}
+	always := slices.Concat([]Probe{settingsProbe(unloadable), found("database", databaseFinding(d.checkDatabase(ctx)))},
+		machine.Probes(), d.Programs(machine, d.Environ), machine.SecretProbes(d.Environ))
+	more := append(slices.Clone(d.Probes), Probe{Name: "gate", Run: d.probeGate}, Probe{Name: "audit", Run: d.probeAudit, Costly: true})
+	if d.DB.Service.Ping(ctx) != nil {
+		more = slices.DeleteFunc(more, func(p Probe) bool { return !p.Offline })
+	}
+	return append(always, more...)
+}
+
+// ExamineStopped runs the checks that can be made while the service is down, which is why.
+func ExamineStopped(ctx context.Context, home config.Home, environ []string, why error, programs func(Machine, []string) []Probe) Report {
+	probes := []Probe{found("service", Found(Fault, change.Hint(why), "%v, so no job runs, and chat, the sources and the record go unchecked", why))}
+	settings, err := config.Load(home, environ)
+	if probes = append(probes, settingsProbe(err)); err != nil {
+		return Examine(ctx, probes)
+	}
+	probes = append(probes, Probe{Name: "database", Run: func(ctx context.Context) ([]Diagnosis, error) {
+		url, err := settings.Database.URL.Reveal(ctx, home, "database.url")
+		if err == nil && url == "" {
+			return []Diagnosis{Found(Note, "", "it is private, and runs only with the service")}, nil
+		}
+		var conn *pgx.Conn
+		if err == nil {
+			if conn, err = pgx.Connect(ctx, url); err == nil {
+				err = conn.Close(ctx)
+			}
+		}
+		return []Diagnosis{databaseFinding(err)}, nil
+	}})
+	runner := &process.Runner{Env: func() []string { return process.Environ(nil) }}
+	machine := Machine{Home: home, Settings: settings, Runner: runner, Now: time.Now()}
+	return Examine(ctx, slices.Concat(probes, machine.Probes(), programs(machine, environ)))
+}
+
+func found(name string, f Diagnosis) Probe {
+	return Probe{Name: name, Run: func(context.Context) ([]Diagnosis, error) { return []Diagnosis{f}, nil }}
+}
+
+func settingsProbe(err error) Probe {
+	if err == nil {
+		return found("settings", Fine("aerie.yaml loads"))
+	}
+	f := Found(Fault, change.Hint(err), "%v", err)
+	f.Unposted = true // the owner may be in the middle of editing it
+	return found("settings", f)
+}
+
+func databaseFinding(err error) Diagnosis {
+	if err == nil {
+		return Fine("it answers")
+	}
+	if fix := change.Hint(err); fix != "" {
+		return Found(Fault, fix, "%v", err)
+	}
+	return Found(Fault, "start Postgres, or correct database.url; a private one logs to logs/postgres.log", "it cannot be reached: %v", err)
+}
+
+func (d *Doctor) probeGate(ctx context.Context) (findings []Diagnosis, _ error) {
+	stuck, err := d.Record.Stuck(ctx)
+	for _, line := range stuck {
+		f := Found(Fault, "mend that; Aerie tries again every few seconds", "%s", line)
+		f.Unposted = true // The gate's own event has told the owner.
+		findings = append(findings, f)
+	}
+	if len(findings) == 0 {
+		findings = append(findings, Fine("every change that was begun is settled"))
+	}
+	return findings, err
+}
+
+func (d *Doctor) probeAudit(ctx context.Context) ([]Diagnosis, error) {
+	audit, err := d.Record.Verify(ctx)
+	if audit.OK {
+		return []Diagnosis{Fine("the chain of %d events is intact", audit.Events)}, nil
+	}
+	return []Diagnosis{Found(Fault, "compare it with git log and a backup, and find out who can write to the database",
+		"the record has been tampered with: %s", strings.Join(audit.Faults, "; "))}, err
+}

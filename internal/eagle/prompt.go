@@ -1,0 +1,78 @@
+package eagle
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/eagle/tool/servers"
+	"aerie/internal/model"
+)
+
+// converse builds the system prompt anew for each turn, so that an applied change holds at once.
+func (e *Eagle) converse(ctx context.Context, turn Turn, messages []model.Message) (model.Outcome, error) {
+	own, err := e.prompt(ctx, "system.md")
+	if err != nil {
+		return model.Outcome{}, err
+	}
+	personality, err := e.Gate.Personality(ctx, e.Settings().Agent.Soul, "AGENTS.md", "USER.md", "memories/USER.md")
+	if err != nil {
+		return model.Outcome{}, err
+	}
+	memory, memoryTools := e.recollect(ctx, turn.Origin.For, turn.Conversation(), turn.Said)
+	tools, limits, hangUp := e.toolsFor(ctx, turn.Origin)
+	defer hangUp()
+	settings := e.Settings()
+	facts := fmt.Sprintf("It is now %s. The roots are %s.", e.LocalNow().Format("Monday 2 January 2006, 15:04 MST"), change.RootNames(e.Gate.Roots()))
+	if settings.Agent.Prompts != "" {
+		facts += " The prompts are in " + settings.Agent.Prompts + "."
+	}
+	for _, repo := range settings.Executor.Repos {
+		facts += " " + repo.Name + " is a repository for start_run."
+	}
+	if workspace, err := e.Workspaces.Workspace(ctx, turn.Origin); err == nil && workspace.Name != "" {
+		facts += " The current repository is " + workspace.Name + ", and a relative path starts there."
+	}
+	system := strings.Join([]string{own, personality, memory, facts + limits}, "\n\n")
+	return e.Thinker.Think(ctx, "conversation", model.Request{System: system, Messages: messages, Tools: append(tools, memoryTools...)}, 0)
+}
+
+// toolsFor returns Aerie's tools and those of the owner's servers, and what to tell the model
+// that it cannot reach.
+func (e *Eagle) toolsFor(ctx context.Context, from change.Origin) (tools []model.Tool, limits string, hangUp func()) {
+	if m := e.Settings().Model; m == nil || m.Provider == "command" {
+		return nil, "\nYou have Aerie's tools only if its MCP server is among your own. If it is not, say so when a request needs one.", func() {}
+	}
+	theirs, unreachable, hangUp := e.serverTools(ctx)
+	if len(unreachable) > 0 {
+		limits = "\nThese cannot be reached now. Say so if a request needs them:\n" + strings.Join(unreachable, "\n")
+	}
+	return append(e.Tools(from), theirs...), limits, hangUp
+}
+
+// serverTools connects to the owner's MCP servers, and returns their listed tools, a line for
+// each server or tool that cannot be reached, and the way to hang up.
+func (e *Eagle) serverTools(ctx context.Context) (tools []model.Tool, unreachable []string, hangUp func()) {
+	var listed []servers.Server
+	for i, server := range e.Settings().Agent.MCPServers {
+		token, err := e.Reveal(ctx, server.Token, fmt.Sprintf("agent.mcp_servers[%d].token", i))
+		if err != nil {
+			unreachable = append(unreachable, fmt.Sprintf("%s cannot be reached: %v", server.Name, err))
+			continue
+		}
+		listed = append(listed, servers.Server{Name: server.Name, Command: server.Command, Env: e.ChildEnv(), URL: server.URL, Token: token, Tools: server.Tools})
+	}
+	tools, missing, hangUp := servers.Connect(ctx, listed)
+	return tools, append(unreachable, missing...), hangUp
+}
+
+// WriteBrief runs a job's prompt through the tool loop. With readOnly it has only the tools that change nothing.
+func (e *Eagle) WriteBrief(ctx context.Context, prompt string, readOnly bool) (string, error) {
+	tools, limits, hangUp := e.toolsFor(ctx, change.Origin{Actor: change.Actor{ID: change.Eagle}})
+	defer hangUp()
+	tools = slices.DeleteFunc(tools, func(t model.Tool) bool { return readOnly && !t.ReadOnly })
+	outcome, err := e.Thinker.Think(ctx, "brief", model.Request{System: strings.TrimSpace(limits), Messages: []model.Message{{Role: model.User, Text: prompt}}, Tools: tools}, 0)
+	return outcome.Text, err
+}

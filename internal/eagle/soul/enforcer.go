@@ -1,0 +1,90 @@
+package soul
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"aerie/internal/change"
+	"aerie/internal/doctor"
+	"aerie/internal/feature"
+	"aerie/internal/gate"
+	"aerie/internal/platform/required"
+)
+
+// vaultRoot is the root that `vault_write` narrows.
+const vaultRoot = "vault"
+
+// Enforcer holds the service to the front matter of SOUL.md.
+type Enforcer struct{ feature.Core }
+
+// NewEnforcer makes one.
+func NewEnforcer(c feature.Core) (*Enforcer, error) { return &Enforcer{c}, required.Fields(c) }
+
+// Offer has the check of the front matter, and the doctor's look at it.
+func (e *Enforcer) Offer() feature.Offer {
+	return feature.Offer{Checks: []gate.Check{e.check}, Probes: []doctor.Probe{{Name: "SOUL.md", Run: e.probe}}}
+}
+
+// rules reads the front matter of SOUL.md as it was last approved.
+func (e *Enforcer) rules(ctx context.Context) (rules Rules, faults []string, err error) {
+	settings := e.Settings()
+	if settings.Agent.Soul == "" {
+		return rules, nil, nil
+	}
+	file, err := e.Gate.ApprovedAt(ctx, settings.Agent.Soul)
+	rules, faults = Parse(file.Text, settings.Channels())
+	return rules, faults, err
+}
+
+// Delivery says how messages are to be sent now.
+func (e *Enforcer) Delivery(ctx context.Context) change.Delivery {
+	rules, _, _ := e.rules(ctx) // rules that cannot be read hold nothing back
+	return change.Delivery{Focused: rules.Focused(e.LocalNow()), Routes: rules.Routes}
+}
+
+// Narrow keeps the agent to its part of the vault, and out of all of it if that cannot be read.
+func (e *Enforcer) Narrow(from change.Origin, path change.Path) bool {
+	roots := e.Gate.Roots()
+	i := slices.IndexFunc(roots, func(r change.Root) bool { return r.Name == vaultRoot })
+	if i < 0 || (from.Actor.ID != change.Agent && from.Actor.ID != change.Eagle) {
+		return false
+	}
+	rel, inVault := change.Within(roots[i].Dir, path.File)
+	if !inVault {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	rules, _, err := e.rules(ctx)
+	return err != nil || !rules.MayWrite(rel)
+}
+
+func (e *Enforcer) check(_ context.Context, subject change.Subject) (report change.Report) {
+	settings := e.Settings()
+	if path, err := e.Files.Locate(settings.Agent.Soul); err == nil && path.File == subject.Path.File {
+		report.Findings = Check(subject.File, settings.Channels())
+	}
+	return report
+}
+
+func (e *Enforcer) probe(ctx context.Context) ([]doctor.Diagnosis, error) {
+	rules, faults, err := e.rules(ctx)
+	findings := e.Unapproved(ctx, e.Settings().Agent.Soul)
+	for _, fault := range faults {
+		findings = append(findings, doctor.Found(doctor.Fault, "propose a correction of its front matter", "%s", fault))
+	}
+	if rules.VaultWrite != nil && !slices.ContainsFunc(e.Gate.Roots(), func(r change.Root) bool { return r.Name == vaultRoot }) {
+		findings = append(findings, doctor.Found(doctor.Fault, "name the vault's root "+vaultRoot+" in aerie.yaml", "vault_write narrows nothing, since no root is named %s", vaultRoot))
+	}
+	switch {
+	case e.Settings().Agent.Soul == "":
+		findings = append(findings, doctor.Found(doctor.Note, "name it in agent.soul", "none is set, so its prose rules are not enforced"))
+	case !rules.Present:
+		findings = append(findings, doctor.Found(doctor.Note, "propose front matter with focus, routes or vault_write; docs/schedule.md has the form",
+			"it has no front matter for Aerie, so its prose rules are not enforced"))
+	case len(findings) == 0:
+		findings = append(findings, doctor.Fine("its front matter is enforced"))
+	}
+	return findings, err
+}

@@ -1,0 +1,90 @@
+package eagle
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"aerie/internal/change"
+	"aerie/internal/eagle/store"
+	"aerie/internal/eagle/tool"
+	"aerie/internal/gate"
+	"aerie/internal/model"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/required"
+)
+
+// ThinkerConfig is what a Thinker is made of.
+type ThinkerConfig struct {
+	*config.Live
+	Pool *pgxpool.Pool
+	Log  *slog.Logger
+}
+
+// Thinker asks the model that is set up. It needs no gate, so a worker on another machine has one too.
+type Thinker struct{ ThinkerConfig }
+
+// NewThinker makes one.
+func NewThinker(c ThinkerConfig) (*Thinker, error) { return &Thinker{c}, required.Fields(c) }
+
+// Think runs the tool loop on the model that is set up, within its limits and the day's budget,
+// and records the usage under purpose. steps, if above zero, is a lower limit on steps.
+func (t *Thinker) Think(ctx context.Context, purpose string, req model.Request, steps int) (model.Outcome, error) {
+	m := t.Settings().Model
+	if m == nil {
+		return model.Outcome{}, change.Errorf(change.ErrConflict, "no model is set up").Hintf("set model in aerie.yaml")
+	}
+	now, q := t.LocalNow(), store.New(t.Pool)
+	used, err := q.UsedSince(ctx, time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location()))
+	if err != nil {
+		return model.Outcome{}, err
+	}
+	if used >= m.DailyTokens {
+		return model.Outcome{}, change.Errorf(change.ErrTooLarge, "today's budget of %d tokens is used up", m.DailyTokens).Hintf("wait until tomorrow, or raise model.daily_tokens")
+	}
+	provider, err := t.provider(ctx, m)
+	if err != nil {
+		return model.Outcome{}, err
+	}
+	limits := model.Limits{Steps: int(m.MaxSteps), Tokens: min(m.MaxTokens, m.DailyTokens-used), Window: m.Window, Time: m.Timeout}
+	if steps > 0 {
+		limits.Steps = min(limits.Steps, steps)
+	}
+	outcome, failure := model.Loop(ctx, provider, req, limits)
+	usage := store.RecordUsageParams{At: now, Purpose: purpose, Input: outcome.Usage.Input, Output: outcome.Usage.Output, Failed: failure != nil}
+	if err := q.RecordUsage(context.WithoutCancel(ctx), usage); err != nil {
+		t.Log.WarnContext(ctx, "a model's usage could not be recorded", "err", err)
+	}
+	return outcome, failure
+}
+
+// provider makes the one that the settings name.
+func (t *Thinker) provider(ctx context.Context, m *config.Model) (model.Provider, error) {
+	if m.Provider == "command" {
+		return model.Command{Argv: m.Command, Env: t.ChildEnv()}, nil
+	}
+	key, err := t.Reveal(ctx, m.Key, "model.key")
+	if err != nil {
+		return nil, err
+	}
+	if m.Provider == "anthropic" {
+		return model.Anthropic{Name: m.Name, Key: key, URL: m.URL}, nil
+	}
+	return model.OpenAI{Name: m.Name, Key: key, URL: m.URL}, nil
+}
+
+// DoRun does a run with the model, and with tools that reach only dir.
+func (t *Thinker) DoRun(ctx context.Context, repo config.Repo, dir, instructions, task string) (string, error) {
+	settings := t.Settings()
+	if settings.Model != nil && settings.Model.Provider == "command" {
+		return "", change.Errorf(change.ErrConflict, "the provider command has no tools to work with").Hintf("set executor.command")
+	}
+	files := tool.Confined(*gate.SettingsFrom(t.Home, settings).Policy, change.Root{Name: repo.Name, Dir: repo.Path}, dir)
+	outcome, err := model.Whole(t.Think(ctx, "run", model.Request{
+		System: instructions + "\nYou have only file tools, and a path starts from the top of the repository. Aerie runs the tests when you have finished.\n",
+		Tools:  files.WorkerTools(), Messages: []model.Message{{Role: model.User, Text: task}},
+	}, 0))
+	return outcome.Text, err
+}

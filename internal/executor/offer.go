@@ -1,0 +1,79 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"aerie/internal/change"
+	"aerie/internal/doctor"
+	"aerie/internal/feature"
+	"aerie/internal/gate"
+	"aerie/internal/model"
+)
+
+// Offer is the executor's part of the service.
+func (e *Executor) Offer() feature.Offer {
+	return feature.Offer{
+		Targets: map[change.Kind]gate.Target{change.KindRun: starter{e}, change.KindLand: lander{e}},
+		Commands: []feature.Command{
+			{Usage: "fix <repo> <what is wrong>", Help: "starts a run", Quick: true, Run: e.fix},
+			{Usage: "cd <repo>", Help: "moves this conversation there", Quick: true, Run: func(ctx context.Context, asked feature.Asked) (string, error) {
+				return e.Move(ctx, asked.From, asked.Name)
+			}},
+		},
+		Tools:   []func(change.Origin) []model.Tool{e.Tools},
+		Probes:  []doctor.Probe{{Name: "executor", Run: e.probe}},
+		Workers: []func(*river.Workers) map[string]int{e.Worker.Register},
+		Loops:   []func(context.Context){feature.Repeat(e.Log, "the executor", e.Advance, feature.Every(time.Second))},
+	}
+}
+
+// Advance moves the runs on. The service calls it each second. With no repository set up, once is enough.
+func (e *Executor) Advance(ctx context.Context) error {
+	if len(e.Settings().Executor.Repos) == 0 && e.idle.Load() {
+		return nil
+	}
+	err := errors.Join(e.Worker.Tidy(ctx), e.advanceAll(ctx))
+	e.idle.Store(err == nil)
+	return err
+}
+
+// Cancel ends a run, and removes its worktree at once if that is on this machine.
+func (e *Executor) Cancel(ctx context.Context, id int64) (Run, error) {
+	run, err := e.cancel(ctx, id)
+	return run, errors.Join(err, e.Worker.Tidy(ctx))
+}
+
+func (e *Executor) fix(ctx context.Context, asked feature.Asked) (string, error) {
+	started, err := e.Ask(ctx, asked.From, asked.Key, change.Task{Repo: asked.Name, Text: asked.Text})
+	if err != nil {
+		return "", err
+	}
+	if len(started.Runs) == 0 {
+		return fmt.Sprintf("It starts after a yes to #%d.", started.Proposals[0].ID), nil
+	}
+	return fmt.Sprintf("Run %d has started. Its result comes to this thread.", started.Runs[0].ID), nil
+}
+
+// AskForMore continues the run whose landing has that number, with the request in asked.Text.
+func (e *Executor) AskForMore(ctx context.Context, proposal int64, asked feature.Asked) (string, error) {
+	run, err := e.ContinueLanding(ctx, asked.From, proposal, asked.Text)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("Run %d goes on with that. Its next card replaces #%d.", run.ID, proposal), nil
+}
+
+func (e *Executor) probe(ctx context.Context) ([]doctor.Diagnosis, error) {
+	var stuck string
+	err := e.DB.Reader.QueryRow(ctx, `SELECT coalesce(string_agg(id || ' (' || state || ')', ', ' ORDER BY updated_at), '') FROM executor_runs
+		WHERE state::text NOT IN ('complete', 'abandoned', 'awaiting_approval') AND updated_at < $1::timestamptz`, e.Now().Add(-time.Hour)).Scan(&stuck)
+	if err != nil || stuck == "" {
+		return []doctor.Diagnosis{doctor.Fine("no run is stuck")}, err
+	}
+	return doctor.One(doctor.Found(doctor.Fault, "finish each, or in aerie psql: UPDATE executor_runs SET state = 'abandoned' WHERE id = <id>", "these runs are stuck, with no change for over an hour: %s", stuck))
+}

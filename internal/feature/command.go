@@ -1,0 +1,48 @@
+package feature
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"aerie/internal/change"
+)
+
+// Command is something that the owner can ask for in words. It is defined once, and is reached from
+// chat, from `aerie do` and from POST /v1/commands.
+type Command struct {
+	// Usage is its name and then what follows that: nothing, one <word>, or a word and <any text>.
+	Usage string
+	// Help goes on from the usage, as in "starts a run".
+	Help string
+	// Quick has the next reply in chat wait for it.
+	Quick bool
+	// Run returns Markdown. An error of the class change.ErrNotFound makes a reply in chat ordinary talk.
+	Run func(context.Context, Asked) (string, error)
+}
+
+// Asked is one use of a command. Key is the same if a crash has it run again.
+type Asked struct {
+	From            change.Origin
+	Key, Name, Text string
+}
+
+// Alone makes a command's Run of a task, for a command that takes no words.
+func Alone(task Task) func(context.Context, Asked) (string, error) {
+	return func(ctx context.Context, _ Asked) (string, error) { return task(ctx) }
+}
+
+var commandWords = regexp.MustCompile(`(?s)^(\S+?)(?:\s+(\S+?)(?:[:,]?\s+(\S.*))?)?[.!\s]*$`)
+
+// Match finds the command that the whole message is.
+func Match(commands []Command, message string) (_ Command, _ Asked, ok bool) {
+	m := commandWords.FindStringSubmatch(strings.TrimSpace(message))
+	for _, c := range commands {
+		name, _, _ := strings.Cut(c.Usage, " ")
+		takes := strings.Count(c.Usage, "<")
+		if m != nil && strings.EqualFold(name, m[1]) && (takes > 0) == (m[2] != "") && (takes > 1) == (m[3] != "") {
+			return c, Asked{Name: m[2], Text: m[3]}, true
+		}
+	}
+	return Command{}, Asked{}, false
+}

@@ -1,0 +1,82 @@
+package feature
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+)
+
+// The two values of a tool's readOnly.
+const Reads, Writes = true, false
+
+// PageBytes is the most that a tool returns at once.
+const PageBytes = 24_000
+
+// Paging is the argument of each tool whose answer can be long.
+type Paging struct {
+	Offset int `json:"offset,omitempty" jsonschema:"Where to go on from, as the end of the page before gave it"`
+}
+
+// Page returns the part of all that starts at the offset, and says how to get the next.
+// Mask first: a credential that is cut in two is no longer known for one.
+func (p Paging) Page(all string) (string, error) {
+	start := p.Offset
+	if start < 0 || start > len(all) {
+		return "", change.Errorf(change.ErrInvalid, "the offset %d is outside the answer, which has %d bytes", start, len(all)).Hintf("leave it out to start from the top")
+	}
+	for start < len(all) && !utf8.RuneStart(all[start]) {
+		start++
+	}
+	end := start + PageBytes
+	if end >= len(all) {
+		return all[start:], nil
+	}
+	if i := strings.LastIndexByte(all[start:end], '\n'); i > PageBytes/2 {
+		end = start + i + 1
+	}
+	for end > start+1 && !utf8.RuneStart(all[end]) {
+		end--
+	}
+	return fmt.Sprintf("%s\n[there is more: call again with offset %d]", all[start:end], end), nil
+}
+
+// Summary tells a model how a proposal stands.
+func Summary(p change.Proposal) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Proposal %d is %s (tier %s): %s\n", p.ID, p.State, p.Tier, p.Title)
+	switch p.State {
+	case change.Pending:
+		fmt.Fprintf(&b, "Nothing has changed yet. Only the owner can confirm it; no tool can. Aerie shows them the diff, so do not repeat it. To revise it, propose again with replaces %d.\n", p.ID)
+	case change.Refused:
+		b.WriteString("Nothing has changed. Mend what a check found and propose again; if policy denies it, tell the owner.\n")
+	case change.Superseded:
+		fmt.Fprintf(&b, "Proposal %d took its place.\n", p.SupersededBy)
+	default:
+	}
+	if p.DecidedBy != "" {
+		b.WriteString("Decided by: " + p.DecidedBy + "\n")
+	}
+	if p.Outcome != "" && (p.State != change.Refused || len(p.Findings) == 0) {
+		b.WriteString("Outcome: " + p.Outcome + "\n")
+	}
+	for _, path := range p.Paths {
+		fmt.Fprintf(&b, "%s +%d -%d\n", path.Name, path.Added, path.Removed)
+	}
+	for _, f := range p.Findings {
+		fmt.Fprintf(&b, "%s: %s\n", f.Level, f.Message)
+	}
+	return text.Mask(b.String())
+}
+
+// Quoted returns s as a JSON string.
+func Quoted(s string) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false) // a look-behind stays readable
+	_ = encoder.Encode(s)
+	return strings.TrimSpace(b.String())
+}

@@ -1,0 +1,72 @@
+package gate
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"aerie/internal/change"
+	"aerie/internal/gate/policy"
+	"aerie/internal/platform/config"
+	"aerie/prompts"
+)
+
+// Settings are what a reload replaces.
+type Settings struct {
+	Policy      *policy.Policy
+	ExpireAfter time.Duration
+	// Repositories are the executor's. Like the roots, they are followed by name when they move.
+	Repositories []change.Root
+
+	moves moves
+}
+
+// LoadPolicy reads the roots and rules from the settings, with no service.
+func LoadPolicy(home config.Home, environ []string) (*policy.Policy, error) {
+	settings, err := config.Load(home, environ)
+	if err != nil {
+		return nil, err
+	}
+	return SettingsFrom(home, settings).Policy, nil
+}
+
+// SettingsFrom takes the gate's part of aerie.yaml.
+func SettingsFrom(home config.Home, settings *config.Settings) Settings {
+	resolved := func(path string) string {
+		if target, _, err := config.Follow(path); err == nil {
+			return target
+		}
+		return path
+	}
+	p := &policy.Policy{Home: resolved(string(home))}
+	for _, path := range []string{home.Settings(), home.Path("owner.token"), home.Path("agent.token"), home.Path("postgres", "password")} {
+		p.Own = append(p.Own, resolved(path))
+	}
+	for _, secret := range settings.Secrets() {
+		if path, ok := secret.File(home); ok {
+			p.Own = append(p.Own, resolved(path))
+		}
+	}
+	obeyed := []string{settings.Schedule.File, settings.Agent.Soul}
+	if settings.Agent.Prompts != "" && len(settings.Executor.Repos) > 0 {
+		obeyed = append(obeyed, settings.Agent.Prompts+"/"+prompts.Worker)
+	}
+	for _, place := range obeyed {
+		name, rel, _ := strings.Cut(place, ":")
+		if i := slices.IndexFunc(settings.Roots, func(r config.Root) bool { return r.Name == name }); i >= 0 {
+			p.Obeyed = append(p.Obeyed, filepath.Join(settings.Roots[i].Path, rel))
+		}
+	}
+	for _, root := range settings.Roots {
+		p.Roots = append(p.Roots, change.Root{Name: root.Name, Dir: root.Path})
+	}
+	for _, rule := range settings.Rules {
+		p.Rules = append(p.Rules, rule.Rule())
+	}
+	all := Settings{Policy: p, ExpireAfter: settings.ExpireAfter}
+	for _, repo := range settings.Executor.Repos {
+		all.Repositories = append(all.Repositories, change.Root{Name: repo.Name, Dir: repo.Path})
+	}
+	return all
+}

@@ -1,0 +1,61 @@
+package config
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"aerie/internal/platform/process"
+)
+
+// Live is the settings that are in force, which a reload replaces, and what follows from them.
+type Live struct {
+	Home Home
+	// Environ holds the AERIE_ variables that override the settings.
+	Environ []string
+	Now     func() time.Time
+
+	settings atomic.Pointer[Settings]
+}
+
+// LoadLive reads the home's settings, and puts them in force.
+func LoadLive(home Home, environ []string, now func() time.Time) (*Live, error) {
+	settings, err := Load(home, environ)
+	if err != nil {
+		return nil, err
+	}
+	live := &Live{Home: home, Environ: environ, Now: now}
+	live.Replace(settings)
+	return live, nil
+}
+
+// Settings returns those that are in force. They never change, so a caller may keep them for one task.
+func (l *Live) Settings() *Settings { return l.settings.Load() }
+
+// Replace puts other settings in force.
+func (l *Live) Replace(settings *Settings) { l.settings.Store(settings) }
+
+// Zone is the owner's time zone.
+func (l *Live) Zone() *time.Location { return l.Settings().Location }
+
+// LocalNow is the owner's local time.
+func (l *Live) LocalNow() time.Time { return l.Now().In(l.Zone()) }
+
+// Reveal reads the secret under a key of the settings. One that is not set is empty.
+func (l *Live) Reveal(ctx context.Context, secret Secret, key string) (string, error) {
+	if secret == "" {
+		return "", nil
+	}
+	return secret.Reveal(ctx, l.Home, key)
+}
+
+// ChildEnv is the environment of the programs that Aerie starts. It has none of Aerie's secrets.
+func (l *Live) ChildEnv() []string {
+	names := []string{"PGPASSWORD", "PGPASSFILE"}
+	for _, secret := range l.Settings().Secrets() {
+		if name, ok := secret.Variable(); ok {
+			names = append(names, name)
+		}
+	}
+	return process.Environ(names)
+}

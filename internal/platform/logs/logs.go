@@ -1,0 +1,28 @@
+// Package logs makes the log of a service or a worker.
+package logs
+
+import (
+	"io"
+	"log/slog"
+
+	"gopkg.in/natefinch/lumberjack.v2"
+
+	"aerie/internal/change/text"
+	"aerie/internal/platform/config"
+)
+
+// New writes to logs/aerie.log, which is bounded in size, and from a level up to
+// screen too. Credentials are masked in both.
+func New(home config.Home, screen io.Writer, screenLevel slog.Level) *slog.Logger {
+	masked := func(_ []string, a slog.Attr) slog.Attr {
+		if _, isError := a.Value.Any().(error); isError || a.Value.Kind() == slog.KindString {
+			return slog.String(a.Key, text.Mask(a.Value.String()))
+		}
+		return a
+	}
+	file := &lumberjack.Logger{Filename: home.Path("logs", "aerie.log"), MaxSize: 8, MaxBackups: 2}
+	return slog.New(slog.NewMultiHandler(
+		slog.NewTextHandler(file, &slog.HandlerOptions{ReplaceAttr: masked}),
+		slog.NewTextHandler(screen, &slog.HandlerOptions{ReplaceAttr: masked, Level: screenLevel}),
+	))
+}

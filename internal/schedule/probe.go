@@ -1,0 +1,43 @@
+package schedule
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"aerie/internal/doctor"
+)
+
+func (s *Scheduler) probe(ctx context.Context) (findings []doctor.Diagnosis, _ error) {
+	listing, err := s.List(ctx)
+	told := func(f doctor.Diagnosis) { // the scheduler has posted it
+		f.Unposted = true
+		findings = append(findings, f)
+	}
+	for _, fault := range listing.Faults {
+		told(doctor.Found(doctor.Fault, "propose a correction of that entry", "%s", fault))
+	}
+	channels := s.Settings().Channels()
+	for _, job := range listing.Jobs {
+		switch last := job.Last; {
+		case job.Overdue:
+			findings = append(findings, doctor.Found(doctor.Fault, "restart aerie serve; logs/aerie.log says what held it up", "%s is overdue", job.ID))
+		case last != nil && last.Cause != "" && (last.State != Skipped || !job.Task):
+			told(doctor.Found(doctor.Fault, "mend that, then run aerie cron run "+job.ID, "for %s, %s", last.Due.Format("Mon 2 Jan 15:04"), last.Summary()))
+		}
+		channel := strings.TrimLeft(job.Channel, "#~")
+		if channel != "" && len(channels) > 0 && !slices.ContainsFunc(channels, func(c string) bool { return strings.EqualFold(c, channel) }) {
+			findings = append(findings, doctor.Found(doctor.Note, "add it to the chat's channels in aerie.yaml", "%s posts in the first channel, since %s is not set up", job.ID, job.Channel))
+		}
+	}
+	jobs, _, _ := s.jobs(ctx) // List has just read them
+	for _, job := range jobs {
+		for _, path := range s.promptFiles(job.Prompt) {
+			findings = append(findings, s.Unapproved(ctx, path.Name)...)
+		}
+	}
+	if findings = append(findings, s.Unapproved(ctx, s.Settings().Schedule.File)...); len(findings) == 0 {
+		findings = []doctor.Diagnosis{doctor.Fine("%d scheduled, and none is overdue", len(listing.Jobs))}
+	}
+	return findings, err
+}
