@@ -17,10 +17,10 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/executor"
+	"aerie/internal/feature"
 	"aerie/internal/gate"
 	"aerie/internal/gate/policy"
 	"aerie/internal/gate/watch"
-	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
 	"aerie/internal/target/files"
@@ -55,8 +55,10 @@ type outcome struct {
 // the service's background work, so that the same order makes the same calls each time.
 type subject struct {
 	subjectOptions
-	gate   *gate.Gate
-	runner *process.Runner
+	gate    *gate.Gate
+	runner  *process.Runner
+	targets map[change.Kind]gate.Target
+	tables  *schema.Target
 }
 
 func runSubject(options string) error {
@@ -97,16 +99,23 @@ func (s *subject) wire(ctx context.Context) error {
 	}
 	home := filepath.Join(s.Dir, "home")
 	s.runner = &process.Runner{Dir: filepath.Join(home, "children"), Env: func() []string { return process.Environ([]string{subjectVariable}) }}
-	g := gate.New(db.Service, filepath.Join(home, "audit.head"), s.now, log)
-	onDisk := &files.Target{Roots: g.Roots, Judge: g.Judge, Runner: s.runner, Now: s.now}
-	g.Targets = (&executor.Executor{DB: db, Gate: g, Files: onDisk, Settings: func() *config.Settings { return &config.Settings{} }, Now: s.now}).Targets()
-	g.Targets[change.KindFiles], g.Targets[change.KindSQL] = onDisk, &schema.Target{
+	current := new(policy.Current)
+	onDisk, err := files.New(files.Config{Roots: current.Roots, Judge: current.Judge, Runner: s.runner, Now: s.now})
+	if err != nil {
+		return err
+	}
+	if s.gate, err = gate.New(gate.Config{Pool: db.Service, Current: current, Disk: onDisk, HeadFile: filepath.Join(home, "audit.head"), Now: s.now, Log: log}); err != nil {
+		return err
+	}
+	// A landing that no run made needs only this much of the executor.
+	s.targets = (&executor.Executor{Config: executor.Config{Core: feature.Core{DB: db, Gate: s.gate, Files: onDisk}}}).Offer().Targets
+	s.tables, err = schema.New(schema.Config{
 		DB: db, SaveDir: filepath.Join(home, "saved"), MostCopied: schema.MostCopied, Now: s.now, Notify: ignoreNotice,
 		Client:   func(_ context.Context, program string) (string, error) { return exec.LookPath(program) },
 		Settings: func() schema.Settings { return schema.Settings{Migrations: "os:migrations", Timeout: time.Minute} },
-	}
-	g.Disk, g.Narrow, s.gate = onDisk, func(change.Origin, change.Path) bool { return false }, g
-	return nil
+	})
+	s.targets[change.KindFiles], s.targets[change.KindSQL] = onDisk, s.tables
+	return err
 }
 
 func (s *subject) connect(ctx context.Context, log *slog.Logger) (*postgres.DB, error) {
@@ -164,7 +173,7 @@ func (s *subject) open(ctx context.Context) error {
 		return err
 	}
 	if s.Whole {
-		if err := s.gate.Targets[change.KindSQL].(*schema.Target).Open(ctx); err != nil {
+		if err := s.tables.Open(ctx); err != nil {
 			return err
 		}
 	}
@@ -178,5 +187,5 @@ func (s *subject) open(ctx context.Context) error {
 			{Root: "plain", Glob: "notes/**", Verify: []string{"/bin/true"}},
 			{Root: "plain", Glob: "watched/**", Watch: change.WatchNotify},
 		},
-	}})
+	}}, gate.Parts{Targets: s.targets})
 }
