@@ -84,7 +84,7 @@ func livedIn(t *testing.T) *apptest.World {
 	w.TickAt("04 09:30")
 	w.Pass(31 * time.Minute)
 	assert.Eventually(t, "the summary and the correction", func() bool {
-		w.Must(w.TendMemory())
+		w.Must(w.MaintainMemory())
 		return w.Read("home/memory/owner/memory_summary.md") != gatetest.Absent && w.SQL("SELECT count(*) FROM corrections_log") == "1"
 	})
 	w.Stop()

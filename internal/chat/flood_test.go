@@ -45,7 +45,7 @@ func quiet(w *apptest.World) {
 	w.T.Helper()
 	told(w)
 	w.Pass(10 * time.Second)
-	w.Must(w.Service.Chat.Tend(w.T.Context()))
+	w.Must(w.Service.Chat.Maintain(w.T.Context()))
 	assert.Eventually(w.T, "the outbox to empty", func() bool { return w.SQL("SELECT count(*) FROM aerie.chat_outbox WHERE state = 'queued'") == "0" })
 }
 

@@ -58,13 +58,18 @@ func TestAReplyThatKeepsFailingIsSetAside(t *testing.T) {
 	})
 }
 
+type panicking struct{}
+
+func (panicking) Present() bool { return true }
+
+func (panicking) Hear(context.Context, string, change.Origin, string, string) (func(context.Context) error, error) {
+	panic("out of range")
+}
+
 func TestAReplyThatPanicsIsSetAside(t *testing.T) {
 	t.Parallel()
 	r := apptest.TerminalRoom(t)
-	r.Service.Chat.Assistant.Present = func() bool { return true }
-	r.Service.Chat.Assistant.Hear = func(context.Context, string, change.Origin, string, string) (func(context.Context) error, error) {
-		panic("out of range")
-	}
+	r.Service.Chat.Assistant = panicking{}
 	r.Owner.Say("", "good morning")
 	r.Hears("Not done", "out of range", "set your message aside")
 	r.Settled()

@@ -37,6 +37,6 @@ func TestARunsLogIsBounded(t *testing.T) {
 	w.Reaches(run.ID, executor.Abandoned)
 	pgtest.Exec(t, w.Database, `INSERT INTO aerie.run_logs (run_id, chunk) VALUES (1, repeat(E'sent late\n', 800000)::bytea)`)
 	assert.Eventually(t, "the chunk to be taken", func() bool { return w.SQL("SELECT count(*) FROM aerie.run_logs") == "0" })
-	w.Must(w.TendRuns())
+	w.Must(w.AdvanceRuns())
 	bounded("sent late\n")
 }

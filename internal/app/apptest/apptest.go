@@ -110,22 +110,22 @@ func (w *World) Seen(id int64) Reply {
 }
 
 // Examine runs the doctor's probes.
-func (w *World) Examine() doctor.Report { return w.Service.Examine(w.T.Context()) }
+func (w *World) Examine() doctor.Report { return w.Service.Doctor.Examine(w.T.Context()) }
 
 // WatchHealth runs the service's own health check once.
-func (w *World) WatchHealth() error { return w.Service.WatchHealth(w.T.Context()) }
+func (w *World) WatchHealth() error { return w.Service.Doctor.Watch(w.T.Context()) }
 
 // Sync syncs the owner's data, and returns its summary.
-func (w *World) Sync(ctx context.Context) (string, error) { return w.Service.Sync(ctx) }
+func (w *World) Sync(ctx context.Context) (string, error) { return w.Service.Daily.Sync(ctx) }
 
 // WriteStatus writes the status page.
-func (w *World) WriteStatus() (string, error) { return w.Service.WriteStatus(w.T.Context()) }
+func (w *World) WriteStatus() (string, error) { return w.Service.Daily.WriteStatus(w.T.Context()) }
 
-// TendMemory runs memory's upkeep once.
-func (w *World) TendMemory() error { return w.Service.TendMemory(w.T.Context()) }
+// MaintainMemory runs memory's upkeep once.
+func (w *World) MaintainMemory() error { return w.Service.Eagle.MaintainMemory(w.T.Context()) }
 
-// TendRuns runs the executor's upkeep once.
-func (w *World) TendRuns() error { return w.Service.TendRuns(w.T.Context()) }
+// AdvanceRuns runs the executor's upkeep once.
+func (w *World) AdvanceRuns() error { return w.Service.Executor.Advance(w.T.Context()) }
 
 // Tools returns the tools that a model gets for a request from that origin.
 func (w *World) Tools(from change.Origin) []model.Tool { return w.Service.Tools(from) }

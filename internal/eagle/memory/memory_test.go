@@ -76,7 +76,7 @@ func useMemory(w *apptest.World, backend string) {
 func tendAfter(w *apptest.World, d time.Duration) {
 	w.T.Helper()
 	w.Pass(d)
-	w.Must(w.TendMemory())
+	w.Must(w.MaintainMemory())
 }
 
 func TestMemorySwitchesInMidConversation(t *testing.T) {

@@ -40,13 +40,13 @@ func TestAnAgentsRateLimit(t *testing.T) {
 		}
 		return n
 	}
-	assert.Equal(t, admitted(api.NamedAgent(""), 0)/100, 10)
+	assert.Equal(t, admitted(change.NamedAgent(""), 0)/100, 10)
 	w.Expect(w.Offer(gatetest.Put(gatetest.BriefPath, strings.Repeat("long\n", 200_000))), 429, "", "rate limit of 1000", "wait a minute")
-	assert.Equal(t, admitted(api.NamedAgent("hermes"), 1<<20)/10, 11)
+	assert.Equal(t, admitted(change.NamedAgent("hermes"), 1<<20)/10, 11)
 	assert.Equal(t, admitted(change.Actor{ID: "owner", Owner: true}, 0), 5000)
 
 	t.Log("new names get no further than three agents would")
-	assert.Equal(t, (admitted(api.NamedAgent("a"), 0)+admitted(api.NamedAgent("b"), 0))/100, 10)
+	assert.Equal(t, (admitted(change.NamedAgent("a"), 0)+admitted(change.NamedAgent("b"), 0))/100, 10)
 	assert.Equal(t, w.SQL("SELECT count(*) FROM aerie.events WHERE detail LIKE '%rate limit%'"), "1")
 	w.Pass(time.Minute)
 	w.Propose(gatetest.Append(gatetest.BriefPath, "a"))
