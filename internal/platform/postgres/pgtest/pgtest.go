@@ -4,10 +4,10 @@ package pgtest
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"aerie/internal/platform/postgres"
 )
@@ -53,7 +53,7 @@ func run(m interface{ Run() int }) (status int, err error) {
 		return 0, err
 	}
 	defer os.RemoveAll(home)
-	shared, bin, path := os.Getenv(urlVariable), os.Getenv(binVariable), os.Getenv("PATH")
+	shared, bin, path, coverage := os.Getenv(urlVariable), os.Getenv(binVariable), os.Getenv("PATH"), os.Getenv("GOCOVERDIR")
 	os.Clearenv()
 	if server = shared; server == "" {
 		_ = os.Setenv("PATH", path) // It fails only for a malformed name.
@@ -65,8 +65,8 @@ func run(m interface{ Run() int }) (status int, err error) {
 		bin = os.Getenv(binVariable)
 		os.Clearenv()
 	}
-	// A service that a test starts must find Postgres's programs.
-	err = errors.Join(os.Setenv("PATH", bin+":"+path), os.Setenv("HOME", home),
+	// A service that a test starts must find Postgres's programs, and under -cover a place for its counts.
+	err = errors.Join(os.Setenv("PATH", bin+":"+path), os.Setenv("GOCOVERDIR", coverage), os.Setenv("HOME", home),
 		os.Setenv("GIT_CONFIG_NOSYSTEM", "1"), os.Setenv("GORACE", "atexit_sleep_ms=0"),
 		os.WriteFile(filepath.Join(home, ".gitconfig"), []byte("[user]\nname = Test Owner\nemail = owner@example.test\n"), 0o600))
 	if err != nil {
@@ -153,7 +153,7 @@ func Migrated(t testing.TB) string {
 	name := create(t, "migrated")
 	var script string
 	for _, role := range []string{name + "_sql", name + "_read"} {
-		password := rand.Text()
+		password := fmt.Sprintf("%x", rand.Uint64())
 		script += fmt.Sprintf("CREATE ROLE %s %s; INSERT INTO aerie.logins (role, password) VALUES ('%[1]s', '%[3]s');", role, login(password), password)
 	}
 	Exec(t, address(name), script)
@@ -162,7 +162,7 @@ func Migrated(t testing.TB) string {
 
 func create(t testing.TB, template string) (name string) {
 	t.Helper()
-	name = "test_" + strings.ToLower(rand.Text()[:10])
+	name = fmt.Sprint("test_", rand.Int64N(1e12))
 	Exec(t, server, "CREATE DATABASE "+name+" TEMPLATE "+template+" STRATEGY FILE_COPY")
 	t.Cleanup(func() { Exec(t, server, "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)") })
 	return name
@@ -177,13 +177,13 @@ func Exec(t testing.TB, url string, statements ...string) {
 }
 
 func exec(ctx context.Context, url string, statements ...string) error {
-	conn, err := pgx.Connect(ctx, url)
+	conn, err := pgconn.Connect(ctx, url)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
 	for _, statement := range statements {
-		if _, err := conn.Exec(ctx, statement); err != nil {
+		if err := conn.Exec(ctx, statement).Close(); err != nil {
 			return fmt.Errorf("%s: %w", statement, err)
 		}
 	}
@@ -193,12 +193,18 @@ func exec(ctx context.Context, url string, statements ...string) error {
 // Query returns a query's rows as text: a line for each, with | between its values.
 func Query(t testing.TB, url, query string) string {
 	t.Helper()
-	conn, err := pgx.Connect(t.Context(), url)
+	conn, err := pgconn.Connect(t.Context(), url)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer conn.Close(t.Context())
-	result := conn.PgConn().ExecParams(t.Context(), query, nil, nil, nil, nil).Read()
+	return QueryOn(t, conn, query)
+}
+
+// QueryOn is Query on a connection that is open already.
+func QueryOn(t testing.TB, conn *pgconn.PgConn, query string) string {
+	t.Helper()
+	result := conn.ExecParams(t.Context(), query, nil, nil, nil, nil).Read()
 	if result.Err != nil {
 		t.Fatalf("%s: %v", query, result.Err)
 	}
