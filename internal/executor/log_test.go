@@ -3,6 +3,7 @@ package executor_test
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"aerie/internal/app/apptest"
@@ -36,7 +37,12 @@ func TestARunsLogIsBounded(t *testing.T) {
 	w.Expect(w.Decide("reject", run.Proposal), 200, "rejected")
 	w.Reaches(run.ID, executor.Abandoned)
 	pgtest.Exec(t, w.Database, `INSERT INTO aerie.run_logs (run_id, chunk) VALUES (1, repeat(E'sent late\n', 800000)::bytea)`)
-	assert.Eventually(t, "the chunk to be taken", func() bool { return w.SQL("SELECT count(*) FROM aerie.run_logs") == "0" })
-	w.Must(w.AdvanceRuns())
+	// The chunk leaves the database first, and is then written to the log, which is cut last.
+	assert.Eventually(t, "the chunk to be taken", func() bool {
+		w.Must(w.AdvanceRuns())
+		kept := w.Read("home/runs/1.log")
+		return len(kept) <= 12<<20 && strings.HasSuffix(kept, "sent late\n") && strings.Contains(kept, "passed the limit\nsent late\n")
+	})
+	assert.Equal(t, w.SQL("SELECT count(*) FROM aerie.run_logs"), "0")
 	bounded("sent late\n")
 }
