@@ -110,7 +110,7 @@ func newCrashWorld(t *testing.T, verdict string) crashWorld {
 	prelude := "here='" + w.Dir + "'" + stepScript
 	w.Configure("  - {match: 'os:prompts/**', verify: [" + w.Script("verify", prelude+"step 'in verify'; exit "+verdict) + "]}\n")
 	w.Script("os/.git/hooks/pre-commit", prelude+"step 'in the hook'")
-	return crashWorld{w, w.GitShim(stepScript + `step "before git $*"; "$git" "$@"; status=$?; step "after git $*"; exit $status`)}
+	return crashWorld{w, "PATH=" + w.GitShim(stepScript+`step "before git $*"; "$git" "$@"; status=$?; step "after git $*"; exit $status`)}
 }
 
 func (w crashWorld) prepare(round int) (p apptest.Reply, before string) {

@@ -5,12 +5,18 @@ import (
 	"os"
 	"testing"
 
-	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/postgres/pgtest"
 )
+
+func verify(w *gatetest.World) change.Audit {
+	w.T.Helper()
+	audit, err := w.Gate.Verify(w.T.Context())
+	w.Must(err)
+	return audit
+}
 
 func TestTamperingShowsAndStaysShown(t *testing.T) {
 	for _, c := range []struct{ name, statement, fault string }{
@@ -22,11 +28,11 @@ func TestTamperingShowsAndStaysShown(t *testing.T) {
 		{"added", "INSERT INTO aerie.events SELECT 4, at, type, proposal_id, actor, detail, digest, hash, hash FROM aerie.events WHERE seq = 3", "event 4 was"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			w := apptest.Started(t, "")
+			w := gatetest.Started(t, "")
 			w.Apply(gatetest.Append(gatetest.BriefPath, "a"))
 			pgtest.Exec(t, w.Database, "SET session_replication_role = replica", c.statement)
 			check := func() {
-				audit := apptest.Decode[change.Audit](w, "/v1/audit")
+				audit := verify(w)
 				assert.Equal(t, audit.OK, false)
 				assert.Contains(t, fmt.Sprint(audit.Faults), c.fault)
 			}
@@ -40,7 +46,7 @@ func TestTamperingShowsAndStaysShown(t *testing.T) {
 }
 
 func TestTheHeadFile(t *testing.T) {
-	w := apptest.Started(t, "")
+	w := gatetest.Started(t, "")
 	w.Propose(gatetest.Append(gatetest.BriefPath, "a"))
 	early := w.Read("home/audit.head")
 	w.Propose(gatetest.Append(gatetest.BriefPath, "b"))
@@ -49,12 +55,12 @@ func TestTheHeadFile(t *testing.T) {
 	w.Stop()
 	w.Write("home/audit.head", early)
 	w.Start()
-	assert.Equal(t, apptest.Decode[change.Audit](w, "/v1/audit").OK, true)
+	assert.Equal(t, verify(w).OK, true)
 
 	t.Log("its loss is a fault, and after a restart a lasting note")
 	w.Must(os.Remove(w.Path("home/audit.head")))
-	assert.Contains(t, fmt.Sprint(apptest.Decode[change.Audit](w, "/v1/audit").Faults), "head file")
+	assert.Contains(t, fmt.Sprint(verify(w).Faults), "head file")
 	w.Stop()
 	w.Start()
-	assert.Contains(t, fmt.Sprint(apptest.Decode[change.Audit](w, "/v1/audit").Notes), "head file was missing")
+	assert.Contains(t, fmt.Sprint(verify(w).Notes), "head file was missing")
 }

@@ -8,14 +8,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
 )
 
 func TestEachContentIsStoredOnce(t *testing.T) {
-	w := apptest.Started(t, "")
+	w := gatetest.Started(t, "")
 	random := rand.New(rand.NewPCG(1, 1))
 	var content strings.Builder
 	for content.Len() < change.MaxFileBytes-100 {
@@ -33,24 +32,24 @@ func TestEachContentIsStoredOnce(t *testing.T) {
 	_, err := w.Try(diffs[2], "git", "apply")
 	w.Must(err)
 	assert.Equal(t, w.Read("os/prompts/b.md")+w.Read("os/prompts/empty.md"), content.String())
-	w.Expect(w.Decide("approve", w.Decide("retry", 1).ID), 200, change.Applied)
+	w.Expect(w.Decide("approve", w.Decide("retry", 1).ID), nil, change.Applied)
 	assert.Equal(t, w.Read("os/prompts/a.md"), content.String())
 }
 
 func TestHowAProposalWasDecidedIsData(t *testing.T) {
-	w := apptest.Started(t, "")
-	p, err := w.Service.Gate.Approve(t.Context(), w.Propose(gatetest.Append(gatetest.BriefPath, "a")).ID, change.Decision{By: change.Actor{ID: "zulip:7", Name: "automobile fan", Approver: true}})
+	w := gatetest.Started(t, "")
+	p, err := w.Gate.Approve(t.Context(), w.Propose(gatetest.Append(gatetest.BriefPath, "a")).ID, change.Decision{By: change.Actor{ID: "zulip:7", Name: "automobile fan", Approver: true}})
 	w.Must(err)
 	assert.Equal(t, p.DecidedVia, change.ViaPerson)
 	assert.Equal(t, w.Propose(gatetest.Put("os:auto/a.md", "a\n")).DecidedVia, change.ViaAuto)
 }
 
 func TestNoAdvisoryLockStopsTheRecord(t *testing.T) {
-	w := apptest.Started(t, "")
+	w := gatetest.Started(t, "")
 	holder, err := pgx.Connect(t.Context(), w.Database)
 	w.Must(err)
 	defer holder.Close(t.Context())
 	_, err = holder.Exec(t.Context(), "SELECT pg_advisory_lock(7421, 1)")
 	w.Must(err)
-	w.Expect(w.Apply(gatetest.Append(gatetest.BriefPath, "a")), 200, change.Applied)
+	w.Expect(w.Apply(gatetest.Append(gatetest.BriefPath, "a")), nil, change.Applied)
 }

@@ -1,9 +1,10 @@
 package gate_test
 
 import (
+	"os"
 	"testing"
 
-	"aerie/internal/app/apptest"
+	"aerie/internal/platform/postgres/pgtest"
 )
 
-func TestMain(m *testing.M) { apptest.Main(m) }
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

@@ -1,16 +1,18 @@
-// Package gatetest gives a test an owner's folders, with real git and a real database.
-// Start with Workspace.
 package gatetest
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres/pgtest"
@@ -48,7 +50,10 @@ type Workspace struct {
 	Dir      string
 	Home     config.Home
 	Database string
+
 	ahead    atomic.Int64 // how far the clock is from the real one
+	querying sync.Mutex
+	conn     *pgconn.PgConn
 }
 
 // NewWorkspace makes a workspace that lasts as long as the test.
@@ -174,17 +179,26 @@ func (w *Workspace) Snapshot() string {
 
 // GitShim returns a PATH on which git is a script. There, $git is the real one, and $here
 // is the workspace's folder.
-func (w *Workspace) GitShim(body string) (env string) {
+func (w *Workspace) GitShim(body string) (path string) {
 	git, err := exec.LookPath("git")
 	w.Must(err)
 	w.Script("bin/git", fmt.Sprintf("git='%s' here='%s'\n%s", git, w.Dir, body))
-	return "PATH=" + w.Path("bin") + ":" + os.Getenv("PATH")
+	return w.Path("bin") + ":" + os.Getenv("PATH")
 }
 
 // SQL runs a query as the superuser, and returns its rows as pgtest.Query does.
 func (w *Workspace) SQL(query string) string {
 	w.T.Helper()
-	return pgtest.Query(w.T, w.Database, query)
+	// The connection is kept, since tests poll and a new one costs far more than a query.
+	w.querying.Lock()
+	defer w.querying.Unlock()
+	if w.conn == nil || w.conn.Ping(w.T.Context()) != nil {
+		conn, err := pgconn.Connect(w.T.Context(), w.Database)
+		w.Must(err)
+		w.T.Cleanup(func() { _ = conn.Close(context.Background()) })
+		w.conn = conn
+	}
+	return pgtest.QueryOn(w.T, w.conn, query)
 }
 
 // AsSQLRole runs statements as the owner would in `aerie psql`.

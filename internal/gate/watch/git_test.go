@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
@@ -14,7 +13,7 @@ import (
 
 func TestRevertDoesNotFightGit(t *testing.T) {
 	t.Parallel()
-	w := apptest.New(t)
+	w := newWorld(t)
 	w.Write("os/prompts/gone.md", "gone\n")
 	w.Git("add", ".")
 	w.Git("commit", "-qm", "more")
@@ -33,14 +32,14 @@ func TestRevertDoesNotFightGit(t *testing.T) {
 	w.Write("os/prompts/untracked.md", "mine\n")
 	w.Configure("  - {match: 'os:prompts/**', watch: revert}\n")
 	w.Start()
-	w.Seen(0)
+	w.seen(0)
 
 	var id int64
 	asks := func(files int, status string, command ...string) {
 		t.Helper()
 		w.Git(command...)
 		id++
-		p := w.Seen(id)
+		p := w.seen(id)
 		assert.Equal(t, fmt.Sprint(len(p.Paths), p.Observed, p.State), fmt.Sprint(files, true, change.Pending))
 		assert.Equal(t, w.Git("status", "--porcelain", "-uno"), status)
 		assert.Equal(t, w.SQL("SELECT convert_from(content, 'UTF8') = '"+gatetest.BriefText+"' FROM aerie.approved_files WHERE file LIKE '%/brief.md'"), "t")
@@ -48,8 +47,8 @@ func TestRevertDoesNotFightGit(t *testing.T) {
 	back := func(command ...string) {
 		t.Helper()
 		w.Git(command...)
-		w.Look(2 * time.Second)
-		assert.Equal(t, w.State(id), change.Withdrawn)
+		w.look(2 * time.Second)
+		assert.Equal(t, w.Get(id).State, change.Withdrawn)
 		w.Pass(time.Minute)
 	}
 	asks(3, "", "switch", "-q", "other")
@@ -64,25 +63,25 @@ func TestRevertDoesNotFightGit(t *testing.T) {
 	t.Log("an edit and a deletion that git did not make are still put back")
 	w.Write(gatetest.BriefFile, "by an agent\n")
 	w.Must(os.Remove(w.Path("os/prompts/untracked.md")))
-	w.Seen(id + 2)
+	w.seen(id + 2)
 	assert.Equal(t, w.Read(gatetest.BriefFile)+w.Read("os/prompts/untracked.md"), gatetest.BriefText+"mine\n")
 }
 
 func TestASlowSyncSharesACard(t *testing.T) {
 	for _, how := range []string{"notify", "revert"} {
 		t.Run(how, func(t *testing.T) {
-			w := apptest.Started(t, "  - {match: 'os:prompts/**', watch: "+how+"}\n")
-			w.Seen(0)
+			w := started(t, "  - {match: 'os:prompts/**', watch: "+how+"}\n")
+			w.seen(0)
 			for i := range 30 {
 				w.Write(fmt.Sprintf("os/prompts/%d.md", i), "synced\n")
-				w.Look(3 * time.Second)
+				w.look(3 * time.Second)
 			}
-			w.Look(time.Minute)
-			assert.Equal(t, len(w.Seen(4).Paths), 27)
+			w.look(time.Minute)
+			assert.Equal(t, len(w.seen(4).Paths), 27)
 
 			t.Log("an edit after the stream gets its card at once")
 			w.Write(gatetest.BriefFile, "by hand\n")
-			w.Seen(5)
+			w.seen(5)
 		})
 	}
 }

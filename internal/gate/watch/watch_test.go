@@ -3,59 +3,57 @@ package watch_test
 import (
 	"fmt"
 	"os"
-	"strings"
 	"testing"
 	"time"
 
-	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
 )
 
 func TestAFormattedOutsideEditHasOneCard(t *testing.T) {
-	w := apptest.Started(t, gatetest.Watching)
+	w := started(t, gatetest.Watching)
 	w.Script("os/.git/hooks/pre-commit", gatetest.Formatter("prompts/brief.md", "exit 1"))
 	w.Write(gatetest.BriefFile, gatetest.BriefText+"thx end\n")
-	w.Expect(w.Decide("approve", w.Seen(1).ID), 409, change.Failed, "reformatted")
-	w.Expect(w.Decide("approve", w.Seen(2).ID), 200, change.Applied)
-	w.Seen(2)
+	w.Expect(w.Decide("approve", w.seen(1).ID), change.ErrConflict, change.Failed, "reformatted")
+	w.Expect(w.Decide("approve", w.seen(2).ID), nil, change.Applied)
+	w.seen(2)
 	assert.Equal(t, w.Read(gatetest.BriefFile)+w.Git("status", "--porcelain"), gatetest.BriefText+"the end\n")
 }
 
 func TestRevertPutsBackAtOnceAndDoesNotFight(t *testing.T) {
-	w := apptest.Started(t, gatetest.Watching)
+	w := started(t, gatetest.Watching)
 	w.Write("hermes/config.yaml", "model: b\n")
-	p := w.Seen(1)
+	p := w.seen(1)
 	assert.Equal(t, w.Read("hermes/config.yaml")+fmt.Sprint(p.Observed), "model: a\nfalse")
-	w.Expect(w.Decide("approve", 1), 200, change.Applied)
+	w.Expect(w.Decide("approve", 1), nil, change.Applied)
 	assert.Equal(t, w.Read("hermes/config.yaml"), "model: b\n")
 
 	t.Log("what is no text is set aside")
-	w.Seen(1)
+	w.seen(1)
 	w.Write("hermes/config.yaml", "model: \xff\n")
-	w.Seen(1)
+	w.seen(1)
 	assert.Equal(t, w.Read("hermes/config.yaml"), "model: b\n")
 	assert.Equal(t, w.Run("sh", "-c", "cat ../hermes/.aerie-aside-*config.yaml"), "model: \xff")
 
 	t.Log("a program rewrites it every few seconds for ten minutes, with broken YAML too")
 	for i := range 200 {
 		w.Write("hermes/config.yaml", fmt.Sprintf("model: [%d\n", i))
-		w.Look(3 * time.Second)
+		w.look(3 * time.Second)
 	}
 	if n := len(w.All()); n > 7 {
 		t.Fatalf("%d proposals are a flood", n)
 	}
 	assert.Equal(t, w.Read("hermes/config.yaml"), "model: [199\n")
-	w.Look(time.Minute)
+	w.look(time.Minute)
 	last := w.All()[0]
 	assert.Contains(t, last.Diff+last.Reason+fmt.Sprint(last.Findings), "+model: [199", "stopped putting it back", "warning yaml")
-	w.Expect(w.Decide("reject", last.ID), 200, change.Rejected)
+	w.Expect(w.Decide("reject", last.ID), nil, change.Rejected)
 	assert.Equal(t, w.Read("hermes/config.yaml"), "model: b\n")
 }
 
 func TestWhatChangedWhileAerieWasDown(t *testing.T) {
-	w := apptest.Started(t, gatetest.Watching)
+	w := started(t, gatetest.Watching)
 	w.Stop()
 	w.Write("hermes/config.yaml", "model: b\n")
 	w.Must(os.Remove(w.Path("hermes/SOUL.md")))
@@ -63,77 +61,76 @@ func TestWhatChangedWhileAerieWasDown(t *testing.T) {
 	w.Write("os/prompts/picture.png", "\x00")
 	w.Write("os/unwatched.md", "free\n")
 	w.Start()
-	w.Seen(3)
+	w.seen(3)
 	diffs := fmt.Sprint(w.All())
 	assert.Contains(t, diffs, "+model: b", "-Be brief.", "+new")
 	assert.Equal(t, w.Read("hermes/config.yaml"), "model: a\n")
 
 	t.Log("expiry leaves a file in place and unapproved, and a restart does not ask again")
 	w.Pass(73 * time.Hour)
-	w.Must(w.Service.Sweep(t.Context()))
+	w.Must(w.Sweep())
 	w.Stop()
 	w.Start()
-	w.Seen(3)
+	w.seen(3)
 	assert.Equal(t, w.Read("os/prompts/new.md"), "new\n")
 	p := w.Propose(gatetest.Append("os:prompts/new.md", "more"))
 	assert.Contains(t, fmt.Sprint(p.Sections), "also changed outside Aerie", "+new")
 }
 
 func TestACheckoutIsOneCardAndAMergeIsWaitedOut(t *testing.T) {
-	w := apptest.Started(t, gatetest.Watching)
+	w := started(t, gatetest.Watching)
 	w.Write("os/.git/MERGE_HEAD", w.Git("rev-parse", "HEAD")+"\n")
 	for i := range 8 {
 		w.Write(fmt.Sprintf("os/prompts/%d.md", i), "theirs\n")
 	}
-	w.Seen(0)
+	w.seen(0)
 	w.Must(os.Remove(w.Path("os/.git/MERGE_HEAD")))
 	w.Git("add", ".")
 	w.Git("commit", "-qm", "theirs")
-	p := w.Seen(1)
+	p := w.seen(1)
 	assert.Equal(t, len(p.Paths), 8)
-	assert.Contains(t, apptest.Findings(p), "nothing to commit")
+	assert.Contains(t, fmt.Sprint(p.Findings), "nothing to commit")
 	w.Write("os/prompts/3.md", "mine\n")
-	assert.Equal(t, len(w.Seen(2).Paths), 8)
-	w.Expect(w.Decide("approve", 2), 200, change.Applied)
+	assert.Equal(t, len(w.seen(2).Paths), 8)
+	w.Expect(w.Decide("approve", 2), nil, change.Applied)
 	assert.Equal(t, w.Git("show", "--format=", "--name-only"), "prompts/3.md")
 
 	t.Log("a file that becomes a link to a secret is reported, and never read")
 	w.Write("hermes/.env", "PLACE=attic\n")
 	w.Run("ln", "-sf", w.Path("hermes/.env"), w.Path("hermes/SOUL.md"))
-	w.Seen(2)
-	posts := w.SQL("SELECT text FROM aerie.chat_posts")
-	assert.Contains(t, strings.ReplaceAll(posts, `\`, ""), "no diff can show it", "SOUL.md: it is a symlink")
-	assert.Lacks(t, posts, "attic")
+	w.seen(2)
+	assert.Contains(t, w.notices, "no diff can show it", "SOUL.md: it is a symlink")
+	assert.Lacks(t, w.notices, "attic")
 
 	t.Log("one file that is no longer text does not jam the card that it shared")
 	for i := range 6 {
 		w.Write(fmt.Sprintf("os/prompts/%d.md", i), "again\n")
 	}
-	w.Seen(3)
+	w.seen(3)
 	w.Write("os/prompts/0.md", "\x00")
-	assert.Equal(t, len(w.Seen(4).Paths), 5)
-	w.Expect(w.Decide("reject", 4), 200, change.Rejected)
+	assert.Equal(t, len(w.seen(4).Paths), 5)
+	w.Expect(w.Decide("reject", 4), nil, change.Rejected)
 	assert.Equal(t, w.Read("os/prompts/3.md"), "mine\n")
 }
 
 func TestLinksAndModesUnderRevert(t *testing.T) {
 	t.Parallel()
-	w := apptest.New(t)
+	w := newWorld(t)
 	w.Write("os/notes/kept.txt", "kept\n")
 	w.Write("os/bin/picture.png", "\x00")
 	w.Run("ln", "-s", "../notes/kept.txt", "bin/old.sh")
 	w.Configure("  - {match: 'os:bin/**', watch: revert}\n")
 	w.Start()
-	w.Seen(0)
-	assert.Equal(t, w.SQL("SELECT count(*) FROM aerie.chat_posts"), "0")
+	w.seen(0)
+	assert.Equal(t, w.notices, "")
 
 	w.Run("ln", "-s", "../sync.js", "bin/new.sh")
-	w.Seen(0)
+	w.seen(0)
 	assert.Equal(t, w.Read("os/bin/new.sh")+w.Read("os/sync.js"), gatetest.Absent+"sync()\n")
 	w.Write("os/bin/old.sh", "through the link\n")
-	w.Seen(1)
+	w.seen(1)
 	assert.Equal(t, w.Read("os/notes/kept.txt")+w.Run("readlink", "bin/old.sh"), "kept\n../notes/kept.txt")
 	w.Run("install", "-m", "700", "sync.js", "bin/run.sh")
-	w.Expect(w.Decide("approve", w.Seen(2).ID), 200, change.Applied)
+	w.Expect(w.Decide("approve", w.seen(2).ID), nil, change.Applied)
 	assert.Equal(t, w.Run("find", "bin", "-perm", "700"), "bin/run.sh")
 }

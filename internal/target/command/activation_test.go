@@ -2,21 +2,19 @@ package command_test
 
 import (
 	"fmt"
-	"net/http"
 	"testing"
 
-	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
 )
 
 // activationOf returns the pending activation that an applied proposal led to.
-func activationOf(w *apptest.World, applied apptest.Reply) apptest.Reply {
+func activationOf(w *gatetest.World, applied gatetest.Result) gatetest.Result {
 	w.T.Helper()
-	w.Expect(applied, http.StatusOK, change.Applied)
+	w.Expect(applied, nil, change.Applied)
 	r := w.Get(applied.ID + 1)
-	w.Expect(r, http.StatusOK, change.Pending)
+	w.Expect(r, nil, change.Pending)
 	assert.Equal(w.T, fmt.Sprint(r.Kind, " ", r.Tier, " ", r.Follows), fmt.Sprint("command approval ", applied.ID))
 	return r
 }
@@ -24,15 +22,15 @@ func activationOf(w *apptest.World, applied apptest.Reply) apptest.Reply {
 func TestActivationOfSettings(t *testing.T) {
 	const path = "hermes:config.yaml"
 	const rule = `  - {match: "hermes:*.yaml", free_keys: model, validate: [grep, -q, model, "{}"], activate: [sh, -c, "echo ran >> ../ran"]}` + "\n"
-	w := apptest.Started(t, rule)
-	assert.Contains(t, apptest.Findings(w.Offer(gatetest.Put(path, "other: a\n"))), "error", "would fail validate")
+	w := gatetest.Started(t, rule)
+	assert.Contains(t, fmt.Sprint(w.Offer(gatetest.Put(path, "other: a\n")).Findings), "error", "would fail validate")
 
 	free := w.Propose(gatetest.Put(path, "model: b\n"))
 	assert.Equal(t, free.Tier, change.Free)
 	assert.Contains(t, fmt.Sprint(free.Sections), "model: a → b")
 	denied := activationOf(w, w.Decide("approve", free.ID))
 	w.Reload(rule + `  - {match: "hermes:config.yaml", tier: deny}` + "\n")
-	w.Expect(w.Decide("approve", denied.ID), http.StatusConflict, change.Refused)
+	w.Expect(w.Decide("approve", denied.ID), change.ErrConflict, change.Refused)
 	assert.Equal(t, w.Read("ran"), gatetest.Absent)
 
 	w.Reload(rule)
@@ -40,7 +38,7 @@ func TestActivationOfSettings(t *testing.T) {
 	assert.Equal(t, both.Tier, change.Approval)
 	assert.Contains(t, fmt.Sprint(both.Sections), "runs: cal-mcp")
 	once := activationOf(w, w.Decide("approve", both.ID))
-	w.Expect(w.Decide("approve", once.ID), http.StatusOK, change.Applied)
+	w.Expect(w.Decide("approve", once.ID), nil, change.Applied)
 	assert.Equal(t, w.Read("ran"), "ran\n")
-	assert.Equal(t, w.Get(once.ID+1).Status, http.StatusNotFound)
+	w.Expect(w.Get(once.ID+1), change.ErrNotFound, "")
 }

@@ -5,11 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/gate/gatetest"
+	"aerie/internal/gate/intercept"
 	"aerie/internal/platform/assert"
-	"aerie/internal/server/api"
 )
 
 func randomText(random *rand.Rand) string {
@@ -29,24 +28,24 @@ func randomText(random *rand.Rand) string {
 }
 
 func TestTheShownDiffIsWhatIsApplied(t *testing.T) {
-	w := apptest.Started(t, "")
+	w := gatetest.Started(t, "")
 	w.Run("cp", "-R", w.Path("os"), w.Path("twin"))
 	random := rand.New(rand.NewPCG(1, 2))
 	names := []string{"prompts/a.md", "prompts/with space.md", "prompts/café/ü.md", "b/a.md"}
 	for range 60 {
-		var edits []api.Edit
+		var edits []intercept.Edit
 		for _, i := range random.Perm(len(names))[:1+random.IntN(3)] {
 			path := "os:" + names[i]
-			edits = append(edits, []api.Edit{gatetest.Put(path, randomText(random)), gatetest.Put(path, randomText(random)), gatetest.Append(path, randomText(random)), gatetest.Delete(path)}[random.IntN(4)])
+			edits = append(edits, []intercept.Edit{gatetest.Put(path, randomText(random)), gatetest.Put(path, randomText(random)), gatetest.Append(path, randomText(random)), gatetest.Delete(path)}[random.IntN(4)])
 		}
 		p := w.Offer(edits...)
-		if p.Status != 201 { // it deletes what is not there, or changes nothing
+		if !p.Created || p.State == change.Refused { // it deletes what is not there, or changes nothing
 			continue
 		}
 		if out, err := w.Try(p.Diff, "git", "-C", w.Path("twin"), "apply"); err != nil {
 			t.Fatalf("%v: %s\n%s", err, out, p.Diff)
 		}
-		w.Expect(w.Decide("approve", p.ID), 200, change.Applied)
+		w.Expect(w.Decide("approve", p.ID), nil, change.Applied)
 		for _, name := range names {
 			assert.Equal(t, w.Read("os/"+name), w.Read("twin/"+name))
 		}
