@@ -34,8 +34,9 @@ run: build
 	@test -f .run/aerie.yaml || .build/aerie init --sample >/dev/null
 	@.build/aerie serve --chat
 
+# The race detector would otherwise have each package's tests sleep for a second at their end.
 test: $(if $(shell command -v npm),$(MCP_CLIENT))
-	$(WITH_POSTGRES) go test -timeout 20m $(TESTFLAGS) ./...
+	GORACE=atexit_sleep_ms=0 $(WITH_POSTGRES) go test -timeout 20m $(TESTFLAGS) ./...
 
 test-live:
 	go test -tags live -count=1 -timeout 30m -run '^TestLive' -v ./internal/chat
