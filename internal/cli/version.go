@@ -14,7 +14,7 @@ func (p *program) versionCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			b := build.This()
-			return p.print(b, func() { p.printf("aerie %s (%s, %s)", b.Version, b.Go, b.Platform) })
+			return p.print(b, func() { p.printf("aerie %s", b) })
 		},
 	}
 }

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"runtime"
 	"runtime/debug"
+	"strings"
 )
 
-// release is set by the linker in `make dist`.
+// release is set by the linker in `make build` and `make dist`. A plain `go build` or
+// `go install` leaves it empty, and Go records the commit, unless -buildvcs=false is set.
 var release string
 
 // Info says which Aerie this is. Its JSON form is public.
@@ -31,6 +33,15 @@ func This() Info {
 	}
 	b.Version = cmp.Or(b.Version, "(devel)")
 	return b
+}
+
+// String names the commit too, unless the version does.
+func (b Info) String() string {
+	details := b.Go + ", " + b.Platform
+	if short := b.Commit[:min(len(b.Commit), 7)]; !strings.Contains(b.Version, short) {
+		details = b.Go + ", commit " + short + ", " + b.Platform
+	}
+	return b.Version + " (" + details + ")"
 }
 
 // Version is what the build says of itself: a tag, or else the commit.
