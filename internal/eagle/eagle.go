@@ -20,6 +20,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/doctor"
 	"aerie/internal/eagle/memory"
 	memorystore "aerie/internal/eagle/memory/store"
 	"aerie/internal/eagle/review"
@@ -105,6 +106,7 @@ func (e *Eagle) Offer() feature.Offer {
 		Tasks:       map[string]feature.Task{"curiosity": e.curiosity, review.Task: e.review, wiki.Task: e.wikiIngest},
 		Tools:       []func(change.Origin) []model.Tool{e.OwnTools},
 		Workers:     []func(*river.Workers) map[string]int{e.register},
+		Probes:      []doctor.Probe{{Name: "model", Run: e.probeOllama, OnRequest: true}},
 		Loops:       []func(context.Context){feature.Repeat(e.Log, "memory's upkeep", e.MaintainMemory, feature.Every(time.Minute))},
 	}
 }

@@ -44,7 +44,7 @@ func (t *Thinker) Think(ctx context.Context, purpose string, req model.Request, 
 	if used >= m.DailyTokens {
 		return model.Outcome{}, change.Errorf(change.ErrTooLarge, "today's budget of %d tokens is used up", m.DailyTokens).Hintf("wait until tomorrow, or raise model.daily_tokens")
 	}
-	provider, err := t.provider(ctx, m)
+	provider, err := model.New(ctx, m, t.Home, t.ChildEnv())
 	if err != nil {
 		return model.Outcome{}, err
 	}
@@ -58,21 +58,6 @@ func (t *Thinker) Think(ctx context.Context, purpose string, req model.Request, 
 		t.Log.WarnContext(ctx, "a model's usage could not be recorded", "err", err)
 	}
 	return outcome, failure
-}
-
-// provider makes the one that the settings name.
-func (t *Thinker) provider(ctx context.Context, m *config.Model) (model.Provider, error) {
-	if m.Provider == "command" {
-		return model.Command{Argv: m.Command, Env: t.ChildEnv()}, nil
-	}
-	key, err := t.Reveal(ctx, m.Key, "model.key")
-	if err != nil {
-		return nil, err
-	}
-	if m.Provider == "anthropic" {
-		return model.Anthropic{Name: m.Name, Key: key, URL: m.URL}, nil
-	}
-	return model.OpenAI{Name: m.Name, Key: key, URL: m.URL}, nil
 }
 
 // DoRun does a run with the model, and with tools that reach only dir.

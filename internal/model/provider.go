@@ -35,6 +35,3 @@ func New(ctx context.Context, settings *config.Model, home config.Home, env []st
 		return ChatCompletions(server), nil
 	}
 }
-
-// OpenAI is the former name of ChatCompletions.
-type OpenAI = ChatCompletions
