@@ -171,7 +171,7 @@ func (s *Service) startWork(ctx context.Context) (err error) {
 	for _, register := range s.offer.Workers {
 		maps.Copy(queues, register(workers))
 	}
-	if s.jobs, err = s.DB.NewJobs(ctx, workers, queues, s.Log, "outcomes", "corrections", schedule.Queue); err != nil {
+	if s.jobs, err = s.DB.NewJobs(ctx, workers, queues, s.Log); err != nil {
 		return err
 	}
 	s.onStop(func() {

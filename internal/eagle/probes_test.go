@@ -13,7 +13,6 @@ import (
 )
 
 func TestTheDoctorSaysWhenOllamaCutsThePrompt(t *testing.T) {
-	t.Parallel()
 	var loaded atomic.Value
 	ollama := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, loaded.Load().(string)) }))
 	defer ollama.Close()

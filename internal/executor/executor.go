@@ -16,7 +16,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -113,7 +112,7 @@ func (e *Executor) check(task change.Task) (o options, err error) {
 	switch {
 	case unisolated && task.Isolated != nil && *task.Isolated:
 		return o, change.Errorf(change.ErrInvalid, "the run cannot be isolated, since executor.isolation.mode is none").Hintf("leave isolated out, or have the mode set to worktree")
-	case !asanaID.MatchString(task.Asana):
+	case !asanaID().MatchString(task.Asana):
 		return o, change.Errorf(change.ErrInvalid, "%q is not an Asana task's id", text.Clip(task.Asana, 40)).Hintf("give its digits, or leave it out")
 	case len(settings.Executor.Command) == 0 && (settings.Model == nil || settings.Model.Provider == "command") && (!settings.Executor.WorkersOnly || !o.isolated):
 		return o, change.Errorf(change.ErrConflict, "nobody can do the work").Hintf("set executor.command in aerie.yaml, as in [claude, -p], or a model that has tools")
@@ -122,8 +121,8 @@ func (e *Executor) check(task change.Task) (o options, err error) {
 }
 
 var (
-	asanaID   = regexp.MustCompile(`^\d{0,30}$`)
-	asanaLink = regexp.MustCompile(`app\.asana\.com/(?:0/\d+|1/\S*?/task)/(\d{1,30})`)
+	asanaID   = text.LazyRegexp(`^\d{0,30}$`)
+	asanaLink = text.LazyRegexp(`app\.asana\.com/(?:0/\d+|1/\S*?/task)/(\d{1,30})`)
 )
 
 // Started is what became of some tasks: runs, or else proposals to start them.
@@ -181,7 +180,7 @@ func (e *Executor) start(ctx context.Context, from change.Origin, key string, ta
 		return Run{}, err
 	}
 	row := store.AddRunParams{Key: key, Repo: task.Repo, Task: text.Safe(strings.TrimSpace(task.Text)), TaskGid: task.Asana, Isolated: o.isolated, Apply: o.apply, Commits: o.commits, Now: e.Now()}
-	if link := asanaLink.FindStringSubmatch(task.Text); link != nil && task.Asana == "" {
+	if link := asanaLink().FindStringSubmatch(task.Text); link != nil && task.Asana == "" {
 		row.TaskGid = link[1]
 	}
 	if row.Prompt, err = e.Gate.Instructions(ctx, e.Settings().Agent.Prompts, prompts.Worker); err != nil {

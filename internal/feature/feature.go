@@ -16,6 +16,7 @@ import (
 	"aerie/internal/gate"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/target/files"
 )
@@ -93,8 +94,10 @@ func Repeat(log *slog.Logger, name string, step func(context.Context) error, pau
 	}
 }
 
-// Every is a pause for Repeat that is always the same.
-func Every(pause time.Duration) func() time.Duration { return func() time.Duration { return pause } }
+// Every is a pause for Repeat that runs the step once in each period.
+func Every(period time.Duration) func() time.Duration {
+	return func() time.Duration { return poll.UntilNext(period) }
+}
 
 // Unapproved notes an edit, made outside the gate, of a file that Aerie obeys.
 func (c Core) Unapproved(ctx context.Context, place string) []doctor.Diagnosis {

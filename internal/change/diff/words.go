@@ -1,10 +1,11 @@
 package diff
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"aerie/internal/change/text"
 )
 
 // Span is a piece of one side's text.
@@ -14,7 +15,7 @@ type Span struct {
 }
 
 // A word, a run of spaces, or any other character. Scripts without spaces go a character at a time.
-var word = regexp.MustCompile(`(?s)[\p{Han}\p{Hiragana}\p{Katakana}]|[\pL\pN\pM_]+|[ \t]+|.`)
+var word = text.LazyRegexp(`(?s)[\p{Han}\p{Hiragana}\p{Katakana}]|[\pL\pN\pM_]+|[ \t]+|.`)
 
 // Words parts two texts into what they share and what they do not. Each side's spans join to
 // its text. Texts that share little, or are very long, come back whole and unmarked.
@@ -27,7 +28,7 @@ func Words(before, after string) (removed, added []Span) {
 	var table []string
 	known := map[string]rune{}
 	encode := func(s string) (runes []rune) {
-		for _, w := range word.FindAllString(s, -1) {
+		for _, w := range word().FindAllString(s, -1) {
 			if _, seen := known[w]; !seen {
 				known[w], table = rune(len(table)), append(table, w) //nolint:gosec // bounded above
 			}

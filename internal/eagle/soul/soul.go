@@ -11,7 +11,6 @@ package soul
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 )
 
 // Rules are a front matter's. The zero value holds, routes and narrows nothing.
@@ -59,25 +59,25 @@ func (r Rules) MayWrite(rel string) bool {
 }
 
 var (
-	frontMatter = regexp.MustCompile(`(?s)\A\x{FEFF}?\s*?---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
-	ourKey      = regexp.MustCompile(`(?m)^(?:focus|routes|vault_write)\s*:`)
-	likeOurs    = regexp.MustCompile(`(?im)^(?:focus(?:[-_ ]?windows?)?|rout(?:es?|ing)|vault[-_ ]?writes?)\s*:`)
-	span        = regexp.MustCompile(`^(.*?)\s*(\d{1,2}:\d\d)\s*[-–]\s*(\d{1,2}:\d\d)$`)
+	frontMatter = text.LazyRegexp(`(?s)\A\x{FEFF}?\s*?---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
+	ourKey      = text.LazyRegexp(`(?m)^(?:focus|routes|vault_write)\s*:`)
+	likeOurs    = text.LazyRegexp(`(?im)^(?:focus(?:[-_ ]?windows?)?|rout(?:es?|ing)|vault[-_ ]?writes?)\s*:`)
+	span        = text.LazyRegexp(`^(.*?)\s*(\d{1,2}:\d\d)\s*[-–]\s*(\d{1,2}:\d\d)$`)
 )
 
 // Parse returns the rules that are sound, and the faults of the rest. A route must name one
 // of channels, unless there are none. If vault_write cannot be read, it allows nothing.
 func Parse(source string, channels []string) (r Rules, faults []string) {
-	m := frontMatter.FindStringSubmatch(strings.ReplaceAll(source, "\r\n", "\n"))
+	m := frontMatter().FindStringSubmatch(strings.ReplaceAll(source, "\r\n", "\n"))
 	if m == nil {
 		return r, nil
 	}
-	for _, key := range likeOurs.FindAllString(m[1], -1) {
-		if !ourKey.MatchString(key) {
+	for _, key := range likeOurs().FindAllString(m[1], -1) {
+		if !ourKey().MatchString(key) {
 			faults = append(faults, fmt.Sprintf("its front matter has %q, which is not enforced; the keys are focus, routes and vault_write", key))
 		}
 	}
-	if !ourKey.MatchString(m[1]) {
+	if !ourKey().MatchString(m[1]) {
 		return r, faults
 	}
 	if r.Present = true; strings.Contains("\n"+m[1], "\nvault_write") {
@@ -145,7 +145,7 @@ func routes(node *yaml.Node, channels []string) (routes map[change.Topic]string,
 
 func window(node *yaml.Node) (w Window, ok bool) {
 	var days, from, to string
-	if m := span.FindStringSubmatch(node.Value); m != nil {
+	if m := span().FindStringSubmatch(node.Value); m != nil {
 		days, from, to = m[1], m[2], m[3]
 	}
 	for i := 0; node.Kind == yaml.MappingNode && i+1 < len(node.Content); i += 2 {

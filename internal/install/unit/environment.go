@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"os"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
+	"aerie/internal/change/text"
 	"aerie/internal/doctor"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/process"
@@ -35,7 +35,7 @@ func overrides(home config.Home, settings *config.Settings) (obstacles []obstacl
 	return obstacles
 }
 
-var holdsPassword = regexp.MustCompile(`://[^/@]*:[^/@]+@|\bpassword *=`)
+var holdsPassword = text.LazyRegexp(`://[^/@]*:[^/@]+@|\bpassword *=`)
 
 // unseenSecrets reads each secret as the service would.
 func (u Unit) unseenSecrets(ctx context.Context, settings *config.Settings) (obstacles []obstacle) {
@@ -52,7 +52,7 @@ func (u Unit) unseenSecrets(ctx context.Context, settings *config.Settings) (obs
 		value, err := source.Reveal(ctx, u.Home, s.Key)
 		if err != nil {
 			obstacles = append(obstacles, obstacle{err.Error(), fix})
-		} else if s.Key == "database.url" && os.Getenv("PGPASSWORD") != "" && !holdsPassword.MatchString(value) {
+		} else if s.Key == "database.url" && os.Getenv("PGPASSWORD") != "" && !holdsPassword().MatchString(value) {
 			obstacles = append(obstacles, obstacle{"database.url takes its password from PGPASSWORD, which only this shell has", "put the database's password in ~/.pgpass, and unset PGPASSWORD"})
 		}
 	}
@@ -72,9 +72,9 @@ func (u Unit) asService(command string) string {
 }
 
 var (
-	network = regexp.MustCompile(`^(?i:https?_proxy)$`)
-	libpq   = regexp.MustCompile(`^PG(HOST|PORT|USER|DATABASE|PASSFILE|SERVICE|SSL\w+)$`)
-	login   = regexp.MustCompile(`^((ANTHROPIC|OPENAI|GEMINI|CLAUDE|GH|GITHUB)_\w*(KEY|TOKEN)|CLAUDE_CONFIG_DIR|HERMES_HOME)$`)
+	network = text.LazyRegexp(`^(?i:https?_proxy)$`)
+	libpq   = text.LazyRegexp(`^PG(HOST|PORT|USER|DATABASE|PASSFILE|SERVICE|SSL\w+)$`)
+	login   = text.LazyRegexp(`^((ANTHROPIC|OPENAI|GEMINI|CLAUDE|GH|GITHUB)_\w*(KEY|TOKEN)|CLAUDE_CONFIG_DIR|HERMES_HOME)$`)
 )
 
 // leftBehind warns of variables that no setting names, but that may be why things work in the shell.
@@ -83,8 +83,8 @@ func leftBehind(s *config.Settings) []string {
 	runsCommands := len(doctor.Commands(s)) > 0
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
-		if value != "" && (network.MatchString(name) || (name == "TZ" && s.Timezone == "") ||
-			(s.Database.URL != "" && libpq.MatchString(name)) || (runsCommands && login.MatchString(name))) {
+		if value != "" && (network().MatchString(name) || (name == "TZ" && s.Timezone == "") ||
+			(s.Database.URL != "" && libpq().MatchString(name)) || (runsCommands && login().MatchString(name))) {
 			names = append(names, name)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the units in deploy/")
 
-func text(t *testing.T, u Unit) string {
+func written(t *testing.T, u Unit) string {
 	t.Helper()
 	content, err := u.Text()
 	if err != nil {
@@ -33,7 +33,7 @@ func TestDeployHoldsWhatInstallWrites(t *testing.T) {
 		"aerie.service": {Kind: SystemdSystem, Program: program, Home: "/var/lib/aerie/.aerie", Path: path,
 			Account: "aerie", Writable: []string{"/srv/aerie-share", "/srv/hermes", "/var/lib/aerie"}},
 	} {
-		file, want := filepath.Join("../../../deploy", name), text(t, u)
+		file, want := filepath.Join("../../../deploy", name), written(t, u)
 		if *update {
 			if err := os.WriteFile(file, []byte(want), 0o644); err != nil {
 				t.Fatal(err)
@@ -57,7 +57,7 @@ func TestLaunchdReadsOddPathsBack(t *testing.T) {
 			PATH string
 		}
 	}
-	if _, err := plist.Unmarshal([]byte(text(t, u)), &got); err != nil {
+	if _, err := plist.Unmarshal([]byte(written(t, u)), &got); err != nil {
 		t.Fatal(err)
 	}
 	if env := got.EnvironmentVariables; !slices.Equal(got.ProgramArguments, []string{u.Program, "serve"}) || env.Home != u.Home || env.PATH != u.Path {
@@ -67,7 +67,7 @@ func TestLaunchdReadsOddPathsBack(t *testing.T) {
 
 func TestSystemdGetsOddPathsEscaped(t *testing.T) {
 	const escaped = `a b%%h&<\"é'$HOME\\n`
-	got := text(t, Unit{Kind: SystemdSystem, Program: "/" + odd, Home: "/" + odd, Writable: []string{"/" + odd}})
+	got := written(t, Unit{Kind: SystemdSystem, Program: "/" + odd, Home: "/" + odd, Writable: []string{"/" + odd}})
 	for _, line := range []string{
 		`Environment="AERIE_HOME=/` + escaped + `"`, `ReadWritePaths="-/` + escaped + `"`,
 		`ExecStart=/bin/sh -c 'exec "$$0" "$$@"' "/a b%%h&<\"é'$$HOME\\n" serve`,

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivertype"
 )
 
 // Jobs is the queue of background work.
@@ -19,16 +20,13 @@ type Jobs = river.Client[pgx.Tx]
 // NewJobs makes the queue's client, with so many workers for each named queue.
 // Those queues must be this process's alone: a job that is marked as running in one
 // was cut off by a crash, and is made ready again at once.
-//
-// A new job wakes its queue, so polling only finds those that were put off. That is most of
-// what an idle service does, and the unhurried queues do it seldom.
-func (db *DB) NewJobs(ctx context.Context, workers *river.Workers, queues map[string]int, log *slog.Logger, unhurried ...string) (*Jobs, error) {
+func (db *DB) NewJobs(ctx context.Context, workers *river.Workers, queues map[string]int, log *slog.Logger) (*Jobs, error) {
 	_, err := db.Service.Exec(ctx, `UPDATE aerie.river_job SET state = 'available', max_attempts = greatest(max_attempts, attempt + 1)
 		WHERE state = 'running' AND queue = ANY($1)`, slices.Collect(maps.Keys(queues)))
 	if err != nil {
 		return nil, fmt.Errorf("take up interrupted jobs: %w", err)
 	}
-	return db.jobs(workers, queues, log, false, unhurried...)
+	return db.jobs(workers, queues, log, false)
 }
 
 // NewSharedJobs is NewJobs for a process beside the service. It takes up no other's job, and leaves
@@ -37,7 +35,7 @@ func (db *DB) NewSharedJobs(workers *river.Workers, queues map[string]int, log *
 	return db.jobs(workers, queues, log, true)
 }
 
-func (db *DB) jobs(workers *river.Workers, queues map[string]int, log *slog.Logger, follower bool, unhurried ...string) (*Jobs, error) {
+func (db *DB) jobs(workers *river.Workers, queues map[string]int, log *slog.Logger, follower bool) (*Jobs, error) {
 	config := &river.Config{
 		LeaderElectionDisabled: follower,
 		Schema:                 Schema, Workers: workers, Logger: quiet(log), Queues: map[string]river.QueueConfig{},
@@ -47,12 +45,33 @@ func (db *DB) jobs(workers *river.Workers, queues map[string]int, log *slog.Logg
 	}
 	for name, count := range queues {
 		queue := river.QueueConfig{MaxWorkers: count}
-		if slices.Contains(unhurried, name) {
+		// A job wakes its queue, so polling is only a safety net, and much of what an idle service costs.
+		if !follower {
 			queue.FetchPollInterval = 5 * time.Second
 		}
 		config.Queues[name] = queue
 	}
-	return river.NewClient(riverpgxv5.New(db.Service), config)
+	jobs, err := river.NewClient(riverpgxv5.New(db.Service), config)
+	if err != nil {
+		return nil, err
+	}
+	if !follower && len(queues) > 0 {
+		postponed, _ := jobs.Subscribe(river.EventKindJobSnoozed, river.EventKindJobFailed) // It ends when jobs stops.
+		go db.wakeWhenDue(postponed)
+	}
+	return jobs, nil
+}
+
+// wakeWhenDue wakes the queue of a job that was put off for a moment, as River does for a new
+// job. River itself would leave it for the next poll, which also finds it if this fails.
+func (db *DB) wakeWhenDue(postponed <-chan *river.Event) {
+	for event := range postponed {
+		if job := event.Job; job.State == rivertype.JobStateAvailable {
+			time.AfterFunc(time.Until(job.ScheduledAt)+10*time.Millisecond, func() {
+				_, _ = db.Service.Exec(context.Background(), "SELECT pg_notify($1, jsonb_build_object('queue', $2::text)::text)", Schema+".river_insert", job.Queue)
+			})
+		}
+	}
 }
 
 // quiet passes on only a library's warnings and errors.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/cronspec"
+	"aerie/internal/change/text"
 )
 
 // DefaultCatchUp is a job's CatchUp unless its entry gives one.
@@ -48,12 +48,12 @@ func faultAt(line int, format string, args ...any) Fault {
 }
 
 // The parser reads YAML 1.2, but refuses a file that says so.
-var version = regexp.MustCompile(`(?m)^(%YAML[ \t]+1)\.2`)
+var version = text.LazyRegexp(`(?m)^(%YAML[ \t]+1)\.2`)
 
 // Parse returns the entries under the top-level key crons, in order. A value there that
 // is no list comes back as one faulty Job. The error is for text that is not YAML.
 func Parse(source string) ([]Job, error) {
-	loader, err := yaml.NewLoader(strings.NewReader(version.ReplaceAllString(strings.TrimPrefix(source, "\uFEFF"), "$1.1")))
+	loader, err := yaml.NewLoader(strings.NewReader(version().ReplaceAllString(strings.TrimPrefix(source, "\uFEFF"), "$1.1")))
 	r := reader{budget: mostExpanded, ids: map[string]bool{}}
 	var jobs []Job
 	for err == nil {

@@ -2,10 +2,10 @@ package crons
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/platform/config"
 )
 
@@ -17,7 +17,7 @@ type Run struct {
 
 // The forms of a path, in the order they are tried. Words that fit none, as in
 // "Run: the usual checks", are prose.
-var runForms = regexp.MustCompile(`(?m)\bRun:[ \t]+(?:` + strings.Join([]string{
+var runForms = text.LazyRegexp(`(?m)\bRun:[ \t]+(?:` + strings.Join([]string{
 	`"([^"\n]+)"`,
 	`'([^'\n]+)'`,
 	"`([^`\\s]+)`",
@@ -28,7 +28,7 @@ var runForms = regexp.MustCompile(`(?m)\bRun:[ \t]+(?:` + strings.Join([]string{
 
 // Runs finds the files that a prompt stands on.
 func Runs(prompt string) (runs []Run) {
-	for _, at := range runForms.FindAllStringSubmatchIndex(prompt, -1) {
+	for _, at := range runForms().FindAllStringSubmatchIndex(prompt, -1) {
 		for form := 1; 2*form < len(at); form++ {
 			from, to := at[2*form], at[2*form+1]
 			if from < 0 || strings.Contains(prompt[from:to], "://") {

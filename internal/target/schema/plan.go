@@ -14,6 +14,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
+	"aerie/internal/change/text"
 	"aerie/internal/platform/postgres"
 )
 
@@ -93,7 +94,7 @@ func (t *Target) scripts(ctx context.Context, p payload) (up, down script, err e
 	return up, down, nil
 }
 
-var diffContext = regexp.MustCompile(`(?m)^[ @].*\n`)
+var diffContext = text.LazyRegexp(`(?m)^[ @].*\n`)
 
 // rehearse runs the script and its down on a copy. id is that of the proposal once it has
 // been approved, and else 0.
@@ -133,7 +134,7 @@ func (t *Target) rehearseOn(ctx context.Context, s stage, id int64, p payload, u
 	}
 	r.diff, r.took = diff.Unified("schema.sql", change.Holding(before), change.Holding(after)).Text, m.took
 	r.consequences = consequences{
-		Lines: diffContext.ReplaceAllString(r.diff, ""), Effects: m.effects(up, s.structureOnly),
+		Lines: diffContext().ReplaceAllString(r.diff, ""), Effects: m.effects(up, s.structureOnly),
 		StructureOnly: s.structureOnly, Objects: m.objects(),
 	}
 	r.findings, r.sequences = slices.Concat(m.usedColumns(t.Used), m.unseen(up)), m.movedSequences()

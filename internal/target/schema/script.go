@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -109,18 +108,18 @@ func parses(ctx context.Context, conn *pgconn.PgConn, source string) error {
 
 var (
 	lexeme      = text.LazyRegexp(`^(?s:[eE]'(?:[^'\\]|\\.|''|'[ \t]*[\r\n]\s*')*'|'[^']*'|"[^"]*"|[A-Za-z_[:^ascii:]][\w$[:^ascii:]]*|\$(?:[A-Za-z_[:^ascii:]][\w[:^ascii:]]*)?\$|.)`)
-	blank       = regexp.MustCompile(`^(?:[\s\v]+|--[^\r\n]*)`)
-	commentMark = regexp.MustCompile(`/\*|\*/`)
+	blank       = text.LazyRegexp(`^(?:[\s\v]+|--[^\r\n]*)`)
+	commentMark = text.LazyRegexp(`/\*|\*/`)
 )
 
 // token measures what begins valid SQL, and says whether it is more than space or a comment.
 func token(s string) (length int, matters bool) {
-	if m := blank.FindString(s); m != "" {
+	if m := blank().FindString(s); m != "" {
 		return len(m), false
 	}
 	if strings.HasPrefix(s, "/*") {
 		for depth := 0; ; {
-			mark := commentMark.FindStringIndex(s[length:])
+			mark := commentMark().FindStringIndex(s[length:])
 			if mark == nil {
 				return len(s), false
 			}
@@ -140,12 +139,12 @@ func token(s string) (length int, matters bool) {
 }
 
 var (
-	begins       = regexp.MustCompile(`^(?:BEGIN (?:WORK |TRANSACTION )?|START TRANSACTION )$`)
-	commits      = regexp.MustCompile(`^(?:COMMIT|END) (?:WORK |TRANSACTION )?$`)
-	controls     = regexp.MustCompile(`^(?:BEGIN|START|COMMIT|END|ABORT|ROLLBACK|PREPARE TRANSACTION) `)
-	toSavepoint  = regexp.MustCompile(`^ROLLBACK (?:WORK |TRANSACTION )?TO `)
-	concurrently = regexp.MustCompile(`^(?:CREATE (?:UNIQUE )?|DROP )INDEX CONCURRENTLY `)
-	fromStdin    = regexp.MustCompile(`(?is)\bFROM\s+STD(?:IN|OUT)\b`)
+	begins       = text.LazyRegexp(`^(?:BEGIN (?:WORK |TRANSACTION )?|START TRANSACTION )$`)
+	commits      = text.LazyRegexp(`^(?:COMMIT|END) (?:WORK |TRANSACTION )?$`)
+	controls     = text.LazyRegexp(`^(?:BEGIN|START|COMMIT|END|ABORT|ROLLBACK|PREPARE TRANSACTION) `)
+	toSavepoint  = text.LazyRegexp(`^ROLLBACK (?:WORK |TRANSACTION )?TO `)
+	concurrently = text.LazyRegexp(`^(?:CREATE (?:UNIQUE )?|DROP )INDEX CONCURRENTLY `)
+	fromStdin    = text.LazyRegexp(`(?is)\bFROM\s+STD(?:IN|OUT)\b`)
 )
 
 // admit takes off a wrapping BEGIN and COMMIT, and refuses what would end the transaction.
@@ -159,10 +158,10 @@ func (s *script) admit() error {
 	for first < last && strings.HasPrefix(s.statements[last].words, "ANALYZE ") {
 		last--
 	}
-	if first < last && begins.MatchString(s.statements[first].words) && commits.MatchString(s.statements[last].words) {
+	if first < last && begins().MatchString(s.statements[first].words) && commits().MatchString(s.statements[last].words) {
 		s.statements = slices.Delete(slices.Delete(s.statements, last, last+1), first, first+1)
 	} else {
-		s.concurrent = len(s.statements) == 1 && concurrently.MatchString(s.statements[0].words)
+		s.concurrent = len(s.statements) == 1 && concurrently().MatchString(s.statements[0].words)
 	}
 	if len(s.statements) == 0 {
 		return &fault{"it has no statement"}
@@ -170,11 +169,11 @@ func (s *script) admit() error {
 	for _, st := range s.statements {
 		first, _, _ := strings.Cut(st.words, " ")
 		switch {
-		case controls.MatchString(st.words) && !toSavepoint.MatchString(st.words):
+		case controls().MatchString(st.words) && !toSavepoint().MatchString(st.words):
 			return s.faultAt(st.start, "%s cannot stand here, since a script runs as one transaction; only a plain BEGIN and COMMIT around all of it may", first)
-		case concurrently.MatchString(st.words) && !s.concurrent:
+		case concurrently().MatchString(st.words) && !s.concurrent:
 			return s.faultAt(st.start, "%s INDEX CONCURRENTLY cannot run inside a transaction; propose it alone, with no BEGIN", first)
-		case first == "COPY" && fromStdin.MatchString(s.source[st.start:st.end]):
+		case first == "COPY" && fromStdin().MatchString(s.source[st.start:st.end]):
 			return s.faultAt(st.start, "COPY FROM STDIN has no input here; use INSERT")
 		}
 	}

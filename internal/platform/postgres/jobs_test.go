@@ -1,0 +1,46 @@
+package postgres_test
+
+import (
+	"context"
+	"log/slog"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+
+	"aerie/internal/platform/postgres/pgtest"
+)
+
+type nap struct{}
+
+func (nap) Kind() string { return "nap" }
+
+func TestASnoozedJobWakesItsQueueAsANewOneDoes(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	db := open(t, pgtest.Migrated(t))
+	listener, err := pgx.ConnectConfig(ctx, db.Service.Config().ConnConfig)
+	must(t, err)
+	defer listener.Close(ctx)
+	_, err = listener.Exec(ctx, `LISTEN "aerie.river_insert"`)
+	must(t, err)
+
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(func(context.Context, *river.Job[nap]) error { return river.JobSnooze(50 * time.Millisecond) }))
+	jobs, err := db.NewJobs(ctx, workers, map[string]int{"naps": 1}, slog.New(slog.DiscardHandler))
+	must(t, err)
+	must(t, jobs.Start(ctx))
+	defer func() { must(t, jobs.Stop(ctx)) }()
+	_, err = jobs.Insert(ctx, nap{}, &river.InsertOpts{Queue: "naps"})
+	must(t, err)
+
+	// The first is River's own, so this fails if River changes how it wakes a queue.
+	for range 2 {
+		wakeUp, err := listener.WaitForNotification(ctx)
+		must(t, err)
+		if wakeUp.Payload != `{"queue": "naps"}` {
+			t.Errorf("got %s", wakeUp.Payload)
+		}
+	}
+}
