@@ -1,6 +1,7 @@
 // Package agents is the service's side of other people's agents: the tools that they call, the writes
 // that their hooks stop, and the files from which a hook learns the policy. The package connect sets an
 // agent up, and hook is the program that it then runs before each tool call.
+// Start reading at ToolsFor.
 package agents
 
 import (

@@ -14,7 +14,7 @@ const (
 // Topics lists them.
 var Topics = []Topic{Cards, Briefs, Failures, Notices}
 
-// Notice is something that a wing has to say in chat, outside any proposal.
+// Notice is something that a feature has to say in chat, outside any proposal.
 type Notice struct {
 	// Key is the same each time that the same thing is to be said. It is said once.
 	Key string

@@ -1,5 +1,6 @@
 // Package change is Aerie's vocabulary: requests, plans, proposals and what
-// happens to them. It does no I/O, and every other wing speaks in its terms.
+// happens to them. It does no I/O, and every other package speaks in its terms.
+// Start reading at Request, Plan and Proposal.
 package change
 
 import (

@@ -22,8 +22,11 @@ func (t *turn) landingHere(ctx context.Context) (int64, error) {
 			newest = card
 		}
 	}
-	if err != nil || newest.proposal == 0 {
+	if err != nil {
 		return 0, err
+	}
+	if newest.proposal == 0 {
+		return 0, nil
 	}
 	spoke, spokeErr := t.lastInThread(ctx, "eagle %")
 	p, err := t.hub.Gate.WithoutDiff(ctx, newest.proposal)

@@ -71,8 +71,11 @@ func (t *turn) decide(ctx context.Context) (err error) {
 	}
 	// Were the meaning worked out anew after a crash, it could fall on another proposal.
 	if t.meant == nil {
-		if t.meant, err = t.meaning(ctx); err != nil || t.meant == nil {
+		if t.meant, err = t.meaning(ctx); err != nil {
 			return err
+		}
+		if t.meant == nil {
+			return nil
 		}
 		if err := t.hub.store.KeepMeaning(ctx, store.KeepMeaningParams{ID: t.row, Meant: t.meant}); err != nil {
 			return err
@@ -117,7 +120,7 @@ func (t *turn) meaning(ctx context.Context) ([]int64, error) {
 			return nil, err
 		}
 		return ask("nothing is pending in this thread", elsewhere)
-	case t.Strayed:
+	case t.MaybeMoved:
 		return ask("it or the card was moved here after it was written", here)
 	case pulled && t.command.verb != reject:
 		return ask("a card in this thread was withdrawn a moment ago", here)

@@ -100,8 +100,11 @@ func (t *turn) ask(ctx context.Context) error {
 	}
 	from := change.Origin{Actor: change.Actor{ID: change.Eagle}, For: t.actor.ID, Chat: t.Account(), Thread: t.Thread, Message: t.Message}
 	wait, err := t.hub.Assistant.Hear(ctx, t.key("talk"), from, said, brief.String())
-	if err != nil || t.Name() != Terminal {
+	if err != nil {
 		return err
+	}
+	if t.Name() != Terminal {
+		return nil
 	}
 	return wait(ctx)
 }

@@ -13,8 +13,8 @@ import (
 
 const (
 	// A piece of work is set aside after it has failed this often in a row with no outage to blame.
-	mostStrikes = 4
-	strikePause = 300 * time.Millisecond
+	mostFailures = 4
+	strikePause  = 300 * time.Millisecond
 	// outagePause is the longest pause between two tries during an outage.
 	outagePause = 2 * time.Second
 	// serverPatience is how long a chat server may fail at one thing before it is asked whether the rest works.
@@ -39,8 +39,8 @@ func (l *link) blame(err error) error {
 
 // tries tells work that can never succeed from work that waits out an outage.
 type tries struct {
-	since   time.Time
-	strikes int
+	since    time.Time
+	failures int
 }
 
 // hopeless notes a failure, and reports whether the work should be set aside.
@@ -48,10 +48,10 @@ func (t *tries) hopeless(ctx context.Context, h *Hub, err error) bool {
 	if t.since.IsZero() {
 		t.since = h.Now()
 	}
-	if t.strikes++; h.outage(ctx, err, t.since) {
-		t.strikes = 0
+	if t.failures++; h.outage(ctx, err, t.since) {
+		t.failures = 0
 	}
-	return t.strikes >= mostStrikes
+	return t.failures >= mostFailures
 }
 
 // outage reports whether the database or a chat server may be to blame for work that has been failing since a time.
@@ -77,7 +77,7 @@ func (h *Hub) persist(ctx context.Context, work func() error, stalled func(error
 			return err
 		}
 		wait := strikePause
-		if t.strikes == 0 {
+		if t.failures == 0 {
 			stalled(err)
 			wait = min(pause.NextBackOff(), outagePause)
 		}

@@ -5,7 +5,7 @@
 // has it, and what it hears waits in an inbox until it has been acted on. Each entry
 // has a key, so saying or hearing the same thing twice counts once.
 //
-// Start reading at Transport in transport.go. A reply goes from inbox.go through turn.go to decide.go,
+// Start reading at Transport in transport.go. A reply goes from dispatch.go through turn.go to decide.go,
 // and a card from announce.go through outbox.go.
 package chat
 

@@ -171,8 +171,11 @@ func (l *link) advance(ctx context.Context, row store.AerieChatOutbox, send bool
 		l.failures = 0
 		return false, l.refused(ctx, row, post, err)
 	}
-	if err != nil || !sent {
+	if err != nil {
 		return false, err
+	}
+	if !sent {
+		return false, nil
 	}
 	return false, l.markSent(context.WithoutCancel(ctx), row.ID, post.ID, receipt, next == len(rows)-1)
 }

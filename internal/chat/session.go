@@ -94,8 +94,11 @@ func (h *Hub) Read(ctx context.Context, after int64) (Page, error) {
 		posted := l.posted
 		l.mu.Unlock()
 		page, err := h.page(context.WithoutCancel(ctx), after)
-		if err != nil || len(page.Posts) > 0 {
+		if err != nil {
 			return page, err
+		}
+		if len(page.Posts) > 0 {
+			return page, nil
 		}
 		select {
 		case <-posted:

@@ -149,8 +149,8 @@ type Event struct {
 	Addressed bool `json:"addressed,omitempty"`
 	// Taint says why it may not be the user's own words, such as "it was edited".
 	Taint string `json:"taint,omitempty"`
-	// Strayed says that it may have been written in another thread.
-	Strayed bool `json:"strayed,omitempty"`
+	// MaybeMoved says that it may have been written in another thread.
+	MaybeMoved bool `json:"strayed,omitempty"`
 }
 
 // The two reactions that mean something. A green tick counts as Thumb.

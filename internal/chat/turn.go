@@ -187,8 +187,11 @@ func (t *turn) talk(ctx context.Context) error {
 		return t.ask(ctx)
 	}
 	here, _, err := t.waitingHere(ctx)
-	if err != nil || t.Text == "" || (len(here) == 0 && !t.Addressed) {
+	if err != nil {
 		return err
+	}
+	if t.Text == "" || (len(here) == 0 && !t.Addressed) {
+		return nil
 	}
 	return t.answer(ctx, "talk", say("That decides nothing. Answer with just `go` or `no, <reason>`, or ask for `help`."))
 }

@@ -56,8 +56,11 @@ func (d *Daily) probeActivity(ctx context.Context) ([]doctor.Diagnosis, error) {
 	}
 	var present bool
 	err := d.DB.Reader.QueryRow(ctx, "SELECT EXISTS (SELECT FROM activity_daily WHERE bucket_day = $1::date)", d.LocalNow().Format(time.DateOnly)).Scan(&present)
-	if err != nil || present {
+	if err != nil {
 		return []doctor.Diagnosis{doctor.Fine("activity_daily has a row for today")}, err
+	}
+	if present {
+		return []doctor.Diagnosis{doctor.Fine("activity_daily has a row for today")}, nil
 	}
 	f := doctor.Found(doctor.Fault, "if you have worked today, see that ActivityWatch's window and AFK watchers run, then run aerie sync", "activity_daily has no row for today")
 	f.Unposted = d.LocalNow().Hour() < 12 // no day has one when it begins

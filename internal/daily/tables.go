@@ -50,8 +50,11 @@ type SchemaPage struct {
 // SchemaPage runs the task of that name.
 func (d *Daily) SchemaPage(ctx context.Context) (result SchemaPage, err error) {
 	req, outside, err := d.tables.Page(ctx)
-	if result.Outside = outside; err != nil || req == nil {
+	if result.Outside = outside; err != nil {
 		return result, err
+	}
+	if req == nil {
+		return result, nil
 	}
 	req.Origin = change.Origin{Actor: change.Actor{ID: schema.PageTask}, Task: schema.PageTask}
 	p, _, err := d.Gate.Propose(ctx, *req)
@@ -79,8 +82,11 @@ func (d *Daily) offerMissingColumns(ctx context.Context) {
 func (d *Daily) proposeMissingColumns(ctx context.Context) error {
 	const title = "add the columns that Aerie needs"
 	script, err := d.DB.MissingColumns(ctx)
-	if err != nil || script == "" {
+	if err != nil {
 		return err
+	}
+	if script == "" {
+		return nil
 	}
 	for _, state := range []change.State{change.Pending, change.Rejected} {
 		earlier, _, err := d.Gate.List(ctx, state, 0, 1000)

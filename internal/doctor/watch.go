@@ -40,7 +40,7 @@ func (w *watch) look(ctx context.Context, probes []Probe, now time.Time) error {
 	for _, probe := range probes {
 		faults := slices.DeleteFunc(slices.Clone(report.Findings), func(f Diagnosis) bool { return f.Check != probe.Name || f.Level != Fault })
 		if len(faults) == 0 {
-			if err := q.Heal(ctx, probe.Name); err != nil {
+			if err := q.MarkGood(ctx, probe.Name); err != nil {
 				return err
 			}
 			continue
@@ -49,7 +49,7 @@ func (w *watch) look(ctx context.Context, probes []Probe, now time.Time) error {
 		if bad[probe.Name] = true; i < 0 || !w.bad[probe.Name] {
 			continue
 		}
-		since, err := q.Ail(ctx, store.AilParams{Name: probe.Name, Now: now})
+		since, err := q.MarkBad(ctx, store.MarkBadParams{Name: probe.Name, Now: now})
 		if err == nil {
 			err = w.notify(ctx, change.Notice{
 				Key: fmt.Sprint("doctor ", probe.Name, " ", since.UnixMicro()), Topic: change.Failures, Subject: "Aerie's health",

@@ -85,7 +85,7 @@ type Workspaces interface {
 type Eagle struct {
 	Config
 	// Memories holds what is remembered, whichever backend is in use.
-	Memories *memory.Shelf
+	Memories *memory.Storage
 
 	// switching keeps two edits of aerie.yaml apart.
 	switching sync.Mutex
@@ -96,7 +96,7 @@ func New(c Config) (*Eagle, error) {
 	if err := required.Fields(c); err != nil {
 		return nil, err
 	}
-	return &Eagle{Config: c, Memories: &memory.Shelf{Queries: memorystore.New(c.DB.Service), Dir: c.Home.Path("memory"), Log: c.Log, Now: c.LocalNow}}, nil
+	return &Eagle{Config: c, Memories: &memory.Storage{Queries: memorystore.New(c.DB.Service), Dir: c.Home.Path("memory"), Log: c.Log, Now: c.LocalNow}}, nil
 }
 
 // Offer is Eagle's part of the service.
@@ -157,8 +157,11 @@ func (e *Eagle) add(ctx context.Context, key string, turn Turn, state string) (j
 		id, err := store.New(tx).AddTurn(ctx, store.AddTurnParams{
 			Key: key, Conversation: turn.Conversation(), Origin: origin, Said: text.Safe(turn.Said), State: state, Now: e.Now(),
 		})
-		if err != nil || state != queued {
+		if err != nil {
 			return err
+		}
+		if state != queued {
+			return nil
 		}
 		inserted, err := e.Queue.InsertTx(ctx, tx, turnArgs{id}, &river.InsertOpts{Queue: queue})
 		if err == nil {
@@ -183,8 +186,11 @@ func (e *Eagle) noteOutcome(ctx context.Context, event change.Event) error {
 		return e.noteRejections(ctx, event)
 	}
 	p, err := e.Gate.WithoutDiff(ctx, event.Proposal)
-	if err != nil || p.Origin.Actor.ID != change.Eagle || p.Origin.Chat == "" || p.DecidedBy == "" || p.DecidedBy == change.Eagle {
+	if err != nil {
 		return err
+	}
+	if p.Origin.Actor.ID != change.Eagle || p.Origin.Chat == "" || p.DecidedBy == "" || p.DecidedBy == change.Eagle {
+		return nil
 	}
 	turn, state := Turn{p.Origin, fmt.Sprintf("%sYour proposal %d (%s) is %s. %s", notePrefix, p.ID, p.Title, p.State, p.Outcome)}, answered
 	if p.State == change.Rejected && p.Outcome != "" {

@@ -17,7 +17,7 @@ import (
 func (e *Eagle) backend(settings *config.Settings) (memory.Backend, error) {
 	switch settings.Memory.Backend {
 	case config.MemoryLocal:
-		return memory.Local{Shelf: e.Memories, Mind: e.mind(settings), SummaryTokens: int(settings.Memory.SummaryTokens)}, nil
+		return memory.Local{Storage: e.Memories, Reasoner: e.reasoner(settings), SummaryTokens: int(settings.Memory.SummaryTokens)}, nil
 	case config.MemoryHindsight:
 		h, err := settings.Memory.Hindsight.With(e.Environ)
 		if err != nil {
@@ -27,19 +27,19 @@ func (e *Eagle) backend(settings *config.Settings) (memory.Backend, error) {
 		if len(settings.Roots) > 0 {
 			workspace = settings.Roots[0].Name
 		}
-		return memory.Hindsight{Shelf: e.Memories, Settings: h, Workspace: workspace, Token: func(ctx context.Context) (string, error) {
+		return memory.Hindsight{Storage: e.Memories, Settings: h, Workspace: workspace, Token: func(ctx context.Context) (string, error) {
 			return h.APIToken.Reveal(ctx, e.Home, "memory.hindsight.api_token")
 		}}, nil
 	}
 	return nil, nil
 }
 
-func (e *Eagle) mind(settings *config.Settings) memory.Mind {
-	mind := memory.Mind{Think: e.Thinker.Think, Instructions: e.prompt, Room: 60_000}
+func (e *Eagle) reasoner(settings *config.Settings) memory.Reasoner {
+	reasoner := memory.Reasoner{Think: e.Thinker.Think, Instructions: e.prompt, Room: 60_000}
 	if m := settings.Model; m != nil && m.Window > 0 {
-		mind.Room = min(mind.Room, 2*int(m.Window))
+		reasoner.Room = min(reasoner.Room, 2*int(m.Window))
 	}
-	return mind
+	return reasoner
 }
 
 // recollect returns memory's part of the system prompt, and its tools, for a turn in which
@@ -94,10 +94,13 @@ func (e *Eagle) curiosity(ctx context.Context) (string, error) {
 		return "Memory is off, so there is nowhere to store a finding. Turn it on: aerie memory use local", nil
 	}
 	users, err := e.Memories.Queries.Users(ctx, settings.Memory.Backend)
-	if err != nil || len(users) == 0 {
+	if err != nil {
 		return "Nobody has talked to Eagle with this memory yet.", err
 	}
-	free := memory.Curiosity{Shelf: e.Memories, Backend: backend, Mind: e.mind(settings), Steps: int(settings.Memory.CuriositySteps)}
+	if len(users) == 0 {
+		return "Nobody has talked to Eagle with this memory yet.", nil
+	}
+	free := memory.Curiosity{Storage: e.Memories, Backend: backend, Reasoner: e.reasoner(settings), Steps: int(settings.Memory.CuriositySteps)}
 	var lines []string
 	for _, user := range users {
 		if e.Settings().Memory.Backend != settings.Memory.Backend {

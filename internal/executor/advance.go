@@ -20,7 +20,7 @@ const lease = 15 * time.Second
 
 const cancelled = "it was cancelled"
 
-type pulse struct {
+type heartbeatSeen struct {
 	beats, version int64
 	at             time.Time
 }
@@ -29,7 +29,7 @@ type pulse struct {
 func (e *Executor) advanceAll(ctx context.Context) error {
 	rows, err := e.store().OpenRuns(ctx)
 	if err != nil {
-		e.pulses.Clear() // the workers could not reach the database either
+		e.lastBeats.Clear() // the workers could not reach the database either
 	}
 	for _, row := range rows {
 		err = errors.Join(err, e.advance(ctx, row.ID))
@@ -98,7 +98,7 @@ func (e *Executor) move(ctx context.Context, row store.AerieRun) error {
 		_ = repo.DropRef(ctx, holdRef(row.ID)) // it may have had a branch instead
 	}
 	if !busy(row.State) {
-		e.pulses.Delete(row.ID)
+		e.lastBeats.Delete(row.ID)
 	}
 	_, err := e.store().Move(ctx, store.MoveParams{
 		ID: row.ID, Version: row.Version, State: row.State, Error: text.Clip(text.Safe(row.Error), 4000), Proposal: row.Proposal, Base: row.Base, Result: row.Result,
@@ -136,8 +136,11 @@ func (e *Executor) end(ctx context.Context, id int64, state, why string) error {
 
 func (e *Executor) takeLogs(ctx context.Context, row store.AerieRun) error {
 	chunks, err := e.store().TakeLogs(ctx, row.ID)
-	if err != nil || len(chunks) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(chunks) == 0 {
+		return nil
 	}
 	log, err := folder(e.dir).openLog(row.ID)
 	if err != nil {
@@ -152,14 +155,14 @@ func (e *Executor) takeLogs(ctx context.Context, row store.AerieRun) error {
 }
 
 func (e *Executor) silent(row store.AerieRun) bool {
-	now := pulse{row.Beats, row.Version, e.Now()}
-	stored, _ := e.pulses.Load(row.ID)
-	last, _ := stored.(pulse)
+	now := heartbeatSeen{row.Beats, row.Version, e.Now()}
+	stored, _ := e.lastBeats.Load(row.ID)
+	last, _ := stored.(heartbeatSeen)
 	silent := last.beats == now.beats && last.version == now.version
 	if silent && now.at.Sub(last.at) <= lease {
 		return false
 	}
-	e.pulses.Store(row.ID, now)
+	e.lastBeats.Store(row.ID, now)
 	return silent
 }
 
@@ -180,8 +183,11 @@ func (e *Executor) lost(ctx context.Context, row *store.AerieRun) error {
 // follow brings a run that awaits approval into line with its card.
 func (e *Executor) follow(ctx context.Context, row store.AerieRun) error {
 	p, err := e.Gate.WithoutDiff(ctx, row.Proposal)
-	if err != nil || p.State.Open() {
+	if err != nil {
 		return err
+	}
+	if p.State.Open() {
+		return nil
 	}
 	switch p.State {
 	case change.Superseded:

@@ -62,8 +62,8 @@ type Executor struct {
 	// adding keeps the runs' numbers in order, and turns has the service take up each run once at a time.
 	adding sync.Mutex
 	turns  [32]sync.Mutex
-	// pulses has the last sign of life of each busy run.
-	pulses sync.Map
+	// lastBeats has the last sign of life of each busy run.
+	lastBeats sync.Map
 }
 
 // New makes the executor, with the service's own worker.

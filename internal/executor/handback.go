@@ -28,8 +28,11 @@ func (a *attempt) pack(ctx context.Context) (err error) {
 	if err != nil && a.row.Isolated {
 		a.back.Worktree = a.place.Dir
 	}
-	if err != nil || len(a.back.Patch) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(a.back.Patch) == 0 {
+		return nil
 	}
 	bundle, ref := patch+".bundle", "refs/aerie/sent/"+a.Claim
 	if a.repo.SetRef(ctx, ref, a.Taken.Result, "") == nil && a.repo.Bundle(ctx, bundle, a.Taken.Base, ref) == nil { // else the patch will do

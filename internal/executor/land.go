@@ -63,8 +63,11 @@ func (l lander) Apply(ctx context.Context, p change.Proposal) (result change.Res
 	} else {
 		result, err = l.Files.Land(ctx, p, files.Landing{Landing: shown.Landing, Governed: shown.Files})
 	}
-	if err != nil || shown.Run == 0 {
+	if err != nil {
 		return result, err
+	}
+	if shown.Run == 0 {
+		return result, nil
 	}
 	// If this fails, the run still follows its card.
 	_ = l.inTurn(ctx, shown.Run, func(ctx context.Context, row store.AerieRun) error {

@@ -72,8 +72,11 @@ func (e *Executor) probe(ctx context.Context) ([]doctor.Diagnosis, error) {
 	var stuck string
 	err := e.DB.Reader.QueryRow(ctx, `SELECT coalesce(string_agg(id || ' (' || state || ')', ', ' ORDER BY updated_at), '') FROM executor_runs
 		WHERE state::text NOT IN ('complete', 'abandoned', 'awaiting_approval') AND updated_at < $1::timestamptz`, e.Now().Add(-time.Hour)).Scan(&stuck)
-	if err != nil || stuck == "" {
+	if err != nil {
 		return []doctor.Diagnosis{doctor.Fine("no run is stuck")}, err
+	}
+	if stuck == "" {
+		return []doctor.Diagnosis{doctor.Fine("no run is stuck")}, nil
 	}
 	return doctor.One(doctor.Found(doctor.Fault, "finish each, or in aerie psql: UPDATE executor_runs SET state = 'abandoned' WHERE id = <id>", "these runs are stuck, with no change for over an hour: %s", stuck))
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 
 	"aerie/internal/change"
@@ -52,9 +53,13 @@ func (e *Executor) unpack(ctx context.Context, row *store.AerieRun) error {
 			return err
 		}
 	}
-	if info, err := os.Stat(path); err != nil || info.Size() == 0 || row.Result == row.Base {
+	info, err := os.Stat(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if info == nil || info.Size() == 0 || row.Result == row.Base { // It made no patch.
 		row.PatchPath = ""
-		return nil //nolint:nilerr // it made no patch
+		return nil
 	}
 	if row.PatchPath = path; !row.Isolated {
 		return nil

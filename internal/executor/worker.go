@@ -119,8 +119,11 @@ func (*Worker) Timeout(*river.Job[runArgs]) time.Duration { return -1 }
 func (w *Worker) Work(ctx context.Context, job *river.Job[runArgs]) error {
 	q, later := store.New(w.Pool), river.JobSnooze(500*time.Millisecond)
 	row, err := q.Run(ctx, job.Args.Run)
-	if err != nil || row.State != Queued {
+	if err != nil {
 		return err
+	}
+	if row.State != Queued {
+		return nil
 	}
 	settings := w.Settings().Executor
 	repo, err := settings.Repo(row.Repo)

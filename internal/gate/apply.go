@@ -107,8 +107,11 @@ func (g *Gate) applyLocked(ctx context.Context, p change.Proposal, approver deci
 // WithPayload returns a proposal without its diff, and with its payload if it is still open.
 func (g *Gate) WithPayload(ctx context.Context, id int64) (change.Proposal, error) {
 	p, err := g.WithoutDiff(ctx, id)
-	if err != nil || !p.State.Open() {
+	if err != nil {
 		return p, err
+	}
+	if !p.State.Open() {
+		return p, nil
 	}
 	packed, err := g.store.Payload(ctx, id)
 	if err != nil {

@@ -136,8 +136,11 @@ func (g *Gate) inForce(ctx context.Context, find func(context.Context, int64) (s
 		return store.AerieProposal{}, err
 	}
 	undo, err := g.inForce(ctx, g.store.LiveUndo, found.ID)
-	if err != nil || change.State(undo.State) == change.Applied {
+	if err != nil {
 		return store.AerieProposal{}, err
+	}
+	if change.State(undo.State) == change.Applied {
+		return store.AerieProposal{}, nil
 	}
 	return found, nil
 }

@@ -85,8 +85,11 @@ func (g *Gate) postpone(ctx context.Context, row store.AerieFollowUp, cause erro
 		}
 		pause := min(time.Second<<row.Failures, time.Hour)
 		err := t.PostponeFollowUp(ctx, store.PostponeFollowUpParams{ID: row.ID, Failure: words, RetryAt: t.now.Add(pause)})
-		if err != nil || row.Failures != failuresUntilTold {
+		if err != nil {
 			return err
+		}
+		if row.Failures != failuresUntilTold {
+			return nil
 		}
 		return t.append(ctx, change.Event{Type: change.EventStuck, Proposal: row.ProposalID, Actor: system.name, Detail: words})
 	})

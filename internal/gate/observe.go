@@ -232,13 +232,19 @@ func (g *Gate) rejectObserved(ctx context.Context, p change.Proposal, d change.D
 	}
 	closed := false
 	err = g.transact(ctx, func(t *transaction) (err error) {
-		if closed, err = t.close(ctx, p, change.Rejected, person(d.By), d.Reason); err != nil || !closed {
+		if closed, err = t.close(ctx, p, change.Rejected, person(d.By), d.Reason); err != nil {
 			return err
+		}
+		if !closed {
+			return nil
 		}
 		return t.SetRestoring(ctx, store.SetRestoringParams{ID: p.ID, Restoring: true})
 	})
-	if err != nil || !closed {
+	if err != nil {
 		return err
+	}
+	if !closed {
+		return nil
 	}
 	return g.restore(ctx, p.ID)
 }

@@ -31,8 +31,8 @@ type draft struct {
 	atOnce bool
 	// reformatted is set when it is what a hook made of a proposal that failed. It needs a yes of its own.
 	reformatted bool
-	// strays is set when it replaces a proposal about other files.
-	strays bool
+	// otherFiles is set when it replaces a proposal about other files.
+	otherFiles bool
 
 	plan     change.Plan
 	class    class
@@ -225,7 +225,7 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 		actor = system
 	}
 	if old.ID != 0 && !d.reformatted {
-		d.strays = d.Kind != old.Kind || !slices.EqualFunc(d.plan.Paths, old.Paths, func(a, b change.Path) bool { return a.File == b.File })
+		d.otherFiles = d.Kind != old.Kind || !slices.EqualFunc(d.plan.Paths, old.Paths, func(a, b change.Path) bool { return a.File == b.File })
 		if closed, err := t.close(ctx, old, change.Superseded, actor, d.moved); err != nil {
 			return 0, false, err
 		} else if !closed {
@@ -265,7 +265,7 @@ func (t *transaction) insert(ctx context.Context, d *draft, state change.State, 
 		Kind: string(d.Kind), State: string(state), Tier: string(d.class.tier), Title: d.Title, Reason: d.Reason,
 		Origin: origin, Card: shown, Wording: wording, Diff: rest, FileDiffBytes: int64(len(d.plan.Diff) - len(rest)), Digest: d.digest, LockKey: d.plan.Lock,
 		Destructive: d.plan.Destructive, Auto: d.class.auto && state == change.Pending,
-		NeedsNumber: d.Replaces != 0 && (d.moved != "" || (!d.Origin.Actor.Approver && (d.Origin.For == "" || d.strays))),
+		NeedsNumber: d.Replaces != 0 && (d.moved != "" || (!d.Origin.Actor.Approver && (d.Origin.For == "" || d.otherFiles))),
 		Replaces:    d.Replaces, Undoes: d.undoes, Retries: d.retries, Follows: d.follows, Outcome: outcome,
 		CreatedAt: t.now, ExpiresAt: t.now.Add(t.gate.settings.Load().ExpireAfter),
 	})

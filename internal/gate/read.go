@@ -60,8 +60,11 @@ func (g *Gate) row(ctx context.Context, id int64) (store.AerieProposal, error) {
 // withDiff decodes a row, with all of its diff.
 func (g *Gate) withDiff(ctx context.Context, row store.AerieProposal) (change.Proposal, error) {
 	p, err := g.proposal(row, nil)
-	if err != nil || row.FileDiffBytes == 0 {
+	if err != nil {
 		return p, err
+	}
+	if row.FileDiffBytes == 0 {
+		return p, nil
 	}
 	packed, err := g.store.FileDiffs(ctx, row.ID)
 	if err != nil {

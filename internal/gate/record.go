@@ -64,8 +64,11 @@ func (r *record) read() (head link, ok bool) {
 func (r *record) catchUp(ctx context.Context, q *store.Queries) error {
 	for {
 		rows, err := q.EventsAfter(ctx, store.EventsAfterParams{After: r.head.seq, Most: 1000})
-		if err != nil || len(rows) == 0 {
+		if err != nil {
 			return err
+		}
+		if len(rows) == 0 {
+			return nil
 		}
 		for _, row := range rows {
 			if row.PrevHash != r.head.hash {

@@ -89,8 +89,11 @@ func (g *Gate) markStuck(ctx context.Context, id int64, cause error) error {
 	words := text.Safe(cause.Error())
 	return g.transact(ctx, func(t *transaction) error {
 		before, err := t.MarkStuck(ctx, store.MarkStuckParams{ID: id, Stuck: words})
-		if err != nil || len(before) == 0 || before[0] != "" {
+		if err != nil {
 			return err
+		}
+		if len(before) == 0 || before[0] != "" {
+			return nil
 		}
 		return t.append(ctx, change.Event{Type: change.EventStuck, Proposal: id, Actor: system.name, Detail: words})
 	})

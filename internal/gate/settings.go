@@ -43,8 +43,8 @@ func SettingsFrom(home config.Home, settings *config.Settings) Settings {
 	for _, path := range []string{home.Settings(), home.Path("owner.token"), home.Path("agent.token"), home.Path("postgres", "password")} {
 		p.Own = append(p.Own, resolved(path))
 	}
-	for _, secret := range settings.Secrets() {
-		if path, ok := secret.File(home); ok {
+	for _, secret := range settings.Secrets(nil) {
+		if path, ok := secret.Value.File(home); ok {
 			p.Own = append(p.Own, resolved(path))
 		}
 	}

@@ -99,8 +99,11 @@ func (s *Scheduler) queueNow(ctx context.Context, id string) (run int64, err err
 func (s *Scheduler) await(ctx context.Context, id int64) (Run, error) {
 	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
 		r, err := s.store().Run(ctx, id)
-		if err != nil || r.FinishedAt != nil {
+		if err != nil {
 			return shown(r), err
+		}
+		if r.FinishedAt != nil {
+			return shown(r), nil
 		}
 		select {
 		case <-ctx.Done():

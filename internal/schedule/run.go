@@ -108,7 +108,7 @@ func (s *Scheduler) end(ctx context.Context, run store.AerieCronRun, end store.E
 	end.ID, end.Now, end.Cause, end.Output = run.ID, s.Now(), text.Safe(end.Cause), text.Safe(end.Output)
 	ended, err := s.store().EndRun(ctx, end)
 	if ended > 0 {
-		s.pulse("%s", strings.TrimSuffix(fmt.Sprintf("%s %s, due %s: %s", run.Job, end.State, run.Due.Format(time.RFC3339), end.Cause), ": "))
+		s.logHeartbeat("%s", strings.TrimSuffix(fmt.Sprintf("%s %s, due %s: %s", run.Job, end.State, run.Due.Format(time.RFC3339), end.Cause), ": "))
 	}
 	return err
 }
@@ -198,8 +198,11 @@ func (s *Scheduler) tell(ctx context.Context, job Job, run store.AerieCronRun) e
 	}
 	known, err := s.store().Jobs(ctx)
 	failing := run.Cause != ""
-	if err != nil || !slices.ContainsFunc(known, func(k store.AerieCronJob) bool { return k.ID == job.ID && k.Failing != failing }) {
+	if err != nil {
 		return err
+	}
+	if !slices.ContainsFunc(known, func(k store.AerieCronJob) bool { return k.ID == job.ID && k.Failing != failing }) {
+		return nil
 	}
 	if failing {
 		err = s.alert(ctx, key+" failed", "⚠️ %s failed for %s: %s. Nothing more is said until it works again.", job.ID, due, run.Cause)

@@ -166,8 +166,8 @@ func (s *Scheduler) register(workers *river.Workers) map[string]int {
 
 func (s *Scheduler) store() *store.Queries { return store.New(s.DB.Service) }
 
-// pulse adds a line to the heartbeat log.
-func (s *Scheduler) pulse(format string, args ...any) {
+// logHeartbeat adds a line to the heartbeat log.
+func (s *Scheduler) logHeartbeat(format string, args ...any) {
 	fmt.Fprintln(s.heartbeat, s.Now().Format(time.RFC3339), text.Line(fmt.Sprintf(format, args...), 500))
 }
 

@@ -48,7 +48,7 @@ func (s *Scheduler) Tick(ctx context.Context) error {
 	}
 	if err = errors.Join(errs...); err == nil && now.Sub(s.beat).Abs() >= time.Minute {
 		s.beat = now
-		s.pulse("alive, with %d jobs", len(jobs))
+		s.logHeartbeat("alive, with %d jobs", len(jobs))
 	}
 	return err
 }
@@ -58,7 +58,7 @@ func (s *Scheduler) reportFaults(ctx context.Context, faults []string, now time.
 	all := strings.Join(faults, "; ")
 	if all != "" && all != s.reported {
 		s.Log.ErrorContext(ctx, "some jobs do not run", "faults", all)
-		s.pulse("some jobs do not run: %s", all)
+		s.logHeartbeat("some jobs do not run: %s", all)
 		key := fmt.Sprintf("cron faults %s %x", now.Format(time.DateOnly), sha256.Sum256([]byte(all)))
 		if err := s.alert(ctx, key, "⚠️ Some scheduled jobs do not run, though the rest do: %s", all); err != nil {
 			return err
@@ -129,7 +129,7 @@ func (s *Scheduler) reportMissed(ctx context.Context, job Job, dues []time.Time,
 	if len(dues) > 1 {
 		when = fmt.Sprintf("%d times, from %s to %s", len(dues), first.Format(clockTime), last.Format(clockTime))
 	}
-	if s.pulse("%s skipped %s: %s", job.ID, when, cause); job.Task != nil {
+	if s.logHeartbeat("%s skipped %s: %s", job.ID, when, cause); job.Task != nil {
 		return nil
 	}
 	return s.alert(ctx, fmt.Sprint("missed ", job.ID, " ", first.Unix()), "%s was missed %s: %s. To get it now, say: run %[1]s", job.ID, when, cause)

@@ -1,7 +1,7 @@
--- name: Ail :one
+-- name: MarkBad :one
 INSERT INTO aerie.ailments (name, since) VALUES (@name, @now)
 ON CONFLICT (name) DO UPDATE SET name = excluded.name
 RETURNING since;
 
--- name: Heal :exec
+-- name: MarkGood :exec
 DELETE FROM aerie.ailments WHERE name = @name;

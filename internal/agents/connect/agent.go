@@ -1,5 +1,6 @@
 // Package connect works out what another agent's files must hold for it to use Aerie: the MCP
 // server, the hook and a paragraph of instructions. It writes nothing; its edits become proposals.
+// Start reading at the Agent values in agent.go.
 package connect
 
 import (

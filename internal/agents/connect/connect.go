@@ -30,8 +30,8 @@ type File struct {
 	Text, Command string
 
 	edit func(source string) (string, error)
-	// husk is what, beside nothing, is no reason to keep the file.
-	husk string
+	// emptyForm is a text that says as little as an empty file, and so is no reason to keep the file.
+	emptyForm string
 }
 
 // Files lists the files to change, the settings first.
@@ -52,7 +52,7 @@ func (c Connection) Files() []File {
 	}
 	return []File{
 		{Path: settings, Holds: "hook", Text: hook, edit: c.editor(c.editHook)},
-		{Path: filepath.Join(c.Project, c.projectServers), Holds: "MCP server", Text: server, Command: command, edit: c.editor(c.editServer), husk: "{}"},
+		{Path: filepath.Join(c.Project, c.projectServers), Holds: "MCP server", Text: server, Command: command, edit: c.editor(c.editServer), emptyForm: "{}"},
 		instructions,
 	}
 }
@@ -86,7 +86,7 @@ func (f File) Edit() (before, after change.Version, err error) {
 	switch {
 	case err != nil || edited == before.Text:
 		return before, before, err
-	case edited == "" || (f.husk != "" && strings.TrimSpace(edited) == f.husk):
+	case edited == "" || (f.emptyForm != "" && strings.TrimSpace(edited) == f.emptyForm):
 		return before, change.Version{}, nil
 	}
 	return before, change.Holding(edited), nil

@@ -112,8 +112,11 @@ func (c Connection) editHook(d *layout.Document) error {
 			err = d.Remove(h.entry)
 		}
 	}
-	if err != nil || c.Remove || kept >= 0 {
+	if err != nil {
 		return err
+	}
+	if c.Remove || kept >= 0 {
+		return nil
 	}
 	return d.Set(c.hooks.To(layout.Index(d.Len(c.hooks))), c.hook())
 }

@@ -2,6 +2,7 @@
 //
 // It judges a path by policy.json alone, so that what is not governed costs no request. Whatever
 // it cannot judge, it blocks: any other failure would let the write through.
+// Start reading at hook.go.
 package hook
 
 import (
@@ -66,8 +67,11 @@ func (h Hook) judge(ctx context.Context, in io.Reader) (string, error) {
 		_ = os.WriteFile(h.Home.HookCall(agent), []byte("\n"), 0o600) // only the doctor would miss it
 	}
 	accesses, err := call.accesses()
-	if err != nil || len(accesses) == 0 {
+	if err != nil {
 		return "", err
+	}
+	if len(accesses) == 0 {
+		return "", nil
 	}
 	p, err := h.policy()
 	if errors.Is(err, change.ErrNotFound) { // there is no Aerie here

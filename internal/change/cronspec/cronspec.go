@@ -2,6 +2,7 @@
 //
 // A schedule is five fields (minute, hour, day of the month, month, weekday), or @daily
 // or one of its kin. It has no zone of its own. Its meaning is that of Debian's cron.
+// Start reading at Parse.
 package cronspec
 
 import (

@@ -1,5 +1,6 @@
 // Package diff writes unified diffs that `git apply` turns back into the exact
 // bytes they were made from.
+// Start reading at Unified.
 package diff
 
 import (

@@ -1,5 +1,6 @@
 // Package text finds what must not pass unseen in other people's text, which is
 // invisible characters and credentials, and makes that text safe to show.
+// Start reading at Safe and Mask.
 package text
 
 import (

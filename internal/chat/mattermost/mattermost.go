@@ -2,6 +2,7 @@
 //
 // A thread is written "channel/root", with both ids. A direct conversation is one thread
 // as a whole, written "channel/". Positions are the server's times, in milliseconds.
+// Start reading at New, and go on to listen.go and send.go.
 package mattermost
 
 import (

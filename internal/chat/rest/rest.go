@@ -178,8 +178,11 @@ func (c *Client) do(ctx context.Context, req Request) ([]byte, error) {
 	defer response.Body.Close()
 	c.Heed(response)
 	body, err := io.ReadAll(io.LimitReader(response.Body, largestReply))
-	if err != nil || response.StatusCode < http.StatusMultipleChoices {
+	if err != nil {
 		return body, err
+	}
+	if response.StatusCode < http.StatusMultipleChoices {
+		return body, nil
 	}
 	var said struct{ Code, ID, Msg, Message string }
 	_ = json.Unmarshal(body, &said) // a proxy's page, or a 429, is not JSON

@@ -1,6 +1,7 @@
 // Package terminal is chat in the owner's terminal. In the service it is a transport
 // with no server: its posts stay in the outbox, as one thread. In `aerie chat` it is
 // the session that shows those posts and sends what is typed.
+// Start reading at Transport.
 package terminal
 
 import (

@@ -37,7 +37,7 @@ func (t *Transport) CatchUp(ctx context.Context, in *chat.Inbox) error {
 		for _, m := range messages {
 			if reached = m.ID; m.Sender != s.self {
 				e := m.said(s)
-				e.Strayed = e.Strayed || m.SentAt < movedAt[e.Thread]
+				e.MaybeMoved = e.MaybeMoved || m.SentAt < movedAt[e.Thread]
 				heard = append(heard, e)
 			}
 		}

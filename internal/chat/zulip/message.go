@@ -66,7 +66,7 @@ func topicThread(stream int64, topic string) string {
 
 // said is the event for a message as it stands.
 func (m message) said(s server) chat.Event {
-	e := chat.Event{Kind: chat.Said, Key: "message " + decimal(m.ID), Receipt: m.receipt(s.self), User: decimal(m.Sender), Strayed: m.MovedAt != 0}
+	e := chat.Event{Kind: chat.Said, Key: "message " + decimal(m.ID), Receipt: m.receipt(s.self), User: decimal(m.Sender), MaybeMoved: m.MovedAt != 0}
 	e.At = time.Unix(m.SentAt, 0)
 	e.Text, e.Quote, e.Addressed = words(m.Content, s)
 	e.Addressed = e.Addressed || m.direct()
@@ -153,8 +153,11 @@ func (t *Transport) since(ctx context.Context, id int64, visit func([]message) e
 		reply, err := call[page](ctx, t, rest.Get("/messages", "anchor", decimal(id), "include_anchor", "false",
 			"num_before", "0", "num_after", "1000", "apply_markdown", "false"))
 		fresh := slices.DeleteFunc(reply.Messages, func(m message) bool { return m.ID <= id }) // an old server includes the anchor
-		if err != nil || len(fresh) == 0 {
+		if err != nil {
 			return err
+		}
+		if len(fresh) == 0 {
+			return nil
 		}
 		if err := visit(fresh); err != nil || reply.AtEnd {
 			return err

@@ -3,6 +3,7 @@
 // A thread is a topic, written "7/name" with the channel's id, or a direct conversation,
 // written "dm/12,13" with the others' ids. Topics can be renamed and moved, so a reply
 // goes to wherever the message that it answers stands now.
+// Start reading at New, and go on to listen.go and send.go.
 package zulip
 
 import (

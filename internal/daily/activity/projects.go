@@ -1,5 +1,6 @@
 // Package activity mirrors ActivityWatch's active time into activity_daily. It reads
 // aw-projects.json, which sorts that time into projects, and checks changes to it.
+// Start reading at Mirror in mirror.go.
 package activity
 
 import (

@@ -1,5 +1,6 @@
 // Package corrections keeps the owner's corrections_log: each time that the owner
 // turned down or took back what the agent wanted.
+// Start reading at Log.
 package corrections
 
 import (

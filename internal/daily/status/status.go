@@ -3,6 +3,7 @@
 // Each section comes from a signal: a file with a title, a query and a template. The
 // built-in ones are in signals/. A signal may be the agent's work, so its query can only
 // read, its template is bounded, and its failure stays in its own section.
+// Start reading at Page in status.go.
 package status
 
 import (

@@ -8,29 +8,29 @@ import (
 	"time"
 )
 
-const ail = `-- name: Ail :one
+const markBad = `-- name: MarkBad :one
 INSERT INTO aerie.ailments (name, since) VALUES ($1, $2)
 ON CONFLICT (name) DO UPDATE SET name = excluded.name
 RETURNING since
 `
 
-type AilParams struct {
+type MarkBadParams struct {
 	Name string
 	Now  time.Time
 }
 
-func (q *Queries) Ail(ctx context.Context, arg AilParams) (time.Time, error) {
-	row := q.db.QueryRow(ctx, ail, arg.Name, arg.Now)
+func (q *Queries) MarkBad(ctx context.Context, arg MarkBadParams) (time.Time, error) {
+	row := q.db.QueryRow(ctx, markBad, arg.Name, arg.Now)
 	var since time.Time
 	err := row.Scan(&since)
 	return since, err
 }
 
-const heal = `-- name: Heal :exec
+const markGood = `-- name: MarkGood :exec
 DELETE FROM aerie.ailments WHERE name = $1
 `
 
-func (q *Queries) Heal(ctx context.Context, name string) error {
-	_, err := q.db.Exec(ctx, heal, name)
+func (q *Queries) MarkGood(ctx context.Context, name string) error {
+	_, err := q.db.Exec(ctx, markGood, name)
 	return err
 }

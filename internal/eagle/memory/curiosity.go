@@ -29,7 +29,7 @@ type Entry struct {
 }
 
 // Journal returns the user's newest entries, oldest first.
-func (s *Shelf) Journal(ctx context.Context, user string, most int64) ([]Entry, error) {
+func (s *Storage) Journal(ctx context.Context, user string, most int64) ([]Entry, error) {
 	rows, err := s.Queries.Journal(ctx, store.JournalParams{UserID: user, Most: most})
 	entries := []Entry{}
 	for _, row := range slices.Backward(rows) {
@@ -40,16 +40,16 @@ func (s *Shelf) Journal(ctx context.Context, user string, most int64) ([]Entry, 
 
 // Curiosity is Eagle's free time.
 type Curiosity struct {
-	*Shelf
-	Backend Backend
-	Mind    Mind
-	Steps   int
+	*Storage
+	Backend  Backend
+	Reasoner Reasoner
+	Steps    int
 }
 
 // Explore runs for one user, with those of tools that only read, and returns how many findings
 // it stored. A run that stored any writes its hand-off and journal entry, however it ended.
 func (c Curiosity) Explore(ctx context.Context, user string, tools []model.Tool) (int64, error) {
-	system, err := c.Mind.Instructions(ctx, "curiosity.md")
+	system, err := c.Reasoner.Instructions(ctx, "curiosity.md")
 	if err != nil {
 		return 0, err
 	}
@@ -65,7 +65,7 @@ func (c Curiosity) Explore(ctx context.Context, user string, tools []model.Tool)
 	var stored atomic.Int64
 	tools = slices.DeleteFunc(slices.Concat(tools, c.Backend.Tools(user, run)), func(t model.Tool) bool { return !t.ReadOnly })
 	tools = append(tools, keeper("store_finding", "Store something that you found, and that will help this user later.", c.Backend, user, run, func() { stored.Add(1) }))
-	outcome, err := c.Mind.Think(ctx, "curiosity", model.Request{
+	outcome, err := c.Reasoner.Think(ctx, "curiosity", model.Request{
 		System: system + "\n" + known, Messages: []model.Message{{Role: model.User, Text: opening}}, Tools: tools,
 	}, c.Steps)
 	if errors.Is(err, change.ErrTooLarge) && len(outcome.Messages) > 0 { // free time may well end at a limit
@@ -108,14 +108,14 @@ func (c Curiosity) lookBack(ctx context.Context, user string, messages []model.M
 		}
 	}
 	for i, line := range lines { // each gets a share, so that the end is not lost
-		lines[i] = cut(clean(line), c.Mind.Room/len(lines))
+		lines[i] = cut(clean(line), c.Reasoner.Room/len(lines))
 	}
 	transcript := strings.Join(lines, "\n")
-	handoff, err := c.Mind.write(ctx, "curiosity", handoffPrompt, transcript)
+	handoff, err := c.Reasoner.write(ctx, "curiosity", handoffPrompt, transcript)
 	if err != nil {
 		return fmt.Errorf("write the hand-off: %w", err)
 	}
-	entry, err := c.Mind.write(ctx, "curiosity", journalPrompt, transcript)
+	entry, err := c.Reasoner.write(ctx, "curiosity", journalPrompt, transcript)
 	if err != nil {
 		return fmt.Errorf("write the journal: %w", err)
 	}

@@ -23,7 +23,7 @@ const patience = 10 * time.Second
 
 // Hindsight remembers in a Hindsight server. All that it retains goes through an outbox in Postgres.
 type Hindsight struct {
-	*Shelf
+	*Storage
 	Settings  config.Hindsight
 	Workspace string
 	// Token is asked at each call, so that one that cannot be read is an outage like another.

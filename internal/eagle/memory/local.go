@@ -26,8 +26,8 @@ const (
 	bytesPerToken = 4
 )
 
-// Mind is the model, as memory uses it.
-type Mind struct {
+// Reasoner is the model, as memory uses it.
+type Reasoner struct {
 	Think        func(ctx context.Context, purpose string, req model.Request, steps int) (model.Outcome, error)
 	Instructions func(ctx context.Context, file string) (string, error)
 	// Room is how many bytes of material one request may hold.
@@ -35,7 +35,7 @@ type Mind struct {
 }
 
 // write returns the model's answer to material, which is never empty.
-func (m Mind) write(ctx context.Context, purpose, system, material string) (string, error) {
+func (m Reasoner) write(ctx context.Context, purpose, system, material string) (string, error) {
 	outcome, err := model.Whole(m.Think(ctx, purpose, model.Request{System: system, Messages: []model.Message{{Role: model.User, Text: material}}}, 0))
 	answer := clean(outcome.Text)
 	if err == nil && answer == "" {
@@ -44,7 +44,7 @@ func (m Mind) write(ctx context.Context, purpose, system, material string) (stri
 	return answer, err
 }
 
-func (m Mind) follow(ctx context.Context, prompt, material string) (string, error) {
+func (m Reasoner) follow(ctx context.Context, prompt, material string) (string, error) {
 	system, err := m.Instructions(ctx, prompt+".md")
 	if err != nil {
 		return "", err
@@ -54,8 +54,8 @@ func (m Mind) follow(ctx context.Context, prompt, material string) (string, erro
 
 // Local remembers in summaries that the model writes.
 type Local struct {
-	*Shelf
-	Mind          Mind
+	*Storage
+	Reasoner      Reasoner
 	SummaryTokens int
 }
 
@@ -108,11 +108,11 @@ func (l Local) summarise(ctx context.Context, user, conversation string) error {
 	turns, err := l.Queries.Turns(ctx, store.TurnsParams{UserID: user, Backend: config.MemoryLocal, Conversation: conversation})
 	for err == nil && len(turns) > 0 {
 		part, transcript := store.AddSummaryParams{UserID: user}, ""
-		for ; len(turns) > 0 && (transcript == "" || len(transcript)+len(turns[0].Text) <= l.Mind.Room); turns = turns[1:] {
-			transcript += l.dated(turns[0].At, cut(turns[0].Text, l.Mind.Room)) + "\n\n"
+		for ; len(turns) > 0 && (transcript == "" || len(transcript)+len(turns[0].Text) <= l.Reasoner.Room); turns = turns[1:] {
+			transcript += l.dated(turns[0].At, cut(turns[0].Text, l.Reasoner.Room)) + "\n\n"
 			part.Turns, part.At = append(part.Turns, turns[0].ID), turns[0].At
 		}
-		if part.Text, err = l.Mind.follow(ctx, "memory-summary", transcript); err != nil {
+		if part.Text, err = l.Reasoner.follow(ctx, "memory-summary", transcript); err != nil {
 			return fmt.Errorf("summarise a conversation of %s: %w", user, err)
 		}
 		if strings.Trim(part.Text, ".`") == "NOTHING" {
@@ -127,8 +127,11 @@ func (l Local) summarise(ctx context.Context, user, conversation string) error {
 // consolidate marks the summaries last, so that a failure has them folded in again.
 func (l Local) consolidate(ctx context.Context, user string) error {
 	fresh, err := l.Queries.Unconsolidated(ctx, user)
-	if err != nil || len(fresh) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(fresh) == 0 {
+		return nil
 	}
 	known, err := l.read(user, memoryFile)
 	if err != nil {
@@ -137,12 +140,12 @@ func (l Local) consolidate(ctx context.Context, user string) error {
 	material := fmt.Sprintf("The summary may have %d words.\n\n# MEMORY.md\n\n%s\n\n# New\n", l.SummaryTokens/2, cmp.Or(known, "(empty)"))
 	var ids []int64
 	for _, row := range fresh {
-		if len(ids) > 0 && len(material)+len(row.Text) > l.Mind.Room {
+		if len(ids) > 0 && len(material)+len(row.Text) > l.Reasoner.Room {
 			break
 		}
 		material, ids = material+"\n"+l.dated(row.At, row.Text)+"\n", append(ids, row.ID)
 	}
-	answer, err := l.Mind.follow(ctx, "memory-consolidate", material)
+	answer, err := l.Reasoner.follow(ctx, "memory-consolidate", material)
 	if err != nil {
 		return fmt.Errorf("consolidate the memory of %s: %w", user, err)
 	}
@@ -159,6 +162,6 @@ func (l Local) consolidate(ctx context.Context, user string) error {
 	return l.Queries.MarkConsolidated(ctx, ids)
 }
 
-func (s *Shelf) dated(at time.Time, words string) string {
+func (s *Storage) dated(at time.Time, words string) string {
 	return "[" + at.In(s.Now().Location()).Format("Mon 2006-01-02 15:04") + "] " + words
 }

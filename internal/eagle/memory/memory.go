@@ -2,6 +2,7 @@
 //
 // A Backend is made for one use from the settings in force, and all that lasts is in Postgres
 // or the home, so a change of backend holds at once. Credentials are masked on the way in.
+// Start reading at Backend in memory.go.
 package memory
 
 import (
@@ -36,8 +37,8 @@ type Backend interface {
 	Tend(ctx context.Context) error
 }
 
-// Shelf is the storage that the backends share.
-type Shelf struct {
+// Storage is the storage that the backends share.
+type Storage struct {
 	Queries *store.Queries
 	// Dir holds a folder for each user.
 	Dir string
@@ -66,7 +67,7 @@ type View struct {
 }
 
 // View leaves Backend and Bank to the caller, who has the settings.
-func (s *Shelf) View(ctx context.Context, user string) (View, error) {
+func (s *Storage) View(ctx context.Context, user string) (View, error) {
 	counts, err := s.Queries.Counts(ctx, user)
 	v := View{User: user, Turns: counts.Turns, Summaries: counts.Summaries, Waiting: counts.Waiting}
 	if err == nil {
@@ -79,7 +80,7 @@ func (s *Shelf) View(ctx context.Context, user string) (View, error) {
 }
 
 // Clear removes all that Aerie holds of user, the journal too. A Hindsight bank is untouched.
-func (s *Shelf) Clear(ctx context.Context, user string) error {
+func (s *Storage) Clear(ctx context.Context, user string) error {
 	if user == "" { // whose folder would be everyone's
 		return change.Errorf(change.ErrInvalid, "no user is named").Hintf("name one, such as owner or zulip:12")
 	}
@@ -91,9 +92,9 @@ func (s *Shelf) Clear(ctx context.Context, user string) error {
 	return os.RemoveAll(s.folder(user))
 }
 
-func (s *Shelf) folder(user string) string { return filepath.Join(s.Dir, slug(user)) }
+func (s *Storage) folder(user string) string { return filepath.Join(s.Dir, slug(user)) }
 
-func (s *Shelf) read(user, name string) (string, error) {
+func (s *Storage) read(user, name string) (string, error) {
 	b, err := os.ReadFile(filepath.Join(s.folder(user), name))
 	if os.IsNotExist(err) {
 		return "", nil
@@ -101,7 +102,7 @@ func (s *Shelf) read(user, name string) (string, error) {
 	return clean(string(b)), err
 }
 
-func (s *Shelf) addTurn(ctx context.Context, backend, user, conversation, said, answer string) error {
+func (s *Storage) addTurn(ctx context.Context, backend, user, conversation, said, answer string) error {
 	return s.Queries.AddTurn(ctx, store.AddTurnParams{
 		UserID: user, Backend: backend, Conversation: conversation, At: s.Now(),
 		Text: "User: " + clean(said) + "\nEagle: " + clean(answer),

@@ -1,5 +1,6 @@
 // Package review turns corrections that repeat into proposed prompt edits. Code finds what
 // repeats, checks each proposal and measures its effect; the model only words the edit.
+// Start reading at Review.Run.
 package review
 
 import (

@@ -6,6 +6,8 @@
 //	routes: {briefs: daily, failures: ops}
 //	vault_write: ["work/projects/**"]
 //	---
+//
+// Start reading at Parse, and go on to Enforcer.
 package soul
 
 import (

@@ -67,7 +67,11 @@ func (f Files) load(written string) (change.Path, change.Version, error) {
 		return path, change.Version{}, unreadable(path, err)
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+	info, err := file.Stat()
+	if err != nil {
+		return path, change.Version{}, unreadable(path, err)
+	}
+	if !info.Mode().IsRegular() {
 		return path, change.Version{}, unreadable(path, errors.New("it is a folder, or no regular file"))
 	}
 	content, err := io.ReadAll(io.LimitReader(file, change.MaxFileBytes+1))
@@ -93,8 +97,11 @@ func (f Files) walk(ctx context.Context, under string, visit func(name string) b
 		if err != nil && under == "" && change.Actionable(err) {
 			continue // a root that cannot be read does not hide the others
 		}
-		if err != nil || !more {
+		if err != nil {
 			return err
+		}
+		if !more {
+			return nil
 		}
 	}
 	return nil

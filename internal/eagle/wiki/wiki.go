@@ -1,6 +1,7 @@
 // Package wiki folds the vault's changed notes into wiki pages. A ledger holds the digest of
 // each piece of a note that has been folded in, so a run that fails or runs out of room loses
 // nothing, and neither does a note that arrives with an old modification time.
+// Start reading at Ingest.Run.
 package wiki
 
 import (

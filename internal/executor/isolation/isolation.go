@@ -2,6 +2,7 @@
 // Prepare a place, work in its Dir, Capture what was done, Merge it, and Remove the place.
 //
 // Nothing here touches the owner's files, index or HEAD.
+// Start reading at Prepare.
 package isolation
 
 import (

@@ -1,6 +1,7 @@
 // Package check holds the checks that every text file gets. A check only reports;
 // it never alters content. A fault that the file already had is only a note, so
 // that it cannot block an unrelated change.
+// Start reading at check.go.
 package check
 
 import (

@@ -2,6 +2,7 @@
 //
 // The agent sees its file unchanged after each. So its edits to one file in one conversation
 // are replayed in order, and their proposal replaces the one before.
+// Start reading at Writes.File.
 package intercept
 
 import (
@@ -72,8 +73,11 @@ func (w *Writes) File(ctx context.Context, from change.Origin, edits []change.Ed
 
 func (w *Writes) plan(ctx context.Context, edits []change.Edit) (change.Version, error) {
 	plan, err := w.Gate.Plan(ctx, change.Request{Kind: change.KindFiles, Edits: edits})
-	if err != nil || len(plan.Files) == 0 {
+	if err != nil {
 		return change.Version{}, err
+	}
+	if len(plan.Files) == 0 {
+		return change.Version{}, nil
 	}
 	return plan.Files[0].After, nil
 }

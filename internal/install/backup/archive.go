@@ -80,8 +80,11 @@ func (w *writer) addFile(home fs.FS, name string) error {
 	}
 	defer f.Close()
 	info, err := f.Stat()
-	if err != nil || os.SameFile(info, w.self) {
+	if err != nil {
 		return err
+	}
+	if os.SameFile(info, w.self) {
+		return nil
 	}
 	return w.add(name, info.Mode().Perm(), f)
 }

@@ -2,6 +2,7 @@
 //
 // Neither direction goes through the service. Write reads beside one that is running,
 // and Restore fills a home that has none yet.
+// Start reading at Write and Restore.
 package backup
 
 import (
@@ -142,8 +143,11 @@ func (o Options) addDatabase(ctx context.Context, w *writer, settings *config.Se
 	// The lesser roles' passwords stay behind: a new home makes its own.
 	err = o.run(ctx, program{name: "pg_dump", major: w.Postgres, login: conn.Config(), out: out},
 		"--format=custom", "--schema="+postgres.Schema, "--schema=public", "--exclude-table-data=aerie.logins", "--lock-wait-timeout=60000")
-	if err != nil || len(head) == 0 {
+	if err != nil {
 		return warnings, err
+	}
+	if len(head) == 0 {
+		return warnings, nil
 	}
 	return warnings, w.add("audit.head", 0o600, strings.NewReader(string(head)))
 }
@@ -167,13 +171,13 @@ func checkHead(ctx context.Context, conn *pgx.Conn, head string) ([]string, erro
 func (o Options) addFiles(w *writer, settings *config.Settings) error {
 	home := os.DirFS(string(o.Home))
 	names, err := fs.Glob(home, "*.token")
-	for _, secret := range append(settings.Secrets(), settings.Database.URL) {
-		names = o.withFile(names, secret)
+	for _, secret := range settings.Secrets(nil) {
+		names = o.withFile(names, secret.Value)
 	}
 	// A variable may stand in for a secret whose file the settings still name.
 	if written, err := config.Load(o.Home, nil); err == nil {
-		for _, secret := range append(written.Secrets(), written.Database.URL) {
-			names = o.withFile(names, secret)
+		for _, secret := range written.Secrets(nil) {
+			names = o.withFile(names, secret.Value)
 		}
 	}
 	for _, name := range append(names, settingsName) {

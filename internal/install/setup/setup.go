@@ -1,5 +1,6 @@
 // Package setup makes a new home: a sample to try Aerie on, or settings for the folders
 // that the owner already has. It never overwrites a file.
+// Start reading at setup.go.
 package setup
 
 import (
@@ -112,8 +113,11 @@ func finish(home config.Home, preset string, roots []Root) (Result, error) {
 
 func copyMissing(dir string, files fs.FS) error {
 	return fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil {
 			return err
+		}
+		if entry.IsDir() {
+			return nil
 		}
 		content, err := fs.ReadFile(files, path)
 		if err != nil {

@@ -40,13 +40,16 @@ var holdsPassword = text.LazyRegexp(`://[^/@]*:[^/@]+@|\bpassword *=`)
 // unseenSecrets reads each secret as the service would.
 func (u Unit) unseenSecrets(ctx context.Context, settings *config.Settings) (obstacles []obstacle) {
 	const toFile = "put each secret in a file of mode 0600, and name that in aerie.yaml as file:PATH"
-	for _, s := range doctor.Secrets(settings, nil) {
+	for _, s := range settings.Secrets(nil) {
+		if !s.InUse {
+			continue
+		}
 		if name, ok := s.Value.Variable(); ok {
 			obstacles = append(obstacles, obstacle{fmt.Sprintf("%s is env:%s, and a service does not get this shell's variables", s.Key, name), toFile})
 			continue
 		}
 		source, fix := s.Value, toFile
-		if command, ok := s.Command(); ok {
+		if command, ok := s.Value.Command(); ok {
 			source, fix = config.Secret("cmd:"+u.asService(command)), "make each cmd: work without this shell's variables, or use file:PATH"
 		}
 		value, err := source.Reveal(ctx, u.Home, s.Key)

@@ -1,5 +1,6 @@
 // Package unit has launchd or systemd run the service: it checks that Aerie would work
 // there, and writes their file. The files in deploy/ come from the same templates.
+// Start reading at Unit in unit.go.
 package unit
 
 import (

@@ -52,8 +52,8 @@ func (l *Live) Reveal(ctx context.Context, secret Secret, key string) (string, e
 // ChildEnv is the environment of the programs that Aerie starts. It has none of Aerie's secrets.
 func (l *Live) ChildEnv() []string {
 	names := []string{"PGPASSWORD", "PGPASSFILE"}
-	for _, secret := range l.Settings().Secrets() {
-		if name, ok := secret.Variable(); ok {
+	for _, secret := range l.Settings().Secrets(nil) {
+		if name, ok := secret.Value.Variable(); ok {
 			names = append(names, name)
 		}
 	}

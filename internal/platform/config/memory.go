@@ -116,8 +116,3 @@ func (h Hindsight) With(environ []string) (Hindsight, error) {
 	}
 	return h, nil
 }
-
-// The variable is listed so that no child process inherits it.
-func (m Memory) secrets() []Secret {
-	return []Secret{m.Hindsight.APIToken, "env:HINDSIGHT_API_TOKEN"}
-}

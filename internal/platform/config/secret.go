@@ -73,3 +73,6 @@ func (s Secret) read(ctx context.Context, home Home) (value, source string, err 
 	}
 	return string(s), "", nil
 }
+
+// Command returns the command in cmd:COMMAND.
+func (s Secret) Command() (string, bool) { return strings.CutPrefix(string(s), "cmd:") }

@@ -1,7 +1,10 @@
 // Package config reads aerie.yaml and knows the layout of Aerie's home.
+// Start reading at Settings in settings.go, and go on to Load.
 package config
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"aerie/internal/change"
@@ -123,23 +126,38 @@ func (s *Settings) Channels() (channels []string) {
 	return channels
 }
 
-// Secrets returns every setting that holds a secret.
-func (s *Settings) Secrets() []Secret {
-	secrets := []Secret{s.Database.URL}
+// NamedSecret is a secret, with the key of the setting that holds it.
+type NamedSecret struct {
+	Key   string
+	Value Secret
+	// InUse says that the service reads it, as the settings stand.
+	InUse bool
+}
+
+// Secrets is the one list of every secret that is set. The HINDSIGHT_ variables in environ may name one more.
+func (s *Settings) Secrets(environ []string) []NamedSecret {
+	secrets := []NamedSecret{{"database.url", s.Database.URL, true}}
 	if s.Chat.Zulip != nil {
-		secrets = append(secrets, s.Chat.Zulip.Key)
+		secrets = append(secrets, NamedSecret{"chat.zulip.key", s.Chat.Zulip.Key, true})
 	}
 	if s.Chat.Mattermost != nil {
-		secrets = append(secrets, s.Chat.Mattermost.Token)
+		secrets = append(secrets, NamedSecret{"chat.mattermost.token", s.Chat.Mattermost.Token, true})
 	}
 	if s.Asana != nil {
-		secrets = append(secrets, s.Asana.Token)
+		secrets = append(secrets, NamedSecret{"asana.token", s.Asana.Token, true})
 	}
 	if s.Model != nil {
-		secrets = append(secrets, s.Model.Key)
+		secrets = append(secrets, NamedSecret{"model.key", s.Model.Key, s.Model.Provider != "command"})
 	}
-	for _, server := range s.Agent.MCPServers {
-		secrets = append(secrets, server.Token)
+	for i, server := range s.Agent.MCPServers {
+		secrets = append(secrets, NamedSecret{fmt.Sprintf("agent.mcp_servers[%d].token", i), server.Token, true})
 	}
-	return append(secrets, s.Memory.secrets()...)
+	const hindsightKey = "memory.hindsight.api_token"
+	if s.Memory.Backend == MemoryHindsight {
+		h, _ := s.Memory.Hindsight.With(environ) // A fault in another variable leaves the token right.
+		secrets = append(secrets, NamedSecret{hindsightKey, h.APIToken, true})
+	}
+	// These must be kept from agents and child processes whichever memory is in use.
+	secrets = append(secrets, NamedSecret{hindsightKey, s.Memory.Hindsight.APIToken, false}, NamedSecret{hindsightKey, "env:HINDSIGHT_API_TOKEN", false})
+	return slices.DeleteFunc(secrets, func(s NamedSecret) bool { return s.Value == "" })
 }

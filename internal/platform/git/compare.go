@@ -34,8 +34,11 @@ func (r *Repo) Nested(ctx context.Context, base, tree string) (string, error) {
 	if i := slices.IndexFunc(differences, func(d Difference) bool { return d.NewMode == ModeSubmodule }); i >= 0 {
 		return differences[i].Path, nil
 	}
-	if err != nil || !exists(filepath.Join(r.Top, ".gitmodules")) {
+	if err != nil {
 		return "", err
+	}
+	if !exists(filepath.Join(r.Top, ".gitmodules")) {
+		return "", nil
 	}
 	status, err := r.read(ctx, "", "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=none")
 	for entry := range strings.SplitSeq(status, "\x00") {

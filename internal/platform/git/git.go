@@ -1,5 +1,6 @@
 // Package git drives the git program, so that the owner's hooks, signing and
 // identity hold. Paths are relative to the top of the repository.
+// Start reading at Repo in git.go.
 package git
 
 import (

@@ -104,8 +104,11 @@ func openToAll(dir string) error {
 	}
 	defer root.Close()
 	return fs.WalkDir(root.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.Type() == fs.ModeSymlink {
+		if err != nil {
 			return err
+		}
+		if entry.Type() == fs.ModeSymlink {
+			return nil
 		}
 		info, err := entry.Info()
 		if err != nil {

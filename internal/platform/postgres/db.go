@@ -1,5 +1,6 @@
 // Package postgres gives Aerie its database: a private server where there is no
 // other, the migrations, the three roles, and the job queue.
+// Start reading at Open in db.go.
 package postgres
 
 import (

@@ -97,8 +97,11 @@ func (db *DB) login(ctx context.Context, service *pgxpool.Config, role string) (
 	config.ConnConfig.User, config.ConnConfig.Password = role, password
 	config.ConnConfig.RuntimeParams["search_path"] = "public"
 	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil || (exists && pool.Ping(ctx) == nil) {
+	if err != nil {
 		return pool, "", err
+	}
+	if exists && pool.Ping(ctx) == nil {
+		return pool, "", nil
 	}
 	verb := "CREATE"
 	if exists {
@@ -126,8 +129,11 @@ func (db *DB) missingGrants(ctx context.Context, database, writer, reader string
 		LEFT JOIN pg_roles r ON r.rolname = $2
 		LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = 'corrections_log'
 		WHERE nspname = 'public'`, writer, reader).Scan(&granted, &given, &empty, &hasLog, &superuser)
-	if err != nil || (granted && (given || !empty)) {
+	if err != nil {
 		return nil, err
+	}
+	if granted && (given || !empty) {
+		return nil, nil
 	}
 	writer, reader = Quote(writer), Quote(reader)
 	grants := []string{

@@ -4,6 +4,7 @@
 // A child writes its output to a locked file instead of a pipe. If Aerie dies, the
 // child gets no SIGPIPE and goes on, and the lock that it inherited tells the next
 // Aerie that it is still at work.
+// Start reading at Runner.Run.
 package process
 
 import (

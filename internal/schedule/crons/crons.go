@@ -1,5 +1,6 @@
 // Package crons reads the crons: list of a YAML file, and checks changes to it.
 // Each entry carries its own faults, so that a bad one spoils only itself.
+// Start reading at Parse.
 package crons
 
 import (

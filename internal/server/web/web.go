@@ -2,6 +2,7 @@
 //
 // Every page works without scripts. All text goes through html/template, and what came from a
 // file or a model is also masked, as on a card.
+// Start reading at Site.Handler in web.go.
 package web
 
 import (

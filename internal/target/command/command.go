@@ -2,6 +2,7 @@
 // into effect, such as loading a launchd agent. It also checks launchd's plists.
 //
 // A command cannot be taken back or safely repeated, so it runs at most once.
+// Start reading at Target.Plan.
 package command
 
 import (

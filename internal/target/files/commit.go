@@ -240,8 +240,11 @@ func (a *application) takeBack(ctx context.Context, made **git.Commit) error {
 		return nil
 	}
 	tip, err := a.repo.Resolve(ctx, a.Branch)
-	if err != nil || tip != (*made).ID {
+	if err != nil {
 		return err
+	}
+	if tip != (*made).ID {
+		return nil
 	}
 	if err := a.repo.TakeBack(ctx, a.Branch, **made); err != nil {
 		return fmt.Errorf("the commit %.12s could not be taken back: %w", tip, err)

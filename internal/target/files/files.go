@@ -120,8 +120,11 @@ func absolute(written string, roots []change.Root) (string, error) {
 			Hintf("write it in full, or as root:%s; the roots are %s", written, change.RootNames(roots))
 	}
 	root, err := rootNamed(roots, rootName)
-	if err != nil || filepath.IsAbs(rel) {
+	if err != nil {
 		return filepath.Clean(rel), err
+	}
+	if filepath.IsAbs(rel) {
+		return filepath.Clean(rel), nil
 	}
 	return filepath.Join(root.Dir, rel), nil
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"aerie/internal/change"
 	"aerie/internal/platform/git"
@@ -153,7 +154,9 @@ func (t *Target) Land(ctx context.Context, proposal change.Proposal, l Landing) 
 	}
 	result, failure := a.run(ctx)
 	if failure == nil {
-		a.removeEmptiedFolders()
+		if err := a.removeEmptiedFolders(); err != nil {
+			return change.Result{}, unsettled(err)
+		}
 		result.Undo = &change.Request{Kind: change.KindLand, Landing: &change.Landing{Dir: l.Dir, Base: result.Commit, Result: a.Head}}
 	} else if len(a.Formatted) > 0 && !errors.Is(failure, change.ErrUnsettled) {
 		formatted, err := a.formattedLanding(ctx, l.Landing)
@@ -189,15 +192,20 @@ func (a *application) landed(ctx context.Context, d git.Difference) (it *item, e
 	return it, nil
 }
 
-// removeEmptiedFolders removes the folders whose last file was deleted, as git does.
-func (a *application) removeEmptiedFolders() {
+// removeEmptiedFolders removes the folders whose last file was deleted, as git does. A folder that
+// is in use or protected stays; only a fault of the disk is an error.
+func (a *application) removeEmptiedFolders() error {
 	for _, it := range a.items {
 		for dir := filepath.Dir(it.path); !it.to.Exists && dir != "."; dir = filepath.Dir(dir) {
-			if info, _ := (location{a.root.Root, dir}).stat(); info == nil || !info.IsDir() || a.root.Remove(dir) != nil {
-				break
+			if info, _ := (location{a.root.Root, dir}).stat(); info == nil || !info.IsDir() {
+				continue
+			}
+			if err := a.root.Remove(dir); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EIO) {
+				return err
 			}
 		}
 	}
+	return nil
 }
 
 func (a *application) commitTree(ctx context.Context, repo *git.Repo) error {

@@ -165,8 +165,11 @@ func (s *swap) overwrite(with location, expected entry) error {
 // fill makes a slot hold want. Whatever else it holds must be known.
 func (s *swap) fill(slot string, want entry) (location, error) {
 	at, held, err := s.slot(slot)
-	if err != nil || held == want {
+	if err != nil {
 		return at, err
+	}
+	if held == want {
+		return at, nil
 	}
 	if err := at.remove(); err != nil || !want.Exists {
 		return at, err
@@ -274,8 +277,11 @@ func (s *swap) setAside(from location) error {
 // keepOriginal sets aside what the change displaced, for a file that cannot have it back.
 func (s *swap) keepOriginal() error {
 	at, held, err := s.slot(mainSlot)
-	if err != nil || !held.Exists || held != s.from {
+	if err != nil {
 		return err
+	}
+	if !held.Exists || held != s.from {
+		return nil
 	}
 	return s.setAside(at)
 }

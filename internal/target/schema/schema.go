@@ -3,6 +3,7 @@
 // A script is rehearsed on a throwaway copy of public, under a throwaway role, and its
 // card shows what that did. A rolled-back transaction would be no sandbox. The same
 // measuring runs around the real thing, which is rolled back if it destroys more.
+// Start reading at Plan in plan.go, and go on to Apply in apply.go.
 package schema
 
 import (

@@ -1,6 +1,7 @@
 // Package layout edits a JSON or YAML file as text, so that its comments, order, indentation,
 // line ends and byte order mark stay as they were. No edit is taken on trust: the result is
 // parsed again, and must differ from the source in the one value that was named.
+// Start reading at layout.go.
 package layout
 
 import (

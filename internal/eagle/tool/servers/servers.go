@@ -1,4 +1,5 @@
 // Package servers takes tools from the owner's own MCP servers.
+// Start reading at Connect.
 package servers
 
 import (
