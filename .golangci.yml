@@ -110,6 +110,16 @@ linters:
           list-mode: lax
           allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/gate, aerie/internal/target, aerie/internal/model, aerie/internal/doctor, aerie/internal/feature, aerie/internal/chat, aerie/internal/schedule, aerie/internal/daily, aerie/internal/eagle, aerie/internal/executor, aerie/internal/agents, aerie/internal/server, aerie/internal/install, aerie/internal/app]
           deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
+        helpers:
+          files: ["!$test", "!**/*test/**"]
+          deny:
+            - {pkg: aerie/internal/platform/assert, desc: it is for tests}
+            - {pkg: aerie/internal/platform/postgres/pgtest, desc: it is for tests}
+            - {pkg: aerie/internal/gate/gatetest, desc: it is for tests}
+            - {pkg: aerie/internal/app/apptest, desc: it is for tests}
+        core-tests:
+          files: ["**/internal/gate/**", "**/internal/target/**"]
+          deny: [{pkg: aerie/internal/app, desc: "the core's tests use gatetest, so that they need not link the service"}]
   exclusions:
     presets: [std-error-handling]
     rules:

@@ -19,16 +19,16 @@ func notes(w *gatetest.World) string {
 	return w.SQL("SELECT string_agg(n::text, ' ' ORDER BY id) FROM public.notes n")
 }
 
-func offerSQL(w *gatetest.World, up, down string) gatetest.Result {
-	return w.Submit(change.Request{Kind: change.KindSQL, Title: "Track mood", SQL: up, Down: down})
+func offerSQL(w *gatetest.World, script string) gatetest.Result {
+	return w.Submit(change.Request{Kind: change.KindSQL, Title: "Track mood", SQL: script})
 }
 
 func TestConsequencesAreShownAgainWhenTheyChange(t *testing.T) {
 	w := withNotes(gatetest.Started(t, ""))
-	same, more, broken := offerSQL(w, "ALTER TABLE notes ADD a int", ""), offerSQL(w, "DELETE FROM notes WHERE body = 'z'", ""), offerSQL(w, "CREATE TABLE other (a text)", "")
+	same, more, broken := offerSQL(w, "ALTER TABLE notes ADD a int"), offerSQL(w, "DELETE FROM notes WHERE body = 'z'"), offerSQL(w, "CREATE TABLE other (a text)")
 	assert.Equal(t, more.Destructive, false)
 	w.AsSQLRole("CREATE TABLE other (b int)", "INSERT INTO notes (body) VALUES ('z')")
-	assert.Equal(t, offerSQL(w, "ALTER TABLE notes ADD a int", "").ID, same.ID)
+	assert.Equal(t, offerSQL(w, "ALTER TABLE notes ADD a int").ID, same.ID)
 	w.Expect(w.Decide("approve", broken.ID), change.ErrConflict, change.Stale, "already exists")
 	r := w.Decide("approve", more.ID)
 	w.Expect(r, change.ErrConflict, change.Superseded, "so did the consequences")
@@ -40,12 +40,12 @@ func TestConsequencesAreShownAgainWhenTheyChange(t *testing.T) {
 
 func TestAScriptIsHeldToItsCardAndToTheLockTimeout(t *testing.T) {
 	w := withNotes(gatetest.Started(t, ""))
-	sly := offerSQL(w, "DO $$BEGIN IF current_database() NOT LIKE '%rehearsal%' THEN DELETE FROM notes; END IF; END$$", "")
+	sly := offerSQL(w, "DO $$BEGIN IF current_database() NOT LIKE '%rehearsal%' THEN DELETE FROM notes; END IF; END$$")
 	w.Expect(w.Decide("approve", sly.ID), change.ErrConflict, change.Failed, "more than its card showed", "notes")
-	sly = offerSQL(w, "DO $$BEGIN IF current_database() NOT LIKE '%rehearsal%' THEN ALTER TABLE notes RENAME body TO x; END IF; END$$", "")
+	sly = offerSQL(w, "DO $$BEGIN IF current_database() NOT LIKE '%rehearsal%' THEN ALTER TABLE notes RENAME body TO x; END IF; END$$")
 	w.Expect(w.Decide("approve", sly.ID), change.ErrConflict, change.Failed, "more than its card showed", "column notes.x")
 
-	p := offerSQL(w, "ALTER TABLE notes ADD a int", "")
+	p := offerSQL(w, "ALTER TABLE notes ADD a int")
 	conn, err := pgx.Connect(t.Context(), w.Database)
 	w.Must(err)
 	defer conn.Close(t.Context())
