@@ -3,6 +3,7 @@ package change_test
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 	"testing"
 
@@ -30,5 +31,12 @@ func TestUnmetNamesTheNextStep(t *testing.T) {
 		if hint := change.Hint(fmt.Errorf("wrapped: %w", err)); !strings.HasSuffix(hint, want) || errors.Is(err, change.ErrConflict) != (want != "") {
 			t.Errorf("%s gives %v with the hint %q, want %q", state, err, hint, want)
 		}
+	}
+}
+
+func TestErrorfWraps(t *testing.T) {
+	err := change.Errorf(change.ErrConflict, "the root cannot be opened: %w", fs.ErrPermission).Hintf("mend it")
+	if !errors.Is(err, fs.ErrPermission) || !errors.Is(err, change.ErrConflict) || err.Error() != "the root cannot be opened: permission denied" {
+		t.Errorf("%v is not both its class and its cause", err)
 	}
 }

@@ -33,7 +33,7 @@ type Server struct {
 func Listen(ctx context.Context, address string) (*Server, error) {
 	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", address)
 	if err != nil {
-		return nil, change.Errorf(change.ErrConflict, "the API cannot listen on %s: %v", address, errors.Unwrap(err)).
+		return nil, change.Errorf(change.ErrConflict, "the API cannot listen on %s: %w", address, errors.Unwrap(err)).
 			Hintf("stop what is using that port, or set listen in aerie.yaml; with 127.0.0.1:0 any free port is taken")
 	}
 	host, port, _ := net.SplitHostPort(listener.Addr().String())

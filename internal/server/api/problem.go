@@ -53,6 +53,9 @@ func writeProblem(w http.ResponseWriter, p *Problem) {
 
 // StatusOf gives the status code of an error's class.
 func StatusOf(err error) int {
+	if outermost, ok := errors.AsType[*change.Error](err); ok { // Its cause may have another class.
+		err = outermost.Class
+	}
 	for class, status := range map[error]int{
 		change.ErrInvalid: http.StatusUnprocessableEntity, change.ErrTooLarge: http.StatusRequestEntityTooLarge,
 		change.ErrTooFast:  http.StatusTooManyRequests,

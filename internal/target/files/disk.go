@@ -19,7 +19,7 @@ type disk struct {
 func open(root change.Root) (disk, error) {
 	opened, err := os.OpenRoot(root.Dir)
 	if err != nil {
-		return disk{}, change.Errorf(change.ErrConflict, "the root %s cannot be opened: %v", root.Name, err).
+		return disk{}, change.Errorf(change.ErrConflict, "the root %s cannot be opened: %w", root.Name, err).
 			Hintf("make that folder, or correct its path under roots and run aerie reload")
 	}
 	return disk{opened, root.Dir}, nil
@@ -33,7 +33,7 @@ func (d disk) read(f file) (change.Version, fs.FileMode, error) {
 		return change.Version{}, 0, nil
 	}
 	if err != nil {
-		return change.Version{}, 0, change.Errorf(change.ErrInvalid, "%s cannot be read: %v", f.Path.Name, errors.Unwrap(err)).
+		return change.Version{}, 0, change.Errorf(change.ErrInvalid, "%s cannot be read: %w", f.Path.Name, errors.Unwrap(err)).
 			Hintf("check the path, and that Aerie's user may read it")
 	}
 	defer opened.Close()
