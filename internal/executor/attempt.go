@@ -168,9 +168,9 @@ func (a *attempt) prepare(ctx context.Context, repo config.Repo) (err error) {
 		}
 	}
 	if a.row.Isolated {
-		a.place, err = isolation.Prepare(ctx, a.repo, a.note.Dir, earlier)
+		a.place, err = isolation.Prepare(ctx, a.repo, a.Dir, earlier)
 	} else {
-		a.place, err = isolation.InPlace(ctx, a.repo, a.note.Dir)
+		a.place, err = isolation.InPlace(ctx, a.repo, a.Dir)
 	}
 	if err == nil && a.row.Isolated && len(repo.Setup) > 0 {
 		if _, err = a.step(ctx, "setup", repo.Setup, ""); err == nil {

@@ -81,15 +81,15 @@ func (a *attempt) salvage(ctx context.Context) (err error) {
 		return err
 	}
 	unreturned := a.row.Claim == a.Claim
-	if !unreturned && a.row.Worktree == a.note.Dir {
+	if !unreturned && a.row.Worktree == a.Dir {
 		return nil
 	}
 	if a.repo, err = isolation.Open(a.runner, a.Repo); err != nil && unreturned {
 		return a.handBack(ctx, err)
 	} else if err != nil {
-		return errors.Join(os.RemoveAll(a.note.Dir), a.forget())
+		return errors.Join(os.RemoveAll(a.Dir), a.forget())
 	}
-	dir := a.note.Dir
+	dir := a.Dir
 	if unreturned && !a.row.Isolated {
 		dir = a.Repo
 	}
