@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"aerie/internal/change"
 	"aerie/internal/platform/assert"
 )
 
@@ -71,7 +72,9 @@ func TestBenchWatcher(t *testing.T) {
 			w.Write(fmt.Sprintf("os/notes/%02d/new.md", i), "new\n")
 			assert.Eventually(t, "the card", func() bool { return len(w.All()) > i })
 		})
-		time.Sleep(time.Duration(i) * 40 * time.Millisecond)
+		// Without an answer the writes would count as a stream, whose cards are held back on purpose.
+		w.Expect(w.Decide("reject", int64(i+1)), 200, change.Rejected)
+		time.Sleep(time.Second + time.Duration(i)*40*time.Millisecond)
 	}
 	figure(t, "ms from a write to its proposal, at worst", noticed.ms(100), 700, fmt.Sprintf("of %d; the median is %.0f ms", len(noticed), noticed.ms(50)))
 }
