@@ -73,8 +73,7 @@ func (staged StagedPolicy) Discard() {
 
 // OpenShare makes the folder `share` a home for an agent on another account: it has the agent's
 // token and the service's address, for the folder's group to read, and nothing of the owner's.
-func (a *Agents) OpenShare(ctx context.Context, url string) (release func(), _ error) {
-	share := a.share
+func OpenShare(ctx context.Context, home, share config.Home, url string) (release func(), _ error) {
 	if share == "" {
 		return func() {}, nil
 	}
@@ -83,7 +82,7 @@ func (a *Agents) OpenShare(ctx context.Context, url string) (release func(), _ e
 		return nil, change.Errorf(change.ErrInvalid, "the share %s is not a folder that only Aerie's account can write to", share).
 			Hintf("make it so: install -d -m 2750 -o <Aerie's account> -g <the agent's group> %s", share)
 	}
-	token, err := a.Home.Token("agent")
+	token, err := home.Token("agent")
 	if err != nil {
 		return nil, err
 	}

@@ -56,6 +56,8 @@ type Service struct {
 	// offer is what all the features add.
 	offer feature.Offer
 	jobs  *postgres.Jobs
+	// connections are chat's, under the settings that are in force.
+	connections chat.Connections
 	// started are the settings as they were at the start.
 	started   *config.Settings
 	reloading sync.Mutex
@@ -119,6 +121,10 @@ func (s *Service) claimHome(ctx context.Context) (*server.Server, error) {
 		return nil, err
 	}
 	s.onStop(release)
+	// Chat's secrets are read early, so that a missing one stops the start before anything slow.
+	if s.connections, err = s.connections.Next(ctx, chatSystems, s.Home, s.started); err != nil {
+		return nil, err
+	}
 	port, err := server.Listen(ctx, s.started.Listen)
 	if err != nil {
 		return nil, err
@@ -129,7 +135,14 @@ func (s *Service) claimHome(ctx context.Context) (*server.Server, error) {
 	if _, _, err := s.Home.Tokens(); err != nil {
 		return nil, err
 	}
-	return port, s.Home.Publish(s.Home.Address(), s.URL, 0o600)
+	if err := s.Home.Publish(s.Home.Address(), s.URL, 0o600); err != nil {
+		return nil, err
+	}
+	release, err = agents.OpenShare(ctx, s.Home, config.Home(s.started.Share), s.URL)
+	if release != nil {
+		s.onStop(release)
+	}
+	return port, err
 }
 
 func (s *Service) openDatabase(ctx context.Context) error {
@@ -156,13 +169,6 @@ func (s *Service) binaries() postgres.Binaries { return postgres.SystemBinaries(
 
 // startWork starts chat, the jobs and the features' loops, which all outlive ctx.
 func (s *Service) startWork(ctx context.Context) (err error) {
-	release, err := s.Agents.OpenShare(ctx, s.URL)
-	if release != nil {
-		s.onStop(release)
-	}
-	if err != nil {
-		return err
-	}
 	if err := s.Agents.PublishPolicy(); err != nil {
 		return err
 	}
@@ -179,7 +185,7 @@ func (s *Service) startWork(ctx context.Context) (err error) {
 		defer s.reloading.Unlock()
 		s.Chat.Stop()
 	})
-	if err := s.Chat.Start(ctx, chat.Helpers{Commands: s.offer.Commands, Assistant: s.Eagle, Tryable: s.Scheduler.Tryable, More: s.Executor.AskForMore}); err != nil {
+	if err := s.Chat.Start(ctx, s.connections, chat.Helpers{Commands: s.offer.Commands, Assistant: s.Eagle, Tryable: s.Scheduler.Tryable, More: s.Executor.AskForMore}); err != nil {
 		return err
 	}
 	for _, start := range s.offer.Starts {

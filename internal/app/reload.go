@@ -22,7 +22,7 @@ func (s *Service) Reload(ctx context.Context) (api.Reloaded, error) {
 	if err != nil {
 		return api.Reloaded{}, s.notReloaded(ctx, change.ErrInvalid, err)
 	}
-	next, err := s.Chat.Prepare(ctx, settings)
+	next, err := s.connections.Next(ctx, chatSystems, s.Home, settings)
 	if err != nil {
 		return api.Reloaded{}, s.notReloaded(ctx, change.ErrInvalid, err)
 	}
@@ -32,6 +32,7 @@ func (s *Service) Reload(ctx context.Context) (api.Reloaded, error) {
 
 	// Nothing from here on can keep a setting from taking effect.
 	s.Replace(settings)
+	s.connections = next
 	if err := errors.Join(s.Executor.Worker.JoinQueues(s.jobs), s.Chat.Use(ctx, next)); err != nil {
 		s.Log.WarnContext(ctx, "the new settings are in force, but some work that they lead to failed", "err", err)
 	}

@@ -66,7 +66,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.Chat, err = chat.New(chat.Config{Core: s.Core, Systems: chatSystems, Delivery: rules.Delivery}); err != nil {
+	if s.Chat, err = chat.New(chat.Config{Core: s.Core, Delivery: rules.Delivery}); err != nil {
 		return err
 	}
 	if s.Daily, err = daily.New(ctx, daily.Config{Core: s.Core, Notify: s.Chat.Notify, Client: s.binaries().Clients(s.DB.Major, s.Log)}); err != nil {
@@ -104,23 +104,24 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	}
 	s.onStop(s.Scheduler.Close)
 	s.offer = feature.Join(s.offer, s.Scheduler.Offer())
-	s.Doctor, err = doctor.New(doctor.Config{Live: s.Live, DB: s.DB, Runner: s.Files.Runner, Record: s.Gate, Notify: s.Chat.Notify, Probes: s.offer.Probes, Programs: agents.Probes})
+	s.Doctor, err = doctor.New(doctor.Config{Live: s.Live, DB: s.DB, Runner: s.Files.Runner, Record: s.Gate, Notify: s.Chat.Notify, Probes: s.offer.Probes, AgentProbes: agents.Probes})
 	if err != nil {
 		return err
 	}
 	s.offer = feature.Join(s.offer, s.coreOffer())
 	return s.Gate.Open(ctx, gate.SettingsFrom(s.Home, s.started),
-		gate.Parts{Targets: s.offer.Targets, Checks: s.offer.Checks, Subscribers: s.offer.Subscribers, Narrow: rules.Narrow})
+		gate.Parts{Targets: s.offer.Targets, Checks: s.offer.Checks, Subscribers: s.offer.Subscribers, ForbidsPath: rules.ForbidsPath})
 }
 
 // coreOffer has the loops and the command of the parts that are below the features, and so make no offer themselves.
 func (s *Service) coreOffer() feature.Offer {
 	examine := func(ctx context.Context) (string, error) { return s.Doctor.Examine(ctx).String(), nil }
 	return feature.Offer{
-		Commands: []feature.Command{{Usage: "doctor", Help: "says what is wrong", Run: feature.Alone(examine)}},
+		Commands: []feature.Command{{Usage: "doctor", Help: "says what is wrong", Run: feature.NoArgs(examine)}},
 		Loops: []func(context.Context){
 			feature.Repeat(s.Log, "the sweep", s.Sweep, s.Gate.SweepPause),
-			feature.Repeat(s.Log, "the health check", s.Doctor.Watch, feature.Every(time.Minute)),
+			// A whole minute passes between two looks, since a fault is posted when it is seen twice.
+			feature.Repeat(s.Log, "the health check", s.Doctor.Watch, func() time.Duration { return time.Minute }),
 			s.Watcher.Run,
 		},
 	}

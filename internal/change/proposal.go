@@ -131,7 +131,7 @@ func (p Proposal) Unmet(want State) error {
 		e.Message += ": " + p.Outcome
 	}
 	switch {
-	case p.SupersededBy != 0:
+	case p.State == Superseded, p.State == Failed && p.SupersededBy != 0:
 		return e.Hintf("proposal %d took its place, and needs its own answer: aerie show %[1]d", p.SupersededBy)
 	case p.Undoable:
 		return e.Hintf("to take it back: aerie undo %d", p.ID)

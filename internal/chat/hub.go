@@ -31,14 +31,12 @@ import (
 // Config is what a Hub is made of.
 type Config struct {
 	feature.Core
-	// Systems are those that the settings can set up. The terminal is one.
-	Systems  []System
 	Delivery func(context.Context) change.Delivery
 }
 
 // System makes the transport of one chat system, or returns nil if the settings do not set it up.
-// login is any text that differs whenever the transport must connect anew.
-type System func(context.Context, config.Home, *config.Settings) (t Transport, login string, err error)
+// connectionKey is any text that differs whenever the transport must connect anew.
+type System func(context.Context, config.Home, *config.Settings) (t Transport, connectionKey string, err error)
 
 // Helpers answer what is no decision. They speak through the hub themselves, so they are given to Start.
 type Helpers struct {
@@ -57,7 +55,6 @@ type Hub struct {
 	Helpers
 
 	store *store.Queries
-	inUse Connections
 	links atomic.Pointer[[]*link]
 	// cardsOwed says that a new transport could not be given the cards that wait.
 	cardsOwed  atomic.Bool
@@ -91,15 +88,11 @@ func (h *Hub) Offer() feature.Offer {
 }
 
 // Start connects to the systems that are set up. It does not wait for any server.
-func (h *Hub) Start(ctx context.Context, helpers Helpers) error {
+func (h *Hub) Start(ctx context.Context, connections Connections, helpers Helpers) error {
 	if err := required.Fields(helpers); err != nil {
 		return err
 	}
 	h.Helpers = helpers
-	connections, err := h.Prepare(ctx, h.Settings())
-	if err != nil {
-		return err
-	}
 	return h.Use(ctx, connections)
 }
 
@@ -108,33 +101,32 @@ func (h *Hub) Stop() { _ = h.Use(context.Background(), Connections{}) }
 
 // Connections are the transports for one version of the settings.
 type Connections struct {
-	logins     []string
-	transports []Transport
+	connectionKeys []string
+	transports     []Transport
 }
 
-// Prepare reads the secrets of each system in the settings, and changes nothing. A transport whose
-// login is unchanged is kept, so that a reload does not disconnect it.
-func (h *Hub) Prepare(ctx context.Context, settings *config.Settings) (next Connections, _ error) {
-	for _, system := range h.Systems {
-		transport, login, err := system(ctx, h.Home, settings)
+// Next reads the secrets of each system in the settings, and changes nothing. A transport whose
+// connectionKey is unchanged is kept, so that a reload does not disconnect it.
+func (c Connections) Next(ctx context.Context, systems []System, home config.Home, settings *config.Settings) (next Connections, _ error) {
+	for _, system := range systems {
+		transport, connectionKey, err := system(ctx, home, settings)
 		if err != nil {
 			return next, err
 		}
 		if transport == nil {
 			continue
 		}
-		if i := slices.Index(h.inUse.logins, login); i >= 0 {
-			transport = h.inUse.transports[i]
+		if i := slices.Index(c.connectionKeys, connectionKey); i >= 0 {
+			transport = c.transports[i]
 		}
-		next.logins, next.transports = append(next.logins, login), append(next.transports, transport)
+		next.connectionKeys, next.transports = append(next.connectionKeys, connectionKey), append(next.transports, transport)
 	}
 	return next, nil
 }
 
 // Use makes these the transports, and gives each the cards that it lacks. One that was in use
-// already goes on undisturbed. Calls of Prepare, Use and Stop must not overlap.
+// already goes on undisturbed. Calls of Use and Stop must not overlap.
 func (h *Hub) Use(ctx context.Context, connections Connections) error {
-	h.inUse = connections
 	old := *h.links.Load()
 	var links, fresh []*link
 	for _, t := range connections.transports {

@@ -59,8 +59,8 @@ func (d *Daily) Offer() feature.Offer {
 		Checks:      []gate.Check{gate.Plain(activity.Check), d.checkMoves, d.checkSignal},
 		Subscribers: []gate.Subscriber{{Name: "corrections", Wants: d.Corrections.Wants, Handle: d.Corrections.Handle}},
 		Commands: []feature.Command{
-			{Usage: "status", Help: "writes and shows the status page", Run: feature.Alone(d.Status)},
-			{Usage: "sync", Help: "brings Asana and ActivityWatch up to date", Run: feature.Alone(d.Sync)},
+			{Usage: "status", Help: "writes and shows the status page", Run: feature.NoArgs(d.Status)},
+			{Usage: "sync", Help: "brings Asana and ActivityWatch up to date", Run: feature.NoArgs(d.Sync)},
 		},
 		Tasks:  map[string]feature.Task{"sync": d.Sync, "status": d.statusTask, schema.PageTask: d.schemaPageTask},
 		Tools:  []func(change.Origin) []model.Tool{d.Tools},

@@ -57,7 +57,7 @@ func (d *Daily) probeActivity(ctx context.Context) ([]doctor.Diagnosis, error) {
 	var present bool
 	err := d.DB.Reader.QueryRow(ctx, "SELECT EXISTS (SELECT FROM activity_daily WHERE bucket_day = $1::date)", d.LocalNow().Format(time.DateOnly)).Scan(&present)
 	if err != nil {
-		return []doctor.Diagnosis{doctor.Fine("activity_daily has a row for today")}, err
+		return nil, err
 	}
 	if present {
 		return []doctor.Diagnosis{doctor.Fine("activity_daily has a row for today")}, nil

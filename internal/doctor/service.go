@@ -22,9 +22,9 @@ type Config struct {
 	Runner *process.Runner
 	Record Record
 	Notify func(context.Context, change.Notice) error
-	// Probes are the features'. Programs makes those that need only this machine.
-	Probes   []Probe
-	Programs func(Machine, []string) []Probe
+	// Probes are the features'. AgentProbes makes those of other agents, which need only this machine.
+	Probes      []Probe
+	AgentProbes func(Machine, []string) []Probe
 }
 
 // Record is the gate, as far as the doctor looks at it.
@@ -61,7 +61,7 @@ func (d *Doctor) probes(ctx context.Context) []Probe {
 	_, unloadable := config.Load(d.Home, d.Environ)
 	machine := Machine{Home: d.Home, Settings: d.Settings(), Runner: d.Runner, Now: d.LocalNow(), Postgres: d.DB.Major}
 	always := slices.Concat([]Probe{settingsProbe(unloadable), found("database", databaseFinding(d.checkDatabase(ctx)))},
-		machine.Probes(), d.Programs(machine, d.Environ), machine.SecretProbes(d.Environ))
+		machine.Probes(), d.AgentProbes(machine, d.Environ), machine.SecretProbes(d.Environ))
 	more := append(slices.Clone(d.Probes), Probe{Name: "gate", Run: d.probeGate}, Probe{Name: "audit", Run: d.probeAudit, Costly: true})
 	if d.DB.Service.Ping(ctx) != nil {
 		more = slices.DeleteFunc(more, func(p Probe) bool { return !p.Offline })
@@ -69,8 +69,8 @@ func (d *Doctor) probes(ctx context.Context) []Probe {
 	return append(always, more...)
 }
 
-// ExamineStopped runs the checks that can be made while the service is down, which is why.
-func ExamineStopped(ctx context.Context, home config.Home, environ []string, why error, programs func(Machine, []string) []Probe) Report {
+// ExamineStopped runs the checks that can be made while the service is down. why is the cause of that.
+func ExamineStopped(ctx context.Context, home config.Home, environ []string, why error, agentProbes func(Machine, []string) []Probe) Report {
 	probes := []Probe{found("service", Found(Fault, change.Hint(why), "%v, so no job runs, and chat, the sources and the record go unchecked", why))}
 	settings, err := config.Load(home, environ)
 	if probes = append(probes, settingsProbe(err)); err != nil {
@@ -91,7 +91,7 @@ func ExamineStopped(ctx context.Context, home config.Home, environ []string, why
 	}})
 	runner := &process.Runner{Env: func() []string { return process.Environ(nil) }}
 	machine := Machine{Home: home, Settings: settings, Runner: runner, Now: time.Now()}
-	return Examine(ctx, slices.Concat(probes, machine.Probes(), programs(machine, environ)))
+	return Examine(ctx, slices.Concat(probes, machine.Probes(), agentProbes(machine, environ)))
 }
 
 func found(name string, f Diagnosis) Probe {

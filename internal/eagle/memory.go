@@ -95,7 +95,7 @@ func (e *Eagle) curiosity(ctx context.Context) (string, error) {
 	}
 	users, err := e.Memories.Queries.Users(ctx, settings.Memory.Backend)
 	if err != nil {
-		return "Nobody has talked to Eagle with this memory yet.", err
+		return "", err
 	}
 	if len(users) == 0 {
 		return "Nobody has talked to Eagle with this memory yet.", nil

@@ -30,7 +30,7 @@ type Thinker struct{ ThinkerConfig }
 func NewThinker(c ThinkerConfig) (*Thinker, error) { return &Thinker{c}, required.Fields(c) }
 
 // Think runs the tool loop on the model that is set up, within its limits and the day's budget,
-// and records the usage under purpose. steps, if above zero, is a lower limit on steps.
+// and records the usage under purpose. steps, if above zero, caps the steps below the setting.
 func (t *Thinker) Think(ctx context.Context, purpose string, req model.Request, steps int) (model.Outcome, error) {
 	m := t.Settings().Model
 	if m == nil {

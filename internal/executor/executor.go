@@ -59,7 +59,7 @@ type Executor struct {
 	dir string
 	// idle is set once the runs have been moved on with no repository set up.
 	idle atomic.Bool
-	// adding keeps the runs' numbers in order, and turns has the service take up each run once at a time.
+	// adding keeps the runs' numbers in order, and turns lets one goroutine at a time advance a run.
 	adding sync.Mutex
 	turns  [32]sync.Mutex
 	// lastBeats has the last sign of life of each busy run.

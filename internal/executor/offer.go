@@ -73,7 +73,7 @@ func (e *Executor) probe(ctx context.Context) ([]doctor.Diagnosis, error) {
 	err := e.DB.Reader.QueryRow(ctx, `SELECT coalesce(string_agg(id || ' (' || state || ')', ', ' ORDER BY updated_at), '') FROM executor_runs
 		WHERE state::text NOT IN ('complete', 'abandoned', 'awaiting_approval') AND updated_at < $1::timestamptz`, e.Now().Add(-time.Hour)).Scan(&stuck)
 	if err != nil {
-		return []doctor.Diagnosis{doctor.Fine("no run is stuck")}, err
+		return nil, err
 	}
 	if stuck == "" {
 		return []doctor.Diagnosis{doctor.Fine("no run is stuck")}, nil

@@ -27,6 +27,9 @@ func (e *Executor) Workspace(ctx context.Context, in change.Origin) (change.Root
 
 // Move takes a conversation to a repository, or with ~ out of any, and says so.
 func (e *Executor) Move(ctx context.Context, in change.Origin, name string) (string, error) {
+	if in.Chat == "" {
+		return "", change.Errorf(change.ErrInvalid, "only a conversation can move to a repository").Hintf("say it in chat, or in aerie chat")
+	}
 	said := "This conversation is in no repository now."
 	if name != "~" {
 		repo, err := e.Settings().Executor.Repo(name)

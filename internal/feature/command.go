@@ -15,7 +15,7 @@ type Command struct {
 	Usage string
 	// Help goes on from the usage, as in "starts a run".
 	Help string
-	// Quick has the next reply in chat wait for it.
+	// Quick makes chat finish it before it reads the next message.
 	Quick bool
 	// Run returns Markdown. An error of the class change.ErrNotFound makes a reply in chat ordinary talk.
 	Run func(context.Context, Asked) (string, error)
@@ -27,8 +27,8 @@ type Asked struct {
 	Key, Name, Text string
 }
 
-// Alone makes a command's Run of a task, for a command that takes no words.
-func Alone(task Task) func(context.Context, Asked) (string, error) {
+// NoArgs makes a command's Run of a task, for a command that takes no words.
+func NoArgs(task Task) func(context.Context, Asked) (string, error) {
 	return func(ctx context.Context, _ Asked) (string, error) { return task(ctx) }
 }
 

@@ -44,7 +44,7 @@ type Offer struct {
 	Probes []doctor.Probe
 	// Workers add River workers, and return how many each of their queues needs.
 	Workers []func(*river.Workers) map[string]int
-	// Starts run once, when the gate is open and before any background work.
+	// Starts run once, when the gate and chat are up, and before the jobs and the loops.
 	Starts []func(context.Context) error
 	// Loops run in the background until their context ends.
 	Loops []func(context.Context)

@@ -32,7 +32,7 @@ func (g *Gate) classify(paths []change.Path, from change.Origin) class {
 	c := class{auto: len(paths) > 0}
 	for _, path := range paths {
 		v := g.Judge(path.Spellings()...).For(from.Task)
-		if v.Tier != change.Deny && g.parts.Narrow != nil && g.parts.Narrow(from, path) {
+		if v.Tier != change.Deny && g.parts.ForbidsPath != nil && g.parts.ForbidsPath(from, path) {
 			v = change.Verdict{Tier: change.Deny}
 		}
 		c.auto = c.auto && v.Auto

@@ -80,8 +80,8 @@ type Parts struct {
 	// Checks run after those that every text file gets.
 	Checks      []Check
 	Subscribers []Subscriber
-	// Narrow, if set, reports whether a proposer is kept from a path that policy allows.
-	Narrow func(change.Origin, change.Path) bool
+	// ForbidsPath, if set, reports whether a proposer is kept from a path that policy allows.
+	ForbidsPath func(change.Origin, change.Path) bool
 }
 
 // Gate holds the proposals.

@@ -94,9 +94,9 @@ func (s *Scheduler) entries(ctx context.Context, source string) ([]crons.Job, er
 	return list.entries, list.err
 }
 
-// promptOver is SOUL.md, and then the job's prompt with each `Run: PATH` replaced by that file.
+// promptWithProposed is SOUL.md, and then the job's prompt with each `Run: PATH` replaced by that file.
 // It sees the proposed files in place of the real ones.
-func (s *Scheduler) promptOver(ctx context.Context, job Job, proposed []change.File) (string, error) {
+func (s *Scheduler) promptWithProposed(ctx context.Context, job Job, proposed []change.File) (string, error) {
 	settings := s.Settings()
 	var b strings.Builder
 	if settings.Agent.Soul != "" {

@@ -137,7 +137,7 @@ func (s *Scheduler) brief(ctx context.Context, job Job, status string) store.End
 	if !s.Writer.Present() {
 		return store.EndRunParams{State: Delivered, Output: "*No model is set up, so this is the status page itself.*\n\n" + status}
 	}
-	answer, err := s.promptOver(ctx, job, nil)
+	answer, err := s.promptWithProposed(ctx, job, nil)
 	if err == nil {
 		answer, err = s.write(ctx, job, answer, status, false)
 	}

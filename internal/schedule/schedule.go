@@ -6,7 +6,7 @@
 //	queued ─→ running ─→ delivered | silent | done | failed
 //	   └─→ skipped
 //
-// queueNow reading at Tick in tick.go, and go on to run.go.
+// Start reading at Tick in tick.go, and go on to run.go.
 package schedule
 
 import (

@@ -53,7 +53,7 @@ func (s *Scheduler) try(ctx context.Context, asked feature.Asked) (string, error
 	if err != nil {
 		return "", err
 	}
-	prompt, err := s.promptOver(ctx, job, proposed)
+	prompt, err := s.promptWithProposed(ctx, job, proposed)
 	if err != nil {
 		return "", err
 	}

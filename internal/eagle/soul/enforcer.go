@@ -43,8 +43,8 @@ func (e *Enforcer) Delivery(ctx context.Context) change.Delivery {
 	return change.Delivery{Focused: rules.Focused(e.LocalNow()), Routes: rules.Routes}
 }
 
-// Narrow keeps the agent to its part of the vault, and out of all of it if that cannot be read.
-func (e *Enforcer) Narrow(from change.Origin, path change.Path) bool {
+// ForbidsPath keeps the agent to its part of the vault, and out of all of it if that cannot be read.
+func (e *Enforcer) ForbidsPath(from change.Origin, path change.Path) bool {
 	roots := e.Gate.Roots()
 	i := slices.IndexFunc(roots, func(r change.Root) bool { return r.Name == vaultRoot })
 	if i < 0 || (from.Actor.ID != change.Agent && from.Actor.ID != change.Eagle) {
