@@ -75,15 +75,31 @@ func TestFaults(t *testing.T) {
 			for _, how := range failures {
 				t.Run(fmt.Sprintf("%s/%s/%s", s.name, edit, how), func(t *testing.T) {
 					t.Parallel()
-					w := newWorld(t, s)
-					step := max(1, *onlyStep)
-					for ; w.try(s, edit, fault{failure: how, step: step}, rand.New(rand.NewPCG(*seed, uint64(step)))) >= step && *onlyStep == 0; step++ {
-						tried.Add(1)
-					}
-					t.Logf("%d faults", step-1)
+					tried.Add(newWorld(t, s).tryEveryStep(s, edit, how))
 				})
 			}
 		}
+	}
+}
+
+// tryEveryStep returns how many faults it tried. A rehearsal is slow and has no lasting effect, so
+// only some of its steps are tried.
+func (w *world) tryEveryStep(s scenario, edit handEdit, how failure) (tried int64) {
+	const rehearsalStride = 20
+	for step, stride := max(1, *onlyStep), rehearsalStride; ; step += stride {
+		w.rehearsing = false
+		struck := w.try(s, edit, fault{failure: how, step: step}, rand.New(rand.NewPCG(*seed, uint64(step)))) >= step
+		if stride > 1 && !w.rehearsing {
+			if stride = 1; step > 1 && *onlyStep == 0 { // It has gone past the rehearsal's end, so it goes back.
+				step -= rehearsalStride
+				continue
+			}
+		}
+		if !struck || *onlyStep != 0 {
+			w.t.Logf("%d faults", tried)
+			return tried
+		}
+		tried++
 	}
 }
 
@@ -102,7 +118,10 @@ func (w *world) try(s scenario, edit handEdit, f fault, random *rand.Rand) int {
 			typed = "typed by hand\n"
 		}
 	}
-	f.meanwhile = func() { typeLine(editAtTheFault) }
+	f.meanwhile = func() {
+		w.rehearsing = s.usesSQL && w.sql("SELECT state FROM aerie.proposals WHERE id = $1", a.ID) == string(change.Pending)
+		typeLine(editAtTheFault)
+	}
 	answer, steps, alive := w.subject.do(a.order, &f)
 	if state := answer.Proposal.State; alive && a.said && (state == change.Failed || (state == change.Applied && answer.Error == "")) {
 		a.check(typed)

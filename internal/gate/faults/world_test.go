@@ -3,6 +3,7 @@
 package faults_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,6 +29,8 @@ type world struct {
 	subject *running
 	// about names the fault in hand, for a failure's message.
 	about string
+	// rehearsing says that the last fault struck while a script was only being rehearsed.
+	rehearsing bool
 }
 
 func newWorld(t *testing.T, s scenario) *world {
@@ -35,6 +38,7 @@ func newWorld(t *testing.T, s scenario) *world {
 	var err error
 	w.db, err = pgx.Connect(t.Context(), w.Database)
 	w.must(err)
+	t.Cleanup(func() { _ = w.db.Close(context.Background()) })
 	w.must(os.Mkdir(filepath.Join(w.Dir, "home"), 0o700))
 	for _, name := range []string{"os/notes/a.md", "os/notes/b.md", "os/old/gone.md", "os/dirty.md", "os/guarded/a.md", "os/guarded/b.md", "plain/notes/a.md", "plain/old/gone.md", "plain/watched/a.md", "plain/watched/b.md"} {
 		w.write(name, original)
