@@ -2,7 +2,6 @@ package chat
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -174,10 +173,14 @@ func (m Message) split(limit int) []Post {
 // with the whole message as a file.
 func (m Message) attached(limit int) []Post {
 	short := Message{}
-	var diffs []byte
+	size := 0
+	for _, b := range m.Blocks {
+		size += len(b.Text) + 1
+	}
+	diffs := make([]byte, 0, size)
 	for _, b := range m.Blocks {
 		if b.Fence == "diff" {
-			diffs = append(append(slices.Grow(diffs, len(b.Text)+1), b.Text...), '\n')
+			diffs = append(append(diffs, b.Text...), '\n')
 			b = block{Text: "The diff is too long to post, so it is attached, whole."}
 		}
 		short.Blocks = append(short.Blocks, b)
