@@ -148,7 +148,7 @@ func beginUndo(w *world, earlier string) attempt {
 		w.must(w.typeInto("os/notes/a.md", earlier))
 		o, _ = approve(w.do(o))
 	}
-	_, a := w.expectChange(o, fmt.Sprint("undoes = ", p.ID), "os/notes/a.md", tree{"os/notes/a.md": original + earlier, "os/notes/b.md": original}, "1\t1\tnotes/a.md\n0\t1\tnotes/b.md")
+	_, a := w.expectChange(o, fmt.Sprintf("id = (SELECT max(id) FROM aerie.proposals WHERE undoes = %d)", p.ID), "os/notes/a.md", tree{"os/notes/a.md": original + earlier, "os/notes/b.md": original}, "1\t1\tnotes/a.md\n0\t1\tnotes/b.md")
 	return a
 }
 
