@@ -78,3 +78,10 @@ sql:
       go:
         <<: *options
         out: ../internal/server/web/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/jobs.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/agents/jobs/store

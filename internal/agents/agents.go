@@ -1,16 +1,21 @@
 // Package agents is the service's side of other people's agents: the tools that they call, the writes
-// that their hooks stop, and the files from which a hook learns the policy. The package connect sets an
-// agent up, and hook is the program that it then runs before each tool call.
-// Start reading at ToolsFor.
+// that their hooks stop, the outcomes that they are told, and the files from which a hook learns the policy.
+// The package known describes each agent. From that, preset makes its rules, connect sets it up, hook is
+// the program that it runs before each tool call, and jobs governs its own schedule.
+// Start reading at Agents.File.
 package agents
 
 import (
 	"context"
+	"time"
 
-	"aerie/internal/agents/connect"
+	"aerie/internal/agents/jobs"
+	"aerie/internal/agents/known"
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/doctor"
 	"aerie/internal/feature"
+	"aerie/internal/gate"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
@@ -27,8 +32,9 @@ type Config struct {
 // Agents serves other people's agents.
 type Agents struct {
 	Config
-	// Writes files the writes that the hook stopped.
-	Writes *intercept.Writes
+	// Jobs governs the agents' own schedules.
+	Jobs   *jobs.Target
+	writes *intercept.Writes
 
 	// share is the setting of that name as it was at the start.
 	share config.Home
@@ -39,22 +45,43 @@ func New(c Config) (*Agents, error) {
 	if err := required.Fields(c); err != nil {
 		return nil, err
 	}
-	return &Agents{Config: c, Writes: &intercept.Writes{Gate: c.Gate}, share: config.Home(c.Settings().Share)}, nil
+	schedules, err := jobs.New(c.Core, known.Agents)
+	return &Agents{Config: c, Jobs: schedules, writes: &intercept.Writes{Gate: c.Gate}, share: config.Home(c.Settings().Share)}, err
+}
+
+// Offer has the target and the watcher for the agents' own schedules.
+func (a *Agents) Offer() feature.Offer {
+	return feature.Offer{
+		Targets: map[change.Kind]gate.Target{change.KindJob: a.Jobs},
+		Probes:  []doctor.Probe{{Name: "agents' jobs", Run: a.Jobs.Probe}},
+		Loops:   []func(context.Context){feature.Repeat(a.Log, "the watch on agents' jobs", a.Jobs.Look, feature.Every(3*time.Second))},
+	}
+}
+
+func origin(agent, session string) change.Origin {
+	return change.Origin{Actor: change.NamedAgent(agent), Session: text.Line(session, 200)}
+}
+
+// File proposes what the hook stopped. For a repeat it returns the earlier proposal, and fresh is false.
+func (a *Agents) File(ctx context.Context, write intercept.Write) (_ change.Proposal, fresh bool, _ error) {
+	from := origin(write.Agent, write.Session)
+	if (write.Job == nil) == (len(write.Edits) == 0) {
+		return change.Proposal{}, false, change.Errorf(change.ErrInvalid, "the write must have either edits or a job").Hintf("send each by itself")
+	}
+	if write.Job != nil {
+		title := text.Line(jobs.Title(*write.Job), change.MaxTitle)
+		return a.Gate.Propose(ctx, change.Request{Kind: change.KindJob, Job: write.Job, Origin: from, Title: title, Reason: intercept.Reason})
+	}
+	var edits []change.Edit
+	for _, e := range write.Edits {
+		edit := e.Change()
+		edit.All, edit.Loose = e.All, e.Loose
+		edits = append(edits, edit)
+	}
+	return a.writes.File(ctx, from, edits)
 }
 
 // ToolsFor returns what the agent of that name may call.
 func (a *Agents) ToolsFor(name string) []model.Tool {
 	return append(a.Tools(change.Origin{Actor: change.NamedAgent(name)}), a.waitTool())
-}
-
-// Probes has a check for each agent whose folder is a root.
-func Probes(m doctor.Machine, environ []string) (probes []doctor.Probe) {
-	for _, agent := range connect.Agents {
-		if dir, isRoot := agent.Folder(m.Settings.Roots, environ); isRoot {
-			probes = append(probes, doctor.Probe{Name: agent.Name, Run: func(context.Context) ([]doctor.Diagnosis, error) {
-				return m.Connection(agent.Inspect(dir)), nil
-			}})
-		}
-	}
-	return probes
 }

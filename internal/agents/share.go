@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"aerie/internal/agents/connect"
+	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
@@ -90,7 +90,7 @@ func OpenShare(ctx context.Context, home, share config.Home, url string) (releas
 		return nil, err
 	}
 	err = errors.Join(os.Chmod(share.Lock(), 0o640), share.Publish(share.Path("agent.token"), token, 0o640), share.Publish(share.Address(), url, 0o640)) //nolint:gosec // for the group
-	for _, agent := range []string{connect.ClaudeCode.Name, connect.Hermes.Name} {
+	for _, agent := range known.Names() {
 		called, openErr := os.OpenFile(share.HookCall(agent), os.O_CREATE|os.O_WRONLY, 0o600)
 		if err = errors.Join(err, openErr); openErr == nil {
 			err = errors.Join(err, called.Chmod(0o660), called.Close())

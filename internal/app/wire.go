@@ -17,6 +17,7 @@ import (
 	"aerie/internal/doctor"
 	"aerie/internal/eagle"
 	"aerie/internal/eagle/soul"
+	"aerie/internal/eagle/tool"
 	"aerie/internal/executor"
 	"aerie/internal/feature"
 	"aerie/internal/gate"
@@ -82,7 +83,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	if s.Agents, err = agents.New(agents.Config{Core: s.Core, Tools: s.Tools}); err != nil {
 		return err
 	}
-	if s.Watcher, err = watch.New(watch.Config{Gate: s.Gate, Notify: s.Chat.Notify, Runner: s.Files.Runner, Now: s.Now, Log: s.Log}); err != nil {
+	if s.Watcher, err = watch.New(watch.Config{Gate: s.Gate, Notify: s.Chat.Notify, Runner: s.Files.Runner, Now: s.LocalNow, Log: s.Log}); err != nil {
 		return err
 	}
 
@@ -95,6 +96,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 		s.Chat.Offer(),
 		s.Daily.Offer(),
 		s.Executor.Offer(),
+		s.Agents.Offer(),
 		rules.Offer(),
 	)
 
@@ -123,6 +125,7 @@ func (s *Service) coreOffer() feature.Offer {
 			// A whole minute passes between two looks, since a fault is posted when it is seen twice.
 			feature.Repeat(s.Log, "the health check", s.Doctor.Watch, func() time.Duration { return time.Minute }),
 			s.Watcher.Run,
+			feature.Repeat(s.Log, "the digest", s.Watcher.Digest, feature.Every(time.Minute)),
 		},
 	}
 }
@@ -131,7 +134,8 @@ func (s *Service) coreOffer() feature.Offer {
 func (s *Service) Tools(from change.Origin) []model.Tool { return s.offer.ToolsFor(from) }
 
 // NewMCP makes the MCP server of `aerie mcp`, which lists the tools with no service behind it.
-func NewMCP(call mcp.Caller) *sdk.Server {
-	listed := feature.Offer{Tools: []func(change.Origin) []model.Tool{new(eagle.Eagle).OwnTools, new(daily.Daily).Tools, new(executor.Executor).Tools}}
+// scheduled says that Aerie runs a list of jobs of its own.
+func NewMCP(scheduled bool, call mcp.Caller) *sdk.Server {
+	listed := feature.Offer{Tools: []func(change.Origin) []model.Tool{func(change.Origin) []model.Tool { return tool.Set{}.Tools(scheduled) }, new(daily.Daily).Tools, new(executor.Executor).Tools}}
 	return mcp.New(build.Version(), (&agents.Agents{Config: agents.Config{Tools: listed.ToolsFor}}).ToolsFor(""), call)
 }

@@ -25,6 +25,8 @@ const (
 	// KindRun starts an executor run, and KindLand brings a result into its repository.
 	KindRun  Kind = "run"
 	KindLand Kind = "land"
+	// KindJob is a change to one job in another agent's own schedule.
+	KindJob Kind = "job"
 )
 
 // State is a proposal's place in its life.
@@ -119,6 +121,9 @@ type Proposal struct {
 	// Recoveries counts the attempts to finish it after a crash, this one included.
 	Recoveries int `json:"-"`
 }
+
+// Recorded reports whether it is a version that `watch: record` keeps without asking.
+func (p Proposal) Recorded() bool { return p.Observed && p.Auto }
 
 // Unmet returns nil if the proposal is in the wanted state, and else an error of the
 // class ErrConflict that says what became of it.

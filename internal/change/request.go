@@ -60,6 +60,7 @@ type Request struct {
 	Activation *Activation `json:"activation,omitempty"`
 	Task       *Task       `json:"task,omitempty"`
 	Landing    *Landing    `json:"landing,omitempty"`
+	Job        *JobEdit    `json:"job,omitempty"`
 }
 
 // Size is about how many bytes of text the request brings.

@@ -54,10 +54,14 @@ const (
 	WatchOff    Watch = "off"
 	WatchNotify Watch = "notify"
 	WatchRevert Watch = "revert"
+	WatchRecord Watch = "record"
 )
 
-// On reports whether it is notify or revert.
-func (w Watch) On() bool { return w == WatchNotify || w == WatchRevert }
+// On reports whether the watcher looks at the file.
+func (w Watch) On() bool { return w.Leaves() || w == WatchRevert }
+
+// Leaves reports whether the watcher looks at the file, and leaves a change on disk.
+func (w Watch) Leaves() bool { return w == WatchNotify || w == WatchRecord }
 
 // Rule is one entry of `rules`. A zero or nil field is one that it does not set.
 // Its JSON form is for policy.json, and leaves out the commands, which may hold secrets.

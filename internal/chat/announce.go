@@ -134,9 +134,9 @@ func (h *Hub) announcePending(ctx context.Context) error {
 }
 
 // worthACard reports whether a proposal's card is posted unasked. One that was closed without
-// an attempt to apply it asks nothing and has changed nothing.
+// an attempt to apply it asks nothing and has changed nothing. A recorded version is left to the digest.
 func worthACard(p change.Proposal) bool {
-	return p.State.Open() || p.State == change.Applied || p.State == change.Failed
+	return p.State.Open() || (p.State == change.Applied && !p.Recorded()) || p.State == change.Failed
 }
 
 // announce queues the proposal's card, and its outcome unless the card already has it.

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"aerie/internal/agents/hook"
+	"aerie/internal/agents/known"
 	"aerie/internal/app"
 	"aerie/internal/change"
 	"aerie/internal/gate"
@@ -39,7 +41,9 @@ It lists them even while the service is down, and outlasts a restart. The servic
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			p.asAgent = true
-			err := app.NewMCP(func(ctx context.Context, client string, call model.Call) model.Result {
+			// Where there are no settings to tell, every tool is listed.
+			rules, unknown := p.hook(nil).Policy()
+			err := app.NewMCP(unknown != nil || rules.Scheduled, func(ctx context.Context, client string, call model.Call) model.Result {
 				result, err := post[api.ToolResult](ctx, p, "/v1/tools/"+call.Name, api.ToolCall{Agent: cmp.Or(name, client), Arguments: json.RawMessage(call.Arguments)})
 				if err != nil {
 					return model.Result{Text: fmt.Sprintf("error: %v\nhint: tell the owner: %s", err, change.Hint(err)), IsError: true}
@@ -57,12 +61,15 @@ It lists them even while the service is down, and outlasts a restart. The servic
 }
 
 func (p *program) hookCommand() *cobra.Command {
-	return &cobra.Command{
+	var name string
+	cmd := &cobra.Command{
 		Use:   "hook",
-		Short: "Turn an agent's write of a governed file into a proposal",
-		Long: `Judge a tool call of Claude Code or Hermes, which comes as JSON on standard input.
-The exit status is 2, with the reason on standard error, to block it, and else 0. aerie connect installs it.`,
-		Example: "  aerie hook",
+		Short: "Turn an agent's change to itself into a proposal",
+		Long: `Judge an agent's tool call, which comes as JSON on standard input. The exit status is 2, with the
+reason on standard error, to block it, and else 0. aerie connect installs it.
+With --agent it knows all of that agent's tools, blocks what it cannot understand, and before a turn
+prints how the agent's proposals ended. Without, it judges only the file tools of Claude Code and Hermes.`,
+		Example: "  aerie hook --agent hermes",
 		Args:    cobra.NoArgs,
 		// A home that cannot be found must block too, which the root's own step would not.
 		PersistentPreRun: func(*cobra.Command, []string) {},
@@ -70,19 +77,35 @@ The exit status is 2, with the reason on standard error, to block it, and else 0
 			if p.home, err = config.FindHome(string(p.home)); err != nil {
 				return err
 			}
+			var agent *known.Agent
+			if cmd.Flags().Changed("agent") {
+				if agent, err = namedAgent(name); err != nil {
+					return err
+				}
+			}
 			p.asAgent = true
-			reason := hook.Hook{
-				Home: p.home,
-				Load: func() (*policy.Policy, error) { return gate.LoadPolicy(p.home, os.Environ()) },
-				File: func(ctx context.Context, write intercept.Write) (intercept.Intercepted, error) {
-					return post[intercept.Intercepted](ctx, p, "/v1/hook", write)
-				},
-			}.Judge(cmd.Context(), p.in)
-			if reason != "" {
-				fmt.Fprintln(p.err, reason)
+			answer := p.hook(agent).Answer(cmd.Context(), p.in)
+			_, _ = p.out.Write(answer.Output) // The status below is all that can be done about a failure.
+			if answer.Blocked != "" {
+				fmt.Fprintln(p.err, answer.Blocked)
 				os.Exit(2)
 			}
 			return nil
+		},
+	}
+	cmd.Flags().StringVar(&name, "agent", "", "the `NAME` of the agent that calls: "+strings.Join(known.Names(), ", "))
+	return cmd
+}
+
+func (p *program) hook(agent *known.Agent) hook.Hook {
+	return hook.Hook{
+		Home: p.home, Agent: agent, Environ: os.Environ(),
+		Load: func() (*policy.Policy, error) { return gate.LoadPolicy(p.home, os.Environ()) },
+		File: func(ctx context.Context, write intercept.Write) (intercept.Intercepted, error) {
+			return post[intercept.Intercepted](ctx, p, "/v1/hook", write)
+		},
+		News: func(ctx context.Context, c intercept.Conversation) (intercept.News, error) {
+			return post[intercept.News](ctx, p, "/v1/hook/news", c)
 		},
 	}
 }

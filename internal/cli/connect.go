@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aerie/internal/agents/connect"
+	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/platform/config"
@@ -47,7 +48,7 @@ type connectedFile struct {
 func (p *program) connectCommand() *cobra.Command {
 	var c connect.Connection
 	cmd := &cobra.Command{
-		Use:   "connect " + strings.Join(connect.Names(), "|"),
+		Use:   "connect " + strings.Join(known.Names(), "|"),
 		Short: "Propose adding Aerie to another agent's settings",
 		Long: `Propose adding Aerie's MCP server and hook to an agent's settings, and a paragraph to its
 instructions: one proposal for each file. Comments and layout are kept, and no token is written.
@@ -58,13 +59,13 @@ For a file that is outside every root, or cannot be edited safely, it prints wha
   aerie connect claude-code --project ~/code/app
   aerie connect openclaw --remove`,
 		Args:      cobra.ExactArgs(1),
-		ValidArgs: connect.Names(),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if c.Agent = connect.Named(args[0]); c.Agent == nil {
-				return usage("%q is not an agent that Aerie knows: use one of %v", args[0], connect.Names())
+		ValidArgs: known.Names(),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if c.Agent, err = namedAgent(args[0]); err != nil {
+				return err
 			}
-			if cmd.Flags().Changed("project") && c.Agent != connect.ClaudeCode {
-				return usage("--project is only for %s", connect.ClaudeCode.Name)
+			if cmd.Flags().Changed("project") && c.Agent.Link.ProjectServers == "" {
+				return usage("%s has no projects, so leave --project out", c.Agent.Title)
 			}
 			if err := p.locate(cmd.Context(), &c); err != nil {
 				return err
@@ -86,7 +87,8 @@ func (p *program) locate(ctx context.Context, c *connect.Connection) error {
 	if err != nil {
 		return err
 	}
-	c.Dir, _ = c.Folder(settings.Roots, os.Environ())
+	place, _ := c.Agent.Find(settings.Roots, os.Environ())
+	c.Dir, c.Environ = place.Dir, place.Environ
 	if c.Project, err = config.Expand(c.Project, "."); err != nil {
 		return err
 	}
@@ -105,7 +107,7 @@ func (p *program) locate(ctx context.Context, c *connect.Connection) error {
 
 // connect goes on after a file that fails, and returns the first failure at the end.
 func (p *program) connect(ctx context.Context, c connect.Connection) error {
-	result := connected{Agent: c.Name}
+	result := connected{Agent: c.Agent.Name}
 	var failure error
 	for _, f := range c.Files() {
 		done, err := p.connectFile(ctx, c, f)
@@ -113,13 +115,11 @@ func (p *program) connect(ctx context.Context, c connect.Connection) error {
 			done.State, done.Why, failure = fileFailed, text.Mask(err.Error()), cmp.Or(failure, err)
 		}
 		if result.Files = append(result.Files, done); done.State == fileProposed || done.State == fileManual {
-			result.Next = "restart " + c.Title
+			result.Next = "restart " + c.Agent.Title
 		}
 	}
 	if result.Next != "" && !c.Remove {
-		if c.Agent == connect.Hermes {
-			result.Next += " in a terminal and accept the hook, or start it once with --accept-hooks"
-		}
+		result.Next = strings.TrimSpace(result.Next + " " + c.Agent.Link.Accept)
 		result.Next += "; then run aerie doctor"
 	}
 	return cmp.Or(p.print(result, func() { p.showConnected(result, c.Remove) }), failure)
@@ -151,9 +151,9 @@ func (p *program) connectFile(ctx context.Context, c connect.Connection, f conne
 	if after.Exists {
 		edit.Content = &after.Text
 	}
-	title, reason := fmt.Sprintf("add Aerie's %s to %s", f.Holds, c.Title), "aerie connect "+c.Name
+	title, reason := fmt.Sprintf("add Aerie's %s to %s", f.Holds, c.Agent.Title), "aerie connect "+c.Agent.Name
 	if c.Remove {
-		title, reason = fmt.Sprintf("remove Aerie's %s from %s", f.Holds, c.Title), reason+" --remove"
+		title, reason = fmt.Sprintf("remove Aerie's %s from %s", f.Holds, c.Agent.Title), reason+" --remove"
 	}
 	answer, err := post[api.Answer](ctx, p, "/v1/proposals", api.NewProposal{Title: title, Reason: "You ran " + reason + ".", Edits: []api.Edit{edit}})
 	if err != nil {

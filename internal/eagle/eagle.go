@@ -113,11 +113,7 @@ func (e *Eagle) Offer() feature.Offer {
 
 // OwnTools are those on files and proposals.
 func (e *Eagle) OwnTools(from change.Origin) []model.Tool {
-	set := tool.Set{Core: e.Core, From: from}
-	if e.Workspaces != nil { // The tools can be listed with no service behind them.
-		set.Workspace, set.EditInRepository = e.Workspaces.Workspace, e.Workspaces.Edit
-	}
-	return set.Tools()
+	return tool.Set{Core: e.Core, From: from, Workspace: e.Workspaces.Workspace, EditInRepository: e.Workspaces.Edit}.Tools(e.Gate.Policy().Scheduled)
 }
 
 func (e *Eagle) register(workers *river.Workers) map[string]int {

@@ -181,7 +181,9 @@ func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.Move
 	if moved.Rebased != nil {
 		d := &draft{Request: *moved.Rebased}
 		d.succeed(p, cause)
-		if p.Observed {
+		if p.Recorded() {
+			d.Outside = change.WatchRecord
+		} else if p.Observed {
 			d.Outside = change.WatchNotify
 		}
 		next, _, err := g.file(ctx, d)

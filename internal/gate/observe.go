@@ -20,11 +20,18 @@ type Disk interface {
 	Read(file string) (change.Version, fs.FileMode, error)
 	// Place returns the file's lock, and whether what it holds is only for the time being.
 	Place(file string) (lock string, busy bool)
-	// CanPutBack fails with a *change.MovedError if a file has changed again since its edit.
-	CanPutBack([]change.Edit) error
-	// PutBack gives each file its edit's Ancestor, unless it has changed again. It may be repeated.
-	PutBack(proposal int64, edits []change.Edit) error
+	// Restore gives each file its edit's Ancestor, unless it has changed again. It may be repeated.
+	Restore(proposal int64, edits []change.Edit) error
 	SetAside(file string) (name string, err error)
+}
+
+// Restorer is a target whose changes can also be made outside the gate, and be put back when the owner says no.
+// found is the Again of the plan that showed such a change.
+type Restorer interface {
+	// CanPutBack fails with a *change.MovedError if there has been another change since.
+	CanPutBack(ctx context.Context, found change.Request) error
+	// PutBack restores what was approved, unless there has been another change since. It may be repeated.
+	PutBack(ctx context.Context, proposal int64, found change.Request) error
 }
 
 var watcher = change.Origin{Actor: change.Actor{ID: change.Watcher}, Task: change.Watcher}
@@ -126,13 +133,14 @@ func (g *Gate) Inspect(ctx context.Context, name string) (s Sighting, err error)
 }
 
 // Observe files what the request's files, which share a lock, hold against their approved bytes.
-// Under revert it then puts them back. If they do not differ, it withdraws the proposal that
+// Under revert it then puts them back, and under record it keeps them.
+// If they do not differ, it withdraws the proposal that
 // the request replaces, and returns one whose number is 0.
 func (g *Gate) Observe(ctx context.Context, lockKey string, req change.Request) (change.Proposal, error) {
 	lock := g.lock(lockKey)
 	lock.Lock()
 	defer lock.Unlock()
-	req.Kind, req.Origin = change.KindFiles, watcher
+	req.Kind, req.Origin = cmp.Or(req.Kind, change.KindFiles), watcher
 	var replaced change.Proposal
 	if req.Replaces != 0 {
 		var err error
@@ -145,7 +153,7 @@ func (g *Gate) Observe(ctx context.Context, lockKey string, req change.Request) 
 	}
 	d := &draft{Request: req}
 	p, err := change.Proposal{}, change.ErrNoChange
-	if len(req.Edits) > 0 {
+	if len(req.Edits) > 0 || req.Job != nil {
 		p, _, err = g.file(ctx, d)
 	}
 	switch {
@@ -153,10 +161,20 @@ func (g *Gate) Observe(ctx context.Context, lockKey string, req change.Request) 
 		return change.Proposal{}, g.close(ctx, replaced, change.Withdrawn, system, "the files no longer hold that change")
 	case errors.Is(err, change.ErrNoChange):
 		return change.Proposal{}, nil
-	case err != nil || !p.Restoring:
+	case err != nil:
+		return p, err
+	case p.Restoring:
+		return p, g.restore(ctx, p.ID)
+	case !p.Recorded() || p.State != change.Pending:
+		return p, nil
+	}
+	if p, err = g.WithPayload(ctx, p.ID); err != nil {
 		return p, err
 	}
-	return p, g.restore(ctx, p.ID)
+	if err := g.applyPending(ctx, p, automatic(p)); !errors.Is(err, change.ErrConflict) { // After a conflict it gets a card.
+		return p, err
+	}
+	return p, nil
 }
 
 // Displace moves aside whatever stands at name, puts the approved file there if there is one, and returns the
@@ -173,7 +191,7 @@ func (g *Gate) Displace(ctx context.Context, lockKey, name string) (aside string
 		return "", fmt.Errorf("set aside %s: %w", name, err)
 	}
 	approved := stored(stood.Content)
-	return aside, g.Disk.PutBack(0, []change.Edit{{Path: name, Ancestor: &approved, Mode: fs.FileMode(stood.Mode)}}) //nolint:gosec // nine bits
+	return aside, g.Disk.Restore(0, []change.Edit{{Path: name, Ancestor: &approved, Mode: fs.FileMode(stood.Mode)}}) //nolint:gosec // nine bits
 }
 
 // fromApproved starts each edit of an outside change from its file's approved bytes.
@@ -223,7 +241,7 @@ func (g *Gate) rejectObserved(ctx context.Context, p change.Proposal, d change.D
 	if err != nil {
 		return err
 	}
-	err = g.Disk.CanPutBack(again.Edits)
+	err = g.restorer(*again).CanPutBack(ctx, *again)
 	if moved, ok := errors.AsType[*change.MovedError](err); ok {
 		return g.rebase(ctx, p, moved)
 	}
@@ -256,9 +274,13 @@ func (g *Gate) restore(ctx context.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	if failure := g.Disk.PutBack(id, again.Edits); failure != nil {
+	if failure := g.restorer(*again).PutBack(ctx, id, *again); failure != nil {
 		stuck := change.Errorf(change.ErrConflict, "the files of proposal %d cannot be put back yet: %v", id, failure).Hintf("mend that; Aerie then puts them back by itself")
 		return cmp.Or(g.markStuck(ctx, id, stuck), error(stuck))
 	}
 	return g.store.SetRestoring(ctx, store.SetRestoringParams{ID: id})
+}
+
+func (g *Gate) restorer(found change.Request) Restorer {
+	return g.parts.Targets[found.Kind].(Restorer) // No other target's changes are observed.
 }

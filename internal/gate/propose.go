@@ -155,6 +155,9 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 			d.class.raise(change.Approval, "a fault that the "+f.Check+" check found")
 		}
 	}
+	if d.Outside == change.WatchRecord && d.class.tier == change.Free { // so no check has a warning
+		d.class.auto = true
+	}
 	if d.class.tier == change.Deny {
 		d.plan = change.Plan{Paths: d.plan.Paths}
 		return nil
@@ -249,7 +252,7 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 
 func (t *transaction) insert(ctx context.Context, d *draft, state change.State, outcome string) (int64, error) {
 	origin, originErr := json.Marshal(d.Origin)
-	shown, cardErr := json.Marshal(card{Rule: d.class.why, Paths: d.plan.Paths, Findings: d.findings, Sections: d.plan.Sections, Observed: d.Outside == change.WatchNotify})
+	shown, cardErr := json.Marshal(card{Rule: d.class.why, Paths: d.plan.Paths, Findings: d.findings, Sections: d.plan.Sections, Observed: d.Outside.Leaves()})
 	wording, wordingErr := json.Marshal(d.plan.Wording)
 	if err := errors.Join(originErr, cardErr, wordingErr); err != nil {
 		return 0, err

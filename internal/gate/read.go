@@ -104,6 +104,16 @@ func (g *Gate) WithoutDiff(ctx context.Context, id int64) (change.Proposal, erro
 // Requests are those that would file a proposal again, and take it back once it is applied.
 type Requests struct{ Again, Undo change.Request }
 
+// Request returns a proposal without its diff, and the request that would file it again.
+func (g *Gate) Request(ctx context.Context, id int64) (change.Proposal, *change.Request, error) {
+	p, err := g.WithoutDiff(ctx, id)
+	if err != nil {
+		return p, nil, err
+	}
+	again, _, err := g.requests(ctx, id)
+	return p, again, err
+}
+
 // Newest returns the latest proposal on a file whose origin has all that is set in from.
 // It passes over refusals, and may leave out the diff. With none, its number is 0.
 func (g *Gate) Newest(ctx context.Context, file string, from change.Origin) (p change.Proposal, r Requests, err error) {

@@ -39,7 +39,7 @@ func SettingsFrom(home config.Home, settings *config.Settings) Settings {
 		}
 		return path
 	}
-	p := &policy.Policy{Home: resolved(string(home))}
+	p := &policy.Policy{Home: resolved(string(home)), Scheduled: settings.Schedule.File != ""}
 	for _, path := range []string{home.Settings(), home.Path("owner.token"), home.Path("agent.token"), home.Path("postgres", "password")} {
 		p.Own = append(p.Own, resolved(path))
 	}

@@ -224,3 +224,20 @@ DELETE FROM aerie.approved_files a WHERE EXISTS (SELECT FROM aerie.approved_file
 -- name: UnmarkMoved :exec
 WITH history AS (UPDATE aerie.proposal_files SET file = substr(file, 2) WHERE starts_with(file, '>'))
 UPDATE aerie.approved_files SET file = ltrim(file, '>'), leads_to = ltrim(leads_to, '>') WHERE starts_with(file, '>') OR starts_with(leads_to, '>');
+
+-- name: UntoldOutcomes :many
+-- A conversation hears of its own proposals, and of those that no other has heard of.
+SELECT p.* FROM aerie.proposals p
+WHERE p.decided_at > @since::timestamptz AND p.origin @> @origin::jsonb AND p.decided_via <> 'auto'
+    AND p.state IN ('applied', 'failed', 'rejected', 'expired', 'stale')
+    AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id AND (t.audience = @audience OR p.origin->>'session' IS DISTINCT FROM @audience))
+ORDER BY p.id LIMIT 20;
+
+-- name: UntoldRecords :many
+SELECT p.* FROM aerie.proposals p
+WHERE p.decided_at > @since::timestamptz AND p.decided_at < @before::timestamptz AND p.state = 'applied' AND p.decided_via = 'auto'
+    AND p.card @> '{"observed": true}' AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id)
+ORDER BY p.id;
+
+-- name: MarkTold :exec
+INSERT INTO aerie.told (proposal_id, audience) SELECT unnest(@ids::bigint[]), @audience ON CONFLICT DO NOTHING;

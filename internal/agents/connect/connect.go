@@ -1,21 +1,21 @@
+// Package connect works out what another agent's files must hold for it to use Aerie: the MCP
+// server, the hook and a paragraph of instructions. It writes nothing; its edits become proposals.
+// Start reading at Connection.Files.
 package connect
 
 import (
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"aerie/internal/agents/connect/layout"
+	"aerie/internal/agents/known"
+	"aerie/internal/agents/known/layout"
 	"aerie/internal/change"
 )
 
 // Connection is the wish to connect an agent, or to disconnect it.
 type Connection struct {
-	*Agent
-	// Dir is the agent's folder, and Project the one whose MCP servers Claude Code is to have.
-	Dir, Project string
+	Agent *known.Agent
+	known.Place
 	// Program is Aerie's own path. Home is empty if the program finds it untold.
 	Program, Home string
 	Remove        bool
@@ -36,37 +36,40 @@ type File struct {
 
 // Files lists the files to change, the settings first.
 func (c Connection) Files() []File {
-	server := layout.Snippet(c.format, c.servers.To(serverName), c.server())
-	hook := layout.Snippet(c.format, c.hooks.To(layout.Index(0)), c.hook())
-	settings := filepath.Join(c.Dir, c.settings)
-	instructions := File{Path: filepath.Join(c.Dir, c.instructions), Holds: "instructions", Text: paragraph + "\n", edit: c.editParagraph}
-	switch {
-	case c.hooks == nil:
-		return []File{{Path: settings, Holds: "MCP server", Text: server, edit: c.editor(c.editServer)}, instructions}
-	case c.projectServers == "":
-		return []File{{Path: settings, Holds: "MCP server and hook", Text: server + hook, edit: c.editor(c.editServer, c.editHook)}, instructions}
+	link := c.Agent.Link
+	settings := filepath.Join(c.Dir, link.Settings)
+	instructions := File{Path: link.Instructions(c.Place), Holds: "instructions", Text: c.paragraph() + "\n", edit: c.editParagraph}
+	if link.ProjectServers == "" {
+		return []File{c.settingsFile(settings, "MCP server and hook", Connection.editServer, Connection.editHooks), instructions}
 	}
-	command := "claude mcp add --scope user aerie -- " + CommandLine(append([]string{c.Program}, c.server().Args...)...)
+	servers := c.settingsFile(filepath.Join(c.Project, link.ProjectServers), "MCP server", Connection.editServer)
+	servers.Command, servers.emptyForm = link.AddServer+" "+CommandLine(append([]string{c.Program}, c.server().Args...)...), "{}"
 	if c.Remove {
-		command = "claude mcp remove aerie"
+		servers.Command = link.RemoveServer
 	}
-	return []File{
-		{Path: settings, Holds: "hook", Text: hook, edit: c.editor(c.editHook)},
-		{Path: filepath.Join(c.Project, c.projectServers), Holds: "MCP server", Text: server, Command: command, edit: c.editor(c.editServer), emptyForm: "{}"},
-		instructions,
-	}
+	return []File{c.settingsFile(settings, "hook", Connection.editHooks), servers, instructions}
+}
+
+// settingsEdit puts one of Aerie's entries in a file of settings, or takes it out.
+type settingsEdit func(Connection, *layout.Document) error
+
+func (c Connection) settingsFile(path, holds string, edits ...settingsEdit) File {
+	adding := c
+	adding.Remove = false
+	entries, _ := adding.editor(edits...)("") // an empty file takes any entry
+	return File{Path: path, Holds: holds, Text: entries, edit: c.editor(edits...)}
 }
 
 // editor makes all the edits or none.
-func (c Connection) editor(edits ...func(*layout.Document) error) func(string) (string, error) {
+func (c Connection) editor(edits ...settingsEdit) func(string) (string, error) {
 	return func(source string) (string, error) {
-		d, err := layout.Parse(c.format, source)
+		d, err := layout.Parse(c.Agent.Link.Format, source)
 		if err != nil {
 			return "", err
 		}
 		parsed := d.String()
 		for _, edit := range edits {
-			if err := edit(d); err != nil {
+			if err := edit(c, d); err != nil {
 				return "", err
 			}
 		}
@@ -79,7 +82,7 @@ func (c Connection) editor(edits ...func(*layout.Document) error) func(string) (
 
 // Edit returns what the file holds, and what it should. Its error says why it cannot be edited safely.
 func (f File) Edit() (before, after change.Version, err error) {
-	if before, err = read(f.Path); err != nil {
+	if before, err = known.ReadFile(f.Path); err != nil {
 		return before, after, err
 	}
 	edited, err := f.edit(before.Text)
@@ -90,21 +93,4 @@ func (f File) Edit() (before, after change.Version, err error) {
 		return before, change.Version{}, nil
 	}
 	return before, change.Holding(edited), nil
-}
-
-func read(path string) (change.Version, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return change.Version{}, nil
-	case err != nil:
-		return change.Version{}, err
-	case !info.Mode().IsRegular() || info.Size() > change.MaxFileBytes:
-		return change.Version{}, errors.New("it is no ordinary file of at most 1 MiB")
-	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return change.Version{}, err
-	}
-	return change.Holding(string(content)), change.CheckEncoding("it", string(content))
 }

@@ -9,11 +9,12 @@ import (
 	"testing"
 
 	"aerie/internal/agents/connect"
+	"aerie/internal/agents/known"
 	"aerie/internal/change"
 )
 
-func connection(t *testing.T, agent *connect.Agent) connect.Connection {
-	return connect.Connection{Agent: agent, Dir: t.TempDir(), Project: t.TempDir(), Program: "/bin/aerie"}
+func connection(t *testing.T, agent *known.Agent) connect.Connection {
+	return connect.Connection{Agent: agent, Place: known.Place{Dir: t.TempDir(), Project: t.TempDir()}, Program: "/bin/aerie"}
 }
 
 func write(t *testing.T, path, content string) {
@@ -44,12 +45,12 @@ func TestAddMoveAndRemoveGiveBackTheSameBytes(t *testing.T) {
 		`{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"command": "lint hook"}]}]}, "mcpServers": {"a": {}}, "mcp": {"servers": {"a": {}}}}`,
 	}
 	for _, c := range []struct {
-		agent   *connect.Agent
+		agent   *known.Agent
 		file    int
 		sources []string
 	}{
-		{connect.ClaudeCode, 0, json}, {connect.ClaudeCode, 1, json[1:]}, {connect.OpenClaw, 0, json},
-		{connect.Hermes, 0, []string{
+		{known.ClaudeCode, 0, json}, {known.ClaudeCode, 1, json[1:]}, {known.OpenClaw, 0, json},
+		{known.Hermes, 0, []string{
 			"", "# mine\n", "# mine", "---\n", "a: 1", "a: 1\n...\n", "%YAML 1.2\n---\na: 1\n", "  a: 1\n", "a: \"x\u2028 y\"\nhooks: {}\nz: 1\n",
 			"a: 1\r\nb: 2\nc: 3\r\n",
 			"\uFEFFkey: ${KEY}\t# é\r\n\r\n# end\r\n", "hooks: {} # none\nmcp_servers: {}\nz: 1\n", "hooks: # none yet\nz: 1\n",
@@ -58,7 +59,7 @@ func TestAddMoveAndRemoveGiveBackTheSameBytes(t *testing.T) {
 			"mcp_servers:\n    a:\n        command: a # one\n\n# hooks\nhooks:\n    pre_tool_call:\n    - command: a\n    # - command: b\n    other: 1\n",
 			"mcp_servers:\n  a:\n    note: |\n      text\n      # more text\nz: 1\n",
 		}},
-		{connect.Hermes, 1, []string{"", "Be brief.", "Be brief.\n", "\n", "a\n\n", "\uFEFF", "\uFEFF---\r\na: 1\r\n---\r\nText\r\n"}},
+		{known.Hermes, 1, []string{"", "Be brief.", "Be brief.\n", "\n", "a\n\n", "\uFEFF", "\uFEFF---\r\na: 1\r\n---\r\nText\r\n"}},
 	} {
 		for _, source := range c.sources {
 			here := connection(t, c.agent)
@@ -87,22 +88,25 @@ func TestAddMoveAndRemoveGiveBackTheSameBytes(t *testing.T) {
 
 func TestWhatIsWritten(t *testing.T) {
 	for _, c := range []struct {
-		agent        *connect.Agent
+		agent        *known.Agent
 		source, want string
 	}{
-		{connect.Hermes, "hooks: null # soon\nmodel: x\n", `hooks: # soon
+		{known.Hermes, "hooks: null # soon\nmodel: x\n", `hooks: # soon
   pre_tool_call:
-    - command: /bin/aerie hook
-      matcher: write_file|patch|read_file|search_files
+    - command: /bin/aerie hook --agent hermes
+      matcher: TOOLS
       timeout: 60
       fail_closed: true
+  pre_llm_call:
+    - command: /bin/aerie hook --agent hermes
+      timeout: 60
 model: x
 mcp_servers:
   aerie:
     command: /bin/aerie
     args: [mcp, --agent, hermes]
 `},
-		{connect.Hermes, `mcp_servers:
+		{known.Hermes, `mcp_servers:
   aerie:
     command: /old/aerie # mine
     args:
@@ -120,13 +124,16 @@ hooks:
     env: {A: "${A}"}
 hooks:
   pre_tool_call:
-  - command: /bin/aerie hook
-    matcher: write_file|patch|read_file|search_files
+  - command: /bin/aerie hook --agent hermes
+    matcher: TOOLS
     timeout: 60
     fail_closed: true
   - command: other
+  pre_llm_call:
+    - command: /bin/aerie hook --agent hermes
+      timeout: 60
 `},
-		{connect.ClaudeCode, `{
+		{known.ClaudeCode, `{
   "hooks": {
     "PreToolUse": [
       {"matcher": "Bash", "hooks": [{"command": "aerie hook"}, {"command": "lint"}]}
@@ -137,39 +144,51 @@ hooks:
     "PreToolUse": [
       {"matcher": "Bash", "hooks": [{"command": "lint"}]},
       {
-        "matcher": "Write|Edit|MultiEdit|NotebookEdit|Read|Grep",
+        "matcher": "TOOLS",
         "hooks": [
           {
             "type": "command",
-            "command": "/bin/aerie hook",
+            "command": "/bin/aerie hook --agent claude-code",
             "timeout": 60,
             "onFailure": "block"
+          }
+        ]
+      }
+    ],
+    "UserPromptSubmit": [
+      {
+        "hooks": [
+          {
+            "type": "command",
+            "command": "/bin/aerie hook --agent claude-code",
+            "timeout": 60
           }
         ]
       }
     ]
   }
 }`},
-		{connect.OpenClaw, `{"mcp": null}`, `{"mcp": {"servers":{"aerie":{"command":"/bin/aerie","args":["mcp","--agent","openclaw"]}}}}`},
+		{known.OpenClaw, `{"mcp": null}`, `{"mcp": {"servers":{"aerie":{"command":"/bin/aerie","args":["mcp","--agent","openclaw"]}}}}`},
 	} {
-		if got := edited(t, connection(t, c.agent), 0, c.source); got != c.want {
-			t.Errorf("got\n%s\nwant\n%s", got, c.want)
+		want := strings.ReplaceAll(c.want, "TOOLS", connect.Matcher(c.agent))
+		if got := edited(t, connection(t, c.agent), 0, c.source); got != want {
+			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 	}
 }
 
 func TestWhatCannotBeEditedSafelyIsLeft(t *testing.T) {
 	for _, c := range []struct {
-		agent   *connect.Agent
+		agent   *known.Agent
 		file    int
 		sources []string
 	}{
-		{connect.OpenClaw, 0, []string{"{mcp: {}}", "{'a': 1}", "[]", `{"mcp": []}`, `{"mcp": {}, "mcp": {"a": 1}}`, "\xff\xfe{\x00}\x00"}},
-		{connect.Hermes, 0, []string{
+		{known.OpenClaw, 0, []string{"{mcp: {}}", "{'a': 1}", "[]", `{"mcp": []}`, `{"mcp": {}, "mcp": {"a": 1}}`, "\xff\xfe{\x00}\x00"}},
+		{known.Hermes, 0, []string{
 			"a: [\n", "- a\n", "a: 1\n---\nb: 2\n", "hooks: off\n", "hooks:\n  pre_tool_call: {a: 1}\n", "a:\n\tb: 1\n",
 			"hooks: &h {a: 1}\nb: *h\n", "a: &h {}\nhooks: *h\n", "a: &a {hooks: {b: 1}}\n<<: *a\n", "mcp_servers: {aerie: {url: x}}\n",
 		}},
-		{connect.Hermes, 1, []string{"<!-- aerie:begin -->\nMine.\n", "<!-- aerie:end -->\n<!-- aerie:begin -->\n"}},
+		{known.Hermes, 1, []string{"<!-- aerie:begin -->\nMine.\n", "<!-- aerie:end -->\n<!-- aerie:begin -->\n"}},
 	} {
 		for _, source := range c.sources {
 			f := connection(t, c.agent).Files()[c.file]
@@ -182,7 +201,7 @@ func TestWhatCannotBeEditedSafelyIsLeft(t *testing.T) {
 }
 
 func TestMissingFilesAreMadeAndTakenAway(t *testing.T) {
-	c := connection(t, connect.ClaudeCode)
+	c := connection(t, known.ClaudeCode)
 	for _, f := range c.Files() {
 		before, after, err := f.Edit()
 		if err != nil || before.Exists || after.Text != f.Text {
@@ -199,13 +218,13 @@ func TestMissingFilesAreMadeAndTakenAway(t *testing.T) {
 }
 
 func TestAnAwkwardPathSurvivesTheShellAndTheSettings(t *testing.T) {
-	for _, agent := range []*connect.Agent{connect.Hermes, connect.ClaudeCode} {
+	for _, agent := range []*known.Agent{known.Hermes, known.ClaudeCode} {
 		c := connection(t, agent)
 		c.Program, c.Home = "/My Tools/Büro 🦅/aerie", `/it's "$HOME" \ #1`
-		want := []string{c.Program, "hook", "--home", c.Home}
+		want := []string{c.Program, "hook", "--agent", agent.Name, "--home", c.Home}
 		write(t, c.Files()[0].Path, edited(t, c, 0, ""))
-		if got := agent.Inspect(c.Dir).Command; !slices.Equal(got, want) {
-			t.Errorf("%s would run %q", filepath.Base(c.Files()[0].Path), got)
+		if got, err := connect.Inspect(agent, c.Place); err != nil || !slices.Equal(got.Command, want) || got.Outdated {
+			t.Errorf("%s has %+v, %v", filepath.Base(c.Files()[0].Path), got, err)
 		}
 		out, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s\n' `+connect.CommandLine(want...)).Output()
 		if err != nil || string(out) != strings.Join(want, "\n")+"\n" {

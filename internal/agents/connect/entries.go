@@ -2,6 +2,7 @@ package connect
 
 import (
 	"errors"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -9,7 +10,8 @@ import (
 
 	"github.com/google/shlex"
 
-	"aerie/internal/agents/connect/layout"
+	"aerie/internal/agents/known"
+	"aerie/internal/agents/known/layout"
 	"aerie/internal/platform/process"
 )
 
@@ -23,23 +25,24 @@ type server struct {
 	Args    []string `json:"args" yaml:"args,flow"`
 }
 
-type hermesHook struct {
+// flatHook is an entry of an agent whose hooks are not grouped.
+type flatHook struct {
 	Command    string `yaml:"command"`
-	Matcher    string `yaml:"matcher"`
+	Matcher    string `yaml:"matcher,omitempty"`
 	Timeout    int    `yaml:"timeout"`
-	FailClosed bool   `yaml:"fail_closed"`
+	FailClosed bool   `yaml:"fail_closed,omitempty"`
 }
 
-type claudeGroup struct {
-	Matcher string       `json:"matcher"`
-	Hooks   []claudeHook `json:"hooks"`
+type hookGroup struct {
+	Matcher string        `json:"matcher,omitempty"`
+	Hooks   []groupedHook `json:"hooks"`
 }
 
-type claudeHook struct {
+type groupedHook struct {
 	Type      string `json:"type"`
 	Command   string `json:"command"`
 	Timeout   int    `json:"timeout"`
-	OnFailure string `json:"onFailure"`
+	OnFailure string `json:"onFailure,omitempty"`
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+:,./-]+$`)
@@ -62,21 +65,16 @@ func (c Connection) args(args ...string) []string {
 	return args
 }
 
-func (c Connection) server() server { return server{c.Program, c.args("mcp", "--agent", c.Name)} }
+func (c Connection) server() server { return server{c.Program, c.args("mcp", "--agent", c.Agent.Name)} }
 
-func (c Connection) hookCommand() string { return CommandLine(c.args(c.Program, "hook")...) }
+func (c Connection) hookWords() []string { return c.args(c.Program, "hook", "--agent", c.Agent.Name) }
 
-// hook is the entry for the agent's list of hooks.
-func (c Connection) hook() any {
-	if c.grouped {
-		return claudeGroup{c.matcher, []claudeHook{{"command", c.hookCommand(), hookSeconds, "block"}}}
-	}
-	return hermesHook{c.hookCommand(), c.matcher, hookSeconds, true}
-}
+// Matcher is the regular expression for the names of the agent's tools that the hook judges.
+func Matcher(a *known.Agent) string { return strings.Join(slices.Sorted(maps.Keys(a.Tools)), "|") }
 
 // editServer keeps what the owner has added to the entry, such as env.
 func (c Connection) editServer(d *layout.Document) error {
-	path, want := c.servers.To(serverName), c.server()
+	path, want := c.Agent.Link.Servers.To(serverName), c.server()
 	switch {
 	case c.Remove:
 		return d.Remove(path)
@@ -88,18 +86,39 @@ func (c Connection) editServer(d *layout.Document) error {
 	return d.Set(path, want)
 }
 
-// editHook leaves one hook of Aerie's, or none. One that is there already keeps its place.
-func (c Connection) editHook(d *layout.Document) error {
-	found := c.ownHooks(d, c.Program)
+// editHooks has the agent call the hook before each tool and each turn.
+func (c Connection) editHooks(d *layout.Document) error {
+	switch link := c.Agent.Link; {
+	case link.Plugin != nil && c.Remove:
+		return link.Plugin.Disable(d)
+	case link.Plugin != nil:
+		return link.Plugin.Enable(d, c.hookWords())
+	case c.Remove: // in the opposite order, so that the earlier bytes come back
+		return errors.Join(c.editHook(d, link.TurnEvent), c.editHook(d, link.ToolEvent))
+	default:
+		return errors.Join(c.editHook(d, link.ToolEvent), c.editHook(d, link.TurnEvent))
+	}
+}
+
+// editHook leaves one hook of Aerie's for the event, or none. One that is there already keeps its place.
+func (c Connection) editHook(d *layout.Document, event string) (err error) {
+	link, command := c.Agent.Link, CommandLine(c.hookWords()...)
+	// Only the hook before a tool blocks when it fails. A turn must go on without its news.
+	flat, grouped := flatHook{Command: command, Timeout: hookSeconds}, groupedHook{Type: "command", Command: command, Timeout: hookSeconds}
+	if event == link.ToolEvent {
+		flat.Matcher, flat.FailClosed, grouped.OnFailure = Matcher(c.Agent), true, "block"
+	}
+	found := ownHooks(link, d, event, c.Program)
 	kept := slices.IndexFunc(found, func(h ownHook) bool { return !c.Remove && h.alone })
-	var err error
 	if kept >= 0 {
 		h := found[kept]
-		err = errors.Join(d.Set(h.path.To("command"), c.hookCommand()), d.Set(h.entry.To("matcher"), c.matcher), d.Set(h.path.To("timeout"), hookSeconds))
-		if c.grouped {
-			err = errors.Join(err, d.Set(h.path.To("onFailure"), "block"))
-		} else {
-			err = errors.Join(err, d.Set(h.path.To("fail_closed"), true))
+		err = d.Set(h.path.To("command"), command)
+		switch {
+		case event != link.ToolEvent:
+		case link.Grouped:
+			err = errors.Join(err, d.Set(h.entry.To("matcher"), flat.Matcher), d.Set(h.path.To("timeout"), hookSeconds), d.Set(h.path.To("onFailure"), "block"))
+		default:
+			err = errors.Join(err, d.Set(h.entry.To("matcher"), flat.Matcher), d.Set(h.path.To("timeout"), hookSeconds), d.Set(h.path.To("fail_closed"), true))
 		}
 	}
 	for i, h := range slices.Backward(found) {
@@ -118,7 +137,11 @@ func (c Connection) editHook(d *layout.Document) error {
 	if c.Remove || kept >= 0 {
 		return nil
 	}
-	return d.Set(c.hooks.To(layout.Index(d.Len(c.hooks))), c.hook())
+	end := link.Hooks.To(event, layout.Index(d.Len(link.Hooks.To(event))))
+	if link.Grouped {
+		return d.Set(end, hookGroup{flat.Matcher, []groupedHook{grouped}})
+	}
+	return d.Set(end, flat)
 }
 
 // ownHook is a hook that runs Aerie.
@@ -131,11 +154,11 @@ type ownHook struct {
 }
 
 // ownHooks finds the hooks that run `hook` of program, or of any program named for Aerie.
-func (a *Agent) ownHooks(d *layout.Document, program string) (found []ownHook) {
-	for i := range d.Len(a.hooks) {
-		entry := a.hooks.To(layout.Index(i))
+func ownHooks(link known.Link, d *layout.Document, event, program string) (found []ownHook) {
+	for i := range d.Len(link.Hooks.To(event)) {
+		entry := link.Hooks.To(event, layout.Index(i))
 		paths := []layout.Path{entry}
-		if a.grouped {
+		if link.Grouped {
 			paths = nil
 			for j := range d.Len(entry.To("hooks")) {
 				paths = append(paths, entry.To("hooks", layout.Index(j)))

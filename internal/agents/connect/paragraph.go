@@ -10,22 +10,24 @@ import (
 const (
 	opening = "<!-- aerie:begin -->"
 	closing = "<!-- aerie:end -->"
-
-	paragraph = opening + `
-Aerie governs your instructions, settings and schedule, and the owner's database. Change them
-with the tools of the MCP server aerie, never with your own file tools or a shell:
-propose_edit for a file, edit_personality for your personality, propose_cron for a scheduled
-job, and propose_sql for the database. Read a file with Aerie's read_file before you propose a
-change to it. The owner sees the diff and decides; wait_for_decision tells you the answer.
-If a change is blocked, refused or rejected, say so. Do not retry it or look for another way.
-` + closing
 )
+
+func (c Connection) paragraph() string {
+	return opening + `
+Aerie governs your instructions, memory, skills, settings and schedule, and the owner's database.
+When you change one with your own tools, the call is stopped and becomes a proposal: the owner
+sees the diff and decides. Never use a shell for such a change. The MCP server aerie also has
+propose_edit for any governed file, which you first read with its read_file, and propose_sql for
+the database. wait_for_decision tells you the owner's answer.
+If a change is blocked, refused or rejected, say so. Do not retry it or look for another way.
+` + c.Agent.Link.Advice + closing
+}
 
 // editParagraph puts the paragraph in place of the marked one, or at the end after a blank line.
 func (c Connection) editParagraph(source string) (string, error) {
-	eol, wanted := "\n", paragraph
+	eol, wanted := "\n", c.paragraph()
 	if text.UsesCRLF(source) {
-		eol, wanted = "\r\n", text.ToCRLF(paragraph)
+		eol, wanted = "\r\n", text.ToCRLF(wanted)
 	}
 	head, rest, marked := strings.Cut(source, opening)
 	_, tail, closed := strings.Cut(rest, closing)

@@ -1,12 +1,12 @@
-// Package hook answers Claude Code and Hermes before they use a tool.
+// Package hook answers an agent before it uses a tool, and before its turn.
 //
 // It judges a path by policy.json alone, so that what is not governed costs no request. Whatever
-// it cannot judge, it blocks: any other failure would let the write through.
-// Start reading at hook.go.
+// it cannot judge, it blocks: any other failure would let the write through. What each tool does
+// is in the agent's description, in the package known.
+// Start reading at Hook.Answer.
 package hook
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,9 +16,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
+	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/gate/intercept"
@@ -31,89 +31,193 @@ const (
 	mostReason = 400
 	// An agent that gives up on the hook may let the write through, so the hook gives up first.
 	patience = 25 * time.Second
-	stayPut  = "Do not retry or work around this."
+	// A turn waits no longer than this for its news, which is then kept for the next.
+	newsPatience = 3 * time.Second
+	stayPut      = "Do not retry or work around this."
+	// Hidden is how the answer to a read of a hidden file starts.
+	Hidden = "Blocked: the owner keeps that file hidden."
+	// DoctorSession marks the doctor's trial, which does not count as a call of the agent's.
+	DoctorSession = "aerie-doctor"
 )
+
+// unnamedTools are all that the hook judges when it is not told the agent's name.
+var unnamedTools = []string{"Read", "Grep", "Write", "Edit", "MultiEdit", "NotebookEdit", "read_file", "search_files", "write_file", "patch"}
 
 // Hook is one call.
 type Hook struct {
 	Home config.Home
+	// Agent is the caller. If it is nil, the hook judges only the file tools of Claude Code and
+	// Hermes, by the paths that they name, and lets pass what it does not know.
+	Agent   *known.Agent
+	Environ []string
 	// Load gives the policy from the settings, for a home that has no policy.json.
 	Load func() (*policy.Policy, error)
-	// File sends a write to the service.
+	// File sends a write to the service, and News asks that for the outcomes that a conversation has not been told.
 	File func(context.Context, intercept.Write) (intercept.Intercepted, error)
+	News func(context.Context, intercept.Conversation) (intercept.News, error)
 }
 
-// Judge returns why the call that in describes is blocked, or "" to let it go on.
-func (h Hook) Judge(ctx context.Context, in io.Reader) string {
+// Answer is what the hook says to a call.
+type Answer struct {
+	// Blocked is the reason for blocking it, or empty to let it go on.
+	Blocked string
+	// Output goes to standard output.
+	Output []byte
+}
+
+// Answer judges the call that in describes.
+func (h Hook) Answer(ctx context.Context, in io.Reader) Answer {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	reason, err := h.judge(ctx, in)
+	var call known.Call
+	var reason string
+	err := json.NewDecoder(in).Decode(&call)
+	switch {
+	case err != nil:
+		err = fmt.Errorf("standard input is not a hook's JSON: %w", err)
+	case h.Agent != nil && call.Event == h.Agent.Link.TurnEvent:
+		return Answer{Output: h.news(ctx, call)}
+	default:
+		reason, err = h.judge(ctx, call)
+	}
 	if err != nil {
 		reason = "Blocked, since Aerie cannot tell if this is governed. Tell the owner, and do not work around it: " + err.Error()
 	}
-	return text.Line(reason, mostReason)
+	answer := Answer{Blocked: text.Line(reason, mostReason)}
+	if reason != "" && h.Agent != nil && h.Agent.Link.Block != nil {
+		answer.Output = h.Agent.Link.Block(answer.Blocked)
+	}
+	return answer
 }
 
-func (h Hook) judge(ctx context.Context, in io.Reader) (string, error) {
-	var call payload
-	if err := json.NewDecoder(in).Decode(&call); err != nil {
-		return "", fmt.Errorf("standard input is not a hook's JSON: %w", err)
+// news never fails, since the turn must go on while Aerie is down.
+func (h Hook) news(ctx context.Context, call known.Call) []byte {
+	ctx, cancel := context.WithTimeout(ctx, newsPatience)
+	defer cancel()
+	news, _ := h.News(ctx, intercept.Conversation{Agent: h.Agent.Name, Session: call.Session})
+	if news.Text == "" {
+		return nil
 	}
-	agent, known := agents[call.Event]
-	if !known && call.Event != "" { // such as one that comes after the tool has run
+	return h.Agent.Link.Tell(news.Text)
+}
+
+// caller returns the agent that made the call, and its tool. That is nil for one that names no file, such as a shell.
+func (h Hook) caller(call known.Call) (*known.Agent, known.Tool, error) {
+	switch {
+	case h.Agent != nil && call.Event != h.Agent.Link.ToolEvent:
+		return nil, nil, fmt.Errorf("%q is not an event of %s's that the hook knows", call.Event, h.Agent.Title)
+	case h.Agent != nil && call.Tool == "":
+		return nil, nil, errors.New("the call names no tool")
+	case h.Agent != nil:
+		return h.Agent, h.Agent.Tools[call.Tool], nil
+	}
+	var agent *known.Agent
+	var tool known.Tool
+	for _, a := range []*known.Agent{known.ClaudeCode, known.Hermes} {
+		if a.Link.ToolEvent == call.Event {
+			agent = a
+		}
+		if a.Tools[call.Tool] != nil && slices.Contains(unnamedTools, call.Tool) {
+			tool = a.Tools[call.Tool]
+		}
+	}
+	switch {
+	case call.Event == "":
+		return new(known.Agent), tool, nil
+	case agent == nil: // such as an event that comes after the tool has run
+		return new(known.Agent), nil, nil
+	}
+	return agent, tool, nil
+}
+
+func (h Hook) judge(ctx context.Context, call known.Call) (string, error) {
+	agent, tool, err := h.caller(call)
+	if err != nil {
+		return "", err
+	}
+	if agent.Name != "" && call.Session != DoctorSession {
+		_ = os.WriteFile(h.Home.HookCall(agent.Name), []byte("\n"), 0o600) // only the doctor would miss it
+	}
+	if tool == nil {
 		return "", nil
 	}
-	if known {
-		_ = os.WriteFile(h.Home.HookCall(agent), []byte("\n"), 0o600) // only the doctor would miss it
+	call.Place = known.Place{Project: call.Dir, Environ: h.Environ}
+	if call.Place.Dir, err = config.Expand(agent.Folder(h.Environ), "."); err != nil {
+		return "", err
 	}
-	accesses, err := call.accesses()
+	accesses, err := tool(call)
 	if err != nil {
 		return "", err
 	}
 	if len(accesses) == 0 {
 		return "", nil
 	}
-	p, err := h.policy()
+	p, err := h.Policy()
 	if errors.Is(err, change.ErrNotFound) { // there is no Aerie here
 		return "", nil
 	} else if err != nil {
 		return "", err
 	}
-	var governed []access
+	var proposals []proposal
+	others, afterGoverned := false, false
 	for _, a := range accesses {
-		paths, err := spellings(a.path, call.Dir)
+		governed, reason, err := h.judgeAccess(p, a, call.Dir)
 		if err != nil {
 			return "", err
 		}
-		named := slices.IndexFunc(paths, p.Names)
-		switch {
-		case a.reads && (p.Judge(paths...).Hidden || slices.ContainsFunc(paths, p.Owns)):
-			return "Blocked: the owner keeps that file hidden. " + stayPut + " Go on without it.", nil
-		case a.reads:
-		case slices.ContainsFunc(paths, p.InHome) || slices.ContainsFunc(paths, p.Owns):
-			return "Blocked: that is one of Aerie's own files, which only the owner changes. " + stayPut, nil
-		case named >= 0 && a.unfit != "":
-			return fmt.Sprintf("Blocked: %s is governed by Aerie, and %s.", filepath.Base(a.path), a.unfit), nil
-		case named >= 0:
-			a.path = paths[named]
-			governed = append(governed, a)
+		joins := a.Together && afterGoverned
+		switch afterGoverned = governed != ""; {
+		case reason != "":
+			return reason, nil
+		case governed == "" && joins: // A yes would delete the file, and put it nowhere.
+			return "Blocked: that would move a governed file out of Aerie's care. Write the copy first, and then delete the governed file by itself.", nil
+		case governed == "":
+			others = others || a.Edits != nil
+			continue
+		case !joins:
+			proposals = append(proposals, proposal{name: filepath.Base(governed), Write: intercept.Write{Agent: agent.Name, Session: call.Session}})
+		}
+		if err := proposals[len(proposals)-1].add(a, governed); err != nil {
+			return fmt.Sprintf("Blocked: %s is governed by Aerie, and nothing was written or proposed: %v", filepath.Base(governed), err), nil
 		}
 	}
-	var said []string
-	for _, a := range governed {
-		for i := range a.edits {
-			a.edits[i].Path = a.path
-		}
-		filed, err := h.File(ctx, intercept.Write{Agent: agent, Session: call.Session, Edits: a.edits})
-		said = append(said, verdict(filepath.Base(a.path), filed, err, len(accesses) > 1))
-	}
-	if len(governed) > 0 && len(accesses) > 1 {
-		return several(said, len(governed) < len(accesses)), nil
-	}
-	return strings.Join(said, ""), nil
+	return h.file(ctx, proposals, others), nil
 }
 
-func (h Hook) policy() (*policy.Policy, error) {
+// judgeAccess returns the governed file that an access would change, or the reason to block it outright, or neither.
+func (h Hook) judgeAccess(p *policy.Policy, a known.Access, dir string) (governed, reason string, _ error) {
+	if a.Path == "" && a.Searches == nil && h.Agent != nil {
+		return "", "", errors.New("the call names no file")
+	}
+	paths, err := spellings(a.Path, dir)
+	if err != nil {
+		return "", "", err
+	}
+	changes := a.Edits != nil || a.Job != nil
+	named := slices.IndexFunc(paths, p.Names)
+	switch {
+	case a.Reads && hidden(p, paths...):
+		return "", Hidden + " " + stayPut + " Go on without it.", nil
+	case changes && (slices.ContainsFunc(paths, p.InHome) || slices.ContainsFunc(paths, p.Owns)):
+		return "", "Blocked: that is one of Aerie's own files, which only the owner changes. " + stayPut, nil
+	case changes && p.Intercepts(paths...):
+		return paths[named], "", nil
+	case h.Agent == nil, changes && named >= 0:
+		return "", "", nil
+	}
+	if a.Searches != nil {
+		if file := hiddenBelow(p, paths, a.Searches); file != "" {
+			return "", fmt.Sprintf("Blocked: that search would read a file that the owner keeps hidden. Search a folder below this one, or only some kinds of file, so as to leave out %s", file), nil
+		}
+	}
+	if h.Agent.Wanders && couldMeanGoverned(p, a.Path, !changes) {
+		return "", "Blocked: that relative path could mean a file that Aerie governs. Make the call again with the absolute path.", nil
+	}
+	return "", "", nil
+}
+
+// Policy returns the rules as the service last published them, or else as the settings have them.
+func (h Hook) Policy() (*policy.Policy, error) {
 	var p policy.Policy
 	stored, err := os.ReadFile(h.Home.Policy())
 	if err == nil && json.Unmarshal(stored, &p) == nil && p.Home != "" {
@@ -124,60 +228,4 @@ func (h Hook) policy() (*policy.Policy, error) {
 		return nil, fmt.Errorf("%s cannot be read", h.Home.Policy())
 	}
 	return loaded, loadErr
-}
-
-// spellings returns each absolute path by which a written one reaches its file. An agent may
-// take .. before it follows a symlink, or leave that to the system, which does it after.
-func spellings(written, dir string) (paths []string, err error) {
-	start := cmp.Or(dir, ".")
-	if rest, ok := strings.CutPrefix(written, "~/"); ok {
-		start, written = "~", rest
-	} else if filepath.IsAbs(written) {
-		start = "/"
-	}
-	if start, err = config.Expand(start, "."); err != nil {
-		return nil, err
-	}
-	for _, path := range slices.Compact([]string{filepath.Join(start, written), start + "/" + written}) {
-		resolved, hops, err := config.Follow(path)
-		if err != nil {
-			return nil, err
-		}
-		for _, hop := range hops {
-			paths = append(paths, hop.Path)
-		}
-		paths = append(paths, resolved)
-	}
-	return paths, nil
-}
-
-// verdict tells the agent what became of its write. What it must do comes before what may be cut off.
-func verdict(name string, p intercept.Intercepted, err error, briefly bool) string {
-	name = text.Clip(name, 60)
-	switch {
-	case briefly && err != nil:
-		return fmt.Sprintf("%s is not proposed (%s)", name, text.Clip(err.Error(), 90))
-	case briefly:
-		return fmt.Sprintf("%s is proposal %d (%s)", name, p.ID, p.State)
-	case errors.Is(err, change.ErrUnavailable):
-		return fmt.Sprintf("Blocked: %s is governed by Aerie, which cannot be reached, so nothing was written. Do not work around this; tell the owner: %v", name, err)
-	case err != nil:
-		return fmt.Sprintf("Blocked: %s is governed by Aerie, and nothing was written or proposed: %v; %s", name, err, change.Hint(err))
-	case p.State == change.Applied:
-		return fmt.Sprintf("Done: Aerie has applied this change to %s itself, as proposal %d, so the file has it now. Do not retry.", name, p.ID)
-	case p.State.Open():
-		return fmt.Sprintf("Not written yet: %s is governed by Aerie. Your change is proposal %d, and the owner has been asked. %s "+
-			"Further edits to this file build on it, though the file shows none of them until the owner confirms.", name, p.ID, stayPut)
-	case p.State == change.Withdrawn:
-		return fmt.Sprintf("That undoes your earlier edits to %s, so proposal %d is withdrawn and the file stays as it is. Do not retry.", name, p.ID)
-	}
-	return fmt.Sprintf("Blocked: this change to %s is proposal %d, which is %s. Do not retry it unchanged, or work around it. %s", name, p.ID, p.State, p.Outcome)
-}
-
-func several(said []string, others bool) string {
-	lead := "Aerie stopped this patch of governed files; the owner has been asked about each that is pending. " + stayPut
-	if others {
-		lead += " Its other files were not written: patch those by themselves."
-	}
-	return lead + " " + strings.Join(said, "; ") + "."
 }

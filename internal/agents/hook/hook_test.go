@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"aerie/internal/agents/hook"
+	"aerie/internal/agents/known"
 	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/gate/gatetest"
@@ -21,14 +22,27 @@ import (
 
 // hooked runs the hook on a call of Claude Code's, and returns why it is blocked.
 func hooked(w *apptest.World, session, tool, input string) string {
-	return hook.Hook{Home: w.Home, File: func(_ context.Context, write intercept.Write) (filed intercept.Intercepted, err error) {
-		r := w.Call("agent", "POST", "/v1/hook", apptest.Encode(write))
-		if r.Status != 200 {
-			return filed, &change.Error{Message: r.Detail}
+	return answer(w, nil, "PreToolUse", session, tool, input).Blocked
+}
+
+// answer runs the hook as `aerie hook --agent` does, or without that flag if agent is nil.
+func answer(w *apptest.World, agent *known.Agent, event, session, tool, input string) hook.Answer {
+	h := hook.Hook{Home: w.Home, Agent: agent, File: route[intercept.Write, intercept.Intercepted](w, "/v1/hook"), News: route[intercept.Conversation, intercept.News](w, "/v1/hook/news")}
+	return h.Answer(w.T.Context(), strings.NewReader(fmt.Sprintf(
+		`{"hook_event_name": %q, "session_id": %q, "cwd": %q, "tool_name": %q, "tool_input": %s}`, event, session, w.Dir, tool, input)))
+}
+
+func route[In, Out any](w *apptest.World, path string) func(context.Context, In) (Out, error) {
+	return func(_ context.Context, in In) (out Out, _ error) {
+		r, err := w.Request("agent", "POST", path, apptest.Encode(in))
+		if err != nil {
+			return out, change.Errorf(change.ErrUnavailable, "%v", err)
 		}
-		return filed, json.Unmarshal([]byte(r.Body), &filed)
-	}}.Judge(w.T.Context(), strings.NewReader(fmt.Sprintf(
-		`{"hook_event_name": "PreToolUse", "session_id": %q, "cwd": %q, "tool_name": %q, "tool_input": %s}`, session, w.Dir, tool, input)))
+		if r.Status != 200 {
+			return out, &change.Error{Message: r.Detail}
+		}
+		return out, json.Unmarshal([]byte(r.Body), &out)
+	}
 }
 
 func TestOneConversationsEditsAreOneDiff(t *testing.T) {

@@ -10,6 +10,9 @@ const horizonYears = 41
 // anyYear starts a search whose answer does not depend on the year.
 var anyYear = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
+// RunLayout is how the time of a run is shown.
+const RunLayout = "Mon 2006-01-02 15:04 MST"
+
 // Next returns the first run strictly after a time, on the clock of zone. It is zero if
 // there is none, as when the zone always skips the only hour of a schedule with a star.
 //

@@ -162,11 +162,16 @@ type listArguments struct {
 
 func (f Files) listFiles(ctx context.Context, in listArguments) (string, error) {
 	var b strings.Builder
-	if err := f.walk(ctx, in.Path, func(name string) bool {
-		b.WriteString(text.Mask(name) + "\n")
-		return b.Len()-feature.PageBytes <= in.Offset
-	}); err != nil {
-		return "", err
+	// The files that a rule names come first, since an agent's folder is mostly logs and caches.
+	for _, governed := range []bool{true, false} {
+		if err := f.walk(ctx, in.Path, func(name string) bool {
+			if path, err := f.locate(name); err == nil && (len(f.Judge(path.Spellings()...).Matches) > 0) == governed {
+				b.WriteString(text.Mask(name) + "\n")
+			}
+			return b.Len()-feature.PageBytes <= in.Offset
+		}); err != nil {
+			return "", err
+		}
 	}
 	return in.Page(cmp.Or(b.String(), "There are no files there. The roots are "+change.RootNames(f.Roots)+"."))
 }

@@ -29,9 +29,9 @@ func (s Set) reach(ctx context.Context) (Files, error) {
 	return In(*s.Gate.Policy(), workspace), err
 }
 
-// Tools returns them all.
-func (s Set) Tools() []model.Tool {
-	return slices.Concat(readers(s.reach), []model.Tool{
+// Tools returns them all. propose_cron is left out unless Aerie runs a list of jobs of its own, which scheduled says.
+func (s Set) Tools(scheduled bool) []model.Tool {
+	all := slices.Concat(readers(s.reach), []model.Tool{
 		model.NewTool("propose_edit", "Propose a change to one file, in exactly one way: old with new (best for a small change), append, content (a new or rewritten file) or delete. "+
 			"Read the file first. The owner gets the diff and decides. To revise a pending proposal, give its number as replaces, and write the edit against the file as it is, since the pending one is not in it.", feature.Writes, s.proposeEdit),
 		model.NewTool("propose_cron", "Propose a new scheduled job. It is added to the crons list, and the rest of the file is left alone. To change or remove a job, use propose_edit.", feature.Writes, s.proposeCron),
@@ -44,4 +44,5 @@ func (s Set) Tools() []model.Tool {
 		model.NewTool("show_proposal", "Show one proposal: its state, outcome, findings and diff.", feature.Reads, s.showProposal),
 		model.NewTool("withdraw_proposal", "Take back a pending proposal of your own. To revise one, propose again with replaces instead.", feature.Writes, s.withdrawProposal),
 	})
+	return slices.DeleteFunc(all, func(t model.Tool) bool { return t.Name == "propose_cron" && !scheduled })
 }

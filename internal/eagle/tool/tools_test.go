@@ -22,7 +22,7 @@ func TestToolsReadOnlyWhatAModelMaySee(t *testing.T) {
 	for link, to := range map[string]string{"env": "hermes/.env", "own": "home/aerie.yaml", "out": "elsewhere.txt", "repo": "os/.git"} {
 		w.Must(os.Symlink(w.Path(to), w.Path("os/"+link)))
 	}
-	assert.Equal(t, w.UseTool("list_files", ""), "os:prompts/brief.md\nos:sync.js\nhermes:SOUL.md\nhermes:config.yaml\n")
+	assert.Equal(t, w.UseTool("list_files", ""), "os:prompts/brief.md\nhermes:SOUL.md\nhermes:config.yaml\nos:sync.js\n") // No rule names the last.
 	assert.Equal(t, w.UseTool("list_files", `{"path": "os:prompts"}`), "os:prompts/brief.md\n")
 	for _, path := range []string{"hermes:.env", "os:env", "os:own", "os:out", "os:repo/HEAD", "os:.git/HEAD", "os:../elsewhere.txt"} {
 		assert.Contains(t, w.UseTool("read_file", fmt.Sprintf(`{"path": %q}`, path)), "failed: ", "cannot be read")

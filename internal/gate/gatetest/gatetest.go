@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"testing"
 
@@ -34,8 +35,11 @@ import (
 type World struct {
 	*Workspace
 	Gate   *gate.Gate
+	Files  *files.Target
 	Runner *process.Runner
 	DB     *postgres.DB
+	// MoreTargets, if set, is called at each start, for the targets of a test's own.
+	MoreTargets func() map[change.Kind]gate.Target
 }
 
 // New returns a world whose gate is not started yet.
@@ -78,10 +82,11 @@ func (w *World) Start() {
 	w.Must(err)
 	w.Gate, err = gate.New(gate.Config{Pool: w.DB.Service, Current: current, Disk: disk, HeadFile: w.Home.Path("audit.head"), Now: w.Now, Log: log})
 	w.Must(err)
-	w.Must(w.Gate.Open(ctx, w.settings(), gate.Parts{
-		Targets: map[change.Kind]gate.Target{change.KindFiles: disk, change.KindCommand: commands, change.KindSQL: scripts},
-		Checks:  []gate.Check{command.CheckPlist, check.Validate(w.Runner)},
-	}))
+	targets := map[change.Kind]gate.Target{change.KindFiles: disk, change.KindCommand: commands, change.KindSQL: scripts}
+	if w.Files = disk; w.MoreTargets != nil {
+		maps.Copy(targets, w.MoreTargets())
+	}
+	w.Must(w.Gate.Open(ctx, w.settings(), gate.Parts{Targets: targets, Checks: []gate.Check{command.CheckPlist, check.Validate(w.Runner)}}))
 }
 
 func (w *World) settings() gate.Settings {

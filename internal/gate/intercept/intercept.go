@@ -18,6 +18,9 @@ import (
 	"aerie/internal/gate"
 )
 
+// Reason is that of each proposal that the hook files.
+const Reason = "It tried to write this with its own tool, and was stopped."
+
 // Writes files them, one at a time, since an agent may call its tools in parallel.
 type Writes struct {
 	Gate *gate.Gate
@@ -25,7 +28,7 @@ type Writes struct {
 	mu sync.Mutex
 }
 
-// File proposes edits, which are all to one file. For a repeat of a write that is pending,
+// File proposes edits. For a repeat of a write to one file that is pending,
 // applied or rejected it returns that proposal, and fresh is false.
 func (w *Writes) File(ctx context.Context, from change.Origin, edits []change.Edit) (p change.Proposal, fresh bool, err error) {
 	path, err := w.Gate.Disk.Locate(edits[0].Path)
@@ -36,9 +39,13 @@ func (w *Writes) File(ctx context.Context, from change.Origin, edits []change.Ed
 	defer w.mu.Unlock()
 	req := change.Request{
 		Kind: change.KindFiles, Origin: from, Edits: edits, Title: text.Clip("edit "+filepath.Base(path.File), change.MaxTitle),
-		Reason: "It tried to write this with its own tool, and was stopped.",
+		Reason: Reason,
 	}
-	if w.Gate.Judge(path.Spellings()...).Tier == change.Deny {
+	several := slices.ContainsFunc(edits, func(e change.Edit) bool { return e.Path != edits[0].Path })
+	if several {
+		req.Title = text.Clip("change "+filepath.Base(path.File)+" and other files", change.MaxTitle)
+	}
+	if several || w.Gate.Judge(path.Spellings()...).Tier == change.Deny {
 		return w.Gate.Propose(ctx, req)
 	}
 	now, _, _ := w.Gate.Disk.Read(path.File) // the gate refuses one that cannot be read

@@ -2,11 +2,23 @@ package intercept
 
 import "aerie/internal/change"
 
-// Write is the body of POST /v1/hook: what an agent tried to do to one file.
+// Write is the body of POST /v1/hook: what an agent tried to do to a file, to files that change together, or to a job.
 type Write struct {
-	Agent   string      `json:"agent"`
-	Session string      `json:"session,omitempty" maxLength:"200"`
-	Edits   []LooseEdit `json:"edits" minItems:"1"`
+	Agent   string          `json:"agent"`
+	Session string          `json:"session,omitempty" maxLength:"200"`
+	Edits   []LooseEdit     `json:"edits,omitempty"`
+	Job     *change.JobEdit `json:"job,omitempty"`
+}
+
+// Conversation is the body of POST /v1/hook/news: one that is about to take a turn.
+type Conversation struct {
+	Agent   string `json:"agent"`
+	Session string `json:"session,omitempty" maxLength:"200"`
+}
+
+// News is what it has yet to be told of its proposals. Text is empty if there is nothing.
+type News struct {
+	Text string `json:"text"`
 }
 
 // LooseEdit is an Edit as the agents' own tools have it.

@@ -31,6 +31,8 @@ type Policy struct {
 	Rules []change.Rule `json:"rules"`
 	// Obeyed lists the files that Aerie acts on as they were last approved.
 	Obeyed []string `json:"obeyed"`
+	// Scheduled says that Aerie runs a list of jobs of its own.
+	Scheduled bool `json:"scheduled"`
 	// Aliases maps a file to the symlinks to it that a strict rule names.
 	Aliases map[string][]string `json:"aliases"`
 }
@@ -49,6 +51,9 @@ func (p *Policy) Judge(paths ...string) change.Verdict {
 		}
 		all = v
 	}
+	if all.Watch == change.WatchRecord && all.Tier != change.Free { // the stricter tier needs an answer
+		all.Watch = change.WatchNotify
+	}
 	all.Obeyed = slices.ContainsFunc(paths, func(path string) bool { return slices.Contains(p.Obeyed, path) })
 	return all
 }
@@ -57,6 +62,11 @@ func (p *Policy) Judge(paths ...string) change.Verdict {
 func (p *Policy) Names(path string) bool {
 	return len(p.Aliases[path]) > 0 || slices.Contains(p.Obeyed, path) ||
 		slices.ContainsFunc(p.Rules, func(rule change.Rule) bool { return p.matches(rule, path) })
+}
+
+// Intercepts reports whether a write to the file, known by these paths, must be proposed.
+func (p *Policy) Intercepts(paths ...string) bool {
+	return slices.ContainsFunc(paths, p.Names) && p.Judge(paths...).Watch != change.WatchRecord
 }
 
 // Holds reports whether path is in a root.
@@ -123,6 +133,9 @@ func (p *Policy) judge(path string) change.Verdict {
 	}
 	if v.Hidden && v.Tier != change.Deny {
 		v.Tier, v.Rule = change.Deny, hiddenBy
+	}
+	if v.Tier == "" && v.Watch == change.WatchRecord {
+		v.Tier, v.Rule = change.Free, v.Matches[len(v.Matches)-1]
 	}
 	v.Tier = cmp.Or(v.Tier, change.Approval)
 	v.Auto = v.Auto && v.Tier == change.Free

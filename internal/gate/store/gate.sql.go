@@ -876,6 +876,20 @@ func (q *Queries) MarkStuck(ctx context.Context, arg MarkStuckParams) ([]string,
 	return items, nil
 }
 
+const markTold = `-- name: MarkTold :exec
+INSERT INTO aerie.told (proposal_id, audience) SELECT unnest($1::bigint[]), $2 ON CONFLICT DO NOTHING
+`
+
+type MarkToldParams struct {
+	Ids      []int64
+	Audience string
+}
+
+func (q *Queries) MarkTold(ctx context.Context, arg MarkToldParams) error {
+	_, err := q.db.Exec(ctx, markTold, arg.Ids, arg.Audience)
+	return err
+}
+
 const moves = `-- name: Moves :many
 SELECT last_proposal, dirs FROM aerie.moves ORDER BY id
 `
@@ -1415,4 +1429,141 @@ UPDATE aerie.approved_files SET file = ltrim(file, '>'), leads_to = ltrim(leads_
 func (q *Queries) UnmarkMoved(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, unmarkMoved)
 	return err
+}
+
+const untoldOutcomes = `-- name: UntoldOutcomes :many
+SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording FROM aerie.proposals p
+WHERE p.decided_at > $1::timestamptz AND p.origin @> $2::jsonb AND p.decided_via <> 'auto'
+    AND p.state IN ('applied', 'failed', 'rejected', 'expired', 'stale')
+    AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id AND (t.audience = $3 OR p.origin->>'session' IS DISTINCT FROM $3))
+ORDER BY p.id LIMIT 20
+`
+
+type UntoldOutcomesParams struct {
+	Since    time.Time
+	Origin   []byte
+	Audience string
+}
+
+// A conversation hears of its own proposals, and of those that no other has heard of.
+func (q *Queries) UntoldOutcomes(ctx context.Context, arg UntoldOutcomesParams) ([]AerieProposal, error) {
+	rows, err := q.db.Query(ctx, untoldOutcomes, arg.Since, arg.Origin, arg.Audience)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieProposal
+	for rows.Next() {
+		var i AerieProposal
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.Tier,
+			&i.Title,
+			&i.Reason,
+			&i.Origin,
+			&i.Card,
+			&i.Diff,
+			&i.Digest,
+			&i.LockKey,
+			&i.Destructive,
+			&i.Auto,
+			&i.NeedsNumber,
+			&i.Replaces,
+			&i.Undoes,
+			&i.Retries,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.State,
+			&i.SupersededBy,
+			&i.DecidedBy,
+			&i.DecidedAt,
+			&i.CommitID,
+			&i.Outcome,
+			&i.Reminded,
+			&i.Checkpoint,
+			&i.Recoveries,
+			&i.Follows,
+			&i.Undoable,
+			&i.DecidedVia,
+			&i.Restoring,
+			&i.Stuck,
+			&i.FileDiffBytes,
+			&i.Wording,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const untoldRecords = `-- name: UntoldRecords :many
+SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording FROM aerie.proposals p
+WHERE p.decided_at > $1::timestamptz AND p.decided_at < $2::timestamptz AND p.state = 'applied' AND p.decided_via = 'auto'
+    AND p.card @> '{"observed": true}' AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id)
+ORDER BY p.id
+`
+
+type UntoldRecordsParams struct {
+	Since  time.Time
+	Before time.Time
+}
+
+func (q *Queries) UntoldRecords(ctx context.Context, arg UntoldRecordsParams) ([]AerieProposal, error) {
+	rows, err := q.db.Query(ctx, untoldRecords, arg.Since, arg.Before)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieProposal
+	for rows.Next() {
+		var i AerieProposal
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.Tier,
+			&i.Title,
+			&i.Reason,
+			&i.Origin,
+			&i.Card,
+			&i.Diff,
+			&i.Digest,
+			&i.LockKey,
+			&i.Destructive,
+			&i.Auto,
+			&i.NeedsNumber,
+			&i.Replaces,
+			&i.Undoes,
+			&i.Retries,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.State,
+			&i.SupersededBy,
+			&i.DecidedBy,
+			&i.DecidedAt,
+			&i.CommitID,
+			&i.Outcome,
+			&i.Reminded,
+			&i.Checkpoint,
+			&i.Recoveries,
+			&i.Follows,
+			&i.Undoable,
+			&i.DecidedVia,
+			&i.Restoring,
+			&i.Stuck,
+			&i.FileDiffBytes,
+			&i.Wording,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

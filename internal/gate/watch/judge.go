@@ -139,7 +139,7 @@ func (f *file) join(batches []*batch, s sighting, waiting, byGit bool) []*batch 
 	if waiting {
 		key.card = s.Last.ID
 	}
-	if byGit {
+	if byGit && s.Watch != change.WatchRecord {
 		key.how, key.byGit = change.WatchNotify, true
 	} else if s.Watch == change.WatchRevert && (waiting || f.unanswered >= maxReverts) {
 		key.how, key.contested = change.WatchNotify, true
@@ -180,6 +180,8 @@ func (w *Watcher) propose(ctx context.Context, b batch) (failures error) {
 	switch {
 	case b.how == change.WatchRevert:
 		req.Reason = "This was changed outside Aerie, which has put back what was there."
+	case b.how == change.WatchRecord:
+		req.Reason = "This was written outside Aerie, which keeps each version of it."
 	case b.byGit:
 		req.Reason = "Git has changed this, as in a checkout, a pull or a stash. It was left on disk, and is not approved until you say so."
 	case b.contested:

@@ -55,6 +55,8 @@ type Watcher struct {
 	searches []*search
 	files    map[string]*file
 	streams  map[batchKey]*stream
+	// digested is the last day on which Digest had nothing left to do.
+	digested time.Time
 }
 
 // New returns a Watcher, which does nothing until Run or Look is called.

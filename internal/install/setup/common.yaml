@@ -3,7 +3,7 @@
 # `aerie explain PATH` says what the rules make of a path.
 
 roots:
-{{- range .}}
+{{- range .Roots}}
   - {name: {{.Name}}, path: {{quote .Path}}}
 {{- end}}
 
@@ -16,5 +16,8 @@ rules:
 # From then on only chat confirms, unless you also set `local_approvals: true`.
 {{- end}}
 
-{{/* What programs leave beside skills and scripts, and rewrite as they run. */}}
-{{define "litter"}}["**/{.DS_Store,__pycache__,node_modules,.venv}/**", "**/skills/.*/**"]{{end}}
+{{define "agent"}}
+{{- range lines .Rules}}
+  {{.}}
+{{- end}}
+{{- end}}

@@ -5,22 +5,19 @@
   - {match: "os:signals/*.yaml", tier: free, label: status, watch: notify}
   - {match: "os:{generate-status.js,sync.js}", tier: approval, watch: notify}
 
-  - {match: "hermes:{SOUL.md,AGENTS.md,USER.md,memories/USER.md}", tier: free, watch: notify}
-  - {match: "hermes:config.yaml", tier: approval, watch: notify}
-  - {match: "hermes:shell-hooks-allowlist.json", tier: approval, watch: notify}
-  - {match: "hermes:{.env,auth.json,mcp-tokens/**,pairing/**}", tier: deny, hidden: true}
-
+{{- template "agent" .}}
+  # The vault.
   - {match: "vault:work/{projects,decisions}/*.md", tier: free}
   - {match: "vault:{personal,family}/**", tier: free}
   - {match: "vault:wiki/personal-os-schema.md", tier: free, writers: [schema-page]}
   - {match: "vault:{wiki,work/wiki}/**", tier: deny, except: [wiki/personal-os-schema.md], writers: [wiki-ingest]}
-{{- range .}}{{if eq .Name "launchd"}}
+{{- range .Roots}}{{if eq .Name "launchd"}}
 
   - {match: "launchd:*.plist", tier: approval, activate: launchd}
 {{- end}}{{end}}
 
 agent: {soul: "hermes:SOUL.md", prompts: "os:agent/prompts"}
-{{if eq (index . 0).Path "sample/os"}}
+{{if eq (index .Roots 0).Path "sample/os"}}
 schedule:
   file: "hermes:config.yaml"
   tasks: [{task: status, schedule: "*/15 * * * *"}]

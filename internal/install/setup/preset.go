@@ -1,11 +1,14 @@
 package setup
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
 
 	"aerie/internal/agents/connect"
+	"aerie/internal/agents/known"
+	"aerie/internal/agents/preset"
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
 )
@@ -14,67 +17,53 @@ import (
 const PersonalOS = "personal-os"
 
 // Presets lists the homes that Aerie knows.
-var Presets = append([]string{PersonalOS}, connect.Names()...)
-
-// project is the root of a Claude Code project. It has no usual place, so it is left out unless given.
-const project = "project"
+var Presets = append([]string{PersonalOS}, known.Names()...)
 
 // Preset writes settings for the owner's folders, and touches none of them. paths puts
 // some of the roots elsewhere than the preset expects.
 func Preset(home config.Home, name string, paths map[string]string) (Result, error) {
-	roots := usualRoots(name)
-	if roots == nil {
+	agent, template := known.Named(name), "agent"
+	if name == PersonalOS {
+		agent, template = known.Hermes, PersonalOS
+	}
+	if agent == nil {
 		return Result{}, change.Errorf(change.ErrInvalid, "there is no preset named %q", name).Hintf("use one of %v", Presets)
 	}
-	var names []string
-	for _, root := range roots {
-		names = append(names, root.Name)
-	}
-	for name, path := range paths {
-		i := slices.Index(names, name)
-		if i < 0 {
-			return Result{}, change.Errorf(change.ErrInvalid, "the preset has no root named %q", name).Hintf("its roots are: %s", strings.Join(names, ", "))
-		}
+	given := map[string]string{}
+	for root, path := range paths {
 		var err error
-		if roots[i].Path, err = config.Expand(path, "."); err != nil {
+		if given[root], err = config.Expand(path, "."); err != nil {
 			return Result{}, err
+		}
+	}
+	rules := preset.Of(agent, known.Place{Dir: cmp.Or(given[agent.Root], agent.Folder(os.Environ())), Project: given[known.ProjectRoot], Environ: os.Environ()})
+	if name == PersonalOS {
+		rules.Roots = slices.Concat([]known.Root{{Name: "os", Path: "~/Developer/personal-os"}}, rules.Roots,
+			[]known.Root{{Name: "vault", Path: "~/obsidian"}, {Name: "launchd", Path: "~/Library/LaunchAgents"}})
+	}
+	var names []string
+	for i, root := range rules.Roots {
+		names, rules.Roots[i].Path = append(names, root.Name), cmp.Or(given[root.Name], root.Path)
+	}
+	if agent.Link.ProjectServers != "" && !slices.Contains(names, known.ProjectRoot) {
+		names = append(names, known.ProjectRoot)
+	}
+	for root := range given {
+		if !slices.Contains(names, root) {
+			return Result{}, change.Errorf(change.ErrInvalid, "the preset has no root named %q", root).Hintf("its roots are: %s", strings.Join(names, ", "))
 		}
 	}
 	if err := begin(home); err != nil {
 		return Result{}, err
 	}
-	made, err := finish(home, name, slices.DeleteFunc(roots, func(r Root) bool { return r.Path == "" }))
-	made.Next = append(made.Next, connectStep(name, made.Roots)...)
+	made, err := finish(home, template, rules)
+	// The personal-os preset connects Hermes only if it is there.
+	if name != PersonalOS || slices.ContainsFunc(made.Roots, func(r Root) bool { return r.Name == agent.Root && r.Exists }) {
+		command := []string{"aerie", "connect", agent.Name}
+		if project := given[known.ProjectRoot]; project != "" {
+			command = append(command, "--project", project)
+		}
+		made.Next = append(made.Next, connect.CommandLine(command...))
+	}
 	return made, err
-}
-
-func usualRoots(preset string) []Root {
-	of := func(a *connect.Agent) Root { return Root{Name: a.Root, Path: a.UsualFolder(os.Environ())} }
-	switch agent := connect.Named(preset); {
-	case preset == PersonalOS:
-		return []Root{
-			{Name: "os", Path: "~/Developer/personal-os"}, of(connect.Hermes),
-			{Name: "vault", Path: "~/obsidian"}, {Name: "launchd", Path: "~/Library/LaunchAgents"},
-		}
-	case agent == connect.ClaudeCode:
-		return []Root{of(agent), {Name: project}}
-	case agent != nil:
-		return []Root{of(agent)}
-	}
-	return nil
-}
-
-// connectStep is the command that connects the preset's agent. That of personal-os is Hermes, if it is there.
-func connectStep(preset string, roots []Root) []string {
-	if preset == PersonalOS {
-		if !slices.ContainsFunc(roots, func(r Root) bool { return r.Name == connect.Hermes.Root && r.Exists }) {
-			return nil
-		}
-		preset = connect.Hermes.Name
-	}
-	command := []string{"aerie", "connect", preset}
-	if last := roots[len(roots)-1]; last.Name == project {
-		command = append(command, "--project", last.Path)
-	}
-	return []string{connect.CommandLine(command...)}
 }

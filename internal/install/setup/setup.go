@@ -15,6 +15,8 @@ import (
 	"strconv"
 	"text/template"
 
+	"aerie/internal/agents/known"
+	"aerie/internal/agents/preset"
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/git"
@@ -75,7 +77,9 @@ func Sample(ctx context.Context, home config.Home) (Result, error) {
 		return Result{}, change.Errorf(change.ErrUnavailable, "the sample could not be made: %v", err).
 			Hintf("see that git is installed and that %s can be written, then run aerie init --sample again", home)
 	}
-	return finish(home, PersonalOS, []Root{{Name: "os", Path: "sample/os"}, {Name: "hermes", Path: "sample/hermes"}, {Name: "vault", Path: "sample/vault"}})
+	rules := preset.Of(known.Hermes, known.Place{Dir: home.Path("sample", "hermes")})
+	rules.Roots = []known.Root{{Name: "os", Path: "sample/os"}, {Name: "hermes", Path: "sample/hermes"}, {Name: "vault", Path: "sample/vault"}}
+	return finish(home, PersonalOS, rules)
 }
 
 func begin(home config.Home) error {
@@ -87,15 +91,17 @@ func begin(home config.Home) error {
 }
 
 // finish writes the settings last, so that an interrupted init can simply be run again.
-func finish(home config.Home, preset string, roots []Root) (Result, error) {
-	t, err := template.New(preset+".yaml").Funcs(template.FuncMap{"quote": strconv.Quote}).ParseFS(embedded, "*.yaml")
+func finish(home config.Home, name string, rules known.Preset) (Result, error) {
+	t, err := template.New(name+".yaml").Funcs(template.FuncMap{"quote": strconv.Quote, "lines": preset.Lines}).ParseFS(embedded, "*.yaml")
 	var settings bytes.Buffer
 	if err == nil {
-		err = t.Execute(&settings, roots)
+		err = t.Execute(&settings, rules)
 	}
-	for i := range roots {
+	roots := make([]Root, len(rules.Roots))
+	for i, root := range rules.Roots {
 		if err == nil {
-			roots[i].Path, err = config.Expand(roots[i].Path, string(home))
+			roots[i].Name = root.Name
+			roots[i].Path, err = config.Expand(root.Path, string(home))
 			info, statErr := os.Stat(roots[i].Path)
 			roots[i].Exists = statErr == nil && info.IsDir()
 		}

@@ -136,3 +136,61 @@ func comment(line string) string {
 	}
 	return ""
 }
+
+// AddRules puts lines before the entries of `roots` and `rules`, and keeps all else as it was.
+func AddRules(home Home, roots, rules []string) error {
+	before, err := Load(home, nil)
+	if err != nil {
+		return err
+	}
+	return rewrite(home, func(source string) (string, error) {
+		edited := withEntries(withEntries(source, "roots", roots), "rules", rules)
+		after, err := Parse(home, edited, nil)
+		if err == nil && len(after.Roots) == len(before.Roots)+len(roots) && len(after.Rules) >= len(before.Rules) {
+			after.Roots, after.Rules = after.Roots[len(roots):], after.Rules[len(after.Rules)-len(before.Rules):]
+			if slices.Equal(after.Roots, before.Roots) && (len(before.Rules) == 0 || reflect.DeepEqual(after.Rules, before.Rules)) {
+				return edited, nil
+			}
+		}
+		return "", change.Errorf(change.ErrConflict, "%s is laid out in a way that cannot be edited safely", home.Settings()).
+			Hintf("add this by hand, at the top of each list:\n%s", withEntries(withEntries("", "roots", roots), "rules", rules))
+	})
+}
+
+// withEntries puts lines at the top of the list of that name.
+func withEntries(source, name string, entries []string) string {
+	var doc yaml.Node
+	if len(entries) == 0 || yaml.Unmarshal([]byte(source), &doc) != nil {
+		return source
+	}
+	indented := func(column int) (lines []string) {
+		for _, entry := range entries {
+			lines = append(lines, strings.Repeat(" ", column-1)+entry)
+		}
+		return lines
+	}
+	var key, list *yaml.Node
+	if len(doc.Content) > 0 {
+		key, list = child(doc.Content[0], name)
+	}
+	lines := strings.Split(strings.TrimSuffix(source, "\n"), "\n")
+	switch {
+	case key == nil:
+		lines = append(append(lines, name+":"), indented(3)...)
+	case len(list.Content) == 0: // nothing, null or []
+		lines[key.Line-1] = strings.Repeat(" ", key.Column-1) + name + ":" + comment(lines[key.Line-1])
+		lines = slices.Insert(lines, key.Line, indented(key.Column+2)...)
+	case list.Style&yaml.FlowStyle != 0:
+		var items string
+		for _, entry := range entries {
+			if item, ok := strings.CutPrefix(entry, "- "); ok {
+				items += item + ",\n" + strings.Repeat(" ", list.Column)
+			}
+		}
+		opening := []rune(lines[list.Line-1])
+		lines[list.Line-1] = string(opening[:list.Column]) + items + string(opening[list.Column:])
+	default:
+		lines = slices.Insert(lines, key.Line, indented(list.Column)...)
+	}
+	return strings.TrimPrefix(strings.Join(lines, "\n"), "\n") + "\n"
+}

@@ -119,8 +119,8 @@ func (s *Settings) checkRule(key string, written Rule) (faults []fault) {
 	if rule.Tier != "" && !slices.Contains(change.Tiers, rule.Tier) {
 		faults = append(faults, faultAt(key+".tier", "is %q; it must be free, approval or deny", rule.Tier))
 	}
-	if !slices.Contains([]change.Watch{"", change.WatchOff, change.WatchNotify, change.WatchRevert}, rule.Watch) {
-		faults = append(faults, faultAt(key+".watch", "is %q; it must be off, notify or revert", rule.Watch))
+	if !slices.Contains([]change.Watch{"", change.WatchOff, change.WatchNotify, change.WatchRevert, change.WatchRecord}, rule.Watch) {
+		faults = append(faults, faultAt(key+".watch", "is %q; it must be off, notify, revert or record", rule.Watch))
 	}
 	if rule.Auto != nil && *rule.Auto && rule.Tier.Above(change.Free) {
 		faults = append(faults, faultAt(key+".auto", "needs tier: free"))

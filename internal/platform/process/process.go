@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,10 +59,33 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // Run runs argv in dir, without a shell and for at most Limit. A failure is an *Error.
 func (r *Runner) Run(ctx context.Context, dir string, argv ...string) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, Limit, fmt.Errorf("stopped at the limit of %d s", Limit/time.Second))
+	ctx, cancel := limited(ctx)
 	defer cancel()
 	_, err := r.run(ctx, Job{Dir: dir, Argv: argv})
 	return err
+}
+
+// Output is Run for a job whose standard output is wanted, whole.
+func (r *Runner) Output(ctx context.Context, job Job) (_ string, err error) {
+	ctx, cancel := limited(ctx)
+	defer cancel()
+	if job.stdout, err = os.CreateTemp("", "aerie-output-"); err != nil {
+		return "", err
+	}
+	defer job.stdout.Close()
+	if err := os.Remove(job.stdout.Name()); err != nil {
+		return "", err
+	}
+	_, err = r.run(ctx, job)
+	if failed, ok := errors.AsType[*Error](err); ok { // Some programs report a failure on standard output.
+		failed.Output = strings.TrimSpace(tail(job.stdout, 0) + "\n" + failed.Output)
+	}
+	output, readErr := io.ReadAll(io.NewSectionReader(job.stdout, 0, math.MaxInt64))
+	return string(output), cmp.Or(err, readErr)
+}
+
+func limited(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, Limit, fmt.Errorf("stopped at the limit of %d s", Limit/time.Second))
 }
 
 // Job is a program that may take as long as its context allows.
@@ -69,10 +93,14 @@ type Job struct {
 	Dir   string
 	Argv  []string
 	Stdin string
+	// Env is added to the environment.
+	Env []string
 	// Log, if set, gets all that it prints. It must be open for appending and reading.
 	Log *os.File
 
 	whole bool
+	// stdout, if set, gets its standard output in place of Log.
+	stdout *os.File
 }
 
 // Work runs a job, and returns the end of what it printed. However it ends, so does all that it started.
@@ -95,8 +123,8 @@ func (r *Runner) run(ctx context.Context, job Job) (output string, err error) {
 	log := cmp.Or(job.Log, out)
 	from, _ := log.Seek(0, io.SeekEnd) // from the start, if it cannot tell
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env = job.Dir, r.Env()
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = log, log, []*os.File{out}
+	cmd.Dir, cmd.Env = job.Dir, slices.Concat(r.Env(), job.Env)
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = cmp.Or(job.stdout, log), log, []*os.File{out}
 	if job.Stdin != "" {
 		cmd.Stdin = strings.NewReader(job.Stdin)
 	}

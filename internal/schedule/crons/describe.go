@@ -47,7 +47,7 @@ func (c Checker) describe(before, after []Job) string {
 			continue
 		}
 		for _, run := range j.Spec.Runs(c.Now(), c.zoneOf(*j), 3) {
-			lines = append(lines, "  next: "+run.Format("Mon 2006-01-02 15:04 MST"))
+			lines = append(lines, "  next: "+run.Format(cronspec.RunLayout))
 		}
 	}
 	for i := range before {

@@ -4,13 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"slices"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"aerie/internal/agents"
-	"aerie/internal/change"
-	"aerie/internal/change/text"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/model"
+	"aerie/internal/platform/build"
+	"aerie/internal/server/mcp"
 )
 
 // ToolCall is the body of POST /v1/tools/{name}.
@@ -34,21 +36,15 @@ func (s *Server) agentRoutes() {
 		return replyWith(ToolResult{Text: result.Text, IsError: result.IsError}, nil)
 	})
 	route(s, http.MethodPost, "/v1/hook", "File a write that the hook stopped", s.intercept)
+	route(s, http.MethodPost, "/v1/hook/news", "Tell an agent how its proposals ended", func(ctx context.Context, in *struct{ Body intercept.Conversation }) (*reply[intercept.News], error) {
+		news, err := s.Agents.News(ctx, in.Body)
+		return replyWith(intercept.News{Text: news}, err)
+	})
 }
 
 func (s *Server) intercept(ctx context.Context, in *struct{ Body intercept.Write }) (*reply[intercept.Intercepted], error) {
-	var edits []change.Edit
-	for _, e := range in.Body.Edits {
-		edit := e.Change()
-		edit.All, edit.Loose = e.All, e.Loose
-		edits = append(edits, edit)
-	}
-	if slices.ContainsFunc(edits, func(e change.Edit) bool { return e.Path != edits[0].Path }) {
-		return nil, change.Errorf(change.ErrInvalid, "the edits are to several files").Hintf("send each file's by themselves")
-	}
 	// The hook may give up waiting, and the proposal is wanted all the same.
-	from := change.Origin{Actor: change.NamedAgent(in.Body.Agent), Session: text.Line(in.Body.Session, 200)}
-	p, fresh, err := s.Agents.Writes.File(context.WithoutCancel(ctx), from, edits)
+	p, fresh, err := s.Agents.File(context.WithoutCancel(ctx), in.Body)
 	if p.ID == 0 {
 		return nil, err
 	}
@@ -63,4 +59,17 @@ func (s *Server) useTool(ctx context.Context, agent string, call model.Call) mod
 		defer cancel()
 	}
 	return model.Use(ctx, s.Agents.ToolsFor(agent), call)
+}
+
+// mcpServer returns a function that gives the MCP server, which is made anew when a reload has changed its tools.
+func (s *Server) mcpServer() func() *sdk.Server {
+	var servers sync.Map // by whether Aerie has a schedule of its own
+	return func() *sdk.Server {
+		scheduled := s.Gate.Policy().Scheduled
+		server, made := servers.Load(scheduled)
+		if !made {
+			server, _ = servers.LoadOrStore(scheduled, mcp.New(build.Version(), s.Agents.ToolsFor(""), s.useTool))
+		}
+		return server.(*sdk.Server) // nothing else is stored
+	}
 }

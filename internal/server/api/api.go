@@ -14,14 +14,12 @@ import (
 	"net/http"
 	"reflect"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/time/rate"
 
 	"aerie/internal/agents"
@@ -32,7 +30,6 @@ import (
 	"aerie/internal/eagle"
 	"aerie/internal/executor"
 	"aerie/internal/feature"
-	"aerie/internal/platform/build"
 	"aerie/internal/platform/required"
 	"aerie/internal/schedule"
 	"aerie/internal/server/mcp"
@@ -112,7 +109,7 @@ func (s *Server) handler() http.Handler {
 	s.agentRoutes()
 	s.runRoutes()
 	router.Method(http.MethodGet, "/metrics", metrics.Handler(metrics.Sources{Gate: s.Gate, Chat: s.Chat, Executor: s.Executor, Scheduler: s.Scheduler}))
-	router.Handle("/mcp", mcp.Handler(sync.OnceValue(func() *sdk.Server { return mcp.New(build.Version(), s.Agents.ToolsFor(""), s.useTool) })))
+	router.Handle("/mcp", mcp.Handler(s.mcpServer()))
 	return router
 }
 

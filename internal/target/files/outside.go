@@ -80,7 +80,8 @@ func (t *Target) Place(path string) (lock string, busy bool) {
 
 // CanPutBack fails with a *change.MovedError if a file holds neither what its edit leaves nor
 // the edit's Ancestor.
-func (t *Target) CanPutBack(edits []change.Edit) error {
+func (t *Target) CanPutBack(_ context.Context, found change.Request) error {
+	edits := found.Edits
 	for _, e := range edits {
 		path, err := t.Locate(e.Path)
 		if err != nil {
@@ -97,9 +98,14 @@ func (t *Target) CanPutBack(edits []change.Edit) error {
 	return nil
 }
 
-// PutBack gives each file that holds what its edit leaves the edit's Ancestor again, and leaves
+// PutBack restores the files of a change that was found on disk.
+func (t *Target) PutBack(_ context.Context, proposal int64, found change.Request) error {
+	return t.Restore(proposal, found.Edits)
+}
+
+// Restore gives each file that holds what its edit leaves the edit's Ancestor again, and leaves
 // any other alone. After an error or a crash it is to be repeated with the same proposal's number.
-func (t *Target) PutBack(proposal int64, edits []change.Edit) (failures error) {
+func (t *Target) Restore(proposal int64, edits []change.Edit) (failures error) {
 	for i, e := range edits {
 		failures = errors.Join(failures, t.putBackOne(fmt.Sprint("back-", proposal), i, e))
 	}

@@ -30,7 +30,7 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 	if err != nil {
 		return change.Plan{}, err
 	}
-	p := payload{Observed: req.Outside == change.WatchNotify}
+	p := payload{Observed: req.Outside.Leaves()}
 	for _, s := range steps {
 		p.add(s)
 	}

@@ -1,18 +1,24 @@
-package doctor_test
+package agents_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"aerie/internal/agents"
 	"aerie/internal/doctor"
 	"aerie/internal/platform/config"
 )
 
 func TestTheLastCallIsTheLaterOfHomeAndShare(t *testing.T) {
 	home, share := config.Home(t.TempDir()), config.Home(t.TempDir())
-	m := doctor.Machine{Home: home, Settings: &config.Settings{Share: string(share)}, Now: time.Now()}
+	hermes := t.TempDir()
+	m := doctor.Machine{Home: home, Settings: &config.Settings{Share: string(share), Roots: []config.Root{{Name: "hermes", Path: hermes}}}, Now: time.Now()}
+	if err := os.WriteFile(filepath.Join(hermes, "config.yaml"), []byte("hooks: {pre_tool_call: [{command: aerie hook}]}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	for _, step := range []struct {
 		in            config.Home
 		content, want string
@@ -30,9 +36,9 @@ func TestTheLastCallIsTheLaterOfHomeAndShare(t *testing.T) {
 		if err := os.Chtimes(path, m.Now, m.Now.Add(-step.age)); err != nil {
 			t.Fatal(err)
 		}
-		got := m.Connection(doctor.Link{Agent: "hermes", TakesHook: true, Command: []string{"/bin/sh", "hook"}})[0]
-		if got.Level != doctor.OK || !strings.HasSuffix(got.Message, step.want) {
-			t.Errorf("got %+v, want %q", got, step.want)
+		got, err := agents.Probes(m, nil)[0].Run(t.Context())
+		if err != nil || !strings.HasSuffix(got[0].Message, step.want) {
+			t.Errorf("got %+v, %v; want %q", got, err, step.want)
 		}
 	}
 }

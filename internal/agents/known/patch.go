@@ -1,6 +1,7 @@
-package hook
+package known
 
 import (
+	"errors"
 	"regexp"
 	"strings"
 
@@ -10,45 +11,41 @@ import (
 
 var header = regexp.MustCompile(`^\s*\*\*\*\s*(?:(Update|Add|Delete|Move)\s+File|(Move)\s+to):\s*(.*\S)`)
 
-// parsePatch reads Hermes's patch text, which has a header for each file and then its hunks.
-func parsePatch(source string) (all []access) {
-	var verb string
+// parsePatch reads the patch text of Hermes and OpenClaw, which has a header for each file and then its hunks.
+func parsePatch(call Call, source string) (all []Access, _ error) {
+	var verb, path, movedTo string
 	var body []string
 	finish := func() {
-		if verb == "Update" || verb == "Add" {
-			last := &all[len(all)-1]
-			if last.edits = hunks(verb, body); len(last.edits) == 0 {
-				last.unfit = "the patch changes no line of it"
-			}
+		edits := hunks(verb, body)
+		switch {
+		case verb == "":
+		case verb == "Delete":
+			all = append(all, writes(path, deletion))
+		case movedTo != "":
+			all = append(all, moves(call, path, movedTo, edits...)...)
+		default:
+			all = append(all, writes(path, edits...))
 		}
 	}
 	for line := range strings.Lines(text.ToLF(source)) {
-		m := header.FindStringSubmatch(line)
-		if m == nil {
-			if !strings.HasPrefix(line, "***") {
-				body = append(body, strings.TrimSuffix(line, "\n")+"\n")
-			}
-			continue
-		}
-		finish()
-		verb, body = m[1]+m[2], nil
-		switch verb {
-		case "Move":
-			const unfit = "a move cannot be proposed; add the new file and delete the old one"
-			if m[2] != "" && len(all) > 0 {
-				all[len(all)-1].unfit = unfit
-			}
-			for path := range strings.SplitSeq(m[3], "->") {
-				all = append(all, access{path: strings.TrimSpace(path), unfit: unfit})
-			}
-		case "Delete":
-			all = append(all, access{path: m[3], edits: []intercept.LooseEdit{{Edit: intercept.Edit{Delete: true}}}})
+		switch m := header.FindStringSubmatch(line); {
+		case m == nil && strings.HasPrefix(line, "***"):
+		case m == nil:
+			body = append(body, strings.TrimSuffix(line, "\n")+"\n")
+		case m[2] != "":
+			movedTo = m[3]
 		default:
-			all = append(all, access{path: m[3]})
+			finish()
+			verb, path, movedTo, body = m[1], m[3], "", nil
+			if from, to, ok := strings.Cut(path, "->"); ok && verb == "Move" {
+				path, movedTo = strings.TrimSpace(from), strings.TrimSpace(to)
+			}
 		}
 	}
-	finish()
-	return all
+	if finish(); len(all) == 0 {
+		return nil, errors.New("the patch names no file")
+	}
+	return all, nil
 }
 
 func hunks(verb string, lines []string) (edits []intercept.LooseEdit) {

@@ -3,7 +3,7 @@ package layout_test
 import (
 	"testing"
 
-	"aerie/internal/agents/connect/layout"
+	"aerie/internal/agents/known/layout"
 )
 
 // FuzzAnEditIsMadeOrChangesNothing holds for any file that parses, however it is laid out.

@@ -1,0 +1,101 @@
+package hook
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"aerie/internal/change"
+	"aerie/internal/gate/policy"
+	"aerie/internal/platform/config"
+)
+
+// mostWalked is how many files the hook looks through before it takes the worst for granted.
+const mostWalked = 5000
+
+// spellings returns each absolute path by which a written one reaches its file. An agent may
+// take .. before it follows a symlink, or leave that to the system, which does it after.
+func spellings(written, dir string) (paths []string, err error) {
+	start := cmp.Or(dir, ".")
+	if rest, ok := strings.CutPrefix(written+"/", "~/"); ok {
+		start, written = "~", strings.TrimSuffix(rest, "/")
+	} else if filepath.IsAbs(written) {
+		start = "/"
+	}
+	if start, err = config.Expand(start, "."); err != nil {
+		return nil, err
+	}
+	for _, path := range slices.Compact([]string{filepath.Join(start, written), start + "/" + written}) {
+		resolved, hops, err := config.Follow(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, hop := range hops {
+			paths = append(paths, hop.Path)
+		}
+		paths = append(paths, resolved)
+	}
+	return paths, nil
+}
+
+func hidden(p *policy.Policy, paths ...string) bool {
+	return p.Judge(paths...).Hidden || slices.ContainsFunc(paths, p.Owns)
+}
+
+// findNamed returns an existing file that is wanted, among Aerie's own and those that a rule names.
+// onlyHidden limits it to the rules that hide their files.
+func findNamed(p *policy.Policy, onlyHidden bool, wanted func(file string) bool) (found string) {
+	if i := slices.IndexFunc(p.Own, wanted); i >= 0 {
+		return p.Own[i]
+	}
+	walked := 0
+	for _, rule := range p.Rules {
+		dir := p.Dir(rule)
+		if found != "" || (onlyHidden && (rule.Hidden == nil || !*rule.Hidden)) {
+			continue
+		}
+		_ = doublestar.GlobWalk(os.DirFS(dir), rule.Pattern(), func(rel string, _ fs.DirEntry) error { // a folder that cannot be listed has nothing to find
+			file := filepath.Join(dir, rel)
+			if walked++; wanted(file) || (walked > mostWalked && !onlyHidden) {
+				found = file
+				return fs.SkipAll
+			}
+			return nil
+		}, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	}
+	return found
+}
+
+// hiddenBelow returns a hidden file that a search of one of the folders would read, or "".
+func hiddenBelow(p *policy.Policy, folders []string, searched func(file string) bool) string {
+	return findNamed(p, true, func(file string) bool {
+		below := slices.ContainsFunc(folders, func(dir string) bool { _, ok := change.Within(dir, file); return ok })
+		return below && hidden(p, file) && searched(file)
+	})
+}
+
+// couldMeanGoverned reports whether a relative path is a governed file when it starts from some
+// other folder: from a root, from a folder above one, or from wherever such a file now is.
+// For a read, only a hidden file counts.
+func couldMeanGoverned(p *policy.Policy, written string, onlyReads bool) bool {
+	if filepath.IsAbs(written) || strings.HasPrefix(written+"/", "~/") {
+		return false
+	}
+	tail := filepath.Join("/", written) // without any leading ..
+	matters := func(file string) bool {
+		return hidden(p, file) || (!onlyReads && (p.Intercepts(file) || p.InHome(file)))
+	}
+	for _, root := range p.Roots {
+		for dir := root.Dir; dir != "/"; dir = filepath.Dir(dir) {
+			if matters(filepath.Join(dir, tail)) {
+				return true
+			}
+		}
+	}
+	return findNamed(p, onlyReads, func(file string) bool { return strings.HasSuffix(file, tail) && matters(file) }) != ""
+}

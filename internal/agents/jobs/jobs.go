@@ -1,0 +1,163 @@
+// Package jobs governs the jobs that other agents keep in their own stores. It is the target for
+// proposals of the kind job, which it applies with the agent's own command, and it watches each
+// store for changes that went around the hook.
+//
+// It never writes a store itself, and it believes only what the agent lists afterwards.
+// Start reading at Target.Plan in plan.go, and then Apply in apply.go.
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"slices"
+	"sync"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/agents/jobs/store"
+	"aerie/internal/agents/known"
+	"aerie/internal/change"
+	"aerie/internal/feature"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/process"
+	"aerie/internal/platform/required"
+)
+
+// Target applies proposals of the kind job.
+type Target struct {
+	feature.Core
+	agents []*known.Agent
+	store  *store.Queries
+	// changing is held while a store and its approved jobs may disagree because of Aerie's own work.
+	changing sync.Mutex
+	// looked has what the watcher last saw of each store.
+	looked sync.Map
+}
+
+// New makes the target for these agents.
+func New(c feature.Core, agents []*known.Agent) (*Target, error) {
+	if err := required.Fields(c); err != nil {
+		return nil, err
+	}
+	return &Target{Core: c, agents: agents, store: store.New(c.DB.Service)}, nil
+}
+
+// schedule is one store that a rule names.
+type schedule struct {
+	agent *known.Agent
+	place known.Place
+	path  change.Path
+}
+
+// schedules lists them.
+func (t *Target) schedules() (all []schedule) {
+	for _, a := range t.agents {
+		place, isRoot := a.Find(t.Settings().Roots, t.Environ)
+		if a.Schedule == nil || !isRoot {
+			continue
+		}
+		homes := []string{place.Dir}
+		if a.Schedule.Profiles != "" {
+			profiles, _ := fs.Glob(os.DirFS(place.Dir), a.Schedule.Profiles) // only a malformed pattern fails
+			for _, profile := range profiles {
+				homes = append(homes, filepath.Join(place.Dir, profile))
+			}
+		}
+		for _, place.Dir = range homes {
+			path, err := t.Files.Locate(filepath.Join(place.Dir, a.Schedule.Store))
+			if err == nil && slices.ContainsFunc(path.Spellings(), t.Gate.Policy().Names) {
+				all = append(all, schedule{a, place, path})
+			}
+		}
+	}
+	return all
+}
+
+// find returns the schedule of the agent whose folder is dir.
+func (t *Target) find(agent, dir string) (schedule, error) {
+	dir, _, _ = config.Follow(filepath.Clean(dir))
+	for _, s := range t.schedules() {
+		if resolved, _, _ := config.Follow(s.place.Dir); s.agent.Name == agent && resolved == dir {
+			return s, nil
+		}
+	}
+	return schedule{}, change.Errorf(change.ErrInvalid, "Aerie does not govern the jobs of %s in %s", agent, dir).Hintf("the owner can see why with aerie doctor")
+}
+
+// run returns the way in which a schedule's programs are run.
+func (t *Target) run(s schedule) known.Run {
+	return func(ctx context.Context, argv ...string) (string, error) {
+		if err := onPath(argv[0]); err != nil {
+			return "", err
+		}
+		return t.Files.Runner.Output(ctx, process.Job{Dir: s.place.Dir, Argv: argv, Env: []string{s.agent.FolderVariable + "=" + s.place.Dir}})
+	}
+}
+
+func onPath(program string) error {
+	if _, err := exec.LookPath(program); err != nil {
+		return change.Errorf(change.ErrConflict, "%s is not on the service's PATH", program).
+			Hintf("start the service where %s is found; for an installed service, run aerie service install there again", program)
+	}
+	return nil
+}
+
+// byID is a store's jobs.
+type byID map[string]*change.Job
+
+// state is a store as it is now, beside what was approved.
+type state struct {
+	now, approved byID
+	// cards has the watcher's latest proposal on each job.
+	cards map[string]int64
+}
+
+// read lists a store. The jobs that it has when Aerie first sees it are taken as approved.
+func (t *Target) read(ctx context.Context, s schedule) (state, error) {
+	found := state{now: byID{}}
+	listed, err := s.agent.Schedule.List(ctx, t.run(s), s.place)
+	if err != nil {
+		return found, change.Errorf(change.ErrConflict, "the jobs of %s cannot be listed: %v", s.agent.Title, err).Hintf("%s", cmp.Or(change.Hint(err), "see aerie doctor"))
+	}
+	for _, job := range listed {
+		found.now[job.ID] = &job
+	}
+	row, err := t.store.Jobs(ctx, s.path.Name)
+	if errors.Is(err, pgx.ErrNoRows) {
+		seed, err := json.Marshal(found.now)
+		if err != nil {
+			return found, err
+		}
+		found.approved = maps.Clone(found.now)
+		return found, t.store.Seed(ctx, store.SeedParams{Store: s.path.Name, Approved: seed})
+	}
+	if err != nil {
+		return found, fmt.Errorf("read the approved jobs of %s: %w", s.agent.Title, err)
+	}
+	return found, errors.Join(json.Unmarshal(row.Approved, &found.approved), json.Unmarshal(row.Cards, &found.cards))
+}
+
+// approve puts job, if there is one, in place of the approved job with the ID old.
+func (t *Target) approve(ctx context.Context, s schedule, old string, job *change.Job) error {
+	jobs := byID{}
+	if job != nil {
+		jobs[job.ID] = job
+	}
+	encoded, err := json.Marshal(jobs)
+	if err != nil {
+		return err
+	}
+	return t.store.Approve(ctx, store.ApproveParams{Store: s.path.Name, Without: old, Jobs: encoded})
+}
+
+// same reports whether two jobs, or their absence, would do the same. Their IDs may differ.
+func same(a, b *change.Job) bool { return written(a) == written(b) }

@@ -1,0 +1,200 @@
+// Package known describes each agent that Aerie can stand in front of: its folders, what each file
+// is, its tools, its schedule, and how to connect and check it. The presets, the hook, connect and
+// the doctor all read these descriptions, and know no agent by name.
+//
+// Start reading at Agent, and then at one description, such as hermes.go. To add an agent, write
+// one more and list it in Agents.
+package known
+
+import (
+	"context"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aerie/internal/agents/known/layout"
+	"aerie/internal/change"
+	"aerie/internal/platform/config"
+)
+
+// Agents are those that Aerie knows.
+var Agents = []*Agent{Hermes, OpenClaw, ClaudeCode}
+
+// Agent is the description of one program.
+type Agent struct {
+	// Name is its name on the command line, Title in a sentence, and Program on the PATH.
+	Name, Title, Program string
+	// Root is what a preset calls its folder. That is UsualFolder, unless FolderVariable is set.
+	Root, UsualFolder, FolderVariable string
+
+	// Preset returns the rules that govern it, and the roots that they need besides its own folder.
+	Preset func(Place) Preset
+	// Tools has each tool that names a file or changes the agent. The hook lets any other pass.
+	Tools map[string]Tool
+	// Wanders says that a tool may take a relative path from another folder than the call's.
+	Wanders bool
+	// Link is how it is connected.
+	Link Link
+	// Schedule is nil if it keeps no jobs that its own command can change.
+	Schedule *Schedule
+	// HooksOff returns each setting that keeps it from calling the hook.
+	HooksOff func(Place) []Problem
+}
+
+// Place is one copy of an agent on this machine.
+type Place struct {
+	// Dir is its folder. Project is the folder that it is started in, for an agent that has projects.
+	Dir, Project string
+	// Environ is the environment of whoever asks. In the hook, that is the agent's own.
+	Environ []string
+}
+
+// Getenv returns a variable of the place's environment.
+func (p Place) Getenv(name string) string {
+	for _, entry := range slices.Backward(p.Environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// Preset is the settings that govern an agent.
+type Preset struct {
+	Roots []Root
+	Rules []Rule
+	// Soul is the file with its personality, as root:path.
+	Soul string
+}
+
+// ProjectRoot is what a preset calls a Place's Project. It has no usual place, so it is left out unless the owner gives it.
+const ProjectRoot = "project"
+
+// Root is a folder with files of the agent's. Its path may start with ~.
+type Root struct{ Name, Path string }
+
+// Rule says what some of the agent's files are, and how they are governed.
+type Rule struct {
+	// What is a sentence that becomes a comment in the settings.
+	What string
+	// Match is root:glob, and Except has globs in the same root.
+	Match  string
+	Except []string
+	Tier   change.Tier
+	Watch  change.Watch
+	Hidden bool
+	// Verify and Validate are commands that run the agent's own check. A preset sets them only if it finds the program.
+	Verify, Validate []string
+}
+
+// litter is what programs leave beside skills and scripts, and rewrite as they run.
+var litter = []string{"**/{.DS_Store,__pycache__,node_modules,.venv}/**", "**/skills/.*/**"}
+
+// Link is where an agent's files take Aerie's MCP server, hook and paragraph. Its files are in the agent's folder.
+type Link struct {
+	Settings string
+	Format   layout.Format
+	// Instructions returns the file that takes the paragraph. Advice, which is whole lines, is added to that.
+	Instructions func(Place) string
+	Advice       string
+	// Servers leads to its MCP servers. They are in ProjectServers, a project's file, if that is set.
+	// AddServer and RemoveServer are then the commands that do as much for every project.
+	Servers                 layout.Path
+	ProjectServers          string
+	AddServer, RemoveServer string
+
+	// ToolEvent is the hook_event_name that comes before a tool, and TurnEvent the one before a turn.
+	ToolEvent, TurnEvent string
+	// Tell returns what the hook prints at TurnEvent, for the model to be told the news.
+	Tell func(news string) []byte
+	// Block, if set, returns what the hook must print besides its exit status, for a call to be blocked.
+	Block func(reason string) []byte
+	// Read returns a call of its reading tool, with which the doctor tries the hook.
+	Read func(path string) (tool string, input map[string]string)
+	// Hooks leads to its lists of command hooks, by event. Grouped is set if each entry has a list
+	// of commands, and not one command.
+	Hooks   layout.Path
+	Grouped bool
+	// Allowlist lists the hooks that the owner has accepted, and Accept says how to do that.
+	Allowlist, Accept string
+	// Plugin stands in for Hooks, in an agent that has no command hook.
+	Plugin *Plugin
+}
+
+// Plugin is a program that the agent loads, and that passes each event to the hook.
+type Plugin struct {
+	// Files go to Dir, in the agent's folder.
+	Files fs.FS
+	Dir   string
+	// Enable has the settings load it and run hook, which is a program with its arguments. Disable takes that out.
+	Enable  func(settings *layout.Document, hook []string) error
+	Disable func(settings *layout.Document) error
+	// Hook returns what Enable was given, or nil.
+	Hook func(settings *layout.Document) []string
+}
+
+// Problem is a fault in an agent's settings, and the way to mend it.
+type Problem struct{ What, Fix string }
+
+// Schedule is the store in which an agent keeps its own jobs. Aerie governs those if a rule names Store.
+type Schedule struct {
+	// Store is a file in the agent's folder. Its jobs are listed again when it changes, or SQLite's log beside it.
+	Store string
+	// Profiles matches the folders inside the agent's that are whole homes, each with a store.
+	Profiles string
+	// List returns the jobs as a card shows them. The scheduler's bookkeeping must not change them.
+	List func(context.Context, Run, Place) ([]change.Job, error)
+	// Check returns the job as List would return it once it is made, or says why the agent's command cannot make it.
+	// before is nil for a new job.
+	Check func(place Place, before *change.Job, after change.Job) (change.Job, error)
+	// Change turns before into after with the agent's own command. Either may be nil.
+	Change func(ctx context.Context, run Run, place Place, before, after *change.Job) error
+}
+
+// Run runs a program with no shell, with the agent's FolderVariable set to the place's folder, and returns its standard output.
+type Run func(ctx context.Context, argv ...string) (string, error)
+
+// Names lists the agents' names.
+func Names() (names []string) {
+	for _, a := range Agents {
+		names = append(names, a.Name)
+	}
+	return names
+}
+
+// Named returns the agent of that name, or nil.
+func Named(name string) *Agent {
+	if i := slices.Index(Names(), name); i >= 0 {
+		return Agents[i]
+	}
+	return nil
+}
+
+// Folder is where the agent itself looks for its files. It may start with ~.
+func (a *Agent) Folder(environ []string) string {
+	if moved := (Place{Environ: environ}).Getenv(a.FolderVariable); moved != "" {
+		if dir, err := config.Expand(moved, "."); err == nil {
+			return dir
+		}
+	}
+	return a.UsualFolder
+}
+
+// Find returns the agent's place. That is its own folder, unless that is no root and a root has the agent's name.
+func (a *Agent) Find(roots []config.Root, environ []string) (place Place, isRoot bool) {
+	place.Environ = environ
+	place.Dir, _ = config.Expand(a.Folder(environ), ".")
+	resolved, _, _ := config.Follow(filepath.Clean(place.Dir))
+	i := slices.IndexFunc(roots, func(r config.Root) bool { return r.Path == resolved })
+	if i < 0 {
+		i = slices.IndexFunc(roots, func(r config.Root) bool { return r.Name == a.Root })
+	}
+	if i >= 0 {
+		place.Dir = roots[i].Path
+	}
+	if j := slices.IndexFunc(roots, func(r config.Root) bool { return r.Name == ProjectRoot }); j >= 0 {
+		place.Project = roots[j].Path
+	}
+	return place, i >= 0
+}

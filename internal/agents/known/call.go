@@ -1,0 +1,134 @@
+package known
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"aerie/internal/agents/known/layout"
+	"aerie/internal/change"
+	"aerie/internal/gate/intercept"
+	"aerie/internal/platform/config"
+)
+
+// Call is what an agent sends to the hook. A plugin sends the same.
+type Call struct {
+	Event   string          `json:"hook_event_name"`
+	Tool    string          `json:"tool_name"`
+	Input   json.RawMessage `json:"tool_input"`
+	Session string          `json:"session_id"`
+	Dir     string          `json:"cwd"`
+	// Profile names the agent's home, where it has several.
+	Profile string `json:"profile,omitempty"`
+
+	// Place is filled in by the hook, from the agent's environment.
+	Place Place `json:"-"`
+}
+
+// Tool says what a call would do. An error blocks the call, and is shown to the agent.
+// It may read files, but must not start a program: every call pays for it.
+type Tool func(Call) ([]Access, error)
+
+// Access is what a call would do to one file, or to one job.
+type Access struct {
+	// Path may be relative to the call's folder, or start with ~.
+	Path string
+	// Reads says that the file's content reaches the model.
+	Reads bool
+	// Searches, if set, reports whether the content of a file below Path could. An empty Path is then the call's folder.
+	Searches func(file string) bool
+	// Edits returns the change, whose paths the hook fills in. It is called only for a governed file.
+	// Its error says why the change cannot be proposed, and what to do instead.
+	Edits func() ([]intercept.LooseEdit, error)
+	// Together puts its edits in one proposal with those of the access before it, as for a move.
+	Together bool
+	// Job returns a change to the agent's schedule. Path is then the store, and it is called only if that is governed.
+	Job func() (change.JobEdit, error)
+}
+
+// tool makes a Tool of a function that takes the call's input, decoded.
+func tool[Input any](interpret func(Call, Input) ([]Access, error)) Tool {
+	return func(call Call) ([]Access, error) {
+		var input Input
+		if err := json.Unmarshal(call.Input, &input); err != nil {
+			return nil, fmt.Errorf("the input of %s is malformed: %w", call.Tool, err)
+		}
+		return interpret(call, input)
+	}
+}
+
+// writes is the access of a change that is known without reading the file.
+func writes(path string, edits ...intercept.LooseEdit) Access {
+	return Access{Path: path, Edits: func() ([]intercept.LooseEdit, error) { return edits, nil }}
+}
+
+// content is the edit that gives a file this whole text.
+func content(text *string) intercept.LooseEdit {
+	return intercept.LooseEdit{Edit: intercept.Edit{Content: text}}
+}
+
+// deletion is the edit that removes a file.
+var deletion = intercept.LooseEdit{Edit: intercept.Edit{Delete: true}}
+
+// moves returns the accesses of a move, after which the file has the edits.
+func moves(call Call, from, to string, edits ...intercept.LooseEdit) []Access {
+	source, target := writes(from, deletion), Access{Path: to, Together: true}
+	source.Reads = true // or a hidden file could be moved to where it can be read
+	target.Edits = func() ([]intercept.LooseEdit, error) {
+		path, err := config.Expand(from, call.Dir)
+		if err != nil {
+			return nil, err
+		}
+		moved, err := ReadFile(path)
+		if err != nil {
+			return nil, fmt.Errorf("%s cannot be moved: %w", from, err)
+		}
+		if !moved.Exists {
+			return nil, fmt.Errorf("%s does not exist", from)
+		}
+		return append([]intercept.LooseEdit{content(&moved.Text)}, edits...), nil
+	}
+	return []Access{source, target}
+}
+
+// ReadFile reads a text file of an agent's, which need not exist.
+func ReadFile(path string) (change.Version, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return change.Version{}, nil
+	case err != nil:
+		return change.Version{}, err
+	case !info.Mode().IsRegular() || info.Size() > change.MaxFileBytes:
+		return change.Version{}, errors.New("it is no ordinary file of at most 1 MiB")
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return change.Version{}, err
+	}
+	return change.Holding(string(content)), change.CheckEncoding("it", string(content))
+}
+
+// ReadSettings parses a file of settings. One that does not exist is empty.
+func ReadSettings(format layout.Format, path string) (*layout.Document, error) {
+	file, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return layout.Parse(format, file.Text)
+}
+
+// replacement is the arguments with which Hermes and Claude Code replace some text.
+type replacement struct {
+	Old *string `json:"old_string"`
+	New *string `json:"new_string"`
+	All bool    `json:"replace_all"`
+}
+
+// encode returns the JSON of a value that always has one.
+func encode[T any](value T) []byte {
+	encoded, _ := change.Encode(value)
+	return encoded
+}

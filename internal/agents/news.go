@@ -1,0 +1,41 @@
+package agents
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/gate/intercept"
+)
+
+// News says how those of an agent's proposals ended that its conversation has not been told of, and counts them as told.
+func (a *Agents) News(ctx context.Context, c intercept.Conversation) (string, error) {
+	from := origin(c.Agent, c.Session)
+	ended, err := a.Gate.UntoldOutcomes(ctx, from.Actor, from.Session)
+	if err != nil {
+		return "", err
+	}
+	if len(ended) == 0 {
+		return "", nil
+	}
+	var news strings.Builder
+	news.WriteString("From Aerie, on the changes that you proposed:\n")
+	for _, p := range ended {
+		fmt.Fprintf(&news, "- Proposal %d (%s) %s", p.ID, p.Title, endings[p.State])
+		if p.Outcome != "" {
+			news.WriteString(": " + text.Line(p.Outcome, 500))
+		}
+		news.WriteString("\n")
+	}
+	return text.Mask(news.String()), a.Gate.MarkTold(ctx, from.Session, ended)
+}
+
+var endings = map[change.State]string{
+	change.Applied:  "was applied",
+	change.Rejected: "was rejected by the owner, so do not propose it again unchanged",
+	change.Failed:   "was approved but failed, and is not applied",
+	change.Expired:  "expired unanswered",
+	change.Stale:    "no longer fitted, and is not applied",
+}
