@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [bench, live, eval]
+  build-tags: [bench, live, eval, real]
 
 linters:
   default: standard

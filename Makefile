@@ -3,6 +3,11 @@ TOOLS := .tools
 LINT := $(TOOLS)/golangci-lint-2.15.0/golangci-lint
 SQLC := $(TOOLS)/sqlc-1.31.1/sqlc
 MCP_CLIENT := $(TOOLS)/mcp-client/node_modules/@modelcontextprotocol/sdk
+JS_TOOLS := $(TOOLS)/js/node_modules
+AGENTS := $(TOOLS)/agents
+HERMES := $(AGENTS)/hermes/bin/hermes
+NODE := $(AGENTS)/node/bin/node
+NPM_AGENTS := $(AGENTS)/npm/node_modules/.bin/openclaw
 
 # Runs a command beside one Postgres, which all of its tests share.
 WITH_POSTGRES := go run ./internal/platform/postgres/pgtest/withpostgres
@@ -13,7 +18,7 @@ TESTFLAGS ?=
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 
-.PHONY: build dist run test test-live eval bench faults lint generate
+.PHONY: build dist run test test-live test-real eval bench faults lint generate
 
 build:
 	@CGO_ENABLED=0 go build -ldflags '-X aerie/internal/platform/build.release=$(VERSION)' -o .build/aerie ./cmd/aerie
@@ -41,6 +46,10 @@ test: $(if $(shell command -v npm),$(MCP_CLIENT))
 test-live:
 	go test -tags live -count=1 -timeout 30m -run '^TestLive' -v ./internal/chat
 
+# ONLY=Hermes runs one agent's tests, and RECORD=1 renews the recordings that `make test` replays.
+test-real: $(HERMES) $(NPM_AGENTS)
+	$(WITH_POSTGRES) go test -tags real -count=1 -timeout 1h -run '^TestReal$(ONLY)' -v ./internal/agents/realtest $(if $(RECORD),-record)
+
 eval:
 	$(WITH_POSTGRES) go test -tags eval -count=1 -timeout 2h -run '^TestEval' -v ./internal/eagle
 
@@ -50,8 +59,11 @@ bench: build
 faults:
 	$(WITH_POSTGRES) go test -count=1 -timeout 6h -v ./internal/gate/faults -all
 
-lint: $(LINT)
+lint: $(LINT) $(JS_TOOLS)
 	'$(LINT)' run
+	'$(JS_TOOLS)/.bin/eslint' .
+	'$(JS_TOOLS)/.bin/tsc' --noEmit --strict --allowJs --checkJs --module nodenext --target es2023 \
+		--typeRoots '$(JS_TOOLS)/@types' --types node internal/agents/known/openclaw-plugin/index.js internal/server/web/static/return.js
 
 generate: $(SQLC)
 	'$(SQLC)' generate -f sql/sqlc.yaml
@@ -62,5 +74,20 @@ $(LINT):
 $(MCP_CLIENT):
 	npm install --silent --no-audit --no-fund --ignore-scripts --prefix '$(TOOLS)/mcp-client' @modelcontextprotocol/sdk@1.32.3
 
+$(JS_TOOLS):
+	npm install --silent --no-audit --no-fund --prefix '$(@D)' eslint@10.17.0 @eslint/js@10.0.1 globals@17.15.1 typescript@7.1.2 @types/node@24.19.3
+
 $(SQLC):
 	GOBIN='$(CURDIR)/$(@D)' CGO_ENABLED=0 go install github.com/sqlc-dev/sqlc/cmd/sqlc@v1.31.1
+
+$(HERMES):
+	python3 -m venv '$(AGENTS)/hermes'
+	'$(AGENTS)/hermes/bin/pip' install --quiet 'hermes-agent[mcp]==0.19.0'
+
+$(NODE):
+	if node --version 2>/dev/null | grep -q '^v24\.'; then mkdir -p '$(@D)' && ln -s "$$(command -v node)" '$@'; \
+	else micromamba create --yes --quiet --prefix '$(CURDIR)/$(AGENTS)/node' --channel conda-forge nodejs=24; fi
+
+$(NPM_AGENTS): | $(NODE)
+	PATH='$(CURDIR)/$(dir $(NODE))':"$$PATH" npm install --silent --no-audit --no-fund --save-exact --prefix '$(AGENTS)/npm' \
+		openclaw@2026.9.6 @anthropic-ai/claude-code@2.1.358

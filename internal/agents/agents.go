@@ -75,7 +75,7 @@ func (a *Agents) File(ctx context.Context, write intercept.Write) (_ change.Prop
 	var edits []change.Edit
 	for _, e := range write.Edits {
 		edit := e.Change()
-		edit.All, edit.Loose = e.All, e.Loose
+		edit.All, edit.Loose, edit.Separator = e.All, e.Loose, e.Separator
 		edits = append(edits, edit)
 	}
 	return a.writes.File(ctx, from, edits)

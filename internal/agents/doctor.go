@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,9 +31,10 @@ func Probes(m doctor.Machine, environ []string) (probes []doctor.Probe) {
 			continue
 		}
 		probes = append(probes, doctor.Probe{Name: agent.Name, Costly: true, Run: func(ctx context.Context) ([]doctor.Diagnosis, error) {
-			found := []doctor.Diagnosis{connection(ctx, m, agent, place)}
-			if agent.HooksOff != nil {
-				for _, problem := range agent.HooksOff(place) {
+			var found []doctor.Diagnosis
+			for _, home := range agent.Homes(place) {
+				found = append(found, connection(ctx, m, agent, home))
+				for _, problem := range agent.HooksOff(home) {
 					found = append(found, doctor.Found(doctor.Fault, problem.Fix, "%s", problem.What))
 				}
 			}
@@ -67,7 +69,7 @@ func connection(ctx context.Context, m doctor.Machine, agent *known.Agent, place
 	case installed.Broken != "":
 		return doctor.Found(doctor.Fault, again+" again", "the hook is installed, but %s", installed.Broken)
 	case installed.Skipped:
-		return doctor.Found(doctor.Fault, "start "+agent.Name+" "+agent.Link.Accept,
+		return doctor.Found(doctor.Fault, again+" again",
 			"the hook is installed but not accepted in %s, so it is skipped; %s", filepath.Join(place.Dir, agent.Link.Allowlist), called)
 	case !isThisProgram(installed.Command[0]):
 		// The agent may have written that command, so it is not run.
@@ -103,6 +105,9 @@ func try(ctx context.Context, home config.Home, agent *known.Agent, command []st
 	cmd.Stdin, cmd.Env = bytes.NewReader(call), []string{"HOME=" + os.Getenv("HOME")}
 	said, _ := cmd.CombinedOutput() // The status and the words tell.
 	if cmd.ProcessState.ExitCode() == 2 && bytes.Contains(said, []byte(hook.Hidden)) {
+		if agent.Link.Block != nil && !slices.Contains(command, "--agent") {
+			return fmt.Errorf("without --agent it blocks only by its exit status, which some versions of %s ignore", agent.Title)
+		}
 		return nil
 	}
 	return fmt.Errorf("it did not block a trial read of %s as it should (status %d) %s", home.Settings(), cmd.ProcessState.ExitCode(), text.Line(string(said), 200))

@@ -102,6 +102,8 @@ type Edit struct {
 	// All replaces Old wherever it occurs. Loose lets its lines match whatever the space around them.
 	All   bool `json:"all,omitempty"`
 	Loose bool `json:"loose,omitempty"`
+	// Separator is a line that goes before Append, unless the file is blank.
+	Separator string `json:"separator,omitempty"`
 
 	// Ancestor is the version that Content or Delete was decided on. If the file
 	// holds something else by now, the two are merged.

@@ -51,7 +51,7 @@ func (p *program) connectCommand() *cobra.Command {
 		Use:   "connect " + strings.Join(known.Names(), "|"),
 		Short: "Propose adding Aerie to another agent's settings",
 		Long: `Propose adding Aerie's MCP server and hook to an agent's settings, and a paragraph to its
-instructions: one proposal for each file. Comments and layout are kept, and no token is written.
+instructions: one proposal for each of those files. Comments and layout are kept, and no token is written.
 It is harmless to repeat, and mends the entries after the program or the home has moved.
 
 For a file that is outside every root, or cannot be edited safely, it prints what to add.`,
@@ -119,7 +119,6 @@ func (p *program) connect(ctx context.Context, c connect.Connection) error {
 		}
 	}
 	if result.Next != "" && !c.Remove {
-		result.Next = strings.TrimSpace(result.Next + " " + c.Agent.Link.Accept)
 		result.Next += "; then run aerie doctor"
 	}
 	return cmp.Or(p.print(result, func() { p.showConnected(result, c.Remove) }), failure)
@@ -138,24 +137,33 @@ func (p *program) connectFile(ctx context.Context, c connect.Connection, f conne
 	if policy.Tier == change.Deny && policy.Barred == "" { // it may be hidden, so it is not read
 		return byHand("it is in the deny tier")
 	}
-	before, after, err := f.Edit()
+	var edits []api.Edit
+	for _, file := range append([]connect.File{f}, f.With...) {
+		before, after, err := file.Edit()
+		if err != nil && file.Path != f.Path {
+			return done, change.Errorf(change.ErrInvalid, "%s cannot be edited: %v", file.Path, err).Hintf("mend or remove that file, and run this again")
+		} else if err != nil {
+			return byHand(err.Error())
+		}
+		edit := api.Edit{Path: file.Path, Base: before.Digest(), Delete: !after.Exists}
+		if after.Exists {
+			edit.Content = &after.Text
+		}
+		if before != after {
+			edits = append(edits, edit)
+		}
+	}
 	switch {
-	case err != nil:
-		return byHand(err.Error())
-	case before == after && (policy.Barred == "" || !c.Remove || f.Command == ""): // else the owner may have used the command
+	case len(edits) == 0 && (policy.Barred == "" || !c.Remove || f.Command == ""): // else the owner may have used the command
 		return done, nil
 	case policy.Barred != "":
 		return byHand("it " + policy.Barred)
-	}
-	edit := api.Edit{Path: f.Path, Base: before.Digest(), Delete: !after.Exists}
-	if after.Exists {
-		edit.Content = &after.Text
 	}
 	title, reason := fmt.Sprintf("add Aerie's %s to %s", f.Holds, c.Agent.Title), "aerie connect "+c.Agent.Name
 	if c.Remove {
 		title, reason = fmt.Sprintf("remove Aerie's %s from %s", f.Holds, c.Agent.Title), reason+" --remove"
 	}
-	answer, err := post[api.Answer](ctx, p, "/v1/proposals", api.NewProposal{Title: title, Reason: "You ran " + reason + ".", Edits: []api.Edit{edit}})
+	answer, err := post[api.Answer](ctx, p, "/v1/proposals", api.NewProposal{Title: title, Reason: "You ran " + reason + ".", Edits: edits})
 	if err != nil {
 		return done, err
 	}

@@ -62,6 +62,9 @@ type conversation struct {
 func newConversation(req Request) *conversation {
 	c := &conversation{Request: Request{System: mask(req.System)}, callIDs: map[string]bool{}}
 	for _, tool := range req.Tools {
+		if tool.Unlisted {
+			continue
+		}
 		tool.Description = mask(tool.Description)
 		if !isObject(string(tool.Schema)) {
 			tool.Schema = []byte(`{"type":"object","properties":{}}`)

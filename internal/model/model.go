@@ -63,6 +63,8 @@ type Tool struct {
 	// Schema is the JSON Schema of its arguments.
 	Schema   json.RawMessage
 	ReadOnly bool
+	// Unlisted keeps it from being offered. Whoever knows its name can still call it.
+	Unlisted bool
 	Run      func(ctx context.Context, arguments json.RawMessage) (string, error)
 }
 

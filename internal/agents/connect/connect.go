@@ -4,6 +4,7 @@
 package connect
 
 import (
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -28,19 +29,30 @@ type File struct {
 	Holds string
 	// Text is that part, for the owner to add or take out by hand. Command, if set, does as much.
 	Text, Command string
+	// With has the files that are proposed together with it, such as the plugin that it names.
+	With []File
 
 	edit func(source string) (string, error)
 	// emptyForm is a text that says as little as an empty file, and so is no reason to keep the file.
 	emptyForm string
 }
 
-// Files lists the files to change, the settings first.
-func (c Connection) Files() []File {
+// Files lists the files to change in each of the agent's homes, the settings first.
+func (c Connection) Files() (files []File) {
+	for _, c.Place = range c.Agent.Homes(c.Place) {
+		files = append(files, c.homeFiles()...)
+	}
+	return files
+}
+
+func (c Connection) homeFiles() []File {
 	link := c.Agent.Link
 	settings := filepath.Join(c.Dir, link.Settings)
 	instructions := File{Path: link.Instructions(c.Place), Holds: "instructions", Text: c.paragraph() + "\n", edit: c.editParagraph}
 	if link.ProjectServers == "" {
-		return []File{c.settingsFile(settings, "MCP server and hook", Connection.editServer, Connection.editHooks), instructions}
+		both := c.settingsFile(settings, "MCP server and hook", Connection.editServer, Connection.editHooks)
+		both.With = c.hookFiles()
+		return []File{both, instructions}
 	}
 	servers := c.settingsFile(filepath.Join(c.Project, link.ProjectServers), "MCP server", Connection.editServer)
 	servers.Command, servers.emptyForm = link.AddServer+" "+CommandLine(append([]string{c.Program}, c.server().Args...)...), "{}"
@@ -50,20 +62,42 @@ func (c Connection) Files() []File {
 	return []File{c.settingsFile(settings, "hook", Connection.editHooks), servers, instructions}
 }
 
+// hookFiles returns what the hook needs besides its entry in the settings: a plugin, or the owner's acceptance.
+func (c Connection) hookFiles() (files []File) {
+	link := c.Agent.Link
+	if link.Allowlist != "" {
+		files = append(files, File{Path: filepath.Join(c.Dir, link.Allowlist), emptyForm: "{}", edit: c.editor(layout.JSON, Connection.editAllowlist)})
+	}
+	if link.Plugin == nil {
+		return files
+	}
+	names, _ := fs.Glob(link.Plugin.Files, "*") // Only a malformed pattern fails.
+	for _, name := range names {
+		files = append(files, File{Path: filepath.Join(c.Dir, link.Plugin.Dir, name), edit: func(string) (string, error) {
+			if c.Remove {
+				return "", nil
+			}
+			shipped, err := fs.ReadFile(link.Plugin.Files, name)
+			return string(shipped), err
+		}})
+	}
+	return files
+}
+
 // settingsEdit puts one of Aerie's entries in a file of settings, or takes it out.
 type settingsEdit func(Connection, *layout.Document) error
 
 func (c Connection) settingsFile(path, holds string, edits ...settingsEdit) File {
 	adding := c
 	adding.Remove = false
-	entries, _ := adding.editor(edits...)("") // an empty file takes any entry
-	return File{Path: path, Holds: holds, Text: entries, edit: c.editor(edits...)}
+	entries, _ := adding.editor(c.Agent.Link.Format, edits...)("") // an empty file takes any entry
+	return File{Path: path, Holds: holds, Text: entries, edit: c.editor(c.Agent.Link.Format, edits...)}
 }
 
 // editor makes all the edits or none.
-func (c Connection) editor(edits ...settingsEdit) func(string) (string, error) {
+func (c Connection) editor(format layout.Format, edits ...settingsEdit) func(string) (string, error) {
 	return func(source string) (string, error) {
-		d, err := layout.Parse(c.Agent.Link.Format, source)
+		d, err := layout.Parse(format, source)
 		if err != nil {
 			return "", err
 		}

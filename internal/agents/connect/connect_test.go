@@ -50,6 +50,7 @@ func TestAddMoveAndRemoveGiveBackTheSameBytes(t *testing.T) {
 		sources []string
 	}{
 		{known.ClaudeCode, 0, json}, {known.ClaudeCode, 1, json[1:]}, {known.OpenClaw, 0, json},
+		{known.OpenClaw, 0, []string{"{mcp: {a: 1}}", "{'a': 1}", "// mine\n{\n  port: 0x10,\n  plugins: {\n    allow: ['memory-core'], // only\n  },\n}\n"}},
 		{known.Hermes, 0, []string{
 			"", "# mine\n", "# mine", "---\n", "a: 1", "a: 1\n...\n", "%YAML 1.2\n---\na: 1\n", "  a: 1\n", "a: \"x\u2028 y\"\nhooks: {}\nz: 1\n",
 			"a: 1\r\nb: 2\nc: 3\r\n",
@@ -168,7 +169,8 @@ hooks:
     ]
   }
 }`},
-		{known.OpenClaw, `{"mcp": null}`, `{"mcp": {"servers":{"aerie":{"command":"/bin/aerie","args":["mcp","--agent","openclaw"]}}}}`},
+		{known.OpenClaw, `{"mcp": null}`, `{"mcp": {"servers":{"aerie":{"command":"/bin/aerie","args":["mcp","--agent","openclaw"]}}}, ` +
+			`"plugins": {"entries":{"aerie":{"enabled":true, "hooks": {"allowConversationAccess":true}, "config": {"hook":["/bin/aerie","hook","--agent","openclaw"]}}}}}`},
 	} {
 		want := strings.ReplaceAll(c.want, "TOOLS", connect.Matcher(c.agent))
 		if got := edited(t, connection(t, c.agent), 0, c.source); got != want {
@@ -183,7 +185,7 @@ func TestWhatCannotBeEditedSafelyIsLeft(t *testing.T) {
 		file    int
 		sources []string
 	}{
-		{known.OpenClaw, 0, []string{"{mcp: {}}", "{'a': 1}", "[]", `{"mcp": []}`, `{"mcp": {}, "mcp": {"a": 1}}`, "\xff\xfe{\x00}\x00"}},
+		{known.OpenClaw, 0, []string{"{mcp: word}", "{'a: 1}", "[]", `{"mcp": []}`, `{"mcp": {}, "mcp": {"a": 1}}`, "\xff\xfe{\x00}\x00"}},
 		{known.Hermes, 0, []string{
 			"a: [\n", "- a\n", "a: 1\n---\nb: 2\n", "hooks: off\n", "hooks:\n  pre_tool_call: {a: 1}\n", "a:\n\tb: 1\n",
 			"hooks: &h {a: 1}\nb: *h\n", "a: &h {}\nhooks: *h\n", "a: &a {hooks: {b: 1}}\n<<: *a\n", "mcp_servers: {aerie: {url: x}}\n",

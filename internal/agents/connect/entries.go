@@ -144,6 +144,49 @@ func (c Connection) editHook(d *layout.Document, event string) (err error) {
 	return d.Set(end, flat)
 }
 
+// approvals leads to the entries of an allowlist.
+var approvals = layout.Path{"approvals"}
+
+type approval struct {
+	Event   string `json:"event"`
+	Command string `json:"command"`
+}
+
+// editAllowlist accepts the hook as it is now written, and no earlier form of it.
+func (c Connection) editAllowlist(d *layout.Document) (err error) {
+	command := CommandLine(c.hookWords()...)
+	for i := d.Len(approvals) - 1; i >= 0; i-- {
+		entry := approvals.To(layout.Index(i))
+		if listed := d.Text(entry.To("command")); hookOf(c.Program, listed) != nil && (c.Remove || listed != command) {
+			err = errors.Join(err, d.Remove(entry))
+		}
+	}
+	for _, event := range []string{c.Agent.Link.ToolEvent, c.Agent.Link.TurnEvent} {
+		if !c.Remove && !accepted(d, event, command) {
+			err = errors.Join(err, d.Set(approvals.To(layout.Index(d.Len(approvals))), approval{event, command}))
+		}
+	}
+	return err
+}
+
+func accepted(allowlist *layout.Document, event, command string) bool {
+	for i := range allowlist.Len(approvals) {
+		if entry := approvals.To(layout.Index(i)); allowlist.Text(entry.To("event")) == event && allowlist.Text(entry.To("command")) == command {
+			return true
+		}
+	}
+	return false
+}
+
+// hookOf returns the words of a command that runs `hook` of program, or of any program named for Aerie. Otherwise it returns nil.
+func hookOf(program, command string) []string {
+	words, _ := shlex.Split(command)
+	if len(words) > 1 && words[1] == "hook" && (words[0] == program || strings.HasPrefix(filepath.Base(words[0]), "aerie")) {
+		return words
+	}
+	return nil
+}
+
 // ownHook is a hook that runs Aerie.
 type ownHook struct {
 	// entry is its entry in the list of hooks, and path the part of that with the command.
@@ -153,7 +196,7 @@ type ownHook struct {
 	words []string
 }
 
-// ownHooks finds the hooks that run `hook` of program, or of any program named for Aerie.
+// ownHooks finds the hooks of an event that run Aerie.
 func ownHooks(link known.Link, d *layout.Document, event, program string) (found []ownHook) {
 	for i := range d.Len(link.Hooks.To(event)) {
 		entry := link.Hooks.To(event, layout.Index(i))
@@ -165,8 +208,7 @@ func ownHooks(link known.Link, d *layout.Document, event, program string) (found
 			}
 		}
 		for _, path := range paths {
-			words, _ := shlex.Split(d.Text(path.To("command")))
-			if len(words) > 1 && words[1] == "hook" && (words[0] == program || strings.HasPrefix(filepath.Base(words[0]), "aerie")) {
+			if words := hookOf(program, d.Text(path.To("command"))); words != nil {
 				found = append(found, ownHook{entry, path, len(paths) == 1, words})
 			}
 		}

@@ -29,7 +29,13 @@ func Inspect(a *known.Agent, place known.Place) (found Installed, _ error) {
 		return found, err
 	}
 	if link.Plugin != nil {
-		return Installed{Command: link.Plugin.Hook(d)}, nil
+		found.Command = link.Plugin.Hook(d)
+		for _, file := range (Connection{Agent: a, Place: place}).hookFiles() {
+			if before, after, err := file.Edit(); err != nil || before != after {
+				found.Broken = file.Path + " is missing, or is not the one that this program installs"
+			}
+		}
+		return found, nil
 	}
 	program, _ := os.Executable() // without it, the hook is known by its name
 	hooks := ownHooks(link, d, link.ToolEvent, program)
@@ -37,20 +43,10 @@ func Inspect(a *known.Agent, place known.Place) (found Installed, _ error) {
 		return found, nil
 	}
 	hook := hooks[0]
+	allowlist, unreadable := known.ReadSettings(layout.JSON, filepath.Join(place.Dir, link.Allowlist))
 	return Installed{
 		Command:  hook.words,
 		Outdated: !slices.Contains(hook.words, "--agent") || d.Text(hook.entry.To("matcher")) != Matcher(a) || len(ownHooks(link, d, link.TurnEvent, program)) == 0,
-		Skipped:  link.Allowlist != "" && !accepted(filepath.Join(place.Dir, link.Allowlist), link.ToolEvent, d.Text(hook.path.To("command"))),
+		Skipped:  link.Allowlist != "" && (unreadable != nil || !accepted(allowlist, link.ToolEvent, d.Text(hook.path.To("command")))),
 	}, nil
-}
-
-func accepted(allowlist, event, command string) bool {
-	d, err := known.ReadSettings(layout.JSON, allowlist)
-	approvals := layout.Path{"approvals"}
-	for i := 0; err == nil && i < d.Len(approvals); i++ {
-		if entry := approvals.To(layout.Index(i)); d.Text(entry.To("event")) == event && d.Text(entry.To("command")) == command {
-			return true
-		}
-	}
-	return false
 }

@@ -26,6 +26,9 @@ func TestANamedAgentsCallIsBlockedUnlessItIsUnderstood(t *testing.T) {
 			t.Errorf("%s got %+v", payload, got)
 		}
 	}
+	faulty := *known.Hermes
+	faulty.Tools = map[string]known.Tool{"memory": func(known.Call) ([]known.Access, error) { panic("oops") }}
+	assert.Contains(t, string(answer(w, &faulty, "pre_tool_call", "a", "memory", "{}").Output), `"decision":"block"`, "oops")
 	assert.Equal(t, answer(w, nil, "renamed", "a", "write_file", `{"path": "hermes/SOUL.md"}`).Blocked, "")
 	assert.Equal(t, answer(w, known.Hermes, "pre_tool_call", "a", "web_search", `{"query": "a"}`).Blocked, "")
 }

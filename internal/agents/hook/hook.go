@@ -130,7 +130,12 @@ func (h Hook) caller(call known.Call) (*known.Agent, known.Tool, error) {
 	return agent, tool, nil
 }
 
-func (h Hook) judge(ctx context.Context, call known.Call) (string, error) {
+func (h Hook) judge(ctx context.Context, call known.Call) (_ string, err error) {
+	defer func() {
+		if fault := recover(); fault != nil { // An agent may take a crash for a yes.
+			err = fmt.Errorf("the hook has a bug: %v", fault)
+		}
+	}()
 	agent, tool, err := h.caller(call)
 	if err != nil {
 		return "", err
@@ -186,6 +191,9 @@ func (h Hook) judge(ctx context.Context, call known.Call) (string, error) {
 
 // judgeAccess returns the governed file that an access would change, or the reason to block it outright, or neither.
 func (h Hook) judgeAccess(p *policy.Policy, a known.Access, dir string) (governed, reason string, _ error) {
+	if a.Refusal != "" {
+		return "", "Blocked: " + a.Refusal + " " + stayPut, nil
+	}
 	if a.Path == "" && a.Searches == nil && h.Agent != nil {
 		return "", "", errors.New("the call names no file")
 	}

@@ -12,12 +12,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"os/exec"
 	"path/filepath"
-
 	"slices"
 	"sync"
 
@@ -58,6 +55,14 @@ type schedule struct {
 	path  change.Path
 }
 
+// zone is that of a job that names none, or empty for the machine's own.
+func (s schedule) zone() string {
+	if s.agent.Schedule.Zone == nil {
+		return ""
+	}
+	return s.agent.Schedule.Zone(s.place)
+}
+
 // schedules lists them.
 func (t *Target) schedules() (all []schedule) {
 	for _, a := range t.agents {
@@ -65,14 +70,7 @@ func (t *Target) schedules() (all []schedule) {
 		if a.Schedule == nil || !isRoot {
 			continue
 		}
-		homes := []string{place.Dir}
-		if a.Schedule.Profiles != "" {
-			profiles, _ := fs.Glob(os.DirFS(place.Dir), a.Schedule.Profiles) // only a malformed pattern fails
-			for _, profile := range profiles {
-				homes = append(homes, filepath.Join(place.Dir, profile))
-			}
-		}
-		for _, place.Dir = range homes {
+		for _, place := range a.Homes(place) {
 			path, err := t.Files.Locate(filepath.Join(place.Dir, a.Schedule.Store))
 			if err == nil && slices.ContainsFunc(path.Spellings(), t.Gate.Policy().Names) {
 				all = append(all, schedule{a, place, path})

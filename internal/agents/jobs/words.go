@@ -63,17 +63,17 @@ func span(d time.Duration) string {
 }
 
 // describe says a job's schedule in words, with its next runs.
-func describe(before, after *change.Job, now time.Time) string {
+func describe(before, after *change.Job, zone string, now time.Time) string {
 	name := cmp.Or(cmp.Or(after, before).Name, "The job")
 	if after == nil {
-		words, _ := timing(before.When, now)
+		words, _ := timing(before.When, zone, now)
 		return fmt.Sprintf("%s is removed: it ran %s", name, words)
 	}
-	words, runs := timing(after.When, now)
+	words, runs := timing(after.When, zone, now)
 	lines := []string{fmt.Sprintf("%s is new: %s", name, words)}
 	if before != nil {
 		lines[0] = fmt.Sprintf("%s changes: %s", name, words)
-		if was, _ := timing(before.When, now); was != words {
+		if was, _ := timing(before.When, zone, now); was != words {
 			lines = append(lines, "  was:  "+was)
 		}
 	}
@@ -86,7 +86,8 @@ func describe(before, after *change.Job, now time.Time) string {
 	return strings.Join(lines, "\n")
 }
 
-func timing(when change.When, now time.Time) (words string, runs []time.Time) {
+func timing(when change.When, usualZone string, now time.Time) (words string, runs []time.Time) {
+	when.Zone = cmp.Or(when.Zone, usualZone)
 	switch {
 	case when.Every != 0:
 		return "every " + span(when.Every) + ", counted here from now", []time.Time{now.Add(when.Every), now.Add(2 * when.Every), now.Add(3 * when.Every)}

@@ -9,8 +9,10 @@ package known
 import (
 	"context"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"aerie/internal/agents/known/layout"
@@ -27,6 +29,8 @@ type Agent struct {
 	Name, Title, Program string
 	// Root is what a preset calls its folder. That is UsualFolder, unless FolderVariable is set.
 	Root, UsualFolder, FolderVariable string
+	// Profiles matches the folders inside its own that are whole homes, each with settings and a schedule.
+	Profiles string
 
 	// Preset returns the rules that govern it, and the roots that they need besides its own folder.
 	Preset func(Place) Preset
@@ -91,6 +95,34 @@ type Rule struct {
 // litter is what programs leave beside skills and scripts, and rewrite as they run.
 var litter = []string{"**/{.DS_Store,__pycache__,node_modules,.venv}/**", "**/skills/.*/**"}
 
+// sharedSkills is the rule for a root that is itself a folder of skills.
+var sharedSkills = Rule{What: "More skills that it loads.", Match: "**", Except: []string{litter[0], ".*/**"}, Tier: change.Approval, Watch: change.WatchNotify}
+
+// addRules adds rules whose Match is a bare glob. start is a root's name with its colon, and perhaps a folder.
+func (p *Preset) addRules(start string, rules []Rule) {
+	for _, rule := range rules {
+		rule.Match = start + rule.Match
+		p.Rules = append(p.Rules, rule)
+	}
+}
+
+// addFolders makes a root of each folder, named name, name2 and so on, and adds the rules to each.
+func (p *Preset) addFolders(name string, folders []string, rules ...Rule) {
+	for i, folder := range folders {
+		root := name
+		if i > 0 {
+			root += strconv.Itoa(i + 1)
+		}
+		p.Roots = append(p.Roots, Root{root, folder})
+		p.addRules(root+":", rules)
+	}
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // Link is where an agent's files take Aerie's MCP server, hook and paragraph. Its files are in the agent's folder.
 type Link struct {
 	Settings string
@@ -116,8 +148,8 @@ type Link struct {
 	// of commands, and not one command.
 	Hooks   layout.Path
 	Grouped bool
-	// Allowlist lists the hooks that the owner has accepted, and Accept says how to do that.
-	Allowlist, Accept string
+	// Allowlist is the file that lists the hooks that the owner has accepted. The agent skips any other.
+	Allowlist string
 	// Plugin stands in for Hooks, in an agent that has no command hook.
 	Plugin *Plugin
 }
@@ -141,8 +173,8 @@ type Problem struct{ What, Fix string }
 type Schedule struct {
 	// Store is a file in the agent's folder. Its jobs are listed again when it changes, or SQLite's log beside it.
 	Store string
-	// Profiles matches the folders inside the agent's that are whole homes, each with a store.
-	Profiles string
+	// Zone, if set, returns the time zone of a job that names none. Empty means the machine's own.
+	Zone func(Place) string
 	// List returns the jobs as a card shows them. The scheduler's bookkeeping must not change them.
 	List func(context.Context, Run, Place) ([]change.Job, error)
 	// Check returns the job as List would return it once it is made, or says why the agent's command cannot make it.
@@ -179,6 +211,20 @@ func (a *Agent) Folder(environ []string) string {
 		}
 	}
 	return a.UsualFolder
+}
+
+// Homes returns the place, and then each of the agent's profiles in it.
+func (a *Agent) Homes(place Place) []Place {
+	homes := []Place{place}
+	profiles, _ := fs.Glob(os.DirFS(place.Dir), a.Profiles) // Only a malformed pattern fails.
+	for _, profile := range profiles {
+		home := place
+		home.Dir = filepath.Join(place.Dir, profile)
+		if isFolder(home.Dir) {
+			homes = append(homes, home)
+		}
+	}
+	return homes
 }
 
 // Find returns the agent's place. That is its own folder, unless that is no root and a root has the agent's name.

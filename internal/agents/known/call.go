@@ -1,11 +1,19 @@
 package known
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"aerie/internal/agents/known/layout"
 	"aerie/internal/change"
@@ -20,7 +28,7 @@ type Call struct {
 	Input   json.RawMessage `json:"tool_input"`
 	Session string          `json:"session_id"`
 	Dir     string          `json:"cwd"`
-	// Profile names the agent's home, where it has several.
+	// Profile says which of the agent's homes or personas made the call, where it has several.
 	Profile string `json:"profile,omitempty"`
 
 	// Place is filled in by the hook, from the agent's environment.
@@ -46,13 +54,22 @@ type Access struct {
 	Together bool
 	// Job returns a change to the agent's schedule. Path is then the store, and it is called only if that is governed.
 	Job func() (change.JobEdit, error)
+	// Refusal blocks a change that Aerie could neither file nor see afterwards. It says what to do instead.
+	Refusal string
 }
 
 // tool makes a Tool of a function that takes the call's input, decoded.
 func tool[Input any](interpret func(Call, Input) ([]Access, error)) Tool {
 	return func(call Call) ([]Access, error) {
 		var input Input
-		if err := json.Unmarshal(call.Input, &input); err != nil {
+		var keys map[string]json.RawMessage
+		err := json.Unmarshal(call.Input, &keys)
+		// Go would take "Path" for "path", which the agent's tool does not.
+		fields := reflect.VisibleFields(reflect.TypeFor[Input]())
+		maps.DeleteFunc(keys, func(key string, _ json.RawMessage) bool {
+			return !slices.ContainsFunc(fields, func(f reflect.StructField) bool { return f.Tag.Get("json") == key })
+		})
+		if err := cmp.Or(err, json.Unmarshal(encode(keys), &input)); err != nil {
 			return nil, fmt.Errorf("the input of %s is malformed: %w", call.Tool, err)
 		}
 		return interpret(call, input)
@@ -67,6 +84,61 @@ func writes(path string, edits ...intercept.LooseEdit) Access {
 // content is the edit that gives a file this whole text.
 func content(text *string) intercept.LooseEdit {
 	return intercept.LooseEdit{Edit: intercept.Edit{Content: text}}
+}
+
+// cannotFile is the access of a change that is blocked if the file is governed. advice says what to do instead.
+func cannotFile(path, advice string) Access {
+	return Access{Path: path, Edits: func() ([]intercept.LooseEdit, error) { return nil, errors.New(advice) }}
+}
+
+// rewrites is the access of a change that depends on the file's text, which is empty if there is none.
+func rewrites(call Call, path string, edit func(text string) ([]intercept.LooseEdit, error)) Access {
+	return Access{Path: path, Edits: func() ([]intercept.LooseEdit, error) {
+		whole, err := config.Expand(path, call.Dir)
+		if err != nil {
+			return nil, err
+		}
+		file, err := ReadFile(whole)
+		if err != nil {
+			return nil, err
+		}
+		return edit(file.Text)
+	}}
+}
+
+// difference is the edit that turns one text into another. It names as few lines as will do, so
+// that it can be combined with a conversation's other edits to the file.
+func difference(before, after string) intercept.LooseEdit {
+	old, new := strings.SplitAfter(before, "\n"), strings.SplitAfter(after, "\n")
+	head, tail := 0, 0
+	for head < min(len(old), len(new)) && old[head] == new[head] {
+		head++
+	}
+	for head+tail < min(len(old), len(new)) && old[len(old)-1-tail] == new[len(new)-1-tail] {
+		tail++
+	}
+	for more := 1; head > 0 || tail > 0; more *= 2 {
+		from, to := strings.Join(old[head:len(old)-tail], ""), strings.Join(new[head:len(new)-tail], "")
+		if from != "" && strings.Index(before, from) == strings.LastIndex(before, from) {
+			return intercept.LooseEdit{Edit: intercept.Edit{Old: &from, New: &to}}
+		}
+		head, tail = max(head-more, 0), max(tail-more, 0)
+	}
+	if before == "" {
+		return content(&after)
+	}
+	return intercept.LooseEdit{Edit: intercept.Edit{Old: &before, New: &after}}
+}
+
+// searches is the access of a search through a folder's files, or only those whose names match one of the globs.
+func searches(path string, globs ...string) Access {
+	return Access{Path: path, Reads: true, Searches: func(file string) bool {
+		return len(globs) == 0 || slices.ContainsFunc(globs, func(glob string) bool {
+			// Only a glob's last part is judged, so this errs on the side of a match.
+			matches, err := doublestar.Match(filepath.Base(glob), filepath.Base(file))
+			return matches || err != nil || strings.HasPrefix(glob, "!")
+		})
+	}}
 }
 
 // deletion is the edit that removes a file.
@@ -118,6 +190,15 @@ func ReadSettings(format layout.Format, path string) (*layout.Document, error) {
 		return nil, err
 	}
 	return layout.Parse(format, file.Text)
+}
+
+// settingsOf returns a file of settings, which is empty if it cannot be read. The doctor reports that by itself.
+func settingsOf(format layout.Format, path ...string) *layout.Document {
+	d, err := ReadSettings(format, filepath.Join(path...))
+	if err != nil {
+		d, _ = layout.Parse(format, "")
+	}
+	return d
 }
 
 // replacement is the arguments with which Hermes and Claude Code replace some text.

@@ -1,17 +1,20 @@
 package known
 
 import (
-	"errors"
+	"cmp"
 	"path/filepath"
+	"runtime"
+	"strings"
 
 	"aerie/internal/agents/known/layout"
 	"aerie/internal/change"
 	"aerie/internal/gate/intercept"
+	"aerie/internal/platform/config"
 )
 
 // ClaudeCode is Anthropic's coding agent.
 var ClaudeCode = &Agent{
-	Name: "claude-code", Title: "Claude Code", Program: "claude", Root: "claude", UsualFolder: "~/.claude",
+	Name: "claude-code", Title: "Claude Code", Program: "claude", Root: "claude", UsualFolder: "~/.claude", FolderVariable: "CLAUDE_CONFIG_DIR",
 	Preset: claudePreset,
 	Tools: map[string]Tool{
 		"Read": tool(claudeRead), "Grep": tool(claudeGrep), "Write": tool(claudeWrite), "Edit": tool(claudeEdit), "MultiEdit": tool(claudeEdit),
@@ -25,32 +28,61 @@ var ClaudeCode = &Agent{
 		Tell: func(news string) []byte { return []byte(news) },
 		Read: func(path string) (string, map[string]string) { return "Read", map[string]string{"file_path": path} },
 	},
+	HooksOff: claudeHooksOff,
 }
 
 func claudePreset(p Place) Preset {
+	const programs = "{commands,agents,skills,hooks,workflows}/**"
 	preset := Preset{Rules: []Rule{
-		{What: "Its instructions.", Match: "claude:CLAUDE.md", Tier: change.Free, Watch: change.WatchNotify},
-		{What: "Its permissions, hooks and MCP servers.", Match: "claude:{settings*.json,.mcp.json}", Tier: change.Approval, Watch: change.WatchNotify},
-		{What: "What can grant tools or run programs.", Match: "claude:{commands,agents,skills,hooks}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
-		{What: "Its secrets.", Match: "claude:.credentials.json", Tier: change.Deny, Hidden: true},
+		{What: "Its instructions.", Match: "claude:{CLAUDE.md,loop.md,rules/**,output-styles/**}", Except: litter, Tier: change.Free, Watch: change.WatchNotify},
+		{What: "The notes that it keeps as it works.", Match: "claude:{projects/*/memory,agent-memory}/**/*.md", Tier: change.Free, Watch: change.WatchRecord},
+		{What: "Its model, permissions, hooks, plugins and MCP servers.", Match: "claude:{settings*.json,.mcp.json}", Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "What can grant tools or run programs.", Match: "claude:" + programs, Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "Its plugins' code, which it updates by itself.", Match: "claude:plugins/{cache,marketplaces}/**", Tier: change.Approval},
+		{What: "Its secrets.", Match: "claude:{.credentials.json,.claude.json,backups/**}", Tier: change.Deny, Hidden: true},
 	}}
 	if p.Project != "" {
-		preset.Roots = []Root{{ProjectRoot, p.Project}}
-		preset.Rules = append(preset.Rules,
-			Rule{What: "The same in the project.", Match: "project:{CLAUDE.md,CLAUDE.local.md,.claude/CLAUDE.md}", Tier: change.Free, Watch: change.WatchNotify},
-			Rule{Match: "project:{.mcp.json,.claude/settings*.json}", Tier: change.Approval, Watch: change.WatchNotify},
-			Rule{Match: "project:.claude/{commands,agents,skills,hooks}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
-			Rule{Match: "project:.env", Tier: change.Deny, Hidden: true})
+		preset.addFolders(ProjectRoot, []string{p.Project},
+			Rule{What: "The same in the project.", Match: "{CLAUDE.md,CLAUDE.local.md,AGENTS.md,.claude/CLAUDE.md,.claude/loop.md,.claude/rules/**,.claude/output-styles/**}", Except: litter, Tier: change.Free, Watch: change.WatchNotify},
+			Rule{Match: ".claude/{agent-memory,agent-memory-local}/**/*.md", Tier: change.Free, Watch: change.WatchRecord},
+			Rule{Match: "{.mcp.json,.claude/settings*.json,.claude/scheduled_tasks.json}", Tier: change.Approval, Watch: change.WatchNotify},
+			Rule{Match: ".claude/" + programs, Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
+			Rule{Match: ".env", Tier: change.Deny, Hidden: true})
 	}
 	return preset
 }
 
+func claudeHooksOff(p Place) (found []Problem) {
+	managed := "/etc/claude-code/managed-settings.json"
+	if runtime.GOOS == "darwin" {
+		managed = "/Library/Application Support/ClaudeCode/managed-settings.json"
+	}
+	files := []string{filepath.Join(p.Dir, "settings.json"), managed}
+	if p.Project != "" {
+		files = append(files, filepath.Join(p.Project, ".claude", "settings.json"), filepath.Join(p.Project, ".claude", "settings.local.json"))
+	}
+	for _, file := range files {
+		settings := settingsOf(layout.JSON, file)
+		for _, key := range []string{"disableAllHooks", "allowManagedHooksOnly"} {
+			if settings.Is(layout.Path{key}, true) && (key == "disableAllHooks" || file == managed) {
+				found = append(found, Problem{key + " is set, so Claude Code does not call the hook", "take it out of " + file})
+			}
+		}
+	}
+	for _, name := range []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
+		if value := cmp.Or(p.Getenv(name), "0"); value != "0" && value != "false" {
+			found = append(found, Problem{name + " is set, so Claude Code does not call the hook", "take it out of your environment"})
+		}
+	}
+	return found
+}
+
 type claudeFile struct {
-	File     string        `json:"file_path"`
-	Path     string        `json:"path"`
-	Notebook string        `json:"notebook_path"`
-	Content  *string       `json:"content"`
-	Edits    []replacement `json:"edits"`
+	File    string        `json:"file_path"`
+	Path    string        `json:"path"`
+	Glob    string        `json:"glob"`
+	Content *string       `json:"content"`
+	Edits   []replacement `json:"edits"`
 	replacement
 }
 
@@ -59,14 +91,31 @@ func claudeRead(_ Call, in claudeFile) ([]Access, error) {
 }
 
 func claudeGrep(_ Call, in claudeFile) ([]Access, error) {
-	return []Access{{Path: in.Path, Reads: true, Searches: func(string) bool { return true }}}, nil
+	var globs []string
+	for _, glob := range strings.Fields(in.Glob) {
+		if globs = append(globs, glob); !strings.Contains(glob, "{") {
+			globs = append(globs, strings.Split(glob, ",")...)
+		}
+	}
+	return []Access{searches(in.Path, globs...)}, nil
 }
 
-func claudeWrite(_ Call, in claudeFile) ([]Access, error) {
-	return []Access{writes(in.File, content(in.Content))}, nil
+// claudeWrites is writes. It refuses ~/.claude.json, which has the MCP servers of every project:
+// that lies outside every root, and changes at every start.
+func claudeWrites(call Call, file string, edits ...intercept.LooseEdit) ([]Access, error) {
+	access := writes(file, edits...)
+	path, err := config.Expand(file, call.Dir)
+	if state, _ := config.Expand("~/.claude.json", "."); err == nil && path == state {
+		access.Refusal = "Aerie cannot govern that file, so only the owner changes it. An MCP server can be proposed in the project's .mcp.json."
+	}
+	return []Access{access}, nil
 }
 
-func claudeEdit(_ Call, in claudeFile) ([]Access, error) {
+func claudeWrite(call Call, in claudeFile) ([]Access, error) {
+	return claudeWrites(call, in.File, content(in.Content))
+}
+
+func claudeEdit(call Call, in claudeFile) ([]Access, error) {
 	if len(in.Edits) == 0 {
 		in.Edits = []replacement{in.replacement}
 	}
@@ -78,11 +127,5 @@ func claudeEdit(_ Call, in claudeFile) ([]Access, error) {
 		}
 		edits = append(edits, e)
 	}
-	return []Access{writes(in.File, edits...)}, nil
-}
-
-func claudeNotebook(_ Call, in claudeFile) ([]Access, error) {
-	return []Access{{Path: in.Notebook, Edits: func() ([]intercept.LooseEdit, error) {
-		return nil, errors.New("a notebook's cell cannot be proposed; write the whole file instead")
-	}}}, nil
+	return claudeWrites(call, in.File, edits...)
 }

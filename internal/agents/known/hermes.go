@@ -1,39 +1,83 @@
 package known
 
 import (
+	"cmp"
 	"path/filepath"
+	"regexp"
+	"strings"
 
 	"aerie/internal/agents/known/layout"
 	"aerie/internal/change"
 	"aerie/internal/gate/intercept"
+	"aerie/internal/platform/config"
 )
 
-// Hermes is Nous Research's agent.
+// Hermes is Nous Research's agent. Its memory, skills and schedule each have a file beside this one.
 var Hermes = &Agent{
 	Name: "hermes", Title: "Hermes", Program: "hermes", Root: "hermes", UsualFolder: "~/.hermes", FolderVariable: "HERMES_HOME",
-	Preset: hermesPreset,
+	Profiles: "profiles/*",
+	Preset:   hermesPreset,
 	Tools: map[string]Tool{
-		"read_file": tool(hermesRead), "search_files": tool(hermesRead), "write_file": tool(hermesWrite), "patch": tool(hermesPatch),
+		"read_file": tool(hermesRead), "search_files": tool(hermesSearch), "write_file": tool(hermesWrite), "patch": tool(hermesPatch),
+		"memory": tool(hermesMemory), "skill_manage": tool(hermesSkill), "skill_view": tool(hermesViewSkill),
+		"cronjob": tool(hermesCron), "cronjob_manage": tool(hermesCron),
 	},
 	Wanders: true,
 	Link: Link{
 		Settings: "config.yaml", Format: layout.YAML, Servers: layout.Path{"mcp_servers"},
 		Instructions: func(p Place) string { return filepath.Join(p.Dir, "SOUL.md") },
 		ToolEvent:    "pre_tool_call", TurnEvent: "pre_llm_call", Hooks: layout.Path{"hooks"},
-		Tell:      func(news string) []byte { return encode(map[string]string{"context": news}) },
+		Tell: func(news string) []byte { return encode(map[string]string{"context": news}) },
+		// Version 0.19 takes no notice of the exit status.
+		Block:     func(reason string) []byte { return encode(map[string]string{"decision": "block", "reason": reason}) },
 		Read:      func(path string) (string, map[string]string) { return "read_file", map[string]string{"path": path} },
-		Allowlist: "shell-hooks-allowlist.json", Accept: "in a terminal and accept the hook, or start it once with --accept-hooks",
+		Allowlist: "shell-hooks-allowlist.json",
 	},
+	Schedule: hermesSchedule,
+	HooksOff: hermesHooksOff,
 }
 
-func hermesPreset(Place) Preset {
-	return Preset{Soul: "hermes:SOUL.md", Rules: []Rule{
-		{What: "Its personality and memory.", Match: "hermes:{SOUL.md,AGENTS.md,USER.md,memories/MEMORY.md,memories/USER.md}", Tier: change.Free, Watch: change.WatchNotify},
-		{What: "Its settings, approvals and hooks.", Match: "hermes:config.yaml", Tier: change.Approval, Watch: change.WatchNotify},
-		{Match: "hermes:shell-hooks-allowlist.json", Tier: change.Approval, Watch: change.WatchNotify},
-		{What: "What it can run.", Match: "hermes:{skills,scripts}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
-		{What: "Its secrets.", Match: "hermes:{.env,auth.json,mcp-tokens/**,pairing/**}", Tier: change.Deny, Hidden: true},
-	}}
+func hermesSettings(dir string) *layout.Document { return settingsOf(layout.YAML, dir, "config.yaml") }
+
+func hermesPreset(p Place) Preset {
+	preset := Preset{Soul: "hermes:SOUL.md"}
+	rules := []Rule{
+		{What: "Its personality and memory.", Match: "{SOUL.md,AGENTS.md,USER.md,memories/MEMORY.md,memories/USER.md}", Tier: change.Free, Watch: change.WatchNotify},
+		{What: "Its model, approvals, hooks and MCP servers.", Match: "config.yaml", Tier: change.Approval, Watch: change.WatchNotify},
+		{Match: "shell-hooks-allowlist.json", Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "What it can run.", Match: "{skills,skill-bundles,scripts,hooks,plugins}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "Its jobs, which are proposed one by one and made with hermes cron.", Match: hermesStore, Tier: change.Deny},
+		{What: "Its secrets.", Match: "{.env,auth.json,auth/**,.anthropic_oauth.json,mcp-tokens/**,pairing/**,webhook_subscriptions.json," +
+			"cache/bws_cache.json,slack_tokens.json,honcho.json,mem0.json,whatsapp/**,state-snapshots/**}", Tier: change.Deny, Hidden: true},
+	}
+	preset.addRules("hermes:", rules)
+	for i := range rules {
+		rules[i].What = ""
+	}
+	rules[0].What = "The same in each of its profiles."
+	preset.addRules("hermes:profiles/*/", rules)
+	preset.Rules = append(preset.Rules, Rule{What: "Which profile it starts with.", Match: "hermes:active_profile", Tier: change.Approval, Watch: change.WatchNotify})
+	preset.addFolders("hermes-skills", hermesSkillFolders(p.Dir)[1:], sharedSkills)
+	return preset
+}
+
+func hermesHooksOff(p Place) []Problem {
+	secrets, _ := ReadFile(filepath.Join(p.Dir, ".env")) // It need not exist.
+	safeMode := regexp.MustCompile(`(?mi)^\s*(export\s+)?HERMES_SAFE_MODE\s*=\s*["']?(1|true|yes|on)\b`)
+	if !safeMode.MatchString(secrets.Text + "\nHERMES_SAFE_MODE=" + p.Getenv("HERMES_SAFE_MODE")) {
+		return nil
+	}
+	return []Problem{{"HERMES_SAFE_MODE is set, so Hermes calls no hook", "take it out of your environment and of " + filepath.Join(p.Dir, ".env")}}
+}
+
+// hermesHome is the folder of the profile that made a call.
+func hermesHome(call Call) string {
+	if dir := call.Place.Dir; cmp.Or(call.Profile, "default") != "default" && filepath.Base(filepath.Dir(dir)) != "profiles" {
+		if profile := filepath.Join(dir, "profiles", filepath.Base(call.Profile)); isFolder(profile) {
+			return profile
+		}
+	}
+	return call.Place.Dir
 }
 
 type hermesFile struct {
@@ -41,11 +85,31 @@ type hermesFile struct {
 	Content *string `json:"content"`
 	Mode    string  `json:"mode"`
 	Patch   string  `json:"patch"`
+	Target  string  `json:"target"`
+	Glob    string  `json:"file_glob"`
 	replacement
 }
 
 func hermesRead(_ Call, in hermesFile) ([]Access, error) {
 	return []Access{{Path: in.Path, Reads: true}}, nil
+}
+
+func hermesSearch(call Call, in hermesFile) ([]Access, error) {
+	switch {
+	case in.Target == "files" || in.Target == "find": // It returns only names.
+		return []Access{{Path: cmp.Or(in.Path, "."), Reads: true}}, nil
+	case in.Glob != "":
+		return []Access{searches(in.Path, in.Glob)}, nil
+	}
+	start, err := config.Expand(cmp.Or(in.Path, "."), call.Dir)
+	if err != nil {
+		return nil, err
+	}
+	// With no glob, it enters no folder whose name starts with a dot.
+	return []Access{{Path: in.Path, Reads: true, Searches: func(file string) bool {
+		below, ok := strings.CutPrefix(filepath.Dir(file), start)
+		return !ok || !strings.Contains(below, "/.")
+	}}}, nil
 }
 
 func hermesWrite(_ Call, in hermesFile) ([]Access, error) {
@@ -54,7 +118,12 @@ func hermesWrite(_ Call, in hermesFile) ([]Access, error) {
 
 func hermesPatch(call Call, in hermesFile) ([]Access, error) {
 	if in.Mode == "patch" || (in.Patch != "" && in.Path == "") {
-		return parsePatch(call, in.Patch)
+		return parsePatch(call, in.Patch, strings.TrimSpace)
 	}
-	return []Access{writes(in.Path, intercept.LooseEdit{Edit: intercept.Edit{Old: in.Old, New: in.New}, All: in.All, Loose: true})}, nil
+	return []Access{writes(in.Path, in.loosely())}, nil
+}
+
+// loosely is the edit as Hermes makes it, which overlooks differences in spaces.
+func (r replacement) loosely() intercept.LooseEdit {
+	return intercept.LooseEdit{Edit: intercept.Edit{Old: r.Old, New: r.New}, All: r.All, Loose: true}
 }

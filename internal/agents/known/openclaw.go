@@ -1,34 +1,157 @@
 package known
 
 import (
+	"cmp"
+	"embed"
+	"errors"
+	"io/fs"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"aerie/internal/agents/known/layout"
 	"aerie/internal/change"
+	"aerie/internal/platform/config"
 )
 
-// OpenClaw is the agent of that name, with its gateway.
+// OpenClaw is the agent of that name, with its gateway. Its tools and its schedule each have a file beside this one.
 var OpenClaw = &Agent{
-	Name: "openclaw", Title: "OpenClaw", Program: "openclaw", Root: "openclaw", UsualFolder: "~/.openclaw",
+	Name: "openclaw", Title: "OpenClaw", Program: "openclaw", Root: "openclaw", UsualFolder: "~/.openclaw", FolderVariable: "OPENCLAW_STATE_DIR",
 	Preset: openclawPreset,
+	Tools: map[string]Tool{
+		"read": tool(openclawRead), "memory_get": tool(openclawRead), "file_fetch": tool(openclawRead), "dir_fetch": tool(openclawFetchFolder),
+		"message": tool(openclawSend), "write": tool(openclawWrite), "edit": tool(openclawEdit), "apply_patch": tool(openclawPatch),
+		"file_write": tool(openclawUpload), "skill_workshop": tool(openclawSkill), "plugins": tool(openclawPlugins), "openclaw": openclawSetup,
+		"automations": tool(openclawAutomation), "cron": tool(openclawAutomation),
+	},
+	Wanders: true,
 	Link: Link{
-		Settings: "openclaw.json", Format: layout.JSON, Servers: layout.Path{"mcp", "servers"},
-		Instructions: func(p Place) string { return filepath.Join(p.Dir, "workspace", "AGENTS.md") },
+		Settings: openclawFile, Format: layout.JSON5, Servers: layout.Path{"mcp", "servers"},
+		Instructions: func(p Place) string { return filepath.Join(openclawWorkspaces(p)[0], "AGENTS.md") },
+		Advice:       "If you do not see those tools, find them with tool_search for aerie, and run them with tool_call.\n",
+		ToolEvent:    "before_tool_call", TurnEvent: "before_prompt_build",
+		Tell: func(news string) []byte { return []byte(news) },
+		Read: func(path string) (string, map[string]string) { return "read", map[string]string{"path": path} },
 		Plugin: &Plugin{
-			Enable:  func(*layout.Document, []string) error { return nil },
-			Disable: func(*layout.Document) error { return nil },
-			Hook:    func(*layout.Document) []string { return nil },
+			Files: pluginFiles, Dir: "extensions/aerie", Enable: enablePlugin, Disable: disablePlugin,
+			Hook: func(settings *layout.Document) []string { return settings.Texts(pluginEntry.To("config", "hook")) },
 		},
 	},
+	Schedule: openclawSchedule,
+	HooksOff: openclawHooksOff,
 }
 
-func openclawPreset(Place) Preset {
-	return Preset{Soul: "openclaw:workspace/SOUL.md", Rules: []Rule{
-		{What: "Its personality and memory.", Match: "openclaw:workspace/{SOUL.md,AGENTS.md,USER.md,IDENTITY.md,MEMORY.md}", Tier: change.Free, Watch: change.WatchNotify},
-		{What: "Its daily notes.", Match: "openclaw:workspace/memory/*.md", Tier: change.Free},
-		{What: "Its settings and approvals.", Match: "openclaw:openclaw.json", Tier: change.Approval, Watch: change.WatchNotify},
+const openclawFile = "openclaw.json"
+
+var (
+	//go:embed openclaw-plugin
+	embedded       embed.FS
+	pluginFiles, _ = fs.Sub(embedded, "openclaw-plugin") // Only a malformed name fails.
+
+	pluginEntry    = layout.Path{"plugins", "entries", "aerie"}
+	allowedPlugins = layout.Path{"plugins", "allow"}
+)
+
+func openclawSettings(p Place) *layout.Document { return settingsOf(layout.JSON5, p.Dir, openclawFile) }
+
+// openclawWorkspaces returns the main agent's workspace, and then any other that the settings name.
+func openclawWorkspaces(p Place) (folders []string) {
+	settings, agents := openclawSettings(p), layout.Path{"agents", "entries"}
+	usual := cmp.Or(settings.Text(layout.Path{"agents", "defaults", "workspace"}), p.Getenv("OPENCLAW_WORKSPACE_DIR"))
+	ids := settings.Keys(agents)
+	if i := slices.Index(ids, "main"); i > 0 {
+		ids[0], ids[i] = ids[i], ids[0]
+	} else if len(ids) == 0 {
+		ids = []string{"main"}
+	}
+	for _, id := range ids {
+		written := cmp.Or(usual, "workspace")
+		if len(ids) > 1 && usual != "" {
+			written = filepath.Join(usual, id)
+		} else if len(ids) > 1 {
+			written = "workspace-" + id
+		}
+		written = cmp.Or(settings.Text(agents.To(id, "workspace")), written)
+		dir, _ := config.Expand(written, p.Dir) // It fails only for a user with no home, who has no p.Dir either.
+		if !slices.Contains(folders, dir) {
+			folders = append(folders, dir)
+		}
+	}
+	return folders
+}
+
+func openclawPreset(p Place) Preset {
+	preset := Preset{Rules: []Rule{
+		{What: "Its model, approvals, plugins and MCP servers.", Match: "openclaw:" + openclawFile, Tier: change.Approval, Watch: change.WatchNotify,
+			Verify: []string{"env", "OPENCLAW_STATE_DIR=.", "openclaw", "config", "validate"}},
 		{Match: "openclaw:exec-approvals.json", Tier: change.Approval},
-		{What: "What it can run.", Match: "openclaw:{skills,workspace/skills}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
-		{What: "Its secrets.", Match: "openclaw:{.env,workspace/.env,credentials/**,identity/**,agents/*/agent/auth*.json}", Tier: change.Deny, Hidden: true},
+		{What: "What it can run.", Match: "openclaw:{skills,hooks,extensions,agents/*/agent/workshop-skills}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "Its secrets. The first database also has its jobs, which are proposed one by one and made through its gateway.",
+			Match: "openclaw:{state/**,.env,*.key,credentials/**,identity/**,devices/**,agents/*/agent/auth*.json,agents/*/agent/*.sqlite*}", Tier: change.Deny, Hidden: true},
 	}}
+	workspace := []Rule{
+		{What: "Its personality and memory.", Match: "{SOUL.md,AGENTS.md,USER.md,IDENTITY.md,MEMORY.md,TOOLS.md,HEARTBEAT.md,BOOT.md,BOOTSTRAP.md}", Tier: change.Free, Watch: change.WatchNotify},
+		{What: "Its daily notes, which it writes all day.", Match: "{memory/**/*.md,DREAMS.md}", Tier: change.Free, Watch: change.WatchRecord},
+		{What: "What it can run from the workspace.", Match: "{skills,hooks,.agents/skills,.openclaw/extensions}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
+		{Match: ".env", Tier: change.Deny, Hidden: true},
+	}
+	var elsewhere []string
+	for i, dir := range openclawWorkspaces(p) {
+		start := "workspace:"
+		if inside, ok := change.Within(p.Dir, dir); ok {
+			start = "openclaw:" + strings.TrimPrefix(inside+"/", "./")
+			preset.addRules(start, workspace)
+		} else {
+			elsewhere = append(elsewhere, dir)
+		}
+		if i == 0 {
+			preset.Soul = start + "SOUL.md"
+		}
+	}
+	preset.addFolders("workspace", elsewhere, workspace...)
+	var shared []string
+	for _, written := range append([]string{"~/.agents/skills"}, openclawSettings(p).Texts(layout.Path{"skills", "load", "extraDirs"})...) {
+		if dir, err := config.Expand(written, p.Dir); err == nil && isFolder(dir) {
+			shared = append(shared, dir)
+		}
+	}
+	preset.addFolders("openclaw-skills", shared, sharedSkills)
+	return preset
+}
+
+func enablePlugin(settings *layout.Document, hook []string) error {
+	// It needs access to conversations in order to tell the agent its outcomes.
+	err := errors.Join(settings.Set(pluginEntry.To("enabled"), true), settings.Set(pluginEntry.To("hooks", "allowConversationAccess"), true),
+		settings.Set(pluginEntry.To("config", "hook"), hook))
+	if allowed := settings.Texts(allowedPlugins); len(allowed) > 0 && !slices.Contains(allowed, "aerie") {
+		err = errors.Join(err, settings.Set(allowedPlugins.To(layout.Index(len(allowed))), "aerie"))
+	}
+	return err
+}
+
+func disablePlugin(settings *layout.Document) (err error) {
+	// An empty list would allow every plugin.
+	if allowed := settings.Texts(allowedPlugins); len(allowed) > 1 && slices.Contains(allowed, "aerie") {
+		err = settings.Remove(allowedPlugins.To(layout.Index(slices.Index(allowed, "aerie"))))
+	}
+	return errors.Join(err, settings.Remove(pluginEntry))
+}
+
+func openclawHooksOff(p Place) (found []Problem) {
+	settings := openclawSettings(p)
+	allowed := settings.Texts(allowedPlugins)
+	for _, off := range []struct {
+		is   bool
+		path layout.Path
+	}{
+		{settings.Is(layout.Path{"plugins", "enabled"}, false), layout.Path{"plugins", "enabled"}},
+		{settings.Is(pluginEntry.To("enabled"), false), pluginEntry.To("enabled")},
+		{slices.Contains(settings.Texts(layout.Path{"plugins", "deny"}), "aerie"), layout.Path{"plugins", "deny"}},
+		{settings.Has(pluginEntry) && len(allowed) > 0 && !slices.Contains(allowed, "aerie"), allowedPlugins},
+	} {
+		if off.is {
+			found = append(found, Problem{strings.Join(off.path, ".") + " keeps OpenClaw from loading Aerie's plugin", "change that in " + filepath.Join(p.Dir, openclawFile)})
+		}
+	}
+	return found
 }

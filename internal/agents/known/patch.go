@@ -12,17 +12,18 @@ import (
 var header = regexp.MustCompile(`^\s*\*\*\*\s*(?:(Update|Add|Delete|Move)\s+File|(Move)\s+to):\s*(.*\S)`)
 
 // parsePatch reads the patch text of Hermes and OpenClaw, which has a header for each file and then its hunks.
-func parsePatch(call Call, source string) (all []Access, _ error) {
+// readPath turns a header's path into the one that the agent would use.
+func parsePatch(call Call, source string, readPath func(string) string) (all []Access, _ error) {
 	var verb, path, movedTo string
 	var body []string
 	finish := func() {
-		edits := hunks(verb, body)
+		edits, path := hunks(verb, body), readPath(path)
 		switch {
 		case verb == "":
 		case verb == "Delete":
 			all = append(all, writes(path, deletion))
 		case movedTo != "":
-			all = append(all, moves(call, path, movedTo, edits...)...)
+			all = append(all, moves(call, path, readPath(movedTo), edits...)...)
 		default:
 			all = append(all, writes(path, edits...))
 		}

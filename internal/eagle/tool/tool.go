@@ -29,7 +29,7 @@ func (s Set) reach(ctx context.Context) (Files, error) {
 	return In(*s.Gate.Policy(), workspace), err
 }
 
-// Tools returns them all. propose_cron is left out unless Aerie runs a list of jobs of its own, which scheduled says.
+// Tools returns them all. propose_cron is unlisted unless Aerie runs a list of jobs of its own, which scheduled says.
 func (s Set) Tools(scheduled bool) []model.Tool {
 	all := slices.Concat(readers(s.reach), []model.Tool{
 		model.NewTool("propose_edit", "Propose a change to one file, in exactly one way: old with new (best for a small change), append, content (a new or rewritten file) or delete. "+
@@ -44,5 +44,8 @@ func (s Set) Tools(scheduled bool) []model.Tool {
 		model.NewTool("show_proposal", "Show one proposal: its state, outcome, findings and diff.", feature.Reads, s.showProposal),
 		model.NewTool("withdraw_proposal", "Take back a pending proposal of your own. To revise one, propose again with replaces instead.", feature.Writes, s.withdrawProposal),
 	})
-	return slices.DeleteFunc(all, func(t model.Tool) bool { return t.Name == "propose_cron" && !scheduled })
+	for i, t := range all {
+		all[i].Unlisted = t.Name == "propose_cron" && !scheduled
+	}
+	return all
 }

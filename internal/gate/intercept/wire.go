@@ -24,8 +24,9 @@ type News struct {
 // LooseEdit is an Edit as the agents' own tools have it.
 type LooseEdit struct {
 	Edit
-	All   bool `json:"all,omitempty" doc:"Replace old wherever it occurs"`
-	Loose bool `json:"loose,omitempty" doc:"Let old's lines match whatever their spaces"`
+	All       bool   `json:"all,omitempty" doc:"Replace old wherever it occurs"`
+	Loose     bool   `json:"loose,omitempty" doc:"Let old's lines match whatever their spaces"`
+	Separator string `json:"separator,omitempty" doc:"A line that goes before append, unless the file is blank"`
 }
 
 // Intercepted is the answer to a Write. Repeated says that the proposal was there before.

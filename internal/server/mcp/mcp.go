@@ -4,6 +4,7 @@ package mcp
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -34,6 +35,17 @@ func New(version string, tools []model.Tool, call Caller) *sdk.Server {
 				return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: result.Text}}, IsError: result.IsError}, nil
 			})
 	}
+	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+			result, err := next(ctx, method, req)
+			if list, ok := result.(*sdk.ListToolsResult); ok && list != nil {
+				list.Tools = slices.DeleteFunc(list.Tools, func(listed *sdk.Tool) bool {
+					return slices.ContainsFunc(tools, func(t model.Tool) bool { return t.Unlisted && t.Name == listed.Name })
+				})
+			}
+			return result, err
+		}
+	})
 	return server
 }
 

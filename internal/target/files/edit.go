@@ -52,6 +52,8 @@ func edited(name string, now change.Version, e change.Edit) (change.Version, err
 	switch {
 	case e.Content != nil:
 		return change.Holding(*e.Content), nil
+	case e.Append != nil && e.Separator != "" && strings.TrimSpace(now.Text) != "":
+		return change.Holding(appended(now.Text, e.Separator+"\n"+*e.Append)), nil
 	case e.Append != nil:
 		return change.Holding(appended(now.Text, *e.Append)), nil
 	case !now.Exists && e.Ancestor == nil:

@@ -9,12 +9,21 @@ import (
 )
 
 func (d *Document) outlineJSON() error {
-	top, err := hujson.Parse([]byte(d.source))
+	source, name := d.source, "JSON"
+	var origins map[int]int
+	if d.format == JSON5 {
+		source, origins = respell(d.source)
+		name = "JSON5"
+	}
+	top, err := hujson.Parse([]byte(source))
 	if err != nil { // the parser's own words may quote a secret
-		return errors.New("it is JSON5, or not valid JSON")
+		return errors.New("it is not valid " + name)
 	}
 	if d.root = jsonPart(nil, "", top.StartOffset, top); d.root.shape != mapping {
 		return errors.New("it is no JSON object")
+	}
+	if d.format == JSON5 {
+		d.root.moveTo(origins)
 	}
 	top.Standardize()
 	decoder := json.NewDecoder(strings.NewReader(top.String()))

@@ -1,4 +1,4 @@
-// Package layout edits a JSON or YAML file as text, so that its comments, order, indentation,
+// Package layout edits a JSON, JSON5 or YAML file as text, so that its comments, order, indentation,
 // line ends and byte order mark stay as they were. No edit is taken on trust: the result is
 // parsed again, and must differ from the source in the one value that was named.
 // Start reading at layout.go.
@@ -6,8 +6,11 @@ package layout
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"aerie/internal/change/text"
@@ -16,10 +19,12 @@ import (
 // Format is the syntax of a file.
 type Format int
 
-// JSON may have comments and trailing commas, but nothing else of JSON5.
+// JSON may have comments and trailing commas, but nothing else of JSON5. What is added to
+// a JSON5 file is written as JSON.
 const (
 	JSON Format = iota
 	YAML
+	JSON5
 )
 
 // Path leads to a value. Each step is a mapping's key, or a list's index as Index gives it.
@@ -65,7 +70,7 @@ type part struct {
 func Parse(format Format, file string) (*Document, error) {
 	source := strings.TrimPrefix(file, "\uFEFF")
 	d := &Document{format: format, bom: file[:len(file)-len(source)], source: source}
-	if format == JSON {
+	if format != YAML {
 		if strings.TrimSpace(source) == "" {
 			d.source = "{}\n"
 		}
@@ -96,6 +101,29 @@ func (d *Document) Text(path Path) string {
 	return s
 }
 
+// Texts is the strings of the list at path. Any other item is "".
+func (d *Document) Texts(path Path) (texts []string) {
+	for i := range d.Len(path) {
+		texts = append(texts, d.Text(path.To(Index(i))))
+	}
+	return texts
+}
+
+// Keys is the sorted keys of the mapping at path.
+func (d *Document) Keys(path Path) []string {
+	fields, _ := at(d.values, path).(map[string]any)
+	return slices.Sorted(maps.Keys(fields))
+}
+
+// Number is the whole number at path, or 0 if there is none.
+func (d *Document) Number(path Path) int {
+	n, _ := strconv.Atoi(fmt.Sprint(at(d.values, path)))
+	return n
+}
+
+// Is reports whether the value at path is that boolean.
+func (d *Document) Is(path Path, want bool) bool { return at(d.values, path) == want }
+
 // Set puts value at path, and makes what leads there. The index after a list's last appends.
 func (d *Document) Set(path Path, value any) error {
 	parsed, err := Parse(d.format, Snippet(d.format, path, value))
@@ -109,6 +137,21 @@ func (d *Document) Set(path Path, value any) error {
 	p, rest := d.find(path)
 	return d.adopt(d.placings(p, rest, value), func(after any) bool {
 		return reflect.DeepEqual(at(after, path), want) && reflect.DeepEqual(pruned(d.values, path, true), pruned(after, path, true))
+	})
+}
+
+// Insert puts value before item i of a list in brackets, or after its last.
+func (d *Document) Insert(path Path, i int, value any) error {
+	length := d.Len(path)
+	next, rest := d.find(path.To(Index(i)))
+	if len(rest) > 0 {
+		return d.Set(path.To(Index(i)), value)
+	}
+	gap := d.source[d.beforeSpace(next.start):next.start]
+	item := d.written(value, d.margin(next.start), d.startsLine(next))
+	return d.adopt([]string{d.splice(next.start, next.start, item+","+text.ToLF(gap))}, func(after any) bool {
+		items, _ := at(after, path).([]any)
+		return len(items) == length+1
 	})
 }
 
@@ -131,7 +174,7 @@ func (d *Document) Remove(path Path) error {
 
 // Snippet is a file that holds only value at path.
 func Snippet(format Format, path Path, value any) string {
-	if format == JSON {
+	if format != YAML {
 		return jsonText(nested(path, value), "", "  ") + "\n"
 	}
 	return yamlBlock(nested(path, value), "")

@@ -15,7 +15,7 @@ func Index(i int) string { return "#" + strconv.Itoa(i) }
 func index(step string) (int, bool) {
 	number, marked := strings.CutPrefix(step, "#")
 	i, err := strconv.Atoi(number)
-	return i, marked && err == nil
+	return i, marked && err == nil && i >= 0
 }
 
 // firstItems is where path leads in what nested returns.

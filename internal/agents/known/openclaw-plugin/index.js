@@ -1,0 +1,75 @@
+// Passes OpenClaw's tool calls to `aerie hook`, which judges them. `aerie connect openclaw` installs this file.
+import { execFile } from "node:child_process";
+
+/**
+ * The part of OpenClaw's plugin interface that is used here.
+ * @typedef {{agentId?: string, sessionKey?: string}} Context
+ * @typedef {{toolName: string, params: Record<string, unknown>}} ToolCall
+ * @typedef {{block: true, blockReason: string} | {prependContext: string} | undefined} Answer
+ * @typedef {object} Api
+ * @property {unknown} config
+ * @property {{hook?: string[]}} [pluginConfig]
+ * @property {{agent: {resolveAgentWorkspaceDir: (config: unknown, agentId: string) => string}}} runtime
+ * @property {(event: string, handler: (event: ToolCall, context: Context) => Promise<Answer>, options: {timeoutMs: number}) => void} on
+ */
+
+// The hook answers within 25 seconds.
+const timeoutMs = 40_000;
+
+/**
+ * Runs the hook, and resolves to its output. It rejects with the hook's reason unless that exits with 0.
+ * @param {Api} api
+ * @param {string} event
+ * @param {Context} context
+ * @param {ToolCall} [call]
+ * @returns {Promise<string>}
+ */
+function ask(api, event, context, call) {
+  return new Promise((resolve, reject) => {
+    const [program = "aerie", ...args] = api.pluginConfig?.hook ?? ["aerie", "hook", "--agent", "openclaw"];
+    const agent = context.agentId ?? "main";
+    const payload = JSON.stringify({
+      hook_event_name: event,
+      tool_name: call?.toolName,
+      tool_input: call?.params,
+      session_id: context.sessionKey,
+      cwd: api.runtime.agent.resolveAgentWorkspaceDir(api.config, agent),
+      profile: agent,
+    });
+    const hook = execFile(program, args, { timeout: timeoutMs - 5000 }, (error, output, reason) => {
+      if (error) {
+        reject(new Error(reason.trim() || `Blocked, since Aerie's hook failed. Tell the owner: ${error.message}`));
+      } else {
+        resolve(output);
+      }
+    });
+    // A hook that ends before it has read the call is reported above.
+    hook.stdin?.on("error", () => {}).end(payload);
+  });
+}
+
+export default {
+  id: "aerie",
+  name: "Aerie",
+  /** @param {Api} api */
+  register(api) {
+    api.on(
+      "before_tool_call",
+      (call, context) =>
+        ask(api, "before_tool_call", context, call).then(
+          () => undefined,
+          (/** @type {Error} */ error) => ({ block: true, blockReason: error.message }),
+        ),
+      { timeoutMs },
+    );
+    api.on(
+      "before_prompt_build",
+      (_, context) =>
+        ask(api, "before_prompt_build", context).then(
+          (news) => (news ? { prependContext: news } : undefined),
+          () => undefined, // A turn goes on without its news.
+        ),
+      { timeoutMs },
+    );
+  },
+};
