@@ -114,19 +114,19 @@ func TestRealOpenClawChangesItsJobs(t *testing.T) {
 		return listed("automations", fmt.Sprintf(`{"action": "add", "job": {"name": %q, %s}}`, name, rest))
 	}
 	nextYear := fmt.Sprint(time.Now().Year() + 1)
-	list := listed("automations", `{"action": "list", "includeDisabled": true}`)
+	// Outside a turn of its owner's, the tool does not list the jobs with a model's turn that its command made.
+	list := Call{"exec", `{"command": "openclaw cron list --all --json | grep -E '.(name|message|text|enabled).:' | cut -c1-80", "yieldMs": 60000}`}
 	r.Rows(
 		Row{Call: add("water", `"schedule": {"kind": "cron", "expr": "0 9 * * 1-5", "tz": "Europe/Oslo"}, "payload": {"kind": "agentTurn", "message": "Water the plants.", "timeoutSeconds": 90}, "delivery": {"mode": "none"}`),
-			Diff: "+cron: 0 9 * * 1-5", Look: list, Sees: "water"},
+			Diff: "+cron: 0 9 * * 1-5", Look: list, Sees: "Water the plants."},
 		Row{Call: add("bread", `"schedule": {"kind": "at", "at": "`+nextYear+`-01-31T14:00:00+01:00"}, "payload": {"kind": "systemEvent", "text": "Take the bread out."}`),
-			Diff: "+at: " + nextYear + "-01-31T13:00:00Z", Look: list, Sees: "bread"},
+			Diff: "+at: " + nextYear + "-01-31T13:00:00Z", Look: listed("automations", `{"action": "list"}`), Sees: "bread"},
 		Row{Call: add("door", `"schedule": {"kind": "every", "everyMs": 7200000}, "payload": {"kind": "agentTurn", "message": "Lock the door."}`), Diff: "+every: 2h", Look: list, Sees: "door"},
 	)
-	assert.Contains(t, r.Run("openclaw", "cron", "list", "--all", "--json"), "Water the plants.")
 	r.Rows(
 		Row{Call: listed("automations", `{"action": "update", "jobId": "water", "job": {"name": "sprinkle", "schedule": {"kind": "every", "everyMs": 5400000}, "payload": {"message": "Sprinkle them.", "timeoutSeconds": null}}}`),
 			Diff: "-payload.timeoutSeconds: 90", Look: list, Sees: "sprinkle"},
-		Row{Call: listed("automations", `{"action": "update", "jobId": "door", "job": {"enabled": false}}`), Diff: "+paused: yes", Look: list, Sees: "door"},
+		Row{Call: listed("automations", `{"action": "update", "jobId": "door", "job": {"enabled": false}}`), Diff: "+paused: yes", Look: list, Sees: `"enabled": false`},
 		Row{Call: listed("automations", `{"action": "remove", "jobId": "bread"}`), Diff: "-name: bread", Look: list, Sees: "sprinkle", Gone: "bread"},
 	)
 	r.Quiet()
