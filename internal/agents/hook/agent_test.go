@@ -49,6 +49,7 @@ func TestARelativePathThatCouldMeanAGovernedFileIsBlocked(t *testing.T) {
 			t.Errorf("%s of %s got %q", c.tool, c.path, said)
 		}
 	}
+	assert.Contains(t, answer(w, known.Hermes, "pre_tool_call", "a", "search_files", `{"pattern": "KEY", "path": "../../../hermes"}`).Blocked, "keeps hidden")
 	assert.Equal(t, len(w.All()), 0)
 	assert.Equal(t, answer(w, known.ClaudeCode, "PreToolUse", "a", "Write", `{"file_path": "SOUL.md", "content": "a"}`).Blocked, "")
 }

@@ -191,7 +191,7 @@ func (h Hook) judge(ctx context.Context, call known.Call) (_ string, err error) 
 
 // judgeAccess returns the governed file that an access would change, or the reason to block it outright, or neither.
 func (h Hook) judgeAccess(p *policy.Policy, a known.Access, dir string) (governed, reason string, _ error) {
-	if a.Refusal != "" {
+	if a.Refusal != "" && h.Agent != nil {
 		return "", "Blocked: " + a.Refusal + " " + stayPut, nil
 	}
 	if a.Path == "" && a.Searches == nil && h.Agent != nil {
@@ -214,6 +214,9 @@ func (h Hook) judgeAccess(p *policy.Policy, a known.Access, dir string) (governe
 		return "", "", nil
 	}
 	if a.Searches != nil {
+		if h.Agent.Wanders {
+			paths = append(paths, otherMeanings(p, a.Path)...)
+		}
 		if file := hiddenBelow(p, paths, a.Searches); file != "" {
 			return "", fmt.Sprintf("Blocked: that search would read a file that the owner keeps hidden. Search a folder below this one, or only some kinds of file, so as to leave out %s", file), nil
 		}

@@ -79,23 +79,30 @@ func hiddenBelow(p *policy.Policy, folders []string, searched func(file string) 
 	})
 }
 
-// couldMeanGoverned reports whether a relative path is a governed file when it starts from some
-// other folder: from a root, from a folder above one, or from wherever such a file now is.
-// For a read, only a hidden file counts.
-func couldMeanGoverned(p *policy.Policy, written string, onlyReads bool) bool {
-	if filepath.IsAbs(written) || strings.HasPrefix(written+"/", "~/") {
-		return false
-	}
+// otherMeanings returns what a relative path is when it starts from a root, or from a folder above one.
+// A path that names nothing, such as ".", has none.
+func otherMeanings(p *policy.Policy, written string) (paths []string) {
 	tail := filepath.Join("/", written) // without any leading ..
-	matters := func(file string) bool {
-		return hidden(p, file) || (!onlyReads && (p.Intercepts(file) || p.InHome(file)))
+	if filepath.IsAbs(written) || strings.HasPrefix(written+"/", "~/") || tail == "/" {
+		return nil
 	}
 	for _, root := range p.Roots {
 		for dir := root.Dir; dir != "/"; dir = filepath.Dir(dir) {
-			if matters(filepath.Join(dir, tail)) {
-				return true
-			}
+			paths = append(paths, filepath.Join(dir, tail))
 		}
 	}
-	return findNamed(p, onlyReads, func(file string) bool { return strings.HasSuffix(file, tail) && matters(file) }) != ""
+	return paths
+}
+
+// couldMeanGoverned reports whether a relative path is a governed file in one of its other meanings,
+// or when it starts from wherever such a file now is. For a read, only a hidden file counts.
+func couldMeanGoverned(p *policy.Policy, written string, onlyReads bool) bool {
+	meanings, tail := otherMeanings(p, written), filepath.Join("/", written)
+	matters := func(file string) bool {
+		return hidden(p, file) || (!onlyReads && (p.Intercepts(file) || p.InHome(file)))
+	}
+	if len(meanings) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(meanings, matters) || findNamed(p, onlyReads, func(file string) bool { return strings.HasSuffix(file, tail) && matters(file) }) != ""
 }

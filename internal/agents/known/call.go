@@ -132,13 +132,37 @@ func difference(before, after string) intercept.LooseEdit {
 
 // searches is the access of a search through a folder's files, or only those whose names match one of the globs.
 func searches(path string, globs ...string) Access {
+	var plain []string
+	for _, glob := range globs {
+		if strings.Count(glob, "{") > 4 { // There could be too many to write out.
+			glob = "*"
+		}
+		plain = append(plain, Alternatives(glob)...)
+	}
 	return Access{Path: path, Reads: true, Searches: func(file string) bool {
-		return len(globs) == 0 || slices.ContainsFunc(globs, func(glob string) bool {
+		return len(plain) == 0 || slices.ContainsFunc(plain, func(glob string) bool {
 			// Only a glob's last part is judged, so this errs on the side of a match.
 			matches, err := doublestar.Match(filepath.Base(glob), filepath.Base(file))
 			return matches || err != nil || strings.HasPrefix(glob, "!")
 		})
 	}}
+}
+
+// Alternatives writes out a glob's braces.
+func Alternatives(glob string) (all []string) {
+	end := strings.IndexByte(glob, '}')
+	start := strings.LastIndexByte(glob[:max(end, 0)], '{')
+	if start < 0 {
+		return []string{glob}
+	}
+	for choice := range strings.SplitSeq(glob[start+1:end], ",") {
+		for _, one := range Alternatives(glob[:start] + choice + glob[end+1:]) {
+			if !slices.Contains(all, one) {
+				all = append(all, one)
+			}
+		}
+	}
+	return all
 }
 
 // deletion is the edit that removes a file.
@@ -148,6 +172,11 @@ var deletion = intercept.LooseEdit{Edit: intercept.Edit{Delete: true}}
 func moves(call Call, from, to string, edits ...intercept.LooseEdit) []Access {
 	source, target := writes(from, deletion), Access{Path: to, Together: true}
 	source.Reads = true // or a hidden file could be moved to where it can be read
+	for _, written := range []string{from, to} {
+		if path, err := config.Expand(written, call.Dir); err == nil && isFolder(path) {
+			source.Refusal = "Aerie cannot judge a move that names a folder. Name each file, and its new path."
+		}
+	}
 	target.Edits = func() ([]intercept.LooseEdit, error) {
 		path, err := config.Expand(from, call.Dir)
 		if err != nil {

@@ -81,6 +81,7 @@ type claudeFile struct {
 	File    string        `json:"file_path"`
 	Path    string        `json:"path"`
 	Glob    string        `json:"glob"`
+	Type    string        `json:"type"`
 	Content *string       `json:"content"`
 	Edits   []replacement `json:"edits"`
 	replacement
@@ -90,12 +91,21 @@ func claudeRead(_ Call, in claudeFile) ([]Access, error) {
 	return []Access{{Path: in.File, Reads: true}}, nil
 }
 
+// sourceTypes has the files that Grep reads for the commonest values of its type. Any other counts as every file.
+var sourceTypes = map[string]string{
+	"go": "*.go", "py": "*.{py,pyi}", "python": "*.{py,pyi}", "js": "*.{js,jsx,cjs,mjs,vue}", "ts": "*.{ts,tsx,cts,mts}", "rust": "*.rs",
+	"java": "*.{java,jsp,jspx,properties}", "css": "*.{css,scss}", "html": "*.{html,htm,ejs}", "md": "*.{md,mdx,markdown,mdown,mdwn,mkd,mkdn}",
+}
+
 func claudeGrep(_ Call, in claudeFile) ([]Access, error) {
 	var globs []string
 	for _, glob := range strings.Fields(in.Glob) {
 		if globs = append(globs, glob); !strings.Contains(glob, "{") {
 			globs = append(globs, strings.Split(glob, ",")...)
 		}
+	}
+	if glob := sourceTypes[in.Type]; glob != "" && len(globs) == 0 {
+		globs = []string{glob}
 	}
 	return []Access{searches(in.Path, globs...)}, nil
 }

@@ -45,10 +45,11 @@ func hermesPreset(p Place) Preset {
 		{What: "Its personality and memory.", Match: "{SOUL.md,AGENTS.md,USER.md,memories/MEMORY.md,memories/USER.md}", Tier: change.Free, Watch: change.WatchNotify},
 		{What: "Its model, approvals, hooks and MCP servers.", Match: "config.yaml", Tier: change.Approval, Watch: change.WatchNotify},
 		{Match: "shell-hooks-allowlist.json", Tier: change.Approval, Watch: change.WatchNotify},
-		{What: "What it can run.", Match: "{skills,skill-bundles,scripts,hooks,plugins}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "What it can run.", Match: "{skills,skill-bundles,scripts,hooks,plugins}/**", Except: hermesLitter("**/skills/"), Tier: change.Approval, Watch: change.WatchNotify},
 		{What: "Its jobs, which are proposed one by one and made with hermes cron.", Match: hermesStore, Tier: change.Deny},
 		{What: "Its secrets.", Match: "{.env,auth.json,auth/**,.anthropic_oauth.json,mcp-tokens/**,pairing/**,webhook_subscriptions.json," +
-			"cache/bws_cache.json,slack_tokens.json,honcho.json,mem0.json,whatsapp/**,state-snapshots/**}", Tier: change.Deny, Hidden: true},
+			"cache/bws_cache.json,slack_tokens.json,google_token.json,google_oauth_pending.json,honcho.json,mem0.json,credentials/**,state-snapshots/**," +
+			"whatsapp/**,matrix/store/**,platforms/pairing/**,platforms/whatsapp/**,platforms/matrix/store/**}", Tier: change.Deny, Hidden: true},
 	}
 	preset.addRules("hermes:", rules)
 	for i := range rules {
@@ -57,7 +58,9 @@ func hermesPreset(p Place) Preset {
 	rules[0].What = "The same in each of its profiles."
 	preset.addRules("hermes:profiles/*/", rules)
 	preset.Rules = append(preset.Rules, Rule{What: "Which profile it starts with.", Match: "hermes:active_profile", Tier: change.Approval, Watch: change.WatchNotify})
-	preset.addFolders("hermes-skills", hermesSkillFolders(p.Dir)[1:], sharedSkills)
+	external := sharedSkills
+	external.Except = hermesLitter("")
+	preset.addFolders("hermes-skills", hermesSkillFolders(p.Dir)[1:], external)
 	return preset
 }
 

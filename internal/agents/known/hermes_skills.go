@@ -36,11 +36,22 @@ func hermesSkillFolders(home string) []string {
 	return folders
 }
 
+// skippedFolders are those in which Hermes looks for no skills. It does look in others whose names start with a dot.
+const skippedFolders = "{.git,.github,.hub,.archive,.curator_backups}"
+
+// hermesLitter is litter for a folder of skills, which also has Hermes's own notes about them.
+func hermesLitter(folder string) []string {
+	return []string{litter[0], folder + skippedFolders + "/**", folder + ".{usage,bundled,curator,sync}*"}
+}
+
 // findSkill returns the folder of the skill of that name, or "".
 func findSkill(home, name string) string {
 	for _, folder := range hermesSkillFolders(home) {
-		files, _ := doublestar.Glob(os.DirFS(folder), "**/SKILL.md", doublestar.WithNoHidden()) // A folder that cannot be listed has none.
+		files, _ := doublestar.Glob(os.DirFS(folder), "**/SKILL.md") // A folder that cannot be listed has none.
 		for _, file := range files {
+			if doublestar.MatchUnvalidated("**/"+skippedFolders+"/**", file) {
+				continue
+			}
 			if dir := filepath.Dir(file); filepath.Base(dir) == name || dir == name {
 				return filepath.Join(folder, dir)
 			}

@@ -5,6 +5,8 @@ import (
 	"embed"
 	"errors"
 	"io/fs"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -56,25 +58,39 @@ func openclawSettings(p Place) *layout.Document { return settingsOf(layout.JSON5
 
 // openclawWorkspaces returns the main agent's workspace, and then any other that the settings name.
 func openclawWorkspaces(p Place) (folders []string) {
-	settings, agents := openclawSettings(p), layout.Path{"agents", "entries"}
-	usual := cmp.Or(settings.Text(layout.Path{"agents", "defaults", "workspace"}), p.Getenv("OPENCLAW_WORKSPACE_DIR"))
-	ids := settings.Keys(agents)
-	if i := slices.Index(ids, "main"); i > 0 {
-		ids[0], ids[i] = ids[i], ids[0]
-	} else if len(ids) == 0 {
-		ids = []string{"main"}
-	}
-	for _, id := range ids {
-		written := cmp.Or(usual, "workspace")
-		if len(ids) > 1 && usual != "" {
-			written = filepath.Join(usual, id)
-		} else if len(ids) > 1 {
-			written = "workspace-" + id
-		}
-		written = cmp.Or(settings.Text(agents.To(id, "workspace")), written)
-		dir, _ := config.Expand(written, p.Dir) // It fails only for a user with no home, who has no p.Dir either.
+	settings, entries, list := openclawSettings(p), layout.Path{"agents", "entries"}, layout.Path{"agents", "list"}
+	add := func(written string) {
+		dir, _ := config.Expand(os.Expand(written, p.Getenv), p.Dir) // It fails only for a user with no home, who has no p.Dir either.
 		if !slices.Contains(folders, dir) {
 			folders = append(folders, dir)
+		}
+	}
+	agents := map[string]layout.Path{}
+	for _, id := range settings.Keys(entries) {
+		agents[id] = entries.To(id)
+	}
+	for i := range settings.Len(list) { // as older versions have them
+		agents[settings.Text(list.To(layout.Index(i), "id"))] = list.To(layout.Index(i))
+	}
+	ids := slices.Sorted(maps.Keys(agents))
+	first := "main"
+	for _, id := range ids {
+		if len(ids) == 1 || settings.Is(agents[id].To("default"), true) {
+			first = id
+		}
+	}
+	usual := cmp.Or(settings.Text(layout.Path{"agents", "defaults", "workspace"}), p.Getenv("OPENCLAW_WORKSPACE_DIR"))
+	add(cmp.Or(settings.Text(agents[first].To("workspace")), usual, "workspace"))
+	// Which of several agents keeps the usual workspace depends on how they were set up, so each also gets its own.
+	for _, id := range ids {
+		switch own := settings.Text(agents[id].To("workspace")); {
+		case own != "":
+			add(own)
+		case len(ids) == 1:
+		case usual != "":
+			add(filepath.Join(usual, id))
+		default:
+			add("workspace-" + id)
 		}
 	}
 	return folders

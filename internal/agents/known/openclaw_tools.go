@@ -23,18 +23,26 @@ type openclawCall struct {
 		New *string `json:"newText"`
 	} `json:"edits"`
 	Patch string `json:"input"`
-	// A message can have a file attached in any of these.
-	Media       string   `json:"media"`
-	MediaURL    string   `json:"mediaUrl"`
-	MediaURLs   []string `json:"mediaUrls"`
-	FilePath    string   `json:"filePath"`
-	Attachments []struct {
-		Media, Path, FilePath string
-	} `json:"attachments"`
 }
 
-// openclawPath reads a path as its tools do, which also take @path and a file's URL.
+// attachment has each field in which a message can name a file.
+type attachment struct {
+	Media       string       `json:"media"`
+	MediaURL    string       `json:"mediaUrl"`
+	MediaURLs   []string     `json:"mediaUrls"`
+	Path        string       `json:"path"`
+	FilePath    string       `json:"filePath"`
+	FileURL     string       `json:"fileUrl"`
+	Image       string       `json:"image"`
+	URL         string       `json:"url"`
+	Attachments []attachment `json:"attachments"`
+}
+
+// openclawPath reads a path as its tools do, which also take @path and a file's URL, and drop a tag that some models leave at the end.
 func openclawPath(written string) string {
+	if path, tail, ok := strings.Cut(written, "</arg_value>>"); ok && strings.Trim(tail, ">") == "" {
+		written = path
+	}
 	written = strings.TrimPrefix(written, "@")
 	if address, err := url.Parse(written); err == nil && address.Scheme == "file" {
 		return address.Path
@@ -50,10 +58,10 @@ func openclawFetchFolder(_ Call, in openclawCall) ([]Access, error) {
 	return []Access{searches(in.Path)}, nil
 }
 
-func openclawSend(_ Call, in openclawCall) (all []Access, _ error) {
-	files := append([]string{in.Media, in.MediaURL, in.Path, in.FilePath}, in.MediaURLs...)
-	for _, attached := range in.Attachments {
-		files = append(files, attached.Media, attached.Path, attached.FilePath)
+func openclawSend(_ Call, in attachment) (all []Access, _ error) {
+	var files []string
+	for _, a := range append([]attachment{in}, in.Attachments...) {
+		files = slices.Concat(files, a.MediaURLs, []string{a.Media, a.MediaURL, a.Path, a.FilePath, a.FileURL, a.Image, a.URL})
 	}
 	for _, file := range files {
 		if file = openclawPath(strings.TrimSpace(file)); file != "" && !strings.Contains(file, "://") && !strings.HasPrefix(file, "data:") {

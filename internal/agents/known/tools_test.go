@@ -149,12 +149,41 @@ func TestSettingsThatSwitchTheHookOffAreFound(t *testing.T) {
 
 func TestEachWorkspaceIsFound(t *testing.T) {
 	for settings, want := range map[string]string{
+		`{agents: {defaults: {workspace: '${DESK}/w'}}}`:                           "[/desk/w]",
+		`{agents: {list: [{id: 'a', workspace: '/a'}, {id: 'b', default: true}]}}`: "[./workspace /a ./workspace-b]",
 		`{}`: "[./workspace]",
 		`{agents: {defaults: {workspace: '/w'}}}`:                                            "[/w]",
 		`{agents: {entries: {a: {}, main: {workspace: '/m'}}}}`:                              "[/m ./workspace-a]",
 		`{agents: {defaults: {workspace: '/w'}, entries: {a: {}, main: {workspace: '/w'}}}}`: "[/w /w/a]",
 	} {
 		p := place(t, "openclaw.json", settings)
+		p.Environ = []string{"DESK=/desk"}
 		assert.Equal(t, strings.ReplaceAll(fmt.Sprint(openclawWorkspaces(p)), p.Dir, "."), want)
 	}
+}
+
+func TestEachSpellingOfAFileIsJudged(t *testing.T) {
+	p := place(t, "folder/a", "")
+	accesses := func(a *Agent, tool, input string) []Access {
+		all, err := a.Tools[tool](Call{Input: []byte(input), Dir: p.Dir, Place: p})
+		assert.Equal(t, err, nil)
+		return all
+	}
+	assert.Equal(t, accesses(OpenClaw, "read", `{"path": "@.env</arg_value>>>"}`)[0].Path, ".env")
+	assert.Equal(t, len(accesses(OpenClaw, "message", `{"fileUrl": "file:///a", "image": "b", "url": "https://example.com", "attachments": [{"url": "c"}]}`)), 3)
+	for _, move := range []string{"folder -> b", "b -> folder"} {
+		assert.Contains(t, accesses(Hermes, "patch", `{"mode": "patch", "patch": "*** Move File: `+move+`"}`)[0].Refusal, "names a folder")
+	}
+	for input, reads := range map[string]bool{
+		`{"type": "go"}`: false, `{"glob": "{src/*.ts,lib/*.ts}"}`: false, `{"type": "sh"}`: true,
+		`{"type": "go", "glob": "*"}`: true, `{"glob": "{src/*.ts,.e*}"}`: true, `{"glob": "!*.go"}`: true,
+	} {
+		assert.Equal(t, accesses(ClaudeCode, "Grep", input)[0].Searches("/project/.env"), reads)
+	}
+}
+
+func TestALooseEditTakesTheFilesIndentation(t *testing.T) {
+	p := place(t, "config.yaml", "approvals:\n  mode: manual\n  timeout: 60\n")
+	got := outcome(Hermes, p, "patch", `{"path": "config.yaml", "old_string": "mode: manual\ntimeout: 60", "new_string": "mode: smart\ntimeout: 30"}`)
+	assert.Equal(t, got, "approvals:\n  mode: smart\n  timeout: 30\n")
 }

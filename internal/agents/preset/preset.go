@@ -100,7 +100,7 @@ func Missing(a *known.Agent, settings *config.Settings, environ []string) (missi
 // lacking returns the parts of a preset's rule that would change how the owner's rules judge a file.
 func lacking(owners policy.Policy, rule known.Rule, root, glob string) (rules []known.Rule) {
 	dir := owners.Dir(change.Rule{Root: root})
-	all, byTier := alternatives(glob), map[change.Tier][]string{}
+	all, byTier := known.Alternatives(glob), map[change.Tier][]string{}
 	for _, one := range all {
 		file := filepath.Join(dir, example(one))
 		before := owners.Judge(file)
@@ -131,7 +131,7 @@ func lacking(owners policy.Policy, rule known.Rule, root, glob string) (rules []
 		}
 		part.Tier, part.Match = tier, root+":"+joined
 		for _, own := range owners.Rules {
-			inside := slices.ContainsFunc(alternatives(own.Glob), func(one string) bool { return doublestar.MatchUnvalidated(joined, example(one)) })
+			inside := slices.ContainsFunc(known.Alternatives(own.Glob), func(one string) bool { return doublestar.MatchUnvalidated(joined, example(one)) })
 			if own.Root == root && own.Tier != "" && tier.Above(own.Tier) && inside && !rule.Hidden {
 				part.Except = append(slices.Clip(part.Except), own.Glob)
 			}
@@ -139,23 +139,6 @@ func lacking(owners policy.Policy, rule known.Rule, root, glob string) (rules []
 		rules = append(rules, part)
 	}
 	return rules
-}
-
-// alternatives writes out a glob's braces.
-func alternatives(glob string) (all []string) {
-	end := strings.IndexByte(glob, '}')
-	start := strings.LastIndexByte(glob[:max(end, 0)], '{')
-	if start < 0 {
-		return []string{glob}
-	}
-	for choice := range strings.SplitSeq(glob[start+1:end], ",") {
-		for _, one := range alternatives(glob[:start] + choice + glob[end+1:]) {
-			if !slices.Contains(all, one) {
-				all = append(all, one)
-			}
-		}
-	}
-	return all
 }
 
 // example is a path that a glob with no braces matches.

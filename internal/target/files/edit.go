@@ -124,6 +124,7 @@ func loosely(content, old, replacement string) (string, string) {
 	}
 	lines := slices.Collect(strings.Lines(strings.TrimPrefix(content, "\uFEFF")))
 	found := strings.Join(lines[at:at+len(want)], "")
+	replacement = reindented(replacement, indentation(old), indentation(found))
 	if !strings.HasSuffix(old, "\n") || !strings.HasSuffix(found, "\n") {
 		found = strings.TrimRight(found, "\r\n")
 		if strings.HasSuffix(old, "\n") {
@@ -143,4 +144,28 @@ func towards(f file, from, to change.Version) change.Edit {
 		e.Content = &to.Text
 	}
 	return e
+}
+
+// indentation returns that of the first line that is not blank.
+func indentation(s string) string {
+	leading := s[:len(s)-len(strings.TrimLeft(s, " \t\r\n"))]
+	return leading[strings.LastIndexByte(leading, '\n')+1:]
+}
+
+// reindented moves lines that were written at one indentation to another, as Hermes does.
+func reindented(lines, from, to string) string {
+	if from == to {
+		return lines
+	}
+	var moved strings.Builder
+	for line := range strings.Lines(lines) {
+		if rest, ok := strings.CutPrefix(line, from); strings.TrimSpace(line) == "" {
+			moved.WriteString(line)
+		} else if ok {
+			moved.WriteString(to + rest)
+		} else {
+			moved.WriteString(to + strings.TrimLeft(line, " \t"))
+		}
+	}
+	return moved.String()
 }
