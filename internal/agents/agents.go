@@ -74,9 +74,7 @@ func (a *Agents) File(ctx context.Context, write intercept.Write) (_ change.Prop
 	}
 	var edits []change.Edit
 	for _, e := range write.Edits {
-		edit := e.Change()
-		edit.All, edit.Loose, edit.Separator = e.All, e.Loose, e.Separator
-		edits = append(edits, edit)
+		edits = append(edits, e.Change())
 	}
 	return a.writes.File(ctx, from, edits)
 }

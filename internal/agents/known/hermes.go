@@ -73,9 +73,11 @@ func hermesHooksOff(p Place) []Problem {
 	return []Problem{{"HERMES_SAFE_MODE is set, so Hermes calls no hook", "take it out of your environment and of " + filepath.Join(p.Dir, ".env")}}
 }
 
+func isHermesProfile(dir string) bool { return filepath.Base(filepath.Dir(dir)) == "profiles" }
+
 // hermesHome is the folder of the profile that made a call.
 func hermesHome(call Call) string {
-	if dir := call.Place.Dir; cmp.Or(call.Profile, "default") != "default" && filepath.Base(filepath.Dir(dir)) != "profiles" {
+	if dir := call.Place.Dir; cmp.Or(call.Profile, "default") != "default" && !isHermesProfile(dir) {
 		if profile := filepath.Join(dir, "profiles", filepath.Base(call.Profile)); isFolder(profile) {
 			return profile
 		}

@@ -146,9 +146,10 @@ func listHermesJobs(_ context.Context, _ Run, p Place) (jobs []change.Job, _ err
 	if err := json.Unmarshal([]byte(strings.TrimPrefix(string(stored), "\uFEFF")), &store); err != nil {
 		return nil, fmt.Errorf("%s is not as Hermes writes it: %w", hermesStore, err)
 	}
+	zone := cmp.Or(hermesZone(p), "Local")
 	for _, s := range store.Jobs {
 		job := change.Job{ID: s.ID, Name: s.Name, Prompt: s.Prompt, Paused: s.Enabled != nil && !*s.Enabled, Settings: s.given()}
-		switch at, isMoment := parseMoment(s.Schedule.RunAt, cmp.Or(hermesZone(p), "Local")); {
+		switch at, isMoment := parseMoment(s.Schedule.RunAt, zone); {
 		case s.Schedule.Kind == "cron":
 			job.When.Cron = s.Schedule.Expr
 		case s.Schedule.Kind == "interval":
@@ -210,7 +211,7 @@ func checkHermesJob(_ Place, before *change.Job, job change.Job) (change.Job, er
 func changeHermesJob(ctx context.Context, run Run, p Place, before, after *change.Job) error {
 	// Without a profile's name it would use the one that was last made active.
 	profile := "default"
-	if filepath.Base(filepath.Dir(p.Dir)) == "profiles" {
+	if isHermesProfile(p.Dir) {
 		profile = filepath.Base(p.Dir)
 	}
 	cron := func(args ...string) (string, error) {

@@ -21,13 +21,10 @@ func (w *words) UnmarshalJSON(data []byte) error {
 	case json.Unmarshal(data, &list) == nil:
 		*w = words(strings.Join(list, ","))
 	default:
-		*w = words(compact(data))
+		*w = words(encode(json.RawMessage(data))) // That takes out its spaces.
 	}
 	return nil
 }
-
-// compact returns valid JSON without its spaces.
-func compact(value json.RawMessage) string { return string(encode(value)) }
 
 // given returns the settings that are not nil.
 func given(all map[string]*words) map[string]string {

@@ -48,7 +48,7 @@ func (f fields) flatten() map[string]string {
 		case json.Unmarshal(value, &plain) == nil && !json.Valid([]byte(plain)):
 			settings[key] = strings.TrimSpace(plain)
 		default:
-			settings[key] = compact(value)
+			settings[key] = string(encode(value))
 		}
 	}
 	return settings

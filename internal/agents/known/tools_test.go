@@ -44,10 +44,8 @@ func outcome(a *Agent, p Place, tool string, inputs ...string) string {
 		}
 		edits, err := accesses[0].Edits()
 		for _, e := range edits {
-			edit := e.Change()
-			edit.All, edit.Loose, edit.Separator = e.All, e.Loose, e.Separator
 			if err == nil {
-				file, err = files.Edited("it", file, edit)
+				file, err = files.Edited("it", file, e.Change())
 			}
 		}
 		if err != nil {

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -18,19 +17,17 @@ import (
 type Model struct {
 	URL string
 
-	mu       sync.Mutex
-	turns    int
-	calls    []Call
-	turn     Turn
-	requests []Request
-	aside    func(Request) *Call
+	mu    sync.Mutex
+	turns int
+	calls []Call
+	turn  Turn
 }
 
 // Request is what an agent sent.
 type Request struct {
-	// Text is that of the system prompt and of all messages. Last is that of the last message.
-	Text, Last string
-	Tools      []string
+	// Text is that of the system prompt and of all messages.
+	Text  string
+	Tools []string
 	// results has each tool's result, by the ID of its call.
 	results map[string]string
 }
@@ -43,20 +40,6 @@ func newModel(t *testing.T) *Model {
 	t.Cleanup(server.Close)
 	m.URL = server.URL
 	return m
-}
-
-// Aside sets what answers the requests that a turn's script does not, such as a subagent's. nil means a word of text.
-func (m *Model) Aside(answer func(Request) *Call) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.aside = answer
-}
-
-// Requests returns all so far, the oldest first.
-func (m *Model) Requests() []Request {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return slices.Clone(m.requests)
 }
 
 // script begins a turn, and returns the prompt by which its requests are known.
@@ -79,7 +62,6 @@ func (m *Model) seen() Turn {
 func (m *Model) next(req Request) (id string, _ *Call) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.requests = append(m.requests, req)
 	nextID := func() string { return fmt.Sprintf("call%dx%d", m.turns, len(m.turn.Results)) }
 	if len(req.Tools) > 0 && strings.Contains(req.Text, m.prompt()) {
 		if m.turn.Text == "" {
@@ -92,10 +74,7 @@ func (m *Model) next(req Request) (id string, _ *Call) {
 			return nextID(), &m.calls[len(m.turn.Results)]
 		}
 	}
-	if m.aside == nil {
-		return "", nil
-	}
-	return fmt.Sprint("aside", len(m.requests)), m.aside(req)
+	return "", nil
 }
 
 // blocks is a message's content, which both formats give as a string or as a list.
@@ -153,9 +132,9 @@ func (m *Model) handler(write func(io.Writer, reply)) http.HandlerFunc {
 			req.Tools = append(req.Tools, tool.Name+tool.Function.Name)
 		}
 		for _, message := range body.Messages {
-			req.Last = message.Content.text()
-			req.Text += "\n" + req.Last
-			req.results[message.CallID] = req.Last
+			said := message.Content.text()
+			req.Text += "\n" + said
+			req.results[message.CallID] = said
 			for _, part := range message.Content {
 				req.results[part.CallID] = part.Content.text()
 			}

@@ -55,9 +55,9 @@ func Main(m *testing.M) int {
 // Setup is an owner's machine before Aerie comes. In any text that a test gives, {HOME} stands for
 // the scratch home and {MODEL} for the scripted model's address.
 type Setup struct {
-	// Agent is the preset's name. Init and Connect are further arguments of those commands.
-	Agent         string
-	Init, Connect []string
+	// Agent is the preset's name. Init has further arguments of aerie init.
+	Agent string
+	Init  []string
 	// Files has the text of each file, by its path in the home.
 	Files map[string]string
 	// Env is added to the otherwise empty environment of every program.
@@ -120,7 +120,7 @@ func Start(t *testing.T, setup Setup) *Rig {
 	r := New(t, setup)
 	r.init()
 	r.Serve()
-	r.Aerie(append([]string{"connect", r.Agent}, r.Connect...)...)
+	r.Aerie("connect", r.Agent)
 	for _, card := range r.Pending() {
 		r.Approve(card.ID)
 	}

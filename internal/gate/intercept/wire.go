@@ -52,3 +52,10 @@ type Edit struct {
 func (e Edit) Change() change.Edit {
 	return change.Edit{Path: e.Path, Content: e.Content, Old: e.Old, New: e.New, Append: e.Append, Delete: e.Delete, Base: e.Base}
 }
+
+// Change returns it as the gate takes it, with the options that only the agents' tools have.
+func (e LooseEdit) Change() change.Edit {
+	edit := e.Edit.Change()
+	edit.All, edit.Loose, edit.Separator = e.All, e.Loose, e.Separator
+	return edit
+}
