@@ -35,6 +35,7 @@ func TestBenchLargest(t *testing.T) {
 		{name: "200 files", extension: "md", files: 200, line: func() string { return []string{"a\n", "b\n"}[random.IntN(2)] }},
 		{name: "escapes", extension: "md", files: 8, line: func() string { return letter() + "<<<<<<<<<<<<<<<<<<<<\n" }},
 		{name: "YAML", extension: "yaml", files: 8, line: func() string { return "- " + letter() + "\n" }},
+		{name: "YAML with a crons list", extension: "yaml", files: 8, first: "crons: []\nlist:\n", line: func() string { return "- " + letter() + "\n" }},
 		{name: "JSON", extension: "json", files: 8, first: "[\n", last: "0]\n", line: func() string { return fmt.Sprint(random.IntN(10), ",\n") }},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -17,25 +17,53 @@ const (
 	patienceForAll  = 1500 * time.Millisecond
 )
 
-// Differ compares the files of one proposal, within one limit of time for them all.
-type Differ struct{ left time.Duration }
+// mostSpacingLines is how many changed lines of a proposal have their spacing checked. Checking more
+// takes too long for what it tells.
+const mostSpacingLines = 200_000
 
-// NewDiffer returns a Differ that has all of its time left.
-func NewDiffer() *Differ { return &Differ{left: patienceForAll} }
+// Differ compares the files of one proposal, within limits that hold for them all together.
+type Differ struct {
+	left         time.Duration
+	spacingLines int
+}
+
+// NewDiffer returns a Differ that has used up nothing yet.
+func NewDiffer() *Differ { return &Differ{left: patienceForAll, spacingLines: mostSpacingLines} }
 
 // Compare finds which lines stay, go and come.
 func (d *Differ) Compare(path string, before, after change.Version) change.FileDiff {
-	numbers := map[string]rune{}
-	old, now := numbered(before.Text, numbers), numbered(after.Text, numbers)
-	head, tail := 0, 0
-	for head < min(len(old), len(now)) && old[head] == now[head] {
-		head++
+	head, tail := sharedEnds(before.Text, after.Text)
+	middle := d.marks(before.Text[len(head):len(before.Text)-len(tail)], after.Text[len(head):len(after.Text)-len(tail)])
+	return change.FileDiff{Label: path, Before: before, After: after, Marks: marked(" ", head) + middle + marked(" ", tail)}
+}
+
+// sharedEnds returns the whole lines that two texts both start with, and those of the rest that both end with.
+func sharedEnds(a, b string) (head, tail string) {
+	if a == b {
+		return a, ""
 	}
-	for head+tail < min(len(old), len(now)) && old[len(old)-1-tail] == now[len(now)-1-tail] {
-		tail++
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
 	}
-	marks := strings.Repeat(" ", head) + d.marks(old[head:len(old)-tail], now[head:len(now)-tail]) + strings.Repeat(" ", tail)
-	return change.FileDiff{Label: path, Before: before, After: after, Marks: marks}
+	head = a[:strings.LastIndexByte(a[:n], '\n')+1]
+	// With a newline before them, the first lines start as all others do.
+	a, b = "\n"+a[len(head):], "\n"+b[len(head):]
+	n = 0
+	for n < min(len(a), len(b)) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
+	}
+	_, tail, _ = strings.Cut(a[len(a)-n:], "\n")
+	return head, tail
+}
+
+// marked returns one mark for each line of a text.
+func marked(mark, text string) string {
+	count := strings.Count(text, "\n")
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		count++
+	}
+	return strings.Repeat(mark, count)
 }
 
 // numbered gives each distinct line a character of its own, since go-diff compares characters.
@@ -55,18 +83,24 @@ func numbered(text string, numbers map[string]rune) []rune {
 	return all
 }
 
-func (d *Differ) marks(old, now []rune) string {
-	if len(old) == 0 || len(now) == 0 || d.left <= 0 || repetitive(old) || repetitive(now) || slices.Max(now) > utf8.MaxRune || slices.Max(old) > utf8.MaxRune {
-		return strings.Repeat("-", len(old)) + strings.Repeat("+", len(now))
+func (d *Differ) marks(before, after string) string {
+	replaced := marked("-", before) + marked("+", after)
+	if before == "" || after == "" || d.left <= 0 {
+		return replaced
 	}
-	began, dmp := time.Now(), diffmatchpatch.New()
+	defer func(began time.Time) { d.left -= time.Since(began) }(time.Now())
+	numbers := map[string]rune{}
+	old, now := numbered(before, numbers), numbered(after, numbers)
+	if repetitive(old) || repetitive(now) || slices.Max(now) > utf8.MaxRune || slices.Max(old) > utf8.MaxRune {
+		return replaced
+	}
+	dmp := diffmatchpatch.New()
 	dmp.DiffTimeout = min(patienceForFile, d.left)
 	var marks strings.Builder
 	for _, run := range dmp.DiffMainRunes(old, now, false) {
 		mark := map[diffmatchpatch.Operation]string{diffmatchpatch.DiffEqual: " ", diffmatchpatch.DiffDelete: "-", diffmatchpatch.DiffInsert: "+"}[run.Type]
 		marks.WriteString(strings.Repeat(mark, utf8.RuneCountInString(run.Text)))
 	}
-	d.left -= time.Since(began)
 	return marks.String()
 }
 

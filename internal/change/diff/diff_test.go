@@ -180,9 +180,12 @@ func TestWhitespace(t *testing.T) {
 		{"a b\n", "a\u00A0b\n", only + "the spacing between words changes on 1 line"},
 		{"a\nb\n", "a\n\nb\n", only + "blank lines or line breaks move"},
 		{"a b\n", "a\nb\n", only + "blank lines or line breaks move"},
+		{"a\n", "a b\n", ""},
+		{"a\n", "ab\n", ""},
 		{"rm a /\n", "rm a/\n", "the spacing between words changes on 1 line"},
 	} {
-		if got := diff.Whitespace(diff.NewDiffer().Compare("a", change.Holding(c.before), change.Holding(c.after))); got != c.want {
+		d := diff.NewDiffer()
+		if got := d.Whitespace(d.Compare("a", change.Holding(c.before), change.Holding(c.after))); got != c.want {
 			t.Errorf("%q to %q:\n got %q\nwant %q", c.before, c.after, got, c.want)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"aerie/internal/change"
 )
@@ -12,7 +13,7 @@ import (
 // Whitespace says in words what a diff cannot show on a screen: changes to line
 // ends, to spaces and tabs, to the last newline and to the byte order mark. It
 // returns "" if there are none.
-func Whitespace(f change.FileDiff) string {
+func (d *Differ) Whitespace(f change.FileDiff) string {
 	before, after := f.Before.Text, f.After.Text
 	if before == after {
 		return ""
@@ -35,8 +36,11 @@ func Whitespace(f change.FileDiff) string {
 	// A removed and an added line with the same words are one line, spaced anew.
 	removed := map[string][]string{}
 	counts := map[string]int{}
-	const mostCounted = 200_000 // Counting among more changed lines takes too long for what it tells.
-	counted := len(f.Marks)-strings.Count(f.Marks, " ") <= mostCounted
+	changed := len(f.Marks) - strings.Count(f.Marks, " ")
+	counted := changed <= d.spacingLines
+	if counted {
+		d.spacingLines -= changed
+	}
 	for i, line := range lines(f) {
 		if !counted {
 			said = append(said, "too many lines change to check their spacing")
@@ -71,7 +75,7 @@ func Whitespace(f change.FileDiff) string {
 	slices.Sort(kinds)
 	said = append(said, kinds...)
 
-	if spacedOnce(before) != spacedOnce(after) {
+	if !sameWords(before, after) {
 		return strings.Join(said, "; ")
 	}
 	if len(said) == 0 {
@@ -87,13 +91,15 @@ func withoutSpace(r rune) rune {
 	return r
 }
 
-func spacedOnce(text string) string {
-	var b strings.Builder
-	for word := range strings.FieldsSeq(text) {
-		b.WriteString(word)
-		b.WriteByte(' ')
+func sameWords(a, b string) bool {
+	for word := range strings.FieldsSeq(a) {
+		rest, found := strings.CutPrefix(strings.TrimLeftFunc(b, unicode.IsSpace), word)
+		if next, size := utf8.DecodeRuneInString(rest); !found || (size > 0 && !unicode.IsSpace(next)) {
+			return false
+		}
+		b = rest
 	}
-	return b.String()
+	return strings.TrimSpace(b) == ""
 }
 
 func respacing(before, after string) (kinds []string) {

@@ -204,6 +204,7 @@ func TestDepthLimit(t *testing.T) {
 		expect(t, check.Syntax, file(c.name, "", c.nest(c.huge)), refusal)
 	}
 	expect(t, check.Syntax, file("a.yaml", "", strings.Repeat("- a: [b]\n", 500)), "")
+	expect(t, check.Syntax, file("a.json", "", `["\\", "\"`+strings.Repeat("[", 200)+`"]`), "")
 }
 
 func TestAliasesAreNotExpanded(t *testing.T) {

@@ -58,23 +58,15 @@ func jsonFault(source string) *fault {
 		line, column := text.Position(source, int(offset)-1)
 		return &fault{line, column, cause}
 	}
-	decoder := json.NewDecoder(strings.NewReader(source))
-	decoder.UseNumber()
-	for depth := 0; ; {
-		next, err := decoder.Token()
-		if err != nil {
-			break // Unmarshal below gives the better message
-		}
-		switch next {
-		case json.Delim('{'), json.Delim('['):
-			if depth++; depth > change.MaxDepth {
-				return at(decoder.InputOffset(), tooDeep)
-			}
-		case json.Delim('}'), json.Delim(']'):
-			depth--
-		}
+	parsed := source
+	syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(source), new(json.RawMessage)))
+	if broken {
+		parsed = source[:syntax.Offset]
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(source), new(json.RawMessage))); ok {
+	if offset := jsonTooDeep(parsed); offset > 0 {
+		return at(int64(offset), tooDeep)
+	}
+	if broken {
 		cause := syntax.Error()
 		// The parser shows only a character's first byte, so that a curly quote reads as â.
 		if r, size := utf8.DecodeRuneInString(source[max(syntax.Offset-1, 0):]); size > 1 {
@@ -84,6 +76,28 @@ func jsonFault(source string) *fault {
 		return at(syntax.Offset, cause)
 	}
 	return nil
+}
+
+// jsonTooDeep returns the offset just after the bracket that passes the limit, or 0. The standard
+// decoder's tokens would tell the same, at ten times the cost.
+func jsonTooDeep(source string) int {
+	depth, inString := 0, false
+	for i := 0; i < len(source); i++ {
+		switch c := source[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '{' || c == '[':
+			if depth++; depth > change.MaxDepth {
+				return i + 1
+			}
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return 0
 }
 
 func explainedYAMLFault(source string) *fault {

@@ -34,7 +34,7 @@ type Checker struct {
 // Check reports faults, and says what would run when. A fault that the same job already
 // had is a note. A file that does not parse is left to the syntax check.
 func (c Checker) Check(ctx context.Context, s change.Subject) (report change.Report) {
-	if !slices.ContainsFunc(s.Path.Spellings(), isYAML) {
+	if !slices.ContainsFunc(s.Path.Spellings(), isYAML) || (!mayHaveJobs(s.Before.Text) && !mayHaveJobs(s.After.Text)) {
 		return report
 	}
 	after, err := Parse(s.After.Text)
@@ -75,6 +75,11 @@ func (c Checker) Check(ctx context.Context, s change.Subject) (report change.Rep
 		report.Sections = []change.Section{{Title: "Cron jobs in " + s.Path.Name, Body: body}}
 	}
 	return report
+}
+
+// mayHaveJobs spares most files a slow parse. Only an escape can spell the key in another way.
+func mayHaveJobs(source string) bool {
+	return strings.Contains(source, "crons") || strings.Contains(source, `\`)
 }
 
 func isYAML(path string) bool {

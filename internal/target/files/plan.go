@@ -242,7 +242,7 @@ func describe(p *payload, plan *change.Plan) {
 			empties.WriteString(diff.Empty(f.relative(p.lock()), f.Path.Action))
 		}
 		plan.Paths, plan.Files = append(plan.Paths, f.Path), append(plan.Files, f.File)
-		if words := diff.Whitespace(compared); words != "" && f.Path.Action == change.Modify {
+		if words := differ.Whitespace(compared); words != "" && f.Path.Action == change.Modify {
 			plan.Findings = append(plan.Findings, change.Found(change.LevelNote, "whitespace", "%s: %s", f.Path.Name, words))
 		}
 		if f.asked() != f.Path.File {
