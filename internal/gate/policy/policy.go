@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/cases"
@@ -206,6 +207,9 @@ func match(dir, glob, path string, anySpelling bool) bool {
 
 // fold maps all the spellings that a Mac's file system takes for one name to one.
 func fold(s string) string {
+	if utf8.RuneCountInString(s) == len(s) && utf8.ValidString(s) { // Most names are ASCII, and every rule folds each.
+		return strings.ToLower(s)
+	}
 	return norm.NFC.String(cases.Fold().String(norm.NFD.String(s)))
 }
 
