@@ -132,13 +132,16 @@ func isThisProgram(program string) bool {
 
 func lastCall(m doctor.Machine, agent string) string {
 	var last time.Time
-	for _, home := range []config.Home{m.Home, config.Home(m.Settings.Share)} {
+	var from string
+	for home, words := range map[config.Home]string{
+		m.Home: ", from outside any guard", m.Home.Inside(): ", from inside a guard", config.Home(m.Settings.Share): ", by the shared home",
+	} {
 		if info, err := os.Stat(home.HookCall(agent)); home != "" && err == nil && info.Size() > 0 && info.ModTime().After(last) {
-			last = info.ModTime()
+			last, from = info.ModTime(), words
 		}
 	}
 	if last.IsZero() {
 		return "it has never called"
 	}
-	return "it last called " + doctor.Ago(m.Now.Sub(last))
+	return "it last called " + doctor.Ago(m.Now.Sub(last)) + from
 }

@@ -1,6 +1,7 @@
 package agents_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,12 +26,13 @@ func TestTheLastCallIsTheLaterOfHomeAndShare(t *testing.T) {
 		age           time.Duration
 	}{
 		{share, "", "it has never called", 0},
-		{home, ".", "it last called 3 hours ago", 3 * time.Hour},
-		{share, ".", "it last called 5 min ago", 5 * time.Minute},
-		{home, ".", "it last called 1 min ago", time.Minute},
+		{home, ".", "it last called 3 hours ago, from outside any guard", 3 * time.Hour},
+		{share, ".", "it last called 5 min ago, by the shared home", 5 * time.Minute},
+		{home.Inside(), ".", "it last called 2 min ago, from inside a guard", 2 * time.Minute},
+		{home, ".", "it last called 1 min ago, from outside any guard", time.Minute},
 	} {
 		path := step.in.HookCall("hermes")
-		if err := os.WriteFile(path, []byte(step.content), 0o600); err != nil {
+		if err := errors.Join(step.in.Make(), os.WriteFile(path, []byte(step.content), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 		if err := os.Chtimes(path, m.Now, m.Now.Add(-step.age)); err != nil {

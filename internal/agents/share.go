@@ -9,6 +9,7 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 
 	"aerie/internal/agents/known"
@@ -36,9 +37,12 @@ func (a *Agents) StagePolicy(p *policy.Policy) (staged StagedPolicy, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	modes := map[config.Home]fs.FileMode{a.Home: 0o600}
+	modes := map[config.Home]fs.FileMode{a.Home: 0o600, a.Home.Inside(): 0o600}
 	if a.share != "" {
 		modes[a.share] = 0o640
+	}
+	if err := os.MkdirAll(string(a.Home.Inside()), 0o700); err != nil {
+		return nil, fmt.Errorf("write the hook's policy: %w", err)
 	}
 	for home, mode := range modes {
 		file, err := renameio.NewPendingFile(home.Policy(), renameio.WithTempDir(string(home)), renameio.WithStaticPermissions(mode))
@@ -69,6 +73,26 @@ func (staged StagedPolicy) Discard() {
 	for _, file := range staged {
 		_ = file.Cleanup() // at worst a small file is left
 	}
+}
+
+// OpenInside gives a guarded agent's commands the agent's token and the service's address.
+func OpenInside(home config.Home, url string) (release func(), _ error) {
+	inside := home.Inside()
+	token, err := home.Token("agent")
+	if err = errors.Join(err, inside.Make()); err != nil {
+		return nil, err
+	}
+	// The agent could hold a lock that it can see, so a new one is taken out of its sight.
+	lock := flock.New(home.Path("guard.lock"))
+	if err := lock.Lock(); err != nil {
+		return nil, err
+	}
+	release = func() { _ = lock.Unlock() }
+	err = errors.Join(inside.Publish(inside.Path("agent.token"), token, 0o600), inside.Publish(inside.Address(), url, 0o600), os.Rename(lock.Path(), inside.Lock()))
+	if err != nil {
+		release()
+	}
+	return release, err
 }
 
 // OpenShare makes the folder `share` a home for an agent on another account: it has the agent's

@@ -138,6 +138,10 @@ func (s *Service) claimHome(ctx context.Context) (*server.Server, error) {
 	if err := s.Home.Publish(s.Home.Address(), s.URL, 0o600); err != nil {
 		return nil, err
 	}
+	if release, err = agents.OpenInside(s.Home, s.URL); err != nil {
+		return nil, err
+	}
+	s.onStop(release)
 	release, err = agents.OpenShare(ctx, s.Home, config.Home(s.started.Share), s.URL)
 	if release != nil {
 		s.onStop(release)

@@ -113,7 +113,8 @@ func TestAFullDiskShowsAndPasses(t *testing.T) {
 
 	w.Must(filler.Truncate(0))
 	worksAgain(w)
-	assert.Lacks(t, w.Examine().String(), "❌")
+	// Chat learns that the database is back only at its next try.
+	assert.Eventually(t, "a doctor's report with no fault", func() bool { return w.Examine().OK })
 }
 
 func TestADatabaseThatCannotWriteShowsAndPasses(t *testing.T) {

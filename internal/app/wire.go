@@ -8,6 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"aerie/internal/agents"
+	"aerie/internal/agents/guard"
 	"aerie/internal/change"
 	"aerie/internal/chat"
 	"aerie/internal/chat/mattermost"
@@ -46,7 +47,8 @@ func (s *Service) makeCore(ctx context.Context) (err error) {
 		return err
 	}
 	current := new(policy.Current)
-	if s.Files, err = files.New(files.Config{Roots: current.Roots, Judge: current.Judge, Runner: runner, Now: s.LocalNow}); err != nil {
+	guarded := func() bool { return guard.NeedsInPlace(s.Home) }
+	if s.Files, err = files.New(files.Config{Roots: current.Roots, Judge: current.Judge, Runner: runner, Now: s.LocalNow, Guarded: guarded}); err != nil {
 		return err
 	}
 	s.Gate, err = gate.New(gate.Config{Pool: s.DB.Service, Queue: s.Queue, Current: current, Disk: s.Files, HeadFile: s.Home.Path("audit.head"), Now: s.Now, Log: s.Log})
@@ -59,7 +61,8 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	thinker, err := eagle.NewThinker(eagle.ThinkerConfig{Live: s.Live, Pool: s.DB.Service, Log: s.Log})
+	children := &guard.Children{Live: s.Live}
+	thinker, err := eagle.NewThinker(eagle.ThinkerConfig{Live: s.Live, Pool: s.DB.Service, Log: s.Log, Sandbox: children.Starter})
 	if err != nil {
 		return err
 	}
@@ -73,7 +76,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	if s.Daily, err = daily.New(ctx, daily.Config{Core: s.Core, Notify: s.Chat.Notify, Client: s.binaries().Clients(s.DB.Major, s.Log)}); err != nil {
 		return err
 	}
-	if s.Executor, err = executor.New(executor.Config{Core: s.Core, Notify: s.Chat.Notify, Eagle: thinker.DoRun}); err != nil {
+	if s.Executor, err = executor.New(executor.Config{Core: s.Core, Notify: s.Chat.Notify, Eagle: thinker.DoRun, Sandbox: children.Starter}); err != nil {
 		return err
 	}
 	reload := func(ctx context.Context) error { _, err := s.Reload(ctx); return err }
@@ -91,6 +94,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 		feature.Offer{
 			Targets: map[change.Kind]gate.Target{change.KindFiles: s.Files, change.KindCommand: commands},
 			Checks:  []gate.Check{command.CheckPlist, check.Validate(s.Files.Runner)},
+			Probes:  []doctor.Probe{{Name: "guard", Run: children.Probe}},
 		},
 		s.Eagle.Offer(),
 		s.Chat.Offer(),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"aerie/internal/agents/guard"
 	"aerie/internal/change"
 	"aerie/internal/eagle"
 	"aerie/internal/executor"
@@ -38,11 +39,12 @@ func Work(ctx context.Context, o Options) error {
 		return err
 	}
 	defer db.Close()
-	thinker, err := eagle.NewThinker(eagle.ThinkerConfig{Live: live, Pool: db.Service, Log: o.Log})
+	children := &guard.Children{Live: live}
+	thinker, err := eagle.NewThinker(eagle.ThinkerConfig{Live: live, Pool: db.Service, Log: o.Log, Sandbox: children.Starter})
 	if err != nil {
 		return err
 	}
-	worker, err := executor.NewWorker(executor.WorkerConfig{Live: live, Pool: db.Service, Dir: o.Home.Path("worker"), Eagle: thinker.DoRun, Log: o.Log})
+	worker, err := executor.NewWorker(executor.WorkerConfig{Live: live, Pool: db.Service, Dir: o.Home.Path("worker"), Eagle: thinker.DoRun, Sandbox: children.Starter, Log: o.Log})
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,8 @@ type Landing struct {
 	Commits bool `json:"commits,omitempty"`
 	// Failing is the end of what the tests printed, if they failed.
 	Failing string `json:"failing,omitempty"`
+	// Unguarded says why a step of the run had no sandbox, if one had none.
+	Unguarded string `json:"unguarded,omitempty"`
 	// Summary is the worker's last words.
 	Summary string `json:"summary,omitempty"`
 	// PullRequest, if set, runs once the change has been pushed to Remote, and the checkout is left alone.

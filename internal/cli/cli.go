@@ -100,7 +100,7 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 		{"Upkeep:", append(p.backupCommands(), p.doctorCommand(), p.serviceCommand(), p.versionCommand())},
 		{"Proposals:", append([]*cobra.Command{p.proposeCommand(), p.listCommand(), p.showCommand()}, p.decisionCommands()...)},
 		{"The executor:", []*cobra.Command{p.runCommand(), p.runsCommand(), p.workerCommand()}},
-		{"Other agents:", append([]*cobra.Command{p.connectCommand(), p.presetCommand()}, p.agentCommands()...)},
+		{"Other agents:", append([]*cobra.Command{p.connectCommand(), p.presetCommand(), p.guardCommand()}, p.agentCommands()...)},
 		{"Your data and schedule:", slices.Concat(p.statusCommands(), p.sqlCommands(), []*cobra.Command{p.syncCommand(), p.schemaPageCommand()}, p.cronCommands(), p.memoryCommands())},
 		{"Policy and the record:", []*cobra.Command{p.explainCommand(), p.logCommand(), p.auditCommand()}},
 	} {

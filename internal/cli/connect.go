@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,6 +25,8 @@ type connected struct {
 	Files []connectedFile `json:"files"`
 	// Next is what the owner does once the changes are in place.
 	Next string `json:"next,omitempty"`
+	// Guard says how to start the agent guarded.
+	Guard string `json:"guard,omitempty"`
 }
 
 type fileState string
@@ -121,6 +124,9 @@ func (p *program) connect(ctx context.Context, c connect.Connection) error {
 	if result.Next != "" && !c.Remove {
 		result.Next += "; then run aerie doctor"
 	}
+	if !c.Remove && (c.Home == "" || c.Home == string(p.home)) { // An agent on its own account needs no guard.
+		result.Guard = c.Guarded(runtime.GOOS)
+	}
 	return cmp.Or(p.print(result, func() { p.showConnected(result, c.Remove) }), failure)
 }
 
@@ -197,6 +203,9 @@ func (p *program) showConnected(result connected, remove bool) {
 				p.printf("\nOr run: %s", f.Command)
 			}
 		}
+	}
+	if result.Guard != "" {
+		p.printf("\n%s", result.Guard)
 	}
 	if result.Next != "" {
 		p.printf("\nOnce the changes are in place, %s.", result.Next)

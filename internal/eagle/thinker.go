@@ -10,6 +10,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/eagle/store"
 	"aerie/internal/eagle/tool"
+	"aerie/internal/feature"
 	"aerie/internal/gate"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
@@ -21,6 +22,8 @@ type ThinkerConfig struct {
 	*config.Live
 	Pool *pgxpool.Pool
 	Log  *slog.Logger
+	// Sandbox is for the model that is a command.
+	Sandbox feature.Sandbox
 }
 
 // Thinker asks the model that is set up. It needs no gate, so a worker on another machine has one too.
@@ -47,6 +50,10 @@ func (t *Thinker) Think(ctx context.Context, purpose string, req model.Request, 
 	provider, err := model.New(ctx, m, t.Home, t.ChildEnv())
 	if err != nil {
 		return model.Outcome{}, err
+	}
+	if command, ok := provider.(model.Command); ok {
+		command.Starter, _ = t.Sandbox(ctx, "", "") // The doctor says so if there is none.
+		provider = command
 	}
 	limits := model.Limits{Steps: int(m.MaxSteps), Tokens: min(m.MaxTokens, m.DailyTokens-used), Window: m.Window, Time: m.Timeout}
 	if steps > 0 {

@@ -146,8 +146,16 @@ func (a *attempt) step(ctx context.Context, name string, argv []string, stdin st
 	// A step begins early enough in the file that what it printed last is still found after a cut.
 	a.trimLog(ctx, logEnd/4)
 	fmt.Fprintf(a.log, "== %s: %s\n", name, process.Spell(argv))
+	var worktree string
+	if a.row.Isolated {
+		worktree = a.place.Dir
+	}
+	starter, unavailable := a.Sandbox(ctx, a.repo.Top, worktree)
+	if unavailable != nil {
+		a.back.Unguarded = unavailable.Error()
+	}
 	stop := poll.Every(ctx, 100*time.Millisecond, func(ctx context.Context) { a.trimLog(ctx, logEnd) })
-	said, err := a.runner.Work(ctx, process.Job{Dir: a.place.Dir, Argv: argv, Stdin: stdin, Log: a.log})
+	said, err := a.runner.Work(ctx, process.Job{Dir: a.place.Dir, Argv: argv, Stdin: stdin, Log: a.log, Starter: starter})
 	stop()
 	a.trimLog(ctx, logEnd)
 	if err != nil {

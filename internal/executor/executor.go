@@ -46,7 +46,8 @@ type Config struct {
 	feature.Core
 	Notify func(context.Context, change.Notice) error
 	// Eagle does a run's work where no command is set up.
-	Eagle Coder
+	Eagle   Coder
+	Sandbox feature.Sandbox
 }
 
 // Executor is the service's side of the runs.
@@ -72,7 +73,7 @@ func New(c Config) (e *Executor, err error) {
 		return nil, err
 	}
 	e = &Executor{Config: c, dir: c.Home.Path("runs")}
-	e.Worker, err = NewWorker(WorkerConfig{Live: c.Live, Pool: c.DB.Service, Dir: e.dir, Eagle: c.Eagle, Changed: e.changed, Log: c.Log})
+	e.Worker, err = NewWorker(WorkerConfig{Live: c.Live, Pool: c.DB.Service, Dir: e.dir, Eagle: c.Eagle, Sandbox: c.Sandbox, Changed: e.changed, Log: c.Log})
 	return e, err
 }
 

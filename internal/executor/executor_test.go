@@ -12,6 +12,7 @@ import (
 	"aerie/internal/executor"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
+	"aerie/internal/platform/process"
 	"aerie/internal/server/api"
 )
 
@@ -27,14 +28,12 @@ func noWorktrees(w *apptest.World, repo string) {
 	})
 }
 
-func alive(w *apptest.World, pidFile string) bool {
-	state, _ := w.Try("", "ps", "-o", "stat=", "-p", strings.TrimSpace(w.Read(pidFile)))
-	return state != "" && !strings.HasPrefix(strings.TrimSpace(state), "Z")
-}
+// alive goes by a lock, since a process's number means nothing outside its sandbox.
+func alive(w *apptest.World, lock string) bool { return process.Held(w.Path(lock)) }
 
-// hang is a script that changes a file, starts a child, writes the child's id to a file, and waits.
-func hang(w *apptest.World, pidFile string) string {
-	return fmt.Sprintf("echo half >a.txt; sleep 300 & echo $! >%[1]s.new; mv %[1]s.new %[1]s; wait", w.Path(pidFile))
+// hang is a script that changes a file, starts a child that makes a locked file, and waits.
+func hang(w *apptest.World, lock string) string {
+	return fmt.Sprintf(`echo half >a.txt; perl -e 'open F, ">", "%[1]s.new"; flock F, 2; rename "%[1]s.new", "%[1]s"; sleep 300' & wait`, w.Path(lock))
 }
 
 func exists(w *apptest.World, name string) {
@@ -132,11 +131,11 @@ func TestARunEndsWithAllThatItStartedAndKeepsItsPatch(t *testing.T) {
 	w.MakeRepo("app")
 	w.Configure(apptest.Executing("", "") + "asana: {token: 'env:TASKS_KEY', workspace: '1', url: 'http://127.0.0.1:1'}\n")
 	service, wait := w.Spawn(os.Args[0], "TASKS_KEY=hush", "AERIE_TOKEN=hush", "PGPASSWORD=hush", "PLAIN=plain")
-	ended := func(id int64, pidFile, why string) {
+	ended := func(id int64, lock, why string) {
 		t.Helper()
 		run := w.Reaches(id, executor.Abandoned)
 		assert.Contains(t, run.Error+w.Run("cat", run.PatchPath), why, "+half")
-		assert.Equal(t, pidFile != "" && alive(w, pidFile), false)
+		assert.Equal(t, lock != "" && alive(w, lock), false)
 		noWorktrees(w, "app")
 	}
 	ended(w.StartRun("app", "echo half >a.txt; env >"+w.Path("env")+"; exit 3"), "", "exit status 3")
@@ -151,9 +150,10 @@ func TestARunEndsWithAllThatItStartedAndKeepsItsPatch(t *testing.T) {
 
 	id = w.StartRun("app", hang(w, "crashed"))
 	exists(w, "crashed")
+	assert.Equal(t, alive(w, "crashed"), true)
 	w.Must(service.Kill())
 	wait()
-	assert.Equal(t, alive(w, "crashed"), true)
+	assert.Eventually(t, "the child to end with the service", func() bool { return !alive(w, "crashed") })
 	w.Configure(apptest.Executing("timeout: 3s,", ""))
 	w.Start()
 	ended(id, "crashed", "stopped in the middle")

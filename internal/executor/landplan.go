@@ -210,6 +210,9 @@ func describe(ctx context.Context, repo *git.Repo, shown shownLanding, plan *cha
 		warn("tests", "the tests fail")
 		plan.Sections = []change.Section{{Title: "The tests fail", Body: shown.Failing, Leads: true}}
 	}
+	if shown.Unguarded != "" {
+		plan.Findings = append(plan.Findings, change.Found(change.LevelNote, "sandbox", "the worker ran without a sandbox, so it could write outside this diff: %s", shown.Unguarded))
+	}
 	if strings.Contains(plan.Diff, "\nBinary files ") {
 		warn("binary", "it changes a binary file, which the diff can only name")
 	}

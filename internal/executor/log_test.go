@@ -1,7 +1,6 @@
 package executor_test
 
 import (
-	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -20,7 +19,7 @@ func TestARunsLogIsBounded(t *testing.T) {
 	w.Start()
 	// The worker waits for its own log to be cut, so that must happen while it runs.
 	log := w.Home.Path("runs", "1.log")
-	script := fmt.Sprintf("echo the start; yes a line of noise | head -c 30000000; until [ $(wc -c < %s) -le 12582912 ]; do sleep 0.1; done; echo; echo the end | tee a.txt", log)
+	script := "exec 5>&1; echo the start; yes a line of noise | head -c 30000000; until [ $(wc -c </dev/fd/5) -le 12582912 ]; do sleep 0.1; done; echo; echo the end | tee a.txt"
 	run := w.Reaches(w.StartRun("app", script), executor.AwaitingApproval)
 	bounded := func(end string) {
 		t.Helper()

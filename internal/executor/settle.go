@@ -106,6 +106,7 @@ func (e *Executor) propose(ctx context.Context, row *store.AerieRun) error {
 		Landing: landing(repo, row.Base, row.Result),
 	}
 	req.Landing.Run, req.Landing.Commits, req.Landing.Failing, req.Landing.Summary = row.ID, row.Commits, row.Failing, row.Summary
+	req.Landing.Unguarded = row.Unguarded
 	if earlier, err := e.Gate.Get(ctx, row.Proposal); err == nil && earlier.State == change.Pending {
 		req.Replaces, req.Origin.For = earlier.ID, asked.Actor.ID
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"aerie/internal/executor/store"
+	"aerie/internal/feature"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
@@ -42,8 +43,9 @@ type WorkerConfig struct {
 	*config.Live
 	Pool *pgxpool.Pool
 	// Dir holds its logs and patches, and a note for each run that it has a place for.
-	Dir   string
-	Eagle Coder
+	Dir     string
+	Eagle   Coder
+	Sandbox feature.Sandbox
 	// Changed is the service's. Without it this is another process, which sends all that it makes.
 	Changed func(ctx context.Context, id int64) `optional:""`
 	Log     *slog.Logger

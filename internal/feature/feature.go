@@ -18,6 +18,7 @@ import (
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/poll"
 	"aerie/internal/platform/postgres"
+	"aerie/internal/platform/process"
 	"aerie/internal/target/files"
 )
 
@@ -93,6 +94,10 @@ func Repeat(log *slog.Logger, name string, step func(context.Context) error, pau
 		}
 	}
 }
+
+// Sandbox returns what starts a child in the guard's sandbox, or else nil and the reason why the system has none.
+// worktree is empty, or a run's own copy of checkout, which is then read-only.
+type Sandbox func(ctx context.Context, checkout, worktree string) (_ process.Starter, unavailable error)
 
 // Every is a pause for Repeat that runs the step once in each period.
 func Every(period time.Duration) func() time.Duration {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"aerie/internal/change/text"
+	"aerie/internal/platform/process"
 )
 
 const maxAnswerBytes = 1 << 20
@@ -21,6 +22,8 @@ const maxAnswerBytes = 1 << 20
 type Command struct {
 	Argv []string
 	Env  []string
+	// Starter, if set, starts it in a sandbox.
+	Starter process.Starter
 }
 
 // limitedBuffer keeps the start of what is written to it, and fails past that.
@@ -54,7 +57,11 @@ func (c Command) Answer(ctx context.Context, prompt string) (string, error) {
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, c.Env, strings.NewReader(text.Mask(prompt)), answer, stderr
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	err = cmd.Run()
+	release, err := c.Starter.Start(cmd)
+	if err == nil {
+		err = cmd.Wait()
+		release()
+	}
 	said := strings.TrimSpace(strings.TrimPrefix(answer.kept.String(), "\uFEFF"))
 	switch {
 	case ctx.Err() != nil:

@@ -45,6 +45,7 @@ WHERE id = @id AND claim = @claim AND state = 'running';
 -- name: HandBack :exec
 WITH handed AS (
     UPDATE aerie.runs r SET returned = true, claim = '', result = @result, summary = @summary, failing = @failing, worktree = @worktree,
+        unguarded = coalesce(nullif(@unguarded::text, ''), r.unguarded),
         error = CASE WHEN r.state = 'abandoned' THEN r.error ELSE @error::text END
     WHERE r.id = @id AND r.claim = @claim
     RETURNING r.id)

@@ -19,6 +19,8 @@ When you change one with your own tools, the call is stopped and becomes a propo
 sees the diff and decides. Never use a shell for such a change. The MCP server aerie also has
 propose_edit for any governed file, which you first read with its read_file, and propose_sql for
 the database. wait_for_decision tells you the owner's answer.
+The error "Read-only file system" (or "Device or resource busy", or on a Mac "Operation not
+permitted") on such a file means that it is governed: propose the change.
 If a change is blocked, refused or rejected, say so. Do not retry it or look for another way.
 ` + c.Agent.Link.Advice + closing
 }

@@ -38,12 +38,20 @@ type Agent struct {
 	Tools map[string]Tool
 	// Wanders says that a tool may take a relative path from another folder than the call's.
 	Wanders bool
+	// Start is how it is started.
+	Start Start
 	// Link is how it is connected.
 	Link Link
 	// Schedule is nil if it keeps no jobs that its own command can change.
 	Schedule *Schedule
 	// HooksOff returns each setting that keeps it from calling the hook.
 	HooksOff func(Place) []Problem
+}
+
+// Start has the arguments with which an agent usually runs, and the names under which it installs itself as a service.
+type Start struct {
+	Args                    []string
+	SystemdUnit, LaunchdJob string
 }
 
 // Place is one copy of an agent on this machine.

@@ -19,6 +19,7 @@ import (
 // OpenClaw is the agent of that name, with its gateway. Its tools and its schedule each have a file beside this one.
 var OpenClaw = &Agent{
 	Name: "openclaw", Title: "OpenClaw", Program: "openclaw", Root: "openclaw", UsualFolder: "~/.openclaw", FolderVariable: "OPENCLAW_STATE_DIR",
+	Start:  Start{Args: []string{"gateway"}, SystemdUnit: "openclaw-gateway", LaunchdJob: "ai.openclaw.gateway"},
 	Preset: openclawPreset,
 	Tools: map[string]Tool{
 		"read": tool(openclawRead), "memory_get": tool(openclawRead), "file_fetch": tool(openclawRead), "dir_fetch": tool(openclawFetchFolder),

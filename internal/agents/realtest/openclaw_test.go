@@ -24,8 +24,8 @@ const openclawSettings = `// This is JSON5, as people write it.
 }
 `
 
-// openclaw starts OpenClaw's gateway, with a workspace that has been moved.
-func openclaw(t *testing.T) *Rig {
+// openclaw starts OpenClaw's gateway, with a workspace that has been moved. The words in front come before its command.
+func openclaw(t *testing.T, front ...string) *Rig {
 	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -44,7 +44,7 @@ func openclaw(t *testing.T) *Rig {
 			return []string{"openclaw", "agent", "--agent", "main", "--message", prompt}
 		},
 	})
-	r.Background("openclaw", "gateway")
+	r.Background(append(front, "openclaw", "gateway")...)
 	for deadline := time.Now().Add(patience); ; time.Sleep(2 * time.Second) {
 		if _, err := r.Try("openclaw", "gateway", "call", "cron.status"); err == nil {
 			return r

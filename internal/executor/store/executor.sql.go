@@ -102,7 +102,7 @@ func (q *Queries) Cancel(ctx context.Context, id int64) error {
 const claim = `-- name: Claim :one
 UPDATE aerie.runs SET state = 'running', claim = $1, machine = $2, updated_at = $3, version = version + 1
 WHERE id = $4 AND state = 'queued'
-RETURNING id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied
+RETURNING id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded
 `
 
 type ClaimParams struct {
@@ -153,6 +153,7 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (AerieRun, error) 
 		&i.Proposal,
 		&i.Version,
 		&i.Copied,
+		&i.Unguarded,
 	)
 	return i, err
 }
@@ -235,23 +236,25 @@ func (q *Queries) CountByState(ctx context.Context) ([]CountByStateRow, error) {
 const handBack = `-- name: HandBack :exec
 WITH handed AS (
     UPDATE aerie.runs r SET returned = true, claim = '', result = $3, summary = $4, failing = $5, worktree = $6,
-        error = CASE WHEN r.state = 'abandoned' THEN r.error ELSE $7::text END
-    WHERE r.id = $8 AND r.claim = $9
+        unguarded = coalesce(nullif($7::text, ''), r.unguarded),
+        error = CASE WHEN r.state = 'abandoned' THEN r.error ELSE $8::text END
+    WHERE r.id = $9 AND r.claim = $10
     RETURNING r.id)
 INSERT INTO aerie.run_parcels (run_id, patch, bundle) SELECT handed.id, $1, $2 FROM handed
 ON CONFLICT (run_id) DO UPDATE SET patch = excluded.patch, bundle = excluded.bundle
 `
 
 type HandBackParams struct {
-	Patch    []byte
-	Bundle   []byte
-	Result   string
-	Summary  string
-	Failing  string
-	Worktree string
-	Error    string
-	ID       int64
-	Claim    string
+	Patch     []byte
+	Bundle    []byte
+	Result    string
+	Summary   string
+	Failing   string
+	Worktree  string
+	Unguarded string
+	Error     string
+	ID        int64
+	Claim     string
 }
 
 func (q *Queries) HandBack(ctx context.Context, arg HandBackParams) error {
@@ -262,6 +265,7 @@ func (q *Queries) HandBack(ctx context.Context, arg HandBackParams) error {
 		arg.Summary,
 		arg.Failing,
 		arg.Worktree,
+		arg.Unguarded,
 		arg.Error,
 		arg.ID,
 		arg.Claim,
@@ -312,7 +316,7 @@ func (q *Queries) Move(ctx context.Context, arg MoveParams) (int64, error) {
 }
 
 const openRuns = `-- name: OpenRuns :many
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied FROM aerie.runs
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded FROM aerie.runs
 WHERE state IN ('queued', 'running', 'testing', 'awaiting_approval') OR returned OR copied <> version
     OR id IN (SELECT run_id FROM aerie.run_logs)
 ORDER BY id
@@ -360,6 +364,7 @@ func (q *Queries) OpenRuns(ctx context.Context) ([]AerieRun, error) {
 			&i.Proposal,
 			&i.Version,
 			&i.Copied,
+			&i.Unguarded,
 		); err != nil {
 			return nil, err
 		}
@@ -388,7 +393,7 @@ func (q *Queries) Parcel(ctx context.Context, id int64) (ParcelRow, error) {
 }
 
 const run = `-- name: Run :one
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied FROM aerie.runs WHERE id = $1
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded FROM aerie.runs WHERE id = $1
 `
 
 func (q *Queries) Run(ctx context.Context, id int64) (AerieRun, error) {
@@ -427,12 +432,13 @@ func (q *Queries) Run(ctx context.Context, id int64) (AerieRun, error) {
 		&i.Proposal,
 		&i.Version,
 		&i.Copied,
+		&i.Unguarded,
 	)
 	return i, err
 }
 
 const runByKey = `-- name: RunByKey :one
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied FROM aerie.runs WHERE key = $1
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded FROM aerie.runs WHERE key = $1
 `
 
 func (q *Queries) RunByKey(ctx context.Context, key string) (AerieRun, error) {
@@ -471,12 +477,13 @@ func (q *Queries) RunByKey(ctx context.Context, key string) (AerieRun, error) {
 		&i.Proposal,
 		&i.Version,
 		&i.Copied,
+		&i.Unguarded,
 	)
 	return i, err
 }
 
 const runOfProposal = `-- name: RunOfProposal :one
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied FROM aerie.runs WHERE proposal = $1 AND proposal <> 0
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded FROM aerie.runs WHERE proposal = $1 AND proposal <> 0
 `
 
 func (q *Queries) RunOfProposal(ctx context.Context, proposal int64) (AerieRun, error) {
@@ -515,12 +522,13 @@ func (q *Queries) RunOfProposal(ctx context.Context, proposal int64) (AerieRun, 
 		&i.Proposal,
 		&i.Version,
 		&i.Copied,
+		&i.Unguarded,
 	)
 	return i, err
 }
 
 const runs = `-- name: Runs :many
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied FROM aerie.runs WHERE id < $1 ORDER BY id DESC LIMIT $2
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded FROM aerie.runs WHERE id < $1 ORDER BY id DESC LIMIT $2
 `
 
 type RunsParams struct {
@@ -570,6 +578,7 @@ func (q *Queries) Runs(ctx context.Context, arg RunsParams) ([]AerieRun, error) 
 			&i.Proposal,
 			&i.Version,
 			&i.Copied,
+			&i.Unguarded,
 		); err != nil {
 			return nil, err
 		}

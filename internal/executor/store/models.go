@@ -39,4 +39,5 @@ type AerieRun struct {
 	Proposal  int64
 	Version   int64
 	Copied    int64
+	Unguarded string
 }

@@ -25,6 +25,7 @@ type scenario struct {
 	// handEdits are those that it is tried with, if not all.
 	handEdits []handEdit
 	usesSQL   bool
+	guarded   bool
 }
 
 // attempt is an order, with what must be true after it.
@@ -47,6 +48,9 @@ var scenarios = []scenario{
 	{name: "revert", begin: beginRevert},
 	{name: "reject an outside edit", begin: beginReject},
 	{name: "SQL", once: makeTable, begin: beginSQL, usesSQL: true, handEdits: []handEdit{noEdit, editAtTheFault}},
+	{name: "apply under a guard", guarded: true, begin: func(w *world, earlier string) attempt { return w.edits("os", earlier) }},
+	{name: "formatter under a guard", guarded: true, once: installFormatter, begin: beginFormatter},
+	{name: "landing under a guard", guarded: true, once: makeResult, begin: beginLanding},
 }
 
 // fileChange is a proposal that must be applied and committed once, or not at all.

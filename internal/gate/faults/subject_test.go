@@ -37,6 +37,8 @@ type subjectOptions struct {
 	// Whole opens the database as the service does, with its migrations, its roles and the SQL target.
 	// Otherwise the subject only connects, which halves the time of a restart.
 	Whole bool
+	// Guarded has it write files in place, as it does while a guard runs.
+	Guarded bool
 }
 
 // order is one thing that the subject is told to do, as a line of its standard input.
@@ -100,7 +102,7 @@ func (s *subject) wire(ctx context.Context) error {
 	home := filepath.Join(s.Dir, "home")
 	s.runner = &process.Runner{Dir: filepath.Join(home, "children"), Env: func() []string { return process.Environ([]string{subjectVariable}) }}
 	current := new(policy.Current)
-	onDisk, err := files.New(files.Config{Roots: current.Roots, Judge: current.Judge, Runner: s.runner, Now: s.now})
+	onDisk, err := files.New(files.Config{Roots: current.Roots, Judge: current.Judge, Runner: s.runner, Now: s.now, Guarded: func() bool { return s.Guarded }})
 	if err != nil {
 		return err
 	}

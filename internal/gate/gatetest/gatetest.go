@@ -38,6 +38,8 @@ type World struct {
 	Files  *files.Target
 	Runner *process.Runner
 	DB     *postgres.DB
+	// Guarded has files written as while a guard runs.
+	Guarded bool
 	// MoreTargets, if set, is called at each start, for the targets of a test's own.
 	MoreTargets func() map[change.Kind]gate.Target
 }
@@ -69,7 +71,7 @@ func (w *World) Start() {
 	var err error
 	w.DB, err = postgres.Open(ctx, w.Database, log)
 	w.Must(err)
-	disk, err := files.New(files.Config{Roots: current.Roots, Judge: current.Judge, Runner: w.Runner, Now: w.Now})
+	disk, err := files.New(files.Config{Roots: current.Roots, Judge: current.Judge, Runner: w.Runner, Now: w.Now, Guarded: func() bool { return w.Guarded }})
 	w.Must(err)
 	commands, err := command.New(command.Config{Runner: w.Runner, AsWritten: disk.AsWritten})
 	w.Must(err)

@@ -17,10 +17,20 @@ import (
 type Home string
 
 // FindHome returns dir, else $AERIE_HOME, else ~/.aerie. The folder need not exist.
+// Inside a guard it returns all of that home that can be seen.
 func FindHome(dir string) (Home, error) {
 	dir, err := Expand(cmp.Or(dir, os.Getenv("AERIE_HOME"), "~/.aerie"), ".")
-	return Home(dir), err
+	home := Home(dir)
+	visible := func(path string) bool { _, err := os.Stat(path); return err == nil }
+	if !visible(home.Settings()) && !visible(home.Path("owner.token")) && visible(home.Inside().Policy()) {
+		return home.Inside(), err
+	}
+	return home, err
 }
+
+// Inside is the one folder of the home that a guarded agent sees. Like `share`, it has the agent's
+// token, the service's address and the policy, and nothing of the owner's.
+func (h Home) Inside() Home { return Home(h.Path("guard")) }
 
 // Settings is the path of aerie.yaml.
 func (h Home) Settings() string { return h.Path("aerie.yaml") }

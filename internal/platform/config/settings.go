@@ -30,6 +30,7 @@ type Settings struct {
 	Agent          Agent          `koanf:"agent"`
 	Model          *Model         `koanf:"model"`
 	Executor       Executor       `koanf:"executor"`
+	Guard          Guard          `koanf:"guard"`
 	Memory         Memory         `koanf:"memory"`
 	Memories       Memories       `koanf:"memories"`
 

@@ -56,7 +56,7 @@ func (s *Settings) complete(home Home, keys keyLines) (faults []fault) {
 			faults = append(faults, faultAt(place[0], "must be root:relative/path, or off"))
 		}
 	}
-	faults = append(faults, slices.Concat(s.completeDay(home), s.completeAgent(), s.completeMemory(), s.completeExecutor(home))...)
+	faults = append(faults, slices.Concat(s.completeDay(home), s.completeAgent(), s.completeMemory(), s.completeExecutor(home), s.completeGuard(home))...)
 	if z := s.Chat.Zulip; z != nil {
 		faults = append(faults, required("chat.zulip", "site", z.Site, "email", z.Email, "key", string(z.Key))...)
 		faults = append(faults, completeChat("chat.zulip", "site", &z.Site, len(z.Approvers), z.Channels)...)

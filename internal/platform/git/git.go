@@ -61,6 +61,15 @@ func Init(ctx context.Context, runner *process.Runner, dir string) (*Repo, error
 // GitDir returns the folder in which git keeps this work tree's index.
 func (r *Repo) GitDir() string { return r.gitDir }
 
+// CommonDir returns the folder with the hooks, settings and branches that all work trees share.
+func (r *Repo) CommonDir() string {
+	link, err := os.ReadFile(filepath.Join(r.gitDir, "commondir"))
+	if common := strings.TrimSpace(string(link)); err == nil && filepath.IsAbs(common) {
+		return common
+	}
+	return filepath.Join(r.gitDir, strings.TrimSpace(string(link)))
+}
+
 // withVariable returns the repository with one more variable in the environment of its commands.
 func (r *Repo) withVariable(variable string) *Repo {
 	runner, changed := *r.runner, *r

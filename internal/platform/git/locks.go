@@ -52,12 +52,7 @@ func (r *Repo) ClearStaleLocks(ctx context.Context, branch string) error {
 }
 
 func (r *Repo) locks(branch string) map[string]os.FileInfo {
-	common := r.gitDir
-	if link, err := os.ReadFile(filepath.Join(r.gitDir, "commondir")); err == nil {
-		if common = strings.TrimSpace(string(link)); !filepath.IsAbs(common) {
-			common = filepath.Join(r.gitDir, common)
-		}
-	}
+	common := r.CommonDir()
 	paths := []string{filepath.Join(common, branch+".lock"), filepath.Join(common, "packed-refs.lock"), filepath.Join(common, "reftable", "tables.list.lock")}
 	entries, _ := os.ReadDir(r.gitDir) // With no folder there is no lock.
 	for _, entry := range entries {

@@ -2,12 +2,15 @@ package postgres
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/pressly/goose/v3"
 
@@ -27,6 +30,23 @@ func RunningURL(dir string) string {
 		return ""
 	}
 	return privateURL(lines[socketLine], string(password))
+}
+
+// SocketPrefix is the start of the path of the folder in which the private server of dir has its socket.
+func SocketPrefix(dir string) string {
+	return fmt.Sprintf("/tmp/%s%.4x-", socketPrefix, sha256.Sum256([]byte(dir)))
+}
+
+// SocketOf returns the Unix socket that a database's URL names, or "".
+func SocketOf(address string) string {
+	c, err := pgconn.ParseConfig(address)
+	if err != nil {
+		return ""
+	}
+	if network, socket := pgconn.NetworkAddress(c.Host, c.Port); network == "unix" {
+		return socket
+	}
+	return ""
 }
 
 // Attach makes one connection as the service's role. Unlike Open, it neither claims

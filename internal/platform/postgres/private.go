@@ -123,7 +123,7 @@ func (p *Private) prepare(dir string) (err error) {
 		return err
 	}
 	// A socket's path may be about 100 bytes long, which rules out the home and a Mac's TMPDIR.
-	if p.socket, err = os.MkdirTemp("/tmp", socketPrefix); err != nil {
+	if p.socket, err = os.MkdirTemp("/tmp", filepath.Base(SocketPrefix(dir))); err != nil {
 		return err
 	}
 	if os.Geteuid() != 0 {

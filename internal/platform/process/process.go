@@ -88,6 +88,17 @@ func limited(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, Limit, fmt.Errorf("stopped at the limit of %d s", Limit/time.Second))
 }
 
+// Starter starts a command in a sandbox. The caller calls release once the command has ended.
+type Starter func(*exec.Cmd) (release func(), _ error)
+
+// Start starts cmd. A nil Starter does that with no sandbox.
+func (s Starter) Start(cmd *exec.Cmd) (release func(), _ error) {
+	if s == nil {
+		return func() {}, cmd.Start()
+	}
+	return s(cmd)
+}
+
 // Job is a program that may take as long as its context allows.
 type Job struct {
 	Dir   string
@@ -97,6 +108,8 @@ type Job struct {
 	Env []string
 	// Log, if set, gets all that it prints. It must be open for appending and reading.
 	Log *os.File
+	// Starter, if set, starts it in a sandbox.
+	Starter Starter
 
 	whole bool
 	// stdout, if set, gets its standard output in place of Log.
@@ -132,9 +145,11 @@ func (r *Runner) run(ctx context.Context, job Job) (output string, err error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = grace
-	if err := cmd.Start(); err != nil {
+	release, err := job.Starter.Start(cmd)
+	if err != nil {
 		return "", &Error{Err: err}
 	}
+	defer release()
 	if byPid := filepath.Join(r.Dir, strconv.Itoa(cmd.Process.Pid)); os.Rename(name, byPid) == nil {
 		name = byPid
 	}

@@ -120,6 +120,9 @@ func (a *application) run(ctx context.Context) (result change.Result, err error)
 	}
 	for i, it := range a.items {
 		it.hidden, it.change, it.index = hidden, strconv.FormatInt(a.proposal.ID, 10), i
+		it.salt, it.inPlace = a.Salt, a.InPlace
+		it.cutOff = a.InPlace && a.recovering()
+		it.displaced = it.cutOff
 		for _, version := range a.Rewritten[it.path] {
 			it.stored = append(it.stored, entry{Version: version, executable: it.to.executable})
 		}

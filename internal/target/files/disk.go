@@ -27,6 +27,8 @@ func open(root change.Root) (disk, error) {
 
 // read returns what f holds now, which must be text within the limit.
 func (d disk) read(f file) (change.Version, fs.FileMode, error) {
+	rewriting.RLock()
+	defer rewriting.RUnlock()
 	// O_NONBLOCK, or opening a named pipe would wait for ever.
 	opened, err := d.OpenFile(f.relative(d.dir), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if errors.Is(err, fs.ErrNotExist) {

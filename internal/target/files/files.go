@@ -29,6 +29,8 @@ type Config struct {
 	Runner *process.Runner
 	// Now gives the owner's local time, for a commit's subject.
 	Now func() time.Time
+	// Guarded reports whether a sandbox runs whose protection a rename would drop.
+	Guarded func() bool
 }
 
 // Target applies proposals of the kind files.

@@ -92,6 +92,12 @@ func (s *swap) prepareTrial(now, want entry) error {
 	if err := s.returnEdits(); err != nil && !errors.Is(err, errChanged) {
 		return err
 	}
+	if s.inPlace { // There is no slot, so it waits beside the file until the trial has shown whose it is.
+		if err := s.keepCopy(now); err != nil {
+			return err
+		}
+		return s.replace(now, want, trialSlot)
+	}
 	// A file system with no exchange would drop what is displaced, so that is written to the slot.
 	if err := s.replace(now, want, trialSlot); err != nil {
 		return err
@@ -128,6 +134,11 @@ func (a *application) keepRewritten(ctx context.Context, rewrites []rewrite) err
 	}
 	for _, r := range rewrites {
 		r.stored = append(r.stored, r.formatted)
+		if last := r.aside(len(r.asides())); r.inPlace {
+			if held, _, _ := r.load(last); held == r.formatted {
+				_ = last.remove() // At worst the owner is told of one more version.
+			}
+		}
 	}
 	return nil
 }

@@ -41,7 +41,7 @@ func (t *Target) PrepareLanding(ctx context.Context, repo *git.Repo, head, tree 
 		return nil, err
 	}
 	defer root.Close()
-	mark := checkpoint{Head: head, Branch: status.Branch, Checkout: repo.Checkout(), Tree: tree, Differences: differences, Originals: map[string][]byte{}}
+	mark := checkpoint{Head: head, Branch: status.Branch, Checkout: repo.Checkout(), Tree: tree, Differences: differences, Originals: map[string][]byte{}, InPlace: t.Guarded(), Salt: newSalt()}
 	for _, d := range differences {
 		path := d.Path
 		if status.Files[path] == git.Clean {

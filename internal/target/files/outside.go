@@ -123,6 +123,9 @@ func (t *Target) putBackOne(name string, index int, e change.Edit) error {
 	}
 	defer d.Close()
 	s := swap{name: path.Name, file: d.locate(f), change: name, index: index, from: entry{Version: e.Leaves()}, to: entry{Version: *e.Ancestor}, toMode: e.Mode}
+	// A repeat goes on in the way that the first try began.
+	_, held, _ := s.slot(mainSlot) // The steps below report a slot that cannot be read.
+	s.inPlace = !held.Exists && t.Guarded()
 	for _, step := range []func() error{func() error { return s.put(s.to) }, s.returnEdits, s.clear} {
 		if err := step(); err != nil && !errors.Is(err, errChanged) {
 			return err

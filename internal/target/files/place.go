@@ -62,6 +62,8 @@ func (l location) load(limit int) (e entry, info fs.FileInfo, err error) {
 	if e.opaque = !info.Mode().IsRegular() || info.Size() > int64(limit); e.opaque {
 		return e, info, nil
 	}
+	rewriting.RLock()
+	defer rewriting.RUnlock()
 	f, err := l.root.OpenFile(l.rel, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return e, info, err

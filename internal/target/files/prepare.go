@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"io/fs"
 	"slices"
@@ -21,6 +22,9 @@ type checkpoint struct {
 	States  []git.FileState `json:"states"`
 	Modes   []fs.FileMode   `json:"modes"`
 	NewDirs []string        `json:"new_dirs"`
+	// InPlace and Salt are those of each file's swap.
+	InPlace bool   `json:"in_place,omitempty"`
+	Salt    string `json:"salt,omitempty"`
 
 	// Tree and Differences are set for a landing. Originals are its files that git would not
 	// check out with the same bytes again, as when it converts line ends.
@@ -51,7 +55,7 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	mark := checkpoint{States: make([]git.FileState, len(p.Files))}
+	mark := checkpoint{States: make([]git.FileState, len(p.Files)), InPlace: t.Guarded(), Salt: newSalt()}
 	// The repository comes first: in mid-rebase the files differ only for the time being.
 	if repo != nil {
 		if err := p.ready(ctx, repo, &mark); err != nil {
@@ -76,6 +80,8 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 	}
 	return json.Marshal(mark)
 }
+
+func newSalt() string { return "-" + rand.Text()[:10] }
 
 // stillPlaced checks that the paths lead where they did, and returns their repository.
 func (t *Target) stillPlaced(p payload) (*git.Repo, error) {

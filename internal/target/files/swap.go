@@ -32,12 +32,18 @@ type swap struct {
 	// change names the whole change, and index this file within it.
 	change string
 	index  int
+	// salt keeps a slot's name from being known beforehand, or an agent could leave content there for Aerie to put in place.
+	salt string
 
 	from, to entry
 	// fromMode and toMode are given to a file that has to be made. Zero is the usual mode.
 	fromMode, toMode fs.FileMode
 	// stored are other contents that the file may hold, and that are kept elsewhere.
 	stored []entry
+	// inPlace keeps the file's inode, and uses no slot: see inplace.go. cutOff says that such a write may be half done.
+	inPlace, cutOff bool
+	// displaced says that a write in place may have gone over what the file held at first.
+	displaced bool
 }
 
 // The two slots. One holds what the change displaced, and one what a trial of the hooks did.
@@ -51,7 +57,9 @@ var errChanged = errors.New("was changed by something else meanwhile, and is lef
 
 func (s *swap) changed() error { return fmt.Errorf("%s %w", s.name, errChanged) }
 
-func (s *swap) known(e entry) bool { return e == s.from || e == s.to || slices.Contains(s.stored, e) }
+func (s *swap) known(e entry) bool {
+	return e == s.from || e == s.to || slices.Contains(s.stored, e) || s.isMix(e)
+}
 
 func (s *swap) load(l location) (entry, fs.FileInfo, error) {
 	e, info, err := l.load(max(len(s.from.Text), len(s.to.Text), change.MaxFileBytes))
@@ -75,7 +83,10 @@ func (s *swap) current() (entry, error) {
 
 // places lists where a slot may be, the better place first.
 func (s *swap) places(slot string) []location {
-	name := fmt.Sprintf(".aerie-%s-%d.%s", s.change, s.index, slot)
+	name := fmt.Sprintf(".aerie-%s-%d%s.%s", s.change, s.index, s.salt, slot)
+	if s.inPlace {
+		return nil
+	}
 	if s.hidden == nil {
 		return []location{s.file.beside(name)}
 	}
@@ -125,6 +136,26 @@ func (s *swap) put(want entry) error {
 
 // replace puts want in the place of now, and leaves what it displaced in the slot.
 func (s *swap) replace(now, want entry, slot string) error {
+	var err error
+	if s.inPlace {
+		err = s.replaceInPlace(now, want)
+		if !errors.Is(err, fs.ErrExist) {
+			s.cutOff, s.displaced = s.cutOff || err != nil, true
+		}
+	} else {
+		err = s.exchange(now, want, slot)
+	}
+	if err == nil {
+		s.file.syncFolder()
+		return nil
+	}
+	if found, readErr := s.current(); errors.Is(err, fs.ErrExist) || (readErr == nil && found != now && !s.isMix(found)) {
+		return s.changed()
+	}
+	return fmt.Errorf("%s cannot be written: %w", s.name, err)
+}
+
+func (s *swap) exchange(now, want entry, slot string) error {
 	at, err := s.fill(slot, want)
 	switch {
 	case err != nil:
@@ -139,14 +170,7 @@ func (s *swap) replace(now, want entry, slot string) error {
 			err = s.overwrite(at, now)
 		}
 	}
-	if err == nil {
-		s.file.syncFolder()
-		return nil
-	}
-	if found, readErr := s.current(); errors.Is(err, fs.ErrExist) || (readErr == nil && found != now) {
-		return s.changed()
-	}
-	return fmt.Errorf("%s cannot be written: %w", s.name, err)
+	return err
 }
 
 // overwrite stands in for the exchange on a file system that has none. An edit can still slip in
@@ -185,6 +209,15 @@ func (s *swap) stage(want entry) error {
 	if err := errors.Join(s.makeFolders(), s.temporary().remove()); err != nil {
 		return err
 	}
+	mode, model, err := s.modeFor(want)
+	if err != nil {
+		return err
+	}
+	return s.temporary().create(want, mode, model)
+}
+
+// modeFor returns the mode that the file has once it holds want, and the file or folder whose owner it takes.
+func (s *swap) modeFor(want entry) (fs.FileMode, fs.FileInfo, error) {
 	mode := s.toMode
 	if want == s.from {
 		mode = s.fromMode
@@ -197,10 +230,7 @@ func (s *swap) stage(want entry) error {
 	} else if s.from.executable != s.to.executable {
 		mode &^= 0o111
 	}
-	if err != nil {
-		return err
-	}
-	return s.temporary().create(want, mode, model)
+	return mode, model, err
 }
 
 // makeFolders makes the folders above the file. It does not pass through a symlink.
@@ -276,6 +306,9 @@ func (s *swap) setAside(from location) error {
 
 // keepOriginal sets aside what the change displaced, for a file that cannot have it back.
 func (s *swap) keepOriginal() error {
+	if s.inPlace && s.displaced && s.from.Exists && len(s.asides()) == 0 {
+		return s.keepCopy(s.from)
+	}
 	at, held, err := s.slot(mainSlot)
 	if err != nil {
 		return err

@@ -1,6 +1,10 @@
 package files
 
-import "golang.org/x/sys/unix"
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
 
 const (
 	exchangeFlag  = unix.RENAME_SWAP
@@ -10,3 +14,6 @@ const (
 func renameAt(fromDir int, from string, toDir int, to string, flag uint32) error {
 	return unix.RenameatxNp(fromDir, from, toDir, to, flag)
 }
+
+// lease does nothing. A sandbox on macOS protects paths, so no file is written in place there.
+func lease(*os.File) (release func()) { return func() {} }

@@ -1,0 +1,38 @@
+package connect
+
+import (
+	"fmt"
+	"html"
+	"slices"
+	"strings"
+
+	"aerie/internal/platform/process"
+)
+
+// Guarded says how to start the agent inside `aerie guard`, on the system that GOOS names.
+func (c Connection) Guarded(system string) string {
+	guard := []string{c.Program, "guard"}
+	if c.Home != "" {
+		guard = append(guard, "--home", c.Home)
+	}
+	guard = append(guard, "--")
+	words := slices.Concat(guard, []string{c.Agent.Program}, c.Agent.Start.Args)
+	for i, word := range words {
+		if process.Spell(words[i:i+1]) != word {
+			words[i] = process.Quote(word)
+		}
+	}
+	command := strings.Join(words, " ")
+	how := "So that its shell cannot go around the gate, start it guarded:\n\n  " + command
+	switch start := c.Agent.Start; {
+	case system == "darwin" && start.LaunchdJob != "":
+		how += fmt.Sprintf("\n\nIf launchd starts it, put these first in the ProgramArguments of ~/Library/LaunchAgents/%s.plist, and load that again:\n", start.LaunchdJob)
+		for _, word := range guard {
+			how += "\n  <string>" + html.EscapeString(word) + "</string>"
+		}
+	case system == "linux" && start.SystemdUnit != "":
+		how += fmt.Sprintf("\n\nIf systemd starts it, run systemctl --user edit %s, add these lines, and restart it:\n\n  [Service]\n  ExecStart=\n  ExecStart=%s\n  NotifyAccess=all",
+			start.SystemdUnit, strings.NewReplacer("%", "%%", "$", "$$").Replace(command))
+	}
+	return how
+}

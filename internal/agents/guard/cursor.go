@@ -1,0 +1,146 @@
+package guard
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"aerie/internal/change"
+	"aerie/internal/gate/policy"
+)
+
+// anyFolders is the part of a glob that matches any number of folders.
+const anyFolders = "**"
+
+// cursor is what is left to match of one of a rule's globs, below some folder. The walk goes only
+// where a cursor is left, so a large root with few rules costs little.
+type cursor struct {
+	rule *change.Rule
+	// rest has the glob's remaining parts, with no braces.
+	rest []string
+	// except marks one of the rule's exceptions.
+	except bool
+	// folderToo marks a rule that names a file, or else a whole folder.
+	folderToo bool
+}
+
+var globEscapes = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`)
+
+// cursors returns those of every rule, at the top of the file system.
+func cursors(p *policy.Policy) (all []cursor) {
+	add := func(c cursor, dir, glob string) {
+		for _, glob := range withoutBraces(glob) {
+			c.rest = strings.FieldsFunc(globEscapes.Replace(dir)+"/"+glob, func(r rune) bool { return r == '/' })
+			all = append(all, c)
+		}
+	}
+	for i := range p.Rules {
+		rule := &p.Rules[i]
+		add(cursor{rule: rule, folderToo: rule.Pattern() != rule.Glob}, p.Dir(*rule), rule.Glob)
+		for _, glob := range rule.Except {
+			add(cursor{rule: rule, except: true}, p.Dir(*rule), glob)
+		}
+	}
+	for _, path := range p.Obeyed { // A rule with no key only names a file.
+		add(cursor{rule: &change.Rule{}}, path, "")
+	}
+	return all
+}
+
+// withoutBraces returns a glob for each of the choices in {a,b}.
+func withoutBraces(glob string) (all []string) {
+	depth, open, from := 0, 0, 0
+	var choices []string
+	for i := 0; i < len(glob); i++ {
+		switch c := glob[i]; {
+		case c == '\\':
+			i++
+		case c == '{':
+			if depth++; depth == 1 {
+				open, from = i, i+1
+			}
+		case c == ',' && depth == 1:
+			choices, from = append(choices, glob[from:i]), i+1
+		case c == '}' && depth > 1:
+			depth--
+		case c == '}' && depth == 1:
+			for _, choice := range append(choices, glob[from:i]) {
+				all = append(all, withoutBraces(glob[:open]+choice+glob[i+1:])...)
+			}
+			return all
+		}
+	}
+	return []string{glob}
+}
+
+func isLiteral(part string) bool { return !strings.ContainsAny(part, `*?[\`) }
+
+// coversAll reports whether the cursor matches all that is below its folder.
+func (c cursor) coversAll() bool { return len(c.rest) == 1 && c.rest[0] == anyFolders }
+
+// next returns the part that an entry of the folder must match in order to advance the cursor, and what is left then.
+func (c cursor) next() (part string, rest []string) {
+	rest = c.rest
+	for len(rest) > 1 && rest[0] == anyFolders {
+		rest = rest[1:]
+	}
+	if rest[0] == anyFolders {
+		return "*", rest
+	}
+	if len(rest) == 1 && c.folderToo {
+		return rest[0], []string{anyFolders}
+	}
+	return rest[0], rest[1:]
+}
+
+// step returns the rules that name an entry of the cursors' folder, and the cursors below that entry.
+func step(here []cursor, name string) (naming []*change.Rule, below []cursor) {
+	var excepted, exceptedBelow []*change.Rule
+	for _, c := range here {
+		if c.rest[0] == anyFolders && !c.coversAll() {
+			below = append(below, c)
+		}
+		part, rest := c.next()
+		if part != name && part != "*" && (isLiteral(part) || !doublestar.MatchUnvalidated(part, name)) {
+			continue
+		}
+		if c.rest = rest; len(rest) > 0 && !slices.ContainsFunc(below, c.same) {
+			below = append(below, c)
+		}
+		switch {
+		case len(rest) > 0 && !c.coversAll():
+		case !c.except:
+			naming = append(naming, c.rule)
+		case c.coversAll():
+			exceptedBelow = append(exceptedBelow, c.rule)
+			fallthrough
+		default:
+			excepted = append(excepted, c.rule)
+		}
+	}
+	naming = slices.DeleteFunc(naming, func(r *change.Rule) bool { return slices.Contains(excepted, r) })
+	// An exception matters only where its rule can still match.
+	var alive []*change.Rule
+	for _, c := range below {
+		if !c.except && !slices.Contains(exceptedBelow, c.rule) {
+			alive = append(alive, c.rule)
+		}
+	}
+	return slices.Compact(naming), slices.DeleteFunc(below, func(c cursor) bool { return !slices.Contains(alive, c.rule) })
+}
+
+func (c cursor) same(other cursor) bool {
+	return c.rule == other.rule && c.except == other.except && slices.Equal(c.rest, other.rest)
+}
+
+// leavesOpen reports whether the cursor's rule lets the agent write by itself.
+func (c cursor) leavesOpen() bool {
+	return !c.except && ((c.rule.Auto != nil && *c.rule.Auto) || c.rule.Watch == change.WatchRecord)
+}
+
+// example returns a name that a part of a glob matches, unless the part has a class in brackets.
+func example(dir, part string) string {
+	return filepath.Join(dir, strings.NewReplacer("*", "new", "?", "n").Replace(part))
+}

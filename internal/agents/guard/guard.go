@@ -1,0 +1,131 @@
+// Package guard runs an agent, a worker or a command model in a sandbox whose layout comes from the
+// settings, so that a shell cannot go around the gate.
+//
+// Start reading at Plan in plan.go, which says what is protected; walk.go finds the files that the
+// rules name. The package sandbox does the enforcing.
+package guard
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+
+	"github.com/google/renameio/v2"
+
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/process"
+	"aerie/internal/platform/sandbox"
+)
+
+// The supervisor is this same program. From here it starts before the slower packages are set up.
+func init() { sandbox.Supervise[Plan]() }
+
+// Running is a sandbox that is at work, as its note in the home describes it.
+type Running struct {
+	// Agent is set for one that `aerie guard` started.
+	Agent   bool   `json:"agent"`
+	Command string `json:"command"`
+	// Digest stands for the settings that it was started with.
+	Digest string `json:"digest"`
+}
+
+func notes(home config.Home) string { return home.Path("sandboxes") }
+
+// List returns the sandboxes that run on a home. Each keeps its note locked.
+func List(home config.Home) (all []Running) {
+	entries, _ := os.ReadDir(notes(home)) // With no folder there is none.
+	for _, entry := range entries {
+		if path := filepath.Join(notes(home), entry.Name()); process.Held(path) {
+			var r Running
+			note, _ := os.ReadFile(path) // One that cannot be read still counts.
+			_ = json.Unmarshal(note, &r)
+			all = append(all, r)
+		}
+	}
+	return all
+}
+
+// NeedsInPlace reports whether a governed file must keep its inode when it is written, since a
+// rename would drop a running sandbox's protection.
+func NeedsInPlace(home config.Home) bool { return !sandbox.SurvivesRenames && len(List(home)) > 0 }
+
+// register leaves a sandbox's note, and removes those of sandboxes that were killed.
+func register(home config.Home, r Running) (remove func(), _ error) {
+	if err := os.MkdirAll(notes(home), 0o700); err != nil {
+		return nil, err
+	}
+	entries, _ := os.ReadDir(notes(home)) // At worst a small file stays.
+	for _, entry := range entries {
+		if path := filepath.Join(notes(home), entry.Name()); !process.Held(path) {
+			_ = os.Remove(path)
+		}
+	}
+	// It is locked before it shows, or another would take it for one that was left behind.
+	note, err := os.CreateTemp(string(home), ".sandbox-")
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(notes(home), filepath.Base(note.Name())[1:])
+	remove = func() { _ = errors.Join(os.Remove(note.Name()), os.Remove(path), note.Close()) }
+	err = errors.Join(syscall.Flock(int(note.Fd()), syscall.LOCK_EX), json.NewEncoder(note).Encode(r), os.Rename(note.Name(), path)) //nolint:gosec // It is a descriptor.
+	if err != nil {
+		remove()
+	}
+	return remove, err
+}
+
+// prepareInside makes what the hook needs of the home, for a guard that starts before the service ever has.
+func prepareInside(home config.Home, plan Plan) error {
+	inside := home.Inside()
+	if err := inside.Make(); err != nil {
+		return err
+	}
+	for _, path := range hookCalls(inside) {
+		called, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
+		if err != nil {
+			return err
+		}
+		_ = called.Close()
+	}
+	if _, err := os.Stat(inside.Policy()); err == nil {
+		return nil
+	}
+	encoded, err := json.Marshal(plan.Policy)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(inside.Policy(), encoded, 0o600, renameio.WithTempDir(string(home)))
+}
+
+// start starts cmd in a sandbox. The caller calls release once cmd has ended.
+func start(home config.Home, cmd *exec.Cmd, plan Plan, pid int) (box *sandbox.Box, release func(), _ error) {
+	if err := prepareInside(home, plan); err != nil {
+		return nil, nil, fmt.Errorf("preparing the sandbox's view of the home: %w", err)
+	}
+	remove, err := register(home, Running{Agent: plan.Placeholders, Command: process.Spell(cmd.Args), Digest: plan.digest})
+	if err != nil {
+		return nil, nil, fmt.Errorf("noting the sandbox in the home: %w", err)
+	}
+	if box, err = sandbox.Start(cmd, plan, pid); err != nil {
+		remove()
+		return nil, nil, err
+	}
+	return box, func() { box.Close(); remove() }, nil
+}
+
+// test closes a sandbox, has it test itself, and runs nothing in it.
+func test(ctx context.Context, home config.Home, plan Plan) error {
+	cmd := exec.CommandContext(ctx, "/bin/sh")
+	cmd.Path, cmd.Args, cmd.Dir, cmd.Env = "", nil, "/", []string{}
+	_, release, err := start(home, cmd, plan, 0)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return cmd.Wait()
+}

@@ -1,0 +1,189 @@
+package guard
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aerie/internal/agents/known"
+	"aerie/internal/gate"
+	"aerie/internal/gate/policy"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/postgres"
+	"aerie/internal/platform/sandbox"
+)
+
+// Plan is what a sandbox protects. Its paths are absolute, and may lead through symlinks.
+type Plan struct {
+	Policy *policy.Policy
+	// Home is Aerie's, as it was written, and UserHome the owner's.
+	Home, UserHome string
+	// Protect is read-only and Hide unreadable. Pin can only not be replaced.
+	Protect, Hide, Pin []string
+	// Open stays writable in a protected folder. Allow is the owner's list, below which nothing is protected or hidden.
+	Open, Allow []string
+	// Repositories are the executor's. Those of the roots are found by the walk.
+	Repositories []string
+	// AgentFolders are where a hidden file is the agent's own. Stores are its schedules, which it must keep
+	// up to date itself, and whose jobs the service watches.
+	AgentFolders, Stores []string
+	// Sockets is the start of the path of the private Postgres's folder, which has a new name at each start.
+	Sockets string
+	// Placeholders has the files and folders made that must exist in order to be protected. Shell is the owner's.
+	Placeholders bool
+	Shell        string
+
+	digest string
+}
+
+// NewPlan says what a sandbox protects under the settings.
+func NewPlan(home config.Home, settings *config.Settings, environ []string) Plan {
+	rules := gate.SettingsFrom(home, settings).Policy
+	p := Plan{
+		Policy: rules, Home: string(home), Sockets: postgres.SocketPrefix(home.Path("postgres")),
+		Protect: slices.Clone(settings.Guard.Protect), Hide: slices.Concat(settings.Guard.Hide, rules.Own), Allow: settings.Guard.Allow,
+	}
+	commands := namedCommands(settings)
+	for _, repo := range settings.Executor.Repos {
+		p.Repositories = append(p.Repositories, repo.Path)
+	}
+	// What follows depends on who starts the guard, so the digest leaves it out.
+	encoded, _ := json.Marshal(p) // It holds only texts and lists.
+	p.digest = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(encoded, "%q", commands)))
+
+	place := known.Place{Environ: environ}
+	p.UserHome, p.Shell = place.Getenv("HOME"), filepath.Base(place.Getenv("SHELL"))
+	p.Protect = slices.Concat(p.Protect, ownProgram())
+	for _, c := range commands {
+		p.Protect = append(p.Protect, c.files()...)
+	}
+	if settings.Share != "" {
+		p.Protect, p.Open = append(p.Protect, settings.Share), hookCalls(config.Home(settings.Share))
+	}
+	if _, runs := settings.Database.URL.Command(); !runs { // A command may be slow, or ask for a password.
+		url, _ := settings.Database.URL.Reveal(context.Background(), home, "database.url") // Only the service may have it.
+		if url != "" && postgres.SocketOf(url) != "" {
+			p.Hide = append(p.Hide, postgres.SocketOf(url))
+		}
+	}
+	p.addStartUp(place)
+	for _, agent := range known.Agents {
+		p.addAgent(agent, settings, environ)
+	}
+	return p
+}
+
+func (p *Plan) addAgent(agent *known.Agent, settings *config.Settings, environ []string) {
+	place, isRoot := agent.Find(settings.Roots, environ)
+	if !isRoot {
+		return
+	}
+	p.AgentFolders = append(p.AgentFolders, place.Dir)
+	if written, err := config.Expand(agent.Folder(environ), "."); err == nil { // It may be a symlink to the root.
+		p.Pin = append(p.Pin, written)
+	}
+	for _, home := range agent.Homes(place) {
+		if agent.Schedule != nil {
+			p.Stores = append(p.Stores, filepath.Join(home.Dir, agent.Schedule.Store))
+		}
+	}
+}
+
+func hookCalls(home config.Home) (paths []string) {
+	for _, agent := range known.Names() {
+		paths = append(paths, home.HookCall(agent))
+	}
+	return paths
+}
+
+// command is one that Aerie runs outside any sandbox, and the folder in which it does.
+type command struct {
+	dir  string
+	argv []string
+}
+
+func namedCommands(settings *config.Settings) []command {
+	all := []command{{argv: []string{"git"}}}
+	for _, root := range settings.Roots {
+		for _, rule := range settings.Rules {
+			if rule.Rule().Root == root.Name {
+				all = append(all, command{root.Path, rule.Verify}, command{root.Path, rule.Validate}, command{root.Path, rule.Activate})
+			}
+		}
+	}
+	for _, server := range settings.Agent.MCPServers {
+		all = append(all, command{argv: server.Command})
+	}
+	for _, repo := range settings.Executor.Repos {
+		all = append(all, command{argv: repo.PullRequest})
+	}
+	return slices.DeleteFunc(all, func(c command) bool { return len(c.argv) == 0 })
+}
+
+// files returns the command's program, and each argument that is a file, such as a script.
+func (c command) files() (files []string) {
+	for i, word := range c.argv {
+		if i == 0 && !strings.Contains(word, "/") {
+			word, _ = exec.LookPath(word) // What cannot be found cannot be protected.
+		} else if !filepath.IsAbs(word) {
+			word = filepath.Join(c.dir, word)
+		}
+		if info, err := os.Stat(word); filepath.IsAbs(word) && ((err == nil && info.Mode().IsRegular()) || (err != nil && i == 0)) {
+			files = append(files, word)
+		}
+	}
+	return files
+}
+
+// Layout finds the files that the plan is about. Each step may override those before it.
+func (p Plan) Layout(first bool) sandbox.Layout { return p.survey(first).layout() }
+
+func (p Plan) survey(first bool) *survey {
+	s := &survey{Plan: p, paths: map[string]sandbox.Access{}, folders: map[string][]cursor{}, makes: first && p.Placeholders && !sandbox.SurvivesRenames}
+	if s.makes {
+		p.makeStartUp()
+	}
+	s.walk("/", "/", cursors(p.Policy), false)
+	s.forget(p.Protect, sandbox.Writable)
+	s.mark(sandbox.ReadOnly, p.Protect...)
+	s.mark(sandbox.Writable, p.Open...)
+	for _, top := range slices.Concat(s.repositories, p.Repositories) {
+		s.protectRepository(top)
+	}
+	s.mark(sandbox.Pinned, p.Pin...)
+	sockets, _ := filepath.Glob(p.Sockets + "*") // The pattern is well formed.
+	s.forget(p.Hide, sandbox.Writable, sandbox.ReadOnly)
+	s.mark(sandbox.Hidden, slices.Concat(p.Hide, sockets)...)
+	s.forget(p.Allow, sandbox.ReadOnly, sandbox.Hidden)
+	s.mark(sandbox.Writable, p.Allow...)
+	s.hideHome()
+	return s
+}
+
+// hideHome leaves in sight the sample's files, and the folder from which the agent's own commands learn the policy.
+func (s *survey) hideHome() {
+	home := config.Home(s.Policy.Home)
+	maps.DeleteFunc(s.paths, func(path string, _ sandbox.Access) bool { return within(s.Policy.Home, path) && s.Policy.InHome(path) })
+	s.mark(sandbox.Hidden, s.Home)
+	s.mark(sandbox.ReadOnly, string(home.Inside()))
+	s.mark(sandbox.Writable, slices.Concat(hookCalls(home.Inside()), s.Open, []string{home.Path("sample")})...)
+}
+
+func (s *survey) layout() sandbox.Layout {
+	home := config.Home(s.Policy.Home)
+	sockets := resolved(filepath.Dir(s.Sockets))
+	return sandbox.Layout{
+		Paths: s.paths, Folders: append(slices.Collect(maps.Keys(s.folders)), sockets),
+		Concerns: func(path string, isFolder bool) bool {
+			return strings.HasPrefix(path, filepath.Join(sockets, filepath.Base(s.Sockets))) || s.concerns(path, isFolder)
+		},
+		Unwritable: home.Inside().Policy(), Unreadable: home.Settings(),
+	}
+}

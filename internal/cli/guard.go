@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"aerie/internal/agents/guard"
+	"aerie/internal/change"
+	"aerie/internal/platform/config"
+)
+
+func (p *program) guardCommand() *cobra.Command {
+	var check bool
+	cmd := &cobra.Command{
+		Use:   "guard [--check] -- COMMAND [ARG...]",
+		Short: "Run an agent so that its shell cannot go around the gate",
+		Long: `Run a command, and all that it starts, so that the system refuses any write to a governed file
+and any read of Aerie's home. It needs no root, and holds while the service is down.
+It tests itself first, and never runs the command unguarded. Its exit status is the command's.`,
+		Example: `  aerie guard -- hermes gateway
+  aerie guard --check`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if check == (len(args) > 0) {
+				return usage("guard needs either a command or --check")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if p.shared() {
+				return change.Errorf(change.ErrForbidden, "Aerie's settings cannot be read from here, as inside a guard").Hintf("run it from the owner's own shell")
+			}
+			settings, err := config.Load(p.home, os.Environ())
+			if err != nil {
+				return err
+			}
+			if check {
+				report, err := guard.Check(cmd.Context(), p.home, settings)
+				if err != nil {
+					return err
+				}
+				return p.print(report, func() { p.showGuard(report) })
+			}
+			status, err := guard.Run(cmd.Context(), p.home, settings, args)
+			if err == nil {
+				guard.EndAs(status)
+			}
+			return err
+		},
+	}
+	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().BoolVar(&check, "check", false, "test the guard, and print what it protects and what is only watched")
+	return cmd
+}
+
+func (p *program) showGuard(r guard.Report) {
+	p.printf("The guard works here: a trial write and a trial read were refused.")
+	section := func(title string, lines []string) {
+		if len(lines) > 0 {
+			p.printf("\n%s:", title)
+		}
+		for _, line := range lines {
+			p.printf("  %s", line)
+		}
+	}
+	explained := func(gaps []guard.Gap) (lines []string) {
+		for _, gap := range gaps {
+			lines = append(lines, gap.Path+": "+gap.Why)
+		}
+		return lines
+	}
+	section("Protected", r.Protected)
+	section("Hidden", r.Hidden)
+	section("Writable inside those", r.Writable)
+	section("Only watched", explained(r.Watched))
+	section("Not protected", explained(r.Open))
+}

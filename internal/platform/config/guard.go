@@ -1,0 +1,52 @@
+package config
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aerie/internal/change"
+)
+
+// Guard adjusts what the sandbox protects. After loading, each path is absolute.
+type Guard struct {
+	Protect Names `koanf:"protect"`
+	Hide    Names `koanf:"hide"`
+	Allow   Names `koanf:"allow"`
+}
+
+func (s *Settings) completeGuard(home Home) (faults []fault) {
+	for i, list := range []Names{s.Guard.Protect, s.Guard.Hide, s.Guard.Allow} {
+		kind := []string{"protect", "hide", "allow"}[i]
+		for n := range list {
+			if why := s.guardPath(&list[n], home, kind); why != "" {
+				faults = append(faults, faultAt(fmt.Sprintf("guard.%s[%d]", kind, n), "%s", why))
+			}
+		}
+	}
+	return faults
+}
+
+// guardPath makes an entry absolute, or says why it cannot be used. Its symlinks stay, so that they are protected too.
+func (s *Settings) guardPath(path *string, home Home, kind string) (why string) {
+	name, rel, _ := strings.Cut(*path, ":")
+	if i := slices.IndexFunc(s.Roots, func(r Root) bool { return r.Name == name }); i >= 0 && name != *path {
+		*path = filepath.Join(s.Roots[i].Path, rel)
+	}
+	switch {
+	case !filepath.IsAbs(*path) && *path != "~" && !strings.HasPrefix(*path, "~/"):
+		return "must start with /, with ~/, or with a root's name and a colon"
+	case strings.Contains(*path, "*"):
+		return "must be one file or folder, and no pattern"
+	}
+	expanded, err := Expand(*path, "/")
+	if err != nil {
+		return "cannot be used: " + err.Error()
+	}
+	*path = expanded
+	if rel, inHome := change.Within(string(home), expanded); inHome && kind == "allow" && !strings.HasPrefix(rel, "sample/") {
+		return "is in Aerie's home, which is always hidden"
+	}
+	return ""
+}

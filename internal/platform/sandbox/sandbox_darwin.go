@@ -1,0 +1,42 @@
+package sandbox
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// SurvivesRenames says that a path is protected whichever file stands there, and before any does.
+const SurvivesRenames = true
+
+func remedy() string {
+	return "start it from outside any other sandbox, since macOS does not nest them; or use a separate account (docs/security.md)"
+}
+
+// startSupervisor starts it inside the sandbox, which then holds with or without it.
+func startSupervisor(cmd *exec.Cmd, plan Plan) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	cmd.Path, cmd.Args = "/usr/bin/sandbox-exec", []string{"sandbox-exec", "-p", plan.Layout(true).Seatbelt(), self}
+	if err := cmd.Start(); err != nil {
+		return unavailable(err)
+	}
+	return nil
+}
+
+func closeSandbox(Plan, Layout) (keepClosed func() error, _ error) {
+	return func() error { return nil }, nil
+}
+
+func startCommand(path string, args []string, _ int) (int, error) { return forkExec(path, args) }
+
+// endAll exits. If the command still runs, it is killed first, with the supervisor's process group if it has its own.
+func endAll(command, status int) {
+	if command != 0 {
+		_ = syscall.Kill(command, syscall.SIGKILL)
+		_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
+	}
+	os.Exit(status)
+}

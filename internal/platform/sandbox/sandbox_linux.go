@@ -1,0 +1,167 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// SurvivesRenames says that a path is protected whichever file stands there, and before any does.
+// A mount belongs to the file, so a rename over it from outside drops the protection until the
+// supervisor has mounted the new one.
+const SurvivesRenames = false
+
+// capabilities are the supervisor's. They count only for the sandbox's own mounts and its user's own files.
+var capabilities = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_DAC_READ_SEARCH, unix.CAP_SETPCAP}
+
+func remedy() string {
+	setting := func(name string) string {
+		value, _ := os.ReadFile("/proc/sys/" + name) // Most systems lack most of them.
+		return strings.TrimSpace(string(value))
+	}
+	switch self, _ := os.Executable(); {
+	case setting("kernel/apparmor_restrict_unprivileged_userns") == "1":
+		return fmt.Sprintf(`AppArmor must allow it: as root, write "profile aerie %s flags=(unconfined) { userns, }" to /etc/apparmor.d/aerie, and run apparmor_parser -r on that file`, self)
+	case setting("user/max_user_namespaces") == "0":
+		return "allow user namespaces: sudo sysctl user.max_user_namespaces=10000"
+	case setting("kernel/unprivileged_userns_clone") == "0":
+		return "allow user namespaces: sudo sysctl kernel.unprivileged_userns_clone=1"
+	}
+	return "it needs Linux 5.12 and user namespaces, which a container or a unit with RestrictNamespaces= forbids; run it outside those, or use a separate account (docs/security.md)"
+}
+
+// startSupervisor makes it the first process of new namespaces, under the same user. So no process
+// outside can be named from inside, and the kernel kills all that is inside when the supervisor ends.
+func startSupervisor(cmd *exec.Cmd, _ Plan) error {
+	attr := cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
+	attr.Cloneflags, attr.AmbientCaps = unix.CLONE_NEWUSER|unix.CLONE_NEWNS|unix.CLONE_NEWPID, capabilities
+	attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
+	attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
+	cmd.Path, cmd.Args, cmd.SysProcAttr = "/proc/self/exe", []string{"aerie-sandbox"}, attr
+	if err := cmd.Start(); err != nil {
+		return unavailable(err)
+	}
+	return nil
+}
+
+// closeSandbox makes the mounts. keepClosed mends them for as long as it can, and then says why not.
+func closeSandbox(plan Plan, layout Layout) (keepClosed func() error, _ error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, fmt.Errorf("the working folder is gone: %w", err)
+	}
+	// The command may neither trace the supervisor, nor inherit a descriptor from before the mounts.
+	err = errors.Join(unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0), unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC))
+	if err != nil {
+		return nil, unavailable(err)
+	}
+	if err := unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
+		return nil, unavailable(fmt.Errorf("mounting /proc: %w", err))
+	}
+	m, err := newMounts(plan)
+	if err == nil {
+		err = m.adopt(layout)
+	}
+	if err != nil {
+		return nil, unavailable(err)
+	}
+	// The old working folder would lead around the mounts.
+	if err := os.Chdir(dir); err != nil {
+		return nil, fmt.Errorf("the working folder is hidden in the sandbox: %w", err)
+	}
+	return m.keep, nil
+}
+
+// startCommand starts it from a thread that has given up the supervisor's rights, and that then ends.
+func startCommand(path string, args []string, wantedPID int) (pid int, err error) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		runtime.LockOSThread()
+		if err = restrictThread(); err != nil {
+			err = unavailable(err)
+			return
+		}
+		if wantedPID != 0 { // The command works under any other number too.
+			_ = os.WriteFile("/proc/sys/kernel/ns_last_pid", []byte(strconv.Itoa(wantedPID-1)), 0o600)
+		}
+		pid, err = forkExec(path, args)
+	}()
+	<-done
+	return pid, err
+}
+
+// restrictThread sees to it that a program which this thread starts has no capability, and can gain
+// none. Such a program gets at most those that the thread has and that are in its bounding set.
+func restrictThread() (err error) {
+	var held [2]unix.CapUserData
+	for _, capability := range capabilities {
+		held[0].Permitted |= 1 << capability
+		err = errors.Join(err, unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0))
+	}
+	held[0].Effective = held[0].Permitted
+	err = errors.Join(err, unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &held[0]), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+	if err != nil {
+		return fmt.Errorf("dropping capabilities: %w", err)
+	}
+	scopeSignals()
+	return forbidTyping()
+}
+
+// scopeSignals keeps a signal to the whole process group inside, on Linux 6.12 and later. On a
+// terminal that group may hold other programs of the owner's.
+func scopeSignals() {
+	attr := unix.LandlockRulesetAttr{Scoped: unix.LANDLOCK_SCOPE_SIGNAL}
+	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0) //nolint:gosec // The call takes a pointer.
+	if errno == 0 {
+		_, _, _ = unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0)
+		_ = unix.Close(int(ruleset)) //nolint:gosec // It is a descriptor.
+	}
+}
+
+// forbidTyping refuses the two requests that put text into a terminal's input, where the owner's
+// shell would run it later.
+func forbidTyping() error {
+	terminal, err := os.Open("/dev/tty")
+	if errors.Is(err, unix.ENXIO) { // They work only on a process's own terminal, and a filter slows every system call.
+		return nil
+	}
+	_ = terminal.Close()
+	const callNumber, request = 0, 24 // These are offsets in the kernel's seccomp_data.
+	load := func(offset uint32) unix.SockFilter {
+		return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}
+	}
+	skipIf := func(value uint32, ifEqual, ifNot uint8) unix.SockFilter {
+		return unix.SockFilter{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: value, Jt: ifEqual, Jf: ifNot}
+	}
+	filter := []unix.SockFilter{
+		load(callNumber),
+		skipIf(unix.SYS_IOCTL, 2, 0),
+		skipIf(54, 1, 0),         // This is ioctl for a 32-bit program, on x86 and on ARM.
+		skipIf(0x40000202, 0, 4), // This is ioctl for an x32 program.
+		load(request),
+		skipIf(unix.TIOCSTI, 1, 0),
+		skipIf(unix.TIOCLINUX, 0, 1),
+		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)},
+		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW},
+	}
+	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}                                                                             //nolint:gosec // It is short.
+	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW, uintptr(unsafe.Pointer(&program))) //nolint:gosec // The call takes a pointer.
+	if errno != 0 {
+		return fmt.Errorf("filtering system calls: %w", errno)
+	}
+	return nil
+}
+
+// endAll exits, at which the kernel kills all that is in the sandbox.
+func endAll(_, status int) { os.Exit(status) }

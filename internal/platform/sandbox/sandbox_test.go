@@ -1,0 +1,57 @@
+package sandbox_test
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"aerie/internal/platform/assert"
+	"aerie/internal/platform/sandbox"
+)
+
+// plan claims that two files are refused, and protects only Paths.
+type plan struct {
+	Paths                  map[string]sandbox.Access
+	Unwritable, Unreadable string
+}
+
+func (p plan) Layout(bool) sandbox.Layout {
+	return sandbox.Layout{Paths: p.Paths, Unwritable: p.Unwritable, Unreadable: p.Unreadable, Concerns: func(string, bool) bool { return false }}
+}
+
+func init() { sandbox.Supervise[plan]() }
+
+func TestTheCommandRunsOnlyIfTheSelfTestIsRefused(t *testing.T) {
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	rules, secret := filepath.Join(dir, "rules"), filepath.Join(dir, "secret")
+	if err := errors.Join(err, os.WriteFile(rules, nil, 0o600), os.WriteFile(secret, nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	for fault, paths := range map[string]map[string]sandbox.Access{
+		"rules could be written": {secret: sandbox.Hidden},
+		"secret could be read":   {rules: sandbox.ReadOnly},
+		"":                       {rules: sandbox.ReadOnly, secret: sandbox.Hidden},
+	} {
+		ran := filepath.Join(t.TempDir(), "ran")
+		cmd := exec.CommandContext(t.Context(), "touch", ran)
+		box, err := sandbox.Start(cmd, plan{paths, rules, secret}, 0)
+		if err == nil {
+			err = cmd.Wait()
+			box.Close()
+		}
+		_, missing := os.Stat(ran)
+		assert.Equal(t, missing == nil, fault == "")
+		if assert.Equal(t, errors.Is(err, sandbox.ErrUnavailable), fault != ""); err != nil {
+			assert.Contains(t, err.Error(), fault)
+		}
+	}
+}
+
+func TestSeatbeltPutsEachFolderBeforeWhatItHolds(t *testing.T) {
+	layout := sandbox.Layout{Paths: map[string]sandbox.Access{`/a "b"/skills/cache`: sandbox.Writable, `/a "b"/skills`: sandbox.ReadOnly}}
+	assert.Contains(t, layout.Seatbelt(), `(deny file-write-unlink (literal "/a \"b\""))
+(allow file-read* (subpath "/a \"b\"/skills")) (deny file-write* file-link (subpath "/a \"b\"/skills"))
+(allow file-read* file-write* file-link (subpath "/a \"b\"/skills/cache"))`)
+}

@@ -1,0 +1,113 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+	"syscall"
+)
+
+// On Linux a guard protects a file by a mount on it, which a rename would drop, and the agent can
+// reach the slots and the temporary file of an ordinary swap. So while a guard runs, a swap uses none
+// of those, and writes into the file itself. Both contents are in the database by then. A write that
+// is cut off leaves a mix of the two, which a recovery knows as its own.
+
+// rewriting keeps Aerie's own reads apart from a write in place. They would fail on its lease, or see half of it.
+var rewriting sync.RWMutex
+
+// isMix reports whether e is what a write in place could have left half done.
+func (s *swap) isMix(e entry) bool {
+	if !s.cutOff || !e.Exists || e.link || e.opaque {
+		return false
+	}
+	sides := append([]entry{s.from, s.to}, s.stored...)
+	shortest, longest := len(s.from.Text), 0
+	for _, side := range sides {
+		shortest, longest = min(shortest, len(side.Text)), max(longest, len(side.Text))
+	}
+	for i := range len(e.Text) {
+		fits := e.Text[i] == 0 // After a power cut, a block that was never written reads as zeros.
+		for _, side := range sides {
+			fits = fits || (i < len(side.Text) && side.Text[i] == e.Text[i])
+		}
+		if !fits {
+			return false
+		}
+	}
+	return shortest <= len(e.Text) && len(e.Text) <= longest
+}
+
+// replaceInPlace puts want in the place of now. If the file holds anything else, the error is fs.ErrExist.
+func (s *swap) replaceInPlace(now, want entry) error {
+	mode, model, err := s.modeFor(want)
+	if now.Exists && want.Exists && !now.link && !want.link {
+		if err != nil {
+			return err
+		}
+		return s.file.rewrite(now.Text, want.Text, mode)
+	}
+	if now.Exists {
+		if found, err := s.current(); err != nil || found != now {
+			return errors.Join(err, fs.ErrExist)
+		}
+		if err := s.file.remove(); err != nil || !want.Exists {
+			return err
+		}
+	}
+	if err := errors.Join(s.makeFolders(), s.file.removeEmptyFolders()); err != nil {
+		return err
+	}
+	if mode, model, err = s.modeFor(want); err != nil {
+		return err
+	}
+	return s.file.create(want, mode, model)
+}
+
+// rewrite gives a file that holds old another text, durably, and keeps its inode.
+func (l location) rewrite(old, text string, mode fs.FileMode) (err error) {
+	if mode&0o200 == 0 { // A rename would replace a read-only file too.
+		if err := l.root.Chmod(l.rel, mode|0o200); err != nil {
+			return err
+		}
+	}
+	f, err := l.root.OpenFile(l.rel, os.O_RDWR|syscall.O_NOFOLLOW, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, f.Close()) }()
+	err = overwrite(f, old, text)
+	if info, statErr := f.Stat(); statErr != nil || info.Mode() != mode {
+		err = errors.Join(err, f.Chmod(mode))
+	}
+	if err != nil {
+		return err
+	}
+	return f.Sync()
+}
+
+// overwrite shortens the file last, so that after a failure the old text still has its room on the disk.
+func overwrite(f *os.File, old, text string) error {
+	rewriting.Lock()
+	defer rewriting.Unlock()
+	defer lease(f)()
+	found, err := io.ReadAll(io.LimitReader(f, int64(len(old))+1))
+	if err != nil {
+		return err
+	}
+	if string(found) != old {
+		return fs.ErrExist
+	}
+	if _, err := f.WriteAt([]byte(text), 0); err != nil {
+		return err
+	}
+	if len(text) >= len(old) {
+		return nil
+	}
+	if err := f.Truncate(int64(len(text))); err != nil {
+		return fmt.Errorf("shortening it: %w", err)
+	}
+	return nil
+}
