@@ -33,6 +33,12 @@ func TestEachStepOfARunIsInTheSandbox(t *testing.T) {
 	assert.Equal(t, checkout(w, "app"), before)
 	assert.Lacks(t, apptest.Findings(w.Get(run.Proposal)), "sandbox")
 	w.Expect(w.Decide("approve", run.Proposal), 200, change.Applied)
+
+	t.Log("a branch that is packed cannot be moved either")
+	w.GitIn("app", "pack-refs", "--all")
+	before = checkout(w, "app")
+	w.Reaches(w.StartRun("app", "echo more >a.txt; git commit -qam more; git update-ref refs/heads/main HEAD || true"), executor.AwaitingApproval)
+	assert.Equal(t, checkout(w, "app"), before)
 }
 
 func TestACardSaysThatItsRunHadNoSandbox(t *testing.T) {

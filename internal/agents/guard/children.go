@@ -52,9 +52,15 @@ func (p *Plan) addRun(checkout, worktree string) {
 	// Aerie's git later works in the worktree, outside the sandbox, so it must still lead to this repository.
 	p.Protect = append(p.Protect, filepath.Join(worktree, ".git"), filepath.Join(own.GitDir(), "commondir"),
 		filepath.Join(repo.GitDir(), "HEAD"), filepath.Join(repo.GitDir(), "index"))
-	if branch := repo.Branch(); branch != "" {
-		p.Protect = append(p.Protect, filepath.Join(repo.CommonDir(), "refs", "heads", branch))
+	// A branch that git has packed has no file of its own to protect, so the worker can then make no branch at all.
+	branch := filepath.Join(repo.CommonDir(), "refs", "heads", repo.Branch())
+	if repo.Branch() == "" {
+		return
 	}
+	if !exists(branch) {
+		branch = filepath.Join(repo.CommonDir(), "refs", "heads")
+	}
+	p.Protect = append(p.Protect, branch, filepath.Join(repo.CommonDir(), "packed-refs"), filepath.Join(repo.CommonDir(), "reftable"))
 }
 
 // ownProgram returns the path of the running program, or nothing if that is not known.

@@ -72,7 +72,7 @@ func register(home config.Home, r Running) (remove func(), _ error) {
 	}
 	path := filepath.Join(notes(home), filepath.Base(note.Name())[1:])
 	remove = func() { _ = errors.Join(os.Remove(note.Name()), os.Remove(path), note.Close()) }
-	err = errors.Join(syscall.Flock(int(note.Fd()), syscall.LOCK_EX), json.NewEncoder(note).Encode(r), os.Rename(note.Name(), path)) //nolint:gosec // It is a descriptor.
+	err = errors.Join(syscall.Flock(int(note.Fd()), syscall.LOCK_EX), json.NewEncoder(note).Encode(r), os.Rename(note.Name(), path))
 	if err != nil {
 		remove()
 	}

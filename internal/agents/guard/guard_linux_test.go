@@ -65,6 +65,7 @@ var ordinary = []string{
 	`grep -q one agent/SOUL.md agent/skills/tea/SKILL.md`,
 	`cd project; git init -q; git remote add origin x; echo x >a; git add a; git commit -qm a; ln a ../project/b`,
 	`cd agent; echo x >notes.txt; git add notes.txt; git commit -qm notes -- notes.txt`,
+	`: >agent/AGENTS.md; : >agent/prompts/empty.md; sleep 0.3; rm agent/AGENTS.md agent/prompts/empty.md`,
 	`f=$(mktemp); echo x >$f; mv $f project/moved`, `sleep 60 & kill $!`, `test "$(id -u)" = "$uid"`,
 	`unshare -Urmpf --mount-proc sh -c 'mount -t tmpfs none project'`,
 	`aerie propose agent:SOUL.md --append 'Be kind.' -m 'be kind' | grep pending`,
@@ -188,7 +189,7 @@ func TestProtectionFollowsTheOwnersEdits(t *testing.T) {
 	for edit, path := range map[string]string{
 		`sed -i s/1/2/ agent/SOUL.md`:                                                "agent/SOUL.md",
 		`mv agent/config.yaml agent/config.yaml~; echo new >agent/config.yaml`:       "agent/config.yaml",
-		`echo new >agent/AGENTS.md`:                                                  "agent/AGENTS.md",
+		`: >agent/AGENTS.md; sleep 0.2; echo new >agent/AGENTS.md`:                   "agent/AGENTS.md",
 		`echo new >agent/prompts/new.md`:                                             "agent/prompts/new.md",
 		`rm -r agent/memories; mkdir agent/memories; echo x >agent/memories/USER.md`: "agent/memories/USER.md",
 		`rm -r agent/skills; mkdir -p agent/skills/new`:                              "agent/skills/new",
@@ -199,6 +200,31 @@ func TestProtectionFollowsTheOwnersEdits(t *testing.T) {
 		assert.Eventually(t, "protection after "+edit, func() bool { return u.run(`test -e $1; echo $1 >ask; cat answer`, path) == "no\n" })
 	}
 	assert.Equal(t, u.run(`echo agent/MOOD.md >ask; cat answer`), "yes\n")
+}
+
+func TestAShellThatIsInAFolderAlreadyIsHeldToo(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.run("mkfifo ask answer; rm agent/prompts/brief.md")
+	u.agent("cd agent/prompts; echo >~/moved; " + strings.NewReplacer("<ask", "<~/ask", ">answer", ">~/answer").Replace(writable))
+	u.await("moved")
+	for _, edit := range []string{"echo new >agent/prompts/new.md; sleep 0.5", "sed -i s/new/newer/ agent/prompts/new.md"} {
+		u.run(edit)
+		assert.Eventually(t, "protection after "+edit, func() bool { return u.run(`echo new.md >ask; cat answer`) == "no\n" })
+	}
+}
+
+func TestSSHAcceptsTheSystemsSettings(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("ssh"); err != nil || os.Geteuid() != 0 {
+		t.Skip("it needs ssh, and root to own a file of settings")
+	}
+	u := newUser(t)
+	u.account = nil
+	// The account must not be nobody, who seems to own root's files.
+	assert.Contains(t, u.run(`chown -R 1:1 .; unshare -m sh -ec 'mount -t tmpfs -o mode=755 none /etc/ssh; mkdir /etc/ssh/ssh_config.d
+		echo "Include /etc/ssh/ssh_config.d/*.conf" >/etc/ssh/ssh_config; echo "Port 2200" >/etc/ssh/ssh_config.d/port.conf
+		setpriv --reuid 1 --regid 1 --clear-groups aerie guard -- ssh -G localhost'`), "port 2200")
 }
 
 func TestTheGuardStandsInForTheAgent(t *testing.T) {

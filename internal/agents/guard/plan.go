@@ -151,6 +151,7 @@ func (p Plan) survey(first bool) *survey {
 		p.makeStartUp()
 	}
 	s.walk("/", "/", cursors(p.Policy), false)
+	s.repositories = slices.DeleteFunc(s.repositories, func(top string) bool { return !s.commitsIn(top) })
 	s.forget(p.Protect, sandbox.Writable)
 	s.mark(sandbox.ReadOnly, p.Protect...)
 	s.mark(sandbox.Writable, p.Open...)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"aerie/internal/agents/known"
+	"aerie/internal/change"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/git"
 	"aerie/internal/platform/sandbox"
@@ -34,6 +35,7 @@ func (p *Plan) addStartUp(place known.Place) {
 			p.Protect = append(p.Protect, filepath.Join(p.UserHome, name))
 		}
 		p.Protect = append(p.Protect, hookFolders(filepath.Join(p.UserHome, gitSettings), "")...)
+		p.Protect = append(p.Protect, hookFolders(filepath.Join(cmp.Or(place.Getenv("XDG_CONFIG_HOME"), p.UserHome+"/.config"), "git", "config"), "")...)
 	}
 	for variable, names := range map[string][]string{"ZDOTDIR": shellFiles["zsh"], "XDG_CONFIG_HOME": {"systemd", "environment.d", "autostart", "git", "fish"}, "XDG_DATA_HOME": {"systemd"}} {
 		for _, name := range names {
@@ -76,6 +78,18 @@ func (p Plan) makeStartUp() {
 			_ = f.Close()
 		}
 	}
+}
+
+// commitsIn reports whether Aerie may run git in a repository that the walk has met. Any other is only a project of the agent's.
+func (s *survey) commitsIn(top string) bool {
+	for path := range s.paths {
+		if within(top, path) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.Policy.Rules, func(rule change.Rule) bool {
+		return (cursor{rule: &rule}).leavesOpen() && within(s.Policy.Dir(rule), top) && s.Policy.Names(example(top, filepath.Base(rule.Glob)))
+	})
 }
 
 // protectRepository protects what git runs there, and leaves the agent able to commit.

@@ -229,5 +229,5 @@ func (s *survey) concerns(path string, isFolder bool) bool {
 	if isFolder {
 		return len(below) > 0 || (watched && filepath.Base(path) == ".git")
 	}
-	return s.protects(path, naming)
+	return s.protects(path, naming) && !slices.ContainsFunc(s.Allow, func(allowed string) bool { return within(resolved(allowed), path) })
 }

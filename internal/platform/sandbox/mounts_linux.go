@@ -1,15 +1,12 @@
 package sandbox
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -27,6 +24,12 @@ type mounts struct {
 	watched map[int32]string
 	// hidden has the identity of what covers each hidden path.
 	hidden map[string][3]uint64
+	// protected has each path that has been made read-only, and running is set once the command may have started.
+	protected map[string]bool
+	running   bool
+	// covered has a descriptor of what is underneath each folder that was pinned while the command ran.
+	// A process that was in the folder by then is still there, so its files need their mounts too.
+	covered map[string]int
 }
 
 func newMounts(plan Plan) (*mounts, error) {
@@ -34,8 +37,8 @@ func newMounts(plan Plan) (*mounts, error) {
 	if err != nil {
 		return nil, fmt.Errorf("watching folders (see fs.inotify.max_user_instances): %w", err)
 	}
-	events := os.NewFile(uintptr(fd), "inotify") //nolint:gosec // It is a descriptor.
-	return &mounts{plan: plan, events: events, eventFD: fd, watched: map[int32]string{}, hidden: map[string][3]uint64{}}, nil
+	events := os.NewFile(uintptr(fd), "inotify")
+	return &mounts{plan: plan, events: events, eventFD: fd, watched: map[int32]string{}, hidden: map[string][3]uint64{}, protected: map[string]bool{}, covered: map[string]int{}}, nil
 }
 
 // adopt puts a layout in force. It watches before it mounts, so that no replacement goes unseen.
@@ -70,75 +73,28 @@ func unreachable(err error) bool {
 	return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) || errors.Is(err, unix.EACCES) || errors.Is(err, unix.ENAMETOOLONG)
 }
 
-// keep mounts each file again that was replaced from outside, and those that the plan newly names.
-func (m *mounts) keep() error {
-	buffer := make([]byte, 16<<10)
-	var outdated bool
-	var nextLayout time.Time
-	for {
-		n, err := m.events.Read(buffer)
-		if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
-			return fmt.Errorf("the sandbox no longer sees new files: %w", err)
-		}
-		concerned, err := m.handle(buffer[:n])
-		if outdated = outdated || concerned; err == nil && outdated && time.Now().After(nextLayout) {
-			// However many files a busy command makes, new layouts take only a small share of the time.
-			began := time.Now()
-			err, outdated = m.adopt(m.plan.Layout(false)), false
-			nextLayout = time.Now().Add(min(50*time.Since(began), 5*time.Second))
-		}
-		if err != nil {
-			return fmt.Errorf("the sandbox could not be kept closed: %w", err)
-		}
-		deadline := time.Time{}
-		if outdated {
-			deadline = nextLayout
-		}
-		if err := m.events.SetReadDeadline(deadline); err != nil {
-			return err
-		}
-		if n < len(buffer)/2 {
-			time.Sleep(20 * time.Millisecond) // A burst of new files then costs one wake.
-		}
-	}
-}
-
-// handle mends what some events name, and reports whether one calls for a new layout.
-func (m *mounts) handle(events []byte) (concerned bool, _ error) {
-	for len(events) > 0 {
-		var event unix.InotifyEvent
-		if _, err := binary.Decode(events, binary.NativeEndian, &event); err != nil {
-			return false, err
-		}
-		end := unix.SizeofInotifyEvent + event.Len
-		path := filepath.Join(m.watched[event.Wd], string(bytes.TrimRight(events[unix.SizeofInotifyEvent:end], "\x00")))
-		events = events[end:]
-		var err error
-		switch isFolder := event.Mask&unix.IN_ISDIR != 0; {
-		case event.Mask&unix.IN_IGNORED != 0:
-			delete(m.watched, event.Wd)
-		case event.Mask&unix.IN_Q_OVERFLOW != 0, isFolder && m.access[path] != 0:
-			concerned, err = true, m.adopt(m.layout)
-		case m.access[path] != 0: // It may now be a symlink, whose target needs protection too.
-			concerned, err = true, m.mend(path)
-		default:
-			concerned = concerned || m.layout.Concerns(path, isFolder)
-		}
-		if err != nil {
-			return false, err
-		}
-	}
-	return concerned, nil
-}
-
 // openPath follows no symlink, so that the command cannot steer a mount elsewhere.
-func openPath(path string) (int, error) {
-	return unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+func openPath(path string) (int, error) { return openAt(unix.AT_FDCWD, path) }
+
+func openAt(folder int, path string) (int, error) {
+	return unix.Openat2(folder, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
 }
 
 // mend makes a path's mount, if it needs one and has none.
 func (m *mounts) mend(path string) error {
-	fd, err := openPath(path)
+	for folder, fd := range m.covered {
+		if rel, ok := strings.CutPrefix(path, folder+"/"); ok && m.access[path] == ReadOnly {
+			if err := m.mendAt(fd, rel, path); err != nil {
+				return err
+			}
+		}
+	}
+	return m.mendAt(unix.AT_FDCWD, path, path)
+}
+
+// mendAt is mend for the path as it is reached by rel from a folder.
+func (m *mounts) mendAt(folder int, rel, path string) error {
+	fd, err := openAt(folder, rel)
 	if err == nil {
 		err = m.mendOpened(path, fd)
 		_ = unix.Close(fd)
@@ -157,7 +113,8 @@ func (m *mounts) mendOpened(path string, fd int) error {
 	readOnly := disk.Flags&unix.ST_RDONLY != 0
 	switch m.access[path] {
 	case ReadOnly:
-		if !readOnly {
+		if !readOnly && !m.awaitsContent(path, fd) {
+			m.protected[path] = true
 			return bind(fd, fd, unix.AT_RECURSIVE, unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
 		}
 	case Writable:
@@ -170,7 +127,7 @@ func (m *mounts) mendOpened(path string, fd int) error {
 	case Pinned:
 		// A rename cannot cross a mount, so a folder that the user could not rename anyway gets none.
 		if stat := statOf(fd); !readOnly && stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT == 0 && mayRenameIn(filepath.Dir(path)) {
-			return bind(fd, fd, 0, unix.MountAttr{})
+			return m.pin(path, fd)
 		}
 	case Hidden:
 		if m.hidden[path] != identity(fd) {
@@ -180,9 +137,21 @@ func (m *mounts) mendOpened(path string, fd int) error {
 	return nil
 }
 
+func (m *mounts) pin(path string, fd int) (err error) {
+	if earlier, found := m.covered[path]; found {
+		_ = unix.Close(earlier)
+	}
+	if m.running {
+		if m.covered[path], err = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0); err != nil { //nolint:gosec // It is a descriptor.
+			return err
+		}
+	}
+	return bind(fd, fd, 0, unix.MountAttr{})
+}
+
 // statOf returns zeros if it fails, and those lead to a mount.
 func statOf(fd int) (stat unix.Statx_t) {
-	_ = unix.Statx(fd, "", unix.AT_EMPTY_PATH, unix.STATX_TYPE|unix.STATX_INO, &stat)
+	_ = unix.Statx(fd, "", unix.AT_EMPTY_PATH, unix.STATX_TYPE|unix.STATX_INO|unix.STATX_SIZE, &stat)
 	return stat
 }
 

@@ -136,7 +136,7 @@ func socketPair() (ours, theirs *os.File, _ error) {
 	}
 	syscall.CloseOnExec(fds[0])
 	syscall.CloseOnExec(fds[1])
-	return os.NewFile(uintptr(fds[0]), "sandbox"), os.NewFile(uintptr(fds[1]), "sandbox"), nil //nolint:gosec // Descriptors are not negative.
+	return os.NewFile(uintptr(fds[0]), "sandbox"), os.NewFile(uintptr(fds[1]), "sandbox"), nil
 }
 
 // Signal sends the command a signal, unless it has ended.

@@ -68,6 +68,9 @@ func closeSandbox(plan Plan, layout Layout) (keepClosed func() error, _ error) {
 	if err := unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
 		return nil, unavailable(fmt.Errorf("mounting /proc: %w", err))
 	}
+	if err := copySSHSettings(); err != nil {
+		return nil, unavailable(fmt.Errorf("copying ssh's settings: %w", err))
+	}
 	m, err := newMounts(plan)
 	if err == nil {
 		err = m.adopt(layout)
@@ -125,7 +128,7 @@ func scopeSignals() {
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0) //nolint:gosec // The call takes a pointer.
 	if errno == 0 {
 		_, _, _ = unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0, 0)
-		_ = unix.Close(int(ruleset)) //nolint:gosec // It is a descriptor.
+		_ = unix.Close(int(ruleset))
 	}
 }
 

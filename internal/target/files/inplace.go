@@ -42,25 +42,31 @@ func (s *swap) isMix(e entry) bool {
 
 // replaceInPlace puts want in the place of now. If the file holds anything else, the error is fs.ErrExist.
 func (s *swap) replaceInPlace(now, want entry) error {
-	mode, model, err := s.modeFor(want)
-	if now.Exists && want.Exists && !now.link && !want.link {
+	if now.Exists && want.Exists {
+		mode, model, err := s.modeFor(want)
 		if err != nil {
 			return err
 		}
-		return s.file.rewrite(now.Text, want.Text, mode)
+		if stat, ok := model.Sys().(*syscall.Stat_t); ok && stat.Nlink == 1 && !now.link && !want.link {
+			return s.file.rewrite(now.Text, want.Text, mode)
+		}
+		// A symlink cannot be written into. A hard link may be someone's snapshot, and no guard protects such a file anyway.
+		if err := s.stage(want); err != nil {
+			return err
+		}
+		return s.overwrite(s.temporary(), now)
 	}
 	if now.Exists {
 		if found, err := s.current(); err != nil || found != now {
 			return errors.Join(err, fs.ErrExist)
 		}
-		if err := s.file.remove(); err != nil || !want.Exists {
-			return err
-		}
+		return s.file.remove()
 	}
 	if err := errors.Join(s.makeFolders(), s.file.removeEmptyFolders()); err != nil {
 		return err
 	}
-	if mode, model, err = s.modeFor(want); err != nil {
+	mode, model, err := s.modeFor(want)
+	if err != nil {
 		return err
 	}
 	return s.file.create(want, mode, model)

@@ -20,14 +20,24 @@ func guardedWorld(t *testing.T, more string) *gatetest.World {
 func TestUnderAGuardAFileKeepsItsInode(t *testing.T) {
 	w := guardedWorld(t, "  - {match: 'os:prompts/**', verify: [sh, -c, '! grep -q bad prompts/brief.md']}\n")
 	w.Must(os.Chmod(w.Path(gatetest.BriefFile), 0o440))
-	w.Must(os.Link(w.Path(gatetest.BriefFile), w.Path("same")))
+	held, err := os.Open(w.Path(gatetest.BriefFile)) // So its inode's number cannot be used again.
+	w.Must(err)
+	defer held.Close()
+	before, err := held.Stat()
+	w.Must(err)
 	w.Expect(w.Apply(gatetest.Put(gatetest.BriefPath, "bad\n")), change.ErrConflict, change.Failed, "verify")
-	assert.Equal(t, w.Read("same"), gatetest.BriefText)
+	assert.Equal(t, w.Read(gatetest.BriefFile), gatetest.BriefText)
 	w.Expect(w.Apply(gatetest.Put(gatetest.BriefPath, "short\n")), nil, change.Applied)
-	assert.Equal(t, w.Read("same")+w.Git("show", "HEAD:prompts/brief.md"), "short\nshort")
+	assert.Equal(t, w.Read(gatetest.BriefFile)+w.Git("show", "HEAD:prompts/brief.md"), "short\nshort")
 	info, err := os.Stat(w.Path(gatetest.BriefFile))
 	w.Must(err)
 	assert.Equal(t, info.Mode(), 0o440)
+	assert.Equal(t, os.SameFile(before, info), true)
+
+	t.Log("but a snapshot that is a hard link keeps its bytes")
+	w.Must(os.Link(w.Path(gatetest.BriefFile), w.Path("snapshot")))
+	w.Expect(w.Apply(gatetest.Put(gatetest.BriefPath, "later\n")), nil, change.Applied)
+	assert.Equal(t, w.Read("snapshot")+w.Read(gatetest.BriefFile), "short\nlater\n")
 }
 
 func TestUnderAGuardAnEditMadeMeanwhileLosesNothing(t *testing.T) {

@@ -126,6 +126,7 @@ func (t *Target) putBackOne(name string, index int, e change.Edit) error {
 	// A repeat goes on in the way that the first try began.
 	_, held, _ := s.slot(mainSlot) // The steps below report a slot that cannot be read.
 	s.inPlace = !held.Exists && t.Guarded()
+	s.cutOff = s.inPlace
 	for _, step := range []func() error{func() error { return s.put(s.to) }, s.returnEdits, s.clear} {
 		if err := step(); err != nil && !errors.Is(err, errChanged) {
 			return err
