@@ -66,7 +66,8 @@ func TestAFullDiskShowsAndPasses(t *testing.T) {
 	}
 	t.Cleanup(func() {
 		w.Stop()
-		w.Must(syscall.Unmount(home, 0))
+		// A program that another test is just starting holds this process's files for a moment.
+		assert.Eventually(t, "nothing to be left on the disk", func() bool { return syscall.Unmount(home, 0) == nil })
 	})
 	w.Database = "" // the private Postgres, on the same disk
 	w.Configure("")
