@@ -66,7 +66,7 @@ func fromTerminal(terminal *os.File, s syscall.Signal) bool {
 	if terminal == nil || (s != syscall.SIGINT && s != syscall.SIGQUIT) {
 		return false
 	}
-	foreground, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP) //nolint:gosec // It is a descriptor.
+	foreground, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
 	return err == nil && foreground == syscall.Getpgrp()
 }
 

@@ -142,7 +142,7 @@ func (m *mounts) pin(path string, fd int) (err error) {
 		_ = unix.Close(earlier)
 	}
 	if m.running {
-		if m.covered[path], err = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0); err != nil { //nolint:gosec // It is a descriptor.
+		if m.covered[path], err = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0); err != nil {
 			return err
 		}
 	}
