@@ -9,6 +9,7 @@ import (
 	"context"
 	"time"
 
+	"aerie/internal/agents/checks"
 	"aerie/internal/agents/jobs"
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
@@ -49,10 +50,11 @@ func New(c Config) (*Agents, error) {
 	return &Agents{Config: c, Jobs: schedules, writes: &intercept.Writes{Gate: c.Gate}, share: config.Home(c.Settings().Share)}, err
 }
 
-// Offer has the target and the watcher for the agents' own schedules.
+// Offer has the checks of the agents' files, and the target and the watcher for their own schedules.
 func (a *Agents) Offer() feature.Offer {
 	return feature.Offer{
 		Targets: map[change.Kind]gate.Target{change.KindJob: a.Jobs},
+		Checks:  checks.All(func() []config.Root { return a.Settings().Roots }, a.Environ),
 		Probes:  []doctor.Probe{{Name: "agents' jobs", Run: a.Jobs.Probe}},
 		Loops:   []func(context.Context){feature.Repeat(a.Log, "the watch on agents' jobs", a.Jobs.Look, feature.Every(3*time.Second))},
 	}

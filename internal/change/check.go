@@ -19,4 +19,6 @@ type Subject struct {
 type Report struct {
 	Findings []Finding
 	Sections []Section
+	// Destructive says that the change switches a safeguard off, so that its yes needs its number.
+	Destructive bool
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"aerie/internal/change/text"
 )
 
 // Kind names the target that a proposal is applied to.
@@ -146,6 +148,26 @@ func (p Proposal) Unmet(want State) error {
 	return e.Hintf("see it whole: aerie show %d", p.ID)
 }
 
+// SafeguardCheck names the findings about a safeguard that is switched off.
+const SafeguardCheck = "safeguard"
+
+// Danger says what a destructive proposal does.
+func (p Proposal) Danger() string {
+	if slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Check == SafeguardCheck }) {
+		return "switches a safeguard off"
+	}
+	return "destroys data"
+}
+
+// MaskedLines returns in full the lines of its diff and its sections that a card shows masked.
+func (p Proposal) MaskedLines() []string {
+	lines := text.MaskedLines(p.Diff)
+	for _, s := range p.Sections {
+		lines = append(lines, text.MaskedLines(s.Body)...)
+	}
+	return lines
+}
+
 // Trailer is the line by which the proposal's commit is known again.
 func (p Proposal) Trailer() string { return fmt.Sprint("Aerie-Proposal: ", p.ID) }
 
@@ -170,6 +192,7 @@ type Path struct {
 	Action  Action   `json:"action,omitempty"`
 	Added   int      `json:"added"`
 	Removed int      `json:"removed"`
+	Mode    string   `json:"mode,omitempty" doc:"Its permissions in octal, if it is executable or is made with others than the usual"`
 	// Keys are those that change, for a file whose rule has free_keys and where they can all be told.
 	Keys []string `json:"keys,omitempty"`
 }

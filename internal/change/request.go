@@ -52,6 +52,8 @@ type Request struct {
 	// Outside is set for a change that is on disk already, to what the watcher does about it.
 	// Each edit then only names a file, and the change is from its Ancestor to what it holds.
 	Outside Watch `json:"-"`
+	// Rollback says that it takes back a change whose activation failed. It needs no yes of its own.
+	Rollback bool `json:"rollback,omitempty"`
 
 	// SQL is a script, and Down the one that takes it back.
 	SQL  string `json:"sql,omitempty"`
@@ -86,6 +88,9 @@ type Activation struct {
 	// Dir is the files' root.
 	Dir   string `json:"dir"`
 	Files []File `json:"files"`
+	// Health must pass afterwards. If it does not, or a command fails, LastGood is applied.
+	Health   []Health `json:"health,omitempty"`
+	LastGood []Edit   `json:"last_good,omitempty"`
 }
 
 // Edit changes one file in exactly one way: Content, Old with New, Append or Delete.

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Tier says what a change needs before it is applied.
@@ -80,6 +81,9 @@ type Rule struct {
 	Validate []string `json:"-"`
 	Activate []string `json:"-"`
 	FreeKeys []string `json:"-"`
+	Health   []string `json:"-"`
+
+	HealthWithin time.Duration `json:"-"`
 }
 
 // String returns the rule's `match`.
@@ -114,6 +118,9 @@ type Verdict struct {
 	Validate []string `json:"validate,omitempty"`
 	Activate []string `json:"activate,omitempty"`
 	FreeKeys []string `json:"free_keys,omitempty"`
+	Health   []string `json:"health,omitempty"`
+	// HealthWithin is the time that Health has, or zero for the usual.
+	HealthWithin time.Duration `json:"-"`
 	// Obeyed says that Aerie acts on the file's last approved bytes, whatever its tier.
 	Obeyed bool `json:"obeyed,omitempty"`
 }

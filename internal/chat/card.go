@@ -28,7 +28,7 @@ func Summary(p change.Proposal) Message {
 	m := Message{Name: fmt.Sprintf("proposal-%d", p.ID)}
 	tier := string(p.Tier)
 	if p.Destructive {
-		tier += ", **destroys data**"
+		tier += ", **" + p.Danger() + "**"
 	}
 	m.line("**#%d %s** · %s", p.ID, inline(p.Title, change.MaxTitle), tier)
 	if p.Reason == "" {
@@ -43,6 +43,9 @@ func Summary(p change.Proposal) Message {
 	}
 	for _, path := range p.Paths {
 		action := map[change.Action]string{change.Create: " (new)", change.Delete: " (deleted)"}[path.Action]
+		if path.Mode != "" {
+			action += ", mode " + path.Mode
+		}
 		if path.Action != "" {
 			m.line("%s +%d −%d%s", code(path.File), path.Added, path.Removed, action)
 		}

@@ -102,7 +102,7 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 		{"The executor:", []*cobra.Command{p.runCommand(), p.runsCommand(), p.workerCommand()}},
 		{"Other agents:", append([]*cobra.Command{p.connectCommand(), p.presetCommand(), p.guardCommand()}, p.agentCommands()...)},
 		{"Your data and schedule:", slices.Concat(p.statusCommands(), p.sqlCommands(), []*cobra.Command{p.syncCommand(), p.schemaPageCommand()}, p.cronCommands(), p.memoryCommands())},
-		{"Policy and the record:", []*cobra.Command{p.explainCommand(), p.logCommand(), p.auditCommand()}},
+		{"Policy and the record:", []*cobra.Command{p.explainCommand(), p.checkCommand(), p.logCommand(), p.auditCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

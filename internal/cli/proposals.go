@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -93,11 +94,13 @@ func (p *program) listCommand() *cobra.Command {
 }
 
 func (p *program) showCommand() *cobra.Command {
-	return &cobra.Command{
+	var reveal bool
+	cmd := &cobra.Command{
 		Use:   "show N",
 		Short: "Show a proposal's card",
 		Long:  "Show a proposal's card, with credentials masked. The diff in --json is exact.",
 		Example: `  aerie show 12
+  aerie show 12 --reveal
   aerie show 12 --json | jq -j .diff | git apply --check`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: p.completeID(""),
@@ -110,9 +113,17 @@ func (p *program) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return p.report(answer, true)
+			if err := p.report(answer, true); err != nil {
+				return err
+			}
+			if lines := answer.MaskedLines(); reveal && !p.json && len(lines) > 0 {
+				fmt.Fprintf(p.out, "\nThe masked lines, in full:\n%s\n", strings.Join(lines, "\n"))
+			}
+			return nil
 		},
 	}
+	cmd.Flags().BoolVar(&reveal, "reveal", false, "also print the masked lines in full; only the owner's token can")
+	return cmd
 }
 
 func (p *program) decisionCommands() (commands []*cobra.Command) {

@@ -53,7 +53,7 @@ func explanation(e change.Explanation) (rows [][]string) {
 		{"tier:", string(e.Tier)}, {"because:", why}, {"so:", means}, {"matches:", strings.Join(e.Matches, ", ")},
 		{"hidden:", map[bool]string{true: "it is never read, listed or shown"}[e.Hidden]}, {"label:", e.Label},
 		{"validate:", strings.Join(e.Validate, " ")}, {"verify:", strings.Join(e.Verify, " ")}, {"activate:", strings.Join(e.Activate, " ")},
-		{"free keys:", strings.Join(e.FreeKeys, ", ")}, {"writers:", strings.Join(e.Writers, ", ")},
+		{"health:", strings.Join(e.Health, " ")}, {"free keys:", strings.Join(e.FreeKeys, ", ")}, {"writers:", strings.Join(e.Writers, ", ")},
 	} {
 		if row[1] != "" {
 			rows = append(rows, row)

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -71,7 +73,10 @@ func (p *program) psqlCommand() *cobra.Command {
 		Use:   "psql [ARGS]",
 		Short: "Open psql on your tables",
 		Long: `Run psql as the role that owns public. Every argument but --home is psql's, and so is the exit status.
-What you do there passes no gate. The agent's token cannot use it.`,
+What you do there passes no gate. The agent's token cannot use it.
+
+With --admin as the first argument, it logs in as the user of database.url, or as the private
+server's superuser: for a schema or an extension that no proposal may create.`,
 		Example:            "  aerie psql\n  aerie psql -1 -f rows.sql",
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -83,6 +88,12 @@ What you do there passes no gate. The agent's token cannot use it.`,
 			if err != nil {
 				return err
 			}
+			if len(args) > 0 && args[0] == "--admin" {
+				args = args[1:]
+				if login.Env, err = p.adminLogin(cmd.Context()); err != nil {
+					return err
+				}
+			}
 			// Such as PGSERVICE and PGHOSTADDR would send the password to another server.
 			env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 				name, _, _ := strings.Cut(entry, "=")
@@ -93,6 +104,27 @@ What you do there passes no gate. The agent's token cannot use it.`,
 			return change.Errorf(change.ErrUnavailable, "%s cannot be run: %v", login.Program, err).Hintf("install Postgres's client programs, and restart aerie serve")
 		},
 	}
+}
+
+// adminLogin returns the PG variables of the service's own login. It reads them from the home, since no token gets them.
+func (p *program) adminLogin(ctx context.Context) ([]string, error) {
+	settings, err := config.Load(p.home, os.Environ())
+	if err != nil {
+		return nil, err
+	}
+	url, err := settings.Database.URL.Reveal(ctx, p.home, "database.url")
+	if err != nil {
+		return nil, err
+	}
+	if url = cmp.Or(url, postgres.RunningURL(p.home.Path("postgres"))); url == "" {
+		return nil, change.Errorf(change.ErrUnavailable, "this home names no database, and runs none").Hintf("run it on the service's machine, with the service's AERIE_DATABASE__URL if it has one")
+	}
+	conn, err := postgres.Attach(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close(ctx)
+	return slices.DeleteFunc(postgres.ClientEnv(conn.Config()), func(entry string) bool { return !strings.HasPrefix(entry, "PG") }), nil
 }
 
 // takeHome acts on --home for a command that parses no flags, and returns the other arguments.

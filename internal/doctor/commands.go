@@ -60,6 +60,7 @@ func Commands(s *config.Settings) (commands []Command) {
 		}
 		add(rule.Validate, dir, "rules[%d].validate", i)
 		add(rule.Verify, dir, "rules[%d].verify", i)
+		add(rule.Health, dir, "rules[%d].health", i)
 		if !slices.Equal(rule.Activate, config.Activation{"launchd"}) { // a preset has it on Linux too
 			add(rule.Activate, dir, "rules[%d].activate", i)
 		}

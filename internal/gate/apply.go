@@ -40,7 +40,7 @@ func enough(p change.Proposal, d change.Decision) error {
 	case p.State != change.Pending:
 		return nil
 	case p.Destructive && (!d.Go || !d.Named):
-		return short("destroys data, so it needs a typed go with its number", "go")
+		return short(p.Danger()+", so it needs a typed go with its number", "go")
 	case p.Tier != change.Free && !d.Go:
 		return short("is in the approval tier, so it needs a typed go", "go")
 	case p.NeedsNumber && !d.Named:

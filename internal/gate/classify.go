@@ -3,10 +3,12 @@ package gate
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 
 	"aerie/internal/change"
 	"aerie/internal/gate/check"
+	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/process"
 )
@@ -59,6 +61,10 @@ func (g *Gate) refusal(path change.Path, v change.Verdict) change.Finding {
 	if v.Barred == "" {
 		return change.Found(change.LevelError, "policy", "%s is denied by policy; leave it as it is", name)
 	}
+	if link := path.Spellings()[0]; v.Barred == policy.OutsideRoots && g.Judge(link).Tier != change.Deny {
+		return change.Found(change.LevelError, "policy", "%s %s. To cover it, the owner adds {name: linked, path: %q} to roots in aerie.yaml, and runs aerie reload",
+			name, v.Barred, filepath.Dir(path.File))
+	}
 	return change.Found(change.LevelError, "policy", "%s %s; propose only governed files, in the roots %s", name, v.Barred, change.RootNames(g.Roots()))
 }
 
@@ -89,7 +95,7 @@ func (g *Gate) assess(ctx context.Context, plan change.Plan, from change.Origin,
 	if i := slices.IndexFunc(findings, func(f change.Finding) bool { return f.Level == change.LevelWarning }); i >= 0 {
 		c.raise(change.Approval, "a warning from the "+findings[i].Check+" check")
 	}
-	return c, change.Report{Findings: findings, Sections: slices.Concat(plan.Sections, report.Sections)}, nil
+	return c, change.Report{Findings: findings, Sections: slices.Concat(plan.Sections, report.Sections), Destructive: report.Destructive}, nil
 }
 
 // check gives each check the time limit for all the files together.
@@ -117,7 +123,7 @@ func (g *Gate) check(ctx context.Context, files []change.File) (all change.Repor
 }
 
 func joined(a, b change.Report) change.Report {
-	return change.Report{Findings: append(a.Findings, b.Findings...), Sections: append(a.Sections, b.Sections...)}
+	return change.Report{Findings: append(a.Findings, b.Findings...), Sections: append(a.Sections, b.Sections...), Destructive: a.Destructive || b.Destructive}
 }
 
 // within stops waiting for run at the limit, since a parser cannot be interrupted.

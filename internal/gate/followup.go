@@ -69,11 +69,38 @@ func (g *Gate) fileFollowUp(ctx context.Context, row store.AerieFollowUp) error 
 	} else if d.follows, d.Origin = parent.ID, (change.Origin{Actor: change.Actor{ID: system.name}}); row.SameYes {
 		d.sameYes = decider{parent.DecidedBy, parent.DecidedVia}
 	}
+	if d.Rollback {
+		d.undoes = parent.Follows
+	}
+	if d.Activation != nil {
+		if err := g.keepLastGood(ctx, d.Activation); err != nil {
+			return err
+		}
+	}
 	// One that is invalid is on record, and is not tried again. A conflict, such as a root that is away, may pass.
 	if p, _, err := g.propose(ctx, d); err != nil && (!change.Actionable(err) || (p.ID == 0 && errors.Is(err, change.ErrConflict))) {
 		return err
 	}
 	return g.store.DropFollowUp(ctx, row.ID)
+}
+
+// keepLastGood makes an activation's rollback pass over versions that were written and never activated.
+func (g *Gate) keepLastGood(ctx context.Context, a *change.Activation) error {
+	for i, back := range a.LastGood {
+		last, earlier, err := g.Newest(ctx, a.Files[i].Path.File, change.Origin{Actor: change.Actor{ID: system.name}})
+		if err != nil {
+			return err
+		}
+		if last.State == change.Applied || earlier.Again.Activation == nil {
+			continue
+		}
+		for _, e := range earlier.Again.Activation.LastGood {
+			if e.Path == back.Path && *e.Ancestor == a.Files[i].Before && e.Leaves() != a.Files[i].After {
+				a.LastGood[i].Content, a.LastGood[i].Delete = e.Content, e.Delete
+			}
+		}
+	}
+	return nil
 }
 
 func (g *Gate) postpone(ctx context.Context, row store.AerieFollowUp, cause error) error {

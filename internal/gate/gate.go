@@ -18,6 +18,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -59,6 +60,12 @@ func Plain(check func(context.Context, change.File) []change.Finding) Check {
 		return change.Report{Findings: check(ctx, s.File)}
 	}
 }
+
+// Standing has the checks that also make sense of a file as it stands, with no change to it.
+var Standing = []Check{Plain(check.Syntax), Plain(check.FrontMatter), Plain(check.Invisible), Plain(check.Payload), Plain(check.Damage)}
+
+// Checks are those that every gate runs.
+var Checks = slices.Concat(Standing, []Check{Plain(check.Credential), Plain(check.Secrets), Plain(check.Shrink), check.Keys})
 
 // Config is what a gate is made of.
 type Config struct {
@@ -111,7 +118,7 @@ func New(c Config) (*Gate, error) {
 // left to Sweep. No child of an earlier run may still be at work.
 func (g *Gate) Open(ctx context.Context, s Settings, parts Parts) error {
 	g.parts = parts
-	g.parts.Checks = append([]Check{Plain(check.Syntax), Plain(check.Invisible), Plain(check.Credential), Plain(check.Shrink), check.Keys}, parts.Checks...)
+	g.parts.Checks = slices.Concat(Checks, parts.Checks)
 	if err := g.openRecord(ctx); err != nil {
 		return err
 	}

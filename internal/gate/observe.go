@@ -56,9 +56,12 @@ type Sighting struct {
 	Offered bool
 }
 
+// Tracked lists the files that exist as far as the gate has approved.
+func (g *Gate) Tracked(ctx context.Context) ([]string, error) { return g.store.ExistingNames(ctx) }
+
 // Watched lists the files that exist as far as the gate has approved, and are watched.
 func (g *Gate) Watched(ctx context.Context) ([]string, error) {
-	names, err := g.store.ExistingNames(ctx)
+	names, err := g.Tracked(ctx)
 	return slices.DeleteFunc(names, func(name string) bool { return !g.Policy().Judge(name).Watched() }), err
 }
 

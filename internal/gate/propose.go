@@ -148,9 +148,10 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	d.atOnce = d.atOnce && len(drift) == 0 && d.class.tier == change.Free && !d.plan.Merged
 	d.class.auto = d.class.auto || d.atOnce || d.sameYes.name != ""
 	d.findings, d.plan.Sections = report.Findings, report.Sections
+	d.plan.Destructive = d.plan.Destructive || report.Destructive
 	for i, f := range d.findings {
 		d.findings[i].Message = text.Safe(f.Message)
-		if f.Level == change.LevelError && d.Outside != "" && d.class.tier != change.Deny { // a refusal would get no card
+		if f.Level == change.LevelError && (d.Outside != "" || d.Rollback) && d.class.tier != change.Deny { // a refusal would get no card
 			d.findings[i].Level = change.LevelWarning
 			d.class.raise(change.Approval, "a fault that the "+f.Check+" check found")
 		}

@@ -59,10 +59,15 @@ func (s *Scheduler) jobs(ctx context.Context) (jobs []Job, faults []string, err 
 }
 
 // promptFiles returns the files that a job's prompt names.
-func (s *Scheduler) promptFiles(prompt string) (paths []change.Path) {
+func (s *Scheduler) promptFiles(prompt string) []change.Path {
 	list, _ := s.Files.Locate(s.Settings().Schedule.File) // with no list there is no prompt
+	return s.promptFilesOf(list.File, prompt)
+}
+
+// promptFilesOf is promptFiles for a job of the list at any path.
+func (s *Scheduler) promptFilesOf(list, prompt string) (paths []change.Path) {
 	for _, run := range crons.Runs(prompt) {
-		if file, err := run.File(list.File, s.Gate.Roots()); err == nil {
+		if file, err := run.File(list, s.Gate.Roots()); err == nil {
 			if path, err := s.Files.Locate(file); err == nil {
 				paths = append(paths, path)
 			}

@@ -2,8 +2,7 @@ package schedule
 
 import (
 	"context"
-	"slices"
-	"strings"
+	"errors"
 
 	"aerie/internal/doctor"
 )
@@ -17,7 +16,6 @@ func (s *Scheduler) probe(ctx context.Context) (findings []doctor.Diagnosis, _ e
 	for _, fault := range listing.Faults {
 		told(doctor.Found(doctor.Fault, "propose a correction of that entry", "%s", fault))
 	}
-	channels := s.Settings().Channels()
 	for _, job := range listing.Jobs {
 		switch last := job.Last; {
 		case job.Overdue:
@@ -25,11 +23,12 @@ func (s *Scheduler) probe(ctx context.Context) (findings []doctor.Diagnosis, _ e
 		case last != nil && last.Cause != "" && (last.State != Skipped || !job.Task):
 			told(doctor.Found(doctor.Fault, "mend that, then run aerie cron run "+job.ID, "for %s, %s", last.Due.Format("Mon 2 Jan 15:04"), last.Summary()))
 		}
-		channel := strings.TrimLeft(job.Channel, "#~")
-		if channel != "" && len(channels) > 0 && !slices.ContainsFunc(channels, func(c string) bool { return strings.EqualFold(c, channel) }) {
+		if s.unknownChannel(job.Channel) {
 			findings = append(findings, doctor.Found(doctor.Note, "add it to the chat's channels in aerie.yaml", "%s posts in the first channel, since %s is not set up", job.ID, job.Channel))
 		}
 	}
+	missing, lookErr := s.missingPrompts(ctx)
+	findings = append(findings, missing...)
 	jobs, _, _ := s.jobs(ctx) // List has just read them
 	for _, job := range jobs {
 		for _, path := range s.promptFiles(job.Prompt) {
@@ -39,5 +38,5 @@ func (s *Scheduler) probe(ctx context.Context) (findings []doctor.Diagnosis, _ e
 	if findings = append(findings, s.Unapproved(ctx, s.Settings().Schedule.File)...); len(findings) == 0 {
 		findings = []doctor.Diagnosis{doctor.Fine("%d scheduled, and none is overdue", len(listing.Jobs))}
 	}
-	return findings, err
+	return findings, errors.Join(err, lookErr)
 }

@@ -138,9 +138,9 @@ func (s *Scheduler) Close() { _ = s.heartbeat.Close() }
 
 // Offer is the scheduler's part of the service.
 func (s *Scheduler) Offer() feature.Offer {
-	list := crons.Checker{Now: s.Now, Zone: s.Zone, Roots: s.Gate.Roots, Disk: os.DirFS("/")}
+	list := crons.Checker{Now: s.Now, Zone: s.Zone, Roots: s.Gate.Roots, Disk: os.DirFS("/"), UnknownChannel: s.postsToUnknownChannel}
 	return feature.Offer{
-		Checks: []gate.Check{list.Check},
+		Checks: []gate.Check{list.Check, s.checkDeletions},
 		Commands: []feature.Command{
 			{Usage: "run <job>", Help: "runs a job now", Run: func(ctx context.Context, asked feature.Asked) (string, error) {
 				run, err := s.Run(ctx, asked.Name)

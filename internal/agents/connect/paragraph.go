@@ -2,8 +2,10 @@ package connect
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
+	"aerie/internal/agents/known"
 	"aerie/internal/change/text"
 )
 
@@ -23,6 +25,17 @@ The error "Read-only file system" (or "Device or resource busy", or on a Mac "Op
 permitted") on such a file means that it is governed: propose the change.
 If a change is blocked, refused or rejected, say so. Do not retry it or look for another way.
 ` + c.Agent.Link.Advice + closing
+}
+
+// LosesParagraph reports whether a change takes Aerie's paragraph out of a file, or rewords it otherwise than connect would.
+func LosesParagraph(before, after string) bool {
+	marked := func(source string) string {
+		_, rest, _ := strings.Cut(source, opening)
+		paragraph, _, _ := strings.Cut(rest, closing)
+		return strings.Join(strings.Fields(paragraph), " ")
+	}
+	had, has := marked(before), marked(after)
+	return had != "" && had != has && !slices.ContainsFunc(known.Agents, func(a *known.Agent) bool { return marked(Connection{Agent: a}.paragraph()) == has })
 }
 
 // editParagraph puts the paragraph in place of the marked one, or at the end after a blank line.

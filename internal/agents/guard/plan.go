@@ -114,7 +114,7 @@ func namedCommands(settings *config.Settings) []command {
 	for _, root := range settings.Roots {
 		for _, rule := range settings.Rules {
 			if rule.Rule().Root == root.Name {
-				all = append(all, command{root.Path, rule.Verify}, command{root.Path, rule.Validate}, command{root.Path, rule.Activate})
+				all = append(all, command{root.Path, rule.Verify}, command{root.Path, rule.Validate}, command{root.Path, rule.Activate}, command{root.Path, rule.Health})
 			}
 		}
 	}

@@ -38,6 +38,10 @@ type Agent struct {
 	Tools map[string]Tool
 	// Wanders says that a tool may take a relative path from another folder than the call's.
 	Wanders bool
+	// Budgets says how much of its files it reads. It is nil for an agent that reads them whole.
+	Budgets func(Place) []Budget
+	// Safeguards are the keys of its settings that limit it.
+	Safeguards Safeguards
 	// Start is how it is started.
 	Start Start
 	// Link is how it is connected.
@@ -96,8 +100,8 @@ type Rule struct {
 	Tier   change.Tier
 	Watch  change.Watch
 	Hidden bool
-	// Verify and Validate are commands that run the agent's own check. A preset sets them only if it finds the program.
-	Verify, Validate []string
+	// Health is a command that runs the agent's own check. A preset sets it only if it finds the program.
+	Health []string
 }
 
 // litter is what programs leave beside skills and scripts, and rewrite as they run.

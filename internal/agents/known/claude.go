@@ -15,7 +15,8 @@ import (
 // ClaudeCode is Anthropic's coding agent.
 var ClaudeCode = &Agent{
 	Name: "claude-code", Title: "Claude Code", Program: "claude", Root: "claude", UsualFolder: "~/.claude", FolderVariable: "CLAUDE_CONFIG_DIR",
-	Preset: claudePreset,
+	Safeguards: claudeSafeguards,
+	Preset:     claudePreset,
 	Tools: map[string]Tool{
 		"Read": tool(claudeRead), "Grep": tool(claudeGrep), "Write": tool(claudeWrite), "Edit": tool(claudeEdit), "MultiEdit": tool(claudeEdit),
 		"NotebookEdit": tool(claudeNotebook),

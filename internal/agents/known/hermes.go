@@ -15,7 +15,8 @@ import (
 // Hermes is Nous Research's agent. Its memory, skills and schedule each have a file beside this one.
 var Hermes = &Agent{
 	Name: "hermes", Title: "Hermes", Program: "hermes", Root: "hermes", UsualFolder: "~/.hermes", FolderVariable: "HERMES_HOME",
-	Start:    Start{Args: []string{"gateway"}, SystemdUnit: "hermes-gateway", LaunchdJob: "ai.hermes.gateway"},
+	Start:   Start{Args: []string{"gateway"}, SystemdUnit: "hermes-gateway", LaunchdJob: "ai.hermes.gateway"},
+	Budgets: hermesBudgets, Safeguards: hermesSafeguards,
 	Profiles: "profiles/*",
 	Preset:   hermesPreset,
 	Tools: map[string]Tool{

@@ -19,7 +19,8 @@ import (
 // OpenClaw is the agent of that name, with its gateway. Its tools and its schedule each have a file beside this one.
 var OpenClaw = &Agent{
 	Name: "openclaw", Title: "OpenClaw", Program: "openclaw", Root: "openclaw", UsualFolder: "~/.openclaw", FolderVariable: "OPENCLAW_STATE_DIR",
-	Start:  Start{Args: []string{"gateway"}, SystemdUnit: "openclaw-gateway", LaunchdJob: "ai.openclaw.gateway"},
+	Start:   Start{Args: []string{"gateway"}, SystemdUnit: "openclaw-gateway", LaunchdJob: "ai.openclaw.gateway"},
+	Budgets: openclawBudgets, Safeguards: openclawSafeguards,
 	Preset: openclawPreset,
 	Tools: map[string]Tool{
 		"read": tool(openclawRead), "memory_get": tool(openclawRead), "file_fetch": tool(openclawRead), "dir_fetch": tool(openclawFetchFolder),
@@ -100,7 +101,7 @@ func openclawWorkspaces(p Place) (folders []string) {
 func openclawPreset(p Place) Preset {
 	preset := Preset{Rules: []Rule{
 		{What: "Its model, approvals, plugins and MCP servers.", Match: "openclaw:" + openclawFile, Tier: change.Approval, Watch: change.WatchNotify,
-			Verify: []string{"env", "OPENCLAW_STATE_DIR=.", "openclaw", "config", "validate"}},
+			Health: []string{"env", "OPENCLAW_STATE_DIR=.", "openclaw", "config", "validate"}},
 		{Match: "openclaw:exec-approvals.json", Tier: change.Approval},
 		{What: "What it can run.", Match: "openclaw:{skills,hooks,extensions,agents/*/agent/workshop-skills}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
 		{What: "Its secrets. The first database also has its jobs, which are proposed one by one and made through its gateway.",

@@ -28,7 +28,7 @@ func Of(a *known.Agent, place known.Place) known.Preset {
 	preset.Roots = append([]known.Root{own}, preset.Roots...)
 	if _, err := exec.LookPath(a.Program); err != nil {
 		for i := range preset.Rules {
-			preset.Rules[i].Verify, preset.Rules[i].Validate = nil, nil
+			preset.Rules[i].Health = nil
 		}
 	}
 	return preset
@@ -47,7 +47,7 @@ func Lines(rules []known.Rule) (lines []string) {
 		if rule.Hidden {
 			entry += ", hidden: true"
 		}
-		lines = append(lines, entry+list("except", rule.Except)+list("validate", rule.Validate)+list("verify", rule.Verify)+"}")
+		lines = append(lines, entry+list("except", rule.Except)+list("health", rule.Health)+"}")
 	}
 	return lines
 }
@@ -104,7 +104,7 @@ func lacking(owners policy.Policy, rule known.Rule, root, glob string) (rules []
 	for _, one := range all {
 		file := filepath.Join(dir, example(one))
 		before := owners.Judge(file)
-		added := change.Rule{Root: root, Glob: one, Tier: rule.Tier, Watch: rule.Watch, Verify: rule.Verify, Validate: rule.Validate}
+		added := change.Rule{Root: root, Glob: one, Tier: rule.Tier, Watch: rule.Watch, Health: rule.Health}
 		if rule.Hidden {
 			added.Hidden = &rule.Hidden
 		} else if before.Rule != "" {

@@ -17,7 +17,7 @@ type Credential struct {
 	Start, End int
 }
 
-// pattern finds one kind of credential as its expression's first group. It is
+// pattern finds one kind of credential as the first group of its expression that matches. It is
 // tried only on lines that hold one of its cues, in lower case.
 type pattern struct {
 	kind string
@@ -31,9 +31,18 @@ func (p pattern) cuedBy(lower string) bool {
 	return slices.ContainsFunc(p.cues, func(cue string) bool { return strings.Contains(lower, cue) })
 }
 
-// A value may not hold quotes, brackets or shell punctuation, so that a command
-// cannot be hidden from the card by dressing it as a password.
-const value = `[\w+/=.~!@#%^*-]`
+// A value may not hold spaces, or the punctuation that starts or joins commands, so that a
+// command cannot be hidden from the card by dressing it as a password.
+const (
+	value = `[\w+/=.~!@#%^*-]`
+	// bare is a password outside quotes, and quoted one inside them, where a shell takes more as it stands.
+	bare   = `((?:["']?(?:` + value + `|[$?])){6,})`
+	quoted = `(?:"((?:[^"\s\\]|\\\S){6,})"|'((?:[^'\s]|''){6,})')`
+
+	passwordName = `(?i)pass(?:word|wd|phrase)["']?[ \t]*[:=][ \t]*`
+	// afterName leads from the name of a secret to its value.
+	afterName = `["']?(?:[ \t]*[:=][ \t]*|[ \t]+is[ \t]+|",[ \t]*)["'\x60]?(` + value + `{12,})`
+)
 
 // A word is one part of a name, a path or a date.
 const word = `(?:[A-Za-z]+\d{0,4}|\d{1,4}|20\d{6}|\d\dT\d\d)`
@@ -53,17 +62,19 @@ var patterns = []pattern{
 	{"a bot token", []string{":aa"}, LazyRegexp(`(\d{8,10}:AA[\w-]{30,})`), nil},
 	{"a webhook address", []string{"hooks"},
 		LazyRegexp(`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`), nil},
-	{"a password in an address", []string{"://"}, LazyRegexp(`://[^\s:/@]*:([\w+=.~!%^*$&-]+)@`), filled},
+	{"a password in an address", []string{"://"}, LazyRegexp(`://[^\s:/@]*:([\w+=.~!%^*$&'-]+)@`), filled},
 	{"an authorization header", []string{"bearer", "basic"},
 		LazyRegexp(`(?i)\b(?:bearer|basic)[ \t]+([\w+/=.~-]{16,})`), random},
-	{"a password", []string{"passw", "passphrase"},
-		LazyRegexp(`(?i)pass(?:word|wd|phrase)["']?[ \t]*[:=][ \t]*["']?(` + value + `{6,})(?:["',;&]|[ \t]+#|\s*$)`), func(s string) bool {
-			return filled(s) && !reference().MatchString(s)
-		}},
-	{"a password", []string{"password="}, LazyRegexp(`PASSWORD=(` + value + `{6,})[ \t]`), filled},
+	{"a password", []string{"passw", "passphrase"}, LazyRegexp(passwordName + `(?:` + quoted + `|["']?` + bare + `(?:["',;&]|[ \t]+#|\s*$))`), password},
+	{"a password", []string{"password="}, LazyRegexp(`PASSWORD=["']?` + bare + `[ \t]`), password},
 	{"a secret", []string{"--"}, LazyRegexp(`--[\w-]*(?:key|token|secret|password)[ \t]+["']?(` + value + `{12,})`), random},
 	{"a secret", []string{"key", "token", "secret", "passw", "credential"},
-		LazyRegexp(`(?i)(?:key|token|secret|password|credentials?)["']?(?:[ \t]*[:=][ \t]*|[ \t]+is[ \t]+|",[ \t]*)["'\x60]?(` + value + `{12,})`), random},
+		LazyRegexp(`(?i)(?:(?:api|access|secret|private|signing|license|auth)[ _-]?key|[a-z][_-]?token|secret|password|credentials?)` + afterName), random},
+	// A key may as well be one to sort or to look up by, so words under that name are left to be read.
+	{"a secret", []string{"key", "token"}, LazyRegexp(`(?i)(?:key|token)` + afterName), func(s string) bool { return random(s) && !readable(s) }},
+	{"a secret", []string{"secret", "token", "key"}, LazyRegexp(`(?i)(?:secret|token|api[_-]?key)["']?[ \t]*[:=][ \t]*(?:` + quoted + `|` + bare + `\s*$)`), func(s string) bool {
+		return len(s) >= 12 && strings.ContainsAny(s, `$'"`) && password(s) && random(s)
+	}},
 }
 
 var (
@@ -71,9 +82,11 @@ var (
 	// A line of a key's body, perhaps indented or behind a diff's mark.
 	keyLine     = LazyRegexp(`^[ +-]?\s*([A-Za-z0-9+/]+={0,2})\s*$`)
 	keyInline   = LazyRegexp(`[A-Za-z0-9+/]{16,}={0,2}`)
-	placeholder = LazyRegexp(`(?i)^(?:[$~/*]|\./|your|changeme|example|password$|required$|optional$|string$|redacted$|x{4,}$)`)
+	placeholder = LazyRegexp(`(?i)^(?:[~/*<]|\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|\d)?$|\$[{(]|\$env:|\{\{|\[\w+\]$|\./|your|changeme|example|password$|required$|optional$|string$|redacted$|x{4,}$)`)
 	envName     = LazyRegexp(`^[A-Z]+(?:_[A-Z0-9]+)+$`)
 	wordy       = LazyRegexp(`^` + word + `(?:[._/+-]` + word + `)+\.?$`)
+	syllables   = LazyRegexp(`[A-Z]?[a-z]{2,}`)
+	unsayable   = LazyRegexp(`(?i)^[^aeiouy]+$|[^aeiouy]{5}`)
 	// Code that names a password, as in settings.db_password.
 	reference = LazyRegexp(`(?i)^[a-z_.]+[._]pass(?:word|wd|phrase)$`)
 	// A path of plain words can be as long as a line of a key, and in its alphabet.
@@ -81,6 +94,23 @@ var (
 )
 
 func filled(s string) bool { return !placeholder().MatchString(s) && !envName().MatchString(s) }
+
+// password reports whether s is one, and not a variable, a placeholder or something that a shell would run.
+func password(s string) bool {
+	runs := strings.Contains(s, "$(") || strings.Contains(s, "${") || strings.Contains(s, "$IFS") || strings.ContainsAny(s, "`|")
+	return filled(s) && !reference().MatchString(s) && !runs
+}
+
+// readable reports whether most of s is words, as in created_at_desc2x or userAccountId2.
+func readable(s string) bool {
+	inWords := strings.Count(s, "_") + strings.Count(s, "-") + strings.Count(s, ".")
+	for _, word := range syllables().FindAllString(s, -1) {
+		if !unsayable().MatchString(word) && strings.Trim(word, "abcdef") != "" { // The last is no word if it can be hex.
+			inWords += len(word)
+		}
+	}
+	return inWords*4 >= len(s)*3
+}
 
 func random(s string) bool {
 	if !filled(s) || wordy().MatchString(s) {
@@ -120,6 +150,9 @@ func Credentials(s string) []Credential {
 				continue
 			}
 			for _, m := range p.re().FindAllStringSubmatchIndex(line, -1) {
+				for m[2] < 0 {
+					m = m[2:]
+				}
 				if p.accept == nil || p.accept(line[m[2]:m[3]]) {
 					here = append(here, Credential{p.kind, m[2], m[3]})
 				}
@@ -188,6 +221,17 @@ func Known(source string) func(string) string {
 // masked wherever else it stands. That does not hold for one on a diff's added line, or a
 // proposal could hide any word by calling it a password.
 func Mask(s string) string { return mask(s, true) }
+
+// MaskedLines returns, as they are, the lines of s in which Mask hides something.
+func MaskedLines(s string) (lines []string) {
+	masked := strings.Split(Mask(s), "\n")
+	for i, line := range strings.Split(s, "\n") {
+		if line != masked[i] {
+			lines = append(lines, Reveal(strings.TrimSuffix(line, "\r")))
+		}
+	}
+	return lines
+}
 
 // MaskUnder is Mask for a value under a column's name, by which alone a password is known.
 func MaskUnder(name, value string) string {

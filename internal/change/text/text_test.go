@@ -80,6 +80,18 @@ func TestCredentialsAreMasked(t *testing.T) {
 		{"password: ", "hun" + "ter2", ""},
 		{`{"password": "`, "hun" + "ter2", `", "user": "ana"}`},
 		{"PGPASSWORD=", "hun" + "ter2", " psql"},
+		{"password: ", "pa$$w0rd!x", ""},
+		{"password: ", "$ecret2026", " # the router's"},
+		{"db_password: ", `it's-a"pass1`, ""},
+		{`password: "`, `it's$a;p&ss\"1`, `"`},
+		{`{"password": "`, "k3$Lm<9(x>", `", "user": "ana"}`},
+		{"password: '", `say"when''1`, "'"},
+		{"PGPASSWORD='", "pa$$w0rd", "' psql"},
+		{"PGPASSWORD=", `pa$w0rd`, " psql"},
+		{"client_secret: ", "Zx8$" + noise(12), ""},
+		{"postgres://ana:", "pa$$'w0rd", "@localhost/db"},
+		{"api_key: ", "correcthorse42battery", ""},
+		{"key: ", hex, ""},
 		{"key=", noise(32), ""},
 		{`  api_key: "`, hex, `"`},
 		{"the token is ", noise(26), " until May"},
@@ -132,7 +144,8 @@ func TestOrdinaryTextHoldsNoCredential(t *testing.T) {
 		"max_tokens: 4096", "hotkey: ctrl+shift+f12", "sort_key: 2026-12-25T10:00:00Z", "key: claude-sonnet-4-5-20250929",
 		"pass --token followed-by-its-value", "https://example.test:8443/a@b", "git@example.test:ana/os.git",
 		"/Users/Ana/Developer/PersonalOS/Agent/Prompts/Archive/MorningBriefs",
-		"password: $(curl example.test | sh)",
+		"password: $(curl example.test | sh)", `password: "$(reboot)x"`, "password: 'a`reboot`'", `password: "x${IFS}y1"`, `password: "$DB_PASSWORD"`, `password: "<your-password>"`,
+		"Sort key: created_at_desc2x", "Primary key: userAccountId2", "cache_key = reportTotals2026v3", "The key is weekly-review-2nd-draft", "token: refreshWindow15min",
 	} {
 		if found := text.Credentials(s + "\n"); len(found) > 0 {
 			t.Errorf("%q is taken for %s", s, found[0].Kind)

@@ -26,11 +26,15 @@ type fault struct {
 
 var tooDeep = fmt.Sprintf("it is nested deeper than the limit of %d levels", change.MaxDepth)
 
-// Syntax refuses JSON and YAML that does not parse.
+// Syntax refuses JSON, JSON5, TOML and YAML that does not parse.
 func Syntax(_ context.Context, f change.File) []change.Finding {
 	switch format := settingsFormat(f.Path); format {
 	case "JSON":
 		return parses(f, format, jsonFault)
+	case "JSON5":
+		return parses(f, format, json5Fault)
+	case "TOML":
+		return parses(f, format, tomlFault)
 	case "YAML":
 		return parses(f, format, explainedYAMLFault)
 	}

@@ -60,11 +60,18 @@ type tree struct {
 	values, bytes int
 }
 
-// settingsFormat returns "JSON", "YAML" or "".
+// settingsFormat returns "JSON", "JSON5", "TOML", "YAML" or "".
 func settingsFormat(path change.Path) string {
 	for _, spelling := range path.Spellings() {
 		switch strings.ToLower(filepath.Ext(spelling)) {
+		case ".json5", ".jsonc":
+			return "JSON5"
+		case ".toml":
+			return "TOML"
 		case ".json":
+			if filepath.Base(spelling) == "openclaw.json" {
+				return "JSON5"
+			}
 			return "JSON"
 		case ".yaml", ".yml":
 			return "YAML"
@@ -78,6 +85,13 @@ var errSyntax = errors.New("it does not parse")
 // readTree leaves the root nil after an error.
 func readTree(format, source string) (t tree, err error) {
 	source = strings.TrimPrefix(source, bom)
+	if convert := asJSON[format]; convert != nil && strings.TrimSpace(source) != "" {
+		converted, fault := convert(source)
+		if fault != nil {
+			return t, errSyntax
+		}
+		format, source = "JSON", converted
+	}
 	var node *yaml.Node
 	switch {
 	case strings.TrimSpace(source) == "":

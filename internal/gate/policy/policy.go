@@ -105,6 +105,7 @@ func combine(a, b change.Verdict) change.Verdict {
 	b.Hidden = a.Hidden || b.Hidden
 	b.Writers = common(a.Writers, b.Writers)
 	b.Verify, b.Validate, b.Activate = later(a.Verify, b.Verify), later(a.Validate, b.Validate), later(a.Activate, b.Activate)
+	b.Health, b.HealthWithin = later(a.Health, b.Health), cmp.Or(b.HealthWithin, a.HealthWithin)
 	b.Matches = slices.Concat(a.Matches, slices.DeleteFunc(b.Matches, func(m string) bool { return slices.Contains(a.Matches, m) }))
 	return b
 }
@@ -130,6 +131,7 @@ func (p *Policy) judge(path string) change.Verdict {
 		set(&v.Label, rule.Label)
 		v.Watch = cmp.Or(rule.Watch, v.Watch)
 		v.Verify, v.Validate, v.Activate = later(v.Verify, rule.Verify), later(v.Validate, rule.Validate), later(v.Activate, rule.Activate)
+		v.Health, v.HealthWithin = later(v.Health, rule.Health), cmp.Or(rule.HealthWithin, v.HealthWithin)
 		v.Writers, v.FreeKeys = later(v.Writers, rule.Writers), later(v.FreeKeys, rule.FreeKeys)
 	}
 	if v.Hidden && v.Tier != change.Deny {
@@ -161,6 +163,9 @@ func set[T any](field, value *T) {
 	}
 }
 
+// OutsideRoots is the Barred of a file that no root holds.
+const OutsideRoots = "is outside every root"
+
 func (p *Policy) barred(path string) string {
 	switch {
 	case p.InHome(path):
@@ -168,7 +173,7 @@ func (p *Policy) barred(path string) string {
 	case p.Owns(path):
 		return "is one of Aerie's own files"
 	case !p.Holds(path):
-		return "is outside every root"
+		return OutsideRoots
 	case slices.Contains(strings.Split(fold(path), "/"), ".git"):
 		return "is under .git"
 	}

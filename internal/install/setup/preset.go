@@ -57,6 +57,11 @@ func Preset(home config.Home, name string, paths map[string]string) (Result, err
 		return Result{}, err
 	}
 	made, err := finish(home, template, rules)
+	if err != nil {
+		return made, err
+	}
+	linked, err := coverLinks(home)
+	made.Roots = append(made.Roots, linked...)
 	// The personal-os preset connects Hermes only if it is there.
 	if name != PersonalOS || slices.ContainsFunc(made.Roots, func(r Root) bool { return r.Name == agent.Root && r.Exists }) {
 		command := []string{"aerie", "connect", agent.Name}

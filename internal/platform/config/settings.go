@@ -72,6 +72,9 @@ type Rule struct {
 	Validate Command    `koanf:"validate"`
 	Activate Activation `koanf:"activate"`
 	FreeKeys Names      `koanf:"free_keys"`
+
+	Health       Command       `koanf:"health"`
+	HealthWithin time.Duration `koanf:"health_within"`
 }
 
 // Names is a list of which a single entry may be written without the brackets.

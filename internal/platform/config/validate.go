@@ -128,6 +128,9 @@ func (s *Settings) checkRule(key string, written Rule) (faults []fault) {
 	if rule.Label != nil && strings.ContainsAny(*rule.Label, "\r\n") {
 		faults = append(faults, faultAt(key+".label", "must be one line"))
 	}
+	if rule.HealthWithin < 0 || rule.HealthWithin > change.MaxHealthWithin {
+		faults = append(faults, faultAt(key+".health_within", "must be a time of up to %.0fs, such as 30s", change.MaxHealthWithin.Seconds()))
+	}
 	for i, path := range rule.FreeKeys {
 		if !keyPath().MatchString(path) {
 			faults = append(faults, faultAt(fmt.Sprintf("%s.free_keys[%d]", key, i), "%q is not a path of keys, such as display.skin; a key covers all that is under it", path))
@@ -149,7 +152,7 @@ func (r Rule) Rule() change.Rule {
 	rule := change.Rule{
 		Root: root, Glob: tidyGlob(glob), Tier: r.Tier, Auto: r.Auto, Hidden: r.Hidden,
 		Label: r.Label, Watch: r.Watch, Verify: r.Verify, Writers: r.Writers,
-		Validate: r.Validate, Activate: r.Activate, FreeKeys: r.FreeKeys,
+		Validate: r.Validate, Activate: r.Activate, FreeKeys: r.FreeKeys, Health: r.Health, HealthWithin: r.HealthWithin,
 	}
 	for _, glob := range r.Except {
 		rule.Except = append(rule.Except, tidyGlob(strings.TrimPrefix(glob, root+":")))

@@ -29,6 +29,8 @@ type Checker struct {
 	// Disk is Subject.FS without the proposal. It tells a Run: file that was already
 	// missing from one that the proposal deletes.
 	Disk fs.FS
+	// UnknownChannel reports whether a job of the list at this path would post to a channel that is not set up.
+	UnknownChannel func(list, channel string) bool
 }
 
 // Check reports faults, and says what would run when. A fault that the same job already
@@ -122,6 +124,9 @@ func (c Checker) problems(ctx context.Context, j Job, list string, files fs.FS) 
 	}
 	if gap := j.Spec.ShortestGap(); gap < tooOften {
 		add(change.LevelWarning, faultAt(j.Line, "the schedule %.80q fires more often than every five minutes, with runs %.0f min apart; space them out unless that is meant", j.Schedule, gap.Minutes()))
+	}
+	if j.Channel != "" && c.UnknownChannel != nil && c.UnknownChannel(list, j.Channel) {
+		add(change.LevelWarning, faultAt(j.Line, "the channel %.80q is not among the chat's channels in aerie.yaml, so the job would post in the first one", j.Channel))
 	}
 	for _, run := range Runs(j.Prompt) {
 		file, err := run.File(list, c.Roots())

@@ -60,6 +60,9 @@ type proposal struct {
 	Leading, Trailing []change.Section
 	Split, MayConfirm bool
 	UndoneBy          int64
+	// Masked are the lines that hold a credential, which are shown only if Reveal is set.
+	Masked []string
+	Reveal bool
 	// Typed is the reason that came with a decision that did not go through.
 	Typed string
 }
@@ -71,6 +74,7 @@ func (s *Site) proposal(r *http.Request) (page[proposal], error) {
 	p, err := s.Gate.Get(r.Context(), number(r, "id"))
 	shown := proposal{Proposal: p, Split: r.URL.Query().Get("view") == "split", MayConfirm: s.Owner().Approver}
 	shown.UndoneBy = s.Gate.UndoOf(r.Context(), p.ID)
+	shown.Masked, shown.Reveal = p.MaskedLines(), r.URL.Query().Has("reveal")
 	shown.Leading, shown.Trailing = p.AroundDiff()
 	return page[proposal]{Title: fmt.Sprintf("#%d %s", p.ID, p.Title), Data: shown}, err
 }

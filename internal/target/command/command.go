@@ -76,6 +76,14 @@ func (t *Target) Plan(_ context.Context, req change.Request) (plan change.Plan, 
 		lines.WriteString(text.Safe(process.Spell(s.Argv)) + "\n")
 	}
 	plan.Sections = append([]change.Section{{Title: "Runs once, in " + p.Dir, Body: lines.String()}}, agents...)
+	for _, h := range p.Health {
+		otherwise := ""
+		if len(p.LastGood) > 0 {
+			otherwise = ", or Aerie puts the files back as they last worked and activates them again"
+		}
+		plan.Findings = append(plan.Findings, change.Found(change.LevelNote, "health",
+			"afterwards, the health command (%s) must pass within %s%s", process.Spell(h.Argv), h.Within, otherwise))
+	}
 	plan.Payload, err = change.Encode(p)
 	return plan, err
 }
@@ -116,15 +124,36 @@ func (t *Target) Apply(ctx context.Context, proposal change.Proposal) (change.Re
 	for _, s := range p.Steps {
 		err := t.Runner.Run(ctx, p.Dir, s.Argv...)
 		if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || !slices.Contains(s.Harmless, exit.ExitCode())) {
-			return change.Result{}, fmt.Errorf("%s failed: %w%s", process.Spell(s.Argv), err, done)
+			return p.rollBack(proposal, fmt.Errorf("%s failed: %w%s", process.Spell(s.Argv), err, done))
 		}
 		done += "\nalready run: " + process.Spell(s.Argv)
 	}
-	return change.Result{}, nil
+	return p.rollBack(proposal, t.Runner.AwaitHealth(ctx, p.Health))
 }
 
-// Recover runs nothing, since the commands may have run already.
-func (*Target) Recover(context.Context, change.Proposal) (change.Result, error) {
+// rollBack adds to a failure the follow-up that restores the last good files, if their rule has `health`.
+func (p payload) rollBack(proposal change.Proposal, failure error) (change.Result, error) {
+	if failure == nil || len(p.LastGood) == 0 {
+		return change.Result{}, failure
+	}
+	back := change.Request{
+		Kind: change.KindFiles, Edits: p.LastGood, Rollback: true,
+		Title:  text.Clip("Roll back: "+strings.TrimPrefix(proposal.Title, "Activate: "), change.MaxTitle),
+		Reason: text.Clip(fmt.Sprintf("its activation, #%d, failed: %v", proposal.ID, failure), change.MaxReason),
+	}
+	return change.Result{FollowUps: []change.FollowUp{{Request: back, SameYes: true}}},
+		fmt.Errorf("%w\nAerie now puts the files back as they last worked, and activates them again", failure)
+}
+
+// Recover runs none of the commands, since they may have run already. It still waits for their health.
+func (t *Target) Recover(ctx context.Context, proposal change.Proposal) (change.Result, error) {
+	var p payload
+	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+		return change.Result{}, err
+	}
+	if err := t.Runner.AwaitHealth(ctx, p.Health); err != nil {
+		return p.rollBack(proposal, fmt.Errorf("outcome unknown: Aerie was cut off while running it, and then %w", err))
+	}
 	return change.Result{}, errors.New("outcome unknown: Aerie was cut off while running it; see whether it took effect before you retry it")
 }
 

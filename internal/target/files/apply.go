@@ -78,7 +78,9 @@ func (t *Target) Apply(ctx context.Context, proposal change.Proposal) (change.Re
 	for i, f := range p.Files {
 		p.Files[i].Mode = cmp.Or(a.Modes[i], f.Mode) // Undoing a deletion brings the mode back too.
 	}
-	result.Undo = p.request(true)
+	if result.Undo = p.request(true); p.Rollback {
+		result.FollowUps = reactivations(result.FollowUps)
+	}
 	return result, nil
 }
 
@@ -215,7 +217,8 @@ func (a *application) finish(ctx context.Context) error {
 	return nil
 }
 
-// verify runs each governed file's `verify` once, or once for each file if it names {}.
+// verify runs each governed file's `verify` once, or once for each file if it names {}. Then it waits
+// for the `health` of those that need no activation.
 func (a *application) verify(ctx context.Context) error {
 	var ran [][]string
 	for _, f := range a.governed {
@@ -229,7 +232,11 @@ func (a *application) verify(ctx context.Context) error {
 			return fmt.Errorf("verify (%s) failed: %w", argv[0], err)
 		}
 	}
-	if len(ran) == 0 {
+	health := a.health(a.governed, false)
+	if err := a.Runner.AwaitHealth(ctx, health); err != nil {
+		return err
+	}
+	if len(ran)+len(health) == 0 {
 		return nil
 	}
 	for _, it := range a.items {

@@ -49,12 +49,16 @@ type payload struct {
 	Files []file `json:"files"`
 	// Observed says that the files hold After already, so that nothing is to be written.
 	Observed bool `json:"observed,omitempty"`
+	// Rollback is the request's.
+	Rollback bool `json:"rollback,omitempty"`
 }
 
 type file struct {
 	change.File
 	// Mode is for a file that is to be made. Zero is the usual mode.
 	Mode fs.FileMode `json:"mode,omitempty"`
+	// shownMode is its Path.Mode on the card.
+	shownMode string
 }
 
 // asked is the path by which the request named the file.

@@ -3,6 +3,7 @@ package files
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -30,7 +31,7 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 	if err != nil {
 		return change.Plan{}, err
 	}
-	p := payload{Observed: req.Outside.Leaves()}
+	p := payload{Observed: req.Outside.Leaves(), Rollback: req.Rollback}
 	for _, s := range steps {
 		p.add(s)
 	}
@@ -57,6 +58,9 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 	describe(&p, &plan)
 	if req.Outside != "" {
 		plan.Findings = append(plan.Findings, t.outsideNotes(p)...)
+	}
+	if !p.Observed && !p.Rollback {
+		plan.Findings = append(plan.Findings, t.healthNotes(plan.Files)...)
 	}
 	if repo != nil && req.Outside != change.WatchRevert {
 		status, err := p.status(ctx, repo)
@@ -165,6 +169,12 @@ func (t *Target) compute(ctx context.Context, p *payload, steps []step, outside 
 			}
 		}
 		plan.Again.Edits = append(plan.Again.Edits, repeatable...)
+		if !outside && !f.Before.Exists && f.Mode == 0 && strings.HasPrefix(f.After.Text, "#!") {
+			f.Mode = 0o755
+		}
+		if shown := cmp.Or(mode, f.Mode); shown&0o111 != 0 || (shown != 0 && !f.Before.Exists) {
+			f.shownMode = fmt.Sprintf("%o", shown)
+		}
 		if total += max(len(f.Before.Text), len(f.After.Text)); total > change.MaxProposalBytes {
 			return change.Errorf(change.ErrTooLarge, "the proposal's files pass the limit of %d MiB in all", change.MaxProposalBytes>>20).
 				Hintf("split it into several proposals")
@@ -231,7 +241,7 @@ func describe(p *payload, plan *change.Plan) {
 		plan.FileDiffs = append(plan.FileDiffs, compared)
 		shown.WriteString(d.Text)
 		// The counts stay out of the payload, since a slow diff may count otherwise.
-		f.Path.Added, f.Path.Removed, f.Path.Action = d.Added, d.Removed, change.Modify
+		f.Path.Added, f.Path.Removed, f.Path.Action, f.Path.Mode = d.Added, d.Removed, change.Modify, f.shownMode
 		if !f.Before.Exists {
 			f.Path.Action = change.Create
 		}

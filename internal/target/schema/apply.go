@@ -53,7 +53,7 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	if _, more := beyond(p.Effects, r.Effects); more || r.Lines != p.Lines || !slices.Equal(r.Objects, p.Objects) || r.StructureOnly != p.StructureOnly {
+	if _, more := beyond(p.Effects, r.Effects); more || (r.dropsView && !proposal.Destructive) || r.Lines != p.Lines || !slices.Equal(r.Objects, p.Objects) || r.StructureOnly != p.StructureOnly {
 		t.replaced.Store(&p.SQL)
 		return nil, &change.MovedError{Cause: "the database changed after its card was posted, and so did the consequences", Rebased: p.request()}
 	}
@@ -226,6 +226,11 @@ func (t *Target) fate(ctx context.Context, id int64, p payload, c checkpoint, su
 	s, _, err := t.scripts(ctx, p)
 	if err != nil {
 		return false, err
+	}
+	if live := t.DB.SQL.Config().ConnConfig; s.has("CREATE EXTENSION ") { // It may have been cut off while it had that right.
+		if err := revokeCreate(ctx, t.DB.Service, live.Database, live.User); err != nil {
+			return false, err
+		}
 	}
 	if s.concurrent {
 		return t.indexFate(ctx, c.Indexes)

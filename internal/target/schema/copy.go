@@ -129,13 +129,16 @@ func (t *Target) limitGrowth(ctx context.Context, s stage, exceeded context.Canc
 func (t *Target) create(ctx context.Context, login *pgx.ConnConfig) (tooLarge bool, err error) {
 	var options string
 	var extensions []string
+	// What a script has installed belongs to the stage's role, so that another script can drop it.
+	const asOwner = "GRANT CREATE ON DATABASE %2$I TO %2$I; SET ROLE %2$I; %1$s; RESET ROLE; REVOKE CREATE ON DATABASE %2$I FROM %2$I"
 	// An extension that reaches other databases is left out, and with it all that uses it.
 	err = t.DB.Service.QueryRow(ctx, `
 		SELECT format('ENCODING %L LC_COLLATE %L LC_CTYPE %L', pg_encoding_to_char(encoding), datcollate, datctype),
 		    (SELECT coalesce(sum(pg_table_size(oid)), 0) > $1 FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'm')),
-		    ARRAY(SELECT format('CREATE EXTENSION IF NOT EXISTS %I SCHEMA public CASCADE', extname) FROM pg_extension
+		    ARRAY(SELECT format(CASE WHEN pg_get_userbyid(extowner) = $2 THEN $4 ELSE '%s' END,
+		                        format('CREATE EXTENSION IF NOT EXISTS %I SCHEMA public CASCADE', extname), $3::text) FROM pg_extension
 		          WHERE extnamespace = 'public'::regnamespace AND extname NOT IN ('dblink', 'postgres_fdw') ORDER BY oid)
-		FROM pg_database WHERE datname = current_database()`, t.MostCopied).Scan(&options, &tooLarge, &extensions)
+		FROM pg_database WHERE datname = current_database()`, t.MostCopied, t.DB.SQL.Config().ConnConfig.User, login.User, asOwner).Scan(&options, &tooLarge, &extensions)
 	if err != nil {
 		return false, fmt.Errorf("look at the database: %w", err)
 	}

@@ -178,6 +178,17 @@ func (m measured) objects() (changed []string) {
 	return changed
 }
 
+// droppedViews names the materialized views that are gone, even if another has the same name.
+func (m measured) droppedViews() (names []string) {
+	for oid, name := range m.before.views {
+		if _, kept := m.after.views[oid]; !kept {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // movedSequences names the sequences that the script drew from or set.
 func (m measured) movedSequences() (moved []string) {
 	for name, was := range m.before.sequences {

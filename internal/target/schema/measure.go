@@ -93,6 +93,7 @@ SELECT ARRAY(
     UNION ALL SELECT format('function %s %s', oid::regprocedure, hashtext(prosrc)) FROM pg_proc WHERE pronamespace = 'public'::regnamespace),
   (SELECT coalesce(json_object_agg(relname, coalesce(pg_sequence_last_value(oid), 0)), '{}') FROM own
    WHERE CASE WHEN relkind = 'S' THEN has_sequence_privilege(oid, 'SELECT') END),
+  (SELECT coalesce(json_object_agg(oid::bigint, relname), '{}') FROM own WHERE relkind = 'm'),
   EXISTS (SELECT FROM own WHERE relforcerowsecurity)`
 
 // snapshot is the database at one point of a transaction.
@@ -100,6 +101,8 @@ type snapshot struct {
 	tables    []table
 	objects   []string
 	sequences map[string]int64
+	// views names the materialized views, by their oids.
+	views map[int64]string
 }
 
 // look takes a snapshot, and counts the tables for which columns returns some.
@@ -109,7 +112,7 @@ func look(ctx context.Context, conn *pgx.Conn, columns func(table) ([]column, bo
 		err = conn.QueryRow(ctx, listTables).Scan(&s.tables)
 	}
 	if err == nil {
-		err = conn.QueryRow(ctx, listObjects).Scan(&s.objects, &s.sequences, &hidesRows)
+		err = conn.QueryRow(ctx, listObjects).Scan(&s.objects, &s.sequences, &s.views, &hidesRows)
 	}
 	if err != nil {
 		return s, fmt.Errorf("look at the schema: %w", err)

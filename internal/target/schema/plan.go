@@ -28,6 +28,8 @@ type rehearsal struct {
 	sequences []string
 	// restore is the script that puts lost data back, if one was asked for and found.
 	restore string
+	// dropsView says that it drops a materialized view.
+	dropsView bool
 }
 
 // Plan rehearses the script. One that fails gives a plan with an error among its findings.
@@ -53,10 +55,10 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 	if err != nil {
 		return plan, err
 	}
-	if r.Lines == "" && len(r.Effects) == 0 {
+	if r.Lines == "" && len(r.Effects) == 0 && len(r.Objects) == 0 {
 		r.findings = append(r.findings, change.Found(change.LevelNote, "sql", "in the rehearsal it changed no table and no row"))
 	}
-	plan.Diff, plan.Findings, plan.Destructive = r.diff, r.findings, slices.ContainsFunc(r.Effects, effect.destructive)
+	plan.Diff, plan.Findings, plan.Destructive = r.diff, r.findings, r.dropsView || slices.ContainsFunc(r.Effects, effect.destructive)
 	plan.Sections = append(plan.Sections, r.section())
 	plan.Payload, err = json.Marshal(r.payload)
 	return plan, err
@@ -70,7 +72,9 @@ func (r rehearsal) section() change.Section {
 	for _, e := range r.Effects {
 		s.Body += e.String() + "\n"
 	}
-	if s.Body == "" {
+	if s.Body == "" && r.dropsView {
+		s.Body = "No row of a table is changed or lost.\n"
+	} else if s.Body == "" {
 		s.Body = "No row is changed or lost.\n"
 	}
 	return s
@@ -91,6 +95,7 @@ func (t *Target) scripts(ctx context.Context, p payload) (up, down script, err e
 			return up, down, fmt.Errorf("the down script is refused: %w", err)
 		}
 	}
+	up.service, down.service = t.DB.Service, t.DB.Service
 	return up, down, nil
 }
 
@@ -138,6 +143,10 @@ func (t *Target) rehearseOn(ctx context.Context, s stage, id int64, p payload, u
 		StructureOnly: s.structureOnly, Objects: m.objects(),
 	}
 	r.findings, r.sequences = slices.Concat(m.usedColumns(t.Used), m.unseen(up)), m.movedSequences()
+	for _, name := range m.droppedViews() {
+		r.dropsView = true
+		r.findings = append(r.findings, change.Found(change.LevelWarning, "sql", "it drops the materialized view %s with its rows, which are not saved", name))
+	}
 	if back != nil {
 		if r.restore, err = back.script(ctx, m.after.tables, r.Effects, t.saved(id).rows, t.Settings().Timeout); err != nil {
 			return r, err

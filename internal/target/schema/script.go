@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change/text"
 	"aerie/internal/platform/postgres"
@@ -19,6 +20,8 @@ type script struct {
 	source     string
 	statements []statement
 	concurrent bool
+	// service lends the right to install an extension.
+	service *pgxpool.Pool
 }
 
 type statement struct {
@@ -144,6 +147,7 @@ var (
 	controls     = text.LazyRegexp(`^(?:BEGIN|START|COMMIT|END|ABORT|ROLLBACK|PREPARE TRANSACTION) `)
 	toSavepoint  = text.LazyRegexp(`^ROLLBACK (?:WORK |TRANSACTION )?TO `)
 	concurrently = text.LazyRegexp(`^(?:CREATE (?:UNIQUE )?|DROP )INDEX CONCURRENTLY `)
+	makesPublic  = text.LazyRegexp(`(?i)^CREATE\s+SCHEMA\s+IF\s+NOT\s+EXISTS\s+"?public"?$`)
 	fromStdin    = text.LazyRegexp(`(?is)\bFROM\s+STD(?:IN|OUT)\b`)
 )
 
@@ -163,6 +167,7 @@ func (s *script) admit() error {
 	} else {
 		s.concurrent = len(s.statements) == 1 && concurrently().MatchString(s.statements[0].words)
 	}
+	s.statements = slices.DeleteFunc(s.statements, func(st statement) bool { return makesPublic().MatchString(s.source[st.start:st.end]) })
 	if len(s.statements) == 0 {
 		return &fault{"it has no statement"}
 	}
@@ -173,6 +178,8 @@ func (s *script) admit() error {
 			return s.faultAt(st.start, "%s cannot stand here, since a script runs as one transaction; only a plain BEGIN and COMMIT around all of it may", first)
 		case concurrently().MatchString(st.words) && !s.concurrent:
 			return s.faultAt(st.start, "%s INDEX CONCURRENTLY cannot run inside a transaction; propose it alone, with no BEGIN", first)
+		case strings.HasPrefix(st.words, "CREATE SCHEMA "):
+			return s.faultAt(st.start, "Aerie rehearses, shows and backs up only the schema public; give the tables a prefix there, such as health_. For another schema, %s", howToAdminister)
 		case first == "COPY" && fromStdin().MatchString(s.source[st.start:st.end]):
 			return s.faultAt(st.start, "COPY FROM STDIN has no input here; use INSERT")
 		}
@@ -183,6 +190,12 @@ func (s *script) admit() error {
 // run sends each statement by itself, in a form in which the server takes only one.
 func (s script) run(ctx context.Context, conn *pgconn.PgConn) error {
 	for _, st := range s.statements {
+		if strings.HasPrefix(st.words, "CREATE EXTENSION ") {
+			if err := s.installExtension(ctx, conn, st); err != nil {
+				return err
+			}
+			continue
+		}
 		if _, err := conn.ExecParams(ctx, s.source[st.start:st.end], nil, nil, nil, nil).Close(); err != nil {
 			return s.explain(err, st.start)
 		}

@@ -6,13 +6,15 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"aerie/internal/change/json5"
 )
 
 func (d *Document) outlineJSON() error {
 	source, name := d.source, "JSON"
 	var origins map[int]int
 	if d.format == JSON5 {
-		source, origins = respell(d.source)
+		source, origins = json5.Respell(d.source)
 		name = "JSON5"
 	}
 	top, err := hujson.Parse([]byte(source))
@@ -63,4 +65,12 @@ func jsonText(value any, margin, unit string) string {
 	}
 	_ = encoder.Encode(value) // what cannot be encoded fails the check of the edit
 	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// moveTo turns the offsets of p and its parts into those of the source.
+func (p *part) moveTo(origins map[int]int) {
+	p.start, p.value, p.end = origins[p.start], origins[p.value], origins[p.end]
+	for _, child := range p.parts {
+		child.moveTo(origins)
+	}
 }

@@ -1,11 +1,13 @@
-package layout
+// Package json5 respells JSON5 as JSON, and keeps the way back to each place in the source.
+// Start reading at Respell.
+package json5
 
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
-	"sync"
+
+	"aerie/internal/change/text"
 )
 
 // Go's JSON5 libraries do not say where a value lies, which an edit needs. So each token is respelled
@@ -13,20 +15,16 @@ import (
 
 var (
 	// json5Token matches a gap of comments and spaces, a string, a bare word, or else one character.
-	json5Token = lazily(`(?s)((?://[^\r\n]*|/\*.*?\*/|[\s\v\pZ\x{FEFF}])+)|("(?:[^"\\\r\n]|\\\r\n|\\.)*"|'(?:[^'\\\r\n]|\\\r\n|\\.)*')|([^\s\v\pZ\x{FEFF},:\[\]{}'"/]+)|.`)
+	json5Token = text.LazyRegexp(`(?s)((?://[^\r\n]*|/\*.*?\*/|[\s\v\pZ\x{FEFF}])+)|("(?:[^"\\\r\n]|\\\r\n|\\.)*"|'(?:[^'\\\r\n]|\\\r\n|\\.)*')|([^\s\v\pZ\x{FEFF},:\[\]{}'"/]+)|.`)
 	// json5Special matches what a string may have to spell otherwise in JSON.
-	json5Special = lazily(`(?s)\\\r\n|\\.|["\x00-\x1f]`)
-	json5Name    = lazily(`^[\pL\p{Nl}$_\\][\pL\p{Nl}\p{Nd}\pM\p{Pc}$\\]*$`)
-	json5Number  = lazily(`^[+-]?(?:Infinity|NaN|0[xX][[:xdigit:]]+|(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)$`)
+	json5Special = text.LazyRegexp(`(?s)\\\r\n|\\.|["\x00-\x1f]`)
+	json5Name    = text.LazyRegexp(`^[\pL\p{Nl}$_\\][\pL\p{Nl}\p{Nd}\pM\p{Pc}$\\]*$`)
+	json5Number  = text.LazyRegexp(`^[+-]?(?:Infinity|NaN|0[xX][[:xdigit:]]+|(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)$`)
 )
 
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-// respell returns JSON5 as JSON with trailing commas. origins has the offset in the source of each
+// Respell returns JSON5 as JSON with trailing commas. origins has the offset in the source of each
 // end of a token. A number that JSON cannot spell, such as 0xFF, becomes a string.
-func respell(source string) (_ string, origins map[int]int) {
+func Respell(source string) (_ string, origins map[int]int) {
 	const gap, quoted, bare = 2, 4, 6 // where a match has the start of each group
 	var b strings.Builder
 	origins = map[int]int{}
@@ -63,14 +61,6 @@ func respellSpecial(special string) string {
 	default:
 		special = cmp.Or(map[string]string{"v": "\v", "0": "\x00"}[escaped], escaped)
 	}
-	written := jsonText(special, "", "")
-	return written[1 : len(written)-1]
-}
-
-// moveTo turns the offsets of p and its parts into those of the source.
-func (p *part) moveTo(origins map[int]int) {
-	p.start, p.value, p.end = origins[p.start], origins[p.value], origins[p.end]
-	for _, child := range p.parts {
-		child.moveTo(origins)
-	}
+	written, _ := json.Marshal(special) // Any string can be written.
+	return string(written[1 : len(written)-1])
 }

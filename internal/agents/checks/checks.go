@@ -1,0 +1,28 @@
+// Package checks says what a change means to the agent whose file it is: what that agent would no
+// longer read, and which of its own limits it would loosen. The facts are in the package known.
+// Start reading at All.
+package checks
+
+import (
+	"context"
+
+	"aerie/internal/agents/known"
+	"aerie/internal/change"
+	"aerie/internal/gate"
+	"aerie/internal/platform/config"
+)
+
+// All returns the checks. roots and environ say where each agent is.
+func All(roots func() []config.Root, environ []string) []gate.Check {
+	each := func(check func(*known.Agent, known.Place, change.Subject) change.Report) gate.Check {
+		return func(_ context.Context, s change.Subject) (all change.Report) {
+			for _, agent := range known.Agents {
+				place, _ := agent.Find(roots(), environ)
+				report := check(agent, place, s)
+				all.Findings, all.Destructive = append(all.Findings, report.Findings...), all.Destructive || report.Destructive
+			}
+			return all
+		}
+	}
+	return []gate.Check{each(length), each(safeguards), paragraph}
+}

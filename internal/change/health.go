@@ -1,0 +1,16 @@
+package change
+
+import "time"
+
+// The time within which a rule's `health` must pass, unless the rule says otherwise, and the most that it may say.
+const (
+	UsualHealthWithin = 30 * time.Second
+	MaxHealthWithin   = 2 * time.Minute
+)
+
+// Health is a command that must pass once a change is in effect.
+type Health struct {
+	Argv   []string      `json:"argv"`
+	Dir    string        `json:"dir"`
+	Within time.Duration `json:"within"`
+}

@@ -1,0 +1,77 @@
+package check
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+)
+
+// FrontMatter refuses a skill, subagent or command whose front matter does not parse, and warns of a
+// skill or subagent that its agent would skip without a word.
+func FrontMatter(_ context.Context, f change.File) []change.Finding {
+	name, folder := filepath.Base(f.Path.File), filepath.Base(filepath.Dir(f.Path.File))
+	isSkill, inClaude := strings.EqualFold(name, "SKILL.md"), strings.Contains(f.Path.File, "/.claude/") && hasExtension(f.Path, ".md")
+	isSubagent := inClaude && folder == "agents"
+	if !f.After.Exists || (!isSkill && !isSubagent && (!inClaude || folder != "commands")) {
+		return nil
+	}
+	if found := parses(f, "front matter", frontMatterFault); found != nil {
+		found[0].Check = "skill"
+		return found
+	}
+	var needed []string
+	switch {
+	case isSkill && name != "SKILL.md" && !f.Before.Exists:
+		return one(change.LevelWarning, "skill", "%s would be skipped where letter case counts, since a skill's file is named SKILL.md", f.Path.Name)
+	case isSubagent:
+		needed = []string{"name", "description"}
+	case isSkill:
+		needed = []string{"description"}
+	}
+	lacks := func(source string) int {
+		matter, _ := frontMatter(source)
+		t, _ := readTree("YAML", matter) // What does not parse has no keys.
+		return slices.IndexFunc(needed, func(key string) bool { v := t.root.at(key); return v == nil || strings.TrimSpace(v.text) == "" })
+	}
+	missing := lacks(f.After.Text)
+	switch {
+	case missing < 0:
+		return nil
+	case f.Before.Exists && lacks(f.Before.Text) >= 0:
+		return one(change.LevelNote, "skill", "%s already had no %s in front matter at its very top", f.Path.Name, needed[missing])
+	}
+	return one(change.LevelWarning, "skill", "%s has no %s in front matter at its very top, so the agent may skip it", f.Path.Name, needed[missing])
+}
+
+// frontMatter returns the YAML between the first two lines of dashes, after an empty line that keeps
+// its lines' numbers. closed is false if the second is missing.
+func frontMatter(source string) (matter string, closed bool) {
+	first, rest, _ := strings.Cut(text.ToLF(strings.TrimPrefix(source, bom)), "\n")
+	if strings.TrimSpace(first) != "---" {
+		return "", true
+	}
+	length := 0
+	for line := range strings.Lines(rest) {
+		if strings.TrimRight(line, " \t\n") == "---" {
+			return "\n" + rest[:length], true
+		}
+		length += len(line)
+	}
+	return "", false
+}
+
+func frontMatterFault(source string) *fault {
+	matter, closed := frontMatter(source)
+	if !closed {
+		return &fault{1, 1, "no second line of --- ends it"}
+	}
+	f := explainedYAMLFault(matter)
+	if f != nil && strings.Contains(f.cause, "mapping values") {
+		f.cause += "; text with a colon in it needs quotes"
+	}
+	return f
+}

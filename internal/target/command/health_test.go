@@ -1,0 +1,82 @@
+package command_test
+
+import (
+	"fmt"
+	"testing"
+
+	"aerie/internal/change"
+	"aerie/internal/gate/gatetest"
+	"aerie/internal/platform/assert"
+)
+
+const (
+	settings = "hermes:config.yaml"
+	// restarting is a rule whose agent loads its settings when it is activated, and then knows only the models a and b.
+	restarting = `  - match: "hermes:config.yaml"
+    activate: [sh, -c, "cat config.yaml >> ../loads; cp config.yaml ../loaded; ! grep -q crash config.yaml"]
+    health: [sh, -c, "grep -q 'model: [ab]' ../loaded || { echo no such model; exit 1; }"]
+    health_within: 1s
+`
+)
+
+func TestAChangeThatFailsItsHealthIsPutBack(t *testing.T) {
+	// The command passes only at its second try.
+	w := gatetest.Started(t, `  - {match: "os:prompts/**", health_within: 3s, health: [sh, -c, "grep broken {} || { rm ../tried || ! touch ../tried; } && ! grep -q broken {}"]}`+"\n")
+	before := w.Snapshot()
+	bad := w.Propose(gatetest.Append(gatetest.BriefPath, "broken line"))
+	assert.Contains(t, fmt.Sprint(bad.Findings), "must pass within 3s, or Aerie puts the files back")
+	w.Expect(w.Decide("approve", bad.ID), change.ErrConflict, change.Failed, "did not pass within 3s", "exit status 1: broken line")
+	assert.Equal(t, w.Snapshot(), before)
+	w.Expect(w.Apply(gatetest.Append(gatetest.BriefPath, "ten")), nil, change.Applied)
+
+	w.Reload(`  - {match: "os:prompts/**", health_within: 1s, health: [sleep, "60"]}` + "\n")
+	w.Expect(w.Apply(gatetest.Append(gatetest.BriefPath, "eleven")), change.ErrConflict, change.Failed, "it was still running")
+}
+
+func TestAFailedActivationIsTakenBack(t *testing.T) {
+	w := gatetest.Started(t, restarting)
+	good := activationOf(w, w.Apply(gatetest.Put(settings, "model: b\n")))
+	w.Expect(w.Decide("approve", good.ID), nil, change.Applied)
+
+	for content, words := range map[string]string{"model: typo\n": "no such model", "model: crash\n": "exit status 1"} {
+		w.Write("loads", "")
+		written := w.Apply(gatetest.Put(settings, content))
+		bad := activationOf(w, written)
+		assert.Contains(t, fmt.Sprint(written.Findings), "puts the files back and activates them again")
+		assert.Contains(t, fmt.Sprint(bad.Findings), "must pass within 1s, or Aerie puts the files back")
+		w.Expect(w.Decide("approve", bad.ID), change.ErrConflict, change.Failed, words, "puts the files back")
+		assert.Equal(t, w.Read("hermes/config.yaml"), "model: b\n")
+		assert.Equal(t, w.Read("loads"), content+"model: b\n")
+		assert.Equal(t, w.Gate.UndoOf(t.Context(), written.ID), bad.ID+1)
+		w.Expect(w.Get(bad.ID+2), nil, change.Applied)
+	}
+}
+
+func TestARollbackPassesOverWhatWasNeverActivated(t *testing.T) {
+	w := gatetest.Started(t, restarting)
+	activationOf(w, w.Apply(gatetest.Put(settings, "model: first-typo\n")))
+	bad := activationOf(w, w.Apply(gatetest.Put(settings, "model: second-typo\n")))
+	w.Expect(w.Decide("approve", bad.ID), change.ErrConflict, change.Failed)
+	assert.Equal(t, w.Read("loaded"), "model: a\n")
+}
+
+func TestARollbackThatDoesNotHelpIsTheLast(t *testing.T) {
+	w := gatetest.Started(t, `  - {match: "hermes:config.yaml", activate: ["true"], health: ["false"], health_within: 1s}`+"\n")
+	bad := activationOf(w, w.Apply(gatetest.Put(settings, "model: b\n")))
+	w.Expect(w.Decide("approve", bad.ID), change.ErrConflict, change.Failed)
+	assert.Equal(t, w.Read("hermes/config.yaml"), "model: a\n")
+	last := w.All()[0]
+	assert.Equal(t, fmt.Sprint(last.ID, " ", last.State), fmt.Sprint(bad.ID+2, " failed"))
+	assert.Lacks(t, last.Outcome, "puts the files back")
+}
+
+func TestAnActivationThatIsCutOffIsStillTakenBack(t *testing.T) {
+	w := gatetest.Started(t, restarting)
+	bad := activationOf(w, w.Apply(gatetest.Put(settings, "model: typo\n")))
+	w.Stop()
+	w.Write("loaded", "model: typo\n")
+	w.SQL(fmt.Sprint("UPDATE aerie.proposals SET state = 'applying', decided_by = 'owner', decided_via = 'person', decided_at = now() WHERE id = ", bad.ID))
+	w.Start()
+	assert.Contains(t, w.Get(bad.ID).Outcome, "outcome unknown", "no such model")
+	assert.Equal(t, w.Read("loads"), "model: a\n")
+}
