@@ -55,6 +55,12 @@ func TestABackupOfFormat1OpensElsewhere(t *testing.T) {
 	assert.Contains(t, w.Call("owner", "GET", "/v1/events?path="+gatetest.BriefPath, "").Body, "an applied edit")
 	assert.Contains(t, fmt.Sprint(w.Propose(gatetest.Append("hermes:config.yaml", "a: b")).Sections), "-model: a\n+model: never approved")
 
+	t.Log("its changes can be blamed and rewound")
+	assert.Contains(t, w.UseTool("blame", `{"path": "brief.md"}`), "    2  two\n#1 an applied edit")
+	rewind := w.Call("owner", "POST", "/v1/rewind", `{"when": "1"}`)
+	assert.Contains(t, fmt.Sprint(rewind.TakesBack, rewind.Sections), "[1 3 4 6 8]", "#12 ", "a landing, which undo 12 takes back", "DROP TABLE")
+	assert.Contains(t, w.Call("owner", "GET", "/v1/events?path=a.txt", "").Body, `"proposal":12`)
+
 	t.Log("what was pending can be decided")
 	approve := func(id int64) {
 		t.Helper()

@@ -11,6 +11,8 @@ type Subject struct {
 	// FS shows the machine's files, by their absolute paths less the first slash, with
 	// the whole proposal laid over them. A hidden file can be seen to exist, but not read.
 	FS fs.FS
+	// Rehearsed is the plan's.
+	Rehearsed bool
 	// PendingOn returns a pending proposal that touches the file at an absolute path, or 0.
 	PendingOn func(path string) int64
 }

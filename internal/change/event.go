@@ -1,6 +1,10 @@
 package change
 
-import "time"
+import (
+	"fmt"
+	"strings"
+	"time"
+)
 
 // EventType names an entry of the record. A transition's type is the state that
 // it leads to; the constants below are the rest.
@@ -39,6 +43,37 @@ type Event struct {
 	Detail   string    `json:"detail"`
 	Digest   string    `json:"digest,omitempty"`
 	Hash     string    `json:"hash"`
+
+	Files     []string `json:"files,omitempty" doc:"Those of its proposal, as root:path where they are in a root"`
+	UndoneBy  int64    `json:"undone_by,omitempty" doc:"The undo or rewind that has taken its proposal back"`
+	RetriedBy int64    `json:"retried_by,omitempty" doc:"The latest retry of its proposal"`
+}
+
+// FileNames names the first few of its files.
+func (e Event) FileNames() string {
+	const most = 3
+	if len(e.Files) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(e.Files[:most-1], ", "), len(e.Files)-most+1)
+	}
+	return strings.Join(e.Files, ", ")
+}
+
+// Sequel says what has become of its proposal, if the event ended that and another has undone or retried it.
+func (e Event) Sequel() string {
+	if State(e.Type) == Applied || State(e.Type).Retryable() {
+		return sequel(e.UndoneBy, e.RetriedBy)
+	}
+	return ""
+}
+
+func sequel(undoneBy, retriedBy int64) string {
+	switch {
+	case undoneBy != 0:
+		return fmt.Sprint("undone by #", undoneBy)
+	case retriedBy != 0:
+		return fmt.Sprint("retried as #", retriedBy)
+	}
+	return ""
 }
 
 // Audit is the result of checking the record. Its JSON form is public.

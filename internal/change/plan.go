@@ -7,6 +7,8 @@ import (
 
 // Plan is what a target would do for a request.
 type Plan struct {
+	// Kind is set if another target than the request's is to apply it.
+	Kind Kind
 	// Payload is all that the target needs to apply it, both sides included.
 	Payload []byte
 	Diff    string
@@ -17,8 +19,10 @@ type Plan struct {
 	// Files are the texts that checks read. A plan with a denied path has none,
 	// since a denied file is never read.
 	Files []File
-	// Lock is shared by proposals that must be applied one at a time.
-	Lock string
+	// Ungoverned are the absolute paths of other files that it changes, for their history.
+	Ungoverned []string
+	// Proposals that share one of their Locks are applied one at a time.
+	Locks []string
 	// Least is the loosest tier it may have, and Why the reason for that.
 	Least       Tier
 	Why         string
@@ -26,8 +30,8 @@ type Plan struct {
 	Findings    []Finding
 	Sections    []Section
 	Wording     Wording
-	// Merged says that an edit's ancestor is no longer what the file holds.
-	Merged bool
+	// Rehearsed says that it has a script, and that the files which read tables were tried on its rehearsal.
+	Rehearsed bool
 	// Again is the request that `retry` files.
 	Again Request
 }

@@ -18,8 +18,11 @@ type Kind string
 
 // The kinds.
 const (
-	// KindFiles is a set of edits to text files in one root and one repository.
+	// KindFiles is edits to text files in one repository, or in one root where there is none.
 	KindFiles Kind = "files"
+	// KindSet is edits in any roots, with or without a script. A request of this kind that has
+	// only one part becomes a proposal of that part's kind.
+	KindSet Kind = "set"
 	// KindSQL is one script on the owner's tables.
 	KindSQL Kind = "sql"
 	// KindCommand is one activation, such as loading a plist. It runs at most once.
@@ -98,6 +101,10 @@ type Proposal struct {
 	Retries      int64 `json:"retries,omitempty"`
 	Follows      int64 `json:"follows,omitempty" doc:"The applied proposal that led to this one"`
 	SupersededBy int64 `json:"superseded_by,omitempty"`
+	UndoneBy     int64 `json:"undone_by,omitempty" doc:"The undo or rewind that has taken it back, while that is in force"`
+	RetriedBy    int64 `json:"retried_by,omitempty" doc:"Its latest retry"`
+
+	TakesBack []int64 `json:"takes_back,omitempty" doc:"All the proposals that this undo or rewind takes back"`
 
 	Commit     string    `json:"commit"`
 	Undoable   bool      `json:"undoable" doc:"It was applied, and has an inverse"`
@@ -111,7 +118,10 @@ type Proposal struct {
 
 	Origin  Origin  `json:"-"`
 	Wording Wording `json:"-"`
-	Lock    string  `json:"-"`
+	// Locks are its plan's.
+	Locks []string `json:"-"`
+	// Quiet is its request's.
+	Quiet bool `json:"-"`
 	// Restoring says that its files are being put back as they were last approved.
 	Restoring bool `json:"-"`
 	// Payload is the plan's, and is loaded only for a target.
@@ -122,6 +132,22 @@ type Proposal struct {
 	SaveCheckpoint func(context.Context, []byte) error `json:"-"`
 	// Recoveries counts the attempts to finish it after a crash, this one included.
 	Recoveries int `json:"-"`
+}
+
+// Sequel names the proposal that has undone or retried it, if any.
+func (p Proposal) Sequel() string { return sequel(p.UndoneBy, p.RetriedBy) }
+
+// Standing is its state, with its Sequel.
+func (p Proposal) Standing() string {
+	return strings.TrimSuffix(string(p.State)+", "+p.Sequel(), ", ")
+}
+
+// AsPartOf begins the outcome of an observed change that was approved together with another proposal.
+const AsPartOf = "it was approved as part of #"
+
+// ApprovedAsPart reports whether it is such a change. SupersededBy is then the other proposal.
+func (p Proposal) ApprovedAsPart() bool {
+	return p.Observed && p.State == Superseded && p.Outcome == fmt.Sprint(AsPartOf, p.SupersededBy)
 }
 
 // Recorded reports whether it is a version that `watch: record` keeps without asking.
@@ -138,6 +164,12 @@ func (p Proposal) Unmet(want State) error {
 		e.Message += ": " + p.Outcome
 	}
 	switch {
+	case p.ApprovedAsPart():
+		return e.Hintf("to take it back: aerie rewind %d %s", p.ID, p.Paths[0].Name)
+	case p.UndoneBy != 0:
+		return e.Hintf("proposal %d has taken it back: aerie show %[1]d", p.UndoneBy)
+	case p.RetriedBy != 0:
+		return e.Hintf("proposal %d is its retry: aerie show %[1]d", p.RetriedBy)
 	case p.State == Superseded, p.State == Failed && p.SupersededBy != 0:
 		return e.Hintf("proposal %d took its place, and needs its own answer: aerie show %[1]d", p.SupersededBy)
 	case p.Undoable:

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -54,6 +55,10 @@ type Request struct {
 	Outside Watch `json:"-"`
 	// Rollback says that it takes back a change whose activation failed. It needs no yes of its own.
 	Rollback bool `json:"rollback,omitempty"`
+	// Quiet says that it only writes down what its proposal did, and so is no news unless it fails.
+	Quiet bool `json:"quiet,omitempty"`
+	// Reversal is set for an undo or a rewind.
+	Reversal *Reversal `json:"reversal,omitempty"`
 
 	// SQL is a script, and Down the one that takes it back.
 	SQL  string `json:"sql,omitempty"`
@@ -63,6 +68,41 @@ type Request struct {
 	Task       *Task       `json:"task,omitempty"`
 	Landing    *Landing    `json:"landing,omitempty"`
 	Job        *JobEdit    `json:"job,omitempty"`
+}
+
+// Reversal is what the card of an undo or a rewind says of the history that it takes back.
+type Reversal struct {
+	// Of are the proposals that it takes back whole.
+	Of []int64 `json:"of,omitempty"`
+	// NeedsGo, if set, is why it is in the approval tier whatever its files are.
+	NeedsGo string `json:"needs_go,omitempty"`
+	// Rewind lets it restore a version that a check would refuse as a new one.
+	Rewind   bool      `json:"rewind,omitempty"`
+	Findings []Finding `json:"findings,omitempty"`
+	Sections []Section `json:"sections,omitempty"`
+}
+
+// Then returns the set that does all of r and then all of next. It has a down script only if each of their scripts has one.
+func (r Request) Then(next Request) Request {
+	r.Kind, r.Edits = KindSet, slices.Concat(r.Edits, next.Edits)
+	switch {
+	case next.SQL == "":
+	case r.SQL == "":
+		r.SQL, r.Down = next.SQL, next.Down
+	case r.Down == "" || next.Down == "":
+		r.SQL, r.Down = joinScripts(r.SQL, next.SQL), ""
+	default:
+		r.SQL, r.Down = joinScripts(r.SQL, next.SQL), joinScripts(next.Down, r.Down)
+	}
+	return r
+}
+
+func joinScripts(first, second string) string {
+	first = strings.TrimSpace(first)
+	if lastLine := first[strings.LastIndexByte(first, '\n')+1:]; !strings.HasSuffix(first, ";") || strings.Contains(lastLine, "--") {
+		first += "\n;"
+	}
+	return first + "\n" + second
 }
 
 // Size is about how many bytes of text the request brings.
@@ -117,6 +157,15 @@ type Edit struct {
 	Mode fs.FileMode `json:"mode,omitempty"`
 }
 
+// Towards is the edit that takes a file from one version to another, on whatever base.
+func Towards(path string, from, to Version, mode fs.FileMode) Edit {
+	e := Edit{Path: path, Ancestor: &from, Delete: !to.Exists, Mode: mode}
+	if to.Exists {
+		e.Content = &to.Text
+	}
+	return e
+}
+
 // Leaves returns what an edit by Content or Delete leaves of its file.
 func (e Edit) Leaves() Version {
 	if e.Content == nil {
@@ -154,6 +203,8 @@ const (
 	Watcher = "watcher"
 	// Executor proposes what a run made.
 	Executor = "executor"
+	// Rewind is the task of an approver who takes back what anyone or anything wrote.
+	Rewind = "rewind"
 )
 
 // NamedAgent is the holder of the agent's token, under the name that it gives itself.

@@ -41,6 +41,26 @@ func RootNames(roots []Root) string {
 	return strings.Join(names, ", ")
 }
 
+// RootOf returns the innermost root that holds path.
+func RootOf(roots []Root, path string) (found Root, ok bool) {
+	for _, root := range roots {
+		if _, within := Within(root.Dir, path); within && len(root.Dir) > len(found.Dir) {
+			found, ok = root, true
+		}
+	}
+	return found, ok
+}
+
+// NameIn returns an absolute path as root:relative/path, or as it is if no root holds it.
+func NameIn(roots []Root, path string) string {
+	root, ok := RootOf(roots, path)
+	if !ok {
+		return path
+	}
+	rel, _ := Within(root.Dir, path)
+	return root.Name + ":" + rel
+}
+
 // Within returns path relative to dir, if it is dir or lies below it.
 func Within(dir, path string) (rel string, ok bool) {
 	rel, err := filepath.Rel(dir, path)
@@ -127,12 +147,17 @@ type Verdict struct {
 
 // For returns the verdict as it holds for a built-in task: one that is named in
 // `writers` writes as under `auto`. What the watcher finds has happened already, so it is
-// shown even where it is denied, and always waits. With no task it returns v.
+// shown even where it is denied, and always waits. A rewind may take back what
+// either of those wrote, and waits too. With no task it returns v.
 func (v Verdict) For(task string) Verdict {
 	switch {
 	case task == "" || v.Barred != "" || v.Hidden:
 	case task == Watcher:
 		if v.Auto = false; v.Tier == Deny && v.Watched() {
+			v.Tier = Approval
+		}
+	case task == Rewind:
+		if v.Auto = false; v.Tier == Deny && (v.Watched() || len(v.Writers) > 0) {
 			v.Tier = Approval
 		}
 	case slices.Contains(v.Writers, task):

@@ -75,7 +75,7 @@ func (h *Hub) announceEvent(ctx context.Context, e change.Event, p change.Propos
 
 // announce brings every transport up to date on a proposal, however often it is called.
 func (h *Hub) announce(ctx context.Context, p change.Proposal) error {
-	neverPending := p.State == change.Refused && p.DecidedBy == ""
+	neverPending := p.State == change.Refused && p.DecidedBy == "" && !p.Quiet
 	if neverPending || (p.Auto && p.State.Open()) || h.isHeld(p) {
 		return nil
 	}
@@ -135,7 +135,11 @@ func (h *Hub) announcePending(ctx context.Context) error {
 
 // worthACard reports whether a proposal's card is posted unasked. One that was closed without
 // an attempt to apply it asks nothing and has changed nothing. A recorded version is left to the digest.
+// A quiet one is a line in another's outcome, so it is news only if that line does not come true.
 func worthACard(p change.Proposal) bool {
+	if p.Quiet {
+		return p.State != change.Applied && p.State != change.Superseded
+	}
 	return p.State.Open() || (p.State == change.Applied && !p.Recorded()) || p.State == change.Failed
 }
 

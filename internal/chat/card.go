@@ -131,9 +131,18 @@ func reminder(p change.Proposal, now time.Time) Message {
 // outcome says how a closed proposal ended.
 func outcome(p change.Proposal) Message {
 	by, again := inline(p.DecidedBy, 100), fmt.Sprintf("`retry %d` proposes it again.", p.ID)
+	retried := ""
+	if p.RetriedBy != 0 {
+		again = fmt.Sprintf("It was retried as #%d.", p.RetriedBy)
+		retried = "\n" + again
+	}
 	var m Message
 	if p.Observed {
 		switch p.State {
+		case change.Superseded:
+			if p.ApprovedAsPart() {
+				return say("#%d was approved as part of #%d.", p.ID, p.SupersededBy)
+			}
 		case change.Rejected:
 			return say("#%d rejected by %s, and what was there before is back. %s", p.ID, by, again)
 		case change.Expired, change.Failed:
@@ -154,14 +163,16 @@ func outcome(p change.Proposal) Message {
 		} else if p.Wording.Commits {
 			how += ", with no commit"
 		}
-		if m = say("✅ #%d applied, %s.", p.ID, how); p.Undoable {
+		if m = say("✅ #%d applied, %s.", p.ID, how); p.UndoneBy != 0 {
+			m.Blocks[0].Text += fmt.Sprintf(" It was undone by #%d.", p.UndoneBy)
+		} else if p.Undoable {
 			m.Blocks[0].Text += fmt.Sprintf(" `undo %d` takes it back.", p.ID)
 		}
 	case change.Rejected, change.Withdrawn:
 		if p.Outcome == "" {
-			return say("#%d %s by %s.", p.ID, p.State, by)
+			return say("#%d %s by %s.%s", p.ID, p.State, by, retried)
 		}
-		return say("#%d %s by %s: %s", p.ID, p.State, by, inline(p.Outcome, 1000))
+		return say("#%d %s by %s: %s%s", p.ID, p.State, by, inline(p.Outcome, 1000), retried)
 	case change.Superseded:
 		if p.Outcome == "" {
 			return say("#%d is superseded by #%d.", p.ID, p.SupersededBy)
@@ -217,6 +228,8 @@ const helpText = "* `go` or `go 12` applies a proposal. For a free one, `ok`, `y
 	"* `no`, `no 12`, `no, <reason>` or 👎 rejects it.\n" +
 	"* `no all` or `no all, <reason>` rejects all that is pending, in every thread.\n" +
 	"* `undo 12` takes an applied one back, and `retry 12` proposes a closed one again.\n" +
+	"* `go`, `no` and `undo` take several: `go 9 10`, `undo 9-12`.\n" +
+	"* `rewind today` proposes to take back all since then. It also takes `yesterday`, `3h`, `14:30`, a date or a number.\n" +
 	"* `show 12` posts its card, and `pending` lists what waits."
 
 func (h *Hub) help() Message {

@@ -49,7 +49,7 @@ var conversations = []struct {
 	}},
 	{"talk decides nothing", anywhere, func(t *testing.T, r *apptest.Room) {
 		id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
-		for _, talk := range []string{"go to the shop", "ok but shorter", "no idea", "go?", "go 1 2", "> go"} {
+		for _, talk := range []string{"go to the shop", "ok but shorter", "no idea", "go?", "go 1 or 2", "> go"} {
 			r.Owner.Say(card.Thread, talk)
 		}
 		r.Stays(id)

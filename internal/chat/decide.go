@@ -67,7 +67,7 @@ func (t *turn) waitingHere(ctx context.Context) (older, newer []change.Proposal,
 // decide confirms or rejects the proposals that the reply means.
 func (t *turn) decide(ctx context.Context) (err error) {
 	if t.command.id != 0 {
-		return t.decideOne(ctx, t.command.id)
+		t.meant = t.command.numbers()
 	}
 	// Were the meaning worked out anew after a crash, it could fall on another proposal.
 	if t.meant == nil {
@@ -181,6 +181,9 @@ func (t *turn) decideOne(ctx context.Context, id int64) error {
 		t.foundOpen = append(t.foundOpen, id)
 	}
 	d := change.Decision{By: t.actor, Reason: text.Clip(t.command.reason, change.MaxReason), Go: t.command.typed, Named: t.command.id != 0}
+	if p.Destructive && len(t.command.several) > 1 { // It needs a go of its own.
+		d.Named = false
+	}
 	if t.command.verb == reject {
 		p, err = g.Reject(ctx, id, d)
 		return t.tell(ctx, p, err)

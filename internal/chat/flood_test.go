@@ -186,8 +186,10 @@ func TestNoAllLeavesWhatIsNewerThanIt(t *testing.T) {
 
 func TestRejectAllOnTheCommandLine(t *testing.T) {
 	r, m := apptest.EagleRoom(t, modeltest.Wires[0], "")
-	m.Script(proposing("one", 0), proposing("two", 0), modeltest.Step{Text: "I proposed them."})
-	r.Owner.Say("", "change the brief")
+	for _, line := range []string{"one", "two"} {
+		m.Script(proposing(line, 0), modeltest.Step{Text: "I proposed it."})
+		r.Owner.Say("", "change the brief")
+	}
 	r.Card(2)
 	flood(r.World, "hermes:notes", 2, 0, nil)
 	assert.Equal(t, r.Call("agent", "POST", "/v1/proposals/reject-all", "").Status, 403)
@@ -203,7 +205,7 @@ func TestRejectAllOnTheCommandLine(t *testing.T) {
 	r.Hears("2 rejected by owner: #1 to #2")
 	told(r.World)
 	assert.Equal(t, r.SQL("SELECT state FROM aerie.turns WHERE said LIKE '%not now%'"), "answered")
-	assert.Equal(t, len(m.Seen()), 3)
+	assert.Equal(t, len(m.Seen()), 4)
 	r.Stays(3, 4)
 
 	out, err = r.CLI("", "reject", "--all")

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"reflect"
 	"runtime"
 	"strings"
 	"testing"
@@ -30,7 +31,7 @@ func TestParseNoAll(t *testing.T) {
 		"No  all.": {verb: noAll}, "no all, too many": {verb: noAll, reason: "too many"}, "no all: stop": {verb: noAll, reason: "stop"},
 		"no, all of it is wrong": {verb: reject, reason: "all of it is wrong"}, "no all good": {}, "no allergies": {}, "no all?": {},
 	} {
-		if got := parse(message); got != want {
+		if got := parse(message); !reflect.DeepEqual(got, want) {
 			t.Errorf("parse(%q) = %+v, want %+v", message, got, want)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"aerie/internal/change/text"
 	"aerie/internal/chat/store"
 	"aerie/internal/feature"
+	"aerie/internal/gate/history"
 )
 
 // turn is the handling of one event. A crash may make it run twice, so all that it
@@ -57,7 +58,7 @@ func (t *turn) read(ctx context.Context) error {
 	switch {
 	case !t.command.decides() || t.command.verb == noAll:
 	case t.command.id != 0:
-		t.about = []int64{t.command.id}
+		t.about = t.command.numbers()
 	case t.meant != nil:
 		t.about = t.meant
 	default:
@@ -133,6 +134,9 @@ func (t *turn) obey(ctx context.Context) error {
 	if c.id == 0 && (c.verb == undo || c.verb == retry || c.verb == show) {
 		return t.answer(ctx, "number", say("Which one? Give its number, as in `%s 12`.", c.verb))
 	}
+	if len(c.several) > mostNumbers {
+		return t.answer(ctx, "number", say("That names more than the limit of %d proposals, so nothing is done. Name fewer at a time.", mostNumbers))
+	}
 	switch c.verb {
 	case confirm, reject, okAll:
 		if toEagle, err := t.answersEagle(ctx); err != nil {
@@ -144,8 +148,15 @@ func (t *turn) obey(ctx context.Context) error {
 	case noAll:
 		return t.rejectAll(ctx)
 	case undo:
-		p, err := g.Undo(ctx, c.id, change.Decision{By: t.actor}, from)
-		return t.tell(ctx, p, err)
+		for _, id := range slices.Backward(c.numbers()) { // The newest goes first, as it may rest on the others.
+			p, err := g.Undo(ctx, id, change.Decision{By: t.actor}, from)
+			if err := t.tell(ctx, p, err); err != nil {
+				return err
+			}
+		}
+		return nil
+	case rewind:
+		return t.rewind(ctx, from)
 	case retry:
 		p, err := g.Retry(ctx, c.id, change.Decision{By: t.actor}, from)
 		return t.tell(ctx, p, err)
@@ -182,6 +193,22 @@ func (t *turn) obey(ctx context.Context) error {
 	}
 }
 
+func (t *turn) rewind(ctx context.Context, from change.Origin) error {
+	if t.command.when == "" {
+		return t.answer(ctx, "number", say("To when? Say it as in `rewind 12`, `rewind 3h`, `rewind today` or `rewind 14:30`."))
+	}
+	from.Actor = t.actor
+	when, err := history.ParseWhen(t.command.when, t.hub.LocalNow())
+	if err != nil {
+		return t.answer(ctx, "trouble", trouble(err))
+	}
+	p, _, err := t.hub.Gate.Rewind(ctx, when, nil, "", from)
+	if err == nil && p.State == change.Refused {
+		return t.answer(ctx, "trouble", trouble(p.Unmet(change.Pending)))
+	}
+	return t.tell(ctx, p, err)
+}
+
 func (t *turn) talk(ctx context.Context) error {
 	if t.Text != "" && t.hub.Assistant.Present() {
 		return t.ask(ctx)
@@ -203,7 +230,7 @@ func (t *turn) tell(ctx context.Context, p change.Proposal, failure error) error
 		return failure
 	}
 	if p.ID == 0 {
-		return t.answer(ctx, "trouble", trouble(failure))
+		return t.answer(ctx, "trouble "+text.Line(failure.Error(), 60), trouble(failure))
 	}
 	if err := t.hub.announce(ctx, p); err != nil {
 		return err
@@ -225,7 +252,7 @@ func (t *turn) tell(ctx context.Context, p change.Proposal, failure error) error
 	case mine:
 		return t.answer(ctx, key, outcome(p))
 	}
-	late := say("That changes nothing: #%d is already %s.", p.ID, p.State)
+	late := say("That changes nothing: #%d is already %s.", p.ID, p.Standing())
 	late.Blocks = append(late.Blocks, outcome(p).Blocks...)
 	return t.answer(ctx, key, late)
 }

@@ -98,11 +98,11 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 	}{
 		{"The service:", []*cobra.Command{p.initCommand(), p.serveCommand(), p.chatCommand(), p.doCommand(), p.openCommand(), p.reloadCommand()}},
 		{"Upkeep:", append(p.backupCommands(), p.doctorCommand(), p.serviceCommand(), p.versionCommand())},
-		{"Proposals:", append([]*cobra.Command{p.proposeCommand(), p.listCommand(), p.showCommand()}, p.decisionCommands()...)},
+		{"Proposals:", append([]*cobra.Command{p.proposeCommand(), p.listCommand(), p.showCommand()}, append(p.decisionCommands(), p.rewindCommand())...)},
 		{"The executor:", []*cobra.Command{p.runCommand(), p.runsCommand(), p.workerCommand()}},
 		{"Other agents:", append([]*cobra.Command{p.connectCommand(), p.presetCommand(), p.guardCommand()}, p.agentCommands()...)},
 		{"Your data and schedule:", slices.Concat(p.statusCommands(), p.sqlCommands(), []*cobra.Command{p.syncCommand(), p.schemaPageCommand()}, p.cronCommands(), p.memoryCommands())},
-		{"Policy and the record:", []*cobra.Command{p.explainCommand(), p.checkCommand(), p.logCommand(), p.auditCommand()}},
+		{"Policy and the record:", []*cobra.Command{p.explainCommand(), p.checkCommand(), p.logCommand(), p.blameCommand(), p.auditCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

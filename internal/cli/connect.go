@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,7 +55,7 @@ func (p *program) connectCommand() *cobra.Command {
 		Use:   "connect " + strings.Join(known.Names(), "|"),
 		Short: "Propose adding Aerie to another agent's settings",
 		Long: `Propose adding Aerie's MCP server and hook to an agent's settings, and a paragraph to its
-instructions: one proposal for each of those files. Comments and layout are kept, and no token is written.
+instructions, all as one proposal. Comments and layout are kept, and no token is written.
 It is harmless to repeat, and mends the entries after the program or the home has moved.
 
 For a file that is outside every root, or cannot be edited safely, it prints what to add.`,
@@ -112,12 +113,26 @@ func (p *program) locate(ctx context.Context, c *connect.Connection) error {
 func (p *program) connect(ctx context.Context, c connect.Connection) error {
 	result := connected{Agent: c.Agent.Name}
 	var failure error
+	var edits []api.Edit
+	var holds []string
 	for _, f := range c.Files() {
-		done, err := p.connectFile(ctx, c, f)
+		done, its, err := p.connectFile(ctx, c, f)
 		if err != nil {
 			done.State, done.Why, failure = fileFailed, text.Mask(err.Error()), cmp.Or(failure, err)
 		}
-		if result.Files = append(result.Files, done); done.State == fileProposed || done.State == fileManual {
+		if result.Files = append(result.Files, done); done.State == fileProposed {
+			edits, holds = append(edits, its...), append(holds, strings.Split(f.Holds, " and ")...)
+		}
+	}
+	answer, err := p.proposeConnection(ctx, c, holds, edits)
+	for i := range result.Files {
+		done := &result.Files[i]
+		if done.State == fileProposed {
+			if done.Proposal = answer; err != nil {
+				done.State, done.Why, failure = fileFailed, text.Mask(err.Error()), cmp.Or(failure, err)
+			}
+		}
+		if done.State == fileProposed || done.State == fileManual {
 			result.Next = "restart " + c.Agent.Title
 		}
 	}
@@ -130,15 +145,16 @@ func (p *program) connect(ctx context.Context, c connect.Connection) error {
 	return cmp.Or(p.print(result, func() { p.showConnected(result, c.Remove) }), failure)
 }
 
-func (p *program) connectFile(ctx context.Context, c connect.Connection, f connect.File) (connectedFile, error) {
+// connectFile returns the edits that a file needs.
+func (p *program) connectFile(ctx context.Context, c connect.Connection, f connect.File) (connectedFile, []api.Edit, error) {
 	done := connectedFile{Path: f.Path, Holds: f.Holds, State: fileUnchanged}
-	byHand := func(why string) (connectedFile, error) {
+	byHand := func(why string) (connectedFile, []api.Edit, error) {
 		done.State, done.Why, done.Text, done.Command = fileManual, text.Mask(why), f.Text, f.Command
-		return done, nil
+		return done, nil, nil
 	}
 	policy, err := get[change.Explanation](ctx, p, "/v1/explain", url.Values{"path": {f.Path}})
 	if err != nil {
-		return done, err
+		return done, nil, err
 	}
 	if policy.Tier == change.Deny && policy.Barred == "" { // it may be hidden, so it is not read
 		return byHand("it is in the deny tier")
@@ -147,7 +163,7 @@ func (p *program) connectFile(ctx context.Context, c connect.Connection, f conne
 	for _, file := range append([]connect.File{f}, f.With...) {
 		before, after, err := file.Edit()
 		if err != nil && file.Path != f.Path {
-			return done, change.Errorf(change.ErrInvalid, "%s cannot be edited: %v", file.Path, err).Hintf("mend or remove that file, and run this again")
+			return done, nil, change.Errorf(change.ErrInvalid, "%s cannot be edited: %v", file.Path, err).Hintf("mend or remove that file, and run this again")
 		} else if err != nil {
 			return byHand(err.Error())
 		}
@@ -161,26 +177,43 @@ func (p *program) connectFile(ctx context.Context, c connect.Connection, f conne
 	}
 	switch {
 	case len(edits) == 0 && (policy.Barred == "" || !c.Remove || f.Command == ""): // else the owner may have used the command
-		return done, nil
+		return done, nil, nil
 	case policy.Barred != "":
 		return byHand("it " + policy.Barred)
 	}
-	title, reason := fmt.Sprintf("add Aerie's %s to %s", f.Holds, c.Agent.Title), "aerie connect "+c.Agent.Name
+	done.State = fileProposed
+	return done, edits, nil
+}
+
+// proposeConnection files the edits, if there are any, as one proposal.
+func (p *program) proposeConnection(ctx context.Context, c connect.Connection, parts []string, edits []api.Edit) (answer *api.Answer, err error) {
+	if len(edits) == 0 {
+		return answer, nil
+	}
+	holds := parts[len(parts)-1]
+	if len(parts) > 1 {
+		holds = strings.Join(parts[:len(parts)-1], ", ") + " and " + holds
+	}
+	title, reason := fmt.Sprintf("add Aerie's %s to %s", holds, c.Agent.Title), "aerie connect "+c.Agent.Name
 	if c.Remove {
-		title, reason = fmt.Sprintf("remove Aerie's %s from %s", f.Holds, c.Agent.Title), reason+" --remove"
+		title, reason = fmt.Sprintf("remove Aerie's %s from %s", holds, c.Agent.Title), reason+" --remove"
 	}
-	answer, err := post[api.Answer](ctx, p, "/v1/proposals", api.NewProposal{Title: title, Reason: "You ran " + reason + ".", Edits: edits})
+	filed, err := post[api.Answer](ctx, p, "/v1/proposals", api.NewProposal{Title: title, Reason: "You ran " + reason + ".", Edits: edits})
 	if err != nil {
-		return done, err
+		return nil, err
 	}
-	if done.State, done.Proposal = fileProposed, &answer; answer.Error != "" {
-		return done, &change.Error{Message: answer.Error, Hint: answer.Hint}
+	if filed.Error != "" {
+		err = &change.Error{Message: filed.Error, Hint: filed.Hint}
 	}
-	return done, nil
+	return &filed, err
 }
 
 func (p *program) showConnected(result connected, remove bool) {
+	card := slices.IndexFunc(result.Files, func(f connectedFile) bool { return f.State == fileProposed })
 	for i, f := range result.Files {
+		if f.State == fileProposed && i != card {
+			continue
+		}
 		if i > 0 {
 			p.printf("")
 		}

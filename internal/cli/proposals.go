@@ -75,6 +75,9 @@ func (p *program) listCommand() *cobra.Command {
 			}
 			rows := [][]string{{"ID", "STATE", "TIER", "PROPOSED", "BY", "TITLE"}}
 			for _, pr := range page.Proposals {
+				if pr.Sequel() != "" {
+					pr.Title += " · " + pr.Sequel()
+				}
 				rows = append(rows, []string{fmt.Sprint(pr.ID), string(pr.State), string(pr.Tier), pr.CreatedAt.Local().Format(minute), pr.Proposer, pr.Title})
 			}
 			if len(page.Proposals) == 0 {
@@ -217,13 +220,16 @@ func (p *program) report(a api.Answer, withCard bool) error {
 		case a.State == change.Pending:
 			p.printf("Proposal %d is pending: answer its card, or run aerie approve %[1]d or aerie reject %[1]d", a.ID)
 		case a.Commit != "":
-			p.printf("Proposal %d is applied, and committed as %s", a.ID, a.Commit)
-		case a.SupersededBy != 0:
+			p.printf("Proposal %d is %s, and committed as %s", a.ID, a.Standing(), a.Commit)
+			if a.Outcome != "" {
+				p.printf("%s", a.Outcome)
+			}
+		case a.SupersededBy != 0 && !a.ApprovedAsPart():
 			p.printf("Proposal %d is superseded by proposal %d", a.ID, a.SupersededBy)
 		case a.Outcome != "" && a.DecidedBy != "":
-			p.printf("Proposal %d is %s: %s", a.ID, a.State, a.Outcome)
+			p.printf("Proposal %d is %s: %s", a.ID, a.Standing(), a.Outcome)
 		default:
-			p.printf("Proposal %d is %s", a.ID, a.State)
+			p.printf("Proposal %d is %s", a.ID, a.Standing())
 		}
 	})
 	if err == nil && a.Error != "" {

@@ -2,14 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"aerie/internal/change"
-	"aerie/internal/server/api"
 )
 
 func (p *program) explainCommand() *cobra.Command {
@@ -60,42 +58,6 @@ func explanation(e change.Explanation) (rows [][]string) {
 		}
 	}
 	return rows
-}
-
-func (p *program) logCommand() *cobra.Command {
-	var pg paging
-	cmd := &cobra.Command{
-		Use:   "log [PATH]",
-		Short: "Read the record, newest first",
-		Example: `  aerie log
-  aerie log hermes:SOUL.md`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: p.completePath,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			path, err := servicePath(cmp.Or(args...))
-			if err != nil {
-				return err
-			}
-			page, err := get[api.Events](cmd.Context(), p, "/v1/events", pg.query("path", path))
-			if err != nil {
-				return err
-			}
-			rows := [][]string{{"EVENT", "TIME", "PROPOSAL", "WHAT", "WHO", "DETAIL"}}
-			for _, e := range page.Events {
-				proposal := "-"
-				if e.Proposal != 0 {
-					proposal = fmt.Sprint("#", e.Proposal)
-				}
-				rows = append(rows, []string{fmt.Sprint(e.Seq), e.At.Local().Format(minute), proposal, string(e.Type), e.Actor, e.Detail})
-			}
-			if len(page.Events) == 0 {
-				rows = [][]string{{"Nothing is on record."}}
-			}
-			return p.print(page, func() { p.table(rows, page.Next) })
-		},
-	}
-	pg.flags(cmd)
-	return cmd
 }
 
 func (p *program) auditCommand() *cobra.Command {

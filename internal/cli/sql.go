@@ -88,19 +88,21 @@ server's superuser: for a schema or an extension that no proposal may create.`,
 			if err != nil {
 				return err
 			}
+			// Such as PGSERVICE and PGHOSTADDR would send the password to another server.
+			for _, entry := range os.Environ() {
+				name, _, _ := strings.Cut(entry, "=")
+				if strings.HasPrefix(name, "PG") && !slices.Contains([]string{"PGTZ", "PGDATESTYLE", "PGOPTIONS", "PGAPPNAME"}, name) {
+					_ = os.Unsetenv(name) // It fails only for a name that cannot be set.
+				}
+			}
 			if len(args) > 0 && args[0] == "--admin" {
 				args = args[1:]
 				if login.Env, err = p.adminLogin(cmd.Context()); err != nil {
 					return err
 				}
 			}
-			// Such as PGSERVICE and PGHOSTADDR would send the password to another server.
-			env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-				name, _, _ := strings.Cut(entry, "=")
-				return strings.HasPrefix(name, "PG") && !slices.Contains([]string{"PGTZ", "PGDATESTYLE", "PGOPTIONS", "PGAPPNAME"}, name)
-			})
 			// Becoming psql leaves the terminal, the signals and the exit status to it.
-			err = syscall.Exec(login.Program, append([]string{login.Program}, args...), append(env, login.Env...))
+			err = syscall.Exec(login.Program, append([]string{login.Program}, args...), append(os.Environ(), login.Env...))
 			return change.Errorf(change.ErrUnavailable, "%s cannot be run: %v", login.Program, err).Hintf("install Postgres's client programs, and restart aerie serve")
 		},
 	}

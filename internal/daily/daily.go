@@ -14,6 +14,7 @@ import (
 	"aerie/internal/model"
 	"aerie/internal/platform/required"
 	"aerie/internal/target/schema"
+	"aerie/internal/target/set"
 )
 
 // Config is what Daily is made of.
@@ -55,7 +56,7 @@ func New(ctx context.Context, c Config) (d *Daily, err error) {
 // Offer is this feature's part of the service.
 func (d *Daily) Offer() feature.Offer {
 	return feature.Offer{
-		Targets:     map[change.Kind]gate.Target{change.KindSQL: d.tables},
+		Targets:     map[change.Kind]gate.Target{change.KindSQL: d.tables, change.KindSet: set.Target{Files: d.Files, Schema: d.tables}},
 		Checks:      []gate.Check{gate.Plain(activity.Check), d.checkMoves, d.checkSignal},
 		Subscribers: []gate.Subscriber{{Name: "corrections", Wants: d.Corrections.Wants, Handle: d.Corrections.Handle}},
 		Commands: []feature.Command{

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/google/renameio/v2"
+	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
 	"aerie/internal/daily/status"
@@ -92,6 +93,14 @@ func (d *Daily) signals(ctx context.Context) (signals []status.Signal) {
 }
 
 func (d *Daily) checkSignal(ctx context.Context, f change.Subject) change.Report {
+	if f.Rehearsed {
+		return change.Report{}
+	}
+	return d.trySignal(ctx, nil, f.File)
+}
+
+// trySignal runs a file that is a signal, on the database of a rehearsal or, with none, on the live one.
+func (d *Daily) trySignal(ctx context.Context, rehearsal *pgx.ConnConfig, f change.File) change.Report {
 	place := d.Settings().Status.Signals
 	if place == "" || !f.After.Exists {
 		return change.Report{}
@@ -102,7 +111,9 @@ func (d *Daily) checkSignal(ctx context.Context, f change.Subject) change.Report
 			continue
 		}
 		if folder, err := d.Files.Locate(place); err == nil && slices.Contains(folder.Spellings(), filepath.Dir(spelling)) {
-			return d.statusPage().Try(ctx, status.Signal{Name: name, Source: f.After.Text})
+			page := d.statusPage()
+			page.Rehearsal = rehearsal
+			return page.Try(ctx, status.Signal{Name: name, Source: f.After.Text})
 		}
 	}
 	return change.Report{}

@@ -20,7 +20,7 @@ func (d *Daily) tablesConfig() schema.Config {
 	}
 	return schema.Config{
 		DB: d.DB, Client: d.Client, Used: postgres.UsedColumns(), SaveDir: d.Home.Path("saved"),
-		Home: home, MostCopied: schema.MostCopied, Notify: d.Notify, Now: d.Now,
+		Home: home, MostCopied: schema.MostCopied, Notify: d.Notify, Now: d.Now, Try: d.trySignal,
 		Settings: func() schema.Settings {
 			set := d.Settings().Schema
 			return schema.Settings{Migrations: d.ifRooted(set.Migrations), Page: d.ifRooted(set.Page), Timeout: set.Timeout}

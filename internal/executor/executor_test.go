@@ -325,3 +325,16 @@ func TestTheLimitHoldsInATableOfTheOwnersOwn(t *testing.T) {
 	w.Start()
 	states("awaiting_approval abandoned")
 }
+
+func TestARejectedLandingThatIsRetriedCompletesItsRun(t *testing.T) {
+	w := apptest.ExecutorWorld(t, apptest.Executing("", ""))
+	id := w.StartRun("app", "echo fixed >a.txt")
+	landing := w.Reaches(id, executor.AwaitingApproval).Proposal
+	w.Decide("reject", landing)
+	w.Reaches(id, executor.Abandoned)
+	retry := w.Decide("retry", landing)
+	w.Expect(w.Decide("approve", retry.ID), 200, change.Applied)
+	run := w.Reaches(id, executor.Complete)
+	assert.Equal(t, fmt.Sprint(run.Proposal, run.Error), fmt.Sprint(retry.ID))
+	assert.Contains(t, w.Call("owner", "GET", "/v1/events?path=a.txt", "").Body, `"type":"applied"`, w.Path("app/a.txt"))
+}

@@ -71,7 +71,7 @@ func (l lander) Apply(ctx context.Context, p change.Proposal) (result change.Res
 	}
 	// If this fails, the run still follows its card.
 	_ = l.inTurn(ctx, shown.Run, func(ctx context.Context, row store.AerieRun) error {
-		if final(row.State) || row.Result != cmp.Or(shown.Unformatted, shown.Result) { // an old card of its was proposed again
+		if row.State == Complete || row.Result != cmp.Or(shown.Unformatted, shown.Result) { // an old card of its was proposed again
 			return nil
 		}
 		if pushed != "" || (row.Branch != "" && repo.DropRef(ctx, "refs/heads/"+row.Branch, shown.Result) == nil) {
@@ -124,6 +124,13 @@ func (l lander) Recover(ctx context.Context, p change.Proposal) (change.Result, 
 		}
 	}
 	return l.Apply(ctx, p)
+}
+
+// Proposed returns both sides of a landing's governed files.
+func (lander) Proposed(p change.Proposal) ([]change.File, error) {
+	var shown shownLanding
+	err := json.Unmarshal(p.Payload, &shown)
+	return shown.Files, err
 }
 
 // Discard has the run follow its card at once.

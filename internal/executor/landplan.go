@@ -80,7 +80,7 @@ func (l lander) Plan(ctx context.Context, req change.Request) (change.Plan, erro
 	case len(m.Differences) > change.MaxFiles:
 		return change.Plan{}, change.Errorf(change.ErrTooLarge, "it changes %d files, and the limit is %d", len(m.Differences), change.MaxFiles).Hintf("apply its patch by hand")
 	}
-	plan := change.Plan{Lock: repo.Top, Least: change.Approval, Why: "it changes the code of " + repo.Top, Again: change.Request{Kind: change.KindLand, Landing: req.Landing}}
+	plan := change.Plan{Locks: []string{repo.Top}, Least: change.Approval, Why: "it changes the code of " + repo.Top, Again: change.Request{Kind: change.KindLand, Landing: req.Landing}}
 	plan.Wording.Continues = req.Origin.Actor.ID == change.Executor
 	if err := l.govern(ctx, repo, m, &plan); err != nil || plan.Least == change.Deny {
 		return plan, err
@@ -117,6 +117,8 @@ func (l lander) govern(ctx context.Context, repo *git.Repo, m isolation.Merged, 
 			if l.Gate.Judge(path.Spellings()...).Tier == change.Deny {
 				plan.Least = change.Deny
 			}
+		} else {
+			plan.Ungoverned = append(plan.Ungoverned, file)
 		}
 	}
 	for i, d := range governed {

@@ -37,7 +37,7 @@ func (s starter) Plan(_ context.Context, req change.Request) (change.Plan, error
 	}
 	payload, err := json.Marshal(shown)
 	return change.Plan{
-		Payload: payload, Lock: "runs", Least: change.Approval, Why: "it starts a coding agent", Again: change.Request{Kind: change.KindRun, Task: req.Task},
+		Payload: payload, Locks: []string{"runs"}, Least: change.Approval, Why: "it starts a coding agent", Again: change.Request{Kind: change.KindRun, Task: req.Task},
 		Sections: []change.Section{{Title: "The task", Body: req.Task.Text}, {Title: "Where it runs", Body: shown.How}},
 	}, err
 }

@@ -47,7 +47,7 @@ func (p Paging) Page(all string) (string, error) {
 // Summary tells a model how a proposal stands.
 func Summary(p change.Proposal) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Proposal %d is %s (tier %s): %s\n", p.ID, p.State, p.Tier, p.Title)
+	fmt.Fprintf(&b, "Proposal %d is %s (tier %s): %s\n", p.ID, p.Standing(), p.Tier, p.Title)
 	switch p.State {
 	case change.Pending:
 		fmt.Fprintf(&b, "Nothing has changed yet. Only the owner can confirm it; no tool can. Aerie shows them the diff, so do not repeat it. To revise it, propose again with replaces %d.\n", p.ID)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -82,7 +83,7 @@ func (g *Gate) apply(ctx context.Context, p change.Proposal, approver decider) (
 }
 
 func (g *Gate) applyLocked(ctx context.Context, p change.Proposal, approver decider) error {
-	lock := g.lock(p.Lock)
+	lock := g.lock(p.Locks...)
 	lock.Lock()
 	defer lock.Unlock()
 	p, err := g.WithPayload(ctx, p.ID)
@@ -180,7 +181,9 @@ func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.Move
 	cause := moved.Cause
 	if moved.Rebased != nil {
 		d := &draft{Request: *moved.Rebased}
-		d.succeed(p, cause)
+		if err := g.succeed(ctx, d, p, cause); err != nil {
+			return err
+		}
 		if p.Recorded() {
 			d.Outside = change.WatchRecord
 		} else if p.Observed {
@@ -195,7 +198,7 @@ func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.Move
 		case next.State == change.Refused:
 			cause += ", and after a merge " + next.Outcome
 		default:
-			if next.Auto && next.State == change.Pending && next.Lock == p.Lock {
+			if next.Auto && next.State == change.Pending && slices.Equal(next.Locks, p.Locks) {
 				if next, err = g.WithPayload(ctx, next.ID); err == nil {
 					err = g.applyPending(ctx, next, automatic(next))
 				}
@@ -238,6 +241,11 @@ func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Resu
 				return err
 			}
 			if err := t.KeepUndo(ctx, store.KeepUndoParams{ID: p.ID, Undo: undo}); err != nil {
+				return err
+			}
+		}
+		if failure == nil {
+			if err := t.keepHistory(ctx, p, result.Files); err != nil {
 				return err
 			}
 		}

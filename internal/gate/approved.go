@@ -172,9 +172,13 @@ func (g *Gate) Drifted(ctx context.Context, path change.Path) bool {
 
 // lastApproved also looks under the links that lead to a file, so that replacing an approved
 // file with a link to another approves nothing. A watched file that has no row was never approved.
-func (g *Gate) lastApproved(ctx context.Context, spellings ...string) (content []byte, err error) {
+func (g *Gate) lastApproved(ctx context.Context, spellings ...string) ([]byte, error) {
+	return g.lastApprovedIn(ctx, g.store, spellings)
+}
+
+func (g *Gate) lastApprovedIn(ctx context.Context, q *store.Queries, spellings []string) (content []byte, err error) {
 	for _, path := range slices.Backward(spellings) {
-		if content, err = g.store.ApprovedFile(ctx, path); !errors.Is(err, pgx.ErrNoRows) {
+		if content, err = q.ApprovedFile(ctx, path); !errors.Is(err, pgx.ErrNoRows) {
 			return content, err
 		}
 	}

@@ -3,32 +3,11 @@ package gate
 import (
 	"context"
 	"fmt"
-	"math"
 	"time"
 
 	"aerie/internal/change"
 	"aerie/internal/gate/store"
 )
-
-// Events returns events, newest first, from before the one numbered before, or from the
-// end if that is 0. With file, it returns only those of proposals that touch the file.
-func (g *Gate) Events(ctx context.Context, file string, before int64, most int32) ([]change.Event, error) {
-	if before == 0 {
-		before = math.MaxInt64
-	}
-	var rows []store.AerieEvent
-	var err error
-	if file == "" {
-		rows, err = g.store.EventsBefore(ctx, store.EventsBeforeParams{Before: before, Most: most})
-	} else {
-		rows, err = g.store.FileEventsBefore(ctx, store.FileEventsBeforeParams{File: file, Before: before, Most: most})
-	}
-	events := make([]change.Event, len(rows))
-	for i, row := range rows {
-		events[i] = event(row)
-	}
-	return events, err
-}
 
 // Verify walks the whole record, and reports altered, removed and cut-off rows.
 func (g *Gate) Verify(ctx context.Context) (change.Audit, error) {

@@ -83,7 +83,7 @@ func (g *Gate) assess(ctx context.Context, plan change.Plan, from change.Origin,
 	if c.tier == change.Deny {
 		return c, change.Report{Findings: c.refusals}, nil
 	}
-	report, err := g.check(ctx, plan.Files)
+	report, err := g.check(ctx, plan.Files, plan.Rehearsed)
 	if err != nil {
 		return c, report, err
 	}
@@ -99,7 +99,7 @@ func (g *Gate) assess(ctx context.Context, plan change.Plan, from change.Origin,
 }
 
 // check gives each check the time limit for all the files together.
-func (g *Gate) check(ctx context.Context, files []change.File) (all change.Report, err error) {
+func (g *Gate) check(ctx context.Context, files []change.File, rehearsed bool) (all change.Report, err error) {
 	pendingOn := func(path string) int64 {
 		file, _, _ := config.Follow(path)
 		id, _ := g.store.PendingCreator(ctx, file) // without an answer, the check is the stricter
@@ -109,7 +109,8 @@ func (g *Gate) check(ctx context.Context, files []change.File) (all change.Repor
 		report, err := within(ctx, func(ctx context.Context) (report change.Report) {
 			for _, f := range files {
 				if ctx.Err() == nil {
-					report = joined(report, check(ctx, change.Subject{File: f, All: files, Verdict: g.Judge(f.Path.Spellings()...), FS: view{g, files}, PendingOn: pendingOn}))
+					subject := change.Subject{File: f, All: files, Verdict: g.Judge(f.Path.Spellings()...), FS: view{g, files}, Rehearsed: rehearsed, PendingOn: pendingOn}
+					report = joined(report, check(ctx, subject))
 				}
 			}
 			return report

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"slices"
 
 	"aerie/internal/change"
 	"aerie/internal/gate/store"
@@ -19,7 +20,7 @@ import (
 // holds, and the string's SHA-256 in hex.
 const (
 	shortestShared = 512
-	referenceBytes = 1 + 2*sha256.Size
+	hashBytes      = 2 * sha256.Size
 )
 
 // jsonStrings yields where each string of a JSON document starts and ends, its quotes included.
@@ -72,19 +73,27 @@ func packJSON[T any](ctx context.Context, t *transaction, value T) ([]byte, erro
 
 // unpack returns a document of a proposal's as it was before pack, but with its paths as they are now.
 func (g *Gate) unpack(ctx context.Context, proposal int64, packed []byte) ([]byte, error) {
-	packed = g.movesOf(proposal).document(packed)
-	var pieces [][]byte
-	for {
-		at := bytes.IndexByte(packed, 0)
-		if at < 0 || at+referenceBytes > len(packed) {
-			return bytes.Join(append(pieces, packed), nil), nil
-		}
-		content, err := g.store.Content(ctx, string(packed[at+1:at+referenceBytes]))
-		if err != nil {
-			return nil, fmt.Errorf("reading the files of proposal %d: %w", proposal, err)
-		}
-		pieces, packed = append(pieces, packed[:at], content), packed[at+referenceBytes:]
+	pieces := bytes.Split(g.movesOf(proposal).document(packed), []byte{0})
+	if len(pieces) == 1 {
+		return pieces[0], nil
 	}
+	var hashes []string
+	for _, piece := range pieces[1:] {
+		hashes = append(hashes, string(piece[:min(len(piece), hashBytes)]))
+	}
+	rows, err := g.store.Contents(ctx, hashes)
+	if err != nil {
+		return nil, fmt.Errorf("reading the files of proposal %d: %w", proposal, err)
+	}
+	whole := [][]byte{pieces[0]}
+	for i, hash := range hashes {
+		at := slices.IndexFunc(rows, func(row store.AerieContent) bool { return row.Hash == hash })
+		if at < 0 {
+			return nil, fmt.Errorf("a file of proposal %d is missing from the database", proposal)
+		}
+		whole = append(whole, rows[at].Content, pieces[i+1][hashBytes:])
+	}
+	return bytes.Join(whole, nil), nil
 }
 
 // unpackJSON returns the zero value if there is no document.

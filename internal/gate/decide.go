@@ -44,44 +44,6 @@ func (g *Gate) Withdraw(ctx context.Context, id int64, d change.Decision) (chang
 	return g.outcome(ctx, id, change.Withdrawn)
 }
 
-// Undo proposes the inverse of an applied proposal, and returns the new one. That is
-// applied at once if an approver asks, it is free, and the files are as they were left.
-// If the proposal already has an undo that is open or applied, Undo returns that.
-func (g *Gate) Undo(ctx context.Context, id int64, d change.Decision, from change.Origin) (change.Proposal, error) {
-	p, err := g.decidable(ctx, id, d, ownerOnly("undo"))
-	if err != nil {
-		return p, err
-	}
-	if p.State != change.Applied {
-		return p, change.Errorf(change.ErrConflict, "proposal %d is %s, so there is nothing to undo", id, p.State).Hintf("only an applied proposal can be undone")
-	}
-	lock := g.lock(fmt.Sprint("undo ", id))
-	lock.Lock()
-	defer lock.Unlock()
-	earlier, err := g.inForce(ctx, g.store.LiveUndo, id)
-	if err != nil {
-		return p, err
-	}
-	if earlier.ID != 0 {
-		return g.Get(ctx, earlier.ID)
-	}
-	_, req, err := g.requests(ctx, id)
-	if err != nil {
-		return p, err
-	}
-	if req == nil {
-		return p, change.Errorf(change.ErrConflict, "proposal %d cannot be undone: it has no inverse, such as a down script", id).Hintf("propose the change that you want instead")
-	}
-	inverse := &draft{Request: *req, undoes: id, atOnce: d.By.Approver}
-	if d.By.Approver {
-		// Where only a task may write, an approver may still take back what it wrote.
-		from.Task = p.Origin.Task
-	}
-	from.Actor = d.By
-	inverse.Title, inverse.Reason, inverse.Origin = text.Clip(fmt.Sprintf("undo #%d: %s", id, p.Title), change.MaxTitle), d.Reason, from
-	return g.follow(ctx, p, inverse)
-}
-
 // Retry files the change of a proposal that ended unapplied again, on the files as they
 // are now, and returns the new proposal. That needs its own yes.
 func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from change.Origin) (change.Proposal, error) {
@@ -93,20 +55,23 @@ func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from chan
 		return p, change.Errorf(change.ErrConflict, "proposal %d is %s, so it cannot be retried", id, p.State).
 			Hintf("only a failed, stale, expired, rejected or withdrawn proposal can")
 	}
-	earlier, err := g.inForce(ctx, g.store.LiveRetry, id)
+	earlier, err := g.store.LiveRetry(ctx, id)
 	if err != nil {
 		return p, err
 	}
-	if earlier.ID != 0 {
-		return g.Get(ctx, earlier.ID)
+	if earlier != 0 {
+		return g.Get(ctx, earlier)
 	}
 	req, _, err := g.requests(ctx, id)
 	if err != nil {
 		return p, err
 	}
 	again := &draft{Request: *req, retries: id, undoes: p.Undoes}
-	if p.Origin.Task == change.Watcher {
-		from.Task = change.Watcher
+	if p.Undoes != 0 && req.Reversal == nil { // An earlier release filed it.
+		again.Reversal = &change.Reversal{Of: p.TakesBack}
+	}
+	if p.Origin.Task == change.Watcher || (p.Origin.Task == change.Rewind && d.By.Approver) {
+		from.Task = p.Origin.Task
 	}
 	if p.Observed && p.State != change.Rejected { // its files were not put back
 		again.Outside, from = change.WatchNotify, p.Origin
@@ -117,32 +82,6 @@ func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from chan
 		again.Reason = "This writes again what was changed outside Aerie and then put back."
 	}
 	return g.follow(ctx, p, again)
-}
-
-// UndoOf returns the number of a proposal's undo that is open or in force, or 0.
-func (g *Gate) UndoOf(ctx context.Context, id int64) int64 {
-	undo, _ := g.inForce(ctx, g.store.LiveUndo, id) // Without an answer, there is none to show.
-	return undo.ID
-}
-
-// inForce returns the proposal that find gives for id, unless it has been taken back and still is.
-// With none, its number is 0.
-func (g *Gate) inForce(ctx context.Context, find func(context.Context, int64) (store.AerieProposal, error), id int64) (store.AerieProposal, error) {
-	found, err := find(ctx, id)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return store.AerieProposal{}, nil
-	}
-	if err != nil {
-		return store.AerieProposal{}, err
-	}
-	undo, err := g.inForce(ctx, g.store.LiveUndo, found.ID)
-	if err != nil {
-		return store.AerieProposal{}, err
-	}
-	if change.State(undo.State) == change.Applied {
-		return store.AerieProposal{}, nil
-	}
-	return found, nil
 }
 
 // follow proposes a draft that comes from p. If it cannot be filed, it returns p.

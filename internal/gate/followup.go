@@ -63,7 +63,9 @@ func (g *Gate) fileFollowUp(ctx context.Context, row store.AerieFollowUp) error 
 		return err
 	}
 	if row.Replaces {
-		d.succeed(parent, "a hook reformatted it")
+		if err := g.succeed(ctx, d, parent, "a hook reformatted it"); err != nil {
+			return err
+		}
 		d.Reason = text.Clip(fmt.Sprintf("This is #%d as the pre-commit hook formats it. %s", parent.ID, parent.Reason), change.MaxReason)
 		d.reformatted = true
 	} else if d.follows, d.Origin = parent.ID, (change.Origin{Actor: change.Actor{ID: system.name}}); row.SameYes {

@@ -51,6 +51,12 @@ type Target interface {
 	Discard(context.Context, change.Proposal) error
 }
 
+// FileTarget is a target whose proposals change text files.
+type FileTarget interface {
+	// Proposed returns both sides of each governed file of a proposal that has its payload.
+	Proposed(change.Proposal) ([]change.File, error)
+}
+
 // Check looks at one file of a plan.
 type Check func(context.Context, change.Subject) change.Report
 
@@ -99,7 +105,7 @@ type Gate struct {
 	store    *store.Queries
 	record   *record
 	settings atomic.Pointer[Settings]
-	locks    sync.Map // of a plan's Lock to its *sync.Mutex
+	locks    sync.Map // of each of a plan's Locks to its *sync.Mutex
 	// following is held while follow-ups are filed.
 	following sync.Mutex
 	rates     rates
@@ -160,11 +166,6 @@ func (g *Gate) Plan(ctx context.Context, req change.Request) (change.Plan, error
 		return change.Plan{}, change.Errorf(change.ErrInvalid, "there is no kind of proposal named %q", req.Kind)
 	}
 	return target.Plan(ctx, req)
-}
-
-func (g *Gate) lock(key string) *sync.Mutex {
-	lock, _ := g.locks.LoadOrStore(key, new(sync.Mutex))
-	return lock.(*sync.Mutex) //nolint:forcetypeassert // nothing else is stored
 }
 
 // decider is who or what ends a proposal's wait.

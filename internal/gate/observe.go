@@ -137,7 +137,7 @@ func (g *Gate) Inspect(ctx context.Context, name string) (s Sighting, err error)
 
 // Observe files what the request's files, which share a lock, hold against their approved bytes.
 // Under revert it then puts them back, and under record it keeps them.
-// If they do not differ, it withdraws the proposal that
+// If they do not differ, it closes the proposal that
 // the request replaces, and returns one whose number is 0.
 func (g *Gate) Observe(ctx context.Context, lockKey string, req change.Request) (change.Proposal, error) {
 	lock := g.lock(lockKey)
@@ -161,7 +161,7 @@ func (g *Gate) Observe(ctx context.Context, lockKey string, req change.Request) 
 	}
 	switch {
 	case errors.Is(err, change.ErrNoChange) && req.Replaces != 0:
-		return change.Proposal{}, g.close(ctx, replaced, change.Withdrawn, system, "the files no longer hold that change")
+		return change.Proposal{}, g.closeObserved(ctx, replaced)
 	case errors.Is(err, change.ErrNoChange):
 		return change.Proposal{}, nil
 	case err != nil:
@@ -178,6 +178,23 @@ func (g *Gate) Observe(ctx context.Context, lockKey string, req change.Request) 
 		return p, err
 	}
 	return p, nil
+}
+
+// closeObserved ends a card whose files no longer differ from their approved bytes.
+func (g *Gate) closeObserved(ctx context.Context, p change.Proposal) error {
+	successor, err := g.store.ApprovedAsPartOf(ctx, p.ID)
+	if err != nil {
+		return err
+	}
+	if successor == 0 {
+		return g.close(ctx, p, change.Withdrawn, system, "the files no longer hold that change")
+	}
+	return g.transact(ctx, func(t *transaction) error {
+		if _, err := t.close(ctx, p, change.Superseded, system, fmt.Sprint(change.AsPartOf, successor)); err != nil {
+			return err
+		}
+		return t.LinkSuccessor(ctx, store.LinkSuccessorParams{ID: p.ID, Successor: successor})
+	})
 }
 
 // Displace moves aside whatever stands at name, puts the approved file there if there is one, and returns the
@@ -227,7 +244,7 @@ func (g *Gate) fromApproved(ctx context.Context, d *draft) error {
 // rejectObserved closes an observed proposal and puts its files back. If they have changed again,
 // a new proposal takes its place instead.
 func (g *Gate) rejectObserved(ctx context.Context, p change.Proposal, d change.Decision) error {
-	lock := g.lock(p.Lock)
+	lock := g.lock(p.Locks...)
 	lock.Lock()
 	defer lock.Unlock()
 	p, err := g.Get(ctx, p.ID)

@@ -51,12 +51,12 @@ func TestUndo(t *testing.T) {
 	w.Decide("approve", undo.ID)
 	assert.Equal(t, w.Read(gatetest.BriefFile), strings.Replace(gatetest.BriefText, "one", "1", 1))
 
-	t.Log("after a conflicting edit it warns")
+	t.Log("after a conflicting change it names that")
 	p = w.Apply(gatetest.Replace(gatetest.BriefPath, "five", "5"))
 	w.Apply(gatetest.Replace(gatetest.BriefPath, "5", "V"))
 	undo = w.Decide("undo", p.ID)
 	assert.Equal(t, undo.Tier, change.Approval)
-	assert.Contains(t, fmt.Sprint(undo.Findings), "replaces those edits")
+	assert.Contains(t, fmt.Sprint(undo.Findings), fmt.Sprintf("#%d a change changed the same lines later", p.ID+1))
 
 	t.Log("a deleted file comes back with its mode")
 	w.Must(os.Chmod(w.Path("os/sync.js"), 0o755))

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -31,7 +32,7 @@ type draft struct {
 	atOnce bool
 	// reformatted is set when it is what a hook made of a proposal that failed. It needs a yes of its own.
 	reformatted bool
-	// otherFiles is set when it replaces a proposal about other files.
+	// otherFiles is set when it replaces a proposal about other files, as far as the owner has seen.
 	otherFiles bool
 
 	plan     change.Plan
@@ -41,9 +42,26 @@ type draft struct {
 }
 
 // succeed makes the draft the gate's own replacement of a proposal.
-func (d *draft) succeed(p change.Proposal, why string) {
+func (g *Gate) succeed(ctx context.Context, d *draft, p change.Proposal, why string) error {
+	again, _, err := g.requests(ctx, p.ID)
+	if err != nil {
+		return err
+	}
+	d.Reversal = again.Reversal
 	d.moved, d.undoes, d.retries, d.follows = why, p.Undoes, p.Retries, p.Follows
 	d.Title, d.Reason, d.Origin, d.Replaces = p.Title, p.Reason, p.Origin, p.ID
+	return nil
+}
+
+// takesBack lists the proposals that are undone once it is applied.
+func (d *draft) takesBack() []int64 {
+	switch {
+	case d.Reversal != nil:
+		return d.Reversal.Of
+	case d.undoes != 0:
+		return []int64{d.undoes}
+	}
+	return nil
 }
 
 // Propose files a request. A refusal by policy or a check is a proposal in the state
@@ -135,6 +153,13 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	if d.plan, err = g.Plan(ctx, d.Request); err != nil {
 		return err
 	}
+	d.Kind = cmp.Or(d.plan.Kind, d.Kind)
+	if r := d.Reversal; r != nil {
+		d.plan.Findings, d.plan.Sections = slices.Concat(r.Findings, d.plan.Findings), slices.Concat(r.Sections, d.plan.Sections)
+		if d.plan.Again.Reversal = r; r.NeedsGo != "" && d.plan.Least != change.Deny {
+			d.plan.Least, d.plan.Why = change.Approval, r.NeedsGo
+		}
+	}
 	drift, err := g.drift(ctx, d.plan.Files)
 	if err != nil {
 		return err
@@ -145,13 +170,15 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	}
 	// Nobody has seen what was changed outside the gate, so it is not approved unasked.
 	d.class.auto = d.class.auto && len(drift) == 0 && !d.reformatted
-	d.atOnce = d.atOnce && len(drift) == 0 && d.class.tier == change.Free && !d.plan.Merged
+	d.atOnce = d.atOnce && len(drift) == 0 && d.class.tier == change.Free
 	d.class.auto = d.class.auto || d.atOnce || d.sameYes.name != ""
 	d.findings, d.plan.Sections = report.Findings, report.Sections
 	d.plan.Destructive = d.plan.Destructive || report.Destructive
+	// A refusal would get no card, or keep the owner from a version that they had. A plan with no payload cannot be applied.
+	lenient := (d.Outside != "" || d.Rollback || (d.rewinds() && d.plan.Payload != nil)) && d.class.tier != change.Deny
 	for i, f := range d.findings {
 		d.findings[i].Message = text.Safe(f.Message)
-		if f.Level == change.LevelError && (d.Outside != "" || d.Rollback) && d.class.tier != change.Deny { // a refusal would get no card
+		if f.Level == change.LevelError && lenient {
 			d.findings[i].Level = change.LevelWarning
 			d.class.raise(change.Approval, "a fault that the "+f.Check+" check found")
 		}
@@ -166,12 +193,17 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	sum := sha256.New()
 	_, _ = fmt.Fprintf(sum, "%s\n%d\n", d.Kind, len(d.plan.Payload))
 	sum.Write(d.plan.Payload)
+	if d.Reversal != nil && d.Reversal.NeedsGo != "" { // It is no twin of the same change in a looser tier.
+		_, _ = fmt.Fprintf(sum, "\n%v", d.Reversal.Of)
+	}
 	for _, section := range drift {
 		_, _ = fmt.Fprintf(sum, "\n%d\n%s", len(section.Body), section.Body)
 	}
 	d.plan.Sections, d.digest = append(d.plan.Sections, drift...), hex.EncodeToString(sum.Sum(nil))
 	return nil
 }
+
+func (d *draft) rewinds() bool { return d.Reversal != nil && d.Reversal.Rewind }
 
 func checkReason(reason string) error {
 	if utf8.RuneCountInString(reason) > change.MaxReason {
@@ -228,8 +260,13 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 	if d.moved != "" {
 		actor = system
 	}
+	// What an assistant adds to its proposal within one turn replaces nothing that has had a card.
+	grows := false
 	if old.ID != 0 && !d.reformatted {
 		d.otherFiles = d.Kind != old.Kind || !slices.EqualFunc(d.plan.Paths, old.Paths, func(a, b change.Path) bool { return a.File == b.File })
+		if grows = d.moved == "" && d.Origin.Message != "" && d.Origin == old.Origin; grows {
+			d.otherFiles = old.NeedsNumber || (d.otherFiles && old.Replaces != 0)
+		}
 		if closed, err := t.close(ctx, old, change.Superseded, actor, d.moved); err != nil {
 			return 0, false, err
 		} else if !closed {
@@ -241,7 +278,11 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 		if err := t.checkRoom(ctx, d); err != nil {
 			return 0, false, err
 		}
-		if id, err = t.insert(ctx, d, change.Pending, ""); err != nil {
+		shown := *d
+		if grows {
+			shown.Replaces = old.Replaces
+		}
+		if id, err = t.insert(ctx, &shown, change.Pending, ""); err != nil {
 			return 0, false, err
 		}
 	}
@@ -253,7 +294,7 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 
 func (t *transaction) insert(ctx context.Context, d *draft, state change.State, outcome string) (int64, error) {
 	origin, originErr := json.Marshal(d.Origin)
-	shown, cardErr := json.Marshal(card{Rule: d.class.why, Paths: d.plan.Paths, Findings: d.findings, Sections: d.plan.Sections, Observed: d.Outside.Leaves()})
+	shown, cardErr := json.Marshal(card{Rule: d.class.why, Paths: d.plan.Paths, Findings: d.findings, Sections: d.plan.Sections, Observed: d.Outside.Leaves(), Quiet: d.Quiet})
 	wording, wordingErr := json.Marshal(d.plan.Wording)
 	if err := errors.Join(originErr, cardErr, wordingErr); err != nil {
 		return 0, err
@@ -267,17 +308,22 @@ func (t *transaction) insert(ctx context.Context, d *draft, state change.State, 
 	}
 	id, err := t.InsertProposal(ctx, store.InsertProposalParams{
 		Kind: string(d.Kind), State: string(state), Tier: string(d.class.tier), Title: d.Title, Reason: d.Reason,
-		Origin: origin, Card: shown, Wording: wording, Diff: rest, FileDiffBytes: int64(len(d.plan.Diff) - len(rest)), Digest: d.digest, LockKey: d.plan.Lock,
+		Origin: origin, Card: shown, Wording: wording, Diff: rest, FileDiffBytes: int64(len(d.plan.Diff) - len(rest)), Digest: d.digest, LockKey: strings.Join(d.plan.Locks, "\n"),
 		Destructive: d.plan.Destructive, Auto: d.class.auto && state == change.Pending,
 		NeedsNumber: d.Replaces != 0 && (d.moved != "" || (!d.Origin.Actor.Approver && (d.Origin.For == "" || d.otherFiles))),
-		Replaces:    d.Replaces, Undoes: d.undoes, Retries: d.retries, Follows: d.follows, Outcome: outcome,
+		Replaces:    d.Replaces, Undoes: d.undoes, TakesBack: d.takesBack(), Retries: d.retries, Follows: d.follows, Outcome: outcome,
 		CreatedAt: t.now, ExpiresAt: t.now.Add(t.gate.settings.Load().ExpireAfter),
 	})
 	if err != nil {
 		return 0, fmt.Errorf("store the proposal: %w", err)
 	}
-	if err := t.InsertFiles(ctx, store.InsertFilesParams{ProposalID: id, Files: filesOf(d.plan.Paths)}); err != nil {
+	if err := t.InsertFiles(ctx, store.InsertFilesParams{ProposalID: id, Files: append(filesOf(d.plan.Paths), d.plan.Ungoverned...)}); err != nil {
 		return 0, fmt.Errorf("store the proposal's paths: %w", err)
+	}
+	if d.retries != 0 && state == change.Pending {
+		if err := t.LinkRetry(ctx, store.LinkRetryParams{ID: d.retries, Retry: id}); err != nil {
+			return 0, err
+		}
 	}
 	e := change.Event{Type: change.EventProposed, Proposal: id, Actor: d.Origin.Actor.String(), Detail: d.Title, Digest: d.digest}
 	if state == change.Refused {

@@ -22,6 +22,7 @@ type card struct {
 	Findings []change.Finding `json:"findings"`
 	Sections []change.Section `json:"sections,omitempty"`
 	Observed bool             `json:"observed,omitempty"`
+	Quiet    bool             `json:"quiet,omitempty"`
 }
 
 // proposal decodes a row. It lacks the part of its diff that withDiff adds.
@@ -32,9 +33,10 @@ func (g *Gate) proposal(row store.AerieProposal, err error) (change.Proposal, er
 	moved := g.movesOf(row.ID)
 	p := change.Proposal{
 		ID: row.ID, Kind: change.Kind(row.Kind), State: change.State(row.State), Tier: change.Tier(row.Tier),
-		Title: row.Title, Reason: row.Reason, Diff: row.Diff, Digest: row.Digest, Lock: moved.path(row.LockKey),
+		Title: row.Title, Reason: row.Reason, Diff: row.Diff, Digest: row.Digest,
 		Destructive: row.Destructive, Auto: row.Auto, NeedsNumber: row.NeedsNumber,
 		Replaces: row.Replaces, Undoes: row.Undoes, Retries: row.Retries, Follows: row.Follows, SupersededBy: row.SupersededBy,
+		UndoneBy: row.UndoneBy, RetriedBy: row.RetriedBy, TakesBack: row.TakesBack,
 		Commit: row.CommitID, Undoable: row.Undoable, DecidedBy: row.DecidedBy, DecidedVia: change.Via(row.DecidedVia),
 		Outcome: moved.text(row.Outcome), Stuck: row.Stuck, Restoring: row.Restoring,
 		CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, Checkpoint: row.Checkpoint,
@@ -42,9 +44,12 @@ func (g *Gate) proposal(row store.AerieProposal, err error) (change.Proposal, er
 	if row.DecidedAt != nil {
 		p.DecidedAt = *row.DecidedAt
 	}
+	for lock := range strings.SplitSeq(row.LockKey, "\n") {
+		p.Locks = append(p.Locks, moved.path(lock))
+	}
 	var c card
 	err = errors.Join(json.Unmarshal(moved.document(row.Card), &c), json.Unmarshal(row.Origin, &p.Origin), json.Unmarshal(row.Wording, &p.Wording))
-	p.Rule, p.Sections, p.Observed, p.Proposer = c.Rule, c.Sections, c.Observed, p.Origin.Actor.String()
+	p.Rule, p.Sections, p.Observed, p.Quiet, p.Proposer = c.Rule, c.Sections, c.Observed, c.Quiet, p.Origin.Actor.String()
 	p.Paths, p.Findings = append([]change.Path{}, c.Paths...), append([]change.Finding{}, c.Findings...)
 	return p, err
 }

@@ -34,7 +34,7 @@ func (g *Gate) takeUp(ctx context.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	lock := g.lock(p.Lock)
+	lock := g.lock(p.Locks...)
 	if !lock.TryLock() {
 		return nil
 	}

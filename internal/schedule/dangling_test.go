@@ -35,7 +35,7 @@ func TestAnUnknownChannelIsNamed(t *testing.T) {
 	t.Parallel()
 	w := apptest.New(t)
 	w.Write("hermes/config.yaml", "crons: []\n")
-	w.Configure("schedule: {file: 'hermes:config.yaml'}\nlocal_approvals: true\n" + chattest.NewZulip(t).Settings())
+	w.Configure("schedule: {file: 'hermes:config.yaml'}\nlocal_approvals: true\nchat:\n" + chattest.NewZulip(t).Settings())
 	w.Start()
 	job := func(channel string) string { return strings.Replace(apptest.Morning, "#daily", channel, 1) }
 	assert.Lacks(t, apptest.Findings(w.Propose(gatetest.Put("hermes:config.yaml", job(w.Service.Settings().Channels()[0])))), "channel")

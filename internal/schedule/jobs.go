@@ -49,10 +49,7 @@ func (s *Scheduler) jobs(ctx context.Context) (jobs []Job, faults []string, err 
 		case slices.ContainsFunc(jobs, func(j Job) bool { return j.ID == e.ID }):
 			faults = append(faults, name+": a built-in task on the schedule has that id")
 		default:
-			jobs = append(jobs, Job{
-				ID: e.ID, Schedule: e.Schedule, Spec: e.Spec, Zone: cmp.Or(e.Zone, settings.Location), Prompt: e.Prompt, Channel: e.Channel,
-				Timeout: cmp.Or(e.Timeout, UsualTimeout), CatchUp: e.CatchUp, Urgent: e.Urgent,
-			})
+			jobs = append(jobs, s.jobOf(e))
 		}
 	}
 	return jobs, faults, nil
@@ -74,6 +71,13 @@ func (s *Scheduler) promptFilesOf(list, prompt string) (paths []change.Path) {
 		}
 	}
 	return paths
+}
+
+func (s *Scheduler) jobOf(e crons.Job) Job {
+	return Job{
+		ID: e.ID, Schedule: e.Schedule, Spec: e.Spec, Zone: cmp.Or(e.Zone, s.Settings().Location), Prompt: e.Prompt, Channel: e.Channel,
+		Timeout: cmp.Or(e.Timeout, UsualTimeout), CatchUp: e.CatchUp, Urgent: e.Urgent,
+	}
 }
 
 // parsedList saves parsing the same file at each tick.
@@ -109,7 +113,8 @@ func (s *Scheduler) promptWithProposed(ctx context.Context, job Job, proposed []
 		if err != nil {
 			return "", err
 		}
-		b.WriteString(strings.TrimPrefix(soul.Text, "\uFEFF") + "\n\n")
+		located, _ := s.Files.Locate(settings.Agent.Soul) // ApprovedAt has just found it.
+		b.WriteString(strings.TrimPrefix(laidOver(proposed, located, soul).Text, "\uFEFF") + "\n\n")
 	}
 	list, err := s.Files.Locate(settings.Schedule.File)
 	if err != nil {
@@ -126,10 +131,7 @@ func (s *Scheduler) promptWithProposed(ctx context.Context, job Job, proposed []
 			return "", err
 		}
 		located, _ := s.Files.Locate(path) // approved has just found it
-		if i := slices.IndexFunc(proposed, func(f change.File) bool { return f.Path.File == located.File }); i >= 0 {
-			file = proposed[i].After
-		}
-		if !file.Exists {
+		if file = laidOver(proposed, located, file); !file.Exists {
 			return "", fmt.Errorf("its prompt's file %s does not exist, or is not UTF-8 text", run.Path)
 		}
 		b.WriteString(job.Prompt[done:run.Start] + strings.TrimPrefix(file.Text, "\uFEFF"))

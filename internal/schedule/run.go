@@ -156,14 +156,14 @@ func (s *Scheduler) write(ctx context.Context, job Job, prompt, status string, r
 }
 
 // preview writes a brief with tools that change nothing, and delivers it nowhere.
-func (s *Scheduler) preview(ctx context.Context, job Job, prompt string) (string, error) {
+func (s *Scheduler) preview(ctx context.Context, job Job, prompt, moreStatus string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, job.Timeout)
 	defer cancel()
 	status, err := s.Sources.WriteStatus(ctx)
 	if status == "" {
 		return "", err
 	}
-	return s.write(ctx, job, prompt, status, true)
+	return s.write(ctx, job, prompt, status+moreStatus, true)
 }
 
 // silent follows Hermes, on which people's prompts rely: the mark is the whole first or last line.

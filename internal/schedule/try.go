@@ -9,7 +9,8 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/feature"
-	"aerie/internal/target/files"
+	"aerie/internal/gate"
+	"aerie/internal/schedule/crons"
 )
 
 // Tryable reports whether `try` can preview a proposal.
@@ -18,30 +19,51 @@ func (s *Scheduler) Tryable(ctx context.Context, p change.Proposal) bool {
 	return ok
 }
 
-// jobUsing finds a job whose prompt the proposal changes, if a model is set up to run it.
+// jobUsing finds a job that the proposal adds, or whose prompt it changes, if a model is set up to run it.
 func (s *Scheduler) jobUsing(ctx context.Context, p change.Proposal) (Job, bool) {
 	if s.Settings().Model == nil {
 		return Job{}, false
 	}
-	jobs, _, _ := s.jobs(ctx) // a list that cannot be read has none
-	for _, job := range jobs {
-		for _, path := range s.promptFiles(job.Prompt) {
-			if slices.ContainsFunc(p.Paths, func(changed change.Path) bool { return changed.File == path.File }) {
-				return job, true
+	touches := func(path change.Path) bool {
+		return slices.ContainsFunc(p.Paths, func(changed change.Path) bool { return changed.File == path.File })
+	}
+	inForce, _, _ := s.jobs(ctx) // a list that cannot be read has none
+	jobs := inForce
+	if list, err := s.Files.Locate(s.Settings().Schedule.File); err == nil && touches(list) {
+		proposed, _ := s.Gate.Proposed(ctx, p) // Without it, there is no job to try.
+		entries, _ := crons.Parse(laidOver(proposed, list, change.Version{}).Text)
+		jobs = nil
+		for _, e := range entries {
+			if len(e.Faults) == 0 {
+				jobs = append(jobs, s.jobOf(e))
 			}
+		}
+	}
+	for _, job := range jobs {
+		same := func(old Job) bool { return old.ID == job.ID && old.Prompt == job.Prompt }
+		if !slices.ContainsFunc(inForce, same) || slices.ContainsFunc(s.promptFiles(job.Prompt), touches) {
+			return job, true
 		}
 	}
 	return Job{}, false
 }
 
-// try returns the brief that a pending proposal's prompt would give. It changes nothing.
+// laidOver returns what the proposed files leave of one that holds now.
+func laidOver(proposed []change.File, path change.Path, now change.Version) change.Version {
+	if i := slices.IndexFunc(proposed, func(f change.File) bool { return f.Path.File == path.File }); i >= 0 {
+		return proposed[i].After
+	}
+	return now
+}
+
+// try returns the brief that a pending proposal would give, with all of its parts. It changes nothing.
 func (s *Scheduler) try(ctx context.Context, asked feature.Asked) (string, error) {
 	number := asked.Name
 	id, err := strconv.ParseInt(strings.TrimPrefix(number, "#"), 10, 64)
 	if err != nil {
 		return "", change.Errorf(change.ErrNotFound, "%q is no number", number)
 	}
-	p, err := s.Gate.WithPayload(ctx, id)
+	p, err := s.Gate.WithoutDiff(ctx, id)
 	if err != nil {
 		return "", err
 	}
@@ -49,7 +71,7 @@ func (s *Scheduler) try(ctx context.Context, asked feature.Asked) (string, error
 	if !ok || p.State != change.Pending {
 		return "", change.Errorf(change.ErrConflict, "proposal %d is not a pending change to the prompt of a job, or no model is set up", id).Hintf("see it whole: aerie show %d", id)
 	}
-	proposed, err := files.Proposed(p)
+	proposed, err := s.Gate.Proposed(ctx, p)
 	if err != nil {
 		return "", err
 	}
@@ -57,7 +79,14 @@ func (s *Scheduler) try(ctx context.Context, asked feature.Asked) (string, error
 	if err != nil {
 		return "", err
 	}
-	brief, err := s.preview(ctx, job, prompt)
+	// What its signals would add to the status page is on its card, as they ran on its script's rehearsal.
+	signals := ""
+	for _, section := range p.Sections {
+		if section.Format == "markdown" {
+			signals += "\n" + section.Body
+		}
+	}
+	brief, err := s.preview(ctx, job, prompt, signals)
 	return fmt.Sprintf("*A preview of %s with #%d. Nothing is applied.*\n\n%s", job.ID, id, brief), err
 }
 
@@ -69,9 +98,9 @@ func (s *Scheduler) postscript(ctx context.Context, job Job) string {
 	}
 	var newest change.Event
 	for _, path := range s.promptFiles(job.Prompt) {
-		events, _ := s.Gate.Events(ctx, path.File, 0, 200) // a brief does not wait on its postscript
+		events, _ := s.Gate.Events(ctx, gate.EventFilter{Path: path.File}, 200) // a brief does not wait on its postscript
 		for _, e := range events {
-			if e.Type == change.EventType(change.Applied) && e.At.After(since) && e.Seq > newest.Seq {
+			if e.Type == change.EventType(change.Applied) && e.At.After(since) && e.UndoneBy == 0 && e.Seq > newest.Seq {
 				newest = e
 			}
 		}

@@ -1,8 +1,8 @@
 -- name: InsertProposal :one
 INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, wording, diff, file_diff_bytes, digest, lock_key,
-    destructive, auto, needs_number, replaces, undoes, retries, follows, outcome, created_at, expires_at)
+    destructive, auto, needs_number, replaces, undoes, takes_back, retries, follows, outcome, created_at, expires_at)
 VALUES (@kind, @state, @tier, @title, @reason, @origin, @card, @wording, @diff, @file_diff_bytes, @digest, @lock_key,
-    @destructive, @auto, @needs_number, @replaces, @undoes, @retries, @follows, @outcome, @created_at, @expires_at)
+    @destructive, @auto, @needs_number, @replaces, @undoes, coalesce(@takes_back::bigint[], '{}'), @retries, @follows, @outcome, @created_at, @expires_at)
 RETURNING id;
 
 -- name: InsertBody :exec
@@ -12,8 +12,8 @@ INSERT INTO aerie.proposal_bodies (proposal_id, payload, again, file_diffs) VALU
 INSERT INTO aerie.contents (hash, content) SELECT @hash::text, @content::bytea
 WHERE NOT EXISTS (SELECT FROM aerie.contents c WHERE c.hash = @hash::text);
 
--- name: Content :one
-SELECT content FROM aerie.contents WHERE hash = @hash;
+-- name: Contents :many
+SELECT hash, content FROM aerie.contents WHERE hash = ANY(@hashes::text[]);
 
 -- name: FileDiffs :one
 SELECT file_diffs FROM aerie.proposal_bodies WHERE proposal_id = @id;
@@ -35,12 +35,20 @@ SELECT again, undo FROM aerie.proposal_bodies WHERE proposal_id = @id;
 SELECT id FROM aerie.proposals WHERE digest = @digest AND state IN ('pending', 'applying');
 
 -- name: LiveUndo :one
-SELECT * FROM aerie.proposals
-WHERE undoes = @id AND undoes <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1;
+-- The proposal's undo that is open or in force, or 0.
+SELECT coalesce(nullif(p.undone_by, 0), (
+    SELECT max(u.id) FROM aerie.proposals u WHERE u.undoes = p.id AND u.undoes <> 0 AND u.state IN ('pending', 'applying')), 0)::bigint
+FROM aerie.proposals p WHERE p.id = @id;
 
 -- name: LiveRetry :one
-SELECT * FROM aerie.proposals
-WHERE retries = @id AND retries <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1;
+SELECT coalesce(max(id), 0)::bigint FROM aerie.proposals
+WHERE retries = @id AND retries <> 0 AND state IN ('pending', 'applying', 'applied') AND undone_by = 0;
+
+-- name: LinkRetry :exec
+UPDATE aerie.proposals SET retried_by = @retry WHERE id = @id;
+
+-- name: MarkUndone :exec
+SELECT aerie.mark_undone(ARRAY[@reversal::bigint]);
 
 -- name: Page :many
 SELECT id, (octet_length(diff) + file_diff_bytes)::bigint AS size FROM aerie.proposals
@@ -146,11 +154,69 @@ VALUES (@seq, @at, @type, @proposal_id, @actor, @detail, @digest, @prev_hash, @h
 SELECT * FROM aerie.events WHERE seq > @after ORDER BY seq LIMIT @most;
 
 -- name: EventsBefore :many
-SELECT * FROM aerie.events WHERE seq < @before ORDER BY seq DESC LIMIT @most;
+SELECT * FROM aerie.events WHERE seq < @before AND seq >= @since ORDER BY seq DESC LIMIT @most;
 
--- name: FileEventsBefore :many
-SELECT e.* FROM aerie.events e JOIN aerie.proposal_files f USING (proposal_id)
-WHERE f.file = @file AND e.seq < @before ORDER BY e.seq DESC LIMIT @most;
+-- name: ProposalEventsBefore :many
+-- The events of some proposals, and all that have the words.
+SELECT * FROM aerie.events
+WHERE seq IN (SELECT e.seq FROM aerie.events e WHERE e.proposal_id = ANY(@ids::bigint[])
+        UNION ALL SELECT e.seq FROM aerie.events e WHERE @words::text <> '' AND strpos(lower(e.detail), lower(@words::text)) > 0)
+    AND seq < @before::bigint AND seq >= @since::bigint
+ORDER BY seq DESC LIMIT @most;
+
+-- name: ProposalsOn :many
+SELECT DISTINCT proposal_id FROM aerie.proposal_files WHERE file = ANY(@files::text[]);
+
+-- name: ProposalsSaying :many
+-- Those that may have the words. A long diff is kept in the body, so the caller must look at each.
+SELECT id FROM aerie.proposals
+WHERE file_diff_bytes > 0 OR strpos(lower(concat_ws(' ', title, reason, outcome, diff,
+    (SELECT string_agg(s->>'body', ' ') FROM jsonb_array_elements(card->'sections') s))), lower(@words::text)) > 0;
+
+-- name: EventSubjects :many
+SELECT p.id, p.undone_by, p.retried_by, ARRAY(SELECT f.file FROM aerie.proposal_files f WHERE f.proposal_id = p.id ORDER BY f.file)::text[] AS files
+FROM aerie.proposals p WHERE p.id = ANY(@ids::bigint[]);
+
+-- name: FilesOnRecord :many
+-- Those that are at or below a path, or have a tail as their end or as one of their folders.
+SELECT DISTINCT file FROM aerie.proposal_files
+WHERE starts_with(file || '/', @path::text || '/') AND strpos(file || '/', '/' || @tail::text) > 0;
+
+-- name: SeqAtTime :one
+SELECT (coalesce(max(seq), 0) + 1)::bigint FROM aerie.events WHERE at < @at;
+
+-- name: SeqOfProposal :one
+-- An outside edit happened when it was filed, and any other change when it was applied.
+SELECT e.seq FROM aerie.events e JOIN aerie.proposals p ON p.id = e.proposal_id
+WHERE p.id = @id ORDER BY (e.type = 'applied' AND NOT p.card @> '{"observed": true}') DESC, e.seq LIMIT 1;
+
+-- name: ChangesSince :many
+-- The applied proposals, and the outside edits that were part of them, in the order of SeqOfProposal.
+SELECT changes.id, changes.outside FROM (
+    SELECT p.id, false AS outside, e.seq FROM aerie.proposals p JOIN aerie.events e ON e.proposal_id = p.id
+    WHERE p.state = 'applied' AND e.seq >= @since::bigint AND e.type = CASE WHEN p.card @> '{"observed": true}' THEN 'proposed' ELSE 'applied' END
+    UNION ALL SELECT b.proposal_id, true, b.outside_seq FROM aerie.proposal_bodies b WHERE b.outside_seq >= @since::bigint
+) changes
+WHERE coalesce(cardinality(@files::text[]), 0) = 0 OR changes.id IN (SELECT f.proposal_id FROM aerie.proposal_files f WHERE f.file = ANY(@files::text[]))
+ORDER BY changes.seq;
+
+-- name: Histories :many
+SELECT sqlc.embed(p), b.undo, b.outside_edits FROM aerie.proposals p JOIN aerie.proposal_bodies b ON b.proposal_id = p.id WHERE p.id = ANY(@ids::bigint[]);
+
+-- name: KeepOutsideEdits :exec
+UPDATE aerie.proposal_bodies b SET outside_edits = @edits, outside_seq = least(
+    (SELECT min(e.seq) FROM aerie.events e WHERE e.proposal_id = b.proposal_id),
+    (SELECT max(e.seq) FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id JOIN aerie.events e ON e.proposal_id = p.id
+     WHERE p.state = 'pending' AND p.card @> '{"observed": true}' AND f.file = ANY(@files::text[]) AND e.type = 'proposed'))
+WHERE b.proposal_id = @id;
+
+-- name: ApprovedAsPartOf :one
+-- The proposal that was applied over an observed one's files, with their outside edits, or 0.
+SELECT coalesce(max(b.proposal_id), 0)::bigint FROM aerie.proposal_files mine
+JOIN aerie.proposal_files theirs ON theirs.file = mine.file JOIN aerie.proposal_bodies b ON b.proposal_id = theirs.proposal_id
+WHERE mine.proposal_id = @id AND b.outside_seq IS NOT NULL
+    AND (SELECT max(e.seq) FROM aerie.events e WHERE e.proposal_id = b.proposal_id AND e.type = 'applied')
+        > (SELECT min(e.seq) FROM aerie.events e WHERE e.proposal_id = mine.proposal_id);
 
 -- name: QueueFollowUp :exec
 INSERT INTO aerie.follow_ups (proposal_id, request, same_yes, replaces) VALUES (@proposal_id, @request, @same_yes, @replaces);

@@ -40,7 +40,7 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (plan change.Plan
 	p.ID = cmp.Or(p.Before, p.After).ID
 	file := change.File{Path: change.Path{Name: "the job"}, Before: written(p.Before), After: written(p.After)}
 	plan = change.Plan{
-		Lock: s.path.Name, Least: change.Approval, Why: "it changes what " + s.agent.Title + " does on its own schedule",
+		Locks: []string{s.path.Name}, Least: change.Approval, Why: "it changes what " + s.agent.Title + " does on its own schedule",
 		Diff: diff.Unified("job", file.Before, file.After).Text, Wording: change.Wording{DiffTitle: "The job, in " + s.path.Name},
 		Findings: slices.Concat(check.Invisible(ctx, file), check.Credential(ctx, file)),
 		Sections: []change.Section{{Title: "Schedule", Body: describe(p.Before, p.After, s.zone(), t.LocalNow()), Leads: true}},

@@ -86,6 +86,7 @@ var (
 	envName     = LazyRegexp(`^[A-Z]+(?:_[A-Z0-9]+)+$`)
 	wordy       = LazyRegexp(`^` + word + `(?:[._/+-]` + word + `)+\.?$`)
 	syllables   = LazyRegexp(`[A-Z]?[a-z]{2,}`)
+	year        = LazyRegexp(`20[23]\d`)
 	unsayable   = LazyRegexp(`(?i)^[^aeiouy]+$|[^aeiouy]{5}`)
 	// Code that names a password, as in settings.db_password.
 	reference = LazyRegexp(`(?i)^[a-z_.]+[._]pass(?:word|wd|phrase)$`)
@@ -103,7 +104,7 @@ func password(s string) bool {
 
 // readable reports whether most of s is words, as in created_at_desc2x or userAccountId2.
 func readable(s string) bool {
-	inWords := strings.Count(s, "_") + strings.Count(s, "-") + strings.Count(s, ".")
+	inWords := strings.Count(s, "_") + strings.Count(s, "-") + strings.Count(s, ".") + len(year().FindString(s))
 	for _, word := range syllables().FindAllString(s, -1) {
 		if !unsayable().MatchString(word) && strings.Trim(word, "abcdef") != "" { // The last is no word if it can be hex.
 			inWords += len(word)

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change"
@@ -35,6 +36,8 @@ var order = []string{"overdue", "due", "blocked", "work-time", "corrections", "e
 type Page struct {
 	// Reader is the reading role's pool.
 	Reader *pgxpool.Pool
+	// Rehearsal, if set, is the login to a throwaway copy, which is read instead.
+	Rehearsal *pgx.ConnConfig
 	// Now is in the owner's time zone.
 	Now time.Time
 	// Sources names those that are set up, as sync_state does.
@@ -96,6 +99,9 @@ func (p Page) Try(ctx context.Context, signal Signal) change.Report {
 // sources. A pool for each page costs nothing, since a query's connection is never reused.
 func (p Page) open(ctx context.Context) (*postgres.DB, error) {
 	config := p.Reader.Config()
+	if login, copied := config.ConnConfig, p.Rehearsal; copied != nil {
+		login.Database, login.User, login.Password = copied.Database, copied.User, copied.Password
+	}
 	session := config.ConnConfig.RuntimeParams
 	session["timezone"] = postgres.ZoneName(p.Now)
 	session["aerie.now"] = p.Now.Format(time.RFC3339Nano)

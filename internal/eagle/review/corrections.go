@@ -76,7 +76,7 @@ func (r *Review) trends(rows []correction) (lines []string) {
 	for _, p := range r.past.reviews {
 		applied := r.day(p.DecidedAt)
 		days := int(r.day(r.Now).Sub(applied) / (24 * time.Hour))
-		if !r.past.inForce(p) || days < settleDays || days > followDays {
+		if !inForce(p) || days < settleDays || days > followDays {
 			continue
 		}
 		kind, before, since := kindOf(p), 0, 0

@@ -26,27 +26,22 @@ type history struct {
 	reviews []change.Proposal
 	// unwanted were rejected or undone, whoever proposed them.
 	unwanted []change.Proposal
-	undone   map[int64]bool
 }
 
-func (h history) inForce(p change.Proposal) bool { return p.State == change.Applied && !h.undone[p.ID] }
+func inForce(p change.Proposal) bool { return p.State == change.Applied && p.UndoneBy == 0 }
 
 func recall(ctx context.Context, g *gate.Gate) (history, error) {
-	h := history{undone: map[int64]bool{}}
+	var h history
 	for before := int64(0); ; {
 		page, next, err := g.List(ctx, "", before, 500)
 		if err != nil {
 			return h, fmt.Errorf("list the earlier proposals: %w", err)
 		}
-		// An undo is newer than what it undoes, so it has been seen by then.
 		for _, p := range page {
-			if p.Undoes != 0 && h.inForce(p) {
-				h.undone[p.Undoes] = true
-			}
 			if p.Origin.Task == Task && strings.HasPrefix(p.Reason, kindPrefix) {
 				h.reviews = append(h.reviews, p)
 			}
-			if len(p.Paths) > 0 && (p.State == change.Rejected || h.undone[p.ID]) {
+			if len(p.Paths) > 0 && (p.State == change.Rejected || p.UndoneBy != 0) {
 				h.unwanted = append(h.unwanted, p)
 			}
 		}

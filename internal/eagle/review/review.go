@@ -99,7 +99,7 @@ func (r *Review) repeats(rows []correction) (kinds [][]correction) {
 			case kindOf(p) != kind:
 			case p.State.Open():
 				group = nil
-			case p.State == change.Applied && !r.past.undone[p.ID]:
+			case p.State == change.Applied && p.UndoneBy == 0:
 				group = slices.DeleteFunc(group, func(c correction) bool { return !c.date.After(decided) })
 			case p.State == change.Applied, p.State == change.Rejected:
 				// After a no, only new evidence is a reason to ask again.

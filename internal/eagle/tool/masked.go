@@ -16,17 +16,11 @@ func (s Set) edit(ctx context.Context, title string, why Why, e change.Edit) (st
 	if err != nil {
 		return "", err
 	}
-	path, file, err := reach.load(e.Path)
-	if path.File == "" {
+	e, found, err := s.realEdit(ctx, reach, why, e)
+	if err != nil {
 		return "", err
 	}
-	e.Path = path.Spellings()[0]
-	if err != nil { // the gate refuses a file that cannot be read, and records that
-		return s.proposeFile(ctx, title, why, e)
-	}
-	if e, err = unmasked(path.Name, file, e); err != nil {
-		return "", err
-	}
+	path, file := found.Path, found.Before
 	rel, inWorkspace := change.Within(reach.Workspace.Dir, path.File)
 	if !inWorkspace || s.Gate.Policy().Holds(path.File) {
 		return s.proposeFile(ctx, title, why, e)
@@ -42,7 +36,25 @@ func (s Set) edit(ctx context.Context, title string, why Why, e change.Edit) (st
 	return s.propose(ctx, title, why, req)
 }
 
-// unmasked returns the edit as it applies to the real file.
+// realEdit returns the edit as it applies to the real file, and that file's Path and Before if it can be read.
+func (s Set) realEdit(ctx context.Context, reach Files, why Why, e change.Edit) (_ change.Edit, found change.File, _ error) {
+	path, file, unreadable := reach.load(e.Path)
+	if path.File == "" {
+		return e, found, unreadable
+	}
+	if e.Path = path.Spellings()[0]; unreadable != nil {
+		return e, found, nil //nolint:nilerr // The gate refuses a file that cannot be read, and records that.
+	}
+	soFar, err := s.soFar(ctx, why, path, file)
+	if err != nil {
+		return e, found, err
+	}
+	if e, err = unmasked(path.Name, soFar, e); e.Base != "" {
+		e.Base = file.Digest()
+	}
+	return e, change.File{Path: path, Before: file}, err
+}
+
 func unmasked(name string, file change.Version, e change.Edit) (change.Edit, error) {
 	if text.Mask(file.Text) == file.Text {
 		return e, nil

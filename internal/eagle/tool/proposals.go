@@ -36,7 +36,7 @@ func (s Set) listProposals(ctx context.Context, in proposalsArguments) (string, 
 	}
 	var b strings.Builder
 	for _, p := range page {
-		fmt.Fprintf(&b, "%d %s, %s, by %s: %s", p.ID, p.State, p.CreatedAt.In(s.LocalNow().Location()).Format(time.DateOnly), p.Proposer, p.Title)
+		fmt.Fprintf(&b, "%d %s, %s, by %s: %s", p.ID, p.Standing(), p.CreatedAt.In(s.LocalNow().Location()).Format(time.DateOnly), p.Proposer, p.Title)
 		if p.Outcome != "" {
 			b.WriteString(" (" + text.Line(p.Outcome, 300) + ")")
 		}
@@ -63,6 +63,19 @@ func (s Set) showProposal(ctx context.Context, in showArguments) (string, error)
 		details = "Its diff is left out, since a file of it is hidden."
 	}
 	return in.Page(fmt.Sprintf("%sProposed by %s: %s\n%s", feature.Summary(p), p.Proposer, p.Reason, details))
+}
+
+type blameArguments struct {
+	Path string `json:"path" jsonschema:"The file, as root:relative/path"`
+	feature.Paging
+}
+
+func (s Set) blame(ctx context.Context, in blameArguments) (string, error) {
+	blamed, err := s.Gate.Blame(ctx, in.Path)
+	if err != nil {
+		return "", err
+	}
+	return in.Page(blamed.In(s.LocalNow().Location()))
 }
 
 type withdrawArguments struct {

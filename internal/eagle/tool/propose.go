@@ -20,23 +20,25 @@ type Why struct {
 }
 
 func (s Set) propose(ctx context.Context, title string, why Why, req change.Request) (string, error) {
-	if err := s.mayTakeBack(ctx, why.Replaces); err != nil {
+	req.Title, req.Reason, req.Replaces, req.Origin = title, why.Reason, s.turn.latest(why.Replaces), s.From
+	if err := s.mayTakeBack(ctx, req.Replaces); err != nil {
 		return "", err
 	}
-	req.Title, req.Reason, req.Replaces, req.Origin = title, why.Reason, why.Replaces, s.From
-	p, fresh, err := s.Gate.Propose(ctx, req)
+	p, fresh, err := s.file(ctx, req)
 	if err != nil && (p.ID == 0 || p.State.Open()) {
 		return "", err
 	}
 	said := feature.Summary(p)
 	if !fresh {
 		said = "The same change was proposed already.\n" + said
+	} else if p.State == change.Pending && p.Kind == change.KindSet && s.turn.current() == p.ID {
+		said += "All the files above are in this one proposal, even one that was refused or had another number a moment ago. Do not propose them again.\n"
 	}
 	return text.Clip(said+sections(p), feature.PageBytes), nil
 }
 
 func (s Set) proposeFile(ctx context.Context, title string, why Why, e change.Edit) (string, error) {
-	return s.propose(ctx, title, why, change.Request{Kind: change.KindFiles, Edits: []change.Edit{e}})
+	return s.propose(ctx, title, why, change.Request{Kind: change.KindSet, Edits: []change.Edit{e}})
 }
 
 // rewrite proposes what to makes of a file, on the bytes that it was given.
@@ -49,7 +51,11 @@ func (s Set) rewrite(ctx context.Context, place, title string, why Why, to func(
 	if err != nil {
 		return "", err
 	}
-	content, err := to(file.Text)
+	soFar, err := s.soFar(ctx, why, path, file)
+	if err != nil {
+		return "", err
+	}
+	content, err := to(soFar.Text)
 	if err != nil {
 		return "", change.Errorf(change.ErrInvalid, "nothing can be added to %s: %s", path.Name, text.Mask(err.Error())).Hintf("read the file, and change it with propose_edit")
 	}
@@ -143,5 +149,32 @@ type scriptArguments struct {
 }
 
 func (s Set) proposeSQL(ctx context.Context, in scriptArguments) (string, error) {
-	return s.propose(ctx, in.Title, in.Why, change.Request{Kind: change.KindSQL, SQL: in.SQL, Down: in.Down})
+	return s.propose(ctx, in.Title, in.Why, change.Request{Kind: change.KindSet, SQL: in.SQL, Down: in.Down})
+}
+
+type setArguments struct {
+	Title string   `json:"title" jsonschema:"What it does, in a few words: the commits' subject"`
+	Edits []Change `json:"edits,omitempty" jsonschema:"Changes to files in any roots, each in exactly one way"`
+	SQL   string   `json:"sql,omitempty" jsonschema:"A script, without BEGIN or COMMIT"`
+	Down  string   `json:"down,omitempty" jsonschema:"The script that takes sql back"`
+	Why
+}
+
+func (s Set) proposeSet(ctx context.Context, in setArguments) (string, error) {
+	reach, err := s.reach(ctx)
+	if err != nil {
+		return "", err
+	}
+	req := change.Request{Kind: change.KindSet, SQL: in.SQL, Down: in.Down}
+	for _, c := range in.Edits {
+		e, _, err := s.realEdit(ctx, reach, in.Why, c.edit())
+		if err != nil {
+			return "", err
+		}
+		if e.Base != "" && slices.ContainsFunc(req.Edits, func(earlier change.Edit) bool { return earlier.Path == e.Path }) && e.Content != nil {
+			return "", change.Errorf(change.ErrInvalid, "%s holds a credential, so a set can have only one edit of it", c.Path).Hintf("join its edits into one")
+		}
+		req.Edits = append(req.Edits, e)
+	}
+	return s.propose(ctx, in.Title, in.Why, req)
 }

@@ -21,6 +21,8 @@ type Set struct {
 	Workspace func(context.Context, change.Origin) (change.Root, error)
 	// EditInRepository makes a request of a change to a file of a repository that is in no root.
 	EditInRepository func(ctx context.Context, repo, path string, after change.Version) (change.Request, error)
+
+	turn *turn
 }
 
 // reach is asked at each call, so that no tool keeps the workspace that it started with.
@@ -29,8 +31,9 @@ func (s Set) reach(ctx context.Context) (Files, error) {
 	return In(*s.Gate.Policy(), workspace), err
 }
 
-// Tools returns them all. propose_cron is unlisted unless Aerie runs a list of jobs of its own, which scheduled says.
+// Tools returns them all, for one turn. propose_cron is unlisted unless Aerie runs a list of jobs of its own, which scheduled says.
 func (s Set) Tools(scheduled bool) []model.Tool {
+	s.turn = new(turn)
 	all := slices.Concat(readers(s.reach), []model.Tool{
 		model.NewTool("propose_edit", "Propose a change to one file, in exactly one way: old with new (best for a small change), append, content (a new or rewritten file) or delete. "+
 			"Read the file first. The owner gets the diff and decides. To revise a pending proposal, give its number as replaces, and write the edit against the file as it is, since the pending one is not in it.", feature.Writes, s.proposeEdit),
@@ -38,10 +41,13 @@ func (s Set) Tools(scheduled bool) []model.Tool {
 		model.NewTool("propose_classification", "Propose rules that sort tracked computer time into a project, in aw-projects.json. A project that is there already gains the rules. Look at real window titles with query_sql first.", feature.Writes, s.proposeClassification),
 		model.NewTool("propose_signal", "Propose a section of the status page: a query, and a template for its rows. Try the query with query_sql first. A broken signal is refused, with the reason.", feature.Writes, s.proposeSignal),
 		model.NewTool("propose_sql", "Propose a SQL script that changes the owner's tables or rows. It is tried first, and the owner sees its effect and decides. To read, use query_sql.", feature.Writes, s.proposeSQL),
+		model.NewTool("propose_set", "Propose several changes that belong together as one: edits to files in any roots, and a SQL script. "+
+			"They are checked together, get one card, and are applied whole or not at all.", feature.Writes, s.proposeSet),
 		model.NewTool("edit_personality", "Propose a lasting change to SOUL.md (who you are), AGENTS.md (how you work) or USER.md (what you know of the owner). "+
 			"It replaces old_string with new_string, or appends new_string when old_string is left out. It holds from the turn after it is applied.", feature.Writes, s.editPersonality),
 		model.NewTool("list_proposals", "List proposals, newest first, with their states and the reasons for rejections. Look here so as not to propose again what is pending or was rejected.", feature.Reads, s.listProposals),
 		model.NewTool("show_proposal", "Show one proposal: its state, outcome, findings and diff.", feature.Reads, s.showProposal),
+		model.NewTool("blame", "Show each line of a file with the proposal that wrote it, who asked and why. Use it to answer why you, or a brief, do something. The owner can undo that proposal by its number.", feature.Reads, s.blame),
 		model.NewTool("withdraw_proposal", "Take back a pending proposal of your own. To revise one, propose again with replaces instead.", feature.Writes, s.withdrawProposal),
 	})
 	for i, t := range all {

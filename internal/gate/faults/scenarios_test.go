@@ -23,9 +23,10 @@ type scenario struct {
 	// begin sets up one attempt. earlier, unless it is empty, is a line that the owner has added by hand.
 	begin func(w *world, earlier string) attempt
 	// handEdits are those that it is tried with, if not all.
-	handEdits []handEdit
-	usesSQL   bool
-	guarded   bool
+	handEdits  []handEdit
+	usesSQL    bool
+	guarded    bool
+	migrations string
 }
 
 // attempt is an order, with what must be true after it.
@@ -47,10 +48,12 @@ var scenarios = []scenario{
 	{name: "landing", once: makeResult, begin: beginLanding},
 	{name: "revert", begin: beginRevert},
 	{name: "reject an outside edit", begin: beginReject},
-	{name: "SQL", once: makeTable, begin: beginSQL, usesSQL: true, handEdits: []handEdit{noEdit, editAtTheFault}},
+	{name: "SQL", once: makeTable, begin: beginSQL, usesSQL: true, migrations: "os:migrations", handEdits: []handEdit{noEdit, editAtTheFault}},
 	{name: "apply under a guard", guarded: true, begin: func(w *world, earlier string) attempt { return w.edits("os", earlier) }},
 	{name: "formatter under a guard", guarded: true, once: installFormatter, begin: beginFormatter},
 	{name: "landing under a guard", guarded: true, once: makeResult, begin: beginLanding},
+	{name: "set", begin: func(w *world, earlier string) attempt { return w.set(earlier, "") }},
+	{name: "set with SQL", once: makeTable, begin: beginSetWithSQL, usesSQL: true, handEdits: []handEdit{noEdit, editAtTheFault}},
 }
 
 // fileChange is a proposal that must be applied and committed once, or not at all.
@@ -288,6 +291,30 @@ func beginSQL(w *world, _ string) attempt {
 			w.expect("the proposals of its migration file", w.sql("SELECT count(*) FROM aerie.proposals WHERE follows = $1", p.ID), "1")
 		},
 	}
+}
+
+// set changes a repository and a plain folder at once.
+func (w *world) set(earlier, script string) attempt {
+	w.write("os/notes/a.md", original+earlier)
+	o, find := approve(w.do(order{Verb: "propose", Request: change.Request{Kind: change.KindSet, Title: "a set", SQL: script, Edits: []change.Edit{
+		{Path: "os:notes/a.md", Append: new("proposed\n")}, {Path: "plain:notes/a.md", Append: new("proposed\n")}, {Path: "plain:new/c.md", Content: new("new\n")},
+	}}}))
+	_, a := w.expectChange(o, find, "os/notes/a.md",
+		tree{"os/notes/a.md": original + earlier + "proposed\n", "plain/notes/a.md": original + "proposed\n", "plain/new/c.md": "new\n"}, "1\t0\tnotes/a.md")
+	return a
+}
+
+// beginSetWithSQL demands that the row is there, once, just if the files are.
+func beginSetWithSQL(w *world, earlier string) attempt {
+	_, err := w.db.Exec(w.t.Context(), "DELETE FROM tally")
+	w.must(err)
+	a := w.set(earlier, "INSERT INTO tally VALUES (1)")
+	checkFiles := a.check
+	a.check = func(typed string) {
+		checkFiles(typed)
+		w.expect("the rows", w.sql("SELECT count(*) FROM tally"), w.sql("SELECT count(*) FROM aerie.proposals WHERE id = $1 AND state = 'applied'", a.ID))
+	}
+	return a
 }
 
 // holds reports whether some file in a folder has the text.

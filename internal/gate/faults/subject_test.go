@@ -25,6 +25,7 @@ import (
 	"aerie/internal/platform/process"
 	"aerie/internal/target/files"
 	"aerie/internal/target/schema"
+	"aerie/internal/target/set"
 )
 
 // subjectVariable makes the test binary the process under test, and holds its subjectOptions.
@@ -39,6 +40,8 @@ type subjectOptions struct {
 	Whole bool
 	// Guarded has it write files in place, as it does while a guard runs.
 	Guarded bool
+	// Migrations is where it commits each script, if anywhere.
+	Migrations string
 }
 
 // order is one thing that the subject is told to do, as a line of its standard input.
@@ -114,9 +117,10 @@ func (s *subject) wire(ctx context.Context) error {
 	s.tables, err = schema.New(schema.Config{
 		DB: db, SaveDir: filepath.Join(home, "saved"), MostCopied: schema.MostCopied, Now: s.now, Notify: ignoreNotice,
 		Client:   func(_ context.Context, program string) (string, error) { return exec.LookPath(program) },
-		Settings: func() schema.Settings { return schema.Settings{Migrations: "os:migrations", Timeout: time.Minute} },
+		Settings: func() schema.Settings { return schema.Settings{Migrations: s.Migrations, Timeout: time.Minute} },
 	})
 	s.targets[change.KindFiles], s.targets[change.KindSQL] = onDisk, s.tables
+	s.targets[change.KindSet] = set.Target{Files: onDisk, Schema: s.tables}
 	return err
 }
 

@@ -34,7 +34,7 @@ type world struct {
 }
 
 func newWorld(t *testing.T, s scenario) *world {
-	w := &world{t: t, subjectOptions: subjectOptions{Dir: t.TempDir(), Database: pgtest.Database(t), Whole: true, Guarded: s.guarded}}
+	w := &world{t: t, subjectOptions: subjectOptions{Dir: t.TempDir(), Database: pgtest.Database(t), Whole: true, Guarded: s.guarded, Migrations: s.migrations}}
 	var err error
 	w.db, err = pgx.Connect(t.Context(), w.Database)
 	w.must(err)

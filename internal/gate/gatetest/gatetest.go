@@ -19,6 +19,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/gate"
 	"aerie/internal/gate/check"
+	"aerie/internal/gate/history"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/assert"
@@ -28,6 +29,7 @@ import (
 	"aerie/internal/target/command"
 	"aerie/internal/target/files"
 	"aerie/internal/target/schema"
+	"aerie/internal/target/set"
 )
 
 // World is a workspace and a gate on it, with the targets for files, commands and SQL.
@@ -84,7 +86,7 @@ func (w *World) Start() {
 	w.Must(err)
 	w.Gate, err = gate.New(gate.Config{Pool: w.DB.Service, Current: current, Disk: disk, HeadFile: w.Home.Path("audit.head"), Now: w.Now, Log: log})
 	w.Must(err)
-	targets := map[change.Kind]gate.Target{change.KindFiles: disk, change.KindCommand: commands, change.KindSQL: scripts}
+	targets := map[change.Kind]gate.Target{change.KindFiles: disk, change.KindCommand: commands, change.KindSQL: scripts, change.KindSet: set.Target{Files: disk, Schema: scripts}}
 	if w.Files = disk; w.MoreTargets != nil {
 		maps.Copy(targets, w.MoreTargets())
 	}
@@ -141,8 +143,11 @@ func (w *World) Submit(request change.Request) (r Result) {
 }
 
 // Offer submits edits, whatever comes of them.
-func (w *World) Offer(edits ...intercept.Edit) Result {
-	request := change.Request{Kind: change.KindFiles, Title: "a change"}
+func (w *World) Offer(edits ...intercept.Edit) Result { return w.OfferSet("", "", edits...) }
+
+// OfferSet submits edits together with a script and its down.
+func (w *World) OfferSet(up, down string, edits ...intercept.Edit) Result {
+	request := change.Request{Kind: change.KindSet, Title: "a change", SQL: up, Down: down}
 	for _, edit := range edits {
 		request.Edits = append(request.Edits, edit.Change())
 	}
@@ -176,6 +181,31 @@ func (w *World) Decide(verb string, id int64) (r Result) {
 	default:
 		w.T.Fatalf("there is no decision %q", verb)
 	}
+	return r
+}
+
+// Rewind asks for one as the owner.
+func (w *World) Rewind(to string, paths ...string) (r Result) {
+	w.T.Helper()
+	when, err := history.ParseWhen(to, w.Now())
+	w.Must(err)
+	r.Proposal, r.Created, r.Err = w.Gate.Rewind(w.T.Context(), when, paths, "", change.Origin{Actor: change.Actor{ID: "owner", Owner: true, Approver: true}})
+	return r
+}
+
+// Confirm approves a proposal that must be pending, and must then be applied.
+func (w *World) Confirm(r Result) Result {
+	w.T.Helper()
+	w.Expect(r, nil, change.Pending)
+	r = w.Decide("approve", r.ID)
+	w.Expect(r, nil, change.Applied)
+	return r
+}
+
+// Observe files what a watched file holds, as the watcher does, in place of an earlier card if that is not 0.
+func (w *World) Observe(name string, how change.Watch, replaces int64) (r Result) {
+	lock, _ := w.Files.Place(w.Path(name))
+	r.Proposal, r.Err = w.Gate.Observe(w.T.Context(), lock, change.Request{Title: "an outside edit", Outside: how, Replaces: replaces, Edits: []change.Edit{{Path: w.Path(name)}}})
 	return r
 }
 

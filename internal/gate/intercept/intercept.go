@@ -38,7 +38,7 @@ func (w *Writes) File(ctx context.Context, from change.Origin, edits []change.Ed
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	req := change.Request{
-		Kind: change.KindFiles, Origin: from, Edits: edits, Title: text.Clip("edit "+filepath.Base(path.File), change.MaxTitle),
+		Kind: change.KindSet, Origin: from, Edits: edits, Title: text.Clip("edit "+filepath.Base(path.File), change.MaxTitle),
 		Reason: Reason,
 	}
 	several := slices.ContainsFunc(edits, func(e change.Edit) bool { return e.Path != edits[0].Path })
@@ -79,7 +79,7 @@ func (w *Writes) File(ctx context.Context, from change.Origin, edits []change.Ed
 }
 
 func (w *Writes) plan(ctx context.Context, edits []change.Edit) (change.Version, error) {
-	plan, err := w.Gate.Plan(ctx, change.Request{Kind: change.KindFiles, Edits: edits})
+	plan, err := w.Gate.Plan(ctx, change.Request{Kind: change.KindSet, Edits: edits})
 	if err != nil {
 		return change.Version{}, err
 	}

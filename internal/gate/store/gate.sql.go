@@ -49,6 +49,22 @@ func (q *Queries) AppendEvent(ctx context.Context, arg AppendEventParams) error 
 	return err
 }
 
+const approvedAsPartOf = `-- name: ApprovedAsPartOf :one
+SELECT coalesce(max(b.proposal_id), 0)::bigint FROM aerie.proposal_files mine
+JOIN aerie.proposal_files theirs ON theirs.file = mine.file JOIN aerie.proposal_bodies b ON b.proposal_id = theirs.proposal_id
+WHERE mine.proposal_id = $1 AND b.outside_seq IS NOT NULL
+    AND (SELECT max(e.seq) FROM aerie.events e WHERE e.proposal_id = b.proposal_id AND e.type = 'applied')
+        > (SELECT min(e.seq) FROM aerie.events e WHERE e.proposal_id = mine.proposal_id)
+`
+
+// The proposal that was applied over an observed one's files, with their outside edits, or 0.
+func (q *Queries) ApprovedAsPartOf(ctx context.Context, id int64) (int64, error) {
+	row := q.db.QueryRow(ctx, approvedAsPartOf, id)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const approvedFile = `-- name: ApprovedFile :one
 SELECT content FROM aerie.approved_files WHERE file = $1
 `
@@ -129,6 +145,47 @@ func (q *Queries) BeginApply(ctx context.Context, arg BeginApplyParams) (int64, 
 	return id, err
 }
 
+const changesSince = `-- name: ChangesSince :many
+SELECT changes.id, changes.outside FROM (
+    SELECT p.id, false AS outside, e.seq FROM aerie.proposals p JOIN aerie.events e ON e.proposal_id = p.id
+    WHERE p.state = 'applied' AND e.seq >= $1::bigint AND e.type = CASE WHEN p.card @> '{"observed": true}' THEN 'proposed' ELSE 'applied' END
+    UNION ALL SELECT b.proposal_id, true, b.outside_seq FROM aerie.proposal_bodies b WHERE b.outside_seq >= $1::bigint
+) changes
+WHERE coalesce(cardinality($2::text[]), 0) = 0 OR changes.id IN (SELECT f.proposal_id FROM aerie.proposal_files f WHERE f.file = ANY($2::text[]))
+ORDER BY changes.seq
+`
+
+type ChangesSinceParams struct {
+	Since int64
+	Files []string
+}
+
+type ChangesSinceRow struct {
+	ID      int64
+	Outside bool
+}
+
+// The applied proposals, and the outside edits that were part of them, in the order of SeqOfProposal.
+func (q *Queries) ChangesSince(ctx context.Context, arg ChangesSinceParams) ([]ChangesSinceRow, error) {
+	rows, err := q.db.Query(ctx, changesSince, arg.Since, arg.Files)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ChangesSinceRow
+	for rows.Next() {
+		var i ChangesSinceRow
+		if err := rows.Scan(&i.ID, &i.Outside); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const close = `-- name: Close :one
 UPDATE aerie.proposals SET state = $1, decided_by = $2, decided_via = $3, decided_at = $4::timestamptz, outcome = $5
 WHERE id = $6 AND state = 'pending'
@@ -158,15 +215,28 @@ func (q *Queries) Close(ctx context.Context, arg CloseParams) (int64, error) {
 	return id, err
 }
 
-const content = `-- name: Content :one
-SELECT content FROM aerie.contents WHERE hash = $1
+const contents = `-- name: Contents :many
+SELECT hash, content FROM aerie.contents WHERE hash = ANY($1::text[])
 `
 
-func (q *Queries) Content(ctx context.Context, hash string) ([]byte, error) {
-	row := q.db.QueryRow(ctx, content, hash)
-	var content []byte
-	err := row.Scan(&content)
-	return content, err
+func (q *Queries) Contents(ctx context.Context, hashes []string) ([]AerieContent, error) {
+	rows, err := q.db.Query(ctx, contents, hashes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieContent
+	for rows.Next() {
+		var i AerieContent
+		if err := rows.Scan(&i.Hash, &i.Content); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const countByState = `-- name: CountByState :many
@@ -294,6 +364,43 @@ func (q *Queries) DueFollowUps(ctx context.Context, arg DueFollowUpsParams) ([]A
 	return items, nil
 }
 
+const eventSubjects = `-- name: EventSubjects :many
+SELECT p.id, p.undone_by, p.retried_by, ARRAY(SELECT f.file FROM aerie.proposal_files f WHERE f.proposal_id = p.id ORDER BY f.file)::text[] AS files
+FROM aerie.proposals p WHERE p.id = ANY($1::bigint[])
+`
+
+type EventSubjectsRow struct {
+	ID        int64
+	UndoneBy  int64
+	RetriedBy int64
+	Files     []string
+}
+
+func (q *Queries) EventSubjects(ctx context.Context, ids []int64) ([]EventSubjectsRow, error) {
+	rows, err := q.db.Query(ctx, eventSubjects, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []EventSubjectsRow
+	for rows.Next() {
+		var i EventSubjectsRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.UndoneBy,
+			&i.RetriedBy,
+			&i.Files,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const eventsAfter = `-- name: EventsAfter :many
 SELECT seq, at, type, proposal_id, actor, detail, digest, prev_hash, hash FROM aerie.events WHERE seq > $1 ORDER BY seq LIMIT $2
 `
@@ -334,16 +441,17 @@ func (q *Queries) EventsAfter(ctx context.Context, arg EventsAfterParams) ([]Aer
 }
 
 const eventsBefore = `-- name: EventsBefore :many
-SELECT seq, at, type, proposal_id, actor, detail, digest, prev_hash, hash FROM aerie.events WHERE seq < $1 ORDER BY seq DESC LIMIT $2
+SELECT seq, at, type, proposal_id, actor, detail, digest, prev_hash, hash FROM aerie.events WHERE seq < $1 AND seq >= $2 ORDER BY seq DESC LIMIT $3
 `
 
 type EventsBeforeParams struct {
 	Before int64
+	Since  int64
 	Most   int32
 }
 
 func (q *Queries) EventsBefore(ctx context.Context, arg EventsBeforeParams) ([]AerieEvent, error) {
-	rows, err := q.db.Query(ctx, eventsBefore, arg.Before, arg.Most)
+	rows, err := q.db.Query(ctx, eventsBefore, arg.Before, arg.Since, arg.Most)
 	if err != nil {
 		return nil, err
 	}
@@ -407,40 +515,30 @@ func (q *Queries) FileDiffs(ctx context.Context, id int64) ([]byte, error) {
 	return file_diffs, err
 }
 
-const fileEventsBefore = `-- name: FileEventsBefore :many
-SELECT e.seq, e.at, e.type, e.proposal_id, e.actor, e.detail, e.digest, e.prev_hash, e.hash FROM aerie.events e JOIN aerie.proposal_files f USING (proposal_id)
-WHERE f.file = $1 AND e.seq < $2 ORDER BY e.seq DESC LIMIT $3
+const filesOnRecord = `-- name: FilesOnRecord :many
+SELECT DISTINCT file FROM aerie.proposal_files
+WHERE starts_with(file || '/', $1::text || '/') AND strpos(file || '/', '/' || $2::text) > 0
 `
 
-type FileEventsBeforeParams struct {
-	File   string
-	Before int64
-	Most   int32
+type FilesOnRecordParams struct {
+	Path string
+	Tail string
 }
 
-func (q *Queries) FileEventsBefore(ctx context.Context, arg FileEventsBeforeParams) ([]AerieEvent, error) {
-	rows, err := q.db.Query(ctx, fileEventsBefore, arg.File, arg.Before, arg.Most)
+// Those that are at or below a path, or have a tail as their end or as one of their folders.
+func (q *Queries) FilesOnRecord(ctx context.Context, arg FilesOnRecordParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, filesOnRecord, arg.Path, arg.Tail)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []AerieEvent
+	var items []string
 	for rows.Next() {
-		var i AerieEvent
-		if err := rows.Scan(
-			&i.Seq,
-			&i.At,
-			&i.Type,
-			&i.ProposalID,
-			&i.Actor,
-			&i.Detail,
-			&i.Digest,
-			&i.PrevHash,
-			&i.Hash,
-		); err != nil {
+		var file string
+		if err := rows.Scan(&file); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, file)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -508,6 +606,76 @@ func (q *Queries) ForgetApproved(ctx context.Context, file string) error {
 	return err
 }
 
+const histories = `-- name: Histories :many
+SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording, p.takes_back, p.undone_by, p.retried_by, b.undo, b.outside_edits FROM aerie.proposals p JOIN aerie.proposal_bodies b ON b.proposal_id = p.id WHERE p.id = ANY($1::bigint[])
+`
+
+type HistoriesRow struct {
+	AerieProposal AerieProposal
+	Undo          []byte
+	OutsideEdits  []byte
+}
+
+func (q *Queries) Histories(ctx context.Context, ids []int64) ([]HistoriesRow, error) {
+	rows, err := q.db.Query(ctx, histories, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []HistoriesRow
+	for rows.Next() {
+		var i HistoriesRow
+		if err := rows.Scan(
+			&i.AerieProposal.ID,
+			&i.AerieProposal.Kind,
+			&i.AerieProposal.Tier,
+			&i.AerieProposal.Title,
+			&i.AerieProposal.Reason,
+			&i.AerieProposal.Origin,
+			&i.AerieProposal.Card,
+			&i.AerieProposal.Diff,
+			&i.AerieProposal.Digest,
+			&i.AerieProposal.LockKey,
+			&i.AerieProposal.Destructive,
+			&i.AerieProposal.Auto,
+			&i.AerieProposal.NeedsNumber,
+			&i.AerieProposal.Replaces,
+			&i.AerieProposal.Undoes,
+			&i.AerieProposal.Retries,
+			&i.AerieProposal.CreatedAt,
+			&i.AerieProposal.ExpiresAt,
+			&i.AerieProposal.State,
+			&i.AerieProposal.SupersededBy,
+			&i.AerieProposal.DecidedBy,
+			&i.AerieProposal.DecidedAt,
+			&i.AerieProposal.CommitID,
+			&i.AerieProposal.Outcome,
+			&i.AerieProposal.Reminded,
+			&i.AerieProposal.Checkpoint,
+			&i.AerieProposal.Recoveries,
+			&i.AerieProposal.Follows,
+			&i.AerieProposal.Undoable,
+			&i.AerieProposal.DecidedVia,
+			&i.AerieProposal.Restoring,
+			&i.AerieProposal.Stuck,
+			&i.AerieProposal.FileDiffBytes,
+			&i.AerieProposal.Wording,
+			&i.AerieProposal.TakesBack,
+			&i.AerieProposal.UndoneBy,
+			&i.AerieProposal.RetriedBy,
+			&i.Undo,
+			&i.OutsideEdits,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const insertBody = `-- name: InsertBody :exec
 INSERT INTO aerie.proposal_bodies (proposal_id, payload, again, file_diffs) VALUES ($1, $2, $3, $4)
 `
@@ -546,9 +714,9 @@ func (q *Queries) InsertFiles(ctx context.Context, arg InsertFilesParams) error 
 
 const insertProposal = `-- name: InsertProposal :one
 INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, wording, diff, file_diff_bytes, digest, lock_key,
-    destructive, auto, needs_number, replaces, undoes, retries, follows, outcome, created_at, expires_at)
+    destructive, auto, needs_number, replaces, undoes, takes_back, retries, follows, outcome, created_at, expires_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
-    $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)
+    $13, $14, $15, $16, $17, coalesce($18::bigint[], '{}'), $19, $20, $21, $22, $23)
 RETURNING id
 `
 
@@ -570,6 +738,7 @@ type InsertProposalParams struct {
 	NeedsNumber   bool
 	Replaces      int64
 	Undoes        int64
+	TakesBack     []int64
 	Retries       int64
 	Follows       int64
 	Outcome       string
@@ -596,6 +765,7 @@ func (q *Queries) InsertProposal(ctx context.Context, arg InsertProposalParams) 
 		arg.NeedsNumber,
 		arg.Replaces,
 		arg.Undoes,
+		arg.TakesBack,
 		arg.Retries,
 		arg.Follows,
 		arg.Outcome,
@@ -648,6 +818,25 @@ type KeepFolderParams struct {
 
 func (q *Queries) KeepFolder(ctx context.Context, arg KeepFolderParams) error {
 	_, err := q.db.Exec(ctx, keepFolder, arg.Name, arg.Dir)
+	return err
+}
+
+const keepOutsideEdits = `-- name: KeepOutsideEdits :exec
+UPDATE aerie.proposal_bodies b SET outside_edits = $1, outside_seq = least(
+    (SELECT min(e.seq) FROM aerie.events e WHERE e.proposal_id = b.proposal_id),
+    (SELECT max(e.seq) FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id JOIN aerie.events e ON e.proposal_id = p.id
+     WHERE p.state = 'pending' AND p.card @> '{"observed": true}' AND f.file = ANY($2::text[]) AND e.type = 'proposed'))
+WHERE b.proposal_id = $3
+`
+
+type KeepOutsideEditsParams struct {
+	Edits []byte
+	Files []string
+	ID    int64
+}
+
+func (q *Queries) KeepOutsideEdits(ctx context.Context, arg KeepOutsideEditsParams) error {
+	_, err := q.db.Exec(ctx, keepOutsideEdits, arg.Edits, arg.Files, arg.ID)
 	return err
 }
 
@@ -707,6 +896,20 @@ func (q *Queries) LastSeq(ctx context.Context) (int64, error) {
 	return column_1, err
 }
 
+const linkRetry = `-- name: LinkRetry :exec
+UPDATE aerie.proposals SET retried_by = $1 WHERE id = $2
+`
+
+type LinkRetryParams struct {
+	Retry int64
+	ID    int64
+}
+
+func (q *Queries) LinkRetry(ctx context.Context, arg LinkRetryParams) error {
+	_, err := q.db.Exec(ctx, linkRetry, arg.Retry, arg.ID)
+	return err
+}
+
 const linkSuccessor = `-- name: LinkSuccessor :exec
 UPDATE aerie.proposals SET superseded_by = $1 WHERE id = $2 AND state IN ('superseded', 'failed')
 `
@@ -722,97 +925,29 @@ func (q *Queries) LinkSuccessor(ctx context.Context, arg LinkSuccessorParams) er
 }
 
 const liveRetry = `-- name: LiveRetry :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes, wording FROM aerie.proposals
-WHERE retries = $1 AND retries <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1
+SELECT coalesce(max(id), 0)::bigint FROM aerie.proposals
+WHERE retries = $1 AND retries <> 0 AND state IN ('pending', 'applying', 'applied') AND undone_by = 0
 `
 
-func (q *Queries) LiveRetry(ctx context.Context, id int64) (AerieProposal, error) {
+func (q *Queries) LiveRetry(ctx context.Context, id int64) (int64, error) {
 	row := q.db.QueryRow(ctx, liveRetry, id)
-	var i AerieProposal
-	err := row.Scan(
-		&i.ID,
-		&i.Kind,
-		&i.Tier,
-		&i.Title,
-		&i.Reason,
-		&i.Origin,
-		&i.Card,
-		&i.Diff,
-		&i.Digest,
-		&i.LockKey,
-		&i.Destructive,
-		&i.Auto,
-		&i.NeedsNumber,
-		&i.Replaces,
-		&i.Undoes,
-		&i.Retries,
-		&i.CreatedAt,
-		&i.ExpiresAt,
-		&i.State,
-		&i.SupersededBy,
-		&i.DecidedBy,
-		&i.DecidedAt,
-		&i.CommitID,
-		&i.Outcome,
-		&i.Reminded,
-		&i.Checkpoint,
-		&i.Recoveries,
-		&i.Follows,
-		&i.Undoable,
-		&i.DecidedVia,
-		&i.Restoring,
-		&i.Stuck,
-		&i.FileDiffBytes,
-		&i.Wording,
-	)
-	return i, err
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const liveUndo = `-- name: LiveUndo :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes, wording FROM aerie.proposals
-WHERE undoes = $1 AND undoes <> 0 AND state IN ('pending', 'applying', 'applied') ORDER BY id DESC LIMIT 1
+SELECT coalesce(nullif(p.undone_by, 0), (
+    SELECT max(u.id) FROM aerie.proposals u WHERE u.undoes = p.id AND u.undoes <> 0 AND u.state IN ('pending', 'applying')), 0)::bigint
+FROM aerie.proposals p WHERE p.id = $1
 `
 
-func (q *Queries) LiveUndo(ctx context.Context, id int64) (AerieProposal, error) {
+// The proposal's undo that is open or in force, or 0.
+func (q *Queries) LiveUndo(ctx context.Context, id int64) (int64, error) {
 	row := q.db.QueryRow(ctx, liveUndo, id)
-	var i AerieProposal
-	err := row.Scan(
-		&i.ID,
-		&i.Kind,
-		&i.Tier,
-		&i.Title,
-		&i.Reason,
-		&i.Origin,
-		&i.Card,
-		&i.Diff,
-		&i.Digest,
-		&i.LockKey,
-		&i.Destructive,
-		&i.Auto,
-		&i.NeedsNumber,
-		&i.Replaces,
-		&i.Undoes,
-		&i.Retries,
-		&i.CreatedAt,
-		&i.ExpiresAt,
-		&i.State,
-		&i.SupersededBy,
-		&i.DecidedBy,
-		&i.DecidedAt,
-		&i.CommitID,
-		&i.Outcome,
-		&i.Reminded,
-		&i.Checkpoint,
-		&i.Recoveries,
-		&i.Follows,
-		&i.Undoable,
-		&i.DecidedVia,
-		&i.Restoring,
-		&i.Stuck,
-		&i.FileDiffBytes,
-		&i.Wording,
-	)
-	return i, err
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const lockRecord = `-- name: LockRecord :exec
@@ -890,6 +1025,15 @@ func (q *Queries) MarkTold(ctx context.Context, arg MarkToldParams) error {
 	return err
 }
 
+const markUndone = `-- name: MarkUndone :exec
+SELECT aerie.mark_undone(ARRAY[$1::bigint])
+`
+
+func (q *Queries) MarkUndone(ctx context.Context, reversal int64) error {
+	_, err := q.db.Exec(ctx, markUndone, reversal)
+	return err
+}
+
 const moves = `-- name: Moves :many
 SELECT last_proposal, dirs FROM aerie.moves ORDER BY id
 `
@@ -920,7 +1064,7 @@ func (q *Queries) Moves(ctx context.Context) ([]MovesRow, error) {
 }
 
 const newestFrom = `-- name: NewestFrom :one
-SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording FROM aerie.proposal_files f JOIN aerie.proposals p ON p.id = f.proposal_id
+SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording, p.takes_back, p.undone_by, p.retried_by FROM aerie.proposal_files f JOIN aerie.proposals p ON p.id = f.proposal_id
 WHERE f.file = $1 AND p.origin @> $2::jsonb AND p.state <> 'refused'
 ORDER BY f.proposal_id DESC LIMIT 1
 `
@@ -968,6 +1112,9 @@ func (q *Queries) NewestFrom(ctx context.Context, arg NewestFromParams) (AeriePr
 		&i.Stuck,
 		&i.FileDiffBytes,
 		&i.Wording,
+		&i.TakesBack,
+		&i.UndoneBy,
+		&i.RetriedBy,
 	)
 	return i, err
 }
@@ -1151,7 +1298,7 @@ func (q *Queries) PostponeFollowUp(ctx context.Context, arg PostponeFollowUpPara
 }
 
 const proposal = `-- name: Proposal :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes, wording FROM aerie.proposals WHERE id = $1
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes, wording, takes_back, undone_by, retried_by FROM aerie.proposals WHERE id = $1
 `
 
 func (q *Queries) Proposal(ctx context.Context, id int64) (AerieProposal, error) {
@@ -1192,12 +1339,68 @@ func (q *Queries) Proposal(ctx context.Context, id int64) (AerieProposal, error)
 		&i.Stuck,
 		&i.FileDiffBytes,
 		&i.Wording,
+		&i.TakesBack,
+		&i.UndoneBy,
+		&i.RetriedBy,
 	)
 	return i, err
 }
 
+const proposalEventsBefore = `-- name: ProposalEventsBefore :many
+SELECT seq, at, type, proposal_id, actor, detail, digest, prev_hash, hash FROM aerie.events
+WHERE seq IN (SELECT e.seq FROM aerie.events e WHERE e.proposal_id = ANY($1::bigint[])
+        UNION ALL SELECT e.seq FROM aerie.events e WHERE $2::text <> '' AND strpos(lower(e.detail), lower($2::text)) > 0)
+    AND seq < $3::bigint AND seq >= $4::bigint
+ORDER BY seq DESC LIMIT $5
+`
+
+type ProposalEventsBeforeParams struct {
+	Ids    []int64
+	Words  string
+	Before int64
+	Since  int64
+	Most   int32
+}
+
+// The events of some proposals, and all that have the words.
+func (q *Queries) ProposalEventsBefore(ctx context.Context, arg ProposalEventsBeforeParams) ([]AerieEvent, error) {
+	rows, err := q.db.Query(ctx, proposalEventsBefore,
+		arg.Ids,
+		arg.Words,
+		arg.Before,
+		arg.Since,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieEvent
+	for rows.Next() {
+		var i AerieEvent
+		if err := rows.Scan(
+			&i.Seq,
+			&i.At,
+			&i.Type,
+			&i.ProposalID,
+			&i.Actor,
+			&i.Detail,
+			&i.Digest,
+			&i.PrevHash,
+			&i.Hash,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const proposals = `-- name: Proposals :many
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes, wording FROM aerie.proposals WHERE id = ANY($1::bigint[]) ORDER BY id DESC
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes, wording, takes_back, undone_by, retried_by FROM aerie.proposals WHERE id = ANY($1::bigint[]) ORDER BY id DESC
 `
 
 func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, error) {
@@ -1244,10 +1447,64 @@ func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, 
 			&i.Stuck,
 			&i.FileDiffBytes,
 			&i.Wording,
+			&i.TakesBack,
+			&i.UndoneBy,
+			&i.RetriedBy,
 		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const proposalsOn = `-- name: ProposalsOn :many
+SELECT DISTINCT proposal_id FROM aerie.proposal_files WHERE file = ANY($1::text[])
+`
+
+func (q *Queries) ProposalsOn(ctx context.Context, files []string) ([]int64, error) {
+	rows, err := q.db.Query(ctx, proposalsOn, files)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var proposal_id int64
+		if err := rows.Scan(&proposal_id); err != nil {
+			return nil, err
+		}
+		items = append(items, proposal_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const proposalsSaying = `-- name: ProposalsSaying :many
+SELECT id FROM aerie.proposals
+WHERE file_diff_bytes > 0 OR strpos(lower(concat_ws(' ', title, reason, outcome, diff,
+    (SELECT string_agg(s->>'body', ' ') FROM jsonb_array_elements(card->'sections') s))), lower($1::text)) > 0
+`
+
+// Those that may have the words. A long diff is kept in the body, so the caller must look at each.
+func (q *Queries) ProposalsSaying(ctx context.Context, words string) ([]int64, error) {
+	rows, err := q.db.Query(ctx, proposalsSaying, words)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -1331,6 +1588,30 @@ type SeedApprovedParams struct {
 func (q *Queries) SeedApproved(ctx context.Context, arg SeedApprovedParams) error {
 	_, err := q.db.Exec(ctx, seedApproved, arg.File, arg.Content)
 	return err
+}
+
+const seqAtTime = `-- name: SeqAtTime :one
+SELECT (coalesce(max(seq), 0) + 1)::bigint FROM aerie.events WHERE at < $1
+`
+
+func (q *Queries) SeqAtTime(ctx context.Context, at time.Time) (int64, error) {
+	row := q.db.QueryRow(ctx, seqAtTime, at)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const seqOfProposal = `-- name: SeqOfProposal :one
+SELECT e.seq FROM aerie.events e JOIN aerie.proposals p ON p.id = e.proposal_id
+WHERE p.id = $1 ORDER BY (e.type = 'applied' AND NOT p.card @> '{"observed": true}') DESC, e.seq LIMIT 1
+`
+
+// An outside edit happened when it was filed, and any other change when it was applied.
+func (q *Queries) SeqOfProposal(ctx context.Context, id int64) (int64, error) {
+	row := q.db.QueryRow(ctx, seqOfProposal, id)
+	var seq int64
+	err := row.Scan(&seq)
+	return seq, err
 }
 
 const setRestoring = `-- name: SetRestoring :exec
@@ -1432,7 +1713,7 @@ func (q *Queries) UnmarkMoved(ctx context.Context) error {
 }
 
 const untoldOutcomes = `-- name: UntoldOutcomes :many
-SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording FROM aerie.proposals p
+SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording, p.takes_back, p.undone_by, p.retried_by FROM aerie.proposals p
 WHERE p.decided_at > $1::timestamptz AND p.origin @> $2::jsonb AND p.decided_via <> 'auto'
     AND p.state IN ('applied', 'failed', 'rejected', 'expired', 'stale')
     AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id AND (t.audience = $3 OR p.origin->>'session' IS DISTINCT FROM $3))
@@ -1490,6 +1771,9 @@ func (q *Queries) UntoldOutcomes(ctx context.Context, arg UntoldOutcomesParams) 
 			&i.Stuck,
 			&i.FileDiffBytes,
 			&i.Wording,
+			&i.TakesBack,
+			&i.UndoneBy,
+			&i.RetriedBy,
 		); err != nil {
 			return nil, err
 		}
@@ -1502,7 +1786,7 @@ func (q *Queries) UntoldOutcomes(ctx context.Context, arg UntoldOutcomesParams) 
 }
 
 const untoldRecords = `-- name: UntoldRecords :many
-SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording FROM aerie.proposals p
+SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording, p.takes_back, p.undone_by, p.retried_by FROM aerie.proposals p
 WHERE p.decided_at > $1::timestamptz AND p.decided_at < $2::timestamptz AND p.state = 'applied' AND p.decided_via = 'auto'
     AND p.card @> '{"observed": true}' AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id)
 ORDER BY p.id
@@ -1557,6 +1841,9 @@ func (q *Queries) UntoldRecords(ctx context.Context, arg UntoldRecordsParams) ([
 			&i.Stuck,
 			&i.FileDiffBytes,
 			&i.Wording,
+			&i.TakesBack,
+			&i.UndoneBy,
+			&i.RetriedBy,
 		); err != nil {
 			return nil, err
 		}

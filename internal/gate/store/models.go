@@ -6,6 +6,11 @@ import (
 	"time"
 )
 
+type AerieContent struct {
+	Hash    string
+	Content []byte
+}
+
 type AerieEvent struct {
 	Seq        int64
 	At         time.Time
@@ -69,4 +74,7 @@ type AerieProposal struct {
 	Stuck         string
 	FileDiffBytes int64
 	Wording       []byte
+	TakesBack     []int64
+	UndoneBy      int64
+	RetriedBy     int64
 }

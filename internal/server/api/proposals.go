@@ -10,6 +10,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/gate"
+	"aerie/internal/gate/history"
 	"aerie/internal/gate/intercept"
 )
 
@@ -22,8 +23,15 @@ type NewProposal struct {
 	Patch    string `json:"patch,omitempty" doc:"A unified diff, in place of edits"`
 	Root     string `json:"root,omitempty" doc:"The root that the patch's paths start from"`
 	Dir      string `json:"dir,omitempty" doc:"A folder that the patch's paths may start from, if root is not given"`
-	SQL      string `json:"sql,omitempty" doc:"A script, in place of edits"`
+	SQL      string `json:"sql,omitempty" doc:"A script. With edits or a patch it makes one set, which is applied whole or not at all"`
 	Down     string `json:"down,omitempty" doc:"The script that takes sql back"`
+}
+
+// Rewind is the body of POST /v1/rewind.
+type Rewind struct {
+	When   string   `json:"when" doc:"A proposal's number, today, yesterday, a span such as 3h, a date or a time, in the owner's zone"`
+	Paths  []string `json:"paths,omitempty" maxItems:"200" doc:"The only files or folders to rewind"`
+	Reason string   `json:"reason,omitempty"`
 }
 
 // Edit is the part of a change.Edit that a caller may set.
@@ -71,6 +79,7 @@ type Paging struct {
 
 func (s *Server) proposalRoutes() {
 	route(s, http.MethodPost, "/v1/proposals", "Propose a change", s.propose)
+	route(s, http.MethodPost, "/v1/rewind", "Propose to take back all that was applied since a point in history", s.rewind)
 	route(s, http.MethodGet, "/v1/proposals", "List proposals", s.list)
 	route(s, http.MethodGet, "/v1/proposals/{id}", "Read a proposal", func(ctx context.Context, in *byID) (*reply[change.Proposal], error) {
 		p, err := s.Gate.Get(ctx, in.ID)
@@ -90,20 +99,28 @@ func (s *Server) proposalRoutes() {
 
 func (s *Server) propose(ctx context.Context, in *struct{ Body NewProposal }) (*answer, error) {
 	b := in.Body
-	req := change.Request{Kind: change.KindFiles, Title: b.Title, Reason: b.Reason, Replaces: b.Replaces, Origin: change.Origin{Actor: actor(ctx)}}
+	req := change.Request{Kind: change.KindSet, Title: b.Title, Reason: b.Reason, Replaces: b.Replaces, SQL: b.SQL, Down: b.Down, Origin: change.Origin{Actor: actor(ctx)}}
 	for _, e := range b.Edits {
 		req.Edits = append(req.Edits, e.Change())
 	}
 	if b.Patch != "" {
 		req.Patch = &change.Patch{Text: b.Patch, Root: b.Root, Dir: b.Dir}
 	}
-	if b.SQL != "" || b.Down != "" {
-		if b.SQL == "" || req.Patch != nil || len(req.Edits) > 0 {
-			return nil, change.Errorf(change.ErrInvalid, "a proposal has either files, or sql with or without down").Hintf("make a proposal for each")
-		}
-		req.Kind, req.SQL, req.Down = change.KindSQL, b.SQL, b.Down
-	}
 	p, fresh, err := s.Gate.Propose(ctx, req)
+	return filed(ctx, p, fresh, err)
+}
+
+func (s *Server) rewind(ctx context.Context, in *struct{ Body Rewind }) (*answer, error) {
+	when, err := history.ParseWhen(in.Body.When, s.LocalNow())
+	if err != nil {
+		return nil, err
+	}
+	p, fresh, err := s.Gate.Rewind(ctx, when, in.Body.Paths, in.Body.Reason, change.Origin{Actor: actor(ctx)})
+	return filed(ctx, p, fresh, err)
+}
+
+// filed answers a request that was to make a proposal.
+func filed(ctx context.Context, p change.Proposal, fresh bool, err error) (*answer, error) {
 	switch {
 	case err != nil && (p.ID == 0 || !errors.Is(err, change.ErrConflict)):
 		return nil, err

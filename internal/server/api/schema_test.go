@@ -20,6 +20,6 @@ func TestAScriptThatFailsNeverReachesACard(t *testing.T) {
 	w.Expect(w.OfferSQL("SELECT 1;\nALTER TABLE notes ADD é int,\n  ADD x nosuchtype;", ""), 422, change.Refused, `line 3, column 9: type "nosuchtype" does not exist`)
 	w.Expect(w.OfferSQL("SELECT 'é';\n SELEC 1", ""), 422, change.Refused, `line 2, column 2: syntax error at or near "SELEC"`)
 	w.Expect(w.OfferSQL("SELECT 1", "DROP TABLE missing"), 422, change.Refused, "down script", `"missing" does not exist`)
-	w.Expect(w.Submit(api.NewProposal{Title: "x", Down: "SELECT 1"}), 422, "", "either files, or sql")
+	w.Expect(w.Submit(api.NewProposal{Title: "x", Down: "SELECT 1"}), 422, "", "no sql for it")
 	assert.Equal(t, copies(w), "0")
 }

@@ -10,6 +10,8 @@ import (
 	"aerie/internal/daily"
 	"aerie/internal/doctor"
 	"aerie/internal/feature"
+	"aerie/internal/gate"
+	"aerie/internal/gate/history"
 )
 
 // Events is a page of the record, newest first.
@@ -63,6 +65,11 @@ func (s *Server) serviceRoutes() {
 		return replyWith(Health{"ok"}, s.Doctor.Health(ctx))
 	})
 	route(s, http.MethodGet, "/v1/events", "Read the record", s.events)
+	route(s, http.MethodGet, "/v1/blame", "Say which proposal wrote each line of a file", func(ctx context.Context, in *struct {
+		Path string `query:"path" required:"true"`
+	}) (*reply[history.Blamed], error) {
+		return replyWith(s.Gate.Blame(ctx, in.Path))
+	})
 	route(s, http.MethodGet, "/v1/explain", "Say what policy makes of a path", s.explain)
 	route(s, http.MethodGet, "/v1/audit", "Verify the record", func(ctx context.Context, _ *struct{}) (*reply[change.Audit], error) {
 		return replyWith(s.Gate.Verify(ctx))
@@ -83,16 +90,18 @@ func (s *Server) serviceRoutes() {
 }
 
 func (s *Server) events(ctx context.Context, in *struct {
-	Path string `query:"path"`
+	Path   string `query:"path" doc:"A file or a folder, in full or by just its name"`
+	Since  string `query:"since" doc:"A point in history, as POST /v1/rewind takes it"`
+	Search string `query:"search" maxLength:"500"`
 	Paging
 }) (_ *reply[Events], err error) {
-	var path change.Path
-	if in.Path != "" {
-		if path, err = s.Files.Locate(in.Path); err != nil {
+	filter := gate.EventFilter{Path: in.Path, Search: in.Search, Before: in.Before}
+	if in.Since != "" {
+		if filter.Since, err = history.ParseWhen(in.Since, s.LocalNow()); err != nil {
 			return nil, err
 		}
 	}
-	events, err := s.Gate.Events(ctx, path.File, in.Before, in.Limit+1)
+	events, err := s.Gate.Events(ctx, filter, in.Limit+1)
 	if len(events) <= int(in.Limit) {
 		return replyWith(Events{Events: events}, err)
 	}

@@ -121,3 +121,17 @@ func TestWhoMayUseThePage(t *testing.T) {
 	w.Pass(8 * 24 * time.Hour)
 	assert.Contains(t, owner.visit(owner.base, nil), "status 401")
 }
+
+func TestRewindingFromThePage(t *testing.T) {
+	w := apptest.Started(t, "")
+	jar, _ := cookiejar.New(nil)
+	owner := &visitor{World: w, client: http.Client{Jar: jar}}
+	owner.visit(loginLink(w), nil)
+	w.Apply(gatetest.Append(gatetest.BriefPath, "ten"), gatetest.Append("hermes:SOUL.md", "Be kind."))
+	assert.Contains(t, owner.visit(owner.base+"history", url.Values{"when": {"<soon>"}}), "status 422", "no point in time", `value="&lt;soon&gt;"`)
+	assert.Contains(t, owner.visit(owner.base+"history", url.Values{"when": {"1"}, "path": {"SOUL.md"}}), "status 200", "rewind SOUL.md to just before #1", "in part")
+	assert.Contains(t, owner.visit(owner.base+"history", url.Values{"when": {"today"}}), "What it takes back", `id="approve"`)
+	w.Decide("approve", 3)
+	assert.Contains(t, owner.visit(owner.base+"history?path=prompts", nil), "hermes:SOUL.md, os:prompts/brief.md · undone by #3")
+	assert.Contains(t, owner.visit(owner.base+"proposals/1", nil), "applied, undone by #3")
+}

@@ -59,7 +59,8 @@ type proposal struct {
 	change.Proposal
 	Leading, Trailing []change.Section
 	Split, MayConfirm bool
-	UndoneBy          int64
+	// Undo is its undo that is open or in force.
+	Undo int64
 	// Masked are the lines that hold a credential, which are shown only if Reveal is set.
 	Masked []string
 	Reveal bool
@@ -73,7 +74,7 @@ func (p proposal) Automatic() bool { return p.DecidedVia == change.ViaAuto }
 func (s *Site) proposal(r *http.Request) (page[proposal], error) {
 	p, err := s.Gate.Get(r.Context(), number(r, "id"))
 	shown := proposal{Proposal: p, Split: r.URL.Query().Get("view") == "split", MayConfirm: s.Owner().Approver}
-	shown.UndoneBy = s.Gate.UndoOf(r.Context(), p.ID)
+	shown.Undo = s.Gate.UndoOf(r.Context(), p.ID)
 	shown.Masked, shown.Reveal = p.MaskedLines(), r.URL.Query().Has("reveal")
 	shown.Leading, shown.Trailing = p.AroundDiff()
 	return page[proposal]{Title: fmt.Sprintf("#%d %s", p.ID, p.Title), Data: shown}, err
@@ -117,26 +118,4 @@ func (s *Site) decide(w http.ResponseWriter, r *http.Request) {
 	}
 	p.Trouble, p.Data.Typed = &trouble{err.Error(), change.Hint(err)}, d.Reason
 	render(s, w, r, api.StatusOf(err), "proposal", p)
-}
-
-type history struct {
-	Asked  string
-	Path   change.Path
-	Events []change.Event
-	Next   int64
-}
-
-func (s *Site) history(r *http.Request) (p page[history], err error) {
-	p.Title, p.Tab, p.Data.Asked = "History", "history", strings.TrimSpace(r.URL.Query().Get("path"))
-	if p.Data.Asked != "" {
-		if p.Data.Path, err = s.Gate.Disk.Locate(p.Data.Asked); err != nil {
-			p.Trouble = &trouble{err.Error(), change.Hint(err)}
-			return p, nil
-		}
-		p.Title = "History of " + p.Data.Path.Name
-	}
-	if p.Data.Events, err = s.Gate.Events(r.Context(), p.Data.Path.File, number(r, "before"), perPage+1); len(p.Data.Events) > perPage {
-		p.Data.Events, p.Data.Next = p.Data.Events[:perPage], p.Data.Events[perPage-1].Seq
-	}
-	return p, err
 }

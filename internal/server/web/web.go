@@ -94,6 +94,7 @@ func (s *Site) Handler() http.Handler {
 		r.Get("/proposals/{id}", show(s, "proposal", s.proposal))
 		r.Post("/proposals/{id}/{verb}", s.decide)
 		r.Get("/history", show(s, "history", s.history))
+		r.Post("/history", s.rewind)
 		r.Get("/jobs", show(s, "jobs", s.jobs))
 		r.Get("/runs", show(s, "runs", s.runs))
 		r.Get("/runs/{id}", show(s, "run", s.run))

@@ -54,7 +54,7 @@ func (t *Target) Plan(_ context.Context, req change.Request) (plan change.Plan, 
 		return plan, change.Errorf(change.ErrInvalid, "the activation has no command").Hintf("change a file whose rule has activate")
 	}
 	p := payload{Activation: *req.Activation}
-	plan = change.Plan{Lock: p.Dir, Least: change.Approval, Why: "it runs a command", Again: req, Wording: change.Wording{Irreversible: true}}
+	plan = change.Plan{Locks: []string{p.Dir}, Least: change.Approval, Why: "it runs a command", Again: req, Wording: change.Wording{Irreversible: true}}
 	var agents []change.Section
 	if slices.Equal(p.Command, []string{"launchd"}) {
 		if p.Steps, agents, err = launchdSteps(p.Files); err != nil {

@@ -12,7 +12,7 @@ import (
 // Activations returns one follow-up for each distinct `activate` of the files that a proposal wrote.
 func (t *Target) Activations(title string, files []change.File) (followUps []change.FollowUp) {
 	for _, f := range files {
-		root, _ := holder(t.Roots(), f.Path.File)
+		root, _ := change.RootOf(t.Roots(), f.Path.File)
 		command := t.Judge(f.Path.Spellings()...).Activate
 		if len(command) == 0 {
 			continue
@@ -58,7 +58,7 @@ func (t *Target) health(files []change.File, activated bool) (all []change.Healt
 		if len(v.Health) == 0 || (len(v.Activate) > 0) != activated {
 			continue
 		}
-		root, _ := holder(t.Roots(), f.Path.File)
+		root, _ := change.RootOf(t.Roots(), f.Path.File)
 		h := change.Health{Argv: process.Fill(v.Health, f.Path.File), Dir: root.Dir, Within: cmp.Or(v.HealthWithin, change.UsualHealthWithin)}
 		if !slices.ContainsFunc(all, func(other change.Health) bool { return slices.Equal(other.Argv, h.Argv) }) {
 			all = append(all, h)
@@ -88,7 +88,7 @@ func (t *Target) AsWritten(f change.File) bool {
 			return false
 		}
 	}
-	root, governed := holder(t.Roots(), f.Path.File)
+	root, governed := change.RootOf(t.Roots(), f.Path.File)
 	if !governed || t.Judge(f.Path.Spellings()...).Tier == change.Deny {
 		return false
 	}

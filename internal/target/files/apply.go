@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,9 +23,10 @@ type application struct {
 	checkpoint
 	proposal change.Proposal
 	root     disk
-	// repo is nil where there is no repository.
-	repo  *git.Repo
-	items []*item
+	// repo, and hidden, its own folder, are nil where there is no repository.
+	repo   *git.Repo
+	hidden *os.Root
+	items  []*item
 	// governed are the files whose rules may have a `verify`.
 	governed []change.File
 	// message is that of the proposal's own commit, and keep a commit that is to be its second parent.
@@ -52,36 +52,12 @@ type item struct {
 // was, except for a file that something else changed, which the error names. If it can be neither
 // finished nor put back for now, the error is change.ErrUnsettled.
 func (t *Target) Apply(ctx context.Context, proposal change.Proposal) (change.Result, error) {
-	var p payload
-	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
-		return change.Result{}, err
-	}
-	a, err := t.begin(proposal, p.Root, p.Repo)
+	part, err := t.Begin(proposal)
 	if err != nil {
 		return change.Result{}, err
 	}
-	defer a.root.Close()
-	a.governed, a.message = p.sides(), proposal.CommitMessage(a.date()+" "+t.label(p, proposal.Title)+proposal.Title)
-	for i, f := range p.Files {
-		a.items = append(a.items, &item{
-			swap: swap{name: f.Path.Name, file: a.root.locate(f), from: entry{Version: p.base(f)}, to: entry{Version: f.After}, fromMode: a.Modes[i], toMode: f.Mode},
-			path: f.relative(p.Repo), state: a.States[i], observed: p.Observed,
-		})
-	}
-	result, err := a.run(ctx)
-	if err != nil {
-		if len(a.Formatted) > 0 {
-			result.FollowUps = []change.FollowUp{{Request: *p.formatted(a.Formatted), Replaces: true}}
-		}
-		return result, err
-	}
-	for i, f := range p.Files {
-		p.Files[i].Mode = cmp.Or(a.Modes[i], f.Mode) // Undoing a deletion brings the mode back too.
-	}
-	if result.Undo = p.request(true); p.Rollback {
-		result.FollowUps = reactivations(result.FollowUps)
-	}
-	return result, nil
+	defer part.Close()
+	return part.completed(part.run(ctx))
 }
 
 // Recover finishes a proposal that was cut off, or else puts everything back.
@@ -89,7 +65,7 @@ func (t *Target) Recover(ctx context.Context, proposal change.Proposal) (change.
 	return t.Apply(ctx, proposal)
 }
 
-// begin opens the root, which the caller closes, and the repository whose top is top, if any.
+// begin opens the root, and the repository whose top is top, if any. The caller closes the application.
 func (t *Target) begin(proposal change.Proposal, root change.Root, top string) (a *application, err error) {
 	a = &application{Target: t, proposal: proposal}
 	if err := json.Unmarshal(proposal.Checkpoint, &a.checkpoint); err != nil {
@@ -100,8 +76,36 @@ func (t *Target) begin(proposal change.Proposal, root change.Root, top string) (
 			return nil, unsettled(fmt.Errorf("the repository %s is gone", top))
 		}
 	}
-	a.root, err = open(root)
-	return a, unsettled(err)
+	if a.root, err = open(root); err != nil {
+		return nil, unsettled(err)
+	}
+	if a.repo != nil {
+		if a.hidden, err = os.OpenRoot(a.repo.GitDir()); err != nil {
+			a.Close()
+			return nil, unsettled(err)
+		}
+	}
+	return a, nil
+}
+
+// Close lets go of the folders.
+func (a *application) Close() {
+	_ = a.root.Close()
+	if a.hidden != nil {
+		_ = a.hidden.Close()
+	}
+}
+
+// add makes a file one of the application's.
+func (a *application) add(it *item) {
+	it.hidden, it.change, it.index = a.hidden, strconv.FormatInt(a.proposal.ID, 10), len(a.items)
+	it.salt, it.inPlace = a.Salt, a.InPlace
+	it.cutOff = a.InPlace && a.recovering()
+	it.displaced = it.cutOff
+	for _, version := range a.Rewritten[it.path] {
+		it.stored = append(it.stored, entry{Version: version, executable: it.to.executable})
+	}
+	a.items = append(a.items, it)
 }
 
 func unsettled(err error) error {
@@ -112,50 +116,65 @@ func unsettled(err error) error {
 }
 
 // run takes the application to its end, forward if it can and else back.
-func (a *application) run(ctx context.Context) (result change.Result, err error) {
-	var hidden *os.Root
-	if a.repo != nil {
-		if hidden, err = os.OpenRoot(a.repo.GitDir()); err != nil {
-			return result, unsettled(err)
+func (a *application) run(ctx context.Context) (change.Result, error) {
+	var err error
+	for _, step := range []func(context.Context) error{a.Look, a.Write, a.Verify, a.Commit, a.finish} {
+		if err == nil {
+			err = step(ctx)
 		}
-		defer hidden.Close()
-	}
-	for i, it := range a.items {
-		it.hidden, it.change, it.index = hidden, strconv.FormatInt(a.proposal.ID, 10), i
-		it.salt, it.inPlace = a.Salt, a.InPlace
-		it.cutOff = a.InPlace && a.recovering()
-		it.displaced = it.cutOff
-		for _, version := range a.Rewritten[it.path] {
-			it.stored = append(it.stored, entry{Version: version, executable: it.to.executable})
-		}
-	}
-	if a.recovering() {
-		err = a.resume(ctx)
-	} else {
-		err = a.forward(ctx)
-	}
-	if err == nil {
-		err = a.finish(ctx)
 	}
 	if errors.Is(err, change.ErrUnsettled) {
-		return result, err
+		return change.Result{}, err
 	}
 	if err != nil {
-		return result, a.putBack(ctx, err)
+		return change.Result{}, a.putBack(ctx, err)
 	}
-	result = change.Result{Files: a.governed, FollowUps: a.Activations(a.proposal.Title, a.governed)}
+	return a.result(), nil
+}
+
+func (a *application) result() change.Result {
+	result := change.Result{Files: a.governed, FollowUps: a.Activations(a.proposal.Title, a.governed)}
 	if a.own != nil {
 		result.Commit = a.own.ID
 	}
 	if a.Together {
 		result.Note = "A hook reformats the edits that were there before, so they got no commit of their own. An undo brings them back as they were."
 	}
-	return result, nil
+	return result
 }
 
 func (a *application) recovering() bool { return a.proposal.Recoveries > 0 }
 
-func (a *application) forward(ctx context.Context) error {
+// Look finds out what was committed before a crash.
+func (a *application) Look(ctx context.Context) error {
+	if !a.recovering() || !a.usesGit() {
+		return nil
+	}
+	if err := a.clearLocks(ctx); err != nil {
+		return unsettled(err)
+	}
+	_, err := a.findCommits(ctx)
+	return err
+}
+
+// Write gives the files their new bytes, unless those are committed already.
+func (a *application) Write(ctx context.Context) error {
+	if a.Failure != "" {
+		return errors.New(a.Failure)
+	}
+	if a.own != nil {
+		return nil
+	}
+	if a.recovering() {
+		if err := a.onItsBranch(); err != nil {
+			return err
+		}
+	}
+	// If finishing it is what brings Aerie down, trying for ever would keep it down.
+	const mostRecoveries = 2
+	if a.proposal.Recoveries > mostRecoveries {
+		return errors.New("it was cut off by a crash each time that it was tried")
+	}
 	if err := a.commitEarlier(ctx); err != nil {
 		return fmt.Errorf("the edits that were there before could not be committed: %w", err)
 	}
@@ -168,36 +187,15 @@ func (a *application) forward(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := a.verify(ctx); err != nil {
-		return err
-	}
-	return a.offerFormatted(ctx, a.commit(ctx, a.ownCommit()))
+	return nil
 }
 
-func (a *application) resume(ctx context.Context) error {
-	if a.usesGit() {
-		if err := a.clearLocks(ctx); err != nil {
-			return unsettled(err)
-		}
-		if _, err := a.findCommits(ctx); err != nil {
-			return err
-		}
-	}
-	if a.Failure != "" {
-		return errors.New(a.Failure)
-	}
+// Commit makes the proposal's own commit, or checks the one that Look found.
+func (a *application) Commit(ctx context.Context) error {
 	if a.own != nil {
 		return a.offerFormatted(ctx, a.checkCommit(ctx, a.own, a.ownCommit()))
 	}
-	if err := a.onItsBranch(); err != nil {
-		return err
-	}
-	// If finishing it is what brings Aerie down, trying for ever would keep it down.
-	const mostRecoveries = 2
-	if a.proposal.Recoveries > mostRecoveries {
-		return errors.New("it was cut off by a crash each time that it was tried")
-	}
-	return a.forward(ctx)
+	return a.offerFormatted(ctx, a.commit(ctx, a.ownCommit()))
 }
 
 // finish lets go of what was displaced. Only an edit that it finds there still fails the proposal.
@@ -217,9 +215,12 @@ func (a *application) finish(ctx context.Context) error {
 	return nil
 }
 
-// verify runs each governed file's `verify` once, or once for each file if it names {}. Then it waits
+// Verify runs each governed file's `verify` once, or once for each file if it names {}. Then it waits
 // for the `health` of those that need no activation.
-func (a *application) verify(ctx context.Context) error {
+func (a *application) Verify(ctx context.Context) error {
+	if a.own != nil {
+		return nil
+	}
 	var ran [][]string
 	for _, f := range a.governed {
 		argv := process.Fill(a.Judge(f.Path.Spellings()...).Verify, f.Path.File)
@@ -227,7 +228,7 @@ func (a *application) verify(ctx context.Context) error {
 			continue
 		}
 		ran = append(ran, argv)
-		root, _ := holder(a.Roots(), f.Path.File)
+		root, _ := change.RootOf(a.Roots(), f.Path.File)
 		if err := a.Runner.Run(ctx, root.Dir, argv...); err != nil {
 			return fmt.Errorf("verify (%s) failed: %w", argv[0], err)
 		}

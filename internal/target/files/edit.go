@@ -139,11 +139,7 @@ func loosely(content, old, replacement string) (string, string) {
 
 // towards is the edit that takes f from one version to another, on whatever base.
 func towards(f file, from, to change.Version) change.Edit {
-	e := change.Edit{Path: f.asked(), Ancestor: &from, Delete: !to.Exists, Mode: f.Mode}
-	if to.Exists {
-		e.Content = &to.Text
-	}
-	return e
+	return change.Towards(f.asked(), from, to, f.Mode)
 }
 
 // indentation returns that of the first line that is not blank.

@@ -45,7 +45,6 @@ func TestSeveralFilesAreOneCommitOfTheStrictestTier(t *testing.T) {
 
 	assert.Equal(t, w.Propose(gatetest.Append(gatetest.BriefPath, "x"), gatetest.Append("os:sync.js", "y")).Tier, change.Approval)
 	assert.Equal(t, w.Propose(gatetest.Delete(gatetest.BriefPath)).Tier, change.Approval)
-	w.Expect(w.Offer(gatetest.Append(gatetest.BriefPath, "x"), gatetest.Append("hermes:SOUL.md", "y")), change.ErrInvalid, "", "one root")
 }
 
 func TestASymlinkStaysOneAndHasTheStricterTier(t *testing.T) {

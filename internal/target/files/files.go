@@ -71,10 +71,17 @@ func (f file) relative(dir string) string {
 }
 
 // Proposed returns both sides of each file of a proposal that has its payload.
-func Proposed(proposal change.Proposal) (files []change.File, err error) {
+func (*Target) Proposed(proposal change.Proposal) (files []change.File, err error) {
 	var p payload
 	err = json.Unmarshal(proposal.Payload, &p)
 	return p.sides(), err
+}
+
+// Request asks again, on whatever base, for the change of a proposal that has its payload.
+func (*Target) Request(proposal change.Proposal) (*change.Request, error) {
+	var p payload
+	err := json.Unmarshal(proposal.Payload, &p)
+	return p.request(false), err
 }
 
 func (p *payload) sides() (files []change.File) {
@@ -106,10 +113,10 @@ func Locate(roots []change.Root, written string) (change.Path, error) {
 	if err != nil {
 		return change.Path{}, err
 	}
-	located := change.Path{Name: name(roots, resolved), File: resolved}
+	located := change.Path{Name: change.NameIn(roots, resolved), File: resolved}
 	for _, hop := range hops {
 		// A link outside the roots, such as a Mac's /tmp, is only a way to get there.
-		if _, governed := holder(roots, hop.Link); governed && !slices.Contains(located.Links, hop.Path) {
+		if _, governed := change.RootOf(roots, hop.Link); governed && !slices.Contains(located.Links, hop.Path) {
 			located.Links = append(located.Links, hop.Path)
 		}
 	}
@@ -141,23 +148,4 @@ func rootNamed(roots []change.Root, name string) (change.Root, error) {
 		return change.Root{}, change.Errorf(change.ErrInvalid, "there is no root named %q", name).Hintf("the roots are %s", change.RootNames(roots))
 	}
 	return roots[i], nil
-}
-
-// holder returns the innermost root that holds path.
-func holder(roots []change.Root, path string) (found change.Root, ok bool) {
-	for _, root := range roots {
-		if _, within := change.Within(root.Dir, path); within && len(root.Dir) > len(found.Dir) {
-			found, ok = root, true
-		}
-	}
-	return found, ok
-}
-
-func name(roots []change.Root, path string) string {
-	root, ok := holder(roots, path)
-	if !ok {
-		return path
-	}
-	rel, _ := change.Within(root.Dir, path)
-	return root.Name + ":" + rel
 }

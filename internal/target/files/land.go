@@ -135,7 +135,7 @@ func (t *Target) Land(ctx context.Context, proposal change.Proposal, l Landing) 
 	if err != nil {
 		return change.Result{}, err
 	}
-	defer a.root.Close()
+	defer a.Close()
 	a.governed, a.message = l.Governed, proposal.CommitMessage(proposal.Title)
 	if l.Commits {
 		a.keep = l.Result
@@ -150,7 +150,7 @@ func (t *Target) Land(ctx context.Context, proposal change.Proposal, l Landing) 
 		if err != nil {
 			return change.Result{}, err
 		}
-		a.items = append(a.items, it)
+		a.add(it)
 	}
 	result, failure := a.run(ctx)
 	if failure == nil {

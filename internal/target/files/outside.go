@@ -51,9 +51,9 @@ func (p *payload) observedNotes(ctx context.Context, repo *git.Repo, f file, sta
 // reach opens the root of the file at an absolute path. The caller closes it.
 func (t *Target) reach(path string) (disk, file, error) {
 	roots := t.Roots()
-	root, _ := holder(roots, path)
+	root, _ := change.RootOf(roots, path)
 	d, err := open(root)
-	return d, file{File: change.File{Path: change.Path{Name: name(roots, path), File: path}}}, err
+	return d, file{File: change.File{Path: change.Path{Name: change.NameIn(roots, path), File: path}}}, err
 }
 
 // Read returns what the file at an absolute path holds, and its permissions.

@@ -85,7 +85,7 @@ func (t *Target) patchDir(patch change.Patch, patched []*gitdiff.File) (string, 
 	fits := func(dir string) bool {
 		return !slices.ContainsFunc(patched, func(f *gitdiff.File) bool {
 			path, err := t.Locate(filepath.Join(dir, f.NewName))
-			if _, governed := holder(roots, path.File); err != nil || !governed {
+			if _, governed := change.RootOf(roots, path.File); err != nil || !governed {
 				return true
 			}
 			_, err = os.Lstat(path.File)

@@ -3,8 +3,10 @@ package files
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,6 +33,55 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 	if err != nil {
 		return change.Plan{}, err
 	}
+	return t.plan(ctx, req, steps)
+}
+
+// PlanEach is Plan for files in several places. It returns a plan for each repository, or root
+// outside one, in which something changes, in the order of their locks. If policy denies any path,
+// it returns Plan's answer alone.
+func (t *Target) PlanEach(ctx context.Context, req change.Request) (plans []change.Plan, err error) {
+	steps, err := t.steps(req)
+	if err != nil {
+		return nil, err
+	}
+	places := map[string][]step{}
+	for _, s := range steps {
+		if t.Judge(s.path.Spellings()...).For(req.Origin.Task).Tier == change.Deny {
+			denied, err := t.plan(ctx, req, steps)
+			return []change.Plan{denied}, err
+		}
+		lock, _ := t.Place(s.path.File)
+		places[lock] = append(places[lock], s)
+	}
+	var unchanged error
+	count, size := 0, 0
+	for _, lock := range slices.Sorted(maps.Keys(places)) {
+		plan, err := t.plan(ctx, req, places[lock])
+		if errors.Is(err, change.ErrNoChange) {
+			unchanged = err
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range plan.Files {
+			count, size = count+1, size+max(len(f.Before.Text), len(f.After.Text))
+		}
+		if count > change.MaxFiles {
+			return nil, tooMany(count)
+		}
+		if size > change.MaxProposalBytes {
+			return nil, tooLarge()
+		}
+		plans = append(plans, plan)
+	}
+	if len(plans) == 0 {
+		return nil, unchanged
+	}
+	return plans, nil
+}
+
+func (t *Target) plan(ctx context.Context, req change.Request, steps []step) (change.Plan, error) {
 	p := payload{Observed: req.Outside.Leaves(), Rollback: req.Rollback}
 	for _, s := range steps {
 		p.add(s)
@@ -52,7 +103,7 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 	if err != nil {
 		return change.Plan{}, err
 	}
-	if err := t.compute(ctx, &p, steps, req.Outside != "", &plan); err != nil {
+	if err := t.compute(ctx, &p, steps, req, &plan); err != nil {
 		return change.Plan{}, err
 	}
 	describe(&p, &plan)
@@ -75,6 +126,11 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 
 func tooMany(n int) error {
 	return change.Errorf(change.ErrTooLarge, "the proposal has %d files or edits, and the limit is %d files", n, change.MaxFiles).
+		Hintf("split it into several proposals")
+}
+
+func tooLarge() error {
+	return change.Errorf(change.ErrTooLarge, "the proposal's files pass the limit of %d MiB in all", change.MaxProposalBytes>>20).
 		Hintf("split it into several proposals")
 }
 
@@ -118,18 +174,22 @@ func (p *payload) add(s step) {
 	}
 }
 
-// place finds the one root and the one repository, if any, that hold the files.
+// place finds the one repository, if any, and the root that hold the files. For files in several
+// roots of one repository, that stands in for the root.
 func (t *Target) place(p *payload) (repo *git.Repo, err error) {
 	roots := t.Roots()
 	for i, f := range p.Files {
-		root, _ := holder(roots, f.Path.File)
+		root, _ := change.RootOf(roots, f.Path.File)
 		top := ""
 		if repo = git.Find(t.Runner, filepath.Dir(f.Path.File)); repo != nil {
 			top = repo.Top
 		}
-		if i > 0 && (root != p.Root || top != p.Repo) {
-			return nil, change.Errorf(change.ErrInvalid, "%s and %s are not in one root and one repository", p.Files[0].Path.Name, f.Path.Name).
+		if i > 0 && (top != p.Repo || (top == "" && root != p.Root)) {
+			return nil, change.Errorf(change.ErrInvalid, "%s and %s are not in one root or one repository", p.Files[0].Path.Name, f.Path.Name).
 				Hintf("make a proposal for each")
+		}
+		if i > 0 && root != p.Root {
+			root = change.Root{Name: top, Dir: top}
 		}
 		p.Root, p.Repo = root, top
 	}
@@ -137,7 +197,8 @@ func (t *Target) place(p *payload) (repo *git.Repo, err error) {
 }
 
 // compute fills in both sides of each file, and drops those that would not change.
-func (t *Target) compute(ctx context.Context, p *payload, steps []step, outside bool, plan *change.Plan) error {
+func (t *Target) compute(ctx context.Context, p *payload, steps []step, req change.Request, plan *change.Plan) error {
+	outside := req.Outside != ""
 	d, err := open(p.Root)
 	if err != nil {
 		return err
@@ -160,7 +221,7 @@ func (t *Target) compute(ctx context.Context, p *payload, steps []step, outside 
 			}
 			if outside {
 				f.Before, f.Mode = *s.Ancestor, cmp.Or(mode, f.Mode)
-			} else if err := t.take(ctx, f, s, plan); err != nil {
+			} else if err := t.take(ctx, f, s, req.Reversal != nil, plan); err != nil {
 				return err
 			}
 			s.Path, s.Base = f.asked(), ""
@@ -176,8 +237,7 @@ func (t *Target) compute(ctx context.Context, p *payload, steps []step, outside 
 			f.shownMode = fmt.Sprintf("%o", shown)
 		}
 		if total += max(len(f.Before.Text), len(f.After.Text)); total > change.MaxProposalBytes {
-			return change.Errorf(change.ErrTooLarge, "the proposal's files pass the limit of %d MiB in all", change.MaxProposalBytes>>20).
-				Hintf("split it into several proposals")
+			return tooLarge()
 		}
 	}
 	first := p.Files[0].Path.Name
@@ -188,8 +248,8 @@ func (t *Target) compute(ctx context.Context, p *payload, steps []step, outside 
 	return nil
 }
 
-// take applies one step to f.After.
-func (t *Target) take(ctx context.Context, f *file, s step, plan *change.Plan) (err error) {
+// take applies one step to f.After. A step that takes something back never replaces later edits unnamed.
+func (t *Target) take(ctx context.Context, f *file, s step, takesBack bool, plan *change.Plan) (err error) {
 	if err := checkBase(f.Path.Name, s.Base, f.Before); err != nil {
 		return err
 	}
@@ -203,14 +263,16 @@ func (t *Target) take(ctx context.Context, f *file, s step, plan *change.Plan) (
 		return err
 	}
 	if s.Ancestor != nil && *s.Ancestor != now {
-		plan.Merged = true
 		merged, clean, err := t.merge(ctx, *s.Ancestor, now, f.After)
 		if err != nil {
 			return err
 		}
-		if clean {
+		switch {
+		case clean:
 			f.After = merged
-		} else {
+		case takesBack:
+			return change.Errorf(change.ErrConflict, "%s has been edited since, in the same lines", f.Path.Name).Hintf("ask for the undo or the rewind again")
+		default:
 			plan.Findings = append(plan.Findings, change.Found(change.LevelWarning, "conflict",
 				"%s has been edited since, in the same lines; this replaces those edits too", f.Path.Name))
 		}
@@ -233,7 +295,7 @@ func (t *Target) merge(ctx context.Context, base, now, proposed change.Version) 
 // describe writes the diff, and all else that a card says of the files.
 func describe(p *payload, plan *change.Plan) {
 	var shown, empties strings.Builder
-	plan.Paths, plan.Lock = nil, p.lock()
+	plan.Paths, plan.Locks = nil, []string{p.lock()}
 	differ := diff.NewDiffer()
 	for _, f := range p.Files {
 		compared := differ.Compare(f.relative(p.Root.Dir), f.Before, f.After)

@@ -46,7 +46,7 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
 		return nil, err
 	}
-	r, err := t.rehearse(ctx, approvalLane, proposal.ID, p)
+	r, err := t.rehearse(ctx, approvalLane, proposal.ID, p, nil)
 	if _, failed := errors.AsType[*fault](err); failed {
 		return nil, &change.MovedError{Cause: "the database changed after its card was posted, and now " + err.Error()}
 	}
@@ -189,9 +189,10 @@ func (t *Target) settle(ctx context.Context, proposal change.Proposal, p payload
 		result.Undo = payload{SQL: p.Down, Down: p.SQL}.request()
 	}
 	result.Note = t.howToGetBack(proposal.ID, p, c.Restore != "")
-	if result.FollowUps, err = t.followUps(ctx, proposal, p); err != nil {
+	if err := t.addFollowUps(ctx, proposal, p, &result); err != nil {
 		return change.Result{}, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
 	}
+	result.Note = strings.TrimSpace(result.Note)
 	return result, nil
 }
 
@@ -273,8 +274,8 @@ func (t *Target) indexFate(ctx context.Context, before []index) (applied bool, e
 
 var notSlug = text.LazyRegexp(`[^\pL\pN]+`)
 
-// followUps commit the script and the schema's page, where those have a place.
-func (t *Target) followUps(ctx context.Context, proposal change.Proposal, p payload) (followUps []change.FollowUp, err error) {
+// addFollowUps has the script and the schema's page committed, where those have a place, and notes that.
+func (t *Target) addFollowUps(ctx context.Context, proposal change.Proposal, p payload, result *change.Result) error {
 	description, err := t.describe(ctx)
 	if err == nil {
 		err = store.New(t.DB.Service).See(ctx, description)
@@ -284,12 +285,16 @@ func (t *Target) followUps(ctx context.Context, proposal change.Proposal, p payl
 		slug := []rune(notSlug().ReplaceAllString(strings.ToLower(proposal.Title), "-"))
 		name := strings.Replace(t.Now().UTC().Format("20060102150405.000"), ".", "", 1) + "-" + string(slug[:min(len(slug), 50)])
 		path := settings.Migrations + "/" + strings.Trim(strings.ReplaceAll(name, "--", "-"), "-") + ".sql"
-		followUps = append(followUps, change.FollowUp{SameYes: true, Request: change.Request{
-			Kind: change.KindFiles, Title: proposal.Title, Reason: fmt.Sprint("The script of proposal ", proposal.ID), Edits: []change.Edit{{Path: path, Content: &p.SQL}},
+		result.Note += "\nThe script goes to " + path
+		result.FollowUps = append(result.FollowUps, change.FollowUp{SameYes: true, Request: change.Request{
+			Kind: change.KindFiles, Quiet: true, Title: proposal.Title, Reason: fmt.Sprint("The script of proposal ", proposal.ID), Edits: []change.Edit{{Path: path, Content: &p.SQL}},
 		}})
 	}
 	if page := t.pageRequest(description); page != nil {
-		followUps = append(followUps, change.FollowUp{SameYes: true, Request: *page})
+		if page.Quiet = true; p.Lines != "" {
+			result.Note += "\nThe new schema goes to " + settings.Page
+		}
+		result.FollowUps = append(result.FollowUps, change.FollowUp{SameYes: true, Request: *page})
 	}
-	return followUps, err
+	return err
 }

@@ -30,12 +30,19 @@ type rehearsal struct {
 	restore string
 	// dropsView says that it drops a materialized view.
 	dropsView bool
+	// tried is what Try showed of the files that came with it.
+	tried []change.Section
 }
 
 // Plan rehearses the script. One that fails gives a plan with an error among its findings.
 func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, error) {
+	return t.PlanWith(ctx, req, nil)
+}
+
+// PlanWith is Plan for a script that comes with files, which are tried on the tables that it leaves.
+func (t *Target) PlanWith(ctx context.Context, req change.Request, files []change.File) (change.Plan, error) {
 	p := payload{SQL: strings.TrimPrefix(req.SQL, "\uFEFF"), Down: strings.TrimPrefix(req.Down, "\uFEFF")}
-	plan := change.Plan{Least: change.Approval, Why: "SQL always needs approval", Lock: "sql", Again: *p.request()}
+	plan := change.Plan{Least: change.Approval, Why: "SQL always needs approval", Locks: []string{"sql"}, Again: *p.request(), Rehearsed: true}
 	plan.Wording.DiffTitle = "The schema, before and after"
 	for _, part := range [][2]string{{"The script", p.SQL}, {"Its down script, which undo proposes", p.Down}} {
 		name := strings.ToLower(strings.Split(part[0], ",")[0])
@@ -47,7 +54,7 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 			plan.Files = append(plan.Files, change.File{Path: change.Path{Name: name}, After: change.Holding(part[1])})
 		}
 	}
-	r, err := t.rehearse(ctx, t.laneFor(req), 0, p)
+	r, err := t.rehearse(ctx, t.laneFor(req), 0, p, files)
 	if _, failed := errors.AsType[*fault](err); failed {
 		plan.Findings = []change.Finding{change.Found(change.LevelError, "sql", "%v", err)}
 		return plan, nil
@@ -59,7 +66,7 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 		r.findings = append(r.findings, change.Found(change.LevelNote, "sql", "in the rehearsal it changed no table and no row"))
 	}
 	plan.Diff, plan.Findings, plan.Destructive = r.diff, r.findings, r.dropsView || slices.ContainsFunc(r.Effects, effect.destructive)
-	plan.Sections = append(plan.Sections, r.section())
+	plan.Sections = slices.Concat(plan.Sections, []change.Section{r.section()}, r.tried)
 	plan.Payload, err = json.Marshal(r.payload)
 	return plan, err
 }
@@ -103,19 +110,19 @@ var diffContext = text.LazyRegexp(`(?m)^[ @].*\n`)
 
 // rehearse runs the script and its down on a copy. id is that of the proposal once it has
 // been approved, and else 0.
-func (t *Target) rehearse(ctx context.Context, l lane, id int64, p payload) (r rehearsal, err error) {
+func (t *Target) rehearse(ctx context.Context, l lane, id int64, p payload, files []change.File) (r rehearsal, err error) {
 	up, down, err := t.scripts(ctx, p)
 	if err != nil {
 		return r, err
 	}
 	err = t.inLane(ctx, l, func(s stage) (err error) {
-		r, err = t.rehearseOn(ctx, s, id, p, up, down)
+		r, err = t.rehearseOn(ctx, s, id, p, up, down, files)
 		return err
 	})
 	return r, err
 }
 
-func (t *Target) rehearseOn(ctx context.Context, s stage, id int64, p payload, up, down script) (r rehearsal, err error) {
+func (t *Target) rehearseOn(ctx context.Context, s stage, id int64, p payload, up, down script, files []change.File) (r rehearsal, err error) {
 	r.SQL, r.Down = p.SQL, p.Down
 	before, err := t.staged(ctx, s)
 	if err != nil {
@@ -146,6 +153,12 @@ func (t *Target) rehearseOn(ctx context.Context, s stage, id int64, p payload, u
 	for _, name := range m.droppedViews() {
 		r.dropsView = true
 		r.findings = append(r.findings, change.Found(change.LevelWarning, "sql", "it drops the materialized view %s with its rows, which are not saved", name))
+	}
+	for _, f := range files {
+		if t.Try != nil {
+			report := t.Try(ctx, s.login, f)
+			r.findings, r.tried = append(r.findings, report.Findings...), append(r.tried, report.Sections...)
+		}
 	}
 	if back != nil {
 		if r.restore, err = back.script(ctx, m.after.tables, r.Effects, t.saved(id).rows, t.Settings().Timeout); err != nil {

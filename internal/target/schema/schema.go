@@ -9,6 +9,7 @@ package schema
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -61,6 +62,8 @@ type Config struct {
 	MostCopied, MostGrowth int64
 	Notify                 func(context.Context, change.Notice) error
 	Now                    func() time.Time
+	// Try, if set, checks a file that may read tables, on the database of the login.
+	Try func(context.Context, *pgx.ConnConfig, change.File) change.Report `optional:""`
 }
 
 // Target applies proposals of the kind sql.
@@ -92,6 +95,13 @@ type payload struct {
 
 func (p payload) request() *change.Request {
 	return &change.Request{Kind: change.KindSQL, SQL: p.SQL, Down: p.Down}
+}
+
+// Request asks again for the script of a proposal that has its payload.
+func (*Target) Request(proposal change.Proposal) (*change.Request, error) {
+	var p payload
+	err := json.Unmarshal(proposal.Payload, &p)
+	return p.request(), err
 }
 
 // Discard has nothing to do, since a rehearsal leaves nothing behind.

@@ -1,0 +1,102 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+)
+
+// Merge joins two versions that both came from base. Where they changed the same lines it takes
+// ours, and clean is false. Unlike git's merge it lets changes to neighbouring lines pass, so that
+// the first of two appended lines can be taken back alone.
+func Merge(base, ours, theirs change.Version) (merged change.Version, clean bool) {
+	switch {
+	case theirs == base || theirs == ours:
+		return ours, true
+	case ours == base:
+		return theirs, true
+	case !base.Exists || !ours.Exists || !theirs.Exists:
+		return ours, false
+	}
+	// A missing last newline is merged by itself, or appending would count as changing the last line.
+	unended := func(s string) bool { return s != "" && !strings.HasSuffix(s, "\n") }
+	lineEnd := "\n"
+	if text.UsesCRLF(ours.Text + theirs.Text) {
+		lineEnd = "\r\n"
+	}
+	ended := func(v change.Version) string {
+		if unended(v.Text) {
+			return v.Text + lineEnd
+		}
+		return v.Text
+	}
+	joined, clean := mergeLines(ended(base), ended(ours), ended(theirs))
+	decides := ours
+	if unended(ours.Text) == unended(base.Text) {
+		decides = theirs
+	}
+	if unended(decides.Text) {
+		joined = strings.TrimSuffix(joined, lineEnd)
+	}
+	return change.Holding(joined), clean
+}
+
+// replacement puts text in the place of the base's lines from start up to end.
+type replacement struct {
+	start, end int
+	text       string
+}
+
+func replacements(base, changed string) (all []replacement) {
+	compared := NewDiffer().Compare("", change.Holding(base), change.Holding(changed))
+	var added strings.Builder
+	start, at := 0, 0
+	flush := func() {
+		if at > start || added.Len() > 0 {
+			all = append(all, replacement{start, at, added.String()})
+			added.Reset()
+		}
+	}
+	for i, line := range lines(compared) {
+		switch compared.Marks[i] {
+		case '+':
+			added.WriteString(line)
+		case '-':
+			at++
+		default:
+			flush()
+			at++
+			start = at
+		}
+	}
+	flush()
+	return all
+}
+
+func mergeLines(base, ours, theirs string) (merged string, clean bool) {
+	baseLines := slices.Collect(strings.Lines(base))
+	our, their := replacements(base, ours), replacements(base, theirs)
+	var out strings.Builder
+	done := 0
+	take := func(r replacement) {
+		out.WriteString(strings.Join(baseLines[done:r.start], "") + r.text)
+		done = r.end
+	}
+	for clean = true; len(our)+len(their) > 0; {
+		switch {
+		case len(our) > 0 && len(their) > 0 && our[0] == their[0]:
+			their = their[1:]
+		case len(their) == 0 || (len(our) > 0 && our[0].end <= their[0].start):
+			take(our[0])
+			our = our[1:]
+		case len(our) == 0 || their[0].end <= our[0].start:
+			take(their[0])
+			their = their[1:]
+		default:
+			clean, their = false, their[1:]
+		}
+	}
+	return out.String() + strings.Join(baseLines[done:], ""), clean
+}

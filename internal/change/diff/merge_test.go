@@ -1,0 +1,31 @@
+package diff_test
+
+import (
+	"testing"
+
+	"aerie/internal/change"
+	"aerie/internal/change/diff"
+)
+
+func TestMerge(t *testing.T) {
+	for name, c := range map[string]struct {
+		base, ours, theirs, want string
+		conflict                 bool
+	}{
+		"the first of two appended lines goes": {base: "a\nb\n", ours: "a\n", theirs: "a\nb\nc\n", want: "a\nc\n"},
+		"the same with no last newline":        {base: "a\nb", ours: "a", theirs: "a\nb\nc", want: "a\nc"},
+		"the same with CRLF":                   {base: "a\r\nb", ours: "a", theirs: "a\r\nb\r\nc", want: "a\r\nc"},
+		"neighbouring lines":                   {base: "a\nb\n", ours: "A\nb\n", theirs: "a\nB\n", want: "A\nB\n"},
+		"both insert at one place":             {base: "a\n", ours: "a\nb\n", theirs: "a\nc\n", want: "a\nb\nc\n"},
+		"both make one change":                 {base: "a\nb\nc\n", ours: "A\nb\nc\n", theirs: "A\nb\nC\n", want: "A\nb\nC\n"},
+		"they end the last line":               {base: "a\nb", ours: "A\nb", theirs: "a\nb\n", want: "A\nb\n"},
+		"the same line, and another":           {base: "a\nb\nc\n", ours: "1\nb\nc\n", theirs: "2\nb\nC\n", want: "1\nb\nC\n", conflict: true},
+		"they insert into what we delete":      {base: "a\nb\nc\n", ours: "a\n", theirs: "a\nb\nx\nc\n", want: "a\n", conflict: true},
+		"they replace all":                     {base: "a\nb\nc\n", ours: "a\nB\nc\n", theirs: "x\n", want: "a\nB\nc\n", conflict: true},
+	} {
+		got, clean := diff.Merge(change.Holding(c.base), change.Holding(c.ours), change.Holding(c.theirs))
+		if got != change.Holding(c.want) || clean == c.conflict {
+			t.Errorf("%s: got %q and clean = %v, want %q", name, got.Text, clean, c.want)
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"aerie/internal/change/text"
+	"aerie/internal/gate/history"
+	"aerie/internal/server/api"
+)
+
+const whenHelp = "WHEN is a proposal's number (just before it), today, yesterday, a span such as 3h or 2d,\n" +
+	"a date (its start), or a time such as 14:30 or '2026-12-24 18:00', in the owner's zone."
+
+// recordedPath is servicePath, except that a name which is not in the current folder is left for the service to find in the record.
+func recordedPath(written string) (string, error) {
+	if _, err := os.Lstat(written); err != nil && filepath.IsLocal(written) && !strings.HasPrefix(written, "~") && !strings.HasPrefix(written, "./") {
+		return written, nil //nolint:nilerr // That it is not here is the point.
+	}
+	return servicePath(written)
+}
+
+func (p *program) logCommand() *cobra.Command {
+	var pg paging
+	var since, search string
+	cmd := &cobra.Command{
+		Use:   "log [PATH]",
+		Short: "Read the record, newest first",
+		Long:  "Read the record, newest first. PATH is a file or a folder, and may be just its name.\n" + whenHelp,
+		Example: `  aerie log --since yesterday
+  aerie log SOUL.md
+  aerie log os:agent/prompts --search weather`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: p.completePath,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			written := cmp.Or(args...)
+			path, err := recordedPath(written)
+			if err != nil {
+				return err
+			}
+			query := pg.query("path", path)
+			query["since"], query["search"] = []string{since}, []string{search}
+			page, err := get[api.Events](cmd.Context(), p, "/v1/events", query)
+			if err == nil && len(page.Events) == 0 && path != written && written == filepath.Base(path) { // What is here only shares the name.
+				query.Set("path", written)
+				page, err = get[api.Events](cmd.Context(), p, "/v1/events", query)
+			}
+			if err != nil {
+				return err
+			}
+			return p.print(page, func() { p.table(eventRows(page), page.Next) })
+		},
+	}
+	pg.flags(cmd)
+	cmd.Flags().StringVar(&since, "since", "", "show only what happened from `WHEN` on")
+	cmd.Flags().StringVar(&search, "search", "", "show only what has `TEXT` in its title, reason, script or changed lines")
+	return cmd
+}
+
+func eventRows(page api.Events) [][]string {
+	if len(page.Events) == 0 {
+		return [][]string{{"Nothing is on record."}}
+	}
+	rows := [][]string{{"EVENT", "TIME", "PROPOSAL", "WHAT", "WHO", "DETAIL"}}
+	for _, e := range page.Events {
+		proposal, detail := "-", e.Detail
+		if e.Proposal != 0 {
+			proposal = fmt.Sprint("#", e.Proposal)
+		}
+		if len(e.Files) > 0 {
+			detail = text.Line(detail, 150) + " · " + e.FileNames()
+		}
+		if e.Sequel() != "" {
+			detail += " · " + e.Sequel()
+		}
+		rows = append(rows, []string{fmt.Sprint(e.Seq), e.At.Local().Format(minute), proposal, string(e.Type), e.Actor, detail})
+	}
+	return rows
+}
+
+func (p *program) blameCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "blame PATH",
+		Short:             "Show which proposal wrote each line of a file, who asked and why",
+		Example:           "  aerie blame hermes:SOUL.md\n  aerie blame morning-brief.md --json",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: p.completePath,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path, err := recordedPath(args[0])
+			if err != nil {
+				return err
+			}
+			blamed, err := get[history.Blamed](cmd.Context(), p, "/v1/blame", url.Values{"path": {path}})
+			if err != nil {
+				return err
+			}
+			return p.print(blamed, func() { fmt.Fprint(p.out, text.Reveal(blamed.In(time.Local))) })
+		},
+	}
+}
+
+func (p *program) rewindCommand() *cobra.Command {
+	var body api.Rewind
+	cmd := &cobra.Command{
+		Use:   "rewind WHEN [PATH...]",
+		Short: "Propose to take back all that was applied since a point in history",
+		Long: "File one proposal that takes back all that was applied since WHEN, or only in some files and\n" +
+			"folders. It always waits for a go, and can itself be undone.\n" + whenHelp,
+		Example: `  aerie rewind today
+  aerie rewind 12 -m 'that was a bad idea'
+  aerie rewind 3h hermes:SOUL.md os:agent/prompts`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			body.When = args[0]
+			for _, written := range args[1:] {
+				if _, err := time.Parse("15:04", written); err == nil && len(body.Paths) == 0 { // A day and its time, left unquoted.
+					body.When += " " + written
+					continue
+				}
+				path, err := recordedPath(written)
+				if err != nil {
+					return err
+				}
+				body.Paths = append(body.Paths, path)
+			}
+			answer, err := post[api.Answer](cmd.Context(), p, "/v1/rewind", body)
+			if err != nil {
+				return err
+			}
+			return p.report(answer, true)
+		},
+	}
+	cmd.Flags().StringVarP(&body.Reason, "message", "m", "", "the `REASON`")
+	return cmd
+}

@@ -1,0 +1,118 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/gate/history"
+	"aerie/internal/gate/store"
+)
+
+// EventFilter picks events. Each field that is set narrows the choice.
+type EventFilter struct {
+	// Path is a file or a folder, as FilesOnRecord takes it.
+	Path string
+	// Search is looked for, in any case, in an event's words and in its proposal's title, reason, scripts and changed lines.
+	Search string
+	Since  history.When
+	// Before is the number of the event that the page ends before.
+	Before int64
+}
+
+// Events returns the newest events that pass the filter, newest first, each with its proposal's files.
+func (g *Gate) Events(ctx context.Context, filter EventFilter, most int32) (events []change.Event, err error) {
+	page := store.ProposalEventsBeforeParams{Before: cmp.Or(filter.Before, math.MaxInt64), Most: most}
+	if filter.Since != (history.When{}) {
+		if page.Since, err = g.seqAt(ctx, filter.Since); err != nil {
+			return nil, err
+		}
+	}
+	if filter.Path == "" {
+		page.Words = filter.Search
+	}
+	var rows []store.AerieEvent
+	if filter.Path == "" && filter.Search == "" {
+		rows, err = g.store.EventsBefore(ctx, store.EventsBeforeParams{Before: page.Before, Since: page.Since, Most: most})
+	} else if page.Ids, err = g.proposalsPassing(ctx, filter); err == nil {
+		rows, err = g.store.ProposalEventsBefore(ctx, page)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return g.withSubjects(ctx, rows)
+}
+
+func (g *Gate) proposalsPassing(ctx context.Context, filter EventFilter) (ids []int64, err error) {
+	if filter.Path != "" {
+		files, err := g.FilesOnRecord(ctx, filter.Path)
+		if err != nil {
+			return nil, err
+		}
+		if ids, err = g.store.ProposalsOn(ctx, files); err != nil || filter.Search == "" {
+			return ids, err
+		}
+	}
+	if change.CheckEncoding("", filter.Search) != nil {
+		return nil, change.Errorf(change.ErrInvalid, "the text to search for is not UTF-8 text").Hintf("type it again")
+	}
+	rows, err := g.store.ProposalsSaying(ctx, filter.Search)
+	if err != nil {
+		return nil, err
+	}
+	var saying []int64
+	for _, id := range rows {
+		if filter.Path != "" && !slices.Contains(ids, id) {
+			continue
+		}
+		p, err := g.Get(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if says(p, strings.ToLower(filter.Search)) {
+			saying = append(saying, id)
+		}
+	}
+	return saying, nil
+}
+
+// says looks only at what a card shows, or a search would tell a credential letter by letter.
+func says(p change.Proposal, words string) bool {
+	texts := []string{p.Title, p.Reason, p.Outcome}
+	for _, s := range p.Sections {
+		if s.Format == "sql" {
+			texts = append(texts, text.Mask(s.Body))
+		}
+	}
+	for line := range strings.Lines(text.Mask(p.Diff)) {
+		if line[0] == '+' || line[0] == '-' {
+			texts = append(texts, line)
+		}
+	}
+	return slices.ContainsFunc(texts, func(s string) bool { return strings.Contains(strings.ToLower(s), words) })
+}
+
+func (g *Gate) withSubjects(ctx context.Context, rows []store.AerieEvent) ([]change.Event, error) {
+	events, ids := make([]change.Event, len(rows)), make([]int64, len(rows))
+	for i, row := range rows {
+		events[i], ids[i] = event(row), row.ProposalID
+	}
+	subjects, err := g.store.EventSubjects(ctx, ids)
+	for _, subject := range subjects {
+		for i, file := range subject.Files {
+			subject.Files[i] = g.nameOf(file)
+		}
+		for i := range events {
+			if e := &events[i]; e.Proposal == subject.ID {
+				e.Files, e.UndoneBy, e.RetriedBy = subject.Files, subject.UndoneBy, subject.RetriedBy
+			}
+		}
+	}
+	return events, err
+}
+
+func (g *Gate) nameOf(file string) string { return change.NameIn(g.Roots(), file) }

@@ -1,0 +1,179 @@
+// Package history works out what applied changes did to files: what an undo or a rewind must
+// write, and who wrote each line. It does no I/O, and the gate gives it the changes.
+//
+// Each answer is one walk through the changes in the order in which they were made. Where a change
+// did not find a file as the one before left it, the difference is an edit made by hand.
+// Start reading at replay, then Undo, Rewind and Blame.
+package history
+
+import (
+	"fmt"
+	"io/fs"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/change/diff"
+)
+
+// Change is what an applied proposal did.
+type Change struct {
+	change.Proposal
+	Files []change.File
+	// Undo is the request that takes it back, if there is one.
+	Undo *change.Request
+	// Outside says that Files are instead the outside edits that were approved as part of the proposal.
+	Outside bool
+}
+
+// Changes yields changes, oldest first.
+type Changes = iter.Seq2[Change, error]
+
+// Reader returns what a file holds now. It fails if the file may not be read or changed.
+type Reader func(change.Path) (change.Version, error)
+
+// Reversible reports whether edits and a script can take it back.
+func (c Change) Reversible() bool {
+	return c.Outside || (c.Undo != nil && (len(c.Undo.Edits) > 0 || c.Undo.SQL != ""))
+}
+
+// isRecord reports whether it only wrote down what a script did, as its migration or the schema page.
+func (c Change) isRecord() bool { return c.Follows != 0 && c.Undoes == 0 && c.Reversible() }
+
+func (c Change) String() string {
+	if c.Outside {
+		return fmt.Sprintf("an outside edit to %s, approved as part of #%d", names(c.Files), c.ID)
+	}
+	return fmt.Sprintf("#%d %s", c.ID, c.Title)
+}
+
+func names(files []change.File) string {
+	var all []string
+	for _, f := range files {
+		all = append(all, f.Path.Name)
+	}
+	return strings.Join(all, ", ")
+}
+
+// track is one file in a replay.
+type track struct {
+	path change.Path
+	// actual is what the file held at this point, and wanted what it would have held without the dropped changes.
+	actual, wanted change.Version
+	// mode is what it had when it was last deleted.
+	mode fs.FileMode
+}
+
+// replay walks through history, and leaves some changes out.
+type replay struct {
+	// tracks has each file that a dropped change has touched, by its absolute path.
+	tracks map[string]*track
+	// scripts are the dropped changes' own, in order.
+	scripts  change.Request
+	findings []change.Finding
+}
+
+func newReplay() *replay { return &replay{tracks: map[string]*track{}} }
+
+func (r *replay) warn(format string, args ...any) {
+	if found := change.Found(change.LevelWarning, "conflict", format, args...); !slices.Contains(r.findings, found) {
+		r.findings = append(r.findings, found)
+	}
+}
+
+// follow takes in an edit that is not to be dropped, as far as it merges.
+func (r *replay) follow(t *track, now change.Version, what string) {
+	var clean bool
+	if t.wanted, clean = diff.Merge(t.actual, t.wanted, now); !clean {
+		r.warn("%s was also changed by %s, in the same lines; this takes those lines back too", t.path.Name, what)
+	}
+	t.actual = now
+}
+
+// reach takes in the edits that were made by hand before a change.
+func (r *replay) reach(c Change) {
+	for _, f := range c.Files {
+		if t := r.tracks[f.Path.File]; t != nil {
+			r.follow(t, f.Before, "hand")
+		}
+	}
+}
+
+func (r *replay) keep(c Change) {
+	for _, f := range c.Files {
+		if t := r.tracks[f.Path.File]; t != nil {
+			r.follow(t, f.After, c.String())
+		}
+	}
+}
+
+// needsDropped reports whether a change touched lines that a dropped one had written.
+func (r *replay) needsDropped(c Change) bool {
+	return slices.ContainsFunc(c.Files, func(f change.File) bool {
+		t := r.tracks[f.Path.File]
+		if t == nil {
+			return false
+		}
+		_, clean := diff.Merge(t.actual, t.wanted, f.After)
+		return !clean
+	})
+}
+
+func (r *replay) drop(c Change) {
+	for _, f := range c.Files {
+		t := r.tracks[f.Path.File]
+		if t == nil {
+			t = &track{wanted: f.Before}
+			r.tracks[f.Path.File] = t
+		}
+		if t.path, t.actual = f.Path, f.After; !f.After.Exists && c.Undo != nil {
+			for _, e := range c.Undo.Edits {
+				if e.Path == f.Path.Spellings()[0] {
+					t.mode = e.Mode
+				}
+			}
+		}
+	}
+	if c.Undo != nil {
+		r.scripts = r.scripts.Then(change.Request{SQL: c.Undo.Down, Down: c.Undo.SQL})
+	}
+}
+
+// request ends the replay at the files as they are now. It leaves out, and returns the errors of, those that cannot be read.
+func (r *replay) request(read Reader) (req change.Request, unread map[string]error) {
+	req, unread = change.Request{Kind: change.KindSet, SQL: r.scripts.Down, Down: r.scripts.SQL}, map[string]error{}
+	for _, file := range slices.Sorted(maps.Keys(r.tracks)) {
+		t := r.tracks[file]
+		now, err := read(t.path)
+		if err != nil {
+			unread[file] = err
+			continue
+		}
+		if r.follow(t, now, "hand"); t.wanted != now {
+			req.Edits = append(req.Edits, change.Towards(t.path.Spellings()[0], now, t.wanted, t.mode))
+		}
+	}
+	return req, unread
+}
+
+// listed makes the section that has the lines, if there are any.
+func listed(title string, lines []string) []change.Section {
+	if len(lines) == 0 {
+		return nil
+	}
+	return []change.Section{{Title: title, Body: strings.Join(lines, "\n") + "\n", Leads: true}}
+}
+
+// leftOver says what stays of a reversible change when it is taken back.
+func (c Change) leftOver() (lines []string) {
+	if c.Undo != nil && c.Undo.Reversal != nil {
+		for _, f := range c.Undo.Reversal.Findings {
+			lines = append(lines, fmt.Sprintf("%s: %s", c, f.Message))
+		}
+	}
+	return lines
+}
+
+const staysTitle = "What it cannot take back"

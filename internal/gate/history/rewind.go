@@ -1,0 +1,143 @@
+package history
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"aerie/internal/change"
+)
+
+// Scope limits a rewind.
+type Scope struct {
+	// Files are the absolute paths of the only files to rewind. With none, it rewinds all, and scripts too.
+	Files []string
+	// TryScript returns why the down scripts cannot be run, or "".
+	TryScript func(change.Request) (string, error)
+}
+
+func (s Scope) lacks(f change.File) bool {
+	return len(s.Files) > 0 && !slices.Contains(s.Files, f.Path.File)
+}
+
+// taken is a change that a rewind takes back, without its files' contents.
+type taken struct {
+	id            int64
+	words         string
+	files         []string
+	script, whole bool
+}
+
+// Rewind returns the request that takes back all the changes, and keeps the edits made by hand
+// where they merge. Its card lists the changes, and all that stays.
+func Rewind(changes Changes, scope Scope, read Reader) (change.Request, error) {
+	r := newReplay()
+	var all []taken
+	var stays []string
+	for c, err := range changes {
+		if err != nil {
+			return change.Request{}, err
+		}
+		t := taken{id: c.ID, words: c.String() + c.how(), script: c.Undo != nil && c.Undo.SQL != "", whole: !c.Outside}
+		if slices.ContainsFunc(c.Files, scope.lacks) || (t.script && len(scope.Files) > 0) {
+			c.Files, t.whole = slices.DeleteFunc(slices.Clone(c.Files), scope.lacks), false
+			t.words += ", in part"
+		}
+		switch r.reach(c); {
+		case c.isRecord():
+			for _, f := range c.Files {
+				delete(r.tracks, f.Path.File)
+			}
+			stays = append(stays, fmt.Sprintf("%s: %s records what a script did", c, names(c.Files)))
+		case !c.Reversible() && c.UndoneBy != 0:
+			r.keep(c)
+			stays = append(stays, fmt.Sprintf("%s: #%d has undone it already", c, c.UndoneBy))
+		case !c.Reversible():
+			r.keep(c)
+			stays = append(stays, fmt.Sprintf("%s: %s", c, c.whyItStays()))
+		default:
+			r.drop(c)
+			for _, f := range c.Files {
+				t.files = append(t.files, f.Path.File)
+			}
+			all, stays = append(all, t), append(stays, c.leftOver()...)
+		}
+	}
+	req, unread := r.request(read)
+	for _, file := range slices.Sorted(maps.Keys(unread)) {
+		stays = append(stays, unread[file].Error())
+	}
+	noScripts, err := scope.whyNoScripts(req)
+	if err != nil {
+		return req, err
+	}
+	req.Reversal = &change.Reversal{Rewind: true, NeedsGo: "a rewind always needs approval", Findings: r.findings}
+	if noScripts != "" {
+		req.SQL, req.Down = "", ""
+	}
+	var lines []string
+	for _, t := range all {
+		if t.script && noScripts != "" {
+			stays, t.whole = append(stays, fmt.Sprintf("the script of #%d: %s", t.id, noScripts)), false
+		}
+		if t.whole && !slices.ContainsFunc(t.files, func(file string) bool { return unread[file] != nil }) {
+			req.Reversal.Of = append(req.Reversal.Of, t.id)
+		}
+		if len(t.files) > 0 || noScripts == "" {
+			lines = append(lines, t.words)
+		}
+	}
+	if len(req.Edits) == 0 && req.SQL == "" {
+		return req, nothingToRewind(len(lines), stays)
+	}
+	req.Reversal.Sections = slices.Concat(listed("What it takes back", lines), listed(staysTitle, stays))
+	return req, nil
+}
+
+func (s Scope) whyNoScripts(req change.Request) (string, error) {
+	switch {
+	case req.SQL == "":
+		return "", nil
+	case len(s.Files) > 0:
+		return "only the named files are rewound", nil
+	}
+	return s.TryScript(change.Request{Kind: change.KindSQL, SQL: req.SQL, Down: req.Down})
+}
+
+func nothingToRewind(changes int, stays []string) error {
+	words := "nothing was changed since then"
+	switch {
+	case len(stays) > 0:
+		words = "a rewind can take back nothing since then. These stay:\n" + strings.Join(stays, "\n")
+	case changes > 0:
+		words = "the files are as they were then"
+	}
+	return change.Errorf(change.ErrNoChange, "%s", words).Hintf("see what happened when: aerie log")
+}
+
+// how says in which way a change came about, unless a person approved it beforehand.
+func (c Change) how() string {
+	switch {
+	case c.Outside:
+		return ""
+	case c.Recorded():
+		return " (recorded)"
+	case c.Observed:
+		return " (observed)"
+	case c.DecidedVia == change.ViaAuto:
+		return " (automatic)"
+	}
+	return ""
+}
+
+func (c Change) whyItStays() string {
+	words := map[change.Kind]string{
+		change.KindSQL: "its SQL has no down script", change.KindCommand: "a command that ran", change.KindRun: "a run that was started",
+		change.KindLand: "a landing", change.KindJob: "a change to the agent's own jobs",
+	}[c.Kind]
+	if c.Undoable {
+		words += fmt.Sprintf(", which undo %d takes back", c.ID)
+	}
+	return words
+}

@@ -1,0 +1,67 @@
+package history
+
+import (
+	"fmt"
+	"slices"
+
+	"aerie/internal/change"
+)
+
+// Undo returns the request that takes back the lines of one reversible change. If later changes
+// touched the same lines, it takes those back too, and says so. exact says that the files are as
+// the change left them. later, which may begin with the change itself, is walked only if need be.
+func Undo(undone Change, later Changes, read Reader) (req change.Request, exact bool, err error) {
+	exact = !slices.ContainsFunc(undone.Files, func(f change.File) bool {
+		now, err := read(f.Path)
+		return err != nil || now != f.After
+	})
+	// Most undos merge with the files as they are, whatever came between.
+	req, err = undo(undone, func(func(Change, error) bool) {}, read)
+	if err == nil && len(req.Reversal.Findings) > 0 {
+		req, err = undo(undone, later, read)
+	}
+	if err == nil && len(req.Edits) == 0 && req.SQL == "" {
+		err = change.Errorf(change.ErrNoChange, "nothing of proposal %d is left to undo: later changes have taken it out", undone.ID).
+			Hintf("see them with aerie log %s", undone.Files[0].Path.Name)
+	}
+	return req, exact, err
+}
+
+func undo(undone Change, later Changes, read Reader) (change.Request, error) {
+	r, reversal := newReplay(), &change.Reversal{Of: []int64{undone.ID}}
+	r.drop(undone)
+	var also []string
+	stays := undone.leftOver()
+	for c, err := range later {
+		if err != nil {
+			return change.Request{}, err
+		}
+		if c.ID == undone.ID {
+			continue
+		}
+		if r.reach(c); c.Outside || !c.Reversible() || !r.needsDropped(c) {
+			r.keep(c)
+			continue
+		}
+		r.drop(c)
+		reversal.Of, stays = append(reversal.Of, c.ID), append(stays, c.leftOver()...)
+		if c.UndoneBy == 0 {
+			also = append(also, c.String())
+		}
+	}
+	req, unread := r.request(read)
+	for _, err := range unread {
+		return req, err
+	}
+	if len(reversal.Of) > 1 {
+		reversal.NeedsGo = fmt.Sprintf("it takes back more than #%d", undone.ID)
+	}
+	for _, c := range also {
+		r.warn("%s changed the same lines later, so this takes it back too", c)
+	}
+	if reversal.Findings, reversal.Sections = r.findings, listed(staysTitle, stays); len(stays) > 0 {
+		reversal.NeedsGo = "it takes back only a part"
+	}
+	req.Reversal = reversal
+	return req, nil
+}

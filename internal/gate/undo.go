@@ -1,0 +1,141 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/gate/history"
+)
+
+// Undo proposes the inverse of an applied proposal, and returns the new one. That is
+// applied at once if an approver asks, it is free, and the files are as they were left.
+// If the proposal already has an undo that is open or in force, Undo returns that.
+func (g *Gate) Undo(ctx context.Context, id int64, d change.Decision, from change.Origin) (change.Proposal, error) {
+	p, err := g.decidable(ctx, id, d, ownerOnly("undo"))
+	if err != nil {
+		return p, err
+	}
+	if p.State != change.Applied {
+		return p, change.Errorf(change.ErrConflict, "proposal %d is %s, so there is nothing to undo", id, p.State).Hintf("only an applied proposal can be undone")
+	}
+	lock := g.lock(fmt.Sprint("undo ", id))
+	lock.Lock()
+	defer lock.Unlock()
+	earlier, err := g.store.LiveUndo(ctx, id)
+	if err != nil {
+		return p, err
+	}
+	if earlier != 0 {
+		return g.Get(ctx, earlier)
+	}
+	inverse, err := g.inverse(ctx, p, d.By)
+	if change.Actionable(err) {
+		err = change.Errorf(change.ErrConflict, "%v", err).Hintf("%s", change.Hint(err))
+	}
+	if err != nil {
+		return p, err
+	}
+	// Where only a task may write, an approver may still take back what it wrote.
+	if d.By.Approver && len(inverse.takesBack()) > 1 {
+		from.Task = change.Rewind
+	} else if d.By.Approver {
+		from.Task = p.Origin.Task
+	}
+	from.Actor = d.By
+	inverse.Title, inverse.Reason, inverse.Origin = text.Clip(fmt.Sprintf("undo #%d: %s", id, p.Title), change.MaxTitle), d.Reason, from
+	return g.follow(ctx, p, inverse)
+}
+
+func (g *Gate) inverse(ctx context.Context, p change.Proposal, by change.Actor) (*draft, error) {
+	_, req, err := g.requests(ctx, p.ID)
+	if err != nil {
+		return nil, err
+	}
+	if req == nil {
+		return nil, change.Errorf(change.ErrConflict, "proposal %d cannot be undone: it has no inverse, such as a down script", p.ID).Hintf("propose the change that you want instead")
+	}
+	d := &draft{Request: *req, undoes: p.ID, atOnce: by.Approver}
+	if len(req.Edits) == 0 {
+		return d, nil
+	}
+	since, err := g.store.SeqOfProposal(ctx, p.ID)
+	if err != nil {
+		return nil, err
+	}
+	undone := history.Change{Proposal: p, Files: undoneFiles(p, req), Undo: req}
+	inverse, exact, err := history.Undo(undone, g.changes(ctx, since, nil), g.readBack)
+	if _, denied := errors.AsType[*deniedError](err); denied {
+		return d, nil // It is refused in the usual way, and that is on record.
+	}
+	d.Request, d.atOnce = inverse, d.atOnce && exact
+	return d, err
+}
+
+// UndoOf returns the number of a proposal's undo that is open or in force, or 0.
+func (g *Gate) UndoOf(ctx context.Context, id int64) int64 {
+	undo, _ := g.store.LiveUndo(ctx, id) // Without an answer, there is none to show.
+	return undo
+}
+
+// Rewind files one proposal that takes back all that was applied since a point in history, or only
+// what that did to some paths, each as FilesOnRecord takes it. The proposal always waits for a go.
+func (g *Gate) Rewind(ctx context.Context, when history.When, paths []string, reason string, from change.Origin) (p change.Proposal, fresh bool, err error) {
+	if !from.Actor.Owner {
+		return p, false, change.Errorf(change.ErrForbidden, "%s cannot rewind", from.Actor).Hintf("leave it to the owner, or propose the change that you want")
+	}
+	if from.Actor.Approver {
+		from.Task = change.Rewind
+	}
+	since, err := g.seqAt(ctx, when)
+	if err != nil {
+		return p, false, err
+	}
+	scope := history.Scope{TryScript: func(script change.Request) (string, error) {
+		script.Origin = from
+		plan, err := g.Plan(ctx, script)
+		return (&draft{findings: plan.Findings}).refusal(), err
+	}}
+	for _, path := range paths {
+		files, err := g.FilesOnRecord(ctx, path)
+		if err != nil {
+			return p, false, err
+		}
+		if len(files) == 0 {
+			return p, false, change.Errorf(change.ErrNotFound, "no change to %s is on record", path).Hintf("see which files have changed: aerie log")
+		}
+		scope.Files = append(scope.Files, files...)
+	}
+	req, err := history.Rewind(g.changes(ctx, since, scope.Files), scope, g.readBack)
+	if err != nil {
+		return p, false, err
+	}
+	req.Title = text.Clip(strings.Join(append([]string{"rewind"}, paths...), " "), change.MaxTitle-50) + " to " + when.String()
+	req.Reason, req.Origin = reason, from
+	p, fresh, err = g.propose(ctx, &draft{Request: req})
+	if tooLarge, ok := errors.AsType[*change.Error](err); ok && errors.Is(err, change.ErrTooLarge) {
+		err = tooLarge.Hintf("rewind one folder at a time: aerie rewind WHEN PATH")
+	}
+	return p, fresh, err
+}
+
+// deniedError says that policy no longer lets anyone change a file.
+type deniedError struct{ name string }
+
+func (e *deniedError) Error() string { return e.name + " is denied by policy, or is in no root" }
+
+// readBack reads a file that is to be taken back.
+func (g *Gate) readBack(was change.Path) (change.Version, error) {
+	now, err := g.Disk.Locate(was.Spellings()[0])
+	if err != nil {
+		return change.Version{}, err
+	}
+	if g.Judge(now.Spellings()...).For(change.Rewind).Tier == change.Deny {
+		return change.Version{}, &deniedError{was.Name}
+	}
+	version, _, err := g.Disk.Read(now.File)
+	return version, err
+}
