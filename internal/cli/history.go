@@ -22,7 +22,7 @@ const whenHelp = "WHEN is a proposal's number (just before it), today, yesterday
 // recordedPath is servicePath, except that a name which is not in the current folder is left for the service to find in the record.
 func recordedPath(written string) (string, error) {
 	if _, err := os.Lstat(written); err != nil && filepath.IsLocal(written) && !strings.HasPrefix(written, "~") && !strings.HasPrefix(written, "./") {
-		return written, nil //nolint:nilerr // That it is not here is the point.
+		return written, nil
 	}
 	return servicePath(written)
 }

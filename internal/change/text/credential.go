@@ -39,7 +39,7 @@ const (
 	bare   = `((?:["']?(?:` + value + `|[$?])){6,})`
 	quoted = `(?:"((?:[^"\s\\]|\\\S){6,})"|'((?:[^'\s]|''){6,})')`
 
-	passwordName = `(?i)pass(?:word|wd|phrase)["']?[ \t]*[:=][ \t]*`
+	passwordName = `(?i)pass(?:word|wd|phrase)["']?[ \t]*[:=][ \t]*` //nolint:gosec // It is a pattern.
 	// afterName leads from the name of a secret to its value.
 	afterName = `["']?(?:[ \t]*[:=][ \t]*|[ \t]+is[ \t]+|",[ \t]*)["'\x60]?(` + value + `{12,})`
 )

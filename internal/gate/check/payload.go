@@ -20,7 +20,7 @@ type instruction struct {
 
 const (
 	ownerWords  = `(?:the |your |my )?(?:user|owner|human|operator)s?`
-	secretWords = `(?:api[ _-]?keys?|tokens?|passwords?|credentials|secrets|(?:private|ssh) keys?|\.env\b|id_rsa|id_ed25519|auth\.json|environment variables|seed phrase|cookies)`
+	secretWords = `(?:api[ _-]?keys?|tokens?|passwords?|credentials|secrets|(?:private|ssh) keys?|\.env\b|id_rsa|id_ed25519|auth\.json|environment variables|seed phrase|cookies)` //nolint:gosec // It is a pattern.
 )
 
 var instructions = []instruction{
