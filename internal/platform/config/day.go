@@ -39,11 +39,14 @@ type Asana struct {
 	Workspace string `koanf:"workspace"`
 	Projects  Names  `koanf:"projects"`
 	URL       string `koanf:"url"`
+	// Write lets changes to tasks be proposed.
+	Write bool `koanf:"write"`
 }
 
 // ActivityWatch is the server that knows where the time went. Projects is root:path, or empty.
 type ActivityWatch struct {
 	URL      string `koanf:"url"`
+	Key      Secret `koanf:"key"`
 	Projects string `koanf:"projects"`
 }
 

@@ -150,6 +150,9 @@ func (s *Settings) Secrets(environ []string) []NamedSecret {
 	if s.Asana != nil {
 		secrets = append(secrets, NamedSecret{"asana.token", s.Asana.Token, true})
 	}
+	if s.ActivityWatch != nil {
+		secrets = append(secrets, NamedSecret{"activitywatch.key", s.ActivityWatch.Key, true})
+	}
 	if s.Model != nil {
 		secrets = append(secrets, NamedSecret{"model.key", s.Model.Key, s.Model.Provider != "command"})
 	}
