@@ -189,7 +189,7 @@ func (s *Service) startWork(ctx context.Context) (err error) {
 		defer s.reloading.Unlock()
 		s.Chat.Stop()
 	})
-	if err := s.Chat.Start(ctx, s.connections, chat.Helpers{Commands: s.offer.Commands, Assistant: s.Eagle, Tryable: s.Scheduler.Tryable, More: s.Executor.AskForMore}); err != nil {
+	if err := s.Chat.Start(ctx, s.connections, chat.Helpers{Commands: s.offer.Commands, Assistant: s.Eagle, Tryable: s.Scheduler.Tryable, Answering: s.Executor.Answering}); err != nil {
 		return err
 	}
 	for _, start := range s.offer.Starts {

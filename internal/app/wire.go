@@ -62,7 +62,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 		return err
 	}
 	children := &guard.Children{Live: s.Live}
-	thinker, err := eagle.NewThinker(eagle.ThinkerConfig{Live: s.Live, Pool: s.DB.Service, Log: s.Log, Sandbox: children.Starter})
+	thinker, err := eagle.NewThinker(eagle.ThinkerConfig{Live: s.Live, Pool: s.DB.Service, Log: s.Log, Sandbox: children.Starter, Approved: s.Gate.ApprovedAt})
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	if s.Daily, err = daily.New(ctx, daily.Config{Core: s.Core, Notify: s.Chat.Notify, Client: s.binaries().Clients(s.DB.Major, s.Log)}); err != nil {
 		return err
 	}
-	if s.Executor, err = executor.New(executor.Config{Core: s.Core, Notify: s.Chat.Notify, Eagle: thinker.DoRun, Sandbox: children.Starter}); err != nil {
+	if s.Executor, err = executor.New(executor.Config{Core: s.Core, Notify: s.Chat.Notify, Eagle: thinker.DoRun, Sandbox: children.Starter, Background: s.Daily.TaskBackground}); err != nil {
 		return err
 	}
 	reload := func(ctx context.Context) error { _, err := s.Reload(ctx); return err }
@@ -124,6 +124,9 @@ func (s *Service) coreOffer() feature.Offer {
 	examine := func(ctx context.Context) (string, error) { return s.Doctor.Examine(ctx).String(), nil }
 	return feature.Offer{
 		Commands: []feature.Command{{Usage: "doctor", Help: "says what is wrong", Run: feature.NoArgs(examine)}},
+		Tools: []func(change.Origin) []model.Tool{feature.InConversation(func(change.Origin) []model.Tool {
+			return []model.Tool{feature.Reading("doctor", "Get the doctor's report: what is wrong with Aerie, its jobs, sources and chat, and the fix for each.", examine)}
+		})},
 		Loops: []func(context.Context){
 			feature.Repeat(s.Log, "the sweep", s.Sweep, s.Gate.SweepPause),
 			// A whole minute passes between two looks, since a fault is posted when it is seen twice.

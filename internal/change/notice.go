@@ -23,6 +23,8 @@ type Notice struct {
 	Channel string
 	// To, if it is a place in chat, has it go to that thread instead.
 	To Origin
+	// OnlyThere keeps it from the other chats, for as long as that one is set up.
+	OnlyThere bool
 	// MayWait holds it until a focus window has ended.
 	MayWait bool
 	// Subject names its thread. Text is one line of plain words, not Markdown.
@@ -38,3 +40,6 @@ type Delivery struct {
 	Focused bool
 	Routes  map[Topic]string
 }
+
+// QuestionKey starts the key of a notice whose question the next reply in its thread answers.
+const QuestionKey = "question "

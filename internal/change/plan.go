@@ -3,6 +3,7 @@ package change
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 )
 
 // Plan is what a target would do for a request.
@@ -52,6 +53,14 @@ type File struct {
 	After  Version `json:"after"`
 }
 
+// LaidOver returns what the proposed files leave of one that holds now.
+func LaidOver(proposed []File, path Path, now Version) Version {
+	if i := slices.IndexFunc(proposed, func(f File) bool { return f.Path.File == path.File }); i >= 0 {
+		return proposed[i].After
+	}
+	return now
+}
+
 // Wording is what a card or a page must say of a plan that it could not tell from the diff.
 type Wording struct {
 	// DiffTitle names the diff, if that is not of files.
@@ -60,8 +69,8 @@ type Wording struct {
 	Commits bool `json:"commits,omitempty"`
 	// Irreversible says that a failure cannot be put back.
 	Irreversible bool `json:"irreversible,omitempty"`
-	// Continues says that a request in the card's thread asks its proposer for more.
-	Continues bool `json:"continues,omitempty"`
+	// Run is the executor's run that made it, which can be asked for more.
+	Run int64 `json:"run,omitempty"`
 }
 
 // FileDiff is the diff of one file, in a form that does not repeat the file. It is stored as JSON.

@@ -32,6 +32,8 @@ const (
 	KindLand Kind = "land"
 	// KindJob is a change to one job in another agent's own schedule.
 	KindJob Kind = "job"
+	// KindAsana is changes to the owner's tasks in Asana.
+	KindAsana Kind = "asana"
 )
 
 // State is a proposal's place in its life.

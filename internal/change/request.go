@@ -68,6 +68,7 @@ type Request struct {
 	Task       *Task       `json:"task,omitempty"`
 	Landing    *Landing    `json:"landing,omitempty"`
 	Job        *JobEdit    `json:"job,omitempty"`
+	Tasks      []TaskEdit  `json:"tasks,omitempty"`
 }
 
 // Reversal is what the card of an undo or a rewind says of the history that it takes back.

@@ -23,6 +23,8 @@ type Landing struct {
 	Unformatted string `json:"unformatted,omitempty"`
 	// Commits keeps the commits between them, in place of making one.
 	Commits bool `json:"commits,omitempty"`
+	// Tested is the command that ran the tests. It is empty if none ran, and nil if that is not known.
+	Tested *string `json:"tested,omitempty"`
 	// Failing is the end of what the tests printed, if they failed.
 	Failing string `json:"failing,omitempty"`
 	// Unguarded says why a step of the run had no sandbox, if one had none.

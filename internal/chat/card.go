@@ -113,8 +113,8 @@ func question(p change.Proposal) string {
 	if p.Observed {
 		return fmt.Sprintf("%s keeps it · `no` or `no, <reason>` rejects it, and puts back what was there", yes)
 	}
-	if p.Wording.Continues {
-		return fmt.Sprintf("%s lands it · `no, <reason>` rejects it · any other request here continues the run", yes)
+	if p.Wording.Run != 0 {
+		return fmt.Sprintf("%s lands it · `no, <reason>` rejects it · `continue %d <what more>` has the run go on", yes, p.Wording.Run)
 	}
 	return fmt.Sprintf("%s applies it · `no, <reason>` rejects it", yes)
 }

@@ -3,37 +3,47 @@ package chat
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"aerie/internal/change"
 	"aerie/internal/feature"
 )
 
-// landingHere returns the landing that the message asks more of, or 0. That is the newest card in
-// its thread, unless Eagle has spoken since, or the message is a question.
-func (t *turn) landingHere(ctx context.Context) (int64, error) {
-	if t.Text == "" || strings.HasSuffix(t.Text, "?") {
-		return 0, nil
+// asAnswer returns the command that the message completes, if it answers a notice that asked a
+// question. It does if that is the last word in its thread, and the message is no question itself.
+func (t *turn) asAnswer(ctx context.Context) (command string, err error) {
+	if t.Kind != Said || t.Text == "" || strings.HasSuffix(t.Text, "?") {
+		return "", nil
 	}
-	cards, err := t.cards(ctx, 0)
-	var newest postedCard
-	for _, card := range cards {
-		if card.in(t.Thread) && card.posts[0].Position < t.Position {
-			newest = card
-		}
-	}
-	if err != nil {
-		return 0, err
-	}
-	if newest.proposal == 0 {
-		return 0, nil
+	question, err := t.lastInThread(ctx, "notice "+change.QuestionKey+"%")
+	if err != nil || question.Position == 0 {
+		return "", err
 	}
 	spoke, spokeErr := t.lastInThread(ctx, "eagle %")
-	p, err := t.hub.Gate.WithoutDiff(ctx, newest.proposal)
-	if err := errors.Join(spokeErr, err); err != nil || !p.Wording.Continues || spoke.Position > newest.posts[0].Position {
-		return 0, err
+	brief, briefErr := t.lastInThread(ctx, briefKeys)
+	cards, err := t.cards(ctx, 0)
+	if err := errors.Join(spokeErr, briefErr, err); err != nil {
+		return "", err
 	}
-	return p.ID, nil
+	newerCard := slices.ContainsFunc(cards, func(card postedCard) bool { return card.in(t.Thread) && card.posts[0].Position > question.Position })
+	if newerCard || max(spoke.Position, brief.Position) > question.Position {
+		return "", nil
+	}
+	return t.hub.Answering(ctx, strings.TrimPrefix(question.Key, "notice "))
+}
+
+// answerQuestion passes the message on, if it answers a notice's question.
+func (t *turn) answerQuestion(ctx context.Context) (passed bool, err error) {
+	begun, err := t.asAnswer(ctx)
+	if begun == "" {
+		return false, err
+	}
+	command, asked, ok := feature.Match(t.hub.Commands, begun+" "+t.Text)
+	if !ok {
+		return false, nil
+	}
+	return true, t.run(ctx, command, asked)
 }
 
 // run answers a command. On a server that goes on beside the later replies, since a slow

@@ -56,7 +56,7 @@ func (h *Hub) Reply(ctx context.Context, key string, to change.Origin, answer, f
 // or after a brief, does only if no card waits there.
 func (t *turn) answersEagle(ctx context.Context) (bool, error) {
 	c := t.command
-	if plain := t.Kind == Said && c.id == 0 && !c.typed && (c.verb == confirm || c.verb == reject); !plain || t.meant != nil {
+	if !t.plainYesOrNo() {
 		return false, nil
 	}
 	spoke, spokeErr := t.lastInThread(ctx, "eagle %")
@@ -68,6 +68,12 @@ func (t *turn) answersEagle(ctx context.Context) (bool, error) {
 	return !slices.ContainsFunc(cards, func(card postedCard) bool {
 		return card.in(t.Thread) && (c.reason != "" || card.posts[0].Position > spoke.Position)
 	}), err
+}
+
+// plainYesOrNo reports whether the message is one that could answer any question, and not only a card.
+func (t *turn) plainYesOrNo() bool {
+	c := t.command
+	return t.Kind == Said && c.id == 0 && !c.typed && (c.verb == confirm || c.verb == reject) && t.meant == nil
 }
 
 const briefKeys = "notice run %"

@@ -44,9 +44,9 @@ type Helpers struct {
 	Assistant Assistant
 	// Tryable reports whether `try` can preview a proposal.
 	Tryable func(context.Context, change.Proposal) bool
-	// More is given a request, as Text, in the thread of a card that invites one. An error of the
-	// class change.ErrNotFound makes it ordinary talk.
-	More func(ctx context.Context, proposal int64, asked feature.Asked) (string, error)
+	// Answering is given the key of a notice that asked a question. It returns the start of the
+	// command that takes the answer, or "" if none is awaited any more.
+	Answering func(ctx context.Context, key string) (command string, err error)
 }
 
 // Hub joins the gate to the transports.
@@ -266,10 +266,13 @@ func (h *Hub) Notify(ctx context.Context, n change.Notice) error {
 	m.sections(n.Sections)
 	o := outgoing{key: "notice " + n.Key, subject: n.Subject, message: m, mayWait: n.MayWait}
 	o.channel = cmp.Or(n.Channel, h.Delivery(ctx).Routes[cmp.Or(n.Topic, change.Notices)])
+	onlyThere := n.OnlyThere && slices.ContainsFunc(*h.links.Load(), func(l *link) bool { return l.Account() == n.To.Chat })
 	return h.onEach(func(l *link) error {
 		placed := o
 		if n.To.Chat == l.Account() {
-			placed.place = Place{Thread: n.To.Thread, Message: n.To.Message}
+			placed.place, placed.answer = Place{Thread: n.To.Thread, Message: n.To.Message}, onlyThere
+		} else if onlyThere {
+			return nil
 		}
 		return l.enqueue(ctx, placed)
 	})

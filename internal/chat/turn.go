@@ -109,7 +109,7 @@ func (t *turn) admit(ctx context.Context) (bool, error) {
 		t.actor = change.Actor{ID: Owner, Owner: true, Approver: t.hub.Settings().MayApproveLocally()}
 		return true, nil
 	case !t.command.decides() && !asks && !t.hub.Assistant.Present():
-		if landing, err := t.landingHere(ctx); landing == 0 {
+		if command, err := t.asAnswer(ctx); command == "" {
 			return err == nil, err
 		}
 	}
@@ -139,6 +139,11 @@ func (t *turn) obey(ctx context.Context) error {
 	}
 	switch c.verb {
 	case confirm, reject, okAll:
+		if t.plainYesOrNo() {
+			if passed, err := t.answerQuestion(ctx); passed || err != nil {
+				return err
+			}
+		}
 		if toEagle, err := t.answersEagle(ctx); err != nil {
 			return err
 		} else if toEagle && t.hub.Assistant.Present() {
@@ -181,15 +186,10 @@ func (t *turn) obey(ctx context.Context) error {
 		if command, asked, ok := feature.Match(t.hub.Commands, t.Text); ok {
 			return t.run(ctx, command, asked)
 		}
-		landing, err := t.landingHere(ctx)
-		if err != nil {
+		if passed, err := t.answerQuestion(ctx); passed || err != nil {
 			return err
 		}
-		if landing == 0 {
-			return t.talk(ctx)
-		}
-		more := func(ctx context.Context, asked feature.Asked) (string, error) { return t.hub.More(ctx, landing, asked) }
-		return t.run(ctx, feature.Command{Quick: true, Run: more}, feature.Asked{Text: t.Text})
+		return t.talk(ctx)
 	}
 }
 

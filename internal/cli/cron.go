@@ -14,9 +14,9 @@ import (
 func (p *program) cronCommands() []*cobra.Command {
 	cron := &cobra.Command{
 		Use: "cron", Short: "Work with schedules", Example: "  aerie cron next @daily", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return usage("cron needs a subcommand: list, run or next") },
+		RunE: func(*cobra.Command, []string) error { return usage("cron needs a subcommand: list, run, runs or next") },
 	}
-	cron.AddCommand(p.cronListCommand(), p.cronRunCommand(), p.cronNextCommand())
+	cron.AddCommand(p.cronListCommand(), p.cronRunCommand(), p.cronRunsCommand(), p.cronNextCommand())
 	return []*cobra.Command{cron}
 }
 

@@ -2,12 +2,15 @@ package cli
 
 import (
 	"cmp"
+	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/platform/config"
 	"aerie/internal/schedule"
 	"aerie/internal/server/api"
 )
@@ -27,7 +30,7 @@ func (p *program) cronListCommand() *cobra.Command {
 			for _, job := range listing.Jobs {
 				last := "never"
 				if r := job.Last; r != nil {
-					last = strings.TrimSuffix(r.Due.Format(minute)+" "+r.State+map[bool]string{true: ", late"}[r.Late]+": "+r.Cause, ": ")
+					last = strings.TrimSuffix(r.Due.Format(minute)+" "+r.Outcome()+map[bool]string{true: ", late"}[r.Late]+": "+r.Cause, ": ")
 				}
 				// Local is Go's name for the machine's zone, which goes without saying.
 				next := strings.TrimSuffix(job.Next.Format(minute)+" "+job.Timezone, " Local")
@@ -48,17 +51,11 @@ func (p *program) cronListCommand() *cobra.Command {
 
 func (p *program) cronRunCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "run ID",
-		Short:   "Run a job now, and print and post its brief",
-		Example: "  aerie cron run morning-brief",
-		Args:    cobra.ExactArgs(1),
-		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-			listing, _ := get[schedule.Listing](cmd.Context(), p, "/v1/cron", nil)
-			for _, job := range listing.Jobs {
-				ids = append(ids, text.Line(job.ID, 200))
-			}
-			return ids, cobra.ShellCompDirectiveNoFileComp
-		},
+		Use:               "run ID",
+		Short:             "Run a job or a built-in task now, and print and post its brief",
+		Example:           "  aerie cron run morning-brief",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: p.completeJobs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			run, err := post[schedule.Run](cmd.Context(), p, "/v1/cron/runs", api.JobName{Job: args[0]})
 			if err == nil {
@@ -70,6 +67,45 @@ func (p *program) cronRunCommand() *cobra.Command {
 			return err
 		},
 	}
+}
+
+func (p *program) completeJobs(cmd *cobra.Command, _ []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+	listing, _ := get[schedule.Listing](cmd.Context(), p, "/v1/cron", nil)
+	for _, job := range listing.Jobs {
+		if !job.Task {
+			ids = append(ids, text.Line(job.ID, 200))
+		}
+	}
+	return append(ids, config.Tasks...), cobra.ShellCompDirectiveNoFileComp
+}
+
+func (p *program) cronRunsCommand() *cobra.Command {
+	var limit int
+	cmd := &cobra.Command{
+		Use:               "runs [ID]",
+		Short:             "List the latest runs; for one job, with what each said",
+		Example:           "  aerie cron runs\n  aerie cron runs morning-brief -n 3",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: p.completeJobs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			page, err := get[api.JobRuns](cmd.Context(), p, "/v1/cron/runs", url.Values{"job": args, "limit": {strconv.Itoa(limit)}})
+			if err != nil {
+				return err
+			}
+			return p.print(page, func() {
+				if len(page.Runs) == 0 {
+					p.printf("Nothing has run yet.")
+				}
+				for _, run := range page.Runs {
+					if p.printf("%s", run); len(args) > 0 && run.Output != "" {
+						p.printf("\n    %s\n", strings.ReplaceAll(strings.TrimSpace(run.Output), "\n", "\n    "))
+					}
+				}
+			})
+		},
+	}
+	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "how many runs to list")
+	return cmd
 }
 
 func (p *program) syncCommand() *cobra.Command {

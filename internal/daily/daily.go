@@ -56,12 +56,13 @@ func New(ctx context.Context, c Config) (d *Daily, err error) {
 // Offer is this feature's part of the service.
 func (d *Daily) Offer() feature.Offer {
 	return feature.Offer{
-		Targets:     map[change.Kind]gate.Target{change.KindSQL: d.tables, change.KindSet: set.Target{Files: d.Files, Schema: d.tables}},
+		Targets:     map[change.Kind]gate.Target{change.KindSQL: d.tables, change.KindSet: set.Target{Files: d.Files, Schema: d.tables}, change.KindAsana: d.taskTarget()},
 		Checks:      []gate.Check{gate.Plain(activity.Check), d.checkMoves, d.checkSignal},
 		Subscribers: []gate.Subscriber{{Name: "corrections", Wants: d.Corrections.Wants, Handle: d.Corrections.Handle}},
 		Commands: []feature.Command{
 			{Usage: "status", Help: "writes and shows the status page", Run: feature.NoArgs(d.Status)},
 			{Usage: "sync", Help: "brings Asana and ActivityWatch up to date", Run: feature.NoArgs(d.Sync)},
+			{Usage: "remove row <number>", Help: "takes back a row that was logged", Quick: true, Run: d.removeRowCommand},
 		},
 		Tasks:  map[string]feature.Task{"sync": d.Sync, "status": d.statusTask, schema.PageTask: d.schemaPageTask},
 		Tools:  []func(change.Origin) []model.Tool{d.Tools},

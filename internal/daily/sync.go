@@ -14,7 +14,6 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/daily/activity"
-	"aerie/internal/daily/asana"
 	"aerie/internal/platform/config"
 )
 
@@ -93,13 +92,10 @@ func (d *Daily) recordSync(ctx context.Context, row string, failure error) error
 }
 
 func (d *Daily) syncAsana(ctx context.Context, settings *config.Settings) (string, error) {
-	account, client := settings.Asana, d.asana
-	token, err := account.Token.Reveal(ctx, d.Home, "asana.token")
+	mirror, err := d.mirrorOf(ctx, settings.Asana, d.asana)
 	if err != nil {
 		return "", err
 	}
-	client.Base, client.Token = account.URL, token
-	mirror := asana.Mirror{Client: client, Pool: d.DB.SQL, Now: d.Now, Workspace: account.Workspace, Projects: account.Projects}
 	return mirror.Sync(ctx)
 }
 

@@ -104,9 +104,10 @@ func (e *Eagle) Offer() feature.Offer {
 	return feature.Offer{
 		Subscribers: []gate.Subscriber{{Name: "outcomes", Wants: endsProposal, Handle: e.noteOutcome}},
 		Tasks:       map[string]feature.Task{"curiosity": e.curiosity, review.Task: e.review, wiki.Task: e.wikiIngest},
-		Tools:       []func(change.Origin) []model.Tool{e.OwnTools},
+		Tools:       []func(change.Origin) []model.Tool{e.OwnTools, feature.InConversation(e.explaining)},
 		Workers:     []func(*river.Workers) map[string]int{e.register},
-		Probes:      []doctor.Probe{{Name: "model", Run: e.probeOllama, OnRequest: true}},
+		Probes:      []doctor.Probe{{Name: "model", Run: e.probeOllama, OnRequest: true}, {Name: "model name", Run: e.probeName, OnRequest: true}},
+		Checks:      []gate.Check{e.checkChoice},
 		Loops:       []func(context.Context){feature.Repeat(e.Log, "memory's upkeep", e.MaintainMemory, feature.Every(time.Minute))},
 	}
 }
@@ -114,6 +115,10 @@ func (e *Eagle) Offer() feature.Offer {
 // OwnTools are those on files and proposals.
 func (e *Eagle) OwnTools(from change.Origin) []model.Tool {
 	return tool.Set{Core: e.Core, From: from, Workspace: e.Workspaces.Workspace, EditInRepository: e.Workspaces.Edit}.Tools(e.Gate.Policy().Scheduled)
+}
+
+func (e *Eagle) explaining(from change.Origin) []model.Tool {
+	return []model.Tool{tool.Set{Core: e.Core, From: from}.Explaining()}
 }
 
 func (e *Eagle) register(workers *river.Workers) map[string]int {
@@ -176,7 +181,7 @@ func endsProposal(event change.Event) bool {
 	return event.Type == gate.EventRejectedAll || (slices.Contains(change.States, state) && !state.Open())
 }
 
-// noteOutcome tells Eagle how one of its proposals ended. A rejection with a reason is answered.
+// noteOutcome tells Eagle how one of its proposals ended. After the owner's yes or no, Eagle may go on with the request.
 func (e *Eagle) noteOutcome(ctx context.Context, event change.Event) error {
 	if event.Type == gate.EventRejectedAll {
 		return e.noteRejections(ctx, event)
@@ -189,9 +194,14 @@ func (e *Eagle) noteOutcome(ctx context.Context, event change.Event) error {
 		return nil
 	}
 	turn, state := Turn{p.Origin, fmt.Sprintf("%sYour proposal %d (%s) is %s. %s", notePrefix, p.ID, p.Title, p.State, p.Outcome)}, answered
-	if p.State == change.Rejected && p.Outcome != "" {
+	switch {
+	case p.State == change.Rejected && p.Outcome != "":
 		turn.Said = fmt.Sprintf("%sThe owner rejected your proposal %d (%s), and that is already logged as a correction. The reason: %s\n"+
 			"Propose a revision if the reason allows one.", notePrefix, p.ID, p.Title, p.Outcome)
+		state = queued
+	case p.DecidedVia == change.ViaPerson && p.State != change.Withdrawn && p.State != change.Superseded:
+		turn.Said += "\nThe owner has been told. If their request has a further step that waited on this, go on with it. " +
+			"Do not propose this change again. If there is nothing more to do, answer only [SILENT]."
 		state = queued
 	}
 	_, err = e.add(ctx, fmt.Sprint(outcomeKey, p.ID), turn, state)

@@ -3,7 +3,6 @@ package eagle
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"aerie/internal/change"
@@ -13,30 +12,41 @@ import (
 
 // converse builds the system prompt anew for each turn, so that an applied change holds at once.
 func (e *Eagle) converse(ctx context.Context, turn Turn, messages []model.Message) (model.Outcome, error) {
-	own, err := e.prompt(ctx, "system.md")
-	if err != nil {
-		return model.Outcome{}, err
-	}
-	personality, err := e.Gate.Personality(ctx, e.Settings().Agent.Soul, "AGENTS.md", "USER.md", "memories/USER.md")
+	own, personality, err := e.character(ctx, nil)
 	if err != nil {
 		return model.Outcome{}, err
 	}
 	memory, memoryTools := e.recollect(ctx, turn.Origin.For, turn.Conversation(), turn.Said)
 	tools, limits, hangUp := e.toolsFor(ctx, turn.Origin)
 	defer hangUp()
+	facts := fmt.Sprintf("It is now %s. %s", e.LocalNow().Format("Monday 2 January 2006, 15:04 MST"), e.places())
+	if workspace, err := e.Workspaces.Workspace(ctx, turn.Origin); err == nil && workspace.Name != "" {
+		facts += " The current repository is " + workspace.Name + ", and a relative path starts there."
+	}
+	system := strings.Join([]string{own, personality, memory, facts + limits}, "\n\n")
+	return e.Thinker.Think(ctx, "conversation", model.Request{System: system, Messages: messages, Tools: append(tools, memoryTools...)}, 0)
+}
+
+// character returns the system prompt, and the files that say who Eagle and its owner are.
+func (e *Eagle) character(ctx context.Context, proposed []change.File) (own, personality string, err error) {
+	if own, err = e.prompt(ctx, "system.md"); err != nil {
+		return "", "", err
+	}
+	personality, err = e.Gate.Personality(ctx, proposed, e.Settings().Agent.Soul, "AGENTS.md", "USER.md", "memories/USER.md")
+	return own, personality, err
+}
+
+// places tells the model where things are.
+func (e *Eagle) places() string {
 	settings := e.Settings()
-	facts := fmt.Sprintf("It is now %s. The roots are %s.", e.LocalNow().Format("Monday 2 January 2006, 15:04 MST"), change.RootNames(e.Gate.Roots()))
+	facts := "The roots are " + change.RootNames(e.Gate.Roots()) + "."
 	if settings.Agent.Prompts != "" {
 		facts += " The prompts are in " + settings.Agent.Prompts + "."
 	}
 	for _, repo := range settings.Executor.Repos {
 		facts += " " + repo.Name + " is a repository for start_run."
 	}
-	if workspace, err := e.Workspaces.Workspace(ctx, turn.Origin); err == nil && workspace.Name != "" {
-		facts += " The current repository is " + workspace.Name + ", and a relative path starts there."
-	}
-	system := strings.Join([]string{own, personality, memory, facts + limits}, "\n\n")
-	return e.Thinker.Think(ctx, "conversation", model.Request{System: system, Messages: messages, Tools: append(tools, memoryTools...)}, 0)
+	return facts
 }
 
 // toolsFor returns Aerie's tools and those of the owner's servers, and what to tell the model
@@ -66,13 +76,4 @@ func (e *Eagle) serverTools(ctx context.Context) (tools []model.Tool, unreachabl
 	}
 	tools, missing, hangUp := servers.Connect(ctx, listed)
 	return tools, append(unreachable, missing...), hangUp
-}
-
-// WriteBrief runs a job's prompt through the tool loop. With readOnly it has only the tools that change nothing.
-func (e *Eagle) WriteBrief(ctx context.Context, prompt string, readOnly bool) (string, error) {
-	tools, limits, hangUp := e.toolsFor(ctx, change.Origin{Actor: change.Actor{ID: change.Eagle}})
-	defer hangUp()
-	tools = slices.DeleteFunc(tools, func(t model.Tool) bool { return readOnly && !t.ReadOnly })
-	outcome, err := e.Thinker.Think(ctx, "brief", model.Request{System: strings.TrimSpace(limits), Messages: []model.Message{{Role: model.User, Text: prompt}}, Tools: tools}, 0)
-	return outcome.Text, err
 }

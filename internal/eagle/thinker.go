@@ -24,6 +24,8 @@ type ThinkerConfig struct {
 	Log  *slog.Logger
 	// Sandbox is for the model that is a command.
 	Sandbox feature.Sandbox
+	// Approved reads the file that model.follow names. A worker has none, and keeps to model.name.
+	Approved func(ctx context.Context, place string) (change.Version, error) `optional:""`
 }
 
 // Thinker asks the model that is set up. It needs no gate, so a worker on another machine has one too.
@@ -35,9 +37,9 @@ func NewThinker(c ThinkerConfig) (*Thinker, error) { return &Thinker{c}, require
 // Think runs the tool loop on the model that is set up, within its limits and the day's budget,
 // and records the usage under purpose. steps, if above zero, caps the steps below the setting.
 func (t *Thinker) Think(ctx context.Context, purpose string, req model.Request, steps int) (model.Outcome, error) {
-	m := t.Settings().Model
-	if m == nil {
-		return model.Outcome{}, change.Errorf(change.ErrConflict, "no model is set up").Hintf("set model in aerie.yaml")
+	m, err := t.chosen(ctx, req.Model)
+	if err != nil {
+		return model.Outcome{}, err
 	}
 	now, q := t.LocalNow(), store.New(t.Pool)
 	used, err := q.UsedSince(ctx, time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location()))
@@ -60,6 +62,7 @@ func (t *Thinker) Think(ctx context.Context, purpose string, req model.Request, 
 		limits.Steps = min(limits.Steps, steps)
 	}
 	outcome, failure := model.Loop(ctx, provider, req, limits)
+	model.Count(ctx, m.Name, outcome.Usage)
 	usage := store.RecordUsageParams{At: now, Purpose: purpose, Input: outcome.Usage.Input, Output: outcome.Usage.Output, Failed: failure != nil}
 	if err := q.RecordUsage(context.WithoutCancel(ctx), usage); err != nil {
 		t.Log.WarnContext(ctx, "a model's usage could not be recorded", "err", err)

@@ -96,6 +96,12 @@ func (e *Eagle) answer(ctx context.Context, q *store.Queries, row store.AerieTur
 	}
 	outcome, failure := e.converse(ctx, turn, append(messages, model.Message{Role: model.User, Text: turn.Said}))
 	end = store.EndTurnParams{ID: row.ID, Answer: text.Safe(outcome.Text)}
+	if strings.HasPrefix(row.Key, outcomeKey) && errors.Is(failure, model.ErrNoAnswer) {
+		failure = nil
+	}
+	if model.Silent(outcome.Text) {
+		end.Answer = ""
+	}
 	if failure != nil {
 		end.Failure = text.Safe(change.WithHint(failure))
 	}

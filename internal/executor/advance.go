@@ -102,7 +102,7 @@ func (e *Executor) move(ctx context.Context, row store.AerieRun) error {
 	}
 	_, err := e.store().Move(ctx, store.MoveParams{
 		ID: row.ID, Version: row.Version, State: row.State, Error: text.Clip(text.Safe(row.Error), 4000), Proposal: row.Proposal, Base: row.Base, Result: row.Result,
-		PatchPath: row.PatchPath, Branch: row.Branch, Unpacked: row.Returned, Now: e.Now(),
+		PatchPath: row.PatchPath, Branch: row.Branch, Question: row.Question, Unpacked: row.Returned, Now: e.Now(),
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil

@@ -65,7 +65,7 @@ func (e *Executor) Continue(ctx context.Context, from change.Origin, id int64, m
 		return Run{}, err
 	}
 	if !from.Actor.Approver {
-		return Run{}, change.Errorf(change.ErrForbidden, "only an approver can continue a run").Hintf("ask for it in the thread of its card")
+		return Run{}, change.Errorf(change.ErrForbidden, "only an approver can continue a run").Hintf("in chat, say: continue %d, and what more to do", id)
 	}
 	if err := checkText(more); err != nil {
 		return Run{}, err
@@ -73,6 +73,9 @@ func (e *Executor) Continue(ctx context.Context, from change.Origin, id int64, m
 	if from.Chat == "" {
 		was := origin(row)
 		from.Chat, from.Thread, from.Message = was.Chat, was.Thread, was.Message
+	}
+	if awaitsAnswer(row) {
+		more += "\n\n(That answers what you asked: " + row.Question + ")"
 	}
 	next := store.ContinueRunParams{ID: id, More: text.Safe(more), Now: e.Now()}
 	next.Patch, _ = readParcel(e.patchPath(row)) // only another machine would miss it
@@ -92,15 +95,4 @@ func (e *Executor) Continue(ctx context.Context, from change.Origin, id int64, m
 		return Run{}, err
 	}
 	return e.Get(ctx, id)
-}
-
-// ContinueLanding is Continue for the run whose card a proposal is.
-func (e *Executor) ContinueLanding(ctx context.Context, from change.Origin, proposal int64, more string) (Run, error) {
-	row, err := e.store().RunOfProposal(ctx, proposal)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return Run{}, change.Errorf(change.ErrNotFound, "proposal %d is no run's landing", proposal)
-	} else if err != nil {
-		return Run{}, err
-	}
-	return e.Continue(ctx, from, row.ID, more)
 }

@@ -48,6 +48,8 @@ type Config struct {
 	// Eagle does a run's work where no command is set up.
 	Eagle   Coder
 	Sandbox feature.Sandbox
+	// Background returns the name of an Asana task, and that with its notes and comments.
+	Background func(ctx context.Context, gid string) (name, whole string, err error)
 }
 
 // Executor is the service's side of the runs.
@@ -169,8 +171,28 @@ func (e *Executor) Ask(ctx context.Context, from change.Origin, key string, task
 	return started, nil
 }
 
+// withBackground looks up the Asana task that a task is about. One that is only a link gets that task's name as its title.
+func (e *Executor) withBackground(ctx context.Context, task change.Task) (_ change.Task, background string) {
+	link := asanaLink().FindStringSubmatch(task.Text)
+	if link != nil && task.Asana == "" {
+		task.Asana = link[1]
+	}
+	if task.Asana == "" {
+		return task, ""
+	}
+	name, whole, err := e.Background(ctx, task.Asana)
+	if err != nil {
+		return task, text.Safe("It could not be read: " + err.Error())
+	}
+	if link != nil && len(strings.Fields(task.Text)) == 1 {
+		task.Text = text.Line(name, 200) + "\n\n" + task.Text
+	}
+	return task, text.Clip(text.Safe(whole), MaxTaskBytes)
+}
+
 // start queues a run, once for each key.
 func (e *Executor) start(ctx context.Context, from change.Origin, key string, task change.Task) (Run, error) {
+	task, background := e.withBackground(ctx, task)
 	e.adding.Lock()
 	defer e.adding.Unlock()
 	if row, err := e.store().RunByKey(ctx, key); !errors.Is(err, pgx.ErrNoRows) {
@@ -181,9 +203,7 @@ func (e *Executor) start(ctx context.Context, from change.Origin, key string, ta
 		return Run{}, err
 	}
 	row := store.AddRunParams{Key: key, Repo: task.Repo, Task: text.Safe(strings.TrimSpace(task.Text)), TaskGid: task.Asana, Isolated: o.isolated, Apply: o.apply, Commits: o.commits, Now: e.Now()}
-	if link := asanaLink().FindStringSubmatch(task.Text); link != nil && task.Asana == "" {
-		row.TaskGid = link[1]
-	}
+	row.Background = background
 	if row.Prompt, err = e.Gate.Instructions(ctx, e.Settings().Agent.Prompts, prompts.Worker); err != nil {
 		return Run{}, err
 	}

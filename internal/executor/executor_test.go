@@ -114,7 +114,7 @@ func TestARunFromChatIsContinuedInItsThread(t *testing.T) {
 	assert.Contains(t, r.Run("cat", run.LogPath), "The approved way.")
 	assert.Equal(t, r.SQL("SELECT repository, task_gid, prompt_version, branch FROM executor_runs"), "app|42|"+change.Holding("The approved way.\n").Digest()[:12]+"|aerie/run-1")
 
-	r.Owner.Say("", "make it good DO: echo good >>a.txt")
+	r.Owner.Say("", "continue 1 make it good DO: echo good >>a.txt")
 	card = r.Card(2)[0].Text
 	assert.Contains(t, card, "replaces #1", "+bad\n+good", "its own")
 	assert.Lacks(t, card, "The tests fail")

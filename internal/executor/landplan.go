@@ -81,7 +81,9 @@ func (l lander) Plan(ctx context.Context, req change.Request) (change.Plan, erro
 		return change.Plan{}, change.Errorf(change.ErrTooLarge, "it changes %d files, and the limit is %d", len(m.Differences), change.MaxFiles).Hintf("apply its patch by hand")
 	}
 	plan := change.Plan{Locks: []string{repo.Top}, Least: change.Approval, Why: "it changes the code of " + repo.Top, Again: change.Request{Kind: change.KindLand, Landing: req.Landing}}
-	plan.Wording.Continues = req.Origin.Actor.ID == change.Executor
+	if req.Origin.Actor.ID == change.Executor {
+		plan.Wording.Run = shown.Run
+	}
 	if err := l.govern(ctx, repo, m, &plan); err != nil || plan.Least == change.Deny {
 		return plan, err
 	}
@@ -208,12 +210,21 @@ func describe(ctx context.Context, repo *git.Repo, shown shownLanding, plan *cha
 			plan.Sections = append(plan.Sections, change.Section{Title: title, Body: text.Clip(strings.ToValidUTF8(body, "\uFFFD"), 4000)})
 		}
 	}
-	if shown.Failing != "" {
+	note := func(check, format string, args ...any) {
+		plan.Findings = append(plan.Findings, change.Found(change.LevelNote, check, format, args...))
+	}
+	switch {
+	case shown.Failing != "":
 		warn("tests", "the tests fail")
 		plan.Sections = []change.Section{{Title: "The tests fail", Body: shown.Failing, Leads: true}}
+	case shown.Tested == nil:
+	case *shown.Tested == "":
+		note("tests", "Aerie ran no tests, since the repository has no test command in aerie.yaml")
+	default:
+		note("tests", "the tests passed on the run's result: %s", *shown.Tested)
 	}
 	if shown.Unguarded != "" {
-		plan.Findings = append(plan.Findings, change.Found(change.LevelNote, "sandbox", "the worker ran without a sandbox, so it could write outside this diff: %s", shown.Unguarded))
+		note("sandbox", "the worker ran without a sandbox, so it could write outside this diff: %s", shown.Unguarded)
 	}
 	if strings.Contains(plan.Diff, "\nBinary files ") {
 		warn("binary", "it changes a binary file, which the diff can only name")

@@ -3,7 +3,6 @@ package executor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -21,6 +20,9 @@ func (e *Executor) Offer() feature.Offer {
 		Targets: map[change.Kind]gate.Target{change.KindRun: starter{e}, change.KindLand: lander{e}},
 		Commands: []feature.Command{
 			{Usage: "fix <repo> <what is wrong>", Help: "starts a run", Quick: true, Run: e.fix},
+			{Usage: "runs", Help: "lists the latest runs", Quick: true, Run: feature.NoArgs(e.listInBrief)},
+			{Usage: "continue <run> <what more>", Help: "has a run go on", Quick: true, Run: e.continueCommand},
+			{Usage: "cancel <run>", Help: "ends a run", Run: e.cancelCommand},
 			{Usage: "cd <repo>", Help: "moves this conversation there", Quick: true, Run: func(ctx context.Context, asked feature.Asked) (string, error) {
 				return e.Move(ctx, asked.From, asked.Name)
 			}},
@@ -48,30 +50,15 @@ func (e *Executor) Cancel(ctx context.Context, id int64) (Run, error) {
 	return run, errors.Join(err, e.Worker.Tidy(ctx))
 }
 
-func (e *Executor) fix(ctx context.Context, asked feature.Asked) (string, error) {
-	started, err := e.Ask(ctx, asked.From, asked.Key, change.Task{Repo: asked.Name, Text: asked.Text})
-	if err != nil {
-		return "", err
-	}
-	if len(started.Runs) == 0 {
-		return fmt.Sprintf("It starts after a yes to #%d.", started.Proposals[0].ID), nil
-	}
-	return fmt.Sprintf("Run %d has started. Its result comes to this thread.", started.Runs[0].ID), nil
-}
-
-// AskForMore continues the run whose landing has that number, with the request in asked.Text.
-func (e *Executor) AskForMore(ctx context.Context, proposal int64, asked feature.Asked) (string, error) {
-	run, err := e.ContinueLanding(ctx, asked.From, proposal, asked.Text)
-	if err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("Run %d goes on with that. Its next card replaces #%d.", run.ID, proposal), nil
-}
-
 func (e *Executor) probe(ctx context.Context) ([]doctor.Diagnosis, error) {
+	waiting, err := e.store().AwaitingAnswers(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var stuck string
-	err := e.DB.Reader.QueryRow(ctx, `SELECT coalesce(string_agg(id || ' (' || state || ')', ', ' ORDER BY updated_at), '') FROM executor_runs
-		WHERE state::text NOT IN ('complete', 'abandoned', 'awaiting_approval') AND updated_at < $1::timestamptz`, e.Now().Add(-time.Hour)).Scan(&stuck)
+	err = e.DB.Reader.QueryRow(ctx, `SELECT coalesce(string_agg(id || ' (' || state || ')', ', ' ORDER BY updated_at), '') FROM executor_runs
+		WHERE state::text NOT IN ('complete', 'abandoned', 'awaiting_approval') AND updated_at < $1::timestamptz AND id::text <> ALL(coalesce($2::text[], '{}'))`,
+		e.Now().Add(-time.Hour), waiting).Scan(&stuck)
 	if err != nil {
 		return nil, err
 	}

@@ -51,6 +51,7 @@ type Run struct {
 	Branch        string    `json:"branch,omitempty"`
 	Worktree      string    `json:"worktree,omitempty" doc:"Set while it is kept"`
 	Summary       string    `json:"summary,omitempty" doc:"The worker's last words"`
+	Question      string    `json:"question,omitempty" doc:"Set while it is blocked until the owner answers this"`
 	TestsFailed   bool      `json:"tests_failed"`
 	Error         string    `json:"error,omitempty"`
 	CreatedAt     time.Time `json:"created_at"`
@@ -74,6 +75,7 @@ func (r Run) String() string {
 	add(r.State == AwaitingApproval, "Its change is proposal %d.", r.Proposal)
 	add(r.TestsFailed, "Its tests fail.")
 	add(r.Error != "", "Why: %s", r.Error)
+	add(r.Question != "", "It asks: %s", r.Question)
 	add(r.State == Complete && r.PatchPath == "", "It changed nothing.")
 	add(!r.Isolated && !r.Busy() && r.PatchPath != "", "Its changes are in the checkout.")
 	add(r.PatchPath != "", "Patch: %s", r.PatchPath)
@@ -106,10 +108,13 @@ func origin(row store.AerieRun) (from change.Origin) {
 }
 
 func (e *Executor) view(row store.AerieRun) Run {
+	if !awaitsAnswer(row) {
+		row.Question = ""
+	}
 	return Run{
 		ID: row.ID, State: row.State, Repository: row.Repo, Task: row.Task, TaskGid: row.TaskGid, PromptVersion: change.Holding(row.Prompt).Digest()[:12],
 		Isolated: row.Isolated, Machine: row.Machine, Proposal: row.Proposal, LogPath: folder(e.dir).log(row.ID), PatchPath: e.patchPath(row), Branch: row.Branch,
-		Worktree: row.Worktree, Summary: row.Summary, TestsFailed: row.Failing != "", Error: row.Error, CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt,
+		Worktree: row.Worktree, Summary: row.Summary, Question: row.Question, TestsFailed: row.Failing != "", Error: row.Error, CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt,
 	}
 }
 

@@ -26,6 +26,8 @@ func (e *Executor) settle(ctx context.Context, row *store.AerieRun) error {
 		row.State = Blocked
 	case row.Error != "" || row.Cancelled:
 		row.State, row.Error = Abandoned, cmp.Or(row.Error, cancelled)
+	case failure == nil && row.PatchPath == "" && endsInQuestion(row.Summary):
+		return e.ask(ctx, row)
 	case failure == nil && (row.PatchPath == "" || !row.Apply || !row.Isolated):
 		row.State = Complete
 	case failure == nil:
@@ -106,7 +108,7 @@ func (e *Executor) propose(ctx context.Context, row *store.AerieRun) error {
 		Landing: landing(repo, row.Base, row.Result),
 	}
 	req.Landing.Run, req.Landing.Commits, req.Landing.Failing, req.Landing.Summary = row.ID, row.Commits, row.Failing, row.Summary
-	req.Landing.Unguarded = row.Unguarded
+	req.Landing.Unguarded, req.Landing.Tested = row.Unguarded, &row.Tested
 	if earlier, err := e.Gate.Get(ctx, row.Proposal); err == nil && earlier.State == change.Pending {
 		req.Replaces, req.Origin.For = earlier.ID, asked.Actor.ID
 	}

@@ -2,16 +2,17 @@ package feature
 
 import (
 	"context"
-	"regexp"
+	"strconv"
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 )
 
 // Command is something that the owner can ask for in words. It is defined once, and is reached from
 // chat, from `aerie do` and from POST /v1/commands.
 type Command struct {
-	// Usage is its name and then what follows that: nothing, one <word>, or a word and <any text>.
+	// Usage is its name, of one word or more, and then what follows that: nothing, one <word>, or a word and <any text>.
 	Usage string
 	// Help goes on from the usage, as in "starts a run".
 	Help string
@@ -32,16 +33,28 @@ func NoArgs(task Task) func(context.Context, Asked) (string, error) {
 	return func(ctx context.Context, _ Asked) (string, error) { return task(ctx) }
 }
 
-var commandWords = regexp.MustCompile(`(?s)^(\S+?)(?:\s+(\S+?)(?:[:,]?\s+(\S.*))?)?[.!\s]*$`)
+// Number reads the command's <word> as a number. If it is none, the error makes the message ordinary talk.
+func (a Asked) Number() (int64, error) {
+	n, err := strconv.ParseInt(strings.TrimPrefix(a.Name, "#"), 10, 64)
+	if err != nil {
+		return 0, change.Errorf(change.ErrNotFound, "%q is no number", a.Name)
+	}
+	return n, nil
+}
+
+var afterName = text.LazyRegexp(`(?s)^(?:\s+(\S+?)(?:[:,]?\s+(\S.*))?)?[.!\s]*$`)
 
 // Match finds the command that the whole message is.
 func Match(commands []Command, message string) (_ Command, _ Asked, ok bool) {
-	m := commandWords.FindStringSubmatch(strings.TrimSpace(message))
+	message = strings.TrimSpace(message)
 	for _, c := range commands {
-		name, _, _ := strings.Cut(c.Usage, " ")
-		takes := strings.Count(c.Usage, "<")
-		if m != nil && strings.EqualFold(name, m[1]) && (takes > 0) == (m[2] != "") && (takes > 1) == (m[3] != "") {
-			return c, Asked{Name: m[2], Text: m[3]}, true
+		name, _, _ := strings.Cut(c.Usage, " <")
+		if len(message) < len(name) || !strings.EqualFold(name, message[:len(name)]) {
+			continue
+		}
+		m, takes := afterName().FindStringSubmatch(message[len(name):]), strings.Count(c.Usage, "<")
+		if m != nil && (takes > 0) == (m[1] != "") && (takes > 1) == (m[2] != "") {
+			return c, Asked{Name: m[1], Text: m[2]}, true
 		}
 	}
 	return Command{}, Asked{}, false

@@ -16,11 +16,13 @@ import (
 )
 
 func TestAMessageIsACommandOnlyAsAWhole(t *testing.T) {
-	commands := []feature.Command{{Usage: "sync"}, {Usage: "cd <repo>"}, {Usage: "run <repo> <task>"}}
+	commands := []feature.Command{{Usage: "sync"}, {Usage: "cd <repo>"}, {Usage: "run <repo> <task>"}, {Usage: "cd back <number>"}}
 	for message, want := range map[string]string{
 		" Sync! ":              "sync||",
 		"sync my calendar":     "",
 		"cd app":               "cd <repo>|app|",
+		"CD back 3.":           "cd back <number>|3|",
+		"syncing":              "",
 		"cd":                   "",
 		"run app: fix\nthe UI": "run <repo> <task>|app|fix\nthe UI",
 		"run app":              "",

@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -8,10 +9,33 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/model"
 )
 
 // The two values of a tool's readOnly.
 const Reads, Writes = true, false
+
+// InConversation offers tools only while an approver is talking to Eagle. It is for those that
+// tell what only the owner may know, or that speak in the approver's thread.
+func InConversation(tools func(change.Origin) []model.Tool) func(change.Origin) []model.Tool {
+	return func(from change.Origin) []model.Tool {
+		if from.Actor.ID != change.Eagle || from.For == "" || from.Chat == "" {
+			return nil
+		}
+		return tools(from)
+	}
+}
+
+// Reading makes a tool that takes no arguments, and returns a task's words page by page.
+func Reading(name, description string, read Task) model.Tool {
+	return model.NewTool(name, description, Reads, func(ctx context.Context, in Paging) (string, error) {
+		all, err := read(ctx)
+		if err != nil {
+			return "", err
+		}
+		return in.Page(text.Mask(all))
+	})
+}
 
 // PageBytes is the most that a tool returns at once.
 const PageBytes = 24_000

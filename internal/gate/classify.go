@@ -34,7 +34,7 @@ func (g *Gate) classify(paths []change.Path, from change.Origin) class {
 	c := class{auto: len(paths) > 0}
 	for _, path := range paths {
 		v := g.Judge(path.Spellings()...).For(from.Task)
-		if v.Tier != change.Deny && g.parts.ForbidsPath != nil && g.parts.ForbidsPath(from, path) {
+		if v.Tier != change.Deny && g.Forbids(from, path) {
 			v = change.Verdict{Tier: change.Deny}
 		}
 		c.auto = c.auto && v.Auto
@@ -51,6 +51,11 @@ func (g *Gate) classify(paths []change.Path, from change.Origin) class {
 		}
 	}
 	return c
+}
+
+// Forbids reports whether a proposer is kept from a path, whatever policy says of it.
+func (g *Gate) Forbids(from change.Origin, path change.Path) bool {
+	return g.parts.ForbidsPath != nil && g.parts.ForbidsPath(from, path)
 }
 
 func (g *Gate) refusal(path change.Path, v change.Verdict) change.Finding {

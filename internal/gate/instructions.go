@@ -30,8 +30,8 @@ func (g *Gate) Instructions(ctx context.Context, folder, name string) (string, e
 	return string(b), err
 }
 
-// Personality is SOUL.md and the named files beside it, each under its name.
-func (g *Gate) Personality(ctx context.Context, soul string, beside ...string) (string, error) {
+// Personality is SOUL.md and the named files beside it, each under its name, and as the proposed files would leave it.
+func (g *Gate) Personality(ctx context.Context, proposed []change.File, soul string, beside ...string) (string, error) {
 	if soul == "" {
 		return "", nil
 	}
@@ -45,6 +45,9 @@ func (g *Gate) Personality(ctx context.Context, soul string, beside ...string) (
 		file, err := g.ApprovedAt(ctx, place)
 		if err != nil && !change.Actionable(err) { // a hidden one is left out
 			return "", err
+		}
+		if located, err := g.Disk.Locate(place); err == nil {
+			file = change.LaidOver(proposed, located, file)
 		}
 		if file.Exists {
 			fmt.Fprintf(&b, "# %s\n\n%s\n", place, strings.TrimPrefix(file.Text, "\uFEFF"))

@@ -52,6 +52,9 @@ func SettingsFrom(home config.Home, settings *config.Settings) Settings {
 	if settings.Agent.Prompts != "" && len(settings.Executor.Repos) > 0 {
 		obeyed = append(obeyed, settings.Agent.Prompts+"/"+prompts.Worker)
 	}
+	if settings.Model != nil {
+		obeyed = append(obeyed, settings.Model.Follow)
+	}
 	for _, place := range obeyed {
 		name, rel, _ := strings.Cut(place, ":")
 		if i := slices.IndexFunc(settings.Roots, func(r config.Root) bool { return r.Name == name }); i >= 0 {

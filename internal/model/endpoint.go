@@ -38,7 +38,11 @@ var client = func() *retryablehttp.Client {
 
 // post sends a JSON body and decodes the JSON of a successful response into reply.
 func (e endpoint) post(ctx context.Context, url string, header http.Header, body json.RawMessage, reply any) error {
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, url, []byte(body))
+	return e.ask(ctx, http.MethodPost, url, header, body, reply)
+}
+
+func (e endpoint) ask(ctx context.Context, method, url string, header http.Header, body json.RawMessage, reply any) error {
+	request, err := retryablehttp.NewRequestWithContext(ctx, method, url, []byte(body))
 	if err != nil {
 		return e.failure(0, err.Error())
 	}

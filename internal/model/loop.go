@@ -13,6 +13,19 @@ import (
 
 const cutOffMark = "\n\n[The answer was cut off here: the model ran out of room.]"
 
+// ErrNoAnswer is Loop's error when the model neither calls a tool nor says anything.
+var ErrNoAnswer = change.Errorf(change.ErrUnavailable, "the model gave no answer").Hintf("ask again")
+
+// Silent reports whether an answer asks not to be posted. It follows Hermes, on which people's
+// prompts rely: the mark is the whole first or last line.
+func Silent(answer string) bool {
+	lines := strings.Split(strings.TrimSpace(answer), "\n")
+	return slices.ContainsFunc([]string{lines[0], lines[len(lines)-1]}, func(line string) bool {
+		line = strings.TrimSpace(line)
+		return line == "[SILENT]" || line == "NO_REPLY"
+	})
+}
+
 // Loop asks the model, runs the tools that it calls, and asks again until it answers. A limit
 // of zero is no limit. The answer is empty only if the model had nothing to add to its calls.
 func Loop(ctx context.Context, provider Provider, req Request, limits Limits) (Outcome, error) {
@@ -75,7 +88,7 @@ func (o Outcome) endWith(said Message, cutOff bool) (Outcome, error) {
 	case said.Text == "" && cutOff:
 		return o, change.Errorf(change.ErrTooLarge, "the model's answer was cut off before it said anything").Hintf("ask for less at once")
 	case said.Text == "" && len(o.Messages) == 0:
-		return o, change.Errorf(change.ErrUnavailable, "the model gave no answer").Hintf("ask again")
+		return o, ErrNoAnswer
 	case said.Text == "":
 		return o, nil
 	case cutOff:

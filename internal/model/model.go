@@ -70,6 +70,8 @@ type Tool struct {
 
 // Request is a conversation so far, which ends with the user.
 type Request struct {
+	// Model, if set, names another model of the provider's than the usual one.
+	Model    string
 	System   string
 	Messages []Message
 	Tools    []Tool

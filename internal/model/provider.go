@@ -16,15 +16,15 @@ type Provider interface {
 // command. Only a provider that is itself a program gets env, as its environment.
 func New(ctx context.Context, settings *config.Model, home config.Home, env []string) (Provider, error) {
 	if settings.Provider == "command" {
-		return Command{Argv: settings.Command, Env: env}, nil
-	}
-	server := endpoint{Name: settings.Name, URL: strings.TrimRight(settings.URL, "/")}
-	if settings.Key != "" {
-		key, err := settings.Key.Reveal(ctx, home, "model.key")
-		if err != nil {
-			return nil, err
+		command := Command{Env: env}
+		for _, arg := range settings.Command {
+			command.Argv = append(command.Argv, strings.ReplaceAll(arg, config.ModelPlaceholder, settings.Name))
 		}
-		server.Key = key
+		return command, nil
+	}
+	server, err := endpointOf(ctx, settings, home)
+	if err != nil {
+		return nil, err
 	}
 	switch {
 	case settings.Provider == "anthropic":
@@ -34,4 +34,12 @@ func New(ctx context.Context, settings *config.Model, home config.Home, env []st
 	default:
 		return ChatCompletions(server), nil
 	}
+}
+
+func endpointOf(ctx context.Context, settings *config.Model, home config.Home) (server endpoint, err error) {
+	server = endpoint{Name: settings.Name, URL: strings.TrimRight(settings.URL, "/")}
+	if settings.Key != "" {
+		server.Key, err = settings.Key.Reveal(ctx, home, "model.key")
+	}
+	return server, err
 }

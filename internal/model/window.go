@@ -42,6 +42,9 @@ func (r Request) size() int {
 	return n
 }
 
+// Room returns how many more bytes the request can take inside a window of that many tokens.
+func (r Request) Room(window int64) int { return int(window)*bytesPerToken - r.size() }
+
 func clip(s string, most int) string {
 	if len(s) <= most {
 		return s

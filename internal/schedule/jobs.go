@@ -55,6 +55,19 @@ func (s *Scheduler) jobs(ctx context.Context) (jobs []Job, faults []string, err 
 	return jobs, faults, nil
 }
 
+// runnable finds a job on the schedule. A built-in task can also be run by hand when it is not there.
+func (s *Scheduler) runnable(ctx context.Context, id string, manual bool) (job Job, found bool, err error) {
+	jobs, _, err := s.jobs(ctx)
+	if i := slices.IndexFunc(jobs, func(j Job) bool { return j.ID == id }); i >= 0 {
+		return jobs[i], true, nil
+	}
+	job = Job{ID: id, Zone: s.Zone(), Timeout: UsualTimeout}
+	if manual {
+		job.Task = s.Tasks[id]
+	}
+	return job, job.Task != nil, err
+}
+
 // promptFiles returns the files that a job's prompt names.
 func (s *Scheduler) promptFiles(prompt string) []change.Path {
 	list, _ := s.Files.Locate(s.Settings().Schedule.File) // with no list there is no prompt
@@ -76,7 +89,7 @@ func (s *Scheduler) promptFilesOf(list, prompt string) (paths []change.Path) {
 func (s *Scheduler) jobOf(e crons.Job) Job {
 	return Job{
 		ID: e.ID, Schedule: e.Schedule, Spec: e.Spec, Zone: cmp.Or(e.Zone, s.Settings().Location), Prompt: e.Prompt, Channel: e.Channel,
-		Timeout: cmp.Or(e.Timeout, UsualTimeout), CatchUp: e.CatchUp, Urgent: e.Urgent,
+		Timeout: cmp.Or(e.Timeout, UsualTimeout), CatchUp: e.CatchUp, Urgent: e.Urgent, Model: e.Model,
 	}
 }
 
@@ -103,20 +116,11 @@ func (s *Scheduler) entries(ctx context.Context, source string) ([]crons.Job, er
 	return list.entries, list.err
 }
 
-// promptWithProposed is SOUL.md, and then the job's prompt with each `Run: PATH` replaced by that file.
+// promptWithProposed is the job's prompt, with each `Run: PATH` replaced by that file.
 // It sees the proposed files in place of the real ones.
 func (s *Scheduler) promptWithProposed(ctx context.Context, job Job, proposed []change.File) (string, error) {
-	settings := s.Settings()
 	var b strings.Builder
-	if settings.Agent.Soul != "" {
-		soul, err := s.Gate.ApprovedAt(ctx, settings.Agent.Soul)
-		if err != nil {
-			return "", err
-		}
-		located, _ := s.Files.Locate(settings.Agent.Soul) // ApprovedAt has just found it.
-		b.WriteString(strings.TrimPrefix(laidOver(proposed, located, soul).Text, "\uFEFF") + "\n\n")
-	}
-	list, err := s.Files.Locate(settings.Schedule.File)
+	list, err := s.Files.Locate(s.Settings().Schedule.File)
 	if err != nil {
 		return "", err
 	}
@@ -131,7 +135,7 @@ func (s *Scheduler) promptWithProposed(ctx context.Context, job Job, proposed []
 			return "", err
 		}
 		located, _ := s.Files.Locate(path) // approved has just found it
-		if file = laidOver(proposed, located, file); !file.Exists {
+		if file = change.LaidOver(proposed, located, file); !file.Exists {
 			return "", fmt.Errorf("its prompt's file %s does not exist, or is not UTF-8 text", run.Path)
 		}
 		b.WriteString(job.Prompt[done:run.Start] + strings.TrimPrefix(file.Text, "\uFEFF"))

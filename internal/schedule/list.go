@@ -1,9 +1,13 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -42,10 +46,73 @@ type Run struct {
 	Late   bool      `json:"late"`
 	Cause  string    `json:"cause,omitempty"`
 	Output string    `json:"output,omitempty"`
+	// Timezone is the one in which Due is given.
+	Timezone     string `json:"timezone"`
+	Model        string `json:"model,omitempty"`
+	InputTokens  int64  `json:"input_tokens"`
+	OutputTokens int64  `json:"output_tokens"`
 }
 
-func shown(r store.AerieCronRun) Run {
-	return Run{ID: r.ID, Job: r.Job, Due: r.Due, State: r.State, Manual: r.Manual, Late: r.Late, Cause: r.Cause, Output: r.Output}
+func shown(r store.AerieCronRun, zone *time.Location) Run {
+	return Run{
+		ID: r.ID, Job: r.Job, Due: r.Due.In(zone), State: r.State, Manual: r.Manual, Late: r.Late, Cause: r.Cause, Output: r.Output,
+		Timezone: zone.String(), Model: r.Model, InputTokens: r.InputTokens, OutputTokens: r.OutputTokens,
+	}
+}
+
+// Runs returns the runs of one job, or of all if job is empty, newest first. They start before the
+// run of that number, or at the newest if it is 0.
+func (s *Scheduler) Runs(ctx context.Context, job string, before int64, most int32) ([]Run, error) {
+	jobs, _, err := s.jobs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	zones := map[string]*time.Location{}
+	for _, j := range jobs {
+		zones[j.ID] = j.Zone
+	}
+	rows, err := s.store().Runs(ctx, store.RunsParams{Job: job, Before: cmp.Or(before, math.MaxInt64), Most: most})
+	if err != nil {
+		return nil, err
+	}
+	if len(rows) == 0 && job != "" && zones[job] == nil && s.Tasks[job] == nil {
+		return nil, errNoJob(job)
+	}
+	runs := []Run{}
+	for _, r := range rows {
+		runs = append(runs, shown(r, cmp.Or(zones[r.Job], s.Zone())))
+	}
+	return runs, nil
+}
+
+func errNoJob(id string) error {
+	return change.Errorf(change.ErrNotFound, "there is no job %q that can run", id).Hintf("see which there are: aerie cron list")
+}
+
+// Outcome is its state, except that a brief with a fault does not pass for a good one.
+func (r Run) Outcome() string {
+	if r.State == Delivered && r.Cause != "" {
+		return "faulty"
+	}
+	return r.State
+}
+
+// String says when and how it ran, what it cost, and why it failed. What it said is left out.
+func (r Run) String() string {
+	how := "scheduled"
+	if r.Manual {
+		how = "by hand"
+	} else if r.Late {
+		how = "scheduled, late"
+	}
+	line := fmt.Sprintf("%s · %s · %s · %s", r.Job, r.Due.Format(clockTime+" MST"), how, r.Outcome())
+	if r.InputTokens+r.OutputTokens > 0 {
+		line += strings.TrimSuffix(fmt.Sprintf(" · %d tokens in and %d out on %s", r.InputTokens, r.OutputTokens, r.Model), " on ")
+	}
+	if r.Cause != "" {
+		line += ": " + r.Cause
+	}
+	return line
 }
 
 // List returns each job with its last and next run. It changes nothing.
@@ -64,13 +131,13 @@ func (s *Scheduler) List(ctx context.Context) (Listing, error) {
 		l.Overdue = slices.ContainsFunc(known, func(k store.AerieCronJob) bool {
 			return k.ID == job.ID && k.Timing == job.timing() && now.Sub(job.next(k.AccountedUntil)) > punctual
 		})
-		runs, err := s.store().Runs(ctx, store.RunsParams{Job: job.ID, Most: 1})
+		runs, err := s.store().Runs(ctx, store.RunsParams{Job: job.ID, Before: math.MaxInt64, Most: 1})
 		if err != nil {
 			return Listing{}, err
 		}
 		for _, r := range runs {
-			l.Last = new(shown(r))
-			l.Last.Due, l.Last.Output = r.Due.In(job.Zone), ""
+			l.Last = new(shown(r, job.Zone))
+			l.Last.Output = ""
 			l.Overdue = l.Overdue || (r.FinishedAt == nil && now.Sub(r.QueuedAt) > job.Timeout+networkPatience+punctual)
 		}
 		listing.Jobs = append(listing.Jobs, l)
@@ -80,12 +147,12 @@ func (s *Scheduler) List(ctx context.Context) (Listing, error) {
 
 // queueNow queues a run of a job outside its schedule, and returns the run's id.
 func (s *Scheduler) queueNow(ctx context.Context, id string) (run int64, err error) {
-	jobs, _, err := s.jobs(ctx)
+	_, found, err := s.runnable(ctx, id, true)
 	if err != nil {
 		return 0, err
 	}
-	if !slices.ContainsFunc(jobs, func(j Job) bool { return j.ID == id }) {
-		return 0, change.Errorf(change.ErrNotFound, "there is no job %q that can run", id).Hintf("see which there are: aerie cron list")
+	if !found {
+		return 0, errNoJob(id)
 	}
 	now := s.Now()
 	err = pgx.BeginFunc(ctx, s.DB.Service, func(tx pgx.Tx) error {
@@ -100,10 +167,10 @@ func (s *Scheduler) await(ctx context.Context, id int64) (Run, error) {
 	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
 		r, err := s.store().Run(ctx, id)
 		if err != nil {
-			return shown(r), err
+			return shown(r, s.Zone()), err
 		}
 		if r.FinishedAt != nil {
-			return shown(r), nil
+			return shown(r, s.Zone()), nil
 		}
 		select {
 		case <-ctx.Done():

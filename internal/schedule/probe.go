@@ -40,3 +40,13 @@ func (s *Scheduler) probe(ctx context.Context) (findings []doctor.Diagnosis, _ e
 	}
 	return findings, errors.Join(err, lookErr)
 }
+
+func (s *Scheduler) probeModels(ctx context.Context) (findings []doctor.Diagnosis, _ error) {
+	jobs, _, err := s.jobs(ctx)
+	for _, job := range jobs {
+		if job.Model != "" {
+			findings = append(findings, s.Writer.ProbeModel(ctx, job.Model, "the model of the job "+job.ID)...)
+		}
+	}
+	return findings, err
+}

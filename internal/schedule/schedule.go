@@ -1,4 +1,4 @@
-// Package schedule runs jobs when they are due.
+// Package schedule runs jobs, and delivers reminders, when they are due.
 //
 // Due times are kept in Postgres and the wall clock is polled, since a timer stands still
 // while a laptop sleeps. Every due time gets one row, which is run at most once:
@@ -28,6 +28,7 @@ import (
 	"aerie/internal/doctor"
 	"aerie/internal/feature"
 	"aerie/internal/gate"
+	"aerie/internal/model"
 	"aerie/internal/platform/required"
 	"aerie/internal/schedule/crons"
 	"aerie/internal/schedule/store"
@@ -60,6 +61,8 @@ type Job struct {
 	Timeout, CatchUp time.Duration
 
 	Prompt, Channel string
+	// Model is empty unless the job names its own.
+	Model string
 	// Urgent lets its brief through a focus window.
 	Urgent bool
 	Task   func(context.Context) (output string, err error)
@@ -97,13 +100,18 @@ type Config struct {
 type Sources interface {
 	Sync(context.Context) (summary string, err error)
 	WriteStatus(context.Context) (page string, err error)
+	// OpenTasks lists the owner's tasks for a model, the most pressing first.
+	OpenTasks(context.Context) (string, error)
 }
 
 // Writer is the model.
 type Writer interface {
 	// Present reports whether one is set up.
 	Present() bool
-	WriteBrief(ctx context.Context, prompt string, readOnly bool) (string, error)
+	// WriteBrief also names the parts of the request that had to be shortened.
+	WriteBrief(context.Context, feature.Brief) (answer string, shortened []string, err error)
+	// ProbeModel looks up a model that is named somewhere.
+	ProbeModel(ctx context.Context, name, where string) []doctor.Diagnosis
 }
 
 // Chat is where briefs go.
@@ -123,6 +131,9 @@ type Scheduler struct {
 	// beat is when the heartbeat was last written, and reported the faults that were last told.
 	beat     time.Time
 	reported string
+	// reminding guards nextReminder, before which none is due. It is zero when that is not known.
+	reminding    sync.Mutex
+	nextReminder time.Time
 }
 
 // New makes a scheduler, which the caller closes.
@@ -150,8 +161,11 @@ func (s *Scheduler) Offer() feature.Offer {
 				return run.Summary(), nil
 			}},
 			{Usage: "try <number>", Help: "previews a brief with a proposed prompt", Run: s.try},
+			{Usage: "reminders", Help: "lists those that wait", Quick: true, Run: feature.NoArgs(s.listReminders)},
+			{Usage: "cancel reminder <number>", Help: "drops one", Quick: true, Run: s.cancelReminderCommand},
 		},
-		Probes:  []doctor.Probe{{Name: "jobs", Run: s.probe}},
+		Tools:   []func(change.Origin) []model.Tool{feature.InConversation(s.tools)},
+		Probes:  []doctor.Probe{{Name: "jobs", Run: s.probe}, {Name: "jobs' models", Run: s.probeModels, OnRequest: true}},
 		Workers: []func(*river.Workers) map[string]int{s.register},
 		Starts:  []func(context.Context) error{s.Tick}, // So the heartbeat is fresh once the service is ready.
 		Loops:   []func(context.Context){feature.Repeat(s.Log, "the scheduler", s.Tick, feature.Every(time.Second))},

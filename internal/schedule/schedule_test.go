@@ -39,7 +39,7 @@ func TestABriefArrivesOnceOrIsAccountedFor(t *testing.T) {
 	r.TickAt("04 09:29")
 	r.TickAt("04 09:30")
 	assert.Contains(t, r.Hears("morning, Mon 4 Jan 09:30").Text, "\n> Good morning, @\u200Ball.")
-	assert.Contains(t, r.Read("prompt"), "Be brief.\n\n\n"+gatetest.BriefText, "Monday 4 January 2027", r.Read("home/status.md"))
+	assert.Contains(t, r.Read("prompt"), "Be brief.\n", gatetest.BriefText, "Monday 4 January 2027", r.Read("home/status.md"))
 
 	r.Stop()
 	r.Start()
@@ -112,9 +112,9 @@ func TestAFailureIsToldOnceAndSoIsTheRecovery(t *testing.T) {
 
 func TestASlowJobDelaysNoOtherAndACutOffOneIsNotRepeated(t *testing.T) {
 	r := scheduled(t, "04 09:00", apptest.Morning+`  - {id: slow, schedule: "* 9 * * *", prompt: hang, catch_up: 1m}
-  - {id: timed, schedule: "30 9 * * *", prompt: hang, timeout: 1s}
+  - {id: timed, schedule: "30 9 * * *", prompt: hang unseen, timeout: 1s}
 `, "")
-	r.Script("model", `grep -q hang || { echo quick; exit; }; echo run >> "$1/runs"; until [ -e "$1/release" ]; do sleep 0.05; done; echo slow`)
+	r.Script("model", `p=$(cat); case "$p" in *"hang unseen"*) ;; *[!c]hang*) echo run >> "$1/runs";; *) echo quick; exit;; esac; until [ -e "$1/release" ]; do sleep 0.05; done; echo slow`)
 	r.SetClock("04 09:30")
 	r.Hears("quick")
 	r.Hears("timed failed", "timeout of 1s")
@@ -131,8 +131,9 @@ func TestASlowJobDelaysNoOtherAndACutOffOneIsNotRepeated(t *testing.T) {
 	r.Start()
 	r.Hears("morning failed", "stopped in mid-run")
 	r.Tick()
-	assert.Equal(t, r.Read("runs"), "run\nrun\n")
+	assert.Equal(t, r.Read("runs"), "run\n")
 	assert.Equal(t, len(r.Heard("> slow")), 1)
+	assert.Equal(t, r.SQL("SELECT string_agg(state, ' ') FROM aerie.cron_runs WHERE job = 'timed'"), "delivered")
 }
 
 func TestFocusRoutesAndTheVault(t *testing.T) {

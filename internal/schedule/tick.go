@@ -28,7 +28,7 @@ func (s *Scheduler) Tick(ctx context.Context) error {
 		return fmt.Errorf("read the jobs: %w", err)
 	}
 	now := s.Now()
-	errs := []error{s.reportFaults(ctx, faults, now)}
+	errs := []error{s.reportFaults(ctx, faults, now), s.remind(ctx, now)}
 	for _, job := range jobs {
 		i := slices.IndexFunc(known, func(k store.AerieCronJob) bool { return k.ID == job.ID })
 		var err error

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"aerie/internal/change"
 	"aerie/internal/feature"
@@ -31,7 +29,7 @@ func (s *Scheduler) jobUsing(ctx context.Context, p change.Proposal) (Job, bool)
 	jobs := inForce
 	if list, err := s.Files.Locate(s.Settings().Schedule.File); err == nil && touches(list) {
 		proposed, _ := s.Gate.Proposed(ctx, p) // Without it, there is no job to try.
-		entries, _ := crons.Parse(laidOver(proposed, list, change.Version{}).Text)
+		entries, _ := crons.Parse(change.LaidOver(proposed, list, change.Version{}).Text)
 		jobs = nil
 		for _, e := range entries {
 			if len(e.Faults) == 0 {
@@ -48,20 +46,11 @@ func (s *Scheduler) jobUsing(ctx context.Context, p change.Proposal) (Job, bool)
 	return Job{}, false
 }
 
-// laidOver returns what the proposed files leave of one that holds now.
-func laidOver(proposed []change.File, path change.Path, now change.Version) change.Version {
-	if i := slices.IndexFunc(proposed, func(f change.File) bool { return f.Path.File == path.File }); i >= 0 {
-		return proposed[i].After
-	}
-	return now
-}
-
 // try returns the brief that a pending proposal would give, with all of its parts. It changes nothing.
 func (s *Scheduler) try(ctx context.Context, asked feature.Asked) (string, error) {
-	number := asked.Name
-	id, err := strconv.ParseInt(strings.TrimPrefix(number, "#"), 10, 64)
+	id, err := asked.Number()
 	if err != nil {
-		return "", change.Errorf(change.ErrNotFound, "%q is no number", number)
+		return "", err
 	}
 	p, err := s.Gate.WithoutDiff(ctx, id)
 	if err != nil {
@@ -75,10 +64,6 @@ func (s *Scheduler) try(ctx context.Context, asked feature.Asked) (string, error
 	if err != nil {
 		return "", err
 	}
-	prompt, err := s.promptWithProposed(ctx, job, proposed)
-	if err != nil {
-		return "", err
-	}
 	// What its signals would add to the status page is on its card, as they ran on its script's rehearsal.
 	signals := ""
 	for _, section := range p.Sections {
@@ -86,7 +71,7 @@ func (s *Scheduler) try(ctx context.Context, asked feature.Asked) (string, error
 			signals += "\n" + section.Body
 		}
 	}
-	brief, err := s.preview(ctx, job, prompt, signals)
+	brief, err := s.preview(ctx, job, proposed, signals)
 	return fmt.Sprintf("*A preview of %s with #%d. Nothing is applied.*\n\n%s", job.ID, id, brief), err
 }
 

@@ -1,7 +1,7 @@
 -- name: AddRun :one
-INSERT INTO aerie.runs (id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, created_at, updated_at)
+INSERT INTO aerie.runs (id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, background, created_at, updated_at)
 SELECT CASE WHEN @wanted::bigint > newest THEN @wanted::bigint ELSE newest + 1 END,
-    @row_id, @key, @repo, @task, @task_gid, @origin, @isolated, @apply, @commits, @prompt, @now, @now
+    @row_id, @key, @repo, @task, @task_gid, @origin, @isolated, @apply, @commits, @prompt, @background, @now, @now
 FROM (SELECT coalesce(max(id), 0) AS newest FROM aerie.runs) n
 RETURNING id;
 
@@ -44,7 +44,7 @@ WHERE id = @id AND claim = @claim AND state = 'running';
 
 -- name: HandBack :exec
 WITH handed AS (
-    UPDATE aerie.runs r SET returned = true, claim = '', result = @result, summary = @summary, failing = @failing, worktree = @worktree,
+    UPDATE aerie.runs r SET returned = true, claim = '', result = @result, summary = @summary, tested = @tested, failing = @failing, worktree = @worktree,
         unguarded = coalesce(nullif(@unguarded::text, ''), r.unguarded),
         error = CASE WHEN r.state = 'abandoned' THEN r.error ELSE @error::text END
     WHERE r.id = @id AND r.claim = @claim
@@ -59,13 +59,13 @@ SELECT patch, bundle FROM aerie.run_parcels WHERE run_id = @id;
 -- Every transition that the service makes. Its guard is the version that it was decided on.
 WITH unpacked AS (DELETE FROM aerie.run_parcels WHERE run_id = @id AND @unpacked::boolean)
 UPDATE aerie.runs r SET state = @state, error = @error, proposal = @proposal, base = @base, result = @result,
-    patch_path = @patch_path, branch = @branch, returned = r.returned AND NOT @unpacked::boolean, updated_at = @now, version = r.version + 1
+    patch_path = @patch_path, branch = @branch, question = @question, returned = r.returned AND NOT @unpacked::boolean, updated_at = @now, version = r.version + 1
 WHERE r.id = @id AND r.version = @version
 RETURNING r.version;
 
 -- name: ContinueRun :one
 WITH continued AS (
-    UPDATE aerie.runs r SET state = 'queued', more = array_append(r.more, @more::text), origin = @origin, error = '', cancelled = false,
+    UPDATE aerie.runs r SET state = 'queued', more = array_append(r.more, @more::text), origin = @origin, error = '', question = '', cancelled = false,
         updated_at = @now, version = r.version + 1
     WHERE r.id = @id AND r.state IN ('awaiting_approval', 'blocked')
     RETURNING r.id)
@@ -95,3 +95,6 @@ ON CONFLICT (conversation) DO UPDATE SET repo = excluded.repo;
 
 -- name: CountByState :many
 SELECT state, count(*) FROM aerie.runs GROUP BY state;
+
+-- name: AwaitingAnswers :many
+SELECT row_id FROM aerie.runs WHERE state = 'blocked' AND question <> '';

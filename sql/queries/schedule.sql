@@ -34,11 +34,24 @@ SELECT * FROM aerie.cron_runs WHERE id = @id;
 UPDATE aerie.cron_runs SET state = 'running', late = @late, started_at = @now::timestamptz WHERE id = @id AND state = 'queued';
 
 -- name: EndRun :execrows
-UPDATE aerie.cron_runs SET state = @state, cause = @cause, output = @output, finished_at = @now::timestamptz
+UPDATE aerie.cron_runs SET state = @state, cause = @cause, output = @output,
+    model = @model, input_tokens = @input_tokens, output_tokens = @output_tokens, finished_at = @now::timestamptz
 WHERE id = @id AND state = @was;
 
 -- name: Runs :many
-SELECT * FROM aerie.cron_runs WHERE job = @job ORDER BY id DESC LIMIT @most;
+SELECT * FROM aerie.cron_runs WHERE (job = @job OR @job = '') AND id < @before ORDER BY id DESC LIMIT @most;
 
 -- name: LastGood :one
 SELECT started_at FROM aerie.cron_runs WHERE job = @job AND state IN ('done', 'delivered') AND cause = '' ORDER BY id DESC LIMIT 1;
+
+-- name: LastAnswer :one
+SELECT due, output FROM aerie.cron_runs WHERE job = @job AND state = 'delivered' AND cause = '' ORDER BY id DESC LIMIT 1;
+
+-- name: AddReminder :one
+INSERT INTO aerie.reminders (due, text, origin) VALUES (@due, @text, @origin) RETURNING id;
+
+-- name: WaitingReminders :many
+SELECT * FROM aerie.reminders WHERE state = 'waiting' ORDER BY due, id;
+
+-- name: EndReminder :one
+UPDATE aerie.reminders SET state = @state WHERE id = @id AND state = 'waiting' RETURNING text;

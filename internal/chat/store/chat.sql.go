@@ -436,7 +436,7 @@ func (q *Queries) KeepMeaning(ctx context.Context, arg KeepMeaningParams) error 
 }
 
 const lastInThread = `-- name: LastInThread :one
-SELECT p.position, p.outbox_id FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+SELECT p.position, p.outbox_id, o.key FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
 WHERE p.transport = $1 AND p.thread = $2 AND p.position > 0 AND p.position < $3 AND o.key LIKE $4
 ORDER BY p.position DESC LIMIT 1
 `
@@ -451,6 +451,7 @@ type LastInThreadParams struct {
 type LastInThreadRow struct {
 	Position int64
 	OutboxID int64
+	Key      string
 }
 
 func (q *Queries) LastInThread(ctx context.Context, arg LastInThreadParams) (LastInThreadRow, error) {
@@ -461,7 +462,7 @@ func (q *Queries) LastInThread(ctx context.Context, arg LastInThreadParams) (Las
 		arg.Keys,
 	)
 	var i LastInThreadRow
-	err := row.Scan(&i.Position, &i.OutboxID)
+	err := row.Scan(&i.Position, &i.OutboxID, &i.Key)
 	return i, err
 }
 

@@ -4,6 +4,8 @@
 // stories of those tasks. Once a day it lists everything, since a task that is deleted
 // or reassigned only stops appearing. Each step is saved as it ends, and the watermarks
 // move last, so a sync may be cut off anywhere.
+//
+// Target changes tasks after a yes. Start reading that in plan.go.
 package asana
 
 import (
@@ -76,7 +78,7 @@ func (m *Mirror) Sync(ctx context.Context) (summary string, err error) {
 
 	var read []*list
 	var missed error
-	listed, changed := []string{}, map[string]task{}
+	found := findings{listed: []string{}, changed: map[string]task{}, completedSince: completedSince}
 	for _, l := range lists {
 		l.query.Set("opt_fields", taskFields)
 		if full {
@@ -84,17 +86,7 @@ func (m *Mirror) Sync(ctx context.Context) (summary string, err error) {
 		} else {
 			l.query.Set("modified_since", l.watermark.UTC().Format(time.RFC3339))
 		}
-		err := pages(ctx, m.Client, "/tasks", l.query, func(page []task) error {
-			for _, t := range page {
-				listed = append(listed, t.GID)
-			}
-			fresh, err := m.saveTasks(ctx, page)
-			for _, t := range fresh {
-				changed[t.GID] = t
-			}
-			return err
-		})
-		switch {
+		switch err := m.readList(ctx, "/tasks", l.query, &found); {
 		case err == nil:
 			read = append(read, l)
 		case outOfReach(err):
@@ -104,16 +96,20 @@ func (m *Mirror) Sync(ctx context.Context) (summary string, err error) {
 		}
 	}
 
-	summary = fmt.Sprintf("%d changed", len(changed))
+	if err := m.readSubtasks(ctx, &found); err != nil {
+		return "", err
+	}
+
+	summary = fmt.Sprintf("%d changed", len(found.changed))
 	whole := full && missed == nil
 	if whole {
-		removed, err := m.markRemoved(ctx, listed, completedSince, start)
+		removed, err := m.markRemoved(ctx, found.listed, completedSince, start)
 		if err != nil {
 			return "", err
 		}
 		summary += fmt.Sprintf(", %d removed, in a full listing", removed)
 	}
-	if err := m.readStories(ctx, changed); err != nil {
+	if err := m.readStories(ctx, found.changed); err != nil {
 		return "", err
 	}
 	for _, l := range read {
@@ -127,14 +123,46 @@ func (m *Mirror) Sync(ctx context.Context) (summary string, err error) {
 	return summary, missed
 }
 
+// findings are what one sync has read so far.
+type findings struct {
+	listed, parents []string
+	changed         map[string]task
+	completedSince  time.Time
+}
+
+func (m *Mirror) readList(ctx context.Context, path string, query url.Values, found *findings) error {
+	return pages(ctx, m.Client, path, query, func(page []task) error {
+		if path != "/tasks" { // A list of subtasks takes no completed_since.
+			page = slices.DeleteFunc(page, func(t task) bool { return t.CompletedAt != nil && t.CompletedAt.Before(found.completedSince) })
+		}
+		for _, t := range page {
+			if found.listed = append(found.listed, t.GID); t.Subtasks > 0 && !slices.Contains(found.parents, t.GID) {
+				found.parents = append(found.parents, t.GID)
+			}
+		}
+		fresh, err := m.saveTasks(ctx, page)
+		for _, t := range fresh {
+			found.changed[t.GID] = t
+		}
+		return err
+	})
+}
+
+// readSubtasks reads those of the listed tasks, which a project's listing leaves out, and then theirs.
+func (m *Mirror) readSubtasks(ctx context.Context, found *findings) error {
+	for i := 0; i < len(found.parents); i++ { // It grows meanwhile.
+		err := m.readList(ctx, taskPath(found.parents[i])+"/subtasks", url.Values{"opt_fields": {taskFields}}, found)
+		if err != nil && !outOfReach(err) {
+			return fmt.Errorf("read the subtasks of task %s: %w", found.parents[i], err)
+		}
+	}
+	return nil
+}
+
 // readStories takes the latest changes first, which a brief is likeliest to need.
 func (m *Mirror) readStories(ctx context.Context, changed map[string]task) error {
 	for _, t := range slices.SortedFunc(maps.Values(changed), func(a, b task) int { return b.ModifiedAt.Compare(a.ModifiedAt) }) {
-		var stories []story
-		err := pages(ctx, m.Client, "/tasks/"+url.PathEscape(t.GID)+"/stories", url.Values{"opt_fields": {storyFields}}, func(page []story) error {
-			stories = append(stories, page...)
-			return nil
-		})
+		stories, err := m.Client.stories(ctx, t.GID)
 		if outOfReach(err) {
 			continue // it went away after it was listed, which the next full listing will notice
 		}

@@ -27,7 +27,7 @@ const (
 	largestReply = 64 << 20
 )
 
-// Client reads from one account. It remembers the rate limit, so keep it from one sync
+// Client speaks to one account. It remembers the rate limit, so keep it from one sync
 // to the next. It is not safe for concurrent use.
 type Client struct {
 	// Base is the URL that each path is appended to.
@@ -36,6 +36,8 @@ type Client struct {
 	http      *retryablehttp.Client
 	limiter   *rate.Limiter
 	notBefore time.Time
+	// writing says that the request under way is no GET.
+	writing bool
 }
 
 // NewClient makes a client, whose Base and Token are still to be set.
@@ -63,13 +65,19 @@ func (c *Client) mayRetry(ctx context.Context, response *http.Response, err erro
 		}
 		c.notBefore = time.Now().Add(min(time.Duration(uint32(seconds))*time.Second, time.Hour))
 	}
+	if c.writing { // After any other failure, the write may have been made.
+		return err == nil && response.StatusCode == http.StatusTooManyRequests, nil
+	}
 	if failed, ok := errors.AsType[*url.Error](err); ok && failed.Timeout() {
 		return false, nil // a brief may be waiting
 	}
 	return retryablehttp.DefaultRetryPolicy(ctx, response, err)
 }
 
-var errLimited = errors.New("the rate limit is used up; a later sync goes on from here")
+var (
+	errLimited  = errors.New("the rate limit is used up; a later sync goes on from here")
+	errNotAsana = errors.New("the answer is not Asana's JSON; check asana.url")
+)
 
 // wait returns once another request is allowed.
 func (c *Client) wait(ctx context.Context) error {
@@ -117,7 +125,7 @@ func pages[T any](ctx context.Context, c *Client, path string, query url.Values,
 	query = maps.Clone(query)
 	query.Set("limit", "100")
 	for seen := map[string]bool{"": true}; ; {
-		body, err := c.get(ctx, path+"?"+query.Encode())
+		body, err := c.send(ctx, http.MethodGet, path+"?"+query.Encode(), nil)
 		if err != nil {
 			return err
 		}
@@ -127,7 +135,7 @@ func pages[T any](ctx context.Context, c *Client, path string, query url.Values,
 		}
 		// An answer with no data must not pass for an empty list, which would remove every task.
 		if json.Unmarshal(body, &page) != nil || page.Data == nil {
-			return errors.New("the answer is not Asana's JSON; check asana.url")
+			return errNotAsana
 		}
 		if err := use(page.Data); err != nil || page.NextPage == nil {
 			return err
@@ -140,15 +148,19 @@ func pages[T any](ctx context.Context, c *Client, path string, query url.Values,
 	}
 }
 
-func (c *Client) get(ctx context.Context, path string) ([]byte, error) {
+func (c *Client) send(ctx context.Context, method, path string, content []byte) ([]byte, error) {
 	if err := c.wait(ctx); err != nil {
 		return nil, err
 	}
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, c.Base+path, nil)
+	c.writing = method != http.MethodGet
+	request, err := retryablehttp.NewRequestWithContext(ctx, method, c.Base+path, content)
 	if err != nil {
 		return nil, c.unreachable(err)
 	}
 	request.Header = http.Header{"Authorization": {"Bearer " + c.Token}, "Accept": {"application/json"}, "User-Agent": {"Aerie/1"}}
+	if content != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
 	response, err := c.http.Do(request)
 	if response != nil {
 		defer response.Body.Close()
@@ -160,7 +172,7 @@ func (c *Client) get(ctx context.Context, path string) ([]byte, error) {
 	if err != nil {
 		return nil, c.unreachable(err)
 	}
-	if response.StatusCode == http.StatusOK {
+	if response.StatusCode == http.StatusOK || response.StatusCode == http.StatusCreated {
 		return body, nil
 	}
 	var said struct{ Errors []struct{ Message string } }

@@ -8,7 +8,7 @@ import (
 
 const (
 	taskFields = "name,notes,completed,completed_at,created_at,modified_at,due_on,due_at,start_on,assignee.name,parent," +
-		"projects.name,memberships.section.name,tags.name,permalink_url,dependencies,dependents"
+		"projects.name,memberships.section.name,tags.name,permalink_url,dependencies,dependents,num_subtasks"
 	storyFields = "created_at,created_by.name,type,resource_subtype,text"
 )
 
@@ -47,6 +47,7 @@ type task struct {
 	Projects, Tags           []reference
 	Memberships              []struct{ Section reference }
 	Dependencies, Dependents []struct{ GID string }
+	Subtasks                 int `json:"num_subtasks"`
 }
 
 type taskRow struct {

@@ -30,7 +30,7 @@ const mostTime = 5 * time.Second
 //go:embed signals
 var builtIn embed.FS
 
-var order = []string{"overdue", "due", "blocked", "work-time", "corrections", "executor-runs", "proposals", "sources"}
+var order = []string{"overdue", "due", "undated", "blocked", "work-time", "corrections", "executor-runs", "proposals", "sources"}
 
 // Page is what status.md is made from, at one moment.
 type Page struct {

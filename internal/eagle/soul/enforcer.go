@@ -2,13 +2,16 @@ package soul
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"aerie/internal/change"
 	"aerie/internal/doctor"
 	"aerie/internal/feature"
 	"aerie/internal/gate"
+	"aerie/internal/gate/policy"
 	"aerie/internal/platform/required"
 )
 
@@ -63,7 +66,33 @@ func (e *Enforcer) ForbidsPath(from change.Origin, path change.Path) bool {
 func (e *Enforcer) check(_ context.Context, subject change.Subject) (report change.Report) {
 	settings := e.Settings()
 	if path, err := e.Files.Locate(settings.Agent.Soul); err == nil && path.File == subject.Path.File {
-		report.Findings = Check(subject.File, settings.Channels())
+		report = e.checkWidening(subject.File)
+		report.Findings = append(Check(subject.File, settings.Channels()), report.Findings...)
+	}
+	return report
+}
+
+// checkWidening says which of the places that vault_write gains are still closed by the rules of
+// aerie.yaml, since the front matter can only narrow those. It gives the owner the lines that open them.
+func (e *Enforcer) checkWidening(f change.File) (report change.Report) {
+	rules := e.Gate.Policy()
+	vault := rules.Dir(change.Rule{Root: vaultRoot})
+	before, _ := Parse(f.Before.Text, nil)
+	after, _ := Parse(f.After.Text, nil)
+	for _, place := range after.VaultWrite[:min(len(after.VaultWrite), 50)] {
+		glob, sample := policy.Sample(strings.TrimPrefix(place, vaultRoot+":"))
+		file := filepath.Join(vault, sample)
+		lines := rules.HowToFree(vaultRoot, glob, file)
+		if vault == "" || lines == "" || slices.Contains(before.VaultWrite, place) {
+			continue
+		}
+		effect := "each write there still needs a typed go"
+		if rules.Judge(file).Tier == change.Deny {
+			effect = "this has no effect there"
+		}
+		report.Findings = append(report.Findings, change.Found(change.LevelNote, "soul",
+			"vault_write gains %s, but %s: the rules in aerie.yaml decide, and only the owner can edit those", place, effect))
+		report.Sections = append(report.Sections, change.Section{Title: "To make " + place + " free, in aerie.yaml", Format: "yaml", Body: lines})
 	}
 	return report
 }

@@ -9,26 +9,27 @@ import (
 )
 
 const addRun = `-- name: AddRun :one
-INSERT INTO aerie.runs (id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, created_at, updated_at)
+INSERT INTO aerie.runs (id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, background, created_at, updated_at)
 SELECT CASE WHEN $1::bigint > newest THEN $1::bigint ELSE newest + 1 END,
-    $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12
+    $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $13
 FROM (SELECT coalesce(max(id), 0) AS newest FROM aerie.runs) n
 RETURNING id
 `
 
 type AddRunParams struct {
-	Wanted   int64
-	RowID    string
-	Key      string
-	Repo     string
-	Task     string
-	TaskGid  string
-	Origin   []byte
-	Isolated bool
-	Apply    bool
-	Commits  bool
-	Prompt   string
-	Now      time.Time
+	Wanted     int64
+	RowID      string
+	Key        string
+	Repo       string
+	Task       string
+	TaskGid    string
+	Origin     []byte
+	Isolated   bool
+	Apply      bool
+	Commits    bool
+	Prompt     string
+	Background string
+	Now        time.Time
 }
 
 func (q *Queries) AddRun(ctx context.Context, arg AddRunParams) (int64, error) {
@@ -44,11 +45,36 @@ func (q *Queries) AddRun(ctx context.Context, arg AddRunParams) (int64, error) {
 		arg.Apply,
 		arg.Commits,
 		arg.Prompt,
+		arg.Background,
 		arg.Now,
 	)
 	var id int64
 	err := row.Scan(&id)
 	return id, err
+}
+
+const awaitingAnswers = `-- name: AwaitingAnswers :many
+SELECT row_id FROM aerie.runs WHERE state = 'blocked' AND question <> ''
+`
+
+func (q *Queries) AwaitingAnswers(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, awaitingAnswers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var row_id string
+		if err := rows.Scan(&row_id); err != nil {
+			return nil, err
+		}
+		items = append(items, row_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const beat = `-- name: Beat :one
@@ -102,7 +128,7 @@ func (q *Queries) Cancel(ctx context.Context, id int64) error {
 const claim = `-- name: Claim :one
 UPDATE aerie.runs SET state = 'running', claim = $1, machine = $2, updated_at = $3, version = version + 1
 WHERE id = $4 AND state = 'queued'
-RETURNING id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded
+RETURNING id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question
 `
 
 type ClaimParams struct {
@@ -154,13 +180,16 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (AerieRun, error) 
 		&i.Version,
 		&i.Copied,
 		&i.Unguarded,
+		&i.Background,
+		&i.Tested,
+		&i.Question,
 	)
 	return i, err
 }
 
 const continueRun = `-- name: ContinueRun :one
 WITH continued AS (
-    UPDATE aerie.runs r SET state = 'queued', more = array_append(r.more, $2::text), origin = $3, error = '', cancelled = false,
+    UPDATE aerie.runs r SET state = 'queued', more = array_append(r.more, $2::text), origin = $3, error = '', question = '', cancelled = false,
         updated_at = $4, version = r.version + 1
     WHERE r.id = $5 AND r.state IN ('awaiting_approval', 'blocked')
     RETURNING r.id)
@@ -235,10 +264,10 @@ func (q *Queries) CountByState(ctx context.Context) ([]CountByStateRow, error) {
 
 const handBack = `-- name: HandBack :exec
 WITH handed AS (
-    UPDATE aerie.runs r SET returned = true, claim = '', result = $3, summary = $4, failing = $5, worktree = $6,
-        unguarded = coalesce(nullif($7::text, ''), r.unguarded),
-        error = CASE WHEN r.state = 'abandoned' THEN r.error ELSE $8::text END
-    WHERE r.id = $9 AND r.claim = $10
+    UPDATE aerie.runs r SET returned = true, claim = '', result = $3, summary = $4, tested = $5, failing = $6, worktree = $7,
+        unguarded = coalesce(nullif($8::text, ''), r.unguarded),
+        error = CASE WHEN r.state = 'abandoned' THEN r.error ELSE $9::text END
+    WHERE r.id = $10 AND r.claim = $11
     RETURNING r.id)
 INSERT INTO aerie.run_parcels (run_id, patch, bundle) SELECT handed.id, $1, $2 FROM handed
 ON CONFLICT (run_id) DO UPDATE SET patch = excluded.patch, bundle = excluded.bundle
@@ -249,6 +278,7 @@ type HandBackParams struct {
 	Bundle    []byte
 	Result    string
 	Summary   string
+	Tested    string
 	Failing   string
 	Worktree  string
 	Unguarded string
@@ -263,6 +293,7 @@ func (q *Queries) HandBack(ctx context.Context, arg HandBackParams) error {
 		arg.Bundle,
 		arg.Result,
 		arg.Summary,
+		arg.Tested,
 		arg.Failing,
 		arg.Worktree,
 		arg.Unguarded,
@@ -274,10 +305,10 @@ func (q *Queries) HandBack(ctx context.Context, arg HandBackParams) error {
 }
 
 const move = `-- name: Move :one
-WITH unpacked AS (DELETE FROM aerie.run_parcels WHERE run_id = $10 AND $8::boolean)
+WITH unpacked AS (DELETE FROM aerie.run_parcels WHERE run_id = $11 AND $9::boolean)
 UPDATE aerie.runs r SET state = $1, error = $2, proposal = $3, base = $4, result = $5,
-    patch_path = $6, branch = $7, returned = r.returned AND NOT $8::boolean, updated_at = $9, version = r.version + 1
-WHERE r.id = $10 AND r.version = $11
+    patch_path = $6, branch = $7, question = $8, returned = r.returned AND NOT $9::boolean, updated_at = $10, version = r.version + 1
+WHERE r.id = $11 AND r.version = $12
 RETURNING r.version
 `
 
@@ -289,6 +320,7 @@ type MoveParams struct {
 	Result    string
 	PatchPath string
 	Branch    string
+	Question  string
 	Unpacked  bool
 	Now       time.Time
 	ID        int64
@@ -305,6 +337,7 @@ func (q *Queries) Move(ctx context.Context, arg MoveParams) (int64, error) {
 		arg.Result,
 		arg.PatchPath,
 		arg.Branch,
+		arg.Question,
 		arg.Unpacked,
 		arg.Now,
 		arg.ID,
@@ -316,7 +349,7 @@ func (q *Queries) Move(ctx context.Context, arg MoveParams) (int64, error) {
 }
 
 const openRuns = `-- name: OpenRuns :many
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded FROM aerie.runs
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question FROM aerie.runs
 WHERE state IN ('queued', 'running', 'testing', 'awaiting_approval') OR returned OR copied <> version
     OR id IN (SELECT run_id FROM aerie.run_logs)
 ORDER BY id
@@ -365,6 +398,9 @@ func (q *Queries) OpenRuns(ctx context.Context) ([]AerieRun, error) {
 			&i.Version,
 			&i.Copied,
 			&i.Unguarded,
+			&i.Background,
+			&i.Tested,
+			&i.Question,
 		); err != nil {
 			return nil, err
 		}
@@ -393,7 +429,7 @@ func (q *Queries) Parcel(ctx context.Context, id int64) (ParcelRow, error) {
 }
 
 const run = `-- name: Run :one
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded FROM aerie.runs WHERE id = $1
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question FROM aerie.runs WHERE id = $1
 `
 
 func (q *Queries) Run(ctx context.Context, id int64) (AerieRun, error) {
@@ -433,12 +469,15 @@ func (q *Queries) Run(ctx context.Context, id int64) (AerieRun, error) {
 		&i.Version,
 		&i.Copied,
 		&i.Unguarded,
+		&i.Background,
+		&i.Tested,
+		&i.Question,
 	)
 	return i, err
 }
 
 const runByKey = `-- name: RunByKey :one
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded FROM aerie.runs WHERE key = $1
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question FROM aerie.runs WHERE key = $1
 `
 
 func (q *Queries) RunByKey(ctx context.Context, key string) (AerieRun, error) {
@@ -478,12 +517,15 @@ func (q *Queries) RunByKey(ctx context.Context, key string) (AerieRun, error) {
 		&i.Version,
 		&i.Copied,
 		&i.Unguarded,
+		&i.Background,
+		&i.Tested,
+		&i.Question,
 	)
 	return i, err
 }
 
 const runOfProposal = `-- name: RunOfProposal :one
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded FROM aerie.runs WHERE proposal = $1 AND proposal <> 0
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question FROM aerie.runs WHERE proposal = $1 AND proposal <> 0
 `
 
 func (q *Queries) RunOfProposal(ctx context.Context, proposal int64) (AerieRun, error) {
@@ -523,12 +565,15 @@ func (q *Queries) RunOfProposal(ctx context.Context, proposal int64) (AerieRun, 
 		&i.Version,
 		&i.Copied,
 		&i.Unguarded,
+		&i.Background,
+		&i.Tested,
+		&i.Question,
 	)
 	return i, err
 }
 
 const runs = `-- name: Runs :many
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded FROM aerie.runs WHERE id < $1 ORDER BY id DESC LIMIT $2
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question FROM aerie.runs WHERE id < $1 ORDER BY id DESC LIMIT $2
 `
 
 type RunsParams struct {
@@ -579,6 +624,9 @@ func (q *Queries) Runs(ctx context.Context, arg RunsParams) ([]AerieRun, error) 
 			&i.Version,
 			&i.Copied,
 			&i.Unguarded,
+			&i.Background,
+			&i.Tested,
+			&i.Question,
 		); err != nil {
 			return nil, err
 		}

@@ -134,7 +134,7 @@ func (c Change) how() string {
 func (c Change) whyItStays() string {
 	words := map[change.Kind]string{
 		change.KindSQL: "its SQL has no down script", change.KindCommand: "a command that ran", change.KindRun: "a run that was started",
-		change.KindLand: "a landing", change.KindJob: "a change to the agent's own jobs",
+		change.KindLand: "a landing", change.KindJob: "a change to the agent's own jobs", change.KindAsana: "a change in Asana",
 	}[c.Kind]
 	if c.Undoable {
 		words += fmt.Sprintf(", which undo %d takes back", c.ID)

@@ -122,7 +122,7 @@ func (o Options) addDatabase(ctx context.Context, w *writer, settings *config.Se
 	err = conn.QueryRow(ctx, `
 		SELECT to_regclass('aerie.events') IS NOT NULL, current_setting('server_version_num')::int / 10000,
 		    ARRAY(SELECT extname::text FROM pg_extension WHERE extnamespace = to_regnamespace('public') ORDER BY oid),
-		    coalesce((SELECT string_agg(nspname, ', ' ORDER BY nspname) FROM pg_namespace WHERE nspname !~ '^(pg_|(information_schema|aerie|public)$)'), '')`).
+		    coalesce((SELECT string_agg(nspname, ', ' ORDER BY nspname) FROM pg_namespace WHERE nspname !~ '^(pg_|(information_schema|aerie|aerie_log|public)$)'), '')`).
 		Scan(&used, &w.Postgres, &w.Extensions, &others)
 	if err != nil {
 		return nil, fmt.Errorf("look at the database: %w", err)

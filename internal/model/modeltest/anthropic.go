@@ -43,7 +43,7 @@ func readAnthropic(r io.Reader) (request, error) {
 	if err := json.NewDecoder(r).Decode(&body); err != nil {
 		return request{}, err
 	}
-	req := request{system: textOf(body.System)}
+	req := request{model: body.Model, system: textOf(body.System)}
 	if body.Model == "" || body.MaxTokens == 0 || len(body.System) > 0 && strings.TrimSpace(req.system) == "" {
 		return req, errors.New("model and max_tokens are required, and system must not be blank")
 	}

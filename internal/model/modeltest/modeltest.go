@@ -46,7 +46,7 @@ type Call struct{ Name, Arguments string }
 
 // Seen is a request that was not refused.
 type Seen struct {
-	System string
+	Model, System string
 	// Text is that of all messages and tool results, joined.
 	Text string
 	// Last is that of the last message. The results of one step count as one message.
@@ -70,7 +70,7 @@ type Server struct {
 	seen   []Seen
 }
 
-// New starts a server that lasts as long as the test.
+// New starts a server that lasts as long as the test. It lists the models test, test-large and another.
 func New(t testing.TB, wire string) *Server {
 	t.Helper()
 	s := &Server{wire: wire, answer: func(Seen) Step { return Step{Text: "ok"} }}
@@ -88,6 +88,11 @@ func New(t testing.TB, wire string) *Server {
 		mux.Handle("POST "+prefix+"/chat/completions", s.handler(dialect(wire).read, dialect(wire).write))
 	default:
 		t.Fatalf("there is no wire format %q", wire)
+	}
+	for _, path := range []string{"/v1/models", prefix + "/models"} {
+		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, `{"data": [{"id": "test"}, {"id": "test-large"}, {"id": "another"}]}`)
+		})
 	}
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
@@ -184,6 +189,7 @@ func quote(s string) string {
 
 // request is what all wires have in common.
 type request struct {
+	model     string
 	system    string
 	tools     []string
 	messages  []message
@@ -238,5 +244,5 @@ func (r request) seen() Seen {
 	for _, m := range r.messages {
 		all = append(all, m.texts...)
 	}
-	return Seen{System: r.system, Text: strings.Join(all, "\n"), Last: strings.Join(r.messages[len(r.messages)-1].texts, "\n"), Tools: r.tools, Reasoning: r.reasoning, Cached: r.cached}
+	return Seen{Model: r.model, System: r.system, Text: strings.Join(all, "\n"), Last: strings.Join(r.messages[len(r.messages)-1].texts, "\n"), Tools: r.tools, Reasoning: r.reasoning, Cached: r.cached}
 }

@@ -34,6 +34,7 @@ func (d dialect) read(r io.Reader) (request, error) {
 	if err := json.NewDecoder(r).Decode(&body); err != nil {
 		return req, err
 	}
+	req.model = body.Model
 	if body.Model == "" || body.Tools != nil && len(body.Tools) == 0 {
 		return req, errors.New("model is required, and tools must not be an empty array")
 	}

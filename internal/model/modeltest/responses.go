@@ -27,7 +27,7 @@ func readResponses(r io.Reader) (request, error) {
 	if err := json.NewDecoder(r).Decode(&body); err != nil {
 		return request{}, err
 	}
-	req := request{system: body.Instructions}
+	req := request{model: body.Model, system: body.Instructions}
 	if body.Model == "" || body.Store == nil || *body.Store {
 		return req, errors.New("model is required, and this organization stores no responses")
 	}

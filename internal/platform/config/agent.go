@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+
+	"aerie/internal/change/text"
 )
 
 // Agent says where Eagle's files are, as root:path, and which other servers give it tools.
@@ -13,6 +16,8 @@ type Agent struct {
 	Soul       string      `koanf:"soul"`
 	Prompts    string      `koanf:"prompts"`
 	MCPServers []MCPServer `koanf:"mcp_servers"`
+	// LogTables are the owner's tables to which a tool may add a row without a card.
+	LogTables Names `koanf:"log_tables"`
 }
 
 // MCPServer is one of the owner's own, reached by Command or by URL. Only Tools are used.
@@ -31,12 +36,27 @@ type Model struct {
 	Key      Secret  `koanf:"key"`
 	URL      string  `koanf:"url"`
 	Command  Command `koanf:"command"`
+	// Follow is root:path of an agent's settings. The model that they name, as last approved, takes the place of Name.
+	Follow string `koanf:"follow"`
 
 	MaxSteps    int64         `koanf:"max_steps"`
 	MaxTokens   int64         `koanf:"max_tokens"`
 	DailyTokens int64         `koanf:"daily_tokens"`
 	Window      int64         `koanf:"window"`
 	Timeout     time.Duration `koanf:"timeout"`
+}
+
+// ModelPlaceholder, in the command of the provider command, stands for the model's name.
+const ModelPlaceholder = "{model}"
+
+var modelName = text.LazyRegexp(`^\w[\w.:/@+-]{0,199}$`)
+
+// IsModelName reports whether a name from a governed file is safe to put in a request or a command.
+func IsModelName(name string) bool { return modelName().MatchString(name) }
+
+// TakesName reports whether another name makes it another model.
+func (m *Model) TakesName() bool {
+	return m.Provider != "command" || slices.ContainsFunc(m.Command, func(arg string) bool { return strings.Contains(arg, ModelPlaceholder) })
 }
 
 func (s *Settings) completeAgent() (faults []fault) {
@@ -60,6 +80,11 @@ func (s *Settings) completeAgent() (faults []fault) {
 	case "command":
 		if len(m.Command) == 0 {
 			faults = append(faults, faultAt("model.command", "is missing; write it as [claude, -p]"))
+		}
+		if m.TakesName() {
+			faults = append(faults, required("model", "name", m.Name)...)
+		} else if m.Follow != "" {
+			faults = append(faults, faultAt("model.command", `needs a place for the name that it follows, as in [claude, -p, --model, "%s"]`, ModelPlaceholder))
 		}
 	case "anthropic", "openai":
 		faults = append(faults, required("model", "name", m.Name, "key", cmp.Or(string(m.Key), m.URL))...)

@@ -52,6 +52,9 @@ type ActivityWatch struct {
 
 func (s *Settings) completeDay(home Home) (faults []fault) {
 	places := [][2]string{{"schedule.file", s.Schedule.File}, {"status.signals", s.Status.Signals}, {"agent.soul", s.Agent.Soul}, {"agent.prompts", s.Agent.Prompts}}
+	if s.Model != nil {
+		places = append(places, [2]string{"model.follow", s.Model.Follow})
+	}
 	var addresses [][2]string
 	if a := s.ActivityWatch; a != nil {
 		a.URL = strings.TrimSuffix(strings.TrimRight(cmp.Or(a.URL, "http://localhost:5600"), "/"), "/api/0")

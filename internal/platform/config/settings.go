@@ -130,6 +130,21 @@ func (s *Settings) Channels() (channels []string) {
 	return channels
 }
 
+// Approvers lists the approvers of every chat server in order, as actors' ids.
+func (s *Settings) Approvers() (ids []string) {
+	if s.Chat.Zulip != nil {
+		for _, id := range s.Chat.Zulip.Approvers {
+			ids = append(ids, fmt.Sprint("zulip:", id))
+		}
+	}
+	if s.Chat.Mattermost != nil {
+		for _, id := range s.Chat.Mattermost.Approvers {
+			ids = append(ids, "mattermost:"+id)
+		}
+	}
+	return ids
+}
+
 // NamedSecret is a secret, with the key of the setting that holds it.
 type NamedSecret struct {
 	Key   string

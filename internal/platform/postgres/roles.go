@@ -78,6 +78,9 @@ func (db *DB) openRoles(ctx context.Context, service *pgxpool.Config) (err error
 	if err != nil {
 		return fmt.Errorf("let the role %s read new tables: %w", reader, err)
 	}
+	if err := db.makeViews(ctx, writer, reader); err != nil {
+		return err
+	}
 	return db.makeTables(ctx)
 }
 

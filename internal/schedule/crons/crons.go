@@ -15,6 +15,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/cronspec"
 	"aerie/internal/change/text"
+	"aerie/internal/platform/config"
 )
 
 // DefaultCatchUp is a job's CatchUp unless its entry gives one.
@@ -31,6 +32,8 @@ type Job struct {
 	Zone             *time.Location
 	Timeout, CatchUp time.Duration
 	Urgent           bool
+	// Model is empty unless the entry names one.
+	Model string
 	// Notes name unknown keys, which stop nothing.
 	Faults, Notes []Fault
 
@@ -158,8 +161,12 @@ func (r *reader) job(entry *yaml.Node) Job {
 			j.promptLine = line
 		}
 		switch {
+		case key == "model" && config.IsModelName(p.value.Value):
+			j.Model = p.value.Value
+		case key == "model": // Other programs give it other forms, which must not stop the job.
+			j.Notes = append(j.Notes, faultAt(line, "its model is no plain name, so Aerie uses the usual one"))
 		case !known:
-			j.Notes = append(j.Notes, faultAt(line, "Aerie ignores the key %.40q; it knows id, schedule, prompt, channel, timezone, timeout, catch_up and urgent", key))
+			j.Notes = append(j.Notes, faultAt(line, "Aerie ignores the key %.40q; it knows id, schedule, prompt, channel, timezone, timeout, catch_up, urgent and model", key))
 		case p.value.Kind != yaml.ScalarNode:
 			j.Faults = append(j.Faults, faultAt(line, "its %s is a list or a mapping; write one value, in quotes", key))
 		case key == "channel" && null(p.value):

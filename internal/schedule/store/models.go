@@ -14,15 +14,26 @@ type AerieCronJob struct {
 }
 
 type AerieCronRun struct {
-	ID         int64
-	Job        string
-	Due        time.Time
-	Manual     bool
-	State      string
-	Late       bool
-	Cause      string
-	Output     string
-	QueuedAt   time.Time
-	StartedAt  *time.Time
-	FinishedAt *time.Time
+	ID           int64
+	Job          string
+	Due          time.Time
+	Manual       bool
+	State        string
+	Late         bool
+	Cause        string
+	Output       string
+	QueuedAt     time.Time
+	StartedAt    *time.Time
+	FinishedAt   *time.Time
+	Model        string
+	InputTokens  int64
+	OutputTokens int64
+}
+
+type AerieReminder struct {
+	ID     int64
+	Due    time.Time
+	Text   string
+	Origin []byte
+	State  string
 }

@@ -22,6 +22,23 @@ func (q *Queries) Account(ctx context.Context, arg AccountParams) error {
 	return err
 }
 
+const addReminder = `-- name: AddReminder :one
+INSERT INTO aerie.reminders (due, text, origin) VALUES ($1, $2, $3) RETURNING id
+`
+
+type AddReminderParams struct {
+	Due    time.Time
+	Text   string
+	Origin []byte
+}
+
+func (q *Queries) AddReminder(ctx context.Context, arg AddReminderParams) (int64, error) {
+	row := q.db.QueryRow(ctx, addReminder, arg.Due, arg.Text, arg.Origin)
+	var id int64
+	err := row.Scan(&id)
+	return id, err
+}
+
 const beginRun = `-- name: BeginRun :execrows
 UPDATE aerie.cron_runs SET state = 'running', late = $1, started_at = $2::timestamptz WHERE id = $3 AND state = 'queued'
 `
@@ -40,18 +57,38 @@ func (q *Queries) BeginRun(ctx context.Context, arg BeginRunParams) (int64, erro
 	return result.RowsAffected(), nil
 }
 
+const endReminder = `-- name: EndReminder :one
+UPDATE aerie.reminders SET state = $1 WHERE id = $2 AND state = 'waiting' RETURNING text
+`
+
+type EndReminderParams struct {
+	State string
+	ID    int64
+}
+
+func (q *Queries) EndReminder(ctx context.Context, arg EndReminderParams) (string, error) {
+	row := q.db.QueryRow(ctx, endReminder, arg.State, arg.ID)
+	var text string
+	err := row.Scan(&text)
+	return text, err
+}
+
 const endRun = `-- name: EndRun :execrows
-UPDATE aerie.cron_runs SET state = $1, cause = $2, output = $3, finished_at = $4::timestamptz
-WHERE id = $5 AND state = $6
+UPDATE aerie.cron_runs SET state = $1, cause = $2, output = $3,
+    model = $4, input_tokens = $5, output_tokens = $6, finished_at = $7::timestamptz
+WHERE id = $8 AND state = $9
 `
 
 type EndRunParams struct {
-	State  string
-	Cause  string
-	Output string
-	Now    time.Time
-	ID     int64
-	Was    string
+	State        string
+	Cause        string
+	Output       string
+	Model        string
+	InputTokens  int64
+	OutputTokens int64
+	Now          time.Time
+	ID           int64
+	Was          string
 }
 
 func (q *Queries) EndRun(ctx context.Context, arg EndRunParams) (int64, error) {
@@ -59,6 +96,9 @@ func (q *Queries) EndRun(ctx context.Context, arg EndRunParams) (int64, error) {
 		arg.State,
 		arg.Cause,
 		arg.Output,
+		arg.Model,
+		arg.InputTokens,
+		arg.OutputTokens,
 		arg.Now,
 		arg.ID,
 		arg.Was,
@@ -107,6 +147,22 @@ func (q *Queries) Jobs(ctx context.Context) ([]AerieCronJob, error) {
 	return items, nil
 }
 
+const lastAnswer = `-- name: LastAnswer :one
+SELECT due, output FROM aerie.cron_runs WHERE job = $1 AND state = 'delivered' AND cause = '' ORDER BY id DESC LIMIT 1
+`
+
+type LastAnswerRow struct {
+	Due    time.Time
+	Output string
+}
+
+func (q *Queries) LastAnswer(ctx context.Context, job string) (LastAnswerRow, error) {
+	row := q.db.QueryRow(ctx, lastAnswer, job)
+	var i LastAnswerRow
+	err := row.Scan(&i.Due, &i.Output)
+	return i, err
+}
+
 const lastGood = `-- name: LastGood :one
 SELECT started_at FROM aerie.cron_runs WHERE job = $1 AND state IN ('done', 'delivered') AND cause = '' ORDER BY id DESC LIMIT 1
 `
@@ -119,7 +175,7 @@ func (q *Queries) LastGood(ctx context.Context, job string) (*time.Time, error) 
 }
 
 const openRuns = `-- name: OpenRuns :many
-SELECT id, job, due, manual, state, late, cause, output, queued_at, started_at, finished_at FROM aerie.cron_runs WHERE job = $1 AND state IN ('queued', 'running') AND NOT manual
+SELECT id, job, due, manual, state, late, cause, output, queued_at, started_at, finished_at, model, input_tokens, output_tokens FROM aerie.cron_runs WHERE job = $1 AND state IN ('queued', 'running') AND NOT manual
 `
 
 func (q *Queries) OpenRuns(ctx context.Context, job string) ([]AerieCronRun, error) {
@@ -143,6 +199,9 @@ func (q *Queries) OpenRuns(ctx context.Context, job string) ([]AerieCronRun, err
 			&i.QueuedAt,
 			&i.StartedAt,
 			&i.FinishedAt,
+			&i.Model,
+			&i.InputTokens,
+			&i.OutputTokens,
 		); err != nil {
 			return nil, err
 		}
@@ -180,7 +239,7 @@ func (q *Queries) QueueRun(ctx context.Context, arg QueueRunParams) (int64, erro
 }
 
 const run = `-- name: Run :one
-SELECT id, job, due, manual, state, late, cause, output, queued_at, started_at, finished_at FROM aerie.cron_runs WHERE id = $1
+SELECT id, job, due, manual, state, late, cause, output, queued_at, started_at, finished_at, model, input_tokens, output_tokens FROM aerie.cron_runs WHERE id = $1
 `
 
 func (q *Queries) Run(ctx context.Context, id int64) (AerieCronRun, error) {
@@ -198,21 +257,25 @@ func (q *Queries) Run(ctx context.Context, id int64) (AerieCronRun, error) {
 		&i.QueuedAt,
 		&i.StartedAt,
 		&i.FinishedAt,
+		&i.Model,
+		&i.InputTokens,
+		&i.OutputTokens,
 	)
 	return i, err
 }
 
 const runs = `-- name: Runs :many
-SELECT id, job, due, manual, state, late, cause, output, queued_at, started_at, finished_at FROM aerie.cron_runs WHERE job = $1 ORDER BY id DESC LIMIT $2
+SELECT id, job, due, manual, state, late, cause, output, queued_at, started_at, finished_at, model, input_tokens, output_tokens FROM aerie.cron_runs WHERE (job = $1 OR $1 = '') AND id < $2 ORDER BY id DESC LIMIT $3
 `
 
 type RunsParams struct {
-	Job  string
-	Most int32
+	Job    string
+	Before int64
+	Most   int32
 }
 
 func (q *Queries) Runs(ctx context.Context, arg RunsParams) ([]AerieCronRun, error) {
-	rows, err := q.db.Query(ctx, runs, arg.Job, arg.Most)
+	rows, err := q.db.Query(ctx, runs, arg.Job, arg.Before, arg.Most)
 	if err != nil {
 		return nil, err
 	}
@@ -232,6 +295,9 @@ func (q *Queries) Runs(ctx context.Context, arg RunsParams) ([]AerieCronRun, err
 			&i.QueuedAt,
 			&i.StartedAt,
 			&i.FinishedAt,
+			&i.Model,
+			&i.InputTokens,
+			&i.OutputTokens,
 		); err != nil {
 			return nil, err
 		}
@@ -297,4 +363,34 @@ type StartJobParams struct {
 func (q *Queries) StartJob(ctx context.Context, arg StartJobParams) error {
 	_, err := q.db.Exec(ctx, startJob, arg.ID, arg.Timing, arg.Now)
 	return err
+}
+
+const waitingReminders = `-- name: WaitingReminders :many
+SELECT id, due, text, origin, state FROM aerie.reminders WHERE state = 'waiting' ORDER BY due, id
+`
+
+func (q *Queries) WaitingReminders(ctx context.Context) ([]AerieReminder, error) {
+	rows, err := q.db.Query(ctx, waitingReminders)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieReminder
+	for rows.Next() {
+		var i AerieReminder
+		if err := rows.Scan(
+			&i.ID,
+			&i.Due,
+			&i.Text,
+			&i.Origin,
+			&i.State,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

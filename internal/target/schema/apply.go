@@ -281,7 +281,8 @@ func (t *Target) addFollowUps(ctx context.Context, proposal change.Proposal, p p
 		err = store.New(t.DB.Service).See(ctx, description)
 	}
 	settings := t.Settings()
-	if settings.Migrations != "" {
+	// A script that only changes rows is data, often personal, and no part of the schema's history.
+	if settings.Migrations != "" && (p.Lines != "" || len(p.Objects) > 0) {
 		slug := []rune(notSlug().ReplaceAllString(strings.ToLower(proposal.Title), "-"))
 		name := strings.Replace(t.Now().UTC().Format("20060102150405.000"), ".", "", 1) + "-" + string(slug[:min(len(slug), 50)])
 		path := settings.Migrations + "/" + strings.Trim(strings.ReplaceAll(name, "--", "-"), "-") + ".sql"

@@ -125,7 +125,7 @@ func makeTemplate(ctx context.Context, log *slog.Logger) error {
 		return err
 	}
 	db.Close()
-	return exec(ctx, address("migrated"), "DROP SCHEMA public CASCADE", "TRUNCATE aerie.logins",
+	return exec(ctx, address("migrated"), "DROP SCHEMA public CASCADE", "DROP SCHEMA aerie_log CASCADE", "TRUNCATE aerie.logins",
 		"CREATE SCHEMA public AUTHORIZATION pg_database_owner", "GRANT USAGE ON SCHEMA public TO PUBLIC")
 }
 

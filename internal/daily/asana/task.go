@@ -1,0 +1,145 @@
+package asana
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"aerie/internal/change"
+)
+
+func taskPath(gid string) string { return "/tasks/" + url.PathEscape(gid) }
+
+// fields are what a write sets.
+type fields struct {
+	Name      *string         `json:"name,omitempty"`
+	Completed *bool           `json:"completed,omitempty"`
+	DueOn     json.RawMessage `json:"due_on,omitempty"`
+	DueAt     json.RawMessage `json:"due_at,omitempty"`
+	Workspace string          `json:"workspace,omitempty"`
+	Assignee  string          `json:"assignee,omitempty"`
+	Projects  []string        `json:"projects,omitempty"`
+}
+
+type envelope[T any] struct {
+	Data T `json:"data"`
+}
+
+// differences returns the fields that turn one state into another. Asana takes due_on or due_at, and never both.
+func differences(from, to change.TaskState) (f fields) {
+	if from.Name != to.Name {
+		f.Name = &to.Name
+	}
+	if from.Completed != to.Completed {
+		f.Completed = &to.Completed
+	}
+	switch {
+	case from.Due == to.Due:
+	case timed(to.Due):
+		f.DueAt = fmt.Appendf(nil, "%q", to.Due)
+	case to.Due != "":
+		f.DueOn = fmt.Appendf(nil, "%q", to.Due)
+	case timed(from.Due):
+		f.DueAt = []byte("null")
+	default:
+		f.DueOn = []byte("null")
+	}
+	return f
+}
+
+func timed(due string) bool { return len(due) > len(time.DateOnly) }
+
+func (t task) state() *change.TaskState {
+	s := &change.TaskState{Gid: t.GID, Name: string(t.Name), Completed: t.Completed, ModifiedAt: t.ModifiedAt}
+	if t.DueAt != nil {
+		s.Due = t.DueAt.UTC().Format(time.RFC3339)
+	} else if t.DueOn != nil {
+		s.Due = *t.DueOn
+	}
+	return s
+}
+
+func (c *Client) task(ctx context.Context, gid string) (task, error) {
+	return decodeTask(c.send(ctx, http.MethodGet, taskPath(gid)+"?opt_fields="+taskFields, nil))
+}
+
+// write returns the task as it leaves it.
+func (c *Client) write(ctx context.Context, method, path string, f fields) (task, error) {
+	content, err := json.Marshal(envelope[fields]{f})
+	if err != nil {
+		return task{}, err
+	}
+	return decodeTask(c.send(ctx, method, path+"?opt_fields="+taskFields, content))
+}
+
+func decodeTask(body []byte, err error) (task, error) {
+	var reply envelope[task]
+	if err == nil && (json.Unmarshal(body, &reply) != nil || reply.Data.GID == "") {
+		err = errNotAsana
+	}
+	return reply.Data, err
+}
+
+func (c *Client) stories(ctx context.Context, gid string) (all []story, err error) {
+	err = pages(ctx, c, taskPath(gid)+"/stories", url.Values{"opt_fields": {storyFields}}, func(page []story) error {
+		all = append(all, page...)
+		return nil
+	})
+	return all, err
+}
+
+// Refresh brings one task and its stories in the mirror up to date. A task that is on none of the
+// lists is marked as removed, so that it does not pass for one of the owner's.
+func (m *Mirror) Refresh(ctx context.Context, gid string) error {
+	held, err := m.holds(ctx, gid)
+	if err != nil {
+		return err
+	}
+	t, err := m.Client.task(ctx, gid)
+	if err != nil {
+		return err
+	}
+	stories, err := m.Client.stories(ctx, gid)
+	if err != nil {
+		return err
+	}
+	if _, err := m.saveTasks(ctx, []task{t}); err != nil {
+		return err
+	}
+	if !held {
+		if err := m.remove(ctx, gid); err != nil {
+			return err
+		}
+	}
+	return m.saveStories(ctx, t, stories)
+}
+
+func (m *Mirror) holds(ctx context.Context, gid string) (held bool, err error) {
+	err = m.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM public.tasks WHERE gid::text = $1 AND removed_at IS NULL)`, gid).Scan(&held)
+	return held, storing(err)
+}
+
+func (m *Mirror) remove(ctx context.Context, gid string) error {
+	_, err := m.Pool.Exec(ctx, `UPDATE public.tasks SET removed_at = $2 WHERE gid::text = $1`, gid, m.Now().UTC())
+	return storing(err)
+}
+
+// namesake returns a task of that name that was added since a time, on the list that Aerie adds to. Its GID is empty if there is none.
+func (m *Mirror) namesake(ctx context.Context, wanted change.TaskState, since time.Time) (found task, err error) {
+	query := m.lists()[0].query
+	query.Set("opt_fields", taskFields)
+	query.Set("modified_since", since.UTC().Format(time.RFC3339))
+	err = pages(ctx, m.Client, "/tasks", query, func(page []task) error {
+		for _, t := range page {
+			if strings.EqualFold(string(t.Name), wanted.Name) && t.CreatedAt != nil && t.CreatedAt.After(since) && (found.GID == "" || t.CreatedAt.After(*found.CreatedAt)) {
+				found = t
+			}
+		}
+		return nil
+	})
+	return found, err
+}
