@@ -111,10 +111,10 @@ func TestAFailureIsToldOnceAndSoIsTheRecovery(t *testing.T) {
 }
 
 func TestASlowJobDelaysNoOtherAndACutOffOneIsNotRepeated(t *testing.T) {
-	r := scheduled(t, "04 09:00", apptest.Morning+`  - {id: slow, schedule: "* 9 * * *", prompt: hang, catch_up: 1m}
-  - {id: timed, schedule: "30 9 * * *", prompt: hang unseen, timeout: 1s}
+	r := scheduled(t, "04 09:00", apptest.Morning+`  - {id: slow, schedule: "* 9 * * *", prompt: dawdle, catch_up: 1m}
+  - {id: timed, schedule: "30 9 * * *", prompt: linger, timeout: 1s}
 `, "")
-	r.Script("model", `p=$(cat); case "$p" in *"hang unseen"*) ;; *[!c]hang*) echo run >> "$1/runs";; *) echo quick; exit;; esac; until [ -e "$1/release" ]; do sleep 0.05; done; echo slow`)
+	r.Script("model", `p=$(cat); case "$p" in *linger*) ;; *dawdle*) echo run >> "$1/runs";; *) echo quick; exit;; esac; until [ -e "$1/release" ]; do sleep 0.05; done; echo slow`)
 	r.SetClock("04 09:30")
 	r.Hears("quick")
 	r.Hears("timed failed", "timeout of 1s")
