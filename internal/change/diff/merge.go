@@ -20,6 +20,12 @@ func Merge(base, ours, theirs change.Version) (merged change.Version, clean bool
 	case !base.Exists || !ours.Exists || !theirs.Exists:
 		return ours, false
 	}
+	// Whoever converts a file's line ends changes none of its lines, and the result has the new ends.
+	if convert := conversion(base.Text, theirs.Text); convert != nil {
+		base.Text, ours.Text = convert(base.Text), convert(ours.Text)
+	} else if convert := conversion(base.Text, ours.Text); convert != nil {
+		base.Text, theirs.Text = convert(base.Text), convert(theirs.Text)
+	}
 	// A missing last newline is merged by itself, or appending would count as changing the last line.
 	unended := func(s string) bool { return s != "" && !strings.HasSuffix(s, "\n") }
 	lineEnd := "\n"
@@ -41,6 +47,21 @@ func Merge(base, ours, theirs change.Version) (merged change.Version, clean bool
 		joined = strings.TrimSuffix(joined, lineEnd)
 	}
 	return change.Holding(joined), clean
+}
+
+// conversion returns what gives a text the line ends of changed, if all of those are of the other kind than base's.
+func conversion(base, changed string) func(string) string {
+	if !strings.Contains(base, "\n") || !strings.Contains(changed, "\n") {
+		return nil
+	}
+	convert := text.ToCRLF
+	if text.UsesCRLF(base) {
+		convert = text.ToLF
+	}
+	if convert(changed) != changed {
+		return nil
+	}
+	return convert
 }
 
 // replacement puts text in the place of the base's lines from start up to end.

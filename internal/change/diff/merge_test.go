@@ -18,6 +18,8 @@ func TestMerge(t *testing.T) {
 		"neighbouring lines":                   {base: "a\nb\n", ours: "A\nb\n", theirs: "a\nB\n", want: "A\nB\n"},
 		"both insert at one place":             {base: "a\n", ours: "a\nb\n", theirs: "a\nc\n", want: "a\nb\nc\n"},
 		"both make one change":                 {base: "a\nb\nc\n", ours: "A\nb\nc\n", theirs: "A\nb\nC\n", want: "A\nb\nC\n"},
+		"they convert to CRLF":                 {base: "a\nb\nc\n", ours: "a\nB\nc\n", theirs: "a\r\nb\r\nc\r\nd\r\n", want: "a\r\nB\r\nc\r\nd\r\n"},
+		"we convert to LF":                     {base: "a\r\nb\r\n", ours: "a\nb\n", theirs: "a\r\nB\r\nc\r\n", want: "a\nB\nc\n"},
 		"they end the last line":               {base: "a\nb", ours: "A\nb", theirs: "a\nb\n", want: "A\nb\n"},
 		"the same line, and another":           {base: "a\nb\nc\n", ours: "1\nb\nc\n", theirs: "2\nb\nC\n", want: "1\nb\nC\n", conflict: true},
 		"they insert into what we delete":      {base: "a\nb\nc\n", ours: "a\n", theirs: "a\nb\nx\nc\n", want: "a\n", conflict: true},
