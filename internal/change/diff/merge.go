@@ -70,6 +70,11 @@ type replacement struct {
 	text       string
 }
 
+// alsoInserts reports whether both only insert, at one place, and r has all of other's lines among its own.
+func (r replacement) alsoInserts(other replacement) bool {
+	return r.start == r.end && other.start == other.end && r.start == other.start && strings.Contains("\n"+r.text, "\n"+other.text)
+}
+
 func replacements(base, changed string) (all []replacement) {
 	compared := NewDiffer().Compare("", change.Holding(base), change.Holding(changed))
 	var added strings.Builder
@@ -99,6 +104,15 @@ func replacements(base, changed string) (all []replacement) {
 func mergeLines(base, ours, theirs string) (merged string, clean bool) {
 	baseLines := slices.Collect(strings.Lines(base))
 	our, their := replacements(base, ours), replacements(base, theirs)
+	if merged, clean = join(baseLines, our, their); !clean {
+		// A conflict in one line must not cost them the lines that they changed or added next to it.
+		merged, _ = join(baseLines, our, byLine(baseLines, their, our))
+	}
+	return merged, clean
+}
+
+// join makes the replacements of both sides, but for those of theirs that overlap one of ours.
+func join(baseLines []string, our, their []replacement) (merged string, clean bool) {
 	var out strings.Builder
 	done := 0
 	take := func(r replacement) {
@@ -109,6 +123,8 @@ func mergeLines(base, ours, theirs string) (merged string, clean bool) {
 		switch {
 		case len(our) > 0 && len(their) > 0 && our[0] == their[0]:
 			their = their[1:]
+		case len(our) > 0 && len(their) > 0 && their[0].alsoInserts(our[0]):
+			our = our[1:]
 		case len(their) == 0 || (len(our) > 0 && our[0].end <= their[0].start):
 			take(our[0])
 			our = our[1:]

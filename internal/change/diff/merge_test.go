@@ -12,18 +12,24 @@ func TestMerge(t *testing.T) {
 		base, ours, theirs, want string
 		conflict                 bool
 	}{
-		"the first of two appended lines goes": {base: "a\nb\n", ours: "a\n", theirs: "a\nb\nc\n", want: "a\nc\n"},
-		"the same with no last newline":        {base: "a\nb", ours: "a", theirs: "a\nb\nc", want: "a\nc"},
-		"the same with CRLF":                   {base: "a\r\nb", ours: "a", theirs: "a\r\nb\r\nc", want: "a\r\nc"},
-		"neighbouring lines":                   {base: "a\nb\n", ours: "A\nb\n", theirs: "a\nB\n", want: "A\nB\n"},
-		"both insert at one place":             {base: "a\n", ours: "a\nb\n", theirs: "a\nc\n", want: "a\nb\nc\n"},
-		"both make one change":                 {base: "a\nb\nc\n", ours: "A\nb\nc\n", theirs: "A\nb\nC\n", want: "A\nb\nC\n"},
-		"they convert to CRLF":                 {base: "a\nb\nc\n", ours: "a\nB\nc\n", theirs: "a\r\nb\r\nc\r\nd\r\n", want: "a\r\nB\r\nc\r\nd\r\n"},
-		"we convert to LF":                     {base: "a\r\nb\r\n", ours: "a\nb\n", theirs: "a\r\nB\r\nc\r\n", want: "a\nB\nc\n"},
-		"they end the last line":               {base: "a\nb", ours: "A\nb", theirs: "a\nb\n", want: "A\nb\n"},
-		"the same line, and another":           {base: "a\nb\nc\n", ours: "1\nb\nc\n", theirs: "2\nb\nC\n", want: "1\nb\nC\n", conflict: true},
-		"they insert into what we delete":      {base: "a\nb\nc\n", ours: "a\n", theirs: "a\nb\nx\nc\n", want: "a\n", conflict: true},
-		"they replace all":                     {base: "a\nb\nc\n", ours: "a\nB\nc\n", theirs: "x\n", want: "a\nB\nc\n", conflict: true},
+		"the first of two appended lines goes":   {base: "a\nb\n", ours: "a\n", theirs: "a\nb\nc\n", want: "a\nc\n"},
+		"the same with no last newline":          {base: "a\nb", ours: "a", theirs: "a\nb\nc", want: "a\nc"},
+		"the same with CRLF":                     {base: "a\r\nb", ours: "a", theirs: "a\r\nb\r\nc", want: "a\r\nc"},
+		"neighbouring lines":                     {base: "a\nb\n", ours: "A\nb\n", theirs: "a\nB\n", want: "A\nB\n"},
+		"both insert at one place":               {base: "a\n", ours: "a\nb\n", theirs: "a\nc\n", want: "a\nb\nc\n"},
+		"both make one change":                   {base: "a\nb\nc\n", ours: "A\nb\nc\n", theirs: "A\nb\nC\n", want: "A\nb\nC\n"},
+		"they convert to CRLF":                   {base: "a\nb\nc\n", ours: "a\nB\nc\n", theirs: "a\r\nb\r\nc\r\nd\r\n", want: "a\r\nB\r\nc\r\nd\r\n"},
+		"we convert to LF":                       {base: "a\r\nb\r\n", ours: "a\nb\n", theirs: "a\r\nB\r\nc\r\n", want: "a\nB\nc\n"},
+		"they end the last line":                 {base: "a\nb", ours: "A\nb", theirs: "a\nb\n", want: "A\nb\n"},
+		"the same line, and another":             {base: "a\nb\nc\n", ours: "1\nb\nc\n", theirs: "2\nb\nC\n", want: "1\nb\nC\n", conflict: true},
+		"they insert into what we delete":        {base: "a\nb\nc\n", ours: "a\n", theirs: "a\nb\nx\nc\n", want: "a\n", conflict: true},
+		"they replace all":                       {base: "a\nb\nc\n", ours: "a\nB\nc\n", theirs: "x\n", want: "B\nx\n", conflict: true},
+		"the same line, and the next":            {base: "a\nb\nc\n", ours: "1\nb\nc\n", theirs: "2\nB\nC\n", want: "1\nB\nC\n", conflict: true},
+		"the same line, and new ones around it":  {base: "a\nBe kind.\n", ours: "a\n", theirs: "a\nx\nBe very kind.\ny\nz\n", want: "a\nx\ny\nz\n", conflict: true},
+		"they indent all":                        {base: "a\nb\nc\n", ours: "a\nc\n", theirs: "x\n a\n b\n c\n", want: "x\n a\n c\n", conflict: true},
+		"they give the key another value":        {base: "m: some-long-name\n", ours: "m: a\n", theirs: "n: 1\nm: quite another\n", want: "n: 1\nm: a\n", conflict: true},
+		"a conflict, and one change by both":     {base: "a\nb\nc\n", ours: "1\nb\nx\ny\n", theirs: "2\nb\nx\ny\n", want: "1\nb\nx\ny\n", conflict: true},
+		"they bring back our line, with another": {base: "a\n", ours: "a\nb\n", theirs: "a\nb\nc\n", want: "a\nb\nc\n"},
 	} {
 		got, clean := diff.Merge(change.Holding(c.base), change.Holding(c.ours), change.Holding(c.theirs))
 		if got != change.Holding(c.want) || clean == c.conflict {
