@@ -75,6 +75,8 @@ type Request struct {
 type Reversal struct {
 	// Of are the proposals that it takes back whole.
 	Of []int64 `json:"of,omitempty"`
+	// Undone are those of them that were undone already when it was worked out.
+	Undone []int64 `json:"undone,omitempty"`
 	// NeedsGo, if set, is why it is in the approval tier whatever its files are.
 	NeedsGo string `json:"needs_go,omitempty"`
 	// Rewind lets it restore a version that a check would refuse as a new one.

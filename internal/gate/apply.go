@@ -143,6 +143,13 @@ func (g *Gate) applyPending(ctx context.Context, p change.Proposal, approver dec
 		return g.hold(ctx, p, approver, change.Errorf(change.ErrConflict, "proposal %d, on the same file, is not settled yet", other).
 			Hintf("see why with aerie doctor, then confirm it again"))
 	}
+	why, err := g.overtaken(ctx, p)
+	if err != nil {
+		return err
+	}
+	if why != "" {
+		return g.close(ctx, p, change.Stale, system, why)
+	}
 	checkpoint, err := target.Prepare(ctx, p)
 	if moved, ok := errors.AsType[*change.MovedError](err); ok {
 		return g.rebase(ctx, p, moved)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"aerie/internal/change"
@@ -73,6 +74,31 @@ func (g *Gate) inverse(ctx context.Context, p change.Proposal, by change.Actor) 
 	}
 	d.Request, d.atOnce = inverse, d.atOnce && exact
 	return d, err
+}
+
+// overtaken returns why an undo or a rewind would run a down script that has run since it was worked
+// out, or "". A file shows that it has been taken back already, but rows do not.
+func (g *Gate) overtaken(ctx context.Context, p change.Proposal) (string, error) {
+	if len(p.TakesBack) == 0 || p.Kind == change.KindFiles {
+		return "", nil
+	}
+	again, _, err := g.requests(ctx, p.ID)
+	if err != nil || again.SQL == "" {
+		return "", err
+	}
+	for _, id := range p.TakesBack {
+		if again.Reversal != nil && slices.Contains(again.Reversal.Undone, id) {
+			continue
+		}
+		taken, err := g.WithoutDiff(ctx, id)
+		if err != nil {
+			return "", err
+		}
+		if taken.UndoneBy != 0 && taken.Kind != change.KindFiles {
+			return fmt.Sprintf("#%d has undone #%d meanwhile, and a down script must not run twice; ask again for what is left", taken.UndoneBy, id), nil
+		}
+	}
+	return "", nil
 }
 
 // UndoOf returns the number of a proposal's undo that is open or in force, or 0.

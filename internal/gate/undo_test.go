@@ -285,3 +285,30 @@ func TestRewindingToAnyPointGivesItsBytes(t *testing.T) {
 		})
 	}
 }
+
+func TestUndoKeepsWhatWasWrittenByHandAroundItsLine(t *testing.T) {
+	w := gatetest.Started(t, "")
+	p := w.Apply(gatetest.Append(soul, "Be kind."))
+	w.Write(soulFile, "Be brief.\r\nBe very kind.\r\nMy own notes.\r\n")
+	w.Confirm(w.Decide("undo", p.ID))
+	assert.Equal(t, w.Read(soulFile), "Be brief.\r\nMy own notes.\r\n")
+}
+
+func TestADownScriptNeverRunsTwice(t *testing.T) {
+	w := gatetest.Started(t, "")
+	w.Confirm(w.OfferSet("CREATE TABLE stock (n int); INSERT INTO stock VALUES (1)", ""))
+	p := w.Confirm(w.OfferSet("UPDATE stock SET n = n + 10", "UPDATE stock SET n = n - 10"))
+	rejected := w.Decide("reject", w.Decide("undo", p.ID).ID)
+	rewind := w.Rewind(fmt.Sprint(p.ID))
+	undo := w.Confirm(w.Decide("undo", p.ID))
+	for _, id := range []int64{rewind.ID, w.Decide("retry", rejected.ID).ID} {
+		w.Decide("approve", id)
+		assert.Equal(t, w.SQL("SELECT n::text FROM stock"), "1")
+		assert.Equal(t, w.Get(id).State, change.Stale)
+		assert.Contains(t, w.Get(id).Outcome, fmt.Sprintf("#%d has undone #%d", undo.ID, p.ID))
+	}
+
+	t.Log("a rewind over both the change and its undo still goes through")
+	w.Confirm(w.Rewind(fmt.Sprint(p.ID)))
+	assert.Equal(t, w.SQL("SELECT n::text FROM stock"), "1")
+}

@@ -35,6 +35,7 @@ func Rewind(changes Changes, scope Scope, read Reader) (change.Request, error) {
 	r := newReplay()
 	var all []taken
 	var stays []string
+	var undone []int64
 	for c, err := range changes {
 		if err != nil {
 			return change.Request{}, err
@@ -58,6 +59,9 @@ func Rewind(changes Changes, scope Scope, read Reader) (change.Request, error) {
 			stays = append(stays, fmt.Sprintf("%s: %s", c, c.whyItStays()))
 		default:
 			r.drop(c)
+			if c.UndoneBy != 0 {
+				undone = append(undone, c.ID)
+			}
 			for _, f := range c.Files {
 				t.files = append(t.files, f.Path.File)
 			}
@@ -72,7 +76,7 @@ func Rewind(changes Changes, scope Scope, read Reader) (change.Request, error) {
 	if err != nil {
 		return req, err
 	}
-	req.Reversal = &change.Reversal{Rewind: true, NeedsGo: "a rewind always needs approval", Findings: r.findings}
+	req.Reversal = &change.Reversal{Rewind: true, Undone: undone, NeedsGo: "a rewind always needs approval", Findings: r.findings}
 	if noScripts != "" {
 		req.SQL, req.Down = "", ""
 	}

@@ -47,6 +47,8 @@ func undo(undone Change, later Changes, read Reader) (change.Request, error) {
 		reversal.Of, stays = append(reversal.Of, c.ID), append(stays, c.leftOver()...)
 		if c.UndoneBy == 0 {
 			also = append(also, c.String())
+		} else {
+			reversal.Undone = append(reversal.Undone, c.ID)
 		}
 	}
 	req, unread := r.request(read)
