@@ -294,6 +294,20 @@ func TestUndoKeepsWhatWasWrittenByHandAroundItsLine(t *testing.T) {
 	assert.Equal(t, w.Read(soulFile), "Be brief.\r\nMy own notes.\r\n")
 }
 
+func TestUndoDoesNotBringBackAFileThatWasMovedByHand(t *testing.T) {
+	w := gatetest.Started(t, "")
+	p := w.Apply(gatetest.Append(soul, "Be kind."), gatetest.Append(brief, "ten"))
+	w.Must(os.Rename(w.Path(soulFile), w.Path("hermes/OLD.md")))
+	assert.Contains(t, card(w.Rewind("1")), "hermes:SOUL.md was deleted or moved by hand; this brings it back")
+	undo := w.Confirm(w.Decide("undo", p.ID))
+	assert.Contains(t, card(undo), "hermes:SOUL.md was deleted or moved by hand, and stays so")
+	assert.Equal(t, w.Read(soulFile)+w.Read(gatetest.BriefFile), gatetest.Absent+gatetest.BriefText)
+
+	made := w.Apply(gatetest.Put("os:new.md", "a\n"))
+	w.Write("os/new.md", "a\nmine\n")
+	assert.Contains(t, card(w.Decide("undo", made.ID)), "os:new.md was also changed by hand; this deletes it, with those edits")
+}
+
 func TestADownScriptNeverRunsTwice(t *testing.T) {
 	w := gatetest.Started(t, "")
 	w.Confirm(w.OfferSet("CREATE TABLE stock (n int); INSERT INTO stock VALUES (1)", ""))

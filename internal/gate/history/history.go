@@ -73,6 +73,8 @@ type replay struct {
 	// scripts are the dropped changes' own, in order.
 	scripts  change.Request
 	findings []change.Finding
+	// keepsDeleted leaves a file away that has gone since. An undo has no lines to take back there.
+	keepsDeleted bool
 }
 
 func newReplay() *replay { return &replay{tracks: map[string]*track{}} }
@@ -85,11 +87,22 @@ func (r *replay) warn(format string, args ...any) {
 
 // follow takes in an edit that is not to be dropped, as far as it merges.
 func (r *replay) follow(t *track, now change.Version, what string) {
-	var clean bool
-	if t.wanted, clean = diff.Merge(t.actual, t.wanted, now); !clean {
+	merged, clean := diff.Merge(t.actual, t.wanted, now)
+	switch {
+	case clean:
+	case !now.Exists && r.keepsDeleted:
+		merged = now
+		r.warn("%s was deleted or moved by %s, and stays so", t.path.Name, what)
+	case !now.Exists:
+		r.warn("%s was deleted or moved by %s; this brings it back", t.path.Name, what)
+	case !merged.Exists:
+		r.warn("%s was also changed by %s; this deletes it, with those edits", t.path.Name, what)
+	case !t.actual.Exists:
+		r.warn("%s was made anew by %s; this replaces all of it", t.path.Name, what)
+	default:
 		r.warn("%s was also changed by %s, in the same lines; this takes those lines back too", t.path.Name, what)
 	}
-	t.actual = now
+	t.actual, t.wanted = now, merged
 }
 
 // reach takes in the edits that were made by hand before a change.

@@ -29,6 +29,7 @@ func Undo(undone Change, later Changes, read Reader) (req change.Request, exact 
 
 func undo(undone Change, later Changes, read Reader) (change.Request, error) {
 	r, reversal := newReplay(), &change.Reversal{Of: []int64{undone.ID}}
+	r.keepsDeleted = true
 	r.drop(undone)
 	var also []string
 	stays := undone.leftOver()
