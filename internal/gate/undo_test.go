@@ -323,6 +323,17 @@ func TestADownScriptNeverRunsTwice(t *testing.T) {
 	}
 
 	t.Log("a rewind over both the change and its undo still goes through")
+	w.Confirm(w.OfferSet("UPDATE stock SET n = n * 2", "UPDATE stock SET n = n / 2"))
 	w.Confirm(w.Rewind(fmt.Sprint(p.ID)))
 	assert.Equal(t, w.SQL("SELECT n::text FROM stock"), "1")
+}
+
+func TestRewindOverAScriptAndItsUndoRunsNeither(t *testing.T) {
+	w := gatetest.Started(t, "")
+	dropped := w.Confirm(w.Decide("undo", w.Confirm(w.OfferSet(up, down)).ID))
+	w.Confirm(w.Decide("undo", dropped.ID))
+	w.AsSQLRole("INSERT INTO moods VALUES ('glad')")
+	w.Apply(gatetest.Append(brief, "ten"))
+	w.Confirm(w.Rewind(fmt.Sprint(dropped.ID)))
+	assert.Equal(t, w.SQL("SELECT count(*)::text FROM moods")+w.Read(gatetest.BriefFile), "1"+gatetest.BriefText)
 }

@@ -66,12 +66,25 @@ type track struct {
 	mode fs.FileMode
 }
 
+// script is the SQL that a proposal ran, and the SQL that takes it back.
+type script struct {
+	id       int64
+	up, down string
+}
+
+func joined(scripts []script) (all change.Request) {
+	for _, s := range scripts {
+		all = all.Then(change.Request{SQL: s.up, Down: s.down})
+	}
+	return all
+}
+
 // replay walks through history, and leaves some changes out.
 type replay struct {
 	// tracks has each file that a dropped change has touched, by its absolute path.
 	tracks map[string]*track
-	// scripts are the dropped changes' own, in order.
-	scripts  change.Request
+	// scripted are the dropped changes that ran a script, in order.
+	scripted []script
 	findings []change.Finding
 	// keepsDeleted leaves a file away that has gone since. An undo has no lines to take back there.
 	keepsDeleted bool
@@ -149,14 +162,29 @@ func (r *replay) drop(c Change) {
 			}
 		}
 	}
-	if c.Undo != nil {
-		r.scripts = r.scripts.Then(change.Request{SQL: c.Undo.Down, Down: c.Undo.SQL})
+	if c.Undo != nil && c.Undo.SQL != "" {
+		r.dropScript(c)
 	}
+}
+
+// dropScript notes that a change's script is to be taken back. If it only undid the scripts just before it,
+// they cancel out. To run them all backwards would end at the same schema, but could drop rows on the way.
+func (r *replay) dropScript(c Change) {
+	first := len(r.scripted)
+	for first > 0 && slices.Contains(c.TakesBack, r.scripted[first-1].id) {
+		first--
+	}
+	if first < len(r.scripted) && joined(r.scripted[first:]).Down == c.Undo.Down {
+		r.scripted = r.scripted[:first]
+		return
+	}
+	r.scripted = append(r.scripted, script{id: c.ID, up: c.Undo.Down, down: c.Undo.SQL})
 }
 
 // request ends the replay at the files as they are now. It leaves out, and returns the errors of, those that cannot be read.
 func (r *replay) request(read Reader) (req change.Request, unread map[string]error) {
-	req, unread = change.Request{Kind: change.KindSet, SQL: r.scripts.Down, Down: r.scripts.SQL}, map[string]error{}
+	scripts := joined(r.scripted)
+	req, unread = change.Request{Kind: change.KindSet, SQL: scripts.Down, Down: scripts.SQL}, map[string]error{}
 	for _, file := range slices.Sorted(maps.Keys(r.tracks)) {
 		t := r.tracks[file]
 		now, err := read(t.path)
