@@ -72,7 +72,9 @@ func (g *Gate) fileFollowUp(ctx context.Context, row store.AerieFollowUp) error 
 		d.sameYes = decider{parent.DecidedBy, parent.DecidedVia}
 	}
 	if d.Rollback {
-		d.undoes = parent.Follows
+		if err := g.rollsBack(ctx, d, parent.Follows); err != nil {
+			return err
+		}
 	}
 	if d.Activation != nil {
 		if err := g.keepLastGood(ctx, d.Activation); err != nil {
@@ -84,6 +86,25 @@ func (g *Gate) fileFollowUp(ctx context.Context, row store.AerieFollowUp) error 
 		return err
 	}
 	return g.store.DropFollowUp(ctx, row.ID)
+}
+
+// rollsBack makes the draft the rollback of a proposal. A rollback restores only the files that were
+// activated, so a proposal that did more is not undone by it, and keeps its own undo.
+func (g *Gate) rollsBack(ctx context.Context, d *draft, id int64) error {
+	written, err := g.WithoutDiff(ctx, id)
+	if err != nil {
+		return err
+	}
+	request, _, err := g.requests(ctx, id)
+	if err != nil {
+		return err
+	}
+	if d.undoes = id; request.SQL != "" || len(written.Paths) > len(d.Edits) {
+		d.Reversal = &change.Reversal{Findings: []change.Finding{
+			change.Found(change.LevelNote, "health", "the rest of #%d stays, and undo %d takes that back", id, id),
+		}}
+	}
+	return nil
 }
 
 // keepLastGood makes an activation's rollback pass over versions that were written and never activated.

@@ -107,7 +107,7 @@ func Blame(path change.Path, changes Changes, now change.Version) (Blamed, error
 			by = &Author{Source: Outside, Proposal: c.ID, ApprovedBy: c.DecidedBy, At: c.DecidedAt}
 		}
 		b.advance(c.Files[i].Before, unrecorded, false)
-		b.advance(c.Files[i].After, by, len(c.TakesBack) > 0 && !c.Outside)
+		b.advance(c.Files[i].After, by, (len(c.TakesBack) > 0 || c.Undoes != 0) && !c.Outside)
 		unrecorded = &Author{Source: ByHand}
 	}
 	b.advance(now, unrecorded, false)

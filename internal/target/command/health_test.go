@@ -80,3 +80,16 @@ func TestAnActivationThatIsCutOffIsStillTakenBack(t *testing.T) {
 	assert.Contains(t, w.Get(bad.ID).Outcome, "outcome unknown", "no such model")
 	assert.Equal(t, w.Read("loads"), "model: a\n")
 }
+
+func TestARollbackOfAPartLeavesTheRestToUndo(t *testing.T) {
+	w := gatetest.Started(t, restarting)
+	set := w.Confirm(w.OfferSet("CREATE TABLE moods (word text)", "DROP TABLE moods", gatetest.Put(settings, "model: typo\n"), gatetest.Append(gatetest.BriefPath, "ten")))
+	bad := activationOf(w, set)
+	w.Expect(w.Decide("approve", bad.ID), change.ErrConflict, change.Failed)
+	assert.Equal(t, w.Read("hermes/config.yaml"), "model: a\n")
+	assert.Equal(t, w.Get(set.ID).Standing(), "applied")
+	assert.Contains(t, fmt.Sprint(w.Get(bad.ID+1).Findings), fmt.Sprintf("the rest of #%d stays, and undo %[1]d takes that back", set.ID))
+
+	w.Confirm(w.Decide("undo", set.ID))
+	assert.Equal(t, w.Read(gatetest.BriefFile)+w.SQL("SELECT (to_regclass('moods') IS NULL)::text"), gatetest.BriefText+"true")
+}
