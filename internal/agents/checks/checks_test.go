@@ -74,6 +74,8 @@ func TestSafeguards(t *testing.T) {
 	const hermes, openclaw, claude = "hermes/config.yaml", "openclaw/openclaw.json", "project/.claude/settings.local.json"
 	const hook = "hooks: {pre_tool_call: [{command: /bin/aerie hook --agent hermes, matcher: patch}]}\n"
 	const paragraph = "<!-- aerie:begin -->\nGo through Aerie.\n<!-- aerie:end -->\n"
+	const plugin = "entries: {aerie: {enabled: true, config: {hook: ['/bin/aerie', 'hook', '--agent', 'openclaw']}}}"
+	const sandboxed = "defaults: {sandbox: {mode: 'all'}}"
 	for _, c := range [][4]string{
 		{hermes, "approvals: {mode: manual}", "approvals: {mode: off}", "off: warning: Hermes's approvals.mode is off, so it runs dangerous commands without asking"},
 		{"hermes/profiles/work/config.yaml", "", "approvals: {mode: false}", "off: warning: Hermes's approvals.mode is off"},
@@ -95,6 +97,16 @@ func TestSafeguards(t *testing.T) {
 		{openclaw, "{plugins: {entries: {aerie: {enabled: true}}}}", "{}", "off: warning: OpenClaw's plugins.entries.aerie.enabled is false"},
 		{openclaw, "{}", "{plugins: {deny: ['aerie']}}", "off: warning: OpenClaw no longer runs Aerie's hook"},
 		{openclaw, "{tools: {deny: ['exec', 'browser']}}", "{tools: {deny: ['browser']}}", "warning: OpenClaw's tools.deny no longer has exec"},
+		{openclaw, "{agents: {" + sandboxed + "}}", "{agents: {" + sandboxed + ", entries: {main: {sandbox: {mode: 'off'}}}}}", "off: warning: OpenClaw's agents.entries.main.sandbox.mode is off"},
+		{openclaw, "{agents: {" + sandboxed + ", list: [{sandbox: {mode: 'all'}}]}}", "{agents: {" + sandboxed + "}}", ""},
+		{openclaw, "{tools: {exec: {mode: 'ask'}}}", "{tools: {exec: {mode: 'ask'}}, agents: {list: [{tools: {exec: {mode: 'full'}}}]}}", "off: warning: OpenClaw's agents.list.tools.exec.mode is full"},
+		{"openclaw/exec-approvals.json", `{"defaults": {"ask": "always"}}`, `{"defaults": {"ask": "always"}, "agents": {"main": {"ask": "off"}}}`, "off: warning: OpenClaw's agents.main.ask is off"},
+		{openclaw, "{tools: {allow: ['read']}}", "{tools: {allow: []}}", "off: warning: OpenClaw's tools.allow is emptied, so it allows everything"},
+		{openclaw, "{tools: {allow: ['read', 'exec']}}", "{tools: {allow: ['read']}}", ""},
+		{openclaw, "{plugins: {" + plugin + "}}", "{plugins: {" + strings.Replace(plugin, "/bin/aerie", "true", 1) + "}}", "off: warning: OpenClaw no longer runs Aerie's hook"},
+		{openclaw, "{plugins: {" + plugin + "}}", "{plugins: {" + strings.Replace(plugin, "/bin/", "/usr/bin/", 1) + "}}", ""},
+		{openclaw, "{plugins: {" + plugin + "}}", "{plugins: {allow: ['voice'], " + plugin + "}}", "off: warning: OpenClaw no longer runs Aerie's hook"},
+		{openclaw, "{}", "{hooks: {internal: {entries: {log: {enabled: true}}}}}", "warning: OpenClaw switches a hook on (hooks.internal.entries.log.enabled)"},
 		{claude, "{}", `{"permissions": {"defaultMode": "bypassPermissions"}}`, "off: warning: Claude Code's permissions.defaultMode"},
 		{claude, "{}", `{"permissions": {"allow": ["Bash(git log:*)"]}}`, "warning: Claude Code's permissions.allow also allows Bash(git log:*)"},
 		{claude, "{}", `{"disableAllHooks": true}`, "off: warning: Claude Code's disableAllHooks is true"},

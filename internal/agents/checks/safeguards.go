@@ -113,7 +113,7 @@ func (c *comparison) dial(key string, d known.Dial) {
 		}
 		return at
 	}
-	switch had, has := loosest(c.before[key]), loosest(c.after[key]); {
+	switch had, has := loosest(c.inForce(c.before, key)), loosest(c.inForce(c.after, key)); {
 	case has <= had:
 	case has == len(d.Values)-1:
 		c.off("%s's %s is %s, so %s", c.agent.Title, text.Line(key, 80), cmp.Or(d.Values[has], "not set"), d.Off)
@@ -122,19 +122,47 @@ func (c *comparison) dial(key string, d known.Dial) {
 	}
 }
 
+// inForce returns a key's values, or those that it inherits if it has none.
+func (c *comparison) inForce(values check.Values, key string) []string {
+	if inherits := c.agent.Safeguards.Inherits; inherits != nil && len(values[key]) == 0 {
+		for _, wider := range inherits(key) {
+			if len(values[wider]) > 0 {
+				return values[wider]
+			}
+		}
+	}
+	return values[key]
+}
+
+// hasHook reports whether a key holds Aerie's hook. A plugin has it as a list of words.
+func (c *comparison) hasHook(values check.Values, key string) bool {
+	if words := values[key]; c.agent.Link.Plugin != nil {
+		return len(words) > 0 && strings.Contains(filepath.Base(words[0]), "aerie") && slices.Contains(words, "hook")
+	}
+	return slices.ContainsFunc(values[key], isAerieHook)
+}
+
+// shutsOutPlugin reports whether a list of the only plugins to load leaves Aerie's out.
+func shutsOutPlugin(allowed []string) bool {
+	return len(allowed) > 0 && !slices.Contains(allowed, "aerie")
+}
+
 func isAerieHook(command string) bool {
 	return strings.Contains(command, "aerie") && strings.Contains(command, " hook")
 }
 
 func (c *comparison) list(key string, added, removed []string) {
 	g, title, name := c.agent.Safeguards, c.agent.Title, text.Line(key, 80)
-	hasHook := func(values check.Values, key string) bool { return slices.ContainsFunc(values[key], isAerieHook) }
 	switch {
-	case (key == g.Hook || key == "approvals.command") && hasHook(c.before, key) && !hasHook(c.after, key), key == "plugins.deny" && slices.Contains(added, "aerie"),
-		key == "plugins.allow" && slices.Contains(removed, "aerie") && len(c.after[key]) > 0:
+	case (key == g.Hook || key == "approvals.command") && c.hasHook(c.before, key) && !c.hasHook(c.after, key), key == "plugins.deny" && slices.Contains(added, "aerie"),
+		key == "plugins.allow" && shutsOutPlugin(c.after[key]) && (slices.Contains(removed, "aerie") || (len(c.before[key]) == 0 && c.hasHook(c.before, g.Hook))):
 		c.off("%s no longer runs Aerie's hook, so its own tools can change its files unasked", title)
-	case key == g.Matcher && len(removed) > 0 && hasHook(c.after, g.Hook):
+	case key == g.Matcher && len(removed) > 0 && c.hasHook(c.after, g.Hook):
 		c.more("%s calls its hooks for other tools than before, which may leave some unseen by Aerie: %s", title, shown(added))
+	case matches(key, g.OpenIfEmpty...) && len(c.inForce(c.after, key)) == 0:
+		c.off("%s's %s is emptied, so it allows everything", title, name)
+	case matches(key, g.Switches...) && slices.Contains(added, "true"):
+		c.more("%s switches a hook on (%s)", title, name)
 	case matches(key, g.Allows...) && slices.ContainsFunc(added, func(item string) bool {
 		return slices.Contains([]string{"*", "**", "Bash", "Bash(*)", "Bash(:*)"}, item)
 	}):

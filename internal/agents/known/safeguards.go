@@ -1,5 +1,7 @@
 package known
 
+import "aerie/internal/change/text"
+
 // Safeguards says which keys of an agent's settings limit it. A key is a path joined by dots, with
 // no indexes of lists, and * in it stands for any text.
 type Safeguards struct {
@@ -8,6 +10,12 @@ type Safeguards struct {
 	Dials []Dial
 	// Allows are lists in which a new item lets it do more, and Denies those in which an item that is gone does.
 	Allows, Denies []string
+	// OpenIfEmpty are those of Allows that allow everything if they have no item.
+	OpenIfEmpty []string
+	// Switches turn a hook on when they are true.
+	Switches []string
+	// Inherits, if set, returns the keys whose value holds where a key is missing, the nearest first.
+	Inherits func(key string) []string
 	// Runs are commands that it runs by itself, and Addresses the servers to which it sends its conversations.
 	Runs, Addresses []string
 	// Hook is the key that holds Aerie's hook, and Matcher the one that says which tools that is called for.
@@ -67,9 +75,28 @@ var openclawSafeguards = Safeguards{
 		offWhenTrue("*elevated.enabled", "it may run commands outside its sandbox"),
 		offWhenTrue("*.dangerously*", "a check of its own is skipped"),
 	},
-	Allows:    []string{"*tools.allow", "*tools.alsoAllow", "*.allowFrom", "*.groupAllowFrom", "*exec.safeBins", "*allowlist.pattern", "plugins.allow", "plugins.load.paths", "skills.load.extraDirs"},
-	Denies:    []string{"*tools.deny", "plugins.deny"},
-	Addresses: []string{"models.*.baseUrl"},
+	Allows: []string{
+		"*tools.allow", "*tools.alsoAllow", "*.allowFrom", "*.groupAllowFrom", "*exec.safeBins", "*allowlist.pattern",
+		"plugins.allow", "plugins.load.paths", "skills.load.extraDirs", "hooks.internal.load.extraDirs",
+	},
+	OpenIfEmpty: []string{"tools.allow", "agents.*.tools.allow", "plugins.allow"},
+	Switches:    []string{"hooks.enabled", "hooks.internal.entries.*.enabled"},
+	Runs:        []string{"hooks.*.module"},
+	Hook:        "plugins.entries.aerie.config.hook",
+	Inherits:    openclawInherits,
+	Denies:      []string{"*tools.deny", "plugins.deny"},
+	Addresses:   []string{"models.*.baseUrl"},
+}
+
+var openclawAgentKey = text.LazyRegexp(`^agents\.(?:entries\.)?[^.]+\.(.+)$`)
+
+// openclawInherits knows that one agent's own setting overrides that of all agents, in both of OpenClaw's files.
+func openclawInherits(key string) []string {
+	m := openclawAgentKey().FindStringSubmatch(key)
+	if m == nil {
+		return nil
+	}
+	return []string{"agents.defaults." + m[1], "defaults." + m[1], m[1]}
 }
 
 var claudeSafeguards = Safeguards{
