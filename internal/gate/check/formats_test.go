@@ -38,6 +38,10 @@ func TestFrontMatter(t *testing.T) {
 		{"a/skill.md", "", good, "a skill's file is named SKILL.md"},
 		{".claude/agents/a.md", "", "---\ndescription: Bakes.\n---\n", "has no name"},
 		{".claude/commands/a.md", "", "Do it.\n", ""},
+		{".claude/commands/git/a.md", "", "---\ndescription: Use when: asked\n---\n", "would not be valid front matter: line 2"},
+		{".claude/agents/team/a.md", "", "---\ndescription: Bakes.\n---\n", "has no name"},
+		{".claude/commands/a.md", "", "---\nargument-hint: [number] [priority]\n---\n", ""},
+		{"a/SKILL.md", "", "---\nargument-hint: [file] [format]\ndescription: Converts.\n---\n", ""},
 		{"notes.md", "", "---\nA rule: then: text\n", ""},
 	} {
 		expect(t, check.FrontMatter, file(c.name, c.before, c.after), c.want)

@@ -13,10 +13,9 @@ import (
 // FrontMatter refuses a skill, subagent or command whose front matter does not parse, and warns of a
 // skill or subagent that its agent would skip without a word.
 func FrontMatter(_ context.Context, f change.File) []change.Finding {
-	name, folder := filepath.Base(f.Path.File), filepath.Base(filepath.Dir(f.Path.File))
-	isSkill, inClaude := strings.EqualFold(name, "SKILL.md"), strings.Contains(f.Path.File, "/.claude/") && hasExtension(f.Path, ".md")
-	isSubagent := inClaude && folder == "agents"
-	if !f.After.Exists || (!isSkill && !isSubagent && (!inClaude || folder != "commands")) {
+	name := filepath.Base(f.Path.File)
+	isSkill, isSubagent := strings.EqualFold(name, "SKILL.md"), inClaude(f.Path, "agents")
+	if !f.After.Exists || (!isSkill && !isSubagent && !inClaude(f.Path, "commands")) {
 		return nil
 	}
 	if found := parses(f, "front matter", frontMatterFault); found != nil {
@@ -47,6 +46,17 @@ func FrontMatter(_ context.Context, f change.File) []change.Finding {
 	return one(change.LevelWarning, "skill", "%s has no %s in front matter at its very top, so the agent may skip it", f.Path.Name, needed[missing])
 }
 
+// inClaude reports whether a file is Markdown at any depth in one of Claude Code's folders, or is linked from there.
+func inClaude(path change.Path, folder string) bool {
+	return hasExtension(path, ".md") && slices.ContainsFunc(append(path.Spellings(), path.File), func(file string) bool {
+		_, inside, found := strings.Cut(file, "/.claude/")
+		return found && (strings.Contains(file, "/.claude/"+folder+"/") || filepath.Base(filepath.Dir(inside)) == folder)
+	})
+}
+
+// argumentHint is how Claude Code's commands and skills name several arguments. It is no YAML, and is read all the same.
+var argumentHint = text.LazyRegexp(`(?m)^argument-hint:[ \t]*\[.*\].*$`)
+
 // frontMatter returns the YAML between the first two lines of dashes, after an empty line that keeps
 // its lines' numbers. closed is false if the second is missing.
 func frontMatter(source string) (matter string, closed bool) {
@@ -57,7 +67,7 @@ func frontMatter(source string) (matter string, closed bool) {
 	length := 0
 	for line := range strings.Lines(rest) {
 		if strings.TrimRight(line, " \t\n") == "---" {
-			return "\n" + rest[:length], true
+			return "\n" + argumentHint().ReplaceAllString(rest[:length], "argument-hint:"), true
 		}
 		length += len(line)
 	}
