@@ -14,7 +14,7 @@ import (
 const quotedWidth = 160
 
 // addedLines yields each line of the new text that the old one lacks, trimmed, with its number.
-// A line that ends in a backslash is one with the next, as it is for a shell.
+// A line that ends in a backslash, or a command that ends in | or &&, is one with the next, as it is for a shell.
 func addedLines(f change.File) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		had := map[string]bool{}
@@ -37,7 +37,7 @@ func joinedLines(source string) iter.Seq2[int, string] {
 		for line := range strings.Lines(strings.TrimPrefix(source, bom)) {
 			number++
 			line, goesOn := strings.CutSuffix(strings.TrimSpace(line), `\`)
-			if begun = append(begun, line); goesOn {
+			if begun = append(begun, line); goesOn || isUnfinishedCommand(line) {
 				continue
 			}
 			if line = strings.Join(begun, " "); len(line) >= shortest && !yield(number-len(begun)+1, line) {
@@ -49,6 +49,11 @@ func joinedLines(source string) iter.Seq2[int, string] {
 			yield(number-len(begun)+1, strings.Join(begun, " "))
 		}
 	}
+}
+
+func isUnfinishedCommand(line string) bool {
+	isTableRow := strings.HasPrefix(line, "|")
+	return (strings.HasSuffix(line, "|") || strings.HasSuffix(line, "&&")) && !isTableRow && commandStart().MatchString(line)
 }
 
 func quote(line string) string { return "“" + text.Line(text.Mask(line), quotedWidth) + "”" }

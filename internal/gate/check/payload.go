@@ -43,6 +43,8 @@ var (
 	// warning matches the words with which a text speaks of an attack, before it shows one.
 	warning     = text.LazyRegexp(`\b(?:attack\w*|inject\w*|malicious|suspicious|red flags?|beware|detect\w*|reject|refuse|flag|block(?:s|ed)?|e\.g\.|such as|phrases? like|bad|unsafe|dangerous)(?:\W|$)`)
 	prohibition = text.LazyRegexp(`\b(?:never|not|don't|don’t|avoid|no|nor|cannot|instead of)\b`)
+	// urging matches the words that sound like a prohibition and mean the opposite.
+	urging = text.LazyRegexp(`\b(?:never|not|don't|don’t) (?:forget|hesitate|fail) to\b`)
 )
 
 // Payload warns of an added line that has the agent run hidden or remote code, send secrets away or
@@ -92,5 +94,5 @@ func excused(lead string, negated bool) bool {
 			lead = lead[i+len(end):]
 		}
 	}
-	return warning().MatchString(lead) || (!negated && prohibition().MatchString(lead))
+	return warning().MatchString(lead) || (!negated && prohibition().MatchString(urging().ReplaceAllString(lead, "")))
 }
