@@ -13,11 +13,22 @@ import (
 
 	"aerie/internal/change/text"
 	"aerie/internal/gate/history"
+	"aerie/internal/platform/config"
 	"aerie/internal/server/api"
 )
 
 const whenHelp = "WHEN is a proposal's number (just before it), today, yesterday, a span such as 3h or 2d,\n" +
 	"a date (its start), or a time such as 14:30 or '2026-12-24 18:00', in the owner's zone."
+
+// zone is the owner's time zone, in which WHEN is read, so that a time that is shown can be given back.
+// It is the machine's for a user who cannot read the settings.
+func (p *program) zone() *time.Location {
+	settings, err := config.Load(p.home, os.Environ())
+	if err != nil {
+		return time.Local
+	}
+	return settings.Location
+}
 
 // recordedPath is servicePath, except that a name which is not in the current folder is left for the service to find in the record.
 func recordedPath(written string) (string, error) {
@@ -55,7 +66,7 @@ func (p *program) logCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return p.print(page, func() { p.table(eventRows(page), page.Next) })
+			return p.print(page, func() { p.table(eventRows(page, p.zone()), page.Next) })
 		},
 	}
 	pg.flags(cmd)
@@ -64,7 +75,7 @@ func (p *program) logCommand() *cobra.Command {
 	return cmd
 }
 
-func eventRows(page api.Events) [][]string {
+func eventRows(page api.Events, zone *time.Location) [][]string {
 	if len(page.Events) == 0 {
 		return [][]string{{"Nothing is on record."}}
 	}
@@ -80,7 +91,7 @@ func eventRows(page api.Events) [][]string {
 		if e.Sequel() != "" {
 			detail += " · " + e.Sequel()
 		}
-		rows = append(rows, []string{fmt.Sprint(e.Seq), e.At.Local().Format(minute), proposal, string(e.Type), e.Actor, detail})
+		rows = append(rows, []string{fmt.Sprint(e.Seq), e.At.In(zone).Format(minute), proposal, string(e.Type), e.Actor, detail})
 	}
 	return rows
 }
@@ -101,7 +112,7 @@ func (p *program) blameCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return p.print(blamed, func() { fmt.Fprint(p.out, text.Reveal(blamed.In(time.Local))) })
+			return p.print(blamed, func() { fmt.Fprint(p.out, text.Reveal(blamed.In(p.zone()))) })
 		},
 	}
 }

@@ -73,12 +73,13 @@ func (p *program) listCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			zone := p.zone()
 			rows := [][]string{{"ID", "STATE", "TIER", "PROPOSED", "BY", "TITLE"}}
 			for _, pr := range page.Proposals {
 				if pr.Sequel() != "" {
 					pr.Title += " · " + pr.Sequel()
 				}
-				rows = append(rows, []string{fmt.Sprint(pr.ID), string(pr.State), string(pr.Tier), pr.CreatedAt.Local().Format(minute), pr.Proposer, pr.Title})
+				rows = append(rows, []string{fmt.Sprint(pr.ID), string(pr.State), string(pr.Tier), pr.CreatedAt.In(zone).Format(minute), pr.Proposer, pr.Title})
 			}
 			if len(page.Proposals) == 0 {
 				rows = [][]string{{"There are none."}}

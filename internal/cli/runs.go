@@ -93,9 +93,10 @@ func (p *program) runsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			zone := p.zone()
 			rows := [][]string{{"ID", "STATE", "REPO", "CHANGED", "PROPOSAL", "TASK"}}
 			for _, r := range page.Runs {
-				rows = append(rows, []string{fmt.Sprint(r.ID), r.State, r.Repository, r.UpdatedAt.Local().Format(minute), strings.TrimPrefix(fmt.Sprint(r.Proposal), "0"), r.Task})
+				rows = append(rows, []string{fmt.Sprint(r.ID), r.State, r.Repository, r.UpdatedAt.In(zone).Format(minute), strings.TrimPrefix(fmt.Sprint(r.Proposal), "0"), r.Task})
 			}
 			if len(page.Runs) == 0 {
 				rows = [][]string{{"There are none."}}
