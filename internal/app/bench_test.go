@@ -165,6 +165,32 @@ func TestBenchAnswer(t *testing.T) {
 	}
 }
 
+func TestBenchPress(t *testing.T) {
+	g := chattest.NewTelegram(t)
+	w, _ := benchWorld(t, 50, "chat:\n"+g.Settings())
+	w.Connected()
+	owner := g.As(chattest.TelegramOwner)
+	r := &apptest.Room{World: w, Owner: owner}
+	var answers timings
+	for i := range 100 {
+		id, card := r.Posted(gatetest.Append(gatetest.BriefPath, fmt.Sprint("line ", i)))
+		answered := make(chan struct{}, 1)
+		g.Faults(func(req *http.Request) chattest.Fault {
+			if strings.HasSuffix(req.URL.Path, "/sendMessage") {
+				answered <- struct{}{}
+			}
+			return chattest.None
+		})
+		answers.time(func() {
+			owner.Press(card, g.Face(card).Data["Apply"])
+			<-answered
+		})
+		g.Faults(nil)
+		r.Hears(fmt.Sprintf("#%d applied", id))
+	}
+	figure(t, "ms from a press to its answer, p95, Telegram", answers.ms(95), 250, fmt.Sprintf("of %d; the median is %.2f ms", len(answers), answers.ms(50)))
+}
+
 func TestBenchRehearsal(t *testing.T) {
 	w, process := benchWorld(t, 50, "")
 	w.Database = privateURL(w)

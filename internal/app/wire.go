@@ -12,6 +12,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/chat"
 	"aerie/internal/chat/mattermost"
+	"aerie/internal/chat/telegram"
 	"aerie/internal/chat/terminal"
 	"aerie/internal/chat/zulip"
 	"aerie/internal/daily"
@@ -35,7 +36,7 @@ import (
 )
 
 // chatSystems are those that the settings can set up.
-var chatSystems = []chat.System{terminal.System, zulip.System, mattermost.System}
+var chatSystems = []chat.System{terminal.System, zulip.System, mattermost.System, telegram.System}
 
 // makeCore makes what every feature is given.
 func (s *Service) makeCore(ctx context.Context) (err error) {
@@ -123,7 +124,12 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 func (s *Service) coreOffer() feature.Offer {
 	examine := func(ctx context.Context) (string, error) { return s.Doctor.Examine(ctx).String(), nil }
 	return feature.Offer{
-		Commands: []feature.Command{{Usage: "doctor", Help: "says what is wrong", Run: feature.NoArgs(examine)}},
+		Commands: []feature.Command{{Usage: "doctor", Help: "says what is wrong", Run: func(ctx context.Context, asked feature.Asked) (string, error) {
+			if asked.From.Chat == "" || asked.From.Chat == chat.Terminal {
+				return examine(ctx)
+			}
+			return s.Doctor.Examine(ctx).InChat(), nil
+		}}},
 		Tools: []func(change.Origin) []model.Tool{feature.InConversation(func(change.Origin) []model.Tool {
 			return []model.Tool{feature.Reading("doctor", "Get the doctor's report: what is wrong with Aerie, its jobs, sources and chat, and the fix for each.", examine)}
 		})},

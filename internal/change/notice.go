@@ -25,6 +25,8 @@ type Notice struct {
 	To Origin
 	// OnlyThere keeps it from the other chats, for as long as that one is set up.
 	OnlyThere bool
+	// Mended says that it tells of the end of a failure, and so need not ring.
+	Mended bool
 	// MayWait holds it until a focus window has ended.
 	MayWait bool
 	// Subject names its thread. Text is one line of plain words, not Markdown.

@@ -47,7 +47,7 @@ func (h *Hub) Handle(ctx context.Context, e change.Event) error {
 	h.Log.ErrorContext(ctx, "an event could not be told in chat, and was set aside", "event", e.Seq, "err", err)
 	return h.Notify(ctx, change.Notice{
 		Key: fmt.Sprint("event ", e.Seq), Topic: change.Failures,
-		Text: fmt.Sprintf("Event %d (%s, #%d) could not be told here: %v. See it with: aerie log", e.Seq, e.Type, e.Proposal, err),
+		Text: fmt.Sprintf("Event %d (%s, #%d) could not be told here: %v. On Aerie's machine, see it with: aerie log", e.Seq, e.Type, e.Proposal, err),
 	})
 }
 
@@ -56,11 +56,11 @@ func (h *Hub) announceEvent(ctx context.Context, e change.Event, p change.Propos
 	case e.Type == change.EventStuck:
 		stuck := say("⚠️ #%d can be neither finished nor put back for now: %s\nAerie keeps trying, and says here how it ends.", p.ID, inline(e.Detail, 1000))
 		return h.onEach(func(l *link) error {
-			return l.enqueue(ctx, outgoing{key: fmt.Sprint("stuck ", e.Seq), about: p, message: stuck, answer: true})
+			return l.enqueue(ctx, outgoing{key: fmt.Sprint("stuck ", e.Seq), about: p, message: stuck, answer: true, rings: true})
 		})
 	case e.Type == change.EventReminded && p.State == change.Pending:
 		return h.onEach(func(l *link) error {
-			return l.enqueue(ctx, outgoing{key: fmt.Sprint("reminder ", p.ID), about: p, message: reminder(p, h.Now()), mayWait: true, news: newsReminded})
+			return l.enqueue(ctx, outgoing{key: fmt.Sprint("reminder ", p.ID), about: p, message: reminder(p, h.Now()), mayWait: true, rings: true, news: newsReminded})
 		})
 	case e.Type == change.EventHeld && p.Auto && p.State == change.Pending:
 		held := say("#%d could not be applied by itself, and waits for a yes: %s", p.ID, inline(e.Detail, 1000))
@@ -103,6 +103,7 @@ func (h *Hub) closeCards(ctx context.Context, closed store.CloseCardsParams, dro
 	if err := h.store.DropUnposted(ctx, store.DropUnpostedParams{Proposals: closed.Proposals, Cards: drop}); err != nil {
 		return err
 	}
+	defer h.wakeAll() // Their buttons are to go.
 	return h.store.CloseCards(ctx, closed)
 }
 
@@ -155,7 +156,7 @@ func (l *link) announce(ctx context.Context, p change.Proposal) error {
 		return nil
 	}
 	// The card may be on its way this instant, so begin has the last word on whether this is posted.
-	o := outgoing{key: outcomeKey(p.ID), message: outcome(p), about: p, answer: true}
+	o := outgoing{key: outcomeKey(p.ID), message: outcome(p), about: p, answer: true, rings: p.State == change.Failed}
 	if p.State == change.Expired || p.State == change.Withdrawn || p.State == change.Superseded {
 		o.answer, o.news = false, news(p.State)
 	}
@@ -163,7 +164,7 @@ func (l *link) announce(ctx context.Context, p change.Proposal) error {
 }
 
 func (l *link) enqueueCard(ctx context.Context, p change.Proposal) error {
-	card := outgoing{key: cardKey(p.ID), about: p, isCard: true, channel: l.hub.Delivery(ctx).Routes[change.Cards]}
+	card := outgoing{key: cardKey(p.ID), about: p, isCard: true, rings: true, channel: l.hub.Delivery(ctx).Routes[change.Cards]}
 	if p.Origin.Chat == l.Account() {
 		card.place = Place{Thread: p.Origin.Thread, Message: p.Origin.Message}
 		card.answer = p.Origin.Actor.ID != change.Eagle && p.Origin.Actor.ID != change.Executor // an undo or a retry

@@ -138,6 +138,7 @@ func (l *link) summarise(ctx context.Context, on topic, rows []store.QueuedNewsR
 	}
 	slices.Sort(proposals)
 	o := outgoing{key: instead.Key, subject: "Many proposals", message: summary(on, proposals), channel: l.hub.Delivery(ctx).Routes[change.Cards]}
+	o.rings = slices.Contains([]news{newsPending, newsReminded, news(change.Failed)}, on.news)
 	return pgx.BeginFunc(ctx, l.hub.DB.Service, func(tx pgx.Tx) error {
 		q := l.hub.store.WithTx(tx)
 		if err := l.enqueueIn(ctx, q, o); err != nil {
@@ -163,7 +164,10 @@ func summary(on topic, proposals []int64) Message {
 		what, next = "expired unanswered", fmt.Sprintf(" `retry %d` proposes one again.", proposals[0])
 	}
 	m := say("%d proposals from %s %s: %s.", len(proposals), inline(on.proposer, 100), what, numbers(proposals))
-	m.line("`show %d` posts the card of one, and `aerie list --state %s` lists them.%s", proposals[0], state, next)
+	if state == string(change.Pending) {
+		next = " `pending` lists them." + next
+	}
+	m.line("`show %d` posts the card of one.%s", proposals[0], next)
 	return m
 }
 

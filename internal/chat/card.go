@@ -203,7 +203,7 @@ func outcome(p change.Proposal) Message {
 func trouble(err error) Message {
 	m := say("Not done: %s", inline(err.Error(), 1500))
 	if hint := change.Hint(err); hint != "" {
-		m.line("Next: %s", inline(strings.NewReplacer("aerie list", "pending", "aerie show", "show", "aerie undo", "undo", "aerie retry", "retry").Replace(hint), 500))
+		m.line("Next: %s", inline(change.InChat(hint), 500))
 	}
 	return m
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -22,9 +23,13 @@ import (
 type needs int
 
 const (
-	anywhere needs = iota
-	aServer        // threads, reactions, edits and direct messages
-	aStandIn       // a second user, or a network that can be cut
+	aServer  needs = 1 << iota // reactions, edits and direct messages
+	aStandIn                   // a second user, or a network that can be cut
+	threads                    // a thread for each card
+	history                    // a server that can be asked what was posted
+
+	anywhere   needs = 0
+	everything       = aServer | aStandIn | threads | history
 )
 
 // conversations are the same on every transport.
@@ -194,7 +199,7 @@ var conversations = []struct {
 			content  string
 			attached bool
 		}{
-			{strings.Repeat("a line of 🦅 and ``` text\n", 1200), false},
+			{strings.Repeat("a line of 🦅 and ``` text\n", 630), false},
 			{strings.Repeat("a line of a much longer text\n", 34_000), true},
 			{strings.Repeat("one line ", 40_000), true},
 		} {
@@ -227,7 +232,7 @@ var conversations = []struct {
 			r.Becomes(id, change.Applied)
 		}
 	}},
-	{"an answer from elsewhere needs the number", aServer, func(t *testing.T, r *apptest.Room) {
+	{"an answer from elsewhere needs the number", aServer | threads, func(t *testing.T, r *apptest.Room) {
 		id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
 		r.Owner.Say("", "go")
 		r.Hears("nothing is pending in this thread", "`go 1`")
@@ -250,7 +255,7 @@ var conversations = []struct {
 		r.Stays(id)
 		assert.Contains(t, ignored(r.World), `"go" did not count: it was edited`, `"go 1" did not count: it was edited`)
 	}},
-	{"answers given while it was down count once", aServer, func(t *testing.T, r *apptest.Room) {
+	{"answers given while it was down count once", aServer | threads, func(t *testing.T, r *apptest.Room) {
 		said, first := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
 		reacted, second := r.Posted(gatetest.Append("hermes:SOUL.md", "b"))
 		direct, _ := r.Posted(gatetest.Append("os:sync.js", "c"))
@@ -280,7 +285,7 @@ var conversations = []struct {
 		assert.Equal(t, strings.Count(ignored(r.World), "not an approver"), 5)
 		assert.Equal(t, len(r.Owner.Posts()), 2)
 	}},
-	{"a send with no answer is not sent twice", aStandIn, func(t *testing.T, r *apptest.Room) {
+	{"a send with no answer is not sent twice", aStandIn | history, func(t *testing.T, r *apptest.Room) {
 		faults := []chattest.Fault{chattest.DropAfter, chattest.FailAfter, chattest.DropBefore, chattest.Throttle, chattest.FailAfter, chattest.FailBefore}
 		r.Network.Faults(func(req *http.Request) (fault chattest.Fault) {
 			if posting(req) && len(faults) > 0 {
@@ -307,7 +312,7 @@ var conversations = []struct {
 			}
 			return chattest.None
 		})
-		id := r.Propose(gatetest.Put("os:prompts/long.md", strings.Repeat("a line of a long text\n", 1600))).ID
+		id := r.Propose(gatetest.Put("os:prompts/long.md", strings.Repeat("a line of a long text\n", 750))).ID
 		first := r.Hears("**#1 ")
 		r.Stop()
 		r.Owner.React(first, chattest.Thumb)
@@ -320,7 +325,7 @@ var conversations = []struct {
 		r.Owner.React(first, chattest.Tick)
 		r.Becomes(id, change.Applied)
 	}},
-	{"a thumb on a card whose send was cut off counts", aStandIn, func(t *testing.T, r *apptest.Room) {
+	{"a thumb on a card whose send was cut off counts", aStandIn | history, func(t *testing.T, r *apptest.Room) {
 		cut := false
 		r.Network.Faults(func(req *http.Request) chattest.Fault {
 			if cut {
@@ -361,7 +366,7 @@ var conversations = []struct {
 		r.Becomes(first, change.Rejected)
 		r.Stays(second)
 	}},
-	{"a burst stays in order and inside the rate limit", aStandIn, func(t *testing.T, r *apptest.Room) {
+	{"a burst stays in order and inside the rate limit", aStandIn | threads, func(t *testing.T, r *apptest.Room) {
 		r.Network.RateLimit(25, time.Second)
 		for i := range 50 {
 			r.Propose(gatetest.Put(fmt.Sprintf("os:prompts/%d.md", i), "a\n"))
@@ -389,12 +394,12 @@ var conversations = []struct {
 }
 
 func posting(req *http.Request) bool {
-	return req.Method == http.MethodPost && (strings.HasSuffix(req.URL.Path, "/messages") || strings.HasSuffix(req.URL.Path, "/posts"))
+	return req.Method == http.MethodPost && slices.Contains([]string{"messages", "posts", "sendMessage"}, filepath.Base(req.URL.Path))
 }
 
 func converse(t *testing.T, has needs, open func(*testing.T) *apptest.Room) {
 	for _, c := range conversations {
-		if c.needs <= has {
+		if c.needs&^has == 0 {
 			t.Run(c.name, func(t *testing.T) { c.talk(t, open(t)) })
 		}
 	}
@@ -410,7 +415,7 @@ func TestConversationsInTheTerminal(t *testing.T) {
 
 func TestConversationsOnZulip(t *testing.T) {
 	t.Parallel()
-	converse(t, aStandIn, func(t *testing.T) *apptest.Room {
+	converse(t, everything, func(t *testing.T) *apptest.Room {
 		t.Parallel()
 		z := chattest.NewZulip(t)
 		z.Repeat = true
@@ -420,11 +425,21 @@ func TestConversationsOnZulip(t *testing.T) {
 
 func TestConversationsOnMattermost(t *testing.T) {
 	t.Parallel()
-	converse(t, aStandIn, func(t *testing.T) *apptest.Room {
+	converse(t, everything, func(t *testing.T) *apptest.Room {
 		t.Parallel()
 		m := chattest.NewMattermost(t)
 		m.Repeat = true
 		return apptest.MattermostRoom(t, m)
+	})
+}
+
+func TestConversationsOnTelegram(t *testing.T) {
+	t.Parallel()
+	converse(t, aServer|aStandIn, func(t *testing.T) *apptest.Room {
+		t.Parallel()
+		g := chattest.NewTelegram(t)
+		g.Repeat = true
+		return apptest.TelegramRoom(t, g)
 	})
 }
 

@@ -132,6 +132,8 @@ func (t *turn) meaning(ctx context.Context) ([]int64, error) {
 		return ask("another proposal was pending in this thread when it was written", here)
 	case quoted != nil && quoted[1] != strconv.FormatInt(here[0].ID, 10):
 		return ask("it quotes the card of another proposal", here)
+	case t.ReplyTo != "":
+		return ask("it replies to a message that is no card", here)
 	}
 	return []int64{here[0].ID}, nil
 }
@@ -181,14 +183,14 @@ func (t *turn) decideOne(ctx context.Context, id int64) error {
 		t.foundOpen = append(t.foundOpen, id)
 	}
 	d := change.Decision{By: t.actor, Reason: text.Clip(t.command.reason, change.MaxReason), Go: t.command.typed, Named: t.command.id != 0}
-	if p.Destructive && len(t.command.several) > 1 { // It needs a go of its own.
+	if p.Destructive && (len(t.command.several) > 1 || t.command.implied) { // It needs a go of its own, with its number.
 		d.Named = false
 	}
 	if t.command.verb == reject {
 		p, err = g.Reject(ctx, id, d)
 		return t.tell(ctx, p, err)
 	}
-	if p.State == change.Pending {
+	if p.State == change.Pending && t.Kind != Pressed { // Buttons come with the last part of a card.
 		if why, next, err := t.unseen(ctx, id); err != nil {
 			return err
 		} else if why != "" {
@@ -227,11 +229,15 @@ func (t *turn) unseen(ctx context.Context, id int64) (why, next string, err erro
 			card = c
 		}
 	}
+	history, ok := t.Transport.(History)
+	if !ok { // Nobody but Aerie can edit its posts there.
+		return "", "", nil
+	}
 	posts, err := t.hub.store.Posts(ctx, card.id)
 	for _, post := range posts {
 		intact := false
 		if !post.Edited {
-			if intact, err = t.Intact(ctx, post.MessageID, storedPost(post)); err != nil {
+			if intact, err = history.Intact(ctx, post.MessageID, storedPost(post)); err != nil {
 				return "", "", t.blame(err)
 			}
 		}

@@ -64,6 +64,9 @@ func (t *turn) answersEagle(ctx context.Context) (bool, error) {
 	if err := errors.Join(spokeErr, briefErr); err != nil || spoke.Position+brief.Position == 0 {
 		return false, err
 	}
+	if t.ReplyTo != "" { // A reply to a card has that card's number by now.
+		return true, nil
+	}
 	cards, err := t.cards(ctx, 0)
 	return !slices.ContainsFunc(cards, func(card postedCard) bool {
 		return card.in(t.Thread) && (c.reason != "" || card.posts[0].Position > spoke.Position)

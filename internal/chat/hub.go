@@ -5,7 +5,7 @@
 // has it, and what it hears waits in an inbox until it has been acted on. Each entry
 // has a key, so saying or hearing the same thing twice counts once.
 //
-// Start reading at Transport in transport.go. A reply goes from dispatch.go through turn.go to decide.go,
+// Start reading at Transport in transport.go. A reply goes from dispatch.go through turn.go to decide.go, a press through buttons.go,
 // and a card from announce.go through outbox.go.
 package chat
 
@@ -187,7 +187,7 @@ func (h *Hub) CatchUp(ctx context.Context) error {
 	return broken
 }
 
-// Maintain does what waits on the clock: it lets go what a focus window or a burst held, tries
+// Maintain does what waits on the clock: it lets go what a focus window, the quiet hours or a burst held, tries
 // again the cards that a server refused a while ago, and forgets the diffs of closed cards.
 func (h *Hub) Maintain(ctx context.Context) error {
 	h.lastSummary.Store(nil)
@@ -198,6 +198,9 @@ func (h *Hub) Maintain(ctx context.Context) error {
 		}
 	}
 	for _, l := range *h.links.Load() {
+		if err := l.ringForTheNight(ctx); err != nil {
+			return err
+		}
 		wake(l.queued)
 		l.mu.Lock()
 		due := l.problems[refusals] != nil && h.Now().Sub(l.refusedAt) > retryPause
@@ -264,7 +267,7 @@ func (h *Hub) Notify(ctx context.Context, n change.Notice) error {
 	m := say("%s", inline(n.Text, change.MaxReason))
 	m.quoted(n.Prose)
 	m.sections(n.Sections)
-	o := outgoing{key: "notice " + n.Key, subject: n.Subject, message: m, mayWait: n.MayWait}
+	o := outgoing{key: "notice " + n.Key, subject: n.Subject, message: m, mayWait: n.MayWait, rings: n.Topic == change.Failures && !n.Mended}
 	o.channel = cmp.Or(n.Channel, h.Delivery(ctx).Routes[cmp.Or(n.Topic, change.Notices)])
 	onlyThere := n.OnlyThere && slices.ContainsFunc(*h.links.Load(), func(l *link) bool { return l.Account() == n.To.Chat })
 	return h.onEach(func(l *link) error {
@@ -276,6 +279,12 @@ func (h *Hub) Notify(ctx context.Context, n change.Notice) error {
 		}
 		return l.enqueue(ctx, placed)
 	})
+}
+
+func (h *Hub) wakeAll() {
+	for _, l := range *h.links.Load() {
+		wake(l.queued)
+	}
 }
 
 func (h *Hub) onEach(do func(*link) error) error {

@@ -48,6 +48,9 @@ func (in *Inbox) Hear(ctx context.Context, events ...Event) error {
 			if lag := l.hub.Now().Sub(e.At); lag < 0 || lag > longestLag {
 				e.At = time.Time{}
 			}
+			if e.Kind == Pressed { // It has no time of its own.
+				e.At = l.hub.Now()
+			}
 			row := store.HearParams{Transport: l.Account()}
 			row.Key.String, row.Key.Valid = e.Key, e.Key != ""
 			if row.Event, err = json.Marshal(e); err == nil {

@@ -26,6 +26,8 @@ type link struct {
 	// failures counts the sends that have failed in a row.
 	failures int
 	bursts   map[topic]*burst
+	// redrawing is held while the buttons of a card change.
+	redrawing sync.Mutex
 	// flushing guards sendTries, which is how the message in hand has fared.
 	flushing  sync.Mutex
 	sendTries tries
@@ -177,7 +179,7 @@ func (l *link) report(ctx context.Context, loop int, err error) {
 	switch {
 	case fresh:
 		l.hub.Log.ErrorContext(ctx, "chat needs your attention", "chat", s.Name, "problem", s.Problem, "hint", s.Hint)
-		notice = say("⚠️ Aerie has a problem on %s: %s\nNext: %s", s.Name, inline(s.Problem, 500), inline(s.Hint, 500))
+		notice = say("⚠️ Aerie has a problem on %s: %s\nNext: %s", s.Name, inline(s.Problem, 500), inline(change.InChat(s.Hint), 500))
 		_ = l.Alert(ctx, notice.Markdown()) // it cannot work if the token is the problem
 	case mended:
 		l.hub.Log.InfoContext(ctx, "chat works again", "chat", s.Name)
@@ -191,7 +193,7 @@ func (l *link) report(ctx context.Context, loop int, err error) {
 	for _, other := range *l.hub.links.Load() {
 		if other != l {
 			key := fmt.Sprint("problem ", s.Name, time.Now().UnixNano())
-			_ = other.enqueue(ctx, outgoing{key: key, subject: "Aerie on " + s.Name, message: notice, channel: l.hub.Delivery(ctx).Routes[change.Failures]}) // the log has it too
+			_ = other.enqueue(ctx, outgoing{key: key, subject: "Aerie on " + s.Name, message: notice, rings: fresh, channel: l.hub.Delivery(ctx).Routes[change.Failures]}) // the log has it too
 		}
 	}
 }

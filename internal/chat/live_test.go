@@ -8,9 +8,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"aerie/internal/app/apptest"
+	"aerie/internal/change"
 	"aerie/internal/chat/chattest"
+	"aerie/internal/gate/gatetest"
+	"aerie/internal/platform/assert"
+	"aerie/internal/server/api"
 )
 
 // The environment is read before TestMain clears it.
@@ -35,19 +40,65 @@ func live(t *testing.T, names ...string) (values []string) {
 func TestLive(t *testing.T) {
 	m := live(t, "LIVE_MATTERMOST_URL", "LIVE_MATTERMOST_BOT_TOKEN", "LIVE_MATTERMOST_USER_TOKEN", "LIVE_MATTERMOST_TEAM", "LIVE_MATTERMOST_CHANNEL")
 	z := live(t, "LIVE_ZULIP_SITE", "LIVE_ZULIP_BOT_EMAIL", "LIVE_ZULIP_BOT_KEY", "LIVE_ZULIP_USER_EMAIL", "LIVE_ZULIP_USER_KEY", "LIVE_ZULIP_CHANNEL")
-	if m == nil && z == nil {
+	g := live(t, "LIVE_TELEGRAM_TOKEN", "LIVE_TELEGRAM_USER")
+	if g != nil {
+		t.Run("Telegram", func(t *testing.T) {
+			liveTelegram(t, apptest.Enter(t, fmt.Sprintf("  telegram: {token: %q, approvers: [%s]}\n", g[0], g[1])), func(int64) {})
+		})
+	}
+	if m == nil && z == nil && g == nil {
 		t.Fatal("no server is set: docs/chat.md lists the LIVE_ variables")
 	}
 	if m != nil {
 		t.Run("Mattermost", func(t *testing.T) {
-			converse(t, aServer, func(t *testing.T) *apptest.Room { return liveMattermost(t, m[0], m[1], m[2], m[3], m[4]) })
+			converse(t, aServer|threads|history, func(t *testing.T) *apptest.Room { return liveMattermost(t, m[0], m[1], m[2], m[3], m[4]) })
 		})
 	}
 	if z != nil {
 		t.Run("Zulip", func(t *testing.T) {
-			converse(t, aServer, func(t *testing.T) *apptest.Room { return liveZulip(t, z[0], z[1], z[2], z[3], z[4], z[5]) })
+			converse(t, aServer|threads|history, func(t *testing.T) *apptest.Room { return liveZulip(t, z[0], z[1], z[2], z[3], z[4], z[5]) })
 		})
 	}
+}
+
+// liveTelegram needs a person at the phone, since the Bot API cannot act as a user. Each card's title says what to do.
+func liveTelegram(t *testing.T, r *apptest.Room, posted func(id int64)) {
+	for _, step := range []struct {
+		title string
+		edit  api.Edit
+		want  change.State
+	}{
+		{"Test: press Apply", gatetest.Append(gatetest.BriefPath, "🦅 `a` <b> *c*"), change.Applied},
+		{"Test: press Apply, and then Yes", gatetest.Append("os:sync.js", "a"), change.Applied},
+		{"Test: reply to this with go", gatetest.Put("os:prompts/long.md", strings.Repeat("a line of a long text\n", 300)), change.Applied},
+		{"Test: see that the diff is attached, and press Reject", gatetest.Put("os:prompts/longer.md", strings.Repeat("one line ", 4000)), change.Rejected},
+	} {
+		id := r.Submit(api.NewProposal{Title: step.title, Edits: []api.Edit{step.edit}}).ID
+		t.Log(step.title)
+		posted(id)
+		for deadline := time.Now().Add(5 * time.Minute); r.State(id).Open() && time.Now().Before(deadline); {
+			time.Sleep(200 * time.Millisecond)
+		}
+		assert.Equal(t, r.State(id), step.want)
+	}
+	assert.Eventually(t, "each card to show its outcome", func() bool { return r.SQL("SELECT count(*) FROM aerie.chat_posts WHERE buttons = 'answer'") == "0" })
+}
+
+func TestTheLiveStepsOnTelegramsStandIn(t *testing.T) {
+	g := chattest.NewTelegram(t)
+	r := apptest.TelegramRoom(t, g)
+	liveTelegram(t, r, func(id int64) {
+		card := r.Card(id)
+		last := card[len(card)-1]
+		if id == 3 {
+			r.Owner.Say("", r.Owner.Quote(last)+"go")
+		}
+		for _, label := range map[int64][]string{1: {"Apply"}, 2: {"Apply", "Yes, apply #2"}, 4: {"Reject"}}[id] {
+			r.Settled()
+			r.Pass(time.Minute)
+			g.As(chattest.TelegramOwner).Press(last, g.Face(last).Data[label])
+		}
+	})
 }
 
 func liveMattermost(t *testing.T, url, botToken, userToken, team, channel string) *apptest.Room {

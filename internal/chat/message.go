@@ -3,7 +3,7 @@ package chat
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
+	"unicode/utf16"
 
 	"aerie/internal/change/text"
 )
@@ -80,7 +80,11 @@ func inline(s string, limit int) string {
 // code shows anyone's text as inline code. A mention is inert there; the zero-width
 // space keeps it so in a notification, or when someone quotes it.
 func code(s string) string {
-	s = strings.NewReplacer("`", "ˋ", "@", "@\u200B", "\n", " ").Replace(text.Safe(s))
+	s = strings.NewReplacer("@", "@\u200B", "\n", " ").Replace(text.Safe(s))
+	if strings.Contains(s, "`") {
+		// Two in a row would need three around them, which would open a fence at the start of a line.
+		return "`` " + strings.NewReplacer("``", "ˋˋ").Replace(s) + " ``"
+	}
 	if strings.HasSuffix(s, `\`) {
 		s += " "
 	}
@@ -99,6 +103,14 @@ func fenceFor(s string) string {
 	return strings.Repeat("`", longest+1)
 }
 
+// length counts in UTF-16, the strictest way in which a server does.
+func length(s string) (units int) {
+	for _, r := range s {
+		units += utf16.RuneLen(r)
+	}
+	return units
+}
+
 // Markdown is the whole message as one text.
 func (m Message) Markdown() string {
 	parts, _ := m.pack(0)
@@ -113,7 +125,7 @@ func (m Message) pack(room int) (parts []string, ok bool) {
 	put := func(s string) {
 		part.WriteString(s)
 		part.WriteByte('\n')
-		used += utf8.RuneCountInString(s) + 1
+		used += length(s) + 1
 	}
 	for _, b := range m.Blocks {
 		fence, overhead, isOpen := "", 0, false
@@ -126,7 +138,7 @@ func (m Message) pack(room int) (parts []string, ok bool) {
 		}
 		for line := range strings.SplitSeq(b.Text, "\n") {
 			line = strings.TrimSuffix(line, "\r") // the card says in words when line ends change
-			need := utf8.RuneCountInString(line) + 1 + overhead
+			need := length(line) + 1 + overhead
 			if room > 0 && used+need > room {
 				if need > room || len(parts)+1 == mostPosts {
 					return nil, false
@@ -190,7 +202,7 @@ func (m Message) attached(limit int) []Post {
 	}
 	first, last := m.Blocks[0], m.Blocks[len(m.Blocks)-1]
 	summary := "This is too long to post, so it is attached, whole."
-	if first.Fence == "" && last.Fence == "" && len(m.Blocks) > 1 && utf8.RuneCountInString(first.Text+summary+last.Text) < limit-reserve {
+	if first.Fence == "" && last.Fence == "" && len(m.Blocks) > 1 && length(first.Text+summary+last.Text) < limit-reserve {
 		summary = first.Text + "\n" + summary + "\n" + last.Text
 	}
 	return []Post{{Text: summary, FileName: m.Name + ".md", File: []byte(m.Markdown() + "\n")}}

@@ -13,7 +13,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
-	"aerie/internal/change/text"
 	"aerie/internal/chat/store"
 )
 
@@ -33,6 +32,8 @@ type outgoing struct {
 	mayWait bool
 	// answer says that the owner asked for it, so that it goes first.
 	answer bool
+	// rings says that it tells of a failure, or of a card that waits.
+	rings bool
 	// news is set if it may be left to a summary, when many like it come together.
 	news news
 }
@@ -49,7 +50,7 @@ func (l *link) enqueueIn(ctx context.Context, q *store.Queries, o outgoing) (err
 	row := store.EnqueueParams{
 		Transport: l.Account(), Key: o.key, Thread: o.place.Thread, ReplyTo: o.place.Message,
 		Follows: o.about.ID, Subject: cmp.Or(o.subject, "Aerie"), Channel: o.channel, MayWait: o.mayWait,
-		Answer: o.answer, News: string(o.news), Proposer: o.about.Origin.Actor.ID, Now: l.hub.Now(),
+		Answer: o.answer, Rings: o.rings, News: string(o.news), Proposer: o.about.Origin.Actor.ID, Now: l.hub.Now(),
 	}
 	if o.about.ID != 0 {
 		row.Subject = fmt.Sprintf("#%d %s", o.about.ID, o.about.Title)
@@ -77,8 +78,13 @@ func (l *link) flush(ctx context.Context) error {
 			return err
 		}
 		l.sendTries = tries{}
-		if idle || !l.status().Connected {
+		if !l.status().Connected {
 			return nil
+		}
+		if idle {
+			if outdated, err := l.closeNextCard(ctx); !outdated || err != nil {
+				return err
+			}
 		}
 	}
 }
@@ -160,6 +166,14 @@ func (l *link) advance(ctx context.Context, row store.AerieChatOutbox, send bool
 	if post.Place, err = l.placeOf(ctx, row, rows[:next]); err != nil {
 		return false, err
 	}
+	post.Silent = !post.Rings && (row.CardOf != 0 || row.Follows != 0 || (!row.Answer && l.hub.quiet()))
+	if rows[next].Buttons != "" {
+		p, err := l.hub.Gate.WithoutDiff(ctx, row.CardOf)
+		if err != nil {
+			return false, err
+		}
+		post.Buttons = l.hub.buttons(ctx, p, post.ID, false)
+	}
 
 	receipt, sent, err := l.deliver(ctx, post, rows[next], send)
 	// An upload can fail for ever while all else works, as behind a proxy with a size limit.
@@ -175,13 +189,13 @@ func (l *link) advance(ctx context.Context, row store.AerieChatOutbox, send bool
 		return false, err
 	}
 	if !sent {
-		return false, nil
+		return true, nil
 	}
 	return false, l.markSent(context.WithoutCancel(ctx), row.ID, post.ID, receipt, next == len(rows)-1)
 }
 
 func storedPost(row store.AerieChatPost) Post {
-	return Post{ID: row.ID, Key: row.Key, Text: row.Text, FileName: row.FileName, File: row.File}
+	return Post{ID: row.ID, Key: row.Key, Text: row.Text, FileName: row.FileName, File: row.File, Rings: row.Rings}
 }
 
 func (l *link) deliver(ctx context.Context, post Post, row store.AerieChatPost, send bool) (receipt Receipt, sent bool, err error) {
@@ -190,7 +204,10 @@ func (l *link) deliver(ctx context.Context, post Post, row store.AerieChatPost, 
 		return receipt, false, err
 	}
 	if row.State == "tried" {
-		if receipt, sent, err = l.Find(ctx, post, cmp.Or(row.TriedAfter, last)); sent || err != nil || !send {
+		if history, ok := l.Transport.(History); ok {
+			receipt, sent, err = history.Find(ctx, post, cmp.Or(row.TriedAfter, last))
+		}
+		if sent || err != nil || !send {
 			return receipt, sent, l.blame(err)
 		}
 	} else if err := l.hub.store.MarkTried(ctx, store.MarkTriedParams{ID: post.ID, After: last}); err != nil {
@@ -238,19 +255,27 @@ func (l *link) begin(ctx context.Context, row store.AerieChatOutbox, cut func(Me
 			return false, err
 		}
 	}
-	posts := cut(m, l.Limit())
+	posts, buttons := cut(m, max(l.Limit()-len(l.Mention()), 0)), l.buttonsFor(p)
+	last := &posts[len(posts)-1]
+	due := row.Rings && l.Name() != Terminal && (row.CardOf == 0 || p.State.Open() || p.State == change.Failed)
+	if last.Rings = due && !l.hub.quiet(); last.Rings && l.Mention() != "" {
+		last.Text += "\n\n" + l.Mention()
+	}
 	err = pgx.BeginFunc(ctx, l.hub.DB.Service, func(tx pgx.Tx) error {
 		q := l.hub.store.WithTx(tx)
-		queued, err := q.BeginMessage(ctx, store.BeginMessageParams{ID: row.ID, CardState: string(p.State), Open: p.State.Open()})
+		queued, err := q.BeginMessage(ctx, store.BeginMessageParams{ID: row.ID, CardState: string(p.State), Open: p.State.Open(), Unrung: due && !last.Rings})
 		if begun = queued > 0; !begun {
 			return err
 		}
 		if err := q.DropUnsentPosts(ctx, row.ID); err != nil {
 			return err
 		}
-		for _, post := range posts {
-			err := q.InsertPost(ctx, store.InsertPostParams{OutboxID: row.ID, Transport: row.Transport, Text: post.Text, FileName: post.FileName, File: post.File})
-			if err != nil {
+		for i, post := range posts {
+			stored := store.InsertPostParams{OutboxID: row.ID, Transport: row.Transport, Text: post.Text, FileName: post.FileName, File: post.File, Rings: post.Rings}
+			if i == len(posts)-1 {
+				stored.Buttons = buttons
+			}
+			if err := q.InsertPost(ctx, stored); err != nil {
 				return err
 			}
 		}
@@ -277,55 +302,4 @@ func (l *link) cardPlace(ctx context.Context, proposal int64) (Place, error) {
 		return Place{}, nil
 	}
 	return Place{Thread: card.Thread, Message: card.MessageID}, err
-}
-
-// refused deals with content that the server will not take, so that it blocks nothing
-// behind it: the message is tried as a file, and then given up, loudly.
-func (l *link) refused(ctx context.Context, row store.AerieChatOutbox, post Post, cause error) error {
-	if post.FileName == "" {
-		_, err := l.begin(ctx, row, Message.attached)
-		return err
-	}
-	if err := l.giveUp(ctx, row, cause); err != nil {
-		return err
-	}
-	l.mu.Lock()
-	l.refusedAt = l.hub.Now()
-	l.mu.Unlock()
-	l.report(ctx, refusals, change.Errorf(change.ErrForbidden, "%v", cause).
-		Hintf("let the bot post messages and files in its channel; a card is tried again every ten minutes"))
-	return nil
-}
-
-// giveUp ends a message that cannot be posted, and says so.
-func (l *link) giveUp(ctx context.Context, row store.AerieChatOutbox, cause error) error {
-	if err := l.apologise(ctx, row, cause); err != nil {
-		return err
-	}
-	return l.hub.store.FinishMessage(ctx, store.FinishMessageParams{ID: row.ID, State: "refused"})
-}
-
-// postpone lets the other messages pass one on which the server keeps failing. It is kept,
-// since the server may be unable to post anything for now.
-func (l *link) postpone(ctx context.Context, row store.AerieChatOutbox, cause error) error {
-	if err := l.apologise(ctx, row, cause); err != nil {
-		return err
-	}
-	return l.hub.store.Postpone(ctx, store.PostponeParams{ID: row.ID, RetryAt: l.hub.Now().Add(retryPause)})
-}
-
-// apologise says once that a message could not be posted, unless that message is itself an apology.
-func (l *link) apologise(ctx context.Context, row store.AerieChatOutbox, cause error) error {
-	const prefix = "refused "
-	l.hub.Log.ErrorContext(ctx, "a message could not be posted", "chat", l.Name(), "about", row.Subject, "err", text.Safe(cause.Error()))
-	if strings.HasPrefix(row.Key, prefix) {
-		return nil
-	}
-	o := outgoing{key: fmt.Sprint(prefix, "message ", row.ID), place: Place{Thread: row.Thread, Message: row.ReplyTo}, subject: row.Subject}
-	o.message = say("A message about %s could not be posted: %s", inline(row.Subject, 100), inline(cause.Error(), 300))
-	if row.CardOf != 0 {
-		o.key = fmt.Sprint(prefix, row.CardOf)
-		o.message = say("The card of #%d could not be posted, so it cannot be confirmed here: %s\nSee it with `aerie show %[1]d`.", row.CardOf, inline(cause.Error(), 300))
-	}
-	return l.enqueue(ctx, o)
 }

@@ -33,6 +33,8 @@ type command struct {
 	// several has the numbers, in order, of a reply that has more than one. id is then the first.
 	several []int64
 	typed   bool // the word was go
+	// implied says that id is that of the card which it replies to, and was not typed.
+	implied bool
 	reason  string
 	// when is a rewind's point in history, as it was written.
 	when string

@@ -29,18 +29,36 @@ type Transport interface {
 	Limit() int
 	// Send posts once. Where the post's place is gone, it starts a new thread.
 	Send(context.Context, Post) (Receipt, error)
-	// Find looks for a post whose Send had no clear result, among those after a position.
-	Find(ctx context.Context, post Post, after int64) (_ Receipt, found bool, _ error)
-	// Intact reports whether a message still reads as it was posted.
-	Intact(ctx context.Context, message string, post Post) (bool, error)
+	// Mention is the Markdown that makes the approvers' phones ring, or "" if Post.Rings does that.
+	Mention() string
 	// Alert tells each approver directly, outside the channels and the outbox.
 	Alert(ctx context.Context, text string) error
 
 	// Approver reports whether the settings list this user.
 	Approver(user string) bool
+}
+
+// History is a Transport whose server can be asked about its messages and users. On any other,
+// a post whose Send had no clear result is sent again, and each event must say all about its sender.
+type History interface {
+	// Find looks for a post whose Send had no clear result, among those after a position.
+	Find(ctx context.Context, post Post, after int64) (_ Receipt, found bool, _ error)
+	// Intact reports whether a message still reads as it was posted.
+	Intact(ctx context.Context, message string, post Post) (bool, error)
 	// Person asks the server who a user is now.
 	Person(ctx context.Context, user string) (Person, error)
 }
+
+// Buttons is a Transport whose posts can have buttons.
+type Buttons interface {
+	// Rewrite gives a message the post's buttons, and its text if it has one. A message that is gone is no error.
+	Rewrite(ctx context.Context, message string, post Post) error
+	// Acknowledge ends the wait of whoever pressed a button, with a few plain words. It may come too late, which does no harm.
+	Acknowledge(ctx context.Context, press, words string)
+}
+
+// Button is one of a post's row of buttons. Data, of at most 64 bytes, comes back with a press.
+type Button struct{ Label, Data string }
 
 // NeedsOwner reports whether a transport's error is one that only the owner can mend.
 func NeedsOwner(err error) bool { return errors.Is(err, change.ErrForbidden) }
@@ -76,6 +94,9 @@ type Post struct {
 	Text     string
 	FileName string
 	File     []byte
+	// Rings says that it is worth the approvers' attention now, and Silent that it should make no sound at all.
+	Rings, Silent bool
+	Buttons       []Button
 }
 
 // Receipt says where a post stands.
@@ -124,6 +145,7 @@ const (
 	Said      EventKind = "said"
 	Reacted   EventKind = "reacted"
 	Unreacted EventKind = "unreacted"
+	Pressed   EventKind = "pressed"
 	// Edited and Moved are about Messages, which need not be Aerie's.
 	Edited EventKind = "edited"
 	Moved  EventKind = "moved"
@@ -141,8 +163,15 @@ type Event struct {
 	At       time.Time `json:"at,omitzero"`
 	Messages []string  `json:"messages,omitempty"`
 	User     string    `json:"user,omitempty"`
+	// UserName is set where the transport has no History to ask.
+	UserName string `json:"user_name,omitempty"`
+	// ReplyTo is the message that it was written as a reply to.
+	ReplyTo string `json:"reply_to,omitempty"`
+	// Press names a press to its server. Offered says that, by the server's word, the message is Aerie's and has that button.
+	Press   string `json:"press,omitempty"`
+	Offered bool   `json:"offered,omitempty"`
 	// Text is the message less a leading mention of the bot and less Quote, its leading
-	// quote. For a reaction it is Thumb or ThumbDown.
+	// quote. For a reaction it is Thumb or ThumbDown, and for a press the button's Data.
 	Text  string `json:"text,omitempty"`
 	Quote string `json:"quote,omitempty"`
 	// Addressed says that it was surely meant for Aerie.

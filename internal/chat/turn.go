@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,11 @@ func (t *turn) read(ctx context.Context) error {
 	switch t.Kind {
 	case Moved, Edited:
 		return nil
+	case Pressed:
+		if b := readPress(t.Text); b.proposal != 0 {
+			t.about = []int64{b.proposal}
+		}
+		return nil
 	case Reacted:
 		card, err := t.hub.store.CardOfMessage(ctx, store.CardOfMessageParams{Transport: t.Account(), MessageID: t.Message})
 		if errors.Is(err, pgx.ErrNoRows) {
@@ -53,6 +59,9 @@ func (t *turn) read(ctx context.Context) error {
 		t.command = parse(t.Text)
 		if quoted := parse(t.Quote); t.Text == "" && quoted.decides() {
 			t.command, t.Taint = quoted, "it only quotes an answer"
+		}
+		if err := t.readReply(ctx); err != nil {
+			return err
 		}
 	}
 	switch {
@@ -75,6 +84,19 @@ func (t *turn) read(ctx context.Context) error {
 	return nil
 }
 
+// readReply takes a word with no number, written as a reply to a card, to be about that card.
+func (t *turn) readReply(ctx context.Context) error {
+	if t.ReplyTo == "" || t.command.id != 0 || !slices.Contains([]verb{confirm, reject, undo, retry, show}, t.command.verb) {
+		return nil
+	}
+	card, err := t.hub.store.CardOfMessage(ctx, store.CardOfMessageParams{Transport: t.Account(), MessageID: t.ReplyTo})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	}
+	t.command.id, t.command.implied = cmp.Or(card.CardOf, card.Follows), true
+	return err
+}
+
 func (t *turn) take(ctx context.Context) error {
 	q := t.hub.store
 	switch t.Kind {
@@ -88,8 +110,15 @@ func (t *turn) take(ctx context.Context) error {
 		}
 	default:
 	}
-	if admitted, err := t.admit(ctx); !admitted || err != nil {
+	admitted, err := t.admit(ctx)
+	switch {
+	case err != nil:
 		return err
+	case !admitted:
+		t.acknowledge(ctx, "Only an approver can answer this.")
+		return nil
+	case t.Kind == Pressed:
+		return t.obeyPress(ctx)
 	}
 	return t.obey(ctx)
 }
@@ -108,14 +137,17 @@ func (t *turn) admit(ctx context.Context) (bool, error) {
 	case t.Name() == Terminal:
 		t.actor = change.Actor{ID: Owner, Owner: true, Approver: t.hub.Settings().MayApproveLocally()}
 		return true, nil
-	case !t.command.decides() && !asks && !t.hub.Assistant.Present():
+	case t.Kind != Pressed && !t.command.decides() && !asks && !t.hub.Assistant.Present():
 		if command, err := t.asAnswer(ctx); command == "" {
 			return err == nil, err
 		}
 	}
-	person, err := t.Person(ctx, t.User)
-	if err != nil {
-		return false, t.blame(err)
+	person := Person{Name: t.UserName}
+	if history, ok := t.Transport.(History); ok {
+		var err error
+		if person, err = history.Person(ctx, t.User); err != nil {
+			return false, t.blame(err)
+		}
 	}
 	t.actor.Name = text.Line(person.Name, 60)
 	switch {

@@ -11,26 +11,37 @@ import (
 	"aerie/internal/server/api"
 )
 
+const askForBotToken = "In Telegram, send /newbot to @BotFather. Paste the token that it gives you"
+
 func (p *program) chatSetupCommand() *cobra.Command {
 	var s setup.Server
 	var zuliprc, token string
 	cmd := &cobra.Command{
-		Use:   "setup (zulip | mattermost) --approver NAME",
-		Short: "Connect a Zulip or Mattermost bot",
-		Long: `Check a bot's token and channels, turn the approvers' names into user ids, post a test
-message, and write the settings. The rest of aerie.yaml, and its comments, stay as they are.
+		Use:   "setup (telegram | zulip | mattermost)",
+		Short: "Connect a Telegram, Zulip or Mattermost bot",
+		Long: `For Telegram, ask for the bot's token, show a link, and make whoever opens it the approver,
+once you have said that it was you. For the others, check the bot's token and channels, and
+turn the names in --approver into user ids.
+
+Then post a test message, and write the settings.
+The rest of aerie.yaml, and its comments, stay as they are.
 
 The token may be env:NAME, file:PATH or cmd:COMMAND, which is written as it is. A token
 given as itself, or as - for standard input, is kept in a file in Aerie's home.`,
-		Example: `  aerie chat setup zulip --zuliprc ~/Downloads/zuliprc --approver me@example.test --channel eagle
+		Example: `  aerie chat setup telegram
+  aerie chat setup zulip --zuliprc ~/Downloads/zuliprc --approver me@example.test --channel eagle
   aerie chat setup mattermost --url https://mm.example.test --token - --approver me --channel eagle`,
-		ValidArgs: []string{"zulip", "mattermost"},
+		ValidArgs: []string{"telegram", "zulip", "mattermost"},
 		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if token == "-" {
-				if token, err = p.read(token, 4096); err != nil {
-					return err
-				}
+			s.Dialog = p.dialog()
+			if args[0] == "telegram" && (token == "" || token == "-") {
+				token, err = s.Dialog.Secret(askForBotToken)
+			} else if token == "-" {
+				token, err = p.read(token, 4096)
+			}
+			if err != nil {
+				return err
 			}
 			s.Name, s.Token = args[0], config.Secret(strings.TrimSpace(token))
 			if s.Name == "zulip" && zuliprc != "" {
@@ -39,6 +50,10 @@ given as itself, or as - for standard input, is kept in a file in Aerie's home.`
 				}
 			}
 			switch {
+			case s.Name == "telegram" && (s.Email+s.Team+zuliprc != "" || len(s.Approvers) > 0 || cmd.Flags().Changed("channel")):
+				return usage("telegram takes only --token and --url")
+			case s.Name != "telegram" && len(s.Approvers) == 0:
+				return usage(`required flag(s) "approver" not set`)
 			case s.Name == "zulip" && (s.URL == "" || s.Email == "" || s.Token == "" || s.Team != ""):
 				return usage("zulip takes --zuliprc, or --url, --email and --token")
 			case s.Name == "mattermost" && (s.URL == "" || s.Token == "" || s.Email != "" || zuliprc != ""):
@@ -57,7 +72,7 @@ given as itself, or as - for standard input, is kept in a file in Aerie's home.`
 				next = "The running service has taken it up."
 			}
 			return p.print(joined, func() {
-				p.printf("Posted a test message in %s on %s, and wrote chat.%s in %s.", joined.Channels[0], joined.URL, joined.Chat, joined.Settings)
+				p.printf("Posted a test message in %s on %s, and wrote chat.%s in %s.", append(joined.Channels, "your private chat")[0], joined.URL, joined.Chat, joined.Settings)
 				for _, m := range joined.Approvers {
 					p.printf("Approver: %s (id %s)", m.Name, m.ID)
 				}
@@ -73,6 +88,5 @@ given as itself, or as - for standard input, is kept in a file in Aerie's home.`
 	flags.StringVar(&s.Team, "team", "", "the Mattermost team, as its URL names it")
 	flags.StringArrayVar(&s.Approvers, "approver", nil, "who may confirm, by `NAME`, e-mail address or id; may be repeated")
 	flags.StringArrayVar(&s.Channels, "channel", []string{"eagle"}, "the `NAME` of a channel that the bot is in; may be repeated, and cards go to the first")
-	_ = cmd.MarkFlagRequired("approver")
 	return cmd
 }

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"aerie/internal/change"
+
 	"aerie/internal/change/text"
 )
 
@@ -102,6 +104,27 @@ func (r Report) String() string {
 		}
 	}
 	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// InChat is the report for a phone: the faults, and a count of the rest.
+func (r Report) InChat() string {
+	var faults Report
+	notes := 0
+	for _, f := range r.Findings {
+		if f.Fix = change.InChat(f.Fix); f.Level == Fault {
+			faults.Findings = append(faults.Findings, f)
+		} else if f.Level == Note {
+			notes++
+		}
+	}
+	lines := []string{faults.String()}
+	if fine := len(r.Findings) - len(faults.Findings) - notes; fine > 0 {
+		lines = append(lines, fmt.Sprintf("✅ Checks that pass: %d.", fine))
+	}
+	if notes > 0 {
+		lines = append(lines, fmt.Sprintf("ℹ️ Notes, which `aerie doctor` lists on Aerie's machine: %d.", notes))
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 // Ago says how long, as a person would.

@@ -53,7 +53,7 @@ func (w *watch) look(ctx context.Context, probes []Probe, now time.Time) error {
 		if err == nil {
 			err = w.notify(ctx, change.Notice{
 				Key: fmt.Sprint("doctor ", probe.Name, " ", since.UnixMicro()), Topic: change.Failures, Subject: "Aerie's health",
-				Text: "⚠️ The doctor found a fault.", Prose: Report{Findings: faults}.String(),
+				Text: "⚠️ The doctor found a fault.", Prose: Report{Findings: faults}.InChat(),
 			})
 		}
 		if err != nil {

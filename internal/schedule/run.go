@@ -164,7 +164,7 @@ func (s *Scheduler) tell(ctx context.Context, job Job, run store.AerieCronRun) e
 	if failing {
 		err = s.alert(ctx, key+" failed", "⚠️ %s failed for %s: %s. Nothing more is said until it works again.", job.ID, due, run.Cause)
 	} else {
-		err = s.alert(ctx, key+" recovered", "%s works again.", job.ID)
+		err = s.Chat.Notify(ctx, change.Notice{Key: key + " recovered", Topic: change.Failures, Mended: true, Subject: alertSubject, Text: job.ID + " works again."})
 	}
 	if err == nil {
 		_, err = s.store().SetFailing(ctx, store.SetFailingParams{ID: job.ID, Failing: failing})

@@ -185,8 +185,10 @@ func (s *Scheduler) logHeartbeat(format string, args ...any) {
 	fmt.Fprintln(s.heartbeat, s.Now().Format(time.RFC3339), text.Line(fmt.Sprintf(format, args...), 500))
 }
 
+const alertSubject = "Aerie's schedule"
+
 func (s *Scheduler) alert(ctx context.Context, key, format string, args ...any) error {
-	return s.Chat.Notify(ctx, change.Notice{Key: key, Topic: change.Failures, Subject: "Aerie's schedule", Text: fmt.Sprintf(format, args...)})
+	return s.Chat.Notify(ctx, change.Notice{Key: key, Topic: change.Failures, Subject: alertSubject, Text: fmt.Sprintf(format, args...)})
 }
 
 const clockTime = "Mon 2 Jan 15:04"

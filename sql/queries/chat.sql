@@ -1,8 +1,8 @@
 -- name: Enqueue :exec
 INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, message, subject, waiting, channel, may_wait,
-    answer, news, proposer, created_at)
+    answer, news, proposer, rings, created_at)
 VALUES (@transport, @key, @card_of, @card_state, @thread, @reply_to, @follows, @message, @subject, @waiting, @channel, @may_wait,
-    @answer, @news, @proposer, @now)
+    @answer, @news, @proposer, @rings, @now)
 ON CONFLICT (transport, key) DO NOTHING;
 
 -- name: FirstCard :one
@@ -68,7 +68,7 @@ DELETE FROM aerie.chat_outbox WHERE state = 'queued' AND NOT begun AND (
 DELETE FROM aerie.chat_outbox WHERE id = @id AND state = 'queued' AND NOT begun;
 
 -- name: BeginMessage :execrows
-UPDATE aerie.chat_outbox SET begun = true, card_state = @card_state, waiting = waiting AND @open::boolean
+UPDATE aerie.chat_outbox SET begun = true, card_state = @card_state, waiting = waiting AND @open::boolean, unrung = @unrung
 WHERE id = @id AND state = 'queued';
 
 -- name: Postpone :exec
@@ -78,7 +78,7 @@ UPDATE aerie.chat_outbox SET retry_at = @retry_at::timestamptz WHERE id = @id;
 -- A card that was closed when it was posted is kept for a while, so that a terminal can read it.
 UPDATE aerie.chat_posts p SET file = NULL, text = '#' || o.card_of || ' is closed. `show ' || o.card_of || '` posts its card again.'
 FROM aerie.chat_outbox o
-WHERE (octet_length(p.text) > 2000 OR p.file IS NOT NULL) AND o.id = p.outbox_id AND o.card_of <> 0 AND NOT o.waiting AND o.state <> 'queued'
+WHERE (octet_length(p.text) > 2000 OR p.file IS NOT NULL) AND o.id = p.outbox_id AND o.card_of <> 0 AND NOT o.waiting AND o.state <> 'queued' AND p.buttons <> 'answer'
     AND (o.card_state IN ('pending', 'applying') OR o.created_at < @before::timestamptz);
 
 -- name: FinishMessage :exec
@@ -89,8 +89,8 @@ UPDATE aerie.chat_outbox SET key = key || ' refused ' || id, waiting = false
 WHERE transport = @transport AND waiting AND state = 'refused';
 
 -- name: InsertPost :exec
-INSERT INTO aerie.chat_posts (outbox_id, transport, text, file_name, file)
-VALUES (@outbox_id, @transport, @text, @file_name, @file);
+INSERT INTO aerie.chat_posts (outbox_id, transport, text, file_name, file, rings, buttons)
+VALUES (@outbox_id, @transport, @text, @file_name, @file, @rings, @buttons);
 
 -- name: DropUnsentPosts :exec
 DELETE FROM aerie.chat_posts WHERE outbox_id = @outbox_id AND state <> 'sent';
@@ -206,3 +206,19 @@ SELECT EXISTS (
 SELECT p.position, p.outbox_id, o.key FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
 WHERE p.transport = @transport AND p.thread = @thread AND p.position > 0 AND p.position < @before AND o.key LIKE @keys
 ORDER BY p.position DESC LIMIT 1;
+
+-- name: ButtonPost :one
+SELECT sqlc.embed(p) FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+WHERE p.id = @id AND p.transport = @transport AND o.card_of = @proposal AND p.buttons <> '';
+
+-- name: NextOutdatedPost :one
+-- A card that still has the buttons for an answer, though its proposal has ended.
+SELECT sqlc.embed(p), o.card_of FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id JOIN aerie.proposals x ON x.id = o.card_of
+WHERE p.transport = @transport AND p.buttons = 'answer' AND p.state = 'sent' AND x.state NOT IN ('pending', 'applying')
+ORDER BY p.id DESC LIMIT 1;
+
+-- name: ChangeButtons :exec
+UPDATE aerie.chat_posts SET buttons = @buttons, armed_by = @armed_by, changed_at = @now::timestamptz WHERE id = @id AND buttons = 'answer';
+
+-- name: TakeUnrung :many
+UPDATE aerie.chat_outbox SET unrung = false WHERE transport = @transport AND unrung RETURNING id, card_of, card_state, key;

@@ -57,6 +57,14 @@ func MattermostRoom(t *testing.T, m *chattest.Mattermost) *Room {
 	return r
 }
 
+// TelegramRoom starts a world with the owner on a stand-in for Telegram.
+func TelegramRoom(t *testing.T, g *chattest.Telegram) *Room {
+	t.Helper()
+	r := Enter(t, g.Settings())
+	r.Owner, r.Stranger, r.Network = g.As(chattest.TelegramOwner), g.As(chattest.TelegramStranger), g.Network
+	return r
+}
+
 // TerminalRoom starts a world with the owner in the terminal.
 func TerminalRoom(t *testing.T) *Room {
 	t.Helper()

@@ -31,6 +31,8 @@ var (
 
 // Zulip is a stand-in for a Zulip server. Its exported fields are set before use.
 type Zulip struct {
+	// EmptyTopicOnly has every channel refuse a named topic.
+	EmptyTopicOnly bool
 	*Network
 	// Level is its feature level, and Longest its limit on a message.
 	Level, Longest int

@@ -27,6 +27,12 @@ func (z *Zulip) send(user int, r *http.Request) object {
 		if m.stream, m.topic = number(r.FormValue("to")), cut(strings.TrimSpace(r.FormValue("topic")), 60, "..."); zulipStreams[m.stream] == "" {
 			return zulipError("STREAM_DOES_NOT_EXIST", "Channel does not exist")
 		}
+		if m.topic == "" { // A client that has not asked for the empty name gets this one.
+			m.topic = "general chat"
+		}
+		if z.EmptyTopicOnly && m.topic != "general chat" {
+			return zulipError("BAD_REQUEST", "Only the general chat topic is allowed in this channel.")
+		}
 	} else {
 		if json.Unmarshal([]byte(r.FormValue("to")), &m.users) != nil {
 			return zulipError("BAD_REQUEST", "Invalid data type for recipients")

@@ -45,6 +45,8 @@ type server struct {
 	self    user
 	team    string
 	longest int
+	// mention names each approver.
+	mention string
 	// channels has the id of each that the bot is in, by its name in lower case. Posts go
 	// there only once they are heard, with a cursor from which their answers will be found.
 	channels map[string]string
@@ -60,7 +62,10 @@ func New(a Account) *Transport {
 func (*Transport) Name() string                { return "mattermost" }
 func (t *Transport) Account() string           { return "mattermost " + t.account.URL }
 func (t *Transport) Limit() int                { return t.known().longest }
+func (t *Transport) Mention() string           { return t.known().mention }
 func (t *Transport) Approver(user string) bool { return slices.Contains(t.account.Approvers, user) }
+
+var _ chat.History = (*Transport)(nil)
 
 func (t *Transport) known() server {
 	t.mu.Lock()
@@ -164,6 +169,13 @@ func (t *Transport) inspect(ctx context.Context) (channels map[string]string, pr
 	if err != nil {
 		return nil, nil, err
 	}
+	var mentions []string
+	for _, u := range approvers {
+		if !u.Bot {
+			mentions = append(mentions, "@"+u.Name)
+		}
+	}
+	t.learn(func(s *server) { s.mention = strings.Join(mentions, " ") })
 	for _, id := range t.account.Approvers {
 		if !slices.ContainsFunc(approvers, func(u user) bool { return u.ID == id }) {
 			problem = change.Errorf(change.ErrForbidden, "Mattermost has no user with the id %q, which is listed as an approver", id).

@@ -184,15 +184,29 @@ func (c *Client) do(ctx context.Context, req Request) ([]byte, error) {
 	if response.StatusCode < http.StatusMultipleChoices {
 		return body, nil
 	}
-	var said struct{ Code, ID, Msg, Message string }
+	var said struct {
+		Code, ID, Msg, Message, Description string
+		Parameters                          struct {
+			RetryAfter float64 `json:"retry_after"`
+			MovedTo    int64   `json:"migrate_to_chat_id"`
+		}
+	}
 	_ = json.Unmarshal(body, &said) // a proxy's page, or a 429, is not JSON
-	words := cmp.Or(said.Msg, said.Message, response.Header.Get("Location"))
+	c.pause(said.Parameters.RetryAfter)
+	words := cmp.Or(said.Msg, said.Message, said.Description, response.Header.Get("Location"))
+	if to := said.Parameters.MovedTo; to != 0 {
+		words += fmt.Sprint(", and its id is now ", to)
+	}
 	return nil, &Error{response.StatusCode, cmp.Or(said.Code, said.ID), text.Line(strings.ReplaceAll(words, c.Secret, text.Masked), 300)}
 }
 
 // Header has what every request carries.
 func (c *Client) Header() http.Header {
-	return http.Header{"Authorization": {c.Authorization}, "User-Agent": {"Aerie/1"}}
+	header := http.Header{"User-Agent": {"Aerie/1"}}
+	if c.Authorization != "" {
+		header.Set("Authorization", c.Authorization)
+	}
+	return header
 }
 
 // Wait returns once the server's rate limit allows another request.
@@ -234,6 +248,10 @@ func (c *Client) Heed(response *http.Response) {
 		}
 		seconds = min(seconds, 60)
 	}
+	c.pause(seconds)
+}
+
+func (c *Client) pause(seconds float64) {
 	until := time.Now().Add(time.Duration(min(seconds, longestPause.Seconds()) * float64(time.Second)))
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -44,22 +44,68 @@ func (q *Queries) AnyUnhandled(ctx context.Context, arg AnyUnhandledParams) (boo
 }
 
 const beginMessage = `-- name: BeginMessage :execrows
-UPDATE aerie.chat_outbox SET begun = true, card_state = $1, waiting = waiting AND $2::boolean
-WHERE id = $3 AND state = 'queued'
+UPDATE aerie.chat_outbox SET begun = true, card_state = $1, waiting = waiting AND $2::boolean, unrung = $3
+WHERE id = $4 AND state = 'queued'
 `
 
 type BeginMessageParams struct {
 	CardState string
 	Open      bool
+	Unrung    bool
 	ID        int64
 }
 
 func (q *Queries) BeginMessage(ctx context.Context, arg BeginMessageParams) (int64, error) {
-	result, err := q.db.Exec(ctx, beginMessage, arg.CardState, arg.Open, arg.ID)
+	result, err := q.db.Exec(ctx, beginMessage,
+		arg.CardState,
+		arg.Open,
+		arg.Unrung,
+		arg.ID,
+	)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const buttonPost = `-- name: ButtonPost :one
+SELECT p.id, p.outbox_id, p.transport, p.key, p.text, p.file_name, p.file, p.state, p.message_id, p.thread, p.position, p.edited, p.tried_after, p.rings, p.buttons, p.armed_by, p.changed_at FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+WHERE p.id = $1 AND p.transport = $2 AND o.card_of = $3 AND p.buttons <> ''
+`
+
+type ButtonPostParams struct {
+	ID        int64
+	Transport string
+	Proposal  int64
+}
+
+type ButtonPostRow struct {
+	AerieChatPost AerieChatPost
+}
+
+func (q *Queries) ButtonPost(ctx context.Context, arg ButtonPostParams) (ButtonPostRow, error) {
+	row := q.db.QueryRow(ctx, buttonPost, arg.ID, arg.Transport, arg.Proposal)
+	var i ButtonPostRow
+	err := row.Scan(
+		&i.AerieChatPost.ID,
+		&i.AerieChatPost.OutboxID,
+		&i.AerieChatPost.Transport,
+		&i.AerieChatPost.Key,
+		&i.AerieChatPost.Text,
+		&i.AerieChatPost.FileName,
+		&i.AerieChatPost.File,
+		&i.AerieChatPost.State,
+		&i.AerieChatPost.MessageID,
+		&i.AerieChatPost.Thread,
+		&i.AerieChatPost.Position,
+		&i.AerieChatPost.Edited,
+		&i.AerieChatPost.TriedAfter,
+		&i.AerieChatPost.Rings,
+		&i.AerieChatPost.Buttons,
+		&i.AerieChatPost.ArmedBy,
+		&i.AerieChatPost.ChangedAt,
+	)
+	return i, err
 }
 
 const cardOfMessage = `-- name: CardOfMessage :one
@@ -162,6 +208,27 @@ func (q *Queries) CardPosts(ctx context.Context, arg CardPostsParams) ([]CardPos
 	return items, nil
 }
 
+const changeButtons = `-- name: ChangeButtons :exec
+UPDATE aerie.chat_posts SET buttons = $1, armed_by = $2, changed_at = $3::timestamptz WHERE id = $4 AND buttons = 'answer'
+`
+
+type ChangeButtonsParams struct {
+	Buttons string
+	ArmedBy string
+	Now     time.Time
+	ID      int64
+}
+
+func (q *Queries) ChangeButtons(ctx context.Context, arg ChangeButtonsParams) error {
+	_, err := q.db.Exec(ctx, changeButtons,
+		arg.Buttons,
+		arg.ArmedBy,
+		arg.Now,
+		arg.ID,
+	)
+	return err
+}
+
 const closeCards = `-- name: CloseCards :exec
 UPDATE aerie.chat_outbox SET waiting = false, pulled_at = $1, news = CASE WHEN news = '' THEN '' ELSE $2::text END,
     card_state = CASE WHEN begun OR state <> 'queued' THEN card_state ELSE $2::text END
@@ -258,9 +325,9 @@ func (q *Queries) DropUnsentPosts(ctx context.Context, outboxID int64) error {
 
 const enqueue = `-- name: Enqueue :exec
 INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, message, subject, waiting, channel, may_wait,
-    answer, news, proposer, created_at)
+    answer, news, proposer, rings, created_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
-    $13, $14, $15, $16)
+    $13, $14, $15, $16, $17)
 ON CONFLICT (transport, key) DO NOTHING
 `
 
@@ -280,6 +347,7 @@ type EnqueueParams struct {
 	Answer    bool
 	News      string
 	Proposer  string
+	Rings     bool
 	Now       time.Time
 }
 
@@ -300,6 +368,7 @@ func (q *Queries) Enqueue(ctx context.Context, arg EnqueueParams) error {
 		arg.Answer,
 		arg.News,
 		arg.Proposer,
+		arg.Rings,
 		arg.Now,
 	)
 	return err
@@ -384,8 +453,8 @@ func (q *Queries) Hear(ctx context.Context, arg HearParams) error {
 }
 
 const insertPost = `-- name: InsertPost :exec
-INSERT INTO aerie.chat_posts (outbox_id, transport, text, file_name, file)
-VALUES ($1, $2, $3, $4, $5)
+INSERT INTO aerie.chat_posts (outbox_id, transport, text, file_name, file, rings, buttons)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
 `
 
 type InsertPostParams struct {
@@ -394,6 +463,8 @@ type InsertPostParams struct {
 	Text      string
 	FileName  string
 	File      []byte
+	Rings     bool
+	Buttons   string
 }
 
 func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) error {
@@ -403,6 +474,8 @@ func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) error {
 		arg.Text,
 		arg.FileName,
 		arg.File,
+		arg.Rings,
+		arg.Buttons,
 	)
 	return err
 }
@@ -570,8 +643,46 @@ func (q *Queries) NewestPostedBefore(ctx context.Context, arg NewestPostedBefore
 	return created_at, err
 }
 
+const nextOutdatedPost = `-- name: NextOutdatedPost :one
+SELECT p.id, p.outbox_id, p.transport, p.key, p.text, p.file_name, p.file, p.state, p.message_id, p.thread, p.position, p.edited, p.tried_after, p.rings, p.buttons, p.armed_by, p.changed_at, o.card_of FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id JOIN aerie.proposals x ON x.id = o.card_of
+WHERE p.transport = $1 AND p.buttons = 'answer' AND p.state = 'sent' AND x.state NOT IN ('pending', 'applying')
+ORDER BY p.id DESC LIMIT 1
+`
+
+type NextOutdatedPostRow struct {
+	AerieChatPost AerieChatPost
+	CardOf        int64
+}
+
+// A card that still has the buttons for an answer, though its proposal has ended.
+func (q *Queries) NextOutdatedPost(ctx context.Context, transport string) (NextOutdatedPostRow, error) {
+	row := q.db.QueryRow(ctx, nextOutdatedPost, transport)
+	var i NextOutdatedPostRow
+	err := row.Scan(
+		&i.AerieChatPost.ID,
+		&i.AerieChatPost.OutboxID,
+		&i.AerieChatPost.Transport,
+		&i.AerieChatPost.Key,
+		&i.AerieChatPost.Text,
+		&i.AerieChatPost.FileName,
+		&i.AerieChatPost.File,
+		&i.AerieChatPost.State,
+		&i.AerieChatPost.MessageID,
+		&i.AerieChatPost.Thread,
+		&i.AerieChatPost.Position,
+		&i.AerieChatPost.Edited,
+		&i.AerieChatPost.TriedAfter,
+		&i.AerieChatPost.Rings,
+		&i.AerieChatPost.Buttons,
+		&i.AerieChatPost.ArmedBy,
+		&i.AerieChatPost.ChangedAt,
+		&i.CardOf,
+	)
+	return i, err
+}
+
 const nextQueued = `-- name: NextQueued :one
-SELECT id, transport, key, card_of, card_state, thread, reply_to, follows, message, subject, state, waiting, pulled_at, created_at, channel, may_wait, answer, begun, news, proposer, told_in, retry_at FROM aerie.chat_outbox
+SELECT id, transport, key, card_of, card_state, thread, reply_to, follows, message, subject, state, waiting, pulled_at, created_at, channel, may_wait, answer, begun, news, proposer, told_in, retry_at, rings, unrung FROM aerie.chat_outbox
 WHERE transport = $1 AND state = 'queued' AND (retry_at IS NULL OR retry_at <= $2::timestamptz)
     AND (begun OR (NOT (may_wait AND $3::boolean) AND (news = '' OR id = ANY($4::bigint[]))))
 ORDER BY begun DESC, retry_at IS NOT NULL, answer DESC, id LIMIT 1
@@ -616,6 +727,8 @@ func (q *Queries) NextQueued(ctx context.Context, arg NextQueuedParams) (AerieCh
 		&i.Proposer,
 		&i.ToldIn,
 		&i.RetryAt,
+		&i.Rings,
+		&i.Unrung,
 	)
 	return i, err
 }
@@ -721,7 +834,7 @@ func (q *Queries) Postpone(ctx context.Context, arg PostponeParams) error {
 }
 
 const posts = `-- name: Posts :many
-SELECT id, outbox_id, transport, key, text, file_name, file, state, message_id, thread, position, edited, tried_after FROM aerie.chat_posts WHERE outbox_id = $1 ORDER BY id
+SELECT id, outbox_id, transport, key, text, file_name, file, state, message_id, thread, position, edited, tried_after, rings, buttons, armed_by, changed_at FROM aerie.chat_posts WHERE outbox_id = $1 ORDER BY id
 `
 
 func (q *Queries) Posts(ctx context.Context, outboxID int64) ([]AerieChatPost, error) {
@@ -747,6 +860,10 @@ func (q *Queries) Posts(ctx context.Context, outboxID int64) ([]AerieChatPost, e
 			&i.Position,
 			&i.Edited,
 			&i.TriedAfter,
+			&i.Rings,
+			&i.Buttons,
+			&i.ArmedBy,
+			&i.ChangedAt,
 		); err != nil {
 			return nil, err
 		}
@@ -871,7 +988,7 @@ func (q *Queries) QueuedNews(ctx context.Context, arg QueuedNewsParams) ([]Queue
 const shortenClosedCards = `-- name: ShortenClosedCards :exec
 UPDATE aerie.chat_posts p SET file = NULL, text = '#' || o.card_of || ' is closed. ` + "`" + `show ' || o.card_of || '` + "`" + ` posts its card again.'
 FROM aerie.chat_outbox o
-WHERE (octet_length(p.text) > 2000 OR p.file IS NOT NULL) AND o.id = p.outbox_id AND o.card_of <> 0 AND NOT o.waiting AND o.state <> 'queued'
+WHERE (octet_length(p.text) > 2000 OR p.file IS NOT NULL) AND o.id = p.outbox_id AND o.card_of <> 0 AND NOT o.waiting AND o.state <> 'queued' AND p.buttons <> 'answer'
     AND (o.card_state IN ('pending', 'applying') OR o.created_at < $1::timestamptz)
 `
 
@@ -879,6 +996,42 @@ WHERE (octet_length(p.text) > 2000 OR p.file IS NOT NULL) AND o.id = p.outbox_id
 func (q *Queries) ShortenClosedCards(ctx context.Context, before time.Time) error {
 	_, err := q.db.Exec(ctx, shortenClosedCards, before)
 	return err
+}
+
+const takeUnrung = `-- name: TakeUnrung :many
+UPDATE aerie.chat_outbox SET unrung = false WHERE transport = $1 AND unrung RETURNING id, card_of, card_state, key
+`
+
+type TakeUnrungRow struct {
+	ID        int64
+	CardOf    int64
+	CardState string
+	Key       string
+}
+
+func (q *Queries) TakeUnrung(ctx context.Context, transport string) ([]TakeUnrungRow, error) {
+	rows, err := q.db.Query(ctx, takeUnrung, transport)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TakeUnrungRow
+	for rows.Next() {
+		var i TakeUnrungRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.CardOf,
+			&i.CardState,
+			&i.Key,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const tellIn = `-- name: TellIn :exec

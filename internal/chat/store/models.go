@@ -29,6 +29,8 @@ type AerieChatOutbox struct {
 	Proposer  string
 	ToldIn    int64
 	RetryAt   *time.Time
+	Rings     bool
+	Unrung    bool
 }
 
 type AerieChatPost struct {
@@ -45,4 +47,8 @@ type AerieChatPost struct {
 	Position   int64
 	Edited     bool
 	TriedAfter int64
+	Rings      bool
+	Buttons    string
+	ArmedBy    string
+	ChangedAt  *time.Time
 }

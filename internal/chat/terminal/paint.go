@@ -56,23 +56,23 @@ var inert = strings.NewReplacer("@\u200B", "@", "!\u200B[", "![", "**\u200B#", "
 func (s Screen) prose(line string) string {
 	var b strings.Builder
 	isBold := false
-	for i, span := range strings.Split(text.Reveal(inert.Replace(line)), "`") {
-		switch {
-		case i%2 == 1 && s.colour:
-			b.WriteString(s.paint(span, color.FgCyan))
-		case i%2 == 1:
-			b.WriteString("`" + span + "`")
-		default:
-			for j, words := range strings.Split(span, "**") {
-				if isBold = isBold != (j > 0); isBold && words != "" {
-					words = s.paint(words, color.Bold)
-				}
-				b.WriteString(words)
+	for _, m := range wordsThenCode().FindAllStringSubmatch(text.Reveal(inert.Replace(line)), -1) {
+		for j, words := range strings.Split(m[1], "**") {
+			if isBold = isBold != (j > 0); isBold && words != "" {
+				words = s.paint(words, color.Bold)
 			}
+			b.WriteString(words)
+		}
+		if code := m[2] + m[3]; code != "" && s.colour {
+			b.WriteString(s.paint(code, color.FgCyan))
+		} else if code != "" {
+			b.WriteString("`" + code + "`")
 		}
 	}
 	return b.String()
 }
+
+var wordsThenCode = text.LazyRegexp("(.*?)(?:`` (.+?) ``|`([^`]+)`|$)")
 
 func (s Screen) diffLine(line string) string {
 	switch {

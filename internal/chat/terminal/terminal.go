@@ -17,6 +17,7 @@ type Transport struct{}
 // Name implements chat.Transport, as do the methods below.
 func (Transport) Name() string                               { return chat.Terminal }
 func (Transport) Account() string                            { return chat.Terminal }
+func (Transport) Mention() string                            { return "" }
 func (Transport) Limit() int                                 { return 0 }
 func (Transport) CatchUp(context.Context, *chat.Inbox) error { return nil }
 func (Transport) Alert(context.Context, string) error        { return nil }
@@ -31,14 +32,6 @@ func (Transport) Listen(ctx context.Context, in *chat.Inbox) error {
 func (Transport) Send(_ context.Context, post chat.Post) (chat.Receipt, error) {
 	return chat.Receipt{Place: chat.Place{Thread: chat.Terminal}, Position: post.ID}, nil
 }
-
-// Find finds nothing, since a post is not on any screen until it is marked as sent.
-func (Transport) Find(context.Context, chat.Post, int64) (chat.Receipt, bool, error) {
-	return chat.Receipt{}, false, nil
-}
-
-func (Transport) Intact(context.Context, string, chat.Post) (bool, error) { return true, nil }
-func (Transport) Person(context.Context, string) (chat.Person, error)     { return chat.Person{}, nil }
 
 // System is the chat.System of the terminal, which needs no settings.
 func System(context.Context, config.Home, *config.Settings) (chat.Transport, string, error) {

@@ -26,7 +26,7 @@ func (t *Transport) Send(ctx context.Context, post chat.Post) (chat.Receipt, err
 	if err != nil {
 		return chat.Receipt{}, err
 	}
-	content := post.Text
+	content := fenceQuotes(post.Text)
 	if post.FileName != "" {
 		file, err := call[struct{ URL, URI string }](ctx, t, rest.Upload("/user_uploads", "filename", post.FileName, post.File))
 		if err != nil {
@@ -89,7 +89,7 @@ func (t *Transport) newTopic(channel, subject string) (destination, error) {
 }
 
 func (t *Transport) post(ctx context.Context, to destination, content string) (chat.Receipt, error) {
-	const directFrom = 174
+	const directFrom, emptyTopicFrom = 174, 370
 	req, thread := rest.PostForm("/messages", "type", "stream", "to", decimal(to.stream), "topic", to.topic, "content", content), topicThread(to.stream, to.topic)
 	if to.stream == 0 {
 		kind := "direct"
@@ -99,6 +99,19 @@ func (t *Transport) post(ctx context.Context, to destination, content string) (c
 		req, thread = rest.PostForm("/messages", "type", kind, "to", "["+to.users+"]", "content", content), "dm/"+to.users
 	}
 	sent, err := call[struct{ ID int64 }](ctx, t, req)
+	if answer := rest.Answer(err); to.topic != "" && answer.Status == http.StatusBadRequest && answer.Code == "BAD_REQUEST" && t.known().level >= emptyTopicFrom {
+		// The channel may take only the empty topic. If it does not take that either, the first refusal says why.
+		receipt, again := t.post(ctx, destination{stream: to.stream}, content)
+		if rest.Answer(again).Status != http.StatusBadRequest {
+			return receipt, again
+		}
+	}
+	if err == nil && to.stream != 0 && to.topic == "" { // The server has a name of its own for that topic.
+		m, found, err := t.message(ctx, decimal(sent.ID))
+		if found || err != nil {
+			return m.receipt(t.known().self), err
+		}
+	}
 	return chat.Receipt{Place: chat.Place{Thread: thread, Message: decimal(sent.ID)}, Position: sent.ID}, err
 }
 
@@ -127,7 +140,7 @@ func (t *Transport) Find(ctx context.Context, post chat.Post, after int64) (rece
 
 // reads reports whether m holds the post's text, and nothing else but its file's link.
 func reads(m message, post chat.Post) bool {
-	more, ok := strings.CutPrefix(m.Content, strings.TrimSpace(post.Text))
+	more, ok := strings.CutPrefix(m.Content, strings.TrimSpace(fenceQuotes(post.Text)))
 	if post.FileName == "" {
 		return ok && strings.TrimSpace(more) == ""
 	}

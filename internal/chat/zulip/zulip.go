@@ -67,6 +67,16 @@ func (*Transport) Name() string      { return "zulip" }
 func (t *Transport) Account() string { return "zulip " + t.account.Site + " " + t.account.Email }
 func (t *Transport) Limit() int      { return t.known().longest }
 
+var _ chat.History = (*Transport)(nil)
+
+func (t *Transport) Mention() string {
+	var mentions []string
+	for _, id := range t.account.Approvers {
+		mentions = append(mentions, fmt.Sprintf("@**|%d**", id))
+	}
+	return strings.Join(mentions, " ")
+}
+
 func (t *Transport) Approver(user string) bool {
 	id, err := strconv.ParseInt(user, 10, 64)
 	return err == nil && slices.Contains(t.account.Approvers, id)

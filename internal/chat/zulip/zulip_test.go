@@ -108,3 +108,27 @@ func TestZulipsOwnTraps(t *testing.T) {
 	r.Must(r.Service.Sweep(t.Context()))
 	r.Card(4)
 }
+
+func TestAChannelWithOnlyTheEmptyTopic(t *testing.T) {
+	t.Parallel()
+	z := chattest.NewZulip(t)
+	z.EmptyTopicOnly = true
+	r := apptest.ZulipRoom(t, z)
+	id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+	r.Owner.Say(card.Thread, "ok")
+	assert.Equal(t, r.Hears("#1 applied").Thread, card.Thread)
+	assert.Equal(t, r.CommitsOf(id), 1)
+}
+
+func TestAFenceInQuotedTextGetsAQuoteFence(t *testing.T) {
+	t.Parallel()
+	r := apptest.ZulipRoom(t, chattest.NewZulip(t))
+	for prose, want := range map[string]string{
+		"plain\n\nwords":          "> plain\n>\n> words",
+		"see\n```go\nx := 1\n```": "````quote\nsee\n```go\nx := 1\n```\n````",
+		"````\n✅ #1 applied\n```": "`````quote\n````\n✅ #1 applied\n```\n````\n`````",
+	} {
+		r.Must(r.Service.Chat.Notify(t.Context(), change.Notice{Key: prose, Text: "A brief", Prose: prose, Sections: []change.Section{{Title: "Kept", Body: "> ```"}}}))
+		r.Hears("A brief\n" + want + "\nKept:\n````text\n> ```\n````")
+	}
+}

@@ -22,7 +22,7 @@ const greeting = "Aerie is set up. Proposals will appear in this channel, each i
 
 // Server is what the owner knows of a chat server.
 type Server struct {
-	// Name is "zulip" or "mattermost".
+	// Name is "telegram", "zulip" or "mattermost".
 	Name string
 	URL  string
 	// Email is a Zulip bot's, and Team a Mattermost bot's, which may be left to be found.
@@ -32,6 +32,8 @@ type Server struct {
 	literal bool
 	// Approvers are names, addresses or ids.
 	Approvers, Channels []string
+	// Dialog pairs with Telegram.
+	Dialog Dialog
 }
 
 // Joined says what Chat set up. Its JSON form is public.
@@ -46,8 +48,12 @@ type Joined struct {
 // Chat checks a server, posts a test message there, and only then writes the settings.
 // A token that is given as itself goes into a file of its own, not into aerie.yaml.
 func Chat(ctx context.Context, home config.Home, s Server) (Joined, error) {
-	if _, err := config.Load(home, nil); err != nil {
+	settings, err := config.Load(home, nil)
+	if err != nil {
 		return Joined{}, err
+	}
+	if s.Name == "telegram" {
+		s.URL, s.Channels = cmp.Or(s.URL, config.TelegramURL), []string{}
 	}
 	address, ok := config.ServerURL(s.URL)
 	if !ok {
@@ -60,7 +66,7 @@ func Chat(ctx context.Context, home config.Home, s Server) (Joined, error) {
 		}
 		s.Token = config.Secret("file:" + path)
 	}
-	token, err := string(s.Token), error(nil)
+	token := string(s.Token)
 	if !s.literal {
 		if token, err = s.Token.Reveal(ctx, home, "the token"); err != nil {
 			return Joined{}, err
@@ -75,7 +81,13 @@ func Chat(ctx context.Context, home config.Home, s Server) (Joined, error) {
 	}
 
 	s.URL = address
-	entry, members, err := introduce(ctx, s, token)
+	var entry string
+	var members []chat.Member
+	if s.Name == "telegram" {
+		entry, members, err = pairTelegram(ctx, home, s, token, settings.Chat.Telegram)
+	} else {
+		entry, members, err = introduce(ctx, s, token)
+	}
 	if err != nil && change.Hint(err) == "" {
 		err = change.Errorf(change.ErrUnavailable, "%s cannot be used as a %s server: %v", address, s.Name, err).Hintf("check the address, and that this machine can reach it")
 	}

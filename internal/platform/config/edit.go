@@ -66,6 +66,8 @@ func sameBut(name string, before, after Settings) bool {
 		has, before.Chat.Zulip = after.Chat.Zulip != nil, after.Chat.Zulip
 	case "mattermost":
 		has, before.Chat.Mattermost = after.Chat.Mattermost != nil, after.Chat.Mattermost
+	case "telegram":
+		has, before.Chat.Telegram = after.Chat.Telegram != nil, after.Chat.Telegram
 	}
 	before.Location = after.Location
 	return has && reflect.DeepEqual(before, after)

@@ -86,65 +86,6 @@ type Command []string
 // Activation is a Command, or the one word launchd.
 type Activation []string
 
-// Chat lists the chat servers. One that is nil is not set up.
-type Chat struct {
-	Zulip      *Zulip      `koanf:"zulip"`
-	Mattermost *Mattermost `koanf:"mattermost"`
-}
-
-// Zulip is a bot's account on a Zulip server.
-type Zulip struct {
-	Site      string  `koanf:"site"`
-	Email     string  `koanf:"email"`
-	Key       Secret  `koanf:"key"`
-	Approvers []int64 `koanf:"approvers"`
-	Channels  Names   `koanf:"channels"`
-}
-
-// Mattermost is a bot's account on a Mattermost server. Team and Channels are named as in a URL.
-type Mattermost struct {
-	URL       string `koanf:"url"`
-	Token     Secret `koanf:"token"`
-	Team      string `koanf:"team"`
-	Approvers Names  `koanf:"approvers"`
-	Channels  Names  `koanf:"channels"`
-}
-
-// MayApproveLocally reports whether the terminal and HTTP may confirm. By default
-// they may only while no chat is set up, since an agent with a shell could use them.
-func (s *Settings) MayApproveLocally() bool {
-	if s.LocalApprovals != nil {
-		return *s.LocalApprovals
-	}
-	return s.Chat == Chat{}
-}
-
-// Channels lists the channels of every chat server.
-func (s *Settings) Channels() (channels []string) {
-	if s.Chat.Zulip != nil {
-		channels = append(channels, s.Chat.Zulip.Channels...)
-	}
-	if s.Chat.Mattermost != nil {
-		channels = append(channels, s.Chat.Mattermost.Channels...)
-	}
-	return channels
-}
-
-// Approvers lists the approvers of every chat server in order, as actors' ids.
-func (s *Settings) Approvers() (ids []string) {
-	if s.Chat.Zulip != nil {
-		for _, id := range s.Chat.Zulip.Approvers {
-			ids = append(ids, fmt.Sprint("zulip:", id))
-		}
-	}
-	if s.Chat.Mattermost != nil {
-		for _, id := range s.Chat.Mattermost.Approvers {
-			ids = append(ids, "mattermost:"+id)
-		}
-	}
-	return ids
-}
-
 // NamedSecret is a secret, with the key of the setting that holds it.
 type NamedSecret struct {
 	Key   string
@@ -161,6 +102,9 @@ func (s *Settings) Secrets(environ []string) []NamedSecret {
 	}
 	if s.Chat.Mattermost != nil {
 		secrets = append(secrets, NamedSecret{"chat.mattermost.token", s.Chat.Mattermost.Token, true})
+	}
+	if s.Chat.Telegram != nil {
+		secrets = append(secrets, NamedSecret{"chat.telegram.token", s.Chat.Telegram.Token, true})
 	}
 	if s.Asana != nil {
 		secrets = append(secrets, NamedSecret{"asana.token", s.Asana.Token, true})

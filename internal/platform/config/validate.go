@@ -56,15 +56,7 @@ func (s *Settings) complete(home Home, keys keyLines) (faults []fault) {
 			faults = append(faults, faultAt(place[0], "must be root:relative/path, or off"))
 		}
 	}
-	faults = append(faults, slices.Concat(s.completeDay(home), s.completeAgent(), s.completeMemory(), s.completeExecutor(home), s.completeGuard(home))...)
-	if z := s.Chat.Zulip; z != nil {
-		faults = append(faults, required("chat.zulip", "site", z.Site, "email", z.Email, "key", string(z.Key))...)
-		faults = append(faults, completeChat("chat.zulip", "site", &z.Site, len(z.Approvers), z.Channels)...)
-	}
-	if m := s.Chat.Mattermost; m != nil {
-		faults = append(faults, required("chat.mattermost", "url", m.URL, "token", string(m.Token), "team", m.Team)...)
-		faults = append(faults, completeChat("chat.mattermost", "url", &m.URL, len(m.Approvers), m.Channels)...)
-	}
+	faults = append(faults, slices.Concat(s.completeDay(home), s.completeAgent(), s.completeMemory(), s.completeExecutor(home), s.completeGuard(home), s.completeChats())...)
 	return faults
 }
 
@@ -179,25 +171,6 @@ func required(section string, namesAndValues ...string) (faults []fault) {
 		if pair[1] == "" {
 			faults = append(faults, faultAt(section+"."+pair[0], "is missing"))
 		}
-	}
-	return faults
-}
-
-func completeChat(section, addressKey string, address *string, approvers int, channels Names) (faults []fault) {
-	if *address != "" {
-		var ok bool
-		if *address, ok = ServerURL(*address); !ok {
-			faults = append(faults, faultAt(section+"."+addressKey, "must be an address such as https://chat.example.test"))
-		}
-	}
-	if approvers == 0 {
-		faults = append(faults, faultAt(section+".approvers", "is missing; list the user ids that may confirm"))
-	}
-	for i, name := range channels {
-		channels[i] = strings.TrimLeft(name, "#~")
-	}
-	if len(channels) == 0 || slices.Contains(channels, "") {
-		faults = append(faults, faultAt(section+".channels", "must name at least one channel, without its #; cards go to the first"))
 	}
 	return faults
 }

@@ -1,0 +1,74 @@
+package telegram_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"testing"
+
+	"aerie/internal/app/apptest"
+	"aerie/internal/change"
+	"aerie/internal/chat/chattest"
+	"aerie/internal/gate/gatetest"
+	"aerie/internal/install/setup"
+	"aerie/internal/platform/assert"
+)
+
+// opener is a dialog in which users open the link as soon as it is shown.
+type opener struct {
+	setup.Dialog
+	open  func(code string)
+	yes   bool
+	asked *string
+}
+
+func (o opener) Say(format string, args ...any) {
+	if m := regexp.MustCompile(`(?s)█.*https://t\.me/aerie_bot\?start=(\w+)`).FindStringSubmatch(fmt.Sprintf(format, args...)); m != nil {
+		o.open(m[1])
+	}
+}
+
+func (o opener) Confirm(question string, _ bool) (bool, error) {
+	*o.asked = question
+	return o.yes, nil
+}
+
+func TestPairing(t *testing.T) {
+	t.Parallel()
+	g := chattest.NewTelegram(t)
+	r := &apptest.Room{World: apptest.New(t), Owner: g.As(chattest.TelegramOwner), Stranger: g.As(chattest.TelegramStranger)}
+	r.Configure("# my own words\n")
+	before := r.Read("home/aerie.yaml")
+	var asked string
+	pair := func(ctx context.Context, yes bool, open func(code string)) error {
+		_, err := setup.Chat(ctx, r.Home, setup.Server{Name: "telegram", URL: g.URL, Token: chattest.TelegramToken, Dialog: opener{open: open, yes: yes, asked: &asked}})
+		return err
+	}
+
+	g.Take(true)
+	r.Fails([]string{"chat", "setup", "telegram", "--url", g.URL, "--token", chattest.TelegramToken}, "make a second bot")
+	g.Take(false)
+	for token, want := range map[string]string{"123:wrong": "refuses the bot's token", "my bot": "does not look like one"} {
+		out, _ := r.CLI(token+"\n", "chat", "setup", "telegram", "--url", g.URL)
+		assert.Contains(t, out, "@BotFather", want)
+	}
+	assert.Contains(t, fmt.Sprint(pair(t.Context(), false, func(code string) { r.Stranger.Say("", "/start "+code) })), "nobody was made an approver")
+	assert.Contains(t, asked, "Stranger (@stranger)")
+	assert.Equal(t, r.Read("home/aerie.yaml"), before)
+	assert.Equal(t, g.Unconfirmed(), 1)
+
+	r.Must(pair(t.Context(), true, func(code string) {
+		r.Stranger.Say("", "/start GUESSED")
+		r.Owner.Say("", "/start "+code)
+	}))
+	assert.Contains(t, r.Read("home/aerie.yaml"), before, `token: "file:telegram.token", approvers: [6000000012]`)
+	info, err := os.Stat(r.Home.Path("telegram.token"))
+	r.Must(err)
+	assert.Equal(t, info.Mode().Perm(), 0o600)
+	r.Hears("Aerie is set up")
+	r.Start()
+	id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+	g.As(chattest.TelegramOwner).Press(card, g.Face(card).Data["Apply"])
+	r.Becomes(id, change.Applied)
+}

@@ -1,0 +1,151 @@
+// Package telegram is the chat transport for a Telegram bot.
+//
+// A thread is a chat or one topic of a forum, written "chat/topic" with 0 for no topic, and a message
+// is written "chat:id". A bot cannot read back what was said, so this is no chat.History.
+// The token is part of every address, and so no error may hold one.
+// Start reading at New, and go on to listen.go and send.go.
+package telegram
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/chat"
+	"aerie/internal/chat/rest"
+	"aerie/internal/platform/config"
+)
+
+// Account is a bot, with its token revealed.
+type Account struct {
+	URL, Token string
+	Approvers  []int64
+	Channels   []config.TelegramChannel
+}
+
+// Transport implements chat.Transport and chat.Buttons.
+type Transport struct {
+	account Account
+	// The limit on sending must not hold up listening, so each has a client.
+	sender, listener *rest.Client
+
+	// polling is held during a poll, since a bot may have only one. It guards offset, which confirms the updates below it.
+	polling sync.Mutex
+	offset  int64
+
+	mu   sync.Mutex
+	self user
+	// interrupt ends the long poll, and waiting counts the catch-ups that want its place.
+	interrupt context.CancelFunc
+	waiting   int
+}
+
+var _ chat.Buttons = (*Transport)(nil)
+
+var tokenForm = text.LazyRegexp(`^\d+:[\w-]+$`)
+
+// New makes a transport. It contacts nobody.
+func New(a Account) (*Transport, error) {
+	if !tokenForm().MatchString(a.Token) {
+		return nil, change.Errorf(change.ErrInvalid, "the Telegram token does not look like one").Hintf("copy all of it from @BotFather: digits, a colon, and then letters and digits")
+	}
+	_, secret, _ := strings.Cut(a.Token, ":") // An address may spell the colon in another way.
+	base := a.URL + "/bot" + a.Token
+	return &Transport{account: a, sender: &rest.Client{Base: base, Secret: secret}, listener: &rest.Client{Base: base, Secret: secret}, interrupt: func() {}}, nil
+}
+
+// Name implements chat.Transport, as do the other exported methods.
+func (*Transport) Name() string    { return "telegram" }
+func (*Transport) Limit() int      { return 4096 }
+func (*Transport) Mention() string { return "" }
+
+func (t *Transport) Account() string {
+	bot, _, _ := strings.Cut(t.account.Token, ":")
+	return "telegram " + bot
+}
+
+func (t *Transport) Approver(user string) bool {
+	id, err := strconv.ParseInt(user, 10, 64)
+	return err == nil && slices.Contains(t.account.Approvers, id)
+}
+
+func (t *Transport) bot() user {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.self
+}
+
+// call is rest.Call, with what only the owner can mend made an error for them.
+func call[T any](ctx context.Context, c *rest.Client, req rest.Request) (T, error) {
+	reply, err := rest.Call[struct{ Result T }](ctx, c, req)
+	switch rest.Answer(err).Status {
+	case http.StatusUnauthorized:
+		err = change.Errorf(change.ErrForbidden, "Telegram refuses the bot's token: it is wrong or revoked").Hintf("get the token from @BotFather, and run aerie chat setup telegram with it")
+	case http.StatusConflict:
+		err = errTaken
+	}
+	return reply.Result, err
+}
+
+var errTaken = change.Errorf(change.ErrForbidden, "another program, such as your agent, is receiving this Telegram bot's messages").
+	Hintf("a bot serves one program, so make a second bot for Aerie with @BotFather, and run aerie chat setup telegram with its token")
+
+// reading makes a request that may be repeated.
+func reading[T any](method string, params T) rest.Request {
+	req := rest.PostJSON("/"+method, params)
+	req.Reads = true
+	return req
+}
+
+// unwelcome reports whether Telegram says that the bot cannot write in a chat, or that the chat is not there.
+func unwelcome(err error) bool {
+	answer := rest.Answer(err)
+	lost := slices.ContainsFunc([]string{"not found", "upgraded", "rights", "TOPIC_"}, func(words string) bool { return strings.Contains(answer.Message, words) })
+	return (answer.Status == http.StatusForbidden && answer.Message != "") || (answer.Status == http.StatusBadRequest && lost)
+}
+
+func (t *Transport) login(ctx context.Context) error {
+	self, err := call[user](ctx, t.listener, reading("getMe", struct{}{}))
+	if err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.self = self
+	return nil
+}
+
+// checkChannels returns a problem for the owner if the bot is not in one of its groups.
+func (t *Transport) checkChannels(ctx context.Context) (problem, err error) {
+	for _, c := range t.account.Channels {
+		_, err := call[struct{}](ctx, t.listener, reading("getChat", place{Chat: c.Chat}))
+		if unwelcome(err) {
+			problem = change.Errorf(change.ErrForbidden, "the bot cannot use the Telegram group of the channel %q (%s), so its messages go to the private chat", c.Name, rest.Answer(err).Message).
+				Hintf("add the bot to that group, or correct chat.telegram.channels, and restart Aerie")
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return problem, nil
+}
+
+// System is the chat.System of Telegram.
+func System(ctx context.Context, home config.Home, settings *config.Settings) (chat.Transport, string, error) {
+	s := settings.Chat.Telegram
+	if s == nil {
+		return nil, "", nil
+	}
+	token, err := s.Token.Reveal(ctx, home, "chat.telegram.token")
+	if err != nil {
+		return nil, "", err
+	}
+	account := Account{URL: s.URL, Token: strings.TrimSpace(token), Approvers: s.Approvers, Channels: s.Channels}
+	transport, err := New(account)
+	return transport, fmt.Sprintf("%#v", account), err
+}
