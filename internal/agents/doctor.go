@@ -33,7 +33,7 @@ func Probes(m doctor.Machine, environ []string) (probes []doctor.Probe) {
 		probes = append(probes, doctor.Probe{Name: agent.Name, Costly: true, Run: func(ctx context.Context) ([]doctor.Diagnosis, error) {
 			var found []doctor.Diagnosis
 			for _, home := range agent.Homes(place) {
-				found = append(found, connection(ctx, m, agent, home))
+				found = append(found, connection(ctx, m, agent, home).In(filepath.Join(home.Dir, agent.Link.Settings)))
 				for _, problem := range agent.HooksOff(home) {
 					found = append(found, doctor.Found(doctor.Fault, problem.Fix, "%s", problem.What))
 				}
@@ -63,7 +63,7 @@ func connection(ctx context.Context, m doctor.Machine, agent *known.Agent, place
 	case err != nil:
 		return doctor.Found(doctor.Note, again+", which prints what the file should hold", "whether the hook is installed cannot be told from %s: %v", settings, err)
 	case installed.Command == nil:
-		return doctor.Found(doctor.Note, again+", and approve its proposals", "it is not connected: the hook is not installed in %s", settings)
+		return doctor.Found(doctor.Note, again+", and answer its card", "it is not connected: the hook is not installed in %s", settings)
 	case missing(installed.Command[0]):
 		return doctor.Found(doctor.Fault, again+" again", "the hook is installed, but its program %s is missing or cannot be run", installed.Command[0])
 	case installed.Broken != "":

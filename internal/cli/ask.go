@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/term"
 
-	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/install/setup"
 )
 
 // dialog asks the person at the terminal, on standard error, so that standard output holds only results.
@@ -24,8 +24,6 @@ type dialog struct {
 }
 
 func (p *program) dialog() dialog { return dialog{p.in, bufio.NewReader(p.in), p.err} }
-
-var errUnanswered = change.Errorf(change.ErrInvalid, "stopped before the question was answered").Hintf("run the same command again to go on")
 
 // terminal returns the descriptor of the input, if that is a terminal.
 func (d dialog) terminal() (fd int, ok bool) {
@@ -67,7 +65,7 @@ func (d dialog) read(prompt string, unseen bool) (answer string, err error) {
 	}
 	if errors.Is(err, io.EOF) { // So is Ctrl-C, in a terminal.
 		fmt.Fprintln(d.out)
-		return "", errUnanswered
+		return "", setup.ErrUnanswered
 	}
 	return strings.TrimSpace(answer), err
 }

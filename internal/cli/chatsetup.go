@@ -11,8 +11,6 @@ import (
 	"aerie/internal/server/api"
 )
 
-const askForBotToken = "In Telegram, send /newbot to @BotFather. Paste the token that it gives you"
-
 func (p *program) chatSetupCommand() *cobra.Command {
 	var s setup.Server
 	var zuliprc, token string
@@ -36,7 +34,7 @@ given as itself, or as - for standard input, is kept in a file in Aerie's home.`
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			s.Dialog = p.dialog()
 			if args[0] == "telegram" && (token == "" || token == "-") {
-				token, err = s.Dialog.Secret(askForBotToken)
+				token, err = s.Dialog.Secret(setup.AskForBotToken)
 			} else if token == "-" {
 				token, err = p.read(token, 4096)
 			}

@@ -22,6 +22,8 @@ import (
 type checked struct {
 	Files    int              `json:"files"`
 	Findings []checkedFinding `json:"findings"`
+	// governedOnly passes over the files that no rule names.
+	governedOnly bool
 }
 
 type checkedFinding struct {
@@ -89,6 +91,8 @@ func (c *checked) add(ctx context.Context, home config.Home, settings *config.Se
 		case entry.IsDir() && !named && slices.Contains([]string{".git", "node_modules", ".venv", "venv", "__pycache__", "sessions", "logs", "cache"}, entry.Name()):
 			return fs.SkipDir
 		case entry.IsDir(), !named && !slices.Contains([]string{".md", ".json", ".json5", ".toml", ".yaml", ".yml"}, filepath.Ext(path)), rules.Judge(path).Hidden:
+			return nil
+		case c.governedOnly && len(rules.Judge(path).Matches) == 0:
 			return nil
 		}
 		content, why := readGoverned(path)

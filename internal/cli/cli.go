@@ -1,4 +1,4 @@
-// Package cli is the command line. Apart from init and serve, its commands are clients
+// Package cli is the command line. Apart from init, uninstall and serve, its commands are clients
 // of the running service.
 //
 // The exit status is 0 when done, 1 when refused or failed, and 2 for bad usage.
@@ -74,11 +74,13 @@ func (p *program) root() *cobra.Command {
 		Short: "Show the diff, wait for a yes, apply, verify, commit",
 		Long: `Aerie stands between a personal AI agent and the files that make it what it is.
 It shows each proposed change as a diff, waits for your yes, applies it and commits it.
+With no command, it says how things stand and what to do next.
 
 Its home is $AERIE_HOME, else ~/.aerie. Commands use the owner's token there unless
 AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
-		Example: `  aerie init --sample
-  aerie serve --chat`,
+		Example: `  aerie init
+  aerie`,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return p.overview(cmd.Context()) },
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -96,13 +98,13 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"The service:", []*cobra.Command{p.initCommand(), p.serveCommand(), p.chatCommand(), p.doCommand(), p.openCommand(), p.reloadCommand()}},
-		{"Upkeep:", append(p.backupCommands(), p.doctorCommand(), p.serviceCommand(), p.versionCommand())},
-		{"Proposals:", append([]*cobra.Command{p.proposeCommand(), p.listCommand(), p.showCommand()}, append(p.decisionCommands(), p.rewindCommand())...)},
-		{"The executor:", []*cobra.Command{p.runCommand(), p.runsCommand(), p.workerCommand()}},
-		{"Other agents:", append([]*cobra.Command{p.connectCommand(), p.presetCommand(), p.guardCommand()}, p.agentCommands()...)},
-		{"Your data and schedule:", slices.Concat(p.statusCommands(), p.sqlCommands(), []*cobra.Command{p.syncCommand(), p.schemaPageCommand()}, p.cronCommands(), p.memoryCommands())},
-		{"Policy and the record:", []*cobra.Command{p.explainCommand(), p.checkCommand(), p.logCommand(), p.blameCommand(), p.auditCommand()}},
+		{"Set up:", []*cobra.Command{p.initCommand(), p.connectCommand(), p.guardCommand(), p.presetCommand(), p.uninstallAllCommand()}},
+		{"Propose and decide:", append([]*cobra.Command{p.chatCommand(), p.openCommand(), p.listCommand(), p.showCommand(), p.proposeCommand()}, p.decisionCommands()...)},
+		{"Find out why, and go back:", []*cobra.Command{p.logCommand(), p.blameCommand(), p.rewindCommand(), p.explainCommand(), p.checkCommand(), p.auditCommand()}},
+		{"Run your day:", slices.Concat(p.statusCommands(), p.sqlCommands(), []*cobra.Command{p.doCommand(), p.syncCommand(), p.schemaPageCommand()}, p.cronCommands(), p.memoryCommands())},
+		{"Hand over a bug:", []*cobra.Command{p.runCommand(), p.runsCommand(), p.workerCommand()}},
+		{"Keep it running:", append(p.backupCommands(), p.serveCommand(), p.reloadCommand(), p.doctorCommand(), p.serviceCommand(), p.versionCommand())},
+		{"For agents to call:", p.agentCommands()},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

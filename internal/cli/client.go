@@ -24,7 +24,7 @@ var local = &http.Client{Transport: &http.Transport{}}
 func (p *program) notRunning() error {
 	hint := "start it: aerie serve"
 	if _, err := os.Stat(p.home.Settings()); err != nil && !p.shared() {
-		hint = "make a home with aerie init --sample or --preset, then start it: aerie serve"
+		hint = "set it up: aerie init, or aerie init --sample to try it on sample files"
 	}
 	return change.Errorf(change.ErrUnavailable, "the service is not running on the home %s", p.home).Hintf("%s", hint)
 }

@@ -74,7 +74,8 @@ For a file that is outside every root, or cannot be edited safely, it prints wha
 			if err := p.locate(cmd.Context(), &c); err != nil {
 				return err
 			}
-			return p.connect(cmd.Context(), c)
+			result, failure := p.connection(cmd.Context(), c)
+			return cmp.Or(p.print(result, func() { p.showConnected(result, c.Remove) }), failure)
 		},
 	}
 	cmd.Flags().BoolVar(&c.Remove, "remove", false, "propose taking it all out again")
@@ -82,7 +83,7 @@ For a file that is outside every root, or cannot be edited safely, it prints wha
 	return cmd
 }
 
-// locate fills in where the agent, the program and the home are.
+// locate is place, for a service that runs.
 func (p *program) locate(ctx context.Context, c *connect.Connection) error {
 	if _, err := p.address(ctx); err != nil {
 		return err
@@ -91,6 +92,11 @@ func (p *program) locate(ctx context.Context, c *connect.Connection) error {
 	if err != nil {
 		return err
 	}
+	return p.place(settings, c)
+}
+
+// place fills in where the agent, the program and the home are.
+func (p *program) place(settings *config.Settings, c *connect.Connection) (err error) {
 	place, _ := c.Agent.Find(settings.Roots, os.Environ())
 	c.Dir, c.Environ = place.Dir, place.Environ
 	if c.Project, err = config.Expand(c.Project, "."); err != nil {
@@ -109,8 +115,8 @@ func (p *program) locate(ctx context.Context, c *connect.Connection) error {
 	return nil
 }
 
-// connect goes on after a file that fails, and returns the first failure at the end.
-func (p *program) connect(ctx context.Context, c connect.Connection) error {
+// connection files the proposal. It goes on after a file that fails, and returns the first failure at the end.
+func (p *program) connection(ctx context.Context, c connect.Connection) (connected, error) {
 	result := connected{Agent: c.Agent.Name}
 	var failure error
 	var edits []api.Edit
@@ -142,7 +148,15 @@ func (p *program) connect(ctx context.Context, c connect.Connection) error {
 	if !c.Remove && (c.Home == "" || c.Home == string(p.home)) { // An agent on its own account needs no guard.
 		result.Guard = c.Guarded(runtime.GOOS)
 	}
-	return cmp.Or(p.print(result, func() { p.showConnected(result, c.Remove) }), failure)
+	return result, failure
+}
+
+// card returns the proposal, if any file needed one.
+func (c connected) card() *api.Answer {
+	if i := slices.IndexFunc(c.Files, func(f connectedFile) bool { return f.State == fileProposed }); i >= 0 {
+		return c.Files[i].Proposal
+	}
+	return nil
 }
 
 // connectFile returns the edits that a file needs.
@@ -208,7 +222,7 @@ func (p *program) proposeConnection(ctx context.Context, c connect.Connection, p
 	return &filed, err
 }
 
-func (p *program) showConnected(result connected, remove bool) {
+func (p *program) showFiles(result connected, remove bool) {
 	card := slices.IndexFunc(result.Files, func(f connectedFile) bool { return f.State == fileProposed })
 	for i, f := range result.Files {
 		if f.State == fileProposed && i != card {
@@ -237,6 +251,10 @@ func (p *program) showConnected(result connected, remove bool) {
 			}
 		}
 	}
+}
+
+func (p *program) showConnected(result connected, remove bool) {
+	p.showFiles(result, remove)
 	if result.Guard != "" {
 		p.printf("\n%s", result.Guard)
 	}

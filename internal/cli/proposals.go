@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"net/url"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"aerie/internal/chat"
 	"aerie/internal/chat/terminal"
 	"aerie/internal/gate"
+	"aerie/internal/platform/config"
 	"aerie/internal/server/api"
 )
 
@@ -218,6 +220,8 @@ func (p *program) report(a api.Answer, withCard bool) error {
 			terminal.NewScreen(p.out).Show(chat.Summary(a.Proposal).Markdown())
 		}
 		switch {
+		case a.State == change.Pending && !p.mayApprove():
+			p.printf("Proposal %d is pending: answer its card in chat, as with go %[1]d", a.ID)
 		case a.State == change.Pending:
 			p.printf("Proposal %d is pending: answer its card, or run aerie approve %[1]d or aerie reject %[1]d", a.ID)
 		case a.Commit != "":
@@ -237,4 +241,10 @@ func (p *program) report(a api.Answer, withCard bool) error {
 		return &change.Error{Message: a.Error, Hint: a.Hint}
 	}
 	return err
+}
+
+// mayApprove reports whether `aerie approve` would be heeded, as far as the settings can be read.
+func (p *program) mayApprove() bool {
+	settings, err := config.Load(p.home, os.Environ())
+	return err == nil && settings.MayApproveLocally()
 }

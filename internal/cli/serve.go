@@ -13,77 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"aerie/internal/app"
-	"aerie/internal/install/setup"
 	"aerie/internal/platform/logs"
 	"aerie/internal/server/api"
 )
-
-func (p *program) initCommand() *cobra.Command {
-	var sample bool
-	var preset string
-	var paths []string
-	var database databaseChoice
-	cmd := &cobra.Command{
-		Use:   "init (--sample | --preset NAME)",
-		Short: "Make Aerie's home and settings",
-		Long: `Make Aerie's home and its aerie.yaml.
-
---sample makes a small set-up of its own under the home's sample/, with one change waiting.
---preset writes rules for the folders that you already have, and changes none of their files.
-hermes, openclaw and claude-code each cover that agent's own folder; aerie connect comes next.
-personal-os also looks for a local database named personal_os, as psql would, and offers to
-adopt it: see aerie adopt --help. Without a yes, the home gets a private Postgres.`,
-		Example: `  aerie init --sample
-  aerie init --preset hermes
-  aerie init --preset claude-code --root project=~/code/app
-  aerie init --preset personal-os --root vault=~/Notes
-  aerie init --preset personal-os --database postgres://me@localhost:5433/personal_os`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if !sample && preset == "" {
-				return usage("init needs --sample, to try Aerie, or --preset with one of %s", strings.Join(setup.Presets, ", "))
-			}
-			moved := map[string]string{}
-			for _, pair := range paths {
-				name, path, _ := strings.Cut(pair, "=")
-				if moved[name] = path; path == "" {
-					return usage("--root takes NAME=PATH")
-				}
-			}
-			var made setup.Result
-			if sample {
-				made, err = setup.Sample(cmd.Context(), p.home)
-			} else {
-				made, err = p.initPreset(cmd.Context(), preset, moved, database)
-			}
-			if err != nil {
-				return err
-			}
-			return p.print(made, func() {
-				p.printf("Wrote %s, with these roots:", made.Settings)
-				for _, root := range made.Roots {
-					p.printf("  %-8s %s%s", root.Name, root.Path, map[bool]string{false: " (not found: correct its path in the settings, or remove it and its rules)"}[root.Exists])
-				}
-				if made.Database != "" {
-					p.printf("%s", made.Database)
-				}
-				p.printf("Next: %s", strings.Join(made.Next, "\nThen, in another terminal: "))
-			})
-		},
-	}
-	cmd.Flags().BoolVar(&sample, "sample", false, "make a sample set-up to try Aerie on")
-	cmd.Flags().StringVar(&preset, "preset", "", "adopt a known layout: "+strings.Join(setup.Presets, ", "))
-	cmd.Flags().StringArrayVar(&paths, "root", nil, "put one of the preset's roots elsewhere, as `NAME=PATH`")
-	cmd.Flags().StringVar(&database.address, "database", "", "offer the database at this `URL`, which may be env:NAME, file:PATH or cmd:COMMAND")
-	cmd.Flags().BoolVar(&database.none, "no-database", false, "look for no database, and use a private Postgres")
-	cmd.Flags().BoolVar(&database.yes, "yes", false, "adopt the database without asking")
-	cmd.MarkFlagsMutuallyExclusive("database", "no-database")
-	cmd.MarkFlagsMutuallyExclusive("sample", "database")
-	cmd.MarkFlagsMutuallyExclusive("sample", "preset")
-	cmd.MarkFlagsMutuallyExclusive("sample", "root")
-	_ = cmd.RegisterFlagCompletionFunc("preset", cobra.FixedCompletions(setup.Presets, cobra.ShellCompDirectiveNoFileComp))
-	return cmd
-}
 
 func (p *program) serveCommand() *cobra.Command {
 	var withChat bool

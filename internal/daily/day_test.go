@@ -15,7 +15,7 @@ import (
 func TestADay(t *testing.T) {
 	t.Parallel()
 	r, m, a := &apptest.Room{World: apptest.New(t)}, modeltest.New(t, "anthropic"), newLiveAsana(t)
-	r.Owner, a.now = r.Terminal(), r.Now
+	r.Owner, a.now, m.FollowsUp = r.Terminal(), r.Now, true
 	r.Write("hermes/config.yaml", apptest.Morning)
 	r.Write("hermes/USER.md", "The owner is a morning person.\n")
 	r.Configure(strings.Replace(apptest.WithEagle, "agent: {", "agent: {log_tables: [mood], ", 1) + m.Settings() + a.settings(true))

@@ -32,6 +32,8 @@ type Diagnosis struct {
 	Level   Level  `json:"level"`
 	Message string `json:"message"`
 	Fix     string `json:"fix,omitempty"`
+	// File is the governed file whose change would mend it, if there is one.
+	File string `json:"-"`
 	// Unposted keeps the service from posting it, as when its own feature does.
 	Unposted bool `json:"-"`
 }
@@ -44,6 +46,12 @@ func Fine(format string, args ...any) Diagnosis {
 // Found is a note or a fault, with its fix.
 func Found(level Level, fix, format string, args ...any) Diagnosis {
 	return Diagnosis{Level: level, Message: fmt.Sprintf(format, args...), Fix: fix}
+}
+
+// In says which governed file a fault is in.
+func (d Diagnosis) In(file string) Diagnosis {
+	d.File = file
+	return d
 }
 
 // Probe is one check. If it fails, that is its fault.

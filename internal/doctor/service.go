@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,8 @@ type Config struct {
 
 // Record is the gate, as far as the doctor looks at it.
 type Record interface {
+	Pending(context.Context) ([]change.Proposal, error)
+	WithoutDiff(context.Context, int64) (change.Proposal, error)
 	Stuck(context.Context) ([]string, error)
 	Verify(context.Context) (change.Audit, error)
 }
@@ -51,8 +54,24 @@ func New(c Config) (*Doctor, error) {
 	return &Doctor{Config: c, private: c.Settings().Database.URL == "", watch: watch{pool: c.DB.Service, notify: c.Notify}}, nil
 }
 
-// Examine runs every check.
-func (d *Doctor) Examine(ctx context.Context) Report { return Examine(ctx, d.probes(ctx)) }
+// Examine runs every check. Where a pending proposal changes the file that a fault is in, the fix names it first.
+func (d *Doctor) Examine(ctx context.Context) Report {
+	report := Examine(ctx, d.probes(ctx))
+	mendable := func(f Diagnosis) bool { return f.Level != OK && f.File != "" }
+	if !slices.ContainsFunc(report.Findings, mendable) {
+		return report
+	}
+	pending, _ := d.Record.Pending(ctx) // Without them, the usual fixes stand.
+	for _, listed := range slices.Backward(pending) {
+		p, _ := d.Record.WithoutDiff(ctx, listed.ID)
+		for i, f := range report.Findings {
+			if mendable(f) && slices.ContainsFunc(p.Paths, func(path change.Path) bool { return slices.Contains(path.Spellings(), f.File) }) {
+				report.Findings[i].Fix, report.Findings[i].File = fmt.Sprintf("proposal %d (%s) waits, and may mend it: aerie show %[1]d. Or else %[3]s", p.ID, p.Title, f.Fix), ""
+			}
+		}
+	}
+	return report
+}
 
 // Watch posts what has gone bad. The service calls it each minute.
 func (d *Doctor) Watch(ctx context.Context) error { return d.watch.look(ctx, d.probes(ctx), d.Now()) }

@@ -80,9 +80,6 @@ func TestToolsFollowTheirConversation(t *testing.T) {
 	for _, id := range []int64{1, 2} {
 		r.Expect(r.Decide("approve", id), 200, change.Applied)
 	}
-	assert.Eventually(t, "Eagle to hear of both", func() bool {
-		return r.SQL("SELECT count(*) FROM aerie.turns WHERE key LIKE 'outcome%' AND state = 'answered'") == "2"
-	})
 	assert.Equal(t, r.Read("site/new/c.txt")+r.Read("site/gone.txt")+checkout(r.World, "app"), "c\n"+gatetest.Absent+untouched)
 	assert.Contains(t, r.UseTool("read_file", fmt.Sprintf(`{"path": %q}`, r.Path("site/a.txt"))), "outside every root")
 

@@ -69,7 +69,7 @@ func (s *Scheduler) missingPrompts(ctx context.Context) (findings []doctor.Diagn
 	uses, err := s.promptUses(ctx, os.DirFS("/"))
 	for _, use := range uses {
 		if _, err := os.Stat(use.prompt.File); errors.Is(err, fs.ErrNotExist) {
-			findings = append(findings, doctor.Found(doctor.Fault, "undo its deletion, propose the file, or remove the job", "%s has no prompt: %s is missing", use.job, use.prompt.Name))
+			findings = append(findings, doctor.Found(doctor.Fault, "undo its deletion, propose the file, or remove the job", "%s has no prompt: %s is missing", use.job, use.prompt.Name).In(use.prompt.File))
 		}
 	}
 	return findings, err

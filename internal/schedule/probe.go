@@ -13,8 +13,9 @@ func (s *Scheduler) probe(ctx context.Context) (findings []doctor.Diagnosis, _ e
 		f.Unposted = true
 		findings = append(findings, f)
 	}
+	list, _ := s.Files.Locate(s.Settings().Schedule.File) // With no list, there is no entry to correct.
 	for _, fault := range listing.Faults {
-		told(doctor.Found(doctor.Fault, "propose a correction of that entry", "%s", fault))
+		told(doctor.Found(doctor.Fault, "propose a correction of that entry", "%s", fault).In(list.File))
 	}
 	for _, job := range listing.Jobs {
 		switch last := job.Last; {

@@ -100,6 +100,8 @@ type Rule struct {
 	Tier   change.Tier
 	Watch  change.Watch
 	Hidden bool
+	// Label starts the subject of a commit.
+	Label string
 	// Health is a command that runs the agent's own check. A preset sets it only if it finds the program.
 	Health []string
 }

@@ -41,6 +41,9 @@ func Lines(rules []known.Rule) (lines []string) {
 			lines = append(lines, "# "+rule.What)
 		}
 		entry := fmt.Sprintf("- {match: %q, tier: %s", rule.Match, rule.Tier)
+		if rule.Label != "" {
+			entry += ", label: " + rule.Label
+		}
 		if rule.Watch != "" {
 			entry += ", watch: " + string(rule.Watch)
 		}

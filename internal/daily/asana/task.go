@@ -1,8 +1,10 @@
 package asana
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -142,4 +144,18 @@ func (m *Mirror) namesake(ctx context.Context, wanted change.TaskState, since ti
 		return nil
 	})
 	return found, err
+}
+
+// Workspaces lists those of the token's user. There is at least one.
+func (c *Client) Workspaces(ctx context.Context) (gids, names []string, err error) {
+	err = pages(ctx, c, "/workspaces", url.Values{"opt_fields": {"name"}}, func(page []struct{ GID, Name string }) error {
+		for _, w := range page {
+			gids, names = append(gids, w.GID), append(names, w.Name)
+		}
+		return nil
+	})
+	if err != nil || len(gids) == 0 {
+		return nil, nil, errors.New(cause(cmp.Or(err, errors.New("the token's user is in no workspace"))))
+	}
+	return gids, names, nil
 }

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"gopkg.in/ini.v1"
 
 	"aerie/internal/change"
@@ -92,10 +91,10 @@ func Chat(ctx context.Context, home config.Home, s Server) (Joined, error) {
 		err = change.Errorf(change.ErrUnavailable, "%s cannot be used as a %s server: %v", address, s.Name, err).Hintf("check the address, and that this machine can reach it")
 	}
 	if err == nil && isLiteral {
-		err = renameio.WriteFile(home.Path(tokenFile), []byte(token+"\n"), 0o600, renameio.WithTempDir(string(home)))
+		err = home.Publish(home.Path(tokenFile), token, 0o600)
 	}
 	if err == nil {
-		err = config.SetChat(home, s.Name, entry)
+		err = config.Set(home, "chat."+s.Name, entry)
 	}
 	return Joined{Chat: s.Name, URL: address, Channels: s.Channels, Approvers: members, Settings: home.Settings()}, err
 }

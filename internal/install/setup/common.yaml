@@ -1,4 +1,5 @@
 {{define "head" -}}
+# yaml-language-server: $schema=./aerie.schema.json
 # Aerie's settings. Only you edit this file; `aerie reload` takes it up.
 # `aerie explain PATH` says what the rules make of a path.
 

@@ -29,8 +29,8 @@ status: {signals: "os:signals"}
 # Aerie schedules nothing yet, so your own jobs and scripts go on as they are. Move them over
 # one at a time: stop yours first, then uncomment its lines, so that nothing runs twice.
 #
-# In place of sync.js:
-# asana: {token: "env:ASANA_TOKEN", workspace: "123"}
+# In place of sync.js, with your token in the file asana.token beside this one:
+# asana: {token: "file:asana.token", workspace: "123"}
 # activitywatch: {url: "http://localhost:5600", projects: "os:aw-projects.json"}
 #
 # In place of generate-status.js, with the task status below:
@@ -40,6 +40,17 @@ status: {signals: "os:signals"}
 # model: {provider: command, command: [claude, -p]}
 # schedule:
 #   file: "hermes:config.yaml"
-#   tasks: [{task: status, schedule: "*/15 * * * *"}, {task: schema-page, schedule: "0 22 * * *"}]
+#   tasks:
+#     - {task: status, schedule: "*/15 * * * *"}
+#     - {task: schema-page, schedule: "0 22 * * *"}
+#     - {task: review, schedule: "0 17 * * 0"}  # It needs the provider anthropic or openai.
+#
+# To have Eagle remember your conversations, on this machine:
+# memory: {backend: local}
+#
+# To hand bugs to a coding agent, with `fix os <what is wrong>` in chat:
+# executor:
+#   command: [claude, -p, --permission-mode, acceptEdits]
+#   repos: [{name: os, path: {{quote (index .Roots 0).Path}}}]
 {{end}}
 {{template "foot"}}

@@ -1,6 +1,6 @@
-// Package setup makes a new home: a sample to try Aerie on, or settings for the folders
-// that the owner already has. It never overwrites a file.
-// Start reading at setup.go.
+// Package setup makes a home, or adds to one: a sample to try Aerie on, or settings for the folders,
+// chat and model that the owner already has. It never overwrites a file of theirs.
+// Start reading at setup.go, and for plain `aerie init` at find.go and ask.go.
 package setup
 
 import (
@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"text/template"
 
 	"aerie/internal/agents/known"
@@ -85,7 +86,7 @@ func Sample(ctx context.Context, home config.Home) (Result, error) {
 func begin(home config.Home) error {
 	if _, err := os.Lstat(home.Settings()); err == nil {
 		return change.Errorf(change.ErrConflict, "%s already exists", home.Settings()).
-			Hintf("edit it, or set AERIE_HOME to another folder to start afresh")
+			Hintf("run aerie init with no flags to add to it, or set AERIE_HOME to another folder to start afresh")
 	}
 	return home.Make()
 }
@@ -112,7 +113,7 @@ func finish(home config.Home, name string, rules known.Preset) (Result, error) {
 		}
 	}
 	if err == nil {
-		err = os.WriteFile(home.Settings(), settings.Bytes(), 0o600)
+		err = errors.Join(home.PublishSchema(), home.Publish(home.Settings(), strings.TrimSuffix(settings.String(), "\n"), 0o600))
 	}
 	return Result{Settings: home.Settings(), Roots: roots, Next: []string{"aerie serve --chat"}}, err
 }

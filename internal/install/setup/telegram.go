@@ -17,15 +17,6 @@ import (
 	"aerie/internal/platform/process"
 )
 
-// Dialog asks the owner.
-type Dialog interface {
-	Say(format string, args ...any)
-	Text(question, usual string) (string, error)
-	Secret(question string) (string, error)
-	Confirm(question string, usual bool) (bool, error)
-	Choose(question string, options ...string) (int, error)
-}
-
 const pairingTime = 10 * time.Minute
 
 // pairTelegram makes whoever opens a link the approver, once the owner has said that it was them.

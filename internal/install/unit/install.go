@@ -19,7 +19,7 @@ import (
 // Placed is a file that was written or removed. Its JSON form is public.
 type Placed struct {
 	File string `json:"file"`
-	// Next holds the commands that start or stop the service. Aerie runs none of them.
+	// Next holds the commands that start or stop the service.
 	Next []string `json:"next"`
 }
 

@@ -61,8 +61,11 @@ type Seen struct {
 // Server is the model.
 type Server struct {
 	// URL is the value for model.url.
-	URL  string
-	wire string
+	URL string
+	// FollowsUp has it treat like any other the turn that Eagle gets after a yes or a no. That comes at
+	// a moment of its own, so by default it is answered with silence, takes no step and is not seen.
+	FollowsUp bool
+	wire      string
 
 	mu     sync.Mutex
 	script []Step
@@ -131,6 +134,9 @@ func (s *Server) Seen() []Seen {
 }
 
 func (s *Server) next(seen Seen) (step Step, number int) {
+	if !s.FollowsUp && strings.HasSuffix(seen.Last, "answer only [SILENT].") {
+		return Step{Text: "[SILENT]"}, 0
+	}
 	s.mu.Lock()
 	s.seen = append(s.seen, seen)
 	number, answer, scripted := len(s.seen), s.answer, len(s.script) > 0

@@ -28,12 +28,28 @@ func (h Home) Claim(ctx context.Context) (release func(), _ error) {
 	if err != nil {
 		return nil, fmt.Errorf("lock the home: %w", err)
 	}
-	release = func() { _ = errors.Join(os.RemoveAll(h.Address()), lock.Unlock()) }
-	if err := os.RemoveAll(h.Address()); err != nil {
+	release = func() { _ = errors.Join(os.RemoveAll(h.Address()), os.RemoveAll(h.process()), lock.Unlock()) }
+	if err := errors.Join(os.RemoveAll(h.Address()), os.RemoveAll(h.process())); err != nil {
 		release()
 		return nil, err
 	}
+	// A full disk must not keep the service from starting, and nothing that it does needs these.
+	host, _ := os.Hostname()
+	_ = errors.Join(h.Publish(h.process(), fmt.Sprint(os.Getpid(), " ", host), 0o600), h.PublishSchema())
 	return release, nil
+}
+
+func (h Home) process() string { return h.Path("serve.pid") }
+
+// Process returns the id of the service that holds the home's lock, or 0 if that runs on another machine or in a container.
+func (h Home) Process() (pid int) {
+	noted, _ := os.ReadFile(h.process()) // Without it, there is no id.
+	here, _ := os.Hostname()
+	var host string
+	if _, err := fmt.Sscan(string(noted), &pid, &host); err != nil || host != here {
+		return 0
+	}
+	return pid
 }
 
 // Publish replaces one of the home's files with a line, in one step.

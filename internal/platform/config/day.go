@@ -43,6 +43,9 @@ type Asana struct {
 	Write bool `koanf:"write"`
 }
 
+// AsanaURL is the address of Asana's own API.
+const AsanaURL = "https://app.asana.com/api/1.0"
+
 // ActivityWatch is the server that knows where the time went. Projects is root:path, or empty.
 type ActivityWatch struct {
 	URL      string `koanf:"url"`
@@ -61,7 +64,7 @@ func (s *Settings) completeDay(home Home) (faults []fault) {
 		places, addresses = append(places, [2]string{"activitywatch.projects", a.Projects}), append(addresses, [2]string{"activitywatch.url", a.URL})
 	}
 	if a := s.Asana; a != nil {
-		a.URL = strings.TrimRight(cmp.Or(a.URL, "https://app.asana.com/api/1.0"), "/")
+		a.URL = strings.TrimRight(cmp.Or(a.URL, AsanaURL), "/")
 		faults, addresses = append(faults, required("asana", "token", string(a.Token))...), append(addresses, [2]string{"asana.url", a.URL})
 		if a.Workspace == "" && len(a.Projects) == 0 {
 			faults = append(faults, faultAt("asana", "needs a workspace, for the tasks that are yours there, or projects"))

@@ -14,23 +14,40 @@ import (
 	"aerie/internal/change/text"
 )
 
-// SetChat makes entry, a mapping on one line, the setting chat.<name>. It edits the file
-// as text, so every comment and all else stays as it was. Where it cannot be sure of
-// that, it changes nothing, and its error has the lines to add.
-func SetChat(home Home, name, entry string) error {
-	before, err := Load(home, nil)
-	if err != nil {
+// Set gives a setting a value that is written on one line. key is a top-level one, or one level
+// down, as in chat.zulip. It edits the file as text, so every comment and all else stays as it
+// was. Where it cannot be sure of that, it changes nothing, and its error has the line to add.
+func Set(home Home, key, value string) error {
+	if _, err := Load(home, nil); err != nil {
 		return err
 	}
 	return rewrite(home, func(source string) (string, error) {
-		edited := withChat(source, name, entry)
-		after, err := Parse(home, edited, nil)
-		if err != nil || !sameBut(name, *before, *after) {
+		edited := withSetting(source, key, value)
+		before, _ := without(source, key)
+		if after, has := without(edited, key); !has || !reflect.DeepEqual(before, after) {
 			return "", change.Errorf(change.ErrConflict, "%s is laid out in a way that cannot be edited safely", home.Settings()).
-				Hintf("add this by hand, under chat:\n  %s: %s", name, entry)
+				Hintf("add this by hand:\n%s: %s", strings.Replace(key, ".", ":\n  ", 1), value)
 		}
-		return edited, nil
+		_, err := Parse(home, edited, nil)
+		return edited, err
 	})
+}
+
+// without returns all that the settings hold besides one key, and whether they have that.
+func without(source, key string) (rest map[string]any, has bool) {
+	if yaml.Unmarshal([]byte(source), &rest) != nil {
+		return nil, false
+	}
+	section, name, nested := strings.Cut(key, ".")
+	inner, _ := rest[section].(map[string]any)
+	if _, has = rest[section]; nested {
+		_, has = inner[name]
+		delete(inner, name)
+	}
+	if !nested || len(inner) == 0 {
+		delete(rest, section)
+	}
+	return rest, has
 }
 
 // rewrite gives edit the settings as plain text, and saves its result with the file's own
@@ -58,44 +75,34 @@ func rewrite(home Home, edit func(source string) (string, error)) error {
 	return renameio.WriteFile(path, []byte(edited), 0o600, renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(path)))
 }
 
-// sameBut reports whether after has chat.<name>, and is otherwise as before.
-func sameBut(name string, before, after Settings) bool {
-	has := false
-	switch name {
-	case "zulip":
-		has, before.Chat.Zulip = after.Chat.Zulip != nil, after.Chat.Zulip
-	case "mattermost":
-		has, before.Chat.Mattermost = after.Chat.Mattermost != nil, after.Chat.Mattermost
-	case "telegram":
-		has, before.Chat.Telegram = after.Chat.Telegram != nil, after.Chat.Telegram
-	}
-	before.Location = after.Location
-	return has && reflect.DeepEqual(before, after)
-}
-
-// withChat returns "" if it cannot make the edit.
-func withChat(source, name, entry string) string {
+// withSetting returns "" if it cannot make the edit.
+func withSetting(source, setting, value string) string {
 	var doc yaml.Node
 	if yaml.Unmarshal([]byte(source), &doc) != nil || len(doc.Content) == 0 {
 		return ""
 	}
 	lines := strings.Split(strings.TrimSuffix(source, "\n"), "\n")
-	line := name + ": " + entry
-	key, chat := child(doc.Content[0], "chat")
-	oldKey, old := child(chat, name)
+	top, name, nested := strings.Cut(setting, ".")
+	line := name + ": " + value
+	key, section := child(doc.Content[0], top)
+	oldKey, old := child(section, name)
 	switch {
+	case key == nil && !nested:
+		lines = append(lines, "", top+": "+value)
+	case !nested:
+		lines = replaceEntry(lines, key, top+": "+value)
 	case key == nil:
-		lines = append(lines, "", "chat:", "  "+line)
-	case len(chat.Content) == 0: // nothing, null or {}
-		lines[key.Line-1] = strings.Repeat(" ", key.Column-1) + "chat:" + comment(lines[key.Line-1])
+		lines = append(lines, "", top+":", "  "+line)
+	case len(section.Content) == 0: // nothing, null or {}
+		lines[key.Line-1] = strings.Repeat(" ", key.Column-1) + top + ":" + comment(lines[key.Line-1])
 		lines = slices.Insert(lines, key.Line, strings.Repeat(" ", key.Column+1)+line)
-	case chat.Style&yaml.FlowStyle != 0 && old == nil:
-		opening := []rune(lines[chat.Line-1])
-		lines[chat.Line-1] = string(opening[:chat.Column]) + line + ", " + string(opening[chat.Column:])
-	case chat.Style&yaml.FlowStyle != 0:
+	case section.Style&yaml.FlowStyle != 0 && old == nil:
+		opening := []rune(lines[section.Line-1])
+		lines[section.Line-1] = string(opening[:section.Column]) + line + ", " + string(opening[section.Column:])
+	case section.Style&yaml.FlowStyle != 0:
 		return ""
 	case old == nil:
-		lines = slices.Insert(lines, key.Line, strings.Repeat(" ", chat.Content[0].Column-1)+line)
+		lines = slices.Insert(lines, key.Line, strings.Repeat(" ", section.Content[0].Column-1)+line)
 	default:
 		lines = replaceEntry(lines, oldKey, line)
 	}

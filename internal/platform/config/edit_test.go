@@ -32,7 +32,7 @@ func TestSetChatKeepsAllElse(t *testing.T) {
 			if err := os.WriteFile(home.Settings(), []byte(c.before), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			err := SetChat(home, "zulip", entry)
+			err := Set(home, "chat.zulip", entry)
 			if c.after == "" {
 				if c.after = c.before; !strings.Contains(change.Hint(err), entry) {
 					t.Errorf("got %v, want the line to add by hand", err)

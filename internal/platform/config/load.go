@@ -38,7 +38,7 @@ func Load(home Home, environ []string) (*Settings, error) {
 	source, err := ReadText(home.Settings())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, change.Errorf(change.ErrNotFound, "there is no %s", home.Settings()).
-			Hintf("make one: aerie init --sample, or aerie init --preset personal-os")
+			Hintf("make one: aerie init, or aerie init --sample to try it on sample files")
 	}
 	if errors.Is(err, encoding.ErrInvalidUTF8) {
 		return nil, change.Errorf(change.ErrInvalid, "%s is not UTF-8 text", home.Settings()).Hintf("save it as UTF-8")

@@ -86,6 +86,11 @@ func (b Binaries) download(ctx context.Context, major int, log *slog.Logger) (st
 		return "", errors.New("there is no download of that version")
 	}
 	log.InfoContext(ctx, "no Postgres is installed; using a download", "version", version, "cache", b.Download.CacheDir)
+	if b.Download.Client != nil {
+		client := *b.Download.Client
+		client.Transport = progress{cmp.Or(client.Transport, http.DefaultTransport), log}
+		b.Download.Client = &client
+	}
 	got, err := b.Download.Acquire(ctx, embedded.BinaryRequest{Version: version, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH})
 	if err != nil {
 		return "", err

@@ -1,0 +1,256 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"runtime"
+	"strings"
+	"time"
+
+	"aerie/internal/agents/connect"
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/install/setup"
+	"aerie/internal/install/unit"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/postgres"
+	"aerie/internal/platform/process"
+	"aerie/internal/server/api"
+)
+
+// guide is `aerie init` with no flags. Each step looks at how things stand, so it can be run again at any point.
+type guide struct {
+	*program
+	dialog
+}
+
+func (p *program) guide(ctx context.Context, telegramURL string) error {
+	g := guide{p, p.dialog()}
+	if _, ok := g.terminal(); !ok || p.json {
+		return usage("init asks its questions in a terminal; without one it needs --yes, --sample, or --preset with one of %s", strings.Join(setup.Presets, ", "))
+	}
+	if err := g.govern(ctx); err != nil {
+		return err
+	}
+	if err := (setup.Questions{Dialog: g.dialog, Home: p.home, TelegramURL: telegramURL}).Ask(ctx); err != nil {
+		return err
+	}
+	running, err := g.start(ctx)
+	if err != nil {
+		return err
+	}
+	if !running {
+		g.Say("\nThe settings are in %s. Run aerie init again when you want to go on.", p.home.Settings())
+		return nil
+	}
+	return g.firstCards(ctx)
+}
+
+func (g guide) govern(ctx context.Context) error {
+	found, err := g.find()
+	if err != nil {
+		return err
+	}
+	if len(found) == 0 {
+		g.Say("Aerie governs all that it finds already. The settings are in %s.", g.home.Settings())
+		return nil
+	}
+	g.Say("Aerie found these, and would stand between them and your agents:")
+	for _, f := range found {
+		g.Say("\n  %s", f)
+	}
+	g.Say("\nAny other file in them needs a deliberate yes too. You can change the rules later, in %s.", g.home.Settings())
+	all, err := g.Confirm("Govern them?", true)
+	var chosen []setup.Found
+	for _, f := range found {
+		wanted := all
+		if err == nil && !all && len(found) > 1 {
+			wanted, err = g.Confirm(f.What+"?", true)
+		}
+		if wanted {
+			chosen = append(chosen, f)
+		}
+	}
+	if _, noHome := os.Stat(g.home.Settings()); err == nil && len(chosen) == 0 && noHome != nil {
+		err = change.Errorf(change.ErrInvalid, "there is nothing to govern, so nothing was made").Hintf("try Aerie on sample files: aerie init --sample")
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := setup.Govern(g.home, chosen); err != nil {
+		return err
+	}
+	return g.check(ctx, chosen)
+}
+
+// check says what is wrong already with the files that instruct an agent. Notes do not.
+func (g guide) check(ctx context.Context, found []setup.Found) error {
+	settings, err := config.Load(g.home, os.Environ())
+	if err != nil {
+		return err
+	}
+	result := checked{governedOnly: true}
+	for _, f := range found {
+		if err := result.add(ctx, g.home, settings, f.Roots[0].Path); err != nil {
+			g.Say("Not all of %s could be checked: %s", f.Roots[0].Path, text.Safe(err.Error()))
+		}
+	}
+	const most = 10
+	g.Say("\nFiles checked: %d. Things that are wrong already: %d.", result.Files, len(result.Findings))
+	for _, f := range result.Findings[:min(len(result.Findings), most)] {
+		g.Say("  %s", f.Message)
+	}
+	if len(result.Findings) > most {
+		g.Say("  To see them all, run aerie check with the folder's path.")
+	}
+	return nil
+}
+
+// start has the service run with the settings as they now are, unless the owner would rather not.
+func (g guide) start(ctx context.Context) (running bool, err error) {
+	if process.Held(g.home.Lock()) {
+		if err := g.awaitService(ctx, nil); err != nil {
+			return false, err
+		}
+		_, err := post[api.Reloaded](ctx, g.program, "/v1/reload", nil)
+		return true, err
+	}
+	g.Say("")
+	if yes, err := g.Confirm("Start Aerie now, and whenever you log in?", true); !yes {
+		return false, err
+	}
+	settings, err := config.Load(g.home, os.Environ())
+	if err != nil {
+		return false, err
+	}
+	if _, made := os.Stat(g.home.Path("postgres")); settings.Database.URL == "" && made != nil { // Here, a download shows its progress.
+		if _, err := postgres.SystemBinaries(g.home.Path("cache")).Dir(ctx, 0, slog.New(slog.NewTextHandler(g.err, nil))); err != nil {
+			return false, err
+		}
+	}
+	var ended <-chan error
+	placed, err := unit.Start(ctx, g.home)
+	if err == nil {
+		g.Say("Installed %s.", placed.File)
+	} else {
+		g.Say("It cannot be installed as a service here: %s\nSo it runs only until this machine restarts. After that, start it with: aerie serve", text.Safe(err.Error()))
+		if ended, err = unit.StartAlone(ctx, g.home); err != nil {
+			return false, err
+		}
+	}
+	return true, g.awaitService(ctx, ended)
+}
+
+func (g guide) awaitService(ctx context.Context, ended <-chan error) error {
+	const patience = 2 * time.Minute
+	fmt.Fprint(g.err, "Waiting for Aerie")
+	defer fmt.Fprintln(g.err)
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	dots := time.NewTicker(time.Second)
+	defer dots.Stop()
+	for {
+		if _, err := get[api.Proposals](ctx, g.program, "/v1/proposals", url.Values{"limit": {"1"}}); err == nil {
+			return nil
+		}
+		select {
+		case why := <-ended:
+			return change.Errorf(change.ErrUnavailable, "%v", why).Hintf("mend that, and run aerie init again")
+		case <-ctx.Done():
+			return change.Errorf(change.ErrUnavailable, "the service did not answer within %s", patience).Hintf("run aerie serve in this terminal to see why")
+		case <-dots.C:
+			fmt.Fprint(g.err, ".")
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}
+
+// firstCards connects each agent, which takes a card. With no agent, a new home gets a card all the same.
+func (g guide) firstCards(ctx context.Context) error {
+	settings, err := config.Load(g.home, os.Environ())
+	if err != nil {
+		return err
+	}
+	var next []string
+	for _, agent := range setup.Governed(settings) {
+		c := connect.Connection{Agent: agent}
+		c.Project = "."
+		if err := g.locate(ctx, &c); err != nil {
+			return err
+		}
+		result, failure := g.connection(ctx, c)
+		g.Say("")
+		g.showFiles(result, false)
+		if failure != nil {
+			return failure
+		}
+		state := change.Applied
+		if card := result.card(); card != nil {
+			if state, err = g.awaitAnswer(ctx, settings, card.Proposal); err != nil {
+				return err
+			}
+		}
+		if state == change.Applied {
+			next = append(next, fmt.Sprintf("Restart %s. %s", agent.Title, c.Guarded(runtime.GOOS)))
+		} else {
+			next = append(next, fmt.Sprintf("%s is not connected, so Aerie sees its changes only afterwards. To try again: aerie connect %s", agent.Title, agent.Name))
+		}
+	}
+	if next == nil {
+		if err := g.sayHello(ctx, settings); err != nil {
+			return err
+		}
+	}
+	if settings.Schedule.File != "" {
+		next = append(next, "To get a brief now: aerie cron run morning-brief")
+	}
+	if settings.MayApproveLocally() {
+		next = append(next, "To see and answer cards: aerie chat, or aerie open for a browser.")
+	}
+	g.Say("\nAerie is set up.\n\n%s", strings.Join(append(next, "Plain aerie says how things stand, and aerie uninstall takes it all out again."), "\n\n"))
+	return nil
+}
+
+func (g guide) sayHello(ctx context.Context, settings *config.Settings) error {
+	earlier, err := get[api.Proposals](ctx, g.program, "/v1/proposals", url.Values{"limit": {"1"}})
+	if err != nil || len(settings.Roots) == 0 || (len(earlier.Proposals) > 0 && earlier.Proposals[0].State != change.Pending) {
+		return err
+	}
+	hello := api.Edit{Path: settings.Roots[0].Name + ":hello-from-aerie.md", Content: new("This note came through Aerie's gate. You can delete it.\n")}
+	card, err := post[api.Answer](ctx, g.program, "/v1/proposals", api.NewProposal{Title: "add a first note", Reason: "You ran aerie init.", Edits: []api.Edit{hello}})
+	if err != nil {
+		return err
+	}
+	if err := g.report(card, true); err != nil {
+		return err
+	}
+	_, err = g.awaitAnswer(ctx, settings, card.Proposal)
+	return err
+}
+
+// awaitAnswer returns how a card ended. Where no chat is set up, it asks here.
+func (g guide) awaitAnswer(ctx context.Context, settings *config.Settings, p change.Proposal) (change.State, error) {
+	path, answer := fmt.Sprint("/v1/proposals/", p.ID), api.Answer{Proposal: p}
+	if len(settings.Approvers()) == 0 && p.State == change.Pending {
+		yes, err := g.Confirm("Apply this change?", false)
+		if err != nil {
+			return "", err
+		}
+		if answer, err = post[api.Answer](ctx, g.program, path+map[bool]string{true: "/approve", false: "/reject"}[yes], api.Decision{Digest: p.Digest}); err != nil {
+			return "", err
+		}
+	} else if p.State.Open() {
+		g.Say("Waiting for your answer there. Ctrl-C stops waiting, and the card stays.")
+	}
+	for answer.State.Open() && answer.Error == "" {
+		time.Sleep(200 * time.Millisecond)
+		var err error
+		if answer, err = get[api.Answer](ctx, g.program, path, nil); err != nil {
+			return "", err
+		}
+	}
+	return answer.State, g.report(answer, false)
+}

@@ -1,0 +1,271 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"aerie/internal/agents/known"
+	"aerie/internal/agents/preset"
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/daily/asana"
+	"aerie/internal/model"
+	"aerie/internal/platform/config"
+	"aerie/prompts"
+)
+
+// Dialog asks the owner.
+type Dialog interface {
+	Say(format string, args ...any)
+	Text(question, usual string) (string, error)
+	Secret(question string) (string, error)
+	Confirm(question string, usual bool) (bool, error)
+	Choose(question string, options ...string) (int, error)
+}
+
+// ErrUnanswered is a Dialog's error when the owner has left.
+var ErrUnanswered = change.Errorf(change.ErrInvalid, "stopped before the question was answered").Hintf("run the same command again to go on")
+
+// Questions are the choices of a new owner. Each is asked only if the settings do not answer it,
+// and is written as soon as it is made, so that a second run goes on from where the first stopped.
+type Questions struct {
+	Dialog
+	Home config.Home
+	// TelegramURL and AsanaURL are empty for those services' own addresses.
+	TelegramURL, AsanaURL string
+}
+
+// Ask goes through them all. A step that fails says why, and is asked again.
+func (q Questions) Ask(ctx context.Context) error {
+	for _, step := range []func(context.Context, *config.Settings) error{q.chat, q.model, q.brief, q.asana, q.activity} {
+		for {
+			settings, err := config.Load(q.Home, nil)
+			if err != nil {
+				return err
+			}
+			if err = step(ctx, settings); err == nil {
+				break
+			}
+			if errors.Is(err, ErrUnanswered) || !change.Actionable(err) {
+				return err
+			}
+			q.Say("That did not work: %s\n", text.Safe(change.WithHint(err)))
+		}
+	}
+	return nil
+}
+
+// AskForBotToken is the question for a Telegram bot's token.
+const AskForBotToken = "In Telegram, send /newbot to @BotFather. Paste the token that it gives you"
+
+// field is a question, and where its answer goes.
+type field struct {
+	question string
+	answer   *string
+	secret   bool
+}
+
+// fill asks each in turn. What an answer holds already is the usual one.
+func (q Questions) fill(fields ...field) (err error) {
+	for _, f := range fields {
+		if f.secret {
+			*f.answer, err = q.Secret(f.question)
+		} else {
+			*f.answer, err = q.Text(f.question, *f.answer)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q Questions) chat(ctx context.Context, settings *config.Settings) error {
+	if len(settings.Approvers()) > 0 {
+		return nil
+	}
+	choice, err := q.Choose("\nWhere should the cards go, which you answer with a yes or a no?", "Telegram", "Zulip", "Mattermost", "This machine: a terminal or a browser")
+	if err != nil || choice == 3 {
+		return err
+	}
+	s := Server{Name: []string{"telegram", "zulip", "mattermost"}[choice], Dialog: q.Dialog, literal: true, Approvers: []string{""}, Channels: []string{"eagle"}}
+	token := (*string)(&s.Token)
+	inChannel := []field{{question: "A channel that the bot is in", answer: &s.Channels[0]}, {question: "Your name or e-mail address there", answer: &s.Approvers[0]}}
+	switch zuliprc := "~/Downloads/zuliprc"; s.Name {
+	case "telegram":
+		s.URL, err = q.TelegramURL, q.fill(field{AskForBotToken, token, true})
+	case "zulip":
+		if err = q.fill(append([]field{{question: "Make a Generic bot in Zulip's settings. Where is its zuliprc file", answer: &zuliprc}}, inChannel...)...); err == nil {
+			zuliprc, _ = config.Expand(zuliprc, ".") // One that cannot be found is reported by its reader.
+			err = s.ReadZuliprc(zuliprc)
+		}
+	default:
+		err = q.fill(append([]field{{question: "The server's address", answer: &s.URL}, {"A bot account's token", token, true}}, inChannel...)...)
+	}
+	if err != nil {
+		return err
+	}
+	if _, err = Chat(ctx, q.Home, s); err == nil {
+		q.Say("A test message has been posted. From now on you confirm changes there.")
+	}
+	return err
+}
+
+// keep stores a secret in a file of the home, and returns the reference to it.
+func (q Questions) keep(file, secret string) (config.Secret, error) {
+	return config.Secret("file:" + file), q.Home.Publish(q.Home.Path(file), secret, 0o600)
+}
+
+func (q Questions) model(ctx context.Context, settings *config.Settings) error {
+	if settings.Model != nil {
+		return nil
+	}
+	choice, err := q.Choose("\nA model lets you ask for changes in plain words, and writes your briefs. The gate needs none.",
+		"None for now", "Anthropic", "OpenAI", "Ollama, or another server with OpenAI's API", "The claude command")
+	m, key := config.Model{Provider: "openai"}, ""
+	fields := []field{{question: "The model's name", answer: &m.Name}, {"Your API key", &key, true}}
+	switch {
+	case err != nil || choice == 0:
+		return err
+	case choice == 1:
+		m.Provider = "anthropic"
+	case choice == 3:
+		m.URL, fields[1].question = "http://localhost:11434/v1", "Its API key, if it wants one"
+		fields = slices.Insert(fields, 0, field{question: "Its address", answer: &m.URL})
+	case choice == 4:
+		if _, err := exec.LookPath("claude"); err != nil {
+			return change.Errorf(change.ErrNotFound, "there is no claude command on the PATH").Hintf("choose another")
+		}
+		return config.Set(q.Home, "model", "{provider: command, command: [claude, -p]}")
+	}
+	if err := q.fill(fields...); err != nil {
+		return err
+	}
+	entry := fmt.Sprintf("provider: %s, name: %q", m.Provider, m.Name)
+	if m.URL != "" {
+		entry += fmt.Sprintf(", url: %q", m.URL)
+	}
+	if key != "" {
+		if m.Key, err = q.keep("model.key", key); err != nil {
+			return err
+		}
+		entry += fmt.Sprintf(", key: %q", string(m.Key))
+	}
+	if err := q.tryModel(ctx, &m); err != nil {
+		return errors.Join(err, os.RemoveAll(q.Home.Path("model.key")))
+	}
+	return config.Set(q.Home, "model", "{"+entry+"}")
+}
+
+// tryModel costs no tokens.
+func (q Questions) tryModel(ctx context.Context, m *config.Model) error {
+	if m.Name == "" || m.URL+string(m.Key) == "" {
+		return change.Errorf(change.ErrInvalid, "the model needs a name and a key").Hintf("give both, or choose none for now")
+	}
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	found, offered, err := model.Lookup(ctx, m, q.Home)
+	switch {
+	case err != nil:
+		return change.Errorf(change.ErrUnavailable, "%v", err).Hintf("check the key and the address, or choose none for now")
+	case !found && len(offered) > 0:
+		return change.Errorf(change.ErrNotFound, "the provider has no model %q", m.Name).Hintf("the nearest are %s", strings.Join(offered[:min(len(offered), 3)], ", "))
+	}
+	return nil
+}
+
+const briefsFolder = "~/aerie-briefs"
+
+func (q Questions) brief(_ context.Context, settings *config.Settings) error {
+	if settings.Schedule.File != "" {
+		return nil
+	}
+	q.Say("\nAerie can send a morning brief. Its prompt and its schedule would be two new files in %s.", briefsFolder)
+	written, err := q.Text("At what time, such as 7:30? Leave it empty for no brief", "")
+	if err != nil || slices.Contains([]string{"", "n", "no"}, strings.ToLower(written)) {
+		return err
+	}
+	at, ok := timeOfDay(written)
+	if !ok {
+		return change.Errorf(change.ErrInvalid, "%q is no time of day", written).Hintf("write it as 7:30")
+	}
+	dir, err := config.Expand(briefsFolder, ".")
+	if err != nil {
+		return err
+	}
+	prompt, _ := prompts.Files.ReadFile("morning-brief.md") // It is built in.
+	jobs := fmt.Sprintf("crons:\n  - id: morning-brief\n    schedule: \"%d %d * * *\"\n    prompt: \"Run: briefs:morning-brief.md\"\n", at.Minute(), at.Hour())
+	if err := errors.Join(create(filepath.Join(dir, "morning-brief.md"), prompt), create(filepath.Join(dir, "crons.yaml"), []byte(jobs))); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(settings.Roots, func(r config.Root) bool { return r.Name == "briefs" }) {
+		err = preset.Add(q.Home, known.Preset{Roots: []known.Root{{Name: "briefs", Path: briefsFolder}}, Rules: []known.Rule{
+			{What: "The briefs' prompts, and their schedule.", Match: "briefs:*.md", Tier: change.Free, Label: "prompt", Watch: change.WatchNotify},
+			{Match: "briefs:crons.yaml", Tier: change.Approval, Watch: change.WatchNotify},
+		}})
+	}
+	if err != nil {
+		return err
+	}
+	return config.Set(q.Home, "schedule.file", `"briefs:crons.yaml"`)
+}
+
+func timeOfDay(written string) (time.Time, bool) {
+	written = strings.NewReplacer(" ", "", ".", ":").Replace(strings.ToLower(written))
+	for _, form := range []string{"15:04", "15", "3:04pm", "3pm"} {
+		if at, err := time.Parse(form, written); err == nil {
+			return at, true
+		}
+	}
+	return time.Time{}, false
+}
+
+func (q Questions) asana(ctx context.Context, settings *config.Settings) error {
+	if settings.Schedule.File == "" || settings.Asana != nil {
+		return nil
+	}
+	token, err := q.Secret("For your tasks in the brief, paste an Asana personal access token, or leave it empty")
+	if err != nil || token == "" {
+		return err
+	}
+	client := asana.NewClient()
+	client.Base, client.Token = cmp.Or(q.AsanaURL, config.AsanaURL), token
+	gids, names, err := client.Workspaces(ctx)
+	if err != nil {
+		return change.Errorf(change.ErrUnavailable, "%v", err).Hintf("try again, or leave it empty")
+	}
+	choice := 0
+	if len(gids) > 1 {
+		if choice, err = q.Choose("Which workspace has your tasks?", names...); err != nil {
+			return err
+		}
+	}
+	reference, err := q.keep("asana.token", token)
+	if err != nil {
+		return err
+	}
+	entry := fmt.Sprintf("token: %q, workspace: %q", string(reference), gids[choice])
+	if q.AsanaURL != "" {
+		entry += fmt.Sprintf(", url: %q", q.AsanaURL)
+	}
+	return config.Set(q.Home, "asana", "{"+entry+"}")
+}
+
+func (q Questions) activity(_ context.Context, settings *config.Settings) error {
+	if settings.Schedule.File == "" || settings.ActivityWatch != nil {
+		return nil
+	}
+	runs, err := q.Confirm("Does ActivityWatch run on this machine, to say where your time went?", false)
+	if !runs {
+		return err
+	}
+	return config.Set(q.Home, "activitywatch", `{url: "http://localhost:5600"}`)
+}

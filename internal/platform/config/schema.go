@@ -1,0 +1,85 @@
+package config
+
+import (
+	"encoding/json"
+	"reflect"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"aerie/internal/change"
+)
+
+// JSONSchema describes aerie.yaml, so that an editor can complete it. Load has the last word on what is valid.
+func JSONSchema() string {
+	schema := schemaOf(reflect.TypeFor[Settings](), "")
+	schema.Schema, schema.Title = "http://json-schema.org/draft-07/schema#", "Aerie's settings"
+	encoded, _ := json.MarshalIndent(schema, "", "  ") // It holds nothing that JSON cannot.
+	return string(encoded)
+}
+
+// PublishSchema puts the schema beside the settings, whose first line names it.
+func (h Home) PublishSchema() error {
+	return h.Publish(h.Path("aerie.schema.json"), JSONSchema(), 0o600)
+}
+
+func schemaOf(t reflect.Type, key string) *jsonschema.Schema {
+	if words := choices(key); words != nil {
+		return &jsonschema.Schema{Enum: words}
+	}
+	switch t {
+	case reflect.TypeFor[time.Duration]():
+		return &jsonschema.Schema{Type: "string", Description: "A length of time, such as 30m, 72h or 3d."}
+	case reflect.TypeFor[Secret]():
+		return &jsonschema.Schema{Type: "string", Description: "A secret: file:PATH, cmd:COMMAND, env:NAME, or the value itself."}
+	case reflect.TypeFor[Command]():
+		return &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Type: "string"}, Description: "A program and its arguments. It runs without a shell."}
+	case reflect.TypeFor[Names](), reflect.TypeFor[Activation](), reflect.TypeFor[[]int64](): // One entry needs no brackets.
+		one := schemaOf(t.Elem(), "")
+		return &jsonschema.Schema{Types: []string{"array", one.Type}, Items: one}
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return schemaOf(t.Elem(), key)
+	case reflect.Slice:
+		return &jsonschema.Schema{Types: []string{"array", "null"}, Items: schemaOf(t.Elem(), key)}
+	case reflect.Struct:
+		object := &jsonschema.Schema{Types: []string{"object", "null"}, Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}}}
+		for field := range t.Fields() {
+			if name := field.Tag.Get("koanf"); name != "" && name != "-" {
+				object.Properties[name] = schemaOf(field.Type, key+"."+name)
+			}
+		}
+		return object
+	case reflect.Bool:
+		return &jsonschema.Schema{Type: "boolean"}
+	case reflect.Int64:
+		return &jsonschema.Schema{Type: "integer"}
+	default:
+		return &jsonschema.Schema{Type: "string"}
+	}
+}
+
+// choices returns the words that a key takes, if it takes only some.
+func choices(key string) []any {
+	switch key {
+	case ".rules.tier":
+		return enum(change.Tiers...)
+	case ".rules.watch":
+		return enum(change.WatchOff, change.WatchNotify, change.WatchRevert, change.WatchRecord)
+	case ".schedule.tasks.task":
+		return enum(Tasks...)
+	case ".model.provider":
+		return enum("anthropic", "openai", "command")
+	case ".memory.backend":
+		return enum(MemoryBackends...)
+	}
+	return nil
+}
+
+func enum[T ~string](words ...T) (values []any) {
+	for _, word := range words {
+		values = append(values, string(word))
+	}
+	return values
+}
