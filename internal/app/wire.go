@@ -74,7 +74,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	if s.Chat, err = chat.New(chat.Config{Core: s.Core, Delivery: rules.Delivery}); err != nil {
 		return err
 	}
-	if s.Daily, err = daily.New(ctx, daily.Config{Core: s.Core, Notify: s.Chat.Notify, Client: s.binaries().Clients(s.DB.Major, s.Log)}); err != nil {
+	if s.Daily, err = daily.New(ctx, daily.Config{Core: s.Core, Notify: s.Chat.Notify, Client: s.binaries().Clients(s.DB.Major, s.Log), TryRuns: executor.TryWrites}); err != nil {
 		return err
 	}
 	if s.Executor, err = executor.New(executor.Config{Core: s.Core, Notify: s.Chat.Notify, Eagle: thinker.DoRun, Sandbox: children.Starter, Background: s.Daily.TaskBackground}); err != nil {

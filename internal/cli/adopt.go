@@ -72,7 +72,8 @@ func (p *program) offer(a *postgres.Adoption, yes bool) bool {
 		lines = append(lines, "Adopting it runs this, which changes no row and no column:", "", "  "+strings.Join(a.Statements, "\n  "), "")
 	}
 	lines = append(append(lines, a.Notes...),
-		"Aerie then gives its two roles passwords, keeps its own tables in the schema aerie, and adds those of its eight that public lacks.")
+		"Aerie then gives its two roles passwords, keeps its own tables in the schema aerie, and adds those of its eight that public lacks.",
+		"It tries its writes on a copy of the others, and proposes what they need. aerie doctor names any conflict, with its fix.")
 	fmt.Fprintln(out, text.Reveal(strings.Join(lines, "\n")))
 	if yes {
 		return true
@@ -113,7 +114,7 @@ Run it again to adopt what your own programs have made since.`,
 			return p.print(adoption, func() {
 				p.printf("Adopted the database %s.", adoption.Place)
 				if process.Held(p.home.Lock()) {
-					p.printf("Restart aerie serve to have it propose any columns that it needs.")
+					p.printf("Restart aerie serve to have it try its writes on a copy of your tables, and propose what they lack.")
 				}
 			})
 		},

@@ -4,9 +4,13 @@ package daily
 
 import (
 	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change"
 	"aerie/internal/daily/activity"
+	"aerie/internal/daily/adoption"
 	"aerie/internal/daily/asana"
 	"aerie/internal/daily/corrections"
 	"aerie/internal/feature"
@@ -23,6 +27,8 @@ type Config struct {
 	Notify func(context.Context, change.Notice) error
 	// Client finds one of Postgres's own programs.
 	Client func(ctx context.Context, program string) (string, error)
+	// TryRuns makes the executor's writes, on a throwaway copy of the owner's tables.
+	TryRuns func(context.Context, *pgxpool.Pool, time.Time) error
 }
 
 // Daily keeps the owner's tables and the status page.
@@ -30,7 +36,8 @@ type Daily struct {
 	Config
 	Corrections *corrections.Log
 
-	tables *schema.Target
+	tables  *schema.Target
+	adopted *adoption.Examiner
 	// syncing is held during a sync, and guards asana and counted.
 	syncing chan struct{}
 	asana   *asana.Client
@@ -50,6 +57,7 @@ func New(ctx context.Context, c Config) (d *Daily, err error) {
 	if d.tables, err = schema.New(d.tablesConfig()); err != nil {
 		return nil, err
 	}
+	d.adopted = adoption.New(adoption.Config{DB: c.DB, OnCopy: d.tables.OnCopy, Trials: d.trials(), Now: c.Now})
 	return d, d.tables.Open(ctx)
 }
 
@@ -68,6 +76,6 @@ func (d *Daily) Offer() feature.Offer {
 		Tools:  []func(change.Origin) []model.Tool{d.Tools},
 		Probes: d.probes(),
 		Starts: []func(context.Context) error{d.startSample},
-		Loops:  []func(context.Context){d.offerMissingColumns},
+		Loops:  []func(context.Context){d.watchAdopted},
 	}
 }

@@ -15,16 +15,18 @@ func (d *Daily) probes() []doctor.Probe {
 	hasAsana, hasActivity := func() bool { return d.Settings().Asana != nil }, func() bool { return d.Settings().ActivityWatch != nil }
 	return []doctor.Probe{
 		{Name: "queries", Run: d.probeQueries},
-		d.probeSource("asana", "check asana.token and the network", hasAsana),
-		d.probeSource("activitywatch", "start ActivityWatch, or correct activitywatch.url", hasActivity),
+		{Name: "tables", Run: d.probeAdopted},
+		d.probeSource("asana", "check asana.token and the network", hasAsana, "tasks", "task_edges", "stories"),
+		d.probeSource("activitywatch", "start ActivityWatch, or correct activitywatch.url", hasActivity, "activity_daily"),
 		{Name: "activity", Run: d.probeActivity},
 	}
 }
 
-func (d *Daily) probeSource(name, fix string, setUp func() bool) doctor.Probe {
+// probeSource says nothing while one of the source's tables needs a change, since no other fix would help.
+func (d *Daily) probeSource(name, fix string, setUp func() bool, tables ...string) doctor.Probe {
 	const oldest = time.Hour
 	return doctor.Probe{Name: name, Run: func(ctx context.Context) ([]doctor.Diagnosis, error) {
-		if !setUp() {
+		if !setUp() || d.waitsForTables(ctx, "sync_state") || d.waitsForTables(ctx, tables...) {
 			return nil, nil
 		}
 		var synced *time.Time
@@ -51,7 +53,7 @@ func (d *Daily) probeSource(name, fix string, setUp func() bool) doctor.Probe {
 }
 
 func (d *Daily) probeActivity(ctx context.Context) ([]doctor.Diagnosis, error) {
-	if d.Settings().ActivityWatch == nil {
+	if d.Settings().ActivityWatch == nil || d.waitsForTables(ctx, "sync_state", "activity_daily") {
 		return nil, nil
 	}
 	var present bool

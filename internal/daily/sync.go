@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
@@ -50,12 +51,13 @@ func (d *Daily) Sync(ctx context.Context) (summary string, err error) {
 	if len(sources) == 0 {
 		return "No source is set up. Add asana or activitywatch to " + d.Home.Settings() + ".", nil
 	}
-	lines, failures := make([]string, len(sources)), make([]error, len(sources))
+	lines, failures, causes := make([]string, len(sources)), make([]error, len(sources)), make([]error, len(sources))
 	var running sync.WaitGroup
 	for i, source := range sources {
 		running.Go(func() {
-			line, err := source.sync(ctx, settings)
-			if err = d.recordSync(ctx, source.row, err); err != nil {
+			line, cause := source.sync(ctx, settings)
+			if err := d.recordSync(ctx, source.row, cause); err != nil {
+				causes[i] = errors.Join(cause, err)
 				line, failures[i] = "failed: "+err.Error(), fmt.Errorf("%s was not synced: %w", source.title, err)
 			}
 			lines[i] = source.title + ": " + line
@@ -63,7 +65,12 @@ func (d *Daily) Sync(ctx context.Context) (summary string, err error) {
 	}
 	running.Wait()
 	if err = errors.Join(failures...); err != nil {
-		err = change.Errorf(change.ErrUnavailable, "%v", err).Hintf("what was synced before is kept; run `aerie sync` to try again")
+		next := "run `aerie sync` to try again"
+		if _, refused := errors.AsType[*pgconn.PgError](errors.Join(causes...)); refused {
+			d.adopted.Doubt()
+			next = "a table refused the rows, and `aerie doctor` gives the fix"
+		}
+		err = change.Errorf(change.ErrUnavailable, "%v", err).Hintf("what was synced before is kept; %s", next)
 	}
 	return strings.Join(lines, "\n"), err
 }
@@ -71,24 +78,31 @@ func (d *Daily) Sync(ctx context.Context) (summary string, err error) {
 // recordSync puts a sync's outcome in the source's row, even if ctx has ended, and
 // returns the failure as the row has it.
 func (d *Daily) recordSync(ctx context.Context, row string, failure error) error {
-	var batch pgx.Batch
-	batch.Queue(`INSERT INTO public.sync_state (source) SELECT $1::text EXCEPT SELECT source FROM public.sync_state`, row)
-	if failure == nil {
-		batch.Queue(`UPDATE public.sync_state SET synced_at = $2, error = NULL WHERE source = $1`, row, d.Now().UTC())
-	} else {
-		words := change.WithHint(failure)
-		if ctx.Err() != nil {
+	var words string
+	if failure != nil {
+		if words = text.Line(change.WithHint(failure), 600); ctx.Err() != nil {
 			words = "it was cut off before it had finished; the next sync goes on from there"
 		}
-		failure = errors.New(text.Line(words, 600))
-		batch.Queue(`UPDATE public.sync_state SET error = $2 WHERE source = $1`, row, failure.Error())
+		failure = errors.New(words)
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	if err := d.DB.SQL.SendBatch(ctx, &batch).Close(); err != nil {
+	if err := d.saveOutcome(ctx, row, words); err != nil {
 		return errors.Join(failure, fmt.Errorf("write its row of sync_state: %w", err))
 	}
 	return failure
+}
+
+// saveOutcome takes an empty failure for a success.
+func (d *Daily) saveOutcome(ctx context.Context, row, failure string) error {
+	var batch pgx.Batch
+	batch.Queue(`INSERT INTO public.sync_state (source) SELECT $1::text EXCEPT SELECT source FROM public.sync_state`, row)
+	if failure == "" {
+		batch.Queue(`UPDATE public.sync_state SET synced_at = $2, error = NULL WHERE source = $1`, row, d.Now().UTC())
+	} else {
+		batch.Queue(`UPDATE public.sync_state SET error = $2 WHERE source = $1`, row, failure)
+	}
+	return d.DB.SQL.SendBatch(ctx, &batch).Close()
 }
 
 func (d *Daily) syncAsana(ctx context.Context, settings *config.Settings) (string, error) {
@@ -101,15 +115,14 @@ func (d *Daily) syncAsana(ctx context.Context, settings *config.Settings) (strin
 
 func (d *Daily) syncActivity(ctx context.Context, settings *config.Settings) (summary string, err error) {
 	place := settings.ActivityWatch.Projects
-	mirror := activity.Mirror{Server: activity.Server(settings.ActivityWatch.URL), Pool: d.DB.SQL, Now: d.Now, Zone: d.Zone()}
-	by := counting{url: settings.ActivityWatch.URL, zone: mirror.Zone.String()}
-	if place != "" {
-		if by.projects, err = d.Gate.ApprovedAt(ctx, place); err != nil {
-			return "", err
-		}
+	server, err := d.activityServer(ctx, settings.ActivityWatch)
+	if err != nil {
+		return "", err
 	}
-	if mirror.Projects, err = activity.Load(by.projects); err != nil {
-		return "", fmt.Errorf("%s cannot be used: %w; correct it", place, err)
+	mirror := activity.Mirror{Server: server, Pool: d.DB.SQL, Now: d.Now, Zone: d.Zone()}
+	by := counting{url: settings.ActivityWatch.URL, zone: mirror.Zone.String()}
+	if mirror.Projects, by.projects, err = d.approvedProjects(ctx, place); err != nil {
+		return "", err
 	}
 	if by != d.counted {
 		if err := mirror.Recount(ctx); err != nil {
@@ -121,6 +134,24 @@ func (d *Daily) syncActivity(ctx context.Context, settings *config.Settings) (su
 		summary += ", all unclassified, since " + place + " does not exist"
 	}
 	return summary, err
+}
+
+func (d *Daily) activityServer(ctx context.Context, watch *config.ActivityWatch) (activity.Server, error) {
+	key, err := watch.Key.Reveal(ctx, d.Home, "activitywatch.key")
+	return activity.Server{URL: watch.URL, Key: key}, err
+}
+
+// approvedProjects reads the projects file at place, which may be empty.
+func (d *Daily) approvedProjects(ctx context.Context, place string) (projects activity.Projects, file change.Version, err error) {
+	if place != "" {
+		if file, err = d.Gate.ApprovedAt(ctx, place); err != nil {
+			return nil, file, err
+		}
+	}
+	if projects, err = activity.Load(file); err != nil {
+		return nil, file, fmt.Errorf("%s cannot be used: %w; correct it", place, err)
+	}
+	return projects, file, nil
 }
 
 // checkMoves shows on the card what a change to the projects file would do to last week.
@@ -147,7 +178,11 @@ func (d *Daily) checkMoves(ctx context.Context, subject change.Subject) change.R
 	before, _ := activity.Load(subject.Before) // a broken file sorted nothing
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	body, err := activity.Server(watch.URL).Moves(ctx, before, after, d.Now(), d.Zone())
+	server, err := d.activityServer(ctx, watch)
+	if err != nil {
+		return note(err.Error())
+	}
+	body, err := server.Moves(ctx, before, after, d.Now(), d.Zone())
 	if err != nil {
 		return note(err.Error())
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"slices"
 	"strings"
 
 	"aerie/internal/change"
@@ -70,35 +69,4 @@ func (d *Daily) schemaPageTask(ctx context.Context) (string, error) {
 		return "", page.Unmet(change.Applied)
 	}
 	return "", err
-}
-
-func (d *Daily) offerMissingColumns(ctx context.Context) {
-	if err := d.proposeMissingColumns(ctx); err != nil && ctx.Err() == nil {
-		d.Log.WarnContext(ctx, "the columns that Aerie needs could not be proposed", "err", err, "hint", change.Hint(err))
-	}
-}
-
-// proposeMissingColumns asks, once, for the columns that Aerie needs in adopted tables.
-func (d *Daily) proposeMissingColumns(ctx context.Context) error {
-	const title = "add the columns that Aerie needs"
-	script, err := d.DB.MissingColumns(ctx)
-	if err != nil {
-		return err
-	}
-	if script == "" {
-		return nil
-	}
-	for _, state := range []change.State{change.Pending, change.Rejected} {
-		earlier, _, err := d.Gate.List(ctx, state, 0, 1000)
-		if err != nil || slices.ContainsFunc(earlier, func(p change.Proposal) bool {
-			return p.Title == title && len(p.Sections) > 0 && p.Sections[0].Body == script
-		}) {
-			return err
-		}
-	}
-	_, _, err = d.Gate.Propose(ctx, change.Request{
-		Kind: change.KindSQL, SQL: script, Title: title, Reason: "The tables that were adopted lack them. No row or column is lost.",
-		Origin: change.Origin{Actor: change.Actor{ID: "aerie"}},
-	})
-	return err
 }

@@ -3,11 +3,13 @@ package executor
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change"
 	"aerie/internal/executor/store"
@@ -31,35 +33,91 @@ type publicRow struct {
 	UpdatedAt     time.Time `json:"updated_at"`
 }
 
-func addPublicRow(ctx context.Context, tx pgx.Tx, now time.Time) (id string, err error) {
+func insertPublicRow(ctx context.Context, tx pgx.Tx, now time.Time) (id string, err error) {
 	err = tx.QueryRow(ctx, `INSERT INTO public.executor_runs (state, updated_at) VALUES ('queued', $1::timestamptz) RETURNING id::text`, now).Scan(&id)
+	return id, err
+}
+
+func addPublicRow(ctx context.Context, tx pgx.Tx, now time.Time) (string, error) {
+	id, err := insertPublicRow(ctx, tx, now)
 	if err != nil {
 		return "", change.Errorf(change.ErrConflict, "executor_runs does not take a new row: %v", err).
-			Hintf("propose SQL that gives its id, and each other column that must not be null, a default")
+			Hintf("change the table so that it takes a row with only state and updated_at; for one that was adopted, aerie doctor gives the SQL")
 	}
 	return id, nil
 }
 
-// copyOut brings a run's public row up to date, in the columns that the table has.
+// copyOut brings a run's public row up to date.
 func (e *Executor) copyOut(ctx context.Context, row store.AerieRun) error {
 	if row.Copied == row.Version {
 		return nil
 	}
 	r := e.view(row)
-	encoded, err := json.Marshal(publicRow{row.RowID, r.State, r.Repository, r.Task, r.TaskGid, r.PromptVersion, r.LogPath, r.PatchPath, r.Branch, r.Error, r.UpdatedAt})
-	if err != nil {
-		return err
-	}
-	rows, _ := e.DB.SQL.Query(ctx, `SELECT format('%1$I = fresh.%1$I', attname) FROM pg_attribute
-		WHERE attrelid = 'public.executor_runs'::regclass AND NOT attisdropped AND (attname IN ('state', 'updated_at') OR (
-			attname IN ('repository', 'task', 'task_gid', 'prompt_version', 'log_path', 'patch_path', 'branch', 'error') AND atttypid = 'text'::regtype AND NOT attnotnull))`)
-	columns, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	if err == nil {
-		_, err = e.DB.SQL.Exec(ctx, `UPDATE public.executor_runs r SET `+strings.Join(columns, ", ")+`
-			FROM jsonb_populate_record(NULL::public.executor_runs, $1::text::jsonb) fresh WHERE r.id = fresh.id`, string(encoded))
-	}
+	err := updatePublicRow(ctx, e.DB.SQL, publicRow{row.RowID, r.State, r.Repository, r.Task, r.TaskGid, r.PromptVersion, r.LogPath, r.PatchPath, r.Branch, r.Error, r.UpdatedAt})
 	if err != nil {
 		return fmt.Errorf("copy run %d to executor_runs: %w", row.ID, err)
 	}
 	return e.store().Copied(ctx, store.CopiedParams{ID: row.ID, Version: row.Version})
+}
+
+// textColumns gives an assignment for each optional column that holds text. The cast cuts a value
+// to the column's length, and a column that must not be null keeps what it has in place of a NULL.
+const textColumns = `
+	SELECT format('%1$I = coalesce(($1::text::jsonb ->> %1$L)::%2$s, %3$s)',
+		attname, format_type(atttypid, atttypmod), CASE WHEN attnotnull THEN format('r.%I', attname) ELSE 'NULL' END)
+	FROM pg_attribute
+	WHERE attrelid = 'public.executor_runs'::regclass AND NOT attisdropped AND attgenerated = '' AND atttypid IN ('text'::regtype, 'varchar'::regtype)
+		AND attname IN ('repository', 'task', 'task_gid', 'prompt_version', 'log_path', 'patch_path', 'branch', 'error')`
+
+// updatePublicRow fills in the columns that the table has.
+func updatePublicRow(ctx context.Context, pool *pgxpool.Pool, row publicRow) error {
+	encoded, err := json.Marshal(row)
+	if err != nil {
+		return err
+	}
+	rows, _ := pool.Query(ctx, textColumns)
+	columns, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return err
+	}
+	columns = append(columns, "state = fresh.state", "updated_at = fresh.updated_at")
+	_, err = pool.Exec(ctx, `UPDATE public.executor_runs r SET `+strings.Join(columns, ", ")+`
+		FROM jsonb_populate_record(NULL::public.executor_runs, (
+			SELECT jsonb_object_agg(key, value) FROM jsonb_each($1::text::jsonb) WHERE key IN ('id', 'state', 'updated_at'))) fresh
+		WHERE r.id = fresh.id`, string(encoded))
+	return err
+}
+
+// TryWrites takes two made-up runs through every state, and checks that their rows say what
+// happened. pool must be on a throwaway copy.
+func TryWrites(ctx context.Context, pool *pgxpool.Pool, now time.Time) error {
+	long := strings.Repeat("trial ", 1000)
+	for range 2 {
+		row := publicRow{Repository: long[:100], Task: long, TaskGid: "1", PromptVersion: "1", LogPath: "1.log", Branch: "aerie/run-1", UpdatedAt: now}
+		err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) (err error) {
+			row.ID, err = insertPublicRow(ctx, tx, now)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		for _, row.State = range []string{Queued, Running, Testing, AwaitingApproval, Blocked, Complete, Abandoned} {
+			if row.State == Abandoned {
+				row.Error = long
+			}
+			if err := updatePublicRow(ctx, pool, row); err != nil {
+				return err
+			}
+		}
+		var whole bool
+		err = pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM public.executor_runs WHERE id::text = $1 AND repository::text = $2 AND task::text = $3 AND error::text = $3)`,
+			row.ID, row.Repository, long).Scan(&whole)
+		if err != nil {
+			return err
+		}
+		if !whole {
+			return errors.New("a run's row does not keep its whole task, repository and error")
+		}
+	}
+	return nil
 }

@@ -168,5 +168,5 @@ func storing(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("activity_daily or sync_state cannot be used: %w; see whether `aerie list` has a proposal that adds their columns", err)
+	return fmt.Errorf("activity_daily or sync_state cannot be used: %w; `aerie doctor` names the conflict and its fix", err)
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +26,7 @@ func (s Server) Moves(ctx context.Context, before, after Projects, now time.Time
 	}
 	label := func(project string) string { return text.Line(cmp.Or(project, "personal (not counted)"), 60) }
 	was, would := before.sorter(), after.sorter()
-	moves := map[string]time.Duration{}
+	moves := totals{}
 	var total, moved time.Duration
 	for _, s := range active {
 		from, errBefore := was(s.data)
@@ -46,12 +44,12 @@ func (s Server) Moves(ctx context.Context, before, after Projects, now time.Time
 		return fmt.Sprintf("None of %s would move.", spell(total)), nil
 	}
 	lines := []string{fmt.Sprintf("%s of %s would move:", spell(moved), spell(total))}
-	for i, move := range slices.SortedFunc(maps.Keys(moves), func(a, b string) int { return cmp.Or(cmp.Compare(moves[b], moves[a]), cmp.Compare(a, b)) }) {
-		if i == mostMoves {
-			lines = append(lines, fmt.Sprintf("and %d smaller moves", len(moves)-i))
-			break
-		}
+	shown, rest := moves.largest(mostMoves)
+	for _, move := range shown {
 		lines = append(lines, move+": "+spell(moves[move]))
+	}
+	if rest > 0 {
+		lines = append(lines, fmt.Sprintf("and %d smaller moves", len(moves)-len(shown)))
 	}
 	return strings.Join(lines, "\n"), nil
 }

@@ -64,20 +64,24 @@ func (p *Project) addRule(raw json.RawMessage) {
 // Data holds the strings of an event's data, which are all that a rule searches.
 type Data map[string]string
 
-// UnmarshalJSON passes over values of other types, such as a browser's count of tabs.
+// UnmarshalJSON reads an event's data.
 func (d *Data) UnmarshalJSON(raw []byte) error {
 	var o object
-	if err := json.Unmarshal(raw, &o); err != nil {
-		return err
-	}
-	*d = Data{}
-	for key := range o {
+	err := json.Unmarshal(raw, &o)
+	*d = o.data()
+	return err
+}
+
+// data passes over values of other types, such as a browser's count of tabs.
+func (o object) data() Data {
+	d := Data{}
+	for key, raw := range o {
 		var value *string
-		if take(o, key, &value) && value != nil {
-			(*d)[key] = *value
+		if json.Unmarshal(raw, &value) == nil && value != nil {
+			d[key] = *value
 		}
 	}
-	return nil
+	return d
 }
 
 // Classify returns the first project with a rule that matches, or nil. The sound rules

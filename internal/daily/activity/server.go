@@ -26,8 +26,8 @@ const (
 
 const largestReply = 256 << 20
 
-// Server is the address of an ActivityWatch, without /api/0.
-type Server string
+// Server is an ActivityWatch. URL is without /api/0, and with an empty Key none is sent.
+type Server struct{ URL, Key string }
 
 var client = func() *retryablehttp.Client {
 	c := retryablehttp.NewClient()
@@ -40,9 +40,12 @@ var client = func() *retryablehttp.Client {
 func get[T any](ctx context.Context, server Server, path string) (reply T, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, string(server)+"/api/0"+path, nil)
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodGet, server.URL+"/api/0"+path, nil)
 	var response *http.Response
 	if err == nil {
+		if server.Key != "" {
+			request.Header.Set("Authorization", "Bearer "+server.Key)
+		}
 		response, err = client.Do(request)
 	}
 	if response != nil {
@@ -54,6 +57,8 @@ func get[T any](ctx context.Context, server Server, path string) (reply T, err e
 	switch {
 	case err != nil:
 		return reply, fmt.Errorf("the server cannot be reached (%w); start ActivityWatch, or correct activitywatch.url", err)
+	case response.StatusCode == http.StatusUnauthorized:
+		return reply, errors.New("the server answered 401; set activitywatch.key to the api_key in its config.toml")
 	case response.StatusCode != http.StatusOK:
 		return reply, fmt.Errorf("the server answered %d; restart ActivityWatch, or correct activitywatch.url", response.StatusCode)
 	case json.NewDecoder(io.LimitReader(response.Body, largestReply)).Decode(&reply) != nil:
@@ -100,7 +105,7 @@ func (w *watchers) events(ctx context.Context, kind, machine string, start, end 
 	type event struct {
 		Timestamp time.Time
 		Duration  float64
-		Data      Data
+		Data      object
 	}
 	var spans []span
 	for _, id := range slices.Sorted(maps.Keys(w.buckets)) {
@@ -112,16 +117,19 @@ func (w *watchers) events(ctx context.Context, kind, machine string, start, end 
 			return nil, fmt.Errorf("read the bucket %.80q: %w", id, err)
 		}
 		for _, e := range events {
-			spans = append(spans, span{e.Timestamp, e.Timestamp.Add(time.Duration(max(e.Duration, 0) * float64(time.Second))), e.Data})
+			length := time.Duration(max(e.Duration, 0) * float64(time.Second))
+			spans = append(spans, span{start: e.Timestamp, end: e.Timestamp.Add(length), audible: string(e.Data["audible"]) == "true", data: e.Data.data()})
 		}
 	}
 	return flatten(closeGaps(spans)), nil
 }
 
-// active returns the windows that were in use between start and end, with each instant
-// counted once. recorded is false if the server has no window at all for that time.
+// active returns the windows that were in use between start and end, with each instant counted
+// once. One that shows an audible tab is in use, if no other is. recorded is false if the server
+// has no window at all for that time.
 func (w *watchers) active(ctx context.Context, start, end time.Time) (active timeline, recorded bool, err error) {
-	var spans []span
+	var used []span
+	var screens []timeline
 	for _, machine := range w.machines {
 		shown, err := w.events(ctx, windows, machine, start, end)
 		if err != nil {
@@ -130,29 +138,35 @@ func (w *watchers) active(ctx context.Context, start, end time.Time) (active tim
 		if len(shown.within(start, end)) == 0 {
 			continue
 		}
-		recorded = true
+		screens = append(screens, shown)
 		states, err := w.events(ctx, presence, machine, start, end)
 		if err != nil {
 			return nil, false, err
 		}
 		for _, state := range states {
 			if state.data["status"] == "not-afk" {
-				spans = append(spans, shown.within(state.start, state.end)...)
+				used = append(used, shown.within(state.start, state.end)...)
 			}
 		}
 	}
-	if active = flatten(spans).within(start, end); len(active) == 0 {
-		return nil, recorded, nil
+	if len(screens) == 0 {
+		return nil, false, nil
 	}
 	// A browser's bucket often has no hostname, so these are matched by title alone.
-	for _, kind := range []string{tabs, editors} {
-		details, err := w.events(ctx, kind, "", start, end)
-		if err != nil {
-			return nil, false, err
-		}
-		active = active.detailed(details)
+	browsed, err := w.events(ctx, tabs, "", start, end)
+	if err != nil {
+		return nil, false, err
 	}
-	return active, true, nil
+	edited, err := w.events(ctx, editors, "", start, end)
+	if err != nil {
+		return nil, false, err
+	}
+	active = flatten(used).detailed(browsed)
+	playing := slices.DeleteFunc(slices.Clone(browsed), span.silent)
+	for _, shown := range screens {
+		active = active.filledFrom(slices.DeleteFunc(shown.detailed(playing), span.silent))
+	}
+	return active.within(start, end).detailed(edited), true, nil
 }
 
 // detailed adds a tab's address, or an editor's file and project, to a window whose title

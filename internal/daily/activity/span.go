@@ -13,7 +13,11 @@ const longestGap = 5 * time.Second
 type span struct {
 	start, end time.Time
 	data       Data
+	// audible says that a browser's tab was making sound.
+	audible bool
 }
+
+func (s span) silent() bool { return !s.audible }
 
 // timeline is spans in order, none of which overlap.
 type timeline []span
@@ -32,7 +36,7 @@ func flatten(spans []span) (flat timeline) {
 				top.end = spans[i+1].start
 			}
 			if top.end.After(at) {
-				flat, at = append(flat, span{at, top.end, top.data}), top.end
+				flat, at = append(flat, span{at, top.end, top.data, top.audible}), top.end
 			}
 			if interrupted {
 				break
@@ -73,6 +77,20 @@ func (t timeline) within(start, end time.Time) (parts timeline) {
 		parts = append(parts, s)
 	}
 	return parts
+}
+
+// filledFrom adds the parts of other that lie in the gaps of t.
+func (t timeline) filledFrom(other timeline) timeline {
+	spans := slices.Clone(t)
+	for _, rest := range other {
+		for _, taken := range t.within(rest.start, rest.end) {
+			before := rest
+			before.end, rest.start = taken.start, taken.end
+			spans = append(spans, before)
+		}
+		spans = append(spans, rest)
+	}
+	return flatten(spans)
 }
 
 // date is the local date of t, as midnight in UTC, where every day is as long as the next.

@@ -43,15 +43,9 @@ func (m *Mirror) saveTasks(ctx context.Context, page []task) (changed []task, er
 	for _, t := range page {
 		gids, edges = append(gids, t.GID), append(edges, t.edges()...)
 	}
-	rows, _ := m.Pool.Query(ctx, `SELECT gid::text, modified_at FROM public.tasks WHERE gid::text = ANY($1) AND modified_at IS NOT NULL`, gids)
-	known := map[string]time.Time{}
-	var gid string
-	var modified time.Time
-	if _, err := pgx.ForEachRow(rows, []any{&gid, &modified}, func() error {
-		known[gid] = modified
-		return nil
-	}); err != nil {
-		return nil, storing(err)
+	known, err := m.modifiedTimes(ctx, gids)
+	if err != nil {
+		return nil, err
 	}
 	for _, t := range page {
 		row := t.row()
@@ -66,6 +60,18 @@ func (m *Mirror) saveTasks(ctx context.Context, page []task) (changed []task, er
 	return changed, m.send(ctx, &batch)
 }
 
+func (m *Mirror) modifiedTimes(ctx context.Context, gids []string) (map[string]time.Time, error) {
+	rows, _ := m.Pool.Query(ctx, `SELECT gid::text, modified_at FROM public.tasks WHERE gid::text = ANY($1) AND modified_at IS NOT NULL`, gids)
+	known := map[string]time.Time{}
+	var gid string
+	var modified time.Time
+	_, err := pgx.ForEachRow(rows, []any{&gid, &modified}, func() error {
+		known[gid] = modified
+		return nil
+	})
+	return known, storing(err)
+}
+
 func (m *Mirror) saveStories(ctx context.Context, t task, stories []story) error {
 	gids, rows := []string{}, []storyRow{}
 	for _, s := range stories {
@@ -78,11 +84,12 @@ func (m *Mirror) saveStories(ctx context.Context, t task, stories []story) error
 	return m.send(ctx, &batch)
 }
 
-// markRemoved passes over tasks that were completed too long ago to have been listed.
+// markRemoved passes over tasks that were completed too long ago to have been listed,
+// and over the owner's own rows, which have no gid.
 func (m *Mirror) markRemoved(ctx context.Context, listed []string, completedSince, now time.Time) (int64, error) {
 	tag, err := m.Pool.Exec(ctx, `
 		UPDATE public.tasks t SET removed_at = $3
-		WHERE removed_at IS NULL AND (completed IS NOT TRUE OR completed_at > $2)
+		WHERE gid IS NOT NULL AND removed_at IS NULL AND (completed IS NOT TRUE OR completed_at > $2)
 		AND NOT EXISTS (SELECT FROM unnest($1::text[]) listed WHERE listed = t.gid::text)`, listed, completedSince, now)
 	return tag.RowsAffected(), storing(err)
 }
@@ -108,5 +115,5 @@ func storing(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the mirror's tables cannot be used: %w; see whether `aerie list` has a proposal that adds their columns", err)
+	return fmt.Errorf("the mirror's tables cannot be used: %w; `aerie doctor` names the conflict and its fix", err)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/jackc/pgx/v5"
+
 	"aerie/internal/change"
 )
 
@@ -15,6 +17,7 @@ const (
 	agentLane    lane = iota // what an agent or a task proposes
 	ownerLane                // what the owner proposes, undoes or retries
 	approvalLane             // what has just been given a yes
+	trialLane                // what Aerie tries of its own writes
 	laneCount
 )
 
@@ -29,6 +32,11 @@ func (t *Target) laneFor(req change.Request) lane {
 		return ownerLane
 	}
 	return agentLane
+}
+
+// OnCopy calls work with the login to a throwaway copy of public, which it may change as it likes.
+func (t *Target) OnCopy(ctx context.Context, work func(*pgx.ConnConfig) error) error {
+	return t.inLane(ctx, trialLane, func(s stage) error { return work(s.login) })
 }
 
 // inLane waits for its turn, calls work with a fresh copy, and removes the copy.
