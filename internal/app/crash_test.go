@@ -35,6 +35,8 @@ func TestActivationThroughLaunchctl(t *testing.T) {
 	w.Script("bin/launchctl", fmt.Sprintf(`cd %q; echo "$@" >> calls
 case "$*" in
 bootout*/two) exit 3;;
+bootout*) touch leaving;;
+print*) rm leaving || exit 113;;
 */crash.plist) kill -9 "$(cat pid)";;
 */bad.plist) echo "Bootstrap failed: 5" >&2; exit 5;;
 esac`, w.Dir))
@@ -62,7 +64,7 @@ esac`, w.Dir))
 	created := w.Apply(gatetest.Put(path, agent))
 	assert.Contains(t, fmt.Sprint(activationOf(w, created).Sections), "launchctl "+load, "runs: /bin/true")
 	activate(created, load)
-	activate(w.Apply(gatetest.Replace(path, "one", "two")), unload+"one\n"+unload+"two\n"+load)
+	activate(w.Apply(gatetest.Replace(path, "one", "two")), unload+"one\n"+strings.Repeat("print "+domain+"/one\n", 2)+unload+"two\n"+load)
 	deleted := w.Apply(gatetest.Delete(path))
 	activate(deleted, unload+"two\n")
 	activate(w.Decide("approve", w.Decide("undo", deleted.ID).ID), load)
@@ -75,6 +77,13 @@ esac`, w.Dir))
 	bad := activationOf(w, w.Apply(gatetest.Put("hermes:bad.plist", agent)))
 	w.Expect(w.Decide("approve", bad.ID), http.StatusConflict, change.Failed, "Bootstrap failed: 5")
 	w.Must(os.Remove(w.Path("calls")))
+
+	own := w.Apply(gatetest.Put("hermes:own.plist", strings.Replace(agent, "one", "local.aerie", 1)))
+	activate(own, "bootstrap "+domain+" "+w.Path("hermes/own.plist")+"\n")
+	own = w.Get(w.Apply(gatetest.Replace("hermes:own.plist", "true", "false")).ID + 1)
+	assert.Equal(t, own.State, change.Refused)
+	assert.Contains(t, apptest.Findings(own), "would stop Aerie itself", "launchctl "+unload+"local.aerie; while launchctl print", "; launchctl bootstrap")
+	calls(gatetest.Absent)
 
 	crash := activationOf(w, w.Apply(gatetest.Put("hermes:crash.plist", agent)))
 	if _, err := w.Request("owner", "POST", fmt.Sprintf("/v1/proposals/%d/approve", crash.ID), ""); err == nil {

@@ -46,8 +46,8 @@ func (u Unit) Install(force bool) (Placed, error) {
 		return Placed{file, []string{"systemctl --user daemon-reload", "systemctl --user enable aerie", "systemctl --user restart aerie", "loginctl enable-linger"}}, nil
 	}
 	start := fmt.Sprintf("launchctl bootstrap gui/%d %s", os.Getuid(), process.Quote(file))
-	if existed {
-		return Placed{file, []string{bootout(), start}}, nil
+	if existed { // bootout returns before the job is gone, and until then bootstrap fails
+		return Placed{file, []string{bootout(), process.While("launchctl", "print", job()), start}}, nil
 	}
 	return Placed{file, []string{start}}, nil
 }
@@ -72,7 +72,9 @@ func (u Unit) Uninstall(force bool) (Placed, error) {
 	return placed, nil
 }
 
-func bootout() string { return fmt.Sprintf("launchctl bootout gui/%d/%s", os.Getuid(), label) }
+func job() string { return fmt.Sprintf("gui/%d/%s", os.Getuid(), label) }
+
+func bootout() string { return "launchctl bootout " + job() }
 
 // claim finds the file's place, and refuses one that is there for another purpose.
 func (u Unit) claim(force bool) (file string, exists bool, err error) {

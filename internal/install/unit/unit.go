@@ -15,6 +15,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/process"
 )
 
 // Kind says who runs the service.
@@ -39,7 +40,7 @@ func Native() Kind {
 }
 
 const (
-	label = "local.aerie"
+	label = process.LaunchdLabel
 	// mark tells a file that may be replaced from one that the owner wrote.
 	mark = "Written by aerie service install."
 )

@@ -31,3 +31,8 @@ func Spell(argv []string) string {
 
 // Quote makes one word for a shell.
 func Quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+
+// While is a shell's command that waits for as long as argv succeeds.
+func While(argv ...string) string {
+	return "while " + Spell(argv) + " >/dev/null 2>&1; do sleep 1; done"
+}

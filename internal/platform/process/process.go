@@ -88,6 +88,9 @@ func limited(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, Limit, fmt.Errorf("stopped at the limit of %d s", Limit/time.Second))
 }
 
+// LaunchdLabel names Aerie's own job to launchd.
+const LaunchdLabel = "local.aerie"
+
 // Starter starts a command in a sandbox. The caller calls release once the command has ended.
 type Starter func(*exec.Cmd) (release func(), _ error)
 

@@ -6,6 +6,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -45,6 +46,8 @@ type step struct {
 	Argv []string `json:"argv"`
 	// Harmless lists the exit statuses which say that there was nothing to do.
 	Harmless []int `json:"harmless,omitempty"`
+	// Lingers is a command that succeeds for as long as the step is still taking effect.
+	Lingers []string `json:"lingers,omitempty"`
 }
 
 // Plan works out the exact commands. Its paths are the files', so that policy is asked
@@ -68,12 +71,15 @@ func (t *Target) Plan(_ context.Context, req change.Request) (plan change.Plan, 
 	for _, f := range p.Files {
 		plan.Paths = append(plan.Paths, change.Path{Name: f.Path.Name, File: f.Path.File, Links: f.Path.Links})
 	}
-	if err := t.moved(p); err != nil {
+	if err := cmp.Or(t.moved(p), spareAerie(p.Steps)); err != nil {
 		plan.Findings = []change.Finding{change.Found(change.LevelError, "activate", "%v", err)}
 	}
 	var lines strings.Builder
 	for _, s := range p.Steps {
 		lines.WriteString(text.Safe(process.Spell(s.Argv)) + "\n")
+		if s.Lingers != nil {
+			lines.WriteString(text.Safe(process.While(s.Lingers...)) + "\n")
+		}
 	}
 	plan.Sections = append([]change.Section{{Title: "Runs once, in " + p.Dir, Body: lines.String()}}, agents...)
 	for _, h := range p.Health {
@@ -123,6 +129,9 @@ func (t *Target) Apply(ctx context.Context, proposal change.Proposal) (change.Re
 	done := ""
 	for _, s := range p.Steps {
 		err := t.Runner.Run(ctx, p.Dir, s.Argv...)
+		if err == nil && s.Lingers != nil {
+			err = t.awaitGone(ctx, p.Dir, s.Lingers)
+		}
 		if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || !slices.Contains(s.Harmless, exit.ExitCode())) {
 			return p.rollBack(proposal, fmt.Errorf("%s failed: %w%s", process.Spell(s.Argv), err, done))
 		}

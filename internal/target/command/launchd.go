@@ -1,11 +1,22 @@
 package command
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/process"
 )
+
+// longestExit is a little more than the minute that launchd gives a job to end.
+const longestExit = 70 * time.Second
 
 // notLoaded are launchctl's exit statuses for "No such process" and "Could not find service".
 var notLoaded = []int{3, 113}
@@ -16,7 +27,8 @@ func launchdSteps(files []change.File) (steps []step, agents []change.Section, e
 	domain := fmt.Sprint("gui/", os.Getuid())
 	unload := func(a agent) {
 		if a.labelled() { // with no label, bootout would end the whole login session
-			steps = including(steps, step{Argv: []string{"launchctl", "bootout", domain + "/" + a.Label}, Harmless: notLoaded})
+			job := domain + "/" + a.Label
+			steps = including(steps, step{Argv: []string{"launchctl", "bootout", job}, Harmless: notLoaded, Lingers: []string{"launchctl", "print", job}})
 		}
 	}
 	var loads []step
@@ -43,4 +55,39 @@ func launchdSteps(files []change.File) (steps []step, agents []change.Section, e
 		return nil, nil, change.Errorf(change.ErrNoChange, "there is no launchd agent to load or unload")
 	}
 	return steps, agents, nil
+}
+
+// spareAerie refuses steps that unload Aerie's own job, since that would end the process that loads it again.
+func spareAerie(steps []step) error {
+	// launchd gives a job its label in this variable.
+	own := []string{process.LaunchdLabel, os.Getenv("XPC_SERVICE_NAME")}
+	if !slices.ContainsFunc(steps, func(s step) bool { return s.Lingers != nil && slices.Contains(own, path.Base(s.Lingers[2])) }) {
+		return nil
+	}
+	var lines []string
+	for _, s := range steps {
+		if lines = append(lines, process.Spell(s.Argv)); s.Lingers != nil {
+			lines = append(lines, process.While(s.Lingers...))
+		}
+	}
+	return fmt.Errorf("this would stop Aerie itself before it could start again; run it in a terminal: %s", strings.Join(lines, "; "))
+}
+
+// awaitGone repeats a command until it fails. bootout returns before its job is gone, and until then bootstrap fails.
+func (t *Target) awaitGone(ctx context.Context, dir string, argv []string) error {
+	ctx, cancel := context.WithTimeout(ctx, longestExit)
+	defer cancel()
+	for {
+		err := t.Runner.Run(ctx, dir, argv...)
+		if ctx.Err() != nil {
+			return fmt.Errorf("the job is still loaded, as %s shows", process.Spell(argv))
+		}
+		if _, gone := errors.AsType[*exec.ExitError](err); gone {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		time.Sleep(250 * time.Millisecond)
+	}
 }
