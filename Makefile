@@ -8,6 +8,13 @@ AGENTS := $(TOOLS)/agents
 HERMES := $(AGENTS)/hermes/bin/hermes
 NODE := $(AGENTS)/node/bin/node
 NPM_AGENTS := $(AGENTS)/npm/node_modules/.bin/openclaw
+SERVERS := $(TOOLS)/servers
+ACTIVITYWATCH := $(SERVERS)/activitywatch/bin/aw-server
+HINDSIGHT := $(SERVERS)/hindsight/bin/hindsight-api
+PGVECTOR := $(SERVERS)/pgvector/bin/postgres
+EMBEDDER := $(SERVERS)/embedder/onnx/model.onnx
+LLAMA := $(SERVERS)/llama/bin/llama-server
+TINY_MODEL := $(SERVERS)/tiny.gguf
 
 # Runs a command beside one Postgres, which all of its tests share.
 WITH_POSTGRES := go run ./internal/platform/postgres/pgtest/withpostgres
@@ -18,7 +25,7 @@ TESTFLAGS ?=
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 
-.PHONY: build dist run test test-live test-real eval bench faults lint generate
+.PHONY: build dist run test test-live test-real test-real-agents test-real-servers eval bench faults lint generate
 
 build:
 	@CGO_ENABLED=0 go build -ldflags '-X aerie/internal/platform/build.release=$(VERSION)' -o .build/aerie ./cmd/aerie
@@ -46,9 +53,15 @@ test: $(if $(shell command -v npm),$(MCP_CLIENT))
 test-live:
 	go test -tags live -count=1 -timeout 30m -run '^TestLive' -v ./internal/chat
 
-# ONLY=Hermes runs one agent's tests, and RECORD=1 renews the recordings that `make test` replays.
-test-real: $(HERMES) $(NPM_AGENTS)
+# ONLY=Hermes runs the tests of one agent or server.
+test-real: test-real-agents test-real-servers
+
+# RECORD=1 renews the recordings that `make test` replays.
+test-real-agents: $(HERMES) $(NPM_AGENTS)
 	$(WITH_POSTGRES) go test -tags real -count=1 -timeout 1h -run '^TestReal$(ONLY)' -v ./internal/agents/realtest $(if $(RECORD),-record)
+
+test-real-servers: $(ACTIVITYWATCH) $(HINDSIGHT) $(PGVECTOR) $(EMBEDDER) $(LLAMA) $(TINY_MODEL)
+	$(WITH_POSTGRES) go test -tags real -count=1 -p 1 -timeout 30m -run '^TestReal$(ONLY)' -v ./internal/daily ./internal/eagle/memory ./internal/model
 
 eval:
 	$(WITH_POSTGRES) go test -tags eval -count=1 -timeout 2h -run '^TestEval' -v ./internal/eagle
@@ -91,3 +104,28 @@ $(NODE):
 $(NPM_AGENTS): | $(NODE)
 	PATH='$(CURDIR)/$(dir $(NODE))':"$$PATH" npm install --silent --no-audit --no-fund --save-exact --prefix '$(AGENTS)/npm' \
 		openclaw@2026.9.6 @anthropic-ai/claude-code@2.1.358
+
+# With a later peewee, aw-core cannot read its own dates.
+$(ACTIVITYWATCH):
+	python3 -m venv '$(SERVERS)/activitywatch'
+	'$(@D)/pip' install --quiet aw-server==0.12.0 aw-core==0.5.18 peewee==3.17.9
+
+# hindsight-api is this package with every extra, PyTorch among them.
+$(HINDSIGHT):
+	python3 -m venv '$(SERVERS)/hindsight'
+	'$(@D)/pip' install --quiet --no-compile 'hindsight-api-slim[local-onnx]==1.1.0'
+
+$(PGVECTOR):
+	micromamba create --yes --quiet --prefix '$(CURDIR)/$(SERVERS)/pgvector' --channel conda-forge postgresql=18 pgvector=0.8.1
+
+$(EMBEDDER): | $(HINDSIGHT)
+	'$(SERVERS)/hindsight/bin/python' -c 'from huggingface_hub import snapshot_download as get; get("Xenova/all-MiniLM-L6-v2", local_dir="$(SERVERS)/embedder", allow_patterns=["*.json", "onnx/model.onnx"])'
+
+$(LLAMA):
+	micromamba create --yes --quiet --prefix '$(CURDIR)/$(SERVERS)/llama' --channel conda-forge 'llama.cpp=9222$(if $(filter Linux,$(shell uname)),=cpu*)'
+
+$(TINY_MODEL):
+	python3 -m venv '$(SERVERS)/gguf'
+	'$(SERVERS)/gguf/bin/pip' install --quiet gguf==0.19.0 huggingface_hub==2.8.0
+	HF_HOME='$(SERVERS)/gguf/cache' '$(SERVERS)/gguf/bin/python' internal/model/testdata/gguf_from_hub.py '$@.part'
+	mv '$@.part' '$@'
