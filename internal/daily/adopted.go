@@ -2,6 +2,7 @@ package daily
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,6 +30,9 @@ func (d *Daily) watchAdopted(ctx context.Context) {
 	var offered string
 	feature.Repeat(d.Log, "the trial of the adopted tables", func(ctx context.Context) error {
 		needs, err := d.adopted.Examine(ctx)
+		if change.Hint(err) != "" { // The doctor reports it.
+			return nil
+		}
 		if err != nil {
 			return err
 		}
@@ -102,7 +106,12 @@ func (d *Daily) waitsForTables(ctx context.Context, tables ...string) bool {
 
 func (d *Daily) probeAdopted(ctx context.Context) (found []doctor.Diagnosis, err error) {
 	needs, err := d.adopted.Examine(ctx)
-	if err != nil {
+	switch {
+	case errors.Is(err, change.ErrForbidden):
+		return []doctor.Diagnosis{doctor.Found(doctor.Fault, change.Hint(err), "%v", err)}, nil
+	case change.Hint(err) != "": // No copy could be made, and the writes may work all the same.
+		return []doctor.Diagnosis{doctor.Found(doctor.Note, change.Hint(err), "Aerie's writes to your tables could not be tried: %v", err)}, nil
+	case err != nil:
 		return nil, err
 	}
 	var lacking []string

@@ -234,3 +234,21 @@ func TestATableOfAeriesThatWasAlteredIsTriedOnceItRefusesASync(t *testing.T) {
 	assert.Contains(t, runFix(w, tableFaults(w)[0]), `DROP CONSTRAINT "short"`)
 	synced(w)
 }
+
+func TestTheDoctorSendsTablesThatAreNotAdoptedToAdoption(t *testing.T) {
+	for create, want := range map[string]doctor.Level{
+		"CREATE TABLE sync_state (key text PRIMARY KEY, value text)": doctor.Fault,
+		// Aerie may write to this one without adoption, so nothing is known to be wrong.
+		`CREATE TABLE diary (entry text); CREATE TABLE corrections_log (
+			date date, week_number int, source text, original_plan text, correction text, deferred_gids text[], reason_tag text)`: doctor.Note,
+	} {
+		t.Run(string(want), func(t *testing.T) {
+			t.Parallel()
+			w := apptest.New(t)
+			pgtest.Exec(t, w.Database, "SET search_path = public", create)
+			w.Start()
+			found := slices.DeleteFunc(w.Examine().Findings, func(d doctor.Diagnosis) bool { return d.Check != "tables" })
+			assert.Contains(t, fmt.Sprint(found), "tables "+string(want), "aerie adopt")
+		})
+	}
+}
