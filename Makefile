@@ -13,6 +13,7 @@ ACTIVITYWATCH := $(SERVERS)/activitywatch/bin/aw-server
 HINDSIGHT := $(SERVERS)/hindsight/bin/hindsight-api
 PGVECTOR := $(SERVERS)/pgvector/bin/postgres
 EMBEDDER := $(SERVERS)/embedder/onnx/model.onnx
+TELEGRAM := $(TOOLS)/telegram/node_modules/telegram-test-api
 LLAMA := $(SERVERS)/llama/bin/llama-server
 TINY_MODEL := $(SERVERS)/tiny.gguf
 
@@ -23,6 +24,8 @@ WITH_POSTGRES := go run ./internal/platform/postgres/pgtest/withpostgres
 TESTFLAGS ?=
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# Where the formula looks for the archives.
+DIST_URL ?= file://$(CURDIR)/.dist
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 
 .PHONY: build dist run test test-live test-real test-real-agents test-real-servers eval bench faults lint generate
@@ -40,6 +43,10 @@ dist:
 		rm -r ".dist/$$name"; \
 	done
 	cd .dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >SHA256SUMS
+	{ awk '{ n = split($$2, name, /[_.]/); print "s|@" name[n-3] "_" name[n-2] "@|" $$1 "|" }' .dist/SHA256SUMS; \
+		echo 's|@VERSION@|$(VERSION)|g; s|@URL@|$(DIST_URL)|'; } >.dist/formula.sed
+	sed -f .dist/formula.sed deploy/aerie.rb.in >deploy/aerie.rb
+	rm .dist/formula.sed
 
 run: export AERIE_HOME := $(CURDIR)/.run
 run: build
@@ -60,8 +67,8 @@ test-real: test-real-agents test-real-servers
 test-real-agents: $(HERMES) $(NPM_AGENTS)
 	$(WITH_POSTGRES) go test -tags real -count=1 -timeout 1h -run '^TestReal$(ONLY)' -v ./internal/agents/realtest $(if $(RECORD),-record)
 
-test-real-servers: $(ACTIVITYWATCH) $(HINDSIGHT) $(PGVECTOR) $(EMBEDDER) $(LLAMA) $(TINY_MODEL)
-	$(WITH_POSTGRES) go test -tags real -count=1 -p 1 -timeout 30m -run '^TestReal$(ONLY)' -v ./internal/daily ./internal/eagle/memory ./internal/model
+test-real-servers: $(ACTIVITYWATCH) $(HINDSIGHT) $(PGVECTOR) $(EMBEDDER) $(LLAMA) $(TINY_MODEL) $(TELEGRAM)
+	$(WITH_POSTGRES) go test -tags real -count=1 -p 1 -timeout 30m -run '^TestReal$(ONLY)' -v ./internal/daily ./internal/eagle/memory ./internal/model ./internal/chat/telegram
 
 eval:
 	$(WITH_POSTGRES) go test -tags eval -count=1 -timeout 2h -run '^TestEval' -v ./internal/eagle
@@ -86,6 +93,9 @@ $(LINT):
 
 $(MCP_CLIENT):
 	npm install --silent --no-audit --no-fund --ignore-scripts --prefix '$(TOOLS)/mcp-client' @modelcontextprotocol/sdk@1.32.3
+
+$(TELEGRAM):
+	npm install --silent --no-audit --no-fund --ignore-scripts --prefix '$(TOOLS)/telegram' telegram-test-api@4.2.1
 
 $(JS_TOOLS):
 	npm install --silent --no-audit --no-fund --prefix '$(@D)' eslint@10.17.0 @eslint/js@10.0.1 globals@17.15.1 typescript@7.1.2 @types/node@24.19.3

@@ -292,7 +292,7 @@ func TestAKillAtEachStepOfAMigration(t *testing.T) {
 		{"storing its id", change.Failed}, {"in the script", change.Failed}, {"building an index", change.Failed},
 		{"after its commit", change.Applied}, {"recording its end", change.Applied}, {"filing a follow-up", change.Applied},
 	} {
-		script := fmt.Sprintf("INSERT INTO runs VALUES ('%s'); SELECT hold('in the script')", c.step)
+		script := fmt.Sprintf("ALTER TABLE runs ADD %[1]q int; INSERT INTO runs VALUES ('%[1]s'); SELECT hold('in the script')", c.step)
 		if c.step == "building an index" {
 			script = "CREATE INDEX CONCURRENTLY slow ON notes (public.hold('building an index' || left(body, 0)))"
 		}

@@ -73,7 +73,7 @@ func (d *Daily) Offer() feature.Offer {
 			{Usage: "remove row <number>", Help: "takes back a row that was logged", Quick: true, Run: d.removeRowCommand},
 		},
 		Tasks:  map[string]feature.Task{"sync": d.Sync, "status": d.statusTask, schema.PageTask: d.schemaPageTask},
-		Tools:  []func(change.Origin) []model.Tool{d.Tools},
+		Tools:  []func(change.Origin) []model.Tool{d.Tools, feature.InConversation(func(change.Origin) []model.Tool { return []model.Tool{d.UnclassifiedTool()} })},
 		Probes: d.probes(),
 		Starts: []func(context.Context) error{d.startSample},
 		Loops:  []func(context.Context){d.watchAdopted},
