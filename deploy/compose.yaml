@@ -1,4 +1,4 @@
-# Aerie with a Postgres of its own. docs/operations.md has the steps.
+# Aerie with a Postgres of its own. docs/reference/operations.md has the steps.
 name: aerie
 
 services:

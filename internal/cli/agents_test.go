@@ -78,7 +78,7 @@ func TestAnotherMCPClientProposesOverBothTransports(t *testing.T) {
 	o.stop(service, syscall.SIGTERM)
 }
 
-// This is the set-up of docs/security.md.
+// This is the set-up of docs/reference/security.md.
 func TestAnAgentOnItsOwnAccountCanOnlyPropose(t *testing.T) {
 	const aerie, agent = 65534, 54321
 	if _, err := user.LookupId(strconv.Itoa(aerie)); os.Geteuid() != 0 || err != nil {

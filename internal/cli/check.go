@@ -56,7 +56,7 @@ Markdown file and file of settings, but for hidden ones and installed packages. 
 			if err := p.print(result, func() { p.showChecked(result) }); err != nil || len(result.Findings) == 0 {
 				return err
 			}
-			return change.Errorf(change.ErrInvalid, "the checks found something").Hintf("read those lines; docs/policy.md says what each check looks for")
+			return change.Errorf(change.ErrInvalid, "the checks found something").Hintf("read those lines; docs/reference/policy.md says what each check looks for")
 		},
 	}
 }

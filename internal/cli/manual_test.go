@@ -20,7 +20,7 @@ import (
 
 const repository = "../.."
 
-var update = flag.Bool("update", false, "rewrite docs/commands.md")
+var update = flag.Bool("update", false, "rewrite the generated files in docs/reference")
 
 func readPage(t *testing.T, name string) string {
 	t.Helper()
@@ -32,8 +32,16 @@ func readPage(t *testing.T, name string) string {
 }
 
 func TestCommandsPage(t *testing.T) {
-	const name = "docs/commands.md"
-	want := commandsPage(new(program).root())
+	checkGenerated(t, "docs/reference/commands.md", commandsPage(new(program).root()))
+}
+
+func TestSchemaFile(t *testing.T) {
+	checkGenerated(t, "docs/reference/aerie.schema.json", config.JSONSchema()+"\n")
+}
+
+// checkGenerated fails unless the file holds what the code makes now. With -update it writes that first.
+func checkGenerated(t *testing.T, name, want string) {
+	t.Helper()
 	if *update {
 		if err := os.WriteFile(filepath.Join(repository, name), []byte(want), 0o644); err != nil {
 			t.Fatal(err)
@@ -78,17 +86,17 @@ func describeCommand(page *strings.Builder, cmd *cobra.Command) {
 }
 
 func TestSettingsPageNamesEveryKey(t *testing.T) {
-	page := readPage(t, "docs/settings.md")
+	page := readPage(t, "docs/reference/settings.md")
 	keys := settingKeys(reflect.TypeFor[config.Settings](), "")
 	for _, key := range keys {
 		if !regexp.MustCompile("`" + regexp.QuoteMeta(key) + "[`:]").MatchString(page) {
-			t.Errorf("docs/settings.md lacks `%s`", key)
+			t.Errorf("docs/reference/settings.md lacks `%s`", key)
 		}
 	}
 	for _, row := range regexp.MustCompile("(?m)^\\| `([^|:]+)` \\|").FindAllStringSubmatch(page, -1) {
 		for key := range strings.SplitSeq(row[1], "`, `") {
 			if !slices.Contains(keys, key) {
-				t.Errorf("docs/settings.md has `%s`, which is no setting", key)
+				t.Errorf("docs/reference/settings.md has `%s`, which is no setting", key)
 			}
 		}
 	}
@@ -119,7 +127,7 @@ var (
 	fenced      = regexp.MustCompile("(?ms)^```.*?^```$")
 	heading     = regexp.MustCompile(`(?m)^#+ (.+)$`)
 	link        = regexp.MustCompile(`\]\(([^):]+)\)`)
-	mention     = regexp.MustCompile(`\bdocs/[a-z-]+\.md(#[a-z0-9_-]+)?`)
+	mention     = regexp.MustCompile(`\bdocs/(?:[a-z-]+/)*[a-z-]+\.md(#[a-z0-9_-]+)?`)
 	punctuation = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
@@ -157,7 +165,7 @@ func TestEveryLinkToTheManualResolves(t *testing.T) {
 				resolve(name, target)
 			}
 		}
-		if name == "README.md" || path.Dir(name) == "docs" && path.Ext(name) == ".md" {
+		if name == "README.md" || strings.HasPrefix(name, "docs/") && path.Ext(name) == ".md" {
 			for _, found := range link.FindAllStringSubmatch(fenced.ReplaceAllString(source, ""), -1) {
 				if strings.HasPrefix(found[1], "#") {
 					resolve(name, name+found[1])

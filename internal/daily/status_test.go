@@ -138,7 +138,7 @@ func TestStatusTriesAProposedSignal(t *testing.T) {
 		assert.Equal(t, r.State, change.Refused)
 		assert.Contains(t, apptest.Findings(r), cause)
 	}
-	manual, err := os.ReadFile("../../docs/formats.md")
+	manual, err := os.ReadFile("../../docs/reference/formats.md")
 	w.Must(err)
 	example := regexp.MustCompile("(?s)```yaml\n(title:.*?)```").FindStringSubmatch(string(manual))[1]
 	w.AsSQLRole("INSERT INTO tasks (gid, name, completed, completed_at) VALUES ('1', 'shipped', true, now())")
@@ -178,7 +178,7 @@ func TestStatusTablesAnswerTheDocumentedQueries(t *testing.T) {
 		`INSERT INTO executor_runs (state, updated_at) VALUES ('running', now() - interval '2 hours'), ('running', now()),
 			('complete', '2020-01-01'), ('awaiting_approval', '2020-01-01')`)
 	assert.Equal(t, w.SQL("SELECT id FROM stuck_runs"), "1")
-	manual, err := os.ReadFile("../../docs/sql.md")
+	manual, err := os.ReadFile("../../docs/reference/sql.md")
 	w.Must(err)
 	queries := regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
 	assert.Equal(t, len(queries), 10)

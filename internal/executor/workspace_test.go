@@ -16,7 +16,7 @@ import (
 	"aerie/internal/platform/assert"
 )
 
-// The rows of the table in docs/executor.md. testdata/run.txtar has them from the command line.
+// The rows of the table in docs/reference/executor.md. testdata/run.txtar has them from the command line.
 func TestTheOptionsOfEaglesTool(t *testing.T) {
 	w := apptest.ExecutorWorld(t, apptest.Executing("isolation: {merge: branch},", ""))
 	ask := func(options string) string {

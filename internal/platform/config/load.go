@@ -70,7 +70,7 @@ func Parse(home Home, source string, environ []string) (*Settings, error) {
 		lines[i] = f.place(home, keys, environ) + ": " + f.message
 	}
 	return nil, change.Errorf(change.ErrInvalid, "%s", strings.Join(lines, "\n")).
-		Hintf("correct the file and try again; docs/settings.md lists every key")
+		Hintf("correct the file and try again; docs/reference/settings.md lists every key")
 }
 
 // fault is a mistake at a key such as rules[2].tier, or at a line.

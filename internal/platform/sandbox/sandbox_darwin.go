@@ -10,7 +10,7 @@ import (
 const SurvivesRenames = true
 
 func remedy() string {
-	return "start it from outside any other sandbox, since macOS does not nest them; or use a separate account (docs/security.md)"
+	return "start it from outside any other sandbox, since macOS does not nest them; or use a separate account (docs/reference/security.md)"
 }
 
 // startSupervisor starts it inside the sandbox, which then holds with or without it.

@@ -37,7 +37,7 @@ func remedy() string {
 	case setting("kernel/unprivileged_userns_clone") == "0":
 		return "allow user namespaces: sudo sysctl kernel.unprivileged_userns_clone=1"
 	}
-	return "it needs Linux 5.12 and user namespaces, which a container or a unit with RestrictNamespaces= forbids; run it outside those, or use a separate account (docs/security.md)"
+	return "it needs Linux 5.12 and user namespaces, which a container or a unit with RestrictNamespaces= forbids; run it outside those, or use a separate account (docs/reference/security.md)"
 }
 
 // startSupervisor makes it the first process of new namespaces, under the same user. So no process

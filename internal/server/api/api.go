@@ -88,10 +88,10 @@ func (s *Server) handler() http.Handler {
 	router := chi.NewRouter()
 	router.Use(s.authenticate, readBody)
 	router.NotFound(func(w http.ResponseWriter, _ *http.Request) {
-		writeProblem(w, newProblem(http.StatusNotFound, "there is no such route", "docs/api.md lists them"))
+		writeProblem(w, newProblem(http.StatusNotFound, "there is no such route", "docs/reference/api.md lists them"))
 	})
 	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
-		writeProblem(w, newProblem(http.StatusMethodNotAllowed, "this route does not take "+r.Method, "docs/api.md lists the routes"))
+		writeProblem(w, newProblem(http.StatusMethodNotAllowed, "this route does not take "+r.Method, "docs/reference/api.md lists the routes"))
 	})
 	config := huma.DefaultConfig("Aerie", "1")
 	config.CreateHooks, config.DocsPath, config.SchemasPath = nil, "", ""

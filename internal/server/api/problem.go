@@ -41,7 +41,7 @@ func init() { //nolint:gochecknoinits // huma has only this global for it
 				said = append(said, text.Clip(detail.Location+": "+detail.Message, 300))
 			}
 		}
-		return newProblem(status, strings.Join(append([]string{message}, said...), "; "), "correct the request; docs/api.md gives its fields")
+		return newProblem(status, strings.Join(append([]string{message}, said...), "; "), "correct the request; docs/reference/api.md gives its fields")
 	}
 }
 
