@@ -126,7 +126,7 @@ func settingKeys(section reflect.Type, prefix string) (keys []string) {
 var (
 	fenced      = regexp.MustCompile("(?ms)^```.*?^```$")
 	heading     = regexp.MustCompile(`(?m)^#+ (.+)$`)
-	link        = regexp.MustCompile(`\]\(([^):]+)\)`)
+	link        = regexp.MustCompile(`(?:\]\(|<img src=")([^):"]+)[)"]`)
 	mention     = regexp.MustCompile(`\bdocs/(?:[a-z-]+/)*[a-z-]+\.md(#[a-z0-9_-]+)?`)
 	punctuation = regexp.MustCompile(`[^\pL\pN _-]`)
 )
