@@ -147,6 +147,15 @@ func (g *Gate) FilesOnRecord(ctx context.Context, written string) ([]string, err
 	return g.store.FilesOnRecord(ctx, store.FilesOnRecordParams{Tail: filepath.Clean(written) + "/"})
 }
 
+// NamesOnRecord returns every file that a proposal has touched, as root:path where it is in a root.
+func (g *Gate) NamesOnRecord(ctx context.Context) ([]string, error) {
+	files, err := g.store.FilesOnRecord(ctx, store.FilesOnRecordParams{})
+	for i, file := range files {
+		files[i] = g.nameOf(file)
+	}
+	return files, err
+}
+
 // Blame says which proposal wrote each line of a governed file, which may be given by just its name.
 func (g *Gate) Blame(ctx context.Context, written string) (history.Blamed, error) {
 	path, err := g.Disk.Locate(written)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -47,6 +48,16 @@ func (g *Gate) Withdraw(ctx context.Context, id int64, d change.Decision) (chang
 // Retry files the change of a proposal that ended unapplied again, on the files as they
 // are now, and returns the new proposal. That needs its own yes.
 func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from change.Origin) (change.Proposal, error) {
+	return g.retry(ctx, id, d, from, false)
+}
+
+// RetryOverEdits is Retry, except that an edit whose old text is gone does not fail. The version
+// that it would have left is proposed instead, with a warning if that replaces later edits.
+func (g *Gate) RetryOverEdits(ctx context.Context, id int64, d change.Decision, from change.Origin) (change.Proposal, error) {
+	return g.retry(ctx, id, d, from, true)
+}
+
+func (g *Gate) retry(ctx context.Context, id int64, d change.Decision, from change.Origin, overEdits bool) (change.Proposal, error) {
 	p, err := g.decidable(ctx, id, d, ownerOnly("retry"))
 	if err != nil {
 		return p, err
@@ -81,7 +92,34 @@ func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from chan
 	if again.Title, again.Reason, again.Origin = p.Title, p.Reason, from; p.Observed && again.Outside == "" {
 		again.Reason = "This writes again what was changed outside Aerie and then put back."
 	}
-	return g.follow(ctx, p, again)
+	whole := *again
+	next, err := g.follow(ctx, p, again)
+	unfiled := next.ID == p.ID && change.Actionable(err)
+	if !overEdits || !unfiled || !slices.ContainsFunc(req.Edits, replacesText) {
+		return next, err
+	}
+	if whole.Edits, err = g.asVersions(ctx, p, req.Edits); err != nil {
+		return p, err
+	}
+	return g.follow(ctx, p, &whole)
+}
+
+func replacesText(e change.Edit) bool { return e.Old != nil }
+
+// asVersions gives each file in which p replaces text one edit, towards the version that p showed.
+func (g *Gate) asVersions(ctx context.Context, p change.Proposal, edits []change.Edit) ([]change.Edit, error) {
+	files, err := g.Proposed(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range files {
+		path := f.Path.Spellings()[0]
+		if slices.ContainsFunc(edits, func(e change.Edit) bool { return e.Path == path && replacesText(e) }) {
+			edits = slices.DeleteFunc(edits, func(e change.Edit) bool { return e.Path == path })
+			edits = append(edits, change.Towards(path, f.Before, f.After, 0))
+		}
+	}
+	return edits, nil
 }
 
 // follow proposes a draft that comes from p. If it cannot be filed, it returns p.

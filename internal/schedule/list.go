@@ -89,6 +89,9 @@ func errNoJob(id string) error {
 	return change.Errorf(change.ErrNotFound, "there is no job %q that can run", id).Hintf("see which there are: aerie cron list")
 }
 
+// Busy reports whether it has yet to end.
+func (r Run) Busy() bool { return r.State == queued || r.State == running }
+
 // Outcome is its state, except that a brief with a fault does not pass for a good one.
 func (r Run) Outcome() string {
 	if r.State == Delivered && r.Cause != "" {

@@ -85,21 +85,62 @@ func (b tab) loaded(condition string) {
 	})
 }
 
-// shows checks the page on a desktop by day and on a phone by night.
+// look is a colour scheme and a width.
+type look struct {
+	scheme string
+	width  int64
+}
+
+// holds fails unless an expression is true.
+func (b tab) holds(expression string) {
+	b.T.Helper()
+	assert.Equal(b.T, expression+": "+b.eval(expression), expression+": true")
+}
+
+// inSight is an expression that says whether an element is on the screen, with nothing over it.
+func inSight(selector string) string {
+	return fmt.Sprintf(`(e => { const r = e.getBoundingClientRect(); return e.contains(document.elementFromPoint(r.x + r.width / 2, r.y + Math.min(r.height / 2, 20))) })(document.querySelector(%q))`, selector)
+}
+
+// settled waits for a page, and skips the moment in which it takes no tap.
+func (b tab) settled(condition string) {
+	b.T.Helper()
+	b.loaded(condition)
+	b.eval("document.getAnimations().forEach(a => a.finish())")
+}
+
+// follow taps an element that leads to another page.
+func (b tab) follow(selector string) {
+	b.T.Helper()
+	b.settled("(window.left = true)")
+	b.tap(selector)
+	b.settled("!window.left")
+}
+
+// shows checks the page on a desktop by day and on a phone by night, and leaves it at a phone's
+// width. For screenshots it also takes the other two looks.
 func (b tab) shows(name string, words ...string) {
 	b.T.Helper()
+	looks := []look{{"light", 1000}, {"dark", 375}}
+	if *screenshots != "" {
+		looks = append(looks, look{"dark", 1000}, look{"light", 375})
+	}
 	var backgrounds []string
-	for scheme, width := range map[string]int64{"light": 1000, "dark": 375} {
-		b.do(chromedp.EmulateViewport(width, 640))
-		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+	for _, l := range looks {
+		b.do(chromedp.EmulateViewport(l.width, 640))
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: l.scheme}}})
 		b.Must(err)
 		assert.Contains(b.T, b.eval("document.body.innerText"), words...)
 		assert.Equal(b.T, name+" overflows: "+b.eval("document.documentElement.scrollWidth > innerWidth"), name+" overflows: false")
 		backgrounds = append(backgrounds, b.eval("getComputedStyle(document.body).backgroundColor"))
 		if *screenshots != "" {
-			picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+			take := chromedp.FullScreenshot(100)
+			if b.eval(`document.querySelector(".pinned") !== null`) == "true" {
+				take = chromedp.CaptureScreenshot()
+			}
+			picture, err := chromedp.Run(b.ctx, take)
 			b.Must(err)
-			b.Must(os.WriteFile(filepath.Join(*screenshots, name+"-"+scheme+".png"), picture, 0o644))
+			b.Must(os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%s-%d.png", name, l.scheme, l.width)), picture, 0o644))
 		}
 	}
 	assert.Equal(b.T, backgrounds[0] == backgrounds[1], false)
@@ -159,6 +200,7 @@ func TestThePageInABrowser(t *testing.T) {
 	b.shows("run", "== worker", markup, "1 test failed")
 	b.press(`a[href$="/proposals/3"]`, "")
 	b.shows("landing", "The tests fail")
+	assert.Equal(t, b.eval(`document.querySelector(document.querySelector("#files + dd a").hash).innerText`), "a.txt (new)")
 	b.press("footer button", "")
 	b.shows("login", "aerie open")
 }

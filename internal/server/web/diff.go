@@ -19,7 +19,9 @@ type line struct {
 // block is a run of a diff's lines: a heading, a line that both sides have, or a change.
 type block struct {
 	// File or Heading is a line that is neither side's.
-	File, Heading  string
+	File, Heading string
+	// label is File without remarks, and Anchor is where the list of files leads for it.
+	label, Anchor  string
 	Same           bool
 	Removed, Added []line
 }
@@ -37,8 +39,11 @@ func (b block) Pairs() [][2]line {
 
 const noLineEnd = " ⟨no line end⟩"
 
-// long reports whether a diff is shown as plain text, since a table of it would swamp a phone.
-func long(unified string) bool { return strings.Count(unified, "\n") > 5000 }
+// A longer table than this would swamp a phone.
+const mostTableRows = 5000
+
+// long reports whether a diff is shown as plain text.
+func long(unified string) bool { return strings.Count(unified, "\n") > mostTableRows }
 
 var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
 
@@ -127,15 +132,32 @@ func blocks(unified string) (all []block) {
 			after.begin(m[3], m[4])
 			all = append(all, block{Heading: l})
 		case strings.HasPrefix(l, "--- "):
-			removedFile = strings.TrimSuffix(strings.TrimPrefix(l[4:], "a/"), "\t")
-		case l == "+++ /dev/null":
-			all = append(all, block{File: removedFile + " (deleted)"})
+			removedFile = l[4:]
 		case strings.HasPrefix(l, "+++ "):
-			all = append(all, block{File: strings.TrimSuffix(strings.TrimPrefix(l[4:], "b/"), "\t") + map[bool]string{true: " (new)"}[removedFile == "/dev/null"]})
+			all = append(all, fileHeader(removedFile, l[4:]))
 		case !strings.HasPrefix(l, "index "):
 			all = append(all, block{Heading: l})
 		}
 	}
 	flush(false)
 	return all
+}
+
+// fileHeader makes the block that begins a file, from the two names in its header.
+func fileHeader(before, after string) block {
+	name, remark := after, ""
+	switch {
+	case after == "/dev/null":
+		name, remark = before, " (deleted)"
+	case before == "/dev/null":
+		remark = " (new)"
+	}
+	name = strings.TrimSuffix(name, "\t")
+	if unquoted, err := strconv.Unquote(name); err == nil {
+		name = text.Reveal(unquoted)
+	}
+	if strings.HasPrefix(name, "a/") || strings.HasPrefix(name, "b/") {
+		name = name[2:]
+	}
+	return block{File: name + remark, label: name}
 }

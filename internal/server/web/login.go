@@ -77,6 +77,9 @@ func (s *Site) login(w http.ResponseWriter, r *http.Request) {
 	now := s.LocalNow()
 	login := store.LogInParams{Login: s.hash(base, secret), Browser: s.hash(loginPath, browser), Now: now, ExpiresAt: now.Add(loginLife)}
 	if err := store.New(s.DB.Service).LogIn(r.Context(), login); err != nil {
+		s.mu.Lock()
+		s.invited[code] = until // It has logged nobody in, so it can be tried again.
+		s.mu.Unlock()
 		s.fail(w, r, fmt.Errorf("store the login: %w", err))
 		return
 	}

@@ -36,6 +36,13 @@ type visitor struct {
 	base   string
 }
 
+func loggedIn(w *apptest.World) *visitor {
+	jar, _ := cookiejar.New(nil)
+	v := &visitor{World: w, client: http.Client{Jar: jar}}
+	v.visit(loginLink(w), nil)
+	return v
+}
+
 // visit returns the status and the page. A form makes it a POST, and headers are names and values in turn.
 func (v *visitor) visit(address string, form url.Values, headers ...string) string {
 	v.T.Helper()

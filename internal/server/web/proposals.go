@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"aerie/internal/change"
-	"aerie/internal/server/api"
 )
 
 const perPage = 30
@@ -44,6 +42,7 @@ func (s *Site) inbox(r *http.Request) (p page[inbox], err error) {
 			break
 		}
 	}
+	slices.Reverse(p.Data.Waiting) // The queue begins with the oldest.
 	for p.Data.Next = p.Data.Before; len(p.Data.Closed) < perPage; {
 		var some []change.Proposal
 		some, p.Data.Next, err = s.Gate.List(r.Context(), "", p.Data.Next, perPage)
@@ -58,64 +57,68 @@ func (s *Site) inbox(r *http.Request) (p page[inbox], err error) {
 type proposal struct {
 	change.Proposal
 	Leading, Trailing []change.Section
+	Layout            layout
+	Queue             queue
 	Split, MayConfirm bool
 	// Undo is its undo that is open or in force.
 	Undo int64
 	// Masked are the lines that hold a credential, which are shown only if Reveal is set.
 	Masked []string
 	Reveal bool
-	// Typed is the reason that came with a decision that did not go through.
-	Typed string
 }
 
 // Automatic reports whether a rule decided it, and no person.
 func (p proposal) Automatic() bool { return p.DecidedVia == change.ViaAuto }
 
+// TakesReason reports whether its page has a field for a reason.
+func (p proposal) TakesReason() bool { return p.State == change.Pending || (p.Undoable && p.Undo == 0) }
+
+// Lengthy reports whether it fills more than a few screens of a phone. Its buttons then stay in
+// sight, and Approve needs a tick that comes after its last line.
+func (p proposal) Lengthy() bool {
+	const mostRows, rowWidth = 100, 40
+	rows := strings.Count(p.Diff, "\n") + len(p.Diff)/rowWidth
+	for _, s := range p.Sections {
+		rows += strings.Count(s.Body, "\n") + len(s.Body)/rowWidth
+	}
+	return rows > mostRows
+}
+
+// queue is where a proposal stands among those that wait, oldest first.
+type queue struct {
+	// Place counts from 1, and is 0 for a proposal that does not wait.
+	Place, Length int
+	// Next follows it, or is the oldest if none does. Its ID is 0 if no other waits.
+	Next change.Proposal
+}
+
+func queueAround(id int64, pending []change.Proposal) queue {
+	q := queue{Length: len(pending)}
+	next, waits := slices.BinarySearchFunc(pending, id, func(p change.Proposal, id int64) int { return cmp.Compare(p.ID, id) })
+	if waits {
+		next++
+		q.Place = next
+	}
+	if q.Length > 0 && pending[next%q.Length].ID != id {
+		q.Next = pending[next%q.Length]
+	}
+	return q
+}
+
 func (s *Site) proposal(r *http.Request) (page[proposal], error) {
 	p, err := s.Gate.Get(r.Context(), number(r, "id"))
-	shown := proposal{Proposal: p, Split: r.URL.Query().Get("view") == "split", MayConfirm: s.Owner().Approver}
+	if err != nil {
+		return page[proposal]{}, err
+	}
+	pending, err := s.Gate.Pending(r.Context())
+	shown := proposal{Proposal: p, Layout: laidOut(p), Queue: queueAround(p.ID, pending), Split: r.URL.Query().Get("view") == "split", MayConfirm: s.Owner().Approver}
 	shown.Undo = s.Gate.UndoOf(r.Context(), p.ID)
 	shown.Masked, shown.Reveal = p.MaskedLines(), r.URL.Query().Has("reveal")
 	shown.Leading, shown.Trailing = p.AroundDiff()
+	if p.Kind == change.KindLand { // It leads with what its tests printed.
+		for i, section := range shown.Leading {
+			shown.Leading[i].Body = output(section.Body)
+		}
+	}
 	return page[proposal]{Title: fmt.Sprintf("#%d %s", p.ID, p.Title), Data: shown}, err
-}
-
-// decide acts on a button, for just the proposal whose digest the page showed.
-func (s *Site) decide(w http.ResponseWriter, r *http.Request) {
-	// A second tap makes the browser drop the first request, which must not stop halfway.
-	// The gate answers the repeat with the result of the first.
-	ctx, id := context.WithoutCancel(r.Context()), number(r, "id")
-	d := change.Decision{By: s.Owner(), Digest: r.PostFormValue("digest"), Reason: r.PostFormValue("reason"), Go: true}
-	asked, err := s.Gate.Get(ctx, id)
-	d.Named = !asked.Destructive || strings.EqualFold(strings.Join(strings.Fields(r.PostFormValue("answer")), " "), fmt.Sprint("go ", id))
-	another := func(follow func(context.Context, int64, change.Decision, change.Origin) (change.Proposal, error)) (change.Proposal, error) {
-		return follow(ctx, id, d, change.Origin{})
-	}
-	var now change.Proposal
-	switch verb := chi.URLParam(r, "verb"); {
-	case err != nil:
-	case d.Digest == "":
-		err = change.Errorf(change.ErrInvalid, "the decision does not say which diff it is about").Hintf("use the buttons on the proposal's page")
-	case verb == "approve":
-		now, err = s.Gate.Approve(ctx, id, d)
-	case verb == "reject":
-		now, err = s.Gate.Reject(ctx, id, d)
-	case verb == "undo":
-		now, err = another(s.Gate.Undo)
-	case verb == "retry":
-		now, err = another(s.Gate.Retry)
-	default:
-		err = change.Errorf(change.ErrNotFound, "there is no such decision")
-	}
-	if err == nil {
-		goTo(w, r, fmt.Sprintf("%s/proposals/%d", base(r), now.ID))
-		return
-	}
-	p, unreadable := s.proposal(r)
-	if unreadable != nil {
-		s.fail(w, r, unreadable)
-		return
-	}
-	p.Trouble, p.Data.Typed = &trouble{err.Error(), change.Hint(err)}, d.Reason
-	render(s, w, r, api.StatusOf(err), "proposal", p)
 }

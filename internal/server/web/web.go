@@ -7,7 +7,6 @@ package web
 
 import (
 	"bytes"
-	"cmp"
 	"embed"
 	"html/template"
 	"net/http"
@@ -26,7 +25,6 @@ import (
 	"aerie/internal/feature"
 	"aerie/internal/platform/required"
 	"aerie/internal/schedule"
-	"aerie/internal/server/api"
 )
 
 // Prefix begins the path of each page but the first, which is /.
@@ -59,6 +57,8 @@ type Site struct {
 	mu        sync.Mutex
 	// invited has the links that are still good, each with its last moment.
 	invited map[string]time.Time
+	// setbacks has the last form that failed for each login.
+	setbacks map[string]setback
 }
 
 // Serves reports whether a path is the site's.
@@ -69,10 +69,12 @@ func Serves(path string) bool {
 // New makes the site.
 func New(c Config) (*Site, error) {
 	// A stranger's request is recorded only now and then, or anyone could fill the record.
-	s := &Site{Config: c, invited: map[string]time.Time{}, strangers: rate.Sometimes{Interval: time.Minute}}
+	s := &Site{Config: c, invited: map[string]time.Time{}, setbacks: map[string]setback{}, strangers: rate.Sometimes{Interval: time.Minute}}
 	s.templates = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("").Funcs(template.FuncMap{
-			"safe": text.Safe, "script": text.Script, "long": long, "blocks": blocks, "when": s.when, "words": func(s string) string { return strings.ReplaceAll(s, "_", " ") },
+			"safe": text.Safe, "script": text.Script, "long": long, "blocks": blocks, "output": output, "hint": hinted,
+			"when": s.when, "zoned": zoned, "zone": zoneName, "ownZone": func() string { return zoneName(s.Zone().String()) },
+			"words": func(s string) string { return strings.ReplaceAll(s, "_", " ") },
 		}).ParseFS(files, "pages/*.html"))
 	})
 	return s, required.Fields(c)
@@ -90,12 +92,15 @@ func (s *Site) Handler() http.Handler {
 		r.NotFound(func(w http.ResponseWriter, r *http.Request) {
 			s.fail(w, r, change.Errorf(change.ErrNotFound, "there is no such page"))
 		})
+		r.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) { goTo(w, r, formPage(r)) })
 		r.Get("/", show(s, "inbox", s.inbox))
 		r.Get("/proposals/{id}", show(s, "proposal", s.proposal))
 		r.Post("/proposals/{id}/{verb}", s.decide)
 		r.Get("/history", show(s, "history", s.history))
 		r.Post("/history", s.rewind)
+		r.Get("/blame", show(s, "blame", s.blame))
 		r.Get("/jobs", show(s, "jobs", s.jobs))
+		r.Get("/jobs/runs", show(s, "job runs", s.jobRuns))
 		r.Get("/runs", show(s, "runs", s.runs))
 		r.Get("/runs/{id}", show(s, "run", s.run))
 		r.Get("/corrections", show(s, "corrections", s.corrections))
@@ -111,11 +116,15 @@ type page[T any] struct {
 	Title string
 	// Tab is the path, after Base, of the tab that it is under.
 	Tab, Base string
-	Trouble   *trouble
-	Data      T
+	// Waiting counts the pending proposals.
+	Waiting int
+	// Live says that it shows work in progress, and so reloads itself.
+	Live    bool
+	Trouble *trouble
+	// Typed is the text that came with a form that failed.
+	Typed string
+	Data  T
 }
-
-type trouble struct{ Cause, Hint string }
 
 type tab struct{ Path, Name string }
 
@@ -131,7 +140,17 @@ func show[T any](s *Site, name string, load func(*http.Request) (page[T], error)
 			s.fail(w, r, err)
 			return
 		}
-		render(s, w, r, http.StatusOK, name, p)
+		pending, err := s.Gate.Pending(r.Context())
+		if err != nil {
+			s.fail(w, r, err)
+			return
+		}
+		failed, status := s.takeSetback(r), http.StatusOK
+		if failed.trouble != nil {
+			p.Trouble, status = failed.trouble, failed.trouble.status
+		}
+		p.Waiting, p.Typed = len(pending), failed.typed
+		render(s, w, r, status, name, p)
 	}
 }
 
@@ -148,23 +167,4 @@ func render[T any](s *Site, w http.ResponseWriter, r *http.Request, status int, 
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
 	_, _ = html.WriteTo(w) // the browser has gone
-}
-
-func (s *Site) fail(w http.ResponseWriter, r *http.Request, err error) {
-	if api.StatusOf(err) == http.StatusInternalServerError { // a full disk says more than what it led to
-		err = cmp.Or(s.Doctor.Health(r.Context()), err)
-	}
-	render(s, w, r, api.StatusOf(err), "trouble", page[struct{}]{Title: "That did not work", Tab: "none", Trouble: &trouble{err.Error(), change.Hint(err)}})
-}
-
-// when writes a time as short as it can be read without doubt.
-func (s *Site) when(t time.Time) string {
-	now := s.LocalNow()
-	switch t = t.In(now.Location()); {
-	case t.Year() != now.Year():
-		return t.Format("2 Jan 2006, 15:04")
-	case t.YearDay() == now.YearDay():
-		return t.Format("today, 15:04")
-	}
-	return t.Format("Mon 2 Jan, 15:04")
 }

@@ -1,0 +1,64 @@
+package web
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+
+	"aerie/internal/change/text"
+)
+
+// phrase is a piece of a hint. It is a link if it has an Address.
+type phrase struct{ Text, Address string }
+
+// equivalents has what the page offers in place of a command. $1 is the command's argument, and a
+// path ends with its file, if it takes one.
+var equivalents = []struct {
+	command    *regexp.Regexp
+	text, path string
+}{
+	{regexp.MustCompile(`aerie show (\d+)`), "#$1", "/proposals/$1"},
+	{regexp.MustCompile(`aerie undo (\d+)`), "press Undo on #$1", "/proposals/$1#decision"},
+	{regexp.MustCompile(`aerie retry (\d+)`), "press “Propose it again” on #$1", "/proposals/$1#decision"},
+	{regexp.MustCompile(`answer: (go \d+)$`), "type $1 in its field", ""},
+	{regexp.MustCompile(`aerie rewind \d+ (.+)$`), "rewind it in the history of $1", "/history?path="},
+	{regexp.MustCompile(`aerie log (\S+:.+|/.+)$`), "the history of $1", "/history?path="},
+	{regexp.MustCompile(`aerie (?:log\b|rewind WHEN PATH)`), "History", "/history"},
+	{regexp.MustCompile("`?aerie list(?: --state pending)?`?"), "the inbox", "/"},
+	{regexp.MustCompile(`aerie cron list`), "Jobs", "/jobs"},
+	{regexp.MustCompile(`aerie runs$`), "Runs", "/runs"},
+	{regexp.MustCompile(`aerie doctor`), "Doctor", "/doctor"},
+}
+
+var anyCommand = regexp.MustCompile(`\baerie [a-z]`)
+
+// hinted rewords a hint that was written for the terminal. A command that the page can stand in for
+// becomes a link under base, and of any other it says where to run it.
+func hinted(base, hint string) []phrase {
+	phrases := linked(base, text.Safe(hint))
+	for _, p := range phrases {
+		if anyCommand.MatchString(p.Text) {
+			return append(phrases, phrase{Text: " (in a terminal on Aerie's machine)"})
+		}
+	}
+	return phrases
+}
+
+func linked(base, hint string) []phrase {
+	for _, e := range equivalents {
+		at := e.command.FindStringSubmatchIndex(hint)
+		if at == nil {
+			continue
+		}
+		expand := func(template string) string { return string(e.command.ExpandString(nil, template, hint, at)) }
+		link := phrase{Text: expand(e.text)}
+		if e.path != "" {
+			link.Address = base + expand(e.path)
+		}
+		if strings.HasSuffix(e.path, "=") {
+			link.Address += url.QueryEscape(expand("$1"))
+		}
+		return append(append(linked(base, hint[:at[0]]), link), linked(base, hint[at[1]:])...)
+	}
+	return []phrase{{Text: hint}}
+}

@@ -1,0 +1,42 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"aerie/internal/change/text"
+	"aerie/internal/executor"
+)
+
+type runs struct {
+	Runs []executor.Run
+	Next int64
+}
+
+func (s *Site) runs(r *http.Request) (p page[runs], err error) {
+	p.Title, p.Tab = "Runs", "runs"
+	if p.Data.Runs, err = s.Executor.List(r.Context(), number(r, "before"), perPage+1); len(p.Data.Runs) > perPage {
+		p.Data.Runs, p.Data.Next = p.Data.Runs[:perPage], p.Data.Runs[perPage-1].ID
+	}
+	p.Live = slices.ContainsFunc(p.Data.Runs, executor.Run.Busy)
+	return p, err
+}
+
+func (s *Site) run(r *http.Request) (page[executor.Output], error) {
+	const lastPiece = -1
+	out, err := s.Executor.Output(r.Context(), number(r, "id"), lastPiece)
+	return page[executor.Output]{Title: fmt.Sprint("Run ", out.Run.ID), Tab: "runs", Live: out.Run.Busy(), Data: out}, err
+}
+
+// terminalCode matches a code for a colour, the cursor or the character set, once it is spelled out.
+var terminalCode = regexp.MustCompile(`<U\+001B>(?:\[[0-9;:?]*[A-Za-z]|\(B)`)
+
+// output makes what a program printed fit to show. It masks last, since a colour code may have
+// split a credential. It is not for a diff, in which such a code is content and must be seen.
+func output(printed string) string {
+	plain := terminalCode.ReplaceAllString(text.Reveal(printed), "")
+	return text.Safe(strings.ReplaceAll(plain, "<U+000D>", "\n"))
+}

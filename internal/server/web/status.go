@@ -1,0 +1,45 @@
+package web
+
+import (
+	"html/template"
+	"net/http"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	tableast "github.com/yuin/goldmark/extension/ast"
+	markdown "github.com/yuin/goldmark/text"
+
+	"aerie/internal/change/text"
+)
+
+// status leaves out any HTML that the page holds, and any link that would run a script.
+func (s *Site) status(r *http.Request) (p page[template.HTML], err error) {
+	written, err := s.Daily.RenderStatus(r.Context())
+	if err != nil {
+		return p, err
+	}
+	// The default way to align a cell is an inline style, which the content policy forbids.
+	converter := goldmark.New(goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))))
+	source := []byte(text.Safe(written))
+	document := converter.Parser().Parse(markdown.NewReader(source))
+	markShortCells(document, source)
+	var html strings.Builder
+	err = converter.Renderer().Render(&html, source, document)
+	return page[template.HTML]{Title: "Status", Tab: "status", Data: template.HTML(html.String())}, err //nolint:gosec // goldmark has escaped it
+}
+
+// markShortCells keeps a number, a date or a time on one line, though it may hold spaces or hyphens.
+func markShortCells(node ast.Node, source []byte) {
+	const longestTime = len("2006-01-02 15:04:05.000000+07:00")
+	if node.Kind() == tableast.KindTableCell {
+		if content := node.Lines().Value(source); len(content) <= longestTime && strings.ContainsAny(string(content), "0123456789") {
+			node.SetAttributeString("class", "short")
+		}
+		return
+	}
+	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+		markShortCells(child, source)
+	}
+}

@@ -1,0 +1,67 @@
+package web_test
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+
+	"aerie/internal/app/apptest"
+	"aerie/internal/change"
+	"aerie/internal/gate/gatetest"
+	"aerie/internal/platform/assert"
+	"aerie/internal/platform/postgres/pgtest"
+)
+
+func TestAStaleEditIsProposedAgainWithAWarning(t *testing.T) {
+	w := apptest.Started(t, "")
+	owner := loggedIn(w)
+	p := w.Propose(gatetest.Replace(gatetest.BriefPath, "two", "2"), gatetest.Append("hermes:SOUL.md", "Be kind.\n"))
+	byHand := strings.Replace(gatetest.BriefText, "two", "deux", 1)
+	w.Write(gatetest.BriefFile, byHand)
+	w.Write("hermes/SOUL.md", "Be brief.\nBe calm.\n")
+	digest := url.Values{"digest": {p.Digest}}
+	page := owner.visit(owner.base+"proposals/1/approve", digest)
+	assert.Contains(t, page, "status 409", ">stale<", `#decision">press “Propose it again” on #1</a>`)
+	assert.Lacks(t, page, "aerie retry")
+	for range 2 {
+		assert.Contains(t, owner.visit(owner.base+"proposals/1/retry", digest), "status 200", "<title>#2 ", "this replaces those edits too")
+	}
+	w.Expect(w.Get(2), 200, change.Pending)
+	assert.Equal(t, w.Get(2).Tier, change.Approval)
+	assert.Equal(t, w.Read(gatetest.BriefFile), byHand)
+	w.Decide("approve", 2)
+	assert.Equal(t, w.Read(gatetest.BriefFile), strings.Replace(gatetest.BriefText, "two", "2", 1))
+	assert.Equal(t, w.Read("hermes/SOUL.md"), "Be brief.\nBe calm.\nBe kind.\n")
+}
+
+func TestAFailedDecisionKeepsItsReasonWithoutScripts(t *testing.T) {
+	w := apptest.Started(t, "")
+	owner, other := loggedIn(w), loggedIn(w)
+	p := w.Propose(gatetest.Append(gatetest.BriefPath, "ten"))
+	form, kept := url.Values{"digest": {p.Digest}, "reason": {"<too> long"}}, `value="&lt;too&gt; long"`
+	assert.Contains(t, owner.visit(owner.base+"proposals/1/approve", form), "status 422", "only a rejection takes one", kept)
+	assert.Equal(t, w.State(1), change.Pending)
+	for _, address := range []string{"proposals/1", "proposals/1/approve"} {
+		assert.Contains(t, owner.visit(owner.base+address, nil), "status 200", kept)
+	}
+	assert.Lacks(t, other.visit(other.base+"proposals/1", nil), kept)
+	assert.Contains(t, owner.visit(owner.base+"logout", nil), "status 200", "<h1>Inbox")
+	w.Decide("withdraw", 1)
+	assert.Contains(t, owner.visit(owner.base+"proposals/1/reject", form), "status 409", "Your reason was not sent</strong> &lt;too&gt; long")
+}
+
+func TestThePageWithPostgresDown(t *testing.T) {
+	w := apptest.Started(t, "")
+	owner, link := loggedIn(w), loginLink(w)
+	p := w.Propose(gatetest.Append(gatetest.BriefPath, "ten"))
+	other, name := pgtest.Database(t), w.SQL("SELECT current_database()")
+	pgtest.Exec(t, other, "ALTER DATABASE "+name+" ALLOW_CONNECTIONS false", "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '"+name+"'")
+	rejection := owner.visit(owner.base+"proposals/1/reject", url.Values{"digest": {p.Digest}, "reason": {"too long"}})
+	assert.Contains(t, rejection, "Your reason was not sent</strong> too long")
+	for _, page := range []string{rejection, owner.visit(owner.base, nil), owner.visit(link, nil)} {
+		assert.Contains(t, page, "status 503", "Postgres is down", ">Try again</a>")
+		assert.Lacks(t, page, name, "SQLSTATE", "connect")
+	}
+	pgtest.Exec(t, other, "ALTER DATABASE "+name+" ALLOW_CONNECTIONS true")
+	assert.Eventually(t, "the link to work", func() bool { return strings.HasPrefix(owner.visit(link, nil), "status 200") })
+}
