@@ -200,7 +200,7 @@ func TestThePageInABrowser(t *testing.T) {
 	b.shows("run", "== worker", markup, "1 test failed")
 	b.press(`a[href$="/proposals/3"]`, "")
 	b.shows("landing", "The tests fail")
-	assert.Equal(t, b.eval(`document.querySelector(document.querySelector("#files + dd a").hash).innerText`), "a.txt (new)")
+	assert.Equal(t, b.eval(`document.querySelector(document.querySelector("#files + dd a").hash).innerText`), "a.txt")
 	b.press("footer button", "")
 	b.shows("login", "aerie open")
 }

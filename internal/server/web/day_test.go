@@ -59,11 +59,11 @@ func TestJobsRunsAndSignalsInABrowser(t *testing.T) {
 	const log, atItsEnd = `document.querySelector(".log")`, `(l => l.scrollHeight > l.clientHeight && l.firstChild.getBoundingClientRect().bottom <= l.getBoundingClientRect().bottom)(document.querySelector(".log"))`
 	b.do(chromedp.Navigate(strings.TrimSuffix(b.eval("location.href"), "status") + "runs/1"))
 	b.loaded(atItsEnd + " && !reading() && (" + log + ".scrollTop = -200, reading())")
-	b.shows("run-live", "\nall green\n")
 	w.Write("go-on", "")
 	w.Reaches(run, executor.AwaitingApproval)
 	b.eval(log + ".scrollTop = 0")
 	b.loaded(`document.body.innerText.includes("THE LAST") && typeof reading === "undefined" && ` + atItsEnd)
+	b.shows("long-log", "\nall green\n")
 	for _, page := range []string{b.eval("document.body.innerText"), owner.visit(owner.base+"proposals/1", nil)} {
 		assert.Contains(t, page, "\n1 test failed")
 		assert.Lacks(t, page, "001B")

@@ -38,10 +38,10 @@ func laidOut(p change.Proposal) layout {
 		if b.label == "" {
 			continue
 		}
-		// A header has no root, so two files can have the same one. They come in the order of Paths.
+		// A header may have only the end of a path, which can fit several. They come in the order of Paths.
 		n := slices.IndexFunc(l.Files, func(f listedFile) bool {
 			noLines := f.Action != "" && f.Added+f.Removed == 0
-			return f.Anchor == "" && !noLines && strings.HasSuffix(f.File, "/"+b.label)
+			return f.Anchor == "" && !noLines && (f.Name == b.label || strings.HasSuffix(f.File, "/"+b.label))
 		})
 		if n < 0 && p.Kind == change.KindLand { // Its Paths has only the governed files.
 			n, l.Files = len(l.Files), append(l.Files, listedFile{Path: change.Path{Name: b.label}})

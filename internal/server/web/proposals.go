@@ -114,11 +114,11 @@ func (s *Site) proposal(r *http.Request) (page[proposal], error) {
 	shown := proposal{Proposal: p, Layout: laidOut(p), Queue: queueAround(p.ID, pending), Split: r.URL.Query().Get("view") == "split", MayConfirm: s.Owner().Approver}
 	shown.Undo = s.Gate.UndoOf(r.Context(), p.ID)
 	shown.Masked, shown.Reveal = p.MaskedLines(), r.URL.Query().Has("reveal")
-	shown.Leading, shown.Trailing = p.AroundDiff()
-	if p.Kind == change.KindLand { // It leads with what its tests printed.
-		for i, section := range shown.Leading {
-			shown.Leading[i].Body = output(section.Body)
+	if p.Kind == change.KindLand { // Its sections have what the worker and the tests printed.
+		for i, section := range p.Sections {
+			p.Sections[i].Body = output(section.Body)
 		}
 	}
+	shown.Leading, shown.Trailing = p.AroundDiff()
 	return page[proposal]{Title: fmt.Sprintf("#%d %s", p.ID, p.Title), Data: shown}, err
 }

@@ -7,6 +7,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"html/template"
 	"net/http"
@@ -146,10 +147,10 @@ func show[T any](s *Site, name string, load func(*http.Request) (page[T], error)
 			return
 		}
 		failed, status := s.takeSetback(r), http.StatusOK
-		if failed.trouble != nil {
-			p.Trouble, status = failed.trouble, failed.trouble.status
+		p.Waiting, p.Typed, p.Trouble = len(pending), failed.typed, cmp.Or(failed.trouble, p.Trouble)
+		if p.Trouble != nil {
+			status = p.Trouble.status
 		}
-		p.Waiting, p.Typed = len(pending), failed.typed
 		render(s, w, r, status, name, p)
 	}
 }
