@@ -21,6 +21,18 @@ template: |
   {{range .Rows}}| {{.day}} | {{.n}} | 1 234 567 | a long note that has to go on over several lines of the table | {{.n}} |{{end}}
 `
 
+func TestAJobsOlderRunsAreOnFurtherPages(t *testing.T) {
+	w := apptest.Started(t, "")
+	owner := loggedIn(w)
+	w.SQL(`INSERT INTO aerie.cron_runs (job, due, state, output, queued_at, finished_at)
+		SELECT 'a&b', now() - n * interval '1 day', 'done', 'text ' || n || '.', now(), now() FROM generate_series(1, 31) n RETURNING id`)
+	first := owner.visit(owner.base+"jobs/runs?job=a%26b", nil)
+	assert.Contains(t, first, "text 31.", "text 2.", `href="?job=a%26b&amp;before=2"`)
+	assert.Lacks(t, first, "text 1.", "refresh")
+	assert.Contains(t, owner.visit(owner.base+"jobs/runs?job=a%26b&before=2", nil), "text 1.")
+	assert.Contains(t, owner.visit(owner.base+"jobs/runs?job=none", nil), "status 404", `/jobs">Jobs</a></p>`)
+}
+
 func TestJobsRunsAndSignalsInABrowser(t *testing.T) {
 	t.Parallel()
 	w, m := apptest.New(t), modeltest.New(t, "anthropic")
@@ -64,6 +76,7 @@ func TestJobsRunsAndSignalsInABrowser(t *testing.T) {
 	b.eval(log + ".scrollTop = 0")
 	b.loaded(`document.body.innerText.includes("THE LAST") && typeof reading === "undefined" && ` + atItsEnd)
 	b.shows("long-log", "\nall green\n")
+	b.holds(log + ".getBoundingClientRect().bottom <= innerHeight")
 	for _, page := range []string{b.eval("document.body.innerText"), owner.visit(owner.base+"proposals/1", nil)} {
 		assert.Contains(t, page, "\n1 test failed")
 		assert.Lacks(t, page, "001B")

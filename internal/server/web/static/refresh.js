@@ -13,3 +13,5 @@ const timer = setInterval(() => {
     location.reload();
   }
 }, 3000);
+// It would also cancel a link that is being followed.
+addEventListener("beforeunload", () => clearInterval(timer));
