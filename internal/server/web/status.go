@@ -24,22 +24,25 @@ func (s *Site) status(r *http.Request) (p page[template.HTML], err error) {
 	converter := goldmark.New(goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))))
 	source := []byte(text.Safe(written))
 	document := converter.Parser().Parse(markdown.NewReader(source))
-	markShortCells(document, source)
+	markCells(document, source)
 	var html strings.Builder
 	err = converter.Renderer().Render(&html, source, document)
 	return page[template.HTML]{Title: "Status", Tab: "status", Data: template.HTML(html.String())}, err //nolint:gosec // goldmark has escaped it
 }
 
-// markShortCells keeps a number, a date or a time on one line, though it may hold spaces or hyphens.
-func markShortCells(node ast.Node, source []byte) {
+// markCells keeps a number, a date or a time on one line, though it may hold spaces or hyphens,
+// and gives a longer text the room that those would take from it.
+func markCells(node ast.Node, source []byte) {
 	const longestTime = len("2006-01-02 15:04:05.000000+07:00")
 	if node.Kind() == tableast.KindTableCell {
-		if content := node.Lines().Value(source); len(content) <= longestTime && strings.ContainsAny(string(content), "0123456789") {
+		if content := string(node.Lines().Value(source)); len(content) > longestTime {
+			node.SetAttributeString("class", "wordy")
+		} else if strings.ContainsAny(content, "0123456789") {
 			node.SetAttributeString("class", "short")
 		}
 		return
 	}
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
-		markShortCells(child, source)
+		markCells(child, source)
 	}
 }
