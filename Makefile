@@ -83,7 +83,7 @@ lint: $(LINT) $(JS_TOOLS)
 	'$(LINT)' run
 	'$(JS_TOOLS)/.bin/eslint' .
 	'$(JS_TOOLS)/.bin/tsc' --noEmit --strict --allowJs --checkJs --module nodenext --target es2023 \
-		--typeRoots '$(JS_TOOLS)/@types' --types node internal/agents/known/openclaw-plugin/index.js internal/server/web/static/return.js
+		--typeRoots '$(JS_TOOLS)/@types' --types node internal/agents/known/openclaw-plugin/index.js internal/server/web/static/*.js
 
 generate: $(SQLC)
 	'$(SQLC)' generate -f sql/sqlc.yaml

@@ -122,16 +122,18 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 
 // coreOffer has the loops and the command of the parts that are below the features, and so make no offer themselves.
 func (s *Service) coreOffer() feature.Offer {
-	examine := func(ctx context.Context) (string, error) { return s.Doctor.Examine(ctx).String(), nil }
+	examine := func(ctx context.Context, asked feature.Asked) (string, error) {
+		report := s.Doctor.Examine(ctx)
+		if asked.From.Chat != "" && asked.From.Chat != chat.Terminal {
+			return report.InChat(), ctx.Err()
+		}
+		return report.String(), ctx.Err()
+	}
+	whole := func(ctx context.Context) (string, error) { return examine(ctx, feature.Asked{}) }
 	return feature.Offer{
-		Commands: []feature.Command{{Usage: "doctor", Help: "says what is wrong", Run: func(ctx context.Context, asked feature.Asked) (string, error) {
-			if asked.From.Chat == "" || asked.From.Chat == chat.Terminal {
-				return examine(ctx)
-			}
-			return s.Doctor.Examine(ctx).InChat(), nil
-		}}},
+		Commands: []feature.Command{{Usage: "doctor", Help: "says what is wrong", Run: examine}},
 		Tools: []func(change.Origin) []model.Tool{feature.InConversation(func(change.Origin) []model.Tool {
-			return []model.Tool{feature.Reading("doctor", "Get the doctor's report: what is wrong with Aerie, its jobs, sources and chat, and the fix for each.", examine)}
+			return []model.Tool{feature.Reading("doctor", "Get the doctor's report: what is wrong with Aerie, its jobs, sources and chat, and the fix for each.", whole)}
 		})},
 		Loops: []func(context.Context){
 			feature.Repeat(s.Log, "the sweep", s.Sweep, s.Gate.SweepPause),

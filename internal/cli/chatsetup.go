@@ -34,7 +34,7 @@ given as itself, or as - for standard input, is kept in a file in Aerie's home.`
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			s.Dialog = p.dialog()
 			if args[0] == "telegram" && (token == "" || token == "-") {
-				token, err = s.Dialog.Secret(setup.AskForBotToken)
+				token, err = s.Dialog.Secret(setup.BotFatherQuestion)
 			} else if token == "-" {
 				token, err = p.read(token, 4096)
 			}

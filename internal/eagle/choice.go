@@ -63,25 +63,25 @@ func (e *Eagle) checkChoice(ctx context.Context, subject change.Subject) (report
 	if !ok || nameIn(before)+nameIn(after) == "" {
 		return report
 	}
-	found := func(level change.Level, format string, args ...any) {
-		report.Findings = append(report.Findings, change.Found(level, "model", format, args...))
+	note := func(format string, args ...any) {
+		report.Findings = append(report.Findings, change.Found(change.LevelNote, "model", format, args...))
 	}
 	path, err := e.Files.Locate(set.Follow)
 	follows := set.Follow != "" && err == nil && path.File == subject.Path.File
 	if follows && slices.ContainsFunc(providerKeys, func(key string) bool { return !slices.Equal(before[key], after[key]) }) {
-		found(change.LevelNote, "Eagle and the briefs keep the provider and the address that aerie.yaml gives them")
+		note("Eagle and the briefs keep the provider and the address that aerie.yaml gives them")
 	}
 	switch name := nameIn(after); {
 	case name == nameIn(before):
 	case !follows && set.Follow == "":
-		found(change.LevelNote, "Eagle and the briefs stay on %s. To have them follow this file, the owner adds follow: %q under model in aerie.yaml", cmp.Or(set.Name, "their command"), subject.Path.Name)
+		note("Eagle and the briefs stay on %s. To have them follow this file, the owner adds follow: %q under model in aerie.yaml", cmp.Or(set.Name, "their command"), subject.Path.Name)
 	case !follows:
-		found(change.LevelNote, "Eagle and the briefs follow %s, so this does not change their model", set.Follow)
+		note("Eagle and the briefs follow %s, so this does not change their model", set.Follow)
 	case !config.IsModelName(name):
-		found(change.LevelNote, "it names no model that Aerie can ask for, so Eagle and the briefs go back to %s", set.Name)
+		note("it names no model that Aerie can ask for, so Eagle and the briefs go back to %s", set.Name)
 	default:
 		if m, err := e.Thinker.chosen(ctx, name); err == nil {
-			found(change.LevelNote, "Eagle and the briefs switch to %s too", m.Name)
+			note("Eagle and the briefs switch to %s too", m.Name)
 		}
 	}
 	return report

@@ -48,11 +48,11 @@ func (p phone) send(by chattest.TelegramUser, post chattest.Post, data string) (
 }
 
 // tap presses a button that has been there long enough to be read.
-func (p phone) tap(post chattest.Post, label string) string {
+func (p phone) tap(post chattest.Post, label string) {
 	p.T.Helper()
 	p.Settled()
 	p.Pass(2 * time.Second)
-	return p.send(p.owner, post, p.Face(post).Data[label])
+	p.send(p.owner, post, p.Face(post).Data[label])
 }
 
 func TestAFreeCardTakesOnePressAndCanBeUndone(t *testing.T) {

@@ -49,7 +49,7 @@ func TestATokenThatIsTakenOrRevokedIsReportedAndNeverShown(t *testing.T) {
 	p.Card(id)
 	p.Take(true)
 	p.Hears("Aerie has a problem", "make a second bot")
-	assert.Lacks(t, fmt.Sprint(p.Log, terminal.Owner.Posts(), p.Owner.Posts(), p.Examine()), "Telegram-secret")
+	assert.Lacks(t, fmt.Sprint(p.Log.String(), terminal.Owner.Posts(), p.Owner.Posts(), p.Examine()), "Telegram-secret")
 }
 
 // TestNoAnswerIsLostRepeatedOrForged runs the real process while requests are dropped, and kills it at each

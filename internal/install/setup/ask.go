@@ -63,8 +63,8 @@ func (q Questions) Ask(ctx context.Context) error {
 	return nil
 }
 
-// AskForBotToken is the question for a Telegram bot's token.
-const AskForBotToken = "In Telegram, send /newbot to @BotFather. Paste the token that it gives you"
+// BotFatherQuestion asks for a Telegram bot's token.
+const BotFatherQuestion = "In Telegram, send /newbot to @BotFather. Paste the token that it gives you"
 
 // field is a question, and where its answer goes.
 type field struct {
@@ -101,7 +101,7 @@ func (q Questions) chat(ctx context.Context, settings *config.Settings) error {
 	inChannel := []field{{question: "A channel that the bot is in", answer: &s.Channels[0]}, {question: "Your name or e-mail address there", answer: &s.Approvers[0]}}
 	switch zuliprc := "~/Downloads/zuliprc"; s.Name {
 	case "telegram":
-		s.URL, err = q.TelegramURL, q.fill(field{AskForBotToken, token, true})
+		s.URL, err = q.TelegramURL, q.fill(field{BotFatherQuestion, token, true})
 	case "zulip":
 		if err = q.fill(append([]field{{question: "Make a Generic bot in Zulip's settings. Where is its zuliprc file", answer: &zuliprc}}, inChannel...)...); err == nil {
 			zuliprc, _ = config.Expand(zuliprc, ".") // One that cannot be found is reported by its reader.
