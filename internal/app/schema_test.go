@@ -108,3 +108,10 @@ func thisProgram(w *apptest.World) string {
 	w.Must(err)
 	return path
 }
+
+func TestAScriptThatOnlyChangesRowsIsNotCommitted(t *testing.T) {
+	w := withNotes(apptest.Started(t, ""))
+	w.Expect(w.Decide("approve", w.OfferSQL("UPDATE notes SET body = 'private' WHERE id = 1", "").ID), 200, change.Applied)
+	assert.Contains(t, notes(w), "(1,private)")
+	assert.Equal(t, w.Git("ls-files", "migrations"), "")
+}
