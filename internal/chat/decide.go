@@ -107,6 +107,10 @@ func (t *turn) meaning(ctx context.Context) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
+	interrupted, err := t.followsNotice(ctx)
+	if err != nil {
+		return nil, err
+	}
 	ask := func(why string, among []change.Proposal) ([]int64, error) {
 		return nil, t.ignore(ctx, 0, why, t.askNumber(among))
 	}
@@ -134,8 +138,26 @@ func (t *turn) meaning(ctx context.Context) ([]int64, error) {
 		return ask("it quotes the card of another proposal", here)
 	case t.ReplyTo != "":
 		return ask("it replies to a message that is no card", here)
+	case interrupted:
+		return ask("something else was posted after the card", here)
 	}
 	return []int64{here[0].ID}, nil
+}
+
+// followsNotice reports whether a plain yes or no may be meant for a notice, such as a reminder or a brief,
+// that was posted after the last waiting card of its thread. A private chat is one thread for all of them.
+func (t *turn) followsNotice(ctx context.Context) (bool, error) {
+	if !t.plainYesOrNo() || t.Name() == Terminal {
+		return false, nil
+	}
+	notice, err := t.lastInThread(ctx, noticeKeys)
+	if err != nil || notice.Position == 0 {
+		return false, err
+	}
+	cards, err := t.cards(ctx, 0)
+	return !slices.ContainsFunc(cards, func(card postedCard) bool {
+		return card.in(t.Thread) && card.posts[0].Position > notice.Position && card.posts[0].Position < t.Position
+	}), err
 }
 
 func (t *turn) askNumber(among []change.Proposal) string {

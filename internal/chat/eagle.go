@@ -79,7 +79,11 @@ func (t *turn) plainYesOrNo() bool {
 	return t.Kind == Said && c.id == 0 && !c.typed && (c.verb == confirm || c.verb == reject) && t.meant == nil
 }
 
-const briefKeys = "notice run %"
+// These match keys in the outbox.
+const (
+	noticeKeys = "notice %"
+	briefKeys  = "notice run %"
+)
 
 func (t *turn) lastInThread(ctx context.Context, keys string) (store.LastInThreadRow, error) {
 	row, err := t.hub.store.LastInThread(ctx, store.LastInThreadParams{Transport: t.Account(), Thread: t.Thread, Before: t.Position, Keys: keys})
