@@ -6,31 +6,50 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"aerie/internal/change"
+	"aerie/internal/chat/store"
 	"aerie/internal/feature"
 )
 
 // asAnswer returns the command that the message completes, if it answers a notice that asked a
-// question. It does if that is the last word in its thread, and the message is no question itself.
+// question, and is no question itself.
 func (t *turn) asAnswer(ctx context.Context) (command string, err error) {
 	if t.Kind != Said || t.Text == "" || strings.HasSuffix(t.Text, "?") {
 		return "", nil
 	}
-	question, err := t.lastInThread(ctx, "notice "+change.QuestionKey+"%")
-	if err != nil || question.Position == 0 {
+	key, err := t.respondsTo(ctx)
+	if err != nil || !strings.HasPrefix(key, "notice "+change.QuestionKey) {
+		return "", err
+	}
+	return t.hub.Answering(ctx, strings.TrimPrefix(key, "notice "))
+}
+
+// respondsTo returns the key of the post that the message was written as a reply to. If it is no
+// reply, that is the thread's last notice, unless Eagle or a waiting card has followed it.
+func (t *turn) respondsTo(ctx context.Context) (key string, err error) {
+	if t.ReplyTo != "" {
+		key, err = t.hub.store.KeyOfMessage(ctx, store.KeyOfMessageParams{Transport: t.Account(), MessageID: t.ReplyTo})
+		if errors.Is(err, pgx.ErrNoRows) {
+			return "", nil
+		}
+		return key, err
+	}
+	notice, err := t.lastInThread(ctx, noticeKeys)
+	if err != nil || notice.Position == 0 {
 		return "", err
 	}
 	spoke, spokeErr := t.lastInThread(ctx, "eagle %")
-	brief, briefErr := t.lastInThread(ctx, briefKeys)
 	cards, err := t.cards(ctx, 0)
-	if err := errors.Join(spokeErr, briefErr, err); err != nil {
+	if err := errors.Join(spokeErr, err); err != nil {
 		return "", err
 	}
-	newerCard := slices.ContainsFunc(cards, func(card postedCard) bool { return card.in(t.Thread) && card.posts[0].Position > question.Position })
-	if newerCard || max(spoke.Position, brief.Position) > question.Position {
+	newerCard := slices.ContainsFunc(cards, func(card postedCard) bool { return card.in(t.Thread) && card.posts[0].Position > notice.Position })
+	if newerCard || spoke.Position > notice.Position {
 		return "", nil
 	}
-	return t.hub.Answering(ctx, strings.TrimPrefix(question.Key, "notice "))
+	return notice.Key, nil
 }
 
 // answerQuestion passes the message on, if it answers a notice's question.
@@ -61,7 +80,10 @@ func (t *turn) run(ctx context.Context, command feature.Command, asked feature.A
 		switch {
 		case ctx.Err() != nil:
 			return t.answer(context.WithoutCancel(ctx), "command", say("%s was interrupted. Ask again.", inline(t.Text, 100)))
-		case errors.Is(err, change.ErrNotFound):
+		case errors.Is(err, change.ErrNotFound): // It only began like a command.
+			if passed, err := t.answerQuestion(ctx); passed || err != nil {
+				return err
+			}
 			return t.talk(ctx)
 		case err != nil:
 			m.Blocks = append(m.Blocks, trouble(err).Blocks...)

@@ -131,6 +131,10 @@ ORDER BY p.id LIMIT 1;
 SELECT o.card_of, o.follows, p.thread FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
 WHERE p.transport = @transport AND p.message_id = @message_id AND (o.card_of <> 0 OR o.key LIKE 'reminder %') LIMIT 1;
 
+-- name: KeyOfMessage :one
+SELECT o.key FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+WHERE p.transport = @transport AND p.message_id = @message_id LIMIT 1;
+
 -- name: MarkEdited :exec
 UPDATE aerie.chat_posts SET edited = true WHERE transport = @transport AND message_id = ANY(@messages::text[]);
 

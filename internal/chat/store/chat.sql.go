@@ -508,6 +508,23 @@ func (q *Queries) KeepMeaning(ctx context.Context, arg KeepMeaningParams) error 
 	return err
 }
 
+const keyOfMessage = `-- name: KeyOfMessage :one
+SELECT o.key FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+WHERE p.transport = $1 AND p.message_id = $2 LIMIT 1
+`
+
+type KeyOfMessageParams struct {
+	Transport string
+	MessageID string
+}
+
+func (q *Queries) KeyOfMessage(ctx context.Context, arg KeyOfMessageParams) (string, error) {
+	row := q.db.QueryRow(ctx, keyOfMessage, arg.Transport, arg.MessageID)
+	var key string
+	err := row.Scan(&key)
+	return key, err
+}
+
 const lastInThread = `-- name: LastInThread :one
 SELECT p.position, p.outbox_id, o.key FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
 WHERE p.transport = $1 AND p.thread = $2 AND p.position > 0 AND p.position < $3 AND o.key LIKE $4
