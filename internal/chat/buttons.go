@@ -194,13 +194,14 @@ func (t *turn) obeyPress(ctx context.Context) error {
 		t.acknowledge(ctx, "That does not count: "+why+".")
 		return t.record(ctx, p.ID, why)
 	case ownWork:
-	case tooSoon && (b.action == pressSure || b.action == pressUndo):
+	case tooSoon && (b.action == pressSure || b.action == pressUndo || (b.action == pressReject && p.State == change.Pending)):
 		t.acknowledge(ctx, "That looked like a double tap. Press again if you mean it.")
 		return nil
 	case b.action == pressUndo && undoable(p):
 		t.acknowledge(ctx, "")
-		undo, err := t.hub.Gate.Undo(ctx, p.ID, change.Decision{By: t.actor}, change.Origin{Chat: t.Account(), Thread: t.Thread, Message: t.Message})
-		if err := t.tell(ctx, undo, err); err != nil {
+		t.command = command{verb: undo, id: p.ID}
+		inverse, err := t.hub.Gate.Undo(ctx, p.ID, change.Decision{By: t.actor}, change.Origin{Chat: t.Account(), Thread: t.Thread, Message: t.Message})
+		if err := t.tell(ctx, inverse, err); err != nil {
 			return err
 		}
 		return t.redraw(ctx, p.ID, post.ID, t.Message, "")

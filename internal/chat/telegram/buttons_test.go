@@ -216,3 +216,33 @@ func TestBriefsEagleAndTryWorkInAGroupsTopic(t *testing.T) {
 	p.Owner.Say(brief.Thread, "/go")
 	p.Becomes(1, change.Applied)
 }
+
+func TestADoubleTapOnBackRejectsNothing(t *testing.T) {
+	p := newPhone(t)
+	id, card := p.Posted(gatetest.Append("os:sync.js", "a"))
+	p.tap(card, "Apply")
+	p.shows(card, "Back | Yes, apply #1")
+	p.tap(card, "Back")
+	reject := p.shows(card, "Apply | Reject").Data["Reject"]
+	p.Settled()
+	p.SQL("UPDATE aerie.chat_posts SET changed_at = now() + interval '1 hour' WHERE changed_at IS NOT NULL") // However slow the machine, Reject has only just appeared.
+	assert.Contains(t, p.send(p.owner, card, reject), "double tap")
+	p.Stays(id)
+	p.Pass(time.Hour)
+	p.tap(card, "Reject")
+	p.Becomes(id, change.Rejected)
+}
+
+func TestAnUndoButtonThatFailsSaysWhy(t *testing.T) {
+	p := newPhone(t)
+	_, card := p.Posted(gatetest.Put(gatetest.BriefPath, "first\n"))
+	p.tap(card, "Apply")
+	p.shows(card, "Undo")
+	later, laterCard := p.Posted(gatetest.Put(gatetest.BriefPath, gatetest.BriefText))
+	p.tap(laterCard, "Apply")
+	p.Becomes(later, change.Applied)
+	p.tap(card, "Undo")
+	p.Settled()
+	assert.Equal(t, len(p.Heard("changes nothing")), 0)
+	assert.Equal(t, len(p.Heard("Not done", "left to undo")), 1)
+}
