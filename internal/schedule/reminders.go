@@ -24,7 +24,7 @@ const (
 )
 
 // setReminder stores a reminder for the thread that from is in, and confirms it there in Aerie's own words.
-// The same text at the same time is one reminder.
+// The same text at the same time in the same thread is one reminder.
 func (s *Scheduler) setReminder(ctx context.Context, from change.Origin, words string, due time.Time) (string, error) {
 	s.reminding.Lock()
 	defer s.reminding.Unlock()
@@ -41,8 +41,12 @@ func (s *Scheduler) setReminder(ctx context.Context, from change.Origin, words s
 	case len(waiting) >= mostReminders:
 		return "", change.Errorf(change.ErrTooLarge, "%d reminders wait already, which is the limit", mostReminders).Hintf("cancel one first")
 	}
+	same := func(r store.AerieReminder) bool {
+		var to change.Origin
+		return r.Text == words && r.Due.Equal(due) && json.Unmarshal(r.Origin, &to) == nil && to.Conversation() == from.Conversation()
+	}
 	var id int64
-	if i := slices.IndexFunc(waiting, func(r store.AerieReminder) bool { return r.Text == words && r.Due.Equal(due) }); i >= 0 {
+	if i := slices.IndexFunc(waiting, same); i >= 0 {
 		id = waiting[i].ID
 	} else {
 		origin, err := json.Marshal(from)

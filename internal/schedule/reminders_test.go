@@ -11,6 +11,25 @@ import (
 	"aerie/internal/platform/assert"
 )
 
+func TestTheSameReminderFromTwoThreadsComesInBoth(t *testing.T) {
+	t.Parallel()
+	g, m := chattest.NewTelegram(t), modeltest.New(t, "openai")
+	r := &apptest.Room{World: apptest.New(t), Owner: g.As(chattest.TelegramOwner)}
+	r.Configure(m.Settings() + "chat:\n" + g.Settings())
+	r.SetClock("04 09:00")
+	r.Start()
+	r.Connected()
+	set := apptest.Calling("set_reminder", fmt.Sprintf(`{"text": "call the bank", "at": "%s 16:00"}`, r.Now().UTC().Format("2006-01-02")))
+	m.Script(set, modeltest.Step{Text: "One is set."}, set, modeltest.Step{Text: "Another is set."})
+	r.Owner.Say("", "remind me")
+	r.Hears("One is set.")
+	r.Owner.Say(fmt.Sprint(chattest.TelegramGroup, "/7"), "remind us")
+	r.Hears("Another is set.")
+	r.TickAt("04 16:00")
+	r.Settled()
+	assert.Equal(t, len(r.Heard("⏰ Reminder:", "call the bank")), 2)
+}
+
 func TestRemindersComeOnceInTheirOwnThread(t *testing.T) {
 	t.Parallel()
 	z, m := chattest.NewZulip(t), modeltest.New(t, "openai")
