@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -44,6 +45,8 @@ func (in *Inbox) Hear(ctx context.Context, events ...Event) error {
 			err = l.hub.store.ForgetKey(ctx, store.ForgetKeyParams{Transport: l.Account(), Key: e.Key})
 		case e.Kind == Said && !l.Approver(e.User) && !parse(e.Text).decides():
 			// Other people's talk is none of Aerie's business.
+		case slices.Contains([]EventKind{Said, Reacted, Pressed}, e.Kind) && !l.Approver(e.User) && !l.strangers.Allow():
+			// Anyone can write to a bot, and must not fill the record by that.
 		default:
 			if lag := l.hub.Now().Sub(e.At); lag < 0 || lag > longestLag {
 				e.At = time.Time{}

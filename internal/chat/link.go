@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"golang.org/x/time/rate"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
@@ -21,6 +22,8 @@ type link struct {
 	inbox *Inbox
 
 	heard, queued chan struct{}
+	// strangers limits how many answers of people who are no approvers are recorded.
+	strangers *rate.Limiter
 	// sending is held while a post is on its way, and guards failures and bursts.
 	sending sync.Mutex
 	// failures counts the sends that have failed in a row.
@@ -67,6 +70,7 @@ func newLink(ctx context.Context, h *Hub, t Transport) *link {
 	l := &link{Transport: t, hub: h, heard: make(chan struct{}, 1), queued: make(chan struct{}, 1), posted: make(chan struct{})}
 	l.inbox, l.progressed, l.inHand, l.bursts = &Inbox{l}, make(chan struct{}), map[int64]*turn{}, map[topic]*burst{}
 	l.life, l.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	l.strangers = rate.NewLimiter(rate.Every(10*time.Minute), 100)
 	l.connected = t.Name() == Terminal // it has no server to wait for
 	return l
 }

@@ -174,6 +174,8 @@ type Event struct {
 	// quote. For a reaction it is Thumb or ThumbDown, and for a press the button's Data.
 	Text  string `json:"text,omitempty"`
 	Quote string `json:"quote,omitempty"`
+	// Wordless says that it is a voice note, a picture or a file, with no text.
+	Wordless bool `json:"wordless,omitempty"`
 	// Addressed says that it was surely meant for Aerie.
 	Addressed bool `json:"addressed,omitempty"`
 	// Taint says why it may not be the user's own words, such as "it was edited".

@@ -242,6 +242,9 @@ func (t *turn) rewind(ctx context.Context, from change.Origin) error {
 }
 
 func (t *turn) talk(ctx context.Context) error {
+	if t.Wordless && t.Addressed {
+		return t.answer(ctx, "talk", say("Aerie reads only text. Type or dictate it instead."))
+	}
 	if t.Text != "" && t.hub.Assistant.Present() {
 		return t.ask(ctx)
 	}

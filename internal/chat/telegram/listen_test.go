@@ -156,3 +156,13 @@ func TestNoAnswerIsLostRepeatedOrForged(t *testing.T) {
 	}
 	assert.Equal(t, len(p.All()), len(want))
 }
+
+func TestAStrangerCannotFillTheRecordAndAVoiceNoteIsAnswered(t *testing.T) {
+	p := newPhone(t)
+	for range 130 {
+		p.Stranger.Say("", "go")
+	}
+	p.owner.SayWith("", "", map[string]string{"voice": "note"})
+	p.Hears("Aerie reads only text")
+	assert.Equal(t, p.SQL("SELECT count(*) FROM aerie.events"), "100")
+}

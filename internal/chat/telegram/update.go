@@ -39,16 +39,20 @@ type button struct {
 }
 
 type message struct {
-	ID       int64    `json:"message_id"`
-	Date     int64    `json:"date"`
-	EditDate int64    `json:"edit_date"`
-	Chat     room     `json:"chat"`
-	Topic    int64    `json:"message_thread_id"`
-	InTopic  bool     `json:"is_topic_message"`
-	From     user     `json:"from"`
-	Text     string   `json:"text"`
-	ReplyTo  *message `json:"reply_to_message"`
-	Keyboard keyboard `json:"reply_markup"`
+	ID       int64           `json:"message_id"`
+	Date     int64           `json:"date"`
+	EditDate int64           `json:"edit_date"`
+	Chat     room            `json:"chat"`
+	Topic    int64           `json:"message_thread_id"`
+	InTopic  bool            `json:"is_topic_message"`
+	From     user            `json:"from"`
+	Text     string          `json:"text"`
+	Caption  string          `json:"caption"`
+	ReplyTo  *message        `json:"reply_to_message"`
+	Keyboard keyboard        `json:"reply_markup"`
+	Voice    json.RawMessage `json:"voice"`
+	Photo    json.RawMessage `json:"photo"`
+	Document json.RawMessage `json:"document"`
 	// If any of these is there, the message is not its sender's own words.
 	Forwarded   json.RawMessage `json:"forward_origin"`
 	ViaBot      json.RawMessage `json:"via_bot"`
@@ -128,7 +132,8 @@ func (t *Transport) events(u update) (events []chat.Event) {
 func (t *Transport) said(m message, edited bool) chat.Event {
 	e := chat.Event{Kind: chat.Said, Receipt: m.receipt(), At: time.Unix(m.Date, 0), Addressed: m.Chat.Type == "private"}
 	e.Key = fmt.Sprint("message ", e.Message, " ", m.EditDate)
-	words, name := strings.TrimSpace(m.Text), "@"+t.bot().Username
+	words, name := strings.TrimSpace(m.Text+m.Caption), "@"+t.bot().Username
+	e.Wordless = words == "" && (m.Voice != nil || m.Photo != nil || m.Document != nil)
 	if len(words) > len(name) && strings.EqualFold(words[:len(name)+1], name+" ") {
 		words, e.Addressed = words[len(name):], true
 	}
