@@ -49,7 +49,7 @@ func TestATokenThatIsTakenOrRevokedIsReportedAndNeverShown(t *testing.T) {
 	p.Card(id)
 	p.Take(true)
 	p.Hears("Aerie has a problem", "make a second bot")
-	assert.Lacks(t, fmt.Sprint(p.Log, terminal.Owner.Posts(), p.Owner.Posts(), p.Examine()), "Telegram-secret")
+	assert.Lacks(t, fmt.Sprint(p.Log.String(), terminal.Owner.Posts(), p.Owner.Posts(), p.Examine()), "Telegram-secret")
 }
 
 // TestNoAnswerIsLostRepeatedOrForged runs the real process while requests are dropped, and kills it at each
@@ -155,4 +155,14 @@ func TestNoAnswerIsLostRepeatedOrForged(t *testing.T) {
 		}
 	}
 	assert.Equal(t, len(p.All()), len(want))
+}
+
+func TestAStrangerCannotFillTheRecordAndAVoiceNoteIsAnswered(t *testing.T) {
+	p := newPhone(t)
+	for range 130 {
+		p.Stranger.Say("", "go")
+	}
+	p.owner.SayWith("", "", map[string]string{"voice": "note"})
+	p.Hears("Aerie reads only text")
+	assert.Equal(t, p.SQL("SELECT count(*) FROM aerie.events"), "100")
 }
