@@ -95,14 +95,14 @@ func (d dialog) Confirm(question string, usual bool) (bool, error) {
 	}
 }
 
-// Choose asks for one of some options, by number, and returns its index. The first is the usual one.
-func (d dialog) Choose(question string, options ...string) (int, error) {
+// Choose asks for one of some options, by number, and returns its index.
+func (d dialog) Choose(question string, usual int, options ...string) (int, error) {
 	d.Say("%s", question)
 	for i, option := range options {
 		d.Say("  %d. %s", i+1, option)
 	}
 	for {
-		answer, err := d.Text("Number", "1")
+		answer, err := d.Text("Number", strconv.Itoa(usual+1))
 		if n, _ := strconv.Atoi(strings.TrimSuffix(answer, ".")); err != nil || (n >= 1 && n <= len(options)) {
 			return n - 1, err
 		}

@@ -31,6 +31,8 @@ type program struct {
 	json bool
 	// asAgent makes it use the agent's token, whatever AERIE_TOKEN says.
 	asAgent bool
+	// asks says that it will itself ask for the answer to a card that it shows.
+	asks bool
 	// began is set once the arguments have been accepted, and printed once a JSON result is out.
 	began, printed bool
 	warned         sync.Once

@@ -174,6 +174,7 @@ func (g guide) firstCards(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	g.asks = len(settings.Approvers()) == 0
 	var next []string
 	for _, agent := range setup.Governed(settings) {
 		c := connect.Connection{Agent: agent}
@@ -189,7 +190,7 @@ func (g guide) firstCards(ctx context.Context) error {
 		}
 		state := change.Applied
 		if card := result.card(); card != nil {
-			if state, err = g.awaitAnswer(ctx, settings, card.Proposal); err != nil {
+			if state, err = g.awaitAnswer(ctx, card.Proposal); err != nil {
 				return err
 			}
 		}
@@ -204,7 +205,7 @@ func (g guide) firstCards(ctx context.Context) error {
 			return err
 		}
 	}
-	if settings.Schedule.File != "" {
+	if settings.Schedule.File == setup.BriefsList {
 		next = append(next, "To get a brief now: aerie cron run morning-brief")
 	}
 	if settings.MayApproveLocally() {
@@ -227,14 +228,14 @@ func (g guide) sayHello(ctx context.Context, settings *config.Settings) error {
 	if err := g.report(card, true); err != nil {
 		return err
 	}
-	_, err = g.awaitAnswer(ctx, settings, card.Proposal)
+	_, err = g.awaitAnswer(ctx, card.Proposal)
 	return err
 }
 
 // awaitAnswer returns how a card ended. Where no chat is set up, it asks here.
-func (g guide) awaitAnswer(ctx context.Context, settings *config.Settings, p change.Proposal) (change.State, error) {
+func (g guide) awaitAnswer(ctx context.Context, p change.Proposal) (change.State, error) {
 	path, answer := fmt.Sprint("/v1/proposals/", p.ID), api.Answer{Proposal: p}
-	if len(settings.Approvers()) == 0 && p.State == change.Pending {
+	if g.asks && p.State == change.Pending {
 		yes, err := g.Confirm("Apply this change?", false)
 		if err != nil {
 			return "", err

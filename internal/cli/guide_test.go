@@ -282,4 +282,14 @@ func TestInitWithNoAgentStillSendsACard(t *testing.T) {
 	}
 	assert.Equal(t, s.end(), true)
 	assert.Contains(t, n.read("Notes/hello-from-aerie.md"), "Aerie's gate")
+	assert.Lacks(t, s.String(), "aerie approve")
+
+	t.Log("on a second run, the usual answers change nothing")
+	before := n.read(".aerie/aerie.yaml")
+	s = n.init()
+	for _, question := range []string{`Number \[4\]: `, `Number \[1\]: `, `no brief: `} {
+		s.answer(question, "")
+	}
+	assert.Equal(t, s.end(), true)
+	assert.Equal(t, n.read(".aerie/aerie.yaml"), before)
 }

@@ -220,6 +220,7 @@ func (p *program) report(a api.Answer, withCard bool) error {
 			terminal.NewScreen(p.out).Show(chat.Summary(a.Proposal).Markdown())
 		}
 		switch {
+		case a.State == change.Pending && p.asks:
 		case a.State == change.Pending && !p.mayApprove():
 			p.printf("Proposal %d is pending: answer its card in chat, as with go %[1]d", a.ID)
 		case a.State == change.Pending:

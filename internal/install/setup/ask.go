@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,7 +29,7 @@ type Dialog interface {
 	Text(question, usual string) (string, error)
 	Secret(question string) (string, error)
 	Confirm(question string, usual bool) (bool, error)
-	Choose(question string, options ...string) (int, error)
+	Choose(question string, usual int, options ...string) (int, error)
 }
 
 // ErrUnanswered is a Dialog's error when the owner has left.
@@ -92,8 +93,13 @@ func (q Questions) chat(ctx context.Context, settings *config.Settings) error {
 	if len(settings.Approvers()) > 0 {
 		return nil
 	}
-	choice, err := q.Choose("\nWhere should the cards go, which you answer with a yes or a no?", "Telegram", "Zulip", "Mattermost", "This machine: a terminal or a browser")
-	if err != nil || choice == 3 {
+	const thisMachine = 3
+	usual := 0
+	if isFolder(q.Home.Path("logs")) { // The service has run with no chat, so that was the owner's choice.
+		usual = thisMachine
+	}
+	choice, err := q.Choose("\nWhere should the cards go, which you answer with a yes or a no?", usual, "Telegram", "Zulip", "Mattermost", "This machine: a terminal or a browser")
+	if err != nil || choice == thisMachine {
 		return err
 	}
 	s := Server{Name: []string{"telegram", "zulip", "mattermost"}[choice], Dialog: q.Dialog, literal: true, Approvers: []string{""}, Channels: []string{"eagle"}}
@@ -128,7 +134,7 @@ func (q Questions) model(ctx context.Context, settings *config.Settings) error {
 	if settings.Model != nil {
 		return nil
 	}
-	choice, err := q.Choose("\nA model lets you ask for changes in plain words, and writes your briefs. The gate needs none.",
+	choice, err := q.Choose("\nA model lets you ask for changes in plain words, and writes your briefs. The gate needs none.", 0,
 		"None for now", "Anthropic", "OpenAI", "Ollama, or another server with OpenAI's API", "The claude command")
 	m, key := config.Model{Provider: "openai"}, ""
 	fields := []field{{question: "The model's name", answer: &m.Name}, {"Your API key", &key, true}}
@@ -184,6 +190,9 @@ func (q Questions) tryModel(ctx context.Context, m *config.Model) error {
 
 const briefsFolder = "~/aerie-briefs"
 
+// BriefsList is the list of jobs that is made for a new owner, with the one job morning-brief.
+const BriefsList = "briefs:crons.yaml"
+
 func (q Questions) brief(_ context.Context, settings *config.Settings) error {
 	if settings.Schedule.File != "" {
 		return nil
@@ -209,13 +218,14 @@ func (q Questions) brief(_ context.Context, settings *config.Settings) error {
 	if !slices.ContainsFunc(settings.Roots, func(r config.Root) bool { return r.Name == "briefs" }) {
 		err = preset.Add(q.Home, known.Preset{Roots: []known.Root{{Name: "briefs", Path: briefsFolder}}, Rules: []known.Rule{
 			{What: "The briefs' prompts, and their schedule.", Match: "briefs:*.md", Tier: change.Free, Label: "prompt", Watch: change.WatchNotify},
-			{Match: "briefs:crons.yaml", Tier: change.Approval, Watch: change.WatchNotify},
+			{Match: "briefs:aw-projects.json", Tier: change.Free, Label: "aw", Watch: change.WatchNotify},
+			{Match: BriefsList, Tier: change.Approval, Watch: change.WatchNotify},
 		}})
 	}
 	if err != nil {
 		return err
 	}
-	return config.Set(q.Home, "schedule.file", `"briefs:crons.yaml"`)
+	return config.Set(q.Home, "schedule.file", strconv.Quote(BriefsList))
 }
 
 func timeOfDay(written string) (time.Time, bool) {
@@ -244,7 +254,7 @@ func (q Questions) asana(ctx context.Context, settings *config.Settings) error {
 	}
 	choice := 0
 	if len(gids) > 1 {
-		if choice, err = q.Choose("Which workspace has your tasks?", names...); err != nil {
+		if choice, err = q.Choose("Which workspace has your tasks?", 0, names...); err != nil {
 			return err
 		}
 	}
@@ -267,5 +277,6 @@ func (q Questions) activity(_ context.Context, settings *config.Settings) error 
 	if !runs {
 		return err
 	}
-	return config.Set(q.Home, "activitywatch", `{url: "http://localhost:5600"}`)
+	root, _, _ := strings.Cut(settings.Schedule.File, ":")
+	return config.Set(q.Home, "activitywatch", fmt.Sprintf(`{url: "http://localhost:5600", projects: "%s:aw-projects.json"}`, root))
 }
