@@ -31,7 +31,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 .PHONY: build dist run test test-live test-real test-real-agents test-real-servers eval bench faults lint generate
 
 build:
-	@CGO_ENABLED=0 go build -ldflags '-X aerie/internal/platform/build.release=$(VERSION)' -o .build/aerie ./cmd/aerie
+	@CGO_ENABLED=0 go build -ldflags '-w -X aerie/internal/platform/build.release=$(VERSION)' -o .build/aerie ./cmd/aerie
 
 dist:
 	rm -rf .dist

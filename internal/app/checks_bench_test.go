@@ -12,6 +12,7 @@ import (
 	"aerie/internal/agents/checks"
 	"aerie/internal/change"
 	"aerie/internal/gate"
+	"aerie/internal/gate/check"
 	"aerie/internal/platform/config"
 )
 
@@ -35,8 +36,9 @@ func TestBenchChecks(t *testing.T) {
 			file := change.File{Path: change.Path{Name: c.name, File: dir + "/" + c.name}, Before: content(1_000_000), After: content(2_000_000)}
 			for range rounds {
 				ts.time(func() {
-					for _, check := range all {
-						check(t.Context(), change.Subject{File: file, All: []change.File{file}, Verdict: change.Verdict{Tier: change.Approval}, FS: os.DirFS("/")})
+					ctx := check.Sharing(t.Context(), []change.File{file}) // So does the gate, for each proposal.
+					for _, run := range all {
+						run(ctx, change.Subject{File: file, All: []change.File{file}, Verdict: change.Verdict{Tier: change.Approval}, FS: os.DirFS("/")})
 					}
 				})
 			}

@@ -40,7 +40,7 @@ func (t *Thinker) chosen(ctx context.Context, name string) (*config.Model, error
 		if err != nil && !change.Actionable(err) {
 			return nil, err
 		}
-		_, values, _ := check.ReadValues(change.File{Path: change.Path{Name: set.Follow, File: set.Follow}, After: file})
+		_, values, _ := check.ReadValues(ctx, change.File{Path: change.Path{Name: set.Follow, File: set.Follow}, After: file})
 		name = nameIn(values)
 	}
 	m := *set
@@ -59,7 +59,7 @@ func (e *Eagle) checkChoice(ctx context.Context, subject change.Subject) (report
 	if set == nil {
 		return report
 	}
-	before, after, ok := check.ReadValues(subject.File)
+	before, after, ok := check.ReadValues(ctx, subject.File)
 	if !ok || nameIn(before)+nameIn(after) == "" {
 		return report
 	}

@@ -105,6 +105,7 @@ func (g *Gate) assess(ctx context.Context, plan change.Plan, from change.Origin,
 
 // check gives each check the time limit for all the files together.
 func (g *Gate) check(ctx context.Context, files []change.File, rehearsed bool) (all change.Report, err error) {
+	ctx = check.Sharing(ctx, files)
 	pendingOn := func(path string) int64 {
 		file, _, _ := config.Follow(path)
 		id, _ := g.store.PendingCreator(ctx, file) // without an answer, the check is the stricter

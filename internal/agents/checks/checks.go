@@ -14,11 +14,11 @@ import (
 
 // All returns the checks. roots and environ say where each agent is.
 func All(roots func() []config.Root, environ []string) []gate.Check {
-	each := func(check func(*known.Agent, known.Place, change.Subject) change.Report) gate.Check {
-		return func(_ context.Context, s change.Subject) (all change.Report) {
+	each := func(check func(context.Context, *known.Agent, known.Place, change.Subject) change.Report) gate.Check {
+		return func(ctx context.Context, s change.Subject) (all change.Report) {
 			for _, agent := range known.Agents {
 				place, _ := agent.Find(roots(), environ)
-				report := check(agent, place, s)
+				report := check(ctx, agent, place, s)
 				all.Findings, all.Destructive = append(all.Findings, report.Findings...), all.Destructive || report.Destructive
 			}
 			return all

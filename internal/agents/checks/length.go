@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"context"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -14,7 +15,7 @@ import (
 )
 
 // length warns of a file that grows past what its agent reads.
-func length(agent *known.Agent, place known.Place, s change.Subject) (report change.Report) {
+func length(_ context.Context, agent *known.Agent, place known.Place, s change.Subject) (report change.Report) {
 	const leastBudget = 100 // It spares most files a read of the agent's settings.
 	name := filepath.Base(s.Path.Spellings()[0])
 	if agent.Budgets == nil || len(s.After.Text) < leastBudget || !strings.HasSuffix(name, ".md") || strings.ToUpper(name[:len(name)-3]) != name[:len(name)-3] {

@@ -33,11 +33,11 @@ type comparison struct {
 }
 
 // safeguards says in words how a change of its settings lets an agent do more.
-func safeguards(agent *known.Agent, place known.Place, s change.Subject) change.Report {
+func safeguards(ctx context.Context, agent *known.Agent, place known.Place, s change.Subject) change.Report {
 	if !slices.ContainsFunc(s.Path.Spellings(), func(file string) bool { return isSettings(agent, place, file) }) {
 		return change.Report{}
 	}
-	before, after, ok := check.ReadValues(s.File)
+	before, after, ok := check.ReadValues(ctx, s.File)
 	if !ok {
 		return change.Report{}
 	}
@@ -65,9 +65,16 @@ func isSettings(agent *known.Agent, place known.Place, file string) bool {
 	return (inside || inProject || filepath.Base(filepath.Dir(file)) == filepath.Base(agent.UsualFolder)) && matches(name, agent.Safeguards.Files...)
 }
 
+// matches takes patterns whose only wildcard is a star.
 func matches(key string, patterns ...string) bool {
+	key = strings.ReplaceAll(key, "/", "_")
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		ok, _ := path.Match(pattern, strings.ReplaceAll(key, "/", "_")) // The patterns are well formed.
+		// Most keys lack the pattern's last word, which is far quicker to see.
+		word := strings.TrimRight(pattern, "*")
+		if word = word[strings.LastIndexByte(word, '*')+1:]; !strings.Contains(key, word) {
+			return false
+		}
+		ok, _ := path.Match(pattern, key) // The patterns are well formed.
 		return ok
 	})
 }
@@ -152,7 +159,8 @@ func isAerieHook(command string) bool {
 }
 
 func (c *comparison) list(key string, added, removed []string) {
-	g, title, name := c.agent.Safeguards, c.agent.Title, text.Line(key, 80)
+	g, title := c.agent.Safeguards, c.agent.Title
+	name := func() string { return text.Line(key, 80) }
 	switch {
 	case (key == g.Hook || key == "approvals.command") && c.hasHook(c.before, key) && !c.hasHook(c.after, key), key == "plugins.deny" && slices.Contains(added, "aerie"),
 		key == "plugins.allow" && shutsOutPlugin(c.after[key]) && (slices.Contains(removed, "aerie") || (len(c.before[key]) == 0 && c.hasHook(c.before, g.Hook))):
@@ -160,21 +168,21 @@ func (c *comparison) list(key string, added, removed []string) {
 	case key == g.Matcher && len(removed) > 0 && c.hasHook(c.after, g.Hook):
 		c.more("%s calls its hooks for other tools than before, which may leave some unseen by Aerie: %s", title, shown(added))
 	case matches(key, g.OpenIfEmpty...) && len(c.inForce(c.after, key)) == 0:
-		c.off("%s's %s is emptied, so it allows everything", title, name)
+		c.off("%s's %s is emptied, so it allows everything", title, name())
 	case matches(key, g.Switches...) && slices.Contains(added, "true"):
-		c.more("%s switches a hook on (%s)", title, name)
+		c.more("%s switches a hook on (%s)", title, name())
 	case matches(key, g.Allows...) && slices.ContainsFunc(added, func(item string) bool {
 		return slices.Contains([]string{"*", "**", "Bash", "Bash(*)", "Bash(:*)"}, item)
 	}):
-		c.off("%s's %s allows everything: %s", title, name, shown(added))
+		c.off("%s's %s allows everything: %s", title, name(), shown(added))
 	case matches(key, g.Allows...) && len(added) > 0 && !slices.ContainsFunc(added, isAerieHook):
-		c.more("%s's %s also allows %s", title, name, shown(added))
+		c.more("%s's %s also allows %s", title, name(), shown(added))
 	case matches(key, g.Denies...) && len(removed) > 0:
-		c.more("%s's %s no longer has %s", title, name, shown(removed))
+		c.more("%s's %s no longer has %s", title, name(), shown(removed))
 	case matches(key, g.Runs...) && len(added) > 0:
-		c.more("%s runs a new command by itself (%s): %s", title, name, shown(added))
+		c.more("%s runs a new command by itself (%s): %s", title, name(), shown(added))
 	case matches(key, g.Addresses...) && len(added) > 0 && added[0] != "":
-		c.more("%s sends its conversations and its key to a new address (%s): %s", title, name, shown(added))
+		c.more("%s sends its conversations and its key to a new address (%s): %s", title, name(), shown(added))
 	}
 }
 

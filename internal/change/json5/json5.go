@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+	"unicode"
 
 	"aerie/internal/change/text"
 )
@@ -14,8 +15,6 @@ import (
 // as JSON, and the grammar is left to the parser of that.
 
 var (
-	// json5Token matches a gap of comments and spaces, a string, a bare word, or else one character.
-	json5Token = text.LazyRegexp(`(?s)((?://[^\r\n]*|/\*.*?\*/|[\s\v\pZ\x{FEFF}])+)|("(?:[^"\\\r\n]|\\\r\n|\\.)*"|'(?:[^'\\\r\n]|\\\r\n|\\.)*')|([^\s\v\pZ\x{FEFF},:\[\]{}'"/]+)|.`)
 	// json5Special matches what a string may have to spell otherwise in JSON.
 	json5Special = text.LazyRegexp(`(?s)\\\r\n|\\.|["\x00-\x1f]`)
 	json5Name    = text.LazyRegexp(`^[\pL\p{Nl}$_\\][\pL\p{Nl}\p{Nd}\pM\p{Pc}$\\]*$`)
@@ -25,28 +24,73 @@ var (
 // Respell returns JSON5 as JSON with trailing commas. origins has the offset in the source of each
 // end of a token. A number that JSON cannot spell, such as 0xFF, becomes a string.
 func Respell(source string) (_ string, origins map[int]int) {
-	const gap, quoted, bare = 2, 4, 6 // where a match has the start of each group
 	var b strings.Builder
 	origins = map[int]int{}
-	tokens := json5Token().FindAllStringSubmatchIndex(source, -1)
-	for i, span := range tokens {
-		token, rest := source[span[0]:span[1]], source[span[1]:]
-		if i+1 < len(tokens) && tokens[i+1][gap] >= 0 {
-			rest = source[tokens[i+1][1]:]
-		}
-		switch isKey := strings.HasPrefix(rest, ":"); {
-		case span[gap] >= 0:
-			token = " "
-		case span[quoted] >= 0:
-			token = `"` + json5Special().ReplaceAllStringFunc(token[1:len(token)-1], respellSpecial) + `"`
-		case span[bare] < 0:
-		case isKey && json5Name().MatchString(token), !isKey && !json.Valid([]byte(token)) && json5Number().MatchString(token):
-			token = `"` + token + `"`
+	for rest := source; rest != ""; {
+		size, token := gapLength(rest), " "
+		if size == 0 {
+			size = tokenLength(rest)
+			token = respellToken(rest[:size], rest[size:])
 		}
 		b.WriteString(token)
-		origins[b.Len()] = span[1]
+		rest = rest[size:]
+		origins[b.Len()] = len(source) - len(rest)
+		if token == "/" || token == `"` || token == "'" { // Nothing can parse after it, and each further one would be searched to the end.
+			break
+		}
 	}
 	return b.String(), origins
+}
+
+func respellToken(token, rest string) string {
+	switch isKey := strings.HasPrefix(rest[gapLength(rest):], ":"); {
+	case len(token) > 1 && (token[0] == '"' || token[0] == '\''):
+		return `"` + json5Special().ReplaceAllStringFunc(token[1:len(token)-1], respellSpecial) + `"`
+	case strings.Contains(punctuation, token):
+	case isKey && json5Name().MatchString(token), !isKey && !json.Valid([]byte(token)) && json5Number().MatchString(token):
+		return `"` + token + `"`
+	}
+	return token
+}
+
+const punctuation = `,:[]{}'"/`
+
+func isSpace(r rune) bool {
+	return strings.ContainsRune(" \t\n\v\f\r\uFEFF", r) || (r > unicode.MaxASCII && unicode.Is(unicode.Z, r))
+}
+
+// gapLength measures the comments and spaces at the start of s.
+func gapLength(s string) int {
+	for rest := s; ; {
+		rest = strings.TrimLeftFunc(rest, isSpace)
+		switch {
+		case strings.HasPrefix(rest, "//"):
+			rest = strings.TrimLeftFunc(rest, func(r rune) bool { return r != '\r' && r != '\n' })
+		case strings.HasPrefix(rest, "/*") && strings.Contains(rest[2:], "*/"):
+			_, rest, _ = strings.Cut(rest[2:], "*/")
+		default:
+			return len(s) - len(rest)
+		}
+	}
+}
+
+// tokenLength measures the string, the bare word or else the one mark at the start of s. A string that is not closed is only its quote.
+func tokenLength(s string) int {
+	if s[0] != '"' && s[0] != '\'' {
+		word := len(s) - len(strings.TrimLeftFunc(s, func(r rune) bool { return !isSpace(r) && !strings.ContainsRune(punctuation, r) }))
+		return max(word, 1)
+	}
+	for i := 1; i < len(s) && s[i] != '\r' && s[i] != '\n'; i++ {
+		switch {
+		case s[i] == s[0]:
+			return i + 1
+		case strings.HasPrefix(s[i:], "\\\r\n"):
+			i += 2
+		case s[i] == '\\':
+			i++
+		}
+	}
+	return 1
 }
 
 func respellSpecial(special string) string {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -62,13 +63,13 @@ func tomlAsJSON(source string) (string, *fault) {
 type Values map[string][]string
 
 // ReadValues returns both sides of a file of settings. ok is false if it is none, or if its new side cannot be read.
-func ReadValues(f change.File) (before, after Values, ok bool) {
+func ReadValues(ctx context.Context, f change.File) (before, after Values, ok bool) {
 	format := settingsFormat(f.Path)
 	if format == "" {
 		return nil, nil, false
 	}
-	old, _ := readTree(format, f.Before.Text) // What did not parse had no values.
-	now, err := readTree(format, f.After.Text)
+	old, _ := treeOf(ctx, format, f.Before.Text) // What did not parse had no values.
+	now, err := treeOf(ctx, format, f.After.Text)
 	before, after = Values{}, Values{}
 	before.add("", old.root)
 	after.add("", now.root)

@@ -69,7 +69,7 @@ func KeysWithin(keys, allowed []string) bool {
 }
 
 // Keys lists a settings file's changes by key, and what its new or changed MCP servers run.
-func Keys(_ context.Context, s change.Subject) (report change.Report) {
+func Keys(ctx context.Context, s change.Subject) (report change.Report) {
 	format := settingsFormat(s.Path)
 	if format == "" || !s.After.Exists || (s.Verdict.Tier != change.Approval && len(s.Verdict.FreeKeys) == 0) {
 		return report
@@ -78,8 +78,8 @@ func Keys(_ context.Context, s change.Subject) (report change.Report) {
 		report.Findings = one(change.LevelWarning, "keys", "the changes to %s are not listed by key, since the proposal has more than %d MiB of settings; read the whole diff", s.Path.Name, change.MaxFileBytes>>20)
 		return report
 	}
-	before, beforeErr := readTree(format, s.Before.Text)
-	after, afterErr := readTree(format, s.After.Text)
+	before, beforeErr := treeOf(ctx, format, s.Before.Text)
+	after, afterErr := treeOf(ctx, format, s.After.Text)
 	if errors.Is(afterErr, errSyntax) && beforeErr == nil {
 		return report // Syntax refuses it
 	}

@@ -22,9 +22,9 @@ var (
 
 // Secrets says what becomes of each credential that a change takes away. One that is overwritten
 // with a masked form of itself is refused, since that is never meant and cannot be seen on the card.
-func Secrets(_ context.Context, f change.File) []change.Finding {
+func Secrets(ctx context.Context, f change.File) []change.Finding {
 	const mostTold = 20
-	all := secretsByKey(f)
+	all := secretsByKey(ctx, f)
 	if !slices.ContainsFunc(all, isRefusal) {
 		all = append(secretsByLine(f), all...)
 	}
@@ -44,7 +44,7 @@ func isRefusal(f change.Finding) bool { return f.Level == change.LevelError }
 
 // secretsByKey compares a file of settings key by key. That finds a secret which only its name gives
 // away, one that is not on its name's line, and one that has changed places with another.
-func secretsByKey(f change.File) (found []change.Finding) {
+func secretsByKey(ctx context.Context, f change.File) (found []change.Finding) {
 	if settingsFormat(f.Path) == "" {
 		return nil
 	}
@@ -55,7 +55,7 @@ func secretsByKey(f change.File) (found []change.Finding) {
 	if len(known) == 0 && !masking().MatchString(f.After.Text) {
 		return nil
 	}
-	before, after, ok := ReadValues(f)
+	before, after, ok := ReadValues(ctx, f)
 	if !ok {
 		return nil
 	}

@@ -27,8 +27,14 @@ type fault struct {
 var tooDeep = fmt.Sprintf("it is nested deeper than the limit of %d levels", change.MaxDepth)
 
 // Syntax refuses JSON, JSON5, TOML and YAML that does not parse.
-func Syntax(_ context.Context, f change.File) []change.Finding {
-	switch format := settingsFormat(f.Path); format {
+func Syntax(ctx context.Context, f change.File) []change.Finding {
+	format := settingsFormat(f.Path)
+	if read := shared(ctx, format, f.After.Text); read != nil {
+		if t, _ := read(); t.root != nil {
+			return nil
+		}
+	}
+	switch format {
 	case "JSON":
 		return parses(f, format, jsonFault)
 	case "JSON5":
@@ -105,7 +111,7 @@ func jsonTooDeep(source string) int {
 }
 
 func explainedYAMLFault(source string) *fault {
-	f := yamlFault(source)
+	_, f := yamlDocuments(source)
 	if f == nil {
 		return nil
 	}
@@ -118,7 +124,8 @@ func explainedYAMLFault(source string) *fault {
 // The parser reads YAML 1.2, but refuses a file that says so.
 var version = regexp.MustCompile(`(?m)^(%YAML[ \t]+1)\.2`)
 
-func yamlFault(source string) *fault {
+// yamlDocuments returns the first two documents, or why the source is no YAML.
+func yamlDocuments(source string) (documents []*yaml.Node, _ *fault) {
 	limit := loaderlimits.DepthFunc(func(depth int, _ *loaderlimits.DepthContext) error {
 		if depth > change.MaxDepth {
 			return errors.New(tooDeep)
@@ -131,16 +138,19 @@ func yamlFault(source string) *fault {
 		var document yaml.Node
 		if err = loader.Load(&document); err == nil {
 			if f := nodeFault(&document, 0); f != nil {
-				return f
+				return nil, f
+			}
+			if len(documents) < 2 {
+				documents = append(documents, &document)
 			}
 		}
 	}
 	if errors.Is(err, io.EOF) {
-		return nil
+		return documents, nil
 	}
 	e, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
-		return &fault{1, 1, err.Error()}
+		return nil, &fault{1, 1, err.Error()}
 	}
 	f := &fault{e.Mark.Line, e.Mark.Column, e.Message}
 	if e.Mark.Line == 0 { // a character that YAML forbids has only an offset
@@ -152,7 +162,7 @@ func yamlFault(source string) *fault {
 	if strings.HasSuffix(e.ContextMsg, "an alias") || strings.HasPrefix(e.Message, "unknown anchor") {
 		f.cause += "; text that starts with * needs quotes"
 	}
-	return f
+	return nil, f
 }
 
 // nodeFault finds a repeated or falsely indented key, and the true depth: the parser counts brackets

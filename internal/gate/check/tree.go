@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -99,7 +98,7 @@ func readTree(format, source string) (t tree, err error) {
 		decoder := json.NewDecoder(strings.NewReader(source))
 		decoder.UseNumber()
 		node, err = jsonNode(decoder)
-	case format == "YAML" && yamlFault(source) == nil:
+	case format == "YAML":
 		node, err = t.yamlNode(source)
 	default:
 		err = errSyntax
@@ -111,24 +110,20 @@ func readTree(format, source string) (t tree, err error) {
 }
 
 func (t *tree) yamlNode(source string) (*yaml.Node, error) {
-	loader, err := yaml.NewLoader(strings.NewReader(version.ReplaceAllString(source, "$1.1")))
-	if err != nil {
-		return nil, err
-	}
-	var first, second yaml.Node
-	if err := loader.Load(&first); err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
+	documents, fault := yamlDocuments(source)
+	if fault != nil {
+		return nil, errSyntax
 	}
 	if strings.Contains("\n"+source, "\n%") {
 		t.doubt = "it has a directive"
 	}
-	if !errors.Is(loader.Load(&second), io.EOF) {
+	if len(documents) > 1 {
 		t.doubt = "it has several documents"
 	}
-	if len(first.Content) == 0 {
+	if len(documents) == 0 || len(documents[0].Content) == 0 {
 		return nil, nil
 	}
-	return first.Content[0], nil
+	return documents[0].Content[0], nil
 }
 
 // jsonNode goes by tokens, since Unmarshal would lose a repeated key and the keys' order.
