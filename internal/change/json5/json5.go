@@ -25,7 +25,7 @@ var (
 // end of a token. A number that JSON cannot spell, such as 0xFF, becomes a string.
 func Respell(source string) (_ string, origins map[int]int) {
 	var b strings.Builder
-	origins = map[int]int{}
+	origins = make(map[int]int, len(source)/4)
 	for rest := source; rest != ""; {
 		size, token := gapLength(rest), " "
 		if size == 0 {
@@ -43,11 +43,18 @@ func Respell(source string) (_ string, origins map[int]int) {
 }
 
 func respellToken(token, rest string) string {
-	switch isKey := strings.HasPrefix(rest[gapLength(rest):], ":"); {
-	case len(token) > 1 && (token[0] == '"' || token[0] == '\''):
-		return `"` + json5Special().ReplaceAllStringFunc(token[1:len(token)-1], respellSpecial) + `"`
-	case strings.Contains(punctuation, token):
-	case isKey && json5Name().MatchString(token), !isKey && !json.Valid([]byte(token)) && json5Number().MatchString(token):
+	if len(token) > 1 && (token[0] == '"' || token[0] == '\'') {
+		inner := token[1 : len(token)-1]
+		if strings.ContainsFunc(inner, func(r rune) bool { return r == '\\' || r == '"' || r < ' ' }) {
+			inner = json5Special().ReplaceAllStringFunc(inner, respellSpecial)
+		}
+		return `"` + inner + `"`
+	}
+	if strings.Contains(punctuation, token) {
+		return token
+	}
+	isKey := strings.HasPrefix(rest[gapLength(rest):], ":")
+	if (isKey && json5Name().MatchString(token)) || (!isKey && !json.Valid([]byte(token)) && json5Number().MatchString(token)) {
 		return `"` + token + `"`
 	}
 	return token

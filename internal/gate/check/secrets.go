@@ -52,7 +52,8 @@ func secretsByKey(ctx context.Context, f change.File) (found []change.Finding) {
 	for _, c := range text.Credentials(f.Before.Text) {
 		known[f.Before.Text[c.Start:c.End]] = true
 	}
-	if len(known) == 0 && !masking().MatchString(f.After.Text) {
+	// The search for a mask is worth its time only if it saves parsing the file.
+	if len(known) == 0 && shared(ctx, settingsFormat(f.Path), f.After.Text) == nil && !masking().MatchString(f.After.Text) {
 		return nil
 	}
 	before, after, ok := ReadValues(ctx, f)
