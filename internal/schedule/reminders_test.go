@@ -19,7 +19,7 @@ func TestTheSameReminderFromTwoThreadsComesInBoth(t *testing.T) {
 	r.SetClock("04 09:00")
 	r.Start()
 	r.Connected()
-	set := apptest.Calling("set_reminder", fmt.Sprintf(`{"text": "call the bank", "at": "%s 16:00"}`, r.Now().UTC().Format("2006-01-02")))
+	set := apptest.Calling("set_reminder", `{"text": "call the bank", "at": "%s 16:00"}`, r.Now().UTC().Format("2006-01-02"))
 	m.Script(set, modeltest.Step{Text: "One is set."}, set, modeltest.Step{Text: "Another is set."})
 	r.Owner.Say("", "remind me")
 	r.Hears("One is set.")

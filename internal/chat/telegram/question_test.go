@@ -15,7 +15,7 @@ func withAskingWorker(t *testing.T) phone {
 	const worker = `case "$(cat)" in *"That answers"*) echo done >a.txt;; *) echo 'Which zone?';; esac`
 	p := newPhone(t)
 	p.MakeRepo("app")
-	p.Reload("chat:\n" + p.Telegram.Settings() + "executor: {command: [sh, -c, " + apptest.Encode(worker) + "], repos: [{name: app, path: ../app}]}\n")
+	p.Reload("chat:\n" + p.Settings() + "executor: {command: [sh, -c, " + apptest.Encode(worker) + "], repos: [{name: app, path: ../app}]}\n")
 	return p
 }
 
