@@ -200,10 +200,10 @@ func (g guide) firstCards(ctx context.Context) error {
 			next = append(next, fmt.Sprintf("%s is not connected, so Aerie sees its changes only afterwards. To try again: aerie connect %s", agent.Title, agent.Name))
 		}
 	}
-	if next == nil {
-		if err := g.sayHello(ctx, settings); err != nil {
-			return err
-		}
+	if next != nil {
+		next = append(next, "However else you start an agent, put the same words before it: aerie guard --")
+	} else if err := g.sayHello(ctx, settings); err != nil {
+		return err
 	}
 	if settings.Schedule.File == setup.BriefsList {
 		next = append(next, "To get a brief now: aerie cron run morning-brief")

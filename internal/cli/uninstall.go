@@ -90,6 +90,7 @@ func (p *program) uninstall(ctx context.Context, yes, deleteHome bool) error {
 	}
 	return p.print(result, func() {
 		p.printf("Aerie is stopped, and out of %d of your agents' files. Restart the agents, without aerie guard.\n%s", len(result.Changed), rest)
+		p.printf("Your governed folders stay, and so do any start-up files that say \"aerie guard made this file\", which you can delete.")
 	})
 }
 

@@ -111,7 +111,7 @@ func (e *Enforcer) probe(ctx context.Context) ([]doctor.Diagnosis, error) {
 		findings = append(findings, doctor.Found(doctor.Note, "name it in agent.soul", "none is set, so its prose rules are not enforced"))
 	case !rules.Present:
 		findings = append(findings, doctor.Found(doctor.Note, "propose front matter with focus, routes or vault_write; docs/reference/schedule.md has the form",
-			"it has no front matter for Aerie, so its prose rules are not enforced"))
+			"changes to it go through the gate, but it has no front matter for Aerie, so its prose rules are not enforced"))
 	case len(findings) == 0:
 		findings = append(findings, doctor.Fine("its front matter is enforced"))
 	}

@@ -36,8 +36,8 @@ func (f Found) String() string {
 		words string
 		has   func(known.Rule) bool
 	}{
-		{"a change needs one tap", func(r known.Rule) bool { return r.Tier == change.Free && r.Watch != change.WatchRecord }},
-		{"a change needs a deliberate yes", func(r known.Rule) bool { return r.Tier == change.Approval }},
+		{"free tier, where a change needs one tap", func(r known.Rule) bool { return r.Tier == change.Free && r.Watch != change.WatchRecord }},
+		{"approval tier, where it needs a deliberate yes", func(r known.Rule) bool { return r.Tier == change.Approval }},
 		{"changes are only recorded", func(r known.Rule) bool { return r.Watch == change.WatchRecord }},
 		{"never read or changed", func(r known.Rule) bool { return r.Hidden }},
 	} {
