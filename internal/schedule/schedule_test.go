@@ -164,7 +164,7 @@ func TestFocusRoutesAndTheVault(t *testing.T) {
 	assert.Equal(t, r.Hears("morning, Mon 4 Jan 09:30").Thread, "8/morning")
 
 	t.Log("the commands of the command line, from a phone")
-	for asked, answered := range map[string]string{"Doctor": "✅ audit", "status": "status:\n> ", "sync": "sync:", "run urgent": "urgent posted its brief"} {
+	for asked, answered := range map[string]string{"Doctor": "✅ Checks that pass", "status": "status:\n> ", "sync": "sync:", "run urgent": "urgent posted its brief"} {
 		thread := r.Owner.Say("", asked).Thread
 		assert.Equal(t, r.Hears(asked+":", answered).Thread, thread)
 	}

@@ -264,7 +264,8 @@ func beginSQL(w *world, _ string) attempt {
 	w.must(err)
 	saved := os.DirFS(w.Dir + "/home/saved")
 	w.must(os.RemoveAll(w.Dir + "/home/saved"))
-	p := w.proposeSQL("INSERT INTO tally VALUES (1); DELETE FROM moods WHERE id = 2")
+	// Only a script that changes the schema gets a migration file.
+	p := w.proposeSQL("INSERT INTO tally VALUES (1); DELETE FROM moods WHERE id = 2; ALTER TABLE tally ALTER n SET DEFAULT " + w.sql("SELECT count(*) FROM aerie.proposals"))
 	o, find := approve(p)
 	jotted := make(chan error, 1)
 	return attempt{
