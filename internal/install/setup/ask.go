@@ -55,7 +55,7 @@ func (q Questions) Ask(ctx context.Context) error {
 			if err = step(ctx, settings); err == nil {
 				break
 			}
-			if errors.Is(err, ErrUnanswered) || !change.Actionable(err) {
+			if errors.Is(err, ErrUnanswered) || change.Hint(err) == "" {
 				return err
 			}
 			q.Say("That did not work: %s\n", text.Safe(change.WithHint(err)))

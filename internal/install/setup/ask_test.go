@@ -1,0 +1,72 @@
+package setup_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"aerie/internal/install/setup"
+	"aerie/internal/platform/assert"
+	"aerie/internal/platform/config"
+)
+
+// script is an owner who gives these answers in turn, and then leaves.
+type script struct {
+	answers []string
+	heard   strings.Builder
+}
+
+func (s *script) Say(format string, args ...any) { fmt.Fprintf(&s.heard, format+"\n", args...) }
+
+func (s *script) Secret(string) (answer string, _ error) {
+	if len(s.answers) == 0 {
+		return "", setup.ErrUnanswered
+	}
+	answer, s.answers = s.answers[0], s.answers[1:]
+	return answer, nil
+}
+
+func (s *script) Text(question, _ string) (string, error) { return s.Secret(question) }
+
+func (s *script) Confirm(question string, _ bool) (bool, error) {
+	answer, err := s.Secret(question)
+	return answer == "y", err
+}
+
+func (s *script) Choose(question string, _ int, _ ...string) (int, error) {
+	answer, err := s.Secret(question)
+	n, _ := strconv.Atoi(answer)
+	return n - 1, err
+}
+
+// governedHome has settings that answer none of the questions.
+func governedHome(t *testing.T) config.Home {
+	home := newHome(t)
+	must(t, os.Mkdir(filepath.Join(os.Getenv("HOME"), ".hermes"), 0o700))
+	found, err := setup.Find(home)
+	must(t, err)
+	_, err = setup.Govern(home, found)
+	must(t, err)
+	return home
+}
+
+func serving(t *testing.T, handler http.HandlerFunc) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func refuse(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }
+
+func TestARefusedKeyIsAskedForAgain(t *testing.T) {
+	home, url := governedHome(t), serving(t, refuse)
+	owner := &script{answers: []string{"4", "4", url, "large", "mistyped", "1", "7:30", "mistyped", "", "n"}}
+	must(t, setup.Questions{Dialog: owner, Home: home, AsanaURL: url}.Ask(t.Context()))
+	assert.Contains(t, owner.heard.String(), "or choose none for now", "or leave it empty")
+	assert.Equal(t, len(owner.answers), 0)
+}
