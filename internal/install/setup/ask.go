@@ -159,14 +159,20 @@ func (q Questions) model(ctx context.Context, settings *config.Settings) error {
 	if m.URL != "" {
 		entry += fmt.Sprintf(", url: %q", m.URL)
 	}
+	// The key is stored only once it works, since its file may hold an earlier one.
+	if key, err = config.Secret(key).Reveal(ctx, q.Home, "the key"); err != nil {
+		return err
+	}
+	m.Key = config.Secret(key)
+	if err := q.tryModel(ctx, &m); err != nil {
+		return err
+	}
 	if key != "" {
-		if m.Key, err = q.keep("model.key", key); err != nil {
+		reference, err := q.keep("model.key", key)
+		if err != nil {
 			return err
 		}
-		entry += fmt.Sprintf(", key: %q", string(m.Key))
-	}
-	if err := q.tryModel(ctx, &m); err != nil {
-		return errors.Join(err, os.RemoveAll(q.Home.Path("model.key")))
+		entry += fmt.Sprintf(", key: %q", string(reference))
 	}
 	return config.Set(q.Home, "model", "{"+entry+"}")
 }

@@ -70,3 +70,18 @@ func TestARefusedKeyIsAskedForAgain(t *testing.T) {
 	assert.Contains(t, owner.heard.String(), "or choose none for now", "or leave it empty")
 	assert.Equal(t, len(owner.answers), 0)
 }
+
+func TestAModelThatFailsLeavesAnEarlierKeyAlone(t *testing.T) {
+	home := governedHome(t)
+	must(t, home.Publish(home.Path("model.key"), "earlier", 0o600))
+	kept := func() string {
+		key, _ := os.ReadFile(home.Path("model.key"))
+		return string(key)
+	}
+	during := make(chan string, 10) // It is what Ctrl-C would leave.
+	url := serving(t, func(w http.ResponseWriter, r *http.Request) { during <- kept(); refuse(w, r) })
+	owner := &script{answers: []string{"4", "4", url, "large", "mistyped", "1", ""}}
+	must(t, setup.Questions{Dialog: owner, Home: home}.Ask(t.Context()))
+	assert.Equal(t, <-during, "earlier\n")
+	assert.Equal(t, kept(), "earlier\n")
+}
