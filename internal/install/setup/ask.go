@@ -218,6 +218,9 @@ func (q Questions) brief(_ context.Context, settings *config.Settings) error {
 	}
 	prompt, _ := prompts.Files.ReadFile("morning-brief.md") // It is built in.
 	jobs := fmt.Sprintf("crons:\n  - id: morning-brief\n    schedule: \"%d %d * * *\"\n    prompt: \"Run: briefs:morning-brief.md\"\n", at.Minute(), at.Hour())
+	if earlier, err := os.ReadFile(filepath.Join(dir, "crons.yaml")); err == nil && string(earlier) != jobs {
+		q.Say("%s/crons.yaml is there already, and stays as it is. For a brief at %s, it needs this job:\n%s", briefsFolder, at.Format("15:04"), jobs)
+	}
 	if err := errors.Join(create(filepath.Join(dir, "morning-brief.md"), prompt), create(filepath.Join(dir, "crons.yaml"), []byte(jobs))); err != nil {
 		return err
 	}

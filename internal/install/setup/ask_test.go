@@ -85,3 +85,16 @@ func TestAModelThatFailsLeavesAnEarlierKeyAlone(t *testing.T) {
 	assert.Equal(t, <-during, "earlier\n")
 	assert.Equal(t, kept(), "earlier\n")
 }
+
+func TestABriefSaysWhenItsTimeIsNotUsed(t *testing.T) {
+	home := governedHome(t)
+	list, mine := filepath.Join(os.Getenv("HOME"), "aerie-briefs", "crons.yaml"), "crons: []\n"
+	must(t, os.Mkdir(filepath.Dir(list), 0o700))
+	must(t, os.WriteFile(list, []byte(mine), 0o600))
+	owner := &script{answers: []string{"4", "1", "6:15", "", "n"}}
+	must(t, setup.Questions{Dialog: owner, Home: home}.Ask(t.Context()))
+	kept, err := os.ReadFile(list)
+	must(t, err)
+	assert.Equal(t, string(kept), mine)
+	assert.Contains(t, owner.heard.String(), "crons.yaml is there already", `"15 6 * * *"`)
+}
