@@ -12,6 +12,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/process"
 )
 
 // Claim makes this the one service on the home, until release is called.
@@ -28,25 +29,29 @@ func (h Home) Claim(ctx context.Context) (release func(), _ error) {
 	if err != nil {
 		return nil, fmt.Errorf("lock the home: %w", err)
 	}
-	release = func() { _ = errors.Join(os.RemoveAll(h.Address()), os.RemoveAll(h.process()), lock.Unlock()) }
+	// A backup holds the home's lock too, so a lock on the id's own file tells it from one that a crash left.
+	alive := flock.New(h.process(), flock.SetFlag(os.O_RDWR))
+	release = func() {
+		_ = errors.Join(os.RemoveAll(h.Address()), os.RemoveAll(h.process()), alive.Unlock(), lock.Unlock())
+	}
 	if err := errors.Join(os.RemoveAll(h.Address()), os.RemoveAll(h.process())); err != nil {
 		release()
 		return nil, err
 	}
 	// A full disk must not keep the service from starting, and nothing that it does needs these.
 	host, _ := os.Hostname()
-	_ = errors.Join(h.Publish(h.process(), fmt.Sprint(os.Getpid(), " ", host), 0o600), h.PublishSchema())
+	_ = errors.Join(h.Publish(h.process(), fmt.Sprint(os.Getpid(), " ", host), 0o600), alive.Lock(), h.PublishSchema())
 	return release, nil
 }
 
 func (h Home) process() string { return h.Path("serve.pid") }
 
-// Process returns the id of the service that holds the home's lock, or 0 if that runs on another machine or in a container.
+// Process returns the id of the service that holds the home's lock, or 0 if none does, or it runs on another machine or in a container.
 func (h Home) Process() (pid int) {
 	noted, _ := os.ReadFile(h.process()) // Without it, there is no id.
 	here, _ := os.Hostname()
 	var host string
-	if _, err := fmt.Sscan(string(noted), &pid, &host); err != nil || host != here {
+	if _, err := fmt.Sscan(string(noted), &pid, &host); err != nil || host != here || !process.Held(h.process()) {
 		return 0
 	}
 	return pid
