@@ -51,6 +51,10 @@ func (p *program) uninstall(ctx context.Context, yes, deleteHome bool) error {
 	if deleteHome && p.holdsOwnersFiles(settings) {
 		return change.Errorf(change.ErrConflict, "%s holds files of your own, so Aerie will not delete it", p.home).Hintf("run aerie uninstall without --delete-home")
 	}
+	if name := p.home.Foreign(); deleteHome && name != "" {
+		return change.Errorf(change.ErrConflict, "%s holds %q, which Aerie did not make, so Aerie will not delete it", p.home, name).
+			Hintf("move that out of it, or run aerie uninstall without --delete-home")
+	}
 	d, result := p.dialog(), uninstalled{Changed: []string{}, ByHand: []string{}, HomeDeleted: deleteHome}
 	changes, err := p.showRemoval(settings, &result)
 	if err != nil {
@@ -84,7 +88,8 @@ func (p *program) uninstall(ctx context.Context, yes, deleteHome bool) error {
 	}
 	rest := "The settings and the history are still in " + string(p.home) + ", and aerie init sets it up again."
 	if deleteHome {
-		if rest, err = "Its home is deleted.", os.RemoveAll(string(p.home)); err != nil {
+		folder, _, _ := config.Follow(string(p.home)) // The home may be a link, and the tokens are where it leads.
+		if rest, err = "Its home is deleted.", errors.Join(os.RemoveAll(folder), os.RemoveAll(string(p.home))); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -31,6 +32,20 @@ func FindHome(dir string) (Home, error) {
 // Inside is the one folder of the home that a guarded agent sees. Like `share`, it has the agent's
 // token, the service's address and the policy, and nothing of the owner's.
 func (h Home) Inside() Home { return Home(h.Path("guard")) }
+
+// Foreign names something at the top of the home that Aerie does not make, or returns "".
+func (h Home) Foreign() string {
+	own := strings.Fields(`aerie.yaml aerie.schema.json owner.token agent.token telegram.token zulip.token mattermost.token asana.token
+		model.key database.url audit.head policy.json status.md wiki-ingest.ledger hook-*.called serve.lock serve.pid serve.url guard.lock
+		cache children fixes guard logs memory postgres runs sample sandboxes saved worker .sandbox-* .write-check-* .DS_Store`)
+	entries, _ := os.ReadDir(string(h)) // One that cannot be listed cannot be deleted either.
+	for _, entry := range entries {
+		if !slices.ContainsFunc(own, func(pattern string) bool { is, _ := filepath.Match(pattern, entry.Name()); return is }) {
+			return entry.Name()
+		}
+	}
+	return ""
+}
 
 // Settings is the path of aerie.yaml.
 func (h Home) Settings() string { return h.Path("aerie.yaml") }
