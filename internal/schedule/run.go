@@ -98,6 +98,8 @@ func (s *Scheduler) start(ctx context.Context, job Job, run store.AerieCronRun) 
 	result := s.perform(limited, job)
 	if result.Was = running; ctx.Err() != nil && result.Cause != "" {
 		result = store.EndRunParams{Was: running, State: Failed, Cause: cutOff}
+	} else if limited.Err() != nil && result.Cause != "" { // The step that it was in knows only that it was stopped.
+		result.Cause = context.Cause(limited).Error()
 	}
 	result.Model, result.InputTokens, result.OutputTokens = used.Model, used.Input, used.Output
 	return s.end(context.WithoutCancel(ctx), run, result)

@@ -133,7 +133,7 @@ func TestASlowJobDelaysNoOtherAndACutOffOneIsNotRepeated(t *testing.T) {
 	r.Tick()
 	assert.Equal(t, r.Read("runs"), "run\n")
 	assert.Equal(t, len(r.Heard("> slow")), 1)
-	assert.Equal(t, r.SQL("SELECT string_agg(state, ' ') FROM aerie.cron_runs WHERE job = 'timed'"), "delivered")
+	assert.Equal(t, r.SQL("SELECT string_agg(cause, ' ') FROM aerie.cron_runs WHERE job = 'timed'"), "it ran past its timeout of 1s")
 }
 
 func TestFocusRoutesAndTheVault(t *testing.T) {
