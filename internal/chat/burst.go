@@ -149,24 +149,21 @@ func (l *link) summarise(ctx context.Context, on topic, rows []store.QueuedNewsR
 }
 
 func summary(on topic, proposals []int64) Message {
-	const clearAll = " `no all` rejects all that is pending."
-	what, state, next := "are "+string(on.news), string(on.news), ""
+	const listAll, clearAll = " `pending` lists them.", " `no all` rejects all that is pending."
+	what, next := "are "+string(on.news), ""
 	switch on.news {
 	case newsPending:
-		what, next = "wait for an answer", " None can be confirmed here until its card is posted."+clearAll
+		what, next = "wait for an answer", listAll+" None can be confirmed here until its card is posted."+clearAll
 	case newsReminded:
-		what, state, next = "still wait, and expire soon", string(change.Pending), clearAll
+		what, next = "still wait, and expire soon", listAll+clearAll
 	case newsHeld:
-		what, state, next = "could not be applied by themselves, and wait for a yes", string(change.Pending), clearAll
+		what, next = "could not be applied by themselves, and wait for a yes", listAll+clearAll
 	case news(change.Applied):
 		what, next = "were applied", fmt.Sprintf(" `undo %d` takes one back.", proposals[0])
 	case news(change.Expired):
 		what, next = "expired unanswered", fmt.Sprintf(" `retry %d` proposes one again.", proposals[0])
 	}
 	m := say("%d proposals from %s %s: %s.", len(proposals), inline(on.proposer, 100), what, numbers(proposals))
-	if state == string(change.Pending) {
-		next = " `pending` lists them." + next
-	}
 	m.line("`show %d` posts the card of one.%s", proposals[0], next)
 	return m
 }

@@ -103,8 +103,8 @@ func fenceFor(s string) string {
 	return strings.Repeat("`", longest+1)
 }
 
-// length counts in UTF-16, the strictest way in which a server does.
-func length(s string) (units int) {
+// Length counts in UTF-16, the strictest way in which a server does.
+func Length(s string) (units int) {
 	for _, r := range s {
 		units += utf16.RuneLen(r)
 	}
@@ -125,7 +125,7 @@ func (m Message) pack(room int) (parts []string, ok bool) {
 	put := func(s string) {
 		part.WriteString(s)
 		part.WriteByte('\n')
-		used += length(s) + 1
+		used += Length(s) + 1
 	}
 	for _, b := range m.Blocks {
 		fence, overhead, isOpen := "", 0, false
@@ -138,7 +138,7 @@ func (m Message) pack(room int) (parts []string, ok bool) {
 		}
 		for line := range strings.SplitSeq(b.Text, "\n") {
 			line = strings.TrimSuffix(line, "\r") // the card says in words when line ends change
-			need := length(line) + 1 + overhead
+			need := Length(line) + 1 + overhead
 			if room > 0 && used+need > room {
 				if need > room || len(parts)+1 == mostPosts {
 					return nil, false
@@ -202,7 +202,7 @@ func (m Message) attached(limit int) []Post {
 	}
 	first, last := m.Blocks[0], m.Blocks[len(m.Blocks)-1]
 	summary := "This is too long to post, so it is attached, whole."
-	if first.Fence == "" && last.Fence == "" && len(m.Blocks) > 1 && length(first.Text+summary+last.Text) < limit-reserve {
+	if first.Fence == "" && last.Fence == "" && len(m.Blocks) > 1 && Length(first.Text+summary+last.Text) < limit-reserve {
 		summary = first.Text + "\n" + summary + "\n" + last.Text
 	}
 	return []Post{{Text: summary, FileName: m.Name + ".md", File: []byte(m.Markdown() + "\n")}}

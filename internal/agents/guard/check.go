@@ -64,7 +64,7 @@ func Check(ctx context.Context, home config.Home, settings *config.Settings) (Re
 		}
 	}
 	for _, root := range plan.Policy.Roots {
-		if git.Find(nil, root.Dir) == nil && s.paths[root.Dir] != sandbox.ReadOnly && isFolder(root.Dir) {
+		if git.Find(nil, root.Dir) == nil && s.paths[root.Dir] != sandbox.ReadOnly && config.IsFolder(root.Dir) {
 			r.Open = append(r.Open, Gap{root.Dir + "/.git/", "the agent could make a repository here, with hooks; run git init first"})
 		}
 	}
@@ -99,7 +99,7 @@ func (r *Report) add(s *survey, path string) {
 	}
 	switch missing := err != nil && !sandbox.SurvivesRenames; {
 	case access == sandbox.Pinned || (s.Policy.InHome(path) && access != sandbox.Hidden):
-	case missing && access == sandbox.ReadOnly && isFolder(filepath.Dir(path)) || missing && s.Policy.Names(path):
+	case missing && access == sandbox.ReadOnly && config.IsFolder(filepath.Dir(path)) || missing && s.Policy.Names(path):
 		gap("it does not exist yet, so it can be made")
 	case missing:
 	case access == sandbox.Hidden:

@@ -120,7 +120,7 @@ func (s *survey) walk(dir, actual string, here []cursor, inClosed bool) {
 		s.folders[actual] = here
 	}
 	if gitDir := filepath.Join(actual, ".git"); (isRoot || !closed) && exists(gitDir) {
-		if s.repositories = append(s.repositories, actual); closed && !linked && isFolder(gitDir) {
+		if s.repositories = append(s.repositories, actual); closed && !linked && config.IsFolder(gitDir) {
 			s.paths[gitDir] = max(s.paths[gitDir], sandbox.Writable)
 		}
 	}
@@ -146,15 +146,10 @@ func accessOf(protected bool) sandbox.Access {
 	return sandbox.Writable
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // follow protects where a symlink leads, and the link itself.
 func (s *survey) follow(path, link string, naming []*change.Rule, below []cursor) {
 	switch target := resolved(link); {
-	case !isFolder(target):
+	case !config.IsFolder(target):
 		if s.protects(path, naming) {
 			s.mark(sandbox.ReadOnly, link)
 		}

@@ -132,11 +132,6 @@ func (p *Preset) addFolders(name string, folders []string, rules ...Rule) {
 	}
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // Link is where an agent's files take Aerie's MCP server, hook and paragraph. Its files are in the agent's folder.
 type Link struct {
 	Settings string
@@ -234,7 +229,7 @@ func (a *Agent) Homes(place Place) []Place {
 	for _, profile := range profiles {
 		home := place
 		home.Dir = filepath.Join(place.Dir, profile)
-		if isFolder(home.Dir) {
+		if config.IsFolder(home.Dir) {
 			homes = append(homes, home)
 		}
 	}

@@ -173,7 +173,7 @@ func moves(call Call, from, to string, edits ...intercept.LooseEdit) []Access {
 	source, target := writes(from, deletion), Access{Path: to, Together: true}
 	source.Reads = true // or a hidden file could be moved to where it can be read
 	for _, written := range []string{from, to} {
-		if path, err := config.Expand(written, call.Dir); err == nil && isFolder(path) {
+		if path, err := config.Expand(written, call.Dir); err == nil && config.IsFolder(path) {
 			source.Refusal = "Aerie cannot judge a move that names a folder. Name each file, and its new path."
 		}
 	}

@@ -80,7 +80,7 @@ func isHermesProfile(dir string) bool { return filepath.Base(filepath.Dir(dir)) 
 // hermesHome is the folder of the profile that made a call.
 func hermesHome(call Call) string {
 	if dir := call.Place.Dir; cmp.Or(call.Profile, "default") != "default" && !isHermesProfile(dir) {
-		if profile := filepath.Join(dir, "profiles", filepath.Base(call.Profile)); isFolder(profile) {
+		if profile := filepath.Join(dir, "profiles", filepath.Base(call.Profile)); config.IsFolder(profile) {
 			return profile
 		}
 	}

@@ -29,7 +29,7 @@ type skillCall struct {
 func hermesSkillFolders(home string) []string {
 	folders, settings, path := []string{filepath.Join(home, "skills")}, hermesSettings(home), layout.Path{"skills", "external_dirs"}
 	for _, written := range append(settings.Texts(path), settings.Text(path)) {
-		if dir, err := config.Expand(written, home); written != "" && err == nil && isFolder(dir) {
+		if dir, err := config.Expand(written, home); written != "" && err == nil && config.IsFolder(dir) {
 			folders = append(folders, dir)
 		}
 	}

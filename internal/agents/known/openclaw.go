@@ -129,7 +129,7 @@ func openclawPreset(p Place) Preset {
 	preset.addFolders("workspace", elsewhere, workspace...)
 	var shared []string
 	for _, written := range append([]string{"~/.agents/skills"}, openclawSettings(p).Texts(layout.Path{"skills", "load", "extraDirs"})...) {
-		if dir, err := config.Expand(written, p.Dir); err == nil && isFolder(dir) {
+		if dir, err := config.Expand(written, p.Dir); err == nil && config.IsFolder(dir) {
 			shared = append(shared, dir)
 		}
 	}

@@ -6,12 +6,13 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"aerie/internal/chat"
 )
 
 // entity formats a span of a message, counted in UTF-16.
@@ -22,8 +23,6 @@ type entity struct {
 	URL      string `json:"url,omitempty"`
 	Language string `json:"language,omitempty"`
 }
-
-func units(s string) int { return len(utf16.Encode([]rune(s))) }
 
 // render turns Markdown into plain text with entities, in which nothing needs an escape.
 func render(markdown string) (string, []entity) {
@@ -45,7 +44,7 @@ type renderer struct {
 
 func (r *renderer) write(s string) {
 	r.out.WriteString(s)
-	r.at += units(s)
+	r.at += chat.Length(s)
 }
 
 func (r *renderer) children(parent ast.Node) {

@@ -107,7 +107,7 @@ func (t *Transport) post(ctx context.Context, to place, post chat.Post) (message
 	if post.Rings && to.Chat < 0 { // A group may be muted, which a mention gets through.
 		c.Text += "\n"
 		for _, id := range t.account.Approvers {
-			c.Entities = append(c.Entities, entity{Type: "text_link", Offset: units(c.Text), Length: units(bell), URL: fmt.Sprint("tg://user?id=", id)})
+			c.Entities = append(c.Entities, entity{Type: "text_link", Offset: chat.Length(c.Text), Length: chat.Length(bell), URL: fmt.Sprint("tg://user?id=", id)})
 			c.Text += bell
 		}
 	}

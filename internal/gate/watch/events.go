@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/fsnotify/fsnotify"
+
+	"aerie/internal/platform/config"
 )
 
 // interest is what the system is asked to report on. Its paths have their symlinks resolved.
@@ -25,7 +27,7 @@ type interest struct {
 // add takes in a path. If its folder does not exist yet, the nearest one inside top stands in for it.
 func (in interest) add(path, top string) {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		if isFolder(resolved) {
+		if config.IsFolder(resolved) {
 			in.paths[resolved], in.folders[resolved] = true, true
 			return
 		}
@@ -50,11 +52,6 @@ func (in interest) addEntry(path string) {
 // covers is false for the logs and caches that an agent writes beside its watched files.
 func (in interest) covers(event fsnotify.Event) bool {
 	return in.paths[event.Name] || (event.Has(fsnotify.Create) && in.folders[filepath.Dir(event.Name)])
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // events turns the system's reports into wake-ups. A wake-up says only that it is time to

@@ -95,7 +95,7 @@ func (q Questions) chat(ctx context.Context, settings *config.Settings) error {
 	}
 	const thisMachine = 3
 	usual := 0
-	if isFolder(q.Home.Path("logs")) { // The service has run with no chat, so that was the owner's choice.
+	if config.IsFolder(q.Home.Path("logs")) { // The service has run with no chat, so that was the owner's choice.
 		usual = thisMachine
 	}
 	choice, err := q.Choose("\nWhere should the cards go, which you answer with a yes or a no?", usual, "Telegram", "Zulip", "Mattermost", "This machine: a terminal or a browser")

@@ -67,7 +67,7 @@ func Find(home config.Home) (found []Found, _ error) {
 		return nil, err
 	}
 	for _, agent := range known.Agents {
-		if place, isRoot := agent.Find(settings.Roots, os.Environ()); !isRoot && isFolder(place.Dir) {
+		if place, isRoot := agent.Find(settings.Roots, os.Environ()); !isRoot && config.IsFolder(place.Dir) {
 			found = append(found, Found{agent.Title, agent, preset.Of(agent, known.Place{Dir: agent.Folder(os.Environ()), Environ: os.Environ()})})
 		}
 	}
@@ -89,18 +89,13 @@ func Find(home config.Home) (found []Found, _ error) {
 	return found, nil
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // holding returns the first folder, just below one of some in the user's home, that has all the marks.
 func holding(parents []string, marks ...string) string {
 	for _, parent := range parents {
 		entries, _ := os.ReadDir(filepath.Join(resolvedHome(), parent)) // Most of them do not exist.
 		for _, entry := range entries {
 			dir := filepath.Join(resolvedHome(), parent, entry.Name())
-			if !slices.ContainsFunc(marks, func(mark string) bool { return !isFolder(filepath.Join(dir, mark)) }) {
+			if !slices.ContainsFunc(marks, func(mark string) bool { return !config.IsFolder(filepath.Join(dir, mark)) }) {
 				return dir
 			}
 		}
@@ -124,7 +119,7 @@ func vault() string {
 		_ = json.Unmarshal(saved, &list) // Without its list, the usual places are searched.
 		for _, v := range slices.SortedFunc(maps.Values(list.Vaults), func(a, b listed) int { return cmp.Compare(b.Opened, a.Opened) }) {
 			// A root as wide as the user's home would open all of it to an agent's tools.
-			if _, holdsHome := change.Within(v.Path, resolvedHome()); isFolder(v.Path) && !holdsHome {
+			if _, holdsHome := change.Within(v.Path, resolvedHome()); config.IsFolder(v.Path) && !holdsHome {
 				return v.Path
 			}
 		}
@@ -163,7 +158,7 @@ func Govern(home config.Home, found []Found) (made Result, err error) {
 	}
 	made = Result{Settings: home.Settings(), Next: []string{"aerie serve --chat"}}
 	for _, root := range settings.Roots {
-		made.Roots = append(made.Roots, Root{root.Name, root.Path, isFolder(root.Path)})
+		made.Roots = append(made.Roots, Root{root.Name, root.Path, config.IsFolder(root.Path)})
 	}
 	for _, agent := range Governed(settings) {
 		made.Next = append(made.Next, "aerie connect "+agent.Name)
@@ -174,7 +169,7 @@ func Govern(home config.Home, found []Found) (made Result, err error) {
 // Governed lists the agents whose folder is a root, and exists.
 func Governed(settings *config.Settings) (agents []*known.Agent) {
 	for _, agent := range known.Agents {
-		if place, isRoot := agent.Find(settings.Roots, os.Environ()); isRoot && isFolder(place.Dir) {
+		if place, isRoot := agent.Find(settings.Roots, os.Environ()); isRoot && config.IsFolder(place.Dir) {
 			agents = append(agents, agent)
 		}
 	}

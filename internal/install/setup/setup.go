@@ -103,8 +103,7 @@ func finish(home config.Home, name string, rules known.Preset) (Result, error) {
 		if err == nil {
 			roots[i].Name = root.Name
 			roots[i].Path, err = config.Expand(root.Path, string(home))
-			info, statErr := os.Stat(roots[i].Path)
-			roots[i].Exists = statErr == nil && info.IsDir()
+			roots[i].Exists = config.IsFolder(roots[i].Path)
 		}
 	}
 	for _, holder := range []string{"owner", "agent"} {

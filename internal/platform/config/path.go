@@ -53,3 +53,9 @@ func Follow(path string) (resolved string, hops []Hop, err error) {
 	}
 	return resolved, hops, nil
 }
+
+// IsFolder reports whether a path leads to a folder.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

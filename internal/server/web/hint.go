@@ -14,30 +14,30 @@ type phrase struct{ Text, Address string }
 // equivalents has what the page offers in place of a command. $1 is the command's argument, and a
 // path ends with its file, if it takes one.
 var equivalents = []struct {
-	command    *regexp.Regexp
+	command    func() *regexp.Regexp
 	text, path string
 }{
-	{regexp.MustCompile(`aerie show (\d+)`), "#$1", "/proposals/$1"},
-	{regexp.MustCompile(`aerie undo (\d+)`), "press Undo on #$1", "/proposals/$1#decision"},
-	{regexp.MustCompile(`aerie retry (\d+)`), "press “Propose it again” on #$1", "/proposals/$1#decision"},
-	{regexp.MustCompile(`answer: (go \d+)$`), "type $1 in its field", ""},
-	{regexp.MustCompile(`aerie rewind \d+ (.+)$`), "rewind it in the history of $1", "/history?path="},
-	{regexp.MustCompile(`aerie log (\S+:.+|/.+)$`), "the history of $1", "/history?path="},
-	{regexp.MustCompile(`aerie (?:log\b|rewind WHEN PATH)`), "History", "/history"},
-	{regexp.MustCompile("`?aerie list(?: --state pending)?`?"), "the inbox", "/"},
-	{regexp.MustCompile(`aerie cron list`), "Jobs", "/jobs"},
-	{regexp.MustCompile(`aerie runs$`), "Runs", "/runs"},
-	{regexp.MustCompile(`aerie doctor`), "Doctor", "/doctor"},
+	{text.LazyRegexp(`aerie show (\d+)`), "#$1", "/proposals/$1"},
+	{text.LazyRegexp(`aerie undo (\d+)`), "press Undo on #$1", "/proposals/$1#decision"},
+	{text.LazyRegexp(`aerie retry (\d+)`), "press “Propose it again” on #$1", "/proposals/$1#decision"},
+	{text.LazyRegexp(`answer: (go \d+)$`), "type $1 in its field", ""},
+	{text.LazyRegexp(`aerie rewind \d+ (.+)$`), "rewind it in the history of $1", "/history?path="},
+	{text.LazyRegexp(`aerie log (\S+:.+|/.+)$`), "the history of $1", "/history?path="},
+	{text.LazyRegexp(`aerie (?:log\b|rewind WHEN PATH)`), "History", "/history"},
+	{text.LazyRegexp("`?aerie list(?: --state pending)?`?"), "the inbox", "/"},
+	{text.LazyRegexp(`aerie cron list`), "Jobs", "/jobs"},
+	{text.LazyRegexp(`aerie runs$`), "Runs", "/runs"},
+	{text.LazyRegexp(`aerie doctor`), "Doctor", "/doctor"},
 }
 
-var anyCommand = regexp.MustCompile(`\baerie [a-z]`)
+var anyCommand = text.LazyRegexp(`\baerie [a-z]`)
 
 // hinted rewords a hint that was written for the terminal. A command that the page can stand in for
 // becomes a link under base, and of any other it says where to run it.
 func hinted(base, hint string) []phrase {
 	phrases := linked(base, text.Safe(hint))
 	for _, p := range phrases {
-		if anyCommand.MatchString(p.Text) {
+		if anyCommand().MatchString(p.Text) {
 			return append(phrases, phrase{Text: " (in a terminal on Aerie's machine)"})
 		}
 	}
@@ -46,11 +46,11 @@ func hinted(base, hint string) []phrase {
 
 func linked(base, hint string) []phrase {
 	for _, e := range equivalents {
-		at := e.command.FindStringSubmatchIndex(hint)
+		at := e.command().FindStringSubmatchIndex(hint)
 		if at == nil {
 			continue
 		}
-		expand := func(template string) string { return string(e.command.ExpandString(nil, template, hint, at)) }
+		expand := func(template string) string { return string(e.command().ExpandString(nil, template, hint, at)) }
 		link := phrase{Text: expand(e.text)}
 		if e.path != "" {
 			link.Address = base + expand(e.path)

@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -55,14 +54,14 @@ func laidOut(p change.Proposal) layout {
 }
 
 // A file's own lines can look like the two names, but then no hunk begins straight after them.
-var fileStart = regexp.MustCompile(`\n--- (.*)\n\+\+\+ (.*)\n@@ `)
+var fileStart = text.LazyRegexp(`\n--- (.*)\n\+\+\+ (.*)\n@@ `)
 
 // plainBlocks cuts a diff before each file, with credentials masked and invisible characters spelled out.
 func plainBlocks(unified string) (all []block) {
 	rest := "\n" + text.Safe(unified)
 	var current block
 	from := 0
-	for _, at := range fileStart.FindAllStringSubmatchIndex(rest, -1) {
+	for _, at := range fileStart().FindAllStringSubmatchIndex(rest, -1) {
 		if at[0] > from {
 			current.Heading = rest[from+1 : at[0]]
 			all = append(all, current)

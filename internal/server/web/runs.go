@@ -3,7 +3,6 @@ package web
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,11 +31,11 @@ func (s *Site) run(r *http.Request) (page[executor.Output], error) {
 }
 
 // terminalCode matches a code for a colour, the cursor or the character set, once it is spelled out.
-var terminalCode = regexp.MustCompile(`<U\+001B>(?:\[[0-9;:?]*[A-Za-z]|\(B)`)
+var terminalCode = text.LazyRegexp(`<U\+001B>(?:\[[0-9;:?]*[A-Za-z]|\(B)`)
 
 // output makes what a program printed fit to show. It masks last, since a colour code may have
 // split a credential. It is not for a diff, in which such a code is content and must be seen.
 func output(printed string) string {
-	plain := terminalCode.ReplaceAllString(text.Reveal(printed), "")
+	plain := terminalCode().ReplaceAllString(text.Reveal(printed), "")
 	return text.Safe(strings.ReplaceAll(plain, "<U+000D>", "\n"))
 }
