@@ -7,9 +7,11 @@ type TaskEdit struct {
 	Gid       string  `json:"gid,omitempty"`
 	Name      *string `json:"name,omitempty"`
 	Completed *bool   `json:"completed,omitempty"`
-	// Due is as in TaskState.
-	Due    *string `json:"due,omitempty"`
-	Delete bool    `json:"delete,omitempty"`
+	// Due, Start and Approval are as in TaskState. Only an undo sets the last two.
+	Due      *string `json:"due,omitempty"`
+	Start    *string `json:"start,omitempty"`
+	Approval *string `json:"approval,omitempty"`
+	Delete   bool    `json:"delete,omitempty"`
 	// Undoes is set in an undo, to the task as the change left it.
 	Undoes *TaskState `json:"undoes,omitempty"`
 }
@@ -19,7 +21,11 @@ type TaskState struct {
 	Gid       string `json:"gid,omitempty"`
 	Name      string `json:"name"`
 	Completed bool   `json:"completed"`
-	// Due is a date, a time as in RFC 3339, or empty.
-	Due        string    `json:"due"`
-	ModifiedAt time.Time `json:"modified_at,omitzero"`
+	// Due and Start are each a date, a time as in RFC 3339, or empty.
+	Due   string `json:"due"`
+	Start string `json:"start,omitempty"`
+	// Approval is empty unless the task asks for one. It is then pending, approved, rejected or changes_requested.
+	Approval    string    `json:"approval,omitempty"`
+	CompletedAt time.Time `json:"completed_at,omitzero"`
+	ModifiedAt  time.Time `json:"modified_at,omitzero"`
 }

@@ -116,7 +116,7 @@ type taskArguments struct {
 type taskChange struct {
 	Gid       string  `json:"gid,omitempty" jsonschema:"The task's gid. Leave it out to add a task"`
 	Name      *string `json:"name,omitempty" jsonschema:"The name of a new task, or a new name"`
-	Completed *bool   `json:"completed,omitempty"`
+	Completed *bool   `json:"completed,omitempty" jsonschema:"Completing a task that asks for an approval approves it"`
 	Due       *string `json:"due,omitempty" jsonschema:"YYYY-MM-DD, or YYYY-MM-DD HH:MM in the owner's zone. Empty removes the date"`
 }
 

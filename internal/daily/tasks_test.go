@@ -1,8 +1,10 @@
 package daily_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -18,17 +20,30 @@ import (
 )
 
 type liveTask struct {
-	Gid       string    `json:"gid"`
-	Name      string    `json:"name"`
-	Notes     string    `json:"notes"`
-	Link      string    `json:"permalink_url"`
-	Completed bool      `json:"completed"`
-	DueOn     *string   `json:"due_on"`
-	DueAt     *string   `json:"due_at"`
-	Created   time.Time `json:"created_at"`
-	Modified  time.Time `json:"modified_at"`
-	Subtasks  int       `json:"num_subtasks"`
-	parent    string
+	Gid         string     `json:"gid"`
+	Name        string     `json:"name"`
+	Notes       string     `json:"notes"`
+	Link        string     `json:"permalink_url"`
+	Completed   bool       `json:"completed"`
+	DueOn       *string    `json:"due_on"`
+	DueAt       *string    `json:"due_at"`
+	Created     time.Time  `json:"created_at"`
+	Modified    time.Time  `json:"modified_at"`
+	Subtasks    int        `json:"num_subtasks"`
+	StartOn     *string    `json:"start_on"`
+	StartAt     *string    `json:"start_at"`
+	CompletedAt *time.Time `json:"completed_at"`
+	Subtype     string     `json:"resource_subtype,omitempty"`
+	Approval    string     `json:"approval_status,omitempty"`
+	Parent      reference  `json:"parent,omitzero"`
+	Section     reference  `json:"assignee_section,omitzero"`
+	// repeats is hidden, as it is in Asana's API.
+	repeats bool
+}
+
+type reference struct {
+	Gid  string `json:"gid"`
+	Name string `json:"name,omitempty"`
 }
 
 // liveAsana is a stand-in whose tasks can be changed.
@@ -44,8 +59,8 @@ func newLiveAsana(t *testing.T) *liveAsana {
 		{Gid: "11", Name: "Send the invoice", Notes: "It is for March.", DueOn: new("2030-03-04")},
 		{Gid: "12", Name: "Dentist", DueOn: new("2030-03-05"), DueAt: new("2030-03-05T14:30:00Z")},
 		{Gid: "13", Name: "Sort the attic", Subtasks: 1},
-		{Gid: "14", Name: "Buy boxes", Subtasks: 1, parent: "13"},
-		{Gid: "15", Name: "Measure the shelves", parent: "14"},
+		{Gid: "14", Name: "Buy boxes", Subtasks: 1, Parent: reference{Gid: "13"}},
+		{Gid: "15", Name: "Measure the shelves", Parent: reference{Gid: "14"}},
 	}}
 	for _, task := range a.tasks {
 		task.Link, task.Created = "https://app.asana.com/0/1/"+task.Gid, time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -53,7 +68,12 @@ func newLiveAsana(t *testing.T) *liveAsana {
 	}
 	list := func(w http.ResponseWriter, r *http.Request) {
 		since, _ := time.Parse(time.RFC3339, r.FormValue("modified_since"))
-		listed := slices.DeleteFunc(slices.Clone(a.tasks), func(task *liveTask) bool { return task.parent != r.PathValue("gid") || task.Modified.Before(since) })
+		listed := []map[string]json.RawMessage{}
+		for _, task := range a.tasks {
+			if task.Parent.Gid == r.PathValue("gid") && !task.Modified.Before(since) {
+				listed = append(listed, asked(t, r, task))
+			}
+		}
 		fmt.Fprintf(w, `{"data": %s}`, apptest.Encode(listed))
 	}
 	a.routes.HandleFunc("GET /tasks", list)
@@ -68,7 +88,7 @@ func newLiveAsana(t *testing.T) *liveAsana {
 		}
 		a.tasks = append(a.tasks, added)
 		w.WriteHeader(http.StatusCreated)
-		fmt.Fprintf(w, `{"data": %s}`, apptest.Encode(added))
+		fmt.Fprintf(w, `{"data": %s}`, apptest.Encode(asked(t, r, added)))
 	})
 	a.routes.HandleFunc("/tasks/{gid}", func(w http.ResponseWriter, r *http.Request) {
 		i := slices.IndexFunc(a.tasks, func(task *liveTask) bool { return task.Gid == r.PathValue("gid") })
@@ -82,20 +102,28 @@ func newLiveAsana(t *testing.T) *liveAsana {
 			if r.Method == http.MethodPut {
 				a.write(t, a.tasks[i], r)
 			}
-			fmt.Fprintf(w, `{"data": %s}`, apptest.Encode(a.tasks[i]))
+			fmt.Fprintf(w, `{"data": %s}`, apptest.Encode(asked(t, r, a.tasks[i])))
 		}
 	})
 	a.serve(t, a.routes)
 	return a
 }
 
+// write follows Asana's rules for dates, approvals and recurring tasks.
 func (a *liveAsana) write(t *testing.T, task *liveTask, r *http.Request) map[string]json.RawMessage {
 	var sent struct{ Data map[string]json.RawMessage }
-	if err := json.NewDecoder(r.Body).Decode(&sent); err != nil || (sent.Data["due_on"] != nil && sent.Data["due_at"] != nil) {
+	err := json.NewDecoder(r.Body).Decode(&sent)
+	has := func(field string) bool { return sent.Data[field] != nil }
+	hasDue, hasStart := has("due_on") || has("due_at"), has("start_on") || has("start_at")
+	if err != nil || (has("due_on") && has("due_at")) || (has("start_on") && has("start_at")) || (hasStart && !hasDue) ||
+		(has("start_at") && !has("due_at")) || (has("approval_status") && task.Subtype != "approval") {
 		t.Errorf("Asana would refuse %s: %v", sent.Data, err)
 	}
-	if sent.Data["due_on"] != nil || sent.Data["due_at"] != nil {
+	if hasDue {
 		task.DueOn, task.DueAt = nil, nil
+	}
+	if hasStart {
+		task.StartOn, task.StartAt = nil, nil
 	}
 	if err := json.Unmarshal([]byte(apptest.Encode(sent.Data)), task); err != nil {
 		t.Error(err)
@@ -103,7 +131,38 @@ func (a *liveAsana) write(t *testing.T, task *liveTask, r *http.Request) map[str
 	if task.Modified = a.now().Truncate(time.Millisecond); task.DueAt != nil {
 		task.DueOn = new((*task.DueAt)[:len(time.DateOnly)])
 	}
+	if task.StartAt != nil {
+		task.StartOn = new((*task.StartAt)[:len(time.DateOnly)])
+	}
+	if start := cmp.Or(task.StartAt, task.StartOn); start != nil && (task.DueOn == nil || *start >= *cmp.Or(task.DueAt, task.DueOn)) {
+		task.StartOn, task.StartAt = nil, nil
+	}
+	if has("approval_status") {
+		task.Completed = task.Approval != "pending"
+	} else if has("completed") && task.Subtype == "approval" {
+		task.Approval = map[bool]string{true: "approved", false: "pending"}[task.Completed]
+	}
+	if !task.Completed {
+		task.CompletedAt = nil
+	} else if task.CompletedAt == nil {
+		if task.CompletedAt = new(task.Modified); task.repeats {
+			gid := fmt.Sprint(100 + a.requests)
+			a.tasks = append(a.tasks, &liveTask{Gid: gid, Name: task.Name, Link: "https://app.asana.com/0/1/" + gid, Parent: task.Parent, Created: task.Modified, Modified: task.Modified})
+		}
+	}
 	return sent.Data
+}
+
+// asked returns a task with only the fields that the request names.
+func asked(t *testing.T, r *http.Request, task *liveTask) (record map[string]json.RawMessage) {
+	if err := json.Unmarshal([]byte(apptest.Encode(task)), &record); err != nil {
+		t.Error(err)
+	}
+	names := strings.Split(r.URL.Query().Get("opt_fields"), ",")
+	maps.DeleteFunc(record, func(field string, _ json.RawMessage) bool {
+		return field != "gid" && !slices.Contains(names, field) && !slices.Contains(names, field+".name")
+	})
+	return record
 }
 
 func (a *liveAsana) settings(write bool) string {
@@ -122,7 +181,7 @@ func (a *liveAsana) String() string {
 		} else if task.DueOn != nil {
 			line += " " + *task.DueOn
 		}
-		if task.parent == "" {
+		if task.Parent.Gid == "" {
 			all = append(all, line)
 		}
 	}

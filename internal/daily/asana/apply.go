@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"aerie/internal/change"
@@ -26,8 +27,8 @@ type applying struct {
 	*Mirror
 	journal
 	proposal change.Proposal
-	// note tells of a mirror that could not be written.
-	note string
+	// mirrorFault tells of a mirror that could not be written.
+	mirrorFault string
 }
 
 // Apply makes every step, or takes back those that it made.
@@ -52,7 +53,17 @@ func (t Target) Apply(ctx context.Context, p change.Proposal) (result change.Res
 	for _, s := range a.Done {
 		undo.Tasks = append(undo.Tasks, s.inverse())
 	}
-	return change.Result{Undo: &undo, Note: a.note}, nil
+	notes := append(a.leftBehind(ctx, steps...), a.mirrorFault)
+	return change.Result{Undo: &undo, Note: strings.TrimSpace(strings.Join(notes, "\n"))}, nil
+}
+
+// leftBehind says what the steps, which have been made, could not take back.
+func (a *applying) leftBehind(ctx context.Context, steps ...step) []string {
+	sentences, err := a.nextOccurrences(ctx, steps)
+	if err != nil {
+		return []string{"If a reopened task repeats, its next occurrence stays. Aerie could not look for one: " + cause(err)}
+	}
+	return sentences
 }
 
 // Recover goes on from the journal.
@@ -152,7 +163,7 @@ func (a *applying) mirror(ctx context.Context, s step, left task) {
 		_, err = a.saveTasks(ctx, []task{left})
 	}
 	if err != nil {
-		a.note = "It is done in Asana, but " + err.Error()
+		a.mirrorFault = "It is done in Asana, but " + err.Error()
 	}
 }
 
@@ -183,6 +194,9 @@ func (a *applying) reverse(ctx context.Context, done step) error {
 		return err
 	}
 	a.mirror(ctx, back, left)
+	for _, sentence := range a.leftBehind(ctx, back) {
+		a.Failure += "; " + sentence
+	}
 	return nil
 }
 
@@ -192,12 +206,18 @@ func (s step) inverse() change.TaskEdit {
 	case s.Before == nil:
 		return change.TaskEdit{Gid: s.After.Gid, Delete: true, Undoes: s.After}
 	case s.After == nil:
-		return change.TaskEdit{Name: &s.Before.Name, Completed: &s.Before.Completed, Due: &s.Before.Due, Undoes: s.Before}
+		return change.TaskEdit{Name: &s.Before.Name, Completed: &s.Before.Completed, Due: &s.Before.Due, Start: &s.Before.Start, Undoes: s.Before}
 	}
 	f := differences(*s.After, *s.Before)
 	edit := change.TaskEdit{Gid: s.Before.Gid, Name: f.Name, Completed: f.Completed, Undoes: s.After}
 	if s.Before.Due != s.After.Due {
 		edit.Due = &s.Before.Due
+	}
+	if s.Before.Start != s.After.Start {
+		edit.Start = &s.Before.Start
+	}
+	if s.Before.Approval != s.After.Approval {
+		edit.Approval = &s.Before.Approval
 	}
 	return edit
 }

@@ -49,10 +49,6 @@ func (s step) order() int {
 	return 0
 }
 
-func same(a, b *change.TaskState) bool {
-	return a.Name == b.Name && a.Completed == b.Completed && a.Due == b.Due
-}
-
 func (t Target) open(ctx context.Context) (*Mirror, error) {
 	if !t.Allowed() {
 		return nil, change.Errorf(change.ErrForbidden, "Aerie may not change tasks in Asana").Hintf("the owner can allow it with write: true under asana in aerie.yaml, and aerie reload")
@@ -102,6 +98,14 @@ func (t Target) Plan(ctx context.Context, req change.Request) (change.Plan, erro
 	}
 	for _, s := range steps {
 		plan.Diff += t.describe(s)
+		explain(s, &plan)
+	}
+	staying, err := m.nextOccurrences(ctx, steps)
+	if err != nil {
+		return plan, unread(err)
+	}
+	for _, sentence := range staying {
+		plan.Findings = append(plan.Findings, change.Found(change.LevelNote, "asana", "%s", sentence))
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return a.order() - b.order() })
 	plan.Payload, err = change.Encode(steps)
@@ -132,7 +136,7 @@ func (t Target) unchanged(ctx context.Context, m *Mirror, edit change.TaskEdit, 
 		return step{}, unread(err)
 	}
 	s := step{live.state(), live.state()}
-	if left := edit.Undoes; left != nil && (!same(left, s.Before) || (edit.Delete && !left.ModifiedAt.Equal(live.ModifiedAt))) {
+	if left := edit.Undoes; left != nil && !left.ModifiedAt.Equal(live.ModifiedAt) && (edit.Delete || !same(left, s.Before)) {
 		plan.Least, plan.Why = change.Approval, "a task has changed since"
 		plan.Findings = append(plan.Findings, change.Found(change.LevelWarning, "asana", "%q has changed in Asana since Aerie wrote it", s.name()))
 	}
@@ -150,7 +154,15 @@ func (t Target) edited(s change.TaskState, edit change.TaskEdit) (*change.TaskSt
 	if s.Name == "" && edit.Undoes == nil && (s.Gid == "" || edit.Name != nil) {
 		return nil, change.Errorf(change.ErrInvalid, "a task needs a name").Hintf("give name for a new task, or gid for one that exists")
 	}
-	s.Completed = *cmp.Or(edit.Completed, &s.Completed)
+	if edit.Completed != nil && *edit.Completed != s.Completed {
+		if s.Completed = *edit.Completed; s.Approval != "" {
+			s.Approval = map[bool]string{true: approved, false: pending}[s.Completed]
+		}
+	}
+	if edit.Approval != nil && s.Approval != "" {
+		s.Approval, s.Completed = *edit.Approval, *edit.Approval != pending
+	}
+	dueBefore := s.Due
 	if edit.Due != nil {
 		was, wasErr := time.Parse(time.RFC3339, s.Due)
 		day, dayErr := time.Parse(time.DateOnly, *edit.Due)
@@ -158,6 +170,9 @@ func (t Target) edited(s change.TaskState, edit change.TaskEdit) (*change.TaskSt
 			hour, minute, second := was.In(t.Zone()).Clock()
 			s.Due = time.Date(day.Year(), day.Month(), day.Day(), hour, minute, second, 0, t.Zone()).UTC().Format(time.RFC3339)
 		}
+	}
+	if edit.Start != nil || s.Due != dueBefore {
+		s.Start = startBefore(*cmp.Or(edit.Start, &s.Start), s.Due, t.Zone())
 	}
 	if edit.Delete {
 		return nil, nil //nolint:nilnil // A deleted task has no state.
@@ -196,30 +211,6 @@ func (m *Mirror) addedAlready(ctx context.Context, s step) (bool, error) {
 	}
 	found, err := m.namesake(ctx, *s.After, m.Now().Add(-recently))
 	return found.GID != "" && !found.Completed, err
-}
-
-func (t Target) describe(s step) string {
-	switch {
-	case s.Before == nil:
-		return fmt.Sprintf("+add: %s · %s\n", text.Line(s.After.Name, longestName), t.standing(s.After))
-	case s.After == nil:
-		return fmt.Sprintf("-delete: %s · %s\n", s.name(), t.standing(s.Before))
-	}
-	return fmt.Sprintf("-%s · %s\n+%s · %s\n", s.name(), t.standing(s.Before), text.Line(s.After.Name, longestName), t.standing(s.After))
-}
-
-func (t Target) standing(s *change.TaskState) string {
-	words := "open"
-	if s.Completed {
-		words = "done"
-	}
-	if at, err := time.Parse(time.RFC3339, s.Due); err == nil {
-		return words + at.In(t.Zone()).Format(", due Mon 2 Jan 2006 at 15:04")
-	}
-	if day, err := time.Parse(time.DateOnly, s.Due); err == nil {
-		return words + day.Format(", due Mon 2 Jan 2006")
-	}
-	return words + ", no date"
 }
 
 // Prepare fails with a *change.MovedError if a task has changed since the card was made.

@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	taskFields = "name,notes,completed,completed_at,created_at,modified_at,due_on,due_at,start_on,assignee.name,parent," +
-		"projects.name,memberships.section.name,tags.name,permalink_url,dependencies,dependents,num_subtasks"
+	taskFields = "name,notes,completed,completed_at,created_at,modified_at,due_on,due_at,start_on,start_at,assignee.name,parent," +
+		"projects.name,memberships.section.name,assignee_section.name,tags.name,permalink_url,dependencies,dependents,num_subtasks," +
+		"resource_subtype,approval_status"
 	storyFields = "created_at,created_by.name,type,resource_subtype,text"
 )
 
@@ -47,7 +48,12 @@ type task struct {
 	Projects, Tags           []reference
 	Memberships              []struct{ Section reference }
 	Dependencies, Dependents []struct{ GID string }
-	Subtasks                 int `json:"num_subtasks"`
+	Subtasks                 int        `json:"num_subtasks"`
+	StartAt                  *time.Time `json:"start_at"`
+	Subtype                  string     `json:"resource_subtype"`
+	ApprovalStatus           string     `json:"approval_status"`
+	// MyTasksSection is apart from the memberships, since Asana does not count My Tasks as a project.
+	MyTasksSection reference `json:"assignee_section"`
 }
 
 type taskRow struct {
@@ -64,7 +70,7 @@ func (t task) row() taskRow {
 	for _, m := range t.Memberships {
 		sections = append(sections, m.Section)
 	}
-	return taskRow{t.taskFacts, t.Assignee.Name, t.Parent.GID, names(t.Projects), names(sections), names(t.Tags)}
+	return taskRow{t.taskFacts, t.Assignee.Name, t.Parent.GID, names(t.Projects), names(append(sections, t.MyTasksSection)), names(t.Tags)}
 }
 
 func names(references []reference) []words {

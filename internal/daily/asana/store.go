@@ -72,6 +72,13 @@ func (m *Mirror) modifiedTimes(ctx context.Context, gids []string) (map[string]t
 	return known, storing(err)
 }
 
+// parents returns the gids of the tasks that have any of these as a subtask.
+func (m *Mirror) parents(ctx context.Context, gids []string) ([]string, error) {
+	rows, _ := m.Pool.Query(ctx, `SELECT DISTINCT parent_gid::text FROM public.tasks WHERE gid::text = ANY($1) AND parent_gid IS NOT NULL`, gids)
+	parents, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return parents, storing(err)
+}
+
 func (m *Mirror) saveStories(ctx context.Context, t task, stories []story) error {
 	gids, rows := []string{}, []storyRow{}
 	for _, s := range stories {

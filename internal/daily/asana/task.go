@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -16,53 +15,8 @@ import (
 
 func taskPath(gid string) string { return "/tasks/" + url.PathEscape(gid) }
 
-// fields are what a write sets.
-type fields struct {
-	Name      *string         `json:"name,omitempty"`
-	Completed *bool           `json:"completed,omitempty"`
-	DueOn     json.RawMessage `json:"due_on,omitempty"`
-	DueAt     json.RawMessage `json:"due_at,omitempty"`
-	Workspace string          `json:"workspace,omitempty"`
-	Assignee  string          `json:"assignee,omitempty"`
-	Projects  []string        `json:"projects,omitempty"`
-}
-
 type envelope[T any] struct {
 	Data T `json:"data"`
-}
-
-// differences returns the fields that turn one state into another. Asana takes due_on or due_at, and never both.
-func differences(from, to change.TaskState) (f fields) {
-	if from.Name != to.Name {
-		f.Name = &to.Name
-	}
-	if from.Completed != to.Completed {
-		f.Completed = &to.Completed
-	}
-	switch {
-	case from.Due == to.Due:
-	case timed(to.Due):
-		f.DueAt = fmt.Appendf(nil, "%q", to.Due)
-	case to.Due != "":
-		f.DueOn = fmt.Appendf(nil, "%q", to.Due)
-	case timed(from.Due):
-		f.DueAt = []byte("null")
-	default:
-		f.DueOn = []byte("null")
-	}
-	return f
-}
-
-func timed(due string) bool { return len(due) > len(time.DateOnly) }
-
-func (t task) state() *change.TaskState {
-	s := &change.TaskState{Gid: t.GID, Name: string(t.Name), Completed: t.Completed, ModifiedAt: t.ModifiedAt}
-	if t.DueAt != nil {
-		s.Due = t.DueAt.UTC().Format(time.RFC3339)
-	} else if t.DueOn != nil {
-		s.Due = *t.DueOn
-	}
-	return s
 }
 
 func (c *Client) task(ctx context.Context, gid string) (task, error) {
