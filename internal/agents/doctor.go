@@ -38,10 +38,22 @@ func Probes(m doctor.Machine, environ []string) (probes []doctor.Probe) {
 					found = append(found, doctor.Found(doctor.Fault, problem.Fix, "%s", problem.What))
 				}
 			}
-			return append(found, presetGap(m, agent, environ)...), nil
+			return slices.Concat(found, newerThanKnown(agent, place), presetGap(m, agent, environ)), nil
 		}})
 	}
 	return probes
+}
+
+// newerThanKnown has a note if the installed agent may have tools or arguments that its description lacks.
+func newerThanKnown(agent *known.Agent, place known.Place) []doctor.Diagnosis {
+	const fix = "upgrade Aerie when there is a later release; until then the hook may miss or misread a new kind of call, so read each card with care"
+	switch release := agent.Installed(place); {
+	case release.After(agent.Newest):
+		return []doctor.Diagnosis{doctor.Found(doctor.Note, fix, "%s %s is newer than any that Aerie knows, which is up to %s", agent.Title, text.Clip(release.Number, 40), agent.Newest)}
+	case release.OrLater:
+		return []doctor.Diagnosis{doctor.Found(doctor.Note, fix, "%s names no version, and is later than %s, so it may be newer than any that Aerie knows", agent.Title, release.Number)}
+	}
+	return nil
 }
 
 func presetGap(m doctor.Machine, agent *known.Agent, environ []string) []doctor.Diagnosis {

@@ -10,6 +10,7 @@ import (
 
 	"aerie/internal/agents"
 	"aerie/internal/doctor"
+	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
 )
 
@@ -42,5 +43,27 @@ func TestTheLastCallIsTheLaterOfHomeAndShare(t *testing.T) {
 		if err != nil || !strings.HasSuffix(got[0].Message, step.want) {
 			t.Errorf("got %+v, %v; want %q", got, err, step.want)
 		}
+	}
+}
+
+func TestAnAgentThatIsNewerThanAnyKnownGetsANote(t *testing.T) {
+	hermes := t.TempDir()
+	source := filepath.Join(hermes, "hermes-agent", "hermes_cli", "__init__.py")
+	assert.Equal(t, os.MkdirAll(filepath.Dir(source), 0o700), nil)
+	m := doctor.Machine{Home: config.Home(t.TempDir()), Settings: &config.Settings{Roots: []config.Root{{Name: "hermes", Path: hermes}}}}
+	for line, want := range map[string]string{
+		`__version__ = "0.19.0"`: "",
+		`__version__ = "0.21.5"`: "",
+		`__version__ = "0.30.1"`: "note: Hermes 0.30.1 is newer than any that Aerie knows, which is up to 0.21",
+		`__version__: str`:       "note: Hermes names no version, and is later than 0.21.5, so it may be newer than any that Aerie knows",
+	} {
+		assert.Equal(t, os.WriteFile(source, []byte(line), 0o600), nil)
+		got := ""
+		for _, found := range doctor.Examine(t.Context(), agents.Probes(m, []string{"HERMES_HOME=" + hermes})).Findings {
+			if strings.Contains(found.Message, "newer") {
+				got += string(found.Level) + ": " + found.Message
+			}
+		}
+		assert.Equal(t, got, want)
 	}
 }

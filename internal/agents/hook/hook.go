@@ -174,8 +174,9 @@ func (h Hook) judge(ctx context.Context, call known.Call) (_ string, err error) 
 		switch afterGoverned = governed != ""; {
 		case reason != "":
 			return reason, nil
-		case governed == "" && joins: // A yes would delete the file, and put it nowhere.
-			return "Blocked: that would move a governed file out of Aerie's care. Write the copy first, and then delete the governed file by itself.", nil
+		case governed == "" && joins: // A yes would do only half of it, such as delete a file and put it nowhere.
+			return "Blocked: that would change a governed file together with one that is out of Aerie's care. Make a call for each. " +
+				"To move a file, write the copy first, and then delete the governed file.", nil
 		case governed == "":
 			others = others || a.Edits != nil
 			continue

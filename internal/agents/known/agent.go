@@ -32,6 +32,10 @@ type Agent struct {
 	// Profiles matches the folders inside its own that are whole homes, each with settings and a schedule.
 	Profiles string
 
+	// Installed finds its version without starting it. Newest is the latest series of versions that this description fits, such as "2.1".
+	Installed func(Place) Release
+	Newest    string
+
 	// Preset returns the rules that govern it, and the roots that they need besides its own folder.
 	Preset func(Place) Preset
 	// Tools has each tool that names a file or changes the agent. The hook lets any other pass.

@@ -1,7 +1,6 @@
 package known
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -61,19 +60,28 @@ type Access struct {
 // tool makes a Tool of a function that takes the call's input, decoded.
 func tool[Input any](interpret func(Call, Input) ([]Access, error)) Tool {
 	return func(call Call) ([]Access, error) {
-		var input Input
-		var keys map[string]json.RawMessage
-		err := json.Unmarshal(call.Input, &keys)
-		// Go would take "Path" for "path", which the agent's tool does not.
-		fields := reflect.VisibleFields(reflect.TypeFor[Input]())
-		maps.DeleteFunc(keys, func(key string, _ json.RawMessage) bool {
-			return !slices.ContainsFunc(fields, func(f reflect.StructField) bool { return f.Tag.Get("json") == key })
-		})
-		if err := cmp.Or(err, json.Unmarshal(encode(keys), &input)); err != nil {
+		var input exact[Input]
+		if err := json.Unmarshal(call.Input, &input); err != nil {
 			return nil, fmt.Errorf("the input of %s is malformed: %w", call.Tool, err)
 		}
-		return interpret(call, input)
+		return interpret(call, input.value)
 	}
+}
+
+// exact decodes a struct from only the keys that are spelled as its fields' tags are.
+// Go would take "Path" for "path", which the agent's tool does not.
+type exact[Struct any] struct{ value Struct }
+
+func (e *exact[Struct]) UnmarshalJSON(data []byte) error {
+	var keys map[string]json.RawMessage
+	if err := json.Unmarshal(data, &keys); err != nil {
+		return err
+	}
+	fields := reflect.VisibleFields(reflect.TypeFor[Struct]())
+	maps.DeleteFunc(keys, func(key string, _ json.RawMessage) bool {
+		return !slices.ContainsFunc(fields, func(f reflect.StructField) bool { return f.Tag.Get("json") == key })
+	})
+	return json.Unmarshal(encode(keys), &e.value)
 }
 
 // writes is the access of a change that is known without reading the file.

@@ -3,6 +3,7 @@ package known
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 
@@ -16,6 +17,8 @@ import (
 var ClaudeCode = &Agent{
 	Name: "claude-code", Title: "Claude Code", Program: "claude", Root: "claude", UsualFolder: "~/.claude", FolderVariable: "CLAUDE_CONFIG_DIR",
 	Safeguards: claudeSafeguards,
+	Installed:  claudeRelease,
+	Newest:     "2.1",
 	Preset:     claudePreset,
 	Tools: map[string]Tool{
 		"Read": tool(claudeRead), "Grep": tool(claudeGrep), "Write": tool(claudeWrite), "Edit": tool(claudeEdit), "MultiEdit": tool(claudeEdit),
@@ -30,6 +33,15 @@ var ClaudeCode = &Agent{
 		Read: func(path string) (string, map[string]string) { return "Read", map[string]string{"file_path": path} },
 	},
 	HooksOff: claudeHooksOff,
+}
+
+// claudeRelease also knows its own installer and Homebrew, which put the version in the program's path.
+func claudeRelease(p Place) Release {
+	paths := programPaths(p, "claude")
+	if m := regexp.MustCompile(`(?m)/(?:claude/versions|Caskroom/claude-code[^/]*)/(\d[\d.]*)$`).FindStringSubmatch(strings.Join(paths, "\n")); m != nil {
+		return Release{Number: m[1]}
+	}
+	return npmRelease(paths, "@anthropic-ai/claude-code")
 }
 
 func claudePreset(p Place) Preset {

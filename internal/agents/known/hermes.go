@@ -12,11 +12,12 @@ import (
 	"aerie/internal/platform/config"
 )
 
-// Hermes is Nous Research's agent. Its memory, skills and schedule each have a file beside this one.
+// Hermes is Nous Research's agent. Its memory, skills, jobs and versions have files beside this one.
 var Hermes = &Agent{
 	Name: "hermes", Title: "Hermes", Program: "hermes", Root: "hermes", UsualFolder: "~/.hermes", FolderVariable: "HERMES_HOME",
 	Start:   Start{Args: []string{"gateway"}, SystemdUnit: "hermes-gateway", LaunchdJob: "ai.hermes.gateway"},
 	Budgets: hermesBudgets, Safeguards: hermesSafeguards,
+	Installed: hermesRelease, Newest: "0.21",
 	Profiles: "profiles/*",
 	Preset:   hermesPreset,
 	Tools: map[string]Tool{
@@ -62,7 +63,7 @@ func hermesPreset(p Place) Preset {
 	preset.Rules = append(preset.Rules, Rule{What: "Which profile it starts with.", Match: "hermes:active_profile", Tier: change.Approval, Watch: change.WatchNotify})
 	external := sharedSkills
 	external.Except = hermesLitter("")
-	preset.addFolders("hermes-skills", hermesSkillFolders(p.Dir)[1:], external)
+	preset.addFolders("hermes-skills", hermesSkillFolders(p)[1:], external)
 	return preset
 }
 
@@ -77,14 +78,15 @@ func hermesHooksOff(p Place) []Problem {
 
 func isHermesProfile(dir string) bool { return filepath.Base(filepath.Dir(dir)) == "profiles" }
 
-// hermesHome is the folder of the profile that made a call.
-func hermesHome(call Call) string {
-	if dir := call.Place.Dir; cmp.Or(call.Profile, "default") != "default" && !isHermesProfile(dir) {
+// hermesHome is the place of the profile that made a call.
+func hermesHome(call Call) Place {
+	place := call.Place
+	if dir := place.Dir; cmp.Or(call.Profile, "default") != "default" && !isHermesProfile(dir) {
 		if profile := filepath.Join(dir, "profiles", filepath.Base(call.Profile)); config.IsFolder(profile) {
-			return profile
+			place.Dir = profile
 		}
 	}
-	return call.Place.Dir
+	return place
 }
 
 type hermesFile struct {

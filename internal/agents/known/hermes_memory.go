@@ -20,18 +20,20 @@ const memorySeparator = "\n§\n"
 type memoryOperation struct {
 	Action  string `json:"action"`
 	Content string `json:"content"`
+	// NewText is another name for Content, which later versions take.
+	NewText string `json:"new_text"`
 	Old     string `json:"old_text"`
 }
 
 type memoryCall struct {
 	memoryOperation
-	Target     string            `json:"target"`
-	Operations []memoryOperation `json:"operations"`
+	Target     string                   `json:"target"`
+	Operations []exact[memoryOperation] `json:"operations"`
 }
 
 // hermesMemory makes the edits that the memory tool would, within the same limit of size.
 func hermesMemory(call Call, in memoryCall) ([]Access, error) {
-	home, name, setting, usualLimit := hermesHome(call), "MEMORY.md", "memory_char_limit", 2200
+	home, name, setting, usualLimit := hermesHome(call).Dir, "MEMORY.md", "memory_char_limit", 2200
 	switch cmp.Or(in.Target, "memory") {
 	case "memory":
 	case "user":
@@ -40,12 +42,12 @@ func hermesMemory(call Call, in memoryCall) ([]Access, error) {
 		return nil, fmt.Errorf("the target %q is neither memory nor user", in.Target)
 	}
 	if len(in.Operations) == 0 {
-		in.Operations = []memoryOperation{in.memoryOperation}
+		in.Operations = []exact[memoryOperation]{{in.memoryOperation}}
 	}
 	return []Access{rewrites(call, filepath.Join(home, "memories", name), func(before string) (edits []intercept.LooseEdit, _ error) {
 		memory := text.ToLF(before)
 		for _, operation := range in.Operations {
-			after, edit, err := operation.apply(memory)
+			after, edit, err := operation.value.apply(memory)
 			if err != nil {
 				return nil, err
 			}
@@ -63,7 +65,7 @@ func hermesMemory(call Call, in memoryCall) ([]Access, error) {
 
 // apply returns the memory after the operation, and the edit that does as much.
 func (o memoryOperation) apply(memory string) (after string, edit intercept.LooseEdit, _ error) {
-	entry, old, body := strings.TrimSpace(o.Content), strings.TrimSpace(o.Old), strings.TrimRight(memory, "\n")
+	entry, old, body := strings.TrimSpace(cmp.Or(o.Content, o.NewText)), strings.TrimSpace(o.Old), strings.TrimRight(memory, "\n")
 	entries := strings.Split(body, memorySeparator)
 	switch {
 	case !slices.Contains([]string{"add", "replace", "remove"}, o.Action):

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -15,7 +16,7 @@ import (
 	"aerie/internal/platform/config"
 )
 
-type skillCall struct {
+type skillOperation struct {
 	Action      string  `json:"action"`
 	Name        string  `json:"name"`
 	Category    string  `json:"category"`
@@ -25,15 +26,41 @@ type skillCall struct {
 	replacement
 }
 
+// skillCall is one operation, or in later versions a list of them. Its name is then that of any that gives none.
+type skillCall struct {
+	skillOperation
+	Operations []exact[skillOperation] `json:"operations"`
+}
+
 // hermesSkillFolders returns its own folder of skills, and then those that its settings add.
-func hermesSkillFolders(home string) []string {
-	folders, settings, path := []string{filepath.Join(home, "skills")}, hermesSettings(home), layout.Path{"skills", "external_dirs"}
-	for _, written := range append(settings.Texts(path), settings.Text(path)) {
-		if dir, err := config.Expand(written, home); written != "" && err == nil && config.IsFolder(dir) {
+func hermesSkillFolders(home Place) []string {
+	folders, settings, path := []string{filepath.Join(home.Dir, "skills")}, hermesSettings(home.Dir), layout.Path{"skills", "external_dirs"}
+	for _, written := range append(settings.Texts(path), settings.Text(path), settings.Text(createDir)) {
+		if dir := hermesFolder(home, written); config.IsFolder(dir) && !slices.Contains(folders, dir) {
 			folders = append(folders, dir)
 		}
 	}
 	return folders
+}
+
+// createDir is the setting with which later versions put new skills elsewhere.
+var createDir = layout.Path{"skills", "create_dir"}
+
+func newSkillsFolder(home Place) string {
+	return cmp.Or(hermesFolder(home, hermesSettings(home.Dir).Text(createDir)), filepath.Join(home.Dir, "skills"))
+}
+
+// hermesFolder returns the full path of a folder that its settings name. It is empty if they name none, or use a variable that is not set here.
+func hermesFolder(home Place, written string) string {
+	unset := false
+	dir, err := config.Expand(os.Expand(written, func(name string) string {
+		unset = unset || home.Getenv(name) == ""
+		return home.Getenv(name)
+	}), home.Dir)
+	if written == "" || unset || err != nil {
+		return ""
+	}
+	return dir
 }
 
 // skippedFolders are those in which Hermes looks for no skills. It does look in others whose names start with a dot.
@@ -45,7 +72,7 @@ func hermesLitter(folder string) []string {
 }
 
 // findSkill returns the folder of the skill of that name, or "".
-func findSkill(home, name string) string {
+func findSkill(home Place, name string) string {
 	for _, folder := range hermesSkillFolders(home) {
 		files, _ := doublestar.Glob(os.DirFS(folder), "**/SKILL.md") // A folder that cannot be listed has none.
 		for _, file := range files {
@@ -60,43 +87,83 @@ func findSkill(home, name string) string {
 	return ""
 }
 
-func hermesViewSkill(call Call, in skillCall) ([]Access, error) {
+func hermesViewSkill(call Call, in skillOperation) ([]Access, error) {
 	if dir := findSkill(hermesHome(call), in.Name); dir != "" {
 		return []Access{{Path: filepath.Join(dir, cmp.Or(in.File, "SKILL.md")), Reads: true}}, nil
 	}
 	return nil, nil
 }
 
-func hermesSkill(call Call, in skillCall) ([]Access, error) {
+// hermesSkill makes one proposal of a call's operations, since Hermes makes all of them or none.
+func hermesSkill(call Call, in skillCall) (all []Access, _ error) {
 	home := hermesHome(call)
-	dir, file := findSkill(home, in.Name), cmp.Or(in.File, "SKILL.md")
 	// A mistake is told only where skills are governed. Elsewhere Hermes tells it.
-	mistake := func(format string, args ...any) ([]Access, error) {
-		return []Access{cannotFile(filepath.Join(home, "skills", "any", "SKILL.md"), fmt.Sprintf(format, args...))}, nil
+	mistake := func(advice string) ([]Access, error) {
+		return []Access{cannotFile(filepath.Join(home.Dir, "skills", "any", "SKILL.md"), advice)}, nil
 	}
-	switch {
-	case !filepath.IsLocal(in.Name) || !filepath.IsLocal(cmp.Or(in.Category, ".")) || !filepath.IsLocal(file):
-		return mistake("name, category and file_path must stay inside the skill's folder")
-	case in.Action == "create" && dir != "":
-		return mistake("the skill %s exists already", in.Name)
-	case in.Action == "create":
-		return []Access{writes(filepath.Join(home, "skills", in.Category, in.Name, "SKILL.md"), content(in.Content))}, nil
+	if len(in.Operations) == 0 {
+		in.Operations = []exact[skillOperation]{{in.skillOperation}}
+	} else if in.Action != "" && in.Name != "" { // Version 0.19 would do the one, and later ones the other.
+		return mistake("give either operations or an action, and not both")
+	}
+	created := map[string]string{}
+	for _, decoded := range in.Operations {
+		operation := decoded.value
+		operation.Name = cmp.Or(operation.Name, in.Name)
+		dir, err := operation.folder(home, created)
+		switch {
+		case err != nil:
+			return mistake(err.Error())
+		case operation.Action == "delete" && len(in.Operations) > 1:
+			return mistake("delete must be the only operation of its call")
+		case operation.Action == "delete":
+			return deletesFolder(dir)
+		case operation.Action == "create":
+			created[operation.Name] = dir
+		}
+		access, err := operation.access(dir)
+		if err != nil {
+			return mistake(err.Error())
+		}
+		access.Together = len(all) > 0
+		all = append(all, access)
+	}
+	return all, nil
+}
+
+// folder returns that of the operation's skill. created has the skills that earlier operations of the call make.
+func (o skillOperation) folder(home Place, created map[string]string) (string, error) {
+	if !filepath.IsLocal(o.Name) || !filepath.IsLocal(cmp.Or(o.Category, ".")) || !filepath.IsLocal(cmp.Or(o.File, ".")) {
+		return "", errors.New("name, category and file_path must stay inside the skill's folder")
+	}
+	switch dir := cmp.Or(created[o.Name], findSkill(home, o.Name)); {
+	case o.Action == "create" && dir != "":
+		return "", fmt.Errorf("the skill %s exists already", o.Name)
+	case o.Action == "create":
+		return filepath.Join(newSkillsFolder(home), o.Category, o.Name), nil
 	case dir == "":
-		return mistake("there is no skill %s; one that still waits for the owner cannot be changed yet", in.Name)
+		return "", fmt.Errorf("there is no skill %s; one that still waits for the owner cannot be changed yet", o.Name)
+	default:
+		return dir, nil
 	}
-	switch in.Action {
-	case "edit":
-		return []Access{writes(filepath.Join(dir, "SKILL.md"), content(in.Content))}, nil
-	case "patch":
-		return []Access{writes(filepath.Join(dir, file), in.loosely())}, nil
-	case "write_file":
-		return []Access{writes(filepath.Join(dir, file), content(in.FileContent))}, nil
-	case "remove_file":
-		return []Access{writes(filepath.Join(dir, file), deletion)}, nil
-	case "delete":
-		return deletesFolder(dir)
+}
+
+// access returns what the operation does to one file of the skill in dir.
+func (o skillOperation) access(dir string) (Access, error) {
+	file := filepath.Join(dir, cmp.Or(o.File, "SKILL.md"))
+	// In later versions, a patch that has content and nothing to replace takes the place of the action edit.
+	rewrite := o.Action == "patch" && o.Content != nil && *o.Content != "" && (o.Old == nil || *o.Old == "")
+	switch {
+	case o.Action == "create", o.Action == "edit", rewrite:
+		return writes(filepath.Join(dir, "SKILL.md"), content(o.Content)), nil
+	case o.Action == "patch":
+		return writes(file, o.loosely()), nil
+	case o.Action == "write_file":
+		return writes(file, content(o.FileContent)), nil
+	case o.Action == "remove_file":
+		return writes(file, deletion), nil
 	}
-	return mistake("the action %q is not known to Aerie", in.Action)
+	return Access{}, fmt.Errorf("the action %q is not known to Aerie", o.Action)
 }
 
 // deletesFolder returns the accesses that remove a skill's files together. What programs left among them stays.

@@ -21,7 +21,9 @@ var OpenClaw = &Agent{
 	Name: "openclaw", Title: "OpenClaw", Program: "openclaw", Root: "openclaw", UsualFolder: "~/.openclaw", FolderVariable: "OPENCLAW_STATE_DIR",
 	Start:   Start{Args: []string{"gateway"}, SystemdUnit: "openclaw-gateway", LaunchdJob: "ai.openclaw.gateway"},
 	Budgets: openclawBudgets, Safeguards: openclawSafeguards,
-	Preset: openclawPreset,
+	Installed: func(p Place) Release { return npmRelease(programPaths(p, "openclaw"), "openclaw") },
+	Newest:    "2026.9",
+	Preset:    openclawPreset,
 	Tools: map[string]Tool{
 		"read": tool(openclawRead), "memory_get": tool(openclawRead), "file_fetch": tool(openclawRead), "dir_fetch": tool(openclawFetchFolder),
 		"message": tool(openclawSend), "write": tool(openclawWrite), "edit": tool(openclawEdit), "apply_patch": tool(openclawPatch),

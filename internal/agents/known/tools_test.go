@@ -70,6 +70,8 @@ func TestMemoryCallsAddUp(t *testing.T) {
 		{"cat\n§\ncats", []string{`{"action": "remove", "old_text": "cat"}`}, "error: several entries have that old_text; give more of it"},
 		{"a", []string{add(strings.Repeat("é", 40))}, "error: it would have 44 characters, and its limit is 40; shorten or remove entries in the same call"},
 		{"a", []string{`{"action": "add", "content": "b", "Content": "c"}`}, "a\n§\nb"},
+		{"a", []string{`{"action": "replace", "old_text": "a", "new_text": "b"}`, `{"action": "add", "content": "c", "new_text": "d"}`}, "b\n§\nc"},
+		{"a", []string{`{"operations": [{"action": "add", "content": "", "new_text": "b", "New_Text": "c"}]}`}, "a\n§\nb"},
 	} {
 		p := place(t, "memories/MEMORY.md", c.before, "config.yaml", "memory: {memory_char_limit: 40}")
 		assert.Equal(t, outcome(Hermes, p, "memory", c.calls...), c.want)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"aerie/internal/agents/known"
 	"aerie/internal/platform/assert"
 )
 
@@ -97,10 +98,13 @@ func TestRealHermesChangesItsJobs(t *testing.T) {
 	r.Rows(
 		Row{Call: Call{"cronjob", `{"action": "create", "name": "water", "schedule": "0 9 * * 1-5", "prompt": "-p Water the plants.", "repeat": 3}`}, Diff: "+cron: 0 9 * * 1-5", Look: list, Sees: "-p Water the plants."},
 		Row{Call: Call{"cronjob", `{"action": "create", "schedule": "2h", "prompt": "Take the bread out.", "deliver": "local"}`}, Diff: "+at: ", Look: list, Sees: "Take the bread out."},
+		// Later versions' words for a schedule, and a job that starts paused, are put in terms that this one's command takes.
+		Row{Call: Call{"cronjob", `{"action": "create", "schedule": "every monday 9am", "prompt": "Plan the week.", "paused": true}`}, Diff: "+cron: 0 9 * * 1\n+paused: yes", Look: list, Sees: "Plan the week."},
 		Row{Call: Call{"cronjob", `{"action": "update", "job_id": "moved", "schedule": "every 90m", "prompt": "Say more."}`}, Diff: "+every: 1h30m", Look: list, Sees: "every 90m", Gone: "Say moved."},
 		Row{Call: Call{"cronjob", `{"action": "pause", "job_id": "paused"}`}, Diff: "+paused: yes", Look: list, Sees: `"enabled": false`},
 		Row{Call: Call{"cronjob", `{"action": "remove", "job_id": "removed"}`}, Diff: "-name: removed", Look: list, Gone: "Say removed."},
 	)
+	assert.Equal(t, known.Hermes.Installed(known.Place{Dir: r.Path(".hermes"), Environ: []string{"PATH=" + r.path}}), known.Release{Number: "0.19.0"})
 	r.Turn(Call{"cronjob", `{"action": "run", "job_id": "water"}`})
 	assert.Contains(t, r.Read(".hermes/cron/jobs.json"), `"completed": 1`)
 	r.Quiet()
