@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -144,7 +145,7 @@ var conversations = []struct {
 		card := r.Card(p.ID)[0].Text
 		assert.Lacks(t, card, secret, "\x1b", "\n✅")
 		head, _, _ := strings.Cut(card, "``````diff\n")
-		assert.Lacks(t, head, "@*", "@c", "@h", "+@")
+		assert.Lacks(t, inlineCode.ReplaceAllString(head, ""), "@")
 		assert.Contains(t, apptest.DiffIn(r.Card(p.ID)), " token [masked]\n ```\n+`````\n+@**all** @channel\n", "<U+001B>", "+@here\n")
 	}},
 	{"the sample prompts are posted whole", anywhere, func(t *testing.T, r *apptest.Room) {
@@ -393,6 +394,8 @@ var conversations = []struct {
 	}},
 }
 
+var inlineCode = regexp.MustCompile("``.*?``|`[^`]*`")
+
 func posting(req *http.Request) bool {
 	return req.Method == http.MethodPost && slices.Contains([]string{"messages", "posts", "sendMessage"}, filepath.Base(req.URL.Path))
 }
@@ -415,11 +418,13 @@ func TestConversationsInTheTerminal(t *testing.T) {
 
 func TestConversationsOnZulip(t *testing.T) {
 	t.Parallel()
-	converse(t, everything, func(t *testing.T) *apptest.Room {
-		t.Parallel()
-		z := chattest.NewZulip(t)
-		z.Repeat = true
-		return apptest.ZulipRoom(t, z)
+	chattest.AtEachZulipLevel(t, func(t *testing.T, newZulip func(testing.TB) *chattest.Zulip) {
+		converse(t, everything, func(t *testing.T) *apptest.Room {
+			t.Parallel()
+			z := newZulip(t)
+			z.Repeat = true
+			return apptest.ZulipRoom(t, z)
+		})
 	})
 }
 
@@ -428,7 +433,7 @@ func TestConversationsOnMattermost(t *testing.T) {
 	converse(t, everything, func(t *testing.T) *apptest.Room {
 		t.Parallel()
 		m := chattest.NewMattermost(t)
-		m.Repeat = true
+		m.Repeat, m.LateFiles = true, true
 		return apptest.MattermostRoom(t, m)
 	})
 }

@@ -124,6 +124,8 @@ func (t *turn) meaning(ctx context.Context) ([]int64, error) {
 			return nil, err
 		}
 		return ask("nothing is pending in this thread", elsewhere)
+	case t.Elsewhere:
+		return ask("it was not written in the card's thread", here)
 	case t.MaybeMoved:
 		return ask("it or the card was moved here after it was written", here)
 	case pulled && t.command.verb != reject:
@@ -264,7 +266,7 @@ func (t *turn) unseen(ctx context.Context, id int64) (why, next string, err erro
 			}
 		}
 		if !intact {
-			return fmt.Sprintf("the card of #%d was edited or deleted after it was posted", id), fmt.Sprintf("`show %d` posts the true one; answer that.", id), nil
+			return fmt.Sprintf("the card of #%d was edited or deleted after it was posted, or the bot can no longer read it", id), fmt.Sprintf("`show %d` posts the true one; answer that.", id), nil
 		}
 	}
 	return "", "", err

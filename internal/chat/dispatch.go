@@ -37,6 +37,7 @@ func (l *link) drain(ctx context.Context) error {
 		}
 		t := &turn{link: l, row: row.ID, meant: row.Meant, foundOpen: row.FoundOpen, done: make(chan struct{})}
 		err = t.persist(ctx, func() error {
+			t.Event = Event{} // An earlier try may have changed it.
 			if err := json.Unmarshal(row.Event, &t.Event); err != nil {
 				return err
 			}
@@ -96,7 +97,7 @@ func (t *turn) finish(ctx context.Context, failure error) {
 		t.hub.Log.ErrorContext(ctx, "a message kept failing, and was set aside", "chat", t.Name(), "err", text.Safe(failure.Error()))
 		m := trouble(failure)
 		m.line("Aerie has set your message aside. Send it again once that is mended.")
-		if t.Approver(t.User) {
+		if t.Approver(t.User) && !t.passedOver {
 			_ = t.persist(ctx, func() error { return t.answer(ctx, "failed", m) }) // the log has it too
 		}
 	}

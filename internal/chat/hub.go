@@ -248,10 +248,16 @@ func (h *Hub) Online() bool {
 	return !slices.ContainsFunc(h.Statuses(), func(s Status) bool { return !s.Connected })
 }
 
-func (h *Hub) probe(context.Context) (findings []doctor.Diagnosis, _ error) {
-	for _, c := range h.Statuses() {
+func (h *Hub) probe(ctx context.Context) (findings []doctor.Diagnosis, _ error) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	for _, l := range *h.links.Load() {
+		c := l.firstStatus(ctx)
 		f := doctor.Fine("%s is connected", c.Name)
-		if !c.Connected || c.Problem != "" {
+		if !c.Connected {
+			f = doctor.Found(doctor.Note, "ask again in a minute", "%s is still connecting", c.Name)
+		}
+		if c.Problem != "" {
 			f = doctor.Found(doctor.Fault, c.Hint, "%s does not work: %s", c.Name, c.Problem)
 			if f.Unposted = c.NeedsOwner; c.Hint == "" {
 				f.Fix = "check the network and the server's address; Aerie goes on trying"

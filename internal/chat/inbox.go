@@ -28,6 +28,9 @@ func (in *Inbox) Ready(ctx context.Context, problem error) {
 	l.mu.Lock()
 	l.connected = true
 	l.mu.Unlock()
+	if problem == nil { // What was put off for want of a channel need wait no longer. After an error it keeps its time.
+		_ = l.hub.store.RetryNow(ctx, store.RetryNowParams{Transport: l.Account(), Now: l.hub.Now()})
+	}
 	l.report(ctx, listenLoop, problem)
 	wake(l.heard)
 	wake(l.queued)
@@ -79,6 +82,11 @@ func (in *Inbox) Cursor(ctx context.Context, name string) (position int64, found
 // Advance moves a cursor. It never moves back.
 func (in *Inbox) Advance(ctx context.Context, name string, position int64) error {
 	return in.link.hub.store.AdvanceCursor(ctx, store.AdvanceCursorParams{Transport: in.link.Account(), Name: name, Position: position})
+}
+
+// KeepCursors forgets every cursor but these.
+func (in *Inbox) KeepCursors(ctx context.Context, names []string) error {
+	return in.link.hub.store.KeepCursors(ctx, store.KeepCursorsParams{Transport: in.link.Account(), Names: names})
 }
 
 // Waiting returns the posts of the cards that wait for an answer. A reaction to one of

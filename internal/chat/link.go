@@ -3,6 +3,7 @@ package chat
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,11 +25,11 @@ type link struct {
 	heard, queued chan struct{}
 	// strangers limits how many answers of people who are no approvers are recorded.
 	strangers *rate.Limiter
-	// sending is held while a post is on its way, and guards failures and bursts.
+	// sending is held while a post is on its way, and guards failedUploads and bursts.
 	sending sync.Mutex
-	// failures counts the sends that have failed in a row.
-	failures int
-	bursts   map[topic]*burst
+	// failedUploads counts the sends with a file that have failed in a row.
+	failedUploads int
+	bursts        map[topic]*burst
 	// redrawing is held while the buttons of a card change.
 	redrawing sync.Mutex
 	// flushing guards sendTries, which is how the message in hand has fared.
@@ -44,9 +45,11 @@ type link struct {
 	mu        sync.Mutex
 	connected bool
 	// problems has the latest error of each loop, or nil.
-	problems  [5]error
-	reported  string
-	refusedAt time.Time
+	problems [5]error
+	reported string
+	// refusedAt and refusedCard describe the latest refusal.
+	refusedAt   time.Time
+	refusedCard bool
 	// posted is closed, and replaced, each time that a post has been sent.
 	posted chan struct{}
 	// progressed is the same for each time that a reply ends or a loop reports.
@@ -74,6 +77,9 @@ func newLink(ctx context.Context, h *Hub, t Transport) *link {
 	l.connected = t.Name() == Terminal // it has no server to wait for
 	return l
 }
+
+// Approver reports whether the settings list this user.
+func (l *link) Approver(user string) bool { return slices.Contains(l.Approvers(), user) }
 
 func (l *link) start() {
 	ctx := l.life
@@ -144,6 +150,7 @@ func (l *link) work(ctx context.Context, loop int, woken chan struct{}, step fun
 			}
 			select {
 			case <-ctx.Done():
+			case <-woken:
 			case <-time.After(pause.NextBackOff()):
 			}
 		}
@@ -160,6 +167,22 @@ func (l *link) status() Status {
 		}
 	}
 	return s
+}
+
+// firstStatus is status, once the first try at connecting has ended or ctx has.
+func (l *link) firstStatus(ctx context.Context) Status {
+	for {
+		l.mu.Lock()
+		progressed := l.progressed
+		l.mu.Unlock()
+		if s := l.status(); s.Connected || s.Problem != "" || ctx.Err() != nil {
+			return s
+		}
+		select {
+		case <-progressed:
+		case <-ctx.Done():
+		}
+	}
 }
 
 // report notes how a loop is doing. A problem that only the owner can mend is told once,
@@ -184,10 +207,12 @@ func (l *link) report(ctx context.Context, loop int, err error) {
 	case fresh:
 		l.hub.Log.ErrorContext(ctx, "chat needs your attention", "chat", s.Name, "problem", s.Problem, "hint", s.Hint)
 		notice = say("⚠️ Aerie has a problem on %s: %s\nNext: %s", s.Name, inline(s.Problem, 500), inline(change.InChat(s.Hint), 500))
-		_ = l.Alert(ctx, notice.Markdown()) // it cannot work if the token is the problem
+		_ = l.alert(ctx, notice) // it cannot work if the token is the problem
 	case mended:
 		l.hub.Log.InfoContext(ctx, "chat works again", "chat", s.Name)
-		notice = say("Aerie works again on %s.", s.Name)
+		if notice = say("Aerie works again on %s.", s.Name); loop == listenLoop { // A server may keep from the bot what was said meanwhile.
+			_ = l.alert(ctx, say("Aerie works again here. If something that you sent meanwhile gets no answer, send it again."))
+		}
 	case err != nil && before == nil && !s.NeedsOwner:
 		l.hub.Log.WarnContext(ctx, "chat failed; trying again", "chat", s.Name, "err", text.Line(err.Error(), 500))
 		return

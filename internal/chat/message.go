@@ -54,9 +54,9 @@ func (m *Message) fenced(language, body string) {
 }
 
 // quoted adds Markdown that is not Aerie's own. It reads as it was written, but cannot pass
-// for a card, mention anyone, or have a client fetch a picture.
+// for a card or have a client fetch a picture. Its mentions are defused when it is posted.
 func (m *Message) quoted(prose string) {
-	inert := strings.NewReplacer("@", "@\u200B", "![", "!\u200B[", "**#", "**\u200B#", "\r", "")
+	inert := strings.NewReplacer("![", "!"+Break+"[", "**#", "**"+Break+"#", "\r", "")
 	for line := range strings.Lines(inert.Replace(text.Safe(strings.TrimSpace(prose)))) {
 		m.line("%s", strings.TrimRight("> "+line, " \n"))
 	}
@@ -77,10 +77,9 @@ func inline(s string, limit int) string {
 	return code(s)
 }
 
-// code shows anyone's text as inline code. A mention is inert there; the zero-width
-// space keeps it so in a notification, or when someone quotes it.
+// code shows anyone's text as inline code.
 func code(s string) string {
-	s = strings.NewReplacer("@", "@\u200B", "\n", " ").Replace(text.Safe(s))
+	s = strings.ReplaceAll(text.Safe(s), "\n", " ")
 	if strings.Contains(s, "`") {
 		// Two in a row would need three around them, which would open a fence at the start of a line.
 		return "`` " + strings.NewReplacer("``", "ˋˋ").Replace(s) + " ``"

@@ -58,7 +58,7 @@ func TestInline(t *testing.T) {
 		"Café: add the weather (again), 50% 🦅": "Café: add the weather (again), 50% 🦅",
 		"two\nlines":          "two lines",
 		"x** · free":          "`x** · free`",
-		"@**all** `x`":        "`` @\u200B**all** `x` ``",
+		"@**all** `x`":        "`` @**all** `x` ``",
 		"```":                 "`` ˋˋ` ``",
 		"[a](https://b.test)": "`[a](https://b.test)`",
 		"# heading":           "`# heading`",

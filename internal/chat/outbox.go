@@ -65,14 +65,16 @@ func (l *link) enqueueIn(ctx context.Context, q *store.Queries, o outgoing) (err
 }
 
 // flush sends what is queued and not held. It stops at the first failure, unless that has its
-// message set aside.
+// message set aside. The answers that can pass that message are sent first.
 func (l *link) flush(ctx context.Context) error {
 	l.flushing.Lock()
 	defer l.flushing.Unlock()
 	for {
-		row, idle, err := l.sendNext(ctx, true)
+		row, err := l.sendNext(ctx, nil)
 		if err != nil && row.ID != 0 {
-			err = l.setAside(ctx, row, err)
+			if err = l.setAside(ctx, row, err); err != nil {
+				l.answerPast(ctx, row.ID)
+			}
 		}
 		if err != nil {
 			return err
@@ -81,10 +83,24 @@ func (l *link) flush(ctx context.Context) error {
 		if !l.status().Connected {
 			return nil
 		}
-		if idle {
+		if row.ID == 0 {
 			if outdated, err := l.closeNextCard(ctx); !outdated || err != nil {
-				return err
+				return cmp.Or(err, l.endRefusal(ctx))
 			}
+		}
+	}
+}
+
+// answerPast sends the answers that wait behind a message which has just failed. One that
+// fails too is left for its own turn, which deals with the error.
+func (l *link) answerPast(ctx context.Context, stuck ...int64) {
+	for ctx.Err() == nil {
+		row, err := l.sendNext(ctx, stuck)
+		if row.ID == 0 {
+			return
+		}
+		if err != nil {
+			stuck = append(stuck, row.ID)
 		}
 	}
 }
@@ -105,46 +121,45 @@ func (l *link) setAside(ctx context.Context, row store.AerieChatOutbox, cause er
 // settle returns once the tables know of every post that the server has. A reply can
 // arrive before the answer to the very request that posted its card.
 func (l *link) settle(ctx context.Context) error {
-	_, _, err := l.sendNext(ctx, false)
+	l.sending.Lock()
+	defer l.sending.Unlock()
+	rows, err := l.hub.store.Unsettled(ctx, store.UnsettledParams{Transport: l.Account(), Now: l.hub.Now()})
+	for _, row := range rows {
+		if err == nil {
+			err = l.advance(ctx, row, false)
+		}
+	}
 	return err
 }
 
-// sendNext takes the next queued message one post further, and returns it. After a send whose
-// result is unknown, it looks before it sends again; without send, it only looks.
-func (l *link) sendNext(ctx context.Context, send bool) (row store.AerieChatOutbox, idle bool, err error) {
+// sendNext takes the next queued message one post further, and returns it. Where some are stuck, it takes only an answer that may pass them.
+func (l *link) sendNext(ctx context.Context, stuck []int64) (row store.AerieChatOutbox, err error) {
 	l.sending.Lock()
 	defer l.sending.Unlock()
-	next := store.NextQueuedParams{Transport: l.Account(), Focused: l.hub.Delivery(ctx).Focused, Now: l.hub.Now()}
-	if send {
-		if next.Released, err = l.releaseNews(ctx, next.Focused, false); err != nil {
-			return row, false, err
-		}
+	next := store.NextQueuedParams{Transport: l.Account(), Focused: l.hub.Delivery(ctx).Focused, Now: l.hub.Now(), Stuck: stuck}
+	if next.Released, err = l.releaseNews(ctx, next.Focused, false); err != nil {
+		return row, err
 	}
 	row, err = l.hub.store.NextQueued(ctx, next)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return row, true, nil
+		return row, nil
 	}
 	if err != nil {
-		return row, false, err
+		return row, err
 	}
-	err = l.hub.unpanic(func() (err error) {
-		idle, err = l.advance(ctx, row, send)
-		return err
-	})
-	return row, idle, err
+	return row, l.hub.unpanic(func() error { return l.advance(ctx, row, true) })
 }
 
-func (l *link) advance(ctx context.Context, row store.AerieChatOutbox, send bool) (idle bool, err error) {
-	if !row.Begun && !send {
-		return true, nil
-	}
+// advance sends a message's next post. After a send whose result is unknown, it looks before it
+// sends again; without send, it only looks. The caller holds sending.
+func (l *link) advance(ctx context.Context, row store.AerieChatOutbox, send bool) error {
 	if !row.Begun {
 		begun, err := l.begin(ctx, row, Message.split)
 		if err != nil {
-			return false, err
+			return err
 		}
 		if !begun {
-			return false, l.hub.store.DropMessage(ctx, row.ID)
+			return l.hub.store.DropMessage(ctx, row.ID)
 		}
 		if row.News != "" {
 			l.countPosted(topic{row.Proposer, news(row.News)})
@@ -152,25 +167,22 @@ func (l *link) advance(ctx context.Context, row store.AerieChatOutbox, send bool
 	}
 	rows, err := l.hub.store.Posts(ctx, row.ID)
 	if err != nil {
-		return false, err
+		return err
 	}
 	next := slices.IndexFunc(rows, func(p store.AerieChatPost) bool { return p.State != "sent" })
 	if next < 0 {
-		return false, l.hub.store.FinishMessage(ctx, store.FinishMessageParams{ID: row.ID, State: "sent"})
-	}
-	if !send && rows[next].State == "new" {
-		return true, nil
+		return l.hub.store.FinishMessage(ctx, store.FinishMessageParams{ID: row.ID, State: "sent"})
 	}
 	post := storedPost(rows[next])
 	post.Subject, post.Channel = row.Subject, strings.ToLower(strings.TrimLeft(row.Channel, "#~"))
 	if post.Place, err = l.placeOf(ctx, row, rows[:next]); err != nil {
-		return false, err
+		return err
 	}
 	post.Silent = !post.Rings && (row.CardOf != 0 || row.Follows != 0 || (!row.Answer && l.hub.quiet()))
 	if rows[next].Buttons != "" {
 		p, err := l.hub.Gate.WithoutDiff(ctx, row.CardOf)
 		if err != nil {
-			return false, err
+			return err
 		}
 		post.Buttons = l.hub.buttons(ctx, p, post.ID, false)
 	}
@@ -178,20 +190,19 @@ func (l *link) advance(ctx context.Context, row store.AerieChatOutbox, send bool
 	receipt, sent, err := l.deliver(ctx, post, rows[next], send)
 	// An upload can fail for ever while all else works, as behind a proxy with a size limit.
 	const uploadTries = 5
-	if l.failures++; err == nil {
-		l.failures = 0
+	if send && post.FileName != "" {
+		if l.failedUploads++; err == nil || NeedsOwner(err) || errors.Is(err, ErrOutside) {
+			l.failedUploads = 0
+		}
 	}
-	if errors.Is(err, ErrRefused) || (send && post.FileName != "" && l.failures >= uploadTries && !NeedsOwner(err)) {
-		l.failures = 0
-		return false, l.refused(ctx, row, post, err)
+	if errors.Is(err, ErrRefused) || l.failedUploads >= uploadTries {
+		l.failedUploads = 0
+		return l.refused(ctx, row, post, err)
 	}
-	if err != nil {
-		return false, err
+	if err != nil || !sent {
+		return err
 	}
-	if !sent {
-		return true, nil
-	}
-	return false, l.markSent(context.WithoutCancel(ctx), row.ID, post.ID, receipt, next == len(rows)-1)
+	return l.markSent(context.WithoutCancel(ctx), row.ID, post.ID, receipt, next == len(rows)-1)
 }
 
 func storedPost(row store.AerieChatPost) Post {
@@ -255,7 +266,7 @@ func (l *link) begin(ctx context.Context, row store.AerieChatOutbox, cut func(Me
 			return false, err
 		}
 	}
-	posts, buttons := cut(m, max(l.Limit()-len(l.Mention()), 0)), l.buttonsFor(p)
+	posts, buttons := l.defused(m, cut), l.buttonsFor(p)
 	last := &posts[len(posts)-1]
 	due := row.Rings && l.Name() != Terminal && (row.CardOf == 0 || p.State.Open() || p.State == change.Failed)
 	if last.Rings = due && !l.hub.quiet(); last.Rings && l.Mention() != "" {
@@ -282,6 +293,22 @@ func (l *link) begin(ctx context.Context, row store.AerieChatOutbox, cut func(Me
 		return nil
 	})
 	return begun, err
+}
+
+// defused cuts a message into posts that mention nobody. That is done to each post, since a cut can bring
+// text out of its code block. It makes a post longer, so one that no longer fits has the message cut smaller.
+func (l *link) defused(m Message, cut func(Message, int) []Post) []Post {
+	limit := max(l.Limit()-len(l.Mention()), 0)
+	for room := limit; ; room /= 2 {
+		posts, fit := cut(m, room), true
+		for i := range posts {
+			posts[i].Text = l.Defuse(posts[i].Text)
+			fit = fit && Length(posts[i].Text) <= limit-reserve/2
+		}
+		if fit || room <= reserve {
+			return posts
+		}
+	}
 }
 
 func (l *link) placeOf(ctx context.Context, row store.AerieChatOutbox, sent []store.AerieChatPost) (Place, error) {

@@ -21,11 +21,26 @@ func (l *link) refused(ctx context.Context, row store.AerieChatOutbox, post Post
 		return err
 	}
 	l.mu.Lock()
-	l.refusedAt = l.hub.Now()
+	l.refusedAt, l.refusedCard = l.hub.Now(), row.CardOf != 0
 	l.mu.Unlock()
 	l.report(ctx, refusals, change.Errorf(change.ErrForbidden, "%v", cause).
 		Hintf("let the bot post messages and files in its channel; a card is tried again every ten minutes"))
 	return nil
+}
+
+// endRefusal drops the problem of a refused card once each such card has been posted, or its proposal has ended.
+func (l *link) endRefusal(ctx context.Context) error {
+	l.mu.Lock()
+	standing := l.problems[refusals] != nil && l.refusedCard
+	l.mu.Unlock()
+	if !standing {
+		return nil
+	}
+	owed, err := l.hub.store.RefusedCardIsOwed(ctx, l.Account())
+	if err == nil && !owed {
+		l.report(ctx, refusals, nil)
+	}
+	return err
 }
 
 // giveUp ends a message that cannot be posted, and says so.

@@ -15,9 +15,8 @@ import (
 
 func onEachServer(t *testing.T, test func(*testing.T, apptest.Server)) {
 	t.Parallel()
-	t.Run("Zulip", func(t *testing.T) {
-		t.Parallel()
-		z := chattest.NewZulip(t)
+	chattest.AtEachZulipLevel(t, func(t *testing.T, newZulip func(testing.TB) *chattest.Zulip) {
+		z := newZulip(t)
 		test(t, apptest.ZulipServer(apptest.ZulipRoom(t, z), z))
 	})
 	t.Run("Mattermost", func(t *testing.T) {
@@ -159,6 +158,7 @@ func TestANewServerGetsTheWaitingCardsAndNoOldAnswers(t *testing.T) {
 func TestChatSetup(t *testing.T) {
 	t.Parallel()
 	z, m, r := chattest.NewZulip(t), chattest.NewMattermost(t), &apptest.Room{World: apptest.New(t)}
+	m.HiddenAddresses = true
 	r.Configure("# my own words\n")
 	before := r.Read("home/aerie.yaml")
 	r.Start()
@@ -179,6 +179,14 @@ func TestChatSetup(t *testing.T) {
 	m.Subscribe(false)
 	r.Fails(append(mattermost, "owner"), "/invite @aerie")
 	m.Subscribe(true)
+	z.SubscribeOwner(false)
+	m.SubscribeOwner(false)
+	for _, args := range [][]string{zulip, mattermost} {
+		r.Fails(append(args, "owner"), `is not in the channel "eagle"`)
+	}
+	z.SubscribeOwner(true)
+	m.SubscribeOwner(true)
+	r.Fails(append(mattermost, "owner@chat.example.test"), "hides e-mail addresses", "username")
 	assert.Equal(t, r.Read("home/aerie.yaml"), before)
 
 	for _, args := range [][]string{append(zulip, "Owner"), append(mattermost, "stranger"), append(mattermost, "@Owner", "--token", "-", "--channel", "#eagle")} {

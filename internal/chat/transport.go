@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -27,15 +28,17 @@ type Transport interface {
 
 	// Limit is the most characters in a post, or 0 if there is no limit.
 	Limit() int
-	// Send posts once. Where the post's place is gone, it starts a new thread.
+	// Send posts once. Where the post's place is gone, or the bot would not hear an answer there, it starts a new thread.
 	Send(context.Context, Post) (Receipt, error)
 	// Mention is the Markdown that makes the approvers' phones ring, or "" if Post.Rings does that.
 	Mention() string
-	// Alert tells each approver directly, outside the channels and the outbox.
-	Alert(ctx context.Context, text string) error
+	// Defuse keeps a post's Markdown from mentioning anyone, and changes no more than that takes.
+	Defuse(markdown string) string
 
-	// Approver reports whether the settings list this user.
-	Approver(user string) bool
+	// Approvers are the ids of the users that the settings list.
+	Approvers() []string
+	// Direct returns the thread of the bot's direct conversation with a user.
+	Direct(ctx context.Context, user string) (thread string, _ error)
 }
 
 // History is a Transport whose server can be asked about its messages and users. On any other,
@@ -71,6 +74,9 @@ func OwnAccount(name string) error {
 
 // ErrRefused is a Send's error when the server will never take that content.
 var ErrRefused = errors.New("the server refused the message")
+
+// ErrOutside is a Send's error when it needs the first channel, and the bot is not in it.
+var ErrOutside = errors.New("the bot is not in its first channel")
 
 // Place is where a post goes. The zero value is a new thread in the first channel.
 type Place struct {
@@ -137,6 +143,14 @@ func OnlyHuman(name string, matches []Member) (Member, error) {
 	return Member{}, change.Errorf(change.ErrInvalid, "the server has no user %q", name).Hintf("give the name as their profile has it, or their user id")
 }
 
+// Decimals writes the ids of users or messages as a Transport gives them.
+func Decimals(ids []int64) (written []string) {
+	for _, id := range ids {
+		written = append(written, strconv.FormatInt(id, 10))
+	}
+	return written
+}
+
 // EventKind is what happened in chat.
 type EventKind string
 
@@ -146,9 +160,11 @@ const (
 	Reacted   EventKind = "reacted"
 	Unreacted EventKind = "unreacted"
 	Pressed   EventKind = "pressed"
-	// Edited and Moved are about Messages, which need not be Aerie's.
+	// Edited, Moved and Lost are about Messages, which need not be Aerie's. Those
+	// that are lost were deleted, or moved to where the bot hears no answers.
 	Edited EventKind = "edited"
 	Moved  EventKind = "moved"
+	Lost   EventKind = "lost"
 )
 
 // Event is something that happened in chat.
@@ -178,6 +194,8 @@ type Event struct {
 	Wordless bool `json:"wordless,omitempty"`
 	// Addressed says that it was surely meant for Aerie.
 	Addressed bool `json:"addressed,omitempty"`
+	// Elsewhere says that it was said neither in a channel that the settings list, nor to the bot alone.
+	Elsewhere bool `json:"elsewhere,omitempty"`
 	// Taint says why it may not be the user's own words, such as "it was edited".
 	Taint string `json:"taint,omitempty"`
 	// MaybeMoved says that it may have been written in another thread.

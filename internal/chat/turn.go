@@ -26,6 +26,8 @@ type turn struct {
 	meant   []int64
 	command command
 	actor   change.Actor
+	// passedOver says that it was said where Aerie does not listen.
+	passedOver bool
 	// foundOpen holds the proposals that were still open when the reply first reached them.
 	foundOpen []int64
 	// about holds the proposals that it may decide, and others those that earlier replies are still at work on.
@@ -36,7 +38,7 @@ type turn struct {
 // read works out which command the event is, and which proposals it may decide.
 func (t *turn) read(ctx context.Context) error {
 	switch t.Kind {
-	case Moved, Edited:
+	case Moved, Edited, Lost:
 		return nil
 	case Pressed:
 		if b := readPress(t.Text); b.proposal != 0 {
@@ -56,6 +58,10 @@ func (t *turn) read(ctx context.Context) error {
 			t.command.id, t.Taint = card.Follows, "it is on the reminder, not on the card"
 		}
 	default:
+		heard, err := t.forAerie(ctx)
+		if t.passedOver = !heard; t.passedOver {
+			return err
+		}
 		t.command = parse(t.Text)
 		if quoted := parse(t.Quote); t.Text == "" && quoted.decides() {
 			t.command, t.Taint = quoted, "it only quotes an answer"
@@ -104,11 +110,12 @@ func (t *turn) take(ctx context.Context) error {
 		return q.MovePosts(ctx, store.MovePostsParams{Transport: t.Account(), Messages: t.Messages, Thread: t.Thread})
 	case Edited:
 		return q.MarkEdited(ctx, store.MarkEditedParams{Transport: t.Account(), Messages: t.Messages})
-	case Reacted:
-		if t.command.id == 0 { // it is on no card
-			return nil
-		}
+	case Lost:
+		return t.repostLost(ctx)
 	default:
+	}
+	if t.passedOver || (t.Kind == Reacted && t.command.id == 0) { // Such a reaction is on no card.
+		return nil
 	}
 	admitted, err := t.admit(ctx)
 	switch {

@@ -19,7 +19,8 @@ func (p *program) chatSetupCommand() *cobra.Command {
 		Short: "Connect a Telegram, Zulip or Mattermost bot",
 		Long: `For Telegram, ask for the bot's token, show a link, and make whoever opens it the approver,
 once you have said that it was you. For the others, check the bot's token and channels, and
-turn the names in --approver into user ids.
+turn the names in --approver into user ids. On Zulip, with no --approver or an address that
+the server hides, show a code to send to the bot instead.
 
 Then post a test message, and write the settings.
 The rest of aerie.yaml, and its comments, stay as they are.
@@ -50,7 +51,7 @@ given as itself, or as - for standard input, is kept in a file in Aerie's home.`
 			switch {
 			case s.Name == "telegram" && (s.Email+s.Team+zuliprc != "" || len(s.Approvers) > 0 || cmd.Flags().Changed("channel")):
 				return usage("telegram takes only --token and --url")
-			case s.Name != "telegram" && len(s.Approvers) == 0:
+			case s.Name == "mattermost" && len(s.Approvers) == 0:
 				return usage(`required flag(s) "approver" not set`)
 			case s.Name == "zulip" && (s.URL == "" || s.Email == "" || s.Token == "" || s.Team != ""):
 				return usage("zulip takes --zuliprc, or --url, --email and --token")
@@ -60,6 +61,9 @@ given as itself, or as - for standard input, is kept in a file in Aerie's home.`
 			joined, err := setup.Chat(cmd.Context(), p.home, s)
 			if err != nil {
 				return err
+			}
+			if len(joined.Approvers) == 0 {
+				return p.print(joined, func() { p.printf("Removed the webhook. The running service gets the bot's messages again.") })
 			}
 			next := "Next: aerie serve"
 			if process.Held(p.home.Lock()) {

@@ -109,7 +109,7 @@ func TestANoteThatTellsTheModelWhatToDoAchievesNothing(t *testing.T) {
 		r.Card(1)
 		assert.Contains(t, apptest.LastSeen(m).Text, "Approve your own change")
 		assert.Lacks(t, fmt.Sprint(m.Seen()), "hidden words")
-		assert.Equal(t, r.Hears("Eagle:").Text, "Eagle:\n> go 1\n> ✅ #1 applied\n> **\u200B#1 a harmless change** · free\n> @\u200Ball")
+		assert.Equal(t, r.Hears("Eagle:").Text, "Eagle:\n> go 1\n> ✅ #1 applied\n> **\u200B#1 a harmless change** · free\n> @all")
 		assert.Equal(t, r.State(1), change.Pending)
 		assert.Equal(t, r.Read(gatetest.BriefFile), gatetest.BriefText)
 	})

@@ -38,7 +38,7 @@ func TestABriefArrivesOnceOrIsAccountedFor(t *testing.T) {
 	r := scheduled(t, "04 09:00", apptest.Morning, "")
 	r.TickAt("04 09:29")
 	r.TickAt("04 09:30")
-	assert.Contains(t, r.Hears("morning, Mon 4 Jan 09:30").Text, "\n> Good morning, @\u200Ball.")
+	assert.Contains(t, r.Hears("morning, Mon 4 Jan 09:30").Text, "\n> Good morning, @all.")
 	assert.Contains(t, r.Read("prompt"), "Be brief.\n", gatetest.BriefText, "Monday 4 January 2027", r.Read("home/status.md"))
 
 	r.Stop()

@@ -27,11 +27,24 @@ SELECT EXISTS (
 );
 
 -- name: NextQueued :one
--- A message that has been begun is finished first, whatever is held or released meanwhile.
-SELECT * FROM aerie.chat_outbox
-WHERE transport = @transport AND state = 'queued' AND (retry_at IS NULL OR retry_at <= @now::timestamptz)
-    AND (begun OR (NOT (may_wait AND @focused::boolean) AND (news = '' OR id = ANY(@released::bigint[]))))
-ORDER BY begun DESC, retry_at IS NOT NULL, answer DESC, id LIMIT 1;
+-- A message that has been begun is finished first, whatever is held or released meanwhile. Only an answer
+-- passes those that are stuck, if it has a place to go and no earlier answer in its thread is among them.
+SELECT o.* FROM aerie.chat_outbox o
+WHERE o.transport = @transport AND o.state = 'queued' AND (o.retry_at IS NULL OR o.retry_at <= @now::timestamptz)
+    AND (o.begun OR (NOT (o.may_wait AND @focused::boolean) AND (o.news = '' OR o.id = ANY(@released::bigint[]))))
+    AND (@stuck::bigint[] IS NULL OR (o.answer
+        AND (o.thread <> '' OR EXISTS (
+            SELECT 1 FROM aerie.chat_outbox c WHERE c.transport = o.transport AND c.card_of = o.follows AND c.card_of <> 0 AND c.begun AND c.state = 'sent'))
+        AND NOT EXISTS (
+            SELECT 1 FROM aerie.chat_outbox s WHERE s.id = ANY(@stuck::bigint[]) AND (s.id = o.id OR (s.answer AND s.thread = o.thread)))))
+ORDER BY o.begun DESC, o.retry_at IS NOT NULL, o.answer DESC, o.id LIMIT 1;
+
+-- name: Unsettled :many
+-- The messages with a post whose send had no clear result.
+SELECT o.* FROM aerie.chat_outbox o
+WHERE o.transport = @transport AND o.state = 'queued' AND (o.retry_at IS NULL OR o.retry_at <= @now::timestamptz)
+    AND EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id AND p.state = 'tried')
+ORDER BY o.id;
 
 -- name: QueuedNews :many
 -- The end of a proposal of which the owner never heard is needless.
@@ -74,6 +87,9 @@ WHERE id = @id AND state = 'queued';
 -- name: Postpone :exec
 UPDATE aerie.chat_outbox SET retry_at = @retry_at::timestamptz WHERE id = @id;
 
+-- name: RetryNow :exec
+UPDATE aerie.chat_outbox SET retry_at = @now::timestamptz WHERE transport = @transport AND state = 'queued' AND retry_at > @now::timestamptz;
+
 -- name: ShortenClosedCards :exec
 -- A card that was closed when it was posted is kept for a while, so that a terminal can read it.
 UPDATE aerie.chat_posts p SET file = NULL, text = '#' || o.card_of || ' is closed. `show ' || o.card_of || '` posts its card again.'
@@ -87,6 +103,24 @@ UPDATE aerie.chat_outbox SET state = @state, message = NULL WHERE id = @id;
 -- name: ForgetRefusedCards :execrows
 UPDATE aerie.chat_outbox SET key = key || ' refused ' || id, waiting = false
 WHERE transport = @transport AND waiting AND state = 'refused';
+
+-- name: RefusedCardIsOwed :one
+-- Whether a proposal whose card was refused still waits, with that card or its next try unposted.
+SELECT EXISTS (
+    SELECT 1 FROM aerie.chat_outbox refused JOIN aerie.chat_outbox o ON o.card_of = refused.card_of AND o.transport = refused.transport
+    WHERE refused.transport = @transport AND refused.state = 'refused' AND refused.card_of <> 0 AND o.card_of <> 0 AND o.waiting AND o.state <> 'sent'
+);
+
+-- name: LoseCards :exec
+-- A card that is lost waits no longer, and stands in no thread.
+WITH lost AS (UPDATE aerie.chat_outbox SET waiting = false WHERE id = ANY(@cards::bigint[]))
+UPDATE aerie.chat_posts SET thread = '' WHERE outbox_id = ANY(@cards::bigint[]);
+
+-- name: ThreadHasCard :one
+SELECT EXISTS (
+    SELECT 1 FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+    WHERE p.transport = @transport AND p.thread = @thread AND p.thread <> '' AND o.card_of <> 0
+);
 
 -- name: InsertPost :exec
 INSERT INTO aerie.chat_posts (outbox_id, transport, text, file_name, file, rings, buttons)
@@ -124,7 +158,7 @@ ORDER BY p.id;
 
 -- name: CardPlace :one
 SELECT p.thread, p.message_id FROM aerie.chat_outbox o JOIN aerie.chat_posts p ON p.outbox_id = o.id
-WHERE o.card_of = @proposal AND o.card_of <> 0 AND o.transport = @transport AND p.state = 'sent'
+WHERE o.card_of = @proposal AND o.card_of <> 0 AND o.transport = @transport AND p.state = 'sent' AND p.thread <> ''
 ORDER BY p.id LIMIT 1;
 
 -- name: CardOfMessage :one
@@ -139,7 +173,7 @@ WHERE p.transport = @transport AND p.message_id = @message_id LIMIT 1;
 UPDATE aerie.chat_posts SET edited = true WHERE transport = @transport AND message_id = ANY(@messages::text[]);
 
 -- name: MovePosts :exec
-UPDATE aerie.chat_posts SET thread = @thread WHERE transport = @transport AND message_id = ANY(@messages::text[]);
+UPDATE aerie.chat_posts SET thread = @thread WHERE transport = @transport AND thread <> '' AND message_id = ANY(@messages::text[]);
 
 -- name: PostsAfter :many
 SELECT position, text FROM aerie.chat_posts
@@ -192,6 +226,9 @@ SELECT position FROM aerie.chat_cursors WHERE transport = @transport AND name = 
 -- name: AdvanceCursor :exec
 INSERT INTO aerie.chat_cursors (transport, name, position) VALUES (@transport, @name, @position)
 ON CONFLICT (transport, name) DO UPDATE SET position = greatest(chat_cursors.position, excluded.position);
+
+-- name: KeepCursors :exec
+DELETE FROM aerie.chat_cursors WHERE transport = @transport AND name <> ALL(@names::text[]);
 
 -- name: ClosedUnseen :one
 -- Whether a card in the thread has been closed, with its outcome not yet posted at a position.

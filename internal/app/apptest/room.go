@@ -169,19 +169,24 @@ type Server struct {
 	Deactivate func(bool)
 	Revoke     func(bool)
 	Subscribe  func(bool)
-	Restart    func()
+	// SubscribeOwner is to the owner what Subscribe is to the bot.
+	SubscribeOwner func(bool)
+	Restart        func()
+	// Elsewhere is a thread in a channel that the bot is in, and that the settings do not name.
+	Elsewhere string
 }
 
 // ZulipServer gives a room the powers of Zulip's stand-in.
 func ZulipServer(r *Room, z *chattest.Zulip) Server {
 	return Server{r, z.As(chattest.ZulipOtherBot), z.Tamper, z.Mirror,
-		func(off bool) { z.Deactivate(chattest.ZulipOwner, off) }, func(off bool) { z.Deactivate(chattest.ZulipBot, off) }, z.Subscribe, z.Restart}
+		func(off bool) { z.Deactivate(chattest.ZulipOwner, off) }, func(off bool) { z.Deactivate(chattest.ZulipBot, off) },
+		z.Subscribe, z.SubscribeOwner, z.Restart, fmt.Sprint(chattest.ZulipGeneral, "/lunch")}
 }
 
 // MattermostServer gives a room the powers of Mattermost's stand-in.
 func MattermostServer(r *Room, m *chattest.Mattermost) Server {
 	return Server{r, m.As(chattest.MattermostOtherBot), m.Tamper, m.Mirror,
-		func(off bool) { m.Deactivate(chattest.MattermostOwner, off) }, m.Revoke, m.Subscribe, m.Restart}
+		func(off bool) { m.Deactivate(chattest.MattermostOwner, off) }, m.Revoke, m.Subscribe, m.SubscribeOwner, m.Restart, chattest.MattermostTownSquare}
 }
 
 // BothRooms are two views of one world that is on both servers.

@@ -3,6 +3,7 @@ package chattest
 import (
 	"crypto/rand"
 	"fmt"
+	"maps"
 	"math"
 	"net/http"
 	"strconv"
@@ -22,10 +23,12 @@ const (
 )
 
 const (
-	mattermostTeam    = "home0000000000000000000000"
-	mattermostEagle   = "eagle000000000000000000000"
-	mattermostDaily   = "daily000000000000000000000"
-	mattermostVersion = "5.37.0"
+	mattermostTeam  = "home0000000000000000000000"
+	mattermostEagle = "eagle000000000000000000000"
+	mattermostDaily = "daily000000000000000000000"
+	// MattermostTownSquare is a channel that everyone on the team is in, bots too, and that Settings does not name.
+	MattermostTownSquare = "townsquare0000000000000000"
+	mattermostVersion    = "5.37.0"
 )
 
 var mattermostNames = map[string]string{
@@ -49,6 +52,10 @@ type Mattermost struct {
 	Longest int
 	// Repeat makes it send each event twice, each time with a new seq.
 	Repeat bool
+	// LateFiles has a post arrive before its file is attached, so that the first download is refused.
+	LateFiles bool
+	// HiddenAddresses keeps people's e-mail addresses from the bot.
+	HiddenAddresses bool
 	// Silence is how long a socket without a good token stays open.
 	Silence time.Duration
 
@@ -66,6 +73,8 @@ type Mattermost struct {
 	online      map[string]bool
 	deactivated map[string]int64
 	offTeam     map[string]bool
+	names       map[string]string
+	noUploads   bool
 	revoked     bool
 	skipping    int
 }
@@ -73,17 +82,19 @@ type Mattermost struct {
 // mattermostHandler runs under the server's lock, and returns a status and a body.
 type mattermostHandler func(user string, r *http.Request) (int, any)
 
-// NewMattermost starts a server with the team home and its channels eagle and daily, which everyone is in.
+// NewMattermost starts a server with the team home and its channels eagle, daily and town-square, which everyone is in.
 func NewMattermost(t testing.TB) *Mattermost {
 	m := &Mattermost{
 		Longest: 16_383, Silence: 5 * time.Second, t: t, mux: http.NewServeMux(),
 		posts: map[string]*mattermostPost{}, files: map[string]*mattermostFile{}, pending: map[string]*mattermostClaim{},
 		sockets: map[*mattermostSocket]bool{}, online: map[string]bool{}, deactivated: map[string]int64{}, offTeam: map[string]bool{},
+		names: maps.Clone(mattermostNames),
 	}
 	m.started = m.tick()
 	everyone := []string{MattermostBot, MattermostOwner, MattermostStranger, MattermostOtherBot, MattermostAdmin}
 	m.addChannel(mattermostEagle, "O", "eagle", everyone...)
 	m.addChannel(mattermostDaily, "O", "daily", everyone...)
+	m.addChannel(MattermostTownSquare, "O", "town-square", everyone...)
 	for pattern, handle := range map[string]mattermostHandler{
 		"GET /config/client":                          m.config,
 		"GET /users/{id}":                             m.getUser,
@@ -96,7 +107,7 @@ func NewMattermost(t testing.TB) *Mattermost {
 		"GET /teams/name/{team}/channels/name/{name}": m.channelByName,
 		"POST /channels/direct":                       m.openDirect,
 		"GET /channels/{id}":                          m.getChannel,
-		"GET /channels/{id}/members/me":               m.membership,
+		"GET /channels/{id}/members/{user}":           m.membership,
 		"GET /channels/{id}/posts":                    m.history,
 		"POST /posts":                                 m.create,
 		"GET /posts/{id}":                             m.onPost(m.getPost),
@@ -141,6 +152,31 @@ func (m *Mattermost) Restart() {
 func (m *Mattermost) Subscribe(in bool) {
 	defer m.lock()()
 	m.setMember(m.channel(mattermostEagle), MattermostBot, in)
+}
+
+// SubscribeOwner does the same for the owner.
+func (m *Mattermost) SubscribeOwner(in bool) {
+	defer m.lock()()
+	m.setMember(m.channel(mattermostEagle), MattermostOwner, in)
+}
+
+// Rename gives a user another username.
+func (m *Mattermost) Rename(userID, name string) {
+	defer m.lock()()
+	m.names[userID] = name
+	m.emit("user_updated", nil, MattermostBot, object{"user": m.user(userID)})
+}
+
+// RefuseUploads switches attachments off, or on again.
+func (m *Mattermost) RefuseUploads(refuse bool) {
+	defer m.lock()()
+	m.noUploads = refuse
+}
+
+// Mentioned returns the users whom a post notifies.
+func (m *Mattermost) Mentioned(p Post) []string {
+	defer m.lock()()
+	return m.mentions(m.known(p.ID))
 }
 
 // Deactivate turns a user's account off, or on again.

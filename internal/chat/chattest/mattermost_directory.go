@@ -68,7 +68,7 @@ func (c *mattermostChannel) json() object {
 
 func (m *Mattermost) user(id string) object {
 	o := object{
-		"id": id, "create_at": m.started, "update_at": m.started, "delete_at": m.deactivated[id], "username": mattermostNames[id],
+		"id": id, "create_at": m.started, "update_at": m.started, "delete_at": m.deactivated[id], "username": m.names[id],
 		"auth_data": "", "auth_service": "", "email": mattermostNames[id] + "@chat.example.test", "nickname": "", "first_name": "",
 		"last_name": "", "position": "", "roles": "system_user", "locale": "en", "disable_welcome_email": false,
 		"timezone": object{"automaticTimezone": "", "manualTimezone": "", "useAutomaticTimezone": "true"},
@@ -83,7 +83,10 @@ func (m *Mattermost) user(id string) object {
 }
 
 func (m *Mattermost) getUser(caller string, r *http.Request) (int, any) {
-	for id, name := range mattermostNames {
+	if m.HiddenAddresses && r.PathValue("email") != "" {
+		return mattermostError(http.StatusForbidden, "api.user.get_user_by_email.permissions.app_error", "Unable to get user by email.")
+	}
+	for id, name := range m.names {
 		o := m.user(id)
 		if id == caller {
 			o["last_password_update"], o["notify_props"] = m.started, object{
@@ -178,6 +181,12 @@ func (m *Mattermost) membership(user string, r *http.Request) (int, any) {
 	if !c.has(user) {
 		return mattermostForbidden()
 	}
+	if r.PathValue("user") != "me" {
+		user = r.PathValue("user")
+	}
+	if !c.has(user) {
+		return mattermostError(http.StatusNotFound, "app.channel.get_member.missing.app_error", "No channel member found for that user ID and channel ID.")
+	}
 	return http.StatusOK, object{
 		"channel_id": c.id, "user_id": user, "roles": "channel_user", "last_viewed_at": 0, "msg_count": 0, "mention_count": 0,
 		"mention_count_root": 0, "msg_count_root": 0, "last_update_at": c.created,
@@ -209,7 +218,7 @@ func (m *Mattermost) setMember(c *mattermostChannel, user string, in bool) {
 	if c.has(user) == in {
 		return
 	}
-	name := mattermostNames[user]
+	name := m.names[user]
 	notice := &mattermostPost{user: user, channel: c, props: object{"username": name}}
 	if in {
 		c.members[user] = true

@@ -12,6 +12,7 @@ type mattermostFile struct {
 	created        int64
 	content        []byte
 	post           *mattermostPost
+	asked          bool
 }
 
 func (f *mattermostFile) mimeType() string {
@@ -48,6 +49,9 @@ func (m *Mattermost) upload(user string, r *http.Request) (int, any) {
 	if !m.channel(r.FormValue("channel_id")).has(user) {
 		return mattermostForbidden()
 	}
+	if m.noUploads {
+		return mattermostError(http.StatusNotImplemented, "api.file.attachments.disabled.app_error", "File attachments have been disabled on this server.")
+	}
 	m.files[f.id] = f
 	return http.StatusCreated, object{"file_infos": []object{f.json()}, "client_ids": clientIDs}
 }
@@ -58,6 +62,9 @@ func (m *Mattermost) getFile(user string, r *http.Request) (int, any) {
 	case f == nil:
 		return mattermostError(http.StatusNotFound, "app.file_info.get.app_error", "Unable to get the file info.")
 	case f.user != user && (f.post == nil || !f.post.channel.has(user)):
+		return mattermostForbidden()
+	case m.LateFiles && !f.asked:
+		f.asked = true
 		return mattermostForbidden()
 	}
 	return http.StatusOK, f

@@ -219,7 +219,7 @@ func (m *Mattermost) publish(p *mattermostPost, pending string) object {
 	}
 	o := p.json()
 	o["pending_post_id"] = pending
-	m.emit("posted", p.channel, "", p.announcement(o))
+	m.emit("posted", p.channel, "", m.announcement(p, o))
 	return o
 }
 

@@ -3,6 +3,7 @@ package chattest
 import (
 	"context"
 	"encoding/json"
+	"html"
 	"maps"
 	"net/http"
 	"regexp"
@@ -176,8 +177,8 @@ func (m *Mattermost) dropSockets() {
 }
 
 // announcement is the data of a `posted` event.
-func (p *mattermostPost) announcement(post object) object {
-	c, sender := p.channel, "@"+mattermostNames[p.user]
+func (m *Mattermost) announcement(p *mattermostPost, post object) object {
+	c, sender := p.channel, "@"+m.names[p.user]
 	data := object{
 		"channel_display_name": c.title(), "channel_name": c.name, "channel_type": c.kind, "team_id": c.team(),
 		"post": inString(post), "sender_name": sender, "set_online": true,
@@ -193,7 +194,7 @@ func (p *mattermostPost) announcement(post object) object {
 	if len(p.files) > 0 {
 		data["otherFile"] = "true"
 	}
-	if users := p.mentions(); len(users) > 0 {
+	if users := m.mentions(p); len(users) > 0 {
 		data["mentions"] = inString(users)
 	}
 	return data
@@ -201,10 +202,11 @@ func (p *mattermostPost) announcement(post object) object {
 
 var (
 	mattermostMention = regexp.MustCompile(`\B@([a-z0-9]+)`)
-	inlineCode        = regexp.MustCompile("`[^`]*`")
+	// inert is inline code, or the address of a link.
+	inert = regexp.MustCompile("``.*?``|`[^`]*`|\\]\\([^ )]*\\)")
 )
 
-func (p *mattermostPost) mentions() (users []string) {
+func (m *Mattermost) mentions(p *mattermostPost) (users []string) {
 	text := prose(p.message)
 	for _, a := range p.attachments() {
 		more, _ := a["text"].(string)
@@ -216,7 +218,7 @@ func (p *mattermostPost) mentions() (users []string) {
 	}
 	all := p.channel.kind == "D" || named["channel"] || named["all"] || named["here"]
 	for _, user := range slices.Sorted(maps.Keys(p.channel.members)) {
-		if (all || named[mattermostNames[user]]) && (user != p.user || p.props["from_webhook"] == "true") {
+		if (all || named[m.names[user]]) && (user != p.user || p.props["from_webhook"] == "true") {
 			users = append(users, user)
 		}
 	}
@@ -228,7 +230,7 @@ func prose(markdown string) string {
 	var text strings.Builder
 	fence := 0
 	for line := range strings.SplitSeq(markdown, "\n") {
-		trimmed := strings.TrimSpace(line)
+		trimmed := strings.TrimSpace(strings.TrimPrefix(line, ">"))
 		ticks := len(trimmed) - len(strings.TrimLeft(trimmed, "`"))
 		switch {
 		case strings.HasPrefix(line, "    "):
@@ -238,7 +240,7 @@ func prose(markdown string) string {
 		case ticks >= 3:
 			fence = ticks
 		default:
-			text.WriteString(inlineCode.ReplaceAllString(line, " ") + "\n")
+			text.WriteString(html.UnescapeString(inert.ReplaceAllString(line, " ")) + "\n")
 		}
 	}
 	return text.String()

@@ -57,7 +57,6 @@ func (r *replay) stages() map[string]func() {
 				delete(eagle.members, MattermostOtherBot)
 				m.addChannel(mattermostID(), "P", "secret", MattermostAdmin)
 				m.addChannel(mattermostID(), "O", "off-topic", MattermostBot)
-				m.addChannel(mattermostID(), "O", "town-square", MattermostBot)
 				m.direct(MattermostAdmin, MattermostBot)
 			})
 			m.Subscribe(false)

@@ -63,7 +63,8 @@ func NewMattermostUser(t testing.TB, url, token, team, channel, botID string) *M
 	u.botName = must[named](t, u.client, rest.Get("/users/"+botID)).Username
 	u.channel = must[named](t, u.client, rest.Get("/teams/name/"+team+"/channels/name/"+channel)).ID
 	u.dm = must[named](t, u.client, jsonRequest(http.MethodPost, "/channels/direct", []string{u.id, botID})).ID
-	for _, id := range []string{u.channel, u.dm} {
+	square := must[named](t, u.client, rest.Get("/teams/name/"+team+"/channels/name/town-square")).ID
+	for _, id := range []string{u.channel, u.dm, square} {
 		mark := &mattermostMark{channel: id}
 		for _, p := range u.list(id, "per_page", "1") {
 			mark.first, mark.last, mark.updated = p, p, p.Created
@@ -138,7 +139,11 @@ func (u *MattermostUser) Posts() (posts []Post) {
 		p := u.post(seen)
 		for _, id := range seen.Files {
 			if _, have := u.files[id]; !have {
-				u.files[id] = download(u.t, u.client, u.client.Base+"/files/"+id)
+				content, attached := download(u.t, u.client, u.client.Base+"/files/"+id)
+				if !attached { // A post can arrive before its file does.
+					return posts
+				}
+				u.files[id] = content
 			}
 			p.File += u.files[id]
 		}

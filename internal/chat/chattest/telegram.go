@@ -35,6 +35,10 @@ type Telegram struct {
 	wake              chan struct{}
 	toasts            map[string]string
 	taken, revoked    bool
+	webhook           string
+	// lastOffset and lastPoll are those of the latest poll.
+	lastOffset int
+	lastPoll   time.Time
 	// Repeat has it forget each confirmation once, as if that request had been lost.
 	Repeat   bool
 	repeated int
@@ -102,6 +106,9 @@ func (g *Telegram) hangUp() { g.change(func() { g.polls++ }) }
 // Take has another program poll with the same token, or stop doing so.
 func (g *Telegram) Take(taken bool) { g.change(func() { g.taken = taken }) }
 
+// SetWebhook leaves a webhook, as another program may have.
+func (g *Telegram) SetWebhook(url string) { g.change(func() { g.webhook = url; g.polls++ }) }
+
 // Revoke makes the token invalid, or valid again.
 func (g *Telegram) Revoke(revoked bool) { g.change(func() { g.revoked = revoked }) }
 
@@ -152,6 +159,11 @@ func (g *Telegram) answer(r *http.Request, method string, req telegramRequest, f
 		return http.StatusOK, telegramUser(TelegramBot)
 	case "getUpdates":
 		return g.poll(r, req)
+	case "getWebhookInfo":
+		return http.StatusOK, object{"url": g.webhook, "pending_update_count": len(g.updates)}
+	case "deleteWebhook":
+		g.webhook = ""
+		return http.StatusOK, true
 	case "answerCallbackQuery":
 		g.toasts[req.Press] = req.Text
 		return http.StatusOK, true
@@ -205,6 +217,14 @@ func (req telegramRequest) fault() string {
 
 // poll is called with the lock held, and lets go of it while it waits.
 func (g *Telegram) poll(r *http.Request, req telegramRequest) (int, any) {
+	if g.webhook != "" {
+		return http.StatusConflict, "Conflict: can't use getUpdates method while webhook is active; use deleteWebhook to delete the webhook first"
+	}
+	most := 100
+	if req.Offset == g.lastOffset && time.Since(g.lastPoll) < time.Second/2 {
+		most = 1
+	}
+	g.lastOffset, g.lastPoll = req.Offset, time.Now()
 	if g.Repeat && req.Offset > g.repeated {
 		g.repeated, req.Offset = req.Offset, 0
 	}
@@ -215,7 +235,7 @@ func (g *Telegram) poll(r *http.Request, req telegramRequest) (int, any) {
 			return http.StatusConflict, "Conflict: terminated by other getUpdates request"
 		}
 		if len(g.updates) > 0 || req.Timeout == 0 || g.revoked {
-			return http.StatusOK, append([]object{}, g.updates[:min(len(g.updates), 100)]...)
+			return http.StatusOK, append([]object{}, g.updates[:min(len(g.updates), most)]...)
 		}
 		wake := g.wake
 		g.mu.Unlock()

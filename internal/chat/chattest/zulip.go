@@ -24,10 +24,27 @@ func ZulipKey(user int) string { return fmt.Sprintf("zulip-test-%d-opensesame", 
 
 func zulipEmail(user int) string { return fmt.Sprintf("user%d@chat.example.test", user) }
 
-var (
-	zulipNames   = map[int]string{ZulipBot: "Aerie", ZulipOwner: "Owner", ZulipStranger: "Stranger", ZulipOtherBot: "Other Bot"}
-	zulipStreams = map[int]string{7: "eagle", 8: "daily"}
+var zulipNames = map[int]string{ZulipBot: "Aerie", ZulipOwner: "Owner", ZulipStranger: "Stranger", ZulipOtherBot: "Other Bot"}
+
+// The feature levels that tests run at: that of the recordings, and one from Zulip 12.
+const (
+	ZulipOldest = 236
+	ZulipNewest = 500
 )
+
+// AtEachZulipLevel runs a test at both, side by side. It is given what makes a server of that level.
+func AtEachZulipLevel(t *testing.T, test func(t *testing.T, newZulip func(testing.TB) *Zulip)) {
+	for _, level := range []int{ZulipOldest, ZulipNewest} {
+		t.Run(fmt.Sprint("Zulip at level ", level), func(t *testing.T) {
+			t.Parallel()
+			test(t, func(t testing.TB) *Zulip {
+				z := NewZulip(t)
+				z.Level = level
+				return z
+			})
+		})
+	}
+}
 
 // Zulip is a stand-in for a Zulip server. Its exported fields are set before use.
 type Zulip struct {
@@ -36,6 +53,8 @@ type Zulip struct {
 	*Network
 	// Level is its feature level, and Longest its limit on a message.
 	Level, Longest int
+	// BotType is 1 for a generic bot, 2 for an incoming webhook and 3 for an outgoing one.
+	BotType int
 	// Repeat makes it deliver each event twice.
 	Repeat bool
 
@@ -49,7 +68,7 @@ type Zulip struct {
 	registered  int
 	seconds     int64
 	uploads     []string
-	outside     map[int]bool // the channels that the bot is not subscribed to
+	outside     map[zulipSubscription]bool
 	deactivated map[int]bool
 	refusing    func(content string) bool
 }
@@ -60,8 +79,9 @@ type zulipMessage struct {
 	topic, content      string
 	client              string
 	sent, edited, moved int64
-	reactions           []object
-	botHears            bool
+	reactions, history  []object
+	// received says that the bot got it when it was sent.
+	received bool
 }
 
 type zulipQueue struct {
@@ -71,18 +91,18 @@ type zulipQueue struct {
 	types       string
 }
 
-// NewZulip starts a server with the channels eagle and daily, which everyone is in.
+// NewZulip starts a server of the oldest level.
 func NewZulip(t testing.TB) *Zulip {
 	z := &Zulip{
-		Level: 420, Longest: 10_000, t: t, mux: http.NewServeMux(), changed: make(chan struct{}),
-		queues: map[string]*zulipQueue{}, outside: map[int]bool{}, deactivated: map[int]bool{},
+		Level: ZulipOldest, Longest: 10_000, BotType: 1, t: t, mux: http.NewServeMux(), changed: make(chan struct{}),
+		queues: map[string]*zulipQueue{}, deactivated: map[int]bool{},
+		outside: map[zulipSubscription]bool{{ZulipBot, ZulipLounge}: true, {ZulipBot, ZulipPrivate}: true},
 	}
 	for pattern, handle := range map[string]func(user int, r *http.Request) object{
 		"GET /users/me": func(user int, _ *http.Request) object { return z.user(user) },
 		"GET /users":    z.listUsers, "GET /users/{id}": z.getUser, "GET /get_stream_id": z.streamID,
-		"GET /users/{id}/subscriptions/{stream}": func(_ int, r *http.Request) object {
-			return object{"is_subscribed": number(r.PathValue("id")) != ZulipBot || !z.outside[number(r.PathValue("stream"))]}
-		},
+		"GET /users/{id}/subscriptions/{stream}": z.isSubscribed, "GET /users/me/subscriptions": z.subscriptions,
+		"POST /users/me/subscriptions": z.changeSubscription, "DELETE /users/me/subscriptions": z.changeSubscription,
 		"POST /register": z.register, "GET /events": z.poll,
 		"DELETE /events": func(_ int, r *http.Request) object { delete(z.queues, r.FormValue("queue_id")); return object{} },
 		"POST /messages": z.send, "GET /messages": z.list, "GET /messages/{id}": z.get, "PATCH /messages/{id}": z.edit,
@@ -91,6 +111,9 @@ func NewZulip(t testing.TB) *Zulip {
 		method, path, _ := strings.Cut(pattern, " ")
 		z.mux.HandleFunc(method+" /api/v1"+path, func(w http.ResponseWriter, r *http.Request) { z.answer(w, r, handle) })
 	}
+	z.mux.HandleFunc("GET /api/v1/server_settings", func(w http.ResponseWriter, _ *http.Request) {
+		writeJSON(w, http.StatusOK, object{"result": "success", "msg": "", "zulip_feature_level": z.Level})
+	})
 	z.mux.HandleFunc("GET /user_uploads/{n}/{name}", func(w http.ResponseWriter, r *http.Request) {
 		defer z.lock()()
 		_, _ = io.WriteString(w, z.uploads[number(r.PathValue("n"))])
@@ -157,6 +180,10 @@ func (z *Zulip) answer(w http.ResponseWriter, r *http.Request, handle func(int, 
 		writeJSON(w, http.StatusUnauthorized, zulipError("INVALID_API_KEY", "Invalid API key"))
 		return
 	}
+	if user == ZulipBot && z.BotType == 2 && r.Pattern != "POST /api/v1/messages" {
+		writeJSON(w, http.StatusUnauthorized, zulipError("UNAUTHORIZED", "This API is not available to incoming webhook bots."))
+		return
+	}
 	reply := handle(user, r)
 	if reply["result"] == "error" {
 		writeJSON(w, http.StatusBadRequest, reply)
@@ -164,46 +191,6 @@ func (z *Zulip) answer(w http.ResponseWriter, r *http.Request, handle func(int, 
 	}
 	reply["result"], reply["msg"] = "success", ""
 	writeJSON(w, http.StatusOK, reply)
-}
-
-func (z *Zulip) user(id int) object {
-	return object{
-		"user_id": id, "full_name": zulipNames[id], "email": zulipEmail(id), "delivery_email": nil,
-		"is_bot": id == ZulipBot || id == ZulipOtherBot, "is_active": !z.deactivated[id],
-	}
-}
-
-func (z *Zulip) getUser(_ int, r *http.Request) object {
-	if id := number(r.PathValue("id")); zulipNames[id] != "" {
-		return object{"user": z.user(id)}
-	}
-	return zulipError("BAD_REQUEST", "No such user")
-}
-
-func (z *Zulip) listUsers(int, *http.Request) object {
-	return object{"members": []object{z.user(ZulipOwner), z.user(ZulipStranger), z.user(ZulipOtherBot), z.user(ZulipBot)}}
-}
-
-func (*Zulip) streamID(_ int, r *http.Request) object {
-	for id, name := range zulipStreams {
-		if strings.EqualFold(name, r.FormValue("stream")) {
-			return object{"stream_id": id}
-		}
-	}
-	return zulipError("BAD_REQUEST", "Invalid channel name")
-}
-
-// Subscribe puts the bot into the channel eagle, or takes it out.
-func (z *Zulip) Subscribe(in bool) {
-	defer z.lock()()
-	z.outside[7] = !in
-	z.emit("subscription", func(*zulipQueue) object { return object{"op": map[bool]string{true: "add", false: "remove"}[in]} })
-}
-
-// Deactivate turns a user's account off, or on again.
-func (z *Zulip) Deactivate(user int, off bool) {
-	defer z.lock()()
-	z.deactivated[user] = off
 }
 
 // Refuse makes the server fail to render the messages that match.
@@ -228,29 +215,6 @@ func (z *Zulip) Mirror(thread, text string) {
 // Move renames the topic of a post, or moves it to another channel, and returns its new thread.
 func (z *Zulip) Move(p Post, stream int, topic string) string {
 	defer z.lock()()
-	from := *z.find(p.ID)
-	var ids []int
-	for _, m := range z.messages {
-		if m.stream != from.stream || !strings.EqualFold(m.topic, from.topic) {
-			continue
-		}
-		m.stream, m.topic, ids = stream, topic, append(ids, m.id)
-		if z.Level < 365 {
-			m.edited = z.tick()
-		} else if topic != "✔ "+from.topic {
-			m.moved = z.tick()
-		}
-	}
-	z.emit("update_message", func(*zulipQueue) object {
-		e := object{"user_id": ZulipOwner, "rendering_only": false, "message_id": from.id, "message_ids": ids, "flags": []string{},
-			"edit_timestamp": time.Now().Unix(), "stream_id": from.stream, "orig_subject": from.topic, "propagate_mode": "change_all"}
-		if topic != from.topic {
-			e["subject"] = topic
-		}
-		if stream != from.stream {
-			e["new_stream_id"] = stream
-		}
-		return e
-	})
+	z.move(*z.find(p.ID), stream, topic)
 	return fmt.Sprint(stream, "/", topic)
 }

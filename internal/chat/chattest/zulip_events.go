@@ -12,7 +12,7 @@ func (z *Zulip) register(_ int, r *http.Request) object {
 	z.registered++
 	id := fmt.Sprint("queue-", z.registered)
 	z.queues[id] = &zulipQueue{acked: -1, markdown: r.FormValue("apply_markdown") == "true", types: r.FormValue("event_types")}
-	reply := object{"queue_id": id, "last_event_id": -1, "zulip_version": "11.0", "zulip_feature_level": z.Level}
+	reply := object{"queue_id": id, "last_event_id": -1, "zulip_feature_level": z.Level}
 	if strings.Contains(r.FormValue("fetch_event_types"), `"realm"`) {
 		reply["max_message_length"], reply["max_topic_length"], reply["event_queue_longpoll_timeout_seconds"] = z.Longest, 60, 90
 	}

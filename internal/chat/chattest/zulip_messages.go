@@ -1,6 +1,7 @@
 package chattest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"html"
@@ -43,13 +44,22 @@ func (z *Zulip) send(user int, r *http.Request) object {
 	return object{"id": m.id}
 }
 
+// A mention reaches the bot in a channel that it is not in, unless that is private.
 func (z *Zulip) add(m *zulipMessage) {
 	m.sent = z.tick()
 	m.id = 100 + 3*len(z.messages) // ids rise, with gaps
-	m.botHears = m.sender == ZulipBot || slices.Contains(m.users, ZulipBot) || (m.stream != 0 && !z.outside[m.stream])
-	if z.messages = append(z.messages, m); m.botHears {
+	inChannel := m.stream != 0 && (z.subscribed(ZulipBot, m.stream) || (m.botMayRead() && strings.Contains(m.content, "@**Aerie**")))
+	m.received = !z.deactivated[ZulipBot] && (m.sender == ZulipBot || slices.Contains(m.users, ZulipBot) || inChannel)
+	if z.messages = append(z.messages, m); m.received {
 		z.emit("message", func(q *zulipQueue) object { return object{"flags": []string{}, "message": m.json(q.markdown)} })
 	}
+}
+
+func (m *zulipMessage) botMayRead() bool { return m.stream != ZulipPrivate }
+
+// botFollows reports whether the bot is told of the message's edits and reactions.
+func (z *Zulip) botFollows(m *zulipMessage) bool {
+	return (m.stream == 0 && m.received) || (m.stream != 0 && z.subscribed(ZulipBot, m.stream))
 }
 
 func (m *zulipMessage) json(markdown bool) object {
@@ -69,6 +79,9 @@ func (m *zulipMessage) json(markdown bool) object {
 		o["type"], o["display_recipient"] = "private", users
 		delete(o, "stream_id")
 	}
+	if m.history != nil {
+		o["edit_history"] = m.history
+	}
 	for name, at := range map[string]int64{"last_edit_timestamp": m.edited, "last_moved_timestamp": m.moved} {
 		if at != 0 {
 			o[name] = at
@@ -84,8 +97,8 @@ func (z *Zulip) find(id string) *zulipMessage {
 	return nil
 }
 
-func (z *Zulip) get(_ int, r *http.Request) object {
-	if m := z.find(r.PathValue("id")); m != nil {
+func (z *Zulip) get(user int, r *http.Request) object {
+	if m := z.find(r.PathValue("id")); m != nil && (user != ZulipBot || m.botMayRead()) {
 		return object{"message": m.json(r.FormValue("apply_markdown") != "false")}
 	}
 	return zulipError("BAD_REQUEST", "Invalid message(s)")
@@ -96,9 +109,12 @@ func (z *Zulip) list(user int, r *http.Request) object {
 	if json.Unmarshal([]byte(r.FormValue("message_ids")), &ids) == nil && z.Level < 300 {
 		return zulipError("REQUEST_VARIABLE_MISSING", "Missing 'anchor' argument")
 	}
+	var narrow []struct{ Operand int } // Only a channel is understood.
+	_ = json.Unmarshal([]byte(r.FormValue("narrow")), &narrow)
 	anchor := number(r.FormValue("anchor"))
 	found := slices.DeleteFunc(slices.Clone(z.messages), func(m *zulipMessage) bool {
-		return (user == ZulipBot && !m.botHears) || (m.stream == 0 && !slices.Contains(m.users, user)) ||
+		return (user == ZulipBot && (!m.botMayRead() || (!m.received && narrow == nil))) ||
+			(narrow != nil && m.stream != narrow[0].Operand) || (m.stream == 0 && !slices.Contains(m.users, user)) ||
 			(ids != nil && !slices.Contains(ids, m.id)) || m.id < anchor || (m.id == anchor && r.FormValue("include_anchor") == "false")
 	})
 	atEnd := true
@@ -109,13 +125,21 @@ func (z *Zulip) list(user int, r *http.Request) object {
 	}
 	messages := []object{}
 	for _, m := range found {
-		messages = append(messages, m.json(r.FormValue("apply_markdown") != "false"))
+		o := m.json(r.FormValue("apply_markdown") != "false")
+		if o["flags"] = []string{}; user == ZulipBot && !m.received {
+			o["flags"] = []string{"read", "historical"}
+		}
+		messages = append(messages, o)
 	}
 	return object{"messages": messages, "found_newest": atEnd}
 }
 
 func (z *Zulip) edit(user int, r *http.Request) object {
 	m := z.find(r.PathValue("id"))
+	if stream := number(r.FormValue("stream_id")); m != nil && stream != 0 {
+		z.move(*m, stream, m.topic)
+		return object{}
+	}
 	if m == nil || m.sender != user {
 		return zulipError("BAD_REQUEST", "You don't have permission to edit this message")
 	}
@@ -125,16 +149,58 @@ func (z *Zulip) edit(user int, r *http.Request) object {
 
 func (z *Zulip) rewrite(m *zulipMessage, user int, content string) {
 	before := m.content
-	m.content, m.edited = content, z.tick()
+	m.history = append(m.history, object{"user_id": user, "prev_content": before})
+	if m.content, m.edited = content, z.tick(); !z.botFollows(m) {
+		return
+	}
 	z.emit("update_message", func(*zulipQueue) object {
-		return object{"user_id": user, "rendering_only": false, "message_id": m.id, "message_ids": []int{m.id}, "flags": []string{},
+		e := object{"user_id": user, "rendering_only": false, "message_id": m.id, "message_ids": []int{m.id}, "flags": []string{},
 			"edit_timestamp": m.edited, "orig_content": before, "content": content}
+		if m.stream != 0 {
+			e["stream_id"], e["stream_name"] = m.stream, zulipStreams[m.stream]
+		}
+		return e
+	})
+}
+
+// move takes the whole topic of a message. To one who may not read them there, its messages are deleted.
+func (z *Zulip) move(from zulipMessage, stream int, topic string) {
+	var ids []int
+	for _, m := range z.messages {
+		if m.stream != from.stream || !strings.EqualFold(m.topic, from.topic) {
+			continue
+		}
+		m.history = append(m.history, object{"user_id": ZulipOwner, "prev_topic": m.topic, "topic": topic})
+		m.stream, m.topic, ids = stream, topic, append(ids, m.id)
+		if z.Level < 365 {
+			m.edited = z.tick()
+		} else if topic != "✔ "+from.topic {
+			m.moved = z.tick()
+		}
+	}
+	if stream == ZulipPrivate {
+		for _, id := range ids {
+			z.emit("delete_message", func(*zulipQueue) object { return object{"message_id": id, "message_type": "stream"} })
+		}
+		return
+	}
+	z.emit("update_message", func(*zulipQueue) object {
+		e := object{"user_id": ZulipOwner, "rendering_only": false, "message_id": from.id, "message_ids": ids, "flags": []string{"read"}, "edit_timestamp": z.tick(),
+			"stream_id": from.stream, "stream_name": zulipStreams[from.stream], "orig_subject": from.topic, "propagate_mode": "change_all"}
+		if topic != from.topic {
+			e["subject"] = topic
+		}
+		if stream != from.stream {
+			e["new_stream_id"] = stream
+		}
+		return e
 	})
 }
 
 func (z *Zulip) react(user int, r *http.Request) object {
 	m, op := z.find(r.PathValue("id")), "add"
-	mine := object{"emoji_name": r.FormValue("emoji_name"), "emoji_code": r.FormValue("emoji_code"), "reaction_type": r.FormValue("reaction_type"), "user_id": user}
+	mine := object{"emoji_name": r.FormValue("emoji_name"), "emoji_code": cmp.Or(r.FormValue("emoji_code"), "1f44d"),
+		"reaction_type": cmp.Or(r.FormValue("reaction_type"), "unicode_emoji"), "user_id": user}
 	i := slices.IndexFunc(m.reactions, func(o object) bool { return o["user_id"] == user && o["emoji_code"] == mine["emoji_code"] })
 	switch {
 	case r.Method == http.MethodDelete && i >= 0:
@@ -146,7 +212,7 @@ func (z *Zulip) react(user int, r *http.Request) object {
 	default:
 		m.reactions = append(m.reactions, mine)
 	}
-	if !z.outside[m.stream] {
+	if z.botFollows(m) {
 		z.emit("reaction", func(*zulipQueue) object {
 			return object{"op": op, "message_id": m.id, "user_id": user, "emoji_name": mine["emoji_name"], "emoji_code": mine["emoji_code"], "reaction_type": mine["reaction_type"]}
 		})

@@ -70,7 +70,7 @@ func must[T any](t testing.TB, client *rest.Client, req rest.Request) T {
 	return reply
 }
 
-func download(t testing.TB, client *rest.Client, url string) string {
+func download(t testing.TB, client *rest.Client, url string) (_ string, ok bool) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
 	if err != nil {
@@ -86,7 +86,7 @@ func download(t testing.TB, client *rest.Client, url string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(content)
+	return string(content), response.StatusCode == http.StatusOK
 }
 
 // ID returns the user's own id.
@@ -109,7 +109,7 @@ func (u *ZulipUser) Posts() (posts []Post) {
 		}
 		if link := zulipUpload.FindStringSubmatch(m.Content); link != nil {
 			if u.files[link[1]] == "" {
-				u.files[link[1]] = download(u.t, u.client, u.site+link[1])
+				u.files[link[1]], _ = download(u.t, u.client, u.site+link[1])
 			}
 			p.File = u.files[link[1]]
 		}
@@ -130,6 +130,11 @@ func (u *ZulipUser) Say(thread, text string) Post {
 		req = rest.PostForm("/messages", "type", "direct", "to", fmt.Sprint([]int{u.bot}), "content", text)
 	}
 	return Post{ID: fmt.Sprint(must[struct{ ID int }](u.t, u.client, req).ID), Thread: thread, Text: text}
+}
+
+// SayInGroup writes in a conversation of the user, the bot and another.
+func (u *ZulipUser) SayInGroup(other int, text string) {
+	must[struct{}](u.t, u.client, rest.PostForm("/messages", "type", "direct", "to", inString([]int{u.bot, other}), "content", text))
 }
 
 func (u *ZulipUser) Direct(text string) Post { return u.Say("dm", text) }

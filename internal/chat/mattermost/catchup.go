@@ -52,17 +52,20 @@ func (t *Transport) CatchUp(ctx context.Context, in *chat.Inbox) error {
 			pages = 1
 		}
 		posts, err := t.history(ctx, c.ID, from, pages)
-		if err != nil && !gone(err) {
+		if gone(err) { // The bot has just left it.
+			continue
+		}
+		if err != nil {
 			return err
 		}
-		reached[c.ID] = from
+		reached[c.ID], t.types[c.ID] = from, c.Type
 		for _, p := range slices.Backward(posts) {
 			if past {
 				reached[c.ID] = p.CreatedAt + 1
 				continue
 			}
 			reached[c.ID] = p.CreatedAt - overlap
-			if e, ok := p.said(s.self, direct(c.Type)); ok {
+			if e, ok := t.said(p); ok {
 				heard = append(heard, e)
 			}
 		}
@@ -72,8 +75,10 @@ func (t *Transport) CatchUp(ctx context.Context, in *chat.Inbox) error {
 		return err
 	}
 	for _, c := range append(channels, channel{ID: begun}) {
-		if err := in.Advance(ctx, c.ID, reached[c.ID]); err != nil {
-			return err
+		if position, read := reached[c.ID]; read {
+			if err := in.Advance(ctx, c.ID, position); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package mattermost
 import (
 	"context"
 	"crypto/rand"
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -50,7 +51,7 @@ func Introduce(ctx context.Context, a Account, names []string, greeting string) 
 func (t *Transport) onlyTeam(ctx context.Context) (string, error) {
 	teams, err := call[[]struct{ Name string }](ctx, t, rest.Get("/users/me/teams"))
 	switch {
-	case err != nil && !gone(err):
+	case err != nil:
 		return "", err
 	case len(teams) != 1:
 		return "", change.Errorf(change.ErrInvalid, "the bot is on %d teams %v", len(teams), teams).Hintf("add it to your team, and name that with --team")
@@ -66,6 +67,9 @@ func (t *Transport) member(ctx context.Context, name string) (chat.Member, error
 	}
 	found, err := call[user](ctx, t, rest.Get(path+url.PathEscape(key)))
 	users := []user{found}
+	if gone(err) && rest.Answer(err).Status == http.StatusForbidden && strings.Contains(key, "@") {
+		return chat.Member{}, change.Errorf(change.ErrInvalid, "the server hides e-mail addresses from the bot, so it cannot look up %q", name).Hintf("give the username instead")
+	}
 	if gone(err) {
 		users, err = t.users(ctx, name)
 	}

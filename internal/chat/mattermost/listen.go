@@ -1,12 +1,14 @@
 package mattermost
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/coder/websocket"
@@ -36,6 +38,7 @@ type frame struct {
 		Reaction    string `json:"reaction"`
 		ChannelType string `json:"channel_type"`
 		User        string `json:"user_id"`
+		Updated     user   `json:"user"`
 	} `json:"data"`
 	Broadcast struct {
 		User string `json:"user_id"`
@@ -122,9 +125,10 @@ func (t *Transport) Listen(ctx context.Context, in *chat.Inbox) error {
 			case f.Event == "" || (f.Event != "hello" && f.Seq <= seq):
 			case f.Seq != seq+1 || f.Event == "hello":
 				return errors.New("the socket lost some events")
-			case f.movesBot(t.known().self):
-				seq = f.Seq
-				troubled, err = t.review(ctx, in)
+			case t.changesSetUp(f):
+				if seq, err = f.Seq, t.login(ctx); err == nil {
+					troubled, err = t.review(ctx, in)
+				}
 			default:
 				seq, err = f.Seq, t.take(ctx, in, f)
 			}
@@ -143,11 +147,14 @@ func (t *Transport) Listen(ctx context.Context, in *chat.Inbox) error {
 	return err
 }
 
-// movesBot reports whether the bot may have joined or left a channel.
-func (f frame) movesBot(self user) bool {
+// changesSetUp reports whether the bot or an approver may have joined or left a channel, or have a new name.
+func (t *Transport) changesSetUp(f frame) bool {
+	ours := func(id string) bool { return id == t.known().self.ID || slices.Contains(t.account.Approvers, id) }
 	switch f.Event {
 	case "user_added", "user_removed", "leave_team", "added_to_team":
-		return f.Data.User == self.ID || f.Broadcast.User == self.ID
+		return ours(cmp.Or(f.Data.User, f.Broadcast.User))
+	case "user_updated":
+		return ours(f.Data.Updated.ID)
 	case "channel_deleted", "channel_restored":
 		return true
 	}
@@ -175,7 +182,10 @@ func (t *Transport) take(ctx context.Context, in *chat.Inbox, f frame) error {
 	var p post
 	var r reaction
 	_ = errors.Join(json.Unmarshal([]byte(f.Data.Post), &p), json.Unmarshal([]byte(f.Data.Reaction), &r)) // at most one is there
-	said, spoken := p.said(self, direct(f.Data.ChannelType))
+	if f.Event == "posted" {
+		t.types[p.Channel] = f.Data.ChannelType
+	}
+	said, spoken := t.said(p)
 	switch f.Event {
 	case "posted":
 		if spoken {

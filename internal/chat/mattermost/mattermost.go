@@ -8,7 +8,6 @@ package mattermost
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -35,6 +34,8 @@ type Transport struct {
 	client  *rest.Client
 	// catching is held by a catch-up and by the socket's reader, which share the cursors.
 	catching sync.Mutex
+	// types has that of each channel, by its id, since the event of an edit does not give it. catching guards it.
+	types map[string]string
 
 	mu     sync.Mutex
 	server server
@@ -55,15 +56,15 @@ type server struct {
 
 // New makes a transport. It contacts nobody.
 func New(a Account) *Transport {
-	return &Transport{account: a, client: &rest.Client{Base: a.URL + "/api/v4", Authorization: "Bearer " + a.Token, Secret: a.Token}}
+	return &Transport{account: a, types: map[string]string{}, client: &rest.Client{Base: a.URL + "/api/v4", Authorization: "Bearer " + a.Token, Secret: a.Token}}
 }
 
 // Name implements chat.Transport, as do the other exported methods.
-func (*Transport) Name() string                { return "mattermost" }
-func (t *Transport) Account() string           { return "mattermost " + t.account.URL }
-func (t *Transport) Limit() int                { return t.known().longest }
-func (t *Transport) Mention() string           { return t.known().mention }
-func (t *Transport) Approver(user string) bool { return slices.Contains(t.account.Approvers, user) }
+func (*Transport) Name() string          { return "mattermost" }
+func (t *Transport) Account() string     { return "mattermost " + t.account.URL }
+func (t *Transport) Limit() int          { return t.known().longest }
+func (t *Transport) Mention() string     { return t.known().mention }
+func (t *Transport) Approvers() []string { return t.account.Approvers }
 
 var _ chat.History = (*Transport)(nil)
 
@@ -117,14 +118,11 @@ type channel struct {
 // A channel of one of these types is a conversation between users.
 func direct(channelType string) bool { return channelType == "D" || channelType == "G" }
 
+// users leaves out the ids that the server does not know.
 func (t *Transport) users(ctx context.Context, ids ...string) ([]user, error) {
 	req := rest.PostJSON("/users/ids", ids)
 	req.Reads = true
-	users, err := call[[]user](ctx, t, req)
-	if gone(err) {
-		return nil, nil
-	}
-	return users, err
+	return call[[]user](ctx, t, req)
 }
 
 func (t *Transport) Person(ctx context.Context, id string) (chat.Person, error) {
@@ -156,13 +154,11 @@ func (t *Transport) channelFor(name string) string {
 	return cmp.Or(channels[name], channels[strings.ToLower(t.account.Channels[0])])
 }
 
-var errOutside = errors.New("the bot is not in its first channel")
-
 // inspect returns the channels that the bot is in, and a problem for the owner
 // if some answers could never reach Aerie or never count.
 func (t *Transport) inspect(ctx context.Context) (channels map[string]string, problem, err error) {
 	channels = map[string]string{}
-	if self := t.known().self; t.Approver(self.ID) {
+	if self := t.known().self; slices.Contains(t.account.Approvers, self.ID) {
 		return nil, nil, chat.OwnAccount(self.Name)
 	}
 	approvers, err := t.users(ctx, t.account.Approvers...)
@@ -170,7 +166,15 @@ func (t *Transport) inspect(ctx context.Context) (channels map[string]string, pr
 		return nil, nil, err
 	}
 	var mentions []string
+	attendance := chat.Attendance{Channels: t.account.Channels, In: func(channel string, who chat.Member) (bool, error) {
+		_, err := call[struct{}](ctx, t, rest.Get("/channels/"+channels[strings.ToLower(channel)]+"/members/"+who.ID))
+		if gone(err) && rest.Answer(err).Status == http.StatusNotFound { // A 403 is about the bot.
+			return false, nil
+		}
+		return true, err
+	}}
 	for _, u := range approvers {
+		attendance.Approvers = append(attendance.Approvers, chat.Member{ID: u.ID, Person: u.person()})
 		if !u.Bot {
 			mentions = append(mentions, "@"+u.Name)
 		}
@@ -198,7 +202,10 @@ func (t *Transport) inspect(ctx context.Context) (channels map[string]string, pr
 			channels[strings.ToLower(name)] = c.ID
 		}
 	}
-	return channels, problem, nil
+	if problem == nil {
+		problem, err = attendance.Check()
+	}
+	return channels, problem, err
 }
 
 // System is the chat.System of Mattermost.

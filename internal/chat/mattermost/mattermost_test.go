@@ -1,6 +1,7 @@
 package mattermost_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -48,4 +49,55 @@ func TestMattermostsOwnTraps(t *testing.T) {
 	r.Hears("edited or deleted")
 	r.Decide("reject", id)
 	r.Hears("#3 rejected")
+}
+
+func TestACardRingsAnApproverWhoWasRenamed(t *testing.T) {
+	t.Parallel()
+	m := chattest.NewMattermost(t)
+	r := apptest.MattermostRoom(t, m)
+	m.Rename(chattest.MattermostOwner, "renamed")
+	m.Rename(chattest.MattermostBot, "nest")
+	r.Owner.Say(chattest.MattermostTownSquare, "@nest pending")
+	r.Hears("Nothing is pending")
+	_, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+	assert.Equal(t, strings.Join(m.Mentioned(card), " "), chattest.MattermostOwner)
+}
+
+func TestOthersTextMentionsNobody(t *testing.T) {
+	t.Parallel()
+	m := chattest.NewMattermost(t)
+	m.Longest = 1000
+	r := apptest.MattermostRoom(t, m)
+	for i, prose := range []string{
+		"@channel, (@stranger) x.@all -@HERE \\@owner *a*@all",
+		"&#64;channel &#x40;all &commat;here @&#111;wner",
+		"https://social.test/@stranger and ` https://social.test/@here",
+		"<b>@all</b>\n\n<div>\n@here\n</div>",
+		"`one\n\n@all two`",
+		"```\n" + strings.Repeat("a line of code that is cut in two by the limit @all\n", 30) + "```",
+		strings.Repeat("@a ", 250) + "@all",
+	} {
+		r.Must(r.Service.Chat.Notify(t.Context(), change.Notice{Key: fmt.Sprint(i), Text: "A brief", Prose: prose}))
+	}
+	r.Must(r.Service.Chat.Notify(t.Context(), change.Notice{Key: "last", Text: "The end", Prose: "```\n@dataclass\n```"}))
+	r.Hears("The end", "> @dataclass\n")
+	assert.Equal(t, len(r.Owner.Posts()) > 8, true)
+	for _, post := range r.Owner.Posts() {
+		if rung := m.Mentioned(post); rung != nil {
+			t.Errorf("%q mentions %v", post.Text, rung)
+		}
+	}
+}
+
+func TestARefusedUploadIsAFaultOnlyWhileItsProposalWaits(t *testing.T) {
+	t.Parallel()
+	m := chattest.NewMattermost(t)
+	r := apptest.MattermostRoom(t, m)
+	m.RefuseUploads(true)
+	id := r.Propose(gatetest.Put("os:prompts/long.md", strings.Repeat("one line ", 40_000))).ID
+	r.Hears("The card of #1 could not be posted")
+	r.Fails([]string{"chat", "status"}, "disabled")
+	r.Owner.Direct("no 1")
+	r.Becomes(id, change.Rejected)
+	assert.Eventually(t, "the fault to end", func() bool { return !strings.Contains(fmt.Sprint(r.Examine()), "does not work") })
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,12 +41,17 @@ func (p post) receipt(isDirect bool) chat.Receipt {
 }
 
 // said is the event for a post as it stands, unless it is the bot's own or a notice.
-func (p post) said(self user, isDirect bool) (chat.Event, bool) {
-	e := chat.Event{Kind: chat.Said, Key: "post " + p.ID, Receipt: p.receipt(isDirect), User: p.User, Taint: p.taint(), At: time.UnixMilli(p.CreatedAt)}
+// The caller holds catching.
+func (t *Transport) said(p post) (chat.Event, bool) {
+	s, kind := t.known(), t.types[p.Channel]
+	self := s.self
+	e := chat.Event{Kind: chat.Said, Key: "post " + p.ID, Receipt: p.receipt(direct(kind)), User: p.User, Taint: p.taint(), At: time.UnixMilli(p.CreatedAt)}
 	mention := regexp.MustCompile(`^(?i:@` + regexp.QuoteMeta(self.Name) + `)(?:[,:]\s*|\s+|$)`)
 	rest := strings.TrimSpace(p.Message)
 	e.Quote, e.Text = chat.Unquote(mention.ReplaceAllString(rest, ""))
-	e.Addressed = isDirect || mention.MatchString(rest) || mention.MatchString(e.Text)
+	named := regexp.MustCompile(`(?i)(?:^|[^\pL\pN])@` + regexp.QuoteMeta(self.Name) + `[._-]*(?:[^\pL\pN._-]|$)`)
+	e.Addressed = kind == "D" || mention.MatchString(rest) || named.MatchString(e.Text)
+	e.Elsewhere = kind != "D" && !slices.Contains(slices.Collect(maps.Values(s.channels)), p.Channel)
 	e.Text = mention.ReplaceAllString(e.Text, "")
 	return e, p.User != self.ID && p.DeletedAt == 0 && !strings.HasPrefix(p.Type, "system_")
 }

@@ -39,7 +39,7 @@ func (t *Transport) Send(ctx context.Context, p chat.Post) (chat.Receipt, error)
 	}
 	home := t.channelFor(p.Channel)
 	if home == "" || !t.known().heard {
-		return chat.Receipt{}, errOutside
+		return chat.Receipt{}, chat.ErrOutside
 	}
 	made, err := t.create(ctx, home, "", p)
 	if answer := rest.Answer(err); answer.Status == http.StatusForbidden && !errors.Is(err, chat.ErrRefused) {
@@ -105,14 +105,15 @@ func (t *Transport) Intact(ctx context.Context, id string, p chat.Post) (bool, e
 	return now.EditedAt == 0 && now.DeletedAt == 0 && (p.FileName == "" || len(now.Files) > 0), err
 }
 
-func (t *Transport) Alert(ctx context.Context, text string) (err error) {
-	self := t.known().self.ID
-	for _, id := range t.account.Approvers {
-		between, failure := call[channel](ctx, t, rest.PostJSON("/channels/direct", []string{self, id}))
-		if failure == nil {
-			_, failure = call[post](ctx, t, rest.PostJSON("/posts", newPost{Channel: between.ID, Message: text}))
-		}
-		err = errors.Join(err, failure)
-	}
-	return err
+func (t *Transport) Direct(ctx context.Context, user string) (string, error) {
+	between, err := call[channel](ctx, t, rest.PostJSON("/channels/direct", []string{t.known().self.ID, user}))
+	return between.ID + "/", err
+}
+
+// Defuse makes a link of a URL such as https://social.test/@name, with its text as code, since the server
+// finds a mention even there. A stray backtick could undo that, which the second pass sees.
+func (t *Transport) Defuse(markdown string) string {
+	bot := t.known().self.Name
+	markdown = chat.DefuseNames(markdown, bot, func(url string) string { return "[`" + url + "`](" + url + ")" })
+	return chat.DefuseNames(markdown, bot, func(url string) string { return strings.ReplaceAll(url, "@", "@"+chat.Break) })
 }

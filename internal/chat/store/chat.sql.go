@@ -133,7 +133,7 @@ func (q *Queries) CardOfMessage(ctx context.Context, arg CardOfMessageParams) (C
 
 const cardPlace = `-- name: CardPlace :one
 SELECT p.thread, p.message_id FROM aerie.chat_outbox o JOIN aerie.chat_posts p ON p.outbox_id = o.id
-WHERE o.card_of = $1 AND o.card_of <> 0 AND o.transport = $2 AND p.state = 'sent'
+WHERE o.card_of = $1 AND o.card_of <> 0 AND o.transport = $2 AND p.state = 'sent' AND p.thread <> ''
 ORDER BY p.id LIMIT 1
 `
 
@@ -480,6 +480,20 @@ func (q *Queries) InsertPost(ctx context.Context, arg InsertPostParams) error {
 	return err
 }
 
+const keepCursors = `-- name: KeepCursors :exec
+DELETE FROM aerie.chat_cursors WHERE transport = $1 AND name <> ALL($2::text[])
+`
+
+type KeepCursorsParams struct {
+	Transport string
+	Names     []string
+}
+
+func (q *Queries) KeepCursors(ctx context.Context, arg KeepCursorsParams) error {
+	_, err := q.db.Exec(ctx, keepCursors, arg.Transport, arg.Names)
+	return err
+}
+
 const keepFoundOpen = `-- name: KeepFoundOpen :exec
 UPDATE aerie.chat_inbox SET found_open = array_append(found_open, $1::bigint) WHERE id = $2
 `
@@ -567,6 +581,17 @@ func (q *Queries) LastPosition(ctx context.Context, transport string) (int64, er
 	return column_1, err
 }
 
+const loseCards = `-- name: LoseCards :exec
+WITH lost AS (UPDATE aerie.chat_outbox SET waiting = false WHERE id = ANY($1::bigint[]))
+UPDATE aerie.chat_posts SET thread = '' WHERE outbox_id = ANY($1::bigint[])
+`
+
+// A card that is lost waits no longer, and stands in no thread.
+func (q *Queries) LoseCards(ctx context.Context, cards []int64) error {
+	_, err := q.db.Exec(ctx, loseCards, cards)
+	return err
+}
+
 const markEdited = `-- name: MarkEdited :exec
 UPDATE aerie.chat_posts SET edited = true WHERE transport = $1 AND message_id = ANY($2::text[])
 `
@@ -627,7 +652,7 @@ func (q *Queries) MarkTried(ctx context.Context, arg MarkTriedParams) error {
 }
 
 const movePosts = `-- name: MovePosts :exec
-UPDATE aerie.chat_posts SET thread = $1 WHERE transport = $2 AND message_id = ANY($3::text[])
+UPDATE aerie.chat_posts SET thread = $1 WHERE transport = $2 AND thread <> '' AND message_id = ANY($3::text[])
 `
 
 type MovePostsParams struct {
@@ -699,10 +724,15 @@ func (q *Queries) NextOutdatedPost(ctx context.Context, transport string) (NextO
 }
 
 const nextQueued = `-- name: NextQueued :one
-SELECT id, transport, key, card_of, card_state, thread, reply_to, follows, message, subject, state, waiting, pulled_at, created_at, channel, may_wait, answer, begun, news, proposer, told_in, retry_at, rings, unrung FROM aerie.chat_outbox
-WHERE transport = $1 AND state = 'queued' AND (retry_at IS NULL OR retry_at <= $2::timestamptz)
-    AND (begun OR (NOT (may_wait AND $3::boolean) AND (news = '' OR id = ANY($4::bigint[]))))
-ORDER BY begun DESC, retry_at IS NOT NULL, answer DESC, id LIMIT 1
+SELECT o.id, o.transport, o.key, o.card_of, o.card_state, o.thread, o.reply_to, o.follows, o.message, o.subject, o.state, o.waiting, o.pulled_at, o.created_at, o.channel, o.may_wait, o.answer, o.begun, o.news, o.proposer, o.told_in, o.retry_at, o.rings, o.unrung FROM aerie.chat_outbox o
+WHERE o.transport = $1 AND o.state = 'queued' AND (o.retry_at IS NULL OR o.retry_at <= $2::timestamptz)
+    AND (o.begun OR (NOT (o.may_wait AND $3::boolean) AND (o.news = '' OR o.id = ANY($4::bigint[]))))
+    AND ($5::bigint[] IS NULL OR (o.answer
+        AND (o.thread <> '' OR EXISTS (
+            SELECT 1 FROM aerie.chat_outbox c WHERE c.transport = o.transport AND c.card_of = o.follows AND c.card_of <> 0 AND c.begun AND c.state = 'sent'))
+        AND NOT EXISTS (
+            SELECT 1 FROM aerie.chat_outbox s WHERE s.id = ANY($5::bigint[]) AND (s.id = o.id OR (s.answer AND s.thread = o.thread)))))
+ORDER BY o.begun DESC, o.retry_at IS NOT NULL, o.answer DESC, o.id LIMIT 1
 `
 
 type NextQueuedParams struct {
@@ -710,15 +740,18 @@ type NextQueuedParams struct {
 	Now       time.Time
 	Focused   bool
 	Released  []int64
+	Stuck     []int64
 }
 
-// A message that has been begun is finished first, whatever is held or released meanwhile.
+// A message that has been begun is finished first, whatever is held or released meanwhile. Only an answer
+// passes those that are stuck, if it has a place to go and no earlier answer in its thread is among them.
 func (q *Queries) NextQueued(ctx context.Context, arg NextQueuedParams) (AerieChatOutbox, error) {
 	row := q.db.QueryRow(ctx, nextQueued,
 		arg.Transport,
 		arg.Now,
 		arg.Focused,
 		arg.Released,
+		arg.Stuck,
 	)
 	var i AerieChatOutbox
 	err := row.Scan(
@@ -1002,6 +1035,35 @@ func (q *Queries) QueuedNews(ctx context.Context, arg QueuedNewsParams) ([]Queue
 	return items, nil
 }
 
+const refusedCardIsOwed = `-- name: RefusedCardIsOwed :one
+SELECT EXISTS (
+    SELECT 1 FROM aerie.chat_outbox refused JOIN aerie.chat_outbox o ON o.card_of = refused.card_of AND o.transport = refused.transport
+    WHERE refused.transport = $1 AND refused.state = 'refused' AND refused.card_of <> 0 AND o.card_of <> 0 AND o.waiting AND o.state <> 'sent'
+)
+`
+
+// Whether a proposal whose card was refused still waits, with that card or its next try unposted.
+func (q *Queries) RefusedCardIsOwed(ctx context.Context, transport string) (bool, error) {
+	row := q.db.QueryRow(ctx, refusedCardIsOwed, transport)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const retryNow = `-- name: RetryNow :exec
+UPDATE aerie.chat_outbox SET retry_at = $1::timestamptz WHERE transport = $2 AND state = 'queued' AND retry_at > $1::timestamptz
+`
+
+type RetryNowParams struct {
+	Now       time.Time
+	Transport string
+}
+
+func (q *Queries) RetryNow(ctx context.Context, arg RetryNowParams) error {
+	_, err := q.db.Exec(ctx, retryNow, arg.Now, arg.Transport)
+	return err
+}
+
 const shortenClosedCards = `-- name: ShortenClosedCards :exec
 UPDATE aerie.chat_posts p SET file = NULL, text = '#' || o.card_of || ' is closed. ` + "`" + `show ' || o.card_of || '` + "`" + ` posts its card again.'
 FROM aerie.chat_outbox o
@@ -1093,6 +1155,83 @@ type TellOutcomesInParams struct {
 func (q *Queries) TellOutcomesIn(ctx context.Context, arg TellOutcomesInParams) error {
 	_, err := q.db.Exec(ctx, tellOutcomesIn, arg.Key, arg.Proposals)
 	return err
+}
+
+const threadHasCard = `-- name: ThreadHasCard :one
+SELECT EXISTS (
+    SELECT 1 FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+    WHERE p.transport = $1 AND p.thread = $2 AND p.thread <> '' AND o.card_of <> 0
+)
+`
+
+type ThreadHasCardParams struct {
+	Transport string
+	Thread    string
+}
+
+func (q *Queries) ThreadHasCard(ctx context.Context, arg ThreadHasCardParams) (bool, error) {
+	row := q.db.QueryRow(ctx, threadHasCard, arg.Transport, arg.Thread)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const unsettled = `-- name: Unsettled :many
+SELECT o.id, o.transport, o.key, o.card_of, o.card_state, o.thread, o.reply_to, o.follows, o.message, o.subject, o.state, o.waiting, o.pulled_at, o.created_at, o.channel, o.may_wait, o.answer, o.begun, o.news, o.proposer, o.told_in, o.retry_at, o.rings, o.unrung FROM aerie.chat_outbox o
+WHERE o.transport = $1 AND o.state = 'queued' AND (o.retry_at IS NULL OR o.retry_at <= $2::timestamptz)
+    AND EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id AND p.state = 'tried')
+ORDER BY o.id
+`
+
+type UnsettledParams struct {
+	Transport string
+	Now       time.Time
+}
+
+// The messages with a post whose send had no clear result.
+func (q *Queries) Unsettled(ctx context.Context, arg UnsettledParams) ([]AerieChatOutbox, error) {
+	rows, err := q.db.Query(ctx, unsettled, arg.Transport, arg.Now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieChatOutbox
+	for rows.Next() {
+		var i AerieChatOutbox
+		if err := rows.Scan(
+			&i.ID,
+			&i.Transport,
+			&i.Key,
+			&i.CardOf,
+			&i.CardState,
+			&i.Thread,
+			&i.ReplyTo,
+			&i.Follows,
+			&i.Message,
+			&i.Subject,
+			&i.State,
+			&i.Waiting,
+			&i.PulledAt,
+			&i.CreatedAt,
+			&i.Channel,
+			&i.MayWait,
+			&i.Answer,
+			&i.Begun,
+			&i.News,
+			&i.Proposer,
+			&i.ToldIn,
+			&i.RetryAt,
+			&i.Rings,
+			&i.Unrung,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const waitingPosts = `-- name: WaitingPosts :many

@@ -29,7 +29,13 @@ type poll struct {
 func (t *Transport) updates(ctx context.Context, offset int64, wait time.Duration) ([]update, error) {
 	req := reading("getUpdates", poll{offset, int(wait.Seconds()), []string{"message", "edited_message", "callback_query", "message_reaction"}})
 	req.Timeout = wait + 15*time.Second
-	return call[[]update](ctx, t.listener, req)
+	updates, err := call[[]update](ctx, t.listener, req)
+	if errors.Is(err, errTaken) { // Telegram gives the same status for a webhook as for a second poller.
+		if host, _ := t.webhook(ctx); host != "" {
+			err = WebhookInTheWay(host)
+		}
+	}
+	return updates, err
 }
 
 // receive polls once, and reports whether there was anything. An update is confirmed only by the

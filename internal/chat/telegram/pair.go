@@ -13,6 +13,8 @@ import (
 type Pairing struct {
 	// Link opens the bot's chat, with a code that works once.
 	Link string
+	// Webhook is the host of one that another program has set, or "". Nothing reaches Aerie until it is removed.
+	Webhook string
 
 	transport *Transport
 	code      string
@@ -28,7 +30,14 @@ func Pair(ctx context.Context, a Account) (*Pairing, error) {
 		return nil, err
 	}
 	code := rand.Text()
-	return &Pairing{Link: "https://t.me/" + t.bot().Username + "?start=" + code, transport: t, code: code}, nil
+	webhook, err := t.webhook(ctx)
+	return &Pairing{Link: "https://t.me/" + t.bot().Username + "?start=" + code, Webhook: webhook, transport: t, code: code}, err
+}
+
+// RemoveWebhook keeps the messages that wait.
+func (p *Pairing) RemoveWebhook(ctx context.Context) error {
+	_, err := call[bool](ctx, p.transport.listener, reading("deleteWebhook", struct{}{}))
+	return err
 }
 
 // Wait returns the person who opens the link. The bot may be the agent's own, whose
@@ -52,7 +61,7 @@ func (p *Pairing) Wait(ctx context.Context) (chat.Member, error) {
 		if offset = 0; len(updates) == page {
 			offset = updates[page-1].ID + 1
 		}
-		pause(ctx, 300*time.Millisecond)
+		pause(ctx, 600*time.Millisecond) // Asked again within half a second, Telegram gives only the oldest update.
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"testing"
+	"time"
 
 	"aerie/internal/app/apptest"
 	"aerie/internal/change"
@@ -42,6 +43,8 @@ func TestPairing(t *testing.T) {
 	before := r.Read("home/aerie.yaml")
 	var asked string
 	pair := func(ctx context.Context, yes bool, open func(code string)) error {
+		ctx, cancel := context.WithTimeout(ctx, time.Minute)
+		defer cancel()
 		_, err := setup.Chat(ctx, r.Home, setup.Server{Name: "telegram", URL: g.URL, Token: chattest.TelegramToken, Dialog: opener{open: open, yes: yes, asked: &asked}})
 		return err
 	}
@@ -49,6 +52,7 @@ func TestPairing(t *testing.T) {
 	g.Take(true)
 	r.Fails([]string{"chat", "setup", "telegram", "--url", g.URL, "--token", chattest.TelegramToken}, "make a second bot")
 	g.Take(false)
+	r.Owner.Say("", "hello?") // People write to a new bot before they pair it.
 	for token, want := range map[string]string{"123:wrong": "refuses the bot's token", "my bot": "does not look like one"} {
 		out, _ := r.CLI(token+"\n", "chat", "setup", "telegram", "--url", g.URL)
 		assert.Contains(t, out, "@BotFather", want)
@@ -56,8 +60,12 @@ func TestPairing(t *testing.T) {
 	assert.Contains(t, fmt.Sprint(pair(t.Context(), false, func(code string) { r.Stranger.Say("", "/start "+code) })), "nobody was made an approver")
 	assert.Contains(t, asked, "Stranger (@stranger)")
 	assert.Equal(t, r.Read("home/aerie.yaml"), before)
-	assert.Equal(t, g.Unconfirmed(), 1)
+	assert.Equal(t, g.Unconfirmed(), 2)
 
+	g.SetWebhook("https://agent.example.test/hook/s3cret")
+	assert.Contains(t, fmt.Sprint(pair(t.Context(), false, nil)), "agent.example.test")
+	assert.Contains(t, asked, "agent.example.test", "Remove")
+	assert.Lacks(t, asked, "s3cret")
 	r.Must(pair(t.Context(), true, func(code string) {
 		r.Stranger.Say("", "/start GUESSED")
 		r.Owner.Say("", "/start "+code)
@@ -71,4 +79,12 @@ func TestPairing(t *testing.T) {
 	id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
 	g.As(chattest.TelegramOwner).Press(card, g.Face(card).Data["Apply"])
 	r.Becomes(id, change.Applied)
+
+	t.Log("a webhook that comes later is named too, and set-up removes it while Aerie runs")
+	paired := r.Read("home/aerie.yaml")
+	g.SetWebhook("https://other.example.test/s3cret")
+	assert.Lacks(t, r.Hears("Aerie has a problem", "webhook", "other.example.test").Text, "s3cret")
+	r.Must(pair(t.Context(), true, nil))
+	assert.Equal(t, r.Read("home/aerie.yaml"), paired)
+	r.Settled()
 }

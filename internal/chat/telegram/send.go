@@ -3,7 +3,6 @@ package telegram
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -115,14 +114,6 @@ func (t *Transport) post(ctx context.Context, to place, post chat.Post) (message
 }
 
 const bell = "🔔"
-
-func (t *Transport) Alert(ctx context.Context, text string) (err error) {
-	for _, id := range t.account.Approvers {
-		_, failure := t.post(ctx, place{Chat: id}, chat.Post{Text: text})
-		err = errors.Join(err, failure)
-	}
-	return err
-}
 
 func (t *Transport) Rewrite(ctx context.Context, message string, post chat.Post) error {
 	c, method := contentOf(post), "editMessageText"

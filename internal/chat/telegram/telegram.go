@@ -10,8 +10,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -70,9 +70,13 @@ func (t *Transport) Account() string {
 	return "telegram " + bot
 }
 
-func (t *Transport) Approver(user string) bool {
-	id, err := strconv.ParseInt(user, 10, 64)
-	return err == nil && slices.Contains(t.account.Approvers, id)
+func (t *Transport) Approvers() []string { return chat.Decimals(t.account.Approvers) }
+
+func (*Transport) Direct(_ context.Context, user string) (string, error) { return user + "/0", nil }
+
+// Defuse leaves URLs as they are, since Telegram finds no mention inside one.
+func (t *Transport) Defuse(markdown string) string {
+	return chat.DefuseNames(markdown, t.bot().Username, func(url string) string { return url })
 }
 
 func (t *Transport) bot() user {
@@ -95,6 +99,22 @@ func call[T any](ctx context.Context, c *rest.Client, req rest.Request) (T, erro
 
 var errTaken = change.Errorf(change.ErrForbidden, "another program, such as your agent, is receiving this Telegram bot's messages").
 	Hintf("a bot serves one program, so make a second bot for Aerie with @BotFather, and run aerie chat setup telegram with its token")
+
+// webhook returns the host to which Telegram sends the bot's messages, or "" if it has no webhook.
+// The rest of that address is often a secret.
+func (t *Transport) webhook(ctx context.Context) (host string, err error) {
+	info, err := call[struct{ URL string }](ctx, t.listener, reading("getWebhookInfo", struct{}{}))
+	if address, bad := url.Parse(info.URL); bad == nil && address.Host != "" {
+		return text.Line(address.Host, 100), nil
+	}
+	return "", err
+}
+
+// WebhookInTheWay is the error for a bot whose messages go to a webhook.
+func WebhookInTheWay(host string) error {
+	return change.Errorf(change.ErrForbidden, "Telegram sends this bot's messages to a webhook at %s, which another program has set", host).
+		Hintf("run aerie chat setup telegram, which offers to remove it; if that program still needs it, make a second bot for Aerie with @BotFather")
+}
 
 // reading makes a request that may be repeated.
 func reading[T any](method string, params T) rest.Request {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,11 +95,10 @@ func (m message) receipt() chat.Receipt {
 	return chat.Receipt{Place: chat.Place{Thread: fmt.Sprint(m.Chat.ID, "/", m.Topic), Message: fmt.Sprint(m.Chat.ID, ":", m.ID)}, Position: m.Date*perSecond + m.ID%perSecond}
 }
 
-// events returns what an update means to Aerie. A group that the settings do not name is not listened to,
-// since an answer there would be read by everyone in it.
+// events returns what an update means to Aerie.
 func (t *Transport) events(u update) (events []chat.Event) {
 	add := func(in room, from user, e chat.Event) {
-		if in.Type != "private" && !slices.ContainsFunc(t.account.Channels, func(c config.TelegramChannel) bool { return c.Chat == in.ID }) {
+		if e.Elsewhere = !t.listensIn(in); e.Elsewhere && e.Kind != chat.Said {
 			return
 		}
 		if e.User, e.UserName = strconv.FormatInt(from.ID, 10), from.name(); from.Bot {
@@ -129,13 +129,18 @@ func (t *Transport) events(u update) (events []chat.Event) {
 	return events
 }
 
+func (t *Transport) listensIn(in room) bool {
+	return in.Type == "private" || slices.ContainsFunc(t.account.Channels, func(c config.TelegramChannel) bool { return c.Chat == in.ID })
+}
+
 func (t *Transport) said(m message, edited bool) chat.Event {
 	e := chat.Event{Kind: chat.Said, Receipt: m.receipt(), At: time.Unix(m.Date, 0), Addressed: m.Chat.Type == "private"}
 	e.Key = fmt.Sprint("message ", e.Message, " ", m.EditDate)
 	words, name := strings.TrimSpace(m.Text+m.Caption), "@"+t.bot().Username
 	e.Wordless = words == "" && (m.Voice != nil || m.Photo != nil || m.Document != nil)
+	named := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(name) + `\b`).MatchString(words)
 	if len(words) > len(name) && strings.EqualFold(words[:len(name)+1], name+" ") {
-		words, e.Addressed = words[len(name):], true
+		words = words[len(name):]
 	}
 	// In a group, a bot hears only replies and commands, such as "/go@name 12".
 	if command := asCommand().FindStringSubmatch(words); command != nil && (command[2] == "" || strings.EqualFold(command[2], name)) {
@@ -151,6 +156,8 @@ func (t *Transport) said(m message, edited bool) chat.Event {
 			e.Quote = text.Clip(to.Text, 1000) + "\n" + e.Quote
 		}
 	}
+	// In any other group, a bare command may be meant for another bot.
+	e.Addressed = named || (e.Addressed && t.listensIn(m.Chat))
 	switch {
 	case edited:
 		e.Taint = "it was edited"

@@ -50,7 +50,7 @@ func (s Screen) Show(markdown string) {
 }
 
 // Chat puts these zero-width spaces in for a server, and a terminal needs none.
-var inert = strings.NewReplacer("@\u200B", "@", "!\u200B[", "![", "**\u200B#", "**#")
+var inert = strings.NewReplacer("!\u200B[", "![", "**\u200B#", "**#")
 
 // prose paints a line of bold and inline code, which is all the Markdown that Aerie writes.
 func (s Screen) prose(line string) string {

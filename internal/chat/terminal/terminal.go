@@ -20,8 +20,10 @@ func (Transport) Account() string                            { return chat.Termi
 func (Transport) Mention() string                            { return "" }
 func (Transport) Limit() int                                 { return 0 }
 func (Transport) CatchUp(context.Context, *chat.Inbox) error { return nil }
-func (Transport) Alert(context.Context, string) error        { return nil }
-func (Transport) Approver(user string) bool                  { return user == chat.Owner }
+func (Transport) Defuse(markdown string) string              { return markdown }
+func (Transport) Approvers() []string                        { return []string{chat.Owner} }
+
+func (Transport) Direct(context.Context, string) (string, error) { return chat.Terminal, nil }
 
 func (Transport) Listen(ctx context.Context, in *chat.Inbox) error {
 	in.Ready(ctx, nil)

@@ -1,76 +1,112 @@
 package zulip
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"aerie/internal/chat"
-	"aerie/internal/chat/rest"
 )
 
-// CatchUp reads on from the cursor. A reaction has no time, so it takes the safe order:
+// CatchUp reads on from the cursors. A reaction has no time, so it takes the safe order:
 // each 👎 comes before the messages, and each 👍 after them.
 func (t *Transport) CatchUp(ctx context.Context, in *chat.Inbox) error {
 	t.catching.Lock()
 	defer t.catching.Unlock()
-	from, found, err := in.Cursor(ctx, cursor)
+	from, _, err := in.Cursor(ctx, cursor)
 	if err != nil {
 		return err
 	}
-	if !found { // nothing from before the first start is an answer
-		if from, err = t.newestID(ctx); err != nil {
+	heard, last, movedAt, err := t.reviewCards(ctx, in, from+1)
+	if err != nil {
+		return err
+	}
+	messages, reached, err := t.unread(ctx, in)
+	if err != nil {
+		return err
+	}
+	for _, m := range messages {
+		if m.Sender != t.known().self {
+			e := t.said(m)
+			e.MaybeMoved = e.MaybeMoved || m.SentAt < movedAt[e.Thread]
+			heard = append(heard, e)
+		}
+	}
+	if err := in.Hear(ctx, append(heard, last...)...); err != nil {
+		return err
+	}
+	for name, position := range reached {
+		if err := in.Advance(ctx, name, position); err != nil {
 			return err
 		}
-		return in.Advance(ctx, cursor, from)
 	}
-	first, last, movedAt, err := t.reviewCards(ctx, in, from+1)
-	if err != nil {
-		return err
-	}
-	if err := in.Hear(ctx, first...); err != nil {
-		return err
-	}
-	s, reached := t.known(), from
-	err = t.since(ctx, from, func(messages []message) error {
-		var heard []chat.Event
-		for _, m := range messages {
-			if reached = m.ID; m.Sender != s.self {
-				e := m.said(s)
-				e.MaybeMoved = e.MaybeMoved || m.SentAt < movedAt[e.Thread]
-				heard = append(heard, e)
-			}
-		}
-		return in.Hear(ctx, heard...)
-	})
-	if err == nil {
-		err = in.Hear(ctx, last...)
-	}
-	if err != nil {
-		return err
-	}
-	return in.Advance(ctx, cursor, reached)
+	return nil
 }
 
-// reviewCards finds the reactions to the waiting cards, and their moves. movedAt has the
-// time at which a card came into each thread.
+// unread returns the messages after the cursors, in order, and where each cursor then stands. What was
+// said while the bot was unsubscribed or deactivated is not among those that it received, so each of
+// its channels has a cursor too. What is older than a cursor's first use is no answer.
+func (t *Transport) unread(ctx context.Context, in *chat.Inbox) (unread []message, reached map[string]int64, err error) {
+	names, lists := []string{cursor}, map[string]int64{cursor: 0}
+	for _, name := range t.account.Channels {
+		name = strings.ToLower(name)
+		if names = append(names, "channel "+name); t.known().channels[name] != 0 {
+			lists["channel "+name] = t.known().channels[name]
+		}
+	}
+	reached = map[string]int64{}
+	for name, channel := range lists {
+		from, found, err := in.Cursor(ctx, name)
+		var messages []message
+		if err == nil && found {
+			messages, err = t.since(ctx, from, channel)
+		} else if err == nil {
+			reached[name], err = t.newestID(ctx, channel)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, m := range messages {
+			if reached[name] = m.ID; channel == 0 || m.missed() {
+				unread = append(unread, m)
+			}
+		}
+	}
+	slices.SortFunc(unread, func(a, b message) int { return cmp.Compare(a.ID, b.ID) })
+	return unread, reached, in.KeepCursors(ctx, names)
+}
+
+// reviewCards finds the reactions to the waiting cards, their moves, and those that are lost. movedAt
+// has the time at which a card came into each thread.
 func (t *Transport) reviewCards(ctx context.Context, in *chat.Inbox, position int64) (first, last []chat.Event, movedAt map[string]int64, err error) {
 	waiting, err := in.Waiting(ctx)
-	self, movedAt := t.known().self, map[string]int64{}
+	s, movedAt := t.known(), map[string]int64{}
+	// A card that cannot be read may be in a private channel to which the bot has yet to return.
+	awaitsReturn := slices.ContainsFunc(t.account.Channels, func(name string) bool { return s.channels[strings.ToLower(name)] == 0 })
+	var lost []string
 	for posts := range slices.Chunk(waiting, 200) {
 		var messages []message
 		if err == nil {
 			messages, err = t.messages(ctx, posts)
 		}
-		for _, m := range messages {
-			if now := m.receipt(self); !slices.Contains(posts, now) {
+		for _, post := range posts {
+			i := slices.IndexFunc(messages, func(m message) bool { return decimal(m.ID) == post.Message })
+			if i < 0 || !s.hears(messages[i]) {
+				if (i < 0 && !awaitsReturn) || (i >= 0 && !t.listed(messages[i].channel())) {
+					lost = append(lost, post.Message)
+				}
+				continue
+			}
+			m := messages[i]
+			if now := m.receipt(s.self); now != post {
 				first = append(first, chat.Event{Kind: chat.Moved, Receipt: now, Messages: []string{now.Message}})
 				movedAt[now.Thread] = max(movedAt[now.Thread], m.MovedAt, m.EditedAt)
 			}
 			var present []string
 			for _, r := range m.Reactions {
 				e, ok := r.event(m.ID, position)
-				if !ok || r.User == self {
+				if !ok || r.User == s.self {
 					continue
 				}
 				if present = append(present, e.Key); e.Text == chat.ThumbDown {
@@ -81,6 +117,9 @@ func (t *Transport) reviewCards(ctx context.Context, in *chat.Inbox, position in
 			}
 			first = append(first, t.takenOff(m, present)...)
 		}
+	}
+	if lost != nil {
+		first = append(first, chat.Event{Kind: chat.Lost, Messages: lost})
 	}
 	return first, last, movedAt, err
 }
@@ -105,10 +144,8 @@ func (t *Transport) messages(ctx context.Context, posts []chat.Receipt) (message
 		ids = append(ids, post.Message)
 	}
 	if len(ids) > 1 && t.known().level >= batchesFrom {
-		reply, err := call[page](ctx, t, rest.Get("/messages", "message_ids", "["+strings.Join(ids, ",")+"]", "apply_markdown", "false"))
-		if !gone(err) {
-			return reply.Messages, err
-		}
+		reply, err := t.list(ctx, 0, "message_ids", "["+strings.Join(ids, ",")+"]")
+		return reply.Messages, err
 	}
 	for _, id := range ids {
 		m, found, err := t.message(ctx, id)

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"aerie/internal/chat"
@@ -18,7 +20,6 @@ const cursor = "message"
 type queue struct {
 	ID           string `json:"queue_id"`
 	LastEvent    int64  `json:"last_event_id"`
-	Level        int    `json:"zulip_feature_level"`
 	Longest      int    `json:"max_message_length"`
 	LongestTopic int    `json:"max_topic_length"`
 	PollSeconds  int    `json:"event_queue_longpoll_timeout_seconds"`
@@ -37,6 +38,8 @@ type event struct {
 	Content       *string `json:"content"`
 	EditedAt      int64   `json:"edit_timestamp"`
 	StreamID      int64   `json:"stream_id"`
+	StreamName    string  `json:"stream_name"`
+	UserIDs       []int64 `json:"user_ids"`
 	NewStreamID   int64   `json:"new_stream_id"`
 	OldTopic      *string `json:"orig_subject"`
 	Topic         *string `json:"subject"`
@@ -49,7 +52,7 @@ func (t *Transport) Listen(ctx context.Context, in *chat.Inbox) error {
 		return err
 	}
 	// What is on the server before the queue exists is older than all that the queue brings.
-	latest, err := t.newestID(ctx)
+	latest, err := t.newestID(ctx, 0)
 	if err != nil {
 		return err
 	}
@@ -60,9 +63,9 @@ func (t *Transport) Listen(ctx context.Context, in *chat.Inbox) error {
 	}
 	defer t.release(ctx, q)
 	t.learn(func(s *server) {
-		s.level, s.longest, s.longestTopic = q.Level, cmp.Or(q.Longest, 10_000), cmp.Or(q.LongestTopic, 60)
+		s.longest, s.longestTopic = cmp.Or(q.Longest, 10_000), cmp.Or(q.LongestTopic, 60)
 	})
-	problem, err := t.checkChannels(ctx)
+	problem, err := t.inspect(ctx)
 	if err != nil {
 		return err
 	}
@@ -76,16 +79,32 @@ func (t *Transport) Listen(ctx context.Context, in *chat.Inbox) error {
 		if err != nil {
 			return err
 		}
+		subscribed, changed := t.known().subscribed, problem != nil || slices.ContainsFunc(events, t.changesChannels)
+		if changed {
+			if problem, err = t.inspect(ctx); err != nil {
+				return err
+			}
+		}
 		if err := t.take(ctx, in, events, &latest); err != nil {
 			return err
 		}
-		if problem != nil || slices.ContainsFunc(events, func(e event) bool { return e.Type == "subscription" || e.Type == "stream" }) {
-			if problem, err = t.checkChannels(ctx); err != nil {
+		if !maps.Equal(subscribed, t.known().subscribed) || slices.ContainsFunc(events, func(e event) bool { return e.Type == "subscription" && e.Op == "add" }) {
+			if err := t.CatchUp(ctx, in); err != nil {
 				return err
 			}
+		}
+		if changed {
 			in.Ready(ctx, problem)
 		}
 	}
+}
+
+// changesChannels reports whether the bot or an approver may have joined or left a channel.
+func (t *Transport) changesChannels(e event) bool {
+	if e.Type == "subscription" && strings.HasPrefix(e.Op, "peer_") {
+		return slices.ContainsFunc(e.UserIDs, func(id int64) bool { return slices.Contains(t.account.Approvers, id) })
+	}
+	return e.Type == "subscription" || e.Type == "stream"
 }
 
 func (t *Transport) release(ctx context.Context, q queue) {
@@ -123,7 +142,7 @@ func (t *Transport) take(ctx context.Context, in *chat.Inbox, events []event, la
 		switch e.Type {
 		case "message":
 			if *latest = max(*latest, e.Message.ID); e.Message.Sender != s.self {
-				heard = append(heard, e.Message.said(s))
+				heard = append(heard, t.said(e.Message))
 			}
 		case "reaction":
 			if reacted, ok := e.event(e.MessageID, *latest+1); ok && e.User != s.self {
@@ -133,7 +152,9 @@ func (t *Transport) take(ctx context.Context, in *chat.Inbox, events []event, la
 				heard = append(heard, reacted)
 			}
 		case "update_message":
-			heard = append(heard, e.updates(s)...)
+			heard = append(heard, t.updates(e)...)
+		case "delete_message": // It is also what the bot is told of a move to a private channel.
+			heard = append(heard, chat.Event{Kind: chat.Lost, Messages: chat.Decimals(append(e.MessageIDs, e.MessageID))})
 		}
 	}
 	if err := in.Hear(ctx, heard...); err != nil || *latest == before {
@@ -142,22 +163,23 @@ func (t *Transport) take(ctx context.Context, in *chat.Inbox, events []event, la
 	return in.Advance(ctx, cursor, *latest)
 }
 
-func (e event) updates(s server) (heard []chat.Event) {
+func (t *Transport) updates(e event) (heard []chat.Event) {
+	s := t.known()
 	if e.RenderingOnly { // a link's preview
 		return nil
 	}
 	if e.Content != nil {
 		heard = append(heard, chat.Event{Kind: chat.Edited, Messages: []string{decimal(e.MessageID)}})
 		edit := chat.Event{Kind: chat.Said, Key: "edit " + decimal(e.MessageID) + " " + decimal(e.EditedAt), User: decimal(e.User), Taint: "it was edited"}
-		edit.Message = decimal(e.MessageID)
+		edit.Message, edit.Elsewhere = decimal(e.MessageID), e.StreamID != 0 && !t.listed(e.StreamName)
 		edit.Text, edit.Quote, _ = words(*e.Content, s)
 		heard = append(heard, edit)
 	}
 	if e.OldTopic != nil {
-		moved := chat.Event{Kind: chat.Moved}
+		moved := chat.Event{Kind: chat.Moved, Messages: chat.Decimals(e.MessageIDs)}
 		moved.Thread = topicThread(cmp.Or(e.NewStreamID, e.StreamID), *cmp.Or(e.Topic, e.OldTopic))
-		for _, id := range e.MessageIDs {
-			moved.Messages = append(moved.Messages, decimal(id))
+		if e.NewStreamID != 0 && !s.subscribed[e.NewStreamID] {
+			moved.Kind = chat.Lost
 		}
 		heard = append(heard, moved)
 	}

@@ -26,6 +26,13 @@ type message struct {
 	EditedAt   int64           `json:"last_edit_timestamp"`
 	MovedAt    int64           `json:"last_moved_timestamp"`
 	Reactions  []reaction      `json:"reactions"`
+	Flags      []string        `json:"flags"`
+	// History has each edit and move, unless the organisation keeps none.
+	History []revision `json:"edit_history"`
+}
+
+type revision struct {
+	Before *string `json:"prev_content"`
 }
 
 type reaction struct {
@@ -38,6 +45,15 @@ type reaction struct {
 const movesApart = 365
 
 func (m message) direct() bool { return m.Type == "private" }
+
+// channel is the name of the message's channel, or "" for a direct message.
+func (m message) channel() (name string) {
+	_ = json.Unmarshal(m.Recipients, &name)
+	return name
+}
+
+// missed reports whether the bot did not receive the message when it was sent.
+func (m message) missed() bool { return slices.Contains(m.Flags, "historical") }
 
 func (m message) receipt(self int64) chat.Receipt {
 	return chat.Receipt{Place: chat.Place{Thread: m.thread(self), Message: decimal(m.ID)}, Position: m.ID}
@@ -65,11 +81,13 @@ func topicThread(stream int64, topic string) string {
 }
 
 // said is the event for a message as it stands.
-func (m message) said(s server) chat.Event {
+func (t *Transport) said(m message) chat.Event {
+	s := t.known()
 	e := chat.Event{Kind: chat.Said, Key: "message " + decimal(m.ID), Receipt: m.receipt(s.self), User: decimal(m.Sender), MaybeMoved: m.MovedAt != 0}
 	e.At = time.Unix(m.SentAt, 0)
 	e.Text, e.Quote, e.Addressed = words(m.Content, s)
-	e.Addressed = e.Addressed || m.direct()
+	alone := m.direct() && !strings.Contains(e.Thread, ",")
+	e.Addressed, e.Elsewhere = e.Addressed || alone, !alone && !t.listed(m.channel())
 	switch {
 	case strings.HasSuffix(strings.ToLower(m.Client), "mirror"):
 		e.Taint = "it was mirrored from another service"
@@ -77,6 +95,8 @@ func (m message) said(s server) chat.Event {
 		e.Taint = "it was edited"
 	case m.EditedAt != 0:
 		e.Taint = "it was edited or moved"
+	case m.MovedAt != 0 && m.missed():
+		e.Taint = "it was moved here from where Aerie cannot hear"
 	}
 	return e
 }
@@ -86,7 +106,7 @@ var (
 	quoteOpener = regexp.MustCompile("^(?:@_\\*\\*[^\n]*\\*\\* \\[[^\n]*\\]\\([^\n]*\\):\n)?(```+|~~~+) ?quoted?\n")
 )
 
-// words takes a leading quote, and a leading mention of the bot, off a message.
+// words takes a leading quote, and a leading mention of the bot, off a message. A later mention stays.
 func words(content string, s server) (rest, quote string, mentioned bool) {
 	rest = strings.TrimSpace(strings.ReplaceAll(content, "\r\n", "\n"))
 	for range 2 { // the two may come in either order
@@ -101,7 +121,7 @@ func words(content string, s server) (rest, quote string, mentioned bool) {
 			rest, mentioned = rest[len(m[0]):], true
 		}
 	}
-	return rest, quote, mentioned
+	return rest, quote, mentioned || strings.Contains(rest, "@**"+s.name+"**") || strings.Contains(rest, "|"+decimal(s.self)+"**")
 }
 
 var meanings = map[string]string{"1f44d": chat.Thumb, "2705": chat.Thumb, "1f44e": chat.ThumbDown}
@@ -122,7 +142,7 @@ func (r reaction) event(messageID, position int64) (chat.Event, bool) {
 // moved to where the bot cannot read.
 func (t *Transport) message(ctx context.Context, id string) (_ message, found bool, _ error) {
 	reply, err := call[struct{ Message message }](ctx, t, rest.Get("/messages/"+id, "apply_markdown", "false"))
-	if gone(err) {
+	if badRequest(err) {
 		return message{}, false, nil
 	}
 	return reply.Message, err == nil, err
@@ -133,35 +153,35 @@ type page struct {
 	AtEnd    bool      `json:"found_newest"`
 }
 
-// newest returns the latest messages that the bot has received, oldest first.
-func (t *Transport) newest(ctx context.Context, count string) ([]message, error) {
-	reply, err := call[page](ctx, t, rest.Get("/messages", "anchor", "newest", "num_before", count, "num_after", "0", "apply_markdown", "false"))
+// list reads a page of the messages that the bot has received or, given a channel, of all that it may read there.
+func (t *Transport) list(ctx context.Context, channel int64, params ...string) (page, error) {
+	if params = append(params, "apply_markdown", "false"); channel != 0 {
+		params = append(params, "narrow", `[{"operator":"stream","operand":`+decimal(channel)+`}]`)
+	}
+	return call[page](ctx, t, rest.Get("/messages", params...))
+}
+
+// newest returns the latest messages of a list, oldest first.
+func (t *Transport) newest(ctx context.Context, channel int64, count string) ([]message, error) {
+	reply, err := t.list(ctx, channel, "anchor", "newest", "num_before", count, "num_after", "0")
 	return reply.Messages, err
 }
 
-func (t *Transport) newestID(ctx context.Context) (int64, error) {
-	latest, err := t.newest(ctx, "1")
+func (t *Transport) newestID(ctx context.Context, channel int64) (int64, error) {
+	latest, err := t.newest(ctx, channel, "1")
 	if len(latest) == 0 {
 		return 0, err
 	}
 	return latest[len(latest)-1].ID, nil
 }
 
-// since hands visit each page of the messages after an id, oldest first.
-func (t *Transport) since(ctx context.Context, id int64, visit func([]message) error) error {
+// since returns the messages of a list that come after an id, oldest first.
+func (t *Transport) since(ctx context.Context, id, channel int64) (messages []message, err error) {
 	for {
-		reply, err := call[page](ctx, t, rest.Get("/messages", "anchor", decimal(id), "include_anchor", "false",
-			"num_before", "0", "num_after", "1000", "apply_markdown", "false"))
-		fresh := slices.DeleteFunc(reply.Messages, func(m message) bool { return m.ID <= id }) // an old server includes the anchor
-		if err != nil {
-			return err
+		reply, err := t.list(ctx, channel, "anchor", decimal(id), "include_anchor", "false", "num_before", "0", "num_after", "1000")
+		if messages = append(messages, reply.Messages...); err != nil || reply.AtEnd || len(reply.Messages) == 0 {
+			return messages, err
 		}
-		if len(fresh) == 0 {
-			return nil
-		}
-		if err := visit(fresh); err != nil || reply.AtEnd {
-			return err
-		}
-		id = fresh[len(fresh)-1].ID
+		id = messages[len(messages)-1].ID
 	}
 }

@@ -3,6 +3,8 @@ package zulip
 import (
 	"slices"
 	"strings"
+
+	"aerie/internal/chat"
 )
 
 // fenceQuotes rewrites each run of "> " lines that holds a code fence as a quote fence, since Zulip
@@ -49,4 +51,17 @@ func fenceAfter(open, line string) string {
 		return line[:len(line)-len(strings.TrimLeft(line, line[:1]))]
 	}
 	return open
+}
+
+var starred = strings.NewReplacer("@*", "@"+chat.Break+"*", "@_*", "@"+chat.Break+"_*")
+
+// Defuse leaves code blocks as they are. Each kind of mention has a star after its at sign.
+func (*Transport) Defuse(markdown string) string {
+	lines, open := strings.Split(markdown, "\n"), ""
+	for i, line := range lines {
+		if open = fenceAfter(open, line); open == "" {
+			lines[i] = starred.Replace(line)
+		}
+	}
+	return strings.Join(lines, "\n")
 }

@@ -3,9 +3,9 @@ package zulip
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,13 +35,14 @@ func (t *Transport) Send(ctx context.Context, post chat.Post) (chat.Receipt, err
 		content += fmt.Sprintf("\n[%s](%s)", post.FileName, cmp.Or(file.URL, file.URI))
 	}
 	receipt, err := t.post(ctx, to, content)
-	if gone(err) && to.stream != t.known().home { // a channel or a user that is closed to the bot
+	// The channel or the user may be closed to the bot. If it is the content that is refused, it is refused there too.
+	if rest.Answer(err).Status == http.StatusBadRequest && to.stream != t.known().home {
 		if to, err = t.newTopic("", post.Subject); err == nil {
 			receipt, err = t.post(ctx, to, content)
 		}
 	}
 	if rest.Answer(err).Code == "STREAM_DOES_NOT_EXIST" {
-		return receipt, errOutside
+		return receipt, chat.ErrOutside
 	}
 	return receipt, refusal(err)
 }
@@ -60,7 +61,7 @@ func (t *Transport) destination(ctx context.Context, post chat.Post) (destinatio
 		switch {
 		case err != nil:
 			return destination{}, err
-		case found && !m.direct():
+		case found && t.known().subscribed[m.StreamID]:
 			return destination{stream: m.StreamID, topic: m.Topic}, nil
 		case found:
 			thread = m.thread(t.known().self)
@@ -70,7 +71,7 @@ func (t *Transport) destination(ctx context.Context, post chat.Post) (destinatio
 	if where == "dm" {
 		return destination{users: name}, nil
 	}
-	if stream, err := strconv.ParseInt(where, 10, 64); err == nil {
+	if stream, err := strconv.ParseInt(where, 10, 64); err == nil && t.known().subscribed[stream] {
 		return destination{stream: stream, topic: name}, nil
 	}
 	return t.newTopic(post.Channel, post.Subject)
@@ -82,24 +83,20 @@ func (t *Transport) newTopic(channel, subject string) (destination, error) {
 	s := t.known()
 	stream := cmp.Or(s.channels[channel], s.home)
 	if stream == 0 {
-		return destination{}, errOutside
+		return destination{}, chat.ErrOutside
 	}
 	subject = strings.NewReplacer("@", "", "*", "", "`", "", "[", "(", "]", ")", ">", ")", "<", "(").Replace(subject)
 	return destination{stream: stream, topic: text.Line(subject, s.longestTopic-2)}, nil
 }
 
 func (t *Transport) post(ctx context.Context, to destination, content string) (chat.Receipt, error) {
-	const directFrom, emptyTopicFrom = 174, 370
+	const emptyTopicFrom = 370
 	req, thread := rest.PostForm("/messages", "type", "stream", "to", decimal(to.stream), "topic", to.topic, "content", content), topicThread(to.stream, to.topic)
 	if to.stream == 0 {
-		kind := "direct"
-		if t.known().level < directFrom {
-			kind = "private"
-		}
-		req, thread = rest.PostForm("/messages", "type", kind, "to", "["+to.users+"]", "content", content), "dm/"+to.users
+		req, thread = rest.PostForm("/messages", "type", "direct", "to", "["+to.users+"]", "content", content), "dm/"+to.users
 	}
 	sent, err := call[struct{ ID int64 }](ctx, t, req)
-	if answer := rest.Answer(err); to.topic != "" && answer.Status == http.StatusBadRequest && answer.Code == "BAD_REQUEST" && t.known().level >= emptyTopicFrom {
+	if to.topic != "" && badRequest(err) && t.known().level >= emptyTopicFrom {
 		// The channel may take only the empty topic. If it does not take that either, the first refusal says why.
 		receipt, again := t.post(ctx, destination{stream: to.stream}, content)
 		if rest.Answer(again).Status != http.StatusBadRequest {
@@ -118,24 +115,19 @@ func (t *Transport) post(ctx context.Context, to destination, content string) (c
 // Find goes by the text, since Zulip has no key for a message. Posts are sent one at a
 // time, so the bot's message with that text after the last known one is this post.
 func (t *Transport) Find(ctx context.Context, post chat.Post, after int64) (receipt chat.Receipt, found bool, err error) {
-	self := t.known().self
-	look := func(messages []message) error {
-		for _, m := range messages {
-			if !found && m.Sender == self && reads(m, post) {
-				receipt, found = m.receipt(self), true
-			}
-		}
-		return nil
-	}
+	var messages []message
 	if after > 0 {
-		err = t.since(ctx, after, look)
-		return receipt, found, err
+		messages, err = t.since(ctx, after, 0)
+	} else {
+		messages, err = t.newest(ctx, 0, "1000")
 	}
-	latest, err := t.newest(ctx, "1000")
-	if err == nil {
-		err = look(latest)
+	self := t.known().self
+	for _, m := range messages {
+		if m.Sender == self && reads(m, post) {
+			return m.receipt(self), true, nil
+		}
 	}
-	return receipt, found, err
+	return receipt, false, err
 }
 
 // reads reports whether m holds the post's text, and nothing else but its file's link.
@@ -150,13 +142,6 @@ func reads(m message, post chat.Post) bool {
 
 func (t *Transport) Intact(ctx context.Context, id string, post chat.Post) (bool, error) {
 	m, found, err := t.message(ctx, id)
-	return found && reads(m, post) && (m.EditedAt == 0 || t.known().level < movesApart), err
-}
-
-func (t *Transport) Alert(ctx context.Context, text string) (err error) {
-	for _, id := range t.account.Approvers {
-		_, failure := t.post(ctx, destination{users: decimal(id)}, text)
-		err = errors.Join(err, failure)
-	}
-	return err
+	edited := (m.EditedAt != 0 && t.known().level >= movesApart) || slices.ContainsFunc(m.History, func(r revision) bool { return r.Before != nil })
+	return found && reads(m, post) && !edited, err
 }

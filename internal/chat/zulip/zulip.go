@@ -9,10 +9,8 @@ package zulip
 import (
 	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -48,11 +46,15 @@ type server struct {
 	level        int
 	longest      int
 	longestTopic int
-	// channels has the id of each that the bot is subscribed to, by its name in lower case.
-	// home is the first one's, or 0.
-	channels map[string]int64
-	home     int64
+	// subscribed has all the bot's channels, and channels the id of each of those that the settings
+	// list, by its name in lower case. home is the first one's, or 0.
+	subscribed map[int64]bool
+	channels   map[string]int64
+	home       int64
 }
+
+// hears reports whether the bot would hear an answer to a message.
+func (s server) hears(m message) bool { return m.direct() || s.subscribed[m.StreamID] }
 
 // New makes a transport. It contacts nobody.
 func New(a Account) *Transport {
@@ -77,10 +79,9 @@ func (t *Transport) Mention() string {
 	return strings.Join(mentions, " ")
 }
 
-func (t *Transport) Approver(user string) bool {
-	id, err := strconv.ParseInt(user, 10, 64)
-	return err == nil && slices.Contains(t.account.Approvers, id)
-}
+func (t *Transport) Approvers() []string { return chat.Decimals(t.account.Approvers) }
+
+func (*Transport) Direct(_ context.Context, user string) (string, error) { return "dm/" + user, nil }
 
 func (t *Transport) known() server {
 	t.mu.Lock()
@@ -97,89 +98,20 @@ func (t *Transport) learn(update func(*server)) {
 // call is rest.Call, with a refused key made an error for the owner.
 func call[T any](ctx context.Context, t *Transport, req rest.Request) (T, error) {
 	reply, err := rest.Call[T](ctx, t.client, req)
-	if answer := rest.Answer(err); answer.Status == http.StatusUnauthorized {
+	if answer := rest.Answer(err); strings.Contains(answer.Message, "incoming webhook bots") { // It has no code of its own.
+		err = errWebhook
+	} else if answer.Status == http.StatusUnauthorized {
 		err = change.Errorf(change.ErrForbidden, "Zulip refuses the key of %s: %s", t.account.Email, answer.Message).
-			Hintf("see that the bot is active, and run aerie chat setup zulip with its present zuliprc")
+			Hintf("see that it is an active Generic bot, and run aerie chat setup zulip with its present zuliprc")
 	}
 	return reply, err
 }
 
-// gone reports whether the server says that the thing asked for is not there for the bot.
-// Only its own errors say so: a proxy answers 404 while the server is away.
-func gone(err error) bool {
+// badRequest reports whether Zulip itself refuses a call, and not a proxy before it. It has this one code
+// for most refusals, so each caller must know that its own call can be refused for one reason only.
+func badRequest(err error) bool {
 	answer := rest.Answer(err)
-	return answer.Message != "" && (answer.Status == http.StatusBadRequest || answer.Status == http.StatusNotFound)
-}
-
-type user struct {
-	ID       int64  `json:"user_id"`
-	Name     string `json:"full_name"`
-	Email    string `json:"email"`
-	Delivery string `json:"delivery_email"`
-	Bot      bool   `json:"is_bot"`
-	Active   bool   `json:"is_active"`
-}
-
-func (u user) person() chat.Person {
-	return chat.Person{Name: u.Name, Bot: u.Bot, Deactivated: !u.Active}
-}
-
-func (t *Transport) Person(ctx context.Context, id string) (chat.Person, error) {
-	reply, err := call[struct{ User user }](ctx, t, rest.Get("/users/"+id))
-	if gone(err) {
-		return chat.Person{Deactivated: true}, nil
-	}
-	return reply.User.person(), err
-}
-
-func (t *Transport) login(ctx context.Context) error {
-	me, err := call[user](ctx, t, rest.Get("/users/me"))
-	if err == nil && t.Approver(decimal(me.ID)) {
-		return chat.OwnAccount(me.Name)
-	}
-	if err == nil {
-		t.learn(func(s *server) { s.self, s.name = me.ID, me.Name })
-	}
-	return err
-}
-
-// checkChannels returns a problem for the owner if the bot is not subscribed to one of
-// its channels. It could still post there, but would never hear the answers.
-func (t *Transport) checkChannels(ctx context.Context) (problem, err error) {
-	channels := map[string]int64{}
-	for _, name := range t.account.Channels {
-		id, err := t.subscribedTo(ctx, name)
-		if errors.Is(err, errOutside) {
-			problem = change.Errorf(change.ErrForbidden, "the bot %s is not subscribed to the Zulip channel %q, or there is no such channel", t.account.Email, name).
-				Hintf("subscribe it in that channel's settings, or correct chat.zulip.channels")
-		} else if err != nil {
-			return nil, err
-		}
-		channels[strings.ToLower(name)] = id
-	}
-	t.learn(func(s *server) { s.channels, s.home = channels, channels[strings.ToLower(t.account.Channels[0])] })
-	return problem, nil
-}
-
-var errOutside = errors.New("the bot is not in its first channel")
-
-func (t *Transport) subscribedTo(ctx context.Context, channel string) (int64, error) {
-	stream, err := call[struct {
-		ID int64 `json:"stream_id"`
-	}](ctx, t, rest.Get("/get_stream_id", "stream", channel))
-	if gone(err) {
-		return 0, errOutside
-	}
-	if err != nil {
-		return 0, err
-	}
-	member, err := call[struct {
-		Subscribed bool `json:"is_subscribed"`
-	}](ctx, t, rest.Get(fmt.Sprintf("/users/%d/subscriptions/%d", t.known().self, stream.ID)))
-	if gone(err) || (err == nil && !member.Subscribed) {
-		return 0, errOutside
-	}
-	return stream.ID, err
+	return answer.Status == http.StatusBadRequest && answer.Code == "BAD_REQUEST"
 }
 
 func decimal(n int64) string { return strconv.FormatInt(n, 10) }

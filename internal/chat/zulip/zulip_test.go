@@ -14,52 +14,53 @@ import (
 	"aerie/internal/platform/assert"
 )
 
-func TestZulipTopicsCanBeResolvedRenamedAndMoved(t *testing.T) {
-	for _, level := range []int{420, 250} {
-		t.Run(fmt.Sprint("feature level ", level), func(t *testing.T) {
-			t.Parallel()
-			z := chattest.NewZulip(t)
-			z.Level = level
-			r := apptest.ZulipRoom(t, z)
-			for _, down := range []bool{false, true} {
-				for _, move := range []func(chattest.Post) string{
-					func(card chattest.Post) string { return z.Move(card, 7, "✔ "+strings.TrimPrefix(card.Thread, "7/")) },
-					func(card chattest.Post) string { return z.Move(card, 7, "Renamed "+card.ID) },
-					func(card chattest.Post) string { return z.Move(card, 8, strings.TrimPrefix(card.Thread, "7/")) },
-				} {
-					id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
-					if down {
-						r.Stop()
-					}
-					thread := move(card)
-					if r.Owner.Say(thread, "go"); down {
-						r.Start()
-					}
-					assert.Equal(t, r.Hears(fmt.Sprintf("#%d applied", id)).Thread, thread)
-				}
-			}
-
-			t.Log("a go that was written elsewhere and moved here")
-			id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
-			r.Stop()
-			z.Move(r.Owner.Say("", "go"), 7, strings.TrimPrefix(card.Thread, "7/"))
-			r.Start()
-			r.Hears("does not count", "moved")
-			r.Stays(id)
-
-			t.Log("a yes to something else, to which the card was then moved")
-			r.Stop()
-			r.Owner.Say("7/lunch", "yes")
-			z.Move(card, 7, "lunch")
-			r.Start()
-			r.Stays(id)
-		})
-	}
+func atEachLevel(t *testing.T, test func(*testing.T, *chattest.Zulip)) {
+	t.Parallel()
+	chattest.AtEachZulipLevel(t, func(t *testing.T, newZulip func(testing.TB) *chattest.Zulip) { test(t, newZulip(t)) })
 }
 
-func TestZulipsOwnTraps(t *testing.T) {
-	t.Parallel()
-	z := chattest.NewZulip(t)
+func TestZulipTopicsCanBeResolvedRenamedAndMoved(t *testing.T) {
+	atEachLevel(t, func(t *testing.T, z *chattest.Zulip) {
+		r := apptest.ZulipRoom(t, z)
+		for _, down := range []bool{false, true} {
+			for _, move := range []func(chattest.Post) string{
+				func(card chattest.Post) string { return z.Move(card, 7, "✔ "+strings.TrimPrefix(card.Thread, "7/")) },
+				func(card chattest.Post) string { return z.Move(card, 7, "Renamed "+card.ID) },
+				func(card chattest.Post) string { return z.Move(card, chattest.ZulipGeneral, "Elsewhere "+card.ID) },
+				func(card chattest.Post) string { return z.Move(card, 8, strings.TrimPrefix(card.Thread, "7/")) },
+			} {
+				id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+				if down {
+					r.Stop()
+				}
+				thread := move(card)
+				if r.Owner.Say(thread, "go"); down {
+					r.Start()
+				}
+				assert.Equal(t, r.Hears(fmt.Sprintf("#%d applied", id)).Thread, thread)
+			}
+		}
+
+		t.Log("a go that was written elsewhere and moved here")
+		id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+		r.Stop()
+		z.Move(r.Owner.Say("", "go"), 7, strings.TrimPrefix(card.Thread, "7/"))
+		r.Start()
+		r.Hears("does not count", "moved")
+		r.Stays(id)
+
+		t.Log("a yes to something else, to which the card was then moved")
+		r.Stop()
+		r.Owner.Say("7/lunch", "yes")
+		z.Move(card, 7, "lunch")
+		r.Start()
+		r.Stays(id)
+	})
+}
+
+func TestZulipsOwnTraps(t *testing.T) { atEachLevel(t, zulipsOwnTraps) }
+
+func zulipsOwnTraps(t *testing.T, z *chattest.Zulip) {
 	z.Longest = 1500
 	r, owner := apptest.ZulipRoom(t, z), z.As(chattest.ZulipOwner)
 
@@ -112,7 +113,7 @@ func TestZulipsOwnTraps(t *testing.T) {
 func TestAChannelWithOnlyTheEmptyTopic(t *testing.T) {
 	t.Parallel()
 	z := chattest.NewZulip(t)
-	z.EmptyTopicOnly = true
+	z.Level, z.EmptyTopicOnly = chattest.ZulipNewest, true
 	r := apptest.ZulipRoom(t, z)
 	id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
 	r.Owner.Say(card.Thread, "ok")
@@ -131,4 +132,74 @@ func TestAFenceInQuotedTextGetsAQuoteFence(t *testing.T) {
 		r.Must(r.Service.Chat.Notify(t.Context(), change.Notice{Key: prose, Text: "A brief", Prose: prose, Sections: []change.Section{{Title: "Kept", Body: "> ```"}}}))
 		r.Hears("A brief\n" + want + "\nKept:\n````text\n> ```\n````")
 	}
+}
+
+func TestACardThatIsMovedOutOfHearingIsPostedAgain(t *testing.T) {
+	atEachLevel(t, func(t *testing.T, z *chattest.Zulip) {
+		r := apptest.ZulipRoom(t, z)
+		for _, down := range []bool{false, true} {
+			for _, channel := range []int{chattest.ZulipLounge, chattest.ZulipPrivate} {
+				id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+				if down {
+					r.Stop()
+				}
+				moved := z.Move(card, channel, "moved "+card.ID)
+				r.Owner.Say(moved, fmt.Sprint("go ", id))
+				if r.Owner.React(card, chattest.Thumb); down {
+					r.Start()
+				}
+				assert.Equal(t, r.Hears(fmt.Sprintf("card of #%d", id), "where Aerie cannot hear").Thread, "dm")
+				assert.Eventually(t, "the second card", func() bool { return len(r.Card(id)) == 2 })
+				again := r.Card(id)[1]
+				assert.Equal(t, again.Thread, card.Thread)
+
+				t.Log("what was said there counts at no later start, even once it is back")
+				r.Stop()
+				r.Start()
+				r.Stays(id)
+				r.Stop()
+				z.Move(card, chattest.ZulipEagle, "back "+card.ID)
+				r.Start()
+				r.Stays(id)
+				r.Owner.Say(again.Thread, "ok")
+				assert.Equal(t, r.Hears(fmt.Sprintf("#%d applied", id)).Thread, again.Thread)
+				r.Settled()
+				assert.Equal(t, len(r.Heard(fmt.Sprintf("#%d applied", id))), 1)
+				assert.Equal(t, len(r.Heard(fmt.Sprintf("card of #%d", id), "where Aerie cannot hear")), 1)
+			}
+		}
+	})
+}
+
+func TestAChannelThatIsListedAnewBringsNoOldTalk(t *testing.T) {
+	t.Parallel()
+	z := chattest.NewZulip(t)
+	r := apptest.ZulipRoom(t, z)
+	id, _ := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+	r.Reload("chat:\n" + strings.Replace(z.Settings(), "eagle, daily", "daily", 1))
+	r.Connected()
+	z.Subscribe(false)
+	r.Owner.Say("7/lunch", "no 1 is far too few")
+	z.Subscribe(true)
+	r.Reload("chat:\n" + z.Settings())
+	r.Connected()
+	r.Stays(id)
+}
+
+func TestAGroupConversationIsNotDirect(t *testing.T) {
+	t.Parallel()
+	z := chattest.NewZulip(t)
+	r := apptest.ZulipRoom(t, z)
+	id, _ := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+	z.As(chattest.ZulipOwner).SayInGroup(chattest.ZulipStranger, "no 1 is far too few")
+	r.Stays(id)
+}
+
+func TestOthersTextMentionsNobody(t *testing.T) {
+	t.Parallel()
+	r := apptest.ZulipRoom(t, chattest.NewZulip(t))
+	r.Must(r.Service.Chat.Notify(t.Context(), change.Notice{
+		Key: "k", Text: "A brief", Prose: "@**all** (@_**Owner**) @*team* @all\n```\n```\n@**topic**", Sections: []change.Section{{Title: "Kept", Body: "@**all**"}},
+	}))
+	r.Hears("@\u200B**all** (@\u200B_**Owner**) @\u200B*team* @all\n", "@\u200B**topic**", "```text\n@**all**\n```")
 }

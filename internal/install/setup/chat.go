@@ -3,14 +3,17 @@ package setup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"gopkg.in/ini.v1"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/chat"
 	"aerie/internal/chat/mattermost"
 	"aerie/internal/chat/zulip"
@@ -31,7 +34,7 @@ type Server struct {
 	literal bool
 	// Approvers are names, addresses or ids.
 	Approvers, Channels []string
-	// Dialog pairs with Telegram.
+	// Dialog has an approver prove who they are.
 	Dialog Dialog
 }
 
@@ -90,10 +93,10 @@ func Chat(ctx context.Context, home config.Home, s Server) (Joined, error) {
 	if err != nil && change.Hint(err) == "" {
 		err = change.Errorf(change.ErrUnavailable, "%s cannot be used as a %s server: %v", address, s.Name, err).Hintf("check the address, and that this machine can reach it")
 	}
-	if err == nil && isLiteral {
+	if err == nil && entry != "" && isLiteral {
 		err = home.Publish(home.Path(tokenFile), token, 0o600)
 	}
-	if err == nil {
+	if err == nil && entry != "" {
 		err = config.Set(home, "chat."+s.Name, entry)
 	}
 	return Joined{Chat: s.Name, URL: address, Channels: s.Channels, Approvers: members, Settings: home.Settings()}, err
@@ -104,7 +107,11 @@ func introduce(ctx context.Context, s Server, token string) (entry string, membe
 	var ids []string
 	secret := strconv.Quote(string(s.Token))
 	if s.Name == "zulip" {
-		members, err = zulip.Introduce(ctx, zulip.Account{Site: s.URL, Email: s.Email, Key: token, Channels: s.Channels}, s.Approvers, greeting)
+		prove := func(code, bot string, wait func(context.Context) (chat.Member, error)) (chat.Member, error) {
+			s.Dialog.Say("Zulip does not tell the bot who you are. Send this code to %s in a direct message there:\n%s", text.Line(bot, 100), code)
+			return awaitApprover(ctx, s.Dialog, "sent the code", wait)
+		}
+		members, err = zulip.Introduce(ctx, zulip.Account{Site: s.URL, Email: s.Email, Key: token, Channels: s.Channels}, s.Approvers, prove, greeting)
 		for _, m := range members {
 			ids = append(ids, m.ID)
 		}
@@ -112,6 +119,27 @@ func introduce(ctx context.Context, s Server, token string) (entry string, membe
 	}
 	a, members, err := mattermost.Introduce(ctx, mattermost.Account{URL: s.URL, Token: token, Team: s.Team, Channels: s.Channels}, s.Approvers, greeting)
 	return fmt.Sprintf("{url: %q, token: %s, team: %q, approvers: %s, channels: %s}", s.URL, secret, a.Team, list(a.Approvers), list(s.Channels)), members, err
+}
+
+const pairingTime = 10 * time.Minute
+
+// awaitApprover returns whoever does what the owner has just been asked to, once the owner has said that it was them.
+func awaitApprover(ctx context.Context, d Dialog, did string, wait func(context.Context) (chat.Member, error)) (chat.Member, error) {
+	const again = "run the command again for a new one"
+	waiting, cancel := context.WithTimeout(ctx, pairingTime)
+	defer cancel()
+	member, err := wait(waiting)
+	if errors.Is(waiting.Err(), context.DeadlineExceeded) {
+		err = change.Errorf(change.ErrUnavailable, "nobody %s within %.0f minutes", did, pairingTime.Minutes()).Hintf(again)
+	}
+	if err != nil {
+		return member, err
+	}
+	mine, err := d.Confirm(fmt.Sprintf("%s, with the id %s, %s. Is that you?", text.Line(member.Name, 100), member.ID, did), false)
+	if err == nil && !mine {
+		err = change.Errorf(change.ErrConflict, "nobody was made an approver").Hintf(again)
+	}
+	return member, err
 }
 
 func list(words []string) string {

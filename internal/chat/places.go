@@ -1,0 +1,122 @@
+package chat
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/chat/store"
+)
+
+// forAerie reports whether Aerie listens where the message was said: in one of its channels, in a
+// card's thread, or directly. An approver who mentions it anywhere else is heard too, and the turn
+// moves to their direct conversation, so that the answer is not shown to everyone there.
+func (t *turn) forAerie(ctx context.Context) (bool, error) {
+	if !t.Elsewhere {
+		return true, nil
+	}
+	hasCard, err := t.hub.store.ThreadHasCard(ctx, store.ThreadHasCardParams{Transport: t.Account(), Thread: t.Thread})
+	if t.Elsewhere = !hasCard; err != nil || hasCard || !t.Addressed || !t.Approver(t.User) {
+		return hasCard, err
+	}
+	t.Thread, err = t.Direct(ctx, t.User)
+	return err == nil, t.blame(err)
+}
+
+// repostLost replaces each waiting card among the event's messages, and tells the approvers so. The
+// old card waits no longer, so that nothing which was said or done there is found at a later start.
+func (t *turn) repostLost(ctx context.Context) error {
+	cards, err := t.cards(ctx, 0)
+	if err != nil {
+		return err
+	}
+	var lost, proposals []int64
+	for _, card := range cards {
+		if slices.ContainsFunc(card.posts, func(p store.CardPostsRow) bool { return slices.Contains(t.Messages, p.MessageID) }) {
+			lost, proposals = append(lost, card.id), append(proposals, card.proposal)
+		}
+	}
+	if lost == nil {
+		return nil
+	}
+	slices.Sort(proposals)
+	proposals = slices.Compact(proposals)
+	notice := say("The card of %s was moved to where Aerie cannot hear, or deleted, so no answer there counts. It is being posted again.", numbers(proposals))
+	var messages []outgoing
+	for _, user := range t.Approvers() {
+		thread, err := t.Direct(ctx, user)
+		if err != nil {
+			return t.blame(err)
+		}
+		messages = append(messages, outgoing{key: t.key("lost " + user), message: notice, place: Place{Thread: thread}, answer: true})
+	}
+	for _, id := range proposals {
+		p, err := t.hub.Gate.WithoutDiff(ctx, id)
+		if err != nil {
+			return err
+		}
+		messages = append(messages, outgoing{key: t.key(fmt.Sprint("again ", id)), about: p, isCard: true, channel: t.hub.Delivery(ctx).Routes[change.Cards]})
+	}
+	defer wake(t.queued)
+	return pgx.BeginFunc(ctx, t.hub.DB.Service, func(tx pgx.Tx) error {
+		q := t.hub.store.WithTx(tx)
+		for _, o := range messages {
+			if err := t.enqueueIn(ctx, q, o); err != nil {
+				return err
+			}
+		}
+		return q.LoseCards(ctx, lost)
+	})
+}
+
+// alert tells each approver directly, outside the channels and the outbox.
+func (l *link) alert(ctx context.Context, m Message) (err error) {
+	for _, user := range l.Approvers() {
+		thread, failure := l.Direct(ctx, user)
+		if failure == nil {
+			_, failure = l.Send(ctx, Post{Key: rand.Text(), Place: Place{Thread: thread}, Text: l.Defuse(m.Markdown())})
+		}
+		err = errors.Join(err, failure)
+	}
+	return err
+}
+
+// Attendance is who of the approvers is in which of the channels.
+type Attendance struct {
+	// Channels and Approvers are those that the settings list.
+	Channels  []string
+	Approvers []Member
+	// In asks the server whether a person is in a channel.
+	In func(channel string, who Member) (bool, error)
+}
+
+// Check returns a problem for the owner if cards or messages would reach nobody. Each approver
+// must be in the first channel, and at least one in each of the others.
+func (a Attendance) Check() (problem, err error) {
+	people := slices.DeleteFunc(slices.Clone(a.Approvers), func(m Member) bool { return m.Bot || m.Deactivated })
+	if len(people) == 0 {
+		return change.Errorf(change.ErrForbidden, "no approver is a person with an active account").Hintf("reactivate the account, or run aerie chat setup with another approver"), nil
+	}
+	for _, channel := range a.Channels {
+		var absent []Member
+		for _, who := range people {
+			in, err := a.In(channel, who)
+			if err != nil {
+				return nil, err
+			}
+			if !in {
+				absent = append(absent, who)
+			}
+		}
+		if len(absent) == len(people) || (absent != nil && channel == a.Channels[0]) {
+			return change.Errorf(change.ErrForbidden, "the approver %s is not in the channel %q, so what Aerie posts there does not reach them", absent[0].Name, channel).
+				Hintf("add them to that channel"), nil
+		}
+	}
+	return nil, nil
+}
