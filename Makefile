@@ -15,6 +15,7 @@ PGVECTOR := $(SERVERS)/pgvector/bin/postgres
 EMBEDDER := $(SERVERS)/embedder/onnx/model.onnx
 TELEGRAM := $(TOOLS)/telegram/node_modules/telegram-test-api
 LLAMA := $(SERVERS)/llama/bin/llama-server
+OLLAMA := $(SERVERS)/ollama/bin/ollama
 TINY_MODEL := $(SERVERS)/tiny.gguf
 
 # Runs a command beside one Postgres, which all of its tests share.
@@ -67,7 +68,7 @@ test-real: test-real-agents test-real-servers
 test-real-agents: $(HERMES) $(NPM_AGENTS)
 	$(WITH_POSTGRES) go test -tags real -count=1 -timeout 1h -run '^TestReal$(ONLY)' -v ./internal/agents/realtest $(if $(RECORD),-record)
 
-test-real-servers: $(ACTIVITYWATCH) $(HINDSIGHT) $(PGVECTOR) $(EMBEDDER) $(LLAMA) $(TINY_MODEL) $(TELEGRAM)
+test-real-servers: $(ACTIVITYWATCH) $(HINDSIGHT) $(PGVECTOR) $(EMBEDDER) $(LLAMA) $(OLLAMA) $(TINY_MODEL) $(TELEGRAM)
 	$(WITH_POSTGRES) go test -tags real -count=1 -p 1 -timeout 30m -run '^TestReal$(ONLY)' -v ./internal/daily ./internal/eagle/memory ./internal/model ./internal/chat/telegram
 
 eval:
@@ -133,6 +134,9 @@ $(EMBEDDER): | $(HINDSIGHT)
 
 $(LLAMA):
 	micromamba create --yes --quiet --prefix '$(CURDIR)/$(SERVERS)/llama' --channel conda-forge 'llama.cpp=9222$(if $(filter Linux,$(shell uname)),=cpu*)'
+
+$(OLLAMA):
+	micromamba create --yes --quiet --prefix '$(CURDIR)/$(SERVERS)/ollama' --channel conda-forge 'ollama=0.24.0=cpu*'
 
 $(TINY_MODEL):
 	python3 -m venv '$(SERVERS)/gguf'

@@ -106,7 +106,7 @@ func (e *Eagle) Offer() feature.Offer {
 		Tasks:       map[string]feature.Task{"curiosity": e.curiosity, review.Task: e.review, wiki.Task: e.wikiIngest},
 		Tools:       []func(change.Origin) []model.Tool{e.OwnTools, feature.InConversation(e.explaining)},
 		Workers:     []func(*river.Workers) map[string]int{e.register},
-		Probes:      []doctor.Probe{{Name: "model", Run: e.probeOllama, OnRequest: true}, {Name: "model name", Run: e.probeName, OnRequest: true}},
+		Probes:      []doctor.Probe{{Name: "model", Run: e.probeWindow, OnRequest: true}, {Name: "model name", Run: e.probeName, OnRequest: true}},
 		Checks:      []gate.Check{e.checkChoice},
 		Loops:       []func(context.Context){feature.Repeat(e.Log, "memory's upkeep", e.MaintainMemory, feature.Every(time.Minute))},
 	}

@@ -17,7 +17,7 @@ import (
 func (e *Eagle) backend(settings *config.Settings) (memory.Backend, error) {
 	switch settings.Memory.Backend {
 	case config.MemoryLocal:
-		return memory.Local{Storage: e.Memories, Reasoner: e.reasoner(settings), SummaryTokens: int(settings.Memory.SummaryTokens)}, nil
+		return memory.Local{Storage: e.Memories, Reasoner: e.reasoner(), SummaryTokens: int(settings.Memory.SummaryTokens)}, nil
 	case config.MemoryHindsight:
 		h, err := settings.Memory.Hindsight.With(e.Environ)
 		if err != nil {
@@ -34,12 +34,11 @@ func (e *Eagle) backend(settings *config.Settings) (memory.Backend, error) {
 	return nil, nil
 }
 
-func (e *Eagle) reasoner(settings *config.Settings) memory.Reasoner {
-	reasoner := memory.Reasoner{Think: e.Thinker.Think, Instructions: e.prompt, Room: 60_000}
-	if m := settings.Model; m != nil && m.Window > 0 {
-		reasoner.Room = min(reasoner.Room, 2*int(m.Window))
-	}
-	return reasoner
+func (e *Eagle) reasoner() memory.Reasoner {
+	return memory.Reasoner{Think: e.Thinker.Think, Instructions: e.prompt, Room: func(ctx context.Context) (int, error) {
+		window, err := e.Thinker.window(ctx, "")
+		return min(60_000, 2*int(window)), err
+	}}
 }
 
 // recollect returns memory's part of the system prompt, and its tools, for a turn in which
@@ -100,7 +99,7 @@ func (e *Eagle) curiosity(ctx context.Context) (string, error) {
 	if len(users) == 0 {
 		return "Nobody has talked to Eagle with this memory yet.", nil
 	}
-	free := memory.Curiosity{Storage: e.Memories, Backend: backend, Reasoner: e.reasoner(settings), Steps: int(settings.Memory.CuriositySteps)}
+	free := memory.Curiosity{Storage: e.Memories, Backend: backend, Reasoner: e.reasoner(), Steps: int(settings.Memory.CuriositySteps)}
 	var lines []string
 	for _, user := range users {
 		if e.Settings().Memory.Backend != settings.Memory.Backend {

@@ -4,31 +4,34 @@ import (
 	"context"
 	"strings"
 
+	"aerie/internal/change"
 	"aerie/internal/doctor"
 	"aerie/internal/model"
 )
 
-// probeOllama finds out whether Ollama would cut Eagle's prompts, which it does without an error.
-func (e *Eagle) probeOllama(ctx context.Context) ([]doctor.Diagnosis, error) {
-	if !e.Present() {
+// probeWindow finds out whether what Eagle sends with every message leaves any room for the message.
+func (e *Eagle) probeWindow(ctx context.Context) ([]doctor.Diagnosis, error) {
+	m := e.Settings().Model
+	if m == nil || m.Provider == "command" {
 		return nil, nil
 	}
-	m, err := e.Thinker.chosen(ctx, "")
+	window, err := e.Thinker.window(ctx, "")
 	if err != nil {
 		return nil, err
 	}
-	const fix = "start Ollama with OLLAMA_CONTEXT_LENGTH=32000 or more, and set model.window to the same number"
-	switch tokens, isOllama := model.OllamaContext(ctx, m); {
-	case !isOllama:
-		return nil, nil
-	case tokens == 0:
-		return []doctor.Diagnosis{doctor.Found(doctor.Note, "ask Eagle something and run the doctor again, or "+fix,
-			"Ollama tells its context only while %s is loaded; by default it silently cuts a prompt at about 4,000 tokens, and Eagle's is longer", m.Name)}, nil
-	case tokens < m.Window:
-		return []doctor.Diagnosis{doctor.Found(doctor.Fault, fix, "Ollama silently cuts a prompt at %d tokens, and model.window allows %d", tokens, m.Window)}, nil
-	default:
-		return []doctor.Diagnosis{doctor.Fine("Ollama keeps %d tokens of a prompt, which covers model.window", tokens)}, nil
+	own, personality, err := e.character(ctx, nil)
+	if err != nil {
+		return nil, err
 	}
+	needed := model.Request{System: own + personality, Tools: e.Tools(change.Origin{Actor: change.Actor{ID: change.Eagle}})}.Tokens()
+	if needed < window {
+		return []doctor.Diagnosis{doctor.Fine("a request may hold %d tokens, and Eagle's prompt and tools take about %d", window, needed)}, nil
+	}
+	fix := "use a model with a larger window"
+	if window == m.Window {
+		fix = "raise model.window, or take it out"
+	}
+	return []doctor.Diagnosis{doctor.Found(doctor.Fault, fix, "a request may hold only %d tokens, and Eagle's prompt and tools take about %d", window, needed)}, nil
 }
 
 func (e *Eagle) probeName(ctx context.Context) ([]doctor.Diagnosis, error) {

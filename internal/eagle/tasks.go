@@ -24,9 +24,9 @@ func (e *Eagle) review(ctx context.Context) (string, error) {
 // wikiIngest is the task of that name.
 func (e *Eagle) wikiIngest(ctx context.Context) (string, error) {
 	in := wiki.Ingest{Gate: e.Gate, Locate: e.Files.Locate, Ask: e.taskModel(wiki.Task), Ledger: e.Home.Path("wiki-ingest.ledger"), Now: e.LocalNow()}
-	if m := e.Settings().Model; m != nil {
+	if window, err := e.Thinker.window(ctx, ""); err == nil { // Otherwise asking the model fails too, and says why.
 		// At about four bytes a token, that leaves most of the window for the pages.
-		in.BatchBytes = int(m.Window / 2)
+		in.BatchBytes = int(window / 2)
 	}
 	return in.Run(ctx)
 }

@@ -57,7 +57,7 @@ func (t *Thinker) Think(ctx context.Context, purpose string, req model.Request, 
 		command.Starter, _ = t.Sandbox(ctx, "", "") // The doctor says so if there is none.
 		provider = command
 	}
-	limits := model.Limits{Steps: int(m.MaxSteps), Tokens: min(m.MaxTokens, m.DailyTokens-used), Window: m.Window, Time: m.Timeout}
+	limits := model.Limits{Steps: int(m.MaxSteps), Tokens: min(m.MaxTokens, m.DailyTokens-used), Window: model.Window(provider, m), Time: m.Timeout}
 	if steps > 0 {
 		limits.Steps = min(limits.Steps, steps)
 	}
@@ -68,6 +68,19 @@ func (t *Thinker) Think(ctx context.Context, purpose string, req model.Request, 
 		t.Log.WarnContext(ctx, "a model's usage could not be recorded", "err", err)
 	}
 	return outcome, failure
+}
+
+// window returns the most tokens that one request may hold, for the model of that name or the usual one.
+func (t *Thinker) window(ctx context.Context, name string) (int64, error) {
+	m, err := t.chosen(ctx, name)
+	if err != nil {
+		return 0, err
+	}
+	provider, err := model.New(ctx, m, t.Home, nil)
+	if err != nil {
+		return 0, err
+	}
+	return model.Window(provider, m), nil
 }
 
 // DoRun does a run with the model, and with tools that reach only dir.

@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-
-	"aerie/internal/change"
 )
 
 const (
@@ -70,22 +68,19 @@ func (a Anthropic) Complete(ctx context.Context, req Request) (Response, error) 
 	if err := server.post(ctx, cmp.Or(a.URL, anthropicURL)+"/v1/messages", header, encode(a.request(req)), &reply); err != nil {
 		return Response{}, err
 	}
-	if reply.StopReason == "refusal" {
-		return Response{}, change.Errorf(change.ErrForbidden, "the model %s declined to answer", a.Name).Hintf("ask in other words, in a new thread")
+	used := reply.Usage
+	res, err := server.ended(reply.StopReason, Usage{Input: used.Input + used.CacheWrite + used.CacheRead, Output: used.Output})
+	if err != nil {
+		return res, err
 	}
 	if reply.Content == nil {
-		return Response{}, server.failure(0, "it holds no message")
+		return Response{}, server.unusable("it holds no message")
 	}
 	var blocks []anthropicBlock
 	if err := server.decode(reply.Content, &blocks); err != nil {
 		return Response{}, err
 	}
-	used := reply.Usage
-	res := Response{
-		Message: Message{Role: Assistant, original: &original{json: reply.Content, tokens: used.Output}},
-		Usage:   Usage{Input: used.Input + used.CacheWrite + used.CacheRead, Output: used.Output},
-		CutOff:  reply.StopReason == "max_tokens" || reply.StopReason == "model_context_window_exceeded",
-	}
+	res.Message = Message{Role: Assistant, original: &original{json: reply.Content, tokens: used.Output}}
 	for _, block := range blocks {
 		switch block.Type {
 		case "text":

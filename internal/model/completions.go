@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 )
 
-// ChatCompletions is the provider that speaks Chat Completions, as Ollama, llama.cpp, Gemini, DeepSeek
+// ChatCompletions is the provider that speaks Chat Completions, as OpenRouter, llama.cpp, Gemini, DeepSeek
 // and most other servers do.
 type ChatCompletions endpoint
 
@@ -21,6 +22,13 @@ type chatRequest struct {
 type chatTool struct {
 	Type     string   `json:"type"`
 	Function function `json:"function"`
+}
+
+func chatTools(tools []Tool) (described []chatTool) {
+	for _, t := range tools {
+		described = append(described, chatTool{Type: "function", Function: function{t.Name, t.Description, t.Schema}})
+	}
+	return described
 }
 
 // function describes a tool to either of OpenAI's APIs.
@@ -58,8 +66,10 @@ func (p ChatCompletions) Complete(ctx context.Context, req Request) (Response, e
 		Choices []struct {
 			Message      json.RawMessage
 			FinishReason string `json:"finish_reason"`
+			Error        problem
 		}
-		Usage struct {
+		Fingerprint string `json:"system_fingerprint"`
+		Usage       struct {
 			Input  int64 `json:"prompt_tokens"`
 			Output int64 `json:"completion_tokens"`
 		}
@@ -69,18 +79,26 @@ func (p ChatCompletions) Complete(ctx context.Context, req Request) (Response, e
 		return Response{}, err
 	}
 	if len(reply.Choices) == 0 {
-		return Response{}, server.failure(0, "it holds no message")
+		return Response{}, server.unusable("it holds no message")
 	}
 	choice := reply.Choices[0]
+	if choice.Error != (problem{}) {
+		return Response{Usage: Usage(reply.Usage)}, server.refusal(choice.Error)
+	}
+	res, err := server.ended(choice.FinishReason, Usage(reply.Usage))
+	if err != nil {
+		return res, err
+	}
+	// Ollama is asked this way only if a proxy hides its own API. The one sign that it has dropped
+	// messages is then that it counts far fewer tokens than were sent.
+	if sent := req.Tokens(); reply.Fingerprint == "fp_ollama" && reply.Usage.Input > 0 && reply.Usage.Input < sent/2 {
+		return res, server.failure(hiddenOllama, problem{message: fmt.Sprintf("it read %d tokens of about %d", reply.Usage.Input, sent)})
+	}
 	var said chatMessage
 	if err := server.decode(choice.Message, &said); err != nil {
 		return Response{}, err
 	}
-	res := Response{
-		Message: Message{Role: Assistant, Text: cmp.Or(said.Content, said.Refusal), original: &original{json: choice.Message, tokens: reply.Usage.Output}},
-		Usage:   Usage(reply.Usage),
-		CutOff:  choice.FinishReason == "length" || choice.FinishReason == "content_filter",
-	}
+	res.Message = Message{Role: Assistant, Text: cmp.Or(said.Content, said.Refusal), original: &original{json: choice.Message, tokens: reply.Usage.Output}}
 	for _, c := range said.ToolCalls {
 		call := Call{ID: c.ID, Name: c.Function.Name}
 		if err := json.Unmarshal(c.Function.Arguments, &call.Arguments); err != nil {
@@ -92,12 +110,9 @@ func (p ChatCompletions) Complete(ctx context.Context, req Request) (Response, e
 }
 
 func (p ChatCompletions) request(req Request) chatRequest {
-	body := chatRequest{Model: p.Name}
+	body := chatRequest{Model: p.Name, Tools: chatTools(req.Tools)}
 	if req.System != "" {
 		body.Messages = append(body.Messages, encode(chatMessage{Role: "system", Content: req.System}))
-	}
-	for _, t := range req.Tools {
-		body.Tools = append(body.Tools, chatTool{Type: "function", Function: function{t.Name, t.Description, t.Schema}})
 	}
 	for _, m := range req.Messages {
 		for _, r := range m.Results {

@@ -56,19 +56,18 @@ func maskArguments(arguments string) string {
 // result, in the next message. It only grows at its end, unless it outgrows the window.
 type conversation struct {
 	Request
+	// window is the most tokens that one request may hold, or zero if there is no limit.
+	window  int64
 	callIDs map[string]bool
 }
 
-func newConversation(req Request) *conversation {
-	c := &conversation{Request: Request{System: mask(req.System)}, callIDs: map[string]bool{}}
+func newConversation(req Request, window int64) *conversation {
+	c := &conversation{Request: Request{System: mask(req.System)}, window: window, callIDs: map[string]bool{}}
 	for _, tool := range req.Tools {
 		if tool.Unlisted {
 			continue
 		}
-		tool.Description = mask(tool.Description)
-		if !isObject(string(tool.Schema)) {
-			tool.Schema = []byte(`{"type":"object","properties":{}}`)
-		}
+		tool.Description, tool.Schema = mask(tool.Description), plainSchema(tool.Schema, true)
 		c.Tools = append(c.Tools, tool)
 	}
 	c.add(req.Messages...)

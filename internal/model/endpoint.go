@@ -1,18 +1,14 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
-
-	"aerie/internal/change"
-	"aerie/internal/change/text"
 )
 
 const maxResponseBytes = 32 << 20
@@ -44,7 +40,7 @@ func (e endpoint) post(ctx context.Context, url string, header http.Header, body
 func (e endpoint) ask(ctx context.Context, method, url string, header http.Header, body json.RawMessage, reply any) error {
 	request, err := retryablehttp.NewRequestWithContext(ctx, method, url, []byte(body))
 	if err != nil {
-		return e.failure(0, err.Error())
+		return e.unusable(err.Error())
 	}
 	request.Header = header
 	header.Set("Content-Type", "application/json")
@@ -53,15 +49,20 @@ func (e endpoint) ask(ctx context.Context, method, url string, header http.Heade
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		return e.failure(0, err.Error())
+		return e.unusable(err.Error())
 	}
 	defer response.Body.Close()
 	content, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes))
 	if err != nil {
-		return e.failure(0, err.Error())
+		return e.failure(brokeOff, problem{message: err.Error()})
 	}
+	// A router sends its status before the model begins, so an error can come with a 200.
+	p := problemIn(content)
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return e.failure(response.StatusCode, errorMessage(content))
+		p.status, p.message = response.StatusCode, cmp.Or(p.message, response.Header.Get("Location"), string(content))
+	}
+	if p != (problem{}) {
+		return e.refusal(p)
 	}
 	return e.decode(content, reply)
 }
@@ -69,7 +70,7 @@ func (e endpoint) ask(ctx context.Context, method, url string, header http.Heade
 // decode reads a response, or a part of one.
 func (e endpoint) decode(content []byte, into any) error {
 	if err := json.Unmarshal(content, into); err != nil {
-		return e.failure(0, "it is not the API's JSON: "+err.Error())
+		return e.unusable("it is not the API's JSON: " + err.Error())
 	}
 	return nil
 }
@@ -79,48 +80,4 @@ func (e endpoint) decode(content []byte, into any) error {
 func encode[T any](value T) json.RawMessage {
 	encoded, _ := json.Marshal(value)
 	return encoded
-}
-
-// errorMessage finds the message in an error's body, or else returns the whole body.
-func errorMessage(body []byte) string {
-	type problem struct{ Error struct{ Message string } }
-	// Gemini wraps its error in an array. A body of any other shape leaves the message empty.
-	var single problem
-	var list []problem
-	_ = json.Unmarshal(body, &single)
-	_ = json.Unmarshal(body, &list)
-	for _, p := range append(list, single) {
-		if p.Error.Message != "" {
-			return p.Error.Message
-		}
-	}
-	return string(body)
-}
-
-// failure explains what a server said, without the key. A status of zero means that
-// there was no usable response.
-func (e endpoint) failure(status int, said string) error {
-	what, hint := "refused the request", "check model.name, and that model.window is within the model's own"
-	switch {
-	case status == 0:
-		what, hint = "gave no usable response", "check model.url, and that its server is running"
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		what, hint = "refused the key", "check model.key"
-	case status == http.StatusNotFound:
-		what, hint = "was not found", "check model.name and model.url"
-	case status == http.StatusTooManyRequests:
-		what, hint = "is over its rate limit or quota", "try again in a few minutes"
-	case status >= http.StatusInternalServerError:
-		what, hint = "is unavailable", "try again in a few minutes"
-	}
-	if status != 0 {
-		what += fmt.Sprintf(" (HTTP %d)", status)
-	}
-	if e.Key != "" {
-		said = strings.ReplaceAll(said, e.Key, text.Masked)
-	}
-	if said = text.Line(said, 300); said != "" {
-		what += ": " + said
-	}
-	return change.Errorf(change.ErrUnavailable, "the model %s %s", e.Name, what).Hintf("%s", hint)
 }

@@ -36,25 +36,17 @@ func Loop(ctx context.Context, provider Provider, req Request, limits Limits) (O
 		defer cancel()
 	}
 	var out Outcome
-	conversation := newConversation(req)
+	conversation := newConversation(req, limits.Window)
 	for step := 0; ; step++ {
 		if err := cmp.Or(context.Cause(ctx), limits.reached(step, out.Usage)); err != nil {
 			return out, err
 		}
-		sent, err := conversation.fit(limits.Window)
-		if err != nil {
-			return out, err
-		}
-		res, err := provider.Complete(ctx, sent)
+		res, err := conversation.send(ctx, provider)
+		out.Usage.Input += res.Usage.Input
+		out.Usage.Output += res.Usage.Output
 		if err != nil {
 			return out, cmp.Or(context.Cause(ctx), err)
 		}
-		// Some servers report no usage, which must not lift the limits.
-		if res.Usage == (Usage{}) {
-			res.Usage = Usage{Input: tokens(sent.size()), Output: tokens(res.Message.size())}
-		}
-		out.Usage.Input += res.Usage.Input
-		out.Usage.Output += res.Usage.Output
 		said := Message{Role: Assistant, Text: strings.TrimSpace(res.Message.Text), Calls: res.Message.Calls}
 		if len(said.Calls) == 0 {
 			return out.endWith(said, res.CutOff)
@@ -65,7 +57,7 @@ func Loop(ctx context.Context, provider Provider, req Request, limits Limits) (O
 			if !res.CutOff {
 				answer, err = run(ctx, req.Tools, call)
 			}
-			results.Results = append(results.Results, resultOf(call, answer, err, limits.Window))
+			results.Results = append(results.Results, resultOf(call, answer, err, conversation.window))
 		}
 		out.Messages = append(out.Messages, said, results)
 		said.original = res.Message.original

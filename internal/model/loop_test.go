@@ -21,11 +21,14 @@ func providerAt(wire string, e endpoint) Provider {
 		return Anthropic(e)
 	case "responses":
 		return Responses(e)
+	case "ollama":
+		e.URL = strings.TrimSuffix(e.URL, "/v1")
+		return &Ollama{endpoint: e, context: 32_768}
 	}
 	return ChatCompletions(e)
 }
 
-var allWires = []string{"anthropic", "openai", "responses", "gemini", "deepseek"}
+var allWires = []string{"anthropic", "openai", "responses", "gemini", "deepseek", "ollama"}
 
 func standIn(t *testing.T, wire string) (*modeltest.Server, Provider) {
 	server := modeltest.New(t, wire)
@@ -143,7 +146,7 @@ func TestUntidyHistoryIsSentValidAndMasked(t *testing.T) {
 		{Role: User, Text: "one"},
 		{Role: User, Text: "two"},
 	}}
-	fitted, _ := newConversation(req).fit(0)
+	fitted, _ := newConversation(req, 0).fit()
 	if sent, err := json.Marshal(fitted.Messages); err != nil || strings.Contains(fitted.System+string(sent), secret) {
 		t.Errorf("sent %s, %v", sent, err)
 	}

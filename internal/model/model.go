@@ -1,8 +1,8 @@
 // Package model gets answers from a language model, and runs the tools that it calls.
 //
 // Start with Loop, which runs one request to its final answer. New makes the Provider that
-// Loop asks; each wire format has a file of its own. conversation.go and window.go decide
-// what a provider is sent.
+// Loop asks; each wire format has a file of its own. conversation.go, window.go and plain.go
+// decide what a provider is sent, and failure.go explains why no answer came.
 package model
 
 import (

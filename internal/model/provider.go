@@ -1,19 +1,23 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"aerie/internal/platform/config"
 )
 
+// defaultWindow is for a model whose own window is not known, when model.window is not set.
+const defaultWindow = 100_000
+
 // Provider asks one model once. It takes a request as Loop prepares it.
 type Provider interface {
 	Complete(context.Context, Request) (Response, error)
 }
 
-// New returns the provider that the settings name. It reads the key, which may run a
-// command. Only a provider that is itself a program gets env, as its environment.
+// New returns the provider that the settings name, for one run. It reads the key, which may run a command,
+// and asks a server at model.url whether it is Ollama. Only a provider that is itself a program gets env, as its environment.
 func New(ctx context.Context, settings *config.Model, home config.Home, env []string) (Provider, error) {
 	if settings.Provider == "command" {
 		command := Command{Env: env}
@@ -26,7 +30,9 @@ func New(ctx context.Context, settings *config.Model, home config.Home, env []st
 	if err != nil {
 		return nil, err
 	}
-	switch {
+	switch ollama := findOllama(ctx, server, settings.Window); {
+	case ollama != nil:
+		return ollama, nil
 	case settings.Provider == "anthropic":
 		return Anthropic(server), nil
 	case server.URL == "" || server.URL == openAIURL:
@@ -34,6 +40,15 @@ func New(ctx context.Context, settings *config.Model, home config.Home, env []st
 	default:
 		return ChatCompletions(server), nil
 	}
+}
+
+// Window returns the most tokens that one request to the provider may hold.
+func Window(provider Provider, settings *config.Model) int64 {
+	window := cmp.Or(settings.Window, defaultWindow)
+	if ollama, ok := provider.(*Ollama); ok {
+		return min(window, ollama.window())
+	}
+	return window
 }
 
 func endpointOf(ctx context.Context, settings *config.Model, home config.Home) (server endpoint, err error) {

@@ -76,6 +76,7 @@ func TestCommandGetsOneText(t *testing.T) {
 
 func TestSettingsChooseTheProvider(t *testing.T) {
 	t.Setenv("MODEL_KEY", "k")
+	other := modeltest.New(t, "openai").URL
 	for _, test := range []struct {
 		settings config.Model
 		want     Provider
@@ -83,7 +84,7 @@ func TestSettingsChooseTheProvider(t *testing.T) {
 		{config.Model{Provider: "anthropic", Key: "env:MODEL_KEY"}, Anthropic{Key: "k"}},
 		{config.Model{Provider: "openai", Key: "k"}, Responses{Key: "k"}},
 		{config.Model{Provider: "openai", URL: "https://api.openai.com/v1/"}, Responses{URL: openAIURL}},
-		{config.Model{Provider: "openai", Name: "m", URL: "http://localhost:11434/v1/"}, ChatCompletions{Name: "m", URL: "http://localhost:11434/v1"}},
+		{config.Model{Provider: "openai", Name: "m", URL: other + "/v1/"}, ChatCompletions{Name: "m", URL: other + "/v1"}},
 		{config.Model{Provider: "command", Command: []string{"cat"}}, Command{Argv: []string{"cat"}, Env: []string{"A=b"}}},
 	} {
 		got, err := New(t.Context(), &test.settings, config.Home(t.TempDir()), []string{"A=b"})
@@ -110,7 +111,7 @@ func TestReasoningGoesBackWithinARunAndIsNotStored(t *testing.T) {
 	// This is a turn as every release has stored it.
 	const stored = `[{"role":"assistant","text":"Reading.","calls":[{"id":"ID","name":"read","arguments":"{}"}]},` +
 		`{"role":"user","results":[{"call_id":"ID","text":"a page"}]},{"role":"assistant","text":"ok"}]`
-	for _, wire := range []string{"anthropic", "responses", "gemini", "deepseek"} {
+	for _, wire := range []string{"anthropic", "responses", "gemini", "deepseek", "ollama"} {
 		t.Run(wire, func(t *testing.T) {
 			server, provider := standIn(t, wire)
 			req := ask(toolOf("read", func() (string, error) { return "a page", nil }))
@@ -200,22 +201,5 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 	holds(t, fmt.Sprint(err), "HTTP 307")
 	if last.Load() != nil {
 		t.Error("the request went elsewhere")
-	}
-}
-
-func TestOllamaTellsItsContext(t *testing.T) {
-	for body, want := range map[string]string{
-		`{"models":[{"name":"other:1b","context_length":9},{"name":"qwen:latest","context_length":4096}]}`: "4096 true",
-		`{"models":[]}`:         "0 true",
-		`{"error":"not found"}`: "0 false",
-		`404 page not found`:    "0 false",
-	} {
-		url, last := answering(t, body)
-		if got := fmt.Sprint(OllamaContext(t.Context(), &config.Model{Provider: "openai", Name: "qwen", URL: url + "/v1/"})); got != want {
-			t.Errorf("%s: got %s, want %s", body, got, want)
-		}
-		if last.Load() != "/api/ps " {
-			t.Errorf("asked for %v", last.Load())
-		}
 	}
 }

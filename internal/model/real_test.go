@@ -118,10 +118,18 @@ func TestRealLlama(t *testing.T) {
 	})
 	t.Run("a prompt beyond the server's context", func(t *testing.T) {
 		_, err := ask(t, server, "sesame", saying(strings.Repeat("word ", 3000)))
-		assert.Contains(t, change.WithHint(err), "context size", "model.window")
+		assert.Contains(t, change.WithHint(err), "context size", "larger window")
+	})
+	t.Run("a thread beyond the server's context loses its oldest turns", func(t *testing.T) {
+		req := saying(strings.Repeat("word ", 3000))
+		req.Messages = append(req.Messages, model.Message{Role: model.Assistant, Text: "Yes."}, saying("What is the capital of France?").Messages[0])
+		out, err := ask(t, server, "sesame", req)
+		assert.Equal(t, err, nil)
+		assert.Contains(t, out.Text, "Paris")
 	})
 	t.Run("it is not taken for Ollama", func(t *testing.T) {
-		_, isOllama := model.OllamaContext(t.Context(), &config.Model{Provider: "openai", Name: "tiny", URL: server + "/v1"})
-		assert.Equal(t, isOllama, false)
+		provider, err := model.New(t.Context(), &config.Model{Provider: "openai", Name: "tiny", URL: server + "/v1", Key: "sesame"}, "", nil)
+		assert.Equal(t, err, nil)
+		assert.Equal(t, fmt.Sprintf("%T", provider), "model.ChatCompletions")
 	})
 }

@@ -44,10 +44,10 @@ type responsesItem struct {
 // Complete implements Provider.
 func (r Responses) Complete(ctx context.Context, req Request) (Response, error) {
 	var reply struct {
-		Status string
-		Error  struct{ Message string }
-		Output json.RawMessage
-		Usage  struct {
+		Status     string
+		Incomplete struct{ Reason string } `json:"incomplete_details"`
+		Output     json.RawMessage
+		Usage      struct {
 			Input  int64 `json:"input_tokens"`
 			Output int64 `json:"output_tokens"`
 		}
@@ -56,8 +56,12 @@ func (r Responses) Complete(ctx context.Context, req Request) (Response, error) 
 	if err := server.post(ctx, cmp.Or(r.URL, openAIURL)+"/responses", http.Header{}, encode(r.request(req)), &reply); err != nil {
 		return Response{}, err
 	}
-	if reply.Status == "failed" || reply.Output == nil {
-		return Response{}, server.failure(0, cmp.Or(reply.Error.Message, "it holds no message"))
+	res, err := server.ended(cmp.Or(reply.Incomplete.Reason, reply.Status), Usage(reply.Usage))
+	if err != nil {
+		return res, err
+	}
+	if reply.Output == nil {
+		return Response{}, server.unusable("it holds no message")
 	}
 	var items []struct {
 		responsesItem
@@ -77,7 +81,8 @@ func (r Responses) Complete(ctx context.Context, req Request) (Response, error) 
 			said.Calls = append(said.Calls, Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments})
 		}
 	}
-	return Response{Message: said, Usage: Usage(reply.Usage), CutOff: reply.Status == "incomplete"}, nil
+	res.Message = said
+	return res, nil
 }
 
 func (r Responses) request(req Request) responsesRequest {

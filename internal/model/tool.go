@@ -22,7 +22,8 @@ func NewTool[In any](name, description string, readOnly bool, run func(context.C
 	if err != nil {
 		panic(fmt.Sprintf("the tool %s: %v", name, err))
 	}
-	return Tool{Name: name, Description: description, Schema: encode(schema), ReadOnly: readOnly, Run: func(ctx context.Context, arguments json.RawMessage) (string, error) {
+	// The schema is made plain here too, since other agents pass it on to their own models.
+	return Tool{Name: name, Description: description, Schema: plainSchema(encode(schema), false), ReadOnly: readOnly, Run: func(ctx context.Context, arguments json.RawMessage) (string, error) {
 		in, err := parseArguments[In](resolved, arguments)
 		if err != nil {
 			return "", change.Errorf(change.ErrInvalid, "the arguments of %s are malformed: %v", name, err).Hintf("call it again with one JSON object that fits its schema")

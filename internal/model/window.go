@@ -1,6 +1,9 @@
 package model
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,6 +17,9 @@ const (
 	shortestResult = 300
 	clipMark       = "\n[clipped: the rest does not fit the model's window]"
 )
+
+// ErrTooLong is the class of the error for a request that does not fit the model's window.
+var ErrTooLong = fmt.Errorf("too long for the window: %w", change.ErrTooLarge)
 
 func tokens(bytes int) int64 { return int64((bytes + bytesPerToken - 1) / bytesPerToken) }
 
@@ -42,6 +48,9 @@ func (r Request) size() int {
 	return n
 }
 
+// Tokens estimates the request's size.
+func (r Request) Tokens() int64 { return tokens(r.size()) }
+
 // Room returns how many more bytes the request can take inside a window of that many tokens.
 func (r Request) Room(window int64) int { return int(window)*bytesPerToken - r.size() }
 
@@ -52,11 +61,36 @@ func clip(s string, most int) string {
 	return strings.ToValidUTF8(s[:most-len(clipMark)], "") + clipMark
 }
 
-// fit returns the next request, inside a window of that many tokens. To make room it drops the
-// oldest turns, never the last, and then clips results, the oldest first. What it takes out
-// stays out for the rest of the run.
-func (c *conversation) fit(window int64) (Request, error) {
-	req := &c.Request
+// send asks the provider for the next message. A request's size is only an estimate, and most servers
+// do not tell their window, so a request that is refused as too long is shortened and sent again.
+// Usage is set beside an error too, if the server reported any.
+func (c *conversation) send(ctx context.Context, provider Provider) (Response, error) {
+	sent, err := c.fit()
+	if err != nil {
+		return Response{}, err
+	}
+	res, err := provider.Complete(ctx, sent)
+	for errors.Is(err, ErrTooLong) {
+		c.window = sent.Tokens() * 3 / 4
+		shorter, _ := c.fit() // The shortest form is worth a try even if it is over this guess.
+		if shorter.size() >= sent.size() {
+			break
+		}
+		sent, c.window = shorter, max(c.window, shorter.Tokens())
+		res, err = provider.Complete(ctx, sent)
+	}
+	// Some servers report no usage, which must not lift the limits.
+	if err == nil && res.Usage == (Usage{}) {
+		res.Usage = Usage{Input: sent.Tokens(), Output: tokens(res.Message.size())}
+	}
+	return res, err
+}
+
+// fit returns the next request, inside the window. To make room it drops the oldest turns, never the
+// last, and then clips results, the oldest first. What it takes out stays out for the rest of the run.
+// If that is not enough, it returns the shortest request that it can make, and ErrTooLong.
+func (c *conversation) fit() (Request, error) {
+	req, window := &c.Request, c.window
 	if len(req.Messages) == 0 {
 		return Request{}, change.Errorf(change.ErrInvalid, "there is nothing to ask the model").Hintf("write a message")
 	}
@@ -85,8 +119,10 @@ func (c *conversation) fit(window int64) (Request, error) {
 			m.Results[i].Text = clip(r.Text, max(len(r.Text)-over(), shortestResult))
 		}
 	}
+	fitted := Request{System: req.System, Messages: alternate(req.Messages), Tools: req.Tools}
 	if over() > 0 {
-		return Request{}, change.Errorf(change.ErrTooLarge, "the request takes about %d tokens, and the model's window is %d", tokens(req.size()), window).Hintf("shorten the message or the prompt, or raise model.window")
+		return fitted, change.Errorf(ErrTooLong, "the request takes about %d tokens, and the model's window is %d", req.Tokens(), window).
+			Hintf("shorten the message or the prompt, raise model.window, or use a model with a larger window")
 	}
-	return Request{System: req.System, Messages: alternate(req.Messages), Tools: req.Tools}, nil
+	return fitted, nil
 }

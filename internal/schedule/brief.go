@@ -21,7 +21,7 @@ func (s *Scheduler) brief(ctx context.Context, job Job, status string) store.End
 	answer, err := s.write(ctx, job, feature.Brief{}, status)
 	switch {
 	case err != nil:
-		return store.EndRunParams{State: Delivered, Cause: err.Error(), Output: "*The model failed, or its prompt could not be read, so this is the status page itself.*\n\n" + status}
+		return store.EndRunParams{State: Delivered, Cause: change.WithHint(err), Output: "*The model failed, or its prompt could not be read, so this is the status page itself.*\n\n" + status}
 	case model.Silent(answer):
 		return store.EndRunParams{State: Silent, Output: answer}
 	}
@@ -60,7 +60,7 @@ func (s *Scheduler) write(ctx context.Context, job Job, brief feature.Brief, sta
 	}
 	answer, shortened, err := s.Writer.WriteBrief(ctx, brief)
 	if len(shortened) > 0 && answer != "" && !model.Silent(answer) {
-		answer += "\n\n*To fit model.window, the model was not given all of: " + strings.Join(shortened, "; ") + ".*"
+		answer += "\n\n*To fit its window, the model was not given all of: " + strings.Join(shortened, "; ") + ".*"
 	}
 	return answer, err
 }

@@ -119,7 +119,7 @@ func (s *Scheduler) perform(ctx context.Context, job Job) store.EndRunParams {
 	if job.Task != nil {
 		output, err := job.Task(ctx)
 		if err != nil {
-			return store.EndRunParams{State: Failed, Cause: err.Error(), Output: output}
+			return store.EndRunParams{State: Failed, Cause: change.WithHint(err), Output: output}
 		}
 		return store.EndRunParams{State: Done, Output: output}
 	}

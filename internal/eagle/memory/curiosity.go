@@ -107,8 +107,12 @@ func (c Curiosity) lookBack(ctx context.Context, user string, messages []model.M
 			lines = append(lines, "result: "+result.Text)
 		}
 	}
+	room, err := c.Reasoner.Room(ctx)
+	if err != nil {
+		return fmt.Errorf("write the hand-off: %w", err)
+	}
 	for i, line := range lines { // each gets a share, so that the end is not lost
-		lines[i] = cut(clean(line), c.Reasoner.Room/len(lines))
+		lines[i] = cut(clean(line), room/len(lines))
 	}
 	transcript := strings.Join(lines, "\n")
 	handoff, err := c.Reasoner.write(ctx, "curiosity", handoffPrompt, transcript)

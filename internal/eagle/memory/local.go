@@ -30,8 +30,8 @@ const (
 type Reasoner struct {
 	Think        func(ctx context.Context, purpose string, req model.Request, steps int) (model.Outcome, error)
 	Instructions func(ctx context.Context, file string) (string, error)
-	// Room is how many bytes of material one request may hold.
-	Room int
+	// Room returns how many bytes of material one request may hold. It may ask the model's server.
+	Room func(ctx context.Context) (int, error)
 }
 
 // write returns the model's answer to material, which is never empty.
@@ -105,11 +105,15 @@ func (l Local) Tend(ctx context.Context) error {
 
 // summarise takes a long conversation in parts that fit the model.
 func (l Local) summarise(ctx context.Context, user, conversation string) error {
+	room, err := l.Reasoner.Room(ctx)
+	if err != nil {
+		return fmt.Errorf("summarise a conversation of %s: %w", user, err)
+	}
 	turns, err := l.Queries.Turns(ctx, store.TurnsParams{UserID: user, Backend: config.MemoryLocal, Conversation: conversation})
 	for err == nil && len(turns) > 0 {
 		part, transcript := store.AddSummaryParams{UserID: user}, ""
-		for ; len(turns) > 0 && (transcript == "" || len(transcript)+len(turns[0].Text) <= l.Reasoner.Room); turns = turns[1:] {
-			transcript += l.dated(turns[0].At, cut(turns[0].Text, l.Reasoner.Room)) + "\n\n"
+		for ; len(turns) > 0 && (transcript == "" || len(transcript)+len(turns[0].Text) <= room); turns = turns[1:] {
+			transcript += l.dated(turns[0].At, cut(turns[0].Text, room)) + "\n\n"
 			part.Turns, part.At = append(part.Turns, turns[0].ID), turns[0].At
 		}
 		if part.Text, err = l.Reasoner.follow(ctx, "memory-summary", transcript); err != nil {
@@ -137,10 +141,14 @@ func (l Local) consolidate(ctx context.Context, user string) error {
 	if err != nil {
 		return err
 	}
+	room, err := l.Reasoner.Room(ctx)
+	if err != nil {
+		return fmt.Errorf("consolidate the memory of %s: %w", user, err)
+	}
 	material := fmt.Sprintf("The summary may have %d words.\n\n# MEMORY.md\n\n%s\n\n# New\n", l.SummaryTokens/2, cmp.Or(known, "(empty)"))
 	var ids []int64
 	for _, row := range fresh {
-		if len(ids) > 0 && len(material)+len(row.Text) > l.Reasoner.Room {
+		if len(ids) > 0 && len(material)+len(row.Text) > room {
 			break
 		}
 		material, ids = material+"\n"+l.dated(row.At, row.Text)+"\n", append(ids, row.ID)

@@ -187,7 +187,7 @@ func (q Questions) tryModel(ctx context.Context, m *config.Model) error {
 	found, offered, err := model.Lookup(ctx, m, q.Home)
 	switch {
 	case err != nil:
-		return change.Errorf(change.ErrUnavailable, "%v", err).Hintf("check the key and the address, or choose none for now")
+		return change.Errorf(change.ErrUnavailable, "%v", err).Hintf("%s, or choose none for now", cmp.Or(change.Hint(err), "check the key and the address"))
 	case !found && len(offered) > 0:
 		return change.Errorf(change.ErrNotFound, "the provider has no model %q", m.Name).Hintf("the nearest are %s", strings.Join(offered[:min(len(offered), 3)], ", "))
 	}

@@ -1,7 +1,6 @@
 package modeltest
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,7 +32,7 @@ func readAnthropic(r io.Reader) (request, error) {
 		System    []block
 		Tools     []struct {
 			Name   string
-			Schema struct{ Type string } `json:"input_schema"`
+			Schema json.RawMessage `json:"input_schema"`
 		}
 		Messages []struct {
 			Role    string
@@ -51,10 +50,7 @@ func readAnthropic(r io.Reader) (request, error) {
 		return req, errors.New("max_tokens: streaming is required for a reply that long")
 	}
 	for _, tool := range body.Tools {
-		if tool.Schema.Type != "object" {
-			return req, fmt.Errorf("tools: the input_schema of %s must be of type object", tool.Name)
-		}
-		req.tools = append(req.tools, tool.Name)
+		req.tools, req.schemas = append(req.tools, tool.Name), append(req.schemas, tool.Schema)
 	}
 	ids := map[string]bool{}
 	for i, sent := range body.Messages {
@@ -80,17 +76,16 @@ func readAnthropic(r io.Reader) (request, error) {
 }
 
 func writeAnthropic(req request, step Step, number int) string {
+	if step.BreaksOff {
+		return `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`
+	}
 	blocks := []string{fmt.Sprintf(`{"type":"thinking","thinking":"","signature":%q}`, req.signature())}
 	stop := "end_turn"
 	if step.Text != "" {
 		blocks = append(blocks, fmt.Sprintf(`{"type":"text","text":%s}`, quote(step.Text)))
 	}
 	for i, call := range step.Calls {
-		input := cmp.Or(call.Arguments, "{}")
-		if !json.Valid([]byte(input)) {
-			input = quote(input)
-		}
-		blocks = append(blocks, fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d_%d","name":%s,"input":%s}`, number, i, quote(call.Name), input))
+		blocks = append(blocks, fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d_%d","name":%s,"input":%s}`, number, i, quote(call.Name), call.asJSON()))
 		stop = "tool_use"
 	}
 	if step.CutOff {

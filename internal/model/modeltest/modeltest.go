@@ -27,7 +27,7 @@ const (
 )
 
 // Wires are the formats that the settings can point at a server of their own. New also takes
-// "gemini" and "deepseek", which are stricter dialects of "openai", and "responses".
+// "gemini" and "deepseek", which are stricter dialects of "openai", and "responses" and "ollama".
 var Wires = []string{"anthropic", "openai"}
 
 var validName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
@@ -39,10 +39,19 @@ type Step struct {
 	Calls  []Call
 	Status int
 	CutOff bool
+	// BreaksOff makes it a 200 that says, in its wire's way, that the model failed after Text.
+	BreaksOff bool
 }
 
-// Call is a tool call. On the Anthropic wire, Arguments that are not JSON arrive as a string.
+// Call is a tool call. On the Anthropic and Ollama wires, Arguments that are not JSON arrive as a string.
 type Call struct{ Name, Arguments string }
+
+func (c Call) asJSON() string {
+	if arguments := cmp.Or(c.Arguments, "{}"); json.Valid([]byte(arguments)) {
+		return arguments
+	}
+	return quote(c.Arguments)
+}
 
 // Seen is a request that was not refused.
 type Seen struct {
@@ -56,6 +65,8 @@ type Seen struct {
 	Reasoning int
 	// Cached is true if the request asks Anthropic to cache all of it.
 	Cached bool
+	// Context is the window that Ollama ran the request with.
+	Context int
 }
 
 // Server is the model.
@@ -65,7 +76,9 @@ type Server struct {
 	// FollowsUp has it treat like any other the turn that Eagle gets after a yes or a no. That comes at
 	// a moment of its own, so by default it is answered with silence, takes no step and is not seen.
 	FollowsUp bool
-	wire      string
+	// Ollama is the state of the wire "ollama". Set it before the first request.
+	Ollama Ollama
+	wire   string
 
 	mu     sync.Mutex
 	script []Step
@@ -84,6 +97,9 @@ func New(t testing.TB, wire string) *Server {
 		mux.Handle("POST /v1/messages", s.handler(readAnthropic, writeAnthropic))
 	case "responses":
 		mux.Handle("POST /responses", s.handler(readResponses, writeResponses))
+	case "ollama":
+		prefix = "/v1"
+		s.serveOllama(mux)
 	case "deepseek":
 		prefix = "/api.deepseek.com" // Aerie knows DeepSeek by its address.
 		fallthrough
@@ -92,7 +108,7 @@ func New(t testing.TB, wire string) *Server {
 	default:
 		t.Fatalf("there is no wire format %q", wire)
 	}
-	for _, path := range []string{"/v1/models", prefix + "/models"} {
+	for _, path := range slices.Compact([]string{"/v1/models", prefix + "/models"}) {
 		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = io.WriteString(w, `{"data": [{"id": "test"}, {"id": "test-large"}, {"id": "another"}]}`)
 		})
@@ -165,6 +181,10 @@ func (s *Server) handler(read func(io.Reader) (request, error), write func(reque
 		if err == nil {
 			err = req.check()
 		}
+		if errors.Is(err, errNoMemory) {
+			s.refuse(w, http.StatusInternalServerError, err.Error())
+			return
+		}
 		if err != nil {
 			s.refuse(w, http.StatusBadRequest, err.Error())
 			return
@@ -182,8 +202,11 @@ func (s *Server) refuse(w http.ResponseWriter, status int, message string) {
 	w.Header().Set("Retry-After", "0")
 	w.WriteHeader(status)
 	body := fmt.Sprintf(`{"type":"error","error":{"type":"api_error","message":%s}}`, quote(message))
-	if s.wire == "gemini" {
+	switch s.wire {
+	case "gemini":
 		body = "[" + body + "]"
+	case "ollama":
+		body = fmt.Sprintf(`{"error":%s}`, quote(message))
 	}
 	_, _ = io.WriteString(w, body)
 }
@@ -198,6 +221,8 @@ type request struct {
 	model     string
 	system    string
 	tools     []string
+	schemas   []json.RawMessage
+	context   int
 	messages  []message
 	reasoning int
 	cached    bool
@@ -232,6 +257,11 @@ func (r request) check() error {
 			return fmt.Errorf("tools: the name %q is invalid or repeated", name)
 		}
 	}
+	for i, schema := range r.schemas {
+		if err := CheckSchema(schema); err != nil {
+			return fmt.Errorf("tools: the schema of %s: %w", r.tools[i], err)
+		}
+	}
 	var open []string
 	for i, m := range r.messages {
 		if !slices.Equal(slices.Sorted(slices.Values(open)), slices.Sorted(slices.Values(m.results))) {
@@ -250,5 +280,5 @@ func (r request) seen() Seen {
 	for _, m := range r.messages {
 		all = append(all, m.texts...)
 	}
-	return Seen{Model: r.model, System: r.system, Text: strings.Join(all, "\n"), Last: strings.Join(r.messages[len(r.messages)-1].texts, "\n"), Tools: r.tools, Reasoning: r.reasoning, Cached: r.cached}
+	return Seen{Model: r.model, System: r.system, Text: strings.Join(all, "\n"), Last: strings.Join(r.messages[len(r.messages)-1].texts, "\n"), Tools: r.tools, Reasoning: r.reasoning, Cached: r.cached, Context: r.context}
 }

@@ -11,10 +11,16 @@ import (
 // dialect is the name of a server that speaks Chat Completions.
 type dialect string
 
+// function describes a tool.
+type function struct {
+	Name       string
+	Parameters json.RawMessage
+}
+
 func (d dialect) read(r io.Reader) (request, error) {
 	var body struct {
 		Model    string
-		Tools    []struct{ Function Call }
+		Tools    []struct{ Function function }
 		Messages []struct {
 			Role, Content string
 			CallID        string  `json:"tool_call_id"`
@@ -39,7 +45,7 @@ func (d dialect) read(r io.Reader) (request, error) {
 		return req, errors.New("model is required, and tools must not be an empty array")
 	}
 	for _, tool := range body.Tools {
-		req.tools = append(req.tools, tool.Function.Name)
+		req.tools, req.schemas = append(req.tools, tool.Function.Name), append(req.schemas, tool.Function.Parameters)
 	}
 	var unsigned bool // Gemini checks only the calls since the user last spoke.
 	for i, sent := range body.Messages {
@@ -94,7 +100,10 @@ func (d dialect) write(_ request, step Step, number int) string {
 		calls = append(calls, fmt.Sprintf(`{"id":"call_%d_%d","type":"function","function":{"name":%s,"arguments":%s}%s}`, number, i, quote(call.Name), quote(call.Arguments), signature))
 		finish = "tool_calls"
 	}
-	if step.CutOff {
+	switch {
+	case step.BreaksOff:
+		finish = "error"
+	case step.CutOff:
 		finish = "length"
 	}
 	return fmt.Sprintf(`{"id":"chatcmpl-%d","object":"chat.completion","model":"test","choices":[{"index":0,"finish_reason":%q,"message":{"role":"assistant","content":%s,"tool_calls":[%s]%s}}],"usage":{"prompt_tokens":%d,"completion_tokens":%d}}`,

@@ -13,7 +13,7 @@ func readResponses(r io.Reader) (request, error) {
 		Model, Instructions string
 		Store               *bool
 		Tools               []struct {
-			Name   string
+			function
 			Strict *bool
 		}
 		Input []struct {
@@ -35,7 +35,7 @@ func readResponses(r io.Reader) (request, error) {
 		if tool.Strict == nil || *tool.Strict {
 			return req, fmt.Errorf("tools: the schema of %s is not a strict one", tool.Name)
 		}
-		req.tools = append(req.tools, tool.Name)
+		req.tools, req.schemas = append(req.tools, tool.Name), append(req.schemas, tool.Parameters)
 	}
 	var reasoned bool // The model's current turn began with its reasoning item.
 	for i, item := range body.Input {
@@ -75,9 +75,12 @@ func writeResponses(_ request, step Step, number int) string {
 	for i, call := range step.Calls {
 		items = append(items, fmt.Sprintf(`{"type":"function_call","id":"fc_%d_%d","call_id":"call_%[1]d_%[2]d","name":%s,"arguments":%s}`, number, i, quote(call.Name), quote(call.Arguments)))
 	}
-	status := "completed"
-	if step.CutOff {
-		status = "incomplete"
+	status := `"completed","error":null,"incomplete_details":null`
+	switch {
+	case step.BreaksOff:
+		status = `"failed","error":{"code":"server_error","message":"The model failed to generate a response."}`
+	case step.CutOff:
+		status = `"incomplete","error":null,"incomplete_details":{"reason":"max_output_tokens"}`
 	}
-	return fmt.Sprintf(`{"status":%q,"error":null,"output":[%s],"usage":{"input_tokens":%d,"output_tokens":%d}}`, status, strings.Join(items, ","), tokensIn, tokensOut)
+	return fmt.Sprintf(`{"status":%s,"output":[%s],"usage":{"input_tokens":%d,"output_tokens":%d}}`, status, strings.Join(items, ","), tokensIn, tokensOut)
 }

@@ -72,7 +72,7 @@ func (s *Settings) completeAgent() (faults []fault) {
 		return faults
 	}
 	m.MaxSteps, m.MaxTokens, m.DailyTokens = cmp.Or(m.MaxSteps, 20), cmp.Or(m.MaxTokens, 400_000), cmp.Or(m.DailyTokens, 2_000_000)
-	m.Window, m.Timeout = cmp.Or(m.Window, 100_000), cmp.Or(m.Timeout, 10*time.Minute)
+	m.Timeout = cmp.Or(m.Timeout, 10*time.Minute) // The default of Window depends on the server, so model.Window has it.
 	if min(m.MaxSteps, m.MaxTokens, m.DailyTokens, m.Window) < 0 {
 		faults = append(faults, faultAt("model", "has a limit below zero"))
 	}

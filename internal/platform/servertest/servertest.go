@@ -24,11 +24,13 @@ func Path(name string) string {
 	return filepath.Join(file, "../../../../.tools/servers", name)
 }
 
-// Server is a program that takes --host and --port.
+// Server is a program that takes --host and --port, or else its address from a variable.
 type Server struct {
 	// Program is as Path takes it. Env is added to an environment that is otherwise nearly empty.
 	Program   string
 	Args, Env []string
+	// AddressVariable, if set, names the variable that gets host:port in place of the two flags.
+	AddressVariable string
 	// Ready is a path that answers 200 once the server has started.
 	Ready string
 }
@@ -49,7 +51,14 @@ func (s Server) Start(t *testing.T) (url string) {
 	free.Close()
 	host, port, _ := net.SplitHostPort(free.Listener.Addr().String())
 
-	cmd := exec.CommandContext(t.Context(), Path(s.Program), append([]string{"--host", host, "--port", port}, s.Args...)...)
+	if s.AddressVariable == "" {
+		s.Args = append([]string{"--host", host, "--port", port}, s.Args...)
+	} else {
+		s.Env = append([]string{s.AddressVariable + "=" + host + ":" + port}, s.Env...)
+	}
+	cmd := exec.CommandContext(t.Context(), Path(s.Program), s.Args...)
+	// An interrupt lets a server end the processes that it started.
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second
 	cmd.Env = slices.Concat([]string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "HTTP_PROXY=" + outside.URL, "HTTPS_PROXY=" + outside.URL, "NO_PROXY=" + host}, s.Env)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = home, log, log
 	if err := cmd.Start(); err != nil {
