@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"flag"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/executor"
 	"aerie/internal/gate/gatetest"
+	"aerie/internal/install/backup"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/postgres/pgtest"
 	"aerie/internal/schedule"
@@ -49,7 +51,17 @@ func TestStoredHomesOpen(t *testing.T) {
 	}
 	for _, dir := range homes {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
+			t.Parallel()
 			w := openStored(t, dir)
+			holdsItsPast(w)
+			goesOn(w)
+		})
+		if filepath.Base(dir) == "0.1" { // That release could not write a backup.
+			continue
+		}
+		t.Run(filepath.Base(dir)+" from its backup", func(t *testing.T) {
+			t.Parallel()
+			w := restoreStored(t, dir)
 			holdsItsPast(w)
 			goesOn(w)
 		})
@@ -168,9 +180,31 @@ func store(w *apptest.World, dir string) {
 	w.Must(os.Mkdir(dir, 0o755))
 	w.Must(os.WriteFile(filepath.Join(dir, "database.sql"), []byte(dump), 0o644))
 	w.Must(os.WriteFile(filepath.Join(dir, "files.txtar"), txtar.Format(files), 0o644))
+	for _, secret := range []string{"database.url", "owner.token", "agent.token"} {
+		w.Must(os.Remove(w.Home.Path(secret)))
+	}
+	_, err := backup.Write(w.T.Context(), backupOptions(w), filepath.Join(dir, "aerie.backup"), false)
+	w.Must(err)
 }
 
-func openStored(t *testing.T, dir string) *apptest.World {
+func backupOptions(w *apptest.World) backup.Options {
+	return backup.Options{Home: w.Home, Environ: []string{"AERIE_DATABASE__URL=" + w.Database}, Log: slog.New(slog.DiscardHandler)}
+}
+
+// restoreStored is openStored from the backup that the release wrote of the same home.
+func restoreStored(t *testing.T, dir string) *apptest.World {
+	w := withStoredFiles(t, dir)
+	w.Must(os.RemoveAll(w.Path("home")))
+	_, err := backup.Restore(t.Context(), backupOptions(w), filepath.Join(dir, "aerie.backup"))
+	w.Must(err)
+	w.Write("home/database.url", w.Database)
+	w.SetClock("04 12:00")
+	w.Start()
+	return w
+}
+
+// withStoredFiles returns a world with the stored files and an empty database.
+func withStoredFiles(t *testing.T, dir string) *apptest.World {
 	w := apptest.New(t)
 	w.Database = pgtest.Database(t)
 	w.MakeRepo("app")
@@ -182,7 +216,11 @@ func openStored(t *testing.T, dir string) *apptest.World {
 	w.Write("home/database.url", w.Database)
 	w.Git("add", ".")
 	w.Git("commit", "-qm", "as it was stored")
+	return w
+}
 
+func openStored(t *testing.T, dir string) *apptest.World {
+	w := withStoredFiles(t, dir)
 	dump, err := os.ReadFile(filepath.Join(dir, "database.sql"))
 	w.Must(err)
 	name := w.SQL("SELECT current_database()")
