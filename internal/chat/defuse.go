@@ -21,15 +21,16 @@ var addressOrName = text.LazyRegexp(`(https?://[\w.:-]+/[\w./~%?&=#+:-]*@[\w./~%
 	`(^|[^\pL\pN])(@|&commat;|&#0*64;|&#[xX]0*40;)([\pL\pN]+(?:[._-]+[\pL\pN]+)*|[&\\._-])`)
 
 // DefuseNames is Transport.Defuse for a server that reads CommonMark, and takes @name outside code for
-// a mention. The bot's own name is left as it is, and inAddress rewrites each URL that holds an at sign.
-func DefuseNames(markdown, bot string, inAddress func(url string) string) string {
+// a mention. The bot's own name is left as it is, and inAddress rewrites each URL that holds an at sign,
+// which is linked if it is the text of a link.
+func DefuseNames(markdown, bot string, inAddress func(url string, linked bool) string) string {
 	var out strings.Builder
 	done := 0
 	for _, prose := range proseIn(markdown) {
 		for _, m := range addressOrName().FindAllStringSubmatchIndex(markdown[prose.Start:prose.Stop], -1) {
 			at := func(i int) int { return prose.Start + m[i] }
 			if m[2] >= 0 {
-				out.WriteString(markdown[done:at(2)] + inAddress(markdown[at(2):at(3)]))
+				out.WriteString(markdown[done:at(2)] + inAddress(markdown[at(2):at(3)], strings.HasPrefix(markdown[at(3):], "](")))
 				done = at(3)
 			} else if !strings.EqualFold(markdown[at(8):at(9)], bot) {
 				out.WriteString(markdown[done:at(8)] + Break)

@@ -47,6 +47,8 @@ type link struct {
 	// problems has the latest error of each loop, or nil.
 	problems [5]error
 	reported string
+	// wasDeaf says that the problem which was reported may have kept the bot from hearing.
+	wasDeaf bool
 	// refusedAt and refusedCard describe the latest refusal.
 	refusedAt   time.Time
 	refusedCard bool
@@ -200,6 +202,8 @@ func (l *link) report(ctx context.Context, loop int, err error) {
 	if fresh || mended {
 		l.reported = s.Problem
 	}
+	wasDeaf := l.wasDeaf || NeedsOwner(l.problems[listenLoop])
+	l.wasDeaf = wasDeaf && !mended
 	l.mu.Unlock()
 
 	var notice Message
@@ -210,7 +214,7 @@ func (l *link) report(ctx context.Context, loop int, err error) {
 		_ = l.alert(ctx, notice) // it cannot work if the token is the problem
 	case mended:
 		l.hub.Log.InfoContext(ctx, "chat works again", "chat", s.Name)
-		if notice = say("Aerie works again on %s.", s.Name); loop == listenLoop { // A server may keep from the bot what was said meanwhile.
+		if notice = say("Aerie works again on %s.", s.Name); wasDeaf { // A server may keep from the bot what was said meanwhile.
 			_ = l.alert(ctx, say("Aerie works again here. If something that you sent meanwhile gets no answer, send it again."))
 		}
 	case err != nil && before == nil && !s.NeedsOwner:

@@ -90,6 +90,10 @@ func TestACardThatCannotBePostedHoldsUpNoAnswer(t *testing.T) {
 		s.Card(id)
 		s.Owner.Direct("ok")
 		assert.Equal(t, s.Hears("#1 applied").Thread, "dm")
+		s.Subscribe(true)
+		s.Hears("works again", "send it again")
+		s.Posted(gatetest.Append(gatetest.BriefPath, "b"))
+		assert.Equal(t, len(s.Card(id)), 1) // The one that was stuck asks for nothing now.
 	})
 	t.Run("a server that fails on one card", func(t *testing.T) {
 		t.Parallel()
@@ -137,7 +141,7 @@ func TestAChatThatIsStillConnectingIsNoFault(t *testing.T) {
 }
 
 func TestWhatRingsNobodyCanBePasted(t *testing.T) {
-	const prose = "Write to ann@example.test, or run ssh me@host and `npm i @scope/name`. See https://social.test/@owner/1 and [this](https://social.test/@here)."
+	const prose = "Write to ann@example.test, or run ssh me@host and `npm i @scope/name`. See https://social.test/@owner/1 and [this](https://social.test/@here), or [https://a.test/@b](https://a.test/@b)."
 	pastes := func(t *testing.T, r *apptest.Room) {
 		r.Must(r.Service.Chat.Notify(t.Context(), change.Notice{Key: "k", Text: "Type /invite @aerie", Prose: prose}))
 		said := r.Hears("Type /invite").Text
@@ -149,4 +153,22 @@ func TestWhatRingsNobodyCanBePasted(t *testing.T) {
 		t.Parallel()
 		pastes(t, apptest.TelegramRoom(t, chattest.NewTelegram(t)))
 	})
+}
+
+func TestAGroupThatOnceHeldACardIsNotListenedToForEver(t *testing.T) {
+	t.Parallel()
+	g := chattest.NewTelegram(t)
+	r, group := apptest.TelegramRoom(t, g), fmt.Sprint(chattest.TelegramGroup, "/7")
+	first, _ := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+	r.Owner.Say(group, "show 1")
+	r.Settled()
+	r.Owner.Direct("go 1")
+	r.Hears("#1 applied")
+	unlisted, _, _ := strings.Cut(g.Settings(), ", channels:")
+	r.Reload("chat:\n" + unlisted + "}\n")
+	second, _ := r.Posted(gatetest.Append("hermes:SOUL.md", "b"))
+	r.Owner.Say(group, "no 2 is far too many people for lunch")
+	r.Stays(second)
+	r.Owner.Say(group, "undo 1")
+	assert.Eventually(t, "the undo of its own card", func() bool { return r.Get(first).UndoneBy != 0 })
 }

@@ -28,7 +28,7 @@ type Transport interface {
 
 	// Limit is the most characters in a post, or 0 if there is no limit.
 	Limit() int
-	// Send posts once. Where the post's place is gone, or the bot would not hear an answer there, it starts a new thread.
+	// Send posts once. Where the post's place in a channel is gone, or the bot would not hear an answer there, it starts a new thread.
 	Send(context.Context, Post) (Receipt, error)
 	// Mention is the Markdown that makes the approvers' phones ring, or "" if Post.Rings does that.
 	Mention() string

@@ -116,10 +116,14 @@ SELECT EXISTS (
 WITH lost AS (UPDATE aerie.chat_outbox SET waiting = false WHERE id = ANY(@cards::bigint[]))
 UPDATE aerie.chat_posts SET thread = '' WHERE outbox_id = ANY(@cards::bigint[]);
 
+-- name: FreeKey :exec
+UPDATE aerie.chat_outbox SET key = key || ' lost ' || id WHERE transport = @transport AND key = @key;
+
 -- name: ThreadHasCard :one
+-- Whether a card that waits stands in the thread, or one of the given proposal.
 SELECT EXISTS (
     SELECT 1 FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
-    WHERE p.transport = @transport AND p.thread = @thread AND p.thread <> '' AND o.card_of <> 0
+    WHERE p.transport = @transport AND p.thread = @thread AND p.thread <> '' AND o.card_of <> 0 AND (o.waiting OR o.card_of = @proposal)
 );
 
 -- name: InsertPost :exec

@@ -70,6 +70,7 @@ type Zulip struct {
 	uploads     []string
 	outside     map[zulipSubscription]bool
 	deactivated map[int]bool
+	noDirect    bool
 	refusing    func(content string) bool
 }
 
@@ -197,6 +198,12 @@ func (z *Zulip) answer(w http.ResponseWriter, r *http.Request, handle func(int, 
 func (z *Zulip) Refuse(match func(content string) bool) {
 	defer z.lock()()
 	z.refusing = match
+}
+
+// RefuseDirect keeps the bot from sending direct messages.
+func (z *Zulip) RefuseDirect() {
+	defer z.lock()()
+	z.noDirect = true
 }
 
 // Tamper changes a message's text, whoever sent it.

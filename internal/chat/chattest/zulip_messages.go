@@ -38,6 +38,9 @@ func (z *Zulip) send(user int, r *http.Request) object {
 		if json.Unmarshal([]byte(r.FormValue("to")), &m.users) != nil {
 			return zulipError("BAD_REQUEST", "Invalid data type for recipients")
 		}
+		if z.noDirect && user == ZulipBot {
+			return zulipError("DIRECT_MESSAGE_PERMISSION", "Direct messages are disabled in this organization.")
+		}
 		m.users = append(m.users, user)
 	}
 	z.add(m)
@@ -171,6 +174,9 @@ func (z *Zulip) move(from zulipMessage, stream int, topic string) {
 			continue
 		}
 		m.history = append(m.history, object{"user_id": ZulipOwner, "prev_topic": m.topic, "topic": topic})
+		if stream != from.stream {
+			m.history[len(m.history)-1]["prev_stream"] = from.stream
+		}
 		m.stream, m.topic, ids = stream, topic, append(ids, m.id)
 		if z.Level < 365 {
 			m.edited = z.tick()

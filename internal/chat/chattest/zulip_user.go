@@ -133,8 +133,9 @@ func (u *ZulipUser) Say(thread, text string) Post {
 }
 
 // SayInGroup writes in a conversation of the user, the bot and another.
-func (u *ZulipUser) SayInGroup(other int, text string) {
-	must[struct{}](u.t, u.client, rest.PostForm("/messages", "type", "direct", "to", inString([]int{u.bot, other}), "content", text))
+func (u *ZulipUser) SayInGroup(other int, text string) Post {
+	sent := must[struct{ ID int }](u.t, u.client, rest.PostForm("/messages", "type", "direct", "to", inString([]int{u.bot, other}), "content", text))
+	return Post{ID: fmt.Sprint(sent.ID), Text: text}
 }
 
 func (u *ZulipUser) Direct(text string) Post { return u.Say("dm", text) }

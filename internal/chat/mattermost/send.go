@@ -32,9 +32,12 @@ type newPost struct {
 func (t *Transport) Send(ctx context.Context, p chat.Post) (chat.Receipt, error) {
 	if channelID, root, placed := strings.Cut(p.Thread, "/"); placed {
 		made, err := t.create(ctx, channelID, root, p)
+		if root == "" { // What was meant for one person never goes to a channel.
+			return made.receipt(true), refusal(err, http.StatusForbidden)
+		}
 		answer := rest.Answer(err)
 		if answer.Status != http.StatusForbidden && !strings.Contains(answer.Code, "root_id") && !strings.Contains(answer.Code, "deleted") {
-			return made.receipt(root == ""), err
+			return made.receipt(false), err
 		}
 	}
 	home := t.channelFor(p.Channel)
@@ -66,7 +69,7 @@ func (t *Transport) create(ctx context.Context, channelID, root string, p chat.P
 }
 
 func refusal(err error, also ...int) error {
-	if slices.Contains(append(also, http.StatusBadRequest, http.StatusRequestEntityTooLarge), rest.Answer(err).Status) {
+	if !errors.Is(err, chat.ErrRefused) && slices.Contains(append(also, http.StatusBadRequest, http.StatusRequestEntityTooLarge), rest.Answer(err).Status) {
 		return fmt.Errorf("%w: %w", chat.ErrRefused, err)
 	}
 	return err
@@ -114,6 +117,11 @@ func (t *Transport) Direct(ctx context.Context, user string) (string, error) {
 // finds a mention even there. A stray backtick could undo that, which the second pass sees.
 func (t *Transport) Defuse(markdown string) string {
 	bot := t.known().self.Name
-	markdown = chat.DefuseNames(markdown, bot, func(url string) string { return "[`" + url + "`](" + url + ")" })
-	return chat.DefuseNames(markdown, bot, func(url string) string { return strings.ReplaceAll(url, "@", "@"+chat.Break) })
+	markdown = chat.DefuseNames(markdown, bot, func(url string, linked bool) string {
+		if linked {
+			return "`" + url + "`"
+		}
+		return "[`" + url + "`](" + url + ")"
+	})
+	return chat.DefuseNames(markdown, bot, func(url string, _ bool) string { return strings.ReplaceAll(url, "@", "@"+chat.Break) })
 }

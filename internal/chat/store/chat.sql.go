@@ -436,6 +436,20 @@ func (q *Queries) ForgetRefusedCards(ctx context.Context, transport string) (int
 	return result.RowsAffected(), nil
 }
 
+const freeKey = `-- name: FreeKey :exec
+UPDATE aerie.chat_outbox SET key = key || ' lost ' || id WHERE transport = $1 AND key = $2
+`
+
+type FreeKeyParams struct {
+	Transport string
+	Key       string
+}
+
+func (q *Queries) FreeKey(ctx context.Context, arg FreeKeyParams) error {
+	_, err := q.db.Exec(ctx, freeKey, arg.Transport, arg.Key)
+	return err
+}
+
 const hear = `-- name: Hear :exec
 INSERT INTO aerie.chat_inbox (transport, key, event) VALUES ($1, $2, $3)
 ON CONFLICT (transport, key) DO NOTHING
@@ -1160,17 +1174,19 @@ func (q *Queries) TellOutcomesIn(ctx context.Context, arg TellOutcomesInParams) 
 const threadHasCard = `-- name: ThreadHasCard :one
 SELECT EXISTS (
     SELECT 1 FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
-    WHERE p.transport = $1 AND p.thread = $2 AND p.thread <> '' AND o.card_of <> 0
+    WHERE p.transport = $1 AND p.thread = $2 AND p.thread <> '' AND o.card_of <> 0 AND (o.waiting OR o.card_of = $3)
 )
 `
 
 type ThreadHasCardParams struct {
 	Transport string
 	Thread    string
+	Proposal  int64
 }
 
+// Whether a card that waits stands in the thread, or one of the given proposal.
 func (q *Queries) ThreadHasCard(ctx context.Context, arg ThreadHasCardParams) (bool, error) {
-	row := q.db.QueryRow(ctx, threadHasCard, arg.Transport, arg.Thread)
+	row := q.db.QueryRow(ctx, threadHasCard, arg.Transport, arg.Thread, arg.Proposal)
 	var exists bool
 	err := row.Scan(&exists)
 	return exists, err

@@ -76,7 +76,7 @@ func (*Transport) Direct(_ context.Context, user string) (string, error) { retur
 
 // Defuse leaves URLs as they are, since Telegram finds no mention inside one.
 func (t *Transport) Defuse(markdown string) string {
-	return chat.DefuseNames(markdown, t.bot().Username, func(url string) string { return url })
+	return chat.DefuseNames(markdown, t.bot().Username, func(url string, _ bool) string { return url })
 }
 
 func (t *Transport) bot() user {

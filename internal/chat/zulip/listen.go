@@ -38,7 +38,6 @@ type event struct {
 	Content       *string `json:"content"`
 	EditedAt      int64   `json:"edit_timestamp"`
 	StreamID      int64   `json:"stream_id"`
-	StreamName    string  `json:"stream_name"`
 	UserIDs       []int64 `json:"user_ids"`
 	NewStreamID   int64   `json:"new_stream_id"`
 	OldTopic      *string `json:"orig_subject"`
@@ -152,7 +151,11 @@ func (t *Transport) take(ctx context.Context, in *chat.Inbox, events []event, la
 				heard = append(heard, reacted)
 			}
 		case "update_message":
-			heard = append(heard, t.updates(e)...)
+			updates, err := t.updates(ctx, e)
+			if err != nil {
+				return err
+			}
+			heard = append(heard, updates...)
 		case "delete_message": // It is also what the bot is told of a move to a private channel.
 			heard = append(heard, chat.Event{Kind: chat.Lost, Messages: chat.Decimals(append(e.MessageIDs, e.MessageID))})
 		}
@@ -163,17 +166,24 @@ func (t *Transport) take(ctx context.Context, in *chat.Inbox, events []event, la
 	return in.Advance(ctx, cursor, *latest)
 }
 
-func (t *Transport) updates(e event) (heard []chat.Event) {
+func (t *Transport) updates(ctx context.Context, e event) (heard []chat.Event, _ error) {
 	s := t.known()
 	if e.RenderingOnly { // a link's preview
-		return nil
+		return nil, nil
 	}
 	if e.Content != nil {
 		heard = append(heard, chat.Event{Kind: chat.Edited, Messages: []string{decimal(e.MessageID)}})
-		edit := chat.Event{Kind: chat.Said, Key: "edit " + decimal(e.MessageID) + " " + decimal(e.EditedAt), User: decimal(e.User), Taint: "it was edited"}
-		edit.Message, edit.Elsewhere = decimal(e.MessageID), e.StreamID != 0 && !t.listed(e.StreamName)
-		edit.Text, edit.Quote, _ = words(*e.Content, s)
-		heard = append(heard, edit)
+	}
+	if e.Content != nil && slices.Contains(t.account.Approvers, e.User) { // The event does not say where the message stands.
+		m, found, err := t.message(ctx, decimal(e.MessageID))
+		if err != nil {
+			return nil, err
+		}
+		m.Content = *e.Content
+		if edit := t.said(m); found {
+			edit.Key, edit.Taint = "edit "+decimal(e.MessageID)+" "+decimal(e.EditedAt), "it was edited"
+			heard = append(heard, edit)
+		}
 	}
 	if e.OldTopic != nil {
 		moved := chat.Event{Kind: chat.Moved, Messages: chat.Decimals(e.MessageIDs)}
@@ -183,5 +193,5 @@ func (t *Transport) updates(e event) (heard []chat.Event) {
 		}
 		heard = append(heard, moved)
 	}
-	return heard
+	return heard, nil
 }

@@ -3,6 +3,7 @@ package zulip
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,7 +33,8 @@ type message struct {
 }
 
 type revision struct {
-	Before *string `json:"prev_content"`
+	Before  *string `json:"prev_content"`
+	Channel int64   `json:"prev_stream"`
 }
 
 type reaction struct {
@@ -95,10 +97,14 @@ func (t *Transport) said(m message) chat.Event {
 		e.Taint = "it was edited"
 	case m.EditedAt != 0:
 		e.Taint = "it was edited or moved"
-	case m.MovedAt != 0 && m.missed():
-		e.Taint = "it was moved here from where Aerie cannot hear"
+	case m.MovedAt != 0 && (m.missed() || m.History == nil || slices.ContainsFunc(m.History, s.cameFromElsewhere)):
+		e.Taint = "it was moved here, and may have been written where Aerie does not listen"
 	}
 	return e
+}
+
+func (s server) cameFromElsewhere(r revision) bool {
+	return r.Channel != 0 && !slices.Contains(slices.Collect(maps.Values(s.channels)), r.Channel)
 }
 
 var (

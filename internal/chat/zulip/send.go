@@ -35,8 +35,9 @@ func (t *Transport) Send(ctx context.Context, post chat.Post) (chat.Receipt, err
 		content += fmt.Sprintf("\n[%s](%s)", post.FileName, cmp.Or(file.URL, file.URI))
 	}
 	receipt, err := t.post(ctx, to, content)
-	// The channel or the user may be closed to the bot. If it is the content that is refused, it is refused there too.
-	if rest.Answer(err).Status == http.StatusBadRequest && to.stream != t.known().home {
+	// The channel may be closed to the bot. If it is the content that is refused, it is refused in the first channel too.
+	// What was meant for one person never goes there.
+	if rest.Answer(err).Status == http.StatusBadRequest && to.stream != 0 && to.stream != t.known().home {
 		if to, err = t.newTopic("", post.Subject); err == nil {
 			receipt, err = t.post(ctx, to, content)
 		}

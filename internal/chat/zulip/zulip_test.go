@@ -191,8 +191,9 @@ func TestAGroupConversationIsNotDirect(t *testing.T) {
 	z := chattest.NewZulip(t)
 	r := apptest.ZulipRoom(t, z)
 	id, _ := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
-	z.As(chattest.ZulipOwner).SayInGroup(chattest.ZulipStranger, "no 1 is far too few")
+	r.Owner.Edit(z.As(chattest.ZulipOwner).SayInGroup(chattest.ZulipStranger, "no 1 is far too few"), "no 1 is too few")
 	r.Stays(id)
+	assert.Equal(t, len(r.Heard("does not count")), 0)
 }
 
 func TestOthersTextMentionsNobody(t *testing.T) {
@@ -202,4 +203,48 @@ func TestOthersTextMentionsNobody(t *testing.T) {
 		Key: "k", Text: "A brief", Prose: "@**all** (@_**Owner**) @*team* @all\n```\n```\n@**topic**", Sections: []change.Section{{Title: "Kept", Body: "@**all**"}},
 	}))
 	r.Hears("@\u200B**all** (@\u200B_**Owner**) @\u200B*team* @all\n", "@\u200B**topic**", "```text\n@**all**\n```")
+}
+
+func TestTalkThatIsMovedInFromAnotherChannelDecidesNothing(t *testing.T) {
+	atEachLevel(t, func(t *testing.T, z *chattest.Zulip) {
+		r := apptest.ZulipRoom(t, z)
+		id, _ := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+		r.Stop()
+		z.Move(r.Owner.Say(fmt.Sprint(chattest.ZulipGeneral, "/lunch"), "no 1 is far too few"), chattest.ZulipEagle, "lunch")
+		r.Start()
+		r.Hears("does not count", "moved")
+		r.Stays(id)
+	})
+}
+
+func TestOnlyTheLastCopyOfACardIsPostedAgainAndUntilThatWorks(t *testing.T) {
+	t.Parallel()
+	z := chattest.NewZulip(t)
+	r := apptest.ZulipRoom(t, z)
+	id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+	r.Owner.Say("7/talk", "show 1")
+	r.Settled()
+	z.Move(r.Card(id)[1], chattest.ZulipLounge, "talk")
+	r.Hears("where Aerie cannot hear")
+	r.Settled()
+	assert.Equal(t, len(r.Card(id)), 2)
+
+	z.Refuse(func(content string) bool { return strings.HasPrefix(content, "**#1") })
+	z.Move(card, chattest.ZulipLounge, "gone")
+	r.Hears("The card of #1 could not be posted")
+	z.Refuse(nil)
+	r.Pass(11 * time.Minute)
+	r.Must(r.Service.Sweep(t.Context()))
+	assert.Eventually(t, "the card to be posted again", func() bool { return len(r.Card(id)) == 3 })
+}
+
+func TestADirectAnswerThatIsRefusedGoesToNoChannel(t *testing.T) {
+	t.Parallel()
+	z := chattest.NewZulip(t)
+	r := apptest.ZulipRoom(t, z)
+	z.RefuseDirect()
+	r.Owner.Say(fmt.Sprint(chattest.ZulipGeneral, "/lunch"), r.Owner.Mention()+"pending")
+	r.Settled()
+	assert.Equal(t, len(r.Owner.Posts()), 1)
+	r.Fails([]string{"chat", "status"}, "Direct messages are disabled")
 }
