@@ -227,12 +227,21 @@ type Path struct {
 	Added   int      `json:"added"`
 	Removed int      `json:"removed"`
 	Mode    string   `json:"mode,omitempty" doc:"Its permissions in octal, if it is executable or is made with others than the usual"`
+	Branch  string   `json:"branch,omitempty" doc:"The branch that it would be committed on"`
 	// Keys are those that change, for a file whose rule has free_keys and where they can all be told.
 	Keys []string `json:"keys,omitempty"`
 }
 
 // Spellings returns every absolute path by which policy must judge the file.
 func (p Path) Spellings() []string { return append(slices.Clone(p.Links), p.File) }
+
+// PathAsked returns the file that the proposal's request named by a path.
+func (p Proposal) PathAsked(asked string) (_ Path, found bool) {
+	if i := slices.IndexFunc(p.Paths, func(path Path) bool { return path.Spellings()[0] == asked }); i >= 0 {
+		return p.Paths[i], true
+	}
+	return Path{}, false
+}
 
 // Action is what a proposal does to one file.
 type Action string

@@ -158,6 +158,8 @@ type Edit struct {
 	Ancestor *Version `json:"ancestor,omitempty"`
 	// Mode is given to the file if the edit creates it.
 	Mode fs.FileMode `json:"mode,omitempty"`
+	// LinkText is set where the edit is put back and its Ancestor was a symlink, to what that said.
+	LinkText string `json:"-"`
 }
 
 // Towards is the edit that takes a file from one version to another, on whatever base.

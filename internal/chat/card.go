@@ -46,6 +46,9 @@ func Summary(p change.Proposal) Message {
 		if path.Mode != "" {
 			action += ", mode " + path.Mode
 		}
+		if path.Branch != "" {
+			action += ", on " + code(path.Branch)
+		}
 		if path.Action != "" {
 			m.line("%s +%d −%d%s", code(path.File), path.Added, path.Removed, action)
 		}

@@ -101,7 +101,7 @@ func (t *transaction) seedApproved(ctx context.Context, p *policy.Policy, files 
 	slices.Sort(names)
 	for _, f := range files {
 		if f.path != f.file && p.Judge(f.path).Watched() && !earlier.Judge(f.path).Watched() {
-			link := store.KeepStandingParams{File: f.path, LeadsTo: f.file}
+			link := standing(f.path, f.file, nil)
 			if _, seen := slices.BinarySearch(names, f.path); !seen {
 				if err := t.KeepStanding(ctx, link); err != nil {
 					return fmt.Errorf("keep where %s leads: %w", f.path, err)
@@ -232,6 +232,9 @@ func (t *transaction) keepApproved(ctx context.Context, files []change.File) (er
 			err = t.KeepApproved(ctx, kept)
 		} else {
 			err = t.ForgetApproved(ctx, f.Path.File)
+		}
+		if name := f.Path.Spellings()[0]; err == nil && t.gate.Policy().Judge(name).Watched() {
+			err = t.KeepStanding(ctx, standing(name, f.Path.File, kept.Content))
 		}
 		if err != nil {
 			return fmt.Errorf("keep the approved %s: %w", f.Path.Name, err)

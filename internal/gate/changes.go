@@ -111,8 +111,8 @@ func (g *Gate) change(ctx context.Context, row store.HistoriesRow, outside bool)
 // undoneFiles reads both sides of an applied proposal's files from the edits that would undo it.
 func undoneFiles(p change.Proposal, undo *change.Request) (files []change.File) {
 	for _, e := range undo.Edits {
-		if i := slices.IndexFunc(p.Paths, func(path change.Path) bool { return path.Spellings()[0] == e.Path }); i >= 0 {
-			files = append(files, change.File{Path: p.Paths[i], Before: e.Leaves(), After: *e.Ancestor})
+		if path, found := p.PathAsked(e.Path); found {
+			files = append(files, change.File{Path: path, Before: e.Leaves(), After: *e.Ancestor})
 		}
 	}
 	return files

@@ -51,8 +51,8 @@ func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from chan
 	return g.retry(ctx, id, d, from, false)
 }
 
-// RetryOverEdits is Retry, except that an edit whose old text is gone does not fail. The version
-// that it would have left is proposed instead, with a warning if that replaces later edits.
+// RetryOverEdits is Retry, except that an edit whose old text is gone does not fail. Its lines
+// are proposed as it would have left them, with a warning if that replaces later edits to them.
 func (g *Gate) RetryOverEdits(ctx context.Context, id int64, d change.Decision, from change.Origin) (change.Proposal, error) {
 	return g.retry(ctx, id, d, from, true)
 }
@@ -76,6 +76,11 @@ func (g *Gate) retry(ctx context.Context, id int64, d change.Decision, from chan
 	req, _, err := g.requests(ctx, id)
 	if err != nil {
 		return p, err
+	}
+	if len(p.TakesBack) > 0 {
+		if err := g.reroute(req.Edits, p); err != nil {
+			return p, err
+		}
 	}
 	again := &draft{Request: *req, retries: id, undoes: p.Undoes}
 	if p.Undoes != 0 && req.Reversal == nil { // An earlier release filed it.

@@ -20,7 +20,7 @@ type Disk interface {
 	Read(file string) (change.Version, fs.FileMode, error)
 	// Place returns the file's lock, and whether what it holds is only for the time being.
 	Place(file string) (lock string, busy bool)
-	// Restore gives each file its edit's Ancestor, unless it has changed again. It may be repeated.
+	// Restore gives each file its edit's Ancestor, with its Mode or as its LinkText, unless it has changed again. It may be repeated.
 	Restore(proposal int64, edits []change.Edit) error
 	SetAside(file string) (name string, err error)
 }
@@ -96,17 +96,14 @@ func (g *Gate) Inspect(ctx context.Context, name string) (s Sighting, err error)
 	if s.Last, last, err = g.Newest(ctx, s.Path.File, watcher); err != nil {
 		return s, err
 	}
-	found := store.KeepStandingParams{File: name}
-	if name != s.Path.File {
-		found.LeadsTo = s.Path.File
-	}
+	found := standing(name, s.Path.File, nil)
 	relinked := found.LeadsTo != "" && found.LeadsTo != stood.LeadsTo
 	s.Displaces = relinked || (stood.Content != nil && found.LeadsTo == "")
 	if !readable {
 		s.Unfit = "it is a symlink to a file that Aerie may not read"
 		return s, nil
 	}
-	now, mode, unreadable := g.Disk.Read(s.Path.File)
+	now, _, unreadable := g.Disk.Read(s.Path.File)
 	switch {
 	case unreadable != nil:
 		s.Unfit = unreadable.Error()
@@ -115,13 +112,13 @@ func (g *Gate) Inspect(ctx context.Context, name string) (s Sighting, err error)
 		s.Unfit = "it is now a symlink to " + s.Path.Name
 		return s, nil
 	}
-	found.Content, found.Mode = []byte(now.Text), int32(mode.Perm()) //nolint:gosec // nine bits
+	found.Content = []byte(now.Text)
 	content, err := g.lastApproved(ctx, s.Path.Spellings()...)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return s, err
 	}
 	s.Differs, s.Size = stored(content) != now, max(len(content), len(now.Text))
-	if !s.Differs && now.Exists && (stood.Mode != found.Mode || stood.LeadsTo != found.LeadsTo || stored(stood.Content) != now) {
+	if !s.Differs && now.Exists && (stood.Mode != found.Mode || stood.LeadsTo != found.LeadsTo || stood.LinkText != found.LinkText || stored(stood.Content) != now) {
 		if err := g.store.KeepStanding(ctx, found); err != nil {
 			return s, err
 		}
@@ -167,7 +164,7 @@ func (g *Gate) Observe(ctx context.Context, lockKey string, req change.Request) 
 	case err != nil:
 		return p, err
 	case p.Restoring:
-		return p, g.restore(ctx, p.ID)
+		return g.revert(ctx, p)
 	case !p.Recorded() || p.State != change.Pending:
 		return p, nil
 	}
@@ -178,6 +175,28 @@ func (g *Gate) Observe(ctx context.Context, lockKey string, req change.Request) 
 		return p, err
 	}
 	return p, nil
+}
+
+// revert puts back the files of a proposal that asks to make their change again. Where that brings
+// a symlink back, the change is asked for anew, on the file that the link leads to.
+func (g *Gate) revert(ctx context.Context, p change.Proposal) (change.Proposal, error) {
+	if err := g.restore(ctx, p.ID); err != nil {
+		return p, err
+	}
+	if !slices.ContainsFunc(p.Paths, func(path change.Path) bool { _, err := g.wayTo(path); return err != nil }) {
+		return p, nil
+	}
+	again, _, err := g.requests(ctx, p.ID)
+	if err == nil {
+		err = g.rebase(ctx, p, &change.MovedError{Cause: "a symlink was put back", Rebased: again})
+	}
+	if err == nil {
+		p, err = g.WithoutDiff(ctx, p.ID)
+	}
+	if err != nil || p.SupersededBy == 0 {
+		return p, err
+	}
+	return g.Get(ctx, p.SupersededBy)
 }
 
 // closeObserved ends a card whose files no longer differ from their approved bytes.
@@ -211,7 +230,7 @@ func (g *Gate) Displace(ctx context.Context, lockKey, name string) (aside string
 		return "", fmt.Errorf("set aside %s: %w", name, err)
 	}
 	approved := stored(stood.Content)
-	return aside, g.Disk.Restore(0, []change.Edit{{Path: name, Ancestor: &approved, Mode: fs.FileMode(stood.Mode)}}) //nolint:gosec // nine bits
+	return aside, g.Disk.Restore(0, []change.Edit{{Path: name, Ancestor: &approved, LinkText: stood.LinkText, Mode: fs.FileMode(stood.Mode)}}) //nolint:gosec // nine bits
 }
 
 // fromApproved starts each edit of an outside change from its file's approved bytes.
@@ -291,6 +310,15 @@ func (g *Gate) rejectObserved(ctx context.Context, p change.Proposal, d change.D
 // off. Until then the sweep repeats it. The caller holds the proposal's lock.
 func (g *Gate) restore(ctx context.Context, id int64) error {
 	again, _, err := g.requests(ctx, id)
+	if err != nil {
+		return err
+	}
+	p, err := g.WithoutDiff(ctx, id)
+	for i, e := range again.Edits {
+		if shown, found := p.PathAsked(e.Path); found && err == nil {
+			again.Edits[i], err = g.asItStood(ctx, e, shown)
+		}
+	}
 	if err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func (g *Gate) inverse(ctx context.Context, p change.Proposal, by change.Actor) 
 	undone := history.Change{Proposal: p, Files: undoneFiles(p, req), Undo: req}
 	inverse, exact, err := history.Undo(undone, g.changes(ctx, since, nil), g.readBack)
 	if _, denied := errors.AsType[*deniedError](err); denied {
-		return d, nil // It is refused in the usual way, and that is on record.
+		return d, g.reroute(d.Edits, p) // It is refused in the usual way, and that is on record.
 	}
 	d.Request, d.atOnce = inverse, d.atOnce && exact
 	return d, err
@@ -154,14 +154,17 @@ type deniedError struct{ name string }
 func (e *deniedError) Error() string { return e.name + " is denied by policy, or is in no root" }
 
 // readBack reads a file that is to be taken back.
-func (g *Gate) readBack(was change.Path) (change.Version, error) {
-	now, err := g.Disk.Locate(was.Spellings()[0])
+func (g *Gate) readBack(was change.Path) (now change.Version, way string, err error) {
+	if way, err = g.wayTo(was); err != nil {
+		return now, way, err
+	}
+	path, err := g.Disk.Locate(way)
 	if err != nil {
-		return change.Version{}, err
+		return now, way, err
 	}
-	if g.Judge(now.Spellings()...).For(change.Rewind).Tier == change.Deny {
-		return change.Version{}, &deniedError{was.Name}
+	if g.Judge(path.Spellings()...).For(change.Rewind).Tier == change.Deny {
+		return now, way, &deniedError{was.Name}
 	}
-	version, _, err := g.Disk.Read(now.File)
-	return version, err
+	now, _, err = g.Disk.Read(path.File)
+	return now, way, err
 }

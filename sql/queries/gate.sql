@@ -235,11 +235,11 @@ SELECT p.id FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id 
 WHERE p.state = 'pending' AND f.file = @file ORDER BY p.id LIMIT 1;
 
 -- name: Standing :one
-SELECT content, mode, leads_to FROM aerie.approved_files WHERE file = @file;
+SELECT content, mode, leads_to, link_text FROM aerie.approved_files WHERE file = @file;
 
 -- name: KeepStanding :exec
-INSERT INTO aerie.approved_files (file, content, mode, leads_to) VALUES (@file, @content, @mode, @leads_to)
-ON CONFLICT (file) DO UPDATE SET content = excluded.content, mode = excluded.mode, leads_to = excluded.leads_to;
+INSERT INTO aerie.approved_files (file, content, mode, leads_to, link_text) VALUES (@file, @content, @mode, @leads_to, @link_text)
+ON CONFLICT (file) DO UPDATE SET content = excluded.content, mode = excluded.mode, leads_to = excluded.leads_to, link_text = excluded.link_text;
 
 -- name: ExistingNames :many
 SELECT file FROM aerie.approved_files WHERE content IS NOT NULL;

@@ -8,18 +8,48 @@ import (
 	"aerie/internal/change/text"
 )
 
-// Merge joins two versions that both came from base. Where they changed the same lines it takes
-// ours, and clean is false. Unlike git's merge it lets changes to neighbouring lines pass, so that
-// the first of two appended lines can be taken back alone.
-func Merge(base, ours, theirs change.Version) (merged change.Version, clean bool) {
+// Fit is how well two changes went together. The worse ones are greater.
+type Fit int
+
+const (
+	// Clean changes touched different lines, or a line that was plainly moved.
+	Clean Fit = iota
+	// Copied says that they made a copy of a line that we take out, and that the copy stays.
+	Copied
+	// Unsure says that they moved lines about, so that which of them are ours is a guess.
+	Unsure
+	// Conflict says that both changed the same lines, where ours have won.
+	Conflict
+)
+
+// Merge joins two versions that both came from base, and changes only the lines that ours did, wherever
+// they have moved to. Unlike git's merge it lets changes to neighbouring lines pass, so that the first of
+// two appended lines can be taken back alone. Where both add at one place, ours come first.
+func Merge(base, ours, theirs change.Version) (change.Version, Fit) {
+	return merge(base, ours, theirs, true)
+}
+
+// Rebase is Merge for a change that comes after theirs, and so adds after theirs too.
+func Rebase(base, ours, theirs change.Version) (change.Version, Fit) {
+	return merge(base, ours, theirs, false)
+}
+
+func merge(base, ours, theirs change.Version, oursFirst bool) (change.Version, Fit) {
 	switch {
 	case theirs == base || theirs == ours:
-		return ours, true
+		return ours, Clean
 	case ours == base:
-		return theirs, true
+		return theirs, Clean
 	case !base.Exists || !ours.Exists || !theirs.Exists:
-		return ours, false
+		return ours, Conflict
 	}
+	// A byte order mark stays at the start, whichever line comes to stand there.
+	const mark = "\uFEFF"
+	marked := strings.HasPrefix(theirs.Text, mark)
+	if strings.HasPrefix(ours.Text, mark) != strings.HasPrefix(base.Text, mark) {
+		marked = strings.HasPrefix(ours.Text, mark)
+	}
+	base.Text, ours.Text, theirs.Text = strings.TrimPrefix(base.Text, mark), strings.TrimPrefix(ours.Text, mark), strings.TrimPrefix(theirs.Text, mark)
 	// Whoever converts a file's line ends changes none of its lines, and the result has the new ends.
 	if convert := conversion(base.Text, theirs.Text); convert != nil {
 		base.Text, ours.Text = convert(base.Text), convert(ours.Text)
@@ -38,7 +68,7 @@ func Merge(base, ours, theirs change.Version) (merged change.Version, clean bool
 		}
 		return v.Text
 	}
-	joined, clean := mergeLines(ended(base), ended(ours), ended(theirs))
+	joined, fit := mergeLines(ended(base), ended(ours), ended(theirs), oursFirst)
 	decides := ours
 	if unended(ours.Text) == unended(base.Text) {
 		decides = theirs
@@ -46,7 +76,10 @@ func Merge(base, ours, theirs change.Version) (merged change.Version, clean bool
 	if unended(decides.Text) {
 		joined = strings.TrimSuffix(joined, lineEnd)
 	}
-	return change.Holding(joined), clean
+	if marked {
+		joined = mark + joined
+	}
+	return change.Holding(joined), fit
 }
 
 // conversion returns what gives a text the line ends of changed, if all of those are of the other kind than base's.
@@ -101,18 +134,28 @@ func replacements(base, changed string) (all []replacement) {
 	return all
 }
 
-func mergeLines(base, ours, theirs string) (merged string, clean bool) {
+func mergeLines(base, ours, theirs string, oursFirst bool) (string, Fit) {
 	baseLines := slices.Collect(strings.Lines(base))
 	our, their := replacements(base, ours), replacements(base, theirs)
-	if merged, clean = join(baseLines, our, their); !clean {
-		// A conflict in one line must not cost them the lines that they changed or added next to it.
-		merged, _ = join(baseLines, our, byLine(baseLines, their, our))
+	lines, ourRest := baseLines, our
+	carriedBase, carriedTheirs, fit, moved := newMoveFinder(baseLines, their).carry(our)
+	if moved {
+		lines, ourRest, their = slices.Collect(strings.Lines(carriedBase)), replacements(carriedBase, ours), replacements(carriedBase, carriedTheirs)
 	}
-	return merged, clean
+	merged, clean := join(lines, ourRest, their, oursFirst)
+	if !clean {
+		// A conflict in one line must not cost them the lines that they changed or added next to it.
+		merged, _ = join(lines, ourRest, byLine(lines, their, ourRest), oursFirst)
+		return merged, Conflict
+	}
+	if fit != Conflict && leavesCopy(baseLines, our, ours, merged) {
+		return merged, Copied
+	}
+	return merged, fit
 }
 
 // join makes the replacements of both sides, but for those of theirs that overlap one of ours.
-func join(baseLines []string, our, their []replacement) (merged string, clean bool) {
+func join(baseLines []string, our, their []replacement, oursFirst bool) (merged string, clean bool) {
 	var out strings.Builder
 	done := 0
 	take := func(r replacement) {
@@ -125,6 +168,9 @@ func join(baseLines []string, our, their []replacement) (merged string, clean bo
 			their = their[1:]
 		case len(our) > 0 && len(their) > 0 && their[0].alsoInserts(our[0]):
 			our = our[1:]
+		case len(our) > 0 && len(their) > 0 && !oursFirst && their[0].end <= our[0].start:
+			take(their[0])
+			their = their[1:]
 		case len(their) == 0 || (len(our) > 0 && our[0].end <= their[0].start):
 			take(our[0])
 			our = our[1:]

@@ -31,9 +31,37 @@ func TestMerge(t *testing.T) {
 		"a conflict, and one change by both":     {base: "a\nb\nc\n", ours: "1\nb\nx\ny\n", theirs: "2\nb\nx\ny\n", want: "1\nb\nx\ny\n", conflict: true},
 		"they bring back our line, with another": {base: "a\n", ours: "a\nb\n", theirs: "a\nb\nc\n", want: "a\nb\nc\n"},
 	} {
-		got, clean := diff.Merge(change.Holding(c.base), change.Holding(c.ours), change.Holding(c.theirs))
-		if got != change.Holding(c.want) || clean == c.conflict {
-			t.Errorf("%s: got %q and clean = %v, want %q", name, got.Text, clean, c.want)
+		got, fit := diff.Merge(change.Holding(c.base), change.Holding(c.ours), change.Holding(c.theirs))
+		if got != change.Holding(c.want) || (fit == diff.Conflict) != c.conflict {
+			t.Errorf("%s: got %q and the fit %v, want %q", name, got.Text, fit, c.want)
 		}
+	}
+}
+
+func TestMergeFollowsLinesThatHaveMoved(t *testing.T) {
+	for name, c := range map[string]struct {
+		base, ours, theirs, want string
+		fit                      diff.Fit
+	}{
+		"a sorted list":            {"a\nc\nd\nb\n", "a\nc\nd\n", "a\nb\nc\nd\n", "a\nc\nd\n", diff.Clean},
+		"with a mark and CRLF":     {"c\nd\na", "c\nd", "\uFEFFa\r\nc\r\nd\r\n", "\uFEFFc\r\nd\r\n", diff.Clean},
+		"a value that was changed": {"a: 1\nc: 1\nd: 1\nb: 2\n", "a: 1\nc: 1\nd: 1\nb: 1\n", "a: 1\nb: 2\nc: 1\nd: 1\n", "a: 1\nb: 1\nc: 1\nd: 1\n", diff.Clean},
+		"a sorted JSON list":       {"[\n z,\n y,\n a,\n m\n]\n", "[\n z,\n y,\n a\n]\n", "[\n a,\n m,\n y,\n z\n]\n", "[\n a,\n y,\n z\n]\n", diff.Clean},
+		"a paragraph":              {"a\n\nb\n\nc\n\nx\ny\n", "a\n\nb\n\nc\n", "x\ny\n\na\n\nb\n\nc\n", "\na\n\nb\n\nc\n", diff.Clean},
+		"a numbered list":          {"1. c\n2. d\n3. a\n", "1. c\n2. d\n", "1. a\n2. c\n3. d\n", "2. c\n3. d\n", diff.Conflict},
+		"moved, with a comment":    {"a\nc\nd\nb\n", "a\nc\nd\n", "b # why\na\nc\nd\n", "a\nc\nd\n", diff.Conflict},
+		"to another list":          {"allow:\n- a\n- b\ndeny:\n- x\n- y\n", "allow:\n- a\ndeny:\n- x\n- y\n", "allow:\n- a\ndeny:\n- x\n- y\n- b\n", "allow:\n- a\ndeny:\n- x\n- y\n", diff.Unsure},
+		"a copy":                   {"a\nc\nb\n", "a\nc\n", "b\na\nc\nb\n", "b\na\nc\n", diff.Copied},
+		"taken out by hand":        {"a\nc\nb\n", "a\nc\n", "x\na\nc\n", "x\na\nc\n", diff.Clean},
+	} {
+		if got, fit := diff.Merge(change.Holding(c.base), change.Holding(c.ours), change.Holding(c.theirs)); got.Text != c.want || fit != c.fit {
+			t.Errorf("%s: got %q and the fit %v, want %q and %v", name, got.Text, fit, c.want, c.fit)
+		}
+	}
+}
+
+func TestRebaseAddsAfterWhatCameFirst(t *testing.T) {
+	if got, fit := diff.Rebase(change.Holding("a\n"), change.Holding("a\nours\n"), change.Holding("a\ntheirs\n")); got.Text != "a\ntheirs\nours\n" || fit != diff.Clean {
+		t.Errorf("got %q and the fit %v", got.Text, fit)
 	}
 }

@@ -31,8 +31,8 @@ type Change struct {
 // Changes yields changes, oldest first.
 type Changes = iter.Seq2[Change, error]
 
-// Reader returns what a file holds now. It fails if the file may not be read or changed.
-type Reader func(change.Path) (change.Version, error)
+// Reader returns what a file holds now, and the path by which to change it. It fails if the file may not be read or changed.
+type Reader func(change.Path) (now change.Version, way string, _ error)
 
 // Reversible reports whether edits and a script can take it back.
 func (c Change) Reversible() bool {
@@ -62,6 +62,8 @@ type track struct {
 	path change.Path
 	// actual is what the file held at this point, and wanted what it would have held without the dropped changes.
 	actual, wanted change.Version
+	// first is what it held before the first of those.
+	first change.Version
 	// mode is what it had when it was last deleted.
 	mode fs.FileMode
 }
@@ -86,6 +88,8 @@ type replay struct {
 	// scripted are the dropped changes that ran a script, in order.
 	scripted []script
 	findings []change.Finding
+	// edited names the files with nothing to take back that still differ from what they were.
+	edited []string
 	// keepsDeleted leaves a file away that has gone since. An undo has no lines to take back there.
 	keepsDeleted bool
 }
@@ -100,9 +104,13 @@ func (r *replay) warn(format string, args ...any) {
 
 // follow takes in an edit that is not to be dropped, as far as it merges.
 func (r *replay) follow(t *track, now change.Version, what string) {
-	merged, clean := diff.Merge(t.actual, t.wanted, now)
+	merged, fit := diff.Merge(t.actual, t.wanted, now)
 	switch {
-	case clean:
+	case fit == diff.Clean:
+	case fit == diff.Copied:
+		r.warn("a line that this takes out of %s was written there again by %s, and that copy stays", t.path.Name, what)
+	case fit == diff.Unsure:
+		r.warn("lines of %s were moved by %s, so Aerie cannot be sure which to take back; this diff is its best guess", t.path.Name, what)
 	case !now.Exists && r.keepsDeleted:
 		merged = now
 		r.warn("%s was deleted or moved by %s, and stays so", t.path.Name, what)
@@ -142,8 +150,8 @@ func (r *replay) needsDropped(c Change) bool {
 		if t == nil {
 			return false
 		}
-		_, clean := diff.Merge(t.actual, t.wanted, f.After)
-		return !clean
+		_, fit := diff.Merge(t.actual, t.wanted, f.After)
+		return fit == diff.Conflict
 	})
 }
 
@@ -151,7 +159,7 @@ func (r *replay) drop(c Change) {
 	for _, f := range c.Files {
 		t := r.tracks[f.Path.File]
 		if t == nil {
-			t = &track{wanted: f.Before}
+			t = &track{first: f.Before, wanted: f.Before}
 			r.tracks[f.Path.File] = t
 		}
 		if t.path, t.actual = f.Path, f.After; !f.After.Exists && c.Undo != nil {
@@ -187,16 +195,27 @@ func (r *replay) request(read Reader) (req change.Request, unread map[string]err
 	req, unread = change.Request{Kind: change.KindSet, SQL: scripts.Down, Down: scripts.SQL}, map[string]error{}
 	for _, file := range slices.Sorted(maps.Keys(r.tracks)) {
 		t := r.tracks[file]
-		now, err := read(t.path)
+		now, way, err := read(t.path)
 		if err != nil {
 			unread[file] = err
 			continue
 		}
 		if r.follow(t, now, "hand"); t.wanted != now {
-			req.Edits = append(req.Edits, change.Towards(t.path.Spellings()[0], now, t.wanted, t.mode))
+			req.Edits = append(req.Edits, change.Towards(way, now, t.wanted, t.mode))
+		} else if now != t.first {
+			r.edited = append(r.edited, t.path.Name)
 		}
 	}
 	return req, unread
+}
+
+// warnings are the findings' words, a line each.
+func warnings(findings []change.Finding) string {
+	var lines []string
+	for _, f := range findings {
+		lines = append(lines, f.Message)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // listed makes the section that has the lines, if there are any.

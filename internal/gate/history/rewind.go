@@ -93,7 +93,7 @@ func Rewind(changes Changes, scope Scope, read Reader) (change.Request, error) {
 		}
 	}
 	if len(req.Edits) == 0 && req.SQL == "" {
-		return req, nothingToRewind(len(lines), stays)
+		return req, r.nothingToRewind(len(lines), stays)
 	}
 	req.Reversal.Sections = slices.Concat(listed("What it takes back", lines), listed(staysTitle, stays))
 	return req, nil
@@ -109,11 +109,13 @@ func (s Scope) whyNoScripts(req change.Request) (string, error) {
 	return s.TryScript(change.Request{Kind: change.KindSQL, SQL: req.SQL, Down: req.Down})
 }
 
-func nothingToRewind(changes int, stays []string) error {
+func (r *replay) nothingToRewind(changes int, stays []string) error {
 	words := "nothing was changed since then"
 	switch {
 	case len(stays) > 0:
 		words = "a rewind can take back nothing since then. These stay:\n" + strings.Join(stays, "\n")
+	case len(r.edited) > 0:
+		words = fmt.Sprintf("the files are as they were then, but for edits made by hand to %s, which stay", strings.Join(r.edited, ", "))
 	case changes > 0:
 		words = "the files are as they were then"
 	}

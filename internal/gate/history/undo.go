@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,17 +13,21 @@ import (
 // the change left them. later, which may begin with the change itself, is walked only if need be.
 func Undo(undone Change, later Changes, read Reader) (req change.Request, exact bool, err error) {
 	exact = !slices.ContainsFunc(undone.Files, func(f change.File) bool {
-		now, err := read(f.Path)
+		now, _, err := read(f.Path)
 		return err != nil || now != f.After
 	})
 	// Most undos merge with the files as they are, whatever came between.
 	req, err = undo(undone, func(func(Change, error) bool) {}, read)
 	if err == nil && len(req.Reversal.Findings) > 0 {
-		req, err = undo(undone, later, read)
+		// By the history, its lines may have gone and others like them come. They are in the file all the same.
+		if traced, failure := undo(undone, later, read); failure != nil || len(traced.Edits) > 0 || len(req.Edits) == 0 {
+			req, err = traced, failure
+		}
 	}
 	if err == nil && len(req.Edits) == 0 && req.SQL == "" {
-		err = change.Errorf(change.ErrNoChange, "nothing of proposal %d is left to undo: later changes have taken it out", undone.ID).
-			Hintf("see them with aerie log %s", undone.Files[0].Path.Name)
+		why := cmp.Or(warnings(req.Reversal.Findings), "later changes have taken it out of "+names(undone.Files))
+		err = change.Errorf(change.ErrNoChange, "nothing of proposal %d is left to undo: %s", undone.ID, why).
+			Hintf("see what became of it with aerie log %s", undone.Files[0].Path.Name)
 	}
 	return req, exact, err
 }

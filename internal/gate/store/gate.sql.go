@@ -850,15 +850,16 @@ func (q *Queries) KeepPolicy(ctx context.Context, policy []byte) error {
 }
 
 const keepStanding = `-- name: KeepStanding :exec
-INSERT INTO aerie.approved_files (file, content, mode, leads_to) VALUES ($1, $2, $3, $4)
-ON CONFLICT (file) DO UPDATE SET content = excluded.content, mode = excluded.mode, leads_to = excluded.leads_to
+INSERT INTO aerie.approved_files (file, content, mode, leads_to, link_text) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (file) DO UPDATE SET content = excluded.content, mode = excluded.mode, leads_to = excluded.leads_to, link_text = excluded.link_text
 `
 
 type KeepStandingParams struct {
-	File    string
-	Content []byte
-	Mode    int32
-	LeadsTo string
+	File     string
+	Content  []byte
+	Mode     int32
+	LeadsTo  string
+	LinkText string
 }
 
 func (q *Queries) KeepStanding(ctx context.Context, arg KeepStandingParams) error {
@@ -867,6 +868,7 @@ func (q *Queries) KeepStanding(ctx context.Context, arg KeepStandingParams) erro
 		arg.Content,
 		arg.Mode,
 		arg.LeadsTo,
+		arg.LinkText,
 	)
 	return err
 }
@@ -1629,19 +1631,25 @@ func (q *Queries) SetRestoring(ctx context.Context, arg SetRestoringParams) erro
 }
 
 const standing = `-- name: Standing :one
-SELECT content, mode, leads_to FROM aerie.approved_files WHERE file = $1
+SELECT content, mode, leads_to, link_text FROM aerie.approved_files WHERE file = $1
 `
 
 type StandingRow struct {
-	Content []byte
-	Mode    int32
-	LeadsTo string
+	Content  []byte
+	Mode     int32
+	LeadsTo  string
+	LinkText string
 }
 
 func (q *Queries) Standing(ctx context.Context, file string) (StandingRow, error) {
 	row := q.db.QueryRow(ctx, standing, file)
 	var i StandingRow
-	err := row.Scan(&i.Content, &i.Mode, &i.LeadsTo)
+	err := row.Scan(
+		&i.Content,
+		&i.Mode,
+		&i.LeadsTo,
+		&i.LinkText,
+	)
 	return i, err
 }
 

@@ -105,6 +105,23 @@ func (r *Repo) Branch() string {
 	return ""
 }
 
+// NextBranch is Branch or, on a detached HEAD, the branch that a rebase will return to or that was left last.
+// It is "HEAD" if there is none.
+func (r *Repo) NextBranch(ctx context.Context) string {
+	if name := r.Branch(); name != "" {
+		return name
+	}
+	for _, rebase := range []string{"rebase-merge", "rebase-apply"} {
+		if name, err := os.ReadFile(filepath.Join(r.gitDir, rebase, "head-name")); err == nil {
+			return strings.TrimPrefix(strings.TrimSpace(string(name)), "refs/heads/")
+		}
+	}
+	if name, err := r.line(ctx, "", "rev-parse", "--abbrev-ref", "@{-1}"); err == nil && name != "" {
+		return name
+	}
+	return "HEAD"
+}
+
 // AwaitIndex waits a moment for another program to let go of the index. If it does
 // not, AwaitIndex returns the lock file's path.
 func (r *Repo) AwaitIndex(ctx context.Context) (stuck string) {

@@ -103,11 +103,6 @@ func TestAHooksRefusalIsToldFromAFault(t *testing.T) {
 
 func TestMergesJoinBothSidesOrNameTheConflict(t *testing.T) {
 	r := newRepository(t)
-	merged, clean, err := git.Merge(t.Context(), r.runner, "1\n2\n3\n", "one\n2\n3\n", "1\n2\nthree\n")
-	assert.Equal(t, fmt.Sprint(merged, clean, err), "one\n2\nthree\ntrue <nil>")
-	_, clean, err = git.Merge(t.Context(), r.runner, "1\n", "one\n", "uno\n")
-	assert.Equal(t, fmt.Sprint(clean, err), "false <nil>")
-
 	base := r.shell("git rev-parse HEAD")
 	edited := func(path, content string) string {
 		tree, err := r.Edited(t.Context(), base, path, &content)

@@ -46,6 +46,8 @@ type item struct {
 	state git.FileState
 	// observed says that the file was found changed, so git's version of it may be any.
 	observed bool
+	// withheld is set if its earlier edits stay uncommitted.
+	withheld *withheld
 }
 
 // Apply writes, verifies and commits a prepared proposal. After an error everything is back as it
@@ -99,7 +101,7 @@ func (a *application) Close() {
 // add makes a file one of the application's.
 func (a *application) add(it *item) {
 	it.hidden, it.change, it.index = a.hidden, strconv.FormatInt(a.proposal.ID, 10), len(a.items)
-	it.salt, it.inPlace = a.Salt, a.InPlace
+	it.salt, it.inPlace, it.withheld = a.Salt, a.InPlace, a.Withheld[it.path]
 	it.cutOff = a.InPlace && a.recovering()
 	it.displaced = it.cutOff
 	for _, version := range a.Rewritten[it.path] {
@@ -139,6 +141,11 @@ func (a *application) result() change.Result {
 	}
 	if a.Together {
 		result.Note = "A hook reformats the edits that were there before, so they got no commit of their own. An undo brings them back as they were."
+	}
+	for _, it := range a.items {
+		if it.cutOff {
+			result.Note = strings.TrimSpace(result.Note + "\n" + it.asideRemark())
+		}
 	}
 	return result
 }
@@ -291,8 +298,8 @@ func (a *application) undoSteps(ctx context.Context) (remarks []string, err erro
 		if err == nil {
 			err = it.clear()
 		}
-		if names := it.asides(); len(names) > 0 {
-			remarks = append(remarks, fmt.Sprintf("another version of %s is beside it, as %s", it.name, strings.Join(names, " and ")))
+		if remark := it.asideRemark(); remark != "" {
+			remarks = append(remarks, remark)
 		}
 		failures = errors.Join(failures, err)
 	}

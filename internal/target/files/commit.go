@@ -23,13 +23,23 @@ type plannedCommit struct {
 	made **git.Commit
 }
 
-// wants returns what the commit is to hold of a file.
+// wants returns what a file is to hold when the commit is made.
 func (c plannedCommit) wants(it *item) entry {
 	if c.own {
 		return it.to
 	}
 	return it.from
 }
+
+// changes returns what the commit is to find of a file in git, and what it is to leave there.
+func (c plannedCommit) changes(it *item) (before, after change.Version) {
+	if it.withheld != nil {
+		return it.withheld.Head, it.withheld.Committed
+	}
+	return it.from.Version, c.wants(it).Version
+}
+
+func isWithheld(it *item) bool { return it.withheld != nil }
 
 func (a *application) ownCommit() plannedCommit {
 	return plannedCommit{own: true, message: a.message, items: a.itemsWhere(committable), made: &a.own}
@@ -63,7 +73,7 @@ func (a *application) committedPaths() []string {
 // holds the shown diff and nothing else. If a hook reformats them, no commit can hold them as
 // they are, and they go into the proposal's own.
 func (a *application) commitEarlier(ctx context.Context) error {
-	items := a.itemsWhere(git.FileState.Uncommitted)
+	items := slices.DeleteFunc(a.itemsWhere(git.FileState.Uncommitted), isWithheld)
 	if len(items) == 0 || items[0].observed || a.Together {
 		return nil
 	}
@@ -162,6 +172,18 @@ func (a *application) runGit(ctx context.Context, repo *git.Repo, c plannedCommi
 	if a.Tree != "" {
 		return a.commitTree(ctx, repo)
 	}
+	if slices.ContainsFunc(c.items, isWithheld) {
+		var asTheyAre []string
+		given := map[string]change.Version{}
+		for _, it := range c.items {
+			if isWithheld(it) {
+				given[it.path] = it.withheld.Committed
+			} else {
+				asTheyAre = append(asTheyAre, it.path)
+			}
+		}
+		return repo.CommitWith(ctx, c.message, asTheyAre, given)
+	}
 	unknown := slices.DeleteFunc(slices.Clone(c.items), func(it *item) bool {
 		return !c.wants(it).Exists || (it.from.Exists && it.state != git.Untracked)
 	})
@@ -203,7 +225,8 @@ func (a *application) checkCommit(ctx context.Context, made *git.Commit, c plann
 		var right bool
 		if changed {
 			anyBase := !c.own || it.observed || (a.Together && it.state.Uncommitted())
-			right = isBlob(ctx, a.repo, got.NewBlob, it.path, c.wants(it).Version) && (anyBase || isBlob(ctx, a.repo, got.OldBlob, it.path, it.from.Version))
+			before, after := c.changes(it)
+			right = isBlob(ctx, a.repo, got.NewBlob, it.path, after) && (anyBase || isBlob(ctx, a.repo, got.OldBlob, it.path, before))
 		} else {
 			right = a.alreadyCommitted(ctx, c, []*item{it})
 		}
@@ -222,7 +245,8 @@ func (a *application) checkCommit(ctx context.Context, made *git.Commit, c plann
 func (a *application) alreadyCommitted(ctx context.Context, c plannedCommit, items []*item) bool {
 	return !slices.ContainsFunc(items, func(it *item) bool {
 		blob, err := a.repo.BlobAtHead(ctx, it.path)
-		return err != nil || !isBlob(ctx, a.repo, blob, it.path, c.wants(it).Version)
+		_, after := c.changes(it)
+		return err != nil || !isBlob(ctx, a.repo, blob, it.path, after)
 	})
 }
 
@@ -289,7 +313,7 @@ func (a *application) settleIndex(ctx context.Context) error {
 	if err := a.clearLocks(ctx); err != nil {
 		return err
 	}
-	if mayLag := a.Tree != "" || a.gitFailed || a.recovering(); !mayLag || a.own == nil {
+	if mayLag := a.Tree != "" || len(a.Withheld) > 0 || a.gitFailed || a.recovering(); !mayLag || a.own == nil {
 		return nil
 	}
 	if a.onItsBranch() == nil {
@@ -297,6 +321,10 @@ func (a *application) settleIndex(ctx context.Context) error {
 		behind, err := a.repo.StagedAs(ctx, a.committedPaths(), a.Head, a.own.Parent())
 		if err == nil {
 			err = a.repo.Unstage(ctx, behind)
+		}
+		if err == nil { // Earlier edits that were staged stay so, now with the change.
+			staged := a.itemsWhere(func(s git.FileState) bool { return s == git.Staged })
+			err = a.repo.Add(ctx, paths(slices.DeleteFunc(staged, func(it *item) bool { return !isWithheld(it) })))
 		}
 		if err != nil {
 			return err

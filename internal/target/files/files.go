@@ -45,8 +45,10 @@ func New(c Config) (*Target, error) {
 type payload struct {
 	Root change.Root `json:"root"`
 	// Repo is the top of the repository, or empty where there is none.
-	Repo  string `json:"repo"`
-	Files []file `json:"files"`
+	Repo string `json:"repo"`
+	// Branch is the one that the card names.
+	Branch string `json:"branch,omitempty"`
+	Files  []file `json:"files"`
 	// Observed says that the files hold After already, so that nothing is to be written.
 	Observed bool `json:"observed,omitempty"`
 	// Rollback is the request's.
@@ -57,6 +59,8 @@ type file struct {
 	change.File
 	// Mode is for a file that is to be made. Zero is the usual mode.
 	Mode fs.FileMode `json:"mode,omitempty"`
+	// NamesCredential says that the card warns of a credential which the file has, and which goes into git with it.
+	NamesCredential bool `json:"names_credential,omitempty"`
 	// shownMode is its Path.Mode on the card.
 	shownMode string
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 )
@@ -13,7 +14,8 @@ import (
 // On Linux a guard protects a file by a mount on it, which a rename would drop, and the agent can
 // reach the slots and the temporary file of an ordinary swap. So while a guard runs, a swap uses none
 // of those, and writes into the file itself. Both contents are in the database by then. A write that
-// is cut off leaves a mix of the two, which a recovery knows as its own.
+// is cut off leaves a mix of the two, which a recovery writes over. Since an edit by hand can look like
+// such a mix, what it holds is first set aside, unless all of it follows from the two contents.
 
 // rewriting keeps Aerie's own reads apart from a write in place. They would fail on its lease, or see half of it.
 var rewriting sync.RWMutex
@@ -24,9 +26,12 @@ func (s *swap) isMix(e entry) bool {
 		return false
 	}
 	sides := append([]entry{s.from, s.to}, s.stored...)
-	shortest, longest := len(s.from.Text), 0
-	for _, side := range sides {
-		shortest, longest = min(shortest, len(side.Text)), max(longest, len(side.Text))
+	longest := len(slices.MaxFunc(sides, func(a, b entry) int { return len(a.Text) - len(b.Text) }).Text)
+	// A file is shortened last, and grows by whole blocks. One of any other length was cut by someone else.
+	const block = 512
+	grows := len(e.Text) >= min(len(s.from.Text), len(s.to.Text)) && (s.failedHere || len(e.Text)%block == 0)
+	if len(e.Text) != longest && len(e.Text) != len(s.from.Text) && !grows {
+		return false
 	}
 	for i := range len(e.Text) {
 		fits := e.Text[i] == 0 // After a power cut, a block that was never written reads as zeros.
@@ -37,7 +42,24 @@ func (s *swap) isMix(e entry) bool {
 			return false
 		}
 	}
-	return shortest <= len(e.Text) && len(e.Text) <= longest
+	return len(e.Text) <= longest
+}
+
+// keepIfUnsure sets a mix aside before it is written over, unless it is surely Aerie's own: a write
+// that it has just seen fail, an empty file, or one whole content with the rest of a longer one after it.
+func (s *swap) keepIfUnsure(now entry) error {
+	sides := append([]entry{s.from, s.to}, s.stored...)
+	if s.failedHere || now.Text == "" || slices.Contains(sides, now) {
+		return nil
+	}
+	for _, written := range sides {
+		for _, old := range sides {
+			if len(old.Text) > len(written.Text) && now.Text == written.Text+old.Text[len(written.Text):] {
+				return nil
+			}
+		}
+	}
+	return s.keepCopy(now)
 }
 
 // replaceInPlace puts want in the place of now. If the file holds anything else, the error is fs.ErrExist.

@@ -60,8 +60,11 @@ func TestUnderAGuardAFormattersResultIsOffered(t *testing.T) {
 
 func TestARecoveryKnowsAWriteThatWasCutOff(t *testing.T) {
 	const proposed = "ONE\nTWO\n"
+	doubtful := proposed[:3] + gatetest.BriefText[3:]
 	for found, want := range map[string]change.State{
-		proposed[:3] + gatetest.BriefText[3:]:           change.Applied,
+		doubtful:            change.Applied,
+		"one\ntwo\nthree\n": change.Failed,
+		"one\ntwo\n":        change.Failed,
 		proposed + gatetest.BriefText[len(proposed):]:   change.Applied,
 		proposed + "typed\n" + gatetest.BriefText[8+6:]: change.Failed,
 	} {
@@ -78,6 +81,12 @@ func TestARecoveryKnowsAWriteThatWasCutOff(t *testing.T) {
 			w.Start()
 			assert.Equal(t, w.Get(p.ID).State, want)
 			assert.Equal(t, w.Read(gatetest.BriefFile), map[change.State]string{change.Applied: proposed, change.Failed: found}[want])
+			if aside := w.Read("os/prompts/.aerie-aside-1-1-brief.md"); found == doubtful {
+				assert.Equal(t, aside, found)
+				assert.Contains(t, w.Get(p.ID).Outcome, ".aerie-aside-1-1-brief.md")
+			} else if want == change.Applied {
+				assert.Equal(t, aside, gatetest.Absent)
+			}
 		})
 	}
 }

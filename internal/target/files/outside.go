@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"aerie/internal/change"
-	"aerie/internal/change/text"
 	"aerie/internal/platform/git"
 )
 
@@ -40,7 +39,7 @@ func (p *payload) observedNotes(ctx context.Context, repo *git.Repo, f file, sta
 	switch {
 	case state == git.Clean:
 		words = "git already has %s as it is now, so there is nothing to commit"
-	case state == git.Untracked && len(text.Credentials(f.Before.Text)) > 0:
+	case f.NamesCredential:
 		level, words = change.LevelWarning, "%s is not in git yet, and holds what looks like a credential; all of it would be committed"
 	case isBlob(ctx, repo, blob, f.relative(p.Repo), f.Before):
 		return nil
@@ -114,6 +113,12 @@ func (t *Target) Restore(proposal int64, edits []change.Edit) (failures error) {
 
 func (t *Target) putBackOne(name string, index int, e change.Edit) error {
 	path, unfit := t.Locate(e.Path)
+	to := entry{Version: *e.Ancestor}
+	if e.LinkText != "" { // It is the link that comes back, and not what it leads to.
+		path, unfit = t.Locate(filepath.Dir(e.Path))
+		path = change.Path{Name: change.NameIn(t.Roots(), e.Path), File: filepath.Join(path.File, filepath.Base(e.Path))}
+		to = entry{Version: change.Holding(e.LinkText), link: true}
+	}
 	if unfit != nil || t.Judge(path.Spellings()...).For(change.Watcher).Tier == change.Deny {
 		return nil // It now leads elsewhere, which the watcher reports.
 	}
@@ -122,17 +127,26 @@ func (t *Target) putBackOne(name string, index int, e change.Edit) error {
 		return err
 	}
 	defer d.Close()
-	s := swap{name: path.Name, file: d.locate(f), change: name, index: index, from: entry{Version: e.Leaves()}, to: entry{Version: *e.Ancestor}, toMode: e.Mode}
+	s := swap{name: path.Name, file: d.locate(f), change: name, index: index, from: entry{Version: e.Leaves()}, to: to, toMode: e.Mode}
 	// A repeat goes on in the way that the first try began.
 	_, held, _ := s.slot(mainSlot) // The steps below report a slot that cannot be read.
 	s.inPlace = !held.Exists && t.Guarded()
 	s.cutOff = s.inPlace
-	for _, step := range []func() error{func() error { return s.put(s.to) }, s.returnEdits, s.clear} {
+	for _, step := range []func() error{func() error { return s.put(s.to) }, s.returnEdits, s.clear, s.restoreMode} {
 		if err := step(); err != nil && !errors.Is(err, errChanged) {
 			return err
 		}
 	}
 	return nil
+}
+
+// restoreMode gives a file that holds s.to the mode that goes with that.
+func (s *swap) restoreMode() error {
+	now, info, err := s.load(s.file)
+	if err != nil || now != s.to || !now.Exists || now.link || s.toMode == 0 || info.Mode().Perm() == s.toMode {
+		return err
+	}
+	return s.file.root.Chmod(s.file.rel, s.toMode)
 }
 
 // SetAside renames whatever stands at an absolute path, a symlink too, and returns its new name.

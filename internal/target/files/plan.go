@@ -103,8 +103,11 @@ func (t *Target) plan(ctx context.Context, req change.Request, steps []step) (ch
 	if err != nil {
 		return change.Plan{}, err
 	}
-	if err := t.compute(ctx, &p, steps, req, &plan); err != nil {
+	if err := compute(&p, steps, req, &plan); err != nil {
 		return change.Plan{}, err
+	}
+	if repo != nil {
+		p.Branch = repo.NextBranch(ctx)
 	}
 	describe(&p, &plan)
 	if req.Outside != "" {
@@ -118,7 +121,11 @@ func (t *Target) plan(ctx context.Context, req change.Request, steps []step) (ch
 		if err != nil {
 			return change.Plan{}, err
 		}
-		plan.Findings = append(plan.Findings, p.gitNotes(ctx, repo, status)...)
+		notes, err := p.gitNotes(ctx, repo, status)
+		if err != nil {
+			return change.Plan{}, err
+		}
+		plan.Findings = append(plan.Findings, notes...)
 	}
 	plan.Payload, err = change.Encode(p)
 	return plan, err
@@ -197,7 +204,7 @@ func (t *Target) place(p *payload) (repo *git.Repo, err error) {
 }
 
 // compute fills in both sides of each file, and drops those that would not change.
-func (t *Target) compute(ctx context.Context, p *payload, steps []step, req change.Request, plan *change.Plan) error {
+func compute(p *payload, steps []step, req change.Request, plan *change.Plan) error {
 	outside := req.Outside != ""
 	d, err := open(p.Root)
 	if err != nil {
@@ -221,7 +228,7 @@ func (t *Target) compute(ctx context.Context, p *payload, steps []step, req chan
 			}
 			if outside {
 				f.Before, f.Mode = *s.Ancestor, cmp.Or(mode, f.Mode)
-			} else if err := t.take(ctx, f, s, req.Reversal != nil, plan); err != nil {
+			} else if err := take(f, s, req.Reversal != nil, plan); err != nil {
 				return err
 			}
 			s.Path, s.Base = f.asked(), ""
@@ -249,7 +256,7 @@ func (t *Target) compute(ctx context.Context, p *payload, steps []step, req chan
 }
 
 // take applies one step to f.After. A step that takes something back never replaces later edits unnamed.
-func (t *Target) take(ctx context.Context, f *file, s step, takesBack bool, plan *change.Plan) (err error) {
+func take(f *file, s step, takesBack bool, plan *change.Plan) (err error) {
 	if err := checkBase(f.Path.Name, s.Base, f.Before); err != nil {
 		return err
 	}
@@ -263,33 +270,19 @@ func (t *Target) take(ctx context.Context, f *file, s step, takesBack bool, plan
 		return err
 	}
 	if s.Ancestor != nil && *s.Ancestor != now {
-		merged, clean, err := t.merge(ctx, *s.Ancestor, now, f.After)
-		if err != nil {
-			return err
-		}
-		switch {
-		case clean:
-			f.After = merged
-		case takesBack:
+		var fit diff.Fit
+		if f.After, fit = diff.Rebase(*s.Ancestor, f.After, now); fit == diff.Conflict && takesBack {
 			return change.Errorf(change.ErrConflict, "%s has been edited since, in the same lines", f.Path.Name).Hintf("ask for the undo or the rewind again")
-		default:
-			plan.Findings = append(plan.Findings, change.Found(change.LevelWarning, "conflict",
-				"%s has been edited since, in the same lines; this replaces those edits too", f.Path.Name))
+		}
+		if fit != diff.Clean {
+			plan.Findings = append(plan.Findings, change.Found(change.LevelWarning, "conflict", map[diff.Fit]string{
+				diff.Copied:   "a line that this takes out of %s has been written there again since, and that copy stays",
+				diff.Unsure:   "lines of %s have been moved since, so Aerie cannot be sure which are meant; this diff is its best guess",
+				diff.Conflict: "%s has been edited since, in the same lines; this replaces those edits too",
+			}[fit], f.Path.Name))
 		}
 	}
 	return change.CheckText("the new content of "+f.Path.Name, f.After.Text)
-}
-
-// merge joins two versions that both came from base.
-func (t *Target) merge(ctx context.Context, base, now, proposed change.Version) (_ change.Version, clean bool, err error) {
-	switch {
-	case now == base || now == proposed:
-		return proposed, true, nil
-	case !base.Exists || !now.Exists || !proposed.Exists:
-		return now, false, nil
-	}
-	merged, clean, err := git.Merge(ctx, t.Runner, base.Text, now.Text, proposed.Text)
-	return change.Holding(merged), clean, err
 }
 
 // describe writes the diff, and all else that a card says of the files.
@@ -304,7 +297,7 @@ func describe(p *payload, plan *change.Plan) {
 		shown.WriteString(d.Text)
 		// The counts stay out of the payload, since a slow diff may count otherwise.
 		f.Path.Added, f.Path.Removed, f.Path.Action, f.Path.Mode = d.Added, d.Removed, change.Modify, f.shownMode
-		if !f.Before.Exists {
+		if f.Path.Branch = p.Branch; !f.Before.Exists {
 			f.Path.Action = change.Create
 		}
 		if !f.After.Exists {
@@ -352,14 +345,22 @@ func (p *payload) status(ctx context.Context, repo *git.Repo) (git.Status, error
 	return status, nil
 }
 
-func (p *payload) gitNotes(ctx context.Context, repo *git.Repo, status git.Status) (notes []change.Finding) {
-	for _, f := range p.Files {
-		switch state := status.Files[f.relative(p.Repo)]; {
+func (p *payload) gitNotes(ctx context.Context, repo *git.Repo, status git.Status) (notes []change.Finding, _ error) {
+	for i := range p.Files {
+		f := &p.Files[i]
+		state := status.Files[f.relative(p.Repo)]
+		f.NamesCredential = state == git.Untracked && len(text.Credentials(f.Before.Text)) > 0
+		held, err := withhold(ctx, repo, f.relative(p.Repo), *f, state)
+		switch {
+		case err != nil:
+			return nil, err
+		case held != nil:
+			notes = append(notes, held.note(f.Path.Name))
 		case state == git.Ignored:
 			notes = append(notes, change.Found(change.LevelNote, "git", "git ignores %s, so it is written but not committed", f.Path.Name))
 		case p.Observed:
-			notes = append(notes, p.observedNotes(ctx, repo, f, state)...)
-		case state == git.Untracked && len(text.Credentials(f.Before.Text)) > 0:
+			notes = append(notes, p.observedNotes(ctx, repo, *f, state)...)
+		case f.NamesCredential:
 			notes = append(notes, change.Found(change.LevelWarning, "credential",
 				"%s is not in git yet, and holds what looks like a credential; all of it goes first into a commit of its own", f.Path.Name))
 		case state == git.Untracked:
@@ -368,5 +369,5 @@ func (p *payload) gitNotes(ctx context.Context, repo *git.Repo, status git.Statu
 			notes = append(notes, change.Found(change.LevelNote, "git", "%s has uncommitted edits, which go first into a commit of their own", f.Path.Name))
 		}
 	}
-	return notes
+	return notes, nil
 }

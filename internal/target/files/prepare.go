@@ -4,10 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"slices"
 
 	"aerie/internal/change"
+	"aerie/internal/change/diff"
 	"aerie/internal/platform/git"
 )
 
@@ -39,6 +41,8 @@ type checkpoint struct {
 	// Rewritten has all that a hook made of the files, and Formatted what is to be offered instead.
 	Rewritten map[string][]change.Version `json:"rewritten,omitempty"`
 	Formatted map[string]change.Version   `json:"formatted,omitempty"`
+	// Withheld has the files whose earlier edits stay uncommitted.
+	Withheld map[string]*withheld `json:"withheld,omitempty"`
 	// Together says that the earlier edits go into the proposal's own commit.
 	Together bool `json:"together,omitempty"`
 }
@@ -55,7 +59,7 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	mark := checkpoint{States: make([]git.FileState, len(p.Files)), InPlace: t.Guarded(), Salt: newSalt()}
+	mark := checkpoint{States: make([]git.FileState, len(p.Files)), Withheld: map[string]*withheld{}, InPlace: t.Guarded(), Salt: newSalt()}
 	// The repository comes first: in mid-rebase the files differ only for the time being.
 	if repo != nil {
 		if err := p.ready(ctx, repo, &mark); err != nil {
@@ -75,7 +79,7 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 		}
 		mark.Modes, mark.NewDirs = append(mark.Modes, mode), append(mark.NewDirs, missingFolders(d.locate(f))...)
 	}
-	if err := t.moved(ctx, p, found); err != nil {
+	if err := p.moved(found); err != nil {
 		return nil, err
 	}
 	return json.Marshal(mark)
@@ -112,12 +116,25 @@ func (p *payload) ready(ctx context.Context, repo *git.Repo, mark *checkpoint) e
 		if mark.States[i] = status.Files[f.relative(p.Repo)]; p.Observed && mark.States[i] == git.Clean {
 			mark.States[i] = git.Ignored // it is committed already
 		}
+		held, err := withhold(ctx, repo, f.relative(p.Repo), f, mark.States[i])
+		if err != nil {
+			return err
+		}
+		if held != nil {
+			if mark.Withheld[f.relative(p.Repo)] = held; held.Committed == held.Head {
+				mark.States[i] = git.Ignored
+			}
+		}
 	}
 	if !slices.ContainsFunc(mark.States, committable) {
 		return nil // git has no part in it
 	}
 	if err := repo.Hindrance(status, stuck); err != nil {
 		return err
+	}
+	if p.Branch != "" && p.Branch != repo.Branch() {
+		cause := fmt.Sprintf("%s went from the branch %s to %s after its diff was posted", p.Repo, p.Branch, repo.Branch())
+		return &change.MovedError{Cause: cause, Rebased: p.request(false)}
 	}
 	if partly := slices.Index(mark.States, git.PartlyStaged); partly >= 0 {
 		return change.Errorf(change.ErrConflict, "%s is partly staged", p.Files[partly].Path.Name).Hintf("commit it, or stage all or none of it, then confirm it again")
@@ -126,7 +143,7 @@ func (p *payload) ready(ctx context.Context, repo *git.Repo, mark *checkpoint) e
 }
 
 // moved compares what the files hold with the proposal's base.
-func (t *Target) moved(ctx context.Context, p payload, found []change.Version) error {
+func (p *payload) moved(found []change.Version) error {
 	var moved *change.MovedError
 	done := true
 	for i, f := range p.Files {
@@ -135,11 +152,8 @@ func (t *Target) moved(ctx context.Context, p payload, found []change.Version) e
 		} else if p.Observed {
 			continue
 		}
-		merged, clean, err := t.merge(ctx, f.Before, found[i], f.After)
-		if err != nil {
-			return err
-		}
-		if !clean {
+		merged, fit := diff.Rebase(f.Before, f.After, found[i])
+		if fit == diff.Conflict {
 			return &change.MovedError{Cause: f.Path.Name + " changed after its diff was posted, and the two changes conflict"}
 		}
 		done = done && merged == found[i]

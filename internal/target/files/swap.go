@@ -42,6 +42,8 @@ type swap struct {
 	stored []entry
 	// inPlace keeps the file's inode, and uses no slot: see inplace.go. cutOff says that such a write may be half done.
 	inPlace, cutOff bool
+	// failedHere says that this very process has seen such a write fail.
+	failedHere bool
 	// displaced says that a write in place may have gone over what the file held at first.
 	displaced bool
 }
@@ -128,6 +130,9 @@ func (s *swap) put(want entry) error {
 	case !s.known(now):
 		return s.changed()
 	}
+	if err := s.keepIfUnsure(now); err != nil {
+		return fmt.Errorf("what %s holds cannot be kept: %w", s.name, err)
+	}
 	if err := s.replace(now, want, mainSlot); err != nil {
 		return err
 	}
@@ -140,7 +145,7 @@ func (s *swap) replace(now, want entry, slot string) error {
 	if s.inPlace {
 		err = s.replaceInPlace(now, want)
 		if !errors.Is(err, fs.ErrExist) {
-			s.cutOff, s.displaced = s.cutOff || err != nil, true
+			s.cutOff, s.failedHere, s.displaced = s.cutOff || err != nil, s.failedHere || err != nil, true
 		}
 	} else {
 		err = s.exchange(now, want, slot)
@@ -295,6 +300,14 @@ func (s *swap) asides() (names []string) {
 		}
 		names = append(names, filepath.Base(at.rel))
 	}
+}
+
+// asideRemark tells the owner of those, or is empty.
+func (s *swap) asideRemark() string {
+	if names := s.asides(); len(names) > 0 {
+		return fmt.Sprintf("another version of %s is beside it, as %s", s.name, strings.Join(names, " and "))
+	}
+	return ""
 }
 
 func (s *swap) setAside(from location) error {

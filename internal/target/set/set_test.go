@@ -2,6 +2,7 @@ package set_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -102,7 +103,7 @@ func TestASetWhoseBaseMovedIsProposedAgainWhole(t *testing.T) {
 	w.Apply(gatetest.Replace(gatetest.BriefPath, "one", "1"))
 	moved := w.Decide("approve", p.ID)
 	w.Expect(moved, change.ErrConflict, change.Superseded)
-	w.Write("hermes/SOUL.md", "Be rude.\n")
+	w.Must(os.Remove(w.Path("hermes/SOUL.md")))
 	w.Expect(w.Decide("approve", moved.SupersededBy), change.ErrConflict, change.Stale, "SOUL.md")
 	w.Confirm(w.Decide("retry", moved.SupersededBy))
 	assert.Equal(t, w.SQL(hasTable), "1")
