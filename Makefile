@@ -13,6 +13,7 @@ ACTIVITYWATCH := $(SERVERS)/activitywatch/bin/aw-server
 HINDSIGHT := $(SERVERS)/hindsight/bin/hindsight-api
 PGVECTOR := $(SERVERS)/pgvector/bin/postgres
 EMBEDDER := $(SERVERS)/embedder/onnx/model.onnx
+POSTGRES_VERSIONS := $(SERVERS)/postgres-16/bin/postgres $(SERVERS)/postgres-17/bin/postgres
 TELEGRAM := $(TOOLS)/telegram/node_modules/telegram-test-api
 LLAMA := $(SERVERS)/llama/bin/llama-server
 OLLAMA := $(SERVERS)/ollama/bin/ollama
@@ -68,8 +69,8 @@ test-real: test-real-agents test-real-servers
 test-real-agents: $(HERMES) $(NPM_AGENTS)
 	$(WITH_POSTGRES) go test -tags real -count=1 -timeout 1h -run '^TestReal$(ONLY)' -v ./internal/agents/realtest $(if $(RECORD),-record)
 
-test-real-servers: $(ACTIVITYWATCH) $(HINDSIGHT) $(PGVECTOR) $(EMBEDDER) $(LLAMA) $(OLLAMA) $(TINY_MODEL) $(TELEGRAM)
-	$(WITH_POSTGRES) go test -tags real -count=1 -p 1 -timeout 30m -run '^TestReal$(ONLY)' -v ./internal/daily ./internal/eagle/memory ./internal/model ./internal/chat/telegram
+test-real-servers: $(ACTIVITYWATCH) $(HINDSIGHT) $(PGVECTOR) $(EMBEDDER) $(LLAMA) $(OLLAMA) $(TINY_MODEL) $(TELEGRAM) $(POSTGRES_VERSIONS)
+	$(WITH_POSTGRES) go test -tags real -count=1 -p 1 -timeout 30m -run '^TestReal$(ONLY)' -v ./internal/daily ./internal/eagle/memory ./internal/model ./internal/chat/telegram ./internal/platform/postgres
 
 eval:
 	$(WITH_POSTGRES) go test -tags eval -count=1 -timeout 2h -run '^TestEval' -v ./internal/eagle
@@ -128,6 +129,9 @@ $(HINDSIGHT):
 
 $(PGVECTOR):
 	micromamba create --yes --quiet --prefix '$(CURDIR)/$(SERVERS)/pgvector' --channel conda-forge postgresql=18 pgvector=0.8.1
+
+$(SERVERS)/postgres-%/bin/postgres:
+	micromamba create --yes --quiet --prefix '$(CURDIR)/$(SERVERS)/postgres-$*' --channel conda-forge postgresql=$*
 
 $(EMBEDDER): | $(HINDSIGHT)
 	'$(SERVERS)/hindsight/bin/python' -c 'from huggingface_hub import snapshot_download as get; get("Xenova/all-MiniLM-L6-v2", local_dir="$(SERVERS)/embedder", allow_patterns=["*.json", "onnx/model.onnx"])'

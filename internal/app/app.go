@@ -22,6 +22,7 @@ import (
 	"aerie/internal/executor"
 	"aerie/internal/feature"
 	"aerie/internal/gate/watch"
+	"aerie/internal/install/backup"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/schedule"
@@ -52,6 +53,7 @@ type Service struct {
 	Agents    *agents.Agents
 	Watcher   *watch.Watcher
 	Doctor    *doctor.Doctor
+	Backups   *backup.Keeper
 
 	// offer is what all the features add.
 	offer feature.Offer
@@ -161,6 +163,12 @@ func (s *Service) openDatabase(ctx context.Context) error {
 		}
 		s.onStop(private.Stop)
 		url = private.URL
+	}
+	if s.Backups, err = backup.NewKeeper(backup.KeeperConfig{Live: s.Live, Database: url, Log: s.Log}); err != nil {
+		return err
+	}
+	if err := s.Backups.BeforeMigration(ctx); err != nil {
+		return err
 	}
 	if s.DB, err = postgres.Open(ctx, url, s.Log); err != nil {
 		return err

@@ -53,6 +53,8 @@ func TestStoredHomesOpen(t *testing.T) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
 			w := openStored(t, dir)
+			before, _ := filepath.Glob(w.Home.Path("backups", "*.backup"))
+			assert.Equal(t, len(before), 1) // It was made before the migration.
 			holdsItsPast(w)
 			goesOn(w)
 		})

@@ -103,6 +103,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 		s.Executor.Offer(),
 		s.Agents.Offer(),
 		rules.Offer(),
+		s.Backups.Offer(s.Daily.HoldScripts),
 	)
 
 	// The scheduler runs the others' tasks, and the doctor their probes.

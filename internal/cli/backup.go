@@ -24,8 +24,9 @@ func (p *program) backupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backup FILE",
 		Short: "Write the database and settings to one file",
-		Long: `Write the database, the settings, the tokens and the record's head to one file.
-The service may be running or stopped.
+		Long: `Write the database, the settings, the tokens and the record's head to one file, and
+restore it into a scratch database to see that it works. The service may be running or stopped.
+It also makes such a backup by itself each day, in the home's backups folder.
 
 The file holds secrets, unencrypted. It does not hold the folders that Aerie governs.`,
 		Example: `  aerie backup aerie.backup

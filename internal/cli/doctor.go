@@ -11,6 +11,7 @@ import (
 	"aerie/internal/agents"
 	"aerie/internal/change"
 	"aerie/internal/doctor"
+	"aerie/internal/install/backup"
 	"aerie/internal/server/api"
 )
 
@@ -32,7 +33,10 @@ func (p *program) doctorCommand() *cobra.Command {
 				report, err = get[doctor.Report](cmd.Context(), p, "/v1/doctor", nil)
 			}
 			if errors.Is(err, change.ErrUnavailable) {
-				report, err = doctor.ExamineStopped(cmd.Context(), p.home, os.Environ(), err, agents.Probes), nil
+				more := func(m doctor.Machine, environ []string) []doctor.Probe {
+					return append(agents.Probes(m, environ), backup.Probe(m))
+				}
+				report, err = doctor.ExamineStopped(cmd.Context(), p.home, os.Environ(), err, more), nil
 			}
 			if err == nil {
 				err = p.print(report, func() { p.printf("%s", report) })

@@ -62,7 +62,7 @@ func (p *program) uninstall(ctx context.Context, yes, deleteHome bool) error {
 	}
 	d.Say("The service will be stopped and removed.")
 	if deleteHome {
-		d.Say("%s will be deleted, with the history and any tables in its private database. aerie backup would save them first.", p.home)
+		d.Say("%s will be deleted, with the history, any tables in its private database and the backups in it. aerie backup FILE would save them first.", p.home)
 	}
 	if !yes {
 		if yes, err = d.Confirm("Go ahead?", false); !yes {

@@ -16,6 +16,7 @@ import (
 	"aerie/internal/feature"
 	"aerie/internal/gate"
 	"aerie/internal/model"
+	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/required"
 	"aerie/internal/target/schema"
 	"aerie/internal/target/set"
@@ -25,8 +26,7 @@ import (
 type Config struct {
 	feature.Core
 	Notify func(context.Context, change.Notice) error
-	// Client finds one of Postgres's own programs.
-	Client func(ctx context.Context, program string) (string, error)
+	Client postgres.Client
 	// TryRuns makes the executor's writes, on a throwaway copy of the owner's tables.
 	TryRuns func(context.Context, *pgxpool.Pool, time.Time) error
 }

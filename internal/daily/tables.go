@@ -70,3 +70,6 @@ func (d *Daily) schemaPageTask(ctx context.Context) (string, error) {
 	}
 	return "", err
 }
+
+// HoldScripts keeps approved SQL waiting until release is called.
+func (d *Daily) HoldScripts() (release func()) { return d.tables.HoldScripts() }

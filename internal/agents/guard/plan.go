@@ -54,6 +54,9 @@ func NewPlan(home config.Home, settings *config.Settings, environ []string) Plan
 	for _, repo := range settings.Executor.Repos {
 		p.Repositories = append(p.Repositories, repo.Path)
 	}
+	if settings.Backup.Dir != home.Path("backups") { // A backup has the owner's token.
+		p.Hide = append(p.Hide, settings.Backup.Dir)
+	}
 	// What follows depends on who starts the guard, so the digest leaves it out.
 	encoded, _ := json.Marshal(p) // It holds only texts and lists.
 	p.digest = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(encoded, "%q", commands)))

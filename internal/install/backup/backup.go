@@ -1,7 +1,7 @@
 // Package backup carries a home's database and settings to a new home, in one file.
 //
-// Neither direction goes through the service. Write reads beside one that is running,
-// and Restore fills a home that has none yet.
+// Write reads beside a service that may be running, and Restore fills a home that has none yet. The
+// service makes its own backups with a Keeper. A backup counts only once it has been restored on trial.
 // Start reading at Write and Restore.
 package backup
 
@@ -30,6 +30,9 @@ type Options struct {
 	// Environ holds the AERIE_ variables that override the settings.
 	Environ []string
 	Log     *slog.Logger
+
+	// holdScripts is the Keeper's, or nil.
+	holdScripts func() (release func())
 }
 
 // Result describes a backup that was written or restored. Its JSON form is public.
@@ -51,22 +54,47 @@ func Write(ctx context.Context, o Options, path string, replace bool) (Result, e
 	if err != nil {
 		return Result{}, err
 	}
+	conn, release, err := o.reach(ctx, settings)
+	if err != nil {
+		return Result{}, err
+	}
+	defer release()
+	unlock, err := o.lockBackups(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	defer unlock()
+	return o.write(ctx, conn, settings, target{path: path, replace: replace, made: time.Now()})
+}
+
+// target is the file to write.
+type target struct {
+	path    string
+	replace bool
+	made    time.Time
+}
+
+// unfinished begins the name of a backup until it is written and checked.
+const unfinished = ".aerie-backup-"
+
+func (o Options) write(ctx context.Context, conn *pgx.Conn, settings *config.Settings, to target) (Result, error) {
+	path, replace := to.path, to.replace
 	unwritable := func(err error) error {
 		return change.Errorf(change.ErrUnavailable, "%s cannot be written: %v", path, err).Hintf("choose a folder that exists, that you may write to, and that has room")
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".aerie-backup-")
+	f, err := os.CreateTemp(filepath.Dir(path), unfinished)
 	if err != nil {
 		return Result{}, unwritable(errors.Unwrap(err))
 	}
 	defer func() { _, _ = f.Close(), os.Remove(f.Name()) }()
 
 	w := &writer{zip: zip.NewWriter(f), manifest: manifest{
-		Format: format, Made: time.Now().Truncate(time.Second), Home: string(o.Home), Files: map[string]fs.FileMode{},
+		Format: format, Made: to.made.Truncate(time.Second), Home: string(o.Home), Files: map[string]fs.FileMode{},
 	}}
 	if w.self, err = f.Stat(); err != nil {
 		return Result{}, err
 	}
-	warnings, err := o.addDatabase(ctx, w, settings)
+	warnings, err := o.addDatabase(ctx, w, conn)
 	if err != nil {
 		return Result{}, err
 	}
@@ -76,6 +104,13 @@ func Write(ctx context.Context, o Options, path string, replace bool) (Result, e
 	}
 	if err := errors.Join(w.finish(), f.Sync(), ctx.Err()); err != nil {
 		return Result{}, unwritable(err)
+	}
+	flaws, err := o.check(ctx, f, conn)
+	if err != nil {
+		return Result{}, err
+	}
+	for _, flaw := range flaws {
+		warnings = append(warnings, "in a restore, "+flaw)
 	}
 	info, err := f.Stat()
 	if err != nil {
@@ -89,6 +124,9 @@ func Write(ctx context.Context, o Options, path string, replace bool) (Result, e
 		if err := os.Rename(f.Name(), path); err != nil {
 			return Result{}, unwritable(err)
 		}
+	}
+	if dir, err := os.Open(filepath.Dir(path)); err == nil { // Older backups may now be removed, so this name has to last.
+		_, _ = dir.Sync(), dir.Close()
 	}
 	return Result{File: path, Home: string(o.Home), Format: format, Made: w.Made, Bytes: info.Size(), Warnings: warnings}, nil
 }
@@ -106,24 +144,17 @@ func mayWrite(path string, replace bool) error {
 	return nil
 }
 
-func (o Options) addDatabase(ctx context.Context, w *writer, settings *config.Settings) (warnings []string, _ error) {
+func (o Options) addDatabase(ctx context.Context, w *writer, conn *pgx.Conn) (warnings []string, _ error) {
 	// Read before the dump: a head that is ahead of its table would show as a cut-off record.
 	head, err := os.ReadFile(o.Home.Path("audit.head"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("read the record's head: %w", err)
 	}
-	conn, release, err := o.reach(ctx, settings)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
 	var used bool
-	var others string
 	err = conn.QueryRow(ctx, `
 		SELECT to_regclass('aerie.events') IS NOT NULL, current_setting('server_version_num')::int / 10000,
-		    ARRAY(SELECT extname::text FROM pg_extension WHERE extnamespace = to_regnamespace('public') ORDER BY oid),
-		    coalesce((SELECT string_agg(nspname, ', ' ORDER BY nspname) FROM pg_namespace WHERE nspname !~ '^(pg_|(information_schema|aerie|aerie_log|public)$)'), '')`).
-		Scan(&used, &w.Postgres, &w.Extensions, &others)
+		    ARRAY(SELECT extname::text FROM pg_extension WHERE extnamespace = to_regnamespace('public') ORDER BY oid)`).
+		Scan(&used, &w.Postgres, &w.Extensions)
 	if err != nil {
 		return nil, fmt.Errorf("look at the database: %w", err)
 	}
@@ -133,23 +164,31 @@ func (o Options) addDatabase(ctx context.Context, w *writer, settings *config.Se
 	if warnings, err = checkHead(ctx, conn, string(head)); err != nil {
 		return nil, err
 	}
-	if others != "" {
-		warnings = append(warnings, "these schemas are not in the backup, which cannot be restored if anything in public depends on them: "+others)
+	if o.holdScripts != nil {
+		defer o.holdScripts()()
 	}
-	out, err := w.create(dumpName, 0o600, zip.Store)
+	// The lesser roles' passwords stay behind: a new home makes its own.
+	if err := o.addDump(ctx, w, conn, dumpName, "--schema="+postgres.Schema, "--schema=public", "--exclude-table-data=aerie.logins"); err != nil {
+		return nil, err
+	}
+	unread, err := o.addOtherSchemas(ctx, w, conn)
 	if err != nil {
 		return nil, err
 	}
-	// The lesser roles' passwords stay behind: a new home makes its own.
-	err = o.run(ctx, program{name: "pg_dump", major: w.Postgres, login: conn.Config(), out: out},
-		"--format=custom", "--schema="+postgres.Schema, "--schema=public", "--exclude-table-data=aerie.logins", "--lock-wait-timeout=60000")
-	if err != nil {
-		return warnings, err
-	}
+	warnings = append(warnings, unread...)
 	if len(head) == 0 {
 		return warnings, nil
 	}
 	return warnings, w.add("audit.head", 0o600, strings.NewReader(string(head)))
+}
+
+func (o Options) addDump(ctx context.Context, w *writer, conn *pgx.Conn, name string, args ...string) error {
+	out, err := w.create(name, 0o600, zip.Store)
+	if err != nil {
+		return err
+	}
+	args = append(args, "--format=custom", "--lock-wait-timeout=60000")
+	return o.binaries().Clients(w.Postgres, o.Log).Run(ctx, postgres.Call{Program: "pg_dump", Args: args, Login: conn.Config(), Out: out})
 }
 
 // checkHead only warns, since a record that was tampered with is worth keeping too.
@@ -180,10 +219,14 @@ func (o Options) addFiles(w *writer, settings *config.Settings) error {
 			names = o.withFile(names, secret.Value)
 		}
 	}
-	for _, name := range append(names, settingsName) {
-		err = errors.Join(err, w.addFile(home, name))
+	for _, name := range append(names, o.Home.Lasting()...) {
+		if info, _ := fs.Stat(home, name); info != nil && info.IsDir() {
+			err = errors.Join(err, w.addFolder(home, name))
+		} else {
+			err = errors.Join(err, w.addFile(home, name))
+		}
 	}
-	return errors.Join(err, w.addFolder(home, "saved"), w.addFolder(home, "memory"), w.addFolder(home, "runs"), w.addFolder(home, "sample"))
+	return err
 }
 
 // withFile adds the file that secret names, if that lies in the home.

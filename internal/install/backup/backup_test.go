@@ -3,6 +3,7 @@ package backup
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 	"testing"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/postgres/pgtest"
@@ -32,10 +34,9 @@ func newHome(t *testing.T, database string) Options {
 	return Options{Home: config.Home(filepath.Join(t.TempDir(), "home")), Environ: []string{"AERIE_DATABASE__URL=" + database}, Log: slog.New(slog.DiscardHandler)}
 }
 
-// backedUp returns the backup of a home whose settings name its database, changed by statements.
-func backedUp(t *testing.T, statements ...string) (file, database string) {
+// livedIn returns a home whose settings name the database, after the statements have changed that.
+func livedIn(t *testing.T, database string, statements ...string) (Options, string) {
 	t.Helper()
-	database = pgtest.Database(t)
 	o := newHome(t, "")
 	db, err := postgres.Open(t.Context(), database, o.Log)
 	must(t, err)
@@ -43,13 +44,41 @@ func backedUp(t *testing.T, statements ...string) (file, database string) {
 	pgtest.Exec(t, database, "SET search_path = public; "+strings.Join(statements, "; "))
 	must(t, os.MkdirAll(o.Home.Path("sample", "os", "empty"), 0o700))
 	must(t, os.Symlink("empty", o.Home.Path("sample", "os", "link")))
+	must(t, os.WriteFile(o.Home.Path("wiki-ingest.ledger"), []byte("a note"), 0o600))
 	must(t, os.WriteFile(o.Home.Path("address"), []byte(database), 0o600))
 	must(t, os.WriteFile(o.Home.Settings(), []byte("roots: [{name: os, path: sample/os}]\ndatabase: {url: 'file:address'}\n"), 0o600))
+	return o, database
+}
+
+func backedUp(t *testing.T, statements ...string) (file, database string) {
+	t.Helper()
+	o, database := livedIn(t, pgtest.Migrated(t), statements...)
 	file = filepath.Join(t.TempDir(), "backup")
-	_, err = Write(t.Context(), o, file, false)
+	_, err := Write(t.Context(), o, file, false)
 	must(t, err)
 	return file, database
 }
+
+// unchecked is backedUp with no trial, as the first releases wrote a backup.
+func unchecked(t *testing.T, statements ...string) string {
+	t.Helper()
+	o, database := livedIn(t, pgtest.Migrated(t), statements...)
+	conn, err := postgres.Attach(t.Context(), database)
+	must(t, err)
+	defer conn.Close(t.Context())
+	f, err := os.Create(filepath.Join(t.TempDir(), "backup"))
+	must(t, err)
+	defer f.Close()
+	w := &writer{zip: zip.NewWriter(f), manifest: manifest{Format: format, Files: map[string]fs.FileMode{}}}
+	_, err = o.addDatabase(t.Context(), w, conn)
+	must(t, errors.Join(err, w.addFile(os.DirFS(string(o.Home)), settingsName), w.finish()))
+	return f.Name()
+}
+
+// unrestorable leaves a unique index that its rows no longer fit.
+const unrestorable = `CREATE TABLE twins AS SELECT generate_series(1, 2) AS n;
+	CREATE FUNCTION same(i int) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT i'; CREATE UNIQUE INDEX ON twins (same(n));
+	CREATE OR REPLACE FUNCTION same(i int) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT 1'`
 
 // ownedDatabase is an empty database, and the login of an owner who is no superuser.
 func ownedDatabase(t *testing.T, rights string) string {
@@ -86,6 +115,7 @@ func refused(t *testing.T, o Options, file, want string) {
 }
 
 func TestRestoreGivesTheRightsOfANewHome(t *testing.T) {
+	t.Parallel()
 	file, _ := backedUp(t, "CREATE EXTENSION citext", "CREATE TABLE people (id serial, name citext)", "INSERT INTO people (name) VALUES ('Ada')",
 		"CREATE MATERIALIZED VIEW who AS SELECT current_user::text AS role")
 	for _, database := range []string{pgtest.Database(t), ownedDatabase(t, "CREATEROLE")} {
@@ -99,6 +129,8 @@ func TestRestoreGivesTheRightsOfANewHome(t *testing.T) {
 			FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'm')`, "true")
 		expect(t, database, "SELECT has_schema_privilege(current_database() || '_sql', 'aerie', 'USAGE')", "false")
 		expect(t, database, "SELECT count(*) FROM aerie.logins", "2")
+		ledger, _ := os.ReadFile(o.Home.Path("wiki-ingest.ledger"))
+		assert.Equal(t, string(ledger), "a note")
 		if target, err := os.Readlink(o.Home.Path("sample", "os", "link")); target != "empty" {
 			t.Errorf("the link leads to %q, %v", target, err)
 		}
@@ -106,6 +138,7 @@ func TestRestoreGivesTheRightsOfANewHome(t *testing.T) {
 }
 
 func TestRestoreLeavesADatabaseInUseAlone(t *testing.T) {
+	t.Parallel()
 	file, old := backedUp(t, "CREATE TABLE kept AS SELECT 1 AS n")
 	refused(t, newHome(t, ""), file, "is not empty")
 	expect(t, old, "SELECT n + (SELECT count(*) FROM aerie.logins) FROM public.kept", "3")
@@ -116,9 +149,10 @@ func TestRestoreLeavesADatabaseInUseAlone(t *testing.T) {
 }
 
 func TestAFailedRestoreLeavesNothing(t *testing.T) {
-	good, _ := backedUp(t)
-	newer, _ := backedUp(t, "INSERT INTO aerie.migrations (version_id, is_applied) VALUES (99999, true)")
-	broken, _ := backedUp(t, "CREATE EXTENSION citext", "CREATE SCHEMA other; CREATE TABLE other.t (); CREATE VIEW v AS TABLE other.t")
+	t.Parallel()
+	good := unchecked(t)
+	newer := unchecked(t, "INSERT INTO aerie.migrations (version_id, is_applied) VALUES (99999, true)")
+	broken := unchecked(t, "CREATE EXTENSION citext", "CREATE SCHEMA other; CREATE TABLE other.t ()", unrestorable)
 	refused(t, newHome(t, ownedDatabase(t, "")), good, "may not set up Aerie's roles")
 	for _, database := range []string{pgtest.Database(t), ownedDatabase(t, "CREATEROLE")} {
 		o := newHome(t, database)
@@ -133,7 +167,8 @@ func TestAFailedRestoreLeavesNothing(t *testing.T) {
 }
 
 func TestRestoreRefusesABadFile(t *testing.T) {
-	file, _ := backedUp(t)
+	t.Parallel()
+	file := unchecked(t)
 	whole, err := os.ReadFile(file)
 	must(t, err)
 	flipped := bytes.Clone(whole)
@@ -171,4 +206,53 @@ func TestRestoreRefusesABadFile(t *testing.T) {
 	if entries, err := os.ReadDir(outside); err != nil || len(entries) > 0 {
 		t.Errorf("outside the home: %v, %v", entries, err)
 	}
+}
+
+func restored(t *testing.T, file string) (database, warnings string) {
+	t.Helper()
+	database = pgtest.Database(t)
+	result, err := Restore(t.Context(), newHome(t, database), file)
+	must(t, err)
+	return database, strings.Join(result.Warnings, "\n")
+}
+
+func TestOrdinarySQLRestores(t *testing.T) {
+	t.Parallel()
+	const function = `create table m (n int); insert into m values (7); create function top() returns int language sql as 'select max(n) from m'`
+	database, _ := restored(t, unchecked(t, function+" set search_path = public", "create materialized view v as select top()", "alter function top reset all"))
+	expect(t, database, "SELECT top FROM public.v", "7")
+
+	database, warnings := restored(t, unchecked(t, function,
+		"CREATE TABLE a (n int CONSTRAINT low CHECK (n <= coalesce(top(), 0))); INSERT INTO a VALUES (7); COMMENT ON CONSTRAINT low ON a IS 'kept'",
+		"CREATE DOMAIN soon AS timestamptz CHECK (VALUE >= now()); CREATE TABLE plans (at soon, due timestamptz CHECK (due >= now())); INSERT INTO plans VALUES (now(), now())",
+		"CREATE MATERIALIZED VIEW z AS TABLE m; CREATE FUNCTION via() RETURNS int LANGUAGE sql SET search_path = public AS 'SELECT n FROM z'",
+		"CREATE MATERIALIZED VIEW b AS SELECT via()",
+		"CREATE TABLE gone AS SELECT 1; CREATE MATERIALIZED VIEW share AS SELECT 1 / count(*) FROM gone; DELETE FROM gone"))
+	expect(t, database, "SELECT (a.n, via, at = due) FROM public.a, public.b, public.plans", "(7,7,t)")
+	expect(t, database, "SELECT (convalidated, obj_description(oid)) FROM pg_constraint WHERE conname = 'low'", "(t,kept)")
+	expect(t, database, "SELECT proconfig IS NULL FROM pg_proc WHERE proname = 'top'", "true")
+	assert.Contains(t, warnings, "plans_due_check of plans, so it is marked NOT VALID", "soon_check of soon", "the materialized view share fails")
+	assert.Lacks(t, warnings, "constraint low", "view b ")
+}
+
+func TestOtherSchemasAreInTheBackup(t *testing.T) {
+	t.Parallel()
+	for _, statements := range []string{
+		`CREATE SCHEMA "My own"; CREATE EXTENSION citext SCHEMA "My own"; CREATE TABLE "My own".t AS SELECT '7'::"My own".citext AS n; CREATE VIEW v AS TABLE "My own".t`,
+		`CREATE TABLE v AS SELECT 7 AS n; CREATE SCHEMA "My own"; CREATE VIEW "My own".t AS TABLE v`,
+	} {
+		database, warnings := restored(t, unchecked(t, statements))
+		expect(t, database, `SELECT n FROM "My own".t`, "7")
+		expect(t, database, `SELECT has_schema_privilege(current_database() || '_sql', 'My own', 'USAGE')`, "false")
+		assert.Lacks(t, warnings, "not loaded")
+	}
+}
+
+func TestAUserWhoMayMakeNoDatabaseGetsACheckedBackup(t *testing.T) {
+	t.Parallel()
+	o, _ := livedIn(t, ownedDatabase(t, "CREATEROLE"))
+	_, err := Write(t.Context(), o, filepath.Join(t.TempDir(), "backup"), false)
+	must(t, err)
+	left, _ := os.ReadDir(o.Home.Path("cache"))
+	assert.Equal(t, len(left), 0)
 }

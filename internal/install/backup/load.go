@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -15,32 +16,33 @@ import (
 
 // blank is an empty database as it was found, and as a failed restore leaves it.
 type blank struct {
-	major       int
-	publicOwner string
-	extensions  []string
+	major               int
+	publicOwner         string
+	extensions, schemas []string
 	// writer and reader are the lesser roles' names, and roles those of them that exist.
 	writer, reader string
 	roles          []string
 }
 
 // load fills the database at url, and then calls finish. If either fails, it empties it again.
-func (o Options) load(ctx context.Context, a *archive, url string, finish func() error) (err error) {
+// It returns a sentence for each thing that is not quite as it was.
+func (o Options) load(ctx context.Context, a *archive, url string, finish func() error) (flaws []string, err error) {
 	conn, err := postgres.Attach(ctx, url)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer conn.Close(ctx)
 	found, err := survey(ctx, conn)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if found.major < a.Postgres {
-		return change.Errorf(change.ErrInvalid, "the backup is from Postgres %d, and the server here is %d", a.Postgres, found.major).
+		return nil, change.Errorf(change.ErrInvalid, "the backup is from Postgres %d, and the server here is %d", a.Postgres, found.major).
 			Hintf("install Postgres %d or later, or name such a server in AERIE_DATABASE__URL", a.Postgres)
 	}
 	// Only one who made the schema may clean up, so a database in use is never emptied.
 	if _, err := conn.Exec(ctx, "CREATE SCHEMA "+postgres.Schema); err != nil {
-		return change.Errorf(change.ErrForbidden, "the schema %s cannot be made: %v", postgres.Schema, err).
+		return nil, change.Errorf(change.ErrForbidden, "the schema %s cannot be made: %v", postgres.Schema, err).
 			Hintf("make the user in database.url the owner of its database")
 	}
 	defer func() {
@@ -52,27 +54,30 @@ func (o Options) load(ctx context.Context, a *archive, url string, finish func()
 				Hintf("drop the database %s and create it anew before you try again", conn.Config().Database)
 		}
 	}()
-	if err := o.loadSchema(ctx, a, postgres.Schema, found.major, conn.Config()); err != nil {
-		return err
+	client := o.binaries().Clients(found.major, o.Log)
+	own := a.dump(dumpName, client, conn.Config(), "--schema="+postgres.Schema)
+	if err := own.LoadAtOnce(ctx); err != nil {
+		return nil, err
 	}
 	// Opening it gives the roles their rights as in any new home, and refuses a newer Aerie's tables.
 	db, err := postgres.Open(ctx, url, o.Log)
 	if errors.Is(err, change.ErrForbidden) && strings.Contains(change.Hint(err), "PASSWORD") {
 		// The passwords in that hint would go with the clean-up.
-		return change.Errorf(change.ErrForbidden, "%v", err).
+		return nil, change.Errorf(change.ErrForbidden, "%v", err).
 			Hintf("have an administrator run: ALTER ROLE %s CREATEDB CREATEROLE;", postgres.Quote(conn.Config().User))
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	defer db.Close()
 	if err := preparePublic(ctx, db, a.Extensions); err != nil {
-		return err
+		return nil, err
 	}
 	// As the SQL role, which thus owns it all, and lends the owner's functions no higher rights.
-	if err := o.loadSchema(ctx, a, "public", found.major, db.SQL.Config().ConnConfig); err != nil {
-		return err
+	public := a.dump(dumpName, client, db.SQL.Config().ConnConfig, "--schema=public")
+	if flaws, err = a.loadWithOtherSchemas(ctx, public, conn); err != nil {
+		return nil, err
 	}
-	return finish()
+	return flaws, finish()
 }
 
 // survey refuses a database that holds anything but extensions.
@@ -90,9 +95,9 @@ func survey(ctx context.Context, conn *pgx.Conn) (b blank, _ error) {
 		           AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = o.tableoid AND objid = o.oid AND deptype = 'e')), ''),
 		    current_setting('server_version_num')::int / 10000,
 		    coalesce((SELECT pg_get_userbyid(nspowner)::text FROM pg_namespace WHERE nspname = 'public'), ''),
-		    ARRAY(SELECT extname::text FROM pg_extension),
+		    ARRAY(SELECT extname::text FROM pg_extension), ARRAY(SELECT nspname::text FROM pg_namespace),
 		    writer, reader, ARRAY(SELECT rolname::text FROM pg_roles WHERE rolname IN (writer, reader))
-		FROM names`).Scan(&held, &b.major, &b.publicOwner, &b.extensions, &b.writer, &b.reader, &b.roles)
+		FROM names`).Scan(&held, &b.major, &b.publicOwner, &b.extensions, &b.schemas, &b.writer, &b.reader, &b.roles)
 	switch c := conn.Config(); {
 	case err != nil:
 		return b, fmt.Errorf("look at the database: %w", err)
@@ -105,15 +110,10 @@ func survey(ctx context.Context, conn *pgx.Conn) (b blank, _ error) {
 	return b, nil
 }
 
-func (o Options) loadSchema(ctx context.Context, a *archive, schema string, major int, login *pgx.ConnConfig) error {
-	dump, err := a.zip.Open(dumpName)
-	if err != nil {
-		return err
-	}
-	defer dump.Close()
-	// An empty name leaves the database to the environment, where no name is taken for a URL.
-	return o.run(ctx, program{name: "pg_restore", major: major, login: login, in: dump}, "--dbname=", "--schema="+schema,
-		"--no-owner", "--no-acl", "--no-tablespaces", "--no-publications", "--no-security-labels", "--single-transaction")
+// dump is one of the backup's dumps, or the part of it that args choose.
+func (a *archive) dump(name string, client postgres.Client, login *pgx.ConnConfig, args ...string) postgres.Dump {
+	open := func() (io.ReadCloser, error) { return a.zip.Open(name) }
+	return postgres.Dump{Open: open, Client: client, Login: login, Args: postgres.ForOneOwner(args...), Lasting: true}
 }
 
 // preparePublic drops the tables and views that a new home starts with, and makes the extensions,
@@ -145,17 +145,21 @@ func (b blank) reset(ctx context.Context, url string) error {
 		return err
 	}
 	defer conn.Close(ctx)
-	var roles, extensions []string
+	var roles, extensions, schemas []string
 	var given bool
 	err = conn.QueryRow(ctx, `
 		SELECT ARRAY(SELECT rolname::text FROM pg_roles WHERE rolname IN ($1, $2)),
 		    ARRAY(SELECT extname::text FROM pg_extension WHERE extname <> ALL ($3)),
+		    ARRAY(SELECT nspname::text FROM pg_namespace WHERE nspname <> ALL ($4) AND nspname !~ '^pg_'),
 		    (SELECT pg_get_userbyid(nspowner) = $1 FROM pg_namespace WHERE nspname = 'public')`,
-		b.writer, b.reader, b.extensions).Scan(&roles, &extensions, &given)
+		b.writer, b.reader, b.extensions, b.schemas).Scan(&roles, &extensions, &schemas, &given)
 	if err != nil {
 		return err
 	}
-	script := []string{"DROP SCHEMA " + postgres.Schema + " CASCADE"}
+	var script []string
+	for _, name := range schemas {
+		script = append(script, "DROP SCHEMA "+postgres.Quote(name)+" CASCADE")
+	}
 	for _, name := range extensions {
 		script = append(script, "DROP EXTENSION IF EXISTS "+postgres.Quote(name)+" CASCADE")
 	}

@@ -115,7 +115,8 @@ func (o Options) fill(ctx context.Context, a *archive) (warnings []string, _ err
 		defer private.Stop()
 		url = private.URL
 	}
-	return o.cautions(source, settings), o.load(ctx, a, url, func() error { return os.Rename(aside, o.Home.Settings()) })
+	flaws, err := o.load(ctx, a, url, func() error { return os.Rename(aside, o.Home.Settings()) })
+	return append(o.cautions(source, settings), flaws...), err
 }
 
 // cautions lists what the owner has to see to before the new home is served.

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -83,26 +80,11 @@ func (o Options) reach(ctx context.Context, settings *config.Settings) (conn *pg
 	return conn, func() { hangUp(); stop() }, nil
 }
 
-// program is one run of pg_dump or pg_restore.
-type program struct {
-	name  string
-	major int
-	login *pgx.ConnConfig
-	in    io.Reader
-	out   io.Writer
-}
-
-func (o Options) run(ctx context.Context, p program, args ...string) error {
-	path, err := o.binaries().Client(ctx, p.name, p.major, o.Log)
-	if err != nil {
-		return err
+// lockBackups waits until no other backup of the home is being made.
+func (o Options) lockBackups(ctx context.Context) (unlock func(), _ error) {
+	lock := flock.New(o.Home.Path("backup.lock"))
+	if _, err := lock.TryLockContext(ctx, 250*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("wait for the backup that is being made: %w", err)
 	}
-	var said strings.Builder
-	cmd := exec.CommandContext(ctx, path, append(args, "--no-password")...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = postgres.ClientEnv(p.login), p.in, p.out, &said
-	if err := cmd.Run(); err != nil {
-		return change.Errorf(change.ErrUnavailable, "%s failed: %v: %s", p.name, errors.Join(err, ctx.Err()), strings.TrimSpace(said.String())).
-			Hintf("mend that, and try again")
-	}
-	return nil
+	return func() { _ = lock.Unlock() }, nil
 }

@@ -112,7 +112,7 @@ func ownPath() (string, error) {
 
 // writable lists the folders that the service writes to, and none that is inside another.
 func writable(account string, home config.Home, s *config.Settings) (dirs []string) {
-	all := []string{account, string(home), s.Share, filepath.Dir(s.Status.Path)}
+	all := []string{account, string(home), s.Share, filepath.Dir(s.Status.Path), s.Backup.Dir}
 	for _, root := range s.Roots {
 		all = append(all, root.Path)
 		if repo := git.Find(nil, root.Path); repo != nil {

@@ -33,11 +33,27 @@ func FindHome(dir string) (Home, error) {
 // token, the service's address and the policy, and nothing of the owner's.
 func (h Home) Inside() Home { return Home(h.Path("guard")) }
 
+// These are patterns of all that Aerie makes at the top of the home. A backup takes the lasting
+// entries, so a new one belongs there unless a start makes it anew.
+const (
+	lastingEntries = `aerie.yaml aerie.yaml.before-* owner.token agent.token telegram.token zulip.token mattermost.token asana.token
+		model.key database.url audit.head wiki-ingest.ledger memory runs sample saved worker`
+	otherEntries = `aerie.schema.json policy.json status.md hook-*.called serve.lock serve.pid serve.url guard.lock backup.lock
+		env-keys.json aside backups cache children fixes guard logs postgres sandboxes .sandbox-* .write-check-* .DS_Store`
+)
+
+// Lasting names the entries at the top of the home that a new home could not make again.
+func (h Home) Lasting() (names []string) {
+	for pattern := range strings.FieldsSeq(lastingEntries) {
+		matches, _ := fs.Glob(os.DirFS(string(h)), pattern) // It fails only for a malformed pattern.
+		names = append(names, matches...)
+	}
+	return names
+}
+
 // Foreign names something at the top of the home that Aerie does not make, or returns "".
 func (h Home) Foreign() string {
-	own := strings.Fields(`aerie.yaml aerie.schema.json owner.token agent.token telegram.token zulip.token mattermost.token asana.token
-		model.key database.url audit.head policy.json status.md wiki-ingest.ledger hook-*.called serve.lock serve.pid serve.url guard.lock
-		cache children fixes guard logs memory postgres runs sample sandboxes saved worker .sandbox-* .write-check-* .DS_Store`)
+	own := strings.Fields(lastingEntries + " " + otherEntries)
 	entries, _ := os.ReadDir(string(h)) // One that cannot be listed cannot be deleted either.
 	for _, entry := range entries {
 		if !slices.ContainsFunc(own, func(pattern string) bool { is, _ := filepath.Match(pattern, entry.Name()); return is }) {

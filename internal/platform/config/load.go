@@ -108,7 +108,7 @@ func decode(tree map[string]any, environ []string) (*Settings, []fault) {
 		return nil, []fault{{message: err.Error()}}
 	}
 
-	s := &Settings{Listen: "127.0.0.1:7421", ExpireAfter: 72 * time.Hour, Schema: Schema{
+	s := &Settings{Listen: "127.0.0.1:7421", ExpireAfter: 72 * time.Hour, Backup: Backup{Keep: usualBackups}, Schema: Schema{
 		Migrations: "os:migrations", Page: "vault:wiki/personal-os-schema.md", Timeout: time.Minute,
 	}}
 	var seen mapstructure.Metadata

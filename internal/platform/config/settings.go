@@ -22,6 +22,7 @@ type Settings struct {
 	Roots          []Root         `koanf:"roots"`
 	Rules          []Rule         `koanf:"rules"`
 	Chat           Chat           `koanf:"chat"`
+	Backup         Backup         `koanf:"backup"`
 	Schema         Schema         `koanf:"schema"`
 	Schedule       Schedule       `koanf:"schedule"`
 	Status         Status         `koanf:"status"`

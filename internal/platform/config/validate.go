@@ -56,7 +56,7 @@ func (s *Settings) complete(home Home, keys keyLines) (faults []fault) {
 			faults = append(faults, faultAt(place[0], "must be root:relative/path, or off"))
 		}
 	}
-	faults = append(faults, slices.Concat(s.completeDay(home), s.completeAgent(), s.completeMemory(), s.completeExecutor(home), s.completeGuard(home), s.completeChats())...)
+	faults = append(faults, slices.Concat(s.completeDay(home), s.completeBackup(home), s.completeAgent(), s.completeMemory(), s.completeExecutor(home), s.completeGuard(home), s.completeChats())...)
 	return faults
 }
 

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +14,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"github.com/riverqueue/river/rivermigrate"
 
 	"aerie/internal/change"
 	"aerie/internal/platform/process"
@@ -82,13 +85,7 @@ func Join(ctx context.Context, address string) (*DB, error) {
 		return nil, err
 	}
 	defer conn.Close(ctx)
-	var has int64
-	_ = conn.QueryRow(ctx, "SELECT max(version_id) FROM migrations").Scan(&has) // with no such table, it is at 0
-	files, err := fs.ReadDir(sql.Migrations, "migrations")
-	if err != nil {
-		return nil, err
-	}
-	known, err := goose.NumericComponent(files[len(files)-1].Name())
+	has, known, err := versions(ctx, conn)
 	if err != nil {
 		return nil, err
 	}
@@ -98,4 +95,45 @@ func Join(ctx context.Context, address string) (*DB, error) {
 	config, _ := parse(address) // Attach has
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	return &DB{Service: pool}, err
+}
+
+// versions returns the last migration that the database has, and the last that this Aerie knows.
+func versions(ctx context.Context, conn *pgx.Conn) (has, known int64, _ error) {
+	_ = conn.QueryRow(ctx, "SELECT max(version_id) FROM migrations").Scan(&has) // with no such table, it is at 0
+	files, err := fs.ReadDir(sql.Migrations, "migrations")
+	if err != nil {
+		return 0, 0, err
+	}
+	known, err = goose.NumericComponent(files[len(files)-1].Name())
+	return has, known, err
+}
+
+// Outdated reports whether an earlier release has used the database, so that Open would migrate it.
+func Outdated(ctx context.Context, conn *pgx.Conn) (bool, error) {
+	has, known, err := versions(ctx, conn)
+	if err != nil {
+		return false, err
+	}
+	var queueHas int
+	if conn.QueryRow(ctx, "SELECT max(version) FROM river_migration").Scan(&queueHas) != nil { // No start has got to its end.
+		return false, ctx.Err()
+	}
+	queue, err := rivermigrate.New(riverpgxv5.New(nil), nil)
+	if err != nil {
+		return false, err
+	}
+	return has < known || (has == known && queueHas < len(queue.AllVersions())), nil
+}
+
+// OnDatabase returns address with another database in it.
+func OnDatabase(address, database string) string {
+	u, err := url.Parse(address)
+	if err != nil || !strings.HasPrefix(u.Scheme, "postgres") {
+		return address + " dbname=" + database
+	}
+	query := u.Query()
+	query.Del("dbname")
+	query.Del("database")
+	u.Path, u.RawQuery = "/"+database, query.Encode()
+	return u.String()
 }

@@ -59,17 +59,25 @@ func (b Binaries) Dir(ctx context.Context, major int, log *slog.Logger) (string,
 	return b.dirOf(ctx, "initdb", major, log)
 }
 
-func (b Binaries) dirOf(ctx context.Context, program string, major int, log *slog.Logger) (string, error) {
-	for _, place := range b.Places {
+// installed returns the first folder in places that has the program in a major version that fits, or "".
+func installed(ctx context.Context, places []string, program string, fits func(major int) bool) string {
+	for _, place := range places {
 		dirs, _ := filepath.Glob(place)
 		for _, dir := range slices.Backward(dirs) {
 			out, _ := exec.CommandContext(ctx, filepath.Join(dir, program), "--version").Output()
 			if m := versionLine.FindSubmatch(out); m != nil {
-				if found, _ := strconv.Atoi(string(m[1])); found == major || (major == 0 && found >= oldestMajor) {
-					return dir, nil
+				if major, _ := strconv.Atoi(string(m[1])); fits(major) {
+					return dir
 				}
 			}
 		}
+	}
+	return ""
+}
+
+func (b Binaries) dirOf(ctx context.Context, program string, major int, log *slog.Logger) (string, error) {
+	if dir := installed(ctx, b.Places, program, func(found int) bool { return found == major || (major == 0 && found >= oldestMajor) }); dir != "" {
+		return dir, nil
 	}
 	major = cmp.Or(major, 17)
 	dir, err := b.download(ctx, major, log)

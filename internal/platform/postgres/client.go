@@ -2,7 +2,9 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/url"
 	"os"
@@ -12,8 +14,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
 )
 
 // Client returns the path of a client program, such as pg_dump, of the server's own major version.
@@ -42,9 +47,40 @@ func ClientEnv(c *pgx.ConnConfig) []string {
 	return env
 }
 
-// Clients returns a function that finds one of Postgres's own programs for a server of that major
-// version. It looks for each only once.
-func (b Binaries) Clients(major int, log *slog.Logger) func(ctx context.Context, program string) (string, error) {
+// Client finds one of Postgres's own programs.
+type Client func(ctx context.Context, program string) (path string, _ error)
+
+// Call is one run of such a program. In and Out may be nil.
+type Call struct {
+	Program string
+	Args    []string
+	Login   *pgx.ConnConfig
+	In      io.Reader
+	Out     io.Writer
+}
+
+// Run waits for the program to end. Its error has the program's own words.
+func (c Client) Run(ctx context.Context, call Call) error {
+	path, err := c(ctx, call.Program)
+	if err != nil {
+		return err
+	}
+	var said strings.Builder
+	cmd := exec.CommandContext(ctx, path, append(slices.Clip(call.Args), "--no-password")...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = ClientEnv(call.Login), call.In, call.Out, &said, 10*time.Second
+	if err := cmd.Run(); err != nil {
+		return change.Errorf(change.ErrUnavailable, "%s failed: %v: %s", call.Program, errors.Join(err, ctx.Err()), strings.TrimSpace(said.String())).
+			Hintf("mend that, and try again")
+	}
+	return nil
+}
+
+func clientIn(dir string) Client {
+	return func(_ context.Context, program string) (string, error) { return filepath.Join(dir, program), nil }
+}
+
+// Clients finds the programs for a server of that major version. It looks for each only once.
+func (b Binaries) Clients(major int, log *slog.Logger) Client {
 	var found sync.Map
 	return func(ctx context.Context, program string) (string, error) {
 		if path, ok := found.Load(program); ok {

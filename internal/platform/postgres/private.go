@@ -32,6 +32,8 @@ const (
 	serviceRole  = "aerie"
 	socketPrefix = "aerie-pg-"
 	patience     = 2 * time.Minute
+	// newData is the folder in which data is made, so that what is half made is never taken for the data.
+	newData = "data.new"
 )
 
 // Private is a Postgres server of Aerie's own. It listens on a Unix socket only.
@@ -41,6 +43,9 @@ type Private struct {
 	// Bin is the folder of its programs.
 	Bin string
 
+	binaries Binaries
+	// major is the version of the data.
+	major   int
 	dir     *os.File
 	socket  string
 	runAs   *syscall.Credential
@@ -52,11 +57,12 @@ type Private struct {
 
 // StartPrivate runs the server whose files are in dir, and makes them if need be.
 // It first stops one that a killed Aerie left running, and starts it again if it dies.
+// Data of a major version that is no longer installed is carried over to a later one.
 func StartPrivate(ctx context.Context, dir, logFile string, binaries Binaries, log *slog.Logger) (_ *Private, err error) {
-	p := &Private{logFile: logFile, log: log}
+	p := &Private{binaries: binaries, logFile: logFile, log: log}
 	defer func() {
 		if err != nil {
-			p.Stop()
+			p.Abandon()
 		}
 	}()
 	if err := p.prepare(dir); err != nil {
@@ -65,16 +71,18 @@ func StartPrivate(ctx context.Context, dir, logFile string, binaries Binaries, l
 	if err := p.stopLeftover(ctx); err != nil {
 		return nil, err
 	}
-	made, _ := os.ReadFile(p.path("data", "PG_VERSION"))
-	major, _ := strconv.Atoi(strings.TrimSpace(string(made)))
-	if entries, _ := os.ReadDir(p.path("data")); major == 0 && len(entries) > 0 {
+	if err := p.takeBackFormerData(); err != nil {
+		return nil, p.failed("could not get its data back", err)
+	}
+	p.major = p.dataMajor()
+	if entries, _ := os.ReadDir(p.path("data")); p.major == 0 && len(entries) > 0 {
 		return nil, change.Errorf(change.ErrUnavailable, "the private Postgres has data, but %s cannot be read", p.path("data", "PG_VERSION")).
 			Hintf("restore that file, or move %s away to start with an empty database", dir)
 	}
-	if p.Bin, err = binaries.Dir(ctx, major, log); err != nil {
-		return nil, err
-	}
-	if major == 0 {
+	if p.major == 0 {
+		if p.Bin, err = binaries.Dir(ctx, 0, log); err != nil {
+			return nil, err
+		}
 		if err := p.initialise(ctx); err != nil {
 			return nil, p.failed("could not be set up", err)
 		}
@@ -84,10 +92,32 @@ func StartPrivate(ctx context.Context, dir, logFile string, binaries Binaries, l
 		return nil, p.failed("has lost its password file", err)
 	}
 	p.URL = privateURL(p.socket, string(password))
-	if err := p.serve(ctx); err != nil {
+	if p.Bin == "" {
+		if err := p.findPrograms(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.serve(ctx, "data"); err != nil {
 		return nil, p.failed("did not start", err)
 	}
-	return p, nil
+	return p, os.RemoveAll(p.path("export")) // It is out of date from now on.
+}
+
+// dataMajor is the major version of the data, or 0 if that cannot be read.
+func (p *Private) dataMajor() int {
+	made, _ := os.ReadFile(p.path("data", "PG_VERSION"))
+	major, _ := strconv.Atoi(strings.TrimSpace(string(made)))
+	return major
+}
+
+// login is the service's to one database. Nothing in public stands in for a built-in function there.
+func (p *Private) login(database string) (*pgx.ConnConfig, error) {
+	config, err := pgx.ParseConfig(p.URL)
+	if err != nil {
+		return nil, err
+	}
+	config.Database, config.RuntimeParams["search_path"] = database, "pg_catalog"
+	return config, nil
 }
 
 func privateURL(socket, password string) string {
@@ -158,7 +188,10 @@ func (p *Private) give(path string) error {
 func (p *Private) stopLeftover(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	pidFile := p.path("data", "postmaster.pid")
+	pidFile := p.path(newData, "postmaster.pid")
+	if _, err := os.Stat(pidFile); err != nil {
+		pidFile = p.path("data", "postmaster.pid")
+	}
 	var socket string
 	signalled := false
 	err := process.Until(ctx, func() bool {
@@ -189,7 +222,7 @@ func (p *Private) stopLeftover(ctx context.Context) error {
 	if strings.HasPrefix(socket, "/tmp/"+socketPrefix) {
 		_ = os.RemoveAll(socket)
 	}
-	return os.RemoveAll(pidFile)
+	return errors.Join(os.RemoveAll(pidFile), os.RemoveAll(p.path("data", "postmaster.pid")))
 }
 
 // start runs one of Postgres's programs, which ctx's end asks for a fast shutdown.
@@ -217,14 +250,25 @@ func (p *Private) start(ctx context.Context, program string, args ...string) (*e
 	return cmd, cmd.Start()
 }
 
-// initialise makes the cluster aside, so that a half-made one is never taken for data.
+// initialise makes the first data, and its password.
 func (p *Private) initialise(ctx context.Context) error {
-	err := errors.Join(os.RemoveAll(p.path("data.new")),
-		os.WriteFile(p.path("password"), []byte(rand.Text()), 0o600), p.give(p.path("password")))
-	if err != nil {
+	if err := errors.Join(os.WriteFile(p.path("password"), []byte(rand.Text()), 0o600), p.give(p.path("password"))); err != nil {
 		return err
 	}
-	cmd, err := p.start(ctx, "initdb", "--pgdata", p.childPath("data.new"), "--username", serviceRole,
+	if err := p.initdb(ctx); err != nil {
+		return err
+	}
+	err := os.Rename(p.path(newData), p.path("data"))
+	p.major = p.dataMajor()
+	return err
+}
+
+// initdb makes empty data in newData.
+func (p *Private) initdb(ctx context.Context) error {
+	if err := os.RemoveAll(p.path(newData)); err != nil {
+		return err
+	}
+	cmd, err := p.start(ctx, "initdb", "--pgdata", p.childPath(newData), "--username", serviceRole,
 		"--pwfile", p.childPath("password"), "--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", utf8Locale())
 	if err != nil {
 		return err
@@ -235,7 +279,7 @@ func (p *Private) initialise(ctx context.Context) error {
 		defer cancel()
 		return errors.Join(err, process.Until(ending, func() bool { return !process.Held(p.path("running.lock")) }))
 	}
-	return os.Rename(p.path("data.new"), p.path("data"))
+	return nil
 }
 
 // utf8Locale knows the case of accented letters, and is on every such system.
@@ -246,8 +290,8 @@ func utf8Locale() string {
 	return "C.UTF-8"
 }
 
-// serve starts the server, and returns once its database takes connections.
-func (p *Private) serve(ctx context.Context) error {
+// serve starts the server on the data in that folder, and returns once its database takes connections.
+func (p *Private) serve(ctx context.Context, data string) error {
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	p.stop, p.stopped = stop, make(chan struct{})
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -260,7 +304,7 @@ func (p *Private) serve(ctx context.Context) error {
 		defer stopRotating()
 		for life.Err() == nil {
 			// Failed statements stay out of the log, since they can quote a file.
-			cmd, err := p.start(life, "postgres", "-D", p.childPath("data"), "-k", p.socket, "-p", "5432",
+			cmd, err := p.start(life, "postgres", "-D", p.childPath(data), "-k", p.socket, "-p", "5432",
 				"-c", "listen_addresses=", "-c", "log_min_error_statement=panic", "-c", "log_checkpoints=off")
 			if err == nil {
 				err = cmd.Wait()
@@ -277,11 +321,10 @@ func (p *Private) serve(ctx context.Context) error {
 		}
 	}()
 
-	config, err := pgx.ParseConfig(p.URL)
+	config, err := p.login("postgres")
 	if err != nil {
 		return err
 	}
-	config.Database = "postgres"
 	var conn *pgx.Conn
 	if process.Until(ctx, func() bool {
 		conn, err = pgx.ConnectConfig(ctx, config)
@@ -299,12 +342,30 @@ func (p *Private) serve(ctx context.Context) error {
 	return nil
 }
 
-// Stop shuts the server down, and returns when it has ended.
+// Stop exports the data, shuts the server down, and returns when it has ended.
 func (p *Private) Stop() {
+	ctx, cancel := context.WithTimeout(context.Background(), exportPatience)
+	defer cancel()
+	if p.stop != nil {
+		if err := p.exportAndHalt(ctx); err != nil {
+			p.log.WarnContext(ctx, "the private database was not exported, so its next start needs the same major version of Postgres", "err", err)
+		}
+	}
+	p.Abandon()
+}
+
+// halt shuts the server down if it runs.
+func (p *Private) halt() {
 	if p.stop != nil {
 		p.stop()
 		<-p.stopped
+		p.stop = nil
 	}
+}
+
+// Abandon is Stop with no export, for a server whose data is thrown away.
+func (p *Private) Abandon() {
+	p.halt()
 	if p.socket != "" {
 		_ = os.RemoveAll(p.socket)
 	}

@@ -6,7 +6,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +25,9 @@ import (
 type stage struct {
 	login         *pgx.ConnConfig
 	structureOnly bool
+	// prefix begins its name, and flaws are what could not be copied quite as it was.
+	prefix string
+	flaws  []string
 }
 
 // prefix begins the names of this database's copies, apart from those of another Aerie
@@ -58,54 +64,96 @@ func (t *Target) removeCopies(ctx context.Context, prefix string) error {
 	return nil
 }
 
-// build makes a stage whose name begins with prefix. The caller removes it, also after an error.
-func (t *Target) build(ctx context.Context, prefix string) (_ stage, err error) {
+// build makes a stage with a copy of the public that source owns. The stage's name begins with prefix.
+// The caller removes it, also after an error.
+func (t *Target) build(ctx context.Context, prefix string, source *pgx.ConnConfig) (_ stage, err error) {
 	ctx, cancel := context.WithTimeout(ctx, copyTimeout)
 	defer cancel()
-	s := stage{login: t.live("aerie rehearsal")}
+	s := stage{login: t.live("aerie rehearsal"), prefix: prefix}
 	name := prefix + strings.ToLower(rand.Text()[:8])
 	s.login.Database, s.login.User, s.login.Password = name, name, rand.Text()
-	if s.structureOnly, err = t.create(ctx, s.login); err != nil {
+	if s.structureOnly, err = t.create(ctx, s.login, source); err != nil {
 		return s, err
 	}
-
 	if err := t.DB.LimitTempFiles(ctx, name, name, rehearsalTempFiles); err != nil {
 		return s, err
 	}
 
-	t.copying.RLock()
-	defer t.copying.RUnlock()
-	args := []string{"--format=custom", "--compress=0", "--schema=public"}
+	file, err := os.CreateTemp("", "aerie-copy-")
+	if err != nil {
+		return s, err
+	}
+	defer file.Close()
+	if err := os.Remove(file.Name()); err != nil { // at once, so that a crash leaves nothing
+		return s, err
+	}
+	args := []string{"--format=custom", "--compress=1"}
 	if s.structureOnly {
 		args = append(args, "--schema-only")
 	}
-	dump, explainDump, err := t.pgDump(ctx, t.live("aerie rehearsal"), args...)
-	if err != nil {
+	release := func() {}
+	if source.Database == t.DB.SQL.Config().ConnConfig.Database {
+		release = t.HoldScripts()
+	}
+	err = t.dump(ctx, source, file, args...)
+	if release(); err != nil {
 		return s, err
 	}
-	// Not psql, which would obey a backslash command that someone had hidden in a name.
-	restore, explainRestore, err := t.program(ctx, s.login, "pg_restore", "--dbname="+name, "--schema=public", "--no-owner", "--no-acl",
-		"--no-tablespaces", "--no-publications", "--no-security-labels", "--single-transaction")
+	open := func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(file, 0, math.MaxInt64)), nil }
+	if s.flaws, err = (postgres.Dump{Open: open, Client: t.Client, Login: s.login, Args: postgres.ForOneOwner("--schema=public")}).Load(ctx); err != nil {
+		return s, change.Errorf(errNotLoaded, "%v", err).Hintf("mend what that names in aerie psql, and try again")
+	}
+	return s, nil
+}
+
+// errNotLoaded is the class of a dump that was made, and could not be loaded.
+var errNotLoaded = fmt.Errorf("the copy could not be loaded: %w", change.ErrConflict)
+
+// refuseUnrestorable copies the stage once more, as a backup would be restored. Otherwise a script
+// could leave a database of which there can be no backup and no further rehearsal.
+func (t *Target) refuseUnrestorable(ctx context.Context, s stage) error {
+	conn, err := t.asService(ctx, s.login.Database)
 	if err != nil {
-		return s, err
+		return err
 	}
-	read, write, err := os.Pipe()
+	defer conn.Close(ctx)
+	// Plain tables and views always load. These run the owner's code in a load, or let rows past a constraint.
+	var doubtful bool
+	err = conn.QueryRow(ctx, `SELECT EXISTS (
+		    SELECT FROM pg_proc p WHERE pronamespace = 'public'::regnamespace
+		       AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e'))
+		OR EXISTS (SELECT FROM pg_constraint WHERE connamespace = 'public'::regnamespace AND contype = 'c')
+		OR EXISTS (SELECT FROM pg_class WHERE relnamespace = 'public'::regnamespace AND (relkind = 'm' OR (relkind <> 'v' AND relhasrules)))`).Scan(&doubtful)
 	if err != nil {
-		return s, err
+		return fmt.Errorf("look at the rehearsal's copy: %w", err)
 	}
-	dump.Stdout, restore.Stdin = write, read
-	if err := errors.Join(dump.Start(), write.Close()); err != nil {
-		return s, errors.Join(explainDump(err), read.Close())
+	if !doubtful {
+		return nil
 	}
-	restored := errors.Join(restore.Start(), read.Close())
-	if restored == nil {
-		restored = restore.Wait()
+	again, err := t.build(ctx, s.prefix, s.login)
+	if errors.Is(err, errNotLoaded) && ctx.Err() == nil && t.DB.CheckWrite(ctx) == nil {
+		return &fault{"after it, a backup of the database would not restore: " + err.Error()}
 	}
-	// Whichever fails makes the other fail too. A dump that was cut off says nothing.
-	if dumped := dump.Wait(); dumped != nil && (dump.ProcessState.ExitCode() > 0 || restored == nil) {
-		return s, explainDump(dumped)
+	if err != nil {
+		return err
 	}
-	return s, explainRestore(restored)
+	for _, flaw := range again.flaws {
+		if !slices.Contains(s.flaws, flaw) {
+			return &fault{"after it, a backup of the database would not restore as it was: " + flaw}
+		}
+	}
+	return nil
+}
+
+// asService connects to a database as the service, for which nothing in public stands in for a built-in function.
+func (t *Target) asService(ctx context.Context, database string) (*pgx.Conn, error) {
+	login := t.DB.Service.Config().ConnConfig
+	login.Database = database
+	conn, err := pgx.ConnectConfig(ctx, login)
+	if err != nil {
+		return nil, fmt.Errorf("enter the database %s: %w", database, err)
+	}
+	return conn, nil
 }
 
 // limitGrowth calls exceeded if the stage grows by more than MostGrowth, until stop is called.
@@ -125,20 +173,25 @@ func (t *Target) limitGrowth(ctx context.Context, s stage, exceeded context.Canc
 	}), nil
 }
 
-// create makes the role, and a database like the live one, with its extensions.
-func (t *Target) create(ctx context.Context, login *pgx.ConnConfig) (tooLarge bool, err error) {
+// create makes the role, and a database like that of source, with its extensions.
+func (t *Target) create(ctx context.Context, login, source *pgx.ConnConfig) (tooLarge bool, err error) {
+	original, err := t.asService(ctx, source.Database)
+	if err != nil {
+		return false, err
+	}
+	defer original.Close(ctx)
 	var options string
 	var extensions []string
 	// What a script has installed belongs to the stage's role, so that another script can drop it.
 	const asOwner = "GRANT CREATE ON DATABASE %2$I TO %2$I; SET ROLE %2$I; %1$s; RESET ROLE; REVOKE CREATE ON DATABASE %2$I FROM %2$I"
 	// An extension that reaches other databases is left out, and with it all that uses it.
-	err = t.DB.Service.QueryRow(ctx, `
+	err = original.QueryRow(ctx, `
 		SELECT format('ENCODING %L LC_COLLATE %L LC_CTYPE %L', pg_encoding_to_char(encoding), datcollate, datctype),
 		    (SELECT coalesce(sum(pg_table_size(oid)), 0) > $1 FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'm')),
 		    ARRAY(SELECT format(CASE WHEN pg_get_userbyid(extowner) = $2 THEN $4 ELSE '%s' END,
 		                        format('CREATE EXTENSION IF NOT EXISTS %I SCHEMA public CASCADE', extname), $3::text) FROM pg_extension
 		          WHERE extnamespace = 'public'::regnamespace AND extname NOT IN ('dblink', 'postgres_fdw') ORDER BY oid)
-		FROM pg_database WHERE datname = current_database()`, t.MostCopied, t.DB.SQL.Config().ConnConfig.User, login.User, asOwner).Scan(&options, &tooLarge, &extensions)
+		FROM pg_database WHERE datname = current_database()`, t.MostCopied, source.User, login.User, asOwner).Scan(&options, &tooLarge, &extensions)
 	if err != nil {
 		return false, fmt.Errorf("look at the database: %w", err)
 	}
@@ -160,10 +213,9 @@ func (t *Target) create(ctx context.Context, login *pgx.ConnConfig) (tooLarge bo
 	if err != nil {
 		return false, err
 	}
-	service.Database = login.Database
-	conn, err := pgx.ConnectConfig(ctx, service)
+	conn, err := t.asService(ctx, login.Database)
 	if err != nil {
-		return false, fmt.Errorf("enter the rehearsal's copy: %w", err)
+		return false, err
 	}
 	defer conn.Close(ctx)
 	for _, statement := range extensions {

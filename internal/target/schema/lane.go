@@ -9,7 +9,7 @@ import (
 	"aerie/internal/change"
 )
 
-// lane is a queue of rehearsals, which has one copy of the database at a time. There are several,
+// lane is a queue of rehearsals, of which one runs at a time. There are several,
 // so that a slow script that nobody has approved holds up only others of its own kind.
 type lane int
 
@@ -48,7 +48,7 @@ func (t *Target) inLane(ctx context.Context, l lane, work func(stage) error) err
 		return err
 	}
 	prefix = fmt.Sprintf("%s%d_", prefix, l)
-	s, err := t.build(ctx, prefix)
+	s, err := t.build(ctx, prefix, t.live("aerie rehearsal"))
 	if err == nil {
 		err = work(s)
 	}

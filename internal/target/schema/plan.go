@@ -144,6 +144,9 @@ func (t *Target) rehearseOn(ctx context.Context, s stage, id int64, p payload, u
 	if err != nil {
 		return r, fmt.Errorf("the script failed in its rehearsal: %w", err)
 	}
+	if err := t.refuseUnrestorable(ctx, s); err != nil {
+		return r, fmt.Errorf("the script is refused: %w", err)
+	}
 	r.diff, r.took = diff.Unified("schema.sql", change.Holding(before), change.Holding(after)).Text, m.took
 	r.consequences = consequences{
 		Lines: diffContext().ReplaceAllString(r.diff, ""), Effects: m.effects(up, s.structureOnly),

@@ -7,12 +7,10 @@
 package schema
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os/exec"
+	"io"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -49,9 +47,8 @@ type Settings struct {
 
 // Config is what a Target is made of.
 type Config struct {
-	DB *postgres.DB
-	// Client finds one of Postgres's own programs.
-	Client   func(ctx context.Context, program string) (string, error)
+	DB       *postgres.DB
+	Client   postgres.Client
 	Settings func() Settings
 	// Used lists the columns that Aerie itself needs, by table.
 	Used map[string][]string
@@ -76,8 +73,7 @@ type Target struct {
 	// changing is held from a look at the schema until what was seen is stored, so that
 	// Aerie's own change never passes for another's.
 	changing sync.Mutex
-	// copying is shared while the live tables are copied. A script waits for that here, since in
-	// the database it would run into its lock timeout.
+	// copying is shared while the live tables are copied.
 	copying sync.RWMutex
 }
 
@@ -117,32 +113,26 @@ func (t *Target) live(name string) *pgx.ConnConfig {
 	return c
 }
 
-// program prepares one of Postgres's own programs. Its error has the program's words.
-func (t *Target) program(ctx context.Context, login *pgx.ConnConfig, name string, args ...string) (_ *exec.Cmd, explain func(error) error, _ error) {
-	path, err := t.Client(ctx, name)
-	if err != nil {
-		return nil, nil, err
+// dump runs pg_dump on the schema public.
+func (t *Target) dump(ctx context.Context, login *pgx.ConnConfig, out io.Writer, args ...string) error {
+	args = append(args, "--schema=public", fmt.Sprint("--lock-wait-timeout=", lockTimeout.Milliseconds()))
+	err := t.Client.Run(ctx, postgres.Call{Program: "pg_dump", Args: args, Login: login, Out: out})
+	switch {
+	case err == nil:
+		return nil
+	case strings.Contains(err.Error(), "permission denied"):
+		return change.Errorf(change.ErrConflict, "%v", err).Hintf("the SQL role must own all of public: run aerie adopt")
+	case strings.Contains(err.Error(), "statement timeout"):
+		return change.Errorf(change.ErrConflict, "a table stayed locked past the lock timeout: %v", err).Hintf("end the transaction that holds it, and try again")
 	}
-	cmd := exec.CommandContext(ctx, path, append(args, "--no-password")...)
-	var said bytes.Buffer
-	cmd.Env, cmd.Stderr, cmd.WaitDelay = postgres.ClientEnv(login), &said, time.Second
-	return cmd, func(err error) error {
-		if err == nil {
-			return nil
-		}
-		words, hint := strings.TrimSpace(said.String()), "mend that, and try again"
-		switch {
-		case strings.Contains(words, "permission denied"):
-			hint = "the SQL role must own all of public: run aerie adopt"
-		case strings.Contains(words, "statement timeout"):
-			words, hint = "a table stayed locked past the lock timeout: "+words, "end the transaction that holds it, and try again"
-		}
-		return change.Errorf(change.ErrConflict, "%s failed: %v: %s", name, errors.Join(err, ctx.Err()), words).Hintf("%s", hint)
-	}, nil
+	return change.Errorf(change.ErrConflict, "%v", err).Hintf("%s", change.Hint(err))
 }
 
-func (t *Target) pgDump(ctx context.Context, login *pgx.ConnConfig, args ...string) (*exec.Cmd, func(error) error, error) {
-	return t.program(ctx, login, "pg_dump", append(args, fmt.Sprint("--lock-wait-timeout=", lockTimeout.Milliseconds()))...)
+// HoldScripts keeps approved scripts waiting until release is called. It is for whoever copies the
+// live tables, since in the database a script would run into its lock timeout.
+func (t *Target) HoldScripts() (release func()) {
+	t.copying.RLock()
+	return t.copying.RUnlock
 }
 
 // dumpNoise is pg_dump's comments and settings, which stand in blocks of their own.
@@ -150,16 +140,12 @@ var dumpNoise = text.LazyRegexp(`(?m)^--\n-- (?:Name: .*; Type: .*|PostgreSQL da
 
 // structure returns the schema of public as SQL, less all that differs from dump to dump.
 func (t *Target) structure(ctx context.Context, login *pgx.ConnConfig) (string, error) {
-	cmd, explain, err := t.pgDump(ctx, login, "--schema-only", "--schema=public", "--no-owner")
-	if err != nil {
+	var out strings.Builder
+	if err := t.dump(ctx, login, &out, "--schema-only", "--no-owner"); err != nil {
 		return "", err
 	}
-	out, err := cmd.Output()
-	if err != nil {
-		return "", explain(err)
-	}
 	var b strings.Builder
-	for line := range strings.Lines(dumpNoise().ReplaceAllString(string(out), "")) {
+	for line := range strings.Lines(dumpNoise().ReplaceAllString(out.String(), "")) {
 		if line != "\n" {
 			b.WriteString(line)
 		}

@@ -92,7 +92,7 @@ func Start(ctx context.Context) (stop func(), err error) {
 		// No test cuts the power, and the services of many tests are connected at once.
 		err = exec(ctx, private.URL, "ALTER SYSTEM SET fsync = off", "ALTER SYSTEM SET full_page_writes = off",
 			"ALTER SYSTEM SET autovacuum = off", "ALTER SYSTEM SET max_connections = 1000")
-		private.Stop()
+		private.Abandon()
 	}
 	if err == nil {
 		private, err = start()
@@ -100,7 +100,7 @@ func Start(ctx context.Context) (stop func(), err error) {
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	stop = func() { private.Stop(); _ = os.RemoveAll(dir) }
+	stop = func() { private.Abandon(); _ = os.RemoveAll(dir) }
 	server = private.URL
 	if err := errors.Join(makeTemplate(ctx, log), os.Setenv(urlVariable, server), os.Setenv(binVariable, private.Bin)); err != nil {
 		stop()
