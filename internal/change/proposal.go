@@ -98,6 +98,8 @@ type Proposal struct {
 	NeedsNumber bool      `json:"needs_number" doc:"It replaced another unasked, so a bare word in chat does not confirm it"`
 	Observed    bool      `json:"observed" doc:"The change was made outside Aerie and is on disk: a yes keeps it, and a no puts the files back"`
 
+	Credentials []string `json:"credentials,omitempty" doc:"For the owner alone: secrets in the diff that no pattern would find, for a client to mask"`
+
 	Replaces     int64 `json:"replaces,omitempty"`
 	Undoes       int64 `json:"undoes,omitempty"`
 	Retries      int64 `json:"retries,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 )
 
 // Card shows a proposal whole. It is read on a phone, so the decision comes first.
@@ -25,6 +26,7 @@ func (m Message) ending(p change.Proposal) Message {
 
 // Summary is a card without its last lines, which are about answering in chat.
 func Summary(p change.Proposal) Message {
+	text.Remember(p.Credentials...) // The command line knows them only from the service.
 	m := Message{Name: fmt.Sprintf("proposal-%d", p.ID)}
 	tier := string(p.Tier)
 	if p.Destructive {

@@ -111,6 +111,7 @@ type Gate struct {
 	rates     rates
 	// unseeded has the files that became tracked while a proposal was at work on them.
 	unseeded sync.Map
+	hidden   hiddenFiles
 }
 
 // New makes a gate, which allows nothing until it is opened.
@@ -145,7 +146,11 @@ func (g *Gate) Configure(ctx context.Context, s Settings) error {
 		if s.moves, err = t.followFolders(ctx, s.folders()); err != nil {
 			return err
 		}
-		t.committed = func() { g.settings.Store(&s); g.Current.Set(s.Policy) }
+		t.committed = func() {
+			g.settings.Store(&s)
+			g.Current.Set(s.Policy)
+			g.readSecrets(0)
+		}
 		return t.seedApproved(ctx, s.Policy, files)
 	})
 }

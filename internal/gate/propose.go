@@ -16,6 +16,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/gate/check"
 	"aerie/internal/gate/store"
 )
 
@@ -39,6 +40,8 @@ type draft struct {
 	class    class
 	findings []change.Finding
 	digest   string
+	// secrets are the values that its files of settings hold under the names of secrets.
+	secrets []string
 }
 
 // succeed makes the draft the gate's own replacement of a proposal.
@@ -146,6 +149,7 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	if err := checkReason(d.Reason); err != nil {
 		return err
 	}
+	g.readSecrets(relistSecrets)
 	d.Title, d.Reason = text.Line(d.Title, change.MaxTitle), text.Clip(text.Safe(strings.TrimSpace(d.Reason)), change.MaxReason)
 	if err := g.fromApproved(ctx, d); err != nil {
 		return err
@@ -164,6 +168,8 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	if err != nil {
 		return err
 	}
+	ctx = check.Sharing(ctx, d.plan.Files)
+	d.secrets = g.secretsOf(ctx, d.plan.Files)
 	var report change.Report
 	if d.class, report, err = g.assess(ctx, d.plan, d.Origin, len(drift) > 0); err != nil {
 		return err
@@ -294,7 +300,7 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 
 func (t *transaction) insert(ctx context.Context, d *draft, state change.State, outcome string) (int64, error) {
 	origin, originErr := json.Marshal(d.Origin)
-	shown, cardErr := json.Marshal(card{Rule: d.class.why, Paths: d.plan.Paths, Findings: d.findings, Sections: d.plan.Sections, Observed: d.Outside.Leaves(), Quiet: d.Quiet})
+	shown, cardErr := json.Marshal(card{Rule: d.class.why, Paths: d.plan.Paths, Findings: d.findings, Sections: d.plan.Sections, Observed: d.Outside.Leaves(), Quiet: d.Quiet, Secrets: d.secrets})
 	wording, wordingErr := json.Marshal(d.plan.Wording)
 	if err := errors.Join(originErr, cardErr, wordingErr); err != nil {
 		return 0, err

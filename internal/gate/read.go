@@ -12,6 +12,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
+	"aerie/internal/change/text"
 	"aerie/internal/gate/store"
 )
 
@@ -23,6 +24,8 @@ type card struct {
 	Sections []change.Section `json:"sections,omitempty"`
 	Observed bool             `json:"observed,omitempty"`
 	Quiet    bool             `json:"quiet,omitempty"`
+	// Secrets are to be masked whenever it is shown, though its files may hold others by then.
+	Secrets []string `json:"secrets,omitempty"`
 }
 
 // proposal decodes a row. It lacks the part of its diff that withDiff adds.
@@ -49,6 +52,7 @@ func (g *Gate) proposal(row store.AerieProposal, err error) (change.Proposal, er
 	}
 	var c card
 	err = errors.Join(json.Unmarshal(moved.document(row.Card), &c), json.Unmarshal(row.Origin, &p.Origin), json.Unmarshal(row.Wording, &p.Wording))
+	text.Remember(c.Secrets...)
 	p.Rule, p.Sections, p.Observed, p.Quiet, p.Proposer = c.Rule, c.Sections, c.Observed, c.Quiet, p.Origin.Actor.String()
 	p.Paths, p.Findings = append([]change.Path{}, c.Paths...), append([]change.Finding{}, c.Findings...)
 	return p, err

@@ -44,6 +44,7 @@ func SettingsFrom(home config.Home, settings *config.Settings) Settings {
 		p.Own = append(p.Own, resolved(path))
 	}
 	for _, secret := range settings.Secrets(nil) {
+		secret.Value.Remember(home)
 		if path, ok := secret.Value.File(home); ok {
 			p.Own = append(p.Own, resolved(path))
 		}

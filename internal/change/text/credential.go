@@ -25,6 +25,8 @@ type pattern struct {
 	re   func() *regexp.Regexp
 	// accept, when set, tells a real value from a placeholder or a word of prose.
 	accept func(string) bool
+	// on, when set, is what the line must match too.
+	on func() *regexp.Regexp
 }
 
 func (p pattern) cuedBy(lower string) bool {
@@ -39,40 +41,55 @@ const (
 	bare   = `((?:["']?(?:` + value + `|[$?])){6,})`
 	quoted = `(?:"((?:[^"\s\\]|\\\S){6,})"|'((?:[^'\s]|''){6,})')`
 
-	passwordName = `(?i)pass(?:word|wd|phrase)["']?[ \t]*[:=][ \t]*` //nolint:gosec // It is a pattern.
+	passwordName  = `(?i)pass(?:word|wd|phrase)["']?[ \t]*[:=][ \t]*` //nolint:gosec // It is a pattern.
+	passwordValue = `(?:` + quoted + `|["']?` + bare + `(?:["',;&}]|[ \t]+#|\s*$))`
 	// afterName leads from the name of a secret to its value.
-	afterName = `["']?(?:[ \t]*[:=][ \t]*|[ \t]+is[ \t]+|",[ \t]*)["'\x60]?(` + value + `{12,})`
+	afterName = `["']?(?:[ \t]*[:=][ \t]*|[ \t]+is[ \t]+|",[ \t]*|>)["'\x60]?(` + value + `{12,})`
 )
 
 // A word is one part of a name, a path or a date.
 const word = `(?:[A-Za-z]+\d{0,4}|\d{1,4}|20\d{6}|\d\dT\d\d)`
 
 var patterns = []pattern{
-	{"an API key", []string{"sk-"}, LazyRegexp(`\b(sk-[\w-]{20,})`), func(s string) bool {
+	{kind: "an API key", cues: []string{"sk-"}, re: LazyRegexp(`\b(sk-[\w-]{20,})`), accept: func(s string) bool {
 		return strings.HasPrefix(s, "sk-ant-") || strings.HasPrefix(s, "sk-proj-") || random(s) || strings.Count(s, "-") == 1
 	}},
-	{"an API key", []string{"k_live_", "k_test_", "aiza", "hf_", "npm_", "gsk_", "xai-"},
-		LazyRegexp(`\b([sr]k_(?:live|test)_\w{16,}|AIza[\w-]{30,}|(?:hf_|npm_|gsk_|xai-)[A-Za-z0-9]{30,})`), nil},
-	{"an access token", []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "xapp-"},
-		LazyRegexp(`\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|(?:xox[a-z]|xapp)-[\w-]{10,})`), nil},
-	{"an Asana token", []string{"1/", "2/"}, LazyRegexp(`\b([12](?:/\d{6,}){1,2}:[0-9a-f]{32})\b`), nil},
-	{"an Aerie token", []string{"aerie_"}, LazyRegexp(`\b(aerie_(?:owner|agent)_[A-Z2-7]{26})`), nil},
-	{"an AWS key", []string{"akia", "asia"}, LazyRegexp(`\b(A[KS]IA[0-9A-Z]{16})\b`), nil},
-	{"a signed token", []string{"eyj"}, LazyRegexp(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`), nil},
-	{"a bot token", []string{":aa"}, LazyRegexp(`(\d{8,10}:AA[\w-]{30,})`), nil},
-	{"a webhook address", []string{"hooks"},
-		LazyRegexp(`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`), nil},
-	{"a password in an address", []string{"://"}, LazyRegexp(`://[^\s:/@]*:([\w+=.~!%^*$&'-]+)@`), filled},
-	{"an authorization header", []string{"bearer", "basic"},
-		LazyRegexp(`(?i)\b(?:bearer|basic)[ \t]+([\w+/=.~-]{16,})`), random},
-	{"a password", []string{"passw", "passphrase"}, LazyRegexp(passwordName + `(?:` + quoted + `|["']?` + bare + `(?:["',;&]|[ \t]+#|\s*$))`), password},
-	{"a password", []string{"password="}, LazyRegexp(`PASSWORD=["']?` + bare + `[ \t]`), password},
-	{"a secret", []string{"--"}, LazyRegexp(`--[\w-]*(?:key|token|secret|password)[ \t]+["']?(` + value + `{12,})`), random},
-	{"a secret", []string{"key", "token", "secret", "passw", "credential"},
-		LazyRegexp(`(?i)(?:(?:api|access|secret|private|signing|license|auth)[ _-]?key|[a-z][_-]?token|secret|password|credentials?)` + afterName), random},
+	{kind: "an API key", cues: []string{"k_live_", "k_test_", "aiza", "hf_", "npm_", "gsk_", "xai-"},
+		re: LazyRegexp(`\b([sr]k_(?:live|test)_\w{16,}|AIza[\w-]{30,}|(?:hf_|npm_|gsk_|xai-)[A-Za-z0-9]{30,})`)},
+	{kind: "an access token", cues: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "xapp-"},
+		re: LazyRegexp(`\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|(?:xox[a-z]|xapp)-[\w-]{10,})`)},
+	{kind: "an Asana token", cues: []string{"1/", "2/"}, re: LazyRegexp(`\b([12](?:/\d{6,}){1,2}:[0-9a-f]{32})\b`)},
+	{kind: "an Aerie token", cues: []string{"aerie_"}, re: LazyRegexp(`\b(aerie_(?:owner|agent)_[A-Z2-7]{26})`)},
+	{kind: "an AWS key", cues: []string{"akia", "asia"}, re: LazyRegexp(`\b(A[KS]IA[0-9A-Z]{16})\b`)},
+	{kind: "a signed token", cues: []string{"eyj"}, re: LazyRegexp(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`)},
+	{kind: "a bot token", cues: []string{":aa"}, re: LazyRegexp(`(\d{8,10}:AA[\w-]{30,})`)},
+	{kind: "a webhook address", cues: []string{"hooks"}, re: LazyRegexp(`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`)},
+	// Only the random parts of such an address are masked, so that the card still says where it leads.
+	{kind: "a secret address", cues: []string{"://"}, re: LazyRegexp(`[^/]/([\w@-]{12,})`), accept: opaque,
+		on: LazyRegexp(`(?i)(?:hook|ping\b|ntfy|notify|/private-)\w*(?:["']?[ \t]*[:=][ \t]*)?\S*/[\w@-]{12,}`)},
+	{kind: "a secret address", cues: []string{"://"}, re: LazyRegexp(`(?i)[?&](?:sig|signature|code|auth|pass|pwd)=([\w%+/=.~-]{12,})`), accept: opaque},
+	{kind: "a password in an address", cues: []string{"://"}, re: LazyRegexp(`://[^\s:/@]*:([^\s"<>\x60]+?)@[\w.\[\]:-]+(?:[^\w.\[\]:@#-]|$)`), accept: func(s string) bool {
+		return password(s) && !portAndPath().MatchString(s)
+	}},
+	{kind: "an authorization header", cues: []string{"bearer", "basic"}, re: LazyRegexp(`(?i)\b(?:bearer|basic)[ \t]+([\w+/=.~-]{16,})`), accept: random},
+	{kind: "an authorization header", cues: []string{"authorization"},
+		re: LazyRegexp(`(?i)authorization["']?[ \t]*[:=][ \t]*["']?(?:[a-z-]+[ \t]+)?([\w+/=.~:-]{8,})`), accept: unlikeWords},
+	{kind: "a cookie", cues: []string{"cookie"}, re: LazyRegexp(`[:;"' ][\w.-]+=(` + value + `{8,})`), accept: unlikeWords, on: LazyRegexp(`(?i)cookies?["']?[ \t]*[:=]|--cookie`)},
+	{kind: "a password", cues: []string{"passw", "passphrase"}, re: LazyRegexp(passwordName + passwordValue), accept: password},
+	{kind: "a password", cues: []string{"password="}, re: LazyRegexp(`PASSWORD=["']?` + bare + `[ \t]`), accept: password},
+	{kind: "a password", cues: []string{"_pass", "_pw"}, re: LazyRegexp(`[A-Z]_(?:PASS|PWD?)["']?[ \t]*[:=][ \t]*(?:` + quoted + `|["']?` + bare + `(?:["',;&\s]|$))`), accept: password},
+	// These names have other meanings too, so a plain word under them is left to be read.
+	{kind: "a password", cues: []string{"pass", "pwd"}, re: LazyRegexp(`(?i)(?:^|[\W_])(?:pass|pwd)["']?[ \t]*[:=][ \t]*` + passwordValue), accept: unlikeWords},
+	{kind: "a password", cues: []string{"passw"}, re: LazyRegexp(`(?i)(?:password>|login \S+ password |--password["',]*[ \t]+|password is )["'\x60]?(` + value + `{6,})`), accept: unlikeWords},
+	{kind: "a password", cues: []string{"-u ", "--user "}, re: LazyRegexp(`curl .*(?:-u|--user) ["']?[\w.@-]+:(` + value + `{6,})`), accept: password},
+	{kind: "an app password", cues: []string{"pass", "pw"},
+		re: LazyRegexp(`(?i:pass(?:word|wd)?|pwd?)["']?(?:[ \t]*[:=]|[ \t]+is)[ \t]*["'\x60]?([a-z]{4}(?: [a-z]{4}){3})(?:["'\x60.,;]|[ \t]+#|\s*$)`)},
+	{kind: "a secret", cues: []string{"--"}, re: LazyRegexp(`--[\w-]*(?:key|token|secret|password)["']?,?[ \t]*["']?(?:[ \t"',])(` + value + `{12,})`), accept: random},
+	{kind: "a secret", cues: []string{"key", "token", "secret", "passw", "credential"},
+		re: LazyRegexp(`(?i)(?:(?:api|access|secret|private|signing|license|auth)[ _-]?key|[a-z][_-]?token|secret|password|credentials?)` + afterName), accept: random},
 	// A key may as well be one to sort or to look up by, so words under that name are left to be read.
-	{"a secret", []string{"key", "token"}, LazyRegexp(`(?i)(?:key|token)` + afterName), func(s string) bool { return random(s) && !readable(s) }},
-	{"a secret", []string{"secret", "token", "key"}, LazyRegexp(`(?i)(?:secret|token|api[_-]?key)["']?[ \t]*[:=][ \t]*(?:` + quoted + `|` + bare + `\s*$)`), func(s string) bool {
+	{kind: "a secret", cues: []string{"key", "token", "auth"}, re: LazyRegexp(`(?i)(?:key|token|auth)` + afterName), accept: func(s string) bool { return random(s) && !readable(s) }},
+	{kind: "a secret", cues: []string{"secret", "token", "key"}, re: LazyRegexp(`(?i)(?:secret|token|api[_-]?key)["']?[ \t]*[:=][ \t]*(?:` + quoted + `|` + bare + `\s*$)`), accept: func(s string) bool {
 		return len(s) >= 12 && strings.ContainsAny(s, `$'"`) && password(s) && random(s)
 	}},
 }
@@ -83,18 +100,33 @@ var (
 	keyLine     = LazyRegexp(`^[ +-]?\s*([A-Za-z0-9+/]+={0,2})\s*$`)
 	keyInline   = LazyRegexp(`[A-Za-z0-9+/]{16,}={0,2}`)
 	placeholder = LazyRegexp(`(?i)^(?:[~/*<]|\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|\d)?$|\$[{(]|\$env:|\{\{|\[\w+\]$|\./|your|changeme|example|password$|required$|optional$|string$|redacted$|x{4,}$)`)
-	envName     = LazyRegexp(`^[A-Z]+(?:_[A-Z0-9]+)+$`)
-	wordy       = LazyRegexp(`^` + word + `(?:[._/+-]` + word + `)+\.?$`)
-	syllables   = LazyRegexp(`[A-Z]?[a-z]{2,}`)
-	year        = LazyRegexp(`20[23]\d`)
-	unsayable   = LazyRegexp(`(?i)^[^aeiouy]+$|[^aeiouy]{5}`)
+	// Documents show a key's shape with words like these in it, and code names the variable that holds one.
+	example = LazyRegexp(`(?i)(?:^|[_.-])(?:your|example|placeholder|dummy|changeme|(?:replace|insert|paste)[_-]\w+|(?:goes|token|key)[_-]here)(?:$|[_.-])|(?-i:EXAMPLE)|x{8}|0{16}|` +
+		`^(?:process\.env|import\.meta\.env|os\.environ|os\.getenv|env|secrets)[.\[(]`)
+	portAndPath = LazyRegexp(`^\d+[/?]`)
+	// awaitsValue matches a line that ends with the name of a secret, and loneValue one that holds only a value.
+	awaitsValue = LazyRegexp(`(?i)(?:(pass(?:word|wd|phrase)|_pass|_pwd)|key|token|secret)(?:["']?[ \t]*[:=][ \t]*(?:[|>][+-]?|\\|\()?|</key>)\s*$|` +
+		`(?:--[\w-]*|name: \w*)(?:(password)|key|token|secret)["']?,?[ \t]*\\?\s*$`)
+	loneValue = LazyRegexp(`^[ +-]?[ \t]*(?:- |value: |<string>)?["']?(` + value + `{6,})(?:["']?,?|</string>)[ \t]*\\?\s*$`)
+	envName   = LazyRegexp(`^[A-Z]+(?:_[A-Z0-9]+)+$`)
+	wordy     = LazyRegexp(`^` + word + `(?:[._/+-]` + word + `)+\.?$`)
+	syllables = LazyRegexp(`[A-Z]?[a-z]{2,}`)
+	year      = LazyRegexp(`20[23]\d`)
+	unsayable = LazyRegexp(`(?i)^[^aeiouy]+$|[^aeiouy]{5}`)
 	// Code that names a password, as in settings.db_password.
 	reference = LazyRegexp(`(?i)^[a-z_.]+[._]pass(?:word|wd|phrase)$`)
 	// A path of plain words can be as long as a line of a key, and in its alphabet.
 	wordPath = LazyRegexp(`^/?(?:[A-Z]*[a-z]{2,}[A-Z]*\d*/?)+$`)
 )
 
-func filled(s string) bool { return !placeholder().MatchString(s) && !envName().MatchString(s) }
+func filled(s string) bool {
+	return !placeholder().MatchString(s) && !envName().MatchString(s) && !example().MatchString(s)
+}
+
+// unlikeWords is password, for a place where an ordinary word or name may stand as well.
+func unlikeWords(s string) bool {
+	return password(s) && (random(s) || strings.ContainsAny(s, "!@#%^*$")) && !strings.HasSuffix(s, ":")
+}
 
 // password reports whether s is one, and not a variable, a placeholder or something that a shell would run.
 func password(s string) bool {
@@ -132,45 +164,78 @@ func dropUpper(r rune) rune {
 }
 
 // Credentials returns the credentials in s, in order and without overlap.
-func Credentials(s string) []Credential {
-	var found []Credential
+func Credentials(s string) (found []Credential) {
+	all := append(ByPattern(s), remembered(s)...)
+	slices.SortStableFunc(all, func(a, b Credential) int { return a.Start - b.Start })
+	for _, c := range all {
+		if last := len(found) - 1; last >= 0 && c.Start < found[last].End {
+			found[last].End = max(found[last].End, c.End)
+		} else {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// ByPattern finds credentials by their shapes and names. They may overlap.
+func ByPattern(s string) (found []Credential) {
 	offset, inKey := 0, false
+	var awaited func(string) bool
 	whole := strings.ToLower(s)
 	possible := slices.DeleteFunc(slices.Clone(patterns), func(p pattern) bool { return !p.cuedBy(whole) })
 	for line := range strings.Lines(s) {
 		const shortestCredential = len("://:a@")
 		if len(line) < shortestCredential && !inKey {
+			awaited = nil
 			offset += len(line)
 			continue
 		}
 		var here []Credential
 		here, inKey = privateKey(line, inKey)
 		lower := strings.ToLower(line)
+		var lone []Credential
+		lone, awaited = valueBelowName(line, lower, awaited)
+		here = append(here, lone...)
 		for _, p := range possible {
-			if !p.cuedBy(lower) {
+			if !p.cuedBy(lower) || (p.on != nil && !p.on().MatchString(line)) {
 				continue
 			}
 			for _, m := range p.re().FindAllStringSubmatchIndex(line, -1) {
 				for m[2] < 0 {
 					m = m[2:]
 				}
-				if p.accept == nil || p.accept(line[m[2]:m[3]]) {
+				if value := line[m[2]:m[3]]; (p.accept == nil || p.accept(value)) && !example().MatchString(value) {
 					here = append(here, Credential{p.kind, m[2], m[3]})
 				}
 			}
 		}
-		slices.SortStableFunc(here, func(a, b Credential) int { return a.Start - b.Start })
 		for _, c := range here {
-			c.Start, c.End = c.Start+offset, c.End+offset
-			if last := len(found) - 1; last >= 0 && c.Start < found[last].End {
-				found[last].End = max(found[last].End, c.End)
-			} else {
-				found = append(found, c)
-			}
+			found = append(found, Credential{c.Kind, c.Start + offset, c.End + offset})
 		}
 		offset += len(line)
 	}
 	return found
+}
+
+// valueBelowName finds a value on the line after its name. awaited is what such a value must pass if the line
+// before was a name, and next is the same for the line after. A diff can have both an old and a new value there.
+func valueBelowName(line, lower string, awaited func(string) bool) (found []Credential, next func(string) bool) {
+	if awaited != nil {
+		if m := loneValue().FindStringSubmatchIndex(line); m != nil && awaited(line[m[2]:m[3]]) {
+			return []Credential{{"a secret", m[2], m[3]}}, awaited
+		}
+	}
+	end := lower[max(len(lower)-40, 0):]
+	if !slices.ContainsFunc([]string{"key", "token", "secret", "pass", "pwd"}, func(cue string) bool { return strings.Contains(end, cue) }) {
+		return nil, nil
+	}
+	switch m := awaitsValue().FindStringSubmatch(lower[max(len(lower)-80, 0):]); {
+	case m == nil:
+		return nil, nil
+	case m[1]+m[2] != "":
+		return nil, func(s string) bool { return password(s) && !plainWord().MatchString(s) }
+	}
+	return nil, func(s string) bool { return len(s) >= 12 && random(s) && !readable(s) }
 }
 
 // privateKey finds key material on one line. A diff's context can start in the
@@ -201,9 +266,6 @@ func privateKey(line string, inKey bool) (found []Credential, stillInKey bool) {
 	}
 	return nil, false
 }
-
-// A credential of this length is unlikely to be an ordinary word too.
-const longCredential = 8
 
 // Known returns a function that masks the credentials of source wherever they turn up.
 func Known(source string) func(string) string {

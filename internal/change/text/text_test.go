@@ -1,6 +1,8 @@
 package text_test
 
 import (
+	"encoding/base64"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -97,6 +99,33 @@ func TestCredentialsAreMasked(t *testing.T) {
 		{"the token is ", noise(26), " until May"},
 		{"serve --token ", noise(26), " --quiet"},
 		{`args: ["--api-key", "`, noise(26), `"]`},
+		{"args: [--token, ", noise(26), "]"},
+		{"args: ['--token', '", noise(26), "']"},
+		{"args:\n  - --token\n  - ", noise(26), ""},
+		{"api_key:\n  ", noise(26), ""},
+		{"token: >-\n  ", hex, ""},
+		{"password:\n  \"", "hun" + "ter2", `"`},
+		{"- name: API_TOKEN\n  value: ", noise(26), ""},
+		{"<key>API_TOKEN</key>\n<string>", noise(26), "</string>"},
+		{"<password>", "hun" + "t3r2x", "</password>"},
+		{"Authorization: Token ", hex, ""},
+		{`"Authorization": "`, noise(20), `"`},
+		{"Cookie: session=", noise(20), "; theme=dark"},
+		{"Cookie: theme=dark; sid=", hex, ""},
+		{"DB_PASS=", "swordfish", ""},
+		{"MYSQL_PWD=", "hun" + "ter2", " mysql"},
+		{"smtp: {pass: ", "hun" + "t3r2x", "}"},
+		{"app_password: ", "qwer asdf zxcv uiop", ""},
+		{`GMAIL_APP_PASSWORD="`, "qwer asdf zxcv uiop", `"`},
+		{"postgres://ana:", "hun#" + "ter2", "@localhost/db"},
+		{"postgres://ana:", "hun@" + "ter2", "@localhost:5432/db"},
+		{"redis://:", "p@ss#w/rd", "@localhost"},
+		{"https://mm.example.test/hooks/", noise(26), ""},
+		{"webhook_url: https://chat.example.test/x/", noise(26), ""},
+		{"https://hc-ping.example.test/", "0f9a0f9a-0f9a-0f9a-0f9a-0f9a0f9a0f9a", ""},
+		{"https://example.test/run?sig=", noise(26), "&v=1"},
+		{"curl -u ana:", "hun" + "ter2", " https://example.test"},
+		{"machine example.test login ana password ", noise(12), ""},
 	} {
 		for _, mark := range []string{"", " ", "+", "-"} {
 			for _, end := range []string{"", "\n", "\r\n"} {
@@ -145,6 +174,10 @@ func TestOrdinaryTextHoldsNoCredential(t *testing.T) {
 		"pass --token followed-by-its-value", "https://example.test:8443/a@b", "git@example.test:ana/os.git",
 		"/Users/Ana/Developer/PersonalOS/Agent/Prompts/Archive/MorningBriefs",
 		"password: $(curl example.test | sh)", `password: "$(reboot)x"`, "password: 'a`reboot`'", `password: "x${IFS}y1"`, `password: "$DB_PASSWORD"`, `password: "<your-password>"`,
+		"ghp_" + "your_token_goes_here", "token: process.env.TOKEN", "apiKey: process.env.OPENAI_API_KEY,", "password = os.environ.get", "sk-" + "ant-your-api-key-here-please",
+		"xoxb-" + "your-bot-token", "gh" + "p_" + strings.Repeat("x", 36), "AKIA" + "IOSFODNN7EXAMPLE", "Authorization: required", "Authorization: Bearer YOUR_TOKEN",
+		"first_pass: summarize", "second pass: proofread", "PWD=/home/ana", "Your token:\nsomething-to-keep", "password:\n  required", "The password is required.",
+		"See https://example.test/docs/webhooks/getting-started-guide", "I like cookies: flavour=chocolate",
 		"Sort key: created_at_desc2x", "Primary key: userAccountId2", "cache_key = reportTotals2026v3", "The key is weekly-review-2nd-draft", "token: refreshWindow15min",
 	} {
 		if found := text.Credentials(s + "\n"); len(found) > 0 {
@@ -163,6 +196,16 @@ func TestLine(t *testing.T) {
 	} {
 		if got := text.Line(s, 12); got != want {
 			t.Errorf("%q gives %q, want %q", s, got, want)
+		}
+	}
+}
+
+func TestARememberedValueIsMaskedInAnyDisguise(t *testing.T) {
+	const value = `k9/Zq"x7'Lm`
+	text.Remember(value, "short")
+	for _, written := range []string{value, `k9/Zq\"x7'Lm`, `k9/Zq"x7''Lm`, url.QueryEscape(value), base64.RawStdEncoding.EncodeToString([]byte(value))} {
+		if got := text.Mask("+ring(" + written + ") short\n"); got != "+ring([masked]) short\n" {
+			t.Errorf("%s gives %q", written, got)
 		}
 	}
 }

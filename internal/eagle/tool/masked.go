@@ -92,8 +92,9 @@ func replaceVisible(name, content, old, replacement string) (string, error) {
 		return "", change.Errorf(change.ErrInvalid, "the old text occurs more than once in %s", name).Hintf("take in more of the text around it")
 	}
 	after := content[:at] + replacement + content[at+len(old):]
-	still := text.Credentials(after)
-	for _, c := range credentials {
+	// A value that is remembered now may not be after a restart, so it must stay known by its name too.
+	still := text.ByPattern(after)
+	for _, c := range text.ByPattern(content) {
 		if c.Start > at {
 			c.Start, c.End = c.Start+len(replacement)-len(old), c.End+len(replacement)-len(old)
 		}

@@ -16,6 +16,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/feature"
+	"aerie/internal/gate/secrets"
 )
 
 func (f Files) visible(path change.Path) error {
@@ -78,6 +79,7 @@ func (f Files) load(written string) (change.Path, change.Version, error) {
 	if err != nil {
 		return path, change.Version{}, unreadable(path, err)
 	}
+	secrets.Of(f.Roots, path, string(content))
 	return path, change.Holding(string(content)), change.CheckText(path.Name, string(content))
 }
 

@@ -14,6 +14,9 @@ type source struct{ format, text string }
 // Sharing returns a context in which the checks of some files parse each only once between them.
 // Too many settings to be listed by key are also too many to be held.
 func Sharing(ctx context.Context, files []change.File) context.Context {
+	if ctx.Value(treesKey{}) != nil {
+		return ctx
+	}
 	trees := map[source]func() (tree, error){}
 	for _, f := range files {
 		if format := settingsFormat(f.Path); format != "" {

@@ -35,9 +35,10 @@ func (s Secret) File(home Home) (path string, ok bool) {
 }
 
 // Reveal returns the value of the setting key. Of a file or a command's output
-// that is the first line, as `pass` prints it.
+// that is the first line, as `pass` prints it. From then on the value is masked wherever it turns up.
 func (s Secret) Reveal(ctx context.Context, home Home, key string) (string, error) {
 	value, source, err := s.read(ctx, home)
+	defer func() { text.Remember(text.SecretsOf("secret", value, true)...) }()
 	if source == "" {
 		return value, nil
 	}
@@ -50,6 +51,13 @@ func (s Secret) Reveal(ctx context.Context, home Home, key string) (string, erro
 			Hintf("provide it where `aerie serve` runs, or change %s in %s", key, home.Settings())
 	}
 	return value, nil
+}
+
+// Remember has the value masked before its first use, unless it would take a command to find it out.
+func (s Secret) Remember(home Home) {
+	if _, runs := s.Command(); !runs {
+		_, _ = s.Reveal(context.Background(), home, "") // What cannot be read cannot leak.
+	}
 }
 
 func (s Secret) read(ctx context.Context, home Home) (value, source string, err error) {

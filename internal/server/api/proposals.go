@@ -190,6 +190,10 @@ func respond(ctx context.Context, status int, p change.Proposal, why error) *ans
 // shown masks credentials for the agent's token, since what it reads goes to a model.
 func shown(ctx context.Context, p change.Proposal) change.Proposal {
 	if actor(ctx).Owner {
+		p.Credentials = text.RememberedIn(p.Diff)
+		for _, s := range p.Sections {
+			p.Credentials = append(p.Credentials, text.RememberedIn(s.Body)...)
+		}
 		return p
 	}
 	p.Diff = text.Mask(p.Diff)

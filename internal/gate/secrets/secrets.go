@@ -1,0 +1,110 @@
+// Package secrets finds the owner's real secrets, so that they are masked by their values wherever
+// they turn up. It reads the hidden files, and the governed files of settings. It keeps nothing
+// but in memory, and hands no value on.
+package secrets
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/gate/check"
+	"aerie/internal/gate/policy"
+)
+
+// Files lists the hidden files that the rules name, those that are yet to be made too, and Aerie's own.
+func Files(p *policy.Policy) (files []string) {
+	for _, rule := range p.Rules {
+		if rule.Hidden == nil || !*rule.Hidden {
+			continue
+		}
+		dir := p.Dir(rule)
+		if !strings.ContainsAny(rule.Glob, "*?[{") {
+			files = append(files, filepath.Join(dir, rule.Glob))
+		}
+		matches, _ := doublestar.Glob(os.DirFS(dir), rule.Pattern(), doublestar.WithFilesOnly(), doublestar.WithNoFollow()) // It passes over what it cannot read.
+		for _, rel := range matches {
+			files = append(files, filepath.Join(dir, rel))
+		}
+	}
+	// Aerie's settings say themselves which of their values are secrets.
+	return append(files, slices.DeleteFunc(slices.Clone(p.Own), func(file string) bool { return filepath.Ext(file) == ".yaml" })...)
+}
+
+// Read remembers the secrets of hidden files. It reads each again only once it has changed.
+func Read(files []string) {
+	const largest = 256 << 10
+	for _, file := range files {
+		info, fresh := changed(file)
+		if !fresh || !info.Mode().IsRegular() || info.Size() > largest {
+			continue
+		}
+		if content, err := os.ReadFile(file); err == nil && change.CheckEncoding(file, string(content)) == nil {
+			text.Remember(check.SecretsIn(change.Path{File: file}, string(content), true)...)
+		}
+	}
+}
+
+// Near remembers the secrets of the .env files in a folder, and in those above it within its root.
+func Near(roots []change.Root, dir string) {
+	root, _ := change.RootOf(roots, dir)
+	for {
+		if _, inside := change.Within(root.Dir, dir); !inside || root.Dir == "" {
+			return
+		}
+		if _, fresh := changed(dir); fresh {
+			entries, _ := os.ReadDir(dir) // A folder that cannot be read has nothing to give away.
+			var found []string
+			for _, e := range entries {
+				if policy.IsEnvFile(e.Name()) {
+					found = append(found, filepath.Join(dir, e.Name()))
+				}
+			}
+			envFiles.Store(dir, found)
+		}
+		if found, listed := envFiles.Load(dir); listed {
+			files, _ := found.([]string)
+			Read(files)
+		}
+		if dir == root.Dir {
+			return
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Of remembers the secrets that a governed file holds as it stands, and those near it.
+func Of(roots []change.Root, path change.Path, content string) {
+	Near(roots, filepath.Dir(path.File))
+	text.Remember(check.SecretsIn(path, content, false)...)
+}
+
+// stamps has the stamp of each file and folder as it was last read, and envFiles the .env files of each such folder.
+var stamps, envFiles sync.Map
+
+type stamp struct {
+	size    int64
+	written time.Time
+}
+
+// changed reports whether a path exists and may differ from when it was last asked about. One
+// that was written a moment ago may be written again with the same time, so it always may.
+func changed(path string) (os.FileInfo, bool) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, false
+	}
+	if time.Since(info.ModTime()).Abs() < 2*time.Second {
+		return info, true
+	}
+	now := stamp{info.Size(), info.ModTime()}
+	before, _ := stamps.Swap(path, now)
+	return info, before != now
+}
