@@ -23,10 +23,29 @@ type pattern struct {
 	kind string
 	cues []string
 	re   func() *regexp.Regexp
+	// least is how many bytes without a space the line must have in a row. Asking that is much quicker than the expression.
+	least int
 	// accept, when set, tells a real value from a placeholder or a word of prose.
 	accept func(string) bool
 	// on, when set, is what the line must match too.
 	on func() *regexp.Regexp
+}
+
+// named makes cues of names, with each character that can end one before its value.
+func named(names ...string) (cues []string) {
+	for _, name := range names {
+		for _, end := range ":=\"' \t" {
+			cues = append(cues, name+string(end))
+		}
+	}
+	return cues
+}
+
+func longestRun(line string) (longest int) {
+	for field := range strings.FieldsSeq(line) {
+		longest = max(longest, len(field))
+	}
+	return longest
 }
 
 func (p pattern) cuedBy(lower string) bool {
@@ -65,10 +84,10 @@ var patterns = []pattern{
 	{kind: "a bot token", cues: []string{":aa"}, re: LazyRegexp(`(\d{8,10}:AA[\w-]{30,})`)},
 	{kind: "a webhook address", cues: []string{"hooks"}, re: LazyRegexp(`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`)},
 	// Only the random parts of such an address are masked, so that the card still says where it leads.
-	{kind: "a secret address", cues: []string{"://"}, re: LazyRegexp(`[^/]/([\w@-]{12,})`), accept: opaque,
-		on: LazyRegexp(`(?i)(?:hook|ping\b|ntfy|notify|/private-)\w*(?:["']?[ \t]*[:=][ \t]*)?\S*/[\w@-]{12,}`)},
-	{kind: "a secret address", cues: []string{"://"}, re: LazyRegexp(`(?i)[?&](?:sig|signature|code|auth|pass|pwd)=([\w%+/=.~-]{12,})`), accept: opaque},
-	{kind: "a password in an address", cues: []string{"://"}, re: LazyRegexp(`://[^\s:/@]*:([^\s"<>\x60]+?)@[\w.\[\]:-]+(?:[^\w.\[\]:@#-]|$)`), accept: func(s string) bool {
+	{kind: "a secret address", cues: []string{"hook", "ping", "ntfy", "notify", "/private-"}, least: 12, re: LazyRegexp(`[^/]/([\w@-]{12,})`), accept: opaque,
+		on: LazyRegexp(`(?i)://\S*(?:hook|\bping\b|ntfy|notify|/private-)|(?:hook|ntfy|notify)\w*["']?[ \t]*[:=][ \t]*["']?https?://`)},
+	{kind: "a secret address", cues: []string{"sig=", "signature=", "code=", "auth=", "pass=", "pwd="}, least: 12, re: LazyRegexp(`(?i)[?&](?:sig|signature|code|auth|pass|pwd)=([\w%+/=.~-]{12,})`), accept: opaque},
+	{kind: "a password in an address", cues: []string{"@"}, re: LazyRegexp(`://[^\s:/@]*:([^\s"<>\x60]+?)@[\w.\[\]:-]+(?:[^\w.\[\]:@#-]|$)`), accept: func(s string) bool {
 		return password(s) && !portAndPath().MatchString(s)
 	}},
 	{kind: "an authorization header", cues: []string{"bearer", "basic"}, re: LazyRegexp(`(?i)\b(?:bearer|basic)[ \t]+([\w+/=.~-]{16,})`), accept: random},
@@ -79,17 +98,17 @@ var patterns = []pattern{
 	{kind: "a password", cues: []string{"password="}, re: LazyRegexp(`PASSWORD=["']?` + bare + `[ \t]`), accept: password},
 	{kind: "a password", cues: []string{"_pass", "_pw"}, re: LazyRegexp(`[A-Z]_(?:PASS|PWD?)["']?[ \t]*[:=][ \t]*(?:` + quoted + `|["']?` + bare + `(?:["',;&\s]|$))`), accept: password},
 	// These names have other meanings too, so a plain word under them is left to be read.
-	{kind: "a password", cues: []string{"pass", "pwd"}, re: LazyRegexp(`(?i)(?:^|[\W_])(?:pass|pwd)["']?[ \t]*[:=][ \t]*` + passwordValue), accept: unlikeWords},
+	{kind: "a password", cues: named("pass", "pwd"), re: LazyRegexp(`(?i)(?:^|[\W_])(?:pass|pwd)["']?[ \t]*[:=][ \t]*` + passwordValue), accept: unlikeWords},
 	{kind: "a password", cues: []string{"passw"}, re: LazyRegexp(`(?i)(?:password>|login \S+ password |--password["',]*[ \t]+|password is )["'\x60]?(` + value + `{6,})`), accept: unlikeWords},
 	{kind: "a password", cues: []string{"-u ", "--user "}, re: LazyRegexp(`curl .*(?:-u|--user) ["']?[\w.@-]+:(` + value + `{6,})`), accept: password},
-	{kind: "an app password", cues: []string{"pass", "pw"},
+	{kind: "an app password", cues: append(named("pass", "pw", "pwd"), "passw"),
 		re: LazyRegexp(`(?i:pass(?:word|wd)?|pwd?)["']?(?:[ \t]*[:=]|[ \t]+is)[ \t]*["'\x60]?([a-z]{4}(?: [a-z]{4}){3})(?:["'\x60.,;]|[ \t]+#|\s*$)`)},
-	{kind: "a secret", cues: []string{"--"}, re: LazyRegexp(`--[\w-]*(?:key|token|secret|password)["']?,?[ \t]*["']?(?:[ \t"',])(` + value + `{12,})`), accept: random},
-	{kind: "a secret", cues: []string{"key", "token", "secret", "passw", "credential"},
+	{kind: "a secret", cues: []string{"--"}, least: 12, re: LazyRegexp(`--[\w-]*(?:key|token|secret|password)["']?,?[ \t]*["']?(?:[ \t"',])(` + value + `{12,})`), accept: random},
+	{kind: "a secret", cues: []string{"key", "token", "secret", "passw", "credential"}, least: 12,
 		re: LazyRegexp(`(?i)(?:(?:api|access|secret|private|signing|license|auth)[ _-]?key|[a-z][_-]?token|secret|password|credentials?)` + afterName), accept: random},
 	// A key may as well be one to sort or to look up by, so words under that name are left to be read.
-	{kind: "a secret", cues: []string{"key", "token", "auth"}, re: LazyRegexp(`(?i)(?:key|token|auth)` + afterName), accept: func(s string) bool { return random(s) && !readable(s) }},
-	{kind: "a secret", cues: []string{"secret", "token", "key"}, re: LazyRegexp(`(?i)(?:secret|token|api[_-]?key)["']?[ \t]*[:=][ \t]*(?:` + quoted + `|` + bare + `\s*$)`), accept: func(s string) bool {
+	{kind: "a secret", cues: []string{"key", "token", "auth"}, least: 12, re: LazyRegexp(`(?i)(?:key|token|auth)` + afterName), accept: func(s string) bool { return random(s) && !readable(s) }},
+	{kind: "a secret", cues: []string{"secret", "token", "key"}, least: 12, re: LazyRegexp(`(?i)(?:secret|token|api[_-]?key)["']?[ \t]*[:=][ \t]*(?:` + quoted + `|` + bare + `\s*$)`), accept: func(s string) bool {
 		return len(s) >= 12 && strings.ContainsAny(s, `$'"`) && password(s) && random(s)
 	}},
 }
@@ -192,12 +211,12 @@ func ByPattern(s string) (found []Credential) {
 		}
 		var here []Credential
 		here, inKey = privateKey(line, inKey)
-		lower := strings.ToLower(line)
+		lower, run := strings.ToLower(line), longestRun(line)
 		var lone []Credential
 		lone, awaited = valueBelowName(line, lower, awaited)
 		here = append(here, lone...)
 		for _, p := range possible {
-			if !p.cuedBy(lower) || (p.on != nil && !p.on().MatchString(line)) {
+			if run < p.least || !p.cuedBy(lower) || (p.on != nil && !p.on().MatchString(line)) {
 				continue
 			}
 			for _, m := range p.re().FindAllStringSubmatchIndex(line, -1) {
@@ -225,8 +244,8 @@ func valueBelowName(line, lower string, awaited func(string) bool) (found []Cred
 			return []Credential{{"a secret", m[2], m[3]}}, awaited
 		}
 	}
-	end := lower[max(len(lower)-40, 0):]
-	if !slices.ContainsFunc([]string{"key", "token", "secret", "pass", "pwd"}, func(cue string) bool { return strings.Contains(end, cue) }) {
+	end := strings.TrimRight(lower, " \t\r\n\"':=|>+-\\(,")
+	if !slices.ContainsFunc([]string{"key", "token", "secret", "pass", "word", "wd", "phrase"}, func(name string) bool { return strings.HasSuffix(end, name) }) {
 		return nil, nil
 	}
 	switch m := awaitsValue().FindStringSubmatch(lower[max(len(lower)-80, 0):]); {
