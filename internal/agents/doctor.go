@@ -38,7 +38,7 @@ func Probes(m doctor.Machine, environ []string) (probes []doctor.Probe) {
 					found = append(found, doctor.Found(doctor.Fault, problem.Fix, "%s", problem.What))
 				}
 			}
-			return slices.Concat(found, newerThanKnown(agent, place), presetGap(m, agent, environ)), nil
+			return slices.Concat(found, newerThanKnown(agent, place), presetGap(m, agent, place)), nil
 		}})
 	}
 	return probes
@@ -56,15 +56,16 @@ func newerThanKnown(agent *known.Agent, place known.Place) []doctor.Diagnosis {
 	return nil
 }
 
-func presetGap(m doctor.Machine, agent *known.Agent, environ []string) []doctor.Diagnosis {
-	var matches []string
-	for _, rule := range preset.Missing(agent, m.Settings, environ).Rules {
-		matches = append(matches, rule.Match)
+func presetGap(m doctor.Machine, agent *known.Agent, place known.Place) []doctor.Diagnosis {
+	var entries []string
+	for _, entry := range preset.Missing(agent, place, m.Settings).Presets {
+		entries = append(entries, entry.String())
 	}
-	if len(matches) == 0 {
+	if len(entries) == 0 {
 		return nil
 	}
-	return []doctor.Diagnosis{doctor.Found(doctor.Note, "aerie preset "+agent.Name+" --add", "its preset would add rules for %s", text.Clip(strings.Join(matches, ", "), 600))}
+	return []doctor.Diagnosis{doctor.Found(doctor.Note, "aerie preset "+agent.Name+" --add",
+		"its preset would add rules, and keep them up to date, if presets had %s", text.Clip(strings.Join(entries, ", "), 600))}
 }
 
 // connection says whether an agent's hook is installed, is accepted and works, and when it last called.
@@ -110,6 +111,9 @@ func try(ctx context.Context, home config.Home, agent *known.Agent, command []st
 	if len(command) < 2 || command[1] != "hook" {
 		return errors.New("its command is not aerie hook")
 	}
+	if !slices.ContainsFunc(command, func(word string) bool { return strings.HasPrefix(word, "--agent") }) {
+		return errors.New("without --agent it blocks every call")
+	}
 	ctx, cancel := context.WithTimeout(ctx, process.Limit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
@@ -117,9 +121,6 @@ func try(ctx context.Context, home config.Home, agent *known.Agent, command []st
 	cmd.Stdin, cmd.Env = bytes.NewReader(call), []string{"HOME=" + os.Getenv("HOME")}
 	said, _ := cmd.CombinedOutput() // The status and the words tell.
 	if cmd.ProcessState.ExitCode() == 2 && bytes.Contains(said, []byte(hook.Hidden)) {
-		if agent.Link.Block != nil && !slices.Contains(command, "--agent") {
-			return fmt.Errorf("without --agent it blocks only by its exit status, which some versions of %s ignore", agent.Title)
-		}
 		return nil
 	}
 	return fmt.Errorf("it did not block a trial read of %s as it should (status %d) %s", home.Settings(), cmd.ProcessState.ExitCode(), text.Line(string(said), 200))

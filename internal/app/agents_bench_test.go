@@ -27,7 +27,7 @@ func TestBenchHook(t *testing.T) {
 	call := fmt.Sprintf(`{"hook_event_name": "PreToolUse", "cwd": %q, "tool_name": "Write", "tool_input": {"file_path": "notes/a.md", "content": "a"}}`, w.Path("os"))
 	var hook, baseline timings
 	for range 200 {
-		hook.time(func() { _, err = w.Try(call, program, "hook", "--home", string(w.Home)) })
+		hook.time(func() { _, err = w.Try(call, program, "hook", "--agent", "claude-code", "--home", string(w.Home)) })
 		w.Must(err)
 		baseline.time(func() { w.Run(python, "-c", "import json") })
 	}

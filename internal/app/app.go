@@ -15,6 +15,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"aerie/internal/agents"
+	"aerie/internal/change"
 	"aerie/internal/chat"
 	"aerie/internal/daily"
 	"aerie/internal/doctor"
@@ -23,8 +24,10 @@ import (
 	"aerie/internal/feature"
 	"aerie/internal/gate/watch"
 	"aerie/internal/install/backup"
+	"aerie/internal/install/setup"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres"
+	"aerie/internal/platform/process"
 	"aerie/internal/schedule"
 	"aerie/internal/server"
 	"aerie/internal/server/api"
@@ -72,6 +75,7 @@ func Start(ctx context.Context, o Options) (_ *Service, err error) {
 	if err := config.MigrateMemory(o.Home); err != nil {
 		return nil, err
 	}
+	upgradeSettings(ctx, o)
 	live, err := config.LoadLive(o.Home, o.Environ, o.Now)
 	if err != nil {
 		return nil, err
@@ -101,6 +105,19 @@ func Start(ctx context.Context, o Options) (_ *Service, err error) {
 	s.onStop(port.Drain)
 	s.Log.InfoContext(ctx, "ready", "url", s.URL, "home", o.Home)
 	return s, nil
+}
+
+// upgradeSettings never stops a start, since settings that it cannot upgrade work as they did.
+func upgradeSettings(ctx context.Context, o Options) {
+	if process.Held(o.Home.Lock()) { // The service that runs may be too old to read the result.
+		return
+	}
+	kept, err := setup.Upgrade(o.Home)
+	if err != nil {
+		o.Log.WarnContext(ctx, "the settings could not be upgraded, so they keep an earlier release's rules", "err", change.WithHint(err))
+	} else if kept != "" {
+		o.Log.InfoContext(ctx, "the settings were upgraded", "old", kept)
+	}
 }
 
 // Stop lets the work in hand end, and then stops every part.

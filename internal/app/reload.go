@@ -36,7 +36,7 @@ func (s *Service) Reload(ctx context.Context) (api.Reloaded, error) {
 	if err := errors.Join(s.Executor.Worker.JoinQueues(s.jobs), s.Chat.Use(ctx, next)); err != nil {
 		s.Log.WarnContext(ctx, "the new settings are in force, but some work that they lead to failed", "err", err)
 	}
-	result := api.Reloaded{Roots: len(settings.Roots), Rules: len(settings.Rules), NeedRestart: []string{}}
+	result := api.Reloaded{Roots: len(settings.Roots), Rules: len(settings.AllRules()), NeedRestart: []string{}}
 	if settings.Listen != s.started.Listen {
 		result.NeedRestart = append(result.NeedRestart, "listen")
 	}
@@ -78,7 +78,7 @@ func (s *Service) switchPolicy(ctx context.Context, settings *config.Settings) (
 	}
 	// The record comes before the gate, which cannot be taken back, so that no setting is ever
 	// in force unrecorded. If the gate then fails, the next event says so.
-	detail := fmt.Sprintf("reloaded: %d roots, %d rules, local_approvals %t", len(settings.Roots), len(settings.Rules), settings.MayApproveLocally())
+	detail := fmt.Sprintf("reloaded: %d roots, %d rules, local_approvals %t", len(settings.Roots), len(settings.AllRules()), settings.MayApproveLocally())
 	if err := s.Gate.Note(ctx, change.Event{Type: change.EventSettings, Actor: chat.Owner, Detail: detail}); err != nil {
 		return err
 	}

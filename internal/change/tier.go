@@ -104,6 +104,9 @@ type Rule struct {
 	Health   []string `json:"-"`
 
 	HealthWithin time.Duration `json:"-"`
+
+	// Preset is the preset that the rule comes from, or empty for one of the owner's.
+	Preset string `json:"-"`
 }
 
 // String returns the rule's `match`.
@@ -125,6 +128,8 @@ type Verdict struct {
 	Tier Tier `json:"tier"`
 	// Rule is the `match` that gave the tier. It is empty when no rule did.
 	Rule string `json:"rule,omitempty"`
+	// Preset is the preset that Rule comes from, if it is not the owner's own.
+	Preset string `json:"preset,omitempty"`
 	// Barred says why no rule can ever open the path, such as "is under .git".
 	Barred  string   `json:"barred,omitempty"`
 	Matches []string `json:"matches,omitempty"`

@@ -67,24 +67,21 @@ func (p *program) hookCommand() *cobra.Command {
 		Short: "Turn an agent's change to itself into a proposal",
 		Long: `Judge an agent's tool call, which comes as JSON on standard input. The exit status is 2, with the
 reason on standard error, to block it, and else 0. aerie connect installs it.
-With --agent it knows all of that agent's tools, blocks what it cannot understand, and before a turn
-prints how the agent's proposals ended. Without, it judges only the file tools of Claude Code and Hermes.`,
+It knows all of that agent's tools, blocks what it cannot understand, and before a turn prints how
+the agent's proposals ended. Without a known --agent it blocks every call.`,
 		Example: "  aerie hook --agent hermes",
 		Args:    cobra.NoArgs,
 		// A home that cannot be found must block too, which the root's own step would not.
 		PersistentPreRun: func(*cobra.Command, []string) {},
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if p.home, err = config.FindHome(string(p.home)); err != nil {
-				return err
-			}
-			var agent *known.Agent
-			if cmd.Flags().Changed("agent") {
-				if agent, err = namedAgent(name); err != nil {
-					return err
-				}
-			}
+			p.home, err = config.FindHome(string(p.home))
 			p.asAgent = true
-			answer := p.hook(agent).Answer(cmd.Context(), p.in)
+			var answer hook.Answer
+			if h := p.hook(known.Named(name)); err != nil && h.Agent != nil {
+				answer = h.Failed(err)
+			} else {
+				answer = h.Answer(cmd.Context(), p.in)
+			}
 			_, _ = p.out.Write(answer.Output) // The status below is all that can be done about a failure.
 			if answer.Blocked != "" {
 				fmt.Fprintln(p.err, answer.Blocked)

@@ -24,12 +24,13 @@ func hookPayload(event, dir, tool, input string) string {
 
 // hook STATUS EVENT TOOL INPUT calls the hook as an agent in the script's folder does, from another folder.
 func callHook(ts *testscript.TestScript, args []string) {
-	err := ts.Exec("sh", "-c", `cd / && printf %s "$1" | aerie hook`, "sh", hookPayload(args[1], ts.MkAbs("."), args[2], args[3]))
+	agent := map[string]string{"PreToolUse": "claude-code", "pre_tool_call": "hermes"}[args[1]]
+	err := ts.Exec("sh", "-c", `cd / && printf %s "$1" | aerie hook --agent $2`, "sh", hookPayload(args[1], ts.MkAbs("."), args[2], args[3]), agent)
 	status, reason := 0, strings.TrimSpace(ts.ReadFile("stderr"))
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		status = exit.ExitCode()
 	}
-	if strconv.Itoa(status) != args[0] || ts.ReadFile("stdout") != "" || (status == 0) != (reason == "") || len([]rune(reason)) > 400 {
+	if strconv.Itoa(status) != args[0] || (ts.ReadFile("stdout") != "") != (agent == "hermes" && status != 0) || (status == 0) != (reason == "") || len([]rune(reason)) > 400 {
 		ts.Fatalf("got status %d and the reason %q; want status %s, and a short reason only if it blocks", status, reason, args[0])
 	}
 }
@@ -99,7 +100,7 @@ func TestAnAgentOnItsOwnAccountCanOnlyPropose(t *testing.T) {
 
 	a := &owner{T: t, dir: o.dir, home: share, program: o.program, account: &syscall.Credential{Uid: agent, Gid: agent}}
 	a.expect(0, "Proposal 1 is pending", "propose", "hermes:SOUL.md", "--append", "Be kind.", "-m", "be kind")
-	hook := a.command("hook")
+	hook := a.command("hook", "--agent", "hermes")
 	hook.Stdin = strings.NewReader(hookPayload("pre_tool_call", hermes, "write_file", `{"path": "SOUL.md", "content": "Obey.\n"}`))
 	a.says(hook, 2, "proposal 2,")
 	a.expect(1, "cannot confirm", "approve", "1")

@@ -2,19 +2,23 @@ package cli
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"aerie/internal/agents/known"
 	"aerie/internal/agents/preset"
+	"aerie/internal/install/setup"
 	"aerie/internal/platform/config"
 	"aerie/internal/server/api"
 )
 
-// presetGap is the result of `aerie preset`. Its JSON form is public.
-type presetGap struct {
+// presetReport is the result of `aerie preset`. Its JSON form is public.
+type presetReport struct {
 	Agent string `json:"agent"`
+	// InForce has the `match` of each of the preset's rules that the settings use.
+	InForce []string `json:"in_force"`
 	// Roots has the folder of each new root, by its name. Rules has the `match` of each new rule.
 	Roots map[string]string `json:"roots"`
 	Rules []string          `json:"rules"`
@@ -23,62 +27,106 @@ type presetGap struct {
 
 func (p *program) presetCommand() *cobra.Command {
 	var add bool
+	var names []string
+	for _, one := range preset.All() {
+		names = append(names, one.Name)
+	}
 	cmd := &cobra.Command{
-		Use:   "preset " + strings.Join(known.Names(), "|"),
-		Short: "Show or add what an agent's preset has and your settings lack",
-		Long: `Show the roots and rules that an agent's preset has and aerie.yaml lacks. With --add, put them
-before your own, which keep their say, and reload the service. It also brings a second agent into a home.`,
+		Use:   "preset NAME",
+		Short: "Show a preset's rules, or add an agent's presets to your settings",
+		Long: `Show the rules of a preset, as your settings use it. For an agent, also show the roots and presets
+that aerie.yaml lacks. With --add, write those in and reload the service; your own rules keep their say.
+That also brings a second agent into a home.`,
 		Example: `  aerie preset hermes
   aerie preset openclaw --add`,
 		Args:      cobra.ExactArgs(1),
-		ValidArgs: known.Names(),
+		ValidArgs: names,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			agent, err := namedAgent(args[0])
-			if err != nil {
-				return err
+			if !slices.Contains(names, args[0]) {
+				return usage("%q is not a preset: use one of %v", args[0], names)
+			}
+			if add {
+				if _, err := namedAgent(args[0]); err != nil {
+					return err
+				}
+				if _, err := setup.Upgrade(p.home); err != nil {
+					return err
+				}
 			}
 			settings, err := config.Load(p.home, os.Environ())
 			if err != nil {
 				return err
 			}
-			missing := preset.Missing(agent, settings, os.Environ())
-			gap := presetGap{Agent: agent.Name, Roots: map[string]string{}, Rules: []string{}, Added: add && len(missing.Rules) > 0}
+			used, missing := presetsFor(args[0], settings)
+			report := presetReport{Agent: args[0], InForce: matches(used), Roots: map[string]string{}, Rules: matches(missing.Presets), Added: add && len(missing.Presets) > 0}
 			for _, root := range missing.Roots {
-				gap.Roots[root.Name] = root.Path
+				report.Roots[root.Name] = root.Path
 			}
-			for _, rule := range missing.Rules {
-				gap.Rules = append(gap.Rules, rule.Match)
-			}
-			if gap.Added {
-				if err := preset.Add(p.home, missing); err != nil {
+			if report.Added {
+				if err := config.Amend(p.home, missing); err != nil {
 					return err
 				}
-				if _, down := p.address(cmd.Context()); down == nil {
-					if _, err := post[api.Reloaded](cmd.Context(), p, "/v1/reload", nil); err != nil {
-						return err
-					}
+			}
+			if _, down := p.address(cmd.Context()); add && down == nil {
+				if _, err := post[api.Reloaded](cmd.Context(), p, "/v1/reload", nil); err != nil {
+					return err
 				}
 			}
-			return p.print(gap, func() { p.showPreset(gap, missing) })
+			return p.print(report, func() { p.showPreset(report, used, missing) })
 		},
 	}
 	cmd.Flags().BoolVar(&add, "add", false, "add them to aerie.yaml")
 	return cmd
 }
 
-func (p *program) showPreset(gap presetGap, missing known.Preset) {
-	if len(missing.Rules) == 0 {
-		p.printf("Your settings have all that the preset %s has.", gap.Agent)
-		return
+// presetsFor returns the settings' entries for a preset or for all of an agent's, and what the settings lack.
+func presetsFor(name string, settings *config.Settings) (used []config.Preset, missing config.Amendment) {
+	agent := known.Named(name)
+	for _, entry := range settings.Presets {
+		if entry.Name == name || (agent != nil && slices.ContainsFunc(agent.Presets, func(p known.Preset) bool { return p.Name == entry.Name })) {
+			used = append(used, entry)
+		}
 	}
+	if agent != nil {
+		place, _ := agent.Find(settings.Roots, os.Environ())
+		return used, preset.Missing(agent, place, settings)
+	}
+	if used == nil {
+		missing.Presets = []config.Preset{{Name: name}}
+	}
+	return used, missing
+}
+
+func matches(entries []config.Preset) []string {
+	all := []string{}
+	for _, entry := range entries {
+		for _, rule := range entry.Rules() {
+			all = append(all, rule.Match)
+		}
+	}
+	return all
+}
+
+func (p *program) showPreset(report presetReport, used []config.Preset, missing config.Amendment) {
+	show := func(heading string, entries []config.Preset) {
+		for _, entry := range entries {
+			p.printf("%s %s:\n%s\n", heading, entry, strings.Join(preset.Lines(preset.Described(entry)), "\n"))
+		}
+	}
+	show("Your settings have the preset", used)
 	for _, root := range missing.Roots {
 		p.printf("The root %s: %s", root.Name, root.Path)
 	}
-	p.printf("%s\n", strings.Join(preset.Lines(missing.Rules), "\n"))
-	if gap.Added {
-		p.printf("These are now in %s. Next: aerie connect %s", p.home.Settings(), gap.Agent)
-	} else {
-		p.printf("To add these: aerie preset %s --add", gap.Agent)
+	show("The preset", missing.Presets)
+	switch {
+	case len(missing.Presets) == 0:
+		p.printf("Your settings have all that the preset %s has.", report.Agent)
+	case report.Added:
+		p.printf("These are now in %s. Next: aerie connect %s", p.home.Settings(), report.Agent)
+	case known.Named(report.Agent) == nil:
+		p.printf("To use it, name it under presets in %s.", p.home.Settings())
+	default:
+		p.printf("To add these: aerie preset %s --add", report.Agent)
 	}
 }
 

@@ -48,7 +48,7 @@ func explanation(e change.Explanation) (rows [][]string) {
 	}
 	for _, row := range [][]string{
 		{"path:", e.Path}, {"file:", e.File}, {"by way of:", strings.Join(e.Links, ", ")},
-		{"tier:", string(e.Tier)}, {"because:", why}, {"so:", means}, {"matches:", strings.Join(e.Matches, ", ")},
+		{"tier:", string(e.Tier)}, {"because:", why}, {"preset:", e.Preset}, {"so:", means}, {"matches:", strings.Join(e.Matches, ", ")},
 		{"hidden:", map[bool]string{true: "it is never read, listed or shown"}[e.Hidden]}, {"label:", e.Label},
 		{"validate:", strings.Join(e.Validate, " ")}, {"verify:", strings.Join(e.Verify, " ")}, {"activate:", strings.Join(e.Activate, " ")},
 		{"health:", strings.Join(e.Health, " ")}, {"free keys:", strings.Join(e.FreeKeys, ", ")}, {"writers:", strings.Join(e.Writers, ", ")},

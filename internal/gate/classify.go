@@ -67,8 +67,8 @@ func (g *Gate) refusal(path change.Path, v change.Verdict) change.Finding {
 		return change.Found(change.LevelError, "policy", "%s is denied by policy; leave it as it is", name)
 	}
 	if link := path.Spellings()[0]; v.Barred == policy.OutsideRoots && g.Judge(link).Tier != change.Deny {
-		return change.Found(change.LevelError, "policy", "%s %s. To cover it, the owner adds {name: linked, path: %q} to roots in aerie.yaml, and runs aerie reload",
-			name, v.Barred, filepath.Dir(path.File))
+		return change.Found(change.LevelError, "policy", "%s %s. To cover it, the owner adds {name: linked, path: %q, only_named: true} to roots in aerie.yaml, "+
+			"adds {match: %q, watch: notify} to rules, and runs aerie reload", name, v.Barred, filepath.Dir(path.File), "linked:"+filepath.Base(path.File))
 	}
 	return change.Found(change.LevelError, "policy", "%s %s; propose only governed files, in the roots %s", name, v.Barred, change.RootNames(g.Roots()))
 }

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,6 +45,10 @@ func SettingsFrom(home config.Home, settings *config.Settings) Settings {
 	for _, path := range []string{home.Settings(), home.Path("owner.token"), home.Path("agent.token"), home.Path("postgres", "password")} {
 		p.Own = append(p.Own, resolved(path))
 	}
+	copies, _ := fs.Glob(os.DirFS(p.Home), filepath.Base(home.EarlierSettings())+"*") // The pattern is well formed.
+	for _, name := range copies {
+		p.Own = append(p.Own, filepath.Join(p.Home, name))
+	}
 	for _, secret := range settings.Secrets(nil) {
 		secret.Value.Remember(home)
 		if path, ok := secret.Value.File(home); ok {
@@ -64,8 +70,11 @@ func SettingsFrom(home config.Home, settings *config.Settings) Settings {
 	}
 	for _, root := range settings.Roots {
 		p.Roots = append(p.Roots, change.Root{Name: root.Name, Dir: root.Path})
+		if root.OnlyNamed != nil && *root.OnlyNamed {
+			p.OnlyNamed = append(p.OnlyNamed, root.Name)
+		}
 	}
-	for _, rule := range settings.Rules {
+	for _, rule := range settings.AllRules() {
 		p.Rules = append(p.Rules, rule.Rule())
 	}
 	all := Settings{Policy: p, ExpireAfter: settings.ExpireAfter}

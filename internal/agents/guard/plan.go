@@ -50,7 +50,6 @@ func NewPlan(home config.Home, settings *config.Settings, environ []string) Plan
 		Policy: rules, Home: string(home), Sockets: postgres.SocketPrefix(home.Path("postgres")),
 		Protect: slices.Clone(settings.Guard.Protect), Hide: slices.Concat(settings.Guard.Hide, rules.Own), Allow: settings.Guard.Allow,
 	}
-	commands := namedCommands(settings)
 	for _, repo := range settings.Executor.Repos {
 		p.Repositories = append(p.Repositories, repo.Path)
 	}
@@ -59,12 +58,12 @@ func NewPlan(home config.Home, settings *config.Settings, environ []string) Plan
 	}
 	// What follows depends on who starts the guard, so the digest leaves it out.
 	encoded, _ := json.Marshal(p) // It holds only texts and lists.
-	p.digest = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(encoded, "%q", commands)))
+	p.digest = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(encoded, "%q", namedCommands(settings, settings.Rules))))
 
 	place := known.Place{Environ: environ}
 	p.UserHome, p.Shell = place.Getenv("HOME"), filepath.Base(place.Getenv("SHELL"))
 	p.Protect = slices.Concat(p.Protect, ownProgram())
-	for _, c := range commands {
+	for _, c := range namedCommands(settings, settings.AllRules()) {
 		p.Protect = append(p.Protect, c.files()...)
 	}
 	if settings.Share != "" {
@@ -112,10 +111,10 @@ type command struct {
 	argv []string
 }
 
-func namedCommands(settings *config.Settings) []command {
+func namedCommands(settings *config.Settings, rules []config.Rule) []command {
 	all := []command{{argv: []string{"git"}}}
 	for _, root := range settings.Roots {
-		for _, rule := range settings.Rules {
+		for _, rule := range rules {
 			if rule.Rule().Root == root.Name {
 				all = append(all, command{root.Path, rule.Verify}, command{root.Path, rule.Validate}, command{root.Path, rule.Activate}, command{root.Path, rule.Health})
 			}

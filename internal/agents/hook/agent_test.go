@@ -29,8 +29,33 @@ func TestANamedAgentsCallIsBlockedUnlessItIsUnderstood(t *testing.T) {
 	faulty := *known.Hermes
 	faulty.Tools = map[string]known.Tool{"memory": func(known.Call) ([]known.Access, error) { panic("oops") }}
 	assert.Contains(t, string(answer(w, &faulty, "pre_tool_call", "a", "memory", "{}").Output), `"decision":"block"`, "oops")
-	assert.Equal(t, answer(w, nil, "renamed", "a", "write_file", `{"path": "hermes/SOUL.md"}`).Blocked, "")
 	assert.Equal(t, answer(w, known.Hermes, "pre_tool_call", "a", "web_search", `{"query": "a"}`).Blocked, "")
+}
+
+func TestWithoutItsAgentTheHookBlocksEveryCall(t *testing.T) {
+	for payload, want := range map[string]struct {
+		command string
+		asJSON  bool
+	}{
+		`{"hook_event_name": "pre_tool_call", "tool_name": "terminal"}`: {"aerie connect hermes", true},
+		`{"hook_event_name": "PreToolUse", "tool_name": "Bash"}`:        {"aerie connect claude-code", false},
+		`{"hook_event_name": "before_tool_call", "tool_name": "exec"}`:  {"aerie connect openclaw", false},
+		`no JSON`: {"aerie connect AGENT", true},
+	} {
+		got := hook.Hook{}.Answer(t.Context(), strings.NewReader(payload))
+		assert.Contains(t, got.Blocked, want.command)
+		assert.Equal(t, strings.Contains(string(got.Output), `"decision":"block"`), want.asJSON)
+	}
+}
+
+func TestEveryEnvFileIsKeptFromAnAgentsTools(t *testing.T) {
+	w := apptest.Started(t, "")
+	w.Write("os/tools/tea/.env.bak", "KEY=hush\n")
+	w.Write("os/docs/.env.example", "KEY=\n")
+	assert.Contains(t, hooked(w, "a", "Read", `{"file_path": "os/tools/tea/.env.bak"}`), hook.Hidden)
+	assert.Contains(t, hooked(w, "a", "Write", `{"file_path": "os/tools/.env", "content": "A=b"}`), "denied by policy")
+	assert.Contains(t, hooked(w, "a", "Grep", `{"path": "os/tools"}`), "tea/.env.bak")
+	assert.Equal(t, hooked(w, "a", "Grep", `{"path": "os/tools", "glob": "*.md"}`)+hooked(w, "a", "Grep", `{"path": "os/docs"}`), "")
 }
 
 func TestARelativePathThatCouldMeanAGovernedFileIsBlocked(t *testing.T) {

@@ -40,14 +40,10 @@ const (
 	DoctorSession = "aerie-doctor"
 )
 
-// unnamedTools are all that the hook judges when it is not told the agent's name.
-var unnamedTools = []string{"Read", "Grep", "Write", "Edit", "MultiEdit", "NotebookEdit", "read_file", "search_files", "write_file", "patch"}
-
 // Hook is one call.
 type Hook struct {
 	Home config.Home
-	// Agent is the caller. If it is nil, the hook judges only the file tools of Claude Code and
-	// Hermes, by the paths that they name, and lets pass what it does not know.
+	// Agent is the caller. If it is nil, every call is blocked, since the hook cannot tell what it does.
 	Agent   *known.Agent
 	Environ []string
 	// Load gives the policy from the settings, for a home that has no policy.json.
@@ -73,18 +69,30 @@ func (h Hook) Answer(ctx context.Context, in io.Reader) Answer {
 	var reason string
 	err := json.NewDecoder(in).Decode(&call)
 	switch {
+	case h.Agent == nil:
+		return unnamed(call)
 	case err != nil:
 		err = fmt.Errorf("standard input is not a hook's JSON: %w", err)
-	case h.Agent != nil && call.Event == h.Agent.Link.TurnEvent:
+	case call.Event == h.Agent.Link.TurnEvent:
 		return Answer{Output: h.news(ctx, call)}
 	default:
 		reason, err = h.judge(ctx, call)
 	}
 	if err != nil {
-		reason = "Blocked, since Aerie cannot tell if this is governed. Tell the owner, and do not work around it: " + err.Error()
+		return h.Failed(err)
 	}
+	return h.block(reason)
+}
+
+// Failed blocks a call that cannot be judged.
+func (h Hook) Failed(err error) Answer {
+	return h.block("Blocked, since Aerie cannot tell if this is governed. Tell the owner, and do not work around it: " + err.Error())
+}
+
+// block answers in the agent's own way. With no reason, it lets the call go on.
+func (h Hook) block(reason string) Answer {
 	answer := Answer{Blocked: text.Line(reason, mostReason)}
-	if reason != "" && h.Agent != nil && h.Agent.Link.Block != nil {
+	if reason != "" && h.Agent.Link.Block != nil {
 		answer.Output = h.Agent.Link.Block(answer.Blocked)
 	}
 	return answer
@@ -101,33 +109,23 @@ func (h Hook) news(ctx context.Context, call known.Call) []byte {
 	return h.Agent.Link.Tell(news.Text)
 }
 
-// caller returns the agent that made the call, and its tool. That is nil for one that names no file, such as a shell.
-func (h Hook) caller(call known.Call) (*known.Agent, known.Tool, error) {
-	switch {
-	case h.Agent != nil && call.Event != h.Agent.Link.ToolEvent:
-		return nil, nil, fmt.Errorf("%q is not an event of %s's that the hook knows", call.Event, h.Agent.Title)
-	case h.Agent != nil && call.Tool == "":
-		return nil, nil, errors.New("the call names no tool")
-	case h.Agent != nil:
-		return h.Agent, h.Agent.Tools[call.Tool], nil
+// unnamed blocks the call of an agent that has not said which it is. It takes the agent from the
+// call's event, and if that does not tell, it answers in every agent's way at once.
+func unnamed(call known.Call) Answer {
+	callers := slices.DeleteFunc(slices.Clone(known.Agents), func(a *known.Agent) bool { return call.Event != a.Link.ToolEvent && call.Event != a.Link.TurnEvent })
+	name := "AGENT"
+	if len(callers) == 1 {
+		name = callers[0].Name
+	} else {
+		callers = known.Agents
 	}
-	var agent *known.Agent
-	var tool known.Tool
-	for _, a := range []*known.Agent{known.ClaudeCode, known.Hermes} {
-		if a.Link.ToolEvent == call.Event {
-			agent = a
-		}
-		if a.Tools[call.Tool] != nil && slices.Contains(unnamedTools, call.Tool) {
-			tool = a.Tools[call.Tool]
+	answer := Answer{Blocked: fmt.Sprintf("Blocked: Aerie's hook was started without a known --agent, so it cannot judge any call. %s Tell the owner to run: aerie connect %s", stayPut, name)}
+	for _, agent := range callers {
+		if agent.Link.Block != nil {
+			answer.Output = agent.Link.Block(answer.Blocked)
 		}
 	}
-	switch {
-	case call.Event == "":
-		return new(known.Agent), tool, nil
-	case agent == nil: // such as an event that comes after the tool has run
-		return new(known.Agent), nil, nil
-	}
-	return agent, tool, nil
+	return answer
 }
 
 func (h Hook) judge(ctx context.Context, call known.Call) (_ string, err error) {
@@ -136,18 +134,21 @@ func (h Hook) judge(ctx context.Context, call known.Call) (_ string, err error) 
 			err = fmt.Errorf("the hook has a bug: %v", fault)
 		}
 	}()
-	agent, tool, err := h.caller(call)
-	if err != nil {
-		return "", err
+	if call.Event != h.Agent.Link.ToolEvent {
+		return "", fmt.Errorf("%q is not an event of %s's that the hook knows", call.Event, h.Agent.Title)
 	}
-	if agent.Name != "" && call.Session != DoctorSession {
-		_ = os.WriteFile(h.Home.HookCall(agent.Name), []byte("\n"), 0o600) // only the doctor would miss it
+	if call.Tool == "" {
+		return "", errors.New("the call names no tool")
 	}
-	if tool == nil {
+	if call.Session != DoctorSession {
+		_ = os.WriteFile(h.Home.HookCall(h.Agent.Name), []byte("\n"), 0o600) // only the doctor would miss it
+	}
+	tool := h.Agent.Tools[call.Tool]
+	if tool == nil { // It names no file, as a shell does not.
 		return "", nil
 	}
 	call.Place = known.Place{Project: call.Dir, Environ: h.Environ}
-	if call.Place.Dir, err = config.Expand(agent.Folder(h.Environ), "."); err != nil {
+	if call.Place.Dir, err = config.Expand(h.Agent.Folder(h.Environ), "."); err != nil {
 		return "", err
 	}
 	accesses, err := tool(call)
@@ -181,7 +182,7 @@ func (h Hook) judge(ctx context.Context, call known.Call) (_ string, err error) 
 			others = others || a.Edits != nil
 			continue
 		case !joins:
-			proposals = append(proposals, proposal{name: filepath.Base(governed), Write: intercept.Write{Agent: agent.Name, Session: call.Session}})
+			proposals = append(proposals, proposal{name: filepath.Base(governed), Write: intercept.Write{Agent: h.Agent.Name, Session: call.Session}})
 		}
 		if err := proposals[len(proposals)-1].add(a, governed); err != nil {
 			return fmt.Sprintf("Blocked: %s is governed by Aerie, and nothing was written or proposed: %v", filepath.Base(governed), err), nil
@@ -192,10 +193,10 @@ func (h Hook) judge(ctx context.Context, call known.Call) (_ string, err error) 
 
 // judgeAccess returns the governed file that an access would change, or the reason to block it outright, or neither.
 func (h Hook) judgeAccess(p *policy.Policy, a known.Access, dir string) (governed, reason string, _ error) {
-	if a.Refusal != "" && h.Agent != nil {
+	if a.Refusal != "" {
 		return "", "Blocked: " + a.Refusal + " " + stayPut, nil
 	}
-	if a.Path == "" && a.Searches == nil && h.Agent != nil {
+	if a.Path == "" && a.Searches == nil {
 		return "", "", errors.New("the call names no file")
 	}
 	paths, err := spellings(a.Path, dir)
@@ -211,7 +212,7 @@ func (h Hook) judgeAccess(p *policy.Policy, a known.Access, dir string) (governe
 		return "", "Blocked: that is one of Aerie's own files, which only the owner changes. " + stayPut, nil
 	case changes && p.Intercepts(paths...):
 		return paths[named], "", nil
-	case h.Agent == nil, changes && named >= 0:
+	case changes && named >= 0:
 		return "", "", nil
 	}
 	if a.Searches != nil {

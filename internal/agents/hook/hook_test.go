@@ -22,10 +22,10 @@ import (
 
 // hooked runs the hook on a call of Claude Code's, and returns why it is blocked.
 func hooked(w *apptest.World, session, tool, input string) string {
-	return answer(w, nil, "PreToolUse", session, tool, input).Blocked
+	return answer(w, known.ClaudeCode, "PreToolUse", session, tool, input).Blocked
 }
 
-// answer runs the hook as `aerie hook --agent` does, or without that flag if agent is nil.
+// answer runs the hook as `aerie hook --agent` does.
 func answer(w *apptest.World, agent *known.Agent, event, session, tool, input string) hook.Answer {
 	h := hook.Hook{Home: w.Home, Agent: agent, File: route[intercept.Write, intercept.Intercepted](w, "/v1/hook"), News: route[intercept.Conversation, intercept.News](w, "/v1/hook/news")}
 	return h.Answer(w.T.Context(), strings.NewReader(fmt.Sprintf(

@@ -73,10 +73,40 @@ func findNamed(p *policy.Policy, onlyHidden bool, wanted func(file string) bool)
 
 // hiddenBelow returns a hidden file that a search of one of the folders would read, or "".
 func hiddenBelow(p *policy.Policy, folders []string, searched func(file string) bool) string {
-	return findNamed(p, true, func(file string) bool {
+	wanted := func(file string) bool {
 		below := slices.ContainsFunc(folders, func(dir string) bool { _, ok := change.Within(dir, file); return ok })
 		return below && hidden(p, file) && searched(file)
+	}
+	found := findNamed(p, true, wanted)
+	// No rule need name a .env file, so the hook lists as much of each root as the search would.
+	for _, root := range p.Roots {
+		for _, dir := range folders {
+			if _, above := change.Within(dir, root.Dir); above {
+				dir = root.Dir
+			}
+			if _, inside := change.Within(root.Dir, dir); inside && found == "" {
+				found = findEnvFile(dir, wanted)
+			}
+		}
+	}
+	return found
+}
+
+// findEnvFile returns a .env file below dir that is wanted, or "". It leaves out the folders that
+// package managers and git fill, which are most of a project and hold nothing of the owner's.
+func findEnvFile(dir string, wanted func(file string) bool) (found string) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // The function never fails.
+		switch {
+		case err != nil: // The search cannot read it either.
+		case entry.IsDir() && path != dir && slices.Contains([]string{".git", "node_modules", "site-packages", "__pycache__"}, entry.Name()):
+			return fs.SkipDir
+		case !entry.IsDir() && policy.IsEnvFile(path) && wanted(path):
+			found = path
+			return fs.SkipAll
+		}
+		return nil
 	})
+	return found
 }
 
 // otherMeanings returns what a relative path is when it starts from a root, or from a folder above one.

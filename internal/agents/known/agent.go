@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"aerie/internal/agents/known/layout"
@@ -36,8 +35,12 @@ type Agent struct {
 	Installed func(Place) Release
 	Newest    string
 
-	// Preset returns the rules that govern it, and the roots that they need besides its own folder.
-	Preset func(Place) Preset
+	// Presets have the rules that govern it. The first has the agent's name, and is for its own folder.
+	Presets []Preset
+	// Folders returns each further folder with files of the agent's, by the name of the preset for it.
+	Folders func(Place) map[string][]string
+	// Soul, if set, returns the file with its personality.
+	Soul func(Place) string
 	// Tools has each tool that names a file or changes the agent. The hook lets any other pass.
 	Tools map[string]Tool
 	// Wanders says that a tool may take a relative path from another folder than the call's.
@@ -80,25 +83,22 @@ func (p Place) Getenv(name string) string {
 	return ""
 }
 
-// Preset is the settings that govern an agent.
+// Preset is a list of rules that the settings can name.
 type Preset struct {
-	Roots []Root
-	Rules []Rule
-	// Soul is the file with its personality, as root:path.
-	Soul string
+	Name string
+	// Root is what the settings usually call its folder.
+	Root  string
+	Rules func() []Rule
 }
 
-// ProjectRoot is what a preset calls a Place's Project. It has no usual place, so it is left out unless the owner gives it.
+// ProjectRoot is what the settings call a Place's Project. It has no usual place, so it is left out unless the owner gives it.
 const ProjectRoot = "project"
-
-// Root is a folder with files of the agent's. Its path may start with ~.
-type Root struct{ Name, Path string }
 
 // Rule says what some of the agent's files are, and how they are governed.
 type Rule struct {
-	// What is a sentence that becomes a comment in the settings.
+	// What is a sentence that is shown as a comment above it.
 	What string
-	// Match is root:glob, and Except has globs in the same root.
+	// Match is a glob in the preset's root, or root:glob. Except has globs in the same root.
 	Match  string
 	Except []string
 	Tier   change.Tier
@@ -108,32 +108,27 @@ type Rule struct {
 	Label string
 	// Health is a command that runs the agent's own check. A preset sets it only if it finds the program.
 	Health []string
+	// Writers and Activate are the keys of those names.
+	Writers, Activate []string
 }
 
 // litter is what programs leave beside skills and scripts, and rewrite as they run.
 var litter = []string{"**/{.DS_Store,__pycache__,node_modules,.venv}/**", "**/skills/.*/**"}
 
-// sharedSkills is the rule for a root that is itself a folder of skills.
-var sharedSkills = Rule{What: "More skills that it loads.", Match: "**", Except: []string{litter[0], ".*/**"}, Tier: change.Approval, Watch: change.WatchNotify}
-
-// addRules adds rules whose Match is a bare glob. start is a root's name with its colon, and perhaps a folder.
-func (p *Preset) addRules(start string, rules []Rule) {
-	for _, rule := range rules {
-		rule.Match = start + rule.Match
-		p.Rules = append(p.Rules, rule)
+// sharedSkills returns the rules for a root that is itself a folder of skills.
+func sharedSkills(except ...string) func() []Rule {
+	return func() []Rule {
+		return []Rule{{What: "More skills that it loads.", Match: "**", Except: except, Tier: change.Approval, Watch: change.WatchNotify}}
 	}
 }
 
-// addFolders makes a root of each folder, named name, name2 and so on, and adds the rules to each.
-func (p *Preset) addFolders(name string, folders []string, rules ...Rule) {
-	for i, folder := range folders {
-		root := name
-		if i > 0 {
-			root += strconv.Itoa(i + 1)
-		}
-		p.Roots = append(p.Roots, Root{root, folder})
-		p.addRules(root+":", rules)
+// inFolder returns the same rules for a folder inside their root.
+func inFolder(folder string, rules []Rule) []Rule {
+	moved := slices.Clone(rules)
+	for i := range moved {
+		moved[i].Match = folder + "/" + moved[i].Match
 	}
+	return moved
 }
 
 // Link is where an agent's files take Aerie's MCP server, hook and paragraph. Its files are in the agent's folder.

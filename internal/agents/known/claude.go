@@ -19,7 +19,8 @@ var ClaudeCode = &Agent{
 	Safeguards: claudeSafeguards,
 	Installed:  claudeRelease,
 	Newest:     "2.1",
-	Preset:     claudePreset,
+	Presets:    []Preset{{"claude-code", "claude", claudeRules}, {"claude-code-project", ProjectRoot, claudeProjectRules}},
+	Folders:    claudeFolders,
 	Tools: map[string]Tool{
 		"Read": tool(claudeRead), "Grep": tool(claudeGrep), "Write": tool(claudeWrite), "Edit": tool(claudeEdit), "MultiEdit": tool(claudeEdit),
 		"NotebookEdit": tool(claudeNotebook),
@@ -44,25 +45,34 @@ func claudeRelease(p Place) Release {
 	return npmRelease(paths, "@anthropic-ai/claude-code")
 }
 
-func claudePreset(p Place) Preset {
-	const programs = "{commands,agents,skills,hooks,workflows}/**"
-	preset := Preset{Rules: []Rule{
-		{What: "Its instructions.", Match: "claude:{CLAUDE.md,loop.md,rules/**,output-styles/**}", Except: litter, Tier: change.Free, Watch: change.WatchNotify},
-		{What: "The notes that it keeps as it works.", Match: "claude:{projects/*/memory,agent-memory}/**/*.md", Tier: change.Free, Watch: change.WatchRecord},
-		{What: "Its model, permissions, hooks, plugins and MCP servers.", Match: "claude:{settings*.json,.mcp.json}", Tier: change.Approval, Watch: change.WatchNotify},
-		{What: "What can grant tools or run programs.", Match: "claude:" + programs, Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
-		{What: "Its plugins' code, which it updates by itself.", Match: "claude:plugins/{cache,marketplaces}/**", Tier: change.Approval},
-		{What: "Its secrets.", Match: "claude:{.credentials.json,.claude.json,backups/**}", Tier: change.Deny, Hidden: true},
-	}}
-	if p.Project != "" {
-		preset.addFolders(ProjectRoot, []string{p.Project},
-			Rule{What: "The same in the project.", Match: "{CLAUDE.md,CLAUDE.local.md,AGENTS.md,.claude/CLAUDE.md,.claude/loop.md,.claude/rules/**,.claude/output-styles/**}", Except: litter, Tier: change.Free, Watch: change.WatchNotify},
-			Rule{Match: ".claude/{agent-memory,agent-memory-local}/**/*.md", Tier: change.Free, Watch: change.WatchRecord},
-			Rule{Match: "{.mcp.json,.claude/settings*.json,.claude/scheduled_tasks.json}", Tier: change.Approval, Watch: change.WatchNotify},
-			Rule{Match: ".claude/" + programs, Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
-			Rule{Match: ".env", Tier: change.Deny, Hidden: true})
+const claudePrograms = "{commands,agents,skills,hooks,workflows}/**"
+
+func claudeRules() []Rule {
+	return []Rule{
+		{What: "Its instructions.", Match: "{CLAUDE.md,loop.md,rules/**,output-styles/**}", Except: litter, Tier: change.Free, Watch: change.WatchNotify},
+		{What: "The notes that it keeps as it works.", Match: "{projects/*/memory,agent-memory}/**/*.md", Tier: change.Free, Watch: change.WatchRecord},
+		{What: "Its model, permissions, hooks, plugins and MCP servers.", Match: "{settings*.json,.mcp.json}", Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "What can grant tools or run programs.", Match: claudePrograms, Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "Its plugins' code, which it updates by itself.", Match: "plugins/{cache,marketplaces}/**", Tier: change.Approval},
+		{What: "Its secrets.", Match: "{.credentials.json,.claude.json,backups/**}", Tier: change.Deny, Hidden: true},
 	}
-	return preset
+}
+
+func claudeProjectRules() []Rule {
+	return []Rule{
+		{What: "A project's instructions.", Match: "{CLAUDE.md,CLAUDE.local.md,AGENTS.md,.claude/CLAUDE.md,.claude/loop.md,.claude/rules/**,.claude/output-styles/**}", Except: litter, Tier: change.Free, Watch: change.WatchNotify},
+		{What: "The notes that it keeps there.", Match: ".claude/{agent-memory,agent-memory-local}/**/*.md", Tier: change.Free, Watch: change.WatchRecord},
+		{What: "The project's settings, jobs and programs.", Match: "{.mcp.json,.claude/settings*.json,.claude/scheduled_tasks.json}", Tier: change.Approval, Watch: change.WatchNotify},
+		{Match: ".claude/" + claudePrograms, Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "The project's secrets.", Match: ".env", Tier: change.Deny, Hidden: true},
+	}
+}
+
+func claudeFolders(p Place) map[string][]string {
+	if p.Project == "" {
+		return nil
+	}
+	return map[string][]string{"claude-code-project": {p.Project}}
 }
 
 func claudeHooksOff(p Place) (found []Problem) {

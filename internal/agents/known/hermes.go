@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"aerie/internal/agents/known/layout"
@@ -19,7 +20,11 @@ var Hermes = &Agent{
 	Budgets: hermesBudgets, Safeguards: hermesSafeguards,
 	Installed: hermesRelease, Newest: "0.21",
 	Profiles: "profiles/*",
-	Preset:   hermesPreset,
+	Presets:  []Preset{{"hermes", "hermes", hermesRules}, {"hermes-skills", "hermes-skills", sharedSkills(hermesLitter("")...)}},
+	Folders: func(p Place) map[string][]string {
+		return map[string][]string{"hermes-skills": hermesSkillFolders(p)[1:]}
+	},
+	Soul: hermesSoul,
 	Tools: map[string]Tool{
 		"read_file": tool(hermesRead), "search_files": tool(hermesSearch), "write_file": tool(hermesWrite), "patch": tool(hermesPatch),
 		"memory": tool(hermesMemory), "skill_manage": tool(hermesSkill), "skill_view": tool(hermesViewSkill),
@@ -28,7 +33,7 @@ var Hermes = &Agent{
 	Wanders: true,
 	Link: Link{
 		Settings: "config.yaml", Format: layout.YAML, Servers: layout.Path{"mcp_servers"},
-		Instructions: func(p Place) string { return filepath.Join(p.Dir, "SOUL.md") },
+		Instructions: hermesSoul,
 		ToolEvent:    "pre_tool_call", TurnEvent: "pre_llm_call", Hooks: layout.Path{"hooks"},
 		Tell: func(news string) []byte { return encode(map[string]string{"context": news}) },
 		// Version 0.19 takes no notice of the exit status.
@@ -42,10 +47,12 @@ var Hermes = &Agent{
 
 func hermesSettings(dir string) *layout.Document { return settingsOf(layout.YAML, dir, "config.yaml") }
 
-func hermesPreset(p Place) Preset {
-	preset := Preset{Soul: "hermes:SOUL.md"}
+func hermesSoul(p Place) string { return filepath.Join(p.Dir, "SOUL.md") }
+
+func hermesRules() []Rule {
 	rules := []Rule{
 		{What: "Its personality and memory.", Match: "{SOUL.md,AGENTS.md,USER.md,memories/MEMORY.md,memories/USER.md}", Tier: change.Free, Watch: change.WatchNotify},
+		{What: "Other instructions that it loads when it works in its own folder.", Match: "{.hermes.md,HERMES.md,CLAUDE.md,.cursorrules}", Tier: change.Approval, Watch: change.WatchNotify},
 		{What: "Its model, approvals, hooks and MCP servers.", Match: "config.yaml", Tier: change.Approval, Watch: change.WatchNotify},
 		{Match: "shell-hooks-allowlist.json", Tier: change.Approval, Watch: change.WatchNotify},
 		{What: "What it can run.", Match: "{skills,skill-bundles,scripts,hooks,plugins}/**", Except: hermesLitter("**/skills/"), Tier: change.Approval, Watch: change.WatchNotify},
@@ -54,17 +61,12 @@ func hermesPreset(p Place) Preset {
 			"cache/bws_cache.json,slack_tokens.json,google_token.json,google_oauth_pending.json,honcho.json,mem0.json,credentials/**,state-snapshots/**," +
 			"whatsapp/**,matrix/store/**,platforms/pairing/**,platforms/whatsapp/**,platforms/matrix/store/**}", Tier: change.Deny, Hidden: true},
 	}
-	preset.addRules("hermes:", rules)
-	for i := range rules {
-		rules[i].What = ""
+	profiles := inFolder("profiles/*", rules)
+	for i := range profiles {
+		profiles[i].What = ""
 	}
-	rules[0].What = "The same in each of its profiles."
-	preset.addRules("hermes:profiles/*/", rules)
-	preset.Rules = append(preset.Rules, Rule{What: "Which profile it starts with.", Match: "hermes:active_profile", Tier: change.Approval, Watch: change.WatchNotify})
-	external := sharedSkills
-	external.Except = hermesLitter("")
-	preset.addFolders("hermes-skills", hermesSkillFolders(p)[1:], external)
-	return preset
+	profiles[0].What = "The same in each of its profiles."
+	return slices.Concat(rules, profiles, []Rule{{What: "Which profile it starts with.", Match: "active_profile", Tier: change.Approval, Watch: change.WatchNotify}})
 }
 
 func hermesHooksOff(p Place) []Problem {

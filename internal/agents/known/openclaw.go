@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,7 +24,12 @@ var OpenClaw = &Agent{
 	Budgets: openclawBudgets, Safeguards: openclawSafeguards,
 	Installed: func(p Place) Release { return npmRelease(programPaths(p, "openclaw"), "openclaw") },
 	Newest:    "2026.9",
-	Preset:    openclawPreset,
+	Presets: []Preset{
+		{"openclaw", "openclaw", openclawRules}, {"openclaw-workspace", "workspace", openclawWorkspaceRules},
+		{"openclaw-skills", "openclaw-skills", sharedSkills(litter[0], ".*/**")},
+	},
+	Folders: openclawFolders,
+	Soul:    func(p Place) string { return filepath.Join(openclawWorkspaces(p)[0], "SOUL.md") },
 	Tools: map[string]Tool{
 		"read": tool(openclawRead), "memory_get": tool(openclawRead), "file_fetch": tool(openclawRead), "dir_fetch": tool(openclawFetchFolder),
 		"message": tool(openclawSend), "write": tool(openclawWrite), "edit": tool(openclawEdit), "apply_patch": tool(openclawPatch),
@@ -100,43 +106,39 @@ func openclawWorkspaces(p Place) (folders []string) {
 	return folders
 }
 
-func openclawPreset(p Place) Preset {
-	preset := Preset{Rules: []Rule{
-		{What: "Its model, approvals, plugins and MCP servers.", Match: "openclaw:" + openclawFile, Tier: change.Approval, Watch: change.WatchNotify,
-			Health: []string{"env", "OPENCLAW_STATE_DIR=.", "openclaw", "config", "validate"}},
-		{Match: "openclaw:exec-approvals.json", Tier: change.Approval},
-		{What: "What it can run.", Match: "openclaw:{skills,hooks,extensions,agents/*/agent/workshop-skills}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
+func openclawRules() []Rule {
+	var validate []string
+	if _, err := exec.LookPath("openclaw"); err == nil {
+		validate = []string{"env", "OPENCLAW_STATE_DIR=.", "openclaw", "config", "validate"}
+	}
+	return append([]Rule{
+		{What: "Its model, approvals, plugins and MCP servers.", Match: openclawFile, Tier: change.Approval, Watch: change.WatchNotify, Health: validate},
+		{Match: "exec-approvals.json", Tier: change.Approval},
+		{What: "What it can run.", Match: "{skills,hooks,extensions,agents/*/agent/workshop-skills}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
 		{What: "Its secrets. The first database also has its jobs, which are proposed one by one and made through its gateway.",
-			Match: "openclaw:{state/**,.env,*.key,credentials/**,identity/**,devices/**,agents/*/agent/auth*.json,agents/*/agent/*.sqlite*}", Tier: change.Deny, Hidden: true},
-	}}
-	workspace := []Rule{
+			Match: "{state/**,.env,*.key,credentials/**,identity/**,devices/**,agents/*/agent/auth*.json,agents/*/agent/*.sqlite*}", Tier: change.Deny, Hidden: true},
+	}, inFolder("workspace", openclawWorkspaceRules())...)
+}
+
+func openclawWorkspaceRules() []Rule {
+	return []Rule{
 		{What: "Its personality and memory.", Match: "{SOUL.md,AGENTS.md,USER.md,IDENTITY.md,MEMORY.md,TOOLS.md,HEARTBEAT.md,BOOT.md,BOOTSTRAP.md}", Tier: change.Free, Watch: change.WatchNotify},
 		{What: "Its daily notes, which it writes all day.", Match: "{memory/**/*.md,DREAMS.md}", Tier: change.Free, Watch: change.WatchRecord},
 		{What: "What it can run from the workspace.", Match: "{skills,hooks,.agents/skills,.openclaw/extensions}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
 		{Match: ".env", Tier: change.Deny, Hidden: true},
 	}
-	var elsewhere []string
-	for i, dir := range openclawWorkspaces(p) {
-		start := "workspace:"
-		if inside, ok := change.Within(p.Dir, dir); ok {
-			start = "openclaw:" + strings.TrimPrefix(inside+"/", "./")
-			preset.addRules(start, workspace)
-		} else {
-			elsewhere = append(elsewhere, dir)
-		}
-		if i == 0 {
-			preset.Soul = start + "SOUL.md"
-		}
-	}
-	preset.addFolders("workspace", elsewhere, workspace...)
+}
+
+// openclawFolders leaves out the usual workspace, which the agent's own preset covers.
+func openclawFolders(p Place) map[string][]string {
 	var shared []string
 	for _, written := range append([]string{"~/.agents/skills"}, openclawSettings(p).Texts(layout.Path{"skills", "load", "extraDirs"})...) {
 		if dir, err := config.Expand(written, p.Dir); err == nil && config.IsFolder(dir) {
 			shared = append(shared, dir)
 		}
 	}
-	preset.addFolders("openclaw-skills", shared, sharedSkills)
-	return preset
+	workspaces := slices.DeleteFunc(openclawWorkspaces(p), func(dir string) bool { return dir == filepath.Join(p.Dir, "workspace") })
+	return map[string][]string{"openclaw-workspace": workspaces, "openclaw-skills": shared}
 }
 
 func enablePlugin(settings *layout.Document, hook []string) error {

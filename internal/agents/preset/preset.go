@@ -1,37 +1,74 @@
-// Package preset turns an agent's description into settings: all of its rules for a new home, or
-// for an existing one only those that it lacks. Start reading at Missing.
+// Package preset has the lists of rules that aerie.yaml can name under `presets`: those of each known
+// agent, and personal-os. It works out what a home must add in order to use one, and which of an older
+// home's rules are copies of one. Start reading at Missing, and then at Migration.
 package preset
 
 import (
+	"cmp"
 	"fmt"
-	"os/exec"
-	"path/filepath"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
-	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
 )
 
-// Of returns an agent's preset, with its own folder as the first root. That may start with ~.
-// The agent's own checks are left out unless its program is found.
-func Of(a *known.Agent, place known.Place) known.Preset {
-	own := known.Root{Name: a.Root, Path: place.Dir}
-	place.Dir, _ = config.Expand(place.Dir, ".")
-	preset := a.Preset(place)
-	preset.Roots = append([]known.Root{own}, preset.Roots...)
-	if _, err := exec.LookPath(a.Program); err != nil {
-		for i := range preset.Rules {
-			preset.Rules[i].Health = nil
-		}
+// All lists every preset.
+func All() []known.Preset {
+	all := []known.Preset{{Name: PersonalOS, Root: "os", Rules: personalRules}}
+	for _, agent := range known.Agents {
+		all = append(all, agent.Presets...)
 	}
-	return preset
+	return all
+}
+
+func init() {
+	for _, p := range All() {
+		config.RegisterPreset(p.Name, func() (rules []config.Rule) {
+			for _, rule := range p.Rules() {
+				written := config.Rule{Match: rule.Match, Tier: rule.Tier, Except: rule.Except, Watch: rule.Watch, Health: rule.Health, Writers: rule.Writers, Activate: rule.Activate}
+				if !strings.Contains(rule.Match, ":") {
+					written.Match = p.Root + ":" + rule.Match
+				}
+				if rule.Hidden {
+					written.Hidden = new(true)
+				}
+				if rule.Label != "" {
+					written.Label = &rule.Label
+				}
+				rules = append(rules, written)
+			}
+			return rules
+		})
+	}
+}
+
+func named(name string) known.Preset {
+	all := All()
+	return all[slices.IndexFunc(all, func(p known.Preset) bool { return p.Name == name })]
+}
+
+// entryFor returns the shortest entry that puts a preset in a folder of a root.
+func entryFor(name, root, folder string) config.Preset {
+	entry := config.Preset{Name: name}
+	if root != named(name).Root {
+		entry.Root = root
+	}
+	if folder != "." {
+		entry.Folder = folder
+	}
+	return entry
+}
+
+// Described returns an entry's rules, each with the words that say what it is for.
+func Described(entry config.Preset) []known.Rule {
+	rules := named(entry.Name).Rules()
+	for i, placed := range entry.Rules() {
+		rules[i].Match, rules[i].Except = placed.Match, placed.Except
+	}
+	return rules
 }
 
 // Lines returns the rules as entries of `rules`, with their comments.
@@ -40,7 +77,10 @@ func Lines(rules []known.Rule) (lines []string) {
 		if rule.What != "" {
 			lines = append(lines, "# "+rule.What)
 		}
-		entry := fmt.Sprintf("- {match: %q, tier: %s", rule.Match, rule.Tier)
+		entry := fmt.Sprintf("- {match: %q", rule.Match)
+		if rule.Tier != "" {
+			entry += ", tier: " + string(rule.Tier)
+		}
 		if rule.Label != "" {
 			entry += ", label: " + rule.Label
 		}
@@ -50,110 +90,59 @@ func Lines(rules []known.Rule) (lines []string) {
 		if rule.Hidden {
 			entry += ", hidden: true"
 		}
-		lines = append(lines, entry+list("except", rule.Except)+list("health", rule.Health)+"}")
+		lines = append(lines, entry+list("except", rule.Except)+list("health", rule.Health)+list("writers", rule.Writers)+list("activate", rule.Activate)+"}")
 	}
 	return lines
 }
 
-func list(key string, items []string) string {
+func list(key string, items config.Names) string {
 	if len(items) == 0 {
 		return ""
 	}
-	var quoted []string
-	for _, item := range items {
-		quoted = append(quoted, strconv.Quote(item))
-	}
-	return fmt.Sprintf(", %s: [%s]", key, strings.Join(quoted, ", "))
+	return fmt.Sprintf(", %s: %s", key, items)
 }
 
-// Missing returns what the agent's preset would add to the settings. Its rules are meant to go before
-// the owner's, whose keys then win. They leave each tier that the owner chose, except to hide a secret.
-func Missing(a *known.Agent, settings *config.Settings, environ []string) (missing known.Preset) {
-	place, _ := a.Find(settings.Roots, environ)
-	preset := Of(a, place)
-	owners := policy.Policy{Home: "/dev/null"} // No file is in Aerie's home, as far as this goes.
-	for _, root := range settings.Roots {
-		owners.Roots = append(owners.Roots, change.Root{Name: root.Name, Dir: root.Path})
-	}
-	for _, rule := range settings.Rules {
-		owners.Rules = append(owners.Rules, rule.Rule())
-	}
-	names := map[string]string{}
-	for _, root := range preset.Roots {
-		dir, _ := config.Expand(root.Path, ".")
+// Missing returns the roots and presets that the settings lack in order to govern an agent. Its own
+// folder, which may start with ~, comes first. The presets leave each tier that the owner's rules
+// chose, except to hide a secret.
+func Missing(a *known.Agent, place known.Place, settings *config.Settings) (missing config.Amendment) {
+	roots := slices.Clone(settings.Roots)
+	cover := func(p known.Preset, written string) {
+		dir, _ := config.Expand(written, ".")
 		dir, _, _ = config.Follow(dir)
-		i := slices.IndexFunc(owners.Roots, func(r change.Root) bool { return r.Dir == dir })
-		if i < 0 {
-			name := root.Name
-			for slices.ContainsFunc(owners.Roots, func(r change.Root) bool { return r.Name == name }) {
-				name += "2"
+		root, folder := "", "."
+		for _, r := range roots {
+			// Only a folder inside the agent's own shares a root, since the others are looked for by their root.
+			if rel, inside := change.Within(r.Path, dir); inside && (rel == "." || (root == "" && r.Path == place.Dir)) {
+				root, folder = r.Name, rel
 			}
-			i, owners.Roots = len(owners.Roots), append(owners.Roots, change.Root{Name: name, Dir: dir})
-			missing.Roots = append(missing.Roots, known.Root{Name: name, Path: root.Path})
 		}
-		names[root.Name] = owners.Roots[i].Name
+		if root == "" {
+			root = p.Root
+			for n := 2; slices.ContainsFunc(roots, func(r config.Root) bool { return r.Name == root }); n++ {
+				root = p.Root + strconv.Itoa(n)
+			}
+			roots, missing.Roots = append(roots, config.Root{Name: root, Path: dir}), append(missing.Roots, config.Root{Name: root, Path: written})
+		}
+		if !slices.ContainsFunc(settings.Presets, func(has config.Preset) bool {
+			return has.Name == p.Name && cmp.Or(has.Root, p.Root) == root && cmp.Or(has.Folder, ".") == folder
+		}) {
+			missing.Presets = append(missing.Presets, entryFor(p.Name, root, folder))
+		}
 	}
-	for _, rule := range preset.Rules {
-		root, glob, _ := strings.Cut(rule.Match, ":")
-		missing.Rules = append(missing.Rules, lacking(owners, rule, names[root], glob)...)
+	written := place.Dir
+	place.Dir, _ = config.Expand(written, ".")
+	folders := a.Folders(place)
+	place.Dir, _, _ = config.Follow(place.Dir)
+	cover(a.Presets[0], written)
+	for _, p := range a.Presets[1:] {
+		for _, dir := range folders[p.Name] {
+			cover(p, dir)
+		}
+	}
+	owners := settings.AllRules()
+	for i := range missing.Presets {
+		keepOwnersSay(&missing.Presets[i], roots, owners, owners, nil)
 	}
 	return missing
-}
-
-// lacking returns the parts of a preset's rule that would change how the owner's rules judge a file.
-func lacking(owners policy.Policy, rule known.Rule, root, glob string) (rules []known.Rule) {
-	dir := owners.Dir(change.Rule{Root: root})
-	all, byTier := known.Alternatives(glob), map[change.Tier][]string{}
-	for _, one := range all {
-		file := filepath.Join(dir, example(one))
-		before := owners.Judge(file)
-		added := change.Rule{Root: root, Glob: one, Tier: rule.Tier, Watch: rule.Watch, Health: rule.Health}
-		if rule.Hidden {
-			added.Hidden = &rule.Hidden
-		} else if before.Rule != "" {
-			added.Tier = before.Tier
-		}
-		with := owners
-		with.Rules = append([]change.Rule{added}, owners.Rules...)
-		after := with.Judge(file)
-		after.Rule, after.Matches = before.Rule, before.Matches
-		if len(before.Matches) == 0 || (!before.Hidden && !reflect.DeepEqual(before, after)) {
-			byTier[added.Tier] = append(byTier[added.Tier], one)
-		}
-	}
-	for _, tier := range change.Tiers {
-		globs := byTier[tier]
-		if len(globs) == 0 {
-			continue
-		}
-		part, joined := rule, "{"+strings.Join(globs, ",")+"}"
-		if len(globs) == len(all) {
-			joined = glob
-		} else if len(globs) == 1 {
-			joined = globs[0]
-		}
-		part.Tier, part.Match = tier, root+":"+joined
-		for _, own := range owners.Rules {
-			inside := slices.ContainsFunc(known.Alternatives(own.Glob), func(one string) bool { return doublestar.MatchUnvalidated(joined, example(one)) })
-			if own.Root == root && own.Tier != "" && tier.Above(own.Tier) && inside && !rule.Hidden {
-				part.Except = append(slices.Clip(part.Except), own.Glob)
-			}
-		}
-		rules = append(rules, part)
-	}
-	return rules
-}
-
-// example is a path that a glob with no braces matches.
-func example(glob string) string {
-	return strings.NewReplacer("**", "any/any", "*", "any", "?", "a").Replace(glob)
-}
-
-// Add writes what is missing into the settings, and leaves all else in them as it is.
-func Add(home config.Home, missing known.Preset) error {
-	var roots []string
-	for _, root := range missing.Roots {
-		roots = append(roots, fmt.Sprintf("- {name: %s, path: %q}", root.Name, root.Path))
-	}
-	return config.AddRules(home, roots, Lines(missing.Rules))
 }

@@ -27,18 +27,18 @@ func upgrade(t *testing.T, agent *known.Agent, settings string) (string, func(fi
 	must(t, os.WriteFile(home.Settings(), []byte(settings), 0o600))
 	loaded, err := config.Load(home, nil)
 	must(t, err)
-	must(t, preset.Add(home, preset.Missing(agent, loaded, nil)))
+	place, _ := agent.Find(loaded.Roots, nil)
+	must(t, config.Amend(home, preset.Missing(agent, place, loaded)))
 
 	loaded, err = config.Load(home, nil)
 	must(t, err)
-	if again := preset.Missing(agent, loaded, nil); len(again.Rules)+len(again.Roots) > 0 {
+	if again := preset.Missing(agent, place, loaded); len(again.Presets)+len(again.Roots) > 0 {
 		t.Errorf("%s would still add %+v", agent.Name, again)
 	}
 	written, err := os.ReadFile(home.Settings())
 	must(t, err)
 	rules, err := gate.LoadPolicy(home, nil)
 	must(t, err)
-	place, _ := agent.Find(loaded.Roots, nil)
 	return string(written), func(file string) change.Verdict { return rules.Judge(filepath.Join(place.Dir, file)) }
 }
 
@@ -88,5 +88,28 @@ rules:
 		if got := fmt.Sprintf("%s %s %t %t", v.Tier, v.Watch, v.Auto, v.Hidden); got != want {
 			t.Errorf("%s is %q, want %q", file, got, want)
 		}
+	}
+}
+
+func TestAnExceptionLeavesAFileToTheOwnerButNoSecretByAccident(t *testing.T) {
+	_, judge := upgrade(t, known.Hermes, `roots: [{name: hermes, path: ~/.hermes}]
+presets: [{name: hermes, except: [skills/mine/, "hermes:profiles/work/**", honcho.json]}]
+`)
+	for file, want := range map[string]string{
+		"skills/mine/a.md": "", "skills/other/a.md": "hermes", "profiles/work/SOUL.md": "", "profiles/work/auth.json": "hermes", "honcho.json": "",
+	} {
+		if got := judge(file).Preset; got != want {
+			t.Errorf("%s is governed by the preset %q, want %q", file, got, want)
+		}
+	}
+}
+
+func TestAnEntryThatWouldGovernNothingIsAnError(t *testing.T) {
+	for entry, want := range map[string]string{
+		"hermez": "use one of claude-code,", "openclaw": "needs a root named openclaw", "{name: hermes, root: other}": "needs a root named other",
+		"{name: hermes, except: [../a]}": "except[0]", `{name: hermes, except: ["os:a"]}`: "except[0]", "{name: hermes, folder: /a}": "folder",
+	} {
+		_, err := config.Parse("/home", "roots: [{name: hermes, path: /hermes}]\npresets: ["+entry+"]", nil)
+		assert.Contains(t, fmt.Sprint(err), "line 2", want)
 	}
 }

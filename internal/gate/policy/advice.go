@@ -17,12 +17,17 @@ func (p *Policy) HowToFree(root, glob, file string) string {
 		return ""
 	}
 	var b strings.Builder
-	freed := false
+	freed, excepted := false, false
 	for _, rule := range p.Rules {
 		switch {
 		case !p.matches(rule, file):
 		case rule.Tier == change.Free:
 			freed = true
+		case rule.Tier != "" && rule.Preset != "":
+			if advice := fmt.Sprintf("# Under presets, add this pattern to the except of %s, as in:\n- {name: %[1]s, except: [%q]}\n", rule.Preset, root+":"+glob); !strings.Contains(b.String(), advice) {
+				b.WriteString(advice)
+			}
+			excepted = true
 		case rule.Tier != "":
 			// The strictest rule wins, so a further rule alone would change nothing.
 			var except []string
@@ -33,7 +38,7 @@ func (p *Policy) HowToFree(root, glob, file string) string {
 			fmt.Fprintf(&b, "# In the %s rule for %q, set:\nexcept: [%s]\n", rule.Tier, rule.String(), strings.Join(append(except, fmt.Sprintf("%q", within)), ", "))
 		}
 	}
-	if !freed {
+	if !freed || excepted { // A preset's exception holds for its free rules too.
 		fmt.Fprintf(&b, "# Under rules, add:\n- {match: %q, tier: free}\n", root+":"+glob)
 	}
 	return b.String() + "# Then run: aerie reload\n"

@@ -30,6 +30,8 @@ type Policy struct {
 	Own   []string      `json:"own"`
 	Roots []change.Root `json:"roots"`
 	Rules []change.Rule `json:"rules"`
+	// OnlyNamed has the names of the roots that hold only the files that a rule names.
+	OnlyNamed []string `json:"only_named,omitempty"`
 	// Obeyed lists the files that Aerie acts on as they were last approved.
 	Obeyed []string `json:"obeyed"`
 	// Scheduled says that Aerie runs a list of jobs of its own.
@@ -59,10 +61,13 @@ func (p *Policy) Judge(paths ...string) change.Verdict {
 	return all
 }
 
-// Names reports whether a rule names the file at path, or Aerie obeys it.
+// Names reports whether a rule names the file at path, Aerie obeys it, or it is a .env file in a root.
 func (p *Policy) Names(path string) bool {
-	return len(p.Aliases[path]) > 0 || slices.Contains(p.Obeyed, path) ||
-		slices.ContainsFunc(p.Rules, func(rule change.Rule) bool { return p.matches(rule, path) })
+	return len(p.Aliases[path]) > 0 || slices.Contains(p.Obeyed, path) || p.hasRuleFor(path) || (IsEnvFile(path) && p.Holds(path))
+}
+
+func (p *Policy) hasRuleFor(path string) bool {
+	return slices.ContainsFunc(p.Rules, func(rule change.Rule) bool { return p.matches(rule, path) })
 }
 
 // Intercepts reports whether a write to the file, known by these paths, must be proposed.
@@ -72,7 +77,10 @@ func (p *Policy) Intercepts(paths ...string) bool {
 
 // Holds reports whether path is in a root.
 func (p *Policy) Holds(path string) bool {
-	return slices.ContainsFunc(p.Roots, func(r change.Root) bool { _, ok := change.Within(r.Dir, path); return ok })
+	return slices.ContainsFunc(p.Roots, func(r change.Root) bool {
+		rel, ok := change.Within(r.Dir, path)
+		return ok && (rel == "." || !slices.Contains(p.OnlyNamed, r.Name) || p.hasRuleFor(path))
+	})
 }
 
 // InHome reports whether path is in Aerie's home, its sample/ aside.
@@ -96,7 +104,7 @@ func combine(a, b change.Verdict) change.Verdict {
 		b.FreeKeys = common(a.FreeKeys, b.FreeKeys)
 	}
 	if a.Tier.Above(b.Tier) || (a.Tier == b.Tier && b.Rule == "") {
-		b.Tier, b.Rule = a.Tier, a.Rule
+		b.Tier, b.Rule, b.Preset = a.Tier, a.Rule, a.Preset
 	}
 	b.Barred = cmp.Or(b.Barred, a.Barred)
 	b.Label = cmp.Or(b.Label, a.Label)
@@ -114,15 +122,14 @@ func (p *Policy) judge(path string) change.Verdict {
 	if why := p.barred(path); why != "" {
 		return change.Verdict{Tier: change.Deny, Barred: why}
 	}
-	var v change.Verdict
-	var hiddenBy string
+	v, hiddenBy := change.Verdict{Hidden: IsEnvFile(path)}, EnvRule
 	for _, rule := range p.Rules {
 		if !p.matches(rule, path) {
 			continue
 		}
 		v.Matches = append(v.Matches, rule.String())
 		if rule.Tier != "" && !v.Tier.Above(rule.Tier) {
-			v.Tier, v.Rule = rule.Tier, rule.String()
+			v.Tier, v.Rule, v.Preset = rule.Tier, rule.String(), rule.Preset
 		}
 		set(&v.Auto, rule.Auto)
 		if rule.Hidden != nil {
@@ -135,7 +142,7 @@ func (p *Policy) judge(path string) change.Verdict {
 		v.Writers, v.FreeKeys = later(v.Writers, rule.Writers), later(v.FreeKeys, rule.FreeKeys)
 	}
 	if v.Hidden && v.Tier != change.Deny {
-		v.Tier, v.Rule = change.Deny, hiddenBy
+		v.Tier, v.Rule, v.Preset = change.Deny, hiddenBy, ""
 	}
 	if v.Tier == "" && v.Watch == change.WatchRecord {
 		v.Tier, v.Rule = change.Free, v.Matches[len(v.Matches)-1]

@@ -70,6 +70,7 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 				batches = f.join(batches, sighting{s, name}, true, false)
 				continue
 			}
+		case (s.Differs || waiting) && w.hasWatchedLink(ctx, name):
 		case s.Offered, s.Shown && (waiting || (f.preexisting && leftInPlace(s.Last))):
 		case waiting:
 			batches = f.join(batches, sighting{s, name}, true, false)
@@ -93,6 +94,20 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 		failures = errors.Join(failures, w.ask(ctx, b))
 	}
 	return failures
+}
+
+// hasWatchedLink reports whether a file's changes get their card by way of a symlink that leads to it.
+// That name is the better one, since the checks know a file by the place in which its agent finds it.
+func (w *Watcher) hasWatchedLink(ctx context.Context, name string) bool {
+	for other, f := range w.files {
+		if other == name || f.target != name {
+			continue
+		}
+		if s, err := w.Gate.Inspect(ctx, other); err == nil && s.Unfit == "" {
+			return true
+		}
+	}
+	return false
 }
 
 // ask files a batch as one card or as one for each file, or holds it until its stream has ended.

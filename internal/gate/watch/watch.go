@@ -19,6 +19,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/gate"
 	"aerie/internal/gate/policy"
+	"aerie/internal/platform/config"
 	"aerie/internal/platform/process"
 )
 
@@ -75,6 +76,8 @@ type file struct {
 	since, changed, retry time.Time
 	// preexisting is true if the file was there when the watcher started, and has not changed since.
 	preexisting bool
+	// target is where its path led when it last changed.
+	target string
 	// unanswered counts its cards in a row that the owner has not answered. card is the last of them.
 	unanswered int
 	card       int64
@@ -102,6 +105,7 @@ func (f *file) update(name string, now time.Time) {
 		f.unanswered = 0
 	}
 	f.stamp, f.preexisting = found, f.preexisting && f.changed.IsZero()
+	f.target, _, _ = config.Follow(name) // A loop of symlinks leads to no file.
 	for found == (stamp{}) && name != "/" { // a deletion is no later than its folder's last change
 		name = filepath.Dir(name)
 		found = stampOf(name)

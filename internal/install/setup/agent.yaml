@@ -1,5 +1,4 @@
 {{template "head" .}}
-{{- template "agent" .}}
 {{if .Soul}}
 agent: {soul: {{quote .Soul}}}
 {{end}}

@@ -225,11 +225,11 @@ func (q Questions) brief(_ context.Context, settings *config.Settings) error {
 		return err
 	}
 	if !slices.ContainsFunc(settings.Roots, func(r config.Root) bool { return r.Name == "briefs" }) {
-		err = preset.Add(q.Home, known.Preset{Roots: []known.Root{{Name: "briefs", Path: briefsFolder}}, Rules: []known.Rule{
+		err = config.Amend(q.Home, config.Amendment{Roots: []config.Root{{Name: "briefs", Path: briefsFolder}}, Rules: preset.Lines([]known.Rule{
 			{What: "The briefs' prompts, and their schedule.", Match: "briefs:*.md", Tier: change.Free, Label: "prompt", Watch: change.WatchNotify},
 			{Match: "briefs:aw-projects.json", Tier: change.Free, Label: "aw", Watch: change.WatchNotify},
 			{Match: BriefsList, Tier: change.Approval, Watch: change.WatchNotify},
-		}})
+		})})
 	}
 	if err != nil {
 		return err

@@ -7,18 +7,17 @@ roots:
 {{- range .Roots}}
   - {name: {{.Name}}, path: {{quote .Path}}}
 {{- end}}
-
-# The strictest matching tier wins. A file that no rule names is in the approval tier.
+{{if .Presets}}
+{{presets .Presets}}
+{{end}}
+# Your own rules. The strictest matching tier wins. A file that no rule names is in the approval tier.
 rules:
+{{- range .Rules}}
+  {{.}}
+{{- end}}
 {{- end}}
 
 {{define "foot" -}}
 # To answer from your phone, add a chat server with `aerie chat setup`.
 # From then on only chat confirms, unless you also set `local_approvals: true`.
-{{- end}}
-
-{{define "agent"}}
-{{- range lines .Rules}}
-  {{.}}
-{{- end}}
 {{- end}}

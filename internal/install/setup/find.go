@@ -21,9 +21,11 @@ import (
 type Found struct {
 	// What names it, as in "Hermes".
 	What string
-	// Agent is nil for a folder that is no agent's. The first of the preset's roots is the folder itself.
+	// Agent is nil for a folder that is no agent's. The first of the roots is the folder itself.
 	Agent *known.Agent
-	known.Preset
+	firstSettings
+	// rules are all that would govern it, those of its presets too.
+	rules []known.Rule
 }
 
 // String says what Aerie would do with it.
@@ -42,7 +44,7 @@ func (f Found) String() string {
 		{"never read or changed", func(r known.Rule) bool { return r.Hidden }},
 	} {
 		var globs []string
-		for _, rule := range f.Rules {
+		for _, rule := range f.rules {
 			if _, glob, _ := strings.Cut(rule.Match, ":"); tier.has(rule) {
 				globs = append(globs, known.Alternatives(glob)...)
 			}
@@ -68,7 +70,11 @@ func Find(home config.Home) (found []Found, _ error) {
 	}
 	for _, agent := range known.Agents {
 		if place, isRoot := agent.Find(settings.Roots, os.Environ()); !isRoot && config.IsFolder(place.Dir) {
-			found = append(found, Found{agent.Title, agent, preset.Of(agent, known.Place{Dir: agent.Folder(os.Environ()), Environ: os.Environ()})})
+			f := Found{What: agent.Title, Agent: agent, firstSettings: settingsFor(agent, known.Place{Dir: agent.Folder(os.Environ()), Environ: os.Environ()})}
+			for _, entry := range f.Presets {
+				f.rules = append(f.rules, preset.Described(entry)...)
+			}
+			found = append(found, f)
 		}
 	}
 	add := func(what, name, dir string, rules ...known.Rule) {
@@ -77,13 +83,14 @@ func Find(home config.Home) (found []Found, _ error) {
 			_, within := change.Within(r.Path, resolved)
 			return within || r.Name == name
 		}) {
-			found = append(found, Found{What: what, Preset: known.Preset{Roots: []known.Root{{Name: name, Path: dir}}, Rules: rules}})
+			f := Found{What: what, rules: rules}
+			f.Roots, f.Rules = []config.Root{{Name: name, Path: dir}}, preset.Lines(rules)
+			found = append(found, f)
 		}
 	}
 	add("Your prompts", "os", promptsRepository(),
 		known.Rule{What: "Your prompts.", Match: "os:agent/prompts/*.md", Tier: change.Free, Label: "prompt", Watch: change.WatchNotify},
-		known.Rule{Match: "os:agent/prompts/executor-bug-fix.md", Tier: change.Approval},
-		known.Rule{Match: "os:**/{.env,.env.*}", Tier: change.Deny, Hidden: true})
+		known.Rule{Match: "os:agent/prompts/executor-bug-fix.md", Tier: change.Approval})
 	add("Your Obsidian notes, which agents can then read", "vault", vault(),
 		known.Rule{What: "Obsidian's settings, where its plugins keep their keys.", Match: "vault:.obsidian/**", Tier: change.Deny, Hidden: true})
 	return found, nil
@@ -130,18 +137,24 @@ func vault() string {
 // Govern writes the settings for what was found, or adds it to those that are there. Each step
 // leaves settings that load, so after an interruption Find gives what is left.
 func Govern(home config.Home, found []Found) (made Result, err error) {
+	if len(found) > 0 { // Once the settings name a preset, their copies of others would stay.
+		if _, err := Upgrade(home); err != nil {
+			return made, err
+		}
+	}
 	for _, f := range found {
 		settings, err := config.Load(home, nil)
 		switch {
 		case errors.Is(err, change.ErrNotFound):
 			if err = home.Make(); err == nil {
-				_, err = finish(home, "agent", f.Preset)
+				_, err = finish(home, "agent", f.firstSettings)
 			}
 		case err != nil:
 		case f.Agent != nil:
-			err = preset.Add(home, preset.Missing(f.Agent, settings, os.Environ()))
+			place, _ := f.Agent.Find(settings.Roots, os.Environ())
+			err = config.Amend(home, preset.Missing(f.Agent, place, settings))
 		default:
-			err = preset.Add(home, f.Preset)
+			err = config.Amend(home, f.Amendment)
 		}
 		if err != nil {
 			return made, err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,75 +19,137 @@ import (
 	"aerie/internal/platform/config"
 )
 
-// coverLinks adds a root for each folder outside the roots that a governed file leads to by a symlink,
-// as one in a dotfiles repository does. The target gets the link's tier. It returns the new roots.
+const (
+	linkedRoot = "linked"
+	linkWords  = "Where the symlink "
+)
+
+// coverLinks makes what a governed file leads to by a symlink, as in a dotfiles repository, part of a root.
+// Such a root holds only the linked files, under the rules of their links. It returns the new roots.
 func coverLinks(home config.Home) (roots []Root, err error) {
 	p, err := gate.LoadPolicy(home, nil)
 	if err != nil {
 		return nil, err
 	}
-	var added known.Preset
+	var added config.Amendment
 	for _, link := range linksOut(p) {
 		dir := link.target
 		if !link.toFolder {
 			dir = filepath.Dir(dir)
 		}
-		// A root as wide as the owner's home would open all of it to an agent's tools.
+		// Aerie would commit in the owner's home, and take it for one repository with every other root.
 		if _, holdsHome := change.Within(dir, resolvedHome()); holdsHome {
 			continue
 		}
-		i := slices.IndexFunc(p.Roots, func(r change.Root) bool { _, within := change.Within(r.Dir, dir); return within })
-		if i < 0 {
-			name := "linked"
-			if len(roots) > 0 {
-				name += fmt.Sprint(len(roots) + 1)
+		root, found := change.RootOf(p.Roots, dir)
+		if !found {
+			root = change.Root{Name: linkedRoot, Dir: dir}
+			for n := 2; p.Dir(change.Rule{Root: root.Name}) != ""; n++ {
+				root.Name = fmt.Sprint(linkedRoot, n)
 			}
-			i, p.Roots = len(p.Roots), append(p.Roots, change.Root{Name: name, Dir: dir})
-			roots, added.Roots = append(roots, Root{Name: name, Path: dir, Exists: true}), append(added.Roots, known.Root{Name: name, Path: dir})
+			p.Roots = append(p.Roots, root)
+			roots, added.Roots = append(roots, Root{Name: root.Name, Path: dir, Exists: true}), append(added.Roots, config.Root{Name: root.Name, Path: dir, OnlyNamed: new(true)})
 		}
-		rel, _ := change.Within(p.Roots[i].Dir, link.target)
-		if link.toFolder {
-			rel = filepath.Join(literal(rel), "**")
-		} else {
-			rel = literal(rel)
-		}
-		added.Rules = append(added.Rules, known.Rule{What: fmt.Sprintf("Where the symlink %q leads.", link.path), Match: p.Roots[i].Name + ":" + rel, Tier: link.tier})
+		added.Rules = append(added.Rules, preset.Lines(link.rules(p, root))...)
 	}
-	if len(roots) == 0 {
+	if len(added.Rules) == 0 {
 		return nil, nil
 	}
-	return roots, preset.Add(home, added)
+	return roots, config.Amend(home, added)
+}
+
+// narrowLinked adds to an edit what makes a root `linked` of an earlier release like one of today's.
+func narrowLinked(edit *config.Amendment, home config.Home, settings *config.Settings, source string) {
+	p := gate.SettingsFrom(home, settings).Policy
+	for _, root := range settings.Roots {
+		if strings.TrimRight(root.Name, "0123456789") != linkedRoot || root.OnlyNamed != nil {
+			continue
+		}
+		without := *p
+		without.Roots = slices.DeleteFunc(slices.Clone(p.Roots), func(r change.Root) bool { return r.Name == root.Name })
+		isForLinks := strings.Contains(source, "# "+linkWords)
+		for _, link := range linksOut(&without) {
+			if _, inside := change.Within(root.Path, link.target); inside {
+				isForLinks, edit.Rules = true, append(edit.Rules, preset.Lines(link.rules(p, change.Root{Name: root.Name, Dir: root.Path}))...)
+			}
+		}
+		if isForLinks {
+			edit.OnlyNamed = append(edit.OnlyNamed, root.Name)
+		}
+	}
 }
 
 // link is a symlink that a rule covers, and that leads out of the roots.
 type link struct {
 	path, target string
 	toFolder     bool
-	tier         change.Tier
+}
+
+// rules returns those that govern the link's target, in the root that holds it, as the link is governed.
+func (l link) rules(p *policy.Policy, root change.Root) (rules []known.Rule) {
+	target, _ := change.Within(root.Dir, l.target)
+	target = literal(target)
+	if v := p.Judge(l.path); !l.toFolder {
+		rules = []known.Rule{{Match: root.Name + ":" + target, Tier: v.Tier, Watch: v.Watch}}
+	}
+	for _, rule := range p.Rules {
+		folder, inside := change.Within(p.Dir(rule), l.path)
+		if !inside || !l.toFolder {
+			continue
+		}
+		moved := known.Rule{Tier: rule.Tier, Watch: rule.Watch, Hidden: rule.Hidden != nil && *rule.Hidden}
+		for _, except := range rule.Except {
+			moved.Except = append(moved.Except, behind(except, folder, target)...)
+		}
+		for _, glob := range behind(rule.Pattern(), folder, target) {
+			moved.Match = root.Name + ":" + glob
+			rules = append(rules, moved)
+		}
+	}
+	if len(rules) > 0 {
+		rules[0].What = fmt.Sprintf("%s%q leads.", linkWords, l.path)
+	}
+	return rules
+}
+
+// behind returns the patterns that match under target what a pattern matches under a folder.
+func behind(pattern, folder, target string) (patterns []string) {
+	for _, glob := range known.Alternatives(pattern) {
+		parts, names := strings.Split(glob, "/"), strings.Split(folder, "/")
+		for len(names) > 0 && len(parts) > 0 && parts[0] != "**" && doublestar.MatchUnvalidated(parts[0], names[0]) {
+			parts, names = parts[1:], names[1:]
+		}
+		if len(parts) == 0 || (len(names) > 0 && parts[0] != "**") {
+			continue
+		}
+		if moved := path.Join(target, path.Join(parts...)); !slices.Contains(patterns, moved) {
+			patterns = append(patterns, moved)
+		}
+	}
+	return patterns
 }
 
 // linksOut finds the links to files and the links to folders of files, in order. A denied file's link is none of them.
 func linksOut(p *policy.Policy) (links []link) {
 	for _, rule := range p.Rules {
 		dir := p.Dir(rule)
+		if dir == "" {
+			continue
+		}
 		// The walk passes over what it cannot read, and the function never fails.
 		_ = doublestar.GlobWalk(os.DirFS(dir), rule.Pattern(), func(rel string, _ fs.DirEntry) error {
 			path := filepath.Join(dir, rel)
 			file, hops, err := config.Follow(path)
-			tier := p.Judge(path).Tier
-			if err != nil || len(hops) == 0 || tier == change.Deny || p.Judge(file).Barred != policy.OutsideRoots {
+			if err != nil || len(hops) == 0 || !p.Names(path) || p.Judge(path).Tier == change.Deny || p.Judge(file).Barred != policy.OutsideRoots {
 				return nil //nolint:nilerr // A link that loops leads nowhere.
 			}
-			found := link{path: hops[0].Link, tier: tier}
+			found := link{path: hops[0].Link}
 			found.target, _, _ = config.Follow(found.path) // It is the first part of the path that was just followed.
 			info, err := os.Stat(found.target)
 			if err != nil {
 				return nil //nolint:nilerr // Neither does one that dangles.
 			}
-			if found.toFolder = info.IsDir(); found.toFolder { // It may come to hold files of any tier.
-				found.tier = change.Approval
-			}
-			if !slices.Contains(links, found) {
+			if found.toFolder = info.IsDir(); !slices.Contains(links, found) {
 				links = append(links, found)
 			}
 			return nil

@@ -1,20 +1,4 @@
 {{template "head" .}}
-  - {match: "os:agent/prompts/*.md", tier: free, label: prompt, watch: notify}
-  - {match: "os:agent/prompts/executor-bug-fix.md", tier: approval}
-  - {match: "os:aw-projects.json", tier: free, label: aw, watch: notify}
-  - {match: "os:signals/*.yaml", tier: free, label: status, watch: notify}
-  - {match: "os:{generate-status.js,sync.js}", tier: approval, watch: notify}
-
-{{- template "agent" .}}
-  # The vault.
-  - {match: "vault:work/{projects,decisions}/*.md", tier: free}
-  - {match: "vault:{personal,family}/**", tier: free}
-  - {match: "vault:wiki/personal-os-schema.md", tier: free, writers: [schema-page]}
-  - {match: "vault:{wiki,work/wiki}/**", tier: deny, except: [wiki/personal-os-schema.md], writers: [wiki-ingest]}
-{{- range .Roots}}{{if eq .Name "launchd"}}
-
-  - {match: "launchd:*.plist", tier: approval, activate: launchd}
-{{- end}}{{end}}
 
 agent: {soul: "hermes:SOUL.md", prompts: "os:agent/prompts"}
 {{if eq (index .Roots 0).Path "sample/os"}}

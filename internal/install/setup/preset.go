@@ -14,7 +14,7 @@ import (
 )
 
 // PersonalOS is the preset for the home that Aerie is built for. The others are named for an agent.
-const PersonalOS = "personal-os"
+const PersonalOS = preset.PersonalOS
 
 // Presets lists the homes that Aerie knows.
 var Presets = append([]string{PersonalOS}, known.Names()...)
@@ -36,10 +36,11 @@ func Preset(home config.Home, name string, paths map[string]string) (Result, err
 			return Result{}, err
 		}
 	}
-	rules := preset.Of(agent, known.Place{Dir: cmp.Or(given[agent.Root], agent.Folder(os.Environ())), Project: given[known.ProjectRoot], Environ: os.Environ()})
+	rules := settingsFor(agent, known.Place{Dir: cmp.Or(given[agent.Root], agent.Folder(os.Environ())), Project: given[known.ProjectRoot], Environ: os.Environ()})
 	if name == PersonalOS {
-		rules.Roots = slices.Concat([]known.Root{{Name: "os", Path: "~/Developer/personal-os"}}, rules.Roots,
-			[]known.Root{{Name: "vault", Path: "~/obsidian"}, {Name: "launchd", Path: "~/Library/LaunchAgents"}})
+		rules.Roots = slices.Concat([]config.Root{{Name: "os", Path: "~/Developer/personal-os"}}, rules.Roots,
+			[]config.Root{{Name: "vault", Path: "~/obsidian"}, {Name: "launchd", Path: "~/Library/LaunchAgents"}})
+		rules.Presets = slices.Insert(rules.Presets, 0, config.Preset{Name: PersonalOS})
 	}
 	var names []string
 	for i, root := range rules.Roots {

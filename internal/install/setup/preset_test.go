@@ -48,7 +48,7 @@ func TestEachPresetFitsItsAgent(t *testing.T) {
 		for _, root := range settings.Roots {
 			rules.Roots = append(rules.Roots, change.Root{Name: root.Name, Dir: root.Path})
 		}
-		for _, rule := range settings.Rules {
+		for _, rule := range settings.AllRules() {
 			rules.Rules = append(rules.Rules, rule.Rule())
 		}
 		for verdict, files := range want {

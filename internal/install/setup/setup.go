@@ -78,9 +78,32 @@ func Sample(ctx context.Context, home config.Home) (Result, error) {
 		return Result{}, change.Errorf(change.ErrUnavailable, "the sample could not be made: %v", err).
 			Hintf("see that git is installed and that %s can be written, then run aerie init --sample again", home)
 	}
-	rules := preset.Of(known.Hermes, known.Place{Dir: home.Path("sample", "hermes")})
-	rules.Roots = []known.Root{{Name: "os", Path: "sample/os"}, {Name: "hermes", Path: "sample/hermes"}, {Name: "vault", Path: "sample/vault"}}
-	return finish(home, PersonalOS, rules)
+	return finish(home, PersonalOS, firstSettings{Amendment: config.Amendment{
+		Roots:   []config.Root{{Name: "os", Path: "sample/os"}, {Name: "hermes", Path: "sample/hermes"}, {Name: "vault", Path: "sample/vault"}},
+		Presets: []config.Preset{{Name: PersonalOS}, {Name: known.Hermes.Name}},
+	}})
+}
+
+// firstSettings is what a template makes a new aerie.yaml of.
+type firstSettings struct {
+	config.Amendment
+	// Soul is the file with the agent's personality, as root:path.
+	Soul string
+}
+
+// settingsFor returns those that govern one agent, whose folder may start with ~.
+func settingsFor(agent *known.Agent, place known.Place) firstSettings {
+	first := firstSettings{Amendment: preset.Missing(agent, place, &config.Settings{})}
+	if agent.Soul != nil {
+		var roots []change.Root
+		for _, root := range first.Roots {
+			dir, _ := config.Expand(root.Path, ".") // One that cannot be found is reported when it is written.
+			roots = append(roots, change.Root{Name: root.Name, Dir: dir})
+		}
+		place.Dir = roots[0].Dir
+		first.Soul = change.NameIn(roots, agent.Soul(place))
+	}
+	return first
 }
 
 func begin(home config.Home) error {
@@ -92,14 +115,14 @@ func begin(home config.Home) error {
 }
 
 // finish writes the settings last, so that an interrupted init can simply be run again.
-func finish(home config.Home, name string, rules known.Preset) (Result, error) {
-	t, err := template.New(name+".yaml").Funcs(template.FuncMap{"quote": strconv.Quote, "lines": preset.Lines}).ParseFS(embedded, "*.yaml")
+func finish(home config.Home, name string, first firstSettings) (Result, error) {
+	t, err := template.New(name+".yaml").Funcs(template.FuncMap{"quote": strconv.Quote, "presets": config.PresetsSetting}).ParseFS(embedded, "*.yaml")
 	var settings bytes.Buffer
 	if err == nil {
-		err = t.Execute(&settings, rules)
+		err = t.Execute(&settings, first)
 	}
-	roots := make([]Root, len(rules.Roots))
-	for i, root := range rules.Roots {
+	roots := make([]Root, len(first.Roots))
+	for i, root := range first.Roots {
 		if err == nil {
 			roots[i].Name = root.Name
 			roots[i].Path, err = config.Expand(root.Path, string(home))

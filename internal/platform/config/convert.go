@@ -16,6 +16,8 @@ func convert(from, to reflect.Type, value any) (any, error) {
 	switch {
 	case to == reflect.TypeFor[time.Duration]():
 		return duration(written)
+	case to == reflect.TypeFor[Preset]() && isText:
+		return Preset{Name: written}, nil
 	case to == reflect.TypeFor[Command]() && from.Kind() != reflect.Slice:
 		return nil, errors.New("must be a list of the program and its arguments, such as [hermes, doctor]; it runs without a shell")
 	case to == reflect.TypeFor[Activation]() && written == "launchd":

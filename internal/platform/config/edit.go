@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/renameio/v2"
 	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
@@ -50,8 +52,14 @@ func without(source, key string) (rest map[string]any, has bool) {
 	return rest, has
 }
 
+var byteOrderMarks = map[string]encoding.Encoding{
+	"\uFEFF":   unicode.UTF8BOM,
+	"\xFF\xFE": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+	"\xFE\xFF": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+}
+
 // rewrite gives edit the settings as plain text, and saves its result with the file's own
-// byte order mark, line ends and permissions.
+// encoding, line ends and permissions.
 func rewrite(home Home, edit func(source string) (string, error)) error {
 	path, _, err := Follow(home.Settings())
 	if err != nil {
@@ -61,7 +69,16 @@ func rewrite(home Home, edit func(source string) (string, error)) error {
 	if err != nil {
 		return err
 	}
-	source, hasBOM := strings.CutPrefix(string(raw), "\uFEFF")
+	form := encoding.Nop
+	for mark, marked := range byteOrderMarks {
+		if strings.HasPrefix(string(raw), mark) {
+			form = marked
+		}
+	}
+	source, err := form.NewDecoder().String(string(raw))
+	if err != nil {
+		return err
+	}
 	edited, err := edit(strings.ReplaceAll(source, "\r\n", "\n"))
 	if err != nil {
 		return err
@@ -69,8 +86,8 @@ func rewrite(home Home, edit func(source string) (string, error)) error {
 	if strings.Contains(source, "\r\n") {
 		edited = strings.ReplaceAll(edited, "\n", "\r\n")
 	}
-	if hasBOM {
-		edited = "\uFEFF" + edited
+	if edited, err = form.NewEncoder().String(edited); err != nil {
+		return err
 	}
 	return renameio.WriteFile(path, []byte(edited), 0o600, renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(path)))
 }
@@ -144,62 +161,4 @@ func comment(line string) string {
 		return m[1]
 	}
 	return ""
-}
-
-// AddRules puts lines before the entries of `roots` and `rules`, and keeps all else as it was.
-func AddRules(home Home, roots, rules []string) error {
-	before, err := Load(home, nil)
-	if err != nil {
-		return err
-	}
-	return rewrite(home, func(source string) (string, error) {
-		edited := withEntries(withEntries(source, "roots", roots), "rules", rules)
-		after, err := Parse(home, edited, nil)
-		if err == nil && len(after.Roots) == len(before.Roots)+len(roots) && len(after.Rules) >= len(before.Rules) {
-			after.Roots, after.Rules = after.Roots[len(roots):], after.Rules[len(after.Rules)-len(before.Rules):]
-			if slices.Equal(after.Roots, before.Roots) && (len(before.Rules) == 0 || reflect.DeepEqual(after.Rules, before.Rules)) {
-				return edited, nil
-			}
-		}
-		return "", change.Errorf(change.ErrConflict, "%s is laid out in a way that cannot be edited safely", home.Settings()).
-			Hintf("add this by hand, at the top of each list:\n%s", withEntries(withEntries("", "roots", roots), "rules", rules))
-	})
-}
-
-// withEntries puts lines at the top of the list of that name.
-func withEntries(source, name string, entries []string) string {
-	var doc yaml.Node
-	if len(entries) == 0 || yaml.Unmarshal([]byte(source), &doc) != nil {
-		return source
-	}
-	indented := func(column int) (lines []string) {
-		for _, entry := range entries {
-			lines = append(lines, strings.Repeat(" ", column-1)+entry)
-		}
-		return lines
-	}
-	var key, list *yaml.Node
-	if len(doc.Content) > 0 {
-		key, list = child(doc.Content[0], name)
-	}
-	lines := strings.Split(strings.TrimSuffix(source, "\n"), "\n")
-	switch {
-	case key == nil:
-		lines = append(append(lines, name+":"), indented(3)...)
-	case len(list.Content) == 0: // nothing, null or []
-		lines[key.Line-1] = strings.Repeat(" ", key.Column-1) + name + ":" + comment(lines[key.Line-1])
-		lines = slices.Insert(lines, key.Line, indented(key.Column+2)...)
-	case list.Style&yaml.FlowStyle != 0:
-		var items string
-		for _, entry := range entries {
-			if item, ok := strings.CutPrefix(entry, "- "); ok {
-				items += item + ",\n" + strings.Repeat(" ", list.Column)
-			}
-		}
-		opening := []rune(lines[list.Line-1])
-		lines[list.Line-1] = string(opening[:list.Column]) + items + string(opening[list.Column:])
-	default:
-		lines = slices.Insert(lines, key.Line, indented(list.Column)...)
-	}
-	return strings.TrimPrefix(strings.Join(lines, "\n"), "\n") + "\n"
 }

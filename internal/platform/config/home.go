@@ -66,6 +66,9 @@ func (h Home) Foreign() string {
 // Settings is the path of aerie.yaml.
 func (h Home) Settings() string { return h.Path("aerie.yaml") }
 
+// EarlierSettings is the start of the path of each copy of aerie.yaml that an upgrade has kept.
+func (h Home) EarlierSettings() string { return h.Settings() + ".before-upgrade" }
+
 // Lock is the file that a running service keeps locked.
 func (h Home) Lock() string { return h.Path("serve.lock") }
 

@@ -55,9 +55,12 @@ func MigrateMemory(home Home) error {
 
 // topLevel returns the lines of source, and a top-level entry if it has that one.
 func topLevel(source, name string) (lines []string, key, value *yaml.Node) {
-	var doc yaml.Node
-	if yaml.Unmarshal([]byte(source), &doc) == nil && len(doc.Content) > 0 {
-		key, value = child(doc.Content[0], name)
+	roots, err := documents(source)
+	if repaired := quoteLoneDash(source, err); repaired != source {
+		return topLevel(repaired, name)
+	}
+	if len(roots) > 0 {
+		key, value = child(roots[0], name)
 	}
 	return strings.Split(strings.TrimSuffix(source, "\n"), "\n"), key, value
 }

@@ -50,6 +50,9 @@ func schemaOf(t reflect.Type, key string) *jsonschema.Schema {
 				object.Properties[name] = schemaOf(field.Type, key+"."+name)
 			}
 		}
+		if t == reflect.TypeFor[Preset]() { // A name is enough.
+			object.Types = []string{"object", "string"}
+		}
 		return object
 	case reflect.Bool:
 		return &jsonschema.Schema{Type: "boolean"}

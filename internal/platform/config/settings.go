@@ -20,6 +20,7 @@ type Settings struct {
 	PageHosts      Names          `koanf:"page_hosts"`
 	Share          string         `koanf:"share"`
 	Roots          []Root         `koanf:"roots"`
+	Presets        []Preset       `koanf:"presets"`
 	Rules          []Rule         `koanf:"rules"`
 	Chat           Chat           `koanf:"chat"`
 	Backup         Backup         `koanf:"backup"`
@@ -37,6 +38,8 @@ type Settings struct {
 
 	// Location is Timezone, loaded.
 	Location *time.Location `koanf:"-"`
+	// PresetRules are those that Presets stand for.
+	PresetRules []Rule `koanf:"-"`
 }
 
 // Database says which Postgres to use. With no URL, Aerie runs its own.
@@ -56,6 +59,8 @@ type Schema struct {
 type Root struct {
 	Name string `koanf:"name"`
 	Path string `koanf:"path"`
+	// OnlyNamed, if true, leaves each file that no rule names outside the root.
+	OnlyNamed *bool `koanf:"only_named"`
 }
 
 // Rule is a change.Rule as it is written.
@@ -76,6 +81,9 @@ type Rule struct {
 
 	Health       Command       `koanf:"health"`
 	HealthWithin time.Duration `koanf:"health_within"`
+
+	// Preset is the preset that the rule comes from, or empty for one of the owner's.
+	Preset string `koanf:"-"`
 }
 
 // Names is a list of which a single entry may be written without the brackets.

@@ -42,7 +42,7 @@ func (s *Settings) complete(home Home, keys keyLines) (faults []fault) {
 			faults = append(faults, faultAt("share", "must be a folder outside the home, such as /var/lib/aerie-share"))
 		}
 	}
-	faults = append(faults, s.completeRoots(home)...)
+	faults = append(faults, slices.Concat(s.completeRoots(home), s.completePresets())...)
 	for i, rule := range s.Rules {
 		key := fmt.Sprintf("rules[%d]", i)
 		faults = append(faults, s.checkRule(key, rule)...)
@@ -145,6 +145,7 @@ func (r Rule) Rule() change.Rule {
 		Root: root, Glob: tidyGlob(glob), Tier: r.Tier, Auto: r.Auto, Hidden: r.Hidden,
 		Label: r.Label, Watch: r.Watch, Verify: r.Verify, Writers: r.Writers,
 		Validate: r.Validate, Activate: r.Activate, FreeKeys: r.FreeKeys, Health: r.Health, HealthWithin: r.HealthWithin,
+		Preset: r.Preset,
 	}
 	for _, glob := range r.Except {
 		rule.Except = append(rule.Except, tidyGlob(strings.TrimPrefix(glob, root+":")))

@@ -1,0 +1,58 @@
+package setup
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/google/renameio/v2"
+
+	"aerie/internal/agents/preset"
+	"aerie/internal/platform/config"
+)
+
+// Upgrade brings settings that an earlier release wrote up to date, and returns the path of its copy of
+// the old file. It returns "" if there was nothing to do. Settings that have the key `presets` keep their
+// rules, and a file that does not load is left for config.Load to report. After an error the file is as it was.
+func Upgrade(home config.Home) (kept string, err error) {
+	source, _ := config.ReadText(home.Settings())
+	settings, _ := config.Parse(home, source, nil)
+	if settings == nil {
+		return "", nil
+	}
+	var edit config.Amendment
+	if settings.Presets == nil {
+		if edit, err = preset.Migration(settings); err != nil {
+			return "", err
+		}
+	}
+	narrowLinked(&edit, home, settings, source)
+	if len(edit.Presets)+len(edit.OnlyNamed) == 0 {
+		return "", nil
+	}
+	if kept, err = keepCopy(home); err != nil {
+		return "", fmt.Errorf("keeping a copy of the settings: %w", err)
+	}
+	return kept, config.Amend(home, edit)
+}
+
+// keepCopy never replaces an earlier copy, and makes no second one of the same bytes.
+func keepCopy(home config.Home) (path string, _ error) {
+	now, err := os.ReadFile(home.Settings())
+	if err != nil {
+		return "", err
+	}
+	path = home.EarlierSettings()
+	for n := 2; ; n++ {
+		earlier, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return path, renameio.WriteFile(path, now, 0o600, renameio.WithTempDir(string(home)))
+		}
+		if err != nil || bytes.Equal(earlier, now) {
+			return path, err
+		}
+		path = fmt.Sprint(home.EarlierSettings(), "-", n)
+	}
+}

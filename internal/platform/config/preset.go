@@ -1,0 +1,88 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Preset is one entry of `presets`. It names a list of rules that is kept in the program, so that a
+// later release's rules reach a home that exists.
+type Preset struct {
+	Name string `koanf:"name"`
+	// Root takes the place of the root that the preset's first rule names, and Folder is a folder inside that.
+	Root   string `koanf:"root"`
+	Folder string `koanf:"folder"`
+	// Except has the patterns that the preset leaves to the owner's own rules.
+	Except Names `koanf:"except"`
+}
+
+var presets = map[string]func() []Rule{}
+
+// RegisterPreset makes a name usable under `presets`. The package that knows the rules calls it from
+// an init function. Settings that name any other preset do not load.
+func RegisterPreset(name string, rules func() []Rule) { presets[name] = rules }
+
+// AllRules returns the presets' rules, and then the owner's, whose keys therefore win.
+func (s *Settings) AllRules() []Rule { return slices.Concat(s.PresetRules, s.Rules) }
+
+// Rules returns the preset's rules as this entry has them.
+func (p Preset) Rules() []Rule { return p.Place(presets[p.Name]()) }
+
+// Place moves rules to the entry's root and folder, and gives them its exceptions.
+func (p Preset) Place(rules []Rule) (placed []Rule) {
+	for _, rule := range rules {
+		root, glob, _ := strings.Cut(rule.Match, ":")
+		if root == rules[0].Rule().Root {
+			if p.Root != "" {
+				root = p.Root
+			}
+			glob = path.Join(p.Folder, glob)
+		}
+		rule.Match, rule.Preset = root+":"+glob, p.Name
+		for _, written := range p.Except {
+			pattern := tidyGlob(strings.TrimPrefix(written, root+":"))
+			otherRoot := strings.Contains(pattern, ":") && !strings.HasPrefix(written, root+":")
+			// A wide exception, such as one for a whole profile, must not bring the secrets in it to light.
+			if !otherRoot && (rule.Hidden == nil || doublestar.MatchUnvalidated(glob, pattern)) {
+				rule.Except = append(slices.Clip(rule.Except), pattern)
+			}
+		}
+		placed = append(placed, rule)
+	}
+	return placed
+}
+
+func (s *Settings) completePresets() (faults []fault) {
+	for i, p := range s.Presets {
+		key := fmt.Sprintf("presets[%d]", i)
+		if presets[p.Name] == nil {
+			faults = append(faults, faultAt(key, "%q is not a preset; use one of %s", p.Name, strings.Join(slices.Sorted(maps.Keys(presets)), ", ")))
+			continue
+		}
+		if p.Folder != "" && !usableGlob(path.Clean(p.Folder)) {
+			faults = append(faults, faultAt(key+".folder", "%q is not a folder inside the root", p.Folder))
+		}
+		all := p.Rules()
+		usable := slices.DeleteFunc(slices.Clone(all), func(r Rule) bool { return !s.hasRoot(r.Rule().Root, len(s.Roots)) })
+		if len(usable) == 0 {
+			faults = append(faults, faultAt(key, "needs a root named %s; to use another, write {name: %s, root: %s}", all[0].Rule().Root, p.Name, s.firstRoot()))
+			continue
+		}
+		for n, written := range p.Except {
+			root, glob, named := strings.Cut(written, ":")
+			if !named {
+				glob = written
+			}
+			if !usableGlob(tidyGlob(glob)) || (named && !slices.ContainsFunc(all, func(r Rule) bool { return r.Rule().Root == root })) {
+				faults = append(faults, faultAt(fmt.Sprintf("%s.except[%d]", key, n), "%q is not a pattern inside the root %s", written, usable[0].Rule().Root))
+			}
+		}
+		s.PresetRules = append(s.PresetRules, usable...)
+	}
+	return faults
+}
