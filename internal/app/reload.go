@@ -36,19 +36,7 @@ func (s *Service) Reload(ctx context.Context) (api.Reloaded, error) {
 	if err := errors.Join(s.Executor.Worker.JoinQueues(s.jobs), s.Chat.Use(ctx, next)); err != nil {
 		s.Log.WarnContext(ctx, "the new settings are in force, but some work that they lead to failed", "err", err)
 	}
-	result := api.Reloaded{Roots: len(settings.Roots), Rules: len(settings.AllRules()), NeedRestart: []string{}}
-	if settings.Listen != s.started.Listen {
-		result.NeedRestart = append(result.NeedRestart, "listen")
-	}
-	if settings.Database != s.started.Database {
-		result.NeedRestart = append(result.NeedRestart, "database")
-	}
-	if settings.Executor.Parallel != s.started.Executor.Parallel {
-		result.NeedRestart = append(result.NeedRestart, "executor.parallel")
-	}
-	if settings.Share != s.started.Share {
-		result.NeedRestart = append(result.NeedRestart, "share")
-	}
+	result := api.Reloaded{Roots: len(settings.Roots), Rules: len(settings.AllRules()), NeedRestart: settings.NeedRestart(s.started)}
 	s.Log.InfoContext(ctx, "settings reloaded", "need_restart", result.NeedRestart)
 	return result, nil
 }

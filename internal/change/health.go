@@ -13,4 +13,6 @@ type Health struct {
 	Argv   []string      `json:"argv"`
 	Dir    string        `json:"dir"`
 	Within time.Duration `json:"within"`
+	// WasFailing says that it failed before the change was written, so that its failure is not the change's doing.
+	WasFailing bool `json:"was_failing,omitempty"`
 }

@@ -45,3 +45,14 @@ type Delivery struct {
 
 // QuestionKey starts the key of a notice whose question the next reply in its thread answers.
 const QuestionKey = "question "
+
+// Posting is how far a notice has come. The values are in the order of how little is settled.
+type Posting int
+
+// A notice is Held while its chat is down, or during a focus window. One that is NotPosted never will be.
+const (
+	Sending Posting = iota
+	Held
+	NotPosted
+	Posted
+)

@@ -273,7 +273,7 @@ func (h *Hub) Notify(ctx context.Context, n change.Notice) error {
 	m := say("%s", inline(n.Text, change.MaxReason))
 	m.quoted(n.Prose)
 	m.sections(n.Sections)
-	o := outgoing{key: "notice " + n.Key, subject: n.Subject, message: m, mayWait: n.MayWait, rings: n.Topic == change.Failures && !n.Mended}
+	o := outgoing{key: noticeKey(n.Key), subject: n.Subject, message: m, mayWait: n.MayWait, rings: n.Topic == change.Failures && !n.Mended}
 	o.channel = cmp.Or(n.Channel, h.Delivery(ctx).Routes[cmp.Or(n.Topic, change.Notices)])
 	onlyThere := n.OnlyThere && slices.ContainsFunc(*h.links.Load(), func(l *link) bool { return l.Account() == n.To.Chat })
 	return h.onEach(func(l *link) error {

@@ -144,3 +144,9 @@ func Unquote(message string) (quote, rest string) {
 	}
 	return quote, rest
 }
+
+// SaysYes reports whether a whole message would confirm a proposal.
+func SaysYes(message string) bool {
+	verb := parse(message).verb
+	return verb == confirm || verb == okAll
+}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/cronspec"
+	"aerie/internal/platform/config"
 )
 
 func (p *program) cronCommands() []*cobra.Command {
@@ -46,11 +48,16 @@ func (p *program) cronNextCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		// In place of the root's, which needs a home.
 		PersistentPreRun: func(*cobra.Command, []string) { p.began = true },
-		RunE: func(_ *cobra.Command, args []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			after, zone := time.Now(), time.Local
 			if from != "" {
 				if after, err = time.Parse(time.RFC3339, from); err != nil {
 					return usage("--from %q is not an RFC 3339 time, such as 2027-01-04T09:00:00+01:00", from)
+				}
+			}
+			if home, err := config.FindHome(cmd.Flag("home").Value.String()); err == nil {
+				if settings, err := config.Load(home, os.Environ()); err == nil { // With no settings, the machine's zone holds.
+					zone = settings.Location
 				}
 			}
 			if timezone != "" {
@@ -77,7 +84,7 @@ func (p *program) cronNextCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&from, "from", "", "list the runs after this RFC 3339 time (default: now)")
-	cmd.Flags().StringVar(&timezone, "timezone", "", "the zone whose clock the schedule follows (default: the machine's)")
+	cmd.Flags().StringVar(&timezone, "timezone", "", "the zone whose clock the schedule follows (default: that of aerie.yaml, else the machine's)")
 	cmd.Flags().IntVarP(&count, "count", "n", 5, "how many runs to list")
 	return cmd
 }

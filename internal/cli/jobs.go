@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -60,6 +61,9 @@ func (p *program) cronRunCommand() *cobra.Command {
 			run, err := post[schedule.Run](cmd.Context(), p, "/v1/cron/runs", api.JobName{Job: args[0]})
 			if err == nil {
 				err = p.print(run, func() { p.printf("%s", strings.TrimSpace(cmp.Or(run.Output, run.Summary()))) })
+			}
+			if err == nil && run.State == schedule.Waiting && run.Cause == "" {
+				fmt.Fprintln(p.err, run.Summary())
 			}
 			if err == nil && run.Cause != "" {
 				return change.Errorf(change.ErrConflict, "%s", run.Summary()).Hintf("mend that and run it again; aerie doctor checks the rest")

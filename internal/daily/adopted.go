@@ -143,6 +143,9 @@ func (d *Daily) probeAdopted(ctx context.Context) (found []doctor.Diagnosis, err
 	f := doctor.Found(doctor.Fault, "", "Aerie's writes need a change to %s, which loses nothing", strings.Join(lacking, ", "))
 	if i := slices.IndexFunc(pending, func(p change.Proposal) bool { return isMending(p) && p.Sections[0].Body == script }); i >= 0 {
 		f.Fix, f.Unposted = fmt.Sprintf("approve proposal %[1]d: aerie approve %[1]d", pending[i].ID), true
+		if !d.Settings().MayApproveLocally() {
+			f.Fix = fmt.Sprintf("approve proposal %[1]d in chat, where show %[1]d posts its card again: go %[1]d", pending[i].ID)
+		}
 		return append(found, f), nil
 	}
 	run, err := d.writeFix("all", script)

@@ -162,6 +162,16 @@ func runFix(w *apptest.World, fault doctor.Diagnosis) string {
 	return string(script)
 }
 
+func TestTheDoctorOffersNoApprovalThatIsSwitchedOff(t *testing.T) {
+	w := adopting(t, "CREATE TABLE sync_state (source text)")
+	assert.Eventually(t, "the proposal", func() bool { return len(w.All()) == 1 })
+	w.Write("home/aerie.yaml", w.Read("home/aerie.yaml")+"\nlocal_approvals: false\n")
+	_, err := w.Service.Reload(t.Context())
+	w.Must(err)
+	assert.Contains(t, fmt.Sprint(tableFaults(w)), "in chat", "go 1")
+	assert.Lacks(t, fmt.Sprint(tableFaults(w)), "aerie approve")
+}
+
 func TestAdoptedTablesTakeEveryWriteAfterTheAdviceIsFollowed(t *testing.T) {
 	for _, table := range ownTables {
 		t.Run(table.name, func(t *testing.T) {

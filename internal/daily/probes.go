@@ -3,11 +3,16 @@ package daily
 import (
 	"context"
 	"errors"
+	"maps"
+	"path"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"aerie/internal/daily/status"
 	"aerie/internal/doctor"
+	"aerie/internal/platform/postgres"
 )
 
 // probes are the checks of the owner's tables. An empty corrections_log is normal, and has none.
@@ -16,8 +21,9 @@ func (d *Daily) probes() []doctor.Probe {
 	return []doctor.Probe{
 		{Name: "queries", Run: d.probeQueries},
 		{Name: "tables", Run: d.probeAdopted},
-		d.probeSource("asana", "check asana.token and the network", hasAsana, "tasks", "task_edges", "stories"),
-		d.probeSource("activitywatch", "start ActivityWatch, or correct activitywatch.url", hasActivity, "activity_daily"),
+		{Name: "signals", Run: d.probeSignals, Costly: true},
+		d.probeSource("asana", "check the network, or correct asana.token and run aerie reload", hasAsana, "tasks", "task_edges", "stories"),
+		d.probeSource("activitywatch", "start ActivityWatch, or correct activitywatch.url and run aerie reload", hasActivity, "activity_daily"),
 		{Name: "activity", Run: d.probeActivity},
 	}
 }
@@ -39,14 +45,14 @@ func (d *Daily) probeSource(name, fix string, setUp func() bool, tables ...strin
 		if synced != nil {
 			last = "it was last synced " + doctor.Ago(d.LocalNow().Sub(*synced))
 		}
-		stale := synced == nil || d.LocalNow().Sub(*synced) > oldest
+		stale := synced == nil || d.LocalNow().Sub(*synced).Abs() > oldest
 		switch {
 		case failure != "": // one failure may pass, so it is posted only once the data is old
 			f := doctor.Found(doctor.Fault, fix+", then run aerie sync", "the sync is stale: %s, and the last try failed: %s", last, failure)
 			f.Unposted = !stale
 			return doctor.One(f)
 		case stale:
-			return doctor.One(doctor.Found(doctor.Fault, "run aerie sync; the task status or sync in schedule.tasks keeps it fresh", "the sync is stale: %s", last))
+			return doctor.One(doctor.Found(doctor.Fault, "run aerie sync; to keep it fresh, add the task status or sync to schedule.tasks, and run aerie reload", "the sync is stale: %s", last))
 		}
 		return doctor.One(doctor.Fine("%s", last))
 	}}
@@ -79,4 +85,30 @@ func (d *Daily) probeQueries(ctx context.Context) ([]doctor.Diagnosis, error) {
 			"an agent's query or rehearsal may write temporary files without limit"))
 	}
 	return doctor.One(doctor.Fine("their temporary files are limited to %s", limit))
+}
+
+// probeSignals runs each signal, since one that fails leaves a hole in every brief.
+func (d *Daily) probeSignals(ctx context.Context) (findings []doctor.Diagnosis, _ error) {
+	owners := d.signals(ctx)
+	sections, err := d.statusPage().Sections(ctx, owners)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range sections {
+		switch place := path.Join(d.Settings().Status.Signals, s.Signal); {
+		case s.Failure == "":
+		case slices.ContainsFunc(owners, func(own status.Signal) bool { return own.Name == s.Signal }):
+			file, _ := d.Files.Locate(place) // If there is no such place, no proposal changes it.
+			findings = append(findings, doctor.Found(doctor.Fault, "propose a correction of it, or its deletion", "%s fails: %s", s.Signal, s.Failure).In(file.File))
+		case !d.waitsForTables(ctx, slices.Collect(maps.Keys(postgres.UsedColumns()))...): // If it does, the check of the tables has the fix.
+			findings = append(findings, doctor.Found(doctor.Fault, "run aerie adopt if it may not read a table, or restart aerie serve to make one that was dropped; a signal of yours with this name would replace it",
+				"the built-in %s fails: %s", s.Signal, s.Failure))
+		default:
+			findings = append(findings, doctor.Found(doctor.Note, "mend the tables first", "the built-in %s fails: %s", s.Signal, s.Failure))
+		}
+	}
+	if len(findings) == 0 {
+		return doctor.One(doctor.Fine("all %d work", len(sections)))
+	}
+	return findings, nil
 }

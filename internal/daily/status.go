@@ -43,7 +43,7 @@ func (d *Daily) WriteStatus(ctx context.Context) (string, error) {
 		err = renameio.WriteFile(file, []byte(page), 0o600, renameio.WithTempDir(filepath.Dir(file)))
 	}
 	if err != nil {
-		return page, change.Errorf(change.ErrUnavailable, "%s cannot be written: %v", file, err).Hintf("make its folder writable, or set status.path in aerie.yaml")
+		return page, change.Errorf(change.ErrUnavailable, "%s cannot be written: %v", file, err).Hintf("make its folder writable, or set status.path in aerie.yaml and run aerie reload")
 	}
 	return page, nil
 }
@@ -77,7 +77,7 @@ func (d *Daily) signals(ctx context.Context) (signals []status.Signal) {
 		entries, err = os.ReadDir(folder.File)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return []status.Signal{{Name: place, Err: fmt.Errorf("%w; check status.signals in aerie.yaml", err)}}
+		return []status.Signal{{Name: place, Err: fmt.Errorf("%w; correct status.signals in aerie.yaml, and run aerie reload", err)}}
 	}
 	for _, entry := range entries {
 		if entry.IsDir() || !status.IsSignal(entry.Name()) {

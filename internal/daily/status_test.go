@@ -190,3 +190,12 @@ func TestStatusTablesAnswerTheDocumentedQueries(t *testing.T) {
 		}
 	}
 }
+
+func TestASignalThatFailsIsAFaultInTheDoctor(t *testing.T) {
+	w := statusWorld(t, "")
+	w.AsSQLRole("CREATE TABLE moods (word text)")
+	w.Expect(w.Apply(gatetest.Put("os:signals/moods.yaml", signalFile("Moods", "SELECT word FROM moods", "{{range .Rows}}{{.word}}{{end}}"))), http.StatusOK, change.Applied)
+	assert.Contains(t, w.Examine().String(), "✅ signals: all 10 work")
+	w.AsSQLRole("DROP TABLE moods, task_edges")
+	assert.Contains(t, w.Examine().String(), `❌ signals: moods.yaml fails: `, `"moods" does not exist`, "❌ signals: the built-in blocked.yaml fails")
+}

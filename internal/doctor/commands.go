@@ -103,7 +103,7 @@ func (m Machine) commands(context.Context) (findings []Diagnosis, _ error) {
 	var paths []string
 	for _, c := range Commands(m.Settings) {
 		if path, err := c.Find(); err != nil {
-			findings = append(findings, Found(Fault, "install it, or write its full path in aerie.yaml; aerie service install gives the service your shell's PATH", "%v", err))
+			findings = append(findings, Found(Fault, "install it, or write its full path in aerie.yaml and run aerie reload; aerie service install and a restart give the service your shell's PATH", "%v", err))
 		} else if !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
@@ -134,6 +134,9 @@ func (m Machine) FindPostgres(ctx context.Context) (string, error) {
 
 func (m Machine) postgres(ctx context.Context) ([]Diagnosis, error) {
 	dir, err := m.FindPostgres(ctx)
+	if err != nil && m.Settings.Database.URL == "" {
+		return One(Found(Note, "if Postgres has been upgraded, restart aerie serve, which carries the database over; or else install it, to do without the download", "%v", err))
+	}
 	if err != nil {
 		return One(Found(Note, "install Postgres in the database's version, to do without the download", "%v", err))
 	}

@@ -42,7 +42,7 @@ func (d *Doctor) checkDatabase(ctx context.Context) error {
 	switch {
 	case err == nil:
 		return nil
-	case postgres.Down(err) && d.private:
+	case postgres.Down(err) && d.started.Database.URL == "":
 		return cmp.Or(CheckRoomForPostgres(d.Home), err)
 	case postgres.Down(err):
 		return err

@@ -47,7 +47,7 @@ func (m Machine) status(context.Context) ([]Diagnosis, error) {
 	const oldest = 40 * time.Minute
 	path := m.Settings.Status.Path
 	// It is expected if a task writes it, or if the owner has given it a place for others to read.
-	level, fix := Note, `run aerie status; to keep it fresh, add {task: status, schedule: "*/15 * * * *"} to schedule.tasks`
+	level, fix := Note, `run aerie status; to keep it fresh, add {task: status, schedule: "*/15 * * * *"} to schedule.tasks, and run aerie reload`
 	if path != m.Home.Path("status.md") {
 		level = Fault
 	}
@@ -88,7 +88,7 @@ func (m Machine) heartbeat(context.Context) ([]Diagnosis, error) {
 func (Machine) git(context.Context) ([]Diagnosis, error) {
 	path, err := exec.LookPath("git")
 	if err != nil {
-		return One(Found(Fault, "install git, and put its folder on the PATH of aerie serve", "it is not on PATH"))
+		return One(Found(Fault, "install git, and put its folder on the PATH of aerie serve, and restart that", "it is not on PATH"))
 	}
 	return One(Fine("%s", path))
 }
@@ -103,12 +103,12 @@ func (m Machine) roots(ctx context.Context) (findings []Diagnosis, _ error) {
 func (m Machine) root(ctx context.Context, root config.Root) Diagnosis {
 	dir, err := os.OpenRoot(root.Path)
 	if err != nil {
-		return Found(Fault, "make or mount that folder, or correct or remove the root in aerie.yaml", "%s cannot be opened: %v", root.Name, err)
+		return Found(Fault, "make or mount that folder, or correct or remove the root in aerie.yaml and run aerie reload", "%s cannot be opened: %v", root.Name, err)
 	}
 	_ = dir.Close()
 	const writable = 2 // W_OK
 	if errors.Is(syscall.Access(root.Path, writable), syscall.EROFS) {
-		return Found(Fault, "add it to the ReadWritePaths of the systemd unit, or mount it for writing", "%s is on a file system that Aerie may only read", root.Name)
+		return Found(Fault, "add it to the ReadWritePaths of the systemd unit and restart that, or mount it for writing", "%s is on a file system that Aerie may only read", root.Name)
 	}
 	repo := git.Find(m.Runner, root.Path)
 	if repo == nil {

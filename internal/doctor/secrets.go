@@ -27,7 +27,7 @@ func (m Machine) reading(secrets []config.NamedSecret) func(context.Context) ([]
 		var read []string
 		for _, s := range secrets {
 			if _, err := s.Value.Reveal(ctx, m.Home, s.Key); err != nil {
-				findings = append(findings, Found(Fault, change.Hint(err), "%v", err))
+				findings = append(findings, Found(Fault, change.Hint(err)+"; then run aerie reload, or for a variable restart aerie serve", "%v", err))
 			} else {
 				read = append(read, s.Key)
 			}

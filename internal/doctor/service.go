@@ -41,8 +41,8 @@ type Doctor struct {
 	Config
 
 	watch watch
-	// private says that the service started on a Postgres of its own.
-	private    bool
+	// started are the settings that the service started with.
+	started    *config.Settings
 	writeCheck writeCheck
 }
 
@@ -51,7 +51,7 @@ func New(c Config) (*Doctor, error) {
 	if err := required.Fields(c); err != nil {
 		return nil, err
 	}
-	return &Doctor{Config: c, private: c.Settings().Database.URL == "", watch: watch{pool: c.DB.Service, notify: c.Notify}}, nil
+	return &Doctor{Config: c, started: c.Settings(), watch: watch{pool: c.DB.Service, notify: c.Notify}}, nil
 }
 
 // Examine runs every check. Where a pending proposal changes the file that a fault is in, the fix names it first.
@@ -77,9 +77,8 @@ func (d *Doctor) Examine(ctx context.Context) Report {
 func (d *Doctor) Watch(ctx context.Context) error { return d.watch.look(ctx, d.probes(ctx), d.Now()) }
 
 func (d *Doctor) probes(ctx context.Context) []Probe {
-	_, unloadable := config.Load(d.Home, d.Environ)
 	machine := Machine{Home: d.Home, Settings: d.Settings(), Runner: d.Runner, Now: d.LocalNow(), Postgres: d.DB.Major}
-	always := slices.Concat([]Probe{settingsProbe(unloadable), found("database", databaseFinding(d.checkDatabase(ctx)))},
+	always := slices.Concat([]Probe{found("settings", d.settingsFinding()), found("database", databaseFinding(d.checkDatabase(ctx)))},
 		machine.Probes(), d.AgentProbes(machine, d.Environ), machine.SecretProbes(d.Environ))
 	more := append(slices.Clone(d.Probes), Probe{Name: "gate", Run: d.probeGate}, Probe{Name: "audit", Run: d.probeAudit, Costly: true})
 	if d.DB.Service.Ping(ctx) != nil {
@@ -92,10 +91,10 @@ func (d *Doctor) probes(ctx context.Context) []Probe {
 func ExamineStopped(ctx context.Context, home config.Home, environ []string, why error, agentProbes func(Machine, []string) []Probe) Report {
 	probes := []Probe{found("service", Found(Fault, change.Hint(why), "%v, so no job runs, and chat, the sources and the record go unchecked", why))}
 	settings, err := config.Load(home, environ)
-	if probes = append(probes, settingsProbe(err)); err != nil {
-		return Examine(ctx, probes)
+	if err != nil {
+		return Examine(ctx, append(probes, found("settings", Found(Fault, change.Hint(err), "%v", err))))
 	}
-	probes = append(probes, Probe{Name: "database", Run: func(ctx context.Context) ([]Diagnosis, error) {
+	probes = append(probes, found("settings", Fine("aerie.yaml loads")), Probe{Name: "database", Run: func(ctx context.Context) ([]Diagnosis, error) {
 		url, err := settings.Database.URL.Reveal(ctx, home, "database.url")
 		if err == nil && url == "" {
 			return []Diagnosis{Found(Note, "", "it is private, and runs only with the service")}, nil
@@ -117,13 +116,21 @@ func found(name string, f Diagnosis) Probe {
 	return Probe{Name: name, Run: func(context.Context) ([]Diagnosis, error) { return []Diagnosis{f}, nil }}
 }
 
-func settingsProbe(err error) Probe {
-	if err == nil {
-		return found("settings", Fine("aerie.yaml loads"))
+// settingsFinding compares aerie.yaml with the settings in force.
+func (d *Doctor) settingsFinding() (f Diagnosis) {
+	written, err := config.Load(d.Home, d.Environ)
+	switch {
+	case err != nil:
+		f = Found(Fault, "correct aerie.yaml, and run aerie reload; docs/reference/settings.md lists every key", "%v", err)
+	case len(written.NeedRestart(d.started)) > 0:
+		f = Found(Fault, "restart aerie serve", "aerie.yaml differs from the settings in force, in %s", strings.Join(written.NeedRestart(d.started), ", "))
+	case len(written.Differing(d.Settings())) > 0:
+		f = Found(Fault, "run aerie reload", "aerie.yaml differs from the settings in force, in %s", strings.Join(written.Differing(d.Settings()), ", "))
+	default:
+		return Fine("aerie.yaml loads, and is in force")
 	}
-	f := Found(Fault, change.Hint(err), "%v", err)
-	f.Unposted = true // the owner may be in the middle of editing it
-	return found("settings", f)
+	f.Unposted = true // The owner may be in the middle of editing it.
+	return f
 }
 
 func databaseFinding(err error) Diagnosis {
@@ -133,7 +140,7 @@ func databaseFinding(err error) Diagnosis {
 	if fix := change.Hint(err); fix != "" {
 		return Found(Fault, fix, "%v", err)
 	}
-	return Found(Fault, "start Postgres, or correct database.url; a private one logs to logs/postgres.log", "it cannot be reached: %v", err)
+	return Found(Fault, "start Postgres, or correct database.url and restart aerie serve; a private one logs to logs/postgres.log", "it cannot be reached: %v", err)
 }
 
 func (d *Doctor) probeGate(ctx context.Context) (findings []Diagnosis, _ error) {

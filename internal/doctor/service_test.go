@@ -2,6 +2,7 @@ package doctor_test
 
 import (
 	"os"
+	"regexp"
 	"testing"
 	"time"
 
@@ -65,4 +66,34 @@ func TestTheDoctor(t *testing.T) {
 	r.Stop()
 	r.Must(os.Chtimes(r.Home.Heartbeat(), time.Time{}, time.Now().Add(-time.Hour)))
 	r.Fails([]string{"doctor"}, "❌ service", "Fix: start it: aerie serve", "❌ heartbeat: it is stale", "✅ database", "❌ status.md")
+}
+
+func TestTheDoctorSaysWhenTheSettingsAreNotInForce(t *testing.T) {
+	w := apptest.Started(t, "")
+	assert.Contains(t, w.Examine().String(), "✅ settings: aerie.yaml loads, and is in force")
+	w.Configure("expire_after: 1h\n")
+	assert.Contains(t, w.Examine().String(), "❌ settings: aerie.yaml differs from the settings in force, in expire_after\n   Fix: run aerie reload")
+	w.Reload("expire_after: 1h\n")
+	assert.Contains(t, w.Examine().String(), "✅ settings")
+	w.Reload("executor: {parallel: 7}\n")
+	assert.Contains(t, w.Examine().String(), "in executor.parallel\n   Fix: restart aerie serve")
+}
+
+func TestAFixThatEditsTheSettingsSaysHowToPutThemInForce(t *testing.T) {
+	w := apptest.Started(t, `  - {match: "os:sync.js", tier: approval, verify: [no-such-checker]}
+model: {provider: anthropic, name: a, key: "env:NO_SUCH_KEY", window: 1000}
+activitywatch: {url: '`+chattest.NewZulip(t).URL+`'}
+schedule: {file: 'os:crons.yaml'}
+`)
+	w.Must(os.RemoveAll(w.Path("hermes")))
+	_, _ = w.Sync(t.Context()) // It fails, which the doctor is to report.
+	w.Write("home/aerie.yaml", "no such key: 1\n")
+	namesASetting, seen := regexp.MustCompile(`aerie\.yaml|\b(schedule|model|agent|activitywatch|asana|database|backup)\.[a-z]+`), 0
+	for _, f := range w.Examine().Findings {
+		if namesASetting.MatchString(f.Fix) {
+			assert.Contains(t, f.Fix, "aerie reload")
+			seen++
+		}
+	}
+	assert.Equal(t, seen >= 6, true)
 }

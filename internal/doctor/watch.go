@@ -30,7 +30,7 @@ func (w *watch) look(ctx context.Context, probes []Probe, now time.Time) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	probes = slices.DeleteFunc(probes, func(p Probe) bool { return p.OnRequest })
-	if now.Sub(w.thorough) < time.Hour {
+	if now.Sub(w.thorough).Abs() < time.Hour {
 		probes = slices.DeleteFunc(probes, func(p Probe) bool { return p.Costly && !w.bad[p.Name] })
 	} else {
 		w.thorough = now

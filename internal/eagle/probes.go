@@ -27,9 +27,9 @@ func (e *Eagle) probeWindow(ctx context.Context) ([]doctor.Diagnosis, error) {
 	if needed < window {
 		return []doctor.Diagnosis{doctor.Fine("a request may hold %d tokens, and Eagle's prompt and tools take about %d", window, needed)}, nil
 	}
-	fix := "use a model with a larger window"
+	fix := "use a model with a larger window, and run aerie reload"
 	if window == m.Window {
-		fix = "raise model.window, or take it out"
+		fix = "raise model.window or take it out, and run aerie reload"
 	}
 	return []doctor.Diagnosis{doctor.Found(doctor.Fault, fix, "a request may hold only %d tokens, and Eagle's prompt and tools take about %d", window, needed)}, nil
 }
@@ -52,7 +52,7 @@ func (e *Eagle) ProbeModel(ctx context.Context, name, where string) []doctor.Dia
 	case err != nil:
 		return nil
 	case name != "" && !m.TakesName():
-		return []doctor.Diagnosis{doctor.Found(doctor.Note, `put "{model}" in model.command`, "%s has no effect", where)}
+		return []doctor.Diagnosis{doctor.Found(doctor.Note, `put "{model}" in model.command, and run aerie reload`, "%s has no effect", where)}
 	case m.Provider == "command":
 		return nil
 	}
@@ -69,5 +69,5 @@ func (e *Eagle) ProbeModel(ctx context.Context, name, where string) []doctor.Dia
 	if len(offered) == 1 { // A server of one model, such as llama.cpp's, answers under any name.
 		level = doctor.Note
 	}
-	return []doctor.Diagnosis{doctor.Found(level, "correct "+where+"; the nearest are "+strings.Join(offered[:min(len(offered), 3)], ", "), "the provider lists no model %s", m.Name)}
+	return []doctor.Diagnosis{doctor.Found(level, "correct "+where+"; the nearest are "+strings.Join(offered[:min(len(offered), 3)], ", ")+". After an edit of aerie.yaml, run aerie reload", "the provider lists no model %s", m.Name)}
 }

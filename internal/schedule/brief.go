@@ -16,16 +16,16 @@ import (
 
 func (s *Scheduler) brief(ctx context.Context, job Job, status string) store.EndRunParams {
 	if !s.Writer.Present() {
-		return store.EndRunParams{State: Delivered, Output: "*No model is set up, so this is the status page itself.*\n\n" + status}
+		return store.EndRunParams{State: Waiting, Output: "*No model is set up, so this is the status page itself.*\n\n" + status}
 	}
 	answer, err := s.write(ctx, job, feature.Brief{}, status)
 	switch {
 	case err != nil:
-		return store.EndRunParams{State: Delivered, Cause: change.WithHint(err), Output: "*The model failed, or its prompt could not be read, so this is the status page itself.*\n\n" + status}
+		return store.EndRunParams{State: Waiting, Cause: change.WithHint(err), Output: "*The model failed, or its prompt could not be read, so this is the status page itself.*\n\n" + status}
 	case model.Silent(answer):
 		return store.EndRunParams{State: Silent, Output: answer}
 	}
-	return store.EndRunParams{State: Delivered, Output: answer + s.postscript(ctx, job)}
+	return store.EndRunParams{State: Waiting, Output: answer + s.postscript(ctx, job)}
 }
 
 // preview writes a brief with tools that change nothing, and delivers it nowhere.

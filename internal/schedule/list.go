@@ -172,8 +172,13 @@ func (s *Scheduler) await(ctx context.Context, id int64) (Run, error) {
 		if err != nil {
 			return shown(r, s.Zone()), err
 		}
-		if r.FinishedAt != nil {
-			return shown(r, s.Zone()), nil
+		if r.State == Waiting {
+			if err = s.awaitPost(ctx, id); err == nil {
+				r, err = s.store().Run(ctx, id)
+			}
+		}
+		if r.FinishedAt != nil || err != nil {
+			return shown(r, s.Zone()), err
 		}
 		select {
 		case <-ctx.Done():
@@ -185,12 +190,14 @@ func (s *Scheduler) await(ctx context.Context, id int64) (Run, error) {
 
 // Summary says how an ended run went, without its brief.
 func (r Run) Summary() string {
-	how := map[string]string{Delivered: "posted its brief", Silent: "had nothing to say", Done: "is done", Failed: "failed", Skipped: "was skipped"}[r.State]
+	how := map[string]string{
+		Waiting: "wrote its brief, which waits to be posted", Delivered: "posted its brief", Silent: "had nothing to say", Done: "is done", Failed: "failed", Skipped: "was skipped",
+	}[r.State]
 	switch {
 	case r.Cause == "":
 		return r.Job + " " + how + "."
-	case r.State == Delivered:
-		return r.Job + " posted its brief, but had a fault: " + r.Cause
+	case r.State == Delivered || r.State == Waiting:
+		return r.Job + " " + how + ", but had a fault: " + r.Cause
 	}
 	return r.Job + " " + how + ": " + r.Cause
 }

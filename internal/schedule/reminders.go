@@ -66,9 +66,14 @@ func (s *Scheduler) setReminder(ctx context.Context, from change.Origin, words s
 func (s *Scheduler) remind(ctx context.Context, now time.Time) error {
 	s.reminding.Lock()
 	defer s.reminding.Unlock()
-	if now.Before(s.nextReminder) {
+	now = now.Round(0) // Reminders go by the wall clock, which may be set back.
+	if now.Before(s.nextReminder) && !now.Before(s.remindersRead) {
 		return nil
 	}
+	if err := s.store().RenewEarlyReminders(ctx, now.Add(clockSlack)); err != nil {
+		return fmt.Errorf("renew the reminders: %w", err)
+	}
+	s.remindersRead, s.nextReminder = now, time.Time{}
 	waiting, err := s.store().WaitingReminders(ctx)
 	if err != nil {
 		return fmt.Errorf("read the reminders: %w", err)

@@ -62,7 +62,11 @@ func (w *worker) Work(ctx context.Context, work *river.Job[runArgs]) error {
 	if err != nil {
 		return err
 	}
-	return s.tell(ctx, job, run)
+	if err := s.tell(ctx, job, run); err != nil || run.State != Waiting {
+		return err
+	}
+	s.noneWaits.Store(false)
+	return s.awaitPost(ctx, run.ID)
 }
 
 func (s *Scheduler) start(ctx context.Context, job Job, run store.AerieCronRun) error {
@@ -109,9 +113,13 @@ func (s *Scheduler) end(ctx context.Context, run store.AerieCronRun, end store.E
 	end.ID, end.Now, end.Cause, end.Output = run.ID, s.Now(), text.Safe(end.Cause), text.Safe(end.Output)
 	ended, err := s.store().EndRun(ctx, end)
 	if ended > 0 {
-		s.logHeartbeat("%s", strings.TrimSuffix(fmt.Sprintf("%s %s, due %s: %s", run.Job, end.State, run.Due.Format(time.RFC3339), end.Cause), ": "))
+		s.logRun(run.Job, end.State, run.Due, end.Cause)
 	}
 	return err
+}
+
+func (s *Scheduler) logRun(job, state string, due time.Time, cause string) {
+	s.logHeartbeat("%s", strings.TrimSuffix(fmt.Sprintf("%s %s, due %s: %s", job, state, due.Format(time.RFC3339), cause), ": "))
 }
 
 // perform does the job. A brief that the model cannot write is the status page, with a cause.
@@ -136,14 +144,14 @@ func (s *Scheduler) perform(ctx context.Context, job Job) store.EndRunParams {
 
 // tell queues an ended run's brief, and says so when the job begins or ceases to fail.
 func (s *Scheduler) tell(ctx context.Context, job Job, run store.AerieCronRun) error {
-	key, due := fmt.Sprint("run ", run.ID), run.Due.In(job.Zone).Format(clockTime)
+	key, due := noticeKey(run.ID), run.Due.In(job.Zone).Format(clockTime)
 	if run.State == Skipped {
 		if job.Prompt == "" {
 			return nil
 		}
 		return s.reportMissed(ctx, job, []time.Time{run.Due}, run.Cause)
 	}
-	if run.State == Delivered {
+	if run.State == Waiting || run.State == Delivered { // The key keeps it from being posted twice.
 		heading := job.ID + ", " + due
 		if run.Late {
 			heading += " (late: it ran at " + run.StartedAt.In(job.Zone).Format("15:04") + ")"

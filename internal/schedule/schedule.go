@@ -3,7 +3,8 @@
 // Due times are kept in Postgres and the wall clock is polled, since a timer stands still
 // while a laptop sleeps. Every due time gets one row, which is run at most once:
 //
-//	queued ─→ running ─→ delivered | silent | done | failed
+//	queued ─→ running ─→ silent | done | failed
+//	   │         └─→ waiting ─→ delivered | failed
 //	   └─→ skipped
 //
 // Start reading at Tick in tick.go, and go on to run.go.
@@ -37,10 +38,11 @@ import (
 // UsualTimeout holds for a job that has no timeout of its own.
 const UsualTimeout = 10 * time.Minute
 
-// The states of a run.
+// The states of a run. A brief is Waiting until chat has posted it.
 const (
 	queued    = "queued"
 	running   = "running"
+	Waiting   = "waiting"
 	Delivered = "delivered"
 	Silent    = "silent"
 	Done      = "done"
@@ -119,6 +121,7 @@ type Chat interface {
 	// Online reports whether every chat server can be reached.
 	Online() bool
 	Notify(context.Context, change.Notice) error
+	Posting(ctx context.Context, key string) (change.Posting, error)
 }
 
 // Scheduler runs the jobs.
@@ -131,9 +134,11 @@ type Scheduler struct {
 	// beat is when the heartbeat was last written, and reported the faults that were last told.
 	beat     time.Time
 	reported string
-	// reminding guards nextReminder, before which none is due. It is zero when that is not known.
-	reminding    sync.Mutex
-	nextReminder time.Time
+	// noneWaits says that no brief waits to be posted.
+	noneWaits atomic.Bool
+	// reminding guards the two times between which no reminder is due. They are zero when that is not known.
+	reminding                   sync.Mutex
+	remindersRead, nextReminder time.Time
 }
 
 // New makes a scheduler, which the caller closes.

@@ -51,7 +51,8 @@ func TestABriefArrivesOnceOrIsAccountedFor(t *testing.T) {
 	r.Start()
 	r.Tick()
 	r.Hears("morning was missed 2 times, from Wed 6 Jan 09:30 to Thu 7 Jan 09:30")
-	r.TickAt("04 09:30") // the clock is set back
+	r.TickAt("07 09:20") // the clock is set back, by too little to run anything again
+	r.TickAt("07 09:31")
 	assert.Equal(t, runs(r.World), "morning 04 09:30 delivered, morning 05 09:30 delivered late, morning 06 09:30 skipped, morning 07 09:30 skipped")
 	assert.Equal(t, r.Read("runs"), "run\nrun\n")
 	assert.Contains(t, r.Read("home/logs/heartbeat.log"), "alive, with 1 jobs", "morning delivered", "morning skipped 2 times")
@@ -184,9 +185,14 @@ func TestALateBriefWaitsForTheNetworkAndAFailedPostRunsNothingAgain(t *testing.T
 	})
 	assert.Equal(t, runs(r.World), "morning 04 09:30 queued")
 	r.TickAt("04 10:05")
+	assert.Equal(t, runs(r.World), "morning 04 09:30 waiting late")
+	assert.Contains(t, r.Examine().String(), "morning wrote its brief, which waits to be posted")
+	r.Stop()
+	r.Start()
 	r.Owner = chattest.NewMattermostUser(t, m.URL, chattest.MattermostToken(chattest.MattermostOwner), "home", "daily", chattest.MattermostBot)
 	m.Down(false)
 	r.Hears("late: it ran at 10:05")
+	assert.Eventually(t, "the brief to count as delivered", func() bool { return runs(r.World) == "morning 04 09:30 delivered late" })
 	assert.Equal(t, r.Read("runs"), "run\n")
 }
 
@@ -260,4 +266,28 @@ func TestQueriesGoByTheOwnersDate(t *testing.T) {
 		w.Must(err)
 		assert.Contains(t, out, "+14")
 	}
+	out, err := w.CLI("", "cron", "next", "@daily")
+	w.Must(err)
+	assert.Contains(t, out, "T00:00:00+14:00")
+}
+
+func TestJobsGoOnOnceAClockThatWasAheadIsPutRight(t *testing.T) {
+	r := scheduled(t, "04 09:00", apptest.Morning, "")
+	r.SQL(`INSERT INTO aerie.reminders (due, text, origin) VALUES ('2027-01-06 08:00Z', 'call the bank', '{}')`)
+	r.Stop()
+	r.SetClock("20 09:30")
+	r.Start()
+	r.Tick()
+	r.Hears("morning, Wed 20 Jan")
+	r.Hears("Reminder, late", "call the bank")
+
+	r.TickAt("05 09:00")
+	r.Hears("The clock has been set back", "20 January 2027 09:30")
+	r.TickAt("05 09:30")
+	r.Hears("morning, Tue 5 Jan 09:30")
+	r.TickAt("06 08:00")
+	r.Hears("⏰ Reminder:", "call the bank")
+	r.TickAt("20 09:30")
+	assert.Equal(t, r.Read("runs"), "run\nrun\nrun\n")
+	assert.Equal(t, len(r.Heard("The clock has been set back")), 1)
 }

@@ -28,7 +28,10 @@ func (s *Scheduler) Tick(ctx context.Context) error {
 		return fmt.Errorf("read the jobs: %w", err)
 	}
 	now := s.Now()
-	errs := []error{s.reportFaults(ctx, faults, now), s.remind(ctx, now)}
+	if known, err = s.correctClock(ctx, known, now); err != nil {
+		return err
+	}
+	errs := []error{s.reportFaults(ctx, faults, now), s.remind(ctx, now), s.followBriefs(ctx)}
 	for _, job := range jobs {
 		i := slices.IndexFunc(known, func(k store.AerieCronJob) bool { return k.ID == job.ID })
 		var err error
@@ -95,7 +98,7 @@ func (s *Scheduler) account(ctx context.Context, job Job, from, now time.Time) e
 	}
 	return pgx.BeginFunc(ctx, s.DB.Service, func(tx pgx.Tx) error {
 		q := store.New(tx)
-		err := q.SkipRuns(ctx, store.SkipRunsParams{Job: job.ID, Dues: skipped, Cause: cause, Now: now})
+		err := q.SkipRuns(ctx, store.SkipRunsParams{Job: job.ID, Dues: skipped[max(len(skipped)-mostSkipped, 0):], Cause: cause, Now: now})
 		if err == nil && len(skipped) < len(dues) {
 			_, err = s.enqueue(ctx, tx, store.QueueRunParams{Job: job.ID, Due: latest, Now: now})
 		}
@@ -105,6 +108,9 @@ func (s *Scheduler) account(ctx context.Context, job Job, from, now time.Time) e
 		return q.Account(ctx, store.AccountParams{ID: job.ID, Until: latest})
 	})
 }
+
+// mostSkipped bounds the rows for one absence, which under a wrong clock may last for decades.
+const mostSkipped = 1000
 
 // A run that starts within this of its time is on time.
 const punctual = 2 * time.Minute

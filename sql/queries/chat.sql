@@ -5,6 +5,9 @@ VALUES (@transport, @key, @card_of, @card_state, @thread, @reply_to, @follows, @
     @answer, @news, @proposer, @rings, @now)
 ON CONFLICT (transport, key) DO NOTHING;
 
+-- name: CopiesOf :many
+SELECT transport, state, may_wait, retry_at FROM aerie.chat_outbox WHERE key = @key;
+
 -- name: FirstCard :one
 SELECT card_state, told_in FROM aerie.chat_outbox WHERE transport = @transport AND key = @key;
 

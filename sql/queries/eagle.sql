@@ -23,4 +23,5 @@ UPDATE aerie.turns SET state = 'answered', messages = @messages, answer = @answe
 INSERT INTO aerie.model_usage (at, purpose, input_tokens, output_tokens, failed) VALUES (@at, @purpose, @input, @output, @failed);
 
 -- name: UsedSince :one
-SELECT coalesce(sum(input_tokens + output_tokens), 0)::bigint FROM aerie.model_usage WHERE at >= @since;
+-- That is within one day. What is dated later was used under a wrong clock, and must not count each day until then.
+SELECT coalesce(sum(input_tokens + output_tokens), 0)::bigint FROM aerie.model_usage WHERE at >= sqlc.arg(since) AND at - interval '25 hours' < sqlc.arg(since);

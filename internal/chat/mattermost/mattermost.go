@@ -195,7 +195,7 @@ func (t *Transport) inspect(ctx context.Context) (channels map[string]string, pr
 		switch {
 		case gone(err):
 			problem = change.Errorf(change.ErrForbidden, "the bot %s is not in the Mattermost channel %q of the team %q, or there is no such channel", t.known().self.Name, name, t.account.Team).
-				Hintf("add it to the team, type /invite @%s in the channel, and name the channel as its URL does", t.known().self.Name)
+				Hintf("add it to the team, type /invite @%s in the channel, and name the channel as its URL does; after an edit of aerie.yaml, run aerie reload", t.known().self.Name)
 		case err != nil:
 			return nil, nil, err
 		default:

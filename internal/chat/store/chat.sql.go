@@ -273,6 +273,42 @@ func (q *Queries) ClosedUnseen(ctx context.Context, arg ClosedUnseenParams) (boo
 	return exists, err
 }
 
+const copiesOf = `-- name: CopiesOf :many
+SELECT transport, state, may_wait, retry_at FROM aerie.chat_outbox WHERE key = $1
+`
+
+type CopiesOfRow struct {
+	Transport string
+	State     string
+	MayWait   bool
+	RetryAt   *time.Time
+}
+
+func (q *Queries) CopiesOf(ctx context.Context, key string) ([]CopiesOfRow, error) {
+	rows, err := q.db.Query(ctx, copiesOf, key)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CopiesOfRow
+	for rows.Next() {
+		var i CopiesOfRow
+		if err := rows.Scan(
+			&i.Transport,
+			&i.State,
+			&i.MayWait,
+			&i.RetryAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const cursor = `-- name: Cursor :one
 SELECT position FROM aerie.chat_cursors WHERE transport = $1 AND name = $2
 `

@@ -81,7 +81,7 @@ func (t *Transport) inspect(ctx context.Context) (problem, err error) {
 	for _, name := range t.account.Channels {
 		if channels[strings.ToLower(name)] == 0 {
 			return change.Errorf(change.ErrForbidden, "the bot %s is not subscribed to the Zulip channel %q, or there is no such channel", t.account.Email, name).
-				Hintf("subscribe it in that channel's settings, or correct chat.zulip.channels"), nil
+				Hintf("subscribe it in that channel's settings, or correct chat.zulip.channels and run aerie reload"), nil
 		}
 	}
 	attendance := chat.Attendance{Channels: t.account.Channels, In: func(channel string, who chat.Member) (bool, error) {

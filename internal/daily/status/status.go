@@ -45,9 +45,29 @@ type Page struct {
 	Pending func(context.Context) ([]change.Proposal, error)
 }
 
-// Render returns the built-in sections and then the owner's. One of the owner's that has
-// a built-in's name takes its place. No signal can make it fail.
+// Section is what one signal gave. If it failed, Failure says why.
+type Section struct {
+	Signal, Title, Body, Failure string
+}
+
+// Render returns the page. No signal can make it fail.
 func (p Page) Render(ctx context.Context, owners []Signal) (string, error) {
+	sections, err := p.Sections(ctx, owners)
+	if sections == nil {
+		return "", err
+	}
+	page := fmt.Sprintf("# Status\n\nAs of %s.\n", p.Now.Format("Monday 2 January 2006, 15:04 MST"))
+	for _, s := range sections {
+		if s.Failure != "" {
+			s.Body = fmt.Sprintf("The signal %s failed: %s", inert(s.Signal, mostCell), inert(s.Failure, 500))
+		}
+		page += "\n" + join(s.Title, s.Body)
+	}
+	return page, err
+}
+
+// Sections runs the built-in signals and then the owner's. One of the owner's that has a built-in's name takes its place.
+func (p Page) Sections(ctx context.Context, owners []Signal) ([]Section, error) {
 	var signals []Signal
 	for _, name := range order {
 		source, err := builtIn.ReadFile("signals/" + name + ".yaml")
@@ -62,23 +82,21 @@ func (p Page) Render(ctx context.Context, owners []Signal) (string, error) {
 	}
 	db, err := p.open(ctx)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer db.Reader.Close()
-	sections := make([]string, len(signals))
+	sections := make([]Section, len(signals))
 	var running sync.WaitGroup
 	for i, signal := range signals {
 		running.Go(func() {
 			title, body, err := p.section(ctx, db, signal)
-			if err != nil {
-				body = fmt.Sprintf("The signal %s failed: %s", inert(signal.Name, mostCell), inert(explain(err), 500))
+			if sections[i] = (Section{Signal: signal.Name, Title: title, Body: body}); err != nil {
+				sections[i].Failure = text.Mask(explain(err))
 			}
-			sections[i] = join(title, body)
 		})
 	}
 	running.Wait()
-	heading := fmt.Sprintf("# Status\n\nAs of %s.\n\n", p.Now.Format("Monday 2 January 2006, 15:04 MST"))
-	return heading + strings.Join(sections, "\n"), ctx.Err()
+	return sections, ctx.Err()
 }
 
 // Try runs a proposed signal, and reports the section that it would add, or why it is broken.

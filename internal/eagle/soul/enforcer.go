@@ -104,11 +104,11 @@ func (e *Enforcer) probe(ctx context.Context) ([]doctor.Diagnosis, error) {
 		findings = append(findings, doctor.Found(doctor.Fault, "propose a correction of its front matter", "%s", fault))
 	}
 	if rules.VaultWrite != nil && !slices.ContainsFunc(e.Gate.Roots(), func(r change.Root) bool { return r.Name == vaultRoot }) {
-		findings = append(findings, doctor.Found(doctor.Fault, "name the vault's root "+vaultRoot+" in aerie.yaml", "vault_write narrows nothing, since no root is named %s", vaultRoot))
+		findings = append(findings, doctor.Found(doctor.Fault, "name the vault's root "+vaultRoot+" in aerie.yaml, and run aerie reload", "vault_write narrows nothing, since no root is named %s", vaultRoot))
 	}
 	switch {
 	case e.Settings().Agent.Soul == "":
-		findings = append(findings, doctor.Found(doctor.Note, "name it in agent.soul", "none is set, so its prose rules are not enforced"))
+		findings = append(findings, doctor.Found(doctor.Note, "name it in agent.soul, and run aerie reload", "none is set, so its prose rules are not enforced"))
 	case !rules.Present:
 		findings = append(findings, doctor.Found(doctor.Note, "propose front matter with focus, routes or vault_write; docs/reference/schedule.md has the form",
 			"changes to it go through the gate, but it has no front matter for Aerie, so its prose rules are not enforced"))

@@ -165,9 +165,10 @@ func (q *Queries) Turn(ctx context.Context, id int64) (AerieTurn, error) {
 }
 
 const usedSince = `-- name: UsedSince :one
-SELECT coalesce(sum(input_tokens + output_tokens), 0)::bigint FROM aerie.model_usage WHERE at >= $1
+SELECT coalesce(sum(input_tokens + output_tokens), 0)::bigint FROM aerie.model_usage WHERE at >= $1 AND at - interval '25 hours' < $1
 `
 
+// That is within one day. What is dated later was used under a wrong clock, and must not count each day until then.
 func (q *Queries) UsedSince(ctx context.Context, since time.Time) (int64, error) {
 	row := q.db.QueryRow(ctx, usedSince, since)
 	var column_1 int64

@@ -4,24 +4,44 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"aerie/internal/change"
 )
 
+// pause lies between two tries of a health command.
+const pause = 500 * time.Millisecond
+
+// Healthy asks a command before a change. It tries twice, so that one stumble does not pass for an illness.
+func (r *Runner) Healthy(ctx context.Context, h change.Health) bool {
+	ctx, cancel := context.WithTimeout(ctx, h.Within)
+	defer cancel()
+	_, err := r.run(ctx, Job{Dir: h.Dir, Argv: h.Argv})
+	if err != nil && ctx.Err() == nil {
+		time.Sleep(min(pause, h.Within/4))
+		_, err = r.run(ctx, Job{Dir: h.Dir, Argv: h.Argv})
+	}
+	return err == nil
+}
+
 // AwaitHealth runs each command again and again until it passes. If one has not passed within its
-// time, the error has that command's own words.
-func (r *Runner) AwaitHealth(ctx context.Context, all []change.Health) error {
+// time, the error has that command's own words. One that was failing already gives only a note.
+func (r *Runner) AwaitHealth(ctx context.Context, all []change.Health) (note string, _ error) {
 	for _, h := range all {
-		if err := r.untilPassed(ctx, h); err != nil {
-			return fmt.Errorf("health (%s) did not pass within %s: %w", Spell(h.Argv), h.Within, err)
+		switch err := r.untilPassed(ctx, h); {
+		case err != nil && !h.WasFailing:
+			return "", fmt.Errorf("health (%s) did not pass within %s: %w", Spell(h.Argv), h.Within, err)
+		case err != nil:
+			note += fmt.Sprintf("health (%s) was failing before this change, and still is, so the change stays: %v\n", Spell(h.Argv), err)
+		case h.WasFailing:
+			note += fmt.Sprintf("health (%s) was failing before this change, and passes now.\n", Spell(h.Argv))
 		}
 	}
-	return nil
+	return strings.TrimSpace(note), nil
 }
 
 func (r *Runner) untilPassed(ctx context.Context, h change.Health) (failure error) {
-	const pause = 500 * time.Millisecond
 	ctx, cancel := context.WithTimeoutCause(ctx, h.Within, errors.New("it was still running"))
 	defer cancel()
 	for {

@@ -22,6 +22,20 @@ func (q *Queries) Account(ctx context.Context, arg AccountParams) error {
 	return err
 }
 
+const accountAgain = `-- name: AccountAgain :exec
+UPDATE aerie.cron_jobs SET accounted_until = $1 WHERE accounted_until > $2
+`
+
+type AccountAgainParams struct {
+	Since time.Time
+	Now   time.Time
+}
+
+func (q *Queries) AccountAgain(ctx context.Context, arg AccountAgainParams) error {
+	_, err := q.db.Exec(ctx, accountAgain, arg.Since, arg.Now)
+	return err
+}
+
 const addReminder = `-- name: AddReminder :one
 INSERT INTO aerie.reminders (due, text, origin) VALUES ($1, $2, $3) RETURNING id
 `
@@ -109,6 +123,49 @@ func (q *Queries) EndRun(ctx context.Context, arg EndRunParams) (int64, error) {
 	return result.RowsAffected(), nil
 }
 
+const endWait = `-- name: EndWait :many
+UPDATE aerie.cron_runs SET state = $1, cause = coalesce(nullif($2::text, ''), cause) WHERE id = $3 AND state = 'waiting'
+RETURNING job, state, due, cause
+`
+
+type EndWaitParams struct {
+	State string
+	Cause string
+	ID    int64
+}
+
+type EndWaitRow struct {
+	Job   string
+	State string
+	Due   time.Time
+	Cause string
+}
+
+func (q *Queries) EndWait(ctx context.Context, arg EndWaitParams) ([]EndWaitRow, error) {
+	rows, err := q.db.Query(ctx, endWait, arg.State, arg.Cause, arg.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []EndWaitRow
+	for rows.Next() {
+		var i EndWaitRow
+		if err := rows.Scan(
+			&i.Job,
+			&i.State,
+			&i.Due,
+			&i.Cause,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const forgetJob = `-- name: ForgetJob :exec
 DELETE FROM aerie.cron_jobs WHERE id = $1
 `
@@ -148,7 +205,7 @@ func (q *Queries) Jobs(ctx context.Context) ([]AerieCronJob, error) {
 }
 
 const lastAnswer = `-- name: LastAnswer :one
-SELECT due, output FROM aerie.cron_runs WHERE job = $1 AND state = 'delivered' AND cause = '' ORDER BY id DESC LIMIT 1
+SELECT due, output FROM aerie.cron_runs WHERE job = $1 AND state IN ('waiting', 'delivered') AND cause = '' ORDER BY id DESC LIMIT 1
 `
 
 type LastAnswerRow struct {
@@ -164,7 +221,7 @@ func (q *Queries) LastAnswer(ctx context.Context, job string) (LastAnswerRow, er
 }
 
 const lastGood = `-- name: LastGood :one
-SELECT started_at FROM aerie.cron_runs WHERE job = $1 AND state IN ('done', 'delivered') AND cause = '' ORDER BY id DESC LIMIT 1
+SELECT started_at FROM aerie.cron_runs WHERE job = $1 AND state IN ('done', 'waiting', 'delivered') AND cause = '' ORDER BY id DESC LIMIT 1
 `
 
 func (q *Queries) LastGood(ctx context.Context, job string) (*time.Time, error) {
@@ -236,6 +293,34 @@ func (q *Queries) QueueRun(ctx context.Context, arg QueueRunParams) (int64, erro
 	var id int64
 	err := row.Scan(&id)
 	return id, err
+}
+
+const redateRuns = `-- name: RedateRuns :exec
+UPDATE aerie.cron_runs SET due = $1::timestamptz - id * interval '1 microsecond', queued_at = $2::timestamptz,
+    started_at = CASE WHEN started_at IS NOT NULL THEN $2::timestamptz END, finished_at = CASE WHEN finished_at IS NOT NULL THEN $2::timestamptz END
+WHERE due > $2::timestamptz
+`
+
+type RedateRunsParams struct {
+	Since time.Time
+	Now   time.Time
+}
+
+// A run that was made under it is dated back, each to its own microsecond, so that it takes the place of none.
+func (q *Queries) RedateRuns(ctx context.Context, arg RedateRunsParams) error {
+	_, err := q.db.Exec(ctx, redateRuns, arg.Since, arg.Now)
+	return err
+}
+
+const renewEarlyReminders = `-- name: RenewEarlyReminders :exec
+WITH early AS (UPDATE aerie.reminders r SET state = 'cancelled' WHERE r.state = 'delivered' AND r.due > $1::timestamptz RETURNING r.due, r.text, r.origin)
+INSERT INTO aerie.reminders (due, text, origin) SELECT due, text, origin FROM early
+`
+
+// Those that came early, under a clock that was ahead, are set again.
+func (q *Queries) RenewEarlyReminders(ctx context.Context, after time.Time) error {
+	_, err := q.db.Exec(ctx, renewEarlyReminders, after)
+	return err
 }
 
 const run = `-- name: Run :one
@@ -365,6 +450,21 @@ func (q *Queries) StartJob(ctx context.Context, arg StartJobParams) error {
 	return err
 }
 
+const unskipRuns = `-- name: UnskipRuns :exec
+DELETE FROM aerie.cron_runs WHERE state = 'skipped' AND due > $1 AND queued_at > $2
+`
+
+type UnskipRunsParams struct {
+	Since time.Time
+	Now   time.Time
+}
+
+// Times that were skipped under a clock that was ahead are still to come.
+func (q *Queries) UnskipRuns(ctx context.Context, arg UnskipRunsParams) error {
+	_, err := q.db.Exec(ctx, unskipRuns, arg.Since, arg.Now)
+	return err
+}
+
 const waitingReminders = `-- name: WaitingReminders :many
 SELECT id, due, text, origin, state FROM aerie.reminders WHERE state = 'waiting' ORDER BY due, id
 `
@@ -388,6 +488,30 @@ func (q *Queries) WaitingReminders(ctx context.Context) ([]AerieReminder, error)
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const waitingRuns = `-- name: WaitingRuns :many
+SELECT id FROM aerie.cron_runs WHERE state = 'waiting' ORDER BY id
+`
+
+func (q *Queries) WaitingRuns(ctx context.Context) ([]int64, error) {
+	rows, err := q.db.Query(ctx, waitingRuns)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -117,6 +117,14 @@ func (b tab) follow(selector string) {
 	b.settled("!window.left")
 }
 
+// unfold opens the buttons that are folded away.
+func (b tab) unfold() {
+	b.T.Helper()
+	b.settled("true")
+	b.tap("#unfold")
+	b.loaded(`document.querySelector(".folded").open`)
+}
+
 // shows checks the page on a desktop by day and on a phone by night, and leaves it at a phone's
 // width. For screenshots it also takes the other two looks.
 func (b tab) shows(name string, words ...string) {
@@ -181,6 +189,7 @@ func TestThePageInABrowser(t *testing.T) {
 	b.press(`a[href*="history?path"]`, "")
 	b.shows("history", "History of "+gatetest.BriefPath, "proposed", "approved")
 	b.press(`a[href$="/proposals/1"]`, "")
+	b.unfold()
 	b.press("#undo", "")
 	assert.Equal(t, w.Read(gatetest.BriefFile), prose)
 
@@ -190,6 +199,8 @@ func TestThePageInABrowser(t *testing.T) {
 	b.press(`a[href$="/proposals/2"]`, "")
 	b.shows("markup", markup+"<U+202E>", "Warning")
 	b.press(`input[name="reason"]`, "not like that")
+	assert.Equal(t, w.State(2), change.Pending)
+	b.press("#reject", "")
 	assert.Equal(t, fmt.Sprint(w.State(2), " ", w.Get(2).Outcome), string(change.Rejected)+" not like that")
 
 	for _, page := range [][]string{{"jobs", "morning", "Next: ", "Last: "}, {"corrections", "not now", "too long", "Week "}, {"status", "<script>window.ran"}, {"doctor", "aerie.yaml loads"}, {"runs", "tests fail"}} {

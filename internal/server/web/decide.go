@@ -9,6 +9,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/chat"
 )
 
 // decide acts on a button, and leads to the proposal that came of it.
@@ -35,7 +36,8 @@ func (s *Site) decided(ctx context.Context, r *http.Request) (change.Proposal, e
 	if d.Digest == "" {
 		return p, change.Errorf(change.ErrInvalid, "the decision does not say which diff it is about").Hintf("use the buttons on the proposal's page")
 	}
-	// The Enter key sends "enter", since a form cannot tell in which field it was pressed.
+	// The Enter key sends "enter", since a form cannot tell in which field it was pressed. It is pressed
+	// by habit, so it decides only where the owner has typed the answer itself.
 	switch verb := chi.URLParam(r, "verb"); {
 	case verb == "approve", verb == "enter" && answer != "":
 		if d.Reason != "" && p.State == change.Pending { // As in chat, "ok but shorter" is no yes.
@@ -43,10 +45,13 @@ func (s *Site) decided(ctx context.Context, r *http.Request) (change.Proposal, e
 				Hintf("press Reject to send the reason, or clear it and press Approve")
 		}
 		return s.Gate.Approve(ctx, p.ID, d)
-	case verb == "reject", verb == "enter" && d.Reason != "":
-		return s.Gate.Reject(ctx, p.ID, d)
+	case chat.SaysYes(d.Reason):
+		return p, change.Errorf(change.ErrInvalid, "nothing was decided: %q is a yes, and it stands in the field for a reason", d.Reason).
+			Hintf("clear that field, and press the button for what you mean")
 	case verb == "enter":
-		return p, nil
+		return p, change.Errorf(change.ErrInvalid, "nothing was decided, since Enter presses no button here").Hintf("press the button for what you mean")
+	case verb == "reject":
+		return s.Gate.Reject(ctx, p.ID, d)
 	case verb == "undo":
 		return s.Gate.Undo(ctx, p.ID, d, change.Origin{})
 	case verb == "retry":

@@ -5,12 +5,14 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/animation"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"aerie/internal/app/apptest"
 	"aerie/internal/change"
@@ -68,7 +70,7 @@ func TestADoubleTapInABrowserDoesWhatOneTapDoes(t *testing.T) {
 
 			b.doubleTap(fmt.Sprintf(`a[href$="/proposals/%d"]`, p.ID), "#approve")
 			assert.Equal(t, w.State(p.ID), change.Pending)
-			b.doubleTap("#approve", "#undo")
+			b.doubleTap("#approve", "#unfold")
 			assert.Equal(t, w.State(p.ID), change.Applied)
 			assert.Equal(t, w.Service.Gate.UndoOf(t.Context(), p.ID), 0)
 			assert.Equal(t, w.Read(gatetest.BriefFile), before+"more\n")
@@ -92,4 +94,47 @@ func TestADecisionThatIsSentTwiceCountsOnce(t *testing.T) {
 	}
 	assert.Equal(t, w.SQL("SELECT string_agg(state, ' ' ORDER BY id) FROM aerie.proposals"), "applied rejected applied pending")
 	assert.Equal(t, w.Read(gatetest.BriefFile), gatetest.BriefText)
+}
+
+func TestARepeatedPressInABrowserDecidesNothingMore(t *testing.T) {
+	w := apptest.Started(t, "")
+	b := browse(w)
+	b.do(chromedp.Navigate(loginLink(w)))
+	base := b.eval("location.href")
+	// pressed follows a button, and then finds no other that could be pressed anywhere on the page.
+	pressed := func(button string) {
+		t.Helper()
+		b.follow(button)
+		b.holds(`![...document.querySelectorAll("main button:not(.skip)")].some(e => e.checkVisibility())`)
+	}
+	applied, rejected := w.Propose(gatetest.Append("hermes:config.yaml", "a: b")), w.Propose(gatetest.Append("hermes:SOUL.md", "Be kind."))
+	b.do(chromedp.Navigate(fmt.Sprint(base, "proposals/", applied.ID)))
+	pressed("#approve")
+	b.unfold()
+	b.settled("(window.left = true)")
+	b.tap("[name=reason]")
+	b.do(chromedp.KeyEvent("looks good" + kb.Enter))
+	b.settled("!window.left")
+	assert.Equal(t, w.Service.Gate.UndoOf(t.Context(), applied.ID), 0)
+	pressed("#undo")
+	b.unfold()
+	b.holds(`document.querySelector("#approve").checkVisibility()`)
+
+	b.do(chromedp.Navigate(fmt.Sprint(base, "proposals/", rejected.ID)))
+	pressed("#reject")
+	b.unfold()
+	pressed("#retry")
+	assert.Equal(t, w.SQL("SELECT string_agg(state, ' ' ORDER BY id) FROM aerie.proposals"), "applied rejected pending pending")
+}
+
+func TestWordsInTheReasonFieldDecideNothing(t *testing.T) {
+	w := apptest.Started(t, "")
+	owner, p := loggedIn(w), w.Propose(gatetest.Append(gatetest.BriefPath, "ten"))
+	for _, typed := range [][2]string{{"enter", "go 1"}, {"enter", "looks good"}, {"reject", "Go #1."}, {"reject", "ok"}} {
+		page := owner.visit(owner.base+"proposals/1/"+typed[0], url.Values{"digest": {p.Digest}, "reason": {typed[1]}})
+		assert.Contains(t, page, "nothing was decided", `value="`+typed[1])
+		assert.Equal(t, w.State(p.ID), change.Pending)
+	}
+	applied := owner.visit(owner.base+"proposals/1/approve", url.Values{"digest": {p.Digest}})
+	assert.Contains(t, applied, `<details class="folded"><summary id="unfold">Undo`, `action="`+strings.TrimPrefix(owner.base, w.URL)+`proposals/1/enter"`)
 }

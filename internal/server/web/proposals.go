@@ -60,6 +60,9 @@ type proposal struct {
 	Layout            layout
 	Queue             queue
 	Split, MayConfirm bool
+	// New says that a button has just led here. Its own buttons are then folded away, as those of a
+	// closed proposal always are, so that a second press of the first lands on none of them.
+	New bool
 	// Undo is its undo that is open or in force.
 	Undo int64
 	// Masked are the lines that hold a credential, which are shown only if Reveal is set.
@@ -112,7 +115,7 @@ func (s *Site) proposal(r *http.Request) (page[proposal], error) {
 	}
 	pending, err := s.Gate.Pending(r.Context())
 	shown := proposal{Proposal: p, Layout: laidOut(p), Queue: queueAround(p.ID, pending), Split: r.URL.Query().Get("view") == "split", MayConfirm: s.Owner().Approver}
-	shown.Undo = s.Gate.UndoOf(r.Context(), p.ID)
+	shown.Undo, shown.New = s.Gate.UndoOf(r.Context(), p.ID), r.URL.Query().Has("new")
 	shown.Masked, shown.Reveal = p.MaskedLines(), r.URL.Query().Has("reveal")
 	if p.Kind == change.KindLand { // Its sections have what the worker and the tests printed.
 		for i, section := range p.Sections {

@@ -64,6 +64,7 @@ func TestWorkingThroughAQueueInABrowser(t *testing.T) {
 	w.Write(gatetest.BriefFile, strings.Replace(gatetest.BriefText, "two", "deux", 1))
 	b.follow("#approve")
 	b.shows("stale", "the two changes conflict", "Propose it again")
+	b.unfold()
 	b.follow("#retry")
 	b.shows("retried", "this replaces those edits too", "2 of 2 waiting", "Next: #4")
 

@@ -65,7 +65,11 @@ func (s *Site) sendOn(w http.ResponseWriter, r *http.Request, p change.Proposal)
 	s.mu.Lock()
 	delete(s.setbacks, base(r))
 	s.mu.Unlock()
-	goTo(w, r, fmt.Sprintf("%s/proposals/%d", base(r), p.ID))
+	address := fmt.Sprintf("%s/proposals/%d", base(r), p.ID)
+	if p.State == change.Pending {
+		address += "?new"
+	}
+	goTo(w, r, address)
 }
 
 // takeSetback returns the page's setback, if it has one. The trouble is given once, and what was

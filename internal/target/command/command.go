@@ -87,6 +87,9 @@ func (t *Target) Plan(_ context.Context, req change.Request) (plan change.Plan, 
 		if len(p.LastGood) > 0 {
 			otherwise = ", or Aerie puts the files back as they last worked and activates them again"
 		}
+		if h.WasFailing {
+			otherwise += ". It was failing before the change, and while it still is, nothing is put back"
+		}
 		plan.Findings = append(plan.Findings, change.Found(change.LevelNote, "health",
 			"afterwards, the health command (%s) must pass within %s%s", process.Spell(h.Argv), h.Within, otherwise))
 	}
@@ -110,20 +113,40 @@ func (t *Target) moved(p payload) error {
 	return nil
 }
 
-// Prepare fails with a *change.MovedError if a file is no longer as it was written.
-func (t *Target) Prepare(_ context.Context, proposal change.Proposal) ([]byte, error) {
+// Prepare fails with a *change.MovedError if a file is no longer as it was written. Its checkpoint
+// is the health commands as they stand now, since one that was failing at the write may have recovered.
+func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte, error) {
 	var p payload
 	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
 		return nil, err
 	}
-	return nil, t.moved(p)
+	if err := t.moved(p); err != nil {
+		return nil, err
+	}
+	for i, h := range p.Health {
+		p.Health[i].WasFailing = h.WasFailing && !t.Runner.Healthy(ctx, h)
+	}
+	return json.Marshal(p.Health)
+}
+
+// prepared is the payload of a proposal that is applying, with the health of its checkpoint.
+func prepared(proposal change.Proposal) (p payload, _ error) {
+	if err := json.Unmarshal(proposal.Payload, &p); err != nil || len(proposal.Checkpoint) == 0 {
+		return p, err
+	}
+	p.Health = nil
+	err := json.Unmarshal(proposal.Checkpoint, &p.Health)
+	if !slices.ContainsFunc(p.Health, func(h change.Health) bool { return !h.WasFailing }) {
+		p.LastGood = nil // What was there before did not work either.
+	}
+	return p, err
 }
 
 // Apply runs the commands in order, and stops at the first that fails. What has run
 // by then stays done, and the error names it.
 func (t *Target) Apply(ctx context.Context, proposal change.Proposal) (change.Result, error) {
-	var p payload
-	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+	p, err := prepared(proposal)
+	if err != nil {
 		return change.Result{}, err
 	}
 	done := ""
@@ -137,12 +160,16 @@ func (t *Target) Apply(ctx context.Context, proposal change.Proposal) (change.Re
 		}
 		done += "\nalready run: " + process.Spell(s.Argv)
 	}
-	return p.rollBack(proposal, t.Runner.AwaitHealth(ctx, p.Health))
+	note, err := t.Runner.AwaitHealth(ctx, p.Health)
+	if err != nil {
+		return p.rollBack(proposal, err)
+	}
+	return change.Result{Note: note}, nil
 }
 
 // rollBack adds to a failure the follow-up that restores the last good files, if their rule has `health`.
 func (p payload) rollBack(proposal change.Proposal, failure error) (change.Result, error) {
-	if failure == nil || len(p.LastGood) == 0 {
+	if len(p.LastGood) == 0 {
 		return change.Result{}, failure
 	}
 	back := change.Request{
@@ -156,11 +183,11 @@ func (p payload) rollBack(proposal change.Proposal, failure error) (change.Resul
 
 // Recover runs none of the commands, since they may have run already. It still waits for their health.
 func (t *Target) Recover(ctx context.Context, proposal change.Proposal) (change.Result, error) {
-	var p payload
-	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+	p, err := prepared(proposal)
+	if err != nil {
 		return change.Result{}, err
 	}
-	if err := t.Runner.AwaitHealth(ctx, p.Health); err != nil {
+	if _, err := t.Runner.AwaitHealth(ctx, p.Health); err != nil {
 		return p.rollBack(proposal, fmt.Errorf("outcome unknown: Aerie was cut off while running it, and then %w", err))
 	}
 	return change.Result{}, errors.New("outcome unknown: Aerie was cut off while running it; see whether it took effect before you retry it")

@@ -19,6 +19,39 @@ const (
 `
 )
 
+// running has the rule restarting, and an agent that works.
+func running(t *testing.T) *gatetest.World {
+	w := gatetest.Started(t, restarting)
+	w.Write("loaded", "model: a\n")
+	return w
+}
+
+func TestHealthThatWasFailingTakesNothingBack(t *testing.T) {
+	w := gatetest.Started(t, `  - {match: "os:prompts/**", health_within: 1s, health: [sh, -c, "grep -q first {} && grep -q second {}"]}`+"\n")
+	for _, step := range [][2]string{{"first", "was failing before this change, and still is"}, {"second", "passes now"}} {
+		applied := w.Apply(gatetest.Append(gatetest.BriefPath, step[0]))
+		w.Expect(applied, nil, change.Applied)
+		assert.Contains(t, applied.Outcome, step[1])
+	}
+	w.Expect(w.Apply(gatetest.Replace(gatetest.BriefPath, "first", "1st")), change.ErrConflict, change.Failed, "did not pass")
+	w.Expect(w.Apply(gatetest.Put("os:prompts/new.md", "neither\n")), change.ErrConflict, change.Failed, "did not pass")
+}
+
+func TestAnActivationIsTakenBackOnlyToWhatWorked(t *testing.T) {
+	w := running(t)
+	w.Write("loaded", "model: gone\n")
+	step := activationOf(w, w.Apply(gatetest.Put(settings, "model: closer\n")))
+	assert.Contains(t, fmt.Sprint(step.Findings), "It was failing before the change")
+	w.Expect(w.Decide("approve", step.ID), nil, change.Applied)
+	assert.Contains(t, w.Get(step.ID).Outcome, "still is", "no such model")
+	assert.Equal(t, w.Read("hermes/config.yaml"), "model: closer\n")
+
+	t.Log("an agent that has recovered since the write is protected again")
+	bad := activationOf(w, w.Apply(gatetest.Put(settings, "model: typo\n")))
+	w.Write("loaded", "model: a\n")
+	w.Expect(w.Decide("approve", bad.ID), change.ErrConflict, change.Failed, "puts the files back")
+}
+
 func TestAChangeThatFailsItsHealthIsPutBack(t *testing.T) {
 	// The command passes only at its second try.
 	w := gatetest.Started(t, `  - {match: "os:prompts/**", health_within: 3s, health: [sh, -c, "grep broken {} || { rm ../tried || ! touch ../tried; } && ! grep -q broken {}"]}`+"\n")
@@ -29,12 +62,12 @@ func TestAChangeThatFailsItsHealthIsPutBack(t *testing.T) {
 	assert.Equal(t, w.Snapshot(), before)
 	w.Expect(w.Apply(gatetest.Append(gatetest.BriefPath, "ten")), nil, change.Applied)
 
-	w.Reload(`  - {match: "os:prompts/**", health_within: 1s, health: [sleep, "60"]}` + "\n")
+	w.Reload(`  - {match: "os:prompts/**", health_within: 1s, health: [sh, -c, "! grep -q eleven {} || exec sleep 60"]}` + "\n")
 	w.Expect(w.Apply(gatetest.Append(gatetest.BriefPath, "eleven")), change.ErrConflict, change.Failed, "it was still running")
 }
 
 func TestAFailedActivationIsTakenBack(t *testing.T) {
-	w := gatetest.Started(t, restarting)
+	w := running(t)
 	good := activationOf(w, w.Apply(gatetest.Put(settings, "model: b\n")))
 	w.Expect(w.Decide("approve", good.ID), nil, change.Applied)
 
@@ -53,7 +86,7 @@ func TestAFailedActivationIsTakenBack(t *testing.T) {
 }
 
 func TestARollbackPassesOverWhatWasNeverActivated(t *testing.T) {
-	w := gatetest.Started(t, restarting)
+	w := running(t)
 	activationOf(w, w.Apply(gatetest.Put(settings, "model: first-typo\n")))
 	bad := activationOf(w, w.Apply(gatetest.Put(settings, "model: second-typo\n")))
 	w.Expect(w.Decide("approve", bad.ID), change.ErrConflict, change.Failed)
@@ -61,7 +94,7 @@ func TestARollbackPassesOverWhatWasNeverActivated(t *testing.T) {
 }
 
 func TestARollbackThatDoesNotHelpIsTheLast(t *testing.T) {
-	w := gatetest.Started(t, `  - {match: "hermes:config.yaml", activate: ["true"], health: ["false"], health_within: 1s}`+"\n")
+	w := gatetest.Started(t, `  - {match: "hermes:config.yaml", activate: [touch, ../broken], health: [test, "!", -e, ../broken], health_within: 1s}`+"\n")
 	bad := activationOf(w, w.Apply(gatetest.Put(settings, "model: b\n")))
 	w.Expect(w.Decide("approve", bad.ID), change.ErrConflict, change.Failed)
 	assert.Equal(t, w.Read("hermes/config.yaml"), "model: a\n")
@@ -71,7 +104,7 @@ func TestARollbackThatDoesNotHelpIsTheLast(t *testing.T) {
 }
 
 func TestAnActivationThatIsCutOffIsStillTakenBack(t *testing.T) {
-	w := gatetest.Started(t, restarting)
+	w := running(t)
 	bad := activationOf(w, w.Apply(gatetest.Put(settings, "model: typo\n")))
 	w.Stop()
 	w.Write("loaded", "model: typo\n")
@@ -82,7 +115,7 @@ func TestAnActivationThatIsCutOffIsStillTakenBack(t *testing.T) {
 }
 
 func TestARollbackOfAPartLeavesTheRestToUndo(t *testing.T) {
-	w := gatetest.Started(t, restarting)
+	w := running(t)
 	set := w.Confirm(w.OfferSet("CREATE TABLE moods (word text)", "DROP TABLE moods", gatetest.Put(settings, "model: typo\n"), gatetest.Append(gatetest.BriefPath, "ten")))
 	bad := activationOf(w, set)
 	w.Expect(w.Decide("approve", bad.ID), change.ErrConflict, change.Failed)

@@ -2,18 +2,20 @@ package files
 
 import (
 	"cmp"
+	"context"
 	"slices"
+	"strings"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/platform/process"
 )
 
-// Activations returns one follow-up for each distinct `activate` of the files that a proposal wrote.
-func (t *Target) Activations(title string, files []change.File) (followUps []change.FollowUp) {
-	for _, f := range files {
-		root, _ := change.RootOf(t.Roots(), f.Path.File)
-		command := t.Judge(f.Path.Spellings()...).Activate
+// activations returns one follow-up for each distinct `activate` of the files that were written.
+func (a *application) activations() (followUps []change.FollowUp) {
+	for _, f := range a.governed {
+		root, _ := change.RootOf(a.Roots(), f.Path.File)
+		command := a.Judge(f.Path.Spellings()...).Activate
 		if len(command) == 0 {
 			continue
 		}
@@ -21,7 +23,7 @@ func (t *Target) Activations(title string, files []change.File) (followUps []cha
 		if i < 0 {
 			i = len(followUps)
 			followUps = append(followUps, change.FollowUp{Request: change.Request{
-				Kind: change.KindCommand, Title: text.Clip("Activate: "+title, change.MaxTitle),
+				Kind: change.KindCommand, Title: text.Clip("Activate: "+a.proposal.Title, change.MaxTitle),
 				Reason:     "the change is written, and these commands put it into effect.",
 				Activation: &change.Activation{Command: command, Dir: root.Dir},
 			}})
@@ -31,7 +33,7 @@ func (t *Target) Activations(title string, files []change.File) (followUps []cha
 	}
 	for _, u := range followUps {
 		activation := u.Request.Activation
-		if activation.Health = t.health(activation.Files, true); len(activation.Health) == 0 {
+		if activation.Health = a.marked(a.health(activation.Files, true)); len(activation.Health) == 0 {
 			continue
 		}
 		for _, f := range activation.Files {
@@ -43,10 +45,14 @@ func (t *Target) Activations(title string, files []change.File) (followUps []cha
 	return followUps
 }
 
-// reactivations are the Activations of a rollback. They need no yes, and lead to no further rollback.
+// reactivations are the activations of a rollback. They need no yes, lead to no further rollback, and fail
+// unless they bring the health back.
 func reactivations(followUps []change.FollowUp) []change.FollowUp {
 	for i := range followUps {
 		followUps[i].SameYes, followUps[i].Request.Activation.LastGood = true, nil
+		for j := range followUps[i].Request.Activation.Health {
+			followUps[i].Request.Activation.Health[j].WasFailing = false
+		}
 	}
 	return followUps
 }
@@ -67,15 +73,48 @@ func (t *Target) health(files []change.File, activated bool) (all []change.Healt
 	return all
 }
 
+// askHealth notes which `health` commands fail before the first write. Those cannot judge the change,
+// and would take back even one that begins to mend the fault.
+func (a *application) askHealth(ctx context.Context) error {
+	if a.recovering() {
+		return nil
+	}
+	asked := a.health(a.governed, true)
+	if !slices.ContainsFunc(a.items, func(it *item) bool { return it.observed }) { // An outside change is in effect already.
+		asked = append(asked, a.health(a.governed, false)...)
+	}
+	for _, h := range asked {
+		// A command that is given a new file's name would fail only for want of that file.
+		ofNewFile := slices.ContainsFunc(a.governed, func(f change.File) bool {
+			return !f.Before.Exists && slices.ContainsFunc(h.Argv, func(arg string) bool { return strings.Contains(arg, f.Path.File) })
+		})
+		if !ofNewFile && !a.Runner.Healthy(ctx, h) {
+			a.Failing = append(a.Failing, h.Argv)
+		}
+	}
+	if len(a.Failing) == 0 {
+		return nil
+	}
+	return a.save(ctx)
+}
+
+// marked sets WasFailing on the commands that askHealth found failing.
+func (a *application) marked(all []change.Health) []change.Health {
+	for i, h := range all {
+		all[i].WasFailing = slices.ContainsFunc(a.Failing, func(argv []string) bool { return slices.Equal(argv, h.Argv) })
+	}
+	return all
+}
+
 // healthNotes say beforehand what happens if a change turns out badly.
 func (t *Target) healthNotes(files []change.File) (notes []change.Finding) {
 	for _, h := range t.health(files, false) {
 		notes = append(notes, change.Found(change.LevelNote, "health",
-			"after the write, the health command (%s) must pass within %s, or Aerie puts the files back", process.Spell(h.Argv), h.Within))
+			"after the write, the health command (%s) must pass within %s, or Aerie puts the files back, unless it was failing already", process.Spell(h.Argv), h.Within))
 	}
 	for _, h := range t.health(files, true) {
 		notes = append(notes, change.Found(change.LevelNote, "health",
-			"after its activation, the health command (%s) must pass within %s, or Aerie puts the files back and activates them again", process.Spell(h.Argv), h.Within))
+			"after its activation, the health command (%s) must pass within %s, or Aerie puts the files back and activates them again, unless it was failing already", process.Spell(h.Argv), h.Within))
 	}
 	return notes
 }

@@ -36,6 +36,8 @@ type application struct {
 	earlier, own *git.Commit
 	// gitFailed says that a git ended badly, perhaps between its commit and the index.
 	gitFailed bool
+	// healthNote tells of the `health` commands that were failing already.
+	healthNote string
 }
 
 // item is one file of an application.
@@ -135,7 +137,7 @@ func (a *application) run(ctx context.Context) (change.Result, error) {
 }
 
 func (a *application) result() change.Result {
-	result := change.Result{Files: a.governed, FollowUps: a.Activations(a.proposal.Title, a.governed)}
+	result := change.Result{Files: a.governed, FollowUps: a.activations()}
 	if a.own != nil {
 		result.Commit = a.own.ID
 	}
@@ -147,6 +149,7 @@ func (a *application) result() change.Result {
 			result.Note = strings.TrimSpace(result.Note + "\n" + it.asideRemark())
 		}
 	}
+	result.Note = strings.TrimSpace(result.Note + "\n" + a.healthNote)
 	return result
 }
 
@@ -181,6 +184,9 @@ func (a *application) Write(ctx context.Context) error {
 	const mostRecoveries = 2
 	if a.proposal.Recoveries > mostRecoveries {
 		return errors.New("it was cut off by a crash each time that it was tried")
+	}
+	if err := a.askHealth(ctx); err != nil {
+		return err
 	}
 	if err := a.commitEarlier(ctx); err != nil {
 		return fmt.Errorf("the edits that were there before could not be committed: %w", err)
@@ -240,8 +246,9 @@ func (a *application) Verify(ctx context.Context) error {
 			return fmt.Errorf("verify (%s) failed: %w", argv[0], err)
 		}
 	}
-	health := a.health(a.governed, false)
-	if err := a.Runner.AwaitHealth(ctx, health); err != nil {
+	health := a.marked(a.health(a.governed, false))
+	var err error
+	if a.healthNote, err = a.Runner.AwaitHealth(ctx, health); err != nil {
 		return err
 	}
 	if len(ran)+len(health) == 0 {

@@ -43,6 +43,8 @@ type checkpoint struct {
 	Formatted map[string]change.Version   `json:"formatted,omitempty"`
 	// Withheld has the files whose earlier edits stay uncommitted.
 	Withheld map[string]*withheld `json:"withheld,omitempty"`
+	// Failing has the `health` commands that failed before the first write.
+	Failing [][]string `json:"failing,omitempty"`
 	// Together says that the earlier edits go into the proposal's own commit.
 	Together bool `json:"together,omitempty"`
 }

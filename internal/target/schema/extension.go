@@ -13,7 +13,7 @@ import (
 )
 
 // Postgres lets a role install a trusted extension if it may create in the database. The same right
-// would let it make schemas, which no rehearsal or backup covers. So a script's role has that right
+// would let it make schemas, which no rehearsal covers. So a script's role has that right
 // only during a CREATE EXTENSION statement that Aerie has written out itself.
 
 var createsExtension = text.LazyRegexp(`(?i)^CREATE\s+EXTENSION\s+((?:IF\s+NOT\s+EXISTS\s+)?(?:\w+|"[\w-]+"))(?:\s+WITH)?(?:\s+SCHEMA\s+(?:public|"public"))?(\s+CASCADE)?$`)

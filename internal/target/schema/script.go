@@ -179,7 +179,7 @@ func (s *script) admit() error {
 		case concurrently().MatchString(st.words) && !s.concurrent:
 			return s.faultAt(st.start, "%s INDEX CONCURRENTLY cannot run inside a transaction; propose it alone, with no BEGIN", first)
 		case strings.HasPrefix(st.words, "CREATE SCHEMA "):
-			return s.faultAt(st.start, "Aerie rehearses, shows and backs up only the schema public; give the tables a prefix there, such as health_. For another schema, %s", howToAdminister)
+			return s.faultAt(st.start, "Aerie rehearses and shows only the schema public; give the tables a prefix there, such as health_. For another schema, %s", howToAdminister)
 		case first == "COPY" && fromStdin().MatchString(s.source[st.start:st.end]):
 			return s.faultAt(st.start, "COPY FROM STDIN has no input here; use INSERT")
 		}
