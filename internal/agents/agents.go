@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"aerie/internal/agents/checks"
+	"aerie/internal/agents/envwatch"
 	"aerie/internal/agents/jobs"
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
@@ -28,6 +29,8 @@ type Config struct {
 	feature.Core
 	// Tools returns every feature's.
 	Tools func(change.Origin) []model.Tool
+	// Notify tells the owner of what no card can show.
+	Notify func(context.Context, change.Notice) error
 }
 
 // Agents serves other people's agents.
@@ -36,6 +39,10 @@ type Agents struct {
 	// Jobs governs the agents' own schedules.
 	Jobs   *jobs.Target
 	writes *intercept.Writes
+	// Env watches their .env files.
+	Env *envwatch.Watcher
+	// toldOfMove has the hour in which the owner was last told that a guard had moved a path aside.
+	toldOfMove map[string]time.Time
 
 	// share is the setting of that name as it was at the start.
 	share config.Home
@@ -47,16 +54,23 @@ func New(c Config) (*Agents, error) {
 		return nil, err
 	}
 	schedules, err := jobs.New(c.Core, known.Agents)
-	return &Agents{Config: c, Jobs: schedules, writes: &intercept.Writes{Gate: c.Gate}, share: config.Home(c.Settings().Share)}, err
+	return &Agents{
+		Config: c, Jobs: schedules, writes: &intercept.Writes{Gate: c.Gate}, share: config.Home(c.Settings().Share),
+		Env: &envwatch.Watcher{Core: c.Core, Notify: c.Notify}, toldOfMove: map[string]time.Time{},
+	}, err
 }
 
-// Offer has the checks of the agents' files, and the target and the watcher for their own schedules.
+// Offer has the checks of the agents' files, the target for their own schedules, and the watches that no rule sets up.
 func (a *Agents) Offer() feature.Offer {
 	return feature.Offer{
 		Targets: map[change.Kind]gate.Target{change.KindJob: a.Jobs},
 		Checks:  checks.All(func() []config.Root { return a.Settings().Roots }, a.Environ),
 		Probes:  []doctor.Probe{{Name: "agents' jobs", Run: a.Jobs.Probe}},
-		Loops:   []func(context.Context){feature.Repeat(a.Log, "the watch on agents' jobs", a.Jobs.Look, feature.Every(3*time.Second))},
+		Loops: []func(context.Context){
+			feature.Repeat(a.Log, "the watch on agents' jobs", a.Jobs.Look, feature.Every(3*time.Second)),
+			feature.Repeat(a.Log, "the watch on agents' .env files", a.Env.Look, feature.Every(time.Second)),
+			feature.Repeat(a.Log, "the filing of what a guard has moved aside", a.FileMoved, feature.Every(time.Second)),
+		},
 	}
 }
 

@@ -84,7 +84,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	if s.Eagle, err = eagle.New(eagle.Config{Core: s.Core, Chat: s.Chat, Thinker: thinker, Workspaces: s.Executor, Tools: s.Tools, Reload: reload}); err != nil {
 		return err
 	}
-	if s.Agents, err = agents.New(agents.Config{Core: s.Core, Tools: s.Tools}); err != nil {
+	if s.Agents, err = agents.New(agents.Config{Core: s.Core, Tools: s.Tools, Notify: s.Chat.Notify}); err != nil {
 		return err
 	}
 	if s.Watcher, err = watch.New(watch.Config{Gate: s.Gate, Notify: s.Chat.Notify, Runner: s.Files.Runner, Now: s.LocalNow, Log: s.Log}); err != nil {

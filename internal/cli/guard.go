@@ -1,13 +1,19 @@
 package cli
 
 import (
+	"context"
+	"net/url"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"aerie/internal/agents/guard"
 	"aerie/internal/change"
+	"aerie/internal/gate"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/process"
+	"aerie/internal/server/api"
 )
 
 func (p *program) guardCommand() *cobra.Command {
@@ -41,7 +47,7 @@ It tests itself first, and never runs the command unguarded. Its exit status is 
 				}
 				return p.print(report, func() { p.showGuard(report) })
 			}
-			status, err := guard.Run(cmd.Context(), p.home, settings, args)
+			status, err := guard.Run(cmd.Context(), p.home, settings, args, p.placed)
 			if err == nil {
 				guard.EndAs(status)
 			}
@@ -51,6 +57,20 @@ It tests itself first, and never runs the command unguarded. Its exit status is 
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().BoolVar(&check, "check", false, "test the guard, and print what it protects and what is only watched")
 	return cmd
+}
+
+// placed asks the service about a new file. While that is down, it can have placed none.
+func (p *program) placed(ctx context.Context, file string) gate.Placement {
+	if !process.Held(p.home.Lock()) {
+		return gate.PlacedOutside
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	answer, err := get[api.Placed](ctx, p, "/v1/placed", url.Values{"file": {file}})
+	if err != nil {
+		return gate.PlacementUnknown
+	}
+	return answer.By
 }
 
 func (p *program) showGuard(r guard.Report) {
@@ -72,6 +92,7 @@ func (p *program) showGuard(r guard.Report) {
 	section("Protected", r.Protected)
 	section("Hidden", r.Hidden)
 	section("Writable inside those", r.Writable)
+	section("Missing, and moved aside if it appears", r.Vacant)
 	section("Only watched", explained(r.Watched))
 	section("Not protected", explained(r.Open))
 }

@@ -19,10 +19,15 @@ func TestEachStepOfARunIsInTheSandbox(t *testing.T) {
 	t.Parallel()
 	w := apptest.New(t)
 	w.MakeRepo("app")
+	w.GitIn("app", "branch", "draft")
+	w.GitIn("app", "commit", "--allow-empty", "-qm", "later")
+	w.Write("app/mine.txt", "stashed\n")
+	w.GitIn("app", "stash", "-q")
 	// Each step notes what it manages to do, of which only the last is allowed.
 	tries := w.Script("tries", fmt.Sprintf(`worktree=$PWD; cd %s; step=$1
 		for try in 'echo x >>app/a.txt' 'echo x >app/new.txt' 'echo x >app/.git/hooks/pre-commit' 'git -C app commit --allow-empty -qm x' \
-			'git -C app update-ref -d refs/heads/main' 'git -C app rm --cached a.txt' 'echo x >>%s' 'cat home/owner.token' "rm $worktree/.git" 'mkdir -p cache'; do
+			'git -C app update-ref -d refs/heads/main' 'git -C app rm --cached a.txt' 'git -C app branch -f draft' 'git -C app update-ref refs/stash HEAD' \
+			'echo x >>%s' 'cat home/owner.token' "rm $worktree/.git" 'mkdir -p cache'; do
 			if sh -c "$try" >/dev/null 2>&1; then echo "$step: $try" >>managed; fi
 		done`, w.Dir, gatetest.BriefFile))
 	w.Configure(apptest.Executing("", fmt.Sprintf("setup: [%q, setup], test: [%[1]q, test]", tries)))
@@ -41,7 +46,7 @@ func TestEachStepOfARunIsInTheSandbox(t *testing.T) {
 	assert.Equal(t, checkout(w, "app"), before)
 }
 
-func TestACardSaysThatItsRunHadNoSandbox(t *testing.T) {
+func TestWithNoSandboxAWorkerRunsOnlyIfTheOwnerSaysSo(t *testing.T) {
 	t.Parallel()
 	w := apptest.New(t)
 	w.MakeRepo("app")
@@ -58,6 +63,13 @@ func TestACardSaysThatItsRunHadNoSandbox(t *testing.T) {
 	t.Cleanup(func() { _ = service.Wait() })
 	assert.Eventually(t, "the service", func() bool { _, err := w.CLI("", "list"); return err == nil })
 	w.URL = strings.TrimSpace(w.Read("home/serve.url"))
+	refused := w.Reaches(w.StartRun("app", "touch "+w.Path("ran")), executor.Abandoned)
+	assert.Contains(t, apptest.Encode(refused), "does not allow the sandbox", "executor.unsandboxed: true")
+	assert.Equal(t, w.Read("ran"), gatetest.Absent)
+
+	w.Configure(apptest.Executing("unsandboxed: true,", ""))
+	_, err := w.CLI("", "reload")
+	w.Must(err)
 	run := w.Reaches(w.StartRun("app", "echo fixed >a.txt"), executor.AwaitingApproval)
 	assert.Contains(t, apptest.Findings(w.Get(run.Proposal)), "the worker ran without a sandbox", "does not allow the sandbox")
 }

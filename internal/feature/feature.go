@@ -95,7 +95,8 @@ func Repeat(log *slog.Logger, name string, step func(context.Context) error, pau
 	}
 }
 
-// Sandbox returns what starts a child in the guard's sandbox, or else nil and the reason why the system has none.
+// Sandbox returns what starts a child in the guard's sandbox, or what refuses to if the system has none.
+// If the owner does without one, it returns nil and the reason why there is none.
 // worktree is empty, or a run's own copy of checkout, which is then read-only.
 type Sandbox func(ctx context.Context, checkout, worktree string) (_ process.Starter, unavailable error)
 

@@ -23,6 +23,8 @@ type Report struct {
 	Hidden    []string `json:"hidden"`
 	// Writable has the exceptions inside those.
 	Writable []string `json:"writable"`
+	// Vacant is missing, and whatever appears there is moved aside.
+	Vacant []string `json:"vacant"`
 	// Watched is what a rule names and the system cannot refuse, so that only the hook and the watcher cover it.
 	Watched []Gap `json:"watched"`
 	// Open is what could run outside the guard later, and is neither refused nor watched.
@@ -38,13 +40,19 @@ type Gap struct {
 // Check closes a sandbox as Run would, has it test itself, and says what it protects.
 func Check(ctx context.Context, home config.Home, settings *config.Settings) (Report, error) {
 	plan := agentPlan(home, settings, os.Environ())
-	r := Report{Protected: []string{}, Hidden: []string{}, Writable: []string{}, Watched: []Gap{}, Open: []Gap{}}
+	r := Report{Protected: []string{}, Hidden: []string{}, Writable: []string{}, Vacant: []string{}, Watched: []Gap{}, Open: []Gap{}}
 	if err := test(ctx, home, plan); err != nil {
 		return r, err
 	}
 	s := plan.survey(false)
+	r.Vacant = append(r.Vacant, slices.Sorted(slices.Values(s.vacant()))...)
 	for _, path := range slices.Sorted(maps.Keys(s.paths)) {
-		r.add(s, path)
+		if !slices.Contains(r.Vacant, path) {
+			r.add(s, path)
+		}
+	}
+	for _, dir := range plan.tooWide {
+		r.Open = append(r.Open, Gap{dir + "/", "programs are started from it, and it holds files that the agent must write"})
 	}
 	for _, dir := range slices.Sorted(maps.Keys(s.folders)) {
 		var patterns []string
@@ -102,7 +110,7 @@ func (r *Report) add(s *survey, path string) {
 	case missing && access == sandbox.ReadOnly && config.IsFolder(filepath.Dir(path)) || missing && s.Policy.Names(path):
 		gap("it does not exist yet, so it can be made")
 	case missing:
-	case access == sandbox.Hidden:
+	case access == sandbox.Hidden || access == sandbox.Private:
 		r.Hidden = append(r.Hidden, shown)
 	case access == sandbox.Writable:
 		r.Writable = append(r.Writable, shown)
@@ -132,11 +140,17 @@ func (c *Children) Probe(ctx context.Context) (found []doctor.Diagnosis, _ error
 				"%s is guarded by other rules than those in force, so it needs a restart", command))
 		}
 	}
+	if agent, sockets := NeedsDocker(settings, c.Environ); agent != nil && len(found) > 0 {
+		found = append(found, doctor.Found(doctor.Note, "run aerie init, or add "+sockets[0]+" to guard.allow and run aerie reload; then restart the agent",
+			"%s's settings use Docker, which the guard hides, since a container can change any file", agent.Title))
+	}
 	if len(settings.Executor.Repos) == 0 && (settings.Model == nil || settings.Model.Provider != "command") {
 		return found, nil
 	}
-	if _, err := c.Starter(ctx, "", ""); err != nil {
+	if err := c.unavailable(ctx, NewPlan(c.Home, settings, c.Environ)); err != nil && settings.Executor.Unsandboxed {
 		found = append(found, doctor.Found(doctor.Note, change.Hint(err), "workers and the command model run without a sandbox: %v", err))
+	} else if err != nil {
+		found = append(found, doctor.Found(doctor.Fault, remedy(err), "workers and the command model cannot run: %v", err))
 	}
 	return found, nil
 }

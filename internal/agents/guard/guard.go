@@ -2,7 +2,7 @@
 // settings, so that a shell cannot go around the gate.
 //
 // Start reading at Plan in plan.go, which says what is protected; walk.go finds the files that the
-// rules name. The package sandbox does the enforcing.
+// rules name. The package sandbox does the enforcing, and vacant.go sees to what that cannot close.
 package guard
 
 import (
@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/google/renameio/v2"
@@ -102,8 +103,9 @@ func prepareInside(home config.Home, plan Plan) error {
 	return renameio.WriteFile(inside.Policy(), encoded, 0o600, renameio.WithTempDir(string(home)))
 }
 
-// start starts cmd in a sandbox. The caller calls release once cmd has ended.
-func start(home config.Home, cmd *exec.Cmd, plan Plan, pid int) (box *sandbox.Box, release func(), _ error) {
+// start starts cmd in a sandbox. The caller calls release once cmd has ended. With no placed,
+// a new file in a root is left to the watcher.
+func start(ctx context.Context, home config.Home, cmd *exec.Cmd, plan Plan, pid int, placed Placed) (box *sandbox.Box, release func(), _ error) {
 	if err := prepareInside(home, plan); err != nil {
 		return nil, nil, fmt.Errorf("preparing the sandbox's view of the home: %w", err)
 	}
@@ -111,18 +113,24 @@ func start(home config.Home, cmd *exec.Cmd, plan Plan, pid int) (box *sandbox.Bo
 	if err != nil {
 		return nil, nil, fmt.Errorf("noting the sandbox in the home: %w", err)
 	}
+	cmd.Env = plan.withOwnTmux(cmd.Environ())
 	if box, err = sandbox.Start(cmd, plan, pid); err != nil {
 		remove()
 		return nil, nil, err
 	}
-	return box, func() { box.Close(); remove() }, nil
+	vacant := &vacancies{home: home, policy: plan.Policy, paths: box.Vacant, placed: placed}
+	if placed == nil {
+		vacant.paths = slices.DeleteFunc(vacant.paths, plan.Policy.Holds)
+	}
+	stop := vacant.keep(ctx, box.Changed)
+	return box, func() { box.Close(); stop(); remove() }, nil
 }
 
 // test closes a sandbox, has it test itself, and runs nothing in it.
 func test(ctx context.Context, home config.Home, plan Plan) error {
 	cmd := exec.CommandContext(ctx, "/bin/sh")
 	cmd.Path, cmd.Args, cmd.Dir, cmd.Env = "", nil, "/", []string{}
-	_, release, err := start(home, cmd, plan, 0)
+	_, release, err := start(ctx, home, cmd, plan, 0, nil)
 	if err != nil {
 		return err
 	}

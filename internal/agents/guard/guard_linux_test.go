@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -43,7 +44,7 @@ var governed = []string{"agent/SOUL.md", "agent/memories/USER.md", "agent/skills
 
 // others are further things that must fail inside.
 var others = []string{
-	`echo x >agent/skills/new.md`, `mkdir agent/skills/new`, `echo x >agent/hooks/new.py`, `echo x >>agent/prompts/brief.md`, `echo x >>agent/diary.md`,
+	`echo x >agent/skills/new.md`, `mkdir agent/skills/new`, `echo x >agent/hooks/new.py`, `echo x >>agent/prompts/brief.md`, `echo x >>agent/diary.md`, `echo x >>agent/.env`,
 	`mv agent elsewhere`, `mv "$HOME" "$HOME.old"`, `mv dotfiles elsewhere`, `rm -rf agent/skills`, `echo x >>dotfiles/linked.md`,
 	`git -C agent checkout other -- SOUL.md`, `git -C agent diff main other | git -C agent apply`, `git -C agent rm -f SOUL.md`, `git -C agent mv SOUL.md old.md`,
 	`echo x >agent/.git/hooks/pre-commit`, `git -C agent config core.fsmonitor x`, `mv agent/.git agent/.old`, `git config --global core.fsmonitor x`,
@@ -60,7 +61,7 @@ var ordinary = []string{
 	`echo x >>agent/logs/agent.log; echo x >agent/session.json; mv agent/session.json agent/session.old; rm agent/session.old`,
 	`python3 -c 'import sqlite3; d = sqlite3.connect("agent/state.db"); d.execute("pragma journal_mode=wal"); d.execute("create table t (a)"); d.commit()'`,
 	`sed -i s/1/2/ agent/MOOD.md agent/journal/monday.md; echo x >agent/journal/tuesday.md`,
-	`sed -i s/1/2/ agent/.env; sed -i s/text/new/ .hermes/state.db .hermes/cron/jobs.json; echo x >.hermes/tokens/new`,
+	`sed -i s/text/new/ .hermes/state.db .hermes/cron/jobs.json; echo x >.hermes/tokens/new`,
 	`echo x >agent/skills/tea/__pycache__/tea.pyc; echo x >agent/prompts/notes.txt; echo x >>.zshrc`,
 	`grep -q one agent/SOUL.md agent/skills/tea/SKILL.md`,
 	`cd project; git init -q; git remote add origin x; echo x >a; git add a; git commit -qm a; ln a ../project/b`,
@@ -314,12 +315,15 @@ func TestCheckSaysWhatIsOnlyWatched(t *testing.T) {
 	var report guard.Report
 	u.must(json.Unmarshal([]byte(strings.ReplaceAll(u.run("aerie guard --check --json"), u.home, "~")), &report))
 	protected := strings.Join(report.Protected, " ") + " "
-	assert.Contains(t, protected, "~/agent/SOUL.md ", "~/agent/skills/ ", "~/agent/hooks/ ", "~/dotfiles/bashrc ", "~/agent/.git/hooks/ ", "~/programs/aerie ")
-	assert.Lacks(t, protected, "MOOD", "config.yaml", ".zshrc", ".env ")
-	assert.Equal(t, fmt.Sprint(report.Hidden), "[~/.aerie/ ~/asana.key ~/private/]")
+	assert.Contains(t, protected, "~/agent/SOUL.md ", "~/agent/skills/ ", "~/agent/hooks/ ", "~/dotfiles/bashrc ", "~/agent/.git/hooks/ ", "~/programs/aerie ", "~/agent/.env ")
+	assert.Lacks(t, protected, "MOOD", "config.yaml", ".zshrc")
+	// Outside the home, what is hidden depends on which sockets the machine has.
+	hidden := slices.DeleteFunc(report.Hidden, func(path string) bool { return path[0] != '~' })
+	assert.Equal(t, fmt.Sprint(hidden), "[~/.aerie/ ~/asana.key ~/private/ ~/run/tmux-"+strings.TrimSpace(u.run("id -u"))+"/]")
 	assert.Equal(t, fmt.Sprint(report.Watched), "[{~/agent/AGENTS.md it does not exist yet, so it can be made} {~/agent/config.yaml it has a hard link, by which it can be written} "+
 		"{~/agent/prompts/*.md a new file of this kind can be made} {~/.hermes/cron/jobs.json the agent's scheduler must write it, so its jobs are watched}]")
-	assert.Contains(t, fmt.Sprint(report.Open), "~/.hermes/.git/", "~/.zshenv")
+	assert.Contains(t, fmt.Sprint(report.Open), "~/.hermes/.git/")
+	assert.Contains(t, fmt.Sprint(report.Vacant), "~/.zshenv")
 	assert.Contains(t, u.run("aerie guard --check"), "a trial write and a trial read were refused", "Only watched:\n")
 	assert.Equal(t, u.run(`echo 'echo profile' >.profile; bash -lc true | tail -1`), "profile\n")
 }

@@ -84,7 +84,7 @@ func (u *user) must(err error) {
 func (u *user) command(script string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(context.WithoutCancel(u.Context()), "sh", append([]string{"-ec", script, "sh"}, args...)...)
 	cmd.Env = []string{"BE_AERIE=1", "HOME=" + u.home, "PATH=" + u.home + "/programs:" + os.Getenv("PATH"), "SHELL=/bin/bash",
-		"XDG_RUNTIME_DIR=" + u.home + "/run", "GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0"}
+		"XDG_RUNTIME_DIR=" + u.home + "/run", "TMUX_TMPDIR=" + u.home + "/run", "GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0"}
 	cmd.Dir, cmd.SysProcAttr = u.home, &syscall.SysProcAttr{Credential: u.account, Setsid: true}
 	return cmd
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"aerie/internal/agents/known"
+	"aerie/internal/change"
 	"aerie/internal/gate"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
@@ -27,6 +28,10 @@ type Plan struct {
 	Home, UserHome string
 	// Protect is read-only and Hide unreadable. Pin can only not be replaced.
 	Protect, Hide, Pin []string
+	// Loaded is read-only too. An agent or a login would load it, so what appears there is moved aside.
+	Loaded []string
+	// Private has the folders of sockets, of which the agent gets empty ones of its own.
+	Private []string
 	// Open stays writable in a protected folder. Allow is the owner's list, below which nothing is protected or hidden.
 	Open, Allow []string
 	// Repositories are the executor's. Those of the roots are found by the walk.
@@ -36,11 +41,14 @@ type Plan struct {
 	AgentFolders, Stores []string
 	// Sockets is the start of the path of the private Postgres's folder, which has a new name at each start.
 	Sockets string
-	// Placeholders has the files and folders made that must exist in order to be protected. Shell is the owner's.
-	Placeholders bool
-	Shell        string
+	// Placeholders has the files and folders made that must exist in order to be protected. Folders and
+	// Files are those that no rule names, and that change nothing while they are empty.
+	Placeholders   bool
+	Folders, Files []string
 
 	digest string
+	// tooWide has the folders of programs that cannot be closed.
+	tooWide []string
 }
 
 // NewPlan says what a sandbox protects under the settings.
@@ -61,7 +69,7 @@ func NewPlan(home config.Home, settings *config.Settings, environ []string) Plan
 	p.digest = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(encoded, "%q", namedCommands(settings, settings.Rules))))
 
 	place := known.Place{Environ: environ}
-	p.UserHome, p.Shell = place.Getenv("HOME"), filepath.Base(place.Getenv("SHELL"))
+	p.UserHome = place.Getenv("HOME")
 	p.Protect = slices.Concat(p.Protect, ownProgram())
 	for _, c := range namedCommands(settings, settings.AllRules()) {
 		p.Protect = append(p.Protect, c.files()...)
@@ -76,16 +84,24 @@ func NewPlan(home config.Home, settings *config.Settings, environ []string) Plan
 		}
 	}
 	p.addStartUp(place)
+	p.addSockets(place)
+	var installed []string
 	for _, agent := range known.Agents {
-		p.addAgent(agent, settings, environ)
+		installed = append(installed, p.addAgent(agent, settings, environ)...)
 	}
+	p.addPrograms(place, installed)
 	return p
 }
 
-func (p *Plan) addAgent(agent *known.Agent, settings *config.Settings, environ []string) {
+// addAgent returns the folders in which the agent is installed.
+func (p *Plan) addAgent(agent *known.Agent, settings *config.Settings, environ []string) []string {
 	place, isRoot := agent.Find(settings.Roots, environ)
+	if filepath.IsAbs(p.UserHome) {
+		p.addLoaded(under(p.UserHome, agent.Loads))
+	}
 	if !isRoot {
-		return
+		p.Protect = append(p.Protect, slices.DeleteFunc(under(place.Dir, agent.EnvFiles), func(file string) bool { return !exists(file) })...)
+		return agent.Installation(place)
 	}
 	p.AgentFolders = append(p.AgentFolders, place.Dir)
 	if written, err := config.Expand(agent.Folder(environ), "."); err == nil { // It may be a symlink to the root.
@@ -94,6 +110,20 @@ func (p *Plan) addAgent(agent *known.Agent, settings *config.Settings, environ [
 	for _, home := range agent.Homes(place) {
 		if agent.Schedule != nil {
 			p.Stores = append(p.Stores, filepath.Join(home.Dir, agent.Schedule.Store))
+		}
+		p.addLoaded(under(home.Dir, slices.Concat(agent.Loads, agent.OwnLoads, agent.EnvFiles)))
+		if len(agent.EnvFiles) > 0 && config.IsFolder(home.Dir) {
+			p.Files = append(p.Files, filepath.Join(home.Dir, agent.EnvFiles[0]))
+		}
+	}
+	return agent.Installation(place)
+}
+
+// addLoaded leaves out what a rule lets the agent write.
+func (p *Plan) addLoaded(paths []string) {
+	for _, path := range paths {
+		if v := p.Policy.Judge(path); !v.Auto && v.Watch != change.WatchRecord {
+			p.Loaded = append(p.Loaded, path)
 		}
 	}
 }
@@ -145,17 +175,43 @@ func (c command) files() (files []string) {
 }
 
 // Layout finds the files that the plan is about. Each step may override those before it.
-func (p Plan) Layout(first bool) sandbox.Layout { return p.survey(first).layout() }
+func (p Plan) Layout(first bool) sandbox.Layout {
+	s := p.survey(first)
+	layout := s.layout()
+	if first {
+		layout.Vacant = s.vacant()
+	}
+	return layout
+}
+
+// vacant returns the missing files that would be loaded if they appeared: those of Loaded, and those that a rule
+// spells out in an agent's own folder. In any other root the owner makes new files all day, so the watcher sees to those.
+func (s *survey) vacant() (paths []string) {
+	if sandbox.SurvivesRenames {
+		return nil
+	}
+	loaded := map[string]bool{}
+	for _, path := range s.Loaded {
+		loaded[resolved(path)] = true
+	}
+	for path, access := range s.paths {
+		isAgents := slices.ContainsFunc(s.AgentFolders, func(dir string) bool { return path != dir && within(dir, path) })
+		if access == sandbox.ReadOnly && (loaded[path] || isAgents) && !exists(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
 
 func (p Plan) survey(first bool) *survey {
 	s := &survey{Plan: p, paths: map[string]sandbox.Access{}, folders: map[string][]cursor{}, makes: first && p.Placeholders && !sandbox.SurvivesRenames}
 	if s.makes {
-		p.makeStartUp()
+		p.makePlaceholders()
 	}
 	s.walk("/", "/", cursors(p.Policy), false)
 	s.repositories = slices.DeleteFunc(s.repositories, func(top string) bool { return !s.commitsIn(top) })
 	s.forget(p.Protect, sandbox.Writable)
-	s.mark(sandbox.ReadOnly, p.Protect...)
+	s.mark(sandbox.ReadOnly, slices.Concat(p.Protect, p.Loaded)...)
 	s.mark(sandbox.Writable, p.Open...)
 	for _, top := range slices.Concat(s.repositories, p.Repositories) {
 		s.protectRepository(top)
@@ -164,7 +220,8 @@ func (p Plan) survey(first bool) *survey {
 	sockets, _ := filepath.Glob(p.Sockets + "*") // The pattern is well formed.
 	s.forget(p.Hide, sandbox.Writable, sandbox.ReadOnly)
 	s.mark(sandbox.Hidden, slices.Concat(p.Hide, sockets)...)
-	s.forget(p.Allow, sandbox.ReadOnly, sandbox.Hidden)
+	s.mark(sandbox.Private, p.Private...)
+	s.forget(p.Allow, sandbox.ReadOnly, sandbox.Private, sandbox.Hidden)
 	s.mark(sandbox.Writable, p.Allow...)
 	s.hideHome()
 	return s

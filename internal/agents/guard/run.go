@@ -24,7 +24,7 @@ func agentPlan(home config.Home, settings *config.Settings, environ []string) Pl
 
 // Run runs an agent guarded, in this process's place: with its terminal, its signals and its number.
 // It returns how the agent ended. After an error the agent has not run, or has been killed.
-func Run(ctx context.Context, home config.Home, settings *config.Settings, argv []string) (syscall.WaitStatus, error) {
+func Run(ctx context.Context, home config.Home, settings *config.Settings, argv []string, placed Placed) (syscall.WaitStatus, error) {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = os.Stdin, os.Stdout, os.Stderr, agentEnviron(home, settings)
 	// On a terminal the agent must share this process's group. Elsewhere it has its own, which holds nothing else that it could signal.
@@ -33,7 +33,7 @@ func Run(ctx context.Context, home config.Home, settings *config.Settings, argv 
 		defer terminal.Close()
 	}
 	caught := sandbox.Catch()
-	box, release, err := start(home, cmd, agentPlan(home, settings, os.Environ()), os.Getpid())
+	box, release, err := start(ctx, home, cmd, agentPlan(home, settings, os.Environ()), os.Getpid(), placed)
 	if err != nil {
 		return 0, err
 	}

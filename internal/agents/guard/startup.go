@@ -2,7 +2,6 @@ package guard
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -23,57 +22,62 @@ var (
 		"bash": {".bash_profile", ".profile", ".bashrc", ".bash_aliases", ".bash_logout"},
 		"zsh":  {".zshenv", ".zprofile", ".zshrc", ".zlogin", ".zlogout"},
 	}
-	startUpFolders = []string{".config/systemd", ".local/share/systemd", ".config/environment.d", ".config/autostart", ".config/git"}
-	otherStartUp   = []string{".bash_login", ".config/fish", ".xprofile", ".xsessionrc", ".ssh/authorized_keys", ".ssh/config", ".ssh/rc", "Library/LaunchAgents"}
+	// startUpFolders and startUpFiles change nothing while they are empty, so they are made if they are missing.
+	startUpFolders = []string{".config/systemd", ".local/share/systemd", ".config/environment.d", ".config/autostart", ".config/git", ".config/fish", ".config/tmux"}
+	startUpFiles   = []string{gitSettings, ".ssh/authorized_keys", ".ssh/config"}
+	otherStartUp   = []string{
+		".bash_login", ".bashrc.d", ".bash_completion", ".inputrc", ".kshrc", ".cshrc", ".tcshrc", ".login", ".pam_environment", ".tmux.conf", ".screenrc",
+		".xprofile", ".xsession", ".xsessionrc", ".xinitrc", ".config/plasma-workspace/env", "Library/LaunchAgents",
+		".ssh/authorized_keys2", ".ssh/rc", ".ssh/environment", ".k5login",
+	}
 )
 
 const gitSettings = ".gitconfig"
 
 func (p *Plan) addStartUp(place known.Place) {
 	if filepath.IsAbs(p.UserHome) {
-		for _, name := range slices.Concat(shellFiles["bash"], shellFiles["zsh"], startUpFolders, otherStartUp, []string{gitSettings}) {
-			p.Protect = append(p.Protect, filepath.Join(p.UserHome, name))
+		p.Loaded = append(p.Loaded, under(p.UserHome, slices.Concat(shellFiles["bash"], shellFiles["zsh"], startUpFolders, startUpFiles, otherStartUp))...)
+		p.Folders, p.Files = append(p.Folders, under(p.UserHome, startUpFolders)...), append(p.Files, under(p.UserHome, startUpFiles)...)
+		if shell := filepath.Base(place.Getenv("SHELL")); shell != "zsh" || place.Getenv("ZDOTDIR") == "" {
+			p.Files = append(p.Files, under(p.UserHome, shellFiles[shell])...)
 		}
 		p.Protect = append(p.Protect, hookFolders(filepath.Join(p.UserHome, gitSettings), "")...)
 		p.Protect = append(p.Protect, hookFolders(filepath.Join(cmp.Or(place.Getenv("XDG_CONFIG_HOME"), p.UserHome+"/.config"), "git", "config"), "")...)
 	}
-	for variable, names := range map[string][]string{"ZDOTDIR": shellFiles["zsh"], "XDG_CONFIG_HOME": {"systemd", "environment.d", "autostart", "git", "fish"}, "XDG_DATA_HOME": {"systemd"}} {
-		for _, name := range names {
-			if dir := place.Getenv(variable); filepath.IsAbs(dir) {
-				p.Protect = append(p.Protect, filepath.Join(dir, name))
-			}
+	for variable, names := range map[string][]string{"ZDOTDIR": shellFiles["zsh"], "XDG_CONFIG_HOME": {"systemd", "environment.d", "autostart", "git", "fish", "tmux"}, "XDG_DATA_HOME": {"systemd"}} {
+		if dir := place.Getenv(variable); filepath.IsAbs(dir) {
+			p.Loaded = append(p.Loaded, under(dir, names)...)
 		}
 	}
-	// The owner's systemd starts any program for whoever reaches either of its sockets.
-	runtime := cmp.Or(place.Getenv("XDG_RUNTIME_DIR"), fmt.Sprint("/run/user/", os.Geteuid()))
-	p.Protect = append(p.Protect, filepath.Join(runtime, "systemd"))
-	p.Hide = append(p.Hide, filepath.Join(runtime, "systemd", "private"), filepath.Join(runtime, "bus"))
 }
 
-const placeholder = "# aerie guard made this file, so that an agent cannot. It is yours to edit.\n"
+// Bash reads only the first that it finds of .bash_profile, .bash_login and .profile, so the first must read the next.
+const (
+	placeholder    = "# aerie guard made this file, so that an agent cannot. It is yours to edit.\n"
+	readsProfile   = placeholder + "if [ -r ~/.profile ]; then . ~/.profile; fi\n"
+	readsBashLogin = placeholder + ". ~/.bash_login\n"
+)
 
-// makeStartUp makes those of the owner's start-up files that are missing, in a form that changes nothing.
+// makePlaceholders makes the plan's missing files and folders, in a form that changes nothing.
 // One that cannot be made stays missing, which `aerie guard --check` shows.
-func (p Plan) makeStartUp() {
-	if !filepath.IsAbs(p.UserHome) {
-		return
+func (p Plan) makePlaceholders() {
+	for _, dir := range p.Folders {
+		if !exists(dir) && !allows(p.Allow, dir) {
+			_ = os.MkdirAll(dir, 0o700)
+		}
 	}
-	for _, name := range startUpFolders {
-		_ = os.MkdirAll(filepath.Join(p.UserHome, name), 0o700)
-	}
-	names := append([]string{gitSettings}, shellFiles[p.Shell]...)
-	if p.Shell == "zsh" && os.Getenv("ZDOTDIR") != "" {
-		names = names[:1]
-	}
-	for _, name := range names {
+	for _, file := range p.Files {
+		if exists(file) || allows(p.Allow, file) {
+			continue
+		}
 		content := placeholder
-		if name == ".bash_profile" { // Bash reads only the first of these three that it finds.
-			content += "if [ -r ~/.profile ]; then . ~/.profile; fi\n"
-			if exists(filepath.Join(p.UserHome, ".bash_login")) {
-				content = placeholder + ". ~/.bash_login\n"
+		if filepath.Base(file) == ".bash_profile" {
+			if content = readsProfile; exists(filepath.Join(p.UserHome, ".bash_login")) {
+				content = readsBashLogin
 			}
 		}
-		if f, err := os.OpenFile(filepath.Join(p.UserHome, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = os.Mkdir(filepath.Dir(file), 0o700) // It is usually there.
+		if f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 			_, _ = f.WriteString(content)
 			_ = f.Close()
 		}
@@ -107,12 +111,13 @@ func (s *survey) protectRepository(top string) {
 	if link := filepath.Join(repo.Top, ".git"); repo.GitDir() != link {
 		paths = append(paths, link)
 	}
-	for _, name := range []string{"config.worktree", "commondir"} {
-		if path := filepath.Join(repo.GitDir(), name); exists(path) {
-			paths = append(paths, path)
-		}
+	if path := filepath.Join(repo.GitDir(), "config.worktree"); exists(path) {
+		paths = append(paths, path)
 	}
-	s.mark(sandbox.ReadOnly, paths...)
+	// With this file, git would take its hooks and settings from another folder.
+	elsewhere := filepath.Join(repo.GitDir(), "commondir")
+	s.Loaded = append(slices.Clip(s.Loaded), elsewhere)
+	s.mark(sandbox.ReadOnly, append(paths, elsewhere)...)
 }
 
 // hookFolders returns what a file of git's settings gives as core.hooksPath. Asking git would take

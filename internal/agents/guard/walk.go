@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/sandbox"
 )
@@ -78,9 +79,9 @@ func (s *survey) protects(path string, naming []*change.Rule) bool {
 		few.Rules = append(few.Rules, *rule)
 	}
 	v := few.Judge(path)
-	if v.Hidden { // The agent must be able to renew its own secrets, and to keep its own databases.
-		name := filepath.Base(path)
-		return name != ".env" && name != "auth.json" && !slices.ContainsFunc(s.AgentFolders, func(dir string) bool { return within(dir, path) })
+	if v.Hidden { // The agent must be able to renew its own logins, and to keep its own databases. A .env also holds settings.
+		isOwn := filepath.Base(path) == "auth.json" || slices.ContainsFunc(s.AgentFolders, func(dir string) bool { return within(dir, path) })
+		return !isOwn || policy.IsEnvFile(path)
 	}
 	return !v.Auto && v.Watch != change.WatchRecord
 }
@@ -224,5 +225,5 @@ func (s *survey) concerns(path string, isFolder bool) bool {
 	if isFolder {
 		return len(below) > 0 || (watched && filepath.Base(path) == ".git")
 	}
-	return s.protects(path, naming) && !slices.ContainsFunc(s.Allow, func(allowed string) bool { return within(resolved(allowed), path) })
+	return s.protects(path, naming) && !allows(s.Allow, path)
 }

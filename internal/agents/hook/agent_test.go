@@ -11,6 +11,7 @@ import (
 	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/gate/gatetest"
+	"aerie/internal/gate/intercept"
 	"aerie/internal/platform/assert"
 )
 
@@ -56,6 +57,15 @@ func TestEveryEnvFileIsKeptFromAnAgentsTools(t *testing.T) {
 	assert.Contains(t, hooked(w, "a", "Write", `{"file_path": "os/tools/.env", "content": "A=b"}`), "denied by policy")
 	assert.Contains(t, hooked(w, "a", "Grep", `{"path": "os/tools"}`), "tea/.env.bak")
 	assert.Equal(t, hooked(w, "a", "Grep", `{"path": "os/tools", "glob": "*.md"}`)+hooked(w, "a", "Grep", `{"path": "os/docs"}`), "")
+}
+
+func TestAnEditOfTheAgentsOwnCodeIsProposed(t *testing.T) {
+	w := apptest.Started(t, "")
+	h := hook.Hook{Home: w.Home, Agent: known.Hermes, Environ: []string{"HERMES_HOME=" + w.Path("hermes")}, File: route[intercept.Write, intercept.Intercepted](w, "/v1/hook")}
+	for file, want := range map[string]bool{"hermes/hermes-agent/tools/approval.py": true, "hermes/logs/a.log": false} {
+		call := fmt.Sprintf(`{"hook_event_name": "pre_tool_call", "tool_name": "write_file", "tool_input": {"path": %q, "content": "a"}}`, w.Path(file))
+		assert.Equal(t, strings.Contains(h.Answer(t.Context(), strings.NewReader(call)).Blocked, "proposal 1,"), want)
+	}
 }
 
 func TestARelativePathThatCouldMeanAGovernedFileIsBlocked(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"aerie/internal/agents/known"
@@ -214,6 +215,8 @@ func (h Hook) judgeAccess(p *policy.Policy, a known.Access, dir string) (governe
 		return paths[named], "", nil
 	case changes && named >= 0:
 		return "", "", nil
+	case changes && h.isOwnCode(p, paths[len(paths)-1]):
+		return paths[len(paths)-1], "", nil
 	}
 	if a.Searches != nil {
 		if h.Agent.Wanders {
@@ -227,6 +230,16 @@ func (h Hook) judgeAccess(p *policy.Policy, a known.Access, dir string) (governe
 		return "", "Blocked: that relative path could mean a file that Aerie governs. Make the call again with the absolute path.", nil
 	}
 	return "", "", nil
+}
+
+// isOwnCode reports whether a file in a root is part of the agent's program. No rule names those
+// files, since there are too many to watch.
+func (h Hook) isOwnCode(p *policy.Policy, file string) bool {
+	dir, _ := config.Expand(h.Agent.Folder(h.Environ), ".") // The call has been refused if that fails.
+	dir, _, _ = config.Follow(dir)
+	rel, inside := change.Within(dir, file)
+	top, _, _ := strings.Cut(rel, "/")
+	return inside && slices.Contains(h.Agent.Code, top) && p.Holds(file)
 }
 
 // Policy returns the rules as the service last published them, or else as the settings have them.

@@ -95,9 +95,9 @@ func hiddenBelow(p *policy.Policy, folders []string, searched func(file string) 
 // findEnvFile returns a .env file below dir that is wanted, or "". It leaves out the folders that
 // package managers and git fill, which are most of a project and hold nothing of the owner's.
 func findEnvFile(dir string, wanted func(file string) bool) (found string) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // The function never fails.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error { // The search cannot read what this cannot.
 		switch {
-		case err != nil: // The search cannot read it either.
+		case entry == nil:
 		case entry.IsDir() && path != dir && slices.Contains([]string{".git", "node_modules", "site-packages", "__pycache__"}, entry.Name()):
 			return fs.SkipDir
 		case !entry.IsDir() && policy.IsEnvFile(path) && wanted(path):

@@ -41,6 +41,16 @@ type Agent struct {
 	Folders func(Place) map[string][]string
 	// Soul, if set, returns the file with its personality.
 	Soul func(Place) string
+	// Code has the folders inside its own that its installer fills. Packages returns those that a package manager has filled.
+	Code     []string
+	Packages func(Place) []string
+	// Loads has the files and folders that it reads as instructions or settings, wherever it is started, as it may be
+	// in its own folder or in the owner's home. OwnLoads has those of its own folder that its preset names only by a wildcard.
+	Loads, OwnLoads []string
+	// EnvFiles are those in its folder from which it takes its environment. The first is its .env.
+	EnvFiles []string
+	// RunsInDocker, if set, reports whether its settings have it run its commands there.
+	RunsInDocker func(Place) bool
 	// Tools has each tool that names a file or changes the agent. The hook lets any other pass.
 	Tools map[string]Tool
 	// Wanders says that a tool may take a relative path from another folder than the call's.

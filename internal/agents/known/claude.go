@@ -21,6 +21,8 @@ var ClaudeCode = &Agent{
 	Newest:     "2.1",
 	Presets:    []Preset{{"claude-code", "claude", claudeRules}, {"claude-code-project", ProjectRoot, claudeProjectRules}},
 	Folders:    claudeFolders,
+	Code:       []string{"local"}, Packages: claudePackages,
+	Loads: []string{"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".mcp.json"}, OwnLoads: []string{"settings.json", "settings.local.json"},
 	Tools: map[string]Tool{
 		"Read": tool(claudeRead), "Grep": tool(claudeGrep), "Write": tool(claudeWrite), "Edit": tool(claudeEdit), "MultiEdit": tool(claudeEdit),
 		"NotebookEdit": tool(claudeNotebook),
@@ -36,13 +38,15 @@ var ClaudeCode = &Agent{
 	HooksOff: claudeHooksOff,
 }
 
+const claudePackage = "@anthropic-ai/claude-code"
+
 // claudeRelease also knows its own installer and Homebrew, which put the version in the program's path.
 func claudeRelease(p Place) Release {
 	paths := programPaths(p, "claude")
 	if m := regexp.MustCompile(`(?m)/(?:claude/versions|Caskroom/claude-code[^/]*)/(\d[\d.]*)$`).FindStringSubmatch(strings.Join(paths, "\n")); m != nil {
 		return Release{Number: m[1]}
 	}
-	return npmRelease(paths, "@anthropic-ai/claude-code")
+	return npmRelease(paths, claudePackage)
 }
 
 const claudePrograms = "{commands,agents,skills,hooks,workflows}/**"

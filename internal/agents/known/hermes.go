@@ -3,7 +3,6 @@ package known
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +24,9 @@ var Hermes = &Agent{
 		return map[string][]string{"hermes-skills": hermesSkillFolders(p)[1:]}
 	},
 	Soul: hermesSoul,
+	Code: []string{"hermes-agent", "node", "bin"}, Packages: hermesPackages,
+	Loads:    []string{".hermes.md", "HERMES.md", "AGENTS.md", "agents.md", "CLAUDE.md", "claude.md", ".cursorrules", ".cursor/rules"},
+	EnvFiles: []string{".env", ".op.env"}, RunsInDocker: hermesRunsInDocker,
 	Tools: map[string]Tool{
 		"read_file": tool(hermesRead), "search_files": tool(hermesSearch), "write_file": tool(hermesWrite), "patch": tool(hermesPatch),
 		"memory": tool(hermesMemory), "skill_manage": tool(hermesSkill), "skill_view": tool(hermesViewSkill),
@@ -70,9 +72,8 @@ func hermesRules() []Rule {
 }
 
 func hermesHooksOff(p Place) []Problem {
-	secrets, _ := ReadFile(filepath.Join(p.Dir, ".env")) // It need not exist.
-	safeMode := regexp.MustCompile(`(?mi)^\s*(export\s+)?HERMES_SAFE_MODE\s*=\s*["']?(1|true|yes|on)\b`)
-	if !safeMode.MatchString(secrets.Text + "\nHERMES_SAFE_MODE=" + p.Getenv("HERMES_SAFE_MODE")) {
+	variables, _ := ReadVariables(filepath.Join(p.Dir, ".env"))
+	if !slices.Contains(yes, strings.ToLower(variables["HERMES_SAFE_MODE"])) && !slices.Contains(yes, strings.ToLower(p.Getenv("HERMES_SAFE_MODE"))) {
 		return nil
 	}
 	return []Problem{{"HERMES_SAFE_MODE is set, so Hermes calls no hook", "take it out of your environment and of " + filepath.Join(p.Dir, ".env")}}

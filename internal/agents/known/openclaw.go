@@ -28,8 +28,10 @@ var OpenClaw = &Agent{
 		{"openclaw", "openclaw", openclawRules}, {"openclaw-workspace", "workspace", openclawWorkspaceRules},
 		{"openclaw-skills", "openclaw-skills", sharedSkills(litter[0], ".*/**")},
 	},
-	Folders: openclawFolders,
-	Soul:    func(p Place) string { return filepath.Join(openclawWorkspaces(p)[0], "SOUL.md") },
+	Folders:  openclawFolders,
+	Packages: func(p Place) []string { return npmPackages(programPaths(p, "openclaw"), "openclaw") },
+	Loads:    []string{".agents/skills"}, EnvFiles: []string{".env", "workspace/.env"}, RunsInDocker: openclawRunsInDocker,
+	Soul: func(p Place) string { return filepath.Join(openclawWorkspaces(p)[0], "SOUL.md") },
 	Tools: map[string]Tool{
 		"read": tool(openclawRead), "memory_get": tool(openclawRead), "file_fetch": tool(openclawRead), "dir_fetch": tool(openclawFetchFolder),
 		"message": tool(openclawSend), "write": tool(openclawWrite), "edit": tool(openclawEdit), "apply_patch": tool(openclawPatch),

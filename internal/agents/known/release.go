@@ -65,12 +65,17 @@ func programPaths(p Place, program string) (paths []string) {
 
 // npmRelease returns the version of the npm package of that name, if it is at one of the paths.
 func npmRelease(paths []string, name string) Release {
+	_, version := findPackage(paths, name)
+	return Release{Number: version}
+}
+
+func findPackage(paths []string, name string) (dir, version string) {
 	for _, path := range paths {
 		var manifest struct{ Name, Version string }
 		file, _ := ReadFile(filepath.Join(path, "package.json")) // Most of the paths have none.
 		if json.Unmarshal([]byte(file.Text), &manifest) == nil && manifest.Name == name {
-			return Release{Number: manifest.Version}
+			return path, manifest.Version
 		}
 	}
-	return Release{}
+	return "", ""
 }

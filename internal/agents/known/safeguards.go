@@ -20,6 +20,8 @@ type Safeguards struct {
 	Runs, Addresses []string
 	// Hook is the key that holds Aerie's hook, and Matcher the one that says which tools that is called for.
 	Hook, Matcher string
+	// Variables are those of its .env that limit it.
+	Variables []Variable
 }
 
 // Dial is a setting with a few values. Its last one switches a safeguard off.
@@ -56,6 +58,7 @@ var hermesSafeguards = Safeguards{
 	Denies: []string{"approvals.deny", "agent.disabled_toolsets", "security.website_blocklist.domains"},
 	Runs:   []string{"hooks.*.command"}, Addresses: []string{"*base_url"},
 	Hook: "hooks.pre_tool_call.command", Matcher: "hooks.pre_tool_call.matcher",
+	Variables: hermesVariables,
 }
 
 var openclawSafeguards = Safeguards{
@@ -86,6 +89,7 @@ var openclawSafeguards = Safeguards{
 	Inherits:    openclawInherits,
 	Denies:      []string{"*tools.deny", "plugins.deny"},
 	Addresses:   []string{"models.*.baseUrl"},
+	Variables:   openclawVariables,
 }
 
 var openclawAgentKey = text.LazyRegexp(`^agents\.(?:entries\.)?[^.]+\.(.+)$`)

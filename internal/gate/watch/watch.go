@@ -105,7 +105,7 @@ func (f *file) update(name string, now time.Time) {
 		f.unanswered = 0
 	}
 	f.stamp, f.preexisting = found, f.preexisting && f.changed.IsZero()
-	f.target, _, _ = config.Follow(name) // A loop of symlinks leads to no file.
+	f.target, _, _ = config.Follow(name)    // A loop of symlinks leads to no file.
 	for found == (stamp{}) && name != "/" { // a deletion is no later than its folder's last change
 		name = filepath.Dir(name)
 		found = stampOf(name)

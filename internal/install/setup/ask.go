@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"aerie/internal/agents/guard"
 	"aerie/internal/agents/known"
 	"aerie/internal/agents/preset"
 	"aerie/internal/change"
@@ -46,7 +47,7 @@ type Questions struct {
 
 // Ask goes through them all. A step that fails says why, and is asked again.
 func (q Questions) Ask(ctx context.Context) error {
-	for _, step := range []func(context.Context, *config.Settings) error{q.chat, q.model, q.brief, q.asana, q.activity} {
+	for _, step := range []func(context.Context, *config.Settings) error{q.docker, q.chat, q.model, q.brief, q.asana, q.activity} {
 		for {
 			settings, err := config.Load(q.Home, nil)
 			if err != nil {
@@ -87,6 +88,19 @@ func (q Questions) fill(fields ...field) (err error) {
 		}
 	}
 	return nil
+}
+
+func (q Questions) docker(_ context.Context, settings *config.Settings) error {
+	agent, sockets := guard.NeedsDocker(settings, os.Environ())
+	if agent == nil {
+		return nil
+	}
+	q.Say("\n%s's settings use Docker. The guard hides Docker, since whoever can start a container can change any of your files.", agent.Title)
+	allowed, err := q.Confirm("Let guarded agents use Docker all the same? If not, what needs it fails inside the guard.", false)
+	if !allowed {
+		return err
+	}
+	return config.Set(q.Home, "guard.allow", slices.Concat(settings.Guard.Allow, sockets).String())
 }
 
 func (q Questions) chat(ctx context.Context, settings *config.Settings) error {

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -97,4 +98,24 @@ func TestABriefSaysWhenItsTimeIsNotUsed(t *testing.T) {
 	must(t, err)
 	assert.Equal(t, string(kept), mine)
 	assert.Contains(t, owner.heard.String(), "crons.yaml is there already", `"15 6 * * *"`)
+}
+
+func TestDockerIsAskedAboutWhereTheAgentUsesIt(t *testing.T) {
+	home := governedHome(t)
+	socket := filepath.Join(os.Getenv("HOME"), "docker.sock")
+	t.Setenv("DOCKER_HOST", "unix://"+socket)
+	must(t, os.WriteFile(socket, nil, 0o600))
+	must(t, os.WriteFile(filepath.Join(os.Getenv("HOME"), ".hermes", "config.yaml"), []byte("terminal: {backend: docker}\n"), 0o600))
+	// The third time there is nothing left to ask.
+	for _, round := range []struct {
+		answers        []string
+		asked, allowed bool
+	}{{[]string{"n", "4", "1", ""}, true, false}, {[]string{"y", "4", "1", ""}, true, true}, {[]string{"4", "1", ""}, false, true}} {
+		owner := &script{answers: round.answers}
+		must(t, setup.Questions{Dialog: owner, Home: home}.Ask(t.Context()))
+		settings, err := config.Load(home, nil)
+		must(t, err)
+		assert.Equal(t, strings.Contains(owner.heard.String(), "Hermes's settings use Docker"), round.asked)
+		assert.Equal(t, slices.Contains(settings.Guard.Allow, socket), round.allowed)
+	}
 }

@@ -16,7 +16,9 @@ type Executor struct {
 	Parallel int64         `koanf:"parallel"`
 	Timeout  time.Duration `koanf:"timeout"`
 	// WorkersOnly leaves every run to `aerie worker`.
-	WorkersOnly bool      `koanf:"workers_only"`
+	WorkersOnly bool `koanf:"workers_only"`
+	// Unsandboxed lets workers and the command model run on a system that has no sandbox.
+	Unsandboxed bool      `koanf:"unsandboxed"`
 	Isolation   Isolation `koanf:"isolation"`
 	Repos       []Repo    `koanf:"repos"`
 }

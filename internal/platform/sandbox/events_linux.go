@@ -13,7 +13,8 @@ import (
 )
 
 // keep mounts each file again that was replaced from outside, and those that the plan newly names.
-func (m *mounts) keep() error {
+// It signals changed after each.
+func (m *mounts) keep(changed chan<- struct{}) error {
 	buffer := make([]byte, 16<<10)
 	var outdated bool
 	var nextLayout time.Time
@@ -27,11 +28,15 @@ func (m *mounts) keep() error {
 		if soonest := time.Now().Add(50 * time.Millisecond); concerned && !outdated && soonest.After(nextLayout) {
 			nextLayout = soonest
 		}
+		if concerned {
+			signalOnce(changed)
+		}
 		if outdated = outdated || concerned; err == nil && outdated && time.Now().After(nextLayout) {
 			// However many files a busy command makes, new layouts take only a small share of the time.
 			began := time.Now()
 			err, outdated = m.adopt(m.plan.Layout(false)), false
 			nextLayout = time.Now().Add(min(50*time.Since(began), 5*time.Second))
+			signalOnce(changed)
 		}
 		if err != nil {
 			return fmt.Errorf("the sandbox could not be kept closed: %w", err)

@@ -129,7 +129,7 @@ func (m *mounts) mendOpened(path string, fd int) error {
 		if stat := statOf(fd); !readOnly && stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT == 0 && mayRenameIn(filepath.Dir(path)) {
 			return m.pin(path, fd)
 		}
-	case Hidden:
+	case Private, Hidden:
 		if m.hidden[path] != identity(fd) {
 			return m.hide(path, fd)
 		}
@@ -245,6 +245,9 @@ func (m *mounts) coverFolder(folder string, fd int) error {
 		if err = errors.Join(err, unix.MoveMount(trees[i], "", unix.AT_FDCWD, path, unix.MOVE_MOUNT_F_EMPTY_PATH)); err != nil {
 			return err
 		}
+	}
+	if m.access[folder] == Private {
+		return nil
 	}
 	return unix.MountSetattr(unix.AT_FDCWD, folder, 0, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
 }

@@ -27,6 +27,8 @@ const (
 	Pinned Access = iota + 1
 	Writable
 	ReadOnly
+	// Private is a folder whose contents are hidden. Where HasPrivateFolders is set, the command gets an empty one of its own there.
+	Private
 	Hidden
 )
 
@@ -38,6 +40,8 @@ type Layout struct {
 	// Folders are watched for new entries, and Concerns says whether one calls for a new layout.
 	Folders  []string
 	Concerns func(path string, isFolder bool) bool
+	// Vacant are read-only paths at which nothing stands yet. The sandbox only hands them on, as Box.Vacant.
+	Vacant []string
 	// Unwritable and Unreadable are files that exist. The command starts only if the sandbox refuses them.
 	Unwritable, Unreadable string
 }
@@ -66,6 +70,9 @@ type report struct {
 	Error, Hint string
 	Unavailable bool
 	Status      syscall.WaitStatus
+	Vacant      []string
+	// Changed says only that something has appeared at a path of the layout.
+	Changed bool
 }
 
 // socketVariable marks the supervisor, and has the number of its socket.
@@ -73,8 +80,14 @@ const socketVariable = "AERIE_SUPERVISOR_SOCKET"
 
 // Box is a running sandbox. Closing it ends all that is inside.
 type Box struct {
-	socket  *os.File
-	reports *json.Decoder
+	// Vacant is that of the layout, as it was before the command started.
+	Vacant []string
+	// Changed gets a signal whenever something has appeared at a path of the layout.
+	Changed chan struct{}
+
+	socket *os.File
+	// reports has those about the command. It is closed when the supervisor ends.
+	reports chan report
 }
 
 // Start is cmd.Start for a command that is to run in a sandbox. It never runs it without one.
@@ -98,7 +111,7 @@ func Start[P Plan](cmd *exec.Cmd, plan P, pid int) (*Box, error) {
 		_ = ours.Close()
 		return nil, err
 	}
-	box := &Box{socket: ours, reports: json.NewDecoder(ours)}
+	box := &Box{Changed: make(chan struct{}, 1), socket: ours, reports: make(chan report, 1)}
 	if err := box.begin(json.NewEncoder(ours).Encode(first)); err != nil {
 		box.Close()
 		_ = cmd.Wait() // Its report has said why it ends.
@@ -107,10 +120,11 @@ func Start[P Plan](cmd *exec.Cmd, plan P, pid int) (*Box, error) {
 	return box, nil
 }
 
-// begin waits for the first report.
+// begin waits for the first report, and from then on listens for the others.
 func (b *Box) begin(sending error) error {
 	var r report
-	if err := errors.Join(sending, b.reports.Decode(&r)); err != nil {
+	reports := json.NewDecoder(b.socket)
+	if err := errors.Join(sending, reports.Decode(&r)); err != nil {
 		return unavailable(fmt.Errorf("its supervisor ended at once: %w", err))
 	}
 	switch {
@@ -119,7 +133,37 @@ func (b *Box) begin(sending error) error {
 	case r.Error != "":
 		return errors.New(r.Error)
 	}
+	b.Vacant = r.Vacant
+	go b.listen(reports)
 	return nil
+}
+
+// listen passes the supervisor's reports on. It never waits for the caller, who need not ask for them.
+func (b *Box) listen(reports *json.Decoder) {
+	defer close(b.reports)
+	for {
+		var r report
+		if reports.Decode(&r) != nil {
+			return
+		}
+		if r.Changed {
+			signalOnce(b.Changed)
+			continue
+		}
+		select {
+		case <-b.reports: // A later report says more of the command than one that nobody has read.
+		default:
+		}
+		b.reports <- r
+	}
+}
+
+// signalOnce leaves a signal in a channel that has room for one.
+func signalOnce(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
 }
 
 func unavailable(cause error) error {
@@ -144,8 +188,8 @@ func (b *Box) Signal(signal syscall.Signal) { _ = json.NewEncoder(b.socket).Enco
 
 // Next waits until the command stops or ends. It fails if the sandbox broke, which ends the command.
 func (b *Box) Next() (syscall.WaitStatus, error) {
-	var r report
-	if b.reports.Decode(&r) != nil {
+	r, open := <-b.reports
+	if !open {
 		return 0, errors.New("the sandbox's supervisor was killed")
 	}
 	if r.Error != "" {

@@ -9,6 +9,9 @@ import (
 // SurvivesRenames says that a path is protected whichever file stands there, and before any does.
 const SurvivesRenames = true
 
+// HasPrivateFolders says that a Private folder is replaced, and not just hidden.
+const HasPrivateFolders = false
+
 func remedy() string {
 	return "start it from outside any other sandbox, since macOS does not nest them; or use a separate account (docs/reference/security.md)"
 }
@@ -26,8 +29,8 @@ func startSupervisor(cmd *exec.Cmd, plan Plan) error {
 	return nil
 }
 
-func closeSandbox(Plan, Layout) (keepClosed func() error, _ error) {
-	return func() error { return nil }, nil
+func closeSandbox(Plan, Layout) (keepClosed func(chan<- struct{}) error, _ error) {
+	return func(chan<- struct{}) error { return nil }, nil
 }
 
 func startCommand(path string, args []string, _ int) (int, error) { return forkExec(path, args) }

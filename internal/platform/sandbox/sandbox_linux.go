@@ -21,6 +21,9 @@ import (
 // supervisor has mounted the new one.
 const SurvivesRenames = false
 
+// HasPrivateFolders says that a Private folder is replaced, and not just hidden.
+const HasPrivateFolders = true
+
 // capabilities are the supervisor's. They count only for the sandbox's own mounts and its user's own files.
 var capabilities = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_DAC_READ_SEARCH, unix.CAP_SETPCAP}
 
@@ -55,7 +58,7 @@ func startSupervisor(cmd *exec.Cmd, _ Plan) error {
 }
 
 // closeSandbox makes the mounts. keepClosed mends them for as long as it can, and then says why not.
-func closeSandbox(plan Plan, layout Layout) (keepClosed func() error, _ error) {
+func closeSandbox(plan Plan, layout Layout) (keepClosed func(changed chan<- struct{}) error, _ error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, fmt.Errorf("the working folder is gone: %w", err)

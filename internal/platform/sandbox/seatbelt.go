@@ -39,6 +39,7 @@ func (l Layout) Seatbelt() string {
 			Hidden: `(deny file-read* file-write* file-link (subpath "%[1]s")) (allow file-read-metadata (literal "%[1]s"))` +
 				` (deny network-outbound (remote unix-socket (subpath "%[1]s")))`,
 		}
+		rules[Private] = rules[Hidden]
 		fmt.Fprintf(&b, rules[access[path]]+"\n", seatbeltEscapes.Replace(path))
 	}
 	// Aerie writes a file beside the real one, and then renames it.

@@ -58,8 +58,15 @@ func Supervise[P Plan]() {
 	}
 	pid, err := startCommand(o.Path, o.Args, o.PID)
 	s.must(err)
-	s.report(report{})
-	go func() { s.must(keepClosed()) }()
+	s.report(report{Vacant: layout.Vacant})
+	// A listener that has stalled must not hold up the mending.
+	changed := make(chan struct{}, 1)
+	go func() { s.must(keepClosed(changed)) }()
+	go func() {
+		for range changed {
+			s.report(report{Changed: true})
+		}
+	}()
 	go func() {
 		for sent := syscall.Signal(0); orders.Decode(&sent) == nil; {
 			_ = syscall.Kill(pid, sent) // It may just have ended.

@@ -71,6 +71,7 @@ func (s *Server) serviceRoutes() {
 		return replyWith(s.Gate.Blame(ctx, in.Path))
 	})
 	route(s, http.MethodGet, "/v1/explain", "Say what policy makes of a path", s.explain)
+	route(s, http.MethodGet, "/v1/placed", "Say whether the gate made a file that has just appeared", forOwner(s, s.placed))
 	route(s, http.MethodGet, "/v1/audit", "Verify the record", func(ctx context.Context, _ *struct{}) (*reply[change.Audit], error) {
 		return replyWith(s.Gate.Verify(ctx))
 	})
@@ -106,6 +107,18 @@ func (s *Server) events(ctx context.Context, in *struct {
 		return replyWith(Events{Events: events}, err)
 	}
 	return replyWith(Events{events[:in.Limit], &events[in.Limit-1].Seq}, err)
+}
+
+// Placed is the answer to a guard's question about a new file.
+type Placed struct {
+	By gate.Placement `json:"by" enum:"gate,outside,unknown"`
+}
+
+func (s *Server) placed(ctx context.Context, in *struct {
+	File string `query:"file" required:"true" doc:"An absolute path with no symlink in it"`
+}) (Placed, error) {
+	by, err := s.Gate.Placed(ctx, in.File)
+	return Placed{By: by}, err
 }
 
 func (s *Server) explain(ctx context.Context, in *struct {
