@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"aerie/internal/agents/guard"
 	"aerie/internal/doctor"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
@@ -123,10 +125,13 @@ func TestSevenDailyAndFourWeeklyBackupsStay(t *testing.T) {
 	assert.Equal(t, after(11, 24, 24, 24*365), "Jan 5, Jan 5, Jan 4")
 }
 
-func TestBackupsStayOutOfGovernedFolders(t *testing.T) {
+func TestBackupsStayOutOfAnAgentsReach(t *testing.T) {
 	home := config.Home(filepath.Join(t.TempDir(), "home"))
 	_, err := config.Parse(home, "roots: [{name: os, path: ../os}]\nbackup: {dir: ../os/backups}", nil)
 	assert.Contains(t, fmt.Sprint(err), "backup.dir lies in the root os")
 	_, err = config.Parse(home, "roots: [{name: all, path: ..}]", nil)
 	must(t, err)
+	settings, err := config.Parse(home, "roots: [{name: os, path: ../os}]\nbackup: {dir: ../archive}", nil)
+	must(t, err)
+	assert.Equal(t, slices.Contains(guard.NewPlan(home, settings, []string{"HOME=" + t.TempDir()}).Hide, settings.Backup.Dir), true)
 }

@@ -58,6 +58,7 @@ func TestDefaults(t *testing.T) {
 	}}
 	want.Executor = config.Executor{Parallel: 4, Timeout: 30 * time.Minute, Isolation: config.Isolation{Mode: "worktree", Merge: "patch", Dir: string(home) + "-worktrees"}}
 	want.Status.Path = home.Path("status.md")
+	want.Backup = config.Backup{Dir: home.Path("backups"), Keep: 11}
 	if !reflect.DeepEqual(s, want) || !s.MayApproveLocally() {
 		t.Errorf("got %+v\nwant %+v", s, want)
 	}

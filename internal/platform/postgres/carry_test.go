@@ -15,7 +15,7 @@ import (
 
 // passingForLater returns a folder with the programs in bin, whose initdb claims a later version.
 func passingForLater(t *testing.T, bin string) string {
-	dir, err := os.MkdirTemp("", "aerie-test-") // Postgres may run as a user who cannot enter the test's own folder.
+	dir, err := os.MkdirTemp("", "aerie-test-") //nolint:usetesting // Postgres may run as a user who cannot enter the test's own folder.
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	must(t, os.Chmod(dir, 0o755))
