@@ -54,10 +54,10 @@ func hermesSoul(p Place) string { return filepath.Join(p.Dir, "SOUL.md") }
 func hermesRules() []Rule {
 	rules := []Rule{
 		{What: "Its personality and memory.", Match: "{SOUL.md,AGENTS.md,USER.md,memories/MEMORY.md,memories/USER.md}", Tier: change.Free, Watch: change.WatchNotify},
-		{What: "Other instructions that it loads when it works in its own folder.", Match: "{.hermes.md,HERMES.md,CLAUDE.md,.cursorrules}", Tier: change.Approval, Watch: change.WatchNotify},
 		{What: "Its model, approvals, hooks and MCP servers.", Match: "config.yaml", Tier: change.Approval, Watch: change.WatchNotify},
 		{Match: "shell-hooks-allowlist.json", Tier: change.Approval, Watch: change.WatchNotify},
 		{What: "What it can run.", Match: "{skills,skill-bundles,scripts,hooks,plugins}/**", Except: hermesLitter("**/skills/"), Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "Other instructions that it loads when it works in its own folder.", Match: "{.hermes.md,HERMES.md,CLAUDE.md,.cursorrules}", Tier: change.Approval, Watch: change.WatchNotify},
 		{What: "Its jobs, which are proposed one by one and made with hermes cron.", Match: hermesStore, Tier: change.Deny},
 		{What: "Its secrets.", Match: "{.env,auth.json,auth/**,.anthropic_oauth.json,mcp-tokens/**,pairing/**,webhook_subscriptions.json," +
 			"cache/bws_cache.json,slack_tokens.json,google_token.json,google_oauth_pending.json,honcho.json,mem0.json,credentials/**,state-snapshots/**," +

@@ -186,6 +186,7 @@ func TestUpgradeTakesTheFileHoweverItWasSaved(t *testing.T) {
 	must(t, err)
 	for form, saved := range map[string]string{
 		"by Windows": "\uFEFF" + strings.ReplaceAll(old, "\n", "\r\n"), "as UTF-16": wide, "by a formatter": string(inBlocks),
+		"with CR alone":  strings.ReplaceAll(old, "\n", "\r"),
 		"with no indent": strings.ReplaceAll(old, "\n  ", "\n"), "with a lone dash": "%YAML 1.2\n---\n" + old + "executor: {command: [codex, exec, -]}",
 	} {
 		t.Run(form, func(t *testing.T) {
@@ -195,7 +196,7 @@ func TestUpgradeTakesTheFileHoweverItWasSaved(t *testing.T) {
 			raw, err := os.ReadFile(home.Settings())
 			must(t, err)
 			assert.Equal(t, string(raw[:3]), saved[:3])
-			assert.Equal(t, strings.Count(string(raw), "\r\n") == strings.Count(string(raw), "\n"), form == "by Windows")
+			assert.Equal(t, strings.Count(string(raw), "\r") >= strings.Count(string(raw), "\n"), strings.Contains(saved, "\r"))
 		})
 	}
 }

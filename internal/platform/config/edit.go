@@ -79,14 +79,21 @@ func rewrite(home Home, edit func(source string) (string, error)) error {
 	if err != nil {
 		return err
 	}
-	edited, err := edit(strings.ReplaceAll(source, "\r\n", "\n"))
+	// The parser counts each of these as a line's end too, and an edit goes by its numbers.
+	if strings.ContainsAny(source, "\u0085\u2028\u2029") {
+		return change.Errorf(change.ErrConflict, "%s has a Unicode line separator, so it cannot be edited safely", path).Hintf("replace that with an ordinary line end")
+	}
+	lineEnd := "\n"
+	if strings.Contains(source, "\r\n") {
+		lineEnd = "\r\n"
+	} else if !strings.Contains(source, "\n") && strings.Contains(source, "\r") {
+		lineEnd = "\r"
+	}
+	edited, err := edit(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source))
 	if err != nil {
 		return err
 	}
-	if strings.Contains(source, "\r\n") {
-		edited = strings.ReplaceAll(edited, "\n", "\r\n")
-	}
-	if edited, err = form.NewEncoder().String(edited); err != nil {
+	if edited, err = form.NewEncoder().String(strings.ReplaceAll(edited, "\n", lineEnd)); err != nil {
 		return err
 	}
 	return renameio.WriteFile(path, []byte(edited), 0o600, renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(path)))
