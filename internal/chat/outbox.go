@@ -187,12 +187,13 @@ func (l *link) advance(ctx context.Context, row store.AerieChatOutbox, send bool
 		post.Buttons = l.hub.buttons(ctx, p, post.ID, false)
 	}
 
-	// A card that was stuck while its proposal ended must not ask for an answer now.
+	// A card that was stuck while its proposal ended must not ask for an answer now, so it is made anew.
 	_, hasHistory := l.Transport.(History)
 	outdated := hasHistory && row.Begun && next == 0 && !row.Waiting && change.State(row.CardState).Open() && rows[0].State == "tried"
 	receipt, sent, err := l.deliver(ctx, post, rows[next], send && !outdated)
 	if outdated && !sent && err == nil {
-		return cmp.Or(l.hub.store.DropUnsentPosts(ctx, row.ID), l.hub.store.FinishMessage(ctx, store.FinishMessageParams{ID: row.ID, State: "sent"}))
+		_, err := l.begin(ctx, row, Message.split)
+		return err
 	}
 	// An upload can fail for ever while all else works, as behind a proxy with a size limit.
 	const uploadTries = 5

@@ -93,7 +93,7 @@ func TestACardThatCannotBePostedHoldsUpNoAnswer(t *testing.T) {
 		s.Subscribe(true)
 		s.Hears("works again", "send it again")
 		s.Posted(gatetest.Append(gatetest.BriefPath, "b"))
-		assert.Equal(t, len(s.Card(id)), 1) // The one that was stuck asks for nothing now.
+		assert.Lacks(t, s.Card(id)[1].Text, "rejects it") // The one that was stuck asks for nothing now.
 	})
 	t.Run("a server that fails on one card", func(t *testing.T) {
 		t.Parallel()
