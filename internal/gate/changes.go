@@ -181,6 +181,6 @@ func (g *Gate) Blame(ctx context.Context, written string) (history.Blamed, error
 	if !now.Exists {
 		return history.Blamed{}, change.Errorf(change.ErrNotFound, "%s does not exist", path.Name).Hintf("see what became of it: aerie log %s", path.Name)
 	}
-	secrets.Of(g.Roots(), path, now.Text)
+	secrets.Of(path, now.Text)
 	return history.Blame(path, g.changes(ctx, 0, []string{path.File}), now)
 }

@@ -16,7 +16,6 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/gate/check"
 	"aerie/internal/gate/store"
 )
 
@@ -149,12 +148,11 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	if err := checkReason(d.Reason); err != nil {
 		return err
 	}
-	g.readSecrets(relistSecrets)
 	d.Title, d.Reason = text.Line(d.Title, change.MaxTitle), text.Clip(text.Safe(strings.TrimSpace(d.Reason)), change.MaxReason)
 	if err := g.fromApproved(ctx, d); err != nil {
 		return err
 	}
-	if d.plan, err = g.Plan(ctx, d.Request); err != nil {
+	if ctx, err = g.planKnowingSecrets(ctx, d); err != nil {
 		return err
 	}
 	d.Kind = cmp.Or(d.plan.Kind, d.Kind)
@@ -168,8 +166,6 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	if err != nil {
 		return err
 	}
-	ctx = check.Sharing(ctx, d.plan.Files)
-	d.secrets = g.secretsOf(ctx, d.plan.Files)
 	var report change.Report
 	if d.class, report, err = g.assess(ctx, d.plan, d.Origin, len(drift) > 0); err != nil {
 		return err

@@ -2,11 +2,9 @@ package gate
 
 import (
 	"context"
-	"path/filepath"
 	"sync"
 	"time"
 
-	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/gate/check"
 	"aerie/internal/gate/secrets"
@@ -29,19 +27,28 @@ func (g *Gate) readSecrets(maxAge time.Duration) {
 	defer h.mu.Unlock()
 	if g.Now().Sub(h.listedAt).Abs() >= maxAge {
 		h.list, h.listedAt = secrets.Files(g.Policy()), g.Now()
+		g.readEnvFiles()
 	}
 	secrets.Read(h.list)
+}
+
+func (g *Gate) readEnvFiles() {
 	for _, root := range g.Roots() {
-		secrets.Near(g.Roots(), root.Dir)
+		secrets.Under(root.Dir)
 	}
 }
 
-// secretsOf has the secrets of a plan's files masked from now on, and returns those that are known only by their keys there.
-func (g *Gate) secretsOf(ctx context.Context, files []change.File) []string {
-	for _, f := range files {
-		secrets.Near(g.Roots(), filepath.Dir(f.Path.File))
+// planKnowingSecrets is Plan, with all that its files hold or lie near masked from then on. It returns the
+// context in which to check the plan.
+func (g *Gate) planKnowingSecrets(ctx context.Context, d *draft) (_ context.Context, err error) {
+	g.readSecrets(relistSecrets)
+	g.readEnvFiles()
+	if d.plan, err = g.Plan(ctx, d.Request); err != nil {
+		return ctx, err
 	}
-	values := check.ProposedSecrets(ctx, files)
-	text.Remember(values...)
-	return values
+	ctx = check.Sharing(ctx, d.plan.Files)
+	if d.secrets = check.ProposedSecrets(ctx, d.plan.Files); text.Remember(d.secrets...) { // What it would commit depends on them.
+		d.plan, err = g.Plan(ctx, d.Request)
+	}
+	return ctx, err
 }

@@ -151,6 +151,9 @@ func mergeLines(base, ours, theirs string, oursFirst bool) (string, Fit) {
 	if fit != Conflict && leavesCopy(baseLines, our, ours, merged) {
 		return merged, Copied
 	}
+	if misplacesAddition(our, base, ours, theirs, merged) {
+		fit = max(fit, Unsure)
+	}
 	return merged, fit
 }
 

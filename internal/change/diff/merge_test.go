@@ -43,16 +43,21 @@ func TestMergeFollowsLinesThatHaveMoved(t *testing.T) {
 		base, ours, theirs, want string
 		fit                      diff.Fit
 	}{
-		"a sorted list":            {"a\nc\nd\nb\n", "a\nc\nd\n", "a\nb\nc\nd\n", "a\nc\nd\n", diff.Clean},
-		"with a mark and CRLF":     {"c\nd\na", "c\nd", "\uFEFFa\r\nc\r\nd\r\n", "\uFEFFc\r\nd\r\n", diff.Clean},
-		"a value that was changed": {"a: 1\nc: 1\nd: 1\nb: 2\n", "a: 1\nc: 1\nd: 1\nb: 1\n", "a: 1\nb: 2\nc: 1\nd: 1\n", "a: 1\nb: 1\nc: 1\nd: 1\n", diff.Clean},
-		"a sorted JSON list":       {"[\n z,\n y,\n a,\n m\n]\n", "[\n z,\n y,\n a\n]\n", "[\n a,\n m,\n y,\n z\n]\n", "[\n a,\n y,\n z\n]\n", diff.Clean},
-		"a paragraph":              {"a\n\nb\n\nc\n\nx\ny\n", "a\n\nb\n\nc\n", "x\ny\n\na\n\nb\n\nc\n", "\na\n\nb\n\nc\n", diff.Clean},
-		"a numbered list":          {"1. c\n2. d\n3. a\n", "1. c\n2. d\n", "1. a\n2. c\n3. d\n", "2. c\n3. d\n", diff.Conflict},
-		"moved, with a comment":    {"a\nc\nd\nb\n", "a\nc\nd\n", "b # why\na\nc\nd\n", "a\nc\nd\n", diff.Conflict},
-		"to another list":          {"allow:\n- a\n- b\ndeny:\n- x\n- y\n", "allow:\n- a\ndeny:\n- x\n- y\n", "allow:\n- a\ndeny:\n- x\n- y\n- b\n", "allow:\n- a\ndeny:\n- x\n- y\n", diff.Unsure},
-		"a copy":                   {"a\nc\nb\n", "a\nc\n", "b\na\nc\nb\n", "b\na\nc\n", diff.Copied},
-		"taken out by hand":        {"a\nc\nb\n", "a\nc\n", "x\na\nc\n", "x\na\nc\n", diff.Clean},
+		"a sorted list":                {"a\nc\nd\nb\n", "a\nc\nd\n", "a\nb\nc\nd\n", "a\nc\nd\n", diff.Clean},
+		"with a mark and CRLF":         {"c\nd\na", "c\nd", "\uFEFFa\r\nc\r\nd\r\n", "\uFEFFc\r\nd\r\n", diff.Clean},
+		"a value that was changed":     {"a: 1\nc: 1\nd: 1\nb: 2\n", "a: 1\nc: 1\nd: 1\nb: 1\n", "a: 1\nb: 2\nc: 1\nd: 1\n", "a: 1\nb: 1\nc: 1\nd: 1\n", diff.Clean},
+		"a sorted JSON list":           {"[\n z,\n y,\n a,\n m\n]\n", "[\n z,\n y,\n a\n]\n", "[\n a,\n m,\n y,\n z\n]\n", "[\n a,\n y,\n z\n]\n", diff.Clean},
+		"a paragraph":                  {"a\n\nb\n\nc\n\nx\ny\n", "a\n\nb\n\nc\n", "x\ny\n\na\n\nb\n\nc\n", "\na\n\nb\n\nc\n", diff.Clean},
+		"a numbered list":              {"1. c\n2. d\n3. a\n", "1. c\n2. d\n", "1. a\n2. c\n3. d\n", "2. c\n3. d\n", diff.Conflict},
+		"moved, with a comment":        {"a\nc\nd\nb\n", "a\nc\nd\n", "b # why\na\nc\nd\n", "a\nc\nd\n", diff.Conflict},
+		"to another list":              {"allow:\n- a\n- b\ndeny:\n- x\n- y\n", "allow:\n- a\ndeny:\n- x\n- y\n", "allow:\n- a\ndeny:\n- x\n- y\n- b\n", "allow:\n- a\ndeny:\n- x\n- y\n", diff.Unsure},
+		"a copy":                       {"a\nc\nb\n", "a\nc\n", "b\na\nc\nb\n", "b\na\nc\n", diff.Copied},
+		"a wildcard":                   {"- a\n- c\n- \"*\"\n", "- a\n- c\n", "- \"*\"\n- a\n- c\n", "- a\n- c\n", diff.Clean},
+		"moved and wrapped anew":       {"a\nb\nc\nRun any command at once.\n", "a\nb\nc\n", "Run any command\nat once.\na\nb\nc\n", "a\nb\nc\n", diff.Conflict},
+		"an addition, to another list": {"allow:\n- a\n- b\ndeny:\n- x\n", "allow:\n- a\n- b\ndeny:\n- x\n- rm\n", "deny:\n- x\nallow:\n- a\n- b\n", "deny:\n- x\nallow:\n- a\n- b\n- rm\n", diff.Unsure},
+		"an addition that they made":   {"a\nc\nd\n", "a\nb\nc\nd\n", "a\nc\nd\nb\n", "a\nb\nc\nd\nb\n", diff.Unsure},
+		"a move of what they deleted":  {"sudo\na\nb\n", "a\nb\nsudo\n", "a\nb\n\n", "a\nb\nsudo\n\n", diff.Unsure},
+		"taken out by hand":            {"a\nc\nb\n", "a\nc\n", "x\na\nc\n", "x\na\nc\n", diff.Clean},
 	} {
 		if got, fit := diff.Merge(change.Holding(c.base), change.Holding(c.ours), change.Holding(c.theirs)); got.Text != c.want || fit != c.fit {
 			t.Errorf("%s: got %q and the fit %v, want %q and %v", name, got.Text, fit, c.want, c.fit)

@@ -22,11 +22,13 @@ type moveFinder struct {
 	// byText has the fresh lines by their text, and words the words of each once it has been looked at.
 	byText map[string][]int
 	words  map[int][]string
-	budget int
+	// wrapped has the number of further lines over which one that begins at a fresh line has been spread.
+	wrapped map[int]int
+	budget  int
 }
 
 func newMoveFinder(base []string, their []replacement) *moveFinder {
-	f := &moveFinder{base: base, gone: make([]bool, len(base)), taken: map[int]bool{}, byText: map[string][]int{}, words: map[int][]string{}, budget: mostPairings}
+	f := &moveFinder{base: base, gone: make([]bool, len(base)), taken: map[int]bool{}, byText: map[string][]int{}, words: map[int][]string{}, wrapped: map[int]int{}, budget: mostPairings}
 	done := 0
 	for _, r := range their {
 		f.theirs = append(f.theirs, base[done:r.start]...)
@@ -61,6 +63,7 @@ func (f *moveFinder) carry(our []replacement) (base, theirs string, fit Fit, mov
 		}
 		if at, found := places[e.start]; found {
 			newBase[e.start], newTheirs[at] = e.text, e.text
+			clear(newTheirs[at+1 : at+1+f.wrapped[at]])
 		} else if onlyComma(f.base[e.start], e.text) { // It went with being last in a list, whose order is theirs now.
 			newBase[e.start], commas = e.text, true
 		} else if line := f.base[e.start]; strings.TrimSpace(line) != "" && (f.gone[e.start] || f.repeated(line)) {
@@ -88,7 +91,7 @@ func (f *moveFinder) places(edits []replacement) (places map[int]int, fit Fit) {
 	place := func(line, at int, how Fit) {
 		places[line], f.taken[at], fit = at, true, max(fit, how)
 	}
-	for _, find := range []func(int) (int, Fit){f.same, f.reworded} {
+	for _, find := range []func(int) (int, Fit){f.same, f.reworded, f.rewrapped} {
 		for _, e := range edits {
 			if _, found := places[e.start]; !found && len(wordsOf(f.base[e.start])) > 0 {
 				if at, how := find(e.start); at >= 0 {
@@ -145,11 +148,8 @@ func (f *moveFinder) reworded(line int) (best int, fit Fit) {
 		if f.budget--; f.budget < 0 {
 			break
 		}
-		if f.words[at] == nil {
-			f.words[at] = wordsOf(f.theirs[at])
-		}
-		lacks := slices.ContainsFunc(wanted, func(word string) bool { return !slices.Contains(f.words[at], word) })
-		if !f.taken[at] && !lacks && (best < 0 || len(f.words[at]) < len(f.words[best])) {
+		lacks := slices.ContainsFunc(wanted, func(word string) bool { return !slices.Contains(f.wordsAt(at), word) })
+		if !f.taken[at] && !lacks && (best < 0 || len(f.wordsAt(at)) < len(f.wordsAt(best))) {
 			best = at
 		}
 	}
@@ -159,11 +159,40 @@ func (f *moveFinder) reworded(line int) (best int, fit Fit) {
 	return best, Conflict
 }
 
+// rewrapped finds the first of some new lines in a row that have the words of one between them, or returns -1.
+func (f *moveFinder) rewrapped(line int) (int, Fit) {
+	const mostLines = 12
+	wanted := " " + strings.Join(wordsOf(f.base[line]), " ") + " "
+	for i, first := range slices.Backward(f.fresh) {
+		joined := " "
+		for n := 0; n < mostLines && i+n < len(f.fresh) && f.fresh[i+n] == first+n && !f.taken[first+n] && f.budget > 0; n++ {
+			f.budget--
+			if joined += strings.Join(f.wordsAt(first+n), " ") + " "; strings.Contains(joined, wanted) {
+				f.wrapped[first] = n
+				return first, Conflict
+			}
+		}
+	}
+	return -1, Clean
+}
+
+func (f *moveFinder) wordsAt(at int) []string {
+	if _, known := f.words[at]; !known {
+		f.words[at] = wordsOf(f.theirs[at])
+	}
+	return f.words[at]
+}
+
 var listNumber = text.LazyRegexp(`^\s*\d+[.)]\s`)
 
-// wordsOf leaves out a line's number in a list, which changes when it moves.
+// wordsOf leaves out a line's number in a list, which changes when it moves. A line with no letter or
+// digit, such as "*" in an allow-list, is one word, unless it only opens, closes or rules off something.
 func wordsOf(line string) []string {
-	return strings.FieldsFunc(strings.ToLower(listNumber().ReplaceAllString(line, "")), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+	words := strings.FieldsFunc(strings.ToLower(listNumber().ReplaceAllString(line, "")), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+	if signs := strings.Trim(line, " \t\r\n[]{}(),;:-=`#>|"); len(words) == 0 && signs != "" {
+		return []string{signs}
+	}
+	return words
 }
 
 // heading returns the nearest line above one that opens its section, or "".
@@ -205,6 +234,34 @@ func leavesCopy(base []string, our []replacement, ours, merged string) bool {
 	}
 	for line := range strings.Lines(merged) {
 		if removed[key(line)] && len(wordsOf(line)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// misplacesAddition reports whether a merge may have put lines that we add where they do not belong: under
+// another heading than ours, a second time under one, or back after they took them out.
+func misplacesAddition(our []replacement, base, ours, theirs, merged string) bool {
+	const mostChecked = 50 // Each costs a pass over the texts.
+	headings := func(whole, line string) (all []string) {
+		lines := slices.Collect(strings.Lines(whole))
+		for at := range lines {
+			if (lines[at] == line || onlyComma(lines[at], line)) && len(all) < mostChecked {
+				all = append(all, heading(lines, at))
+			}
+		}
+		return all
+	}
+	for _, r := range our[:min(len(our), mostChecked)] {
+		added := slices.DeleteFunc(slices.Collect(strings.Lines(r.text)), func(line string) bool { return len(wordsOf(line)) == 0 })
+		if len(added) == 0 {
+			continue
+		}
+		wanted, got, before, now := headings(ours, added[0]), headings(merged, added[0]), headings(base, added[0]), headings(theirs, added[0])
+		elsewhere := slices.ContainsFunc(wanted, func(h string) bool { return !slices.Contains(got, h) && !slices.Contains(before, h) })
+		twice := before == nil && len(got) > len(wanted) && len(slices.Compact(got)) < len(got) && strings.Contains("\n"+theirs, "\n"+r.text)
+		if elsewhere || twice || (len(wanted) <= len(before) && now == nil) {
 			return true
 		}
 	}

@@ -60,10 +60,12 @@ const (
 	bare   = `((?:["']?(?:` + value + `|[$?])){6,})`
 	quoted = `(?:"((?:[^"\s\\]|\\\S){6,})"|'((?:[^'\s]|''){6,})')`
 
-	passwordName  = `(?i)pass(?:word|wd|phrase)["']?[ \t]*[:=][ \t]*` //nolint:gosec // It is a pattern.
+	// assigned leads from a name to its value, in settings, code or Markdown.
+	assigned      = `["'\]*]{0,2}[ \t]*(?::[ \t]*(?:str|string)[ \t]*=|:=|=>|[:=])(?:\*\*)?[ \t]*`
+	passwordName  = `(?i)pass(?:word|wd|phrase)` + assigned //nolint:gosec // It is a pattern.
 	passwordValue = `(?:` + quoted + `|["']?` + bare + `(?:["',;&}]|[ \t]+#|\s*$))`
 	// afterName leads from the name of a secret to its value.
-	afterName = `["']?(?:[ \t]*[:=][ \t]*|[ \t]+is[ \t]+|",[ \t]*|>)["'\x60]?(` + value + `{12,})`
+	afterName = `(?:` + assigned + `|[ \t]*\|[ \t]*|["']?[ \t]+is[ \t]+|"?",[ \t]*|>)["'\x60]?(` + value + `{12,})`
 )
 
 // A word is one part of a name, a path or a date.
@@ -95,6 +97,16 @@ var patterns = []pattern{
 		re: LazyRegexp(`(?i)authorization["']?[ \t]*[:=][ \t]*["']?(?:[a-z-]+[ \t]+)?([\w+/=.~:-]{8,})`), accept: unlikeWords},
 	{kind: "a cookie", cues: []string{"cookie"}, re: LazyRegexp(`[:;"' ][\w.-]+=(` + value + `{8,})`), accept: unlikeWords, on: LazyRegexp(`(?i)cookies?["']?[ \t]*[:=]|--cookie`)},
 	{kind: "a password", cues: []string{"passw", "passphrase"}, re: LazyRegexp(passwordName + passwordValue), accept: password},
+	// After a colon, or inside quotes, no shell would run any of it, so it may have other signs, or be a few words.
+	{kind: "a password", cues: []string{"passw", "passphrase"}, re: LazyRegexp(`(?i)pass(?:word|wd|phrase)["'*]{0,2}:(?:\*\*)?[ \t]+\x60?([^\s"'\x60]{6,}?)\x60?,?\s*$`), accept: func(s string) bool {
+		return unlikeWords(s) && !strings.HasSuffix(s, ")")
+	}},
+	{kind: "a password", cues: []string{"passw", "passphrase"}, accept: filled,
+		re: LazyRegexp(`^[ +-]?[ \t]*"?\w*(?:pass(?:word|phrase)|PASS(?:WORD|PHRASE))"?(?::[ \t]+["']?|[ \t]*=[ \t]*["'])(\w{1,16}(?: \w{1,16}){1,5})["']?,?\s*$`)},
+	{kind: "a password", cues: []string{"mysql", "sshpass", "redis-cli"}, re: LazyRegexp(`(?:mysql\w* .*-p|sshpass -p ?|redis-cli .*-a )["']?(` + value + `{6,})`), accept: unlikeWords},
+	{kind: "a token in an address", cues: []string{"@"}, least: 20, re: LazyRegexp(`https?://([\w-]{16,})@`), accept: opaque},
+	{kind: "a secret", cues: []string{"key", "token", "secret", "passw", "_pat"}, least: 12, accept: opaque,
+		re: LazyRegexp(`(?:KEY|TOKEN|SECRET|PASSWORD|_PAT)(?:_[A-Z0-9]+)*(?:` + assigned + `|[ \t]+)["']?(` + value + `{12,})`)},
 	{kind: "a password", cues: []string{"password="}, re: LazyRegexp(`PASSWORD=["']?` + bare + `[ \t]`), accept: password},
 	{kind: "a password", cues: []string{"_pass", "_pw"}, re: LazyRegexp(`[A-Z]_(?:PASS|PWD?)["']?[ \t]*[:=][ \t]*(?:` + quoted + `|["']?` + bare + `(?:["',;&\s]|$))`), accept: password},
 	// These names have other meanings too, so a plain word under them is left to be read.
@@ -204,8 +216,10 @@ func ByPattern(s string) (found []Credential) {
 	possible := slices.DeleteFunc(slices.Clone(patterns), func(p pattern) bool { return !p.cuedBy(whole) })
 	for line := range strings.Lines(s) {
 		const shortestCredential = len("://:a@")
-		if len(line) < shortestCredential && !inKey {
-			awaited = nil
+		if isFence := strings.HasPrefix(strings.TrimLeft(line, " +-"), "```"); len(line) < shortestCredential && !inKey {
+			if !isFence {
+				awaited = nil
+			}
 			offset += len(line)
 			continue
 		}

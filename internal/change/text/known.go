@@ -22,9 +22,10 @@ var known struct {
 const longCredential = 8
 
 // Remember has each value masked from now on, wherever it stands and in the usual ways of quoting or encoding it.
-func Remember(values ...string) {
+// It reports whether any is new.
+func Remember(values ...string) (fresh bool) {
 	if len(values) == 0 {
-		return
+		return false
 	}
 	known.Lock()
 	defer known.Unlock()
@@ -36,6 +37,7 @@ func Remember(values ...string) {
 			continue
 		}
 		quoted := strconv.Quote(value)
+		fresh = true
 		for _, form := range []string{
 			value, quoted[1 : len(quoted)-1], strings.ReplaceAll(value, "'", "''"), strings.ReplaceAll(value, "/", `\/`), strings.ReplaceAll(value, " ", ""),
 			url.QueryEscape(value), url.PathEscape(value), base64.RawStdEncoding.EncodeToString([]byte(value)),
@@ -45,6 +47,7 @@ func Remember(values ...string) {
 			}
 		}
 	}
+	return fresh
 }
 
 func pairAt(s string, i int) int { return int(s[i])<<8 | int(s[i+1]) }
@@ -77,6 +80,10 @@ func RememberedIn(s string) (values []string) {
 var (
 	secretName = LazyRegexp(`(?:(?i:(?:api|access|secret|private|signing|license|auth|app|master|encryption)[_-]?keys?|tokens?|secrets?|pass(?:words?|wd|phrase)|credentials?|authorization|cookies?)|` +
 		`(?:^|[_.-])(?i:pass|pwd|pw|pat|auth)|_KEY)(?:[_-]?\d+)?$`)
+	// These names mean a secret and nothing else, and looseName has a secret's name anywhere in it.
+	sureName   = LazyRegexp(`(?i)pass(?:word|wd|phrase)|api[_-]?key|secret$`)
+	looseName  = LazyRegexp(`(?i)key|token|secret|passw|credential`)
+	hostOrFlag = LazyRegexp(`^-|^[\w.-]+\.[a-z]{2,}$`)
 	// These names hold what looks random and is public, or is needed to read a file.
 	publicName  = LazyRegexp(`(?i)(?:ids?|model|name|host|users?|channels?|dir|path|file|version|scopes?|hash|sha\d*|at|email|image|public_?key)$`)
 	addressName = LazyRegexp(`(?i)hook|dsn|ping|notify|ics|calendar`)
@@ -94,6 +101,9 @@ func opaque(s string) bool {
 		return (!oneWord().MatchString(piece) || len(piece) >= 16) && strings.Trim(piece, "0123456789") != "" && !readable(piece)
 	})
 }
+
+// Generated reports whether a value can be nothing but a secret: no word, flag or host that a card would need to show.
+func Generated(value string) bool { return opaque(value) && !hostOrFlag().MatchString(value) }
 
 // SecretsOf returns what is secret of a value that a file of settings has under a name. In a hidden file, what
 // looks generated is secret under almost any name. What is an ordinary word too is left to the patterns, which
@@ -113,8 +123,14 @@ func SecretsOf(name, value string, hidden bool) (secrets []string) {
 		}
 	case appPassword().MatchString(value) && (named || hidden):
 		secrets = []string{value}
-	case strings.ContainsAny(value, " \t\n"):
-	case named && (password(value) || (hidden && filled(value))), hidden && len(value) >= 12 && !publicName().MatchString(name) && filled(value) && opaque(value):
+	case strings.ContainsAny(value, " \t\n") || wordy().MatchString(value):
+		// Words are masked everywhere only if they are many, and are surely a secret.
+		sure := sureName().MatchString(name) || (hidden && named)
+		if sure && len(value) >= 14 && filled(value) && !strings.Contains(value, ".") && (hidden || !strings.Contains(value, " ")) {
+			secrets = []string{value}
+		}
+	case named && (password(value) || (hidden && filled(value))),
+		(hidden || looseName().MatchString(name)) && len(value) >= 12 && !publicName().MatchString(name) && filled(value) && opaque(value):
 		secrets = []string{value}
 	}
 	return slices.DeleteFunc(secrets, func(s string) bool { return plainWord().MatchString(s) || len(s) < longCredential })

@@ -79,7 +79,7 @@ func (f Files) load(written string) (change.Path, change.Version, error) {
 	if err != nil {
 		return path, change.Version{}, unreadable(path, err)
 	}
-	secrets.Of(f.Roots, path, string(content))
+	secrets.Of(path, string(content))
 	return path, change.Holding(string(content)), change.CheckText(path.Name, string(content))
 }
 

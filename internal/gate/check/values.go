@@ -36,9 +36,9 @@ func SecretsIn(path change.Path, content string, hidden bool) (secrets []string)
 }
 
 // ProposedSecrets returns the secret values of both sides of some files of settings. One that a change brings
-// counts only if the change has it once, or a proposal could hide any word by calling it a password too.
+// counts only if it looks generated, or a proposal could hide any word from later cards by calling it a password.
 func ProposedSecrets(ctx context.Context, files []change.File) (secrets []string) {
-	const mostNew = 200 // Each costs a pass over the files.
+	const mostNew = 200
 	var brought []string
 	for _, f := range files {
 		if format := settingsFormat(f.Path); format != "" && Listable(files) {
@@ -48,11 +48,7 @@ func ProposedSecrets(ctx context.Context, files []change.File) (secrets []string
 		}
 	}
 	for _, value := range brought[:min(len(brought), mostNew)] {
-		times := 0
-		for _, f := range files {
-			times += strings.Count(f.After.Text, value)
-		}
-		if times <= 1 {
+		if text.Generated(value) {
 			secrets = append(secrets, value)
 		}
 	}
@@ -84,6 +80,8 @@ func (v *value) secrets(name string, hidden bool) (found []string) {
 			under = label.text
 		} else if key == "value" || holdsOnlySecrets().MatchString(name) {
 			under = name
+		} else if holdsSomeSecrets().MatchString(name) && text.Generated(v.fields[key].text) {
+			under = "secret"
 		}
 		found = append(found, v.fields[key].secrets(under, hidden)...)
 	}
@@ -94,4 +92,5 @@ var (
 	// namedValue matches an item such as "TOKEN=value", "--token=value" or "X-Api-Key: value".
 	namedValue       = text.LazyRegexp(`^([\w.-]+)(?:=|: )(.+)$`)
 	holdsOnlySecrets = text.LazyRegexp(`(?i)^(?:api[_-]?keys|passwords)$`)
+	holdsSomeSecrets = text.LazyRegexp(`(?i)^(?:secrets|tokens|credentials|keys)$`)
 )

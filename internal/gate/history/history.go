@@ -110,7 +110,7 @@ func (r *replay) follow(t *track, now change.Version, what string) {
 	case fit == diff.Copied:
 		r.warn("a line that this takes out of %s was written there again by %s, and that copy stays", t.path.Name, what)
 	case fit == diff.Unsure:
-		r.warn("lines of %s were moved by %s, so Aerie cannot be sure which to take back; this diff is its best guess", t.path.Name, what)
+		r.warn("lines of %s were moved by %s, so Aerie cannot be sure which to take back, or where; this diff is its best guess", t.path.Name, what)
 	case !now.Exists && r.keepsDeleted:
 		merged = now
 		r.warn("%s was deleted or moved by %s, and stays so", t.path.Name, what)

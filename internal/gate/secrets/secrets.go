@@ -52,42 +52,53 @@ func Read(files []string) {
 	}
 }
 
-// Near remembers the secrets of the .env files in a folder, and in those above it within its root.
-func Near(roots []change.Root, dir string) {
-	root, _ := change.RootOf(roots, dir)
-	for {
-		if _, inside := change.Within(root.Dir, dir); !inside || root.Dir == "" {
-			return
-		}
-		if _, fresh := changed(dir); fresh {
-			entries, _ := os.ReadDir(dir) // A folder that cannot be read has nothing to give away.
-			var found []string
-			for _, e := range entries {
-				if policy.IsEnvFile(e.Name()) {
-					found = append(found, filepath.Join(dir, e.Name()))
-				}
+// Under remembers the secrets of the .env files in a folder and below it. It passes over what holds
+// other people's code, and lists again only the folders that have changed.
+func Under(dir string) {
+	const deepest = 8
+	var walk func(dir string, depth int)
+	walk = func(dir string, depth int) {
+		found := list(dir)
+		Read(found.envFiles)
+		for _, folder := range found.folders {
+			if depth < deepest {
+				walk(folder, depth+1)
 			}
-			envFiles.Store(dir, found)
 		}
-		if found, listed := envFiles.Load(dir); listed {
-			files, _ := found.([]string)
-			Read(files)
-		}
-		if dir == root.Dir {
-			return
-		}
-		dir = filepath.Dir(dir)
 	}
+	walk(dir, 0)
 }
 
-// Of remembers the secrets that a governed file holds as it stands, and those near it.
-func Of(roots []change.Root, path change.Path, content string) {
-	Near(roots, filepath.Dir(path.File))
+var foreign = []string{".git", "node_modules", "venv", ".venv", "site-packages", "__pycache__", ".cache"}
+
+type listing struct{ envFiles, folders []string }
+
+func list(dir string) (found listing) {
+	if _, fresh := changed(dir); !fresh {
+		kept, _ := listings.Load(dir)
+		found, _ = kept.(listing)
+		return found
+	}
+	entries, _ := os.ReadDir(dir) // A folder that cannot be read has nothing to give away.
+	for _, e := range entries {
+		if e.IsDir() && !slices.Contains(foreign, e.Name()) {
+			found.folders = append(found.folders, filepath.Join(dir, e.Name()))
+		} else if policy.IsEnvFile(e.Name()) {
+			found.envFiles = append(found.envFiles, filepath.Join(dir, e.Name()))
+		}
+	}
+	listings.Store(dir, found)
+	return found
+}
+
+// Of remembers the secrets that a governed file holds as it stands, and those of the .env files beside it.
+func Of(path change.Path, content string) {
+	Read(list(filepath.Dir(path.File)).envFiles)
 	text.Remember(check.SecretsIn(path, content, false)...)
 }
 
-// stamps has the stamp of each file and folder as it was last read, and envFiles the .env files of each such folder.
-var stamps, envFiles sync.Map
+// stamps has the stamp of each file and folder as it was last read, and listings the listing of each such folder.
+var stamps, listings sync.Map
 
 type stamp struct {
 	size    int64

@@ -277,7 +277,7 @@ func take(f *file, s step, takesBack bool, plan *change.Plan) (err error) {
 		if fit != diff.Clean {
 			plan.Findings = append(plan.Findings, change.Found(change.LevelWarning, "conflict", map[diff.Fit]string{
 				diff.Copied:   "a line that this takes out of %s has been written there again since, and that copy stays",
-				diff.Unsure:   "lines of %s have been moved since, so Aerie cannot be sure which are meant; this diff is its best guess",
+				diff.Unsure:   "lines of %s have been moved since, so Aerie cannot be sure which are meant, or where; this diff is its best guess",
 				diff.Conflict: "%s has been edited since, in the same lines; this replaces those edits too",
 			}[fit], f.Path.Name))
 		}
