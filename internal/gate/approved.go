@@ -100,12 +100,9 @@ func (t *transaction) seedApproved(ctx context.Context, p *policy.Policy, files 
 	}
 	slices.Sort(names)
 	for _, f := range files {
-		if f.path != f.file && p.Judge(f.path).Watched() && !earlier.Judge(f.path).Watched() {
-			link := standing(f.path, f.file, nil)
-			if _, seen := slices.BinarySearch(names, f.path); !seen {
-				if err := t.KeepStanding(ctx, link); err != nil {
-					return fmt.Errorf("keep where %s leads: %w", f.path, err)
-				}
+		if f.path != f.file && p.Judge(f.path).Watched() {
+			if err := t.seedLinks(ctx, f, earlier.Judge(f.path).Watched()); err != nil {
+				return fmt.Errorf("keep where %s leads: %w", f.path, err)
 			}
 		}
 		if _, seen := slices.BinarySearch(names, f.file); seen || !p.Judge(f.path, f.file).Tracked() {
@@ -176,16 +173,16 @@ func (g *Gate) lastApproved(ctx context.Context, spellings ...string) ([]byte, e
 	return g.lastApprovedIn(ctx, g.store, spellings)
 }
 
-func (g *Gate) lastApprovedIn(ctx context.Context, q *store.Queries, spellings []string) (content []byte, err error) {
+func (g *Gate) lastApprovedIn(ctx context.Context, q *store.Queries, spellings []string) ([]byte, error) {
 	for _, path := range slices.Backward(spellings) {
-		if content, err = q.ApprovedFile(ctx, path); !errors.Is(err, pgx.ErrNoRows) {
-			return content, err
+		if was, err := stoodAt(ctx, q, path); err != nil || was.known {
+			return was.Content, err
 		}
 	}
 	if g.Policy().Judge(spellings...).Watched() {
 		return nil, nil
 	}
-	return nil, err
+	return nil, pgx.ErrNoRows
 }
 
 func readText(file string) ([]byte, bool) {
@@ -222,8 +219,15 @@ func (g *Gate) drift(ctx context.Context, files []change.File) (sections []chang
 }
 
 // keepApproved stores the files as an applied proposal left them.
-func (t *transaction) keepApproved(ctx context.Context, files []change.File) (err error) {
+func (t *transaction) keepApproved(ctx context.Context, files []change.File) error {
 	for _, f := range files {
+		was, err := stoodAt(ctx, t.Queries, f.Path.File)
+		if link := was.lostLink; err == nil && link.File != "" {
+			err = t.gate.forgetLink(ctx, t.Queries, link.File, link.LeadsTo)
+		}
+		if err != nil {
+			return fmt.Errorf("look for a symlink that stood above %s: %w", f.Path.Name, err)
+		}
 		kept := store.KeepApprovedParams{File: f.Path.File}
 		if f.After.Exists {
 			kept.Content = append([]byte{}, f.After.Text...)

@@ -12,6 +12,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/gate/store"
+	"aerie/internal/platform/config"
 )
 
 // Disk is the governed files, by their absolute paths.
@@ -49,6 +50,12 @@ type Sighting struct {
 	// taken an approved file's place.
 	Unfit     string
 	Displaces bool
+	// LostLink is the symlink to a folder that is gone from its path, or from one above it. For the
+	// link's own path, Behind has the names of the approved files that it led to.
+	LostLink string
+	Behind   []string
+	// NewBehindLink says that a symlink to a folder leads to it, and that nothing is approved for it.
+	NewBehindLink bool
 	// Last is the watcher's latest proposal on it, and Shown says that it was of just this difference.
 	Last  change.Proposal
 	Shown bool
@@ -59,10 +66,14 @@ type Sighting struct {
 // Tracked lists the files that exist as far as the gate has approved.
 func (g *Gate) Tracked(ctx context.Context) ([]string, error) { return g.store.ExistingNames(ctx) }
 
-// Watched lists the files that exist as far as the gate has approved, and are watched.
+// Watched lists the files and symlinks that exist as far as the gate has approved, and are watched.
 func (g *Gate) Watched(ctx context.Context) ([]string, error) {
 	names, err := g.Tracked(ctx)
-	return slices.DeleteFunc(names, func(name string) bool { return !g.Policy().Judge(name).Watched() }), err
+	if err != nil {
+		return nil, err
+	}
+	links, err := g.store.LinkNames(ctx)
+	return slices.DeleteFunc(append(names, links...), func(name string) bool { return !g.Policy().Judge(name).Watched() }), err
 }
 
 // Inspect looks at the file that a rule names by the absolute path name, between two applies.
@@ -88,13 +99,20 @@ func (g *Gate) Inspect(ctx context.Context, name string) (s Sighting, err error)
 	if s.Busy = atWork != 0; s.Busy || err != nil {
 		return s, err
 	}
-	stood, err := g.store.Standing(ctx, name)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+	stood, err := stoodAt(ctx, g.store, name)
+	if err != nil {
 		return s, err
 	}
+	s.LostLink, s.NewBehindLink = stood.lostLink.File, !stood.known && stood.LeadsTo == s.Path.File
 	var last Requests
-	if s.Last, last, err = g.Newest(ctx, s.Path.File, watcher); err != nil {
-		return s, err
+	// A card may still wait that was made while no symlink stood on the way to the file.
+	for _, file := range slices.Compact([]string{name, s.Path.File}) {
+		if s.Last, last, err = g.Newest(ctx, file, watcher); err != nil {
+			return s, err
+		}
+		if s.Last.State == change.Pending {
+			break
+		}
 	}
 	found := standing(name, s.Path.File, nil)
 	relinked := found.LeadsTo != "" && found.LeadsTo != stood.LeadsTo
@@ -105,6 +123,10 @@ func (g *Gate) Inspect(ctx context.Context, name string) (s Sighting, err error)
 	}
 	now, _, unreadable := g.Disk.Read(s.Path.File)
 	switch {
+	case stood.LinkText != "" && found.LinkText == "" && !now.Exists && config.IsFolder(stood.LeadsTo):
+		return g.inspectLostLink(ctx, s, name, stood.LeadsTo)
+	case stood.LeadsTo == s.Path.File && config.IsFolder(name) && g.Judge(s.Path.File).Watched():
+		return s, nil // The link is as it was, and the files behind it are watched by their own names.
 	case unreadable != nil:
 		s.Unfit = unreadable.Error()
 		return s, nil
@@ -217,7 +239,7 @@ func (g *Gate) closeObserved(ctx context.Context, p change.Proposal) error {
 }
 
 // Displace moves aside whatever stands at name, puts the approved file there if there is one, and returns the
-// name under which the other is kept.
+// name under which the other is kept, which is empty if nothing stood there.
 func (g *Gate) Displace(ctx context.Context, lockKey, name string) (aside string, err error) {
 	lock := g.lock(lockKey)
 	lock.Lock()
@@ -250,8 +272,8 @@ func (g *Gate) fromApproved(ctx context.Context, d *draft) error {
 		if err != nil {
 			return err
 		}
-		stood, err := g.store.Standing(ctx, path.Spellings()[0])
-		if err != nil && !errors.Is(err, pgx.ErrNoRows) { // With no row, a file that is put back gets the usual mode.
+		stood, err := stoodAt(ctx, g.store, path.Spellings()[0]) // If none is known, a file that is put back gets the usual mode.
+		if err != nil {
 			return err
 		}
 		approved := stored(content)
@@ -314,12 +336,10 @@ func (g *Gate) restore(ctx context.Context, id int64) error {
 		return err
 	}
 	p, err := g.WithoutDiff(ctx, id)
-	for i, e := range again.Edits {
-		if shown, found := p.PathAsked(e.Path); found && err == nil {
-			again.Edits[i], err = g.asItStood(ctx, e, shown)
-		}
-	}
 	if err != nil {
+		return err
+	}
+	if again.Edits, err = g.asItStood(ctx, p, again.Edits); err != nil {
 		return err
 	}
 	if failure := g.restorer(*again).PutBack(ctx, id, *again); failure != nil {

@@ -2,12 +2,10 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
-
-	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
 	"aerie/internal/gate/store"
@@ -27,22 +25,36 @@ func standing(name, file string, content []byte) store.KeepStandingParams {
 	return found
 }
 
-// asItStood completes an edit that is to be put back with the mode that its file had, or the symlink
-// that stood in its place. shown is the file that was found there.
-func (g *Gate) asItStood(ctx context.Context, e change.Edit, shown change.Path) (change.Edit, error) {
-	stood, err := g.store.Standing(ctx, e.Path)
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = nil
+// asItStood completes the edits that put a proposal's files back, each with the mode that its file had
+// or the symlink that stood in its place. Where a symlink stood above a file, that comes back instead.
+func (g *Gate) asItStood(ctx context.Context, p change.Proposal, edits []change.Edit) ([]change.Edit, error) {
+	lost := map[string]string{}
+	for i := range edits {
+		e := &edits[i]
+		shown, found := p.PathAsked(e.Path)
+		if !found {
+			continue
+		}
+		was, err := stoodAt(ctx, g.store, e.Path)
+		if err != nil {
+			return nil, err
+		}
+		if was.Mode != 0 {
+			e.Mode = fs.FileMode(was.Mode) //nolint:gosec // It has nine bits.
+		}
+		switch {
+		case was.lostLink.File != "":
+			e.Ancestor, lost[was.lostLink.File] = &change.Version{}, was.lostLink.LinkText
+		case was.LinkText != "" && was.LeadsTo != shown.File:
+			e.LinkText = was.LinkText
+		default:
+			e.Path, _ = g.wayTo(shown) // Restore leaves a path alone that holds something else.
+		}
 	}
-	if stood.Mode != 0 {
-		e.Mode = fs.FileMode(stood.Mode) //nolint:gosec // It has nine bits.
+	for _, link := range slices.Sorted(maps.Keys(lost)) {
+		edits = append(edits, change.Edit{Path: link, Ancestor: &change.Version{}, LinkText: lost[link]})
 	}
-	if stood.LinkText != "" && stood.LeadsTo != shown.File {
-		e.LinkText = stood.LinkText
-	} else {
-		e.Path, _ = g.wayTo(shown) // Restore leaves a path alone that holds something else.
-	}
-	return e, err
+	return edits, nil
 }
 
 // wayTo returns the path by which to change a file again: the one that was used before, if that still

@@ -241,6 +241,16 @@ SELECT content, mode, leads_to, link_text FROM aerie.approved_files WHERE file =
 INSERT INTO aerie.approved_files (file, content, mode, leads_to, link_text) VALUES (@file, @content, @mode, @leads_to, @link_text)
 ON CONFLICT (file) DO UPDATE SET content = excluded.content, mode = excluded.mode, leads_to = excluded.leads_to, link_text = excluded.link_text;
 
+-- name: LinkAbove :one
+-- The outermost of the folders at whose path a symlink stood.
+SELECT file, leads_to, link_text FROM aerie.approved_files WHERE file = ANY(@folders::text[]) AND link_text <> '' ORDER BY length(file) LIMIT 1;
+
+-- name: LinkNames :many
+SELECT file FROM aerie.approved_files WHERE content IS NULL AND link_text <> '';
+
+-- name: ApprovedUnder :many
+SELECT file, content, mode FROM aerie.approved_files WHERE content IS NOT NULL AND starts_with(file, @folder::text || '/') ORDER BY file;
+
 -- name: ExistingNames :many
 SELECT file FROM aerie.approved_files WHERE content IS NOT NULL;
 

@@ -100,6 +100,36 @@ func (q *Queries) ApprovedNames(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
+const approvedUnder = `-- name: ApprovedUnder :many
+SELECT file, content, mode FROM aerie.approved_files WHERE content IS NOT NULL AND starts_with(file, $1::text || '/') ORDER BY file
+`
+
+type ApprovedUnderRow struct {
+	File    string
+	Content []byte
+	Mode    int32
+}
+
+func (q *Queries) ApprovedUnder(ctx context.Context, folder string) ([]ApprovedUnderRow, error) {
+	rows, err := q.db.Query(ctx, approvedUnder, folder)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ApprovedUnderRow
+	for rows.Next() {
+		var i ApprovedUnderRow
+		if err := rows.Scan(&i.File, &i.Content, &i.Mode); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const atWorkOn = `-- name: AtWorkOn :one
 SELECT coalesce(min(p.id), 0)::bigint FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id
 WHERE (p.state = 'applying' OR p.restoring) AND f.file = ANY($1::text[]) AND p.id <> $2
@@ -896,6 +926,48 @@ func (q *Queries) LastSeq(ctx context.Context) (int64, error) {
 	var column_1 int64
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const linkAbove = `-- name: LinkAbove :one
+SELECT file, leads_to, link_text FROM aerie.approved_files WHERE file = ANY($1::text[]) AND link_text <> '' ORDER BY length(file) LIMIT 1
+`
+
+type LinkAboveRow struct {
+	File     string
+	LeadsTo  string
+	LinkText string
+}
+
+// The outermost of the folders at whose path a symlink stood.
+func (q *Queries) LinkAbove(ctx context.Context, folders []string) (LinkAboveRow, error) {
+	row := q.db.QueryRow(ctx, linkAbove, folders)
+	var i LinkAboveRow
+	err := row.Scan(&i.File, &i.LeadsTo, &i.LinkText)
+	return i, err
+}
+
+const linkNames = `-- name: LinkNames :many
+SELECT file FROM aerie.approved_files WHERE content IS NULL AND link_text <> ''
+`
+
+func (q *Queries) LinkNames(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, linkNames)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var file string
+		if err := rows.Scan(&file); err != nil {
+			return nil, err
+		}
+		items = append(items, file)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const linkRetry = `-- name: LinkRetry :exec

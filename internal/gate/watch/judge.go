@@ -33,7 +33,9 @@ type batchKey struct {
 	contested bool
 	// byGit says that git wrote its files, so that they stay as they are and share a card.
 	byGit bool
-	card  int64
+	// lostLink is the symlink that stood above its files. They share a card, since one no brings them all back.
+	lostLink string
+	card     int64
 }
 
 // sighting is how the watched file of a name stands.
@@ -47,9 +49,11 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 	var batches []*batch
 	var unshown []unshowable
 	var fresh []sighting
-	for _, name := range names {
+	for i := 0; i < len(names); i++ {
+		name := names[i]
 		f := w.files[name]
 		s, err := w.Gate.Inspect(ctx, name)
+		names = w.include(names, s.Behind)
 		waiting := s.Last.Observed && s.Last.State == change.Pending
 		if answered(s.Last) && s.Last.ID == f.card {
 			f.unanswered = 0
@@ -61,8 +65,8 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 		case s.Busy || ((s.Differs || s.Unfit != "") && w.gitIsWriting(name)):
 			f.retry = w.Now().Add(settle / 2)
 			continue
-		case s.Unfit != "":
-			if s.Displaces || !f.preexisting { // a picture that was there all along is no news
+		case s.Unfit != "" || w.passesOver(name, s):
+			if !w.passesOver(name, s) && (s.Displaces || !f.preexisting) { // a picture that was there all along is no news
 				unshown = append(unshown, unshowable{name, s.Unfit + ". " + w.displace(ctx, name, s)})
 			}
 			if s.Last.Observed && (waiting || s.Last.State == change.Stale) { // its card can no longer be answered
@@ -96,6 +100,24 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 	return failures
 }
 
+// include adds files that no search can find to those that are being judged.
+func (w *Watcher) include(names, more []string) []string {
+	for _, name := range more {
+		if w.files[name] == nil {
+			w.files[name] = &file{preexisting: true}
+			w.files[name].update(name, w.Now())
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// passesOver reports whether a name is left from a folder that stood in place of a symlink. Now that
+// the link is back, the name leads to a file that no search reaches by it.
+func (w *Watcher) passesOver(name string, s gate.Sighting) bool {
+	return s.NewBehindLink && !slices.ContainsFunc(w.searches, func(s *search) bool { return s.saw(name) || s.saw(filepath.Dir(name)) })
+}
+
 // hasWatchedLink reports whether a file's changes get their card by way of a symlink that leads to it.
 // That name is the better one, since the checks know a file by the place in which its agent finds it.
 func (w *Watcher) hasWatchedLink(ctx context.Context, name string) bool {
@@ -120,7 +142,7 @@ func (w *Watcher) ask(ctx context.Context, b *batch) (failures error) {
 	if late && w.hold(s, b.names) {
 		return nil
 	}
-	if late || b.byGit || len(b.names) > maxSeparateCards {
+	if late || b.byGit || b.lostLink != "" || len(b.names) > maxSeparateCards {
 		failures = w.propose(ctx, *b)
 	} else {
 		for _, name := range b.names {
@@ -153,6 +175,8 @@ func (f *file) join(batches []*batch, s sighting, waiting, byGit bool) []*batch 
 	key := batchKey{lock: s.Lock, root: root, how: s.Watch}
 	if waiting {
 		key.card = s.Last.ID
+	} else {
+		key.lostLink = s.LostLink
 	}
 	if byGit && s.Watch != change.WatchRecord {
 		key.how, key.byGit = change.WatchNotify, true
@@ -185,7 +209,7 @@ func (w *Watcher) propose(ctx context.Context, b batch) (failures error) {
 			if err != nil {
 				return false // Observe will report it.
 			}
-			return s.Unfit != ""
+			return s.Unfit != "" || w.passesOver(path, s)
 		})
 	}
 	req := change.Request{Outside: b.how, Replaces: b.card, Reason: "This was changed outside Aerie, and was left on disk for you to decide."}

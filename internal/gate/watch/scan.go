@@ -59,6 +59,12 @@ func (s *search) visit(name string) {
 	s.recent = s.recent || time.Since(time.Unix(0, s.visited[path].changed)).Abs() < 2*time.Second
 }
 
+// saw reports whether the search has looked at what now stands at a path.
+func (s *search) saw(path string) bool {
+	was, visited := s.visited[path]
+	return visited && was == stampOf(path)
+}
+
 func (s *search) Open(name string) (fs.File, error) { return os.DirFS(s.dir).Open(name) }
 
 func (s *search) Stat(name string) (fs.FileInfo, error) {

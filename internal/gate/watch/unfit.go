@@ -22,13 +22,19 @@ func (w *Watcher) displace(ctx context.Context, name string, s gate.Sighting) st
 	if !s.Displaces {
 		return "Look at it yourself."
 	}
-	const next = "If that is not yours, remove it; an approved file that was there comes back with a no to the card that follows."
+	next := "If that is not yours, remove it; an approved file that was there comes back with a no to the card that follows."
+	if s.LostLink == name {
+		next = "If you did not remove it, make it again."
+	}
 	if s.Watch != change.WatchRevert || f.unanswered > maxReverts || w.writtenByGit(ctx, []string{name})[name] {
 		return next
 	}
 	aside, err := w.Gate.Displace(ctx, s.Lock, name)
 	if err != nil {
 		return fmt.Sprintf("It could not be put back: %v. %s", err, next)
+	}
+	if aside == "" {
+		return "It has been put back."
 	}
 	return "What was approved is back, and this is beside it as " + aside + "."
 }

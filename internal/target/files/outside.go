@@ -132,6 +132,14 @@ func (t *Target) putBackOne(name string, index int, e change.Edit) error {
 	_, held, _ := s.slot(mainSlot) // The steps below report a slot that cannot be read.
 	s.inPlace = !held.Exists && t.Guarded()
 	s.cutOff = s.inPlace
+	if to.link { // A folder in the link's place goes if it is empty, and is otherwise kept beside it.
+		if err = s.file.removeEmptyFolders(); errors.Is(err, fs.ErrExist) {
+			err = s.setAside(s.file)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	for _, step := range []func() error{func() error { return s.put(s.to) }, s.returnEdits, s.clear, s.restoreMode} {
 		if err := step(); err != nil && !errors.Is(err, errChanged) {
 			return err
@@ -150,6 +158,7 @@ func (s *swap) restoreMode() error {
 }
 
 // SetAside renames whatever stands at an absolute path, a symlink too, and returns its new name.
+// That is empty if nothing stands there.
 func (t *Target) SetAside(path string) (string, error) {
 	d, f, err := t.reach(path)
 	if err != nil {
@@ -158,5 +167,8 @@ func (t *Target) SetAside(path string) (string, error) {
 	defer d.Close()
 	rel := f.relative(d.dir)
 	aside := fmt.Sprintf(".aerie-aside-%s-%s", t.Now().Format("20060102T150405.000"), filepath.Base(rel))
-	return aside, d.Rename(rel, filepath.Join(filepath.Dir(rel), aside))
+	if err = d.Rename(rel, filepath.Join(filepath.Dir(rel), aside)); errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return aside, err
 }
