@@ -11,24 +11,35 @@ import (
 const EnvRule = "that hides every .env file"
 
 var (
-	exampleWords = []string{"example", "examples", "sample", "template", "tmpl", "tpl", "dist", "schema"}
-	copyWords    = []string{"bak", "backup", "old", "orig", "save", "saved", "copy", "tmp", "swp", "swo", "local", "prev"}
+	exampleWords = strings.Fields("example examples sample template tmpl tpl dist schema")
+	// copyWords tell one file of variables from another, or from its copy.
+	copyWords = strings.Fields("bak backup old orig save saved copy tmp swp swo prev new txt local dev development test stage staging prod production")
+	// sourceWords are the extensions of code and of documents, which may be about variables without holding any.
+	sourceWords = strings.Fields("ts tsx mts cts js jsx mjs cjs map vue svelte py pyi pyc go rb rs java kt swift php c h cc cpp cs lua ex exs md mdx rst html css")
 )
 
 // IsEnvFile reports whether a path's name is that of a file of secret variables, or of a copy of one:
-// .env, .env.production, ".env copy", prod.env or prod.env.bak, but neither .env.example nor vite.env.d.ts.
+// .env, ".env copy", prod.env, app.env.production or env.bak, but neither .env.example nor vite.env.d.ts.
 // Such a file is hidden in every root, unless a rule sets `hidden: false`.
 func IsEnvFile(path string) bool {
-	before, after, found := strings.Cut(strings.ToLower(filepath.Base(path)), ".env")
-	if !found || strings.IndexFunc(after, unicode.IsLetter) == 0 { // That is another word, as in .envrc.
+	name := strings.ToLower(filepath.Base(path))
+	if !strings.Contains(name, "env") {
 		return false
 	}
-	words := func(s string) []string {
-		return strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) })
+	for _, word := range copyWords { // A copy's name may have no separator, as in .envbak.
+		name = strings.ReplaceAll(name, "env"+word, "env."+word)
 	}
-	stem, suffixes := words(before), words(after)
-	if all := slices.Concat(stem, suffixes); len(all) > 0 && slices.Contains(exampleWords, all[len(all)-1]) {
+	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
+	at, last := slices.Index(words, "env"), words[len(words)-1]
+	if last == "env" && len(words) > 1 { // The word before it then says what the file is, as in example.env.
+		return strings.Contains(name, ".env") && !slices.Contains(exampleWords, words[len(words)-2])
+	}
+	switch {
+	case at < 0 || slices.Contains(exampleWords, last):
 		return false
+	case strings.Contains(name, ".env"):
+		return at == 0 || !slices.Contains(sourceWords, last)
 	}
-	return len(stem) == 0 || len(suffixes) == 0 || slices.Contains(copyWords, suffixes[len(suffixes)-1])
+	// Without its dot, env is an ordinary word, so all that follows it must mark a copy.
+	return at == 0 && len(words) > 1 && !slices.ContainsFunc(words[1:], func(word string) bool { return !slices.Contains(copyWords, word) })
 }
