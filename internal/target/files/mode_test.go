@@ -31,6 +31,6 @@ func TestALinkOutOfTheRootsSaysWhatToAdd(t *testing.T) {
 	w.Write("dotfiles/agent/SOUL.md", "Be brief.\n")
 	w.Run("ln", "-sf", w.Path("dotfiles/agent/SOUL.md"), w.Path("hermes/SOUL.md"))
 	w.Run("ln", "-s", w.Path("dotfiles/agent/env"), w.Path("hermes/.env"))
-	assert.Contains(t, w.Offer(gatetest.Append("hermes:SOUL.md", "Be kind.")).Outcome, fmt.Sprintf("adds {name: linked, path: %q} to roots", w.Path("dotfiles/agent")))
+	assert.Contains(t, w.Offer(gatetest.Append("hermes:SOUL.md", "Be kind.")).Outcome, fmt.Sprintf("adds {name: linked, path: %q, only_named: true} to roots", w.Path("dotfiles/agent")))
 	assert.Lacks(t, w.Offer(gatetest.Append("hermes:.env", "A=b")).Outcome, "aerie.yaml")
 }
