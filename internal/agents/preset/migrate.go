@@ -68,6 +68,7 @@ func Migration(settings *config.Settings) (edit config.Amendment, _ error) {
 	for _, s := range all {
 		m.holdTight(s)
 	}
+	m.keepNeededCopies()
 	if i := slices.IndexFunc(all, m.loosens); i >= 0 {
 		return edit, fmt.Errorf("a preset would govern %s:%s less strictly than your rules do", all[i].root, all[i].glob)
 	}
@@ -167,6 +168,31 @@ func isCopy(own config.Rule, written []sample) bool {
 		}
 	}
 	return true
+}
+
+// keepNeededCopies keeps each copied rule for which its preset cannot stand in. A preset's rules come
+// first, so an earlier rule that the copy overruled would then overrule them. And an exception holds
+// for the whole preset, so it may reach files that the copy governed.
+func (m *migration) keepNeededCopies() {
+	var exceptions []change.Rule
+	for _, c := range m.found {
+		for _, glob := range c.entry.Except {
+			if !strings.Contains(glob, ":") {
+				glob = c.entry.Rules()[0].Rule().Root + ":" + glob
+			}
+			exceptions = append(exceptions, config.Rule{Match: glob}.Rule())
+		}
+	}
+	var earlier []change.Rule
+	for i, written := range m.Rules {
+		rule := written.Rule()
+		overruled := func(other change.Rule) bool { return orderMatters(other, rule) && mayOverlap(m.Roots, other, rule) }
+		excepted := func(other change.Rule) bool { return rule.Hidden == nil && mayOverlap(m.Roots, other, rule) }
+		if slices.Contains(m.redundant, i) && !slices.ContainsFunc(earlier, overruled) && !slices.ContainsFunc(exceptions, excepted) {
+			continue
+		}
+		m.redundant, earlier = slices.DeleteFunc(m.redundant, func(j int) bool { return j == i }), append(earlier, rule)
+	}
 }
 
 func (m *migration) kept() (rules []config.Rule) {

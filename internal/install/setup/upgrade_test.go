@@ -90,7 +90,23 @@ func describe(p *policy.Policy, file string) string {
 
 const usualFiles = `SOUL.md AGENTS.md CLAUDE.md loop.md TOOLS.md DREAMS.md memories/MEMORY.md memory/a.md memory/b/a.md config.yaml openclaw.json settings.json
 	skills/a/SKILL.md skills/.hub/a skills/.usage.json scripts/a.sh hooks/a.py rules/a.md agent-memory/a/b.md projects/a/memory/b.md auth.json .env logs/a
-	agent/prompts/a.md wiki/a.md personal/a.md a.plist`
+	agent/prompts/a.md wiki/a.md personal/a.md a.plist skills/a/run.py credentials/a.txt`
+
+func (u upgraded) loosensNothing() {
+	u.Helper()
+	for _, root := range u.after.Roots {
+		for _, folder := range []string{"", "workspace", "profiles/a", ".claude"} {
+			for rel := range strings.FieldsSeq(usualFiles) {
+				file := filepath.Join(root.Dir, folder, rel)
+				was, is := u.before.Judge(file), u.after.Judge(file)
+				nowAsks := was.Watch == change.WatchRecord && is.Watch == change.WatchNotify
+				if was.Tier.Above(is.Tier) || (was.Hidden && !is.Hidden) || (was.Watched() && is.Watch != was.Watch && !nowAsks) || (!was.Auto && is.Auto) || (u.before.Intercepts(file) && !u.after.Intercepts(file)) {
+					u.Errorf("%s was %s, and is %s", file, describe(u.before, file), describe(u.after, file))
+				}
+			}
+		}
+	}
+}
 
 func TestUpgradeNamesThePresetsAndLoosensNothing(t *testing.T) {
 	for name, want := range map[string]struct {
@@ -132,17 +148,7 @@ func TestUpgradeNamesThePresetsAndLoosensNothing(t *testing.T) {
 			assert.Lacks(t, u.text, "What it can run", "Its secrets", "what it can run")
 			assert.Contains(t, u.text, "# To answer from your phone")
 			u.governs(want.governs)
-			for _, root := range u.after.Roots {
-				for _, folder := range []string{"", "workspace", "profiles/a", ".claude"} {
-					for rel := range strings.FieldsSeq(usualFiles) {
-						file := filepath.Join(root.Dir, folder, rel)
-						was, is := u.before.Judge(file), u.after.Judge(file)
-						if was.Tier.Above(is.Tier) || (was.Hidden && !is.Hidden) || (was.Watched() && is.Watch != was.Watch) || (u.before.Intercepts(file) && !u.after.Intercepts(file)) {
-							t.Errorf("%s was %s, and is %s", file, describe(u.before, file), describe(u.after, file))
-						}
-					}
-				}
-			}
+			u.loosensNothing()
 		})
 	}
 }
@@ -174,6 +180,24 @@ func TestUpgradeKeepsWhatTheOwnerChanged(t *testing.T) {
 func TestUpgradeKeepsARuleThatOverruledTheOwners(t *testing.T) {
 	old := strings.Replace(released(t, "5b24ac6-hermes"), "rules:\n", "rules:\n  - {match: \"hermes:*.yaml\", watch: off}\n", 1)
 	upgrade(t, newHome(t), old).governs(map[string]string{"hermes:config.yaml": "approval notify", "hermes:other.yaml": "approval off"})
+}
+
+func TestUpgradeLoosensNothingWhereTwoPatternsMeet(t *testing.T) {
+	for _, own := range []string{
+		`{match: "hermes:**/*.md", watch: off}`, `{match: "hermes:**/*.txt", hidden: false}`, `{match: "hermes:**/*.md", tier: free, watch: record}`,
+		`{match: "hermes:*/a/*", watch: off}`, `{match: "hermes:**/r?n.py", watch: off}`, `{match: "all:**/SKILL.md", watch: off}`,
+	} {
+		for _, release := range []string{"ab19289", "5b24ac6"} {
+			t.Run(release+own, func(t *testing.T) {
+				old := strings.Replace(released(t, release+"-hermes"), "rules:\n", "rules:\n  - "+own+"\n", 1)
+				upgrade(t, newHome(t), strings.Replace(old, "roots:\n", "roots:\n  - {name: all, path: ~/.hermes/skills}\n", 1)).loosensNothing()
+			})
+		}
+	}
+	t.Run("an exception to one rule", func(t *testing.T) {
+		old := strings.Replace(released(t, "5b24ac6-hermes"), `except: ["**/{.DS`, `except: ["**/*.md", "**/{.DS`, 1)
+		upgrade(t, newHome(t), old).loosensNothing()
+	})
 }
 
 func TestUpgradeTakesTheFileHoweverItWasSaved(t *testing.T) {
