@@ -63,8 +63,8 @@ func (f folder) list(now time.Time) (all []kept, _ error) {
 	return append(all, ahead...), nil
 }
 
-// surplus returns the backups beyond those to keep: the newest, the first of each of the last seven
-// days that have one, and then the first of each earlier week.
+// surplus returns the backups beyond those to keep: the first of each of the last seven days that
+// have one, and then the first of each earlier week. The newest always stays, and takes no other's place.
 func surplus(all []kept, keep int64) (extra []kept) {
 	week := func(t time.Time) string { return fmt.Sprint(t.ISOWeek()) }
 	days := 0
@@ -77,9 +77,9 @@ func surplus(all []kept, keep int64) (extra []kept) {
 		if daily {
 			days++
 		}
-		if i == 0 || (keep > 0 && (daily || week(before) != week(k.made))) {
+		if keep > 0 && (daily || week(before) != week(k.made)) {
 			keep--
-		} else {
+		} else if i > 0 {
 			extra = append(extra, k)
 		}
 	}

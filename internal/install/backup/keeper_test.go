@@ -120,6 +120,7 @@ func TestSevenDailyAndFourWeeklyBackupsStay(t *testing.T) {
 		daily[i] = 24
 	}
 	assert.Equal(t, after(11, daily...), "Mar 4, Mar 3, Mar 2, Mar 1, Feb 28, Feb 27, Feb 26, Feb 22, Feb 15, Feb 8, Feb 1")
+	assert.Equal(t, after(11, append(daily, 1, 1)...), "Mar 4 14h, Mar 4, Mar 3, Mar 2, Mar 1, Feb 28, Feb 27, Feb 26, Feb 22, Feb 15, Feb 8, Feb 1")
 	assert.Equal(t, after(2, daily...), "Mar 4, Mar 3")
 	assert.Equal(t, after(11, 24, 24, 1, 1, 1, 1, 1, 1, 1, 1), "Jan 5 20h, Jan 5, Jan 4")
 	assert.Equal(t, after(11, 24, 24, 24*365), "Jan 5, Jan 5, Jan 4")
