@@ -27,8 +27,6 @@ const (
 	top          = "aerie-backup/"
 	manifestName = top + "manifest.json"
 	dumpName     = top + "database.dump"
-	// othersName has the schemas that are neither Aerie's nor public, if there are any.
-	othersName   = top + "other-schemas.dump"
 	homePrefix   = top + "home/"
 	settingsName = "aerie.yaml"
 )
@@ -36,13 +34,12 @@ const (
 // manifest says what a backup holds. Zip has checksums for contents only, so the
 // names and modes that count are the ones here.
 type manifest struct {
-	Format       int                    `json:"format"`
-	Made         time.Time              `json:"made"`
-	Home         string                 `json:"home"`
-	Postgres     int                    `json:"postgres"`
-	Extensions   []string               `json:"extensions"`
-	OtherSchemas []string               `json:"other_schemas,omitempty"`
-	Files        map[string]fs.FileMode `json:"files"`
+	Format     int                    `json:"format"`
+	Made       time.Time              `json:"made"`
+	Home       string                 `json:"home"`
+	Postgres   int                    `json:"postgres"`
+	Extensions []string               `json:"extensions"`
+	Files      map[string]fs.FileMode `json:"files"`
 }
 
 type writer struct {
@@ -181,11 +178,6 @@ func (a *archive) verify() error {
 		}
 		if err := a.copy(io.Discard, homePrefix+name); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	if len(a.OtherSchemas) > 0 {
-		if err := a.copy(io.Discard, othersName); err != nil {
-			return err
 		}
 	}
 	return a.copy(io.Discard, dumpName)

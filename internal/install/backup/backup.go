@@ -167,12 +167,11 @@ func (o Options) addDatabase(ctx context.Context, w *writer, conn *pgx.Conn) (wa
 	if o.holdScripts != nil {
 		defer o.holdScripts()()
 	}
-	// The lesser roles' passwords stay behind: a new home makes its own.
-	if err := o.addDump(ctx, w, conn, dumpName, "--schema="+postgres.Schema, "--schema=public", "--exclude-table-data=aerie.logins"); err != nil {
+	leftOut, unread, err := unreadable(ctx, conn)
+	if err != nil {
 		return nil, err
 	}
-	unread, err := o.addOtherSchemas(ctx, w, conn)
-	if err != nil {
+	if err := o.addDump(ctx, w, conn, leftOut); err != nil {
 		return nil, err
 	}
 	warnings = append(warnings, unread...)
@@ -182,12 +181,14 @@ func (o Options) addDatabase(ctx context.Context, w *writer, conn *pgx.Conn) (wa
 	return warnings, w.add("audit.head", 0o600, strings.NewReader(string(head)))
 }
 
-func (o Options) addDump(ctx context.Context, w *writer, conn *pgx.Conn, name string, args ...string) error {
-	out, err := w.create(name, 0o600, zip.Store)
+func (o Options) addDump(ctx context.Context, w *writer, conn *pgx.Conn, args []string) error {
+	out, err := w.create(dumpName, 0o600, zip.Store)
 	if err != nil {
 		return err
 	}
-	args = append(args, "--format=custom", "--lock-wait-timeout=60000")
+	// A new home makes its own passwords for the lesser roles, and its own views of the record.
+	args = append(args, "--exclude-table-data=aerie.logins", "--exclude-schema="+postgres.LogSchema,
+		"--no-publications", "--no-subscriptions", "--format=custom", "--lock-wait-timeout=60000")
 	return o.binaries().Clients(w.Postgres, o.Log).Run(ctx, postgres.Call{Program: "pg_dump", Args: args, Login: conn.Config(), Out: out})
 }
 

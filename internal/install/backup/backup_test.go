@@ -146,13 +146,15 @@ func TestRestoreLeavesADatabaseInUseAlone(t *testing.T) {
 	other := pgtest.Database(t)
 	pgtest.Exec(t, other, "CREATE TABLE mine (n int)")
 	refused(t, newHome(t, other), file, "it holds public.mine")
+	pgtest.Exec(t, other, "DROP TABLE mine; SELECT lo_create(7)")
+	refused(t, newHome(t, other), file, "it holds the large object 7")
 }
 
 func TestAFailedRestoreLeavesNothing(t *testing.T) {
 	t.Parallel()
 	good := unchecked(t)
 	newer := unchecked(t, "INSERT INTO aerie.migrations (version_id, is_applied) VALUES (99999, true)")
-	broken := unchecked(t, "CREATE EXTENSION citext", "CREATE SCHEMA other; CREATE TABLE other.t ()", unrestorable)
+	broken := unchecked(t, "CREATE EXTENSION citext", "CREATE SCHEMA other; CREATE TABLE other.t (); SELECT lo_create(0)", unrestorable)
 	refused(t, newHome(t, ownedDatabase(t, "")), good, "may not set up Aerie's roles")
 	for _, database := range []string{pgtest.Database(t), ownedDatabase(t, "CREATEROLE")} {
 		o := newHome(t, database)
@@ -246,6 +248,30 @@ func TestOtherSchemasAreInTheBackup(t *testing.T) {
 		expect(t, database, `SELECT has_schema_privilege(current_database() || '_sql', 'My own', 'USAGE')`, "false")
 		assert.Lacks(t, warnings, "not loaded")
 	}
+}
+
+func TestWhatLiesBesidePublicRestores(t *testing.T) {
+	t.Parallel()
+	file, _ := backedUp(t, "CREATE TABLE docs AS SELECT lo_from_bytea(0, 'hello') AS o",
+		"CREATE TYPE mood AS ENUM ('1'); CREATE CAST (mood AS int) WITH INOUT; CREATE VIEW vv AS SELECT '1'::mood::int AS n",
+		"CREATE SCHEMA rep; CREATE TABLE base AS SELECT 7 AS n; CREATE VIEW rep.v AS TABLE base; CREATE VIEW top AS TABLE rep.v",
+		"CREATE TABLE rep.moods (m mood PRIMARY KEY); INSERT INTO rep.moods VALUES ('1'); CREATE TABLE days (m mood REFERENCES rep.moods); INSERT INTO days VALUES ('1')")
+	for _, database := range []string{pgtest.Database(t), ownedDatabase(t, "CREATEROLE")} {
+		result, err := Restore(t.Context(), newHome(t, database), file)
+		must(t, err)
+		assert.Lacks(t, strings.Join(result.Warnings, ""), "not loaded")
+		expect(t, database, "SELECT (convert_from(lo_get(o), 'utf8'), vv.n, top.n, m) FROM public.docs, public.vv, public.top, rep.moods", "(hello,1,7,1)")
+		expect(t, database, "SELECT pg_get_userbyid(lomowner) = current_database() || '_sql' FROM pg_largeobject_metadata", "true")
+		expect(t, database, "has_table_privilege(current_database() || '_sql', 'rep.moods', 'SELECT, REFERENCES')", "false")
+		expect(t, database, "SELECT count(*) FROM pg_default_acl WHERE defaclnamespace = 0", "0")
+	}
+}
+
+func TestAFaultInAnotherSchemaCostsOnlyThatObject(t *testing.T) {
+	t.Parallel()
+	database, warnings := restored(t, unchecked(t, "CREATE SCHEMA rep; SET search_path = rep", unrestorable))
+	expect(t, database, "SELECT count(*) FROM rep.twins", "2")
+	assert.Contains(t, warnings, "INDEX rep twins_same_idx is not loaded")
 }
 
 func TestAUserWhoMayMakeNoDatabaseGetsACheckedBackup(t *testing.T) {

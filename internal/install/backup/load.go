@@ -55,7 +55,7 @@ func (o Options) load(ctx context.Context, a *archive, url string, finish func()
 		}
 	}()
 	client := o.binaries().Clients(found.major, o.Log)
-	own := a.dump(dumpName, client, conn.Config(), "--schema="+postgres.Schema)
+	own := a.dump(client, conn.Config(), "--schema="+postgres.Schema)
 	if err := own.LoadAtOnce(ctx); err != nil {
 		return nil, err
 	}
@@ -73,8 +73,7 @@ func (o Options) load(ctx context.Context, a *archive, url string, finish func()
 		return nil, err
 	}
 	// As the SQL role, which thus owns it all, and lends the owner's functions no higher rights.
-	public := a.dump(dumpName, client, db.SQL.Config().ConnConfig, "--schema=public")
-	if flaws, err = a.loadWithOtherSchemas(ctx, public, conn); err != nil {
+	if flaws, err = a.loadOwners(ctx, a.dump(client, db.SQL.Config().ConnConfig), conn); err != nil {
 		return nil, err
 	}
 	return flaws, finish()
@@ -92,7 +91,8 @@ func survey(ctx context.Context, conn *pgx.Conn) (b blank, _ error) {
 		SELECT coalesce((SELECT 'an Aerie''s data' FROM pg_namespace WHERE nspname = 'aerie'),
 		        (SELECT min(format('%I.%I', nspname, name)) FROM objects o JOIN pg_namespace n ON n.oid = o.namespace
 		         WHERE nspname !~ '^(pg_|information_schema$)'
-		           AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = o.tableoid AND objid = o.oid AND deptype = 'e')), ''),
+		           AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = o.tableoid AND objid = o.oid AND deptype = 'e')),
+		        (SELECT 'the large object ' || min(oid) FROM pg_largeobject_metadata), ''),
 		    current_setting('server_version_num')::int / 10000,
 		    coalesce((SELECT pg_get_userbyid(nspowner)::text FROM pg_namespace WHERE nspname = 'public'), ''),
 		    ARRAY(SELECT extname::text FROM pg_extension), ARRAY(SELECT nspname::text FROM pg_namespace),
@@ -110,9 +110,9 @@ func survey(ctx context.Context, conn *pgx.Conn) (b blank, _ error) {
 	return b, nil
 }
 
-// dump is one of the backup's dumps, or the part of it that args choose.
-func (a *archive) dump(name string, client postgres.Client, login *pgx.ConnConfig, args ...string) postgres.Dump {
-	open := func() (io.ReadCloser, error) { return a.zip.Open(name) }
+// dump is the backup's dump, or the part of it that args choose.
+func (a *archive) dump(client postgres.Client, login *pgx.ConnConfig, args ...string) postgres.Dump {
+	open := func() (io.ReadCloser, error) { return a.zip.Open(dumpName) }
 	return postgres.Dump{Open: open, Client: client, Login: login, Args: postgres.ForOneOwner(args...), Lasting: true}
 }
 

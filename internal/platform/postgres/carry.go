@@ -143,7 +143,7 @@ func (p *Private) loadDatabase(ctx context.Context, dump Dump, database exported
 			return err
 		}
 		entries, _ = split(entries, ofTheDatabase().MatchString)
-		if err := dump.loadEntries(ctx, entries, "--create", "--exit-on-error"); err != nil {
+		if err := dump.restoreEntries(ctx, entries, "--create", "--exit-on-error"); err != nil {
 			return err
 		}
 	}

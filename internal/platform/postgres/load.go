@@ -32,6 +32,10 @@ type Dump struct {
 	Owner *pgx.ConnConfig
 	// Lasting says that the database will be used, and is no throwaway copy.
 	Lasting bool
+
+	// beside has the entries that service loads in place of Login.
+	beside  map[string]bool
+	service *pgx.ConnConfig
 }
 
 // ForOneOwner adds the Args that give all that is loaded to the login, and leave out what belongs to the old server.
@@ -48,7 +52,11 @@ func (d Dump) Load(ctx context.Context) (flaws []string, _ error) {
 			return nil, err
 		}
 	}
-	return d.loadInSteps(ctx)
+	entries, err := d.entries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return d.loadInSteps(ctx, entries)
 }
 
 // LoadAtOnce loads all of the dump as it is, or nothing.
@@ -59,13 +67,14 @@ func (d Dump) LoadAtOnce(ctx context.Context) error {
 // In pg_restore's list, an entry is a line such as "12; 0 16390 TABLE DATA public notes owner".
 var fillsView = text.LazyRegexp(`^\d+; 0 \d+ MATERIALIZED VIEW DATA (.*) \S+$`)
 
-func (d Dump) loadInSteps(ctx context.Context) ([]string, error) {
-	entries, err := d.entries(ctx)
-	if err != nil {
-		return nil, err
+func (d Dump) loadInSteps(ctx context.Context, entries []string) (flaws []string, _ error) {
+	load := func(by Dump, entries []string, section string) error {
+		more, err := by.loadSection(ctx, entries, section)
+		flaws = append(flaws, more...)
+		return err
 	}
 	views, entries := split(entries, fillsView().MatchString)
-	if err := d.loadEntries(ctx, entries, "--single-transaction", "--section=pre-data"); err != nil {
+	if err := load(d, entries, "pre-data"); err != nil {
 		return nil, err
 	}
 	owner := d
@@ -84,13 +93,13 @@ func (d Dump) loadInSteps(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	owned, others := split(entries, func(entry string) bool { return strings.HasSuffix(entry, " "+owner.Login.User) })
-	if err := d.loadEntries(ctx, others, "--single-transaction", "--section=data"); err != nil {
+	if err := load(d, others, "data"); err != nil {
 		return nil, err
 	}
-	if err := owner.loadEntries(ctx, owned, "--single-transaction", "--section=data"); err != nil {
+	if err := load(owner, owned, "data"); err != nil {
 		return nil, err
 	}
-	if err := d.loadEntries(ctx, entries, "--single-transaction", "--section=post-data"); err != nil {
+	if err := load(d, entries, "post-data"); err != nil {
 		return nil, err
 	}
 	empty := d.fillViews(ctx, views)
@@ -98,7 +107,7 @@ func (d Dump) loadInSteps(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return append(empty, unmet...), takeSearchPath(ctx, conn, functions, d.Lasting)
+	return slices.Concat(flaws, empty, unmet), takeSearchPath(ctx, conn, functions, d.Lasting)
 }
 
 func split(entries []string, matches func(string) bool) (matching, rest []string) {
@@ -197,7 +206,7 @@ func restoreChecks(ctx context.Context, conn *pgx.Conn, checks []check) (flaws [
 func (d Dump) fillViews(ctx context.Context, views []string) (flaws []string) {
 	for before := 0; before != len(views); {
 		before = len(views)
-		views = slices.DeleteFunc(views, func(view string) bool { return d.loadEntries(ctx, []string{view}, "--single-transaction") == nil })
+		views = slices.DeleteFunc(views, func(view string) bool { return d.loadEntries(ctx, []string{view}) == nil })
 	}
 	for _, view := range views {
 		name := strings.TrimPrefix(fillsView().FindStringSubmatch(view)[1], "public ")
@@ -209,10 +218,22 @@ func (d Dump) fillViews(ctx context.Context, views []string) (flaws []string) {
 func (d Dump) entries(ctx context.Context, args ...string) ([]string, error) {
 	var list strings.Builder
 	err := d.restore(ctx, &list, append(args, "--list")...)
-	return strings.Split(list.String(), "\n"), err
+	entries, _ := split(strings.Split(list.String(), "\n"), entryNumbers().MatchString)
+	return entries, err
 }
 
+// loadEntries loads all of the entries or none. They must be for one login.
 func (d Dump) loadEntries(ctx context.Context, entries []string, args ...string) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	if d.beside[entries[0]] {
+		d.Login = d.service
+	}
+	return d.restoreEntries(ctx, entries, append(args, "--single-transaction")...)
+}
+
+func (d Dump) restoreEntries(ctx context.Context, entries []string, args ...string) error {
 	list, err := os.CreateTemp("", "aerie-entries-")
 	if err != nil {
 		return err

@@ -87,7 +87,12 @@ func (t *Target) build(ctx context.Context, prefix string, source *pgx.ConnConfi
 	if err := os.Remove(file.Name()); err != nil { // at once, so that a crash leaves nothing
 		return s, err
 	}
-	args := []string{"--format=custom", "--compress=1"}
+	// A dump that named public would lack the casts, which belong to no schema. So this one names the others.
+	args := []string{"--format=custom", "--compress=1", "--no-blobs", "--no-publications", "--no-subscriptions"}
+	rows, _ := t.DB.Service.Query(ctx, "SELECT format('--exclude-schema=%I', nspname) FROM pg_namespace WHERE nspname !~ '^(pg_|public$)'")
+	if args, err = pgx.AppendRows(args, rows, pgx.RowTo[string]); err != nil {
+		return s, fmt.Errorf("list the schemas: %w", err)
+	}
 	if s.structureOnly {
 		args = append(args, "--schema-only")
 	}
@@ -100,7 +105,10 @@ func (t *Target) build(ctx context.Context, prefix string, source *pgx.ConnConfi
 		return s, err
 	}
 	open := func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(file, 0, math.MaxInt64)), nil }
-	if s.flaws, err = (postgres.Dump{Open: open, Client: t.Client, Login: s.login, Args: postgres.ForOneOwner("--schema=public")}).Load(ctx); err != nil {
+	service := t.DB.Service.Config().ConnConfig
+	service.Database = name
+	dump := postgres.Dump{Open: open, Client: t.Client, Login: s.login, Args: postgres.ForOneOwner()}
+	if s.flaws, err = dump.LoadPublic(ctx, service, func(entry string) bool { return strings.HasPrefix(entry, "CAST ") }); err != nil {
 		return s, change.Errorf(errNotLoaded, "%v", err).Hintf("mend what that names in aerie psql, and try again")
 	}
 	return s, nil
@@ -112,24 +120,6 @@ var errNotLoaded = fmt.Errorf("the copy could not be loaded: %w", change.ErrConf
 // refuseUnrestorable copies the stage once more, as a backup would be restored. Otherwise a script
 // could leave a database of which there can be no backup and no further rehearsal.
 func (t *Target) refuseUnrestorable(ctx context.Context, s stage) error {
-	conn, err := t.asService(ctx, s.login.Database)
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-	// Plain tables and views always load. These run the owner's code in a load, or let rows past a constraint.
-	var doubtful bool
-	err = conn.QueryRow(ctx, `SELECT EXISTS (
-		    SELECT FROM pg_proc p WHERE pronamespace = 'public'::regnamespace
-		       AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e'))
-		OR EXISTS (SELECT FROM pg_constraint WHERE connamespace = 'public'::regnamespace AND contype = 'c')
-		OR EXISTS (SELECT FROM pg_class WHERE relnamespace = 'public'::regnamespace AND (relkind = 'm' OR (relkind <> 'v' AND relhasrules)))`).Scan(&doubtful)
-	if err != nil {
-		return fmt.Errorf("look at the rehearsal's copy: %w", err)
-	}
-	if !doubtful {
-		return nil
-	}
 	again, err := t.build(ctx, s.prefix, s.login)
 	if errors.Is(err, errNotLoaded) && ctx.Err() == nil && t.DB.CheckWrite(ctx) == nil {
 		return &fault{"after it, a backup of the database would not restore: " + err.Error()}

@@ -113,9 +113,9 @@ func (t *Target) live(name string) *pgx.ConnConfig {
 	return c
 }
 
-// dump runs pg_dump on the schema public.
+// dump runs pg_dump on what args choose.
 func (t *Target) dump(ctx context.Context, login *pgx.ConnConfig, out io.Writer, args ...string) error {
-	args = append(args, "--schema=public", fmt.Sprint("--lock-wait-timeout=", lockTimeout.Milliseconds()))
+	args = append(args, fmt.Sprint("--lock-wait-timeout=", lockTimeout.Milliseconds()))
 	err := t.Client.Run(ctx, postgres.Call{Program: "pg_dump", Args: args, Login: login, Out: out})
 	switch {
 	case err == nil:
@@ -141,7 +141,7 @@ var dumpNoise = text.LazyRegexp(`(?m)^--\n-- (?:Name: .*; Type: .*|PostgreSQL da
 // structure returns the schema of public as SQL, less all that differs from dump to dump.
 func (t *Target) structure(ctx context.Context, login *pgx.ConnConfig) (string, error) {
 	var out strings.Builder
-	if err := t.dump(ctx, login, &out, "--schema-only", "--no-owner"); err != nil {
+	if err := t.dump(ctx, login, &out, "--schema=public", "--schema-only", "--no-owner"); err != nil {
 		return "", err
 	}
 	var b strings.Builder
