@@ -142,7 +142,7 @@ func TestAnswersGoFirstAndClosedCardsNotAtAll(t *testing.T) {
 	assert.Eventually(t, "the answer to be queued", func() bool { return r.SQL("SELECT count(*) FROM aerie.chat_outbox WHERE key LIKE '% help'") == "1" })
 	r.Network.Faults(nil)
 	r.Card(12)
-	assert.Contains(t, r.Owner.Posts()[1].Text, "`pending` lists") // the first card had been begun
+	assert.Contains(t, fmt.Sprint(r.Owner.Posts()[:2]), "`pending` lists") // Only the card that had been begun may come before it.
 	assert.Equal(t, len(r.Heard("#5"))+len(r.Heard("#6")), 0)
 	assert.Equal(t, len(r.Heard("#7 applied")), 1)
 	assert.Equal(t, len(r.Owner.Posts()), 11)

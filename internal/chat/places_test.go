@@ -78,6 +78,25 @@ func TestAnAnswerThatTheBotMissedCountsOnItsReturn(t *testing.T) {
 	})
 }
 
+func TestAPostIsNotTakenForOneWithTheSameWordsElsewhere(t *testing.T) {
+	t.Parallel()
+	r := apptest.ZulipRoom(t, chattest.NewZulip(t))
+	id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
+	r.Network.Faults(func(req *http.Request) chattest.Fault {
+		if posting(req) && req.FormValue("type") == "stream" {
+			return chattest.FailBefore
+		}
+		return chattest.None
+	})
+	r.Owner.Say(card.Thread, "pending")
+	assert.Eventually(t, "the answer to be tried", func() bool { return r.SQL("SELECT count(*) FROM aerie.chat_posts WHERE state = 'tried'") == "1" })
+	r.Owner.Direct("pending")
+	assert.Equal(t, r.Hears("1 pending").Thread, "dm")
+	r.Network.Faults(nil)
+	assert.Eventually(t, "the answer in the card's topic", func() bool { return len(r.Heard("1 pending")) == 2 })
+	r.Stays(id)
+}
+
 func TestACardThatCannotBePostedHoldsUpNoAnswer(t *testing.T) {
 	onEachServer(t, func(t *testing.T, s apptest.Server) {
 		s.Subscribe(false)

@@ -3,6 +3,7 @@ package zulip
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -19,6 +20,13 @@ type destination struct {
 	stream int64
 	topic  string
 	users  string
+}
+
+func (to destination) thread() string {
+	if to.stream == 0 {
+		return "dm/" + to.users
+	}
+	return topicThread(to.stream, to.topic)
 }
 
 func (t *Transport) Send(ctx context.Context, post chat.Post) (chat.Receipt, error) {
@@ -92,9 +100,9 @@ func (t *Transport) newTopic(channel, subject string) (destination, error) {
 
 func (t *Transport) post(ctx context.Context, to destination, content string) (chat.Receipt, error) {
 	const emptyTopicFrom = 370
-	req, thread := rest.PostForm("/messages", "type", "stream", "to", decimal(to.stream), "topic", to.topic, "content", content), topicThread(to.stream, to.topic)
+	req := rest.PostForm("/messages", "type", "stream", "to", decimal(to.stream), "topic", to.topic, "content", content)
 	if to.stream == 0 {
-		req, thread = rest.PostForm("/messages", "type", "direct", "to", "["+to.users+"]", "content", content), "dm/"+to.users
+		req = rest.PostForm("/messages", "type", "direct", "to", "["+to.users+"]", "content", content)
 	}
 	sent, err := call[struct{ ID int64 }](ctx, t, req)
 	if to.topic != "" && badRequest(err) && t.known().level >= emptyTopicFrom {
@@ -110,12 +118,16 @@ func (t *Transport) post(ctx context.Context, to destination, content string) (c
 			return m.receipt(t.known().self), err
 		}
 	}
-	return chat.Receipt{Place: chat.Place{Thread: thread, Message: decimal(sent.ID)}, Position: sent.ID}, err
+	return chat.Receipt{Place: chat.Place{Thread: to.thread(), Message: decimal(sent.ID)}, Position: sent.ID}, err
 }
 
-// Find goes by the text, since Zulip has no key for a message. Posts are sent one at a
-// time, so the bot's message with that text after the last known one is this post.
+// Find goes by the text and the place, since Zulip has no key for a message. The text alone does
+// not do: an answer with the same words may have passed this post on its way to another thread.
 func (t *Transport) Find(ctx context.Context, post chat.Post, after int64) (receipt chat.Receipt, found bool, err error) {
+	to, err := t.destination(ctx, post)
+	if err != nil && !errors.Is(err, chat.ErrOutside) {
+		return receipt, false, err
+	}
 	var messages []message
 	if after > 0 {
 		messages, err = t.since(ctx, after, 0)
@@ -124,7 +136,8 @@ func (t *Transport) Find(ctx context.Context, post chat.Post, after int64) (rece
 	}
 	self := t.known().self
 	for _, m := range messages {
-		if m.Sender == self && reads(m, post) {
+		beganThread := post.Place == chat.Place{} && !m.direct()
+		if m.Sender == self && reads(m, post) && (beganThread || m.thread(self) == to.thread()) {
 			return m.receipt(self), true, nil
 		}
 	}
