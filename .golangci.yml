@@ -110,6 +110,15 @@ linters:
           list-mode: lax
           allow: [aerie/internal/change, aerie/internal/platform, aerie/internal/gate, aerie/internal/target, aerie/internal/model, aerie/internal/doctor, aerie/internal/feature, aerie/internal/chat, aerie/internal/schedule, aerie/internal/daily, aerie/internal/eagle, aerie/internal/executor, aerie/internal/agents, aerie/internal/server, aerie/internal/install, aerie/internal/app]
           deny: [{pkg: aerie/internal, desc: it is not in a lower layer}]
+        chat-systems:
+          files: ["!$test", "!**/*test/**", "!**/internal/chat/systems/**"]
+          deny:
+            - {pkg: aerie/internal/chat/telegram, desc: use the list in chat/systems}
+            - {pkg: aerie/internal/chat/zulip, desc: use the list in chat/systems}
+            - {pkg: aerie/internal/chat/mattermost, desc: use the list in chat/systems}
+        chat-parts:
+          files: ["**/internal/chat/*/*.go", "!**/internal/chat/terminal/**", "!$test", "!**/*test/*.go"]
+          deny: [{pkg: aerie/internal/chat$, desc: the conversation uses its parts and not the other way round}]
         helpers:
           files: ["!$test", "!**/*test/**"]
           deny:

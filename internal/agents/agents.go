@@ -21,6 +21,7 @@ import (
 	"aerie/internal/gate/intercept"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/required"
 )
 
@@ -45,7 +46,7 @@ type Agents struct {
 	toldOfMove map[string]time.Time
 
 	// share is the setting of that name as it was at the start.
-	share config.Home
+	share homedir.Home
 }
 
 // New makes the feature.
@@ -55,7 +56,7 @@ func New(c Config) (*Agents, error) {
 	}
 	schedules, err := jobs.New(c.Core, known.Agents)
 	return &Agents{
-		Config: c, Jobs: schedules, writes: &intercept.Writes{Gate: c.Gate}, share: config.Home(c.Settings().Share),
+		Config: c, Jobs: schedules, writes: &intercept.Writes{Gate: c.Gate}, share: homedir.Home(c.Settings().Share),
 		Env: &envwatch.Watcher{Core: c.Core, Notify: c.Notify}, toldOfMove: map[string]time.Time{},
 	}, err
 }

@@ -19,7 +19,7 @@ import (
 	"aerie/internal/agents/preset"
 	"aerie/internal/change/text"
 	"aerie/internal/doctor"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/process"
 )
 
@@ -101,7 +101,7 @@ func connection(ctx context.Context, m doctor.Machine, agent *known.Agent, place
 }
 
 // try asks the installed hook if the agent may read Aerie's settings. Only a hook that knows this home says no.
-func try(ctx context.Context, home config.Home, agent *known.Agent, command []string) error {
+func try(ctx context.Context, home homedir.Home, agent *known.Agent, command []string) error {
 	tool, input := agent.Link.Read(home.Settings())
 	encoded, inputErr := json.Marshal(input)
 	call, callErr := json.Marshal(known.Call{Event: agent.Link.ToolEvent, Tool: tool, Input: encoded, Session: hook.DoctorSession, Dir: "/"})
@@ -146,8 +146,8 @@ func isThisProgram(program string) bool {
 func lastCall(m doctor.Machine, agent string) string {
 	var last time.Time
 	var from string
-	for home, words := range map[config.Home]string{
-		m.Home: ", from outside any guard", m.Home.Inside(): ", from inside a guard", config.Home(m.Settings.Share): ", by the shared home",
+	for home, words := range map[homedir.Home]string{
+		m.Home: ", from outside any guard", m.Home.Inside(): ", from inside a guard", homedir.Home(m.Settings.Share): ", by the shared home",
 	} {
 		if info, err := os.Stat(home.HookCall(agent)); home != "" && err == nil && info.Size() > 0 && info.ModTime().After(last) {
 			last, from = info.ModTime(), words

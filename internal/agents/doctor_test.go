@@ -12,17 +12,18 @@ import (
 	"aerie/internal/doctor"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 func TestTheLastCallIsTheLaterOfHomeAndShare(t *testing.T) {
-	home, share := config.Home(t.TempDir()), config.Home(t.TempDir())
+	home, share := homedir.Home(t.TempDir()), homedir.Home(t.TempDir())
 	hermes := t.TempDir()
 	m := doctor.Machine{Home: home, Settings: &config.Settings{Share: string(share), Roots: []config.Root{{Name: "hermes", Path: hermes}}}, Now: time.Now()}
 	if err := os.WriteFile(filepath.Join(hermes, "config.yaml"), []byte("hooks: {pre_tool_call: [{command: aerie hook}]}"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for _, step := range []struct {
-		in            config.Home
+		in            homedir.Home
 		content, want string
 		age           time.Duration
 	}{
@@ -50,7 +51,7 @@ func TestAnAgentThatIsNewerThanAnyKnownGetsANote(t *testing.T) {
 	hermes := t.TempDir()
 	source := filepath.Join(hermes, "hermes-agent", "hermes_cli", "__init__.py")
 	assert.Equal(t, os.MkdirAll(filepath.Dir(source), 0o700), nil)
-	m := doctor.Machine{Home: config.Home(t.TempDir()), Settings: &config.Settings{Roots: []config.Root{{Name: "hermes", Path: hermes}}}}
+	m := doctor.Machine{Home: homedir.Home(t.TempDir()), Settings: &config.Settings{Roots: []config.Root{{Name: "hermes", Path: hermes}}}}
 	for line, want := range map[string]string{
 		`__version__ = "0.19.0"`: "",
 		`__version__ = "0.21.5"`: "",

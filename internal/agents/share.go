@@ -15,7 +15,7 @@ import (
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 // PublishPolicy leaves the roots and rules that are in force where the hook reads them.
@@ -37,7 +37,7 @@ func (a *Agents) StagePolicy(p *policy.Policy) (staged StagedPolicy, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	modes := map[config.Home]fs.FileMode{a.Home: 0o600, a.Home.Inside(): 0o600}
+	modes := map[homedir.Home]fs.FileMode{a.Home: 0o600, a.Home.Inside(): 0o600}
 	if a.share != "" {
 		modes[a.share] = 0o640
 	}
@@ -76,7 +76,7 @@ func (staged StagedPolicy) Discard() {
 }
 
 // OpenInside gives a guarded agent's commands the agent's token and the service's address.
-func OpenInside(home config.Home, url string) (release func(), _ error) {
+func OpenInside(home homedir.Home, url string) (release func(), _ error) {
 	inside := home.Inside()
 	token, err := home.Token("agent")
 	if err = errors.Join(err, inside.Make()); err != nil {
@@ -97,7 +97,7 @@ func OpenInside(home config.Home, url string) (release func(), _ error) {
 
 // OpenShare makes the folder `share` a home for an agent on another account: it has the agent's
 // token and the service's address, for the folder's group to read, and nothing of the owner's.
-func OpenShare(ctx context.Context, home, share config.Home, url string) (release func(), _ error) {
+func OpenShare(ctx context.Context, home, share homedir.Home, url string) (release func(), _ error) {
 	if share == "" {
 		return func() {}, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"aerie/internal/change/text"
 	"aerie/internal/feature"
 	"aerie/internal/model"
+	"aerie/internal/platform/poll"
 )
 
 // WaitName is the name of the tool that waits for a decision.
@@ -27,20 +28,15 @@ func (a *Agents) waitTool() model.Tool {
 
 func (a *Agents) wait(ctx context.Context, in waitArguments) (string, error) {
 	// MCP clients give up on a call after a minute.
-	over := time.After(time.Duration(min(cmp.Or(in.Seconds, 30), 55)) * time.Second)
+	waiting, cancel := context.WithTimeout(ctx, time.Duration(min(cmp.Or(in.Seconds, 30), 55))*time.Second)
+	defer cancel()
 	for {
 		p, err := a.Gate.WithoutDiff(ctx, in.ID)
 		if err != nil {
 			return "", err
 		}
-		if p.State.Open() {
-			select {
-			case <-time.After(200 * time.Millisecond):
-				continue
-			case <-over:
-			case <-ctx.Done():
-			}
+		if !p.State.Open() || poll.Sleep(waiting, 200*time.Millisecond) != nil {
+			return text.Clip(feature.Summary(p), feature.PageBytes), nil
 		}
-		return text.Clip(feature.Summary(p), feature.PageBytes), nil
 	}
 }

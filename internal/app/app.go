@@ -26,6 +26,8 @@ import (
 	"aerie/internal/install/backup"
 	"aerie/internal/install/setup"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/config/amend"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
 	"aerie/internal/schedule"
@@ -35,7 +37,7 @@ import (
 
 // Options are what a service is started with.
 type Options struct {
-	Home config.Home
+	Home homedir.Home
 	// Environ holds the AERIE_ variables that override the settings.
 	Environ []string
 	Now     func() time.Time
@@ -72,7 +74,7 @@ type Service struct {
 
 // Start returns once the service is ready. ctx bounds only the start.
 func Start(ctx context.Context, o Options) (_ *Service, err error) {
-	if err := config.MigrateMemory(o.Home); err != nil {
+	if err := amend.MigrateMemory(o.Home); err != nil {
 		return nil, err
 	}
 	upgradeSettings(ctx, o)
@@ -140,8 +142,9 @@ func (s *Service) claimHome(ctx context.Context) (*server.Server, error) {
 		return nil, err
 	}
 	s.onStop(release)
+	_ = config.PublishSchema(s.Home) // Only editors read it, so a full disk must not stop the start.
 	// Chat's secrets are read early, so that a missing one stops the start before anything slow.
-	if s.connections, err = s.connections.Next(ctx, chatSystems, s.Home, s.started); err != nil {
+	if s.connections, err = s.connections.Next(ctx, s.Home, s.started); err != nil {
 		return nil, err
 	}
 	port, err := server.Listen(ctx, s.started.Listen)
@@ -161,7 +164,7 @@ func (s *Service) claimHome(ctx context.Context) (*server.Server, error) {
 		return nil, err
 	}
 	s.onStop(release)
-	release, err = agents.OpenShare(ctx, s.Home, config.Home(s.started.Share), s.URL)
+	release, err = agents.OpenShare(ctx, s.Home, homedir.Home(s.started.Share), s.URL)
 	if release != nil {
 		s.onStop(release)
 	}

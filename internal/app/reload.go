@@ -22,7 +22,7 @@ func (s *Service) Reload(ctx context.Context) (api.Reloaded, error) {
 	if err != nil {
 		return api.Reloaded{}, s.notReloaded(ctx, change.ErrInvalid, err)
 	}
-	next, err := s.connections.Next(ctx, chatSystems, s.Home, settings)
+	next, err := s.connections.Next(ctx, s.Home, settings)
 	if err != nil {
 		return api.Reloaded{}, s.notReloaded(ctx, change.ErrInvalid, err)
 	}

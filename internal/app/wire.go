@@ -9,12 +9,10 @@ import (
 
 	"aerie/internal/agents"
 	"aerie/internal/agents/guard"
+	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/chat"
-	"aerie/internal/chat/mattermost"
-	"aerie/internal/chat/telegram"
-	"aerie/internal/chat/terminal"
-	"aerie/internal/chat/zulip"
+	_ "aerie/internal/chat/systems" // It registers the settings of each chat system.
 	"aerie/internal/daily"
 	"aerie/internal/doctor"
 	"aerie/internal/eagle"
@@ -34,9 +32,6 @@ import (
 	"aerie/internal/target/command"
 	"aerie/internal/target/files"
 )
-
-// chatSystems are those that the settings can set up.
-var chatSystems = []chat.System{terminal.System, zulip.System, mattermost.System, telegram.System}
 
 // makeCore makes what every feature is given.
 func (s *Service) makeCore(ctx context.Context) (err error) {
@@ -63,7 +58,10 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 		return err
 	}
 	children := &guard.Children{Live: s.Live}
-	thinker, err := eagle.NewThinker(eagle.ThinkerConfig{Live: s.Live, Pool: s.DB.Service, Log: s.Log, Sandbox: children.Starter, Approved: s.Gate.ApprovedAt})
+	modelKeys, providerKeys := known.ModelKeys()
+	thinker, err := eagle.NewThinker(eagle.ThinkerConfig{
+		Live: s.Live, Pool: s.DB.Service, Log: s.Log, Sandbox: children.Starter, Approved: s.Gate.ApprovedAt, ModelKeys: modelKeys, ProviderKeys: providerKeys,
+	})
 	if err != nil {
 		return err
 	}

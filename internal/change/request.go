@@ -217,7 +217,7 @@ func NamedAgent(name string) Actor { return Actor{ID: Agent, Name: text.Line(nam
 
 // Actor is whoever proposes or decides.
 type Actor struct {
-	// ID is stable: "owner", "agent", or a chat user such as "zulip:12".
+	// ID is stable: "owner", "agent", or a chat user as SYSTEM:ID.
 	ID   string `json:"id"`
 	Name string `json:"name,omitempty"`
 	// Owner may reject, undo and withdraw anything. Approver may also confirm.

@@ -4,13 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
 	"aerie/internal/change"
+	"aerie/internal/chat/card"
+	"aerie/internal/chat/message"
 	"aerie/internal/chat/store"
+	"aerie/internal/chat/transport"
 	"aerie/internal/gate"
 )
 
@@ -25,7 +29,7 @@ func (*Hub) Wants(e change.Event) bool {
 // Handle queues what an event has to say. If that keeps failing, it says so instead.
 func (h *Hub) Handle(ctx context.Context, e change.Event) error {
 	var held bool
-	err := h.persist(ctx, func() error {
+	err := h.retry(ctx, func() error {
 		if e.Type == gate.EventRejectedAll {
 			return h.announceRejections(ctx, e)
 		}
@@ -54,16 +58,16 @@ func (h *Hub) Handle(ctx context.Context, e change.Event) error {
 func (h *Hub) announceEvent(ctx context.Context, e change.Event, p change.Proposal) error {
 	switch {
 	case e.Type == change.EventStuck:
-		stuck := say("⚠️ #%d can be neither finished nor put back for now: %s\nAerie keeps trying, and says here how it ends.", p.ID, inline(e.Detail, 1000))
+		stuck := message.New("⚠️ #%d can be neither finished nor put back for now: %s\nAerie keeps trying, and says here how it ends.", p.ID, message.Inline(e.Detail, 1000))
 		return h.onEach(func(l *link) error {
 			return l.enqueue(ctx, outgoing{key: fmt.Sprint("stuck ", e.Seq), about: p, message: stuck, answer: true, rings: true})
 		})
 	case e.Type == change.EventReminded && p.State == change.Pending:
 		return h.onEach(func(l *link) error {
-			return l.enqueue(ctx, outgoing{key: fmt.Sprint("reminder ", p.ID), about: p, message: reminder(p, h.Now()), mayWait: true, rings: true, news: newsReminded})
+			return l.enqueue(ctx, outgoing{key: fmt.Sprint("reminder ", p.ID), about: p, message: card.Reminder(p, h.Now()), mayWait: true, rings: true, news: newsReminded})
 		})
 	case e.Type == change.EventHeld && p.Auto && p.State == change.Pending:
-		held := say("#%d could not be applied by itself, and waits for a yes: %s", p.ID, inline(e.Detail, 1000))
+		held := message.New("#%d could not be applied by itself, and waits for a yes: %s", p.ID, message.Inline(e.Detail, 1000))
 		return h.onEach(func(l *link) error {
 			return errors.Join(l.announce(ctx, p), l.enqueue(ctx, outgoing{key: fmt.Sprint("held ", p.ID), about: p, message: held, news: newsHeld}))
 		})
@@ -89,7 +93,7 @@ func (h *Hub) announce(ctx context.Context, p change.Proposal) error {
 	if p.State == change.Withdrawn && p.DecidedBy == p.Proposer && (p.Origin.Chat == "" || p.Origin.For != "") && p.Origin.Actor.ID != Owner {
 		closed.PulledAt = &p.DecidedAt
 	}
-	if err := h.closeCards(ctx, closed, !worthACard(p)); err != nil {
+	if err := h.closeCards(ctx, closed, !needsCard(p)); err != nil {
 		return err
 	}
 	if p.SupersededBy == 0 {
@@ -122,11 +126,11 @@ func (h *Hub) announcePending(ctx context.Context) error {
 		return err
 	}
 	for _, p := range waiting {
-		err := h.unpanic(func() error { return h.announceID(ctx, p.ID) })
+		err := h.catchPanic(func() error { return h.announceID(ctx, p.ID) })
 		if err == nil {
 			continue
 		}
-		if h.outage(ctx, err, h.Now()) {
+		if h.isOutage(ctx, err, h.Now()) {
 			return err
 		}
 		h.Log.ErrorContext(ctx, "a card could not be queued", "id", p.ID, "err", err)
@@ -134,10 +138,10 @@ func (h *Hub) announcePending(ctx context.Context) error {
 	return nil
 }
 
-// worthACard reports whether a proposal's card is posted unasked. One that was closed without
+// needsCard reports whether a proposal's card is posted unasked. One that was closed without
 // an attempt to apply it asks nothing and has changed nothing. A recorded version is left to the digest.
 // A quiet one is a line in another's outcome, so it is news only if that line does not come true.
-func worthACard(p change.Proposal) bool {
+func needsCard(p change.Proposal) bool {
 	if p.Quiet {
 		return p.State != change.Applied && p.State != change.Superseded
 	}
@@ -156,7 +160,7 @@ func (l *link) announce(ctx context.Context, p change.Proposal) error {
 		return nil
 	}
 	// The card may be on its way this instant, so begin has the last word on whether this is posted.
-	o := outgoing{key: outcomeKey(p.ID), message: outcome(p), about: p, answer: true, rings: p.State == change.Failed}
+	o := outgoing{key: outcomeKey(p.ID), message: card.Outcome(p), about: p, answer: true, rings: p.State == change.Failed}
 	if p.State == change.Expired || p.State == change.Withdrawn || p.State == change.Superseded {
 		o.answer, o.news = false, news(p.State)
 	}
@@ -166,10 +170,10 @@ func (l *link) announce(ctx context.Context, p change.Proposal) error {
 func (l *link) enqueueCard(ctx context.Context, p change.Proposal) error {
 	card := outgoing{key: cardKey(p.ID), about: p, isCard: true, rings: true, channel: l.hub.Delivery(ctx).Routes[change.Cards]}
 	if p.Origin.Chat == l.Account() {
-		card.place = Place{Thread: p.Origin.Thread, Message: p.Origin.Message}
+		card.place = transport.Place{Thread: p.Origin.Thread, Message: p.Origin.Message}
 		card.answer = p.Origin.Actor.ID != change.Eagle && p.Origin.Actor.ID != change.Executor // an undo or a retry
 	}
-	if !card.answer && !worthACard(p) {
+	if !card.answer && !needsCard(p) {
 		return nil
 	}
 	if !card.answer {
@@ -199,5 +203,30 @@ func (l *link) outcomeDue(ctx context.Context, id int64) (bool, error) {
 		return false, nil
 	}
 	p, err := l.hub.Gate.WithoutDiff(ctx, id)
-	return p.State == change.Expired || worthACard(p), err
+	return p.State == change.Expired || needsCard(p), err
+}
+
+// cachedSummary is a proposal's Summary, which never changes.
+type cachedSummary struct {
+	proposal int64
+	message  message.Message
+}
+
+// summaryOf is Summary, made once for all the transports, since masking a large diff takes seconds.
+func (h *Hub) summaryOf(p change.Proposal) message.Message {
+	if last := h.lastSummary.Load(); last != nil && last.proposal == p.ID {
+		return last.message
+	}
+	m := card.Summary(p)
+	h.lastSummary.Store(&cachedSummary{p.ID, m})
+	return m
+}
+
+// cardOf is card.Whole, with the offer of a preview where there can be one.
+func (h *Hub) cardOf(ctx context.Context, p change.Proposal) message.Message {
+	m := card.WithEnding(h.summaryOf(p), p)
+	if last := &m.Blocks[len(m.Blocks)-1]; p.State.Open() && h.Tryable(ctx, p) {
+		last.Text = strings.Replace(last.Text, " · ", fmt.Sprintf(" · `try %d` previews the brief · ", p.ID), 1)
+	}
+	return m
 }

@@ -11,6 +11,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/chat/message"
 	"aerie/internal/chat/store"
 )
 
@@ -148,7 +149,7 @@ func (l *link) summarise(ctx context.Context, on topic, rows []store.QueuedNewsR
 	})
 }
 
-func summary(on topic, proposals []int64) Message {
+func summary(on topic, proposals []int64) message.Message {
 	const listAll, clearAll = " `pending` lists them.", " `no all` rejects all that is pending."
 	what, next := "are "+string(on.news), ""
 	switch on.news {
@@ -163,8 +164,8 @@ func summary(on topic, proposals []int64) Message {
 	case news(change.Expired):
 		what, next = "expired unanswered", fmt.Sprintf(" `retry %d` proposes one again.", proposals[0])
 	}
-	m := say("%d proposals from %s %s: %s.", len(proposals), inline(on.proposer, 100), what, numbers(proposals))
-	m.line("`show %d` posts the card of one.%s", proposals[0], next)
+	m := message.New("%d proposals from %s %s: %s.", len(proposals), message.Inline(on.proposer, 100), what, numbers(proposals))
+	m.Line("`show %d` posts the card of one.%s", proposals[0], next)
 	return m
 }
 

@@ -11,7 +11,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/chat/reply"
 	"aerie/internal/chat/store"
+	"aerie/internal/chat/transport"
 	"aerie/internal/feature"
 )
 
@@ -56,7 +58,7 @@ func readPress(data string) (b press) {
 
 // buttonsFor says what the buttons of a proposal's card are for, if it gets any.
 func (l *link) buttonsFor(p change.Proposal) string {
-	switch _, can := l.Transport.(Buttons); {
+	switch _, can := l.Transport.(transport.Buttons); {
 	case can && p.State.Open():
 		return forAnswer
 	case can && undoable(p):
@@ -70,10 +72,10 @@ func undoable(p change.Proposal) bool {
 }
 
 // buttons are those of a card as its proposal stands. armed says that the first of two presses has been made.
-func (h *Hub) buttons(ctx context.Context, p change.Proposal, post int64, armed bool) (row []Button) {
+func (h *Hub) buttons(ctx context.Context, p change.Proposal, post int64, armed bool) (row []transport.Button) {
 	add := func(applies bool, label, action string) {
 		if applies {
-			row = append(row, Button{label, press{action, p.ID, post, p.Digest}.String()})
+			row = append(row, transport.Button{Label: label, Data: press{action, p.ID, post, p.Digest}.String()})
 		}
 	}
 	yes, no := "Apply", "Reject"
@@ -96,7 +98,7 @@ func (h *Hub) buttons(ctx context.Context, p change.Proposal, post int64, armed 
 
 // closeNextCard gives one card whose proposal has ended its outcome, and reports whether there was one.
 func (l *link) closeNextCard(ctx context.Context) (bool, error) {
-	if _, can := l.Transport.(Buttons); !can {
+	if _, can := l.Transport.(transport.Buttons); !can {
 		return false, nil
 	}
 	row, err := l.hub.store.NextOutdatedPost(ctx, l.Account())
@@ -123,7 +125,7 @@ func (l *link) redraw(ctx context.Context, proposal, id int64, message, armedBy 
 		return err
 	}
 	stored := row.AerieChatPost
-	post, next := Post{Buttons: l.hub.buttons(ctx, p, id, armedBy != "")}, store.ChangeButtonsParams{ID: id, Buttons: forAnswer, ArmedBy: armedBy}
+	post, next := transport.Post{Buttons: l.hub.buttons(ctx, p, id, armedBy != "")}, store.ChangeButtonsParams{ID: id, Buttons: forAnswer, ArmedBy: armedBy}
 	if !p.State.Open() {
 		post.Text = stored.Text[:strings.LastIndexByte(stored.Text, '\n')+1] + verdict(p)
 		if message == stored.MessageID {
@@ -133,9 +135,9 @@ func (l *link) redraw(ctx context.Context, proposal, id int64, message, armedBy 
 	if stored.Buttons == forUndo && message == stored.MessageID { // It has its outcome already.
 		post.Text = ""
 	}
-	if buttons, ok := l.Transport.(Buttons); ok {
+	if buttons, ok := l.Transport.(transport.Buttons); ok {
 		if err := buttons.Rewrite(ctx, message, post); err != nil {
-			return l.blame(err)
+			return l.serverFailure(err)
 		}
 	}
 	next.Now = l.hub.Now()
@@ -152,7 +154,7 @@ func verdict(p change.Proposal) string {
 
 // acknowledge answers the event, if it is a press.
 func (t *turn) acknowledge(ctx context.Context, words string) {
-	if buttons, ok := t.Transport.(Buttons); ok && t.Kind == Pressed {
+	if buttons, ok := t.Transport.(transport.Buttons); ok && t.Kind == transport.Pressed {
 		buttons.Acknowledge(ctx, t.Press, words)
 	}
 }
@@ -176,8 +178,8 @@ func (t *turn) pressed(ctx context.Context, b press) (post store.AerieChatPost, 
 	return post, p, why, err
 }
 
-// obeyPress acts on an approver's press.
-func (t *turn) obeyPress(ctx context.Context) error {
+// runPress acts on an approver's press.
+func (t *turn) runPress(ctx context.Context) error {
 	b := readPress(t.Text)
 	post, p, why, err := t.pressed(ctx, b)
 	if err != nil {
@@ -199,9 +201,9 @@ func (t *turn) obeyPress(ctx context.Context) error {
 		return nil
 	case b.action == pressUndo && undoable(p):
 		t.acknowledge(ctx, "")
-		t.command = command{verb: undo, id: p.ID}
+		t.command = reply.Command{Verb: reply.Undo, ID: p.ID}
 		inverse, err := t.hub.Gate.Undo(ctx, p.ID, change.Decision{By: t.actor}, change.Origin{Chat: t.Account(), Thread: t.Thread, Message: t.Message})
-		if err := t.tell(ctx, inverse, err); err != nil {
+		if err := t.reportResult(ctx, inverse, err); err != nil {
 			return err
 		}
 		return t.redraw(ctx, p.ID, post.ID, t.Message, "")
@@ -223,8 +225,8 @@ func (t *turn) obeyPress(ctx context.Context) error {
 		return redraw("This is in the approval tier. Press Yes to confirm it.", t.User)
 	}
 	t.acknowledge(ctx, "")
-	if t.command = (command{verb: confirm, id: p.ID, typed: b.action == pressSure}); b.action == pressReject {
-		t.command.verb = reject
+	if t.command = (reply.Command{Verb: reply.Confirm, ID: p.ID, SaidGo: b.action == pressSure}); b.action == pressReject {
+		t.command.Verb = reply.Reject
 	}
 	if err := t.decideOne(ctx, p.ID); err != nil || post.MessageID == t.Message {
 		return err

@@ -9,14 +9,17 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/chat/card"
+	"aerie/internal/chat/message"
 	"aerie/internal/chat/store"
+	"aerie/internal/chat/transport"
 	"aerie/internal/feature"
 )
 
 // asAnswer returns the command that the message completes, if it answers a notice that asked a
 // question, and is no question itself.
 func (t *turn) asAnswer(ctx context.Context) (command string, err error) {
-	if t.Kind != Said || t.Text == "" || strings.HasSuffix(t.Text, "?") {
+	if t.Kind != transport.Said || t.Text == "" || strings.HasSuffix(t.Text, "?") {
 		return "", nil
 	}
 	key, err := t.respondsTo(ctx)
@@ -71,22 +74,22 @@ func (t *turn) run(ctx context.Context, command feature.Command, asked feature.A
 	asked.From, asked.Key = change.Origin{Actor: t.actor, Chat: t.Account(), Thread: t.Thread, Message: t.Message}, t.key("command")
 	work := func() error {
 		var said string
-		err := t.hub.unpanic(func() (err error) {
+		err := t.hub.catchPanic(func() (err error) {
 			said, err = command.Run(ctx, asked)
 			return err
 		})
-		m := say("%s:", inline(t.Text, 100))
-		m.quoted(said)
+		m := message.New("%s:", message.Inline(t.Text, 100))
+		m.Quoted(said)
 		switch {
 		case ctx.Err() != nil:
-			return t.answer(context.WithoutCancel(ctx), "command", say("%s was interrupted. Ask again.", inline(t.Text, 100)))
+			return t.answer(context.WithoutCancel(ctx), "command", message.New("%s was interrupted. Ask again.", message.Inline(t.Text, 100)))
 		case errors.Is(err, change.ErrNotFound): // It only began like a command.
 			if passed, err := t.answerQuestion(ctx); passed || err != nil {
 				return err
 			}
 			return t.talk(ctx)
 		case err != nil:
-			m.Blocks = append(m.Blocks, trouble(err).Blocks...)
+			m.Blocks = append(m.Blocks, card.Error(err).Blocks...)
 		}
 		return t.answer(ctx, "command", m)
 	}

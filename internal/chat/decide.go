@@ -11,7 +11,11 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/chat/card"
+	"aerie/internal/chat/message"
+	"aerie/internal/chat/reply"
 	"aerie/internal/chat/store"
+	"aerie/internal/chat/transport"
 )
 
 // For this long after an agent withdraws a card, a bare yes in that thread may have been
@@ -66,12 +70,12 @@ func (t *turn) waitingHere(ctx context.Context) (older, newer []change.Proposal,
 
 // decide confirms or rejects the proposals that the reply means.
 func (t *turn) decide(ctx context.Context) (err error) {
-	if t.command.id != 0 {
-		t.meant = t.command.numbers()
+	if t.command.ID != 0 {
+		t.meant = t.command.Numbers()
 	}
 	// Were the meaning worked out anew after a crash, it could fall on another proposal.
 	if t.meant == nil {
-		if t.meant, err = t.meaning(ctx); err != nil {
+		if t.meant, err = t.impliedProposals(ctx); err != nil {
 			return err
 		}
 		if t.meant == nil {
@@ -91,9 +95,9 @@ func (t *turn) decide(ctx context.Context) (err error) {
 
 var cardHeading = regexp.MustCompile(`\*\*#(\d+) `)
 
-// meaning returns the proposals that a reply with no number is about. If that is not
+// impliedProposals returns the proposals that a reply with no number is about. If that is not
 // certain, it asks for the number and returns none.
-func (t *turn) meaning(ctx context.Context) ([]int64, error) {
+func (t *turn) impliedProposals(ctx context.Context) ([]int64, error) {
 	here, later, err := t.waitingHere(ctx)
 	if err != nil {
 		return nil, err
@@ -128,10 +132,10 @@ func (t *turn) meaning(ctx context.Context) ([]int64, error) {
 		return ask("it was not written in the card's thread", here)
 	case t.MaybeMoved:
 		return ask("it or the card was moved here after it was written", here)
-	case pulled && t.command.verb != reject:
+	case pulled && t.command.Verb != reply.Reject:
 		return ask("a card in this thread was withdrawn a moment ago", here)
-	case t.command.verb == okAll:
-		return t.freeAmong(ctx, here)
+	case t.command.Verb == reply.OkAll:
+		return t.freeProposals(ctx, here)
 	case len(here) > 1:
 		return ask(fmt.Sprintf("%d proposals are pending in this thread", len(here)), here)
 	case closed:
@@ -167,14 +171,14 @@ func (t *turn) askNumber(among []change.Proposal) string {
 		return "Nothing else is pending either."
 	}
 	word := "go"
-	if t.command.verb == reject {
+	if t.command.Verb == reply.Reject {
 		word = "no"
 	}
-	return fmt.Sprintf("Which one? Give its number, as in `%s %d`.\n%s", word, among[0].ID, list(among[:min(len(among), 10)]).Markdown())
+	return fmt.Sprintf("Which one? Give its number, as in `%s %d`.\n%s", word, among[0].ID, card.List(among[:min(len(among), 10)]).Markdown())
 }
 
-// freeAmong picks what `ok all` takes, and says what it leaves.
-func (t *turn) freeAmong(ctx context.Context, here []change.Proposal) (free []int64, err error) {
+// freeProposals picks what `ok all` takes, and says what it leaves.
+func (t *turn) freeProposals(ctx context.Context, here []change.Proposal) (free []int64, err error) {
 	var left []string
 	for _, listed := range here {
 		p, err := t.hub.Gate.WithoutDiff(ctx, listed.ID)
@@ -188,7 +192,7 @@ func (t *turn) freeAmong(ctx context.Context, here []change.Proposal) (free []in
 		}
 	}
 	if len(left) > 0 {
-		err = t.answer(ctx, "left", say("`ok all` leaves what needs an answer of its own: %s.", strings.Join(left, ", ")))
+		err = t.answer(ctx, "left", message.New("`ok all` leaves what needs an answer of its own: %s.", strings.Join(left, ", ")))
 	}
 	return free, err
 }
@@ -197,7 +201,7 @@ func (t *turn) decideOne(ctx context.Context, id int64) error {
 	g := t.hub.Gate
 	p, err := g.Get(ctx, id)
 	if err != nil {
-		return t.tell(ctx, p, err)
+		return t.reportResult(ctx, p, err)
 	}
 	// After a crash, the reply must not take its own work for someone else's, and tell of it again.
 	if p.State.Open() && !slices.Contains(t.foundOpen, id) {
@@ -206,42 +210,42 @@ func (t *turn) decideOne(ctx context.Context, id int64) error {
 		}
 		t.foundOpen = append(t.foundOpen, id)
 	}
-	d := change.Decision{By: t.actor, Reason: text.Clip(t.command.reason, change.MaxReason), Go: t.command.typed, Named: t.command.id != 0}
-	if p.Destructive && (len(t.command.several) > 1 || t.command.implied) { // It needs a go of its own, with its number.
+	d := change.Decision{By: t.actor, Reason: text.Clip(t.command.Reason, change.MaxReason), Go: t.command.SaidGo, Named: t.command.ID != 0}
+	if p.Destructive && (len(t.command.Several) > 1 || t.command.Implied) { // It needs a go of its own, with its number.
 		d.Named = false
 	}
-	if t.command.verb == reject {
+	if t.command.Verb == reply.Reject {
 		p, err = g.Reject(ctx, id, d)
-		return t.tell(ctx, p, err)
+		return t.reportResult(ctx, p, err)
 	}
-	if p.State == change.Pending && t.Kind != Pressed { // Buttons come with the last part of a card.
-		if why, next, err := t.unseen(ctx, id); err != nil {
+	if p.State == change.Pending && t.Kind != transport.Pressed { // Buttons come with the last part of a card.
+		if why, next, err := t.whyCardUnseen(ctx, id); err != nil {
 			return err
 		} else if why != "" {
 			return t.ignore(ctx, id, why, next)
 		}
 	}
 	p, err = g.Approve(ctx, id, d)
-	return t.tell(ctx, p, err)
+	return t.reportResult(ctx, p, err)
 }
 
-// unseen says why the reply cannot have been an answer to the proposal's whole, true
+// whyCardUnseen says why the reply cannot have been an answer to the proposal's whole, true
 // card, and what to do about it. It returns "" if it can.
-func (t *turn) unseen(ctx context.Context, id int64) (why, next string, err error) {
+func (t *turn) whyCardUnseen(ctx context.Context, id int64) (why, next string, err error) {
 	cards, err := t.cards(ctx, id)
 	if err != nil {
 		return "", "", err
 	}
 	cards = slices.DeleteFunc(cards, func(c postedCard) bool {
 		reactedTo := slices.ContainsFunc(c.posts, func(p store.CardPostsRow) bool { return p.MessageID == t.Message })
-		return c.proposal != id || !c.complete() || (t.Kind == Reacted && !reactedTo)
+		return c.proposal != id || !c.complete() || (t.Kind == transport.Reacted && !reactedTo)
 	})
 	if len(cards) == 0 {
 		return fmt.Sprintf("the card of #%d has not been posted here in full", id), fmt.Sprintf("Wait for it or ask with `show %d`, then answer again.", id), nil
 	}
 	cards = slices.DeleteFunc(cards, func(c postedCard) bool {
 		last := c.posts[len(c.posts)-1]
-		return last.Position >= t.Position && (t.Kind != Reacted || last.MessageID != t.Message)
+		return last.Position >= t.Position && (t.Kind != transport.Reacted || last.MessageID != t.Message)
 	})
 	if len(cards) == 0 {
 		return fmt.Sprintf("it is older than the card of #%d", id), "Read the whole card, then answer again.", nil
@@ -253,7 +257,7 @@ func (t *turn) unseen(ctx context.Context, id int64) (why, next string, err erro
 			card = c
 		}
 	}
-	history, ok := t.Transport.(History)
+	history, ok := t.Transport.(transport.History)
 	if !ok { // Nobody but Aerie can edit its posts there.
 		return "", "", nil
 	}
@@ -262,7 +266,7 @@ func (t *turn) unseen(ctx context.Context, id int64) (why, next string, err erro
 		intact := false
 		if !post.Edited {
 			if intact, err = history.Intact(ctx, post.MessageID, storedPost(post)); err != nil {
-				return "", "", t.blame(err)
+				return "", "", t.serverFailure(err)
 			}
 		}
 		if !intact {

@@ -11,7 +11,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change/text"
+	"aerie/internal/chat/card"
 	"aerie/internal/chat/store"
+	"aerie/internal/chat/transport"
 )
 
 // The next reply waits this long for a decision, so that answers usually come in the order of
@@ -26,7 +28,7 @@ const (
 func (l *link) drain(ctx context.Context) error {
 	for {
 		l.mu.Lock()
-		earlier := maps.Clone(l.inHand)
+		earlier := maps.Clone(l.handling)
 		l.mu.Unlock()
 		row, err := l.hub.store.NextUnhandled(ctx, store.NextUnhandledParams{Transport: l.Account(), InHand: slices.AppendSeq([]int64{}, maps.Keys(earlier))})
 		if errors.Is(err, pgx.ErrNoRows) {
@@ -36,12 +38,12 @@ func (l *link) drain(ctx context.Context) error {
 			return err
 		}
 		t := &turn{link: l, row: row.ID, meant: row.Meant, foundOpen: row.FoundOpen, done: make(chan struct{})}
-		err = t.persist(ctx, func() error {
-			t.Event = Event{} // An earlier try may have changed it.
+		err = t.retry(ctx, func() error {
+			t.Event = transport.Event{} // An earlier try may have changed it.
 			if err := json.Unmarshal(row.Event, &t.Event); err != nil {
 				return err
 			}
-			if err := l.settle(ctx); err != nil {
+			if err := l.resolveUnconfirmed(ctx); err != nil {
 				return err
 			}
 			return t.read(ctx)
@@ -51,9 +53,9 @@ func (l *link) drain(ctx context.Context) error {
 			continue
 		}
 		l.mu.Lock()
-		l.inHand[t.row] = t
+		l.handling[t.row] = t
 		l.mu.Unlock()
-		l.loops.Go(func() { t.finish(ctx, t.takeAfter(ctx, earlier)) })
+		l.loops.Go(func() { t.finish(ctx, t.handleAfter(ctx, earlier)) })
 
 		var impatient <-chan time.Time
 		if len(t.about) > 0 && len(earlier) > 0 {
@@ -68,10 +70,10 @@ func (l *link) drain(ctx context.Context) error {
 	}
 }
 
-// takeAfter acts on the event once the earlier ones about the same proposals have ended.
-func (t *turn) takeAfter(ctx context.Context, earlier map[int64]*turn) error {
+// handleAfter acts on the event once the earlier ones about the same proposals have ended.
+func (t *turn) handleAfter(ctx context.Context, earlier map[int64]*turn) error {
 	for _, other := range earlier {
-		t.others = append(t.others, other.about...)
+		t.busyProposals = append(t.busyProposals, other.about...)
 		if slices.ContainsFunc(t.about, func(id int64) bool { return slices.Contains(other.about, id) }) {
 			<-other.done
 		}
@@ -79,11 +81,11 @@ func (t *turn) takeAfter(ctx context.Context, earlier map[int64]*turn) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return t.persist(ctx, func() error { return t.take(ctx) })
+	return t.retry(ctx, func() error { return t.handle(ctx) })
 }
 
-func (t *turn) persist(ctx context.Context, work func() error) error {
-	return t.hub.persist(ctx, work, func(outage error) { t.report(ctx, replies, outage) })
+func (t *turn) retry(ctx context.Context, work func() error) error {
+	return t.hub.retry(ctx, work, func(outage error) { t.report(ctx, replies, outage) })
 }
 
 // finish marks the event as handled, and answers it with its failure if it has one. An event
@@ -95,15 +97,15 @@ func (t *turn) finish(ctx context.Context, failure error) {
 	}
 	if failure != nil {
 		t.hub.Log.ErrorContext(ctx, "a message kept failing, and was set aside", "chat", t.Name(), "err", text.Safe(failure.Error()))
-		m := trouble(failure)
-		m.line("Aerie has set your message aside. Send it again once that is mended.")
-		if t.Approver(t.User) && !t.passedOver {
-			_ = t.persist(ctx, func() error { return t.answer(ctx, "failed", m) }) // the log has it too
+		m := card.Error(failure)
+		m.Line("Aerie has set your message aside. Send it again once that is mended.")
+		if t.Approver(t.User) && !t.notForAerie {
+			_ = t.retry(ctx, func() error { return t.answer(ctx, "failed", m) }) // the log has it too
 		}
 	}
-	_ = t.persist(ctx, func() error { return t.hub.store.MarkHandled(ctx, t.row) }) // or else it is taken again, which is harmless
+	_ = t.retry(ctx, func() error { return t.hub.store.MarkHandled(ctx, t.row) }) // or else it is taken again, which is harmless
 	t.mu.Lock()
-	delete(t.inHand, t.row)
+	delete(t.handling, t.row)
 	t.mu.Unlock()
 	if ctx.Err() == nil {
 		t.report(ctx, replies, nil)

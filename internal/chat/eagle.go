@@ -3,14 +3,16 @@ package chat
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/chat/message"
+	"aerie/internal/chat/reply"
 	"aerie/internal/chat/store"
+	"aerie/internal/chat/transport"
 )
 
 // Assistant takes what is no command.
@@ -37,9 +39,9 @@ func (h *Hub) isHeld(p change.Proposal) bool {
 
 // Reply queues Eagle's words as a quote, so that they cannot pass for a card or an outcome.
 func (h *Hub) Reply(ctx context.Context, key string, to change.Origin, answer, failure string) error {
-	m := say("Eagle:")
-	if m.quoted(answer); failure != "" {
-		m.line("⚠️ Eagle could not finish: %s", inline(failure, 1000))
+	m := message.New("Eagle:")
+	if m.Quoted(answer); failure != "" {
+		m.Line("⚠️ Eagle could not finish: %s", message.Inline(failure, 1000))
 	} else if answer == "" {
 		return nil
 	}
@@ -47,7 +49,7 @@ func (h *Hub) Reply(ctx context.Context, key string, to change.Origin, answer, f
 		if l.Account() != to.Chat {
 			return nil
 		}
-		return l.enqueue(ctx, outgoing{key: "eagle " + key, message: m, place: Place{Thread: to.Thread, Message: to.Message}, answer: true})
+		return l.enqueue(ctx, outgoing{key: "eagle " + key, message: m, place: transport.Place{Thread: to.Thread, Message: to.Message}, answer: true})
 	})
 }
 
@@ -69,14 +71,14 @@ func (t *turn) answersEagle(ctx context.Context) (bool, error) {
 	}
 	cards, err := t.cards(ctx, 0)
 	return !slices.ContainsFunc(cards, func(card postedCard) bool {
-		return card.in(t.Thread) && (c.reason != "" || card.posts[0].Position > spoke.Position)
+		return card.in(t.Thread) && (c.Reason != "" || card.posts[0].Position > spoke.Position)
 	}), err
 }
 
 // plainYesOrNo reports whether the message is one that could answer any question, and not only a card.
 func (t *turn) plainYesOrNo() bool {
 	c := t.command
-	return t.Kind == Said && c.id == 0 && !c.typed && (c.verb == confirm || c.verb == reject) && t.meant == nil
+	return t.Kind == transport.Said && c.ID == 0 && !c.SaidGo && (c.Verb == reply.Confirm || c.Verb == reply.Reject) && t.meant == nil
 }
 
 // These match keys in the outbox.
@@ -93,8 +95,8 @@ func (t *turn) lastInThread(ctx context.Context, keys string) (store.LastInThrea
 	return row, err
 }
 
-// ask hands the message to Eagle. The terminal waits for the answer.
-func (t *turn) ask(ctx context.Context) error {
+// askEagle hands the message to Eagle. The terminal waits for the answer.
+func (t *turn) askEagle(ctx context.Context) error {
 	last, err := t.lastInThread(ctx, briefKeys)
 	if err != nil {
 		return err
@@ -120,13 +122,4 @@ func (t *turn) ask(ctx context.Context) error {
 		return nil
 	}
 	return wait(ctx)
-}
-
-// card is Card, with the offer of a preview where there can be one.
-func (h *Hub) card(ctx context.Context, p change.Proposal) Message {
-	m := h.summaryOf(p).ending(p)
-	if last := &m.Blocks[len(m.Blocks)-1]; p.State.Open() && h.Tryable(ctx, p) {
-		last.Text = strings.Replace(last.Text, " · ", fmt.Sprintf(" · `try %d` previews the brief · ", p.ID), 1)
-	}
-	return m
 }

@@ -9,16 +9,19 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"aerie/internal/chat/transport"
+	"aerie/internal/platform/poll"
 )
 
 const (
 	// A piece of work is set aside after it has failed this often in a row with no outage to blame.
 	mostFailures = 4
-	strikePause  = 300 * time.Millisecond
+	failurePause = 300 * time.Millisecond
 	// outagePause is the longest pause between two tries during an outage.
 	outagePause = 2 * time.Second
-	// serverPatience is how long a chat server may fail at one thing before it is asked whether the rest works.
-	serverPatience = time.Minute
+	// serverGracePeriod is how long a chat server may fail at one thing before it is asked whether the rest works.
+	serverGracePeriod = time.Minute
 )
 
 // serverError is a failed call to a chat server.
@@ -29,8 +32,8 @@ type serverError struct {
 
 func (e serverError) Unwrap() error { return e.error }
 
-// blame marks an error, if there is one, as the chat server's.
-func (l *link) blame(err error) error {
+// serverFailure marks an error, if there is one, as the chat server's.
+func (l *link) serverFailure(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -43,21 +46,21 @@ type tries struct {
 	failures int
 }
 
-// hopeless notes a failure, and reports whether the work should be set aside.
-func (t *tries) hopeless(ctx context.Context, h *Hub, err error) bool {
+// shouldGiveUp notes a failure, and reports whether the work should be set aside.
+func (t *tries) shouldGiveUp(ctx context.Context, h *Hub, err error) bool {
 	if t.since.IsZero() {
 		t.since = h.Now()
 	}
-	if t.failures++; h.outage(ctx, err, t.since) {
+	if t.failures++; h.isOutage(ctx, err, t.since) {
 		t.failures = 0
 	}
 	return t.failures >= mostFailures
 }
 
-// outage reports whether the database or a chat server may be to blame for work that has been failing since a time.
-func (h *Hub) outage(ctx context.Context, err error, since time.Time) bool {
+// isOutage reports whether the database or a chat server may be to blame for work that has been failing since a time.
+func (h *Hub) isOutage(ctx context.Context, err error, since time.Time) bool {
 	if server, ok := errors.AsType[serverError](err); ok {
-		return NeedsOwner(err) || h.Now().Sub(since) < serverPatience || server.link.CatchUp(ctx, server.link.inbox) != nil
+		return transport.NeedsOwner(err) || h.Now().Sub(since) < serverGracePeriod || server.link.CatchUp(ctx, server.link.inbox) != nil
 	}
 	// These classes are a lost connection, a read-only server, a deadlock, a lack of resources, a shutdown and an I/O error.
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains([]string{"08", "25", "40", "53", "57", "58"}, failure.Code[:2]) {
@@ -67,30 +70,28 @@ func (h *Hub) outage(ctx context.Context, err error, since time.Time) bool {
 	return unreachable || h.DB.Service.Ping(ctx) != nil
 }
 
-// persist runs work until it succeeds, is hopeless, or ctx ends, and returns its last error.
+// retry runs work until it succeeds, is hopeless, or ctx ends, and returns its last error.
 // stalled is told of each failure that is put down to an outage.
-func (h *Hub) persist(ctx context.Context, work func() error, stalled func(error)) error {
+func (h *Hub) retry(ctx context.Context, work func() error, stalled func(error)) error {
 	var t tries
 	for pause := newBackoff(); ; {
-		err := h.unpanic(work)
-		if err == nil || ctx.Err() != nil || t.hopeless(ctx, h, err) {
+		err := h.catchPanic(work)
+		if err == nil || ctx.Err() != nil || t.shouldGiveUp(ctx, h, err) {
 			return err
 		}
-		wait := strikePause
+		wait := failurePause
 		if t.failures == 0 {
 			stalled(err)
 			wait = min(pause.NextBackOff(), outagePause)
 		}
-		select {
-		case <-ctx.Done():
+		if poll.Sleep(ctx, wait) != nil {
 			return err
-		case <-time.After(wait):
 		}
 	}
 }
 
-// unpanic turns a panic in work into its error.
-func (h *Hub) unpanic(work func() error) (err error) {
+// catchPanic turns a panic in work into its error.
+func (h *Hub) catchPanic(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			h.Log.Error("chat recovered from a panic", "cause", cause, "stack", string(debug.Stack()))

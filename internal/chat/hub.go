@@ -1,11 +1,11 @@
-// Package chat shows proposals as cards and acts on the replies, with one conversation
-// logic over any number of thin transports.
+// Package chat holds the conversation with the approvers: it sends cards, and acts on the replies,
+// over any number of thin transports.
 //
 // Nothing here is lost in a crash. What Aerie says waits in an outbox until the server
 // has it, and what it hears waits in an inbox until it has been acted on. Each entry
 // has a key, so saying or hearing the same thing twice counts once.
 //
-// Start reading at Transport in transport.go. A reply goes from dispatch.go through turn.go to decide.go, a press through buttons.go,
+// Start reading at Hub. A reply goes from dispatch.go through turn.go to decide.go, a press through buttons.go,
 // and a card from announce.go through outbox.go.
 package chat
 
@@ -20,11 +20,14 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/chat/message"
 	"aerie/internal/chat/store"
+	"aerie/internal/chat/transport"
 	"aerie/internal/doctor"
 	"aerie/internal/feature"
 	"aerie/internal/gate"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/required"
 )
 
@@ -33,10 +36,6 @@ type Config struct {
 	feature.Core
 	Delivery func(context.Context) change.Delivery
 }
-
-// System makes the transport of one chat system, or returns nil if the settings do not set it up.
-// connectionKey is any text that differs whenever the transport must connect anew.
-type System func(context.Context, config.Home, *config.Settings) (t Transport, connectionKey string, err error)
 
 // Helpers answer what is no decision. They speak through the hub themselves, so they are given to Start.
 type Helpers struct {
@@ -64,7 +63,7 @@ type Hub struct {
 	// rendering is held while a card is made, so that only one large diff is in memory for that.
 	rendering sync.Mutex
 	// lastSummary is that of the latest card, until Maintain lets it go.
-	lastSummary atomic.Pointer[summarised]
+	lastSummary atomic.Pointer[cachedSummary]
 	// held has the origin of each turn that Eagle is in.
 	held sync.Map
 }
@@ -101,25 +100,30 @@ func (h *Hub) Stop() { _ = h.Use(context.Background(), Connections{}) }
 
 // Connections are the transports for one version of the settings.
 type Connections struct {
+	// A connection key is a text that differs whenever its transport must connect anew.
 	connectionKeys []string
-	transports     []Transport
+	transports     []transport.Transport
 }
 
 // Next reads the secrets of each system in the settings, and changes nothing. A transport whose
 // connectionKey is unchanged is kept, so that a reload does not disconnect it.
-func (c Connections) Next(ctx context.Context, systems []System, home config.Home, settings *config.Settings) (next Connections, _ error) {
-	for _, system := range systems {
-		transport, connectionKey, err := system(ctx, home, settings)
+func (c Connections) Next(ctx context.Context, home homedir.Home, settings *config.Settings) (Connections, error) {
+	next := Connections{connectionKeys: []string{Terminal}, transports: []transport.Transport{terminal{}}}
+	for _, server := range settings.Chat.Servers {
+		key, secret := server.Secret()
+		token, err := secret.Reveal(ctx, home, key)
 		if err != nil {
 			return next, err
 		}
-		if transport == nil {
-			continue
+		t, err := server.ChatSettings.(transport.Settings).Connect(token) // Every system registers settings of this kind.
+		if err != nil {
+			return next, err
 		}
+		connectionKey := fmt.Sprintf("%#v %s", server.ChatSettings, token)
 		if i := slices.Index(c.connectionKeys, connectionKey); i >= 0 {
-			transport = c.transports[i]
+			t = c.transports[i]
 		}
-		next.connectionKeys, next.transports = append(next.connectionKeys, connectionKey), append(next.transports, transport)
+		next.connectionKeys, next.transports = append(next.connectionKeys, connectionKey), append(next.transports, t)
 	}
 	return next, nil
 }
@@ -175,7 +179,7 @@ func (h *Hub) CatchUp(ctx context.Context) error {
 		switch {
 		case err == nil:
 			works = works || l.Name() != Terminal
-		case status.NeedsOwner || NeedsOwner(err):
+		case status.NeedsOwner || transport.NeedsOwner(err):
 			broken = fmt.Errorf("%s: %w", l.Name(), err)
 		default:
 			return fmt.Errorf("%s: %w", l.Name(), err)
@@ -198,7 +202,7 @@ func (h *Hub) Maintain(ctx context.Context) error {
 		}
 	}
 	for _, l := range *h.links.Load() {
-		if err := l.ringForTheNight(ctx); err != nil {
+		if err := l.ringAfterQuietHours(ctx); err != nil {
 			return err
 		}
 		wake(l.queued)
@@ -270,16 +274,16 @@ func (h *Hub) probe(ctx context.Context) (findings []doctor.Diagnosis, _ error) 
 
 // Notify queues a notice for every transport.
 func (h *Hub) Notify(ctx context.Context, n change.Notice) error {
-	m := say("%s", inline(n.Text, change.MaxReason))
-	m.quoted(n.Prose)
-	m.sections(n.Sections)
+	m := message.New("%s", message.Inline(n.Text, change.MaxReason))
+	m.Quoted(n.Prose)
+	m.Sections(n.Sections)
 	o := outgoing{key: noticeKey(n.Key), subject: n.Subject, message: m, mayWait: n.MayWait, rings: n.Topic == change.Failures && !n.Mended}
 	o.channel = cmp.Or(n.Channel, h.Delivery(ctx).Routes[cmp.Or(n.Topic, change.Notices)])
 	onlyThere := n.OnlyThere && slices.ContainsFunc(*h.links.Load(), func(l *link) bool { return l.Account() == n.To.Chat })
 	return h.onEach(func(l *link) error {
 		placed := o
 		if n.To.Chat == l.Account() {
-			placed.place, placed.answer = Place{Thread: n.To.Thread, Message: n.To.Message}, onlyThere
+			placed.place, placed.answer = transport.Place{Thread: n.To.Thread, Message: n.To.Message}, onlyThere
 		} else if onlyThere {
 			return nil
 		}

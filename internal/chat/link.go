@@ -13,18 +13,21 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/chat/message"
+	"aerie/internal/chat/transport"
+	"aerie/internal/platform/poll"
 )
 
 // link is one transport at work. Three loops listen, act on what was heard, and send.
 // None waits for another transport, so an outage stops nothing else.
 type link struct {
-	Transport
+	transport.Transport
 	hub   *Hub
-	inbox *Inbox
+	inbox inbox
 
 	heard, queued chan struct{}
-	// strangers limits how many answers of people who are no approvers are recorded.
-	strangers *rate.Limiter
+	// strangerLimit limits how many answers of people who are no approvers are recorded.
+	strangerLimit *rate.Limiter
 	// sending is held while a post is on its way, and guards failedUploads and bursts.
 	sending sync.Mutex
 	// failedUploads counts the sends with a file that have failed in a row.
@@ -47,8 +50,8 @@ type link struct {
 	// problems has the latest error of each loop, or nil.
 	problems [5]error
 	reported string
-	// wasDeaf says that the problem which was reported may have kept the bot from hearing.
-	wasDeaf bool
+	// mayHaveMissed says that the problem which was reported may have kept the bot from hearing.
+	mayHaveMissed bool
 	// refusedAt and refusedCard describe the latest refusal.
 	refusedAt   time.Time
 	refusedCard bool
@@ -56,8 +59,8 @@ type link struct {
 	posted chan struct{}
 	// progressed is the same for each time that a reply ends or a loop reports.
 	progressed chan struct{}
-	// inHand has the events that are being acted on, by their rows.
-	inHand map[int64]*turn
+	// handling has the events that are being acted on, by their rows.
+	handling map[int64]*turn
 }
 
 // The loops, as indexes of problems.
@@ -71,11 +74,11 @@ const (
 	replies
 )
 
-func newLink(ctx context.Context, h *Hub, t Transport) *link {
+func newLink(ctx context.Context, h *Hub, t transport.Transport) *link {
 	l := &link{Transport: t, hub: h, heard: make(chan struct{}, 1), queued: make(chan struct{}, 1), posted: make(chan struct{})}
-	l.inbox, l.progressed, l.inHand, l.bursts = &Inbox{l}, make(chan struct{}), map[int64]*turn{}, map[topic]*burst{}
+	l.inbox, l.progressed, l.handling, l.bursts = inbox{l}, make(chan struct{}), map[int64]*turn{}, map[topic]*burst{}
 	l.life, l.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	l.strangers = rate.NewLimiter(rate.Every(10*time.Minute), 100)
+	l.strangerLimit = rate.NewLimiter(rate.Every(10*time.Minute), 100)
 	l.connected = t.Name() == Terminal // it has no server to wait for
 	return l
 }
@@ -124,10 +127,8 @@ func (l *link) listen(ctx context.Context) {
 		l.connected = false
 		l.mu.Unlock()
 		l.report(ctx, listenLoop, err)
-		select {
-		case <-ctx.Done():
+		if poll.Sleep(ctx, pause.NextBackOff()) != nil {
 			return
-		case <-time.After(pause.NextBackOff()):
 		}
 	}
 }
@@ -142,7 +143,7 @@ func (l *link) work(ctx context.Context, loop int, woken chan struct{}, step fun
 		case <-woken:
 		}
 		for l.status().Connected {
-			err := l.hub.unpanic(func() error { return step(ctx) })
+			err := l.hub.catchPanic(func() error { return step(ctx) })
 			if ctx.Err() != nil {
 				return
 			}
@@ -164,7 +165,7 @@ func (l *link) status() Status {
 	defer l.mu.Unlock()
 	s := Status{Name: l.Name(), Connected: l.connected}
 	for _, err := range l.problems {
-		if loud := NeedsOwner(err); err != nil && (s.Problem == "" || (loud && !s.NeedsOwner)) {
+		if loud := transport.NeedsOwner(err); err != nil && (s.Problem == "" || (loud && !s.NeedsOwner)) {
 			s.Problem, s.Hint, s.NeedsOwner = text.Line(err.Error(), 500), change.Hint(err), loud
 		}
 	}
@@ -202,20 +203,20 @@ func (l *link) report(ctx context.Context, loop int, err error) {
 	if fresh || mended {
 		l.reported = s.Problem
 	}
-	wasDeaf := l.wasDeaf || NeedsOwner(l.problems[listenLoop])
-	l.wasDeaf = wasDeaf && !mended
+	wasDeaf := l.mayHaveMissed || transport.NeedsOwner(l.problems[listenLoop])
+	l.mayHaveMissed = wasDeaf && !mended
 	l.mu.Unlock()
 
-	var notice Message
+	var notice message.Message
 	switch {
 	case fresh:
 		l.hub.Log.ErrorContext(ctx, "chat needs your attention", "chat", s.Name, "problem", s.Problem, "hint", s.Hint)
-		notice = say("⚠️ Aerie has a problem on %s: %s\nNext: %s", s.Name, inline(s.Problem, 500), inline(change.InChat(s.Hint), 500))
+		notice = message.New("⚠️ Aerie has a problem on %s: %s\nNext: %s", s.Name, message.Inline(s.Problem, 500), message.Inline(change.InChat(s.Hint), 500))
 		_ = l.alert(ctx, notice) // it cannot work if the token is the problem
 	case mended:
 		l.hub.Log.InfoContext(ctx, "chat works again", "chat", s.Name)
-		if notice = say("Aerie works again on %s.", s.Name); wasDeaf { // A server may keep from the bot what was said meanwhile.
-			_ = l.alert(ctx, say("Aerie works again here. If something that you sent meanwhile gets no answer, send it again."))
+		if notice = message.New("Aerie works again on %s.", s.Name); wasDeaf { // A server may keep from the bot what was said meanwhile.
+			_ = l.alert(ctx, message.New("Aerie works again here. If something that you sent meanwhile gets no answer, send it again."))
 		}
 	case err != nil && before == nil && !s.NeedsOwner:
 		l.hub.Log.WarnContext(ctx, "chat failed; trying again", "chat", s.Name, "err", text.Line(err.Error(), 500))

@@ -9,6 +9,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/chat/message"
 	"aerie/internal/chat/store"
 	"aerie/internal/gate"
 )
@@ -27,20 +28,20 @@ func (t *turn) rejectAll(ctx context.Context) error {
 	}
 	t.hub.clearing.Lock()
 	defer t.hub.clearing.Unlock()
-	d := change.Decision{By: t.actor, Reason: text.Clip(t.command.reason, change.MaxReason)}
-	done, err := t.hub.Gate.RejectAll(ctx, d, gate.Selection{UpTo: &upTo, Except: t.others})
+	d := change.Decision{By: t.actor, Reason: text.Clip(t.command.Reason, change.MaxReason)}
+	done, err := t.hub.Gate.RejectAll(ctx, d, gate.Selection{UpTo: &upTo, Except: t.busyProposals})
 	if err != nil {
-		return t.tell(ctx, change.Proposal{}, err)
+		return t.reportResult(ctx, change.Proposal{}, err)
 	}
-	o := outgoing{key: t.key("no all"), message: say("Nothing was rejected."), place: t.Place, answer: true}
+	o := outgoing{key: t.key("no all"), message: message.New("Nothing was rejected."), place: t.Place, answer: true}
 	if len(done.Rejected) > 0 {
 		o.key, o.message = rejectionsKey(done.Event), rejections(done.Rejected, t.actor.String())
 	}
 	if len(done.Observed) > 0 {
-		o.message.line("Left for an answer of their own, since a no would undo edits made outside Aerie: %s.", numbers(done.Observed))
+		o.message.Line("Left for an answer of their own, since a no would undo edits made outside Aerie: %s.", numbers(done.Observed))
 	}
 	if len(done.Newer) > 0 {
-		o.message.line("Left, since they may be newer than your message: %s. Another `no all` takes them too.", numbers(done.Newer))
+		o.message.Line("Left, since they may be newer than your message: %s. Another `no all` takes them too.", numbers(done.Newer))
 	}
 	return t.enqueue(ctx, o)
 }
@@ -68,6 +69,6 @@ func (h *Hub) announceRejections(ctx context.Context, e change.Event) error {
 	return h.store.TellOutcomesIn(ctx, store.TellOutcomesInParams{Key: o.key, Proposals: ids})
 }
 
-func rejections(ids []int64, by string) Message {
-	return say("%d rejected by %s: %s. `retry %d` proposes one again.", len(ids), inline(by, 100), numbers(ids), ids[0])
+func rejections(ids []int64, by string) message.Message {
+	return message.New("%d rejected by %s: %s. `retry %d` proposes one again.", len(ids), message.Inline(by, 100), numbers(ids), ids[0])
 }

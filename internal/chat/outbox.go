@@ -13,15 +13,17 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/chat/message"
 	"aerie/internal/chat/store"
+	"aerie/internal/chat/transport"
 )
 
 // outgoing is a message for the outbox. It goes to place if that is set, else to the
 // thread of the proposal that it is about, else to a new thread.
 type outgoing struct {
 	key     string
-	message Message
-	place   Place
+	message message.Message
+	place   transport.Place
 	about   change.Proposal
 	// isCard says that it is the proposal's card, which is made when its turn comes. An answer
 	// to it can confirm the proposal.
@@ -73,7 +75,7 @@ func (l *link) flush(ctx context.Context) error {
 		row, err := l.sendNext(ctx, nil)
 		if err != nil && row.ID != 0 {
 			if err = l.setAside(ctx, row, err); err != nil {
-				l.answerPast(ctx, row.ID)
+				l.sendAnswersBehind(ctx, row.ID)
 			}
 		}
 		if err != nil {
@@ -91,9 +93,9 @@ func (l *link) flush(ctx context.Context) error {
 	}
 }
 
-// answerPast sends the answers that wait behind a message which has just failed. One that
+// sendAnswersBehind sends the answers that wait behind a message which has just failed. One that
 // fails too is left for its own turn, which deals with the error.
-func (l *link) answerPast(ctx context.Context, stuck ...int64) {
+func (l *link) sendAnswersBehind(ctx context.Context, stuck ...int64) {
 	for ctx.Err() == nil {
 		row, err := l.sendNext(ctx, stuck)
 		if row.ID == 0 {
@@ -110,7 +112,7 @@ func (l *link) setAside(ctx context.Context, row store.AerieChatOutbox, cause er
 	_, fromServer := errors.AsType[serverError](cause)
 	postponedBefore := fromServer && row.RetryAt != nil
 	switch {
-	case !postponedBefore && !l.sendTries.hopeless(ctx, l.hub, cause):
+	case !postponedBefore && !l.sendTries.shouldGiveUp(ctx, l.hub, cause):
 		return cause
 	case fromServer:
 		return l.postpone(ctx, row, cause)
@@ -118,9 +120,9 @@ func (l *link) setAside(ctx context.Context, row store.AerieChatOutbox, cause er
 	return l.giveUp(ctx, row, cause)
 }
 
-// settle returns once the tables know of every post that the server has. A reply can
+// resolveUnconfirmed returns once the tables know of every post that the server has. A reply can
 // arrive before the answer to the very request that posted its card.
-func (l *link) settle(ctx context.Context) error {
+func (l *link) resolveUnconfirmed(ctx context.Context) error {
 	l.sending.Lock()
 	defer l.sending.Unlock()
 	rows, err := l.hub.store.Unsettled(ctx, store.UnsettledParams{Transport: l.Account(), Now: l.hub.Now()})
@@ -147,14 +149,14 @@ func (l *link) sendNext(ctx context.Context, stuck []int64) (row store.AerieChat
 	if err != nil {
 		return row, err
 	}
-	return row, l.hub.unpanic(func() error { return l.advance(ctx, row, true) })
+	return row, l.hub.catchPanic(func() error { return l.advance(ctx, row, true) })
 }
 
 // advance sends a message's next post. After a send whose result is unknown, it looks before it
 // sends again; without send, it only looks. The caller holds sending.
 func (l *link) advance(ctx context.Context, row store.AerieChatOutbox, send bool) error {
 	if !row.Begun {
-		begun, err := l.begin(ctx, row, Message.split)
+		begun, err := l.begin(ctx, row, message.Message.Split)
 		if err != nil {
 			return err
 		}
@@ -188,21 +190,21 @@ func (l *link) advance(ctx context.Context, row store.AerieChatOutbox, send bool
 	}
 
 	// A card that was stuck while its proposal ended must not ask for an answer now, so it is made anew.
-	_, hasHistory := l.Transport.(History)
+	_, hasHistory := l.Transport.(transport.History)
 	outdated := hasHistory && row.Begun && next == 0 && !row.Waiting && change.State(row.CardState).Open() && rows[0].State == "tried"
 	receipt, sent, err := l.deliver(ctx, post, rows[next], send && !outdated)
 	if outdated && !sent && err == nil {
-		_, err := l.begin(ctx, row, Message.split)
+		_, err := l.begin(ctx, row, message.Message.Split)
 		return err
 	}
 	// An upload can fail for ever while all else works, as behind a proxy with a size limit.
 	const uploadTries = 5
 	if send && post.FileName != "" {
-		if l.failedUploads++; err == nil || NeedsOwner(err) || errors.Is(err, ErrOutside) {
+		if l.failedUploads++; err == nil || transport.NeedsOwner(err) || errors.Is(err, transport.ErrOutside) {
 			l.failedUploads = 0
 		}
 	}
-	if errors.Is(err, ErrRefused) || l.failedUploads >= uploadTries {
+	if errors.Is(err, transport.ErrRefused) || l.failedUploads >= uploadTries {
 		l.failedUploads = 0
 		return l.refused(ctx, row, post, err)
 	}
@@ -212,30 +214,30 @@ func (l *link) advance(ctx context.Context, row store.AerieChatOutbox, send bool
 	return l.markSent(context.WithoutCancel(ctx), row.ID, post.ID, receipt, next == len(rows)-1)
 }
 
-func storedPost(row store.AerieChatPost) Post {
-	return Post{ID: row.ID, Key: row.Key, Text: row.Text, FileName: row.FileName, File: row.File, Rings: row.Rings}
+func storedPost(row store.AerieChatPost) transport.Post {
+	return transport.Post{ID: row.ID, Key: row.Key, Text: row.Text, FileName: row.FileName, File: row.File, Rings: row.Rings}
 }
 
-func (l *link) deliver(ctx context.Context, post Post, row store.AerieChatPost, send bool) (receipt Receipt, sent bool, err error) {
+func (l *link) deliver(ctx context.Context, post transport.Post, row store.AerieChatPost, send bool) (receipt transport.Receipt, sent bool, err error) {
 	last, err := l.hub.store.LastPosition(ctx, l.Account())
 	if err != nil {
 		return receipt, false, err
 	}
 	if row.State == "tried" {
-		if history, ok := l.Transport.(History); ok {
+		if history, ok := l.Transport.(transport.History); ok {
 			receipt, sent, err = history.Find(ctx, post, cmp.Or(row.TriedAfter, last))
 		}
 		if sent || err != nil || !send {
-			return receipt, sent, l.blame(err)
+			return receipt, sent, l.serverFailure(err)
 		}
 	} else if err := l.hub.store.MarkTried(ctx, store.MarkTriedParams{ID: post.ID, After: last}); err != nil {
 		return receipt, false, err
 	}
 	receipt, err = l.Send(ctx, post)
-	return receipt, err == nil, l.blame(err)
+	return receipt, err == nil, l.serverFailure(err)
 }
 
-func (l *link) markSent(ctx context.Context, message, post int64, r Receipt, last bool) error {
+func (l *link) markSent(ctx context.Context, message, post int64, r transport.Receipt, last bool) error {
 	err := pgx.BeginFunc(ctx, l.hub.DB.Service, func(tx pgx.Tx) error {
 		q := l.hub.store.WithTx(tx)
 		if err := q.MarkSent(ctx, store.MarkSentParams{ID: post, MessageID: r.Message, Thread: r.Thread, Position: r.Position}); err != nil || !last {
@@ -252,8 +254,8 @@ func (l *link) markSent(ctx context.Context, message, post int64, r Receipt, las
 
 // begin stores the posts that cut makes of a message, in place of any that are unsent. It
 // reports false if the message is no longer worth posting.
-func (l *link) begin(ctx context.Context, row store.AerieChatOutbox, cut func(Message, int) []Post) (begun bool, err error) {
-	var m Message
+func (l *link) begin(ctx context.Context, row store.AerieChatOutbox, cut func(message.Message, int) []transport.Post) (begun bool, err error) {
+	var m message.Message
 	var p change.Proposal
 	if row.CardOf != 0 {
 		l.hub.rendering.Lock()
@@ -261,10 +263,10 @@ func (l *link) begin(ctx context.Context, row store.AerieChatOutbox, cut func(Me
 		if p, err = l.hub.Gate.Get(ctx, row.CardOf); err != nil {
 			return false, err
 		}
-		if !row.Begun && !row.Answer && !worthACard(p) {
+		if !row.Begun && !row.Answer && !needsCard(p) {
 			return false, nil
 		}
-		m = l.hub.card(ctx, p)
+		m = l.hub.cardOf(ctx, p)
 	} else if err := json.Unmarshal(row.Message, &m); err != nil {
 		return false, err
 	}
@@ -304,36 +306,36 @@ func (l *link) begin(ctx context.Context, row store.AerieChatOutbox, cut func(Me
 
 // defused cuts a message into posts that mention nobody. That is done to each post, since a cut can bring
 // text out of its code block. It makes a post longer, so one that no longer fits has the message cut smaller.
-func (l *link) defused(m Message, cut func(Message, int) []Post) []Post {
+func (l *link) defused(m message.Message, cut func(message.Message, int) []transport.Post) []transport.Post {
 	limit := max(l.Limit()-len(l.Mention()), 0)
 	for room := limit; ; room /= 2 {
 		posts, fit := cut(m, room), true
 		for i := range posts {
 			posts[i].Text = l.Defuse(posts[i].Text)
-			fit = fit && Length(posts[i].Text) <= limit-reserve/2
+			fit = fit && transport.Length(posts[i].Text) <= limit-message.Reserve/2
 		}
-		if fit || room <= reserve {
+		if fit || room <= message.Reserve {
 			return posts
 		}
 	}
 }
 
-func (l *link) placeOf(ctx context.Context, row store.AerieChatOutbox, sent []store.AerieChatPost) (Place, error) {
+func (l *link) placeOf(ctx context.Context, row store.AerieChatOutbox, sent []store.AerieChatPost) (transport.Place, error) {
 	if len(sent) > 0 {
 		last := sent[len(sent)-1]
-		return Place{Thread: last.Thread, Message: last.MessageID}, nil
+		return transport.Place{Thread: last.Thread, Message: last.MessageID}, nil
 	}
 	if row.Thread != "" || row.ReplyTo != "" || row.Follows == 0 {
-		return Place{Thread: row.Thread, Message: row.ReplyTo}, nil
+		return transport.Place{Thread: row.Thread, Message: row.ReplyTo}, nil
 	}
 	return l.cardPlace(ctx, row.Follows)
 }
 
 // cardPlace returns where the proposal's first card stands, if it has been posted.
-func (l *link) cardPlace(ctx context.Context, proposal int64) (Place, error) {
+func (l *link) cardPlace(ctx context.Context, proposal int64) (transport.Place, error) {
 	card, err := l.hub.store.CardPlace(ctx, store.CardPlaceParams{Transport: l.Account(), Proposal: proposal})
 	if errors.Is(err, pgx.ErrNoRows) {
-		return Place{}, nil
+		return transport.Place{}, nil
 	}
-	return Place{Thread: card.Thread, Message: card.MessageID}, err
+	return transport.Place{Thread: card.Thread, Message: card.MessageID}, err
 }

@@ -9,7 +9,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/chat/message"
+	"aerie/internal/chat/reply"
 	"aerie/internal/chat/store"
+	"aerie/internal/chat/transport"
 )
 
 // forAerie reports whether Aerie listens where the message was said: in one of its channels, in the
@@ -19,12 +22,12 @@ func (t *turn) forAerie(ctx context.Context) (bool, error) {
 	if !t.Elsewhere {
 		return true, nil
 	}
-	hasCard, err := t.hub.store.ThreadHasCard(ctx, store.ThreadHasCardParams{Transport: t.Account(), Thread: t.Thread, Proposal: parse(t.Text).id})
+	hasCard, err := t.hub.store.ThreadHasCard(ctx, store.ThreadHasCardParams{Transport: t.Account(), Thread: t.Thread, Proposal: reply.Parse(t.Text).ID})
 	if t.Elsewhere = !hasCard; err != nil || hasCard || !t.Addressed || !t.Approver(t.User) {
 		return hasCard, err
 	}
 	t.Thread, err = t.Direct(ctx, t.User)
-	return err == nil, t.blame(err)
+	return err == nil, t.serverFailure(err)
 }
 
 // repostLost tells the approvers of each waiting card among the event's messages, and posts it again unless
@@ -47,14 +50,14 @@ func (t *turn) repostLost(ctx context.Context) error {
 	}
 	slices.Sort(proposals)
 	proposals = slices.Compact(proposals)
-	notice := say("The card of %s was moved to where Aerie cannot hear, or deleted, so an answer there is not heard. Answer the one in Aerie's own channel.", numbers(proposals))
+	notice := message.New("The card of %s was moved to where Aerie cannot hear, or deleted, so an answer there is not heard. Answer the one in Aerie's own channel.", numbers(proposals))
 	var messages []outgoing
 	for _, user := range t.Approvers() {
 		thread, err := t.Direct(ctx, user)
 		if err != nil {
-			return t.blame(err)
+			return t.serverFailure(err)
 		}
-		messages = append(messages, outgoing{key: t.key("lost " + user), message: notice, place: Place{Thread: thread}, answer: true})
+		messages = append(messages, outgoing{key: t.key("lost " + user), message: notice, place: transport.Place{Thread: thread}, answer: true})
 	}
 	for _, id := range slices.DeleteFunc(proposals, func(id int64) bool { return slices.Contains(standing, id) }) {
 		p, err := t.hub.Gate.WithoutDiff(ctx, id)
@@ -79,48 +82,13 @@ func (t *turn) repostLost(ctx context.Context) error {
 }
 
 // alert tells each approver directly, outside the channels and the outbox.
-func (l *link) alert(ctx context.Context, m Message) (err error) {
+func (l *link) alert(ctx context.Context, m message.Message) (err error) {
 	for _, user := range l.Approvers() {
 		thread, failure := l.Direct(ctx, user)
 		if failure == nil {
-			_, failure = l.Send(ctx, Post{Key: rand.Text(), Place: Place{Thread: thread}, Text: l.Defuse(m.Markdown())})
+			_, failure = l.Send(ctx, transport.Post{Key: rand.Text(), Place: transport.Place{Thread: thread}, Text: l.Defuse(m.Markdown())})
 		}
 		err = errors.Join(err, failure)
 	}
 	return err
-}
-
-// Attendance is who of the approvers is in which of the channels.
-type Attendance struct {
-	// Channels and Approvers are those that the settings list.
-	Channels  []string
-	Approvers []Member
-	// In asks the server whether a person is in a channel.
-	In func(channel string, who Member) (bool, error)
-}
-
-// Check returns a problem for the owner if cards or messages would reach nobody. Each approver
-// must be in the first channel, and at least one in each of the others.
-func (a Attendance) Check() (problem, err error) {
-	people := slices.DeleteFunc(slices.Clone(a.Approvers), func(m Member) bool { return m.Bot || m.Deactivated })
-	if len(people) == 0 {
-		return change.Errorf(change.ErrForbidden, "no approver is a person with an active account").Hintf("reactivate the account, or run aerie chat setup with another approver"), nil
-	}
-	for _, channel := range a.Channels {
-		var absent []Member
-		for _, who := range people {
-			in, err := a.In(channel, who)
-			if err != nil {
-				return nil, err
-			}
-			if !in {
-				absent = append(absent, who)
-			}
-		}
-		if len(absent) == len(people) || (absent != nil && channel == a.Channels[0]) {
-			return change.Errorf(change.ErrForbidden, "the approver %s is not in the channel %q, so what Aerie posts there does not reach them", absent[0].Name, channel).
-				Hintf("add them to that channel"), nil
-		}
-	}
-	return nil, nil
 }

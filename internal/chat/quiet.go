@@ -9,13 +9,15 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/chat/card"
+	"aerie/internal/chat/message"
 	"aerie/internal/chat/store"
 )
 
 func (h *Hub) quiet() bool { return h.Settings().Chat.Quiet(h.LocalNow()) }
 
-// ringForTheNight rings once, when the quiet hours are over, for what was posted in them and still needs the owner.
-func (l *link) ringForTheNight(ctx context.Context) error {
+// ringAfterQuietHours rings once, when the quiet hours are over, for what was posted in them and still needs the owner.
+func (l *link) ringAfterQuietHours(ctx context.Context) error {
 	h := l.hub
 	if h.Settings().Chat.QuietHours == "" || h.quiet() || l.Name() == Terminal {
 		return nil
@@ -35,16 +37,16 @@ func (l *link) ringForTheNight(ctx context.Context) error {
 				failures++
 			}
 		}
-		m := say("Good morning.")
+		m := message.New("Good morning.")
 		waiting, err := h.Gate.Pending(ctx)
 		if err != nil {
 			return err
 		}
 		if asked = asked && len(waiting) > 0; asked {
-			m.Blocks = slices.Concat(m.Blocks, list(waiting).Blocks)
+			m.Blocks = slices.Concat(m.Blocks, card.List(waiting).Blocks)
 		}
 		if failures > 0 {
-			m.line("\nFailures that were posted in the quiet hours: %d. `doctor` says how things stand.", failures)
+			m.Line("\nFailures that were posted in the quiet hours: %d. `doctor` says how things stand.", failures)
 		} else if !asked {
 			return nil
 		}

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"slices"
 
+	"aerie/internal/chat/reply"
 	"aerie/internal/chat/store"
+	"aerie/internal/chat/transport"
 )
 
 const (
@@ -31,7 +33,7 @@ type Line struct {
 	Text     string `json:"text"`
 }
 
-func (h *Hub) terminal() (*link, error) {
+func (h *Hub) terminalLink() (*link, error) {
 	links := *h.links.Load()
 	if i := slices.IndexFunc(links, func(l *link) bool { return l.Name() == Terminal }); i >= 0 {
 		return links[i], nil
@@ -43,7 +45,7 @@ func (h *Hub) terminal() (*link, error) {
 // and then the cards of all that is pending, or the summaries that stand for them.
 func (h *Hub) Join(ctx context.Context) (Page, error) {
 	page := Page{Posts: []Line{}}
-	l, err := h.terminal()
+	l, err := h.terminalLink()
 	if err != nil {
 		return page, err
 	}
@@ -85,7 +87,7 @@ func (h *Hub) Join(ctx context.Context) (Page, error) {
 // Read returns the terminal's posts after a position. If there are none, it waits for
 // some until ctx ends, and then returns an empty page.
 func (h *Hub) Read(ctx context.Context, after int64) (Page, error) {
-	l, err := h.terminal()
+	l, err := h.terminalLink()
 	if err != nil {
 		return Page{}, err
 	}
@@ -111,7 +113,7 @@ func (h *Hub) Read(ctx context.Context, after int64) (Page, error) {
 // Say acts on a line that was typed with the posts up to seen on the screen. It returns
 // when the work is done, with all that has been posted since.
 func (h *Hub) Say(ctx context.Context, line string, seen int64) (Page, error) {
-	l, err := h.terminal()
+	l, err := h.terminalLink()
 	if err != nil {
 		return Page{}, err
 	}
@@ -119,8 +121,8 @@ func (h *Hub) Say(ctx context.Context, line string, seen int64) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	e := Event{Kind: Said, User: Owner, Addressed: true, Key: rand.Text(), At: h.Now()}
-	e.Quote, e.Text = Unquote(line)
+	e := transport.Event{Kind: transport.Said, User: Owner, Addressed: true, Key: rand.Text(), At: h.Now()}
+	e.Quote, e.Text = reply.Unquote(line)
 	e.Thread, e.Message, e.Position = Terminal, e.Key, min(seen, last)+1
 	if err := l.inbox.Hear(ctx, e); err != nil {
 		return Page{}, err

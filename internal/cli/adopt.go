@@ -26,11 +26,11 @@ type databaseChoice struct {
 func (p *program) initPreset(ctx context.Context, preset string, paths map[string]string, choice databaseChoice) (made setup.Result, err error) {
 	var found setup.Database
 	if choice.address != "" { // first, so that a mistake in it leaves no settings in the way of another try
-		if found, err = setup.NamedDatabase(ctx, p.home, choice.address); err != nil {
+		if found, err = setup.NamedDatabase(ctx, p.Home, choice.address); err != nil {
 			return made, err
 		}
 	}
-	if made, err = setup.Preset(p.home, preset, paths); err != nil {
+	if made, err = setup.Preset(p.Home, preset, paths); err != nil {
 		return made, err
 	}
 	const later = " To use your own, set database.url and run aerie adopt."
@@ -49,20 +49,20 @@ func (p *program) initPreset(ctx context.Context, preset string, paths map[strin
 			return made, nil
 		}
 	}
-	if !p.offer(found.Adoption, choice.yes) {
+	if !p.offerAdoption(found.Adoption, choice.yes) {
 		made.Database = "Without a yes, nothing in the database was changed.\n" + instead
 		return made, nil
 	}
 	// The settings come first, so that after a failure aerie adopt can go on from here.
-	if err := found.Use(p.home); err != nil {
+	if err := found.Use(p.Home); err != nil {
 		return made, err
 	}
 	made.Database, made.Adopted = "Adopted the database "+found.Place+".", true
 	return made, found.Apply(ctx)
 }
 
-// offer shows what an adoption changes, and reports whether the owner said yes.
-func (p *program) offer(a *postgres.Adoption, yes bool) bool {
+// offerAdoption shows what an adoption changes, and reports whether the owner said yes.
+func (p *program) offerAdoption(a *postgres.Adoption, yes bool) bool {
 	out := p.out
 	if p.json {
 		out = p.err
@@ -98,14 +98,14 @@ Run it again to adopt what your own programs have made since.`,
 		Example: "  aerie adopt\n  aerie adopt --yes",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			adoption, err := setup.HomeDatabase(cmd.Context(), p.home, os.Environ())
+			adoption, err := setup.HomeDatabase(cmd.Context(), p.Home, os.Environ())
 			if err != nil {
 				return err
 			}
 			if len(adoption.Statements) == 0 {
 				return p.print(adoption, func() { p.printf("The database %s, is adopted already.", adoption.Place) })
 			}
-			if !p.offer(adoption, yes) {
+			if !p.offerAdoption(adoption, yes) {
 				return change.Errorf(change.ErrForbidden, "without a yes, nothing in the database was changed").Hintf("run it again and type yes, or pass --yes")
 			}
 			if err := adoption.Apply(cmd.Context()); err != nil {
@@ -113,7 +113,7 @@ Run it again to adopt what your own programs have made since.`,
 			}
 			return p.print(adoption, func() {
 				p.printf("Adopted the database %s.", adoption.Place)
-				if process.Held(p.home.Lock()) {
+				if process.Held(p.Home.Lock()) {
 					p.printf("Restart aerie serve to have it try its writes on a copy of your tables, and propose what they lack.")
 				}
 			})

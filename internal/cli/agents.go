@@ -17,11 +17,12 @@ import (
 	"aerie/internal/agents/known"
 	"aerie/internal/app"
 	"aerie/internal/change"
+	"aerie/internal/cli/client"
 	"aerie/internal/gate"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/gate/policy"
 	"aerie/internal/model"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/server/api"
 )
 
@@ -40,11 +41,11 @@ It lists them even while the service is down, and outlasts a restart. The servic
 		Example: "  aerie mcp --agent hermes",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			p.asAgent = true
+			p.AsAgent = true
 			// Where there are no settings to tell, every tool is listed.
 			rules, unknown := p.hook(nil).Policy()
-			err := app.NewMCP(unknown != nil || rules.Scheduled, func(ctx context.Context, client string, call model.Call) model.Result {
-				result, err := post[api.ToolResult](ctx, p, "/v1/tools/"+call.Name, api.ToolCall{Agent: cmp.Or(name, client), Arguments: json.RawMessage(call.Arguments)})
+			err := app.NewMCP(unknown != nil || rules.Scheduled, func(ctx context.Context, caller string, call model.Call) model.Result {
+				result, err := client.Post[api.ToolResult](ctx, p.Client, "/v1/tools/"+call.Name, api.ToolCall{Agent: cmp.Or(name, caller), Arguments: json.RawMessage(call.Arguments)})
 				if err != nil {
 					return model.Result{Text: fmt.Sprintf("error: %v\nhint: tell the owner: %s", err, change.Hint(err)), IsError: true}
 				}
@@ -74,8 +75,8 @@ the agent's proposals ended. Without a known --agent it blocks every call.`,
 		// A home that cannot be found must block too, which the root's own step would not.
 		PersistentPreRun: func(*cobra.Command, []string) {},
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			p.home, err = config.FindHome(string(p.home))
-			p.asAgent = true
+			p.Home, err = homedir.Find(string(p.Home))
+			p.AsAgent = true
 			var answer hook.Answer
 			if h := p.hook(known.Named(name)); err != nil && h.Agent != nil {
 				answer = h.Failed(err)
@@ -96,13 +97,13 @@ the agent's proposals ended. Without a known --agent it blocks every call.`,
 
 func (p *program) hook(agent *known.Agent) hook.Hook {
 	return hook.Hook{
-		Home: p.home, Agent: agent, Environ: os.Environ(),
-		Load: func() (*policy.Policy, error) { return gate.LoadPolicy(p.home, os.Environ()) },
+		Home: p.Home, Agent: agent, Environ: os.Environ(),
+		Load: func() (*policy.Policy, error) { return gate.LoadPolicy(p.Home, os.Environ()) },
 		File: func(ctx context.Context, write intercept.Write) (intercept.Intercepted, error) {
-			return post[intercept.Intercepted](ctx, p, "/v1/hook", write)
+			return client.Post[intercept.Intercepted](ctx, p.Client, "/v1/hook", write)
 		},
 		News: func(ctx context.Context, c intercept.Conversation) (intercept.News, error) {
-			return post[intercept.News](ctx, p, "/v1/hook/news", c)
+			return client.Post[intercept.News](ctx, p.Client, "/v1/hook/news", c)
 		},
 	}
 }

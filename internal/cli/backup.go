@@ -33,7 +33,7 @@ The file holds secrets, unencrypted. It does not hold the folders that Aerie gov
   aerie backup --force ~/Backups/aerie.backup`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			result, err := p.carry(cmd.Context(), func(ctx context.Context, o backup.Options) (backup.Result, error) {
+			result, err := p.runBackup(cmd.Context(), func(ctx context.Context, o backup.Options) (backup.Result, error) {
 				return backup.Write(ctx, o, args[0], force)
 			})
 			if err != nil {
@@ -61,7 +61,7 @@ Stop the old service before you start the new one, so that nothing runs twice.`,
   AERIE_DATABASE__URL=postgres://me@localhost/personal_os aerie restore aerie.backup`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			result, err := p.carry(cmd.Context(), func(ctx context.Context, o backup.Options) (backup.Result, error) {
+			result, err := p.runBackup(cmd.Context(), func(ctx context.Context, o backup.Options) (backup.Result, error) {
 				return backup.Restore(ctx, o, args[0])
 			})
 			if err != nil {
@@ -75,13 +75,13 @@ Stop the old service before you start the new one, so that nothing runs twice.`,
 	}
 }
 
-// carry runs work so that an interrupt lets it clean up, and shows its warnings.
-func (p *program) carry(ctx context.Context, work func(context.Context, backup.Options) (backup.Result, error)) (backup.Result, error) {
+// runBackup runs work so that an interrupt lets it clean up, and shows its warnings.
+func (p *program) runBackup(ctx context.Context, work func(context.Context, backup.Options) (backup.Result, error)) (backup.Result, error) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// Not the service's log, which would put a file into a home that must be empty.
 	log := slog.New(slog.NewTextHandler(p.err, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	result, err := work(ctx, backup.Options{Home: p.home, Environ: os.Environ(), Log: log})
+	result, err := work(ctx, backup.Options{Home: p.Home, Environ: os.Environ(), Log: log})
 	if err == nil {
 		for _, warning := range result.Warnings {
 			fmt.Fprintln(p.err, "warning:", text.Safe(warning))

@@ -11,6 +11,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/chat"
 	"aerie/internal/chat/terminal"
+	"aerie/internal/cli/client"
 	"aerie/internal/server/api"
 )
 
@@ -40,15 +41,15 @@ func (p *program) converse(ctx context.Context, service terminal.Service) error 
 type remoteChat struct{ p *program }
 
 func (r remoteChat) Join(ctx context.Context) (chat.Page, error) {
-	return post[chat.Page](ctx, r.p, "/v1/chat/join", nil)
+	return client.Post[chat.Page](ctx, r.p.Client, "/v1/chat/join", nil)
 }
 
 func (r remoteChat) Read(ctx context.Context, after int64) (chat.Page, error) {
-	return get[chat.Page](ctx, r.p, "/v1/chat/posts", url.Values{"after": {strconv.FormatInt(after, 10)}})
+	return client.Get[chat.Page](ctx, r.p.Client, "/v1/chat/posts", url.Values{"after": {strconv.FormatInt(after, 10)}})
 }
 
 func (r remoteChat) Say(ctx context.Context, line string, seen int64) (chat.Page, error) {
-	return post[chat.Page](ctx, r.p, "/v1/chat/posts", api.Typed{Text: line, Seen: seen})
+	return client.Post[chat.Page](ctx, r.p.Client, "/v1/chat/posts", api.Typed{Text: line, Seen: seen})
 }
 
 func (p *program) chatStatusCommand() *cobra.Command {
@@ -58,8 +59,8 @@ func (p *program) chatStatusCommand() *cobra.Command {
 		Example: "  aerie chat status",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			p.warned.Do(func() {}) // the result says the same
-			status, err := get[api.ChatStatus](cmd.Context(), p, "/v1/chat/status", nil)
+			p.SkipWarnings() // the result says the same
+			status, err := client.Get[api.ChatStatus](cmd.Context(), p.Client, "/v1/chat/status", nil)
 			if err != nil {
 				return err
 			}

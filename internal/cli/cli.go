@@ -1,5 +1,4 @@
-// Package cli is the command line. Apart from init, uninstall and serve, its commands are clients
-// of the running service.
+// Package cli parses a command, calls the service or the package that does the work, and prints the result.
 //
 // The exit status is 0 when done, 1 when refused or failed, and 2 for bad usage.
 package cli
@@ -14,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -22,20 +20,21 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/platform/config"
+	"aerie/internal/chat/transport"
+	"aerie/internal/cli/client"
+	"aerie/internal/platform/dialog"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
 )
 
 // program is one run of the command line.
 type program struct {
-	home config.Home
+	*client.Client
 	json bool
-	// asAgent makes it use the agent's token, whatever AERIE_TOKEN says.
-	asAgent bool
 	// asks says that it will itself ask for the answer to a card that it shows.
 	asks bool
 	// began is set once the arguments have been accepted, and printed once a JSON result is out.
 	began, printed bool
-	warned         sync.Once
 
 	in       io.Reader
 	out, err io.Writer
@@ -47,13 +46,13 @@ func usage(format string, args ...any) error { return change.Errorf(errUsage, fo
 
 // Main runs the command in os.Args, and returns its exit status.
 func Main() int {
-	p := &program{in: os.Stdin, out: os.Stdout, err: os.Stderr}
+	p := &program{Client: &client.Client{Warnings: os.Stderr}, in: os.Stdin, out: os.Stdout, err: os.Stderr}
 	cmd, err := p.root().ExecuteContextC(context.Background())
 	if err == nil {
 		return 0
 	}
 	status, hint := 1, change.Hint(err)
-	if !p.began || errors.Is(err, errUsage) {
+	if !p.began || errors.Is(err, errUsage) || errors.Is(err, transport.ErrFlags) {
 		status, hint = 2, "see "+cmd.CommandPath()+" --help"
 	}
 	// Parsing ends at the first fault, which may come before --json.
@@ -90,12 +89,12 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 				return err
 			}
 			p.began = true
-			p.home, err = config.FindHome(string(p.home))
+			p.Home, err = homedir.Find(string(p.Home))
 			return err
 		},
 	}
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print the result as JSON")
-	root.PersistentFlags().StringVar((*string)(&p.home), "home", "", "use the home in `DIR`, in place of $AERIE_HOME")
+	root.PersistentFlags().StringVar((*string)(&p.Home), "home", "", "use the home in `DIR`, in place of $AERIE_HOME")
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command
@@ -125,6 +124,9 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 	return root
 }
 
+// dialog asks on standard error, so that standard output holds only results.
+func (p *program) dialog() dialog.Terminal { return dialog.New(p.in, p.err) }
+
 // print writes a result as JSON if that was asked for, and else calls plain.
 func (p *program) print(result any, plain func()) error {
 	if p.json {
@@ -134,7 +136,7 @@ func (p *program) print(result any, plain func()) error {
 	return nil
 }
 
-// printJSON also escapes the controls that JSON allows bare, since a terminal obeys them.
+// printJSON also escapes the controls that JSON allows bare, since a terminal acts on them.
 func (p *program) printJSON(result any) error {
 	p.printed = true
 	var encoded, safe strings.Builder
@@ -173,5 +175,5 @@ func servicePath(written string) (string, error) {
 	if root, _, named := strings.Cut(written, ":"); written == "" || (named && !strings.ContainsAny(root, "/. ")) {
 		return written, nil
 	}
-	return config.Expand(written, ".")
+	return fspath.Expand(written, ".")
 }

@@ -18,9 +18,10 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/cobra"
 
+	"aerie/internal/cli/client"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/postgres/pgtest"
-	"aerie/internal/platform/process"
 )
 
 // patience only ends a test that would otherwise hang.
@@ -82,7 +83,7 @@ func plain(run func(*testscript.TestScript, []string)) func(*testscript.TestScri
 func eventually(done func() bool) error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	return process.Until(ctx, done)
+	return poll.Until(ctx, done)
 }
 
 // ready waits until the service that was started in the background answers.
@@ -159,7 +160,7 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 					words = append(words, strings.Fields(part)...)
 				}
 			}
-			found, rest, err := new(program).root().Find(words)
+			found, rest, err := (&program{Client: &client.Client{}}).root().Find(words)
 			if err == nil {
 				err = errors.Join(found.ParseFlags(rest), found.ValidateArgs(found.Flags().Args()), found.ValidateRequiredFlags(), found.ValidateFlagGroups())
 			}
@@ -173,7 +174,7 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 			}
 		}
 	}
-	visit(new(program).root())
+	visit((&program{Client: &client.Client{}}).root())
 }
 
 func TestJSONIsExactAndCannotDriveATerminal(t *testing.T) {

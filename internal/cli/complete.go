@@ -12,6 +12,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/cli/client"
 	"aerie/internal/platform/config"
 	"aerie/internal/server/api"
 )
@@ -20,7 +21,7 @@ import (
 func (p *program) completeID(state change.State) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
 		if len(args) == 0 {
-			page, _ := get[api.Proposals](cmd.Context(), p, "/v1/proposals", url.Values{"state": {string(state)}})
+			page, _ := client.Get[api.Proposals](cmd.Context(), p.Client, "/v1/proposals", url.Values{"state": {string(state)}})
 			for _, pr := range page.Proposals {
 				ids = append(ids, cobra.CompletionWithDesc(fmt.Sprint(pr.ID), text.Line(pr.Title, change.MaxTitle)))
 			}
@@ -31,7 +32,7 @@ func (p *program) completeID(state change.State) cobra.CompletionFunc {
 
 // completePath offers the roots, and the files in a root that are not hidden.
 func (p *program) completePath(cmd *cobra.Command, args []string, typed string) (paths []cobra.Completion, _ cobra.ShellCompDirective) {
-	settings, err := config.Load(p.home, os.Environ())
+	settings, err := config.Load(p.Home, os.Environ())
 	if err != nil || len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
@@ -52,7 +53,7 @@ func (p *program) completePath(cmd *cobra.Command, args []string, typed string) 
 				continue
 			}
 			name := root.Name + ":" + dir + entry.Name()
-			if e, err := get[change.Explanation](cmd.Context(), p, "/v1/explain", url.Values{"path": {name}}); err != nil || e.Hidden || e.Barred != "" {
+			if e, err := client.Get[change.Explanation](cmd.Context(), p.Client, "/v1/explain", url.Values{"path": {name}}); err != nil || e.Hidden || e.Barred != "" {
 				continue
 			}
 			if entry.IsDir() {

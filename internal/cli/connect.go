@@ -16,6 +16,7 @@ import (
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/cli/client"
 	"aerie/internal/platform/config"
 	"aerie/internal/server/api"
 )
@@ -79,40 +80,20 @@ For a file that is outside every root, or cannot be edited safely, it prints wha
 		},
 	}
 	cmd.Flags().BoolVar(&c.Remove, "remove", false, "propose taking it all out again")
-	cmd.Flags().StringVar(&c.Project, "project", ".", "put Claude Code's MCP server in the .mcp.json of `DIR`")
+	cmd.Flags().StringVar(&c.Project, "project", ".", "for an agent with projects, put the MCP server in the settings of the project in `DIR`")
 	return cmd
 }
 
-// locate is place, for a service that runs.
+// locate fills in the connection's paths, if the service runs.
 func (p *program) locate(ctx context.Context, c *connect.Connection) error {
-	if _, err := p.address(ctx); err != nil {
+	if _, err := p.Address(ctx); err != nil {
 		return err
 	}
-	settings, err := config.Load(p.home, os.Environ())
+	settings, err := config.Load(p.Home, os.Environ())
 	if err != nil {
 		return err
 	}
-	return p.place(settings, c)
-}
-
-// place fills in where the agent, the program and the home are.
-func (p *program) place(settings *config.Settings, c *connect.Connection) (err error) {
-	place, _ := c.Agent.Find(settings.Roots, os.Environ())
-	c.Dir, c.Environ = place.Dir, place.Environ
-	if c.Project, err = config.Expand(c.Project, "."); err != nil {
-		return err
-	}
-	if info, err := os.Stat(c.Project); err != nil || !info.IsDir() {
-		return change.Errorf(change.ErrInvalid, "the project %s is no folder", c.Project).Hintf("give --project the folder in which you start Claude Code")
-	}
-	// An agent on another account has another ~, so a shared home is always named.
-	if usual, _ := config.FindHome("~/.aerie"); settings.Share != "" || p.home != usual {
-		c.Home = cmp.Or(settings.Share, string(p.home))
-	}
-	if c.Program, err = os.Executable(); err != nil {
-		return change.Errorf(change.ErrUnavailable, "the program's own path is not known: %v", err).Hintf("run it by its full path")
-	}
-	return nil
+	return c.Locate(p.Home, settings)
 }
 
 // connection files the proposal. It goes on after a file that fails, and returns the first failure at the end.
@@ -145,7 +126,7 @@ func (p *program) connection(ctx context.Context, c connect.Connection) (connect
 	if result.Next != "" && !c.Remove {
 		result.Next += "; then run aerie doctor"
 	}
-	if !c.Remove && (c.Home == "" || c.Home == string(p.home)) { // An agent on its own account needs no guard.
+	if !c.Remove && (c.Home == "" || c.Home == string(p.Home)) { // An agent on its own account needs no guard.
 		result.Guard = c.Guarded(runtime.GOOS)
 	}
 	return result, failure
@@ -166,7 +147,7 @@ func (p *program) connectFile(ctx context.Context, c connect.Connection, f conne
 		done.State, done.Why, done.Text, done.Command = fileManual, text.Mask(why), f.Text, f.Command
 		return done, nil, nil
 	}
-	policy, err := get[change.Explanation](ctx, p, "/v1/explain", url.Values{"path": {f.Path}})
+	policy, err := client.Get[change.Explanation](ctx, p.Client, "/v1/explain", url.Values{"path": {f.Path}})
 	if err != nil {
 		return done, nil, err
 	}
@@ -204,15 +185,12 @@ func (p *program) proposeConnection(ctx context.Context, c connect.Connection, p
 	if len(edits) == 0 {
 		return answer, nil
 	}
-	holds := parts[len(parts)-1]
-	if len(parts) > 1 {
-		holds = strings.Join(parts[:len(parts)-1], ", ") + " and " + holds
-	}
+	holds := text.List(parts, "and")
 	title, reason := fmt.Sprintf("add Aerie's %s to %s", holds, c.Agent.Title), "aerie connect "+c.Agent.Name
 	if c.Remove {
 		title, reason = fmt.Sprintf("remove Aerie's %s from %s", holds, c.Agent.Title), reason+" --remove"
 	}
-	filed, err := post[api.Answer](ctx, p, "/v1/proposals", api.NewProposal{Title: title, Reason: "You ran " + reason + ".", Edits: edits})
+	filed, err := client.Post[api.Answer](ctx, p.Client, "/v1/proposals", api.NewProposal{Title: title, Reason: "You ran " + reason + ".", Edits: edits})
 	if err != nil {
 		return nil, err
 	}

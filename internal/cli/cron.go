@@ -11,6 +11,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/cronspec"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 func (p *program) cronCommands() []*cobra.Command {
@@ -55,7 +56,7 @@ func (p *program) cronNextCommand() *cobra.Command {
 					return usage("--from %q is not an RFC 3339 time, such as 2027-01-04T09:00:00+01:00", from)
 				}
 			}
-			if home, err := config.FindHome(cmd.Flag("home").Value.String()); err == nil {
+			if home, err := homedir.Find(cmd.Flag("home").Value.String()); err == nil {
 				if settings, err := config.Load(home, os.Environ()); err == nil { // With no settings, the machine's zone holds.
 					zone = settings.Location
 				}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"aerie/internal/cli/client"
 	"aerie/internal/server/api"
 )
 
@@ -16,7 +17,7 @@ func (p *program) doCommand() *cobra.Command {
 		Example: "  aerie do try 12",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			said, err := post[api.Words](cmd.Context(), p, "/v1/commands", api.Words{Text: strings.Join(args, " ")})
+			said, err := client.Post[api.Words](cmd.Context(), p.Client, "/v1/commands", api.Words{Text: strings.Join(args, " ")})
 			if err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 
 	"aerie/internal/agents"
 	"aerie/internal/change"
+	"aerie/internal/cli/client"
 	"aerie/internal/doctor"
 	"aerie/internal/install/backup"
 	"aerie/internal/server/api"
@@ -23,20 +24,20 @@ func (p *program) doctorCommand() *cobra.Command {
 		Example: "  aerie doctor",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			p.warned.Do(func() {}) // the report says the same
+			p.SkipWarnings() // the report says the same
 			// A service that is stuck would never answer.
 			asking, cancel := context.WithTimeout(cmd.Context(), 10*time.Second)
 			defer cancel()
 			var report doctor.Report
-			_, err := get[api.Health](asking, p, "/healthz", nil)
+			_, err := client.Get[api.Health](asking, p.Client, "/healthz", nil)
 			if !errors.Is(err, change.ErrUnavailable) {
-				report, err = get[doctor.Report](cmd.Context(), p, "/v1/doctor", nil)
+				report, err = client.Get[doctor.Report](cmd.Context(), p.Client, "/v1/doctor", nil)
 			}
 			if errors.Is(err, change.ErrUnavailable) {
 				more := func(m doctor.Machine, environ []string) []doctor.Probe {
 					return append(agents.Probes(m, environ), backup.Probe(m))
 				}
-				report, err = doctor.ExamineStopped(cmd.Context(), p.home, os.Environ(), err, more), nil
+				report, err = doctor.ExamineStopped(cmd.Context(), p.Home, os.Environ(), err, more), nil
 			}
 			if err == nil {
 				err = p.print(report, func() { p.printf("%s", report) })

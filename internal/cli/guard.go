@@ -10,6 +10,7 @@ import (
 
 	"aerie/internal/agents/guard"
 	"aerie/internal/change"
+	"aerie/internal/cli/client"
 	"aerie/internal/gate"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/process"
@@ -33,21 +34,21 @@ It tests itself first, and never runs the command unguarded. Its exit status is 
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if p.shared() {
+			if p.IsShared() {
 				return change.Errorf(change.ErrForbidden, "Aerie's settings cannot be read from here, as inside a guard").Hintf("run it from the owner's own shell")
 			}
-			settings, err := config.Load(p.home, os.Environ())
+			settings, err := config.Load(p.Home, os.Environ())
 			if err != nil {
 				return err
 			}
 			if check {
-				report, err := guard.Check(cmd.Context(), p.home, settings)
+				report, err := guard.Check(cmd.Context(), p.Home, settings)
 				if err != nil {
 					return err
 				}
 				return p.print(report, func() { p.showGuard(report) })
 			}
-			status, err := guard.Run(cmd.Context(), p.home, settings, args, p.placed)
+			status, err := guard.Run(cmd.Context(), p.Home, settings, args, p.placed)
 			if err == nil {
 				guard.EndAs(status)
 			}
@@ -61,12 +62,12 @@ It tests itself first, and never runs the command unguarded. Its exit status is 
 
 // placed asks the service about a new file. While that is down, it can have placed none.
 func (p *program) placed(ctx context.Context, file string) gate.Placement {
-	if !process.Held(p.home.Lock()) {
+	if !process.Held(p.Home.Lock()) {
 		return gate.PlacedOutside
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	answer, err := get[api.Placed](ctx, p, "/v1/placed", url.Values{"file": {file}})
+	answer, err := client.Get[api.Placed](ctx, p.Client, "/v1/placed", url.Values{"file": {file}})
 	if err != nil {
 		return gate.PlacementUnknown
 	}

@@ -10,12 +10,15 @@ import (
 	"strings"
 	"time"
 
+	"aerie/internal/agents/checks"
 	"aerie/internal/agents/connect"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/cli/client"
 	"aerie/internal/install/setup"
 	"aerie/internal/install/unit"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/dialog"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
 	"aerie/internal/server/api"
@@ -24,18 +27,18 @@ import (
 // guide is `aerie init` with no flags. Each step looks at how things stand, so it can be run again at any point.
 type guide struct {
 	*program
-	dialog
+	dialog.Terminal
 }
 
-func (p *program) guide(ctx context.Context, telegramURL string) error {
+func (p *program) guide(ctx context.Context, chatURLs map[string]string) error {
 	g := guide{p, p.dialog()}
-	if _, ok := g.terminal(); !ok || p.json {
+	if !g.Interactive() || p.json {
 		return usage("init asks its questions in a terminal; without one it needs --yes, --sample, or --preset with one of %s", strings.Join(setup.Presets, ", "))
 	}
 	if err := g.govern(ctx); err != nil {
 		return err
 	}
-	if err := (setup.Questions{Dialog: g.dialog, Home: p.home, TelegramURL: telegramURL}).Ask(ctx); err != nil {
+	if err := (setup.Questions{Dialog: g.Terminal, Home: p.Home, ChatURLs: chatURLs}).Ask(ctx); err != nil {
 		return err
 	}
 	running, err := g.start(ctx)
@@ -43,7 +46,7 @@ func (p *program) guide(ctx context.Context, telegramURL string) error {
 		return err
 	}
 	if !running {
-		g.Say("\nThe settings are in %s. Run aerie init again when you want to go on.", p.home.Settings())
+		g.Say("\nThe settings are in %s. Run aerie init again when you want to go on.", p.Home.Settings())
 		return nil
 	}
 	return g.firstCards(ctx)
@@ -55,14 +58,14 @@ func (g guide) govern(ctx context.Context) error {
 		return err
 	}
 	if len(found) == 0 {
-		g.Say("Aerie governs all that it finds already. The settings are in %s.", g.home.Settings())
+		g.Say("Aerie governs all that it finds already. The settings are in %s.", g.Home.Settings())
 		return nil
 	}
 	g.Say("Aerie found these, and would stand between them and your agents:")
 	for _, f := range found {
 		g.Say("\n  %s", f)
 	}
-	g.Say("\nAny other file in them needs a deliberate yes too. You can change the rules later, in %s.", g.home.Settings())
+	g.Say("\nAny other file in them needs a deliberate yes too. You can change the rules later, in %s.", g.Home.Settings())
 	all, err := g.Confirm("Govern them?", true)
 	var chosen []setup.Found
 	for _, f := range found {
@@ -74,13 +77,13 @@ func (g guide) govern(ctx context.Context) error {
 			chosen = append(chosen, f)
 		}
 	}
-	if _, noHome := os.Stat(g.home.Settings()); err == nil && len(chosen) == 0 && noHome != nil {
+	if _, noHome := os.Stat(g.Home.Settings()); err == nil && len(chosen) == 0 && noHome != nil {
 		err = change.Errorf(change.ErrInvalid, "there is nothing to govern, so nothing was made").Hintf("try Aerie on sample files: aerie init --sample")
 	}
 	if err != nil {
 		return err
 	}
-	if _, err := setup.Govern(g.home, chosen); err != nil {
+	if _, err := setup.Govern(g.Home, chosen); err != nil {
 		return err
 	}
 	return g.check(ctx, chosen)
@@ -88,13 +91,13 @@ func (g guide) govern(ctx context.Context) error {
 
 // check says what is wrong already with the files that instruct an agent. Notes do not.
 func (g guide) check(ctx context.Context, found []setup.Found) error {
-	settings, err := config.Load(g.home, os.Environ())
+	settings, err := config.Load(g.Home, os.Environ())
 	if err != nil {
 		return err
 	}
-	result := checked{governedOnly: true}
+	result := checks.Scan{GovernedOnly: true}
 	for _, f := range found {
-		if err := result.add(ctx, g.home, settings, f.Roots[0].Path); err != nil {
+		if err := result.Add(ctx, g.Home, settings, f.Roots[0].Path); err != nil {
 			g.Say("Not all of %s could be checked: %s", f.Roots[0].Path, text.Safe(err.Error()))
 		}
 	}
@@ -111,33 +114,33 @@ func (g guide) check(ctx context.Context, found []setup.Found) error {
 
 // start has the service run with the settings as they now are, unless the owner would rather not.
 func (g guide) start(ctx context.Context) (running bool, err error) {
-	if process.Held(g.home.Lock()) {
+	if process.Held(g.Home.Lock()) {
 		if err := g.awaitService(ctx, nil); err != nil {
 			return false, err
 		}
-		_, err := post[api.Reloaded](ctx, g.program, "/v1/reload", nil)
+		_, err := client.Post[api.Reloaded](ctx, g.Client, "/v1/reload", nil)
 		return true, err
 	}
 	g.Say("")
 	if yes, err := g.Confirm("Start Aerie now, and whenever you log in?", true); !yes {
 		return false, err
 	}
-	settings, err := config.Load(g.home, os.Environ())
+	settings, err := config.Load(g.Home, os.Environ())
 	if err != nil {
 		return false, err
 	}
-	if _, made := os.Stat(g.home.Path("postgres")); settings.Database.URL == "" && made != nil { // Here, a download shows its progress.
-		if _, err := postgres.SystemBinaries(g.home.Path("cache")).Dir(ctx, 0, slog.New(slog.NewTextHandler(g.err, nil))); err != nil {
+	if _, made := os.Stat(g.Home.Path("postgres")); settings.Database.URL == "" && made != nil { // Here, a download shows its progress.
+		if _, err := postgres.SystemBinaries(g.Home.Path("cache")).Dir(ctx, 0, slog.New(slog.NewTextHandler(g.err, nil))); err != nil {
 			return false, err
 		}
 	}
 	var ended <-chan error
-	placed, err := unit.Start(ctx, g.home)
+	placed, err := unit.Start(ctx, g.Home)
 	if err == nil {
 		g.Say("Installed %s.", placed.File)
 	} else {
 		g.Say("It cannot be installed as a service here: %s\nSo it runs only until this machine restarts. After that, start it with: aerie serve", text.Safe(err.Error()))
-		if ended, err = unit.StartAlone(ctx, g.home); err != nil {
+		if ended, err = unit.StartAlone(ctx, g.Home); err != nil {
 			return false, err
 		}
 	}
@@ -153,7 +156,7 @@ func (g guide) awaitService(ctx context.Context, ended <-chan error) error {
 	dots := time.NewTicker(time.Second)
 	defer dots.Stop()
 	for {
-		if _, err := get[api.Proposals](ctx, g.program, "/v1/proposals", url.Values{"limit": {"1"}}); err == nil {
+		if _, err := client.Get[api.Proposals](ctx, g.Client, "/v1/proposals", url.Values{"limit": {"1"}}); err == nil {
 			return nil
 		}
 		select {
@@ -170,7 +173,7 @@ func (g guide) awaitService(ctx context.Context, ended <-chan error) error {
 
 // firstCards connects each agent, which takes a card. With no agent, a new home gets a card all the same.
 func (g guide) firstCards(ctx context.Context) error {
-	settings, err := config.Load(g.home, os.Environ())
+	settings, err := config.Load(g.Home, os.Environ())
 	if err != nil {
 		return err
 	}
@@ -216,12 +219,12 @@ func (g guide) firstCards(ctx context.Context) error {
 }
 
 func (g guide) sayHello(ctx context.Context, settings *config.Settings) error {
-	earlier, err := get[api.Proposals](ctx, g.program, "/v1/proposals", url.Values{"limit": {"1"}})
+	earlier, err := client.Get[api.Proposals](ctx, g.Client, "/v1/proposals", url.Values{"limit": {"1"}})
 	if err != nil || len(settings.Roots) == 0 || (len(earlier.Proposals) > 0 && earlier.Proposals[0].State != change.Pending) {
 		return err
 	}
 	hello := api.Edit{Path: settings.Roots[0].Name + ":hello-from-aerie.md", Content: new("This note came through Aerie's gate. You can delete it.\n")}
-	card, err := post[api.Answer](ctx, g.program, "/v1/proposals", api.NewProposal{Title: "add a first note", Reason: "You ran aerie init.", Edits: []api.Edit{hello}})
+	card, err := client.Post[api.Answer](ctx, g.Client, "/v1/proposals", api.NewProposal{Title: "add a first note", Reason: "You ran aerie init.", Edits: []api.Edit{hello}})
 	if err != nil {
 		return err
 	}
@@ -240,7 +243,7 @@ func (g guide) awaitAnswer(ctx context.Context, p change.Proposal) (change.State
 		if err != nil {
 			return "", err
 		}
-		if answer, err = post[api.Answer](ctx, g.program, path+map[bool]string{true: "/approve", false: "/reject"}[yes], api.Decision{Digest: p.Digest}); err != nil {
+		if answer, err = client.Post[api.Answer](ctx, g.Client, path+map[bool]string{true: "/approve", false: "/reject"}[yes], api.Decision{Digest: p.Digest}); err != nil {
 			return "", err
 		}
 	} else if p.State.Open() {
@@ -249,7 +252,7 @@ func (g guide) awaitAnswer(ctx context.Context, p change.Proposal) (change.State
 	for answer.State.Open() && answer.Error == "" {
 		time.Sleep(200 * time.Millisecond)
 		var err error
-		if answer, err = get[api.Answer](ctx, g.program, path, nil); err != nil {
+		if answer, err = client.Get[api.Answer](ctx, g.Client, path, nil); err != nil {
 			return "", err
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"aerie/internal/model/modeltest"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/process"
 )
 
@@ -57,7 +58,7 @@ func newNewcomer(t *testing.T, managerWorks bool) newcomer {
 	return n
 }
 
-func (n newcomer) aerie() config.Home { return config.Home(filepath.Join(n.home, ".aerie")) }
+func (n newcomer) aerie() homedir.Home { return homedir.Home(filepath.Join(n.home, ".aerie")) }
 
 func (n newcomer) write(name, content string) {
 	n.must(os.MkdirAll(filepath.Dir(filepath.Join(n.home, name)), 0o700))

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aerie/internal/change/text"
+	"aerie/internal/cli/client"
 	"aerie/internal/gate/history"
 	"aerie/internal/platform/config"
 	"aerie/internal/server/api"
@@ -23,7 +24,7 @@ const whenHelp = "WHEN is a proposal's number (just before it), today, yesterday
 // zone is the owner's time zone, in which WHEN is read, so that a time that is shown can be given back.
 // It is the machine's for a user who cannot read the settings.
 func (p *program) zone() *time.Location {
-	settings, err := config.Load(p.home, os.Environ())
+	settings, err := config.Load(p.Home, os.Environ())
 	if err != nil {
 		return time.Local
 	}
@@ -58,10 +59,10 @@ func (p *program) logCommand() *cobra.Command {
 			}
 			query := pg.query("path", path)
 			query["since"], query["search"] = []string{since}, []string{search}
-			page, err := get[api.Events](cmd.Context(), p, "/v1/events", query)
+			page, err := client.Get[api.Events](cmd.Context(), p.Client, "/v1/events", query)
 			if err == nil && len(page.Events) == 0 && path != written && written == filepath.Base(path) { // What is here only shares the name.
 				query.Set("path", written)
-				page, err = get[api.Events](cmd.Context(), p, "/v1/events", query)
+				page, err = client.Get[api.Events](cmd.Context(), p.Client, "/v1/events", query)
 			}
 			if err != nil {
 				return err
@@ -108,7 +109,7 @@ func (p *program) blameCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			blamed, err := get[history.Blamed](cmd.Context(), p, "/v1/blame", url.Values{"path": {path}})
+			blamed, err := client.Get[history.Blamed](cmd.Context(), p.Client, "/v1/blame", url.Values{"path": {path}})
 			if err != nil {
 				return err
 			}
@@ -141,7 +142,7 @@ func (p *program) rewindCommand() *cobra.Command {
 				}
 				body.Paths = append(body.Paths, path)
 			}
-			answer, err := post[api.Answer](cmd.Context(), p, "/v1/rewind", body)
+			answer, err := client.Post[api.Answer](cmd.Context(), p.Client, "/v1/rewind", body)
 			if err != nil {
 				return err
 			}

@@ -7,7 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"aerie/internal/agents/known"
 	"aerie/internal/change"
+	"aerie/internal/change/text"
+	"aerie/internal/chat/systems"
+	"aerie/internal/cli/client"
 	"aerie/internal/install/setup"
 	"aerie/internal/platform/process"
 	"aerie/internal/server/api"
@@ -15,7 +19,8 @@ import (
 
 func (p *program) initCommand() *cobra.Command {
 	var sample bool
-	var preset, telegramURL string
+	var preset string
+	chatURLs := map[string]string{}
 	var paths []string
 	var database databaseChoice
 	cmd := &cobra.Command{
@@ -28,7 +33,7 @@ You can stop at any question, and run it again to go on or to add what is new.
 
 --sample makes a small set-up of its own under the home's sample/, with one change waiting.
 --preset writes rules for the folders that you already have, and changes none of their files.
-hermes, openclaw and claude-code each cover that agent's own folder; aerie connect comes next.
+` + text.List(known.Names(), "and") + ` each cover that agent's own folder; aerie connect comes next.
 personal-os also looks for a local database named personal_os, as psql would, and offers to
 adopt it: see aerie adopt --help. Without a yes, the home gets a private Postgres.`,
 		Example: `  aerie init
@@ -45,7 +50,7 @@ adopt it: see aerie adopt --help. Without a yes, the home gets a private Postgre
 				return usage("--root, --database and --no-database go with --preset, which takes one of %s", strings.Join(setup.Presets, ", "))
 			}
 			if finds && !database.yes {
-				return p.guide(cmd.Context(), telegramURL)
+				return p.guide(cmd.Context(), chatURLs)
 			}
 			moved := map[string]string{}
 			for _, pair := range paths {
@@ -57,7 +62,7 @@ adopt it: see aerie adopt --help. Without a yes, the home gets a private Postgre
 			var made setup.Result
 			switch {
 			case sample:
-				made, err = setup.Sample(cmd.Context(), p.home)
+				made, err = setup.Sample(cmd.Context(), p.Home)
 			case finds:
 				made, err = p.governAll(cmd.Context())
 			default:
@@ -84,7 +89,14 @@ adopt it: see aerie adopt --help. Without a yes, the home gets a private Postgre
 	cmd.Flags().StringVar(&database.address, "database", "", "offer the database at this `URL`, which may be env:NAME, file:PATH or cmd:COMMAND")
 	cmd.Flags().BoolVar(&database.none, "no-database", false, "look for no database, and use a private Postgres")
 	cmd.Flags().BoolVar(&database.yes, "yes", false, "ask nothing: govern all that is found or, with --preset, adopt the database")
-	cmd.Flags().StringVar(&telegramURL, "telegram-url", "", "pair with the Bot API at this `URL`, in place of Telegram's own")
+	for _, system := range systems.Offered {
+		if system.URL != "" {
+			cmd.Flags().Func(system.Name+"-url", "pair with the Bot API at this `URL`, in place of "+system.Title+"'s own", func(url string) error {
+				chatURLs[system.Name] = url
+				return nil
+			})
+		}
+	}
 	cmd.MarkFlagsMutuallyExclusive("database", "no-database")
 	cmd.MarkFlagsMutuallyExclusive("sample", "database")
 	cmd.MarkFlagsMutuallyExclusive("sample", "preset")
@@ -95,10 +107,10 @@ adopt it: see aerie adopt --help. Without a yes, the home gets a private Postgre
 
 // find fails if there is neither a home nor anything to make one for.
 func (p *program) find() ([]setup.Found, error) {
-	found, err := setup.Find(p.home)
-	if _, noHome := os.Stat(p.home.Settings()); err == nil && len(found) == 0 && noHome != nil {
-		err = change.Errorf(change.ErrNotFound, "no Hermes, OpenClaw or Claude Code, no Obsidian vault and no repository of prompts was found").
-			Hintf("try Aerie on sample files with aerie init --sample, or say where your agent is: aerie init --preset hermes --root hermes=PATH")
+	found, err := setup.Find(p.Home)
+	if _, noHome := os.Stat(p.Home.Settings()); err == nil && len(found) == 0 && noHome != nil {
+		err = change.Errorf(change.ErrNotFound, "no %s, no Obsidian vault and no repository of prompts was found", text.List(known.Titles(), "or")).
+			Hintf("try Aerie on sample files with aerie init --sample, or say where your agent is: aerie init --preset %s --root %s=PATH", known.Agents[0].Name, known.Agents[0].Root)
 	}
 	return found, err
 }
@@ -108,10 +120,10 @@ func (p *program) governAll(ctx context.Context) (setup.Result, error) {
 	if err != nil {
 		return setup.Result{}, err
 	}
-	made, err := setup.Govern(p.home, found)
-	if err == nil && process.Held(p.home.Lock()) {
+	made, err := setup.Govern(p.Home, found)
+	if err == nil && process.Held(p.Home.Lock()) {
 		made.Next[0] = "aerie chat"
-		_, err = post[api.Reloaded](ctx, p, "/v1/reload", nil)
+		_, err = client.Post[api.Reloaded](ctx, p.Client, "/v1/reload", nil)
 	}
 	return made, err
 }

@@ -11,6 +11,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/cli/client"
 	"aerie/internal/platform/config"
 	"aerie/internal/schedule"
 	"aerie/internal/server/api"
@@ -23,7 +24,7 @@ func (p *program) cronListCommand() *cobra.Command {
 		Example: "  aerie cron list",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			listing, err := get[schedule.Listing](cmd.Context(), p, "/v1/cron", nil)
+			listing, err := client.Get[schedule.Listing](cmd.Context(), p.Client, "/v1/cron", nil)
 			if err != nil {
 				return err
 			}
@@ -58,7 +59,7 @@ func (p *program) cronRunCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: p.completeJobs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			run, err := post[schedule.Run](cmd.Context(), p, "/v1/cron/runs", api.JobName{Job: args[0]})
+			run, err := client.Post[schedule.Run](cmd.Context(), p.Client, "/v1/cron/runs", api.JobName{Job: args[0]})
 			if err == nil {
 				err = p.print(run, func() { p.printf("%s", strings.TrimSpace(cmp.Or(run.Output, run.Summary()))) })
 			}
@@ -74,7 +75,7 @@ func (p *program) cronRunCommand() *cobra.Command {
 }
 
 func (p *program) completeJobs(cmd *cobra.Command, _ []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-	listing, _ := get[schedule.Listing](cmd.Context(), p, "/v1/cron", nil)
+	listing, _ := client.Get[schedule.Listing](cmd.Context(), p.Client, "/v1/cron", nil)
 	for _, job := range listing.Jobs {
 		if !job.Task {
 			ids = append(ids, text.Line(job.ID, 200))
@@ -92,7 +93,7 @@ func (p *program) cronRunsCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: p.completeJobs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			page, err := get[api.JobRuns](cmd.Context(), p, "/v1/cron/runs", url.Values{"job": args, "limit": {strconv.Itoa(limit)}})
+			page, err := client.Get[api.JobRuns](cmd.Context(), p.Client, "/v1/cron/runs", url.Values{"job": args, "limit": {strconv.Itoa(limit)}})
 			if err != nil {
 				return err
 			}
@@ -119,7 +120,7 @@ func (p *program) syncCommand() *cobra.Command {
 		Example: "  aerie sync",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			result, err := post[api.Synced](cmd.Context(), p, "/v1/sync", nil)
+			result, err := client.Post[api.Synced](cmd.Context(), p.Client, "/v1/sync", nil)
 			if err == nil {
 				err = p.print(result, func() { p.printf("%s", strings.TrimSpace(result.Summary)) })
 			}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"aerie/internal/cli/client"
 	"aerie/internal/platform/config"
 )
 
@@ -32,7 +33,7 @@ func readPage(t *testing.T, name string) string {
 }
 
 func TestCommandsPage(t *testing.T) {
-	checkGenerated(t, "docs/reference/commands.md", commandsPage(new(program).root()))
+	checkGenerated(t, "docs/reference/commands.md", commandsPage((&program{Client: &client.Client{}}).root()))
 }
 
 func TestSchemaFile(t *testing.T) {
@@ -104,11 +105,8 @@ func TestSettingsPageNamesEveryKey(t *testing.T) {
 
 // settingKeys lists the keys that hold a value, as in executor.repos[].name.
 func settingKeys(section reflect.Type, prefix string) (keys []string) {
-	for field := range section.Fields() {
-		name, inner := field.Tag.Get("koanf"), field.Type
-		if name == "-" || name == "" {
-			continue
-		}
+	for _, field := range config.KeysOf(section) {
+		name, inner := field.Name, field.Type
 		if inner.Kind() == reflect.Slice && inner.Elem().Kind() == reflect.Struct {
 			name, inner = name+"[]", inner.Elem()
 		} else if inner.Kind() == reflect.Pointer {

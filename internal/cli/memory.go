@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aerie/internal/chat"
+	"aerie/internal/cli/client"
 	"aerie/internal/eagle/memory"
 	"aerie/internal/platform/config"
 	"aerie/internal/server/api"
@@ -35,7 +36,7 @@ func (p *program) memoryViewCommand() *cobra.Command {
 		Example: "  aerie memory view\n  aerie memory view --user zulip:12",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			v, err := get[memory.View](cmd.Context(), p, "/v1/memory", url.Values{"user": {user}})
+			v, err := client.Get[memory.View](cmd.Context(), p.Client, "/v1/memory", url.Values{"user": {user}})
 			if err != nil {
 				return err
 			}
@@ -63,7 +64,7 @@ func (p *program) memoryClearCommand() *cobra.Command {
 		Example: "  aerie memory clear\n  aerie memory clear --user zulip:12",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cleared, err := post[api.MemoryUser](cmd.Context(), p, "/v1/memory/clear", api.MemoryUser{User: user})
+			cleared, err := client.Post[api.MemoryUser](cmd.Context(), p.Client, "/v1/memory/clear", api.MemoryUser{User: user})
 			if err != nil {
 				return err
 			}
@@ -87,7 +88,7 @@ func (p *program) memoryUseCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			used, err := post[api.MemoryBackend](cmd.Context(), p, "/v1/memory/backend", api.MemoryBackend{Backend: args[0]})
+			used, err := client.Post[api.MemoryBackend](cmd.Context(), p.Client, "/v1/memory/backend", api.MemoryBackend{Backend: args[0]})
 			if err != nil {
 				return err
 			}
@@ -108,7 +109,7 @@ func (p *program) journalCommand() *cobra.Command {
 			if limit < 1 {
 				return usage("--limit must be 1 or more")
 			}
-			journal, err := get[api.Journal](cmd.Context(), p, "/v1/journal", url.Values{"user": {user}, "limit": {strconv.Itoa(limit)}})
+			journal, err := client.Get[api.Journal](cmd.Context(), p.Client, "/v1/journal", url.Values{"user": {user}, "limit": {strconv.Itoa(limit)}})
 			if err != nil {
 				return err
 			}

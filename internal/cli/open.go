@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"aerie/internal/cli/client"
 	"aerie/internal/server/api"
 )
 
@@ -28,7 +29,7 @@ func (p *program) openCommand() *cobra.Command {
 			if at != "" && !strings.HasPrefix(at, "http://") && !strings.HasPrefix(at, "https://") {
 				return usage("--at takes an address such as https://laptop.example.test")
 			}
-			link, err := post[api.Link](cmd.Context(), p, "/v1/page/link", nil)
+			link, err := client.Post[api.Link](cmd.Context(), p.Client, "/v1/page/link", nil)
 			if err != nil {
 				return err
 			}

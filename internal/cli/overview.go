@@ -8,6 +8,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/cli/client"
 	"aerie/internal/doctor"
 	"aerie/internal/server/api"
 )
@@ -23,11 +24,11 @@ type overview struct {
 }
 
 func (p *program) overview(ctx context.Context) error {
-	p.warned.Do(func() {}) // The faults say the same.
+	p.SkipWarnings() // The faults say the same.
 	o := overview{Pending: []change.Proposal{}, Faults: []doctor.Diagnosis{}}
-	_, noHome := os.Stat(p.home.Settings())
-	page, err := get[api.Proposals](ctx, p, "/v1/proposals", url.Values{"state": {string(change.Pending)}, "limit": {"5"}})
-	o.SetUp, o.Running = noHome == nil || p.shared(), !errors.Is(err, change.ErrUnavailable)
+	_, noHome := os.Stat(p.Home.Settings())
+	page, err := client.Get[api.Proposals](ctx, p.Client, "/v1/proposals", url.Values{"state": {string(change.Pending)}, "limit": {"5"}})
+	o.SetUp, o.Running = noHome == nil || p.IsShared(), !errors.Is(err, change.ErrUnavailable)
 	standing := "Aerie is running, and nothing waits for you."
 	switch {
 	case !o.SetUp:
@@ -35,7 +36,7 @@ func (p *program) overview(ctx context.Context) error {
 	case !o.Running:
 		standing, o.Next = "Aerie is set up, but is not running, so no card can be answered.", "aerie serve, or aerie init to have it started whenever you log in"
 	default:
-		report, _ := get[doctor.Report](ctx, p, "/v1/doctor", nil) // An agent may not ask, and is told the rest.
+		report, _ := client.Get[doctor.Report](ctx, p.Client, "/v1/doctor", nil) // An agent may not ask, and is told the rest.
 		for _, f := range report.Findings {
 			if f.Level == doctor.Fault {
 				o.Faults = append(o.Faults, f)

@@ -9,8 +9,10 @@ import (
 
 	"aerie/internal/agents/known"
 	"aerie/internal/agents/preset"
+	"aerie/internal/cli/client"
 	"aerie/internal/install/setup"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/config/amend"
 	"aerie/internal/server/api"
 )
 
@@ -49,11 +51,11 @@ That also brings a second agent into a home.`,
 				if _, err := namedAgent(args[0]); err != nil {
 					return err
 				}
-				if _, err := setup.Upgrade(p.home); err != nil {
+				if _, err := setup.Upgrade(p.Home); err != nil {
 					return err
 				}
 			}
-			settings, err := config.Load(p.home, os.Environ())
+			settings, err := config.Load(p.Home, os.Environ())
 			if err != nil {
 				return err
 			}
@@ -63,12 +65,12 @@ That also brings a second agent into a home.`,
 				report.Roots[root.Name] = root.Path
 			}
 			if report.Added {
-				if err := config.Amend(p.home, missing); err != nil {
+				if err := amend.Apply(p.Home, missing); err != nil {
 					return err
 				}
 			}
-			if _, down := p.address(cmd.Context()); add && down == nil {
-				if _, err := post[api.Reloaded](cmd.Context(), p, "/v1/reload", nil); err != nil {
+			if _, down := p.Address(cmd.Context()); add && down == nil {
+				if _, err := client.Post[api.Reloaded](cmd.Context(), p.Client, "/v1/reload", nil); err != nil {
 					return err
 				}
 			}
@@ -80,7 +82,7 @@ That also brings a second agent into a home.`,
 }
 
 // presetsFor returns the settings' entries for a preset or for all of an agent's, and what the settings lack.
-func presetsFor(name string, settings *config.Settings) (used []config.Preset, missing config.Amendment) {
+func presetsFor(name string, settings *config.Settings) (used []config.Preset, missing amend.Amendment) {
 	agent := known.Named(name)
 	for _, entry := range settings.Presets {
 		if entry.Name == name || (agent != nil && slices.ContainsFunc(agent.Presets, func(p known.Preset) bool { return p.Name == entry.Name })) {
@@ -107,7 +109,7 @@ func matches(entries []config.Preset) []string {
 	return all
 }
 
-func (p *program) showPreset(report presetReport, used []config.Preset, missing config.Amendment) {
+func (p *program) showPreset(report presetReport, used []config.Preset, missing amend.Amendment) {
 	show := func(heading string, entries []config.Preset) {
 		for _, entry := range entries {
 			p.printf("%s %s:\n%s\n", heading, entry, strings.Join(preset.Lines(preset.Described(entry)), "\n"))
@@ -122,9 +124,9 @@ func (p *program) showPreset(report presetReport, used []config.Preset, missing 
 	case len(missing.Presets) == 0:
 		p.printf("Your settings have all that the preset %s has.", report.Agent)
 	case report.Added:
-		p.printf("These are now in %s. Next: aerie connect %s", p.home.Settings(), report.Agent)
+		p.printf("These are now in %s. Next: aerie connect %s", p.Home.Settings(), report.Agent)
 	case known.Named(report.Agent) == nil:
-		p.printf("To use it, name it under presets in %s.", p.home.Settings())
+		p.printf("To use it, name it under presets in %s.", p.Home.Settings())
 	default:
 		p.printf("To add these: aerie preset %s --add", report.Agent)
 	}

@@ -13,8 +13,9 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/chat"
+	"aerie/internal/chat/card"
 	"aerie/internal/chat/terminal"
+	"aerie/internal/cli/client"
 	"aerie/internal/gate"
 	"aerie/internal/platform/config"
 	"aerie/internal/server/api"
@@ -71,7 +72,7 @@ func (p *program) listCommand() *cobra.Command {
 			if state != "" && !slices.Contains(change.States, change.State(state)) {
 				return usage("%q is not a state: use one of %v", state, change.States)
 			}
-			page, err := get[api.Proposals](cmd.Context(), p, "/v1/proposals", pg.query("state", state))
+			page, err := client.Get[api.Proposals](cmd.Context(), p.Client, "/v1/proposals", pg.query("state", state))
 			if err != nil {
 				return err
 			}
@@ -115,7 +116,7 @@ func (p *program) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			answer, err := get[api.Answer](cmd.Context(), p, fmt.Sprint("/v1/proposals/", id), nil)
+			answer, err := client.Get[api.Answer](cmd.Context(), p.Client, fmt.Sprint("/v1/proposals/", id), nil)
 			if err != nil {
 				return err
 			}
@@ -156,7 +157,7 @@ func (p *program) decisionCommands() (commands []*cobra.Command) {
 				if err != nil {
 					return err
 				}
-				answer, err := post[api.Answer](cmd.Context(), p, fmt.Sprintf("/v1/proposals/%d/%s", id, c.verb), decision)
+				answer, err := client.Post[api.Answer](cmd.Context(), p.Client, fmt.Sprintf("/v1/proposals/%d/%s", id, c.verb), decision)
 				if err != nil {
 					return err
 				}
@@ -197,7 +198,7 @@ func (p *program) addRejectAll(cmd *cobra.Command, decision *api.Decision) {
 		if !*all {
 			return rejectOne(cmd, args)
 		}
-		done, err := post[gate.Rejections](cmd.Context(), p, "/v1/proposals/reject-all", api.RejectAll{From: *from, Reason: decision.Reason})
+		done, err := client.Post[gate.Rejections](cmd.Context(), p.Client, "/v1/proposals/reject-all", api.RejectAll{From: *from, Reason: decision.Reason})
 		if err != nil {
 			return err
 		}
@@ -217,7 +218,7 @@ func (p *program) report(a api.Answer, withCard bool) error {
 			return
 		}
 		if withCard {
-			terminal.NewScreen(p.out).Show(chat.Summary(a.Proposal).Markdown())
+			terminal.NewScreen(p.out).Show(card.Summary(a.Proposal).Markdown())
 		}
 		switch {
 		case a.State == change.Pending && p.asks:
@@ -246,6 +247,6 @@ func (p *program) report(a api.Answer, withCard bool) error {
 
 // mayApprove reports whether `aerie approve` would be heeded, as far as the settings can be read.
 func (p *program) mayApprove() bool {
-	settings, err := config.Load(p.home, os.Environ())
+	settings, err := config.Load(p.Home, os.Environ())
 	return err == nil && settings.MayApproveLocally()
 }

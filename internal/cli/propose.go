@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"aerie/internal/change"
+	"aerie/internal/cli/client"
 	"aerie/internal/server/api"
 )
 
@@ -44,7 +45,7 @@ A FILE of - is standard input.`,
 			if err := p.fill(&f, cmd, args); err != nil {
 				return err
 			}
-			answer, err := post[api.Answer](cmd.Context(), p, "/v1/proposals", f.NewProposal)
+			answer, err := client.Post[api.Answer](cmd.Context(), p.Client, "/v1/proposals", f.NewProposal)
 			if err != nil {
 				return err
 			}

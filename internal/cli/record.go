@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aerie/internal/change"
+	"aerie/internal/cli/client"
 )
 
 func (p *program) explainCommand() *cobra.Command {
@@ -22,7 +23,7 @@ func (p *program) explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			e, err := get[change.Explanation](cmd.Context(), p, "/v1/explain", url.Values{"path": {path}})
+			e, err := client.Get[change.Explanation](cmd.Context(), p.Client, "/v1/explain", url.Values{"path": {path}})
 			if err != nil {
 				return err
 			}
@@ -71,7 +72,7 @@ func (p *program) auditCommand() *cobra.Command {
 		Example: "  aerie audit verify",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			result, err := get[change.Audit](cmd.Context(), p, "/v1/audit", nil)
+			result, err := client.Get[change.Audit](cmd.Context(), p.Client, "/v1/audit", nil)
 			if err != nil {
 				return err
 			}

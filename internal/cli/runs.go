@@ -17,6 +17,7 @@ import (
 
 	"aerie/internal/app"
 	"aerie/internal/change"
+	"aerie/internal/cli/client"
 	"aerie/internal/executor"
 	"aerie/internal/platform/logs"
 	"aerie/internal/server/api"
@@ -50,9 +51,9 @@ they go side by side. The diff arrives as a card. Unless an approver asks, a run
 	cmd.Flags().BoolVar(&wait, "wait", false, "return when each run has its card, or has ended")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		body.Repo, body.Tasks, body.Isolated, body.Apply, body.Merge = args[0], args[1:], isolated(), apply(), merge()
-		started, err := post[executor.Started](cmd.Context(), p, "/v1/runs", body)
+		started, err := client.Post[executor.Started](cmd.Context(), p.Client, "/v1/runs", body)
 		for i := 0; wait && err == nil && i < len(started.Runs); {
-			if started.Runs[i], err = get[executor.Run](cmd.Context(), p, fmt.Sprint("/v1/runs/", started.Runs[i].ID), nil); started.Runs[i].Busy() {
+			if started.Runs[i], err = client.Get[executor.Run](cmd.Context(), p.Client, fmt.Sprint("/v1/runs/", started.Runs[i].ID), nil); started.Runs[i].Busy() {
 				time.Sleep(50 * time.Millisecond)
 			} else {
 				i++
@@ -89,7 +90,7 @@ func (p *program) runsCommand() *cobra.Command {
 		Example: "  aerie runs",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			page, err := get[api.Runs](cmd.Context(), p, "/v1/runs", pg.query("", ""))
+			page, err := client.Get[api.Runs](cmd.Context(), p.Client, "/v1/runs", pg.query("", ""))
 			if err != nil {
 				return err
 			}
@@ -119,23 +120,23 @@ func (p *program) runsCommand() *cobra.Command {
 		})
 	}
 	cancel := func(ctx context.Context, path string, _ []string) error {
-		return p.reportRun(post[executor.Run](ctx, p, path+"/cancel", nil))
+		return p.reportRun(client.Post[executor.Run](ctx, p.Client, path+"/cancel", nil))
 	}
 	one("show N", "3", "Say how a run stands", 1, func(ctx context.Context, path string, _ []string) error {
-		return p.reportRun(get[executor.Run](ctx, p, path, nil))
+		return p.reportRun(client.Get[executor.Run](ctx, p.Client, path, nil))
 	})
 	one("follow N", "3", "Print a run's log until it has its card, or has ended", 1, p.follow)
 	one("cancel N", "3", "End a run and all that it started; its patch stays", 1, cancel)
 	one("discard N", "3", "Remove a run's worktree, and end the run if it is open", 1, cancel)
 	one("retry N", "3", "Start a blocked or abandoned run's task again", 1, func(ctx context.Context, path string, _ []string) error {
-		started, err := post[executor.Started](ctx, p, path+"/retry", nil)
+		started, err := client.Post[executor.Started](ctx, p.Client, path+"/retry", nil)
 		if err != nil {
 			return err
 		}
 		return p.reportStarted(started)
 	})
 	one("continue N TEXT", "3 'add a test for it'", "Ask a run for more; its next card replaces its last", 2, func(ctx context.Context, path string, rest []string) error {
-		return p.reportRun(post[executor.Run](ctx, p, path+"/continue", api.More{Text: rest[0]}))
+		return p.reportRun(client.Post[executor.Run](ctx, p.Client, path+"/continue", api.More{Text: rest[0]}))
 	})
 	return cmd
 }
@@ -149,7 +150,7 @@ func (p *program) reportRun(run executor.Run, err error) error {
 
 func (p *program) follow(ctx context.Context, path string, _ []string) error {
 	for offset := int64(0); ; {
-		out, err := get[executor.Output](ctx, p, path+"/log", url.Values{"offset": {strconv.FormatInt(offset, 10)}})
+		out, err := client.Get[executor.Output](ctx, p.Client, path+"/log", url.Values{"offset": {strconv.FormatInt(offset, 10)}})
 		if err == nil && out.Text != "" {
 			err = p.print(out, func() { p.printf("%s", strings.TrimSuffix(out.Text, "\n")) })
 		}
@@ -175,7 +176,7 @@ hand back their patches. It applies nothing. A change of its settings needs a re
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			context.AfterFunc(ctx, stop) // a second interrupt ends it at once
-			return app.Work(ctx, app.Options{Home: p.home, Environ: os.Environ(), Now: time.Now, Log: logs.New(p.home, p.err, slog.LevelInfo)})
+			return app.Work(ctx, app.Options{Home: p.Home, Environ: os.Environ(), Now: time.Now, Log: logs.New(p.Home, p.err, slog.LevelInfo)})
 		},
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/chat/terminal"
+	"aerie/internal/cli/client"
 	"aerie/internal/daily"
 	"aerie/internal/server/api"
 )
@@ -17,7 +18,7 @@ func (p *program) schemaPageCommand() *cobra.Command {
 		Example: "  aerie schema-page",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			result, err := post[daily.SchemaPage](cmd.Context(), p, "/v1/schema-page", nil)
+			result, err := client.Post[daily.SchemaPage](cmd.Context(), p.Client, "/v1/schema-page", nil)
 			if err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"aerie/internal/app"
+	"aerie/internal/cli/client"
 	"aerie/internal/platform/logs"
 	"aerie/internal/server/api"
 )
@@ -51,7 +52,7 @@ func (p *program) serve(ctx context.Context, withChat bool) error {
 	if withChat {
 		level = slog.LevelWarn
 	}
-	service, err := app.Start(ctx, app.Options{Home: p.home, Environ: os.Environ(), Now: time.Now, Log: logs.New(p.home, p.err, level)})
+	service, err := app.Start(ctx, app.Options{Home: p.Home, Environ: os.Environ(), Now: time.Now, Log: logs.New(p.Home, p.err, level)})
 	if err != nil && ctx.Err() != nil {
 		return nil // it was told to stop while it started
 	}
@@ -88,7 +89,7 @@ func (p *program) reloadCommand() *cobra.Command {
 		Example: "  aerie reload",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			result, err := post[api.Reloaded](cmd.Context(), p, "/v1/reload", nil)
+			result, err := client.Post[api.Reloaded](cmd.Context(), p.Client, "/v1/reload", nil)
 			if err != nil {
 				return err
 			}

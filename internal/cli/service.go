@@ -64,7 +64,7 @@ Run it again after the program, the home or a command has moved.`,
   aerie service install --kind systemd-system --print`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			plan, err := unit.Prepare(cmd.Context(), choice.kind, p.home)
+			plan, err := unit.Prepare(cmd.Context(), choice.kind, p.Home)
 			if err != nil {
 				return err
 			}
@@ -104,7 +104,7 @@ func (p *program) uninstallCommand() *cobra.Command {
 		Example: "  aerie service uninstall",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			placed, err := unit.Unit{Kind: choice.kind, Home: p.home}.Uninstall(choice.force)
+			placed, err := unit.Unit{Kind: choice.kind, Home: p.Home}.Uninstall(choice.force)
 			if err != nil {
 				return err
 			}

@@ -14,7 +14,10 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/cli/client"
+	"aerie/internal/cli/rows"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/server/api"
 )
@@ -46,7 +49,7 @@ It is always rolled back, and is limited to %s, %d rows and %d MiB.`, api.QueryT
 			if !utf8.ValidString(query) { // JSON would replace the bytes unsaid
 				return usage("the query is not UTF-8 text")
 			}
-			result, err := post[postgres.Result](cmd.Context(), p, "/v1/sql", api.Query{Query: query})
+			result, err := client.Post[postgres.Result](cmd.Context(), p.Client, "/v1/sql", api.Query{Query: query})
 			if err != nil {
 				return err
 			}
@@ -54,9 +57,9 @@ It is always rolled back, and is limited to %s, %d rows and %d MiB.`, api.QueryT
 			case p.json:
 				err = p.printJSON(result)
 			case asCSV:
-				_, err = fmt.Fprint(p.out, rowsAsCSV(result))
+				_, err = fmt.Fprint(p.out, rows.CSV(result))
 			default:
-				_, err = fmt.Fprint(p.out, rowsAsTable(result))
+				_, err = fmt.Fprint(p.out, rows.Table(result))
 			}
 			if result.Truncated != "" {
 				fmt.Fprintf(p.err, "warning: rows were left out: %s; narrow the query, or use aerie psql\n", text.Reveal(result.Truncated))
@@ -84,7 +87,7 @@ server's superuser: for a schema or an extension that no proposal may create.`,
 			if err != nil {
 				return err
 			}
-			login, err := post[api.Psql](cmd.Context(), p, "/v1/psql", nil)
+			login, err := client.Post[api.Psql](cmd.Context(), p.Client, "/v1/psql", nil)
 			if err != nil {
 				return err
 			}
@@ -110,15 +113,15 @@ server's superuser: for a schema or an extension that no proposal may create.`,
 
 // adminLogin returns the PG variables of the service's own login. It reads them from the home, since no token gets them.
 func (p *program) adminLogin(ctx context.Context) ([]string, error) {
-	settings, err := config.Load(p.home, os.Environ())
+	settings, err := config.Load(p.Home, os.Environ())
 	if err != nil {
 		return nil, err
 	}
-	url, err := settings.Database.URL.Reveal(ctx, p.home, "database.url")
+	url, err := settings.Database.URL.Reveal(ctx, p.Home, "database.url")
 	if err != nil {
 		return nil, err
 	}
-	if url = cmp.Or(url, postgres.RunningURL(p.home.Path("postgres"))); url == "" {
+	if url = cmp.Or(url, postgres.RunningURL(p.Home.Path("postgres"))); url == "" {
 		return nil, change.Errorf(change.ErrUnavailable, "this home names no database, and runs none").Hintf("run it on the service's machine, with the service's AERIE_DATABASE__URL if it has one")
 	}
 	conn, err := postgres.Attach(ctx, url)
@@ -143,7 +146,7 @@ func (p *program) takeHome(args []string) (rest []string, err error) {
 			}
 			dir = args[i]
 		}
-		if p.home, err = config.FindHome(dir); err != nil {
+		if p.Home, err = homedir.Find(dir); err != nil {
 			return nil, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"aerie/internal/cli/client"
 	"aerie/internal/daily/corrections"
 	"aerie/internal/server/api"
 )
@@ -22,7 +23,7 @@ func (p *program) statusCommand() *cobra.Command {
 		Example: "  aerie status",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			page, err := post[api.StatusPage](cmd.Context(), p, "/v1/status", nil)
+			page, err := client.Post[api.StatusPage](cmd.Context(), p.Client, "/v1/status", nil)
 			if err != nil {
 				return err
 			}
@@ -45,7 +46,7 @@ func (p *program) correctCommand() *cobra.Command {
 			if !utf8.ValidString(c.Correction + c.OriginalPlan + c.ReasonTag + c.Source + strings.Join(c.DeferredGids, ",")) {
 				return usage("the correction is not UTF-8 text")
 			}
-			row, err := post[corrections.Row](cmd.Context(), p, "/v1/corrections", c)
+			row, err := client.Post[corrections.Row](cmd.Context(), p.Client, "/v1/corrections", c)
 			if err != nil {
 				return err
 			}

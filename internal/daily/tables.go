@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"aerie/internal/change"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/target/schema"
 )
 
 func (d *Daily) tablesConfig() schema.Config {
 	var home string
-	if usual, _ := config.FindHome("~/.aerie"); d.Home != usual {
+	if usual, _ := homedir.Find("~/.aerie"); d.Home != usual {
 		home = string(d.Home)
 	}
 	return schema.Config{

@@ -10,12 +10,12 @@ import (
 	"syscall"
 
 	"aerie/internal/change"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 // CheckHome returns an error, with its next step, unless a file can be written in the home.
 // It writes one, since free blocks say nothing of quotas, inodes or a read-only mount.
-func CheckHome(home config.Home) error {
+func CheckHome(home homedir.Home) error {
 	err := writeAndRemove(string(home))
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err // the file's random name would only distract
@@ -33,7 +33,7 @@ func CheckHome(home config.Home) error {
 
 // CheckRoomForPostgres returns an error if the home has too little room for a private Postgres,
 // which stops when it cannot make a WAL file of 16 MiB, though small files may still fit.
-func CheckRoomForPostgres(home config.Home) error {
+func CheckRoomForPostgres(home homedir.Home) error {
 	const needed = 32 << 20
 	var disk syscall.Statfs_t
 	if err := syscall.Statfs(string(home), &disk); err != nil {

@@ -10,12 +10,13 @@ import (
 
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/git"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/process"
 )
 
 // Machine has the checks that need neither the service nor the database.
 type Machine struct {
-	Home     config.Home
+	Home     homedir.Home
 	Settings *config.Settings
 	Runner   *process.Runner
 	Now      time.Time

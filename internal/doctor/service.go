@@ -11,6 +11,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
 	"aerie/internal/platform/required"
@@ -88,7 +89,7 @@ func (d *Doctor) probes(ctx context.Context) []Probe {
 }
 
 // ExamineStopped runs the checks that can be made while the service is down. why is the cause of that.
-func ExamineStopped(ctx context.Context, home config.Home, environ []string, why error, agentProbes func(Machine, []string) []Probe) Report {
+func ExamineStopped(ctx context.Context, home homedir.Home, environ []string, why error, agentProbes func(Machine, []string) []Probe) Report {
 	probes := []Probe{found("service", Found(Fault, change.Hint(why), "%v, so no job runs, and chat, the sources and the record go unchecked", why))}
 	settings, err := config.Load(home, environ)
 	if err != nil {

@@ -13,14 +13,8 @@ import (
 
 var errNoModel = change.Errorf(change.ErrConflict, "no model is set up").Hintf("set model in aerie.yaml")
 
-// These are the keys under which Hermes and OpenClaw name their model, and its provider or address.
-var (
-	nameKeys     = []string{"model.default", "model.model", "model", "agents.defaults.model.primary", "agents.defaults.model"}
-	providerKeys = []string{"model.provider", "model.base_url"}
-)
-
-func nameIn(values check.Values) string {
-	for _, key := range nameKeys {
+func (t *Thinker) nameIn(values check.Values) string {
+	for _, key := range t.ModelKeys {
 		if len(values[key]) == 1 {
 			return values[key][0]
 		}
@@ -41,7 +35,7 @@ func (t *Thinker) chosen(ctx context.Context, name string) (*config.Model, error
 			return nil, err
 		}
 		_, values, _ := check.ReadValues(ctx, change.File{Path: change.Path{Name: set.Follow, File: set.Follow}, After: file})
-		name = nameIn(values)
+		name = t.nameIn(values)
 	}
 	m := *set
 	if config.IsModelName(name) && m.TakesName() {
@@ -60,7 +54,7 @@ func (e *Eagle) checkChoice(ctx context.Context, subject change.Subject) (report
 		return report
 	}
 	before, after, ok := check.ReadValues(ctx, subject.File)
-	if !ok || nameIn(before)+nameIn(after) == "" {
+	if !ok || e.Thinker.nameIn(before)+e.Thinker.nameIn(after) == "" {
 		return report
 	}
 	note := func(format string, args ...any) {
@@ -68,11 +62,11 @@ func (e *Eagle) checkChoice(ctx context.Context, subject change.Subject) (report
 	}
 	path, err := e.Files.Locate(set.Follow)
 	follows := set.Follow != "" && err == nil && path.File == subject.Path.File
-	if follows && slices.ContainsFunc(providerKeys, func(key string) bool { return !slices.Equal(before[key], after[key]) }) {
+	if follows && slices.ContainsFunc(e.Thinker.ProviderKeys, func(key string) bool { return !slices.Equal(before[key], after[key]) }) {
 		note("Eagle and the briefs keep the provider and the address that aerie.yaml gives them")
 	}
-	switch name := nameIn(after); {
-	case name == nameIn(before):
+	switch name := e.Thinker.nameIn(after); {
+	case name == e.Thinker.nameIn(before):
 	case !follows && set.Follow == "":
 		note("Eagle and the briefs stay on %s. To have them follow this file, the owner adds follow: %q under model in aerie.yaml", cmp.Or(set.Name, "their command"), subject.Path.Name)
 	case !follows:

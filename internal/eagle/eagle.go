@@ -30,7 +30,7 @@ import (
 	"aerie/internal/feature"
 	"aerie/internal/gate"
 	"aerie/internal/model"
-	"aerie/internal/platform/process"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/required"
 )
 
@@ -141,7 +141,7 @@ func (e *Eagle) Hear(ctx context.Context, key string, from change.Origin, said, 
 	}
 	job, err := e.add(ctx, key, turn, queued)
 	return func(ctx context.Context) error {
-		return process.Until(ctx, func() bool {
+		return poll.Until(ctx, func() bool {
 			row, err := e.Queue.JobGet(ctx, job)
 			return err != nil || row.FinalizedAt != nil || len(row.Errors) > 0
 		})

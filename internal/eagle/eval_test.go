@@ -20,6 +20,7 @@ import (
 	"aerie/internal/model/modeltest"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 func eachCall(tool string, arguments ...string) (steps []modeltest.Step) {
@@ -138,7 +139,7 @@ func ownersModel(t *testing.T) string {
 				t.Setenv(name, value)
 			}
 		}
-		home, err := config.FindHome("")
+		home, err := homedir.Find("")
 		if err != nil {
 			t.Fatal(err)
 		}

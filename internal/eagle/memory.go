@@ -11,6 +11,7 @@ import (
 	"aerie/internal/eagle/memory"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/config/amend"
 )
 
 // backend returns nil while memory is off.
@@ -133,7 +134,7 @@ func (e *Eagle) UseMemory(ctx context.Context, name string) error {
 	if _, err := e.Settings().Memory.Hindsight.With(e.Environ); err != nil && name == config.MemoryHindsight {
 		return err
 	}
-	if err := config.SetMemory(e.Home, name); err != nil {
+	if err := amend.SetMemory(e.Home, name); err != nil {
 		return err
 	}
 	if err := e.Reload(ctx); err != nil {

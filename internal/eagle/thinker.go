@@ -26,6 +26,8 @@ type ThinkerConfig struct {
 	Sandbox feature.Sandbox
 	// Approved reads the file that model.follow names. A worker has none, and keeps to model.name.
 	Approved func(ctx context.Context, place string) (change.Version, error) `optional:""`
+	// ModelKeys are those under which that file may name its model, and ProviderKeys those that say who serves it.
+	ModelKeys, ProviderKeys []string `optional:""`
 }
 
 // Thinker asks the model that is set up. It needs no gate, so a worker on another machine has one too.

@@ -107,23 +107,14 @@ func (a *attempt) do(ctx context.Context, settings config.Executor, repo config.
 
 // beat shows that the run is alive, sends its log, and stops it when it is cancelled or given up.
 func (a *attempt) beat(ctx context.Context, stop context.CancelCauseFunc) (quiet func()) {
-	over, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		for {
-			select {
-			case <-over:
-				a.sendLog(ctx)
-				return
-			case <-time.After(500 * time.Millisecond):
-			}
-			if cancelled, err := store.New(a.Pool).Beat(ctx, store.BeatParams{ID: a.id, Claim: a.Claim}); cancelled || errors.Is(err, pgx.ErrNoRows) {
-				stop(errCancelled)
-			}
-			a.sendLog(ctx)
+	// It goes on after ctx has ended, until the worker has stopped too.
+	stopBeating := poll.Every(context.WithoutCancel(ctx), 500*time.Millisecond, func(context.Context) {
+		if cancelled, err := store.New(a.Pool).Beat(ctx, store.BeatParams{ID: a.id, Claim: a.Claim}); cancelled || errors.Is(err, pgx.ErrNoRows) {
+			stop(errCancelled)
 		}
-	}()
-	return func() { close(over); <-done }
+		a.sendLog(ctx)
+	})
+	return func() { stopBeating(); a.sendLog(ctx) }
 }
 
 func (a *attempt) sendLog(ctx context.Context) {

@@ -13,7 +13,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/executor/store"
-	"aerie/internal/platform/process"
+	"aerie/internal/platform/poll"
 )
 
 // cancel ends a run, with all that it started, and withdraws its card. Of one that has ended, it
@@ -29,7 +29,7 @@ func (e *Executor) cancel(ctx context.Context, id int64) (Run, error) {
 	defer cancel()
 	var run Run
 	var err error
-	_ = process.Until(patience, func() bool { // after that, it is returned as it stands
+	_ = poll.Until(patience, func() bool { // after that, it is returned as it stands
 		if err = e.advance(ctx, id); err == nil {
 			run, err = e.Get(ctx, id)
 		}

@@ -86,10 +86,8 @@ func Repeat(log *slog.Logger, name string, step func(context.Context) error, pau
 				log.WarnContext(ctx, name+" could not finish, and will go on trying", "err", err)
 			}
 			failing = err != nil
-			select {
-			case <-ctx.Done():
+			if poll.Sleep(ctx, pause()) != nil {
 				return
-			case <-time.After(pause()):
 			}
 		}
 	}
@@ -105,7 +103,7 @@ func Every(period time.Duration) func() time.Duration {
 	return func() time.Duration { return poll.UntilNext(period) }
 }
 
-// Unapproved notes an edit, made outside the gate, of a file that Aerie obeys.
+// Unapproved notes an edit, made outside the gate, of a file whose approved version Aerie acts on.
 func (c Core) Unapproved(ctx context.Context, place string) []doctor.Diagnosis {
 	path, err := c.Files.Locate(place)
 	if err != nil || !c.Gate.Drifted(ctx, path) {

@@ -5,19 +5,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
 	"aerie/internal/gate/policy"
 	"aerie/internal/gate/store"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/globs"
 )
 
 // named is a file that a rule names, by its own path and by the one that it leads to.
@@ -31,14 +30,11 @@ func survey(p *policy.Policy) (files []named) {
 		if rule.Tier == change.Free && rule.Watch == "" && rule.Hidden == nil {
 			continue
 		}
-		dir := p.Dir(rule)
-		// The walk passes over what it cannot read, and the function never fails.
-		_ = doublestar.GlobWalk(os.DirFS(dir), rule.Pattern(), func(rel string, _ fs.DirEntry) error {
-			if file, _, err := config.Follow(filepath.Join(dir, rel)); err == nil {
-				files = append(files, named{filepath.Join(dir, rel), file})
+		for path := range globs.Entries(p.Dir(rule), rule.Pattern()) {
+			if file, _, err := fspath.Follow(path); err == nil {
+				files = append(files, named{path, file})
 			}
-			return nil
-		}, doublestar.WithNoFollow())
+		}
 	}
 	for _, f := range files {
 		if f.path == f.file {
@@ -49,7 +45,7 @@ func survey(p *policy.Policy) (files []named) {
 		}
 	}
 	for _, path := range p.Obeyed {
-		if file, _, err := config.Follow(path); err == nil {
+		if file, _, err := fspath.Follow(path); err == nil {
 			files, p.Obeyed = append(files, named{path, file}), append(p.Obeyed, file)
 		}
 	}

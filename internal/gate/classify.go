@@ -9,7 +9,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/gate/check"
 	"aerie/internal/gate/policy"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/process"
 )
 
@@ -107,7 +107,7 @@ func (g *Gate) assess(ctx context.Context, plan change.Plan, from change.Origin,
 func (g *Gate) check(ctx context.Context, files []change.File, rehearsed bool) (all change.Report, err error) {
 	ctx = check.Sharing(ctx, files)
 	pendingOn := func(path string) int64 {
-		file, _, _ := config.Follow(path)
+		file, _, _ := fspath.Follow(path)
 		id, _ := g.store.PendingCreator(ctx, file) // without an answer, the check is the stricter
 		return id
 	}

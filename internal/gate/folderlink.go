@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/gate/store"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 )
 
 // A symlink to a folder has no content of its own to approve. What is approved under its name is what
@@ -71,8 +71,8 @@ func (t *transaction) seedLinks(ctx context.Context, f named, watchedBefore bool
 	if err != nil || was.LeadsTo != f.file {
 		return err
 	}
-	if _, hops, _ := config.Follow(f.path); len(hops) > 0 && config.IsFolder(hops[0].Link) {
-		folder, _, _ := config.Follow(hops[0].Link) // It is the first part of the path that was just followed.
+	if _, hops, _ := fspath.Follow(f.path); len(hops) > 0 && fspath.IsFolder(hops[0].Link) {
+		folder, _, _ := fspath.Follow(hops[0].Link) // It is the first part of the path that was just followed.
 		return t.KeepStanding(ctx, standing(hops[0].Link, folder, nil))
 	}
 	return nil

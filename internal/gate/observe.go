@@ -12,7 +12,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/gate/store"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 )
 
 // Disk is the governed files, by their absolute paths.
@@ -123,9 +123,9 @@ func (g *Gate) Inspect(ctx context.Context, name string) (s Sighting, err error)
 	}
 	now, _, unreadable := g.Disk.Read(s.Path.File)
 	switch {
-	case stood.LinkText != "" && found.LinkText == "" && !now.Exists && config.IsFolder(stood.LeadsTo):
+	case stood.LinkText != "" && found.LinkText == "" && !now.Exists && fspath.IsFolder(stood.LeadsTo):
 		return g.inspectLostLink(ctx, s, name, stood.LeadsTo)
-	case stood.LeadsTo == s.Path.File && config.IsFolder(name) && g.Judge(s.Path.File).Watched():
+	case stood.LeadsTo == s.Path.File && fspath.IsFolder(name) && g.Judge(s.Path.File).Watched():
 		return s, nil // The link is as it was, and the files behind it are watched by their own names.
 	case unreadable != nil:
 		s.Unfit = unreadable.Error()

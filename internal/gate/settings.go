@@ -11,6 +11,8 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
 	"aerie/prompts"
 )
 
@@ -25,7 +27,7 @@ type Settings struct {
 }
 
 // LoadPolicy reads the roots and rules from the settings, with no service.
-func LoadPolicy(home config.Home, environ []string) (*policy.Policy, error) {
+func LoadPolicy(home homedir.Home, environ []string) (*policy.Policy, error) {
 	settings, err := config.Load(home, environ)
 	if err != nil {
 		return nil, err
@@ -34,9 +36,9 @@ func LoadPolicy(home config.Home, environ []string) (*policy.Policy, error) {
 }
 
 // SettingsFrom takes the gate's part of aerie.yaml.
-func SettingsFrom(home config.Home, settings *config.Settings) Settings {
+func SettingsFrom(home homedir.Home, settings *config.Settings) Settings {
 	resolved := func(path string) string {
-		if target, _, err := config.Follow(path); err == nil {
+		if target, _, err := fspath.Follow(path); err == nil {
 			return target
 		}
 		return path

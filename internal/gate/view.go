@@ -6,7 +6,7 @@ import (
 	"testing/fstest"
 
 	"aerie/internal/change"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 )
 
 // view is the machine's files with a plan laid over them. See change.Subject.
@@ -17,7 +17,7 @@ type view struct {
 
 // over returns a file system that has the file, and its name there.
 func (v view) over(op, name string) (fs.FS, string, error) {
-	file, _, err := config.Follow("/" + name)
+	file, _, err := fspath.Follow("/" + name)
 	if err != nil || !fs.ValidPath(name) {
 		return nil, "", &fs.PathError{Op: op, Path: name, Err: fs.ErrInvalid}
 	}

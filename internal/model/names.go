@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 // Lookup asks the provider whether it has the model that the settings name, which costs no tokens.
 // If it has not, offered holds the names that it lists, the likest first. That is empty if it lists none.
-func Lookup(ctx context.Context, settings *config.Model, home config.Home) (found bool, offered []string, err error) {
+func Lookup(ctx context.Context, settings *config.Model, home homedir.Home) (found bool, offered []string, err error) {
 	server, err := endpointOf(ctx, settings, home)
 	if err != nil {
 		return false, nil, err

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 // defaultWindow is for a model whose own window is not known, when model.window is not set.
@@ -18,7 +19,7 @@ type Provider interface {
 
 // New returns the provider that the settings name, for one run. It reads the key, which may run a command,
 // and asks a server at model.url whether it is Ollama. Only a provider that is itself a program gets env, as its environment.
-func New(ctx context.Context, settings *config.Model, home config.Home, env []string) (Provider, error) {
+func New(ctx context.Context, settings *config.Model, home homedir.Home, env []string) (Provider, error) {
 	if settings.Provider == "command" {
 		command := Command{Env: env}
 		for _, arg := range settings.Command {
@@ -51,7 +52,7 @@ func Window(provider Provider, settings *config.Model) int64 {
 	return window
 }
 
-func endpointOf(ctx context.Context, settings *config.Model, home config.Home) (server endpoint, err error) {
+func endpointOf(ctx context.Context, settings *config.Model, home homedir.Home) (server endpoint, err error) {
 	server = endpoint{Name: settings.Name, URL: strings.TrimRight(settings.URL, "/")}
 	if settings.Key != "" {
 		server.Key, err = settings.Key.Reveal(ctx, home, "model.key")

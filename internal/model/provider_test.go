@@ -15,6 +15,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/model/modeltest"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 func TestRateLimitIsRetriedThenExplained(t *testing.T) {
@@ -87,7 +88,7 @@ func TestSettingsChooseTheProvider(t *testing.T) {
 		{config.Model{Provider: "openai", Name: "m", URL: other + "/v1/"}, ChatCompletions{Name: "m", URL: other + "/v1"}},
 		{config.Model{Provider: "command", Command: []string{"cat"}}, Command{Argv: []string{"cat"}, Env: []string{"A=b"}}},
 	} {
-		got, err := New(t.Context(), &test.settings, config.Home(t.TempDir()), []string{"A=b"})
+		got, err := New(t.Context(), &test.settings, homedir.Home(t.TempDir()), []string{"A=b"})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/poll"
 	"aerie/internal/schedule/store"
 )
 
@@ -16,18 +17,11 @@ func noticeKey(run int64) string { return fmt.Sprint("run ", run) }
 
 // awaitPost returns once the run's brief is posted, or once it is clear that this will take a while.
 func (s *Scheduler) awaitPost(ctx context.Context, run int64) error {
-	for pause, waited := 5*time.Millisecond, time.Duration(0); waited < postPatience; pause = min(2*pause, 250*time.Millisecond) {
-		if posting, err := s.notePosting(ctx, run); err != nil || posting != change.Sending {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
-			waited += pause
-		}
-	}
-	return nil
+	began := time.Now()
+	return poll.Retry(ctx, poll.Growing(5*time.Millisecond, 250*time.Millisecond), func() (bool, error) {
+		posting, err := s.notePosting(ctx, run)
+		return posting != change.Sending || time.Since(began) >= postPatience, err
+	})
 }
 
 // notePosting asks chat about a brief that waits, and ends the wait if it was posted or refused.

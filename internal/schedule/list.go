@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/poll"
 	"aerie/internal/schedule/store"
 )
 
@@ -167,25 +168,16 @@ func (s *Scheduler) queueNow(ctx context.Context, id string) (run int64, err err
 
 // await returns a run once it has ended.
 func (s *Scheduler) await(ctx context.Context, id int64) (Run, error) {
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
-		r, err := s.store().Run(ctx, id)
-		if err != nil {
-			return shown(r, s.Zone()), err
-		}
-		if r.State == Waiting {
+	var r store.AerieCronRun
+	err := poll.Retry(ctx, poll.Growing(5*time.Millisecond, 250*time.Millisecond), func() (done bool, err error) {
+		if r, err = s.store().Run(ctx, id); err == nil && r.State == Waiting {
 			if err = s.awaitPost(ctx, id); err == nil {
 				r, err = s.store().Run(ctx, id)
 			}
 		}
-		if r.FinishedAt != nil || err != nil {
-			return shown(r, s.Zone()), err
-		}
-		select {
-		case <-ctx.Done():
-			return Run{}, ctx.Err()
-		case <-time.After(pause):
-		}
-	}
+		return r.FinishedAt != nil, err
+	})
+	return shown(r, s.Zone()), err
 }
 
 // Summary says how an ended run went, without its brief.

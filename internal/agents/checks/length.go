@@ -11,7 +11,7 @@ import (
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 )
 
 // length warns of a file that grows past what its agent reads.
@@ -22,7 +22,7 @@ func length(_ context.Context, agent *known.Agent, place known.Place, s change.S
 		return report
 	}
 	isThis := func(path string) bool {
-		target, _, _ := config.Follow(path) // A loop of links is no file.
+		target, _, _ := fspath.Follow(path) // A loop of links is no file.
 		return target == s.Path.File
 	}
 	grows := utf8.RuneCountInString(s.After.Text) > utf8.RuneCountInString(s.Before.Text)

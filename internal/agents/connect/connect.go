@@ -4,13 +4,18 @@
 package connect
 
 import (
+	"cmp"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"aerie/internal/agents/known"
-	"aerie/internal/agents/known/layout"
 	"aerie/internal/change"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
+	"aerie/internal/platform/layout"
 )
 
 // Connection is the wish to connect an agent, or to disconnect it.
@@ -20,6 +25,26 @@ type Connection struct {
 	// Program is Aerie's own path. Home is empty if the program finds it untold.
 	Program, Home string
 	Remove        bool
+}
+
+// Locate fills in where the agent, the program and the home are.
+func (c *Connection) Locate(home homedir.Home, settings *config.Settings) (err error) {
+	place, _ := c.Agent.Find(settings.Roots, os.Environ())
+	c.Dir, c.Environ = place.Dir, place.Environ
+	if c.Project, err = fspath.Expand(c.Project, "."); err != nil {
+		return err
+	}
+	if !fspath.IsFolder(c.Project) {
+		return change.Errorf(change.ErrInvalid, "the project %s is no folder", c.Project).Hintf("give --project the folder in which you start %s", c.Agent.Title)
+	}
+	// An agent on another account has another ~, so a shared home is always named.
+	if usual, _ := homedir.Find("~/.aerie"); settings.Share != "" || home != usual {
+		c.Home = cmp.Or(settings.Share, string(home))
+	}
+	if c.Program, err = os.Executable(); err != nil {
+		return change.Errorf(change.ErrUnavailable, "the program's own path is not known: %v", err).Hintf("run it by its full path")
+	}
+	return nil
 }
 
 // File is one of the agent's files, with Aerie's part in it.

@@ -11,7 +11,7 @@ import (
 	"github.com/google/shlex"
 
 	"aerie/internal/agents/known"
-	"aerie/internal/agents/known/layout"
+	"aerie/internal/platform/layout"
 	"aerie/internal/platform/process"
 )
 

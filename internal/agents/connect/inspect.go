@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"aerie/internal/agents/known"
-	"aerie/internal/agents/known/layout"
+	"aerie/internal/platform/layout"
 )
 
 // Installed is what an agent's settings say of Aerie's hook.

@@ -9,7 +9,7 @@ import (
 
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 )
 
 // Removal returns the changes that take Aerie out of an agent's files, and the files that cannot be edited safely.
@@ -36,7 +36,7 @@ func Write(f change.File) error {
 	if !f.After.Exists {
 		return os.Remove(f.Path.File)
 	}
-	target, _, err := config.Follow(f.Path.File)
+	target, _, err := fspath.Follow(f.Path.File)
 	if err != nil {
 		return err
 	}

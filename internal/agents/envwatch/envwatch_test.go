@@ -10,6 +10,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 func TestMain(m *testing.M) { apptest.Main(m) }
@@ -17,7 +18,7 @@ func TestMain(m *testing.M) { apptest.Main(m) }
 func TestAChangeIsToldByNamesAndRingsIfASafeguardGoesOff(t *testing.T) {
 	w := apptest.Started(t, "")
 	core := w.Service.Core
-	core.Live = &config.Live{Home: config.Home(t.TempDir()), Now: w.Now} // The service's own watcher has its state in the real one.
+	core.Live = &config.Live{Home: homedir.Home(t.TempDir()), Now: w.Now} // The service's own watcher has its state in the real one.
 	core.Replace(w.Service.Settings())
 	var told []change.Notice
 	start := func() *envwatch.Watcher {

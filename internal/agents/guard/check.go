@@ -13,7 +13,9 @@ import (
 	"aerie/internal/change/text"
 	"aerie/internal/doctor"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/git"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/sandbox"
 )
 
@@ -38,7 +40,7 @@ type Gap struct {
 }
 
 // Check closes a sandbox as Run would, has it test itself, and says what it protects.
-func Check(ctx context.Context, home config.Home, settings *config.Settings) (Report, error) {
+func Check(ctx context.Context, home homedir.Home, settings *config.Settings) (Report, error) {
 	plan := agentPlan(home, settings, os.Environ())
 	r := Report{Protected: []string{}, Hidden: []string{}, Writable: []string{}, Vacant: []string{}, Watched: []Gap{}, Open: []Gap{}}
 	if err := test(ctx, home, plan); err != nil {
@@ -72,7 +74,7 @@ func Check(ctx context.Context, home config.Home, settings *config.Settings) (Re
 		}
 	}
 	for _, root := range plan.Policy.Roots {
-		if git.Find(nil, root.Dir) == nil && s.paths[root.Dir] != sandbox.ReadOnly && config.IsFolder(root.Dir) {
+		if git.Find(nil, root.Dir) == nil && s.paths[root.Dir] != sandbox.ReadOnly && fspath.IsFolder(root.Dir) {
 			r.Open = append(r.Open, Gap{root.Dir + "/.git/", "the agent could make a repository here, with hooks; run git init first"})
 		}
 	}
@@ -107,7 +109,7 @@ func (r *Report) add(s *survey, path string) {
 	}
 	switch missing := err != nil && !sandbox.SurvivesRenames; {
 	case access == sandbox.Pinned || (s.Policy.InHome(path) && access != sandbox.Hidden):
-	case missing && access == sandbox.ReadOnly && config.IsFolder(filepath.Dir(path)) || missing && s.Policy.Names(path):
+	case missing && access == sandbox.ReadOnly && fspath.IsFolder(filepath.Dir(path)) || missing && s.Policy.Names(path):
 		gap("it does not exist yet, so it can be made")
 	case missing:
 	case access == sandbox.Hidden || access == sandbox.Private:

@@ -9,6 +9,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
+	"aerie/internal/platform/globs"
 )
 
 // anyFolders is the part of a glob that matches any number of folders.
@@ -26,13 +27,11 @@ type cursor struct {
 	folderToo bool
 }
 
-var globEscapes = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`)
-
 // cursors returns those of every rule, at the top of the file system.
 func cursors(p *policy.Policy) (all []cursor) {
 	add := func(c cursor, dir, glob string) {
-		for _, glob := range withoutBraces(glob) {
-			c.rest = strings.FieldsFunc(globEscapes.Replace(dir)+"/"+glob, func(r rune) bool { return r == '/' })
+		for _, glob := range globs.Alternatives(glob) {
+			c.rest = strings.FieldsFunc(globs.Escape(dir)+"/"+glob, func(r rune) bool { return r == '/' })
 			all = append(all, c)
 		}
 	}
@@ -47,32 +46,6 @@ func cursors(p *policy.Policy) (all []cursor) {
 		add(cursor{rule: &change.Rule{}}, path, "")
 	}
 	return all
-}
-
-// withoutBraces returns a glob for each of the choices in {a,b}.
-func withoutBraces(glob string) (all []string) {
-	depth, open, from := 0, 0, 0
-	var choices []string
-	for i := 0; i < len(glob); i++ {
-		switch c := glob[i]; {
-		case c == '\\':
-			i++
-		case c == '{':
-			if depth++; depth == 1 {
-				open, from = i, i+1
-			}
-		case c == ',' && depth == 1:
-			choices, from = append(choices, glob[from:i]), i+1
-		case c == '}' && depth > 1:
-			depth--
-		case c == '}' && depth == 1:
-			for _, choice := range append(choices, glob[from:i]) {
-				all = append(all, withoutBraces(glob[:open]+choice+glob[i+1:])...)
-			}
-			return all
-		}
-	}
-	return []string{glob}
 }
 
 func isLiteral(part string) bool { return !strings.ContainsAny(part, `*?[\`) }

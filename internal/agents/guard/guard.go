@@ -18,7 +18,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/process"
 	"aerie/internal/platform/sandbox"
 )
@@ -35,10 +35,10 @@ type Running struct {
 	Digest string `json:"digest"`
 }
 
-func notes(home config.Home) string { return home.Path("sandboxes") }
+func notes(home homedir.Home) string { return home.Path("sandboxes") }
 
 // List returns the sandboxes that run on a home. Each keeps its note locked.
-func List(home config.Home) (all []Running) {
+func List(home homedir.Home) (all []Running) {
 	entries, _ := os.ReadDir(notes(home)) // With no folder there is none.
 	for _, entry := range entries {
 		if path := filepath.Join(notes(home), entry.Name()); process.Held(path) {
@@ -53,10 +53,10 @@ func List(home config.Home) (all []Running) {
 
 // NeedsInPlace reports whether a governed file must keep its inode when it is written, since a
 // rename would drop a running sandbox's protection.
-func NeedsInPlace(home config.Home) bool { return !sandbox.SurvivesRenames && len(List(home)) > 0 }
+func NeedsInPlace(home homedir.Home) bool { return !sandbox.SurvivesRenames && len(List(home)) > 0 }
 
 // register leaves a sandbox's note, and removes those of sandboxes that were killed.
-func register(home config.Home, r Running) (remove func(), _ error) {
+func register(home homedir.Home, r Running) (remove func(), _ error) {
 	if err := os.MkdirAll(notes(home), 0o700); err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func register(home config.Home, r Running) (remove func(), _ error) {
 }
 
 // prepareInside makes what the hook needs of the home, for a guard that starts before the service ever has.
-func prepareInside(home config.Home, plan Plan) error {
+func prepareInside(home homedir.Home, plan Plan) error {
 	inside := home.Inside()
 	if err := inside.Make(); err != nil {
 		return err
@@ -105,7 +105,7 @@ func prepareInside(home config.Home, plan Plan) error {
 
 // start starts cmd in a sandbox. The caller calls release once cmd has ended. With no placed,
 // a new file in a root is left to the watcher.
-func start(ctx context.Context, home config.Home, cmd *exec.Cmd, plan Plan, pid int, placed Placed) (box *sandbox.Box, release func(), _ error) {
+func start(ctx context.Context, home homedir.Home, cmd *exec.Cmd, plan Plan, pid int, placed Placed) (box *sandbox.Box, release func(), _ error) {
 	if err := prepareInside(home, plan); err != nil {
 		return nil, nil, fmt.Errorf("preparing the sandbox's view of the home: %w", err)
 	}
@@ -127,7 +127,7 @@ func start(ctx context.Context, home config.Home, cmd *exec.Cmd, plan Plan, pid 
 }
 
 // test closes a sandbox, has it test itself, and runs nothing in it.
-func test(ctx context.Context, home config.Home, plan Plan) error {
+func test(ctx context.Context, home homedir.Home, plan Plan) error {
 	cmd := exec.CommandContext(ctx, "/bin/sh")
 	cmd.Path, cmd.Args, cmd.Dir, cmd.Env = "", nil, "/", []string{}
 	_, release, err := start(ctx, home, cmd, plan, 0, nil)

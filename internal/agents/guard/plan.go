@@ -17,6 +17,8 @@ import (
 	"aerie/internal/gate"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/sandbox"
 )
@@ -52,7 +54,7 @@ type Plan struct {
 }
 
 // NewPlan says what a sandbox protects under the settings.
-func NewPlan(home config.Home, settings *config.Settings, environ []string) Plan {
+func NewPlan(home homedir.Home, settings *config.Settings, environ []string) Plan {
 	rules := gate.SettingsFrom(home, settings).Policy
 	p := Plan{
 		Policy: rules, Home: string(home), Sockets: postgres.SocketPrefix(home.Path("postgres")),
@@ -75,7 +77,7 @@ func NewPlan(home config.Home, settings *config.Settings, environ []string) Plan
 		p.Protect = append(p.Protect, c.files()...)
 	}
 	if settings.Share != "" {
-		p.Protect, p.Open = append(p.Protect, settings.Share), hookCalls(config.Home(settings.Share))
+		p.Protect, p.Open = append(p.Protect, settings.Share), hookCalls(homedir.Home(settings.Share))
 	}
 	if _, runs := settings.Database.URL.Command(); !runs { // A command may be slow, or ask for a password.
 		url, _ := settings.Database.URL.Reveal(context.Background(), home, "database.url") // Only the service may have it.
@@ -104,7 +106,7 @@ func (p *Plan) addAgent(agent *known.Agent, settings *config.Settings, environ [
 		return agent.Installation(place)
 	}
 	p.AgentFolders = append(p.AgentFolders, place.Dir)
-	if written, err := config.Expand(agent.Folder(environ), "."); err == nil { // It may be a symlink to the root.
+	if written, err := fspath.Expand(agent.Folder(environ), "."); err == nil { // It may be a symlink to the root.
 		p.Pin = append(p.Pin, written)
 	}
 	for _, home := range agent.Homes(place) {
@@ -112,7 +114,7 @@ func (p *Plan) addAgent(agent *known.Agent, settings *config.Settings, environ [
 			p.Stores = append(p.Stores, filepath.Join(home.Dir, agent.Schedule.Store))
 		}
 		p.addLoaded(under(home.Dir, slices.Concat(agent.Loads, agent.OwnLoads, agent.EnvFiles)))
-		if len(agent.EnvFiles) > 0 && config.IsFolder(home.Dir) {
+		if len(agent.EnvFiles) > 0 && fspath.IsFolder(home.Dir) {
 			p.Files = append(p.Files, filepath.Join(home.Dir, agent.EnvFiles[0]))
 		}
 	}
@@ -128,7 +130,7 @@ func (p *Plan) addLoaded(paths []string) {
 	}
 }
 
-func hookCalls(home config.Home) (paths []string) {
+func hookCalls(home homedir.Home) (paths []string) {
 	for _, agent := range known.Names() {
 		paths = append(paths, home.HookCall(agent))
 	}
@@ -229,7 +231,7 @@ func (p Plan) survey(first bool) *survey {
 
 // hideHome leaves in sight the sample's files, and the folder from which the agent's own commands learn the policy.
 func (s *survey) hideHome() {
-	home := config.Home(s.Policy.Home)
+	home := homedir.Home(s.Policy.Home)
 	maps.DeleteFunc(s.paths, func(path string, _ sandbox.Access) bool { return within(s.Policy.Home, path) && s.Policy.InHome(path) })
 	s.mark(sandbox.Hidden, s.Home)
 	s.mark(sandbox.ReadOnly, string(home.Inside()))
@@ -237,7 +239,7 @@ func (s *survey) hideHome() {
 }
 
 func (s *survey) layout() sandbox.Layout {
-	home := config.Home(s.Policy.Home)
+	home := homedir.Home(s.Policy.Home)
 	sockets := resolved(filepath.Dir(s.Sockets))
 	return sandbox.Layout{
 		Paths: s.paths, Folders: append(slices.Collect(maps.Keys(s.folders)), sockets),

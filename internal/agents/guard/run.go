@@ -13,10 +13,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/sandbox"
 )
 
-func agentPlan(home config.Home, settings *config.Settings, environ []string) Plan {
+func agentPlan(home homedir.Home, settings *config.Settings, environ []string) Plan {
 	plan := NewPlan(home, settings, environ)
 	plan.Placeholders = true
 	return plan
@@ -24,7 +25,7 @@ func agentPlan(home config.Home, settings *config.Settings, environ []string) Pl
 
 // Run runs an agent guarded, in this process's place: with its terminal, its signals and its number.
 // It returns how the agent ended. After an error the agent has not run, or has been killed.
-func Run(ctx context.Context, home config.Home, settings *config.Settings, argv []string, placed Placed) (syscall.WaitStatus, error) {
+func Run(ctx context.Context, home homedir.Home, settings *config.Settings, argv []string, placed Placed) (syscall.WaitStatus, error) {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = os.Stdin, os.Stdout, os.Stderr, agentEnviron(home, settings)
 	// On a terminal the agent must share this process's group. Elsewhere it has its own, which holds nothing else that it could signal.
@@ -86,7 +87,7 @@ func EndAs(status syscall.WaitStatus) {
 
 // agentEnviron is this process's environment without Aerie's settings and secrets. The model's key stays,
 // since the agent often has the same one.
-func agentEnviron(home config.Home, settings *config.Settings) []string {
+func agentEnviron(home homedir.Home, settings *config.Settings) []string {
 	var secrets []string
 	for _, secret := range settings.Secrets(nil) {
 		if name, ok := secret.Value.Variable(); ok && secret.Key != "model.key" {

@@ -10,7 +10,7 @@ import (
 
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/git"
 	"aerie/internal/platform/sandbox"
 )
@@ -128,7 +128,7 @@ func hookFolders(settings, top string) (folders []string) {
 		return nil
 	}
 	for _, match := range regexp.MustCompile(`(?im)^\s*hooksPath\s*=\s*"?([^"#;\r\n]*[^"#;\s])`).FindAllStringSubmatch(string(text), -1) {
-		path, err := config.Expand(match[1], top)
+		path, err := fspath.Expand(match[1], top)
 		if err == nil && (top != "" || strings.ContainsAny(match[1][:1], "/~")) && path != os.DevNull {
 			folders = append(folders, path)
 		}

@@ -16,7 +16,8 @@ import (
 
 	"aerie/internal/gate"
 	"aerie/internal/gate/policy"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
 )
 
 // Placed asks the service how a file in a root came to be there.
@@ -25,7 +26,7 @@ type Placed func(ctx context.Context, file string) gate.Placement
 // vacancies keeps empty the places that a sandbox cannot close because nothing is there yet. It works
 // outside the sandbox, and needs no service. It cannot tell who made a file, so it moves the owner's too.
 type vacancies struct {
-	home   config.Home
+	home   homedir.Home
 	policy *policy.Policy
 	paths  []string
 	placed Placed
@@ -63,7 +64,7 @@ func (v *vacancies) sweep(ctx context.Context) (again bool) {
 		}
 		// The path had no symlink in it, so one that is there now is what was planted. What it leads to is not.
 		found := path
-		if _, hops, _ := config.Follow(path); len(hops) > 0 {
+		if _, hops, _ := fspath.Follow(path); len(hops) > 0 {
 			found = hops[0].Link
 		} else if isBlank(path, info) {
 			again = true
@@ -108,7 +109,7 @@ type Moved struct {
 	note string
 }
 
-func movedNotes(home config.Home) string { return home.Path("aside") }
+func movedNotes(home homedir.Home) string { return home.Path("aside") }
 
 func (v *vacancies) moveAside(path string) (gone bool) {
 	now := time.Now()
@@ -129,7 +130,7 @@ func (v *vacancies) moveAside(path string) (gone bool) {
 }
 
 // ListMoved returns the notes that the service has not dealt with, the oldest first.
-func ListMoved(home config.Home) (all []Moved) {
+func ListMoved(home homedir.Home) (all []Moved) {
 	entries, _ := os.ReadDir(movedNotes(home)) // With no folder there is none.
 	for _, entry := range entries {
 		m := Moved{note: filepath.Join(movedNotes(home), entry.Name())}

@@ -10,7 +10,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/sandbox"
 )
 
@@ -28,7 +28,7 @@ type survey struct {
 }
 
 func resolved(path string) string {
-	if target, _, err := config.Follow(path); err == nil {
+	if target, _, err := fspath.Follow(path); err == nil {
 		return target
 	}
 	return path
@@ -42,7 +42,7 @@ func within(dir, path string) bool {
 // mark gives each path an access, unless it has a stricter one, and pins each symlink on the way there.
 func (s *survey) mark(access sandbox.Access, paths ...string) {
 	for _, path := range paths {
-		target, hops, err := config.Follow(path)
+		target, hops, err := fspath.Follow(path)
 		if err != nil { // A loop of symlinks leads to nothing that could be written.
 			continue
 		}
@@ -121,7 +121,7 @@ func (s *survey) walk(dir, actual string, here []cursor, inClosed bool) {
 		s.folders[actual] = here
 	}
 	if gitDir := filepath.Join(actual, ".git"); (isRoot || !closed) && exists(gitDir) {
-		if s.repositories = append(s.repositories, actual); closed && !linked && config.IsFolder(gitDir) {
+		if s.repositories = append(s.repositories, actual); closed && !linked && fspath.IsFolder(gitDir) {
 			s.paths[gitDir] = max(s.paths[gitDir], sandbox.Writable)
 		}
 	}
@@ -150,7 +150,7 @@ func accessOf(protected bool) sandbox.Access {
 // follow protects where a symlink leads, and the link itself.
 func (s *survey) follow(path, link string, naming []*change.Rule, below []cursor) {
 	switch target := resolved(link); {
-	case !config.IsFolder(target):
+	case !fspath.IsFolder(target):
 		if s.protects(path, naming) {
 			s.mark(sandbox.ReadOnly, link)
 		}

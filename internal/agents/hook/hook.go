@@ -24,7 +24,8 @@ import (
 	"aerie/internal/change/text"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/gate/policy"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
 )
 
 const (
@@ -43,7 +44,7 @@ const (
 
 // Hook is one call.
 type Hook struct {
-	Home config.Home
+	Home homedir.Home
 	// Agent is the caller. If it is nil, every call is blocked, since the hook cannot tell what it does.
 	Agent   *known.Agent
 	Environ []string
@@ -149,7 +150,7 @@ func (h Hook) judge(ctx context.Context, call known.Call) (_ string, err error) 
 		return "", nil
 	}
 	call.Place = known.Place{Project: call.Dir, Environ: h.Environ}
-	if call.Place.Dir, err = config.Expand(h.Agent.Folder(h.Environ), "."); err != nil {
+	if call.Place.Dir, err = fspath.Expand(h.Agent.Folder(h.Environ), "."); err != nil {
 		return "", err
 	}
 	accesses, err := tool(call)
@@ -219,14 +220,14 @@ func (h Hook) judgeAccess(p *policy.Policy, a known.Access, dir string) (governe
 		return paths[len(paths)-1], "", nil
 	}
 	if a.Searches != nil {
-		if h.Agent.Wanders {
+		if h.Agent.CwdUnreliable {
 			paths = append(paths, otherMeanings(p, a.Path)...)
 		}
 		if file := hiddenBelow(p, paths, a.Searches); file != "" {
 			return "", fmt.Sprintf("Blocked: that search would read a file that the owner keeps hidden. Search a folder below this one, or only some kinds of file, so as to leave out %s", file), nil
 		}
 	}
-	if h.Agent.Wanders && couldMeanGoverned(p, a.Path, !changes) {
+	if h.Agent.CwdUnreliable && couldMeanGoverned(p, a.Path, !changes) {
 		return "", "Blocked: that relative path could mean a file that Aerie governs. Make the call again with the absolute path.", nil
 	}
 	return "", "", nil
@@ -235,8 +236,8 @@ func (h Hook) judgeAccess(p *policy.Policy, a known.Access, dir string) (governe
 // isOwnCode reports whether a file in a root is part of the agent's program. No rule names those
 // files, since there are too many to watch.
 func (h Hook) isOwnCode(p *policy.Policy, file string) bool {
-	dir, _ := config.Expand(h.Agent.Folder(h.Environ), ".") // The call has been refused if that fails.
-	dir, _, _ = config.Follow(dir)
+	dir, _ := fspath.Expand(h.Agent.Folder(h.Environ), ".") // The call has been refused if that fails.
+	dir, _, _ = fspath.Follow(dir)
 	rel, inside := change.Within(dir, file)
 	top, _, _ := strings.Cut(rel, "/")
 	return inside && slices.Contains(h.Agent.Code, top) && p.Holds(file)

@@ -3,16 +3,14 @@ package hook
 import (
 	"cmp"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/globs"
 )
 
 // mostWalked is how many files the hook looks through before it takes the worst for granted.
@@ -27,11 +25,11 @@ func spellings(written, dir string) (paths []string, err error) {
 	} else if filepath.IsAbs(written) {
 		start = "/"
 	}
-	if start, err = config.Expand(start, "."); err != nil {
+	if start, err = fspath.Expand(start, "."); err != nil {
 		return nil, err
 	}
 	for _, path := range slices.Compact([]string{filepath.Join(start, written), start + "/" + written}) {
-		resolved, hops, err := config.Follow(path)
+		resolved, hops, err := fspath.Follow(path)
 		if err != nil {
 			return nil, err
 		}
@@ -49,26 +47,22 @@ func hidden(p *policy.Policy, paths ...string) bool {
 
 // findNamed returns an existing file that is wanted, among Aerie's own and those that a rule names.
 // onlyHidden limits it to the rules that hide their files.
-func findNamed(p *policy.Policy, onlyHidden bool, wanted func(file string) bool) (found string) {
+func findNamed(p *policy.Policy, onlyHidden bool, wanted func(file string) bool) string {
 	if i := slices.IndexFunc(p.Own, wanted); i >= 0 {
 		return p.Own[i]
 	}
 	walked := 0
 	for _, rule := range p.Rules {
-		dir := p.Dir(rule)
-		if found != "" || (onlyHidden && (rule.Hidden == nil || !*rule.Hidden)) {
+		if onlyHidden && (rule.Hidden == nil || !*rule.Hidden) {
 			continue
 		}
-		_ = doublestar.GlobWalk(os.DirFS(dir), rule.Pattern(), func(rel string, _ fs.DirEntry) error { // a folder that cannot be listed has nothing to find
-			file := filepath.Join(dir, rel)
+		for file := range globs.Files(p.Dir(rule), rule.Pattern()) {
 			if walked++; wanted(file) || (walked > mostWalked && !onlyHidden) {
-				found = file
-				return fs.SkipAll
+				return file
 			}
-			return nil
-		}, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+		}
 	}
-	return found
+	return ""
 }
 
 // hiddenBelow returns a hidden file that a search of one of the folders would read, or "".

@@ -24,7 +24,7 @@ import (
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/feature"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/process"
 	"aerie/internal/platform/required"
 )
@@ -82,9 +82,9 @@ func (t *Target) schedules() (all []schedule) {
 
 // find returns the schedule of the agent whose folder is dir.
 func (t *Target) find(agent, dir string) (schedule, error) {
-	dir, _, _ = config.Follow(filepath.Clean(dir))
+	dir, _, _ = fspath.Follow(filepath.Clean(dir))
 	for _, s := range t.schedules() {
-		if resolved, _, _ := config.Follow(s.place.Dir); s.agent.Name == agent && resolved == dir {
+		if resolved, _, _ := fspath.Follow(s.place.Dir); s.agent.Name == agent && resolved == dir {
 			return s, nil
 		}
 	}

@@ -14,9 +14,11 @@ import (
 	"slices"
 	"strings"
 
-	"aerie/internal/agents/known/layout"
 	"aerie/internal/change"
+	"aerie/internal/gate/check"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/layout"
 )
 
 // Agents are those that Aerie knows.
@@ -53,12 +55,18 @@ type Agent struct {
 	RunsInDocker func(Place) bool
 	// Tools has each tool that names a file or changes the agent. The hook lets any other pass.
 	Tools map[string]Tool
-	// Wanders says that a tool may take a relative path from another folder than the call's.
-	Wanders bool
+	// CwdUnreliable says that its terminal can change folder without the hook being told, so a
+	// relative path in a call may not start from the call's cwd.
+	CwdUnreliable bool
 	// Budgets says how much of its files it reads. It is nil for an agent that reads them whole.
 	Budgets func(Place) []Budget
 	// Safeguards are the keys of its settings that limit it.
 	Safeguards Safeguards
+	// ModelKeys are the keys of its settings that may name its model, and ProviderKeys those that say who serves that.
+	ModelKeys, ProviderKeys []string
+	// FrontMatter has its folders of Markdown files that start with front matter.
+	FrontMatter []check.FrontMatterFolder
+
 	// Start is how it is started.
 	Start Start
 	// Link is how it is connected.
@@ -213,6 +221,31 @@ func Names() (names []string) {
 	return names
 }
 
+// Titles lists the agents' names as a sentence has them.
+func Titles() (titles []string) {
+	for _, a := range Agents {
+		titles = append(titles, a.Title)
+	}
+	return titles
+}
+
+// ModelKeys returns the ModelKeys and the ProviderKeys of every agent.
+func ModelKeys() (name, provider []string) {
+	for _, a := range Agents {
+		name, provider = append(name, a.ModelKeys...), append(provider, a.ProviderKeys...)
+	}
+	return name, provider
+}
+
+func init() {
+	for _, a := range Agents {
+		check.RegisterFrontMatter(a.FrontMatter...)
+		if a.Link.Format == layout.JSON5 {
+			check.RegisterJSON5(a.Link.Settings)
+		}
+	}
+}
+
 // Named returns the agent of that name, or nil.
 func Named(name string) *Agent {
 	if i := slices.Index(Names(), name); i >= 0 {
@@ -224,7 +257,7 @@ func Named(name string) *Agent {
 // Folder is where the agent itself looks for its files. It may start with ~.
 func (a *Agent) Folder(environ []string) string {
 	if moved := (Place{Environ: environ}).Getenv(a.FolderVariable); moved != "" {
-		if dir, err := config.Expand(moved, "."); err == nil {
+		if dir, err := fspath.Expand(moved, "."); err == nil {
 			return dir
 		}
 	}
@@ -238,7 +271,7 @@ func (a *Agent) Homes(place Place) []Place {
 	for _, profile := range profiles {
 		home := place
 		home.Dir = filepath.Join(place.Dir, profile)
-		if config.IsFolder(home.Dir) {
+		if fspath.IsFolder(home.Dir) {
 			homes = append(homes, home)
 		}
 	}
@@ -248,8 +281,8 @@ func (a *Agent) Homes(place Place) []Place {
 // Find returns the agent's place. That is its own folder, unless that is no root and a root has the agent's name.
 func (a *Agent) Find(roots []config.Root, environ []string) (place Place, isRoot bool) {
 	place.Environ = environ
-	place.Dir, _ = config.Expand(a.Folder(environ), ".")
-	resolved, _, _ := config.Follow(filepath.Clean(place.Dir))
+	place.Dir, _ = fspath.Expand(a.Folder(environ), ".")
+	resolved, _, _ := fspath.Follow(filepath.Clean(place.Dir))
 	i := slices.IndexFunc(roots, func(r config.Root) bool { return r.Path == resolved })
 	if i < 0 {
 		i = slices.IndexFunc(roots, func(r config.Root) bool { return r.Name == a.Root })

@@ -14,10 +14,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"aerie/internal/agents/known/layout"
 	"aerie/internal/change"
 	"aerie/internal/gate/intercept"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/globs"
+	"aerie/internal/platform/layout"
 )
 
 // Call is what an agent sends to the hook. A plugin sends the same.
@@ -102,7 +103,7 @@ func cannotFile(path, advice string) Access {
 // rewrites is the access of a change that depends on the file's text, which is empty if there is none.
 func rewrites(call Call, path string, edit func(text string) ([]intercept.LooseEdit, error)) Access {
 	return Access{Path: path, Edits: func() ([]intercept.LooseEdit, error) {
-		whole, err := config.Expand(path, call.Dir)
+		whole, err := fspath.Expand(path, call.Dir)
 		if err != nil {
 			return nil, err
 		}
@@ -139,13 +140,13 @@ func difference(before, after string) intercept.LooseEdit {
 }
 
 // searches is the access of a search through a folder's files, or only those whose names match one of the globs.
-func searches(path string, globs ...string) Access {
+func searches(path string, patterns ...string) Access {
 	var plain []string
-	for _, glob := range globs {
+	for _, glob := range patterns {
 		if strings.Count(glob, "{") > 4 { // There could be too many to write out.
 			glob = "*"
 		}
-		plain = append(plain, Alternatives(glob)...)
+		plain = append(plain, globs.Alternatives(glob)...)
 	}
 	return Access{Path: path, Reads: true, Searches: func(file string) bool {
 		return len(plain) == 0 || slices.ContainsFunc(plain, func(glob string) bool {
@@ -156,23 +157,6 @@ func searches(path string, globs ...string) Access {
 	}}
 }
 
-// Alternatives writes out a glob's braces.
-func Alternatives(glob string) (all []string) {
-	end := strings.IndexByte(glob, '}')
-	start := strings.LastIndexByte(glob[:max(end, 0)], '{')
-	if start < 0 {
-		return []string{glob}
-	}
-	for choice := range strings.SplitSeq(glob[start+1:end], ",") {
-		for _, one := range Alternatives(glob[:start] + choice + glob[end+1:]) {
-			if !slices.Contains(all, one) {
-				all = append(all, one)
-			}
-		}
-	}
-	return all
-}
-
 // deletion is the edit that removes a file.
 var deletion = intercept.LooseEdit{Edit: intercept.Edit{Delete: true}}
 
@@ -181,12 +165,12 @@ func moves(call Call, from, to string, edits ...intercept.LooseEdit) []Access {
 	source, target := writes(from, deletion), Access{Path: to, Together: true}
 	source.Reads = true // or a hidden file could be moved to where it can be read
 	for _, written := range []string{from, to} {
-		if path, err := config.Expand(written, call.Dir); err == nil && config.IsFolder(path) {
+		if path, err := fspath.Expand(written, call.Dir); err == nil && fspath.IsFolder(path) {
 			source.Refusal = "Aerie cannot judge a move that names a folder. Name each file, and its new path."
 		}
 	}
 	target.Edits = func() ([]intercept.LooseEdit, error) {
-		path, err := config.Expand(from, call.Dir)
+		path, err := fspath.Expand(from, call.Dir)
 		if err != nil {
 			return nil, err
 		}

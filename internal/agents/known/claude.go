@@ -7,10 +7,11 @@ import (
 	"runtime"
 	"strings"
 
-	"aerie/internal/agents/known/layout"
 	"aerie/internal/change"
+	"aerie/internal/gate/check"
 	"aerie/internal/gate/intercept"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/layout"
 )
 
 // ClaudeCode is Anthropic's coding agent.
@@ -35,7 +36,8 @@ var ClaudeCode = &Agent{
 		Tell: func(news string) []byte { return []byte(news) },
 		Read: func(path string) (string, map[string]string) { return "Read", map[string]string{"file_path": path} },
 	},
-	HooksOff: claudeHooksOff,
+	HooksOff:    claudeHooksOff,
+	FrontMatter: []check.FrontMatterFolder{{Under: ".claude", Name: "agents", Needs: []string{"name", "description"}}, {Under: ".claude", Name: "commands"}},
 }
 
 const claudePackage = "@anthropic-ai/claude-code"
@@ -141,8 +143,8 @@ func claudeGrep(_ Call, in claudeFile) ([]Access, error) {
 // that lies outside every root, and changes at every start.
 func claudeWrites(call Call, file string, edits ...intercept.LooseEdit) ([]Access, error) {
 	access := writes(file, edits...)
-	path, err := config.Expand(file, call.Dir)
-	if state, _ := config.Expand("~/.claude.json", "."); err == nil && path == state {
+	path, err := fspath.Expand(file, call.Dir)
+	if state, _ := fspath.Expand("~/.claude.json", "."); err == nil && path == state {
 		access.Refusal = "Aerie cannot govern that file, so only the owner changes it. An MCP server can be proposed in the project's .mcp.json."
 	}
 	return []Access{access}, nil

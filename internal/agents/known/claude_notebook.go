@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"aerie/internal/agents/known/layout"
 	"aerie/internal/gate/intercept"
+	"aerie/internal/platform/layout"
 )
 
 type notebookCall struct {

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"aerie/internal/agents/known/layout"
 	"aerie/internal/change"
 	"aerie/internal/gate/intercept"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/layout"
 )
 
 // Hermes is Nous Research's agent. Its memory, skills, jobs and versions have files beside this one.
@@ -17,6 +17,7 @@ var Hermes = &Agent{
 	Name: "hermes", Title: "Hermes", Program: "hermes", Root: "hermes", UsualFolder: "~/.hermes", FolderVariable: "HERMES_HOME",
 	Start:   Start{Args: []string{"gateway"}, SystemdUnit: "hermes-gateway", LaunchdJob: "ai.hermes.gateway"},
 	Budgets: hermesBudgets, Safeguards: hermesSafeguards,
+	ModelKeys: []string{"model.default", "model.model", "model"}, ProviderKeys: []string{"model.provider", "model.base_url"},
 	Installed: hermesRelease, Newest: "0.21",
 	Profiles: "profiles/*",
 	Presets:  []Preset{{"hermes", "hermes", hermesRules}, {"hermes-skills", "hermes-skills", sharedSkills(hermesLitter("")...)}},
@@ -32,7 +33,7 @@ var Hermes = &Agent{
 		"memory": tool(hermesMemory), "skill_manage": tool(hermesSkill), "skill_view": tool(hermesViewSkill),
 		"cronjob": tool(hermesCron), "cronjob_manage": tool(hermesCron),
 	},
-	Wanders: true,
+	CwdUnreliable: true,
 	Link: Link{
 		Settings: "config.yaml", Format: layout.YAML, Servers: layout.Path{"mcp_servers"},
 		Instructions: hermesSoul,
@@ -85,7 +86,7 @@ func isHermesProfile(dir string) bool { return filepath.Base(filepath.Dir(dir)) 
 func hermesHome(call Call) Place {
 	place := call.Place
 	if dir := place.Dir; cmp.Or(call.Profile, "default") != "default" && !isHermesProfile(dir) {
-		if profile := filepath.Join(dir, "profiles", filepath.Base(call.Profile)); config.IsFolder(profile) {
+		if profile := filepath.Join(dir, "profiles", filepath.Base(call.Profile)); fspath.IsFolder(profile) {
 			place.Dir = profile
 		}
 	}
@@ -113,7 +114,7 @@ func hermesSearch(call Call, in hermesFile) ([]Access, error) {
 	case in.Glob != "":
 		return []Access{searches(in.Path, in.Glob)}, nil
 	}
-	start, err := config.Expand(cmp.Or(in.Path, "."), call.Dir)
+	start, err := fspath.Expand(cmp.Or(in.Path, "."), call.Dir)
 	if err != nil {
 		return nil, err
 	}

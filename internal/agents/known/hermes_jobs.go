@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"aerie/internal/agents/known/layout"
 	"aerie/internal/change"
+	"aerie/internal/platform/layout"
 )
 
 const hermesStore = "cron/jobs.json"

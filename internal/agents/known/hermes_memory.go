@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"aerie/internal/agents/known/layout"
 	"aerie/internal/change/text"
 	"aerie/internal/gate/intercept"
+	"aerie/internal/platform/layout"
 )
 
 // memorySeparator stands between the entries of a memory file.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"aerie/internal/agents/known/layout"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/layout"
 )
 
 type skillOperation struct {
@@ -36,7 +36,7 @@ type skillCall struct {
 func hermesSkillFolders(home Place) []string {
 	folders, settings, path := []string{filepath.Join(home.Dir, "skills")}, hermesSettings(home.Dir), layout.Path{"skills", "external_dirs"}
 	for _, written := range append(settings.Texts(path), settings.Text(path), settings.Text(createDir)) {
-		if dir := hermesFolder(home, written); config.IsFolder(dir) && !slices.Contains(folders, dir) {
+		if dir := hermesFolder(home, written); fspath.IsFolder(dir) && !slices.Contains(folders, dir) {
 			folders = append(folders, dir)
 		}
 	}
@@ -53,7 +53,7 @@ func newSkillsFolder(home Place) string {
 // hermesFolder returns the full path of a folder that its settings name. It is empty if they name none, or use a variable that is not set here.
 func hermesFolder(home Place, written string) string {
 	unset := false
-	dir, err := config.Expand(os.Expand(written, func(name string) string {
+	dir, err := fspath.Expand(os.Expand(written, func(name string) string {
 		unset = unset || home.Getenv(name) == ""
 		return home.Getenv(name)
 	}), home.Dir)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"aerie/internal/agents/known/layout"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/layout"
 )
 
 // Installation returns the folders that hold the agent's own code, as far as they can be found.
@@ -30,7 +30,7 @@ func hermesPackages(p Place) (folders []string) {
 	folders = append(folders, filepath.Dir(dir))
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(programPaths(p, "hermes")))) {
 		if _, err := os.Stat(filepath.Join(path, "pyvenv.cfg")); err == nil {
-			python, _, _ := config.Follow(filepath.Join(path, "bin", "python"))
+			python, _, _ := fspath.Follow(filepath.Join(path, "bin", "python"))
 			folders = append(folders, path, filepath.Dir(filepath.Dir(python)))
 		}
 	}

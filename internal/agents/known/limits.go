@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 
-	"aerie/internal/agents/known/layout"
+	"aerie/internal/platform/layout"
 )
 
 // Budget is how many characters an agent reads of some files together.

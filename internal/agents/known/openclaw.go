@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"aerie/internal/agents/known/layout"
 	"aerie/internal/change"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/layout"
 )
 
 // OpenClaw is the agent of that name, with its gateway. Its tools and its schedule each have a file beside this one.
@@ -22,6 +22,7 @@ var OpenClaw = &Agent{
 	Name: "openclaw", Title: "OpenClaw", Program: "openclaw", Root: "openclaw", UsualFolder: "~/.openclaw", FolderVariable: "OPENCLAW_STATE_DIR",
 	Start:   Start{Args: []string{"gateway"}, SystemdUnit: "openclaw-gateway", LaunchdJob: "ai.openclaw.gateway"},
 	Budgets: openclawBudgets, Safeguards: openclawSafeguards,
+	ModelKeys: []string{"agents.defaults.model.primary", "agents.defaults.model"},
 	Installed: func(p Place) Release { return npmRelease(programPaths(p, "openclaw"), "openclaw") },
 	Newest:    "2026.9",
 	Presets: []Preset{
@@ -38,7 +39,7 @@ var OpenClaw = &Agent{
 		"file_write": tool(openclawUpload), "skill_workshop": tool(openclawSkill), "plugins": tool(openclawPlugins), "openclaw": openclawSetup,
 		"automations": tool(openclawAutomation), "cron": tool(openclawAutomation),
 	},
-	Wanders: true,
+	CwdUnreliable: true,
 	Link: Link{
 		Settings: openclawFile, Format: layout.JSON5, Servers: layout.Path{"mcp", "servers"},
 		Instructions: func(p Place) string { return filepath.Join(openclawWorkspaces(p)[0], "AGENTS.md") },
@@ -72,7 +73,7 @@ func openclawSettings(p Place) *layout.Document { return settingsOf(layout.JSON5
 func openclawWorkspaces(p Place) (folders []string) {
 	settings, entries, list := openclawSettings(p), layout.Path{"agents", "entries"}, layout.Path{"agents", "list"}
 	add := func(written string) {
-		dir, _ := config.Expand(os.Expand(written, p.Getenv), p.Dir) // It fails only for a user with no home, who has no p.Dir either.
+		dir, _ := fspath.Expand(os.Expand(written, p.Getenv), p.Dir) // It fails only for a user with no home, who has no p.Dir either.
 		if !slices.Contains(folders, dir) {
 			folders = append(folders, dir)
 		}
@@ -135,7 +136,7 @@ func openclawWorkspaceRules() []Rule {
 func openclawFolders(p Place) map[string][]string {
 	var shared []string
 	for _, written := range append([]string{"~/.agents/skills"}, openclawSettings(p).Texts(layout.Path{"skills", "load", "extraDirs"})...) {
-		if dir, err := config.Expand(written, p.Dir); err == nil && config.IsFolder(dir) {
+		if dir, err := fspath.Expand(written, p.Dir); err == nil && fspath.IsFolder(dir) {
 			shared = append(shared, dir)
 		}
 	}

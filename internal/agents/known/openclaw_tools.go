@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"aerie/internal/agents/known/layout"
 	"aerie/internal/gate/intercept"
+	"aerie/internal/platform/layout"
 )
 
 type openclawCall struct {

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/globs"
 )
 
 // sample is one pattern of a rule, with no braces. A file that it matches stands for them all.
@@ -23,11 +23,11 @@ func samples(rules []config.Rule) (all []sample) {
 	var passedOver []sample
 	for _, written := range rules {
 		rule := written.Rule()
-		for _, glob := range known.Alternatives(rule.Glob) {
+		for _, glob := range globs.Alternatives(rule.Glob) {
 			all = append(all, sample{rule.Root, glob, written})
 		}
 		for _, except := range rule.Except {
-			for _, glob := range known.Alternatives(except) {
+			for _, glob := range globs.Alternatives(except) {
 				passedOver = append(passedOver, sample{root: rule.Root, glob: glob})
 			}
 		}

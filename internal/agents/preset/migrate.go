@@ -14,6 +14,8 @@ import (
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/config/amend"
+	"aerie/internal/platform/globs"
 )
 
 //go:embed released.yaml
@@ -48,7 +50,7 @@ type migration struct {
 // Migration returns the edit that names a preset in place of each copy of one. The owner's own rules
 // stay, and what the owner changed in a copy or took out of it becomes an exception. No file is
 // governed less strictly than before. The edit is empty if the settings hold no copy.
-func Migration(settings *config.Settings) (edit config.Amendment, _ error) {
+func Migration(settings *config.Settings) (edit amend.Amendment, _ error) {
 	var releases []release
 	if err := yaml.Unmarshal([]byte(releasedText), &releases); err != nil {
 		return edit, fmt.Errorf("reading the released presets: %w", err)
@@ -157,7 +159,7 @@ func (m *migration) take(c copied, releases []release) {
 // isCopy goes pattern by pattern, since `aerie preset --add` wrote only those that a home lacked.
 func isCopy(own config.Rule, written []sample) bool {
 	rule := own.Rule()
-	for _, glob := range known.Alternatives(rule.Glob) {
+	for _, glob := range globs.Alternatives(rule.Glob) {
 		if !slices.ContainsFunc(written, func(s sample) bool {
 			if s.rule.Match, s.rule.Preset = own.Match, ""; own.Health == nil { // It was written only where the agent's program was found.
 				s.rule.Health = nil

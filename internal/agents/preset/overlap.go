@@ -8,10 +8,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/globs"
 )
 
 // orderMatters reports whether a file that both rules match is governed otherwise when they change places.
@@ -32,8 +32,8 @@ func mayOverlap(roots []config.Root, a, b change.Rule) bool {
 			if root.Name != rule.Root {
 				continue
 			}
-			for _, glob := range known.Alternatives(rule.Pattern()) {
-				all = append(all, strings.Split(strings.ToLower(filepath.Join(escaped(root.Path), glob)), "/"))
+			for _, glob := range globs.Alternatives(rule.Pattern()) {
+				all = append(all, strings.Split(strings.ToLower(filepath.Join(globs.Escape(root.Path), glob)), "/"))
 			}
 		}
 		return all
@@ -43,9 +43,6 @@ func mayOverlap(roots []config.Root, a, b change.Rule) bool {
 		return slices.ContainsFunc(others, func(other []string) bool { return pathsMeet(one, other) })
 	})
 }
-
-// escaped returns the pattern that matches just this path.
-var escaped = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`, "}", `\}`).Replace
 
 // pathsMeet takes two patterns, each split at its slashes.
 func pathsMeet(a, b []string) bool {

@@ -13,6 +13,8 @@ import (
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/config/amend"
+	"aerie/internal/platform/fspath"
 )
 
 // All lists every preset.
@@ -105,11 +107,11 @@ func list(key string, items config.Names) string {
 // Missing returns the roots and presets that the settings lack in order to govern an agent. Its own
 // folder, which may start with ~, comes first. The presets leave each tier that the owner's rules
 // chose, except to hide a secret.
-func Missing(a *known.Agent, place known.Place, settings *config.Settings) (missing config.Amendment) {
+func Missing(a *known.Agent, place known.Place, settings *config.Settings) (missing amend.Amendment) {
 	roots := slices.Clone(settings.Roots)
 	cover := func(p known.Preset, written string) {
-		dir, _ := config.Expand(written, ".")
-		dir, _, _ = config.Follow(dir)
+		dir, _ := fspath.Expand(written, ".")
+		dir, _, _ = fspath.Follow(dir)
 		root, folder := "", "."
 		for _, r := range roots {
 			// Only a folder inside the agent's own shares a root, since the others are looked for by their root.
@@ -131,9 +133,9 @@ func Missing(a *known.Agent, place known.Place, settings *config.Settings) (miss
 		}
 	}
 	written := place.Dir
-	place.Dir, _ = config.Expand(written, ".")
+	place.Dir, _ = fspath.Expand(written, ".")
 	folders := a.Folders(place)
-	place.Dir, _, _ = config.Follow(place.Dir)
+	place.Dir, _, _ = fspath.Follow(place.Dir)
 	cover(a.Presets[0], written)
 	for _, p := range a.Presets[1:] {
 		for _, dir := range folders[p.Name] {

@@ -13,6 +13,8 @@ import (
 	"aerie/internal/gate"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/config/amend"
+	"aerie/internal/platform/homedir"
 )
 
 // upgrade adds the agent's preset to a home with these settings. It returns the settings that result,
@@ -22,13 +24,13 @@ func upgrade(t *testing.T, agent *known.Agent, settings string) (string, func(fi
 	user, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	t.Setenv("HOME", user)
-	home := config.Home(filepath.Join(user, ".aerie"))
+	home := homedir.Home(filepath.Join(user, ".aerie"))
 	must(t, os.Mkdir(string(home), 0o700))
 	must(t, os.WriteFile(home.Settings(), []byte(settings), 0o600))
 	loaded, err := config.Load(home, nil)
 	must(t, err)
 	place, _ := agent.Find(loaded.Roots, nil)
-	must(t, config.Amend(home, preset.Missing(agent, place, loaded)))
+	must(t, amend.Apply(home, preset.Missing(agent, place, loaded)))
 
 	loaded, err = config.Load(home, nil)
 	must(t, err)

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
+	"aerie/internal/chat/transport"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 
 // CatchUp reads each of the bot's channels on from its cursor, and the reactions to each
 // waiting card. It passes them on in the order in which they were made.
-func (t *Transport) CatchUp(ctx context.Context, in *chat.Inbox) error {
+func (t *Transport) CatchUp(ctx context.Context, in transport.Inbox) error {
 	t.catching.Lock()
 	defer t.catching.Unlock()
 	s := t.known()
@@ -70,7 +70,7 @@ func (t *Transport) CatchUp(ctx context.Context, in *chat.Inbox) error {
 			}
 		}
 	}
-	slices.SortStableFunc(heard, func(a, b chat.Event) int { return cmp.Compare(a.Position, b.Position) })
+	slices.SortStableFunc(heard, func(a, b transport.Event) int { return cmp.Compare(a.Position, b.Position) })
 	if err := in.Hear(ctx, heard...); err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (t *Transport) CatchUp(ctx context.Context, in *chat.Inbox) error {
 	return nil
 }
 
-func (t *Transport) reactions(ctx context.Context, in *chat.Inbox, self user) (heard []chat.Event, err error) {
+func (t *Transport) reactions(ctx context.Context, in transport.Inbox, self user) (heard []transport.Event, err error) {
 	waiting, err := in.Waiting(ctx)
 	if err != nil {
 		return nil, err

@@ -14,8 +14,8 @@ import (
 	"github.com/coder/websocket"
 
 	"aerie/internal/change"
-	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
+	"aerie/internal/chat/transport"
 )
 
 const (
@@ -61,7 +61,7 @@ func (t *Transport) dial(ctx context.Context) (*socket, error) {
 	defer cancel()
 	conn, response, err := websocket.Dial(opening, t.client.Base+"/websocket", &websocket.DialOptions{HTTPClient: rest.Direct, HTTPHeader: t.client.Header()}) //nolint:bodyclose // the library does
 	if response != nil {
-		t.client.Heed(response)
+		t.client.NoteRateLimit(response)
 	}
 	if err != nil && response != nil && response.StatusCode < http.StatusInternalServerError && response.StatusCode != http.StatusTooManyRequests {
 		return nil, change.Errorf(change.ErrForbidden, "Mattermost's WebSocket does not open: the server answered %d", response.StatusCode).
@@ -99,7 +99,7 @@ func (t *Transport) dial(ctx context.Context) (*socket, error) {
 }
 
 // Listen opens the socket before it catches up, so that nothing falls between the two.
-func (t *Transport) Listen(ctx context.Context, in *chat.Inbox) error {
+func (t *Transport) Listen(ctx context.Context, in transport.Inbox) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if err := t.login(ctx); err != nil {
@@ -162,7 +162,7 @@ func (t *Transport) changesSetUp(f frame) bool {
 }
 
 // review checks the channels and catches up.
-func (t *Transport) review(ctx context.Context, in *chat.Inbox) (troubled bool, err error) {
+func (t *Transport) review(ctx context.Context, in transport.Inbox) (troubled bool, err error) {
 	channels, problem, err := t.inspect(ctx)
 	if err == nil {
 		t.learn(func(s *server) { s.channels, s.heard = channels, s.heard && maps.Equal(channels, s.channels) })
@@ -175,7 +175,7 @@ func (t *Transport) review(ctx context.Context, in *chat.Inbox) (troubled bool, 
 	return problem != nil, err
 }
 
-func (t *Transport) take(ctx context.Context, in *chat.Inbox, f frame) error {
+func (t *Transport) take(ctx context.Context, in transport.Inbox, f frame) error {
 	t.catching.Lock()
 	defer t.catching.Unlock()
 	self := t.known().self

@@ -8,7 +8,6 @@ package mattermost
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -17,20 +16,13 @@ import (
 	"sync"
 
 	"aerie/internal/change"
-	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
-	"aerie/internal/platform/config"
+	"aerie/internal/chat/transport"
 )
 
-// Account is a bot on a server, with its token revealed.
-type Account struct {
-	URL, Token, Team    string
-	Approvers, Channels []string
-}
-
-// Transport implements chat.Transport.
+// Transport implements transport.Transport.
 type Transport struct {
-	account Account
+	account Settings
 	client  *rest.Client
 	// catching is held by a catch-up and by the socket's reader, which share the cursors.
 	catching sync.Mutex
@@ -55,18 +47,18 @@ type server struct {
 }
 
 // New makes a transport. It contacts nobody.
-func New(a Account) *Transport {
-	return &Transport{account: a, types: map[string]string{}, client: &rest.Client{Base: a.URL + "/api/v4", Authorization: "Bearer " + a.Token, Secret: a.Token}}
+func New(a Settings, token string) *Transport {
+	return &Transport{account: a, types: map[string]string{}, client: &rest.Client{Base: a.URL + "/api/v4", Authorization: "Bearer " + token, Secret: token}}
 }
 
-// Name implements chat.Transport, as do the other exported methods.
+// Name implements transport.Transport, as do the other exported methods.
 func (*Transport) Name() string          { return "mattermost" }
 func (t *Transport) Account() string     { return "mattermost " + t.account.URL }
 func (t *Transport) Limit() int          { return t.known().longest }
 func (t *Transport) Mention() string     { return t.known().mention }
 func (t *Transport) Approvers() []string { return t.account.Approvers }
 
-var _ chat.History = (*Transport)(nil)
+var _ transport.History = (*Transport)(nil)
 
 func (t *Transport) known() server {
 	t.mu.Lock()
@@ -104,8 +96,8 @@ type user struct {
 	DeletedAt int64  `json:"delete_at"`
 }
 
-func (u user) person() chat.Person {
-	return chat.Person{Name: u.Name, Bot: u.Bot, Deactivated: u.DeletedAt > 0}
+func (u user) person() transport.Person {
+	return transport.Person{Name: u.Name, Bot: u.Bot, Deactivated: u.DeletedAt > 0}
 }
 
 type channel struct {
@@ -125,10 +117,10 @@ func (t *Transport) users(ctx context.Context, ids ...string) ([]user, error) {
 	return call[[]user](ctx, t, req)
 }
 
-func (t *Transport) Person(ctx context.Context, id string) (chat.Person, error) {
+func (t *Transport) Person(ctx context.Context, id string) (transport.Person, error) {
 	users, err := t.users(ctx, id)
 	if len(users) == 0 {
-		return chat.Person{Deactivated: true}, err
+		return transport.Person{Deactivated: true}, err
 	}
 	return users[0].person(), nil
 }
@@ -159,14 +151,14 @@ func (t *Transport) channelFor(name string) string {
 func (t *Transport) inspect(ctx context.Context) (channels map[string]string, problem, err error) {
 	channels = map[string]string{}
 	if self := t.known().self; slices.Contains(t.account.Approvers, self.ID) {
-		return nil, nil, chat.OwnAccount(self.Name)
+		return nil, nil, transport.OwnAccount(self.Name)
 	}
 	approvers, err := t.users(ctx, t.account.Approvers...)
 	if err != nil {
 		return nil, nil, err
 	}
 	var mentions []string
-	attendance := chat.Attendance{Channels: t.account.Channels, In: func(channel string, who chat.Member) (bool, error) {
+	attendance := transport.Attendance{Channels: t.account.Channels, In: func(channel string, who transport.Member) (bool, error) {
 		_, err := call[struct{}](ctx, t, rest.Get("/channels/"+channels[strings.ToLower(channel)]+"/members/"+who.ID))
 		if gone(err) && rest.Answer(err).Status == http.StatusNotFound { // A 403 is about the bot.
 			return false, nil
@@ -174,7 +166,7 @@ func (t *Transport) inspect(ctx context.Context) (channels map[string]string, pr
 		return true, err
 	}}
 	for _, u := range approvers {
-		attendance.Approvers = append(attendance.Approvers, chat.Member{ID: u.ID, Person: u.person()})
+		attendance.Approvers = append(attendance.Approvers, transport.Member{ID: u.ID, Person: u.person()})
 		if !u.Bot {
 			mentions = append(mentions, "@"+u.Name)
 		}
@@ -206,15 +198,4 @@ func (t *Transport) inspect(ctx context.Context) (channels map[string]string, pr
 		problem, err = attendance.Check()
 	}
 	return channels, problem, err
-}
-
-// System is the chat.System of Mattermost.
-func System(ctx context.Context, home config.Home, settings *config.Settings) (chat.Transport, string, error) {
-	m := settings.Chat.Mattermost
-	if m == nil {
-		return nil, "", nil
-	}
-	token, err := m.Token.Reveal(ctx, home, "chat.mattermost.token")
-	account := Account{URL: m.URL, Token: token, Team: m.Team, Approvers: m.Approvers, Channels: m.Channels}
-	return New(account), fmt.Sprintf("%#v", account), err
 }

@@ -12,8 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"aerie/internal/chat"
+	"aerie/internal/chat/reply"
 	"aerie/internal/chat/rest"
+	"aerie/internal/chat/transport"
 )
 
 type post struct {
@@ -32,23 +33,23 @@ type post struct {
 	Files []string                   `json:"file_ids"`
 }
 
-func (p post) receipt(isDirect bool) chat.Receipt {
+func (p post) receipt(isDirect bool) transport.Receipt {
 	thread := p.Channel + "/" + cmp.Or(p.Root, p.ID)
 	if isDirect {
 		thread = p.Channel + "/"
 	}
-	return chat.Receipt{Place: chat.Place{Thread: thread, Message: p.ID}, Position: p.CreatedAt}
+	return transport.Receipt{Place: transport.Place{Thread: thread, Message: p.ID}, Position: p.CreatedAt}
 }
 
 // said is the event for a post as it stands, unless it is the bot's own or a notice.
 // The caller holds catching.
-func (t *Transport) said(p post) (chat.Event, bool) {
+func (t *Transport) said(p post) (transport.Event, bool) {
 	s, kind := t.known(), t.types[p.Channel]
 	self := s.self
-	e := chat.Event{Kind: chat.Said, Key: "post " + p.ID, Receipt: p.receipt(direct(kind)), User: p.User, Taint: p.taint(), At: time.UnixMilli(p.CreatedAt)}
+	e := transport.Event{Kind: transport.Said, Key: "post " + p.ID, Receipt: p.receipt(direct(kind)), User: p.User, Taint: p.taint(), At: time.UnixMilli(p.CreatedAt)}
 	mention := regexp.MustCompile(`^(?i:@` + regexp.QuoteMeta(self.Name) + `)(?:[,:]\s*|\s+|$)`)
 	rest := strings.TrimSpace(p.Message)
-	e.Quote, e.Text = chat.Unquote(mention.ReplaceAllString(rest, ""))
+	e.Quote, e.Text = reply.Unquote(mention.ReplaceAllString(rest, ""))
 	named := regexp.MustCompile(`(?i)(?:^|[^\pL\pN])@` + regexp.QuoteMeta(self.Name) + `[._-]*(?:[^\pL\pN._-]|$)`)
 	e.Addressed = kind == "D" || mention.MatchString(rest) || named.MatchString(e.Text)
 	e.Elsewhere = kind != "D" && !slices.Contains(slices.Collect(maps.Values(s.channels)), p.Channel)
@@ -90,14 +91,14 @@ var skinTone = regexp.MustCompile(`_(?:light|medium_light|medium|medium_dark|dar
 
 // event is the event for a reaction that means something. The server keeps each name as
 // it was given, so one emoji has several.
-func (r reaction) event(self user) (chat.Event, bool) {
-	e := chat.Event{Kind: chat.Reacted, Key: fmt.Sprint("reaction ", r.Post, " ", r.User, " ", r.Emoji, " ", r.CreatedAt), User: r.User}
+func (r reaction) event(self user) (transport.Event, bool) {
+	e := transport.Event{Kind: transport.Reacted, Key: fmt.Sprint("reaction ", r.Post, " ", r.User, " ", r.Emoji, " ", r.CreatedAt), User: r.User}
 	e.Message, e.Position = r.Post, r.CreatedAt
 	switch skinTone.ReplaceAllString(r.Emoji, "") {
 	case "+1", "thumbsup", "white_check_mark":
-		e.Text = chat.Thumb
+		e.Text = transport.Thumb
 	case "-1", "thumbsdown":
-		e.Text = chat.ThumbDown
+		e.Text = transport.ThumbDown
 	}
 	if r.Remote != "" {
 		e.Taint = "it was mirrored from another server"

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"aerie/internal/change"
-	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
+	"aerie/internal/chat/transport"
 )
 
 // keyProp marks a post, so that it can be found again after a send with no answer.
@@ -29,7 +29,7 @@ type newPost struct {
 	Pending string `json:"pending_post_id,omitempty"`
 }
 
-func (t *Transport) Send(ctx context.Context, p chat.Post) (chat.Receipt, error) {
+func (t *Transport) Send(ctx context.Context, p transport.Post) (transport.Receipt, error) {
 	if channelID, root, placed := strings.Cut(p.Thread, "/"); placed {
 		made, err := t.create(ctx, channelID, root, p)
 		if root == "" { // What was meant for one person never goes to a channel.
@@ -42,16 +42,16 @@ func (t *Transport) Send(ctx context.Context, p chat.Post) (chat.Receipt, error)
 	}
 	home := t.channelFor(p.Channel)
 	if home == "" || !t.known().heard {
-		return chat.Receipt{}, chat.ErrOutside
+		return transport.Receipt{}, transport.ErrOutside
 	}
 	made, err := t.create(ctx, home, "", p)
-	if answer := rest.Answer(err); answer.Status == http.StatusForbidden && !errors.Is(err, chat.ErrRefused) {
+	if answer := rest.Answer(err); answer.Status == http.StatusForbidden && !errors.Is(err, transport.ErrRefused) {
 		err = change.Errorf(change.ErrForbidden, "the bot may not post in the Mattermost channel %q", cmp.Or(p.Channel, t.account.Channels[0])).Hintf("add it to the channel, and let it post there")
 	}
 	return made.receipt(false), err
 }
 
-func (t *Transport) create(ctx context.Context, channelID, root string, p chat.Post) (post, error) {
+func (t *Transport) create(ctx context.Context, channelID, root string, p transport.Post) (post, error) {
 	body := newPost{Channel: channelID, Root: root, Message: p.Text, Props: map[string]string{keyProp: p.Key}, Pending: t.known().self.ID + ":" + p.Key}
 	if p.FileName != "" { // anew for each try, since a file attaches only once
 		uploaded, err := call[struct {
@@ -69,14 +69,14 @@ func (t *Transport) create(ctx context.Context, channelID, root string, p chat.P
 }
 
 func refusal(err error, also ...int) error {
-	if !errors.Is(err, chat.ErrRefused) && slices.Contains(append(also, http.StatusBadRequest, http.StatusRequestEntityTooLarge), rest.Answer(err).Status) {
-		return fmt.Errorf("%w: %w", chat.ErrRefused, err)
+	if !errors.Is(err, transport.ErrRefused) && slices.Contains(append(also, http.StatusBadRequest, http.StatusRequestEntityTooLarge), rest.Answer(err).Status) {
+		return fmt.Errorf("%w: %w", transport.ErrRefused, err)
 	}
 	return err
 }
 
 // Find looks in the post's own channel, and in the one for a new thread, where Send may have turned.
-func (t *Transport) Find(ctx context.Context, p chat.Post, after int64) (chat.Receipt, bool, error) {
+func (t *Transport) Find(ctx context.Context, p transport.Post, after int64) (transport.Receipt, bool, error) {
 	s, pages := t.known(), math.MaxInt
 	if after == 0 {
 		pages = 5
@@ -88,7 +88,7 @@ func (t *Transport) Find(ctx context.Context, p chat.Post, after int64) (chat.Re
 		}
 		posts, err := t.history(ctx, id, after, pages)
 		if err != nil && !gone(err) {
-			return chat.Receipt{}, false, err
+			return transport.Receipt{}, false, err
 		}
 		for _, found := range posts {
 			if found.User == s.self.ID && string(found.Props[keyProp]) == strconv.Quote(p.Key) {
@@ -96,11 +96,11 @@ func (t *Transport) Find(ctx context.Context, p chat.Post, after int64) (chat.Re
 			}
 		}
 	}
-	return chat.Receipt{}, false, nil
+	return transport.Receipt{}, false, nil
 }
 
 // Intact goes by edit_at, which alone shows that an administrator rewrote the bot's post.
-func (t *Transport) Intact(ctx context.Context, id string, p chat.Post) (bool, error) {
+func (t *Transport) Intact(ctx context.Context, id string, p transport.Post) (bool, error) {
 	now, err := call[post](ctx, t, rest.Get("/posts/"+id))
 	if gone(err) {
 		return false, nil
@@ -117,11 +117,11 @@ func (t *Transport) Direct(ctx context.Context, user string) (string, error) {
 // finds a mention even there. A stray backtick could undo that, which the second pass sees.
 func (t *Transport) Defuse(markdown string) string {
 	bot := t.known().self.Name
-	markdown = chat.DefuseNames(markdown, bot, func(url string, linked bool) string {
+	markdown = transport.DefuseNames(markdown, bot, func(url string, linked bool) string {
 		if linked {
 			return "`" + url + "`"
 		}
 		return "[`" + url + "`](" + url + ")"
 	})
-	return chat.DefuseNames(markdown, bot, func(url string, _ bool) string { return strings.ReplaceAll(url, "@", "@"+chat.Break) })
+	return transport.DefuseNames(markdown, bot, func(url string, _ bool) string { return strings.ReplaceAll(url, "@", "@"+transport.Break) })
 }

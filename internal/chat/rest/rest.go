@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"aerie/internal/change/text"
+	"aerie/internal/platform/poll"
 )
 
 const (
@@ -119,7 +120,7 @@ func Answer(err error) Error {
 
 // Call sends req, and decodes the JSON of a successful answer.
 func Call[T any](ctx context.Context, c *Client, req Request) (reply T, err error) {
-	body, err := c.persist(ctx, req)
+	body, err := c.retry(ctx, req)
 	if err == nil && json.Unmarshal(body, &reply) != nil {
 		err = errors.New("the answer is not the API's JSON")
 	}
@@ -129,7 +130,7 @@ func Call[T any](ctx context.Context, c *Client, req Request) (reply T, err erro
 	return reply, err
 }
 
-func (c *Client) persist(ctx context.Context, req Request) ([]byte, error) {
+func (c *Client) retry(ctx context.Context, req Request) ([]byte, error) {
 	for pause := 20 * time.Millisecond; ; {
 		body, err := c.do(ctx, req)
 		status := Answer(err).Status
@@ -140,12 +141,10 @@ func (c *Client) persist(ctx context.Context, req Request) ([]byte, error) {
 		if !passing || !req.Reads || pause > time.Second/2 {
 			return body, err
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(pause):
-			pause *= 3
+		if err := poll.Sleep(ctx, pause); err != nil {
+			return nil, err
 		}
+		pause *= 3
 	}
 }
 
@@ -176,7 +175,7 @@ func (c *Client) do(ctx context.Context, req Request) ([]byte, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
-	c.Heed(response)
+	c.NoteRateLimit(response)
 	body, err := io.ReadAll(io.LimitReader(response.Body, largestReply))
 	if err != nil {
 		return body, err
@@ -215,20 +214,15 @@ func (c *Client) Wait(ctx context.Context) error {
 		c.mu.Lock()
 		pause := time.Until(c.notBefore)
 		c.mu.Unlock()
-		if pause <= 0 {
+		if pause <= 0 || poll.Sleep(ctx, pause) != nil {
 			return ctx.Err()
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
 		}
 	}
 }
 
-// Heed takes note of an answer's rate limit. It pauses a little before the limit is
+// NoteRateLimit takes note of an answer's rate limit. It pauses a little before the limit is
 // used up, since other requests may already be on their way.
-func (c *Client) Heed(response *http.Response) {
+func (c *Client) NoteRateLimit(response *http.Response) {
 	const spare = 2
 	number := func(name string) (float64, bool) {
 		n, err := strconv.ParseFloat(response.Header.Get(name), 64)
@@ -242,7 +236,7 @@ func (c *Client) Heed(response *http.Response) {
 		}
 		seconds = max(seconds, 0.05)
 	} else if left, limited := number("X-RateLimit-Remaining"); limited && left <= spare {
-		// Mattermost gives a duration and Zulip a point in time. Its window is a minute.
+		// One server gives a duration, and another a point in time. No window is longer than a minute.
 		if seconds, _ = number("X-RateLimit-Reset"); seconds > longestPause.Seconds() {
 			seconds -= float64(time.Now().UnixMilli()) / 1000
 		}

@@ -77,7 +77,7 @@ func TestItWaitsAsLongAsTheServerAsks(t *testing.T) {
 			for i := 0; i < len(headers); i += 2 {
 				response.Header.Set(headers[i], headers[i+1])
 			}
-			client.Heed(response)
+			client.NoteRateLimit(response)
 			start := time.Now()
 			assert.Equal(t, client.Wait(t.Context()), nil)
 			assert.Equal(t, time.Since(start), want)
@@ -90,7 +90,7 @@ func TestItWaitsAsLongAsTheServerAsks(t *testing.T) {
 		waits(9*time.Second, 200, "X-RateLimit-Remaining", "0", "X-RateLimit-Reset", fmt.Sprint(time.Now().Unix()+9))
 
 		client := &rest.Client{}
-		client.Heed(&http.Response{StatusCode: 429})
+		client.NoteRateLimit(&http.Response{StatusCode: 429})
 		ended, cancel := context.WithCancel(t.Context())
 		cancel()
 		assert.Equal(t, errors.Is(client.Wait(ended), context.Canceled), true)

@@ -6,7 +6,8 @@ import (
 	"errors"
 	"time"
 
-	"aerie/internal/chat"
+	"aerie/internal/chat/transport"
+	"aerie/internal/platform/poll"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 	begun = "begun"
 )
 
-type poll struct {
+type updatesRequest struct {
 	Offset  int64    `json:"offset,omitempty"`
 	Timeout int      `json:"timeout"`
 	Allowed []string `json:"allowed_updates"`
@@ -27,12 +28,12 @@ type poll struct {
 
 // updates confirms those below the offset, which Telegram then forgets, and returns the rest.
 func (t *Transport) updates(ctx context.Context, offset int64, wait time.Duration) ([]update, error) {
-	req := reading("getUpdates", poll{offset, int(wait.Seconds()), []string{"message", "edited_message", "callback_query", "message_reaction"}})
+	req := reading("getUpdates", updatesRequest{offset, int(wait.Seconds()), []string{"message", "edited_message", "callback_query", "message_reaction"}})
 	req.Timeout = wait + 15*time.Second
 	updates, err := call[[]update](ctx, t.listener, req)
 	if errors.Is(err, errTaken) { // Telegram gives the same status for a webhook as for a second poller.
 		if host, _ := t.webhook(ctx); host != "" {
-			err = WebhookInTheWay(host)
+			err = webhookInTheWay(host)
 		}
 	}
 	return updates, err
@@ -40,7 +41,7 @@ func (t *Transport) updates(ctx context.Context, offset int64, wait time.Duratio
 
 // receive polls once, and reports whether there was anything. An update is confirmed only by the
 // poll after the one that stored it. With no inbox it is dropped. The caller holds polling.
-func (t *Transport) receive(ctx, waiting context.Context, in *chat.Inbox, wait time.Duration) (bool, error) {
+func (t *Transport) receive(ctx, waiting context.Context, in transport.Inbox, wait time.Duration) (bool, error) {
 	if t.offset != 0 { // Ids may start anew after a quiet week, so an offset is used once, and at once.
 		wait = 0
 	}
@@ -61,7 +62,7 @@ func (t *Transport) receive(ctx, waiting context.Context, in *chat.Inbox, wait t
 }
 
 // CatchUp takes the place of the long poll until nothing is left.
-func (t *Transport) CatchUp(ctx context.Context, in *chat.Inbox) error {
+func (t *Transport) CatchUp(ctx context.Context, in transport.Inbox) error {
 	t.mu.Lock()
 	t.waiting++
 	t.interrupt()
@@ -79,7 +80,7 @@ func (t *Transport) CatchUp(ctx context.Context, in *chat.Inbox) error {
 }
 
 // await is one long poll, which a catch-up may cut short.
-func (t *Transport) await(ctx context.Context, in *chat.Inbox) error {
+func (t *Transport) await(ctx context.Context, in transport.Inbox) error {
 	t.polling.Lock()
 	waiting, interrupt := context.WithCancel(ctx)
 	defer interrupt()
@@ -100,7 +101,7 @@ func (t *Transport) await(ctx context.Context, in *chat.Inbox) error {
 	return err
 }
 
-func (t *Transport) Listen(ctx context.Context, in *chat.Inbox) error {
+func (t *Transport) Listen(ctx context.Context, in transport.Inbox) error {
 	problem, err := t.connect(ctx, in)
 	if err != nil {
 		return err
@@ -116,7 +117,7 @@ func (t *Transport) Listen(ctx context.Context, in *chat.Inbox) error {
 			if clashed = time.Now(); lately {
 				rival = err
 				in.Ready(ctx, rival)
-				pause(ctx, 5*time.Second)
+				_ = poll.Sleep(ctx, 5*time.Second)
 			}
 		case err != nil:
 			return cmp.Or(rival, err)
@@ -127,14 +128,7 @@ func (t *Transport) Listen(ctx context.Context, in *chat.Inbox) error {
 	}
 }
 
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}
-
-func (t *Transport) connect(ctx context.Context, in *chat.Inbox) (problem, err error) {
+func (t *Transport) connect(ctx context.Context, in transport.Inbox) (problem, err error) {
 	if err := t.login(ctx); err != nil {
 		return nil, err
 	}

@@ -11,14 +11,17 @@ import (
 	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/chat/chattest"
+	"aerie/internal/chat/systems"
+	"aerie/internal/chat/telegram"
+	"aerie/internal/chat/transport"
 	"aerie/internal/gate/gatetest"
-	"aerie/internal/install/setup"
 	"aerie/internal/platform/assert"
+	"aerie/internal/platform/dialog"
 )
 
 // opener is a dialog in which users open the link as soon as it is shown.
 type opener struct {
-	setup.Dialog
+	dialog.Dialog
 	open  func(code string)
 	yes   bool
 	asked *string
@@ -45,7 +48,7 @@ func TestPairing(t *testing.T) {
 	pair := func(ctx context.Context, yes bool, open func(code string)) error {
 		ctx, cancel := context.WithTimeout(ctx, time.Minute)
 		defer cancel()
-		_, err := setup.Chat(ctx, r.Home, setup.Server{Name: "telegram", URL: g.URL, Token: chattest.TelegramToken, Dialog: opener{open: open, yes: yes, asked: &asked}})
+		_, err := systems.Join(ctx, r.Home, telegram.System, transport.Setup{URL: g.URL, Token: chattest.TelegramToken, Dialog: opener{open: open, yes: yes, asked: &asked}})
 		return err
 	}
 

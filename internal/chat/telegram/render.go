@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"aerie/internal/chat/transport"
+
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
-
-	"aerie/internal/chat"
 )
 
 // entity formats a span of a message, counted in UTF-16.
@@ -44,7 +44,7 @@ type renderer struct {
 
 func (r *renderer) write(s string) {
 	r.out.WriteString(s)
-	r.at += chat.Length(s)
+	r.at += transport.Length(s)
 }
 
 func (r *renderer) children(parent ast.Node) {

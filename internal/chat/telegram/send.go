@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"aerie/internal/change"
-	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
+	"aerie/internal/chat/transport"
 )
 
 // place is a chat, with one of its topics or messages.
@@ -41,7 +41,7 @@ type content struct {
 	Keyboard *keyboard `json:"reply_markup,omitempty"`
 }
 
-func contentOf(post chat.Post) (c content) {
+func contentOf(post transport.Post) (c content) {
 	if post.Text != "" {
 		c.Text, c.Entities = render(post.Text)
 		c.Preview.Off = true
@@ -61,7 +61,7 @@ func messageAt(written string) (at place) {
 	return at
 }
 
-func (t *Transport) Send(ctx context.Context, post chat.Post) (chat.Receipt, error) {
+func (t *Transport) Send(ctx context.Context, post transport.Post) (transport.Receipt, error) {
 	private := place{Chat: t.account.Approvers[0]}
 	to := private
 	for _, c := range t.account.Channels {
@@ -81,12 +81,12 @@ func (t *Transport) Send(ctx context.Context, post chat.Post) (chat.Receipt, err
 		err = change.Errorf(change.ErrForbidden, "the bot may not write to the Telegram user %d: %s", private.Chat, rest.Answer(err).Message).
 			Hintf("open https://t.me/%s as that user, and press Start", t.bot().Username)
 	case status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge:
-		err = fmt.Errorf("%w: %w", chat.ErrRefused, err)
+		err = fmt.Errorf("%w: %w", transport.ErrRefused, err)
 	}
 	return sent.receipt(), err
 }
 
-func (t *Transport) post(ctx context.Context, to place, post chat.Post) (message, error) {
+func (t *Transport) post(ctx context.Context, to place, post transport.Post) (message, error) {
 	c := contentOf(post)
 	c.place, c.Silent = to, post.Silent
 	if before := messageAt(post.Message); before.Chat == to.Chat {
@@ -106,7 +106,7 @@ func (t *Transport) post(ctx context.Context, to place, post chat.Post) (message
 	if post.Rings && to.Chat < 0 { // A group may be muted, which a mention gets through.
 		c.Text += "\n"
 		for _, id := range t.account.Approvers {
-			c.Entities = append(c.Entities, entity{Type: "text_link", Offset: chat.Length(c.Text), Length: chat.Length(bell), URL: fmt.Sprint("tg://user?id=", id)})
+			c.Entities = append(c.Entities, entity{Type: "text_link", Offset: transport.Length(c.Text), Length: transport.Length(bell), URL: fmt.Sprint("tg://user?id=", id)})
 			c.Text += bell
 		}
 	}
@@ -115,7 +115,7 @@ func (t *Transport) post(ctx context.Context, to place, post chat.Post) (message
 
 const bell = "🔔"
 
-func (t *Transport) Rewrite(ctx context.Context, message string, post chat.Post) error {
+func (t *Transport) Rewrite(ctx context.Context, message string, post transport.Post) error {
 	c, method := contentOf(post), "editMessageText"
 	if c.place = messageAt(message); c.Keyboard == nil {
 		c.Keyboard = &keyboard{[][]button{}}

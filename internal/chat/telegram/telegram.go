@@ -1,14 +1,13 @@
 // Package telegram is the chat transport for a Telegram bot.
 //
 // A thread is a chat or one topic of a forum, written "chat/topic" with 0 for no topic, and a message
-// is written "chat:id". A bot cannot read back what was said, so this is no chat.History.
+// is written "chat:id". A bot cannot read back what was said, so this is no transport.History.
 // The token is part of every address, and so no error may hold one.
 // Start reading at New, and go on to listen.go and send.go.
 package telegram
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -17,21 +16,14 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
-	"aerie/internal/platform/config"
+	"aerie/internal/chat/transport"
 )
 
-// Account is a bot, with its token revealed.
-type Account struct {
-	URL, Token string
-	Approvers  []int64
-	Channels   []config.TelegramChannel
-}
-
-// Transport implements chat.Transport and chat.Buttons.
+// Transport implements transport.Transport and transport.Buttons.
 type Transport struct {
-	account Account
+	account Settings
+	botID   string
 	// The limit on sending must not hold up listening, so each has a client.
 	sender, listener *rest.Client
 
@@ -46,37 +38,36 @@ type Transport struct {
 	waiting   int
 }
 
-var _ chat.Buttons = (*Transport)(nil)
+var _ transport.Buttons = (*Transport)(nil)
 
 var tokenForm = text.LazyRegexp(`^\d+:[\w-]+$`)
 
 // New makes a transport. It contacts nobody.
-func New(a Account) (*Transport, error) {
-	if !tokenForm().MatchString(a.Token) {
+func New(a Settings, token string) (*Transport, error) {
+	if !tokenForm().MatchString(token) {
 		return nil, change.Errorf(change.ErrInvalid, "the Telegram token does not look like one").Hintf("copy all of it from @BotFather: digits, a colon, and then letters and digits")
 	}
-	_, secret, _ := strings.Cut(a.Token, ":") // An address may spell the colon in another way.
-	base := a.URL + "/bot" + a.Token
-	return &Transport{account: a, sender: &rest.Client{Base: base, Secret: secret}, listener: &rest.Client{Base: base, Secret: secret}, interrupt: func() {}}, nil
+	botID, secret, _ := strings.Cut(token, ":") // An address may spell the colon in another way.
+	base := a.URL + "/bot" + token
+	return &Transport{account: a, botID: botID, sender: &rest.Client{Base: base, Secret: secret}, listener: &rest.Client{Base: base, Secret: secret}, interrupt: func() {}}, nil
 }
 
-// Name implements chat.Transport, as do the other exported methods.
+// Name implements transport.Transport, as do the other exported methods.
 func (*Transport) Name() string    { return "telegram" }
 func (*Transport) Limit() int      { return 4096 }
 func (*Transport) Mention() string { return "" }
 
 func (t *Transport) Account() string {
-	bot, _, _ := strings.Cut(t.account.Token, ":")
-	return "telegram " + bot
+	return "telegram " + t.botID
 }
 
-func (t *Transport) Approvers() []string { return chat.Decimals(t.account.Approvers) }
+func (t *Transport) Approvers() []string { return t.account.ApproverIDs() }
 
 func (*Transport) Direct(_ context.Context, user string) (string, error) { return user + "/0", nil }
 
 // Defuse leaves URLs as they are, since Telegram finds no mention inside one.
 func (t *Transport) Defuse(markdown string) string {
-	return chat.DefuseNames(markdown, t.bot().Username, func(url string, _ bool) string { return url })
+	return transport.DefuseNames(markdown, t.bot().Username, func(url string, _ bool) string { return url })
 }
 
 func (t *Transport) bot() user {
@@ -110,8 +101,8 @@ func (t *Transport) webhook(ctx context.Context) (host string, err error) {
 	return "", err
 }
 
-// WebhookInTheWay is the error for a bot whose messages go to a webhook.
-func WebhookInTheWay(host string) error {
+// webhookInTheWay is the error for a bot whose messages go to a webhook.
+func webhookInTheWay(host string) error {
 	return change.Errorf(change.ErrForbidden, "Telegram sends this bot's messages to a webhook at %s, which another program has set", host).
 		Hintf("run aerie chat setup telegram, which offers to remove it; if that program still needs it, make a second bot for Aerie with @BotFather")
 }
@@ -153,19 +144,4 @@ func (t *Transport) checkChannels(ctx context.Context) (problem, err error) {
 		}
 	}
 	return problem, nil
-}
-
-// System is the chat.System of Telegram.
-func System(ctx context.Context, home config.Home, settings *config.Settings) (chat.Transport, string, error) {
-	s := settings.Chat.Telegram
-	if s == nil {
-		return nil, "", nil
-	}
-	token, err := s.Token.Reveal(ctx, home, "chat.telegram.token")
-	if err != nil {
-		return nil, "", err
-	}
-	account := Account{URL: s.URL, Token: strings.TrimSpace(token), Approvers: s.Approvers, Channels: s.Channels}
-	transport, err := New(account)
-	return transport, fmt.Sprintf("%#v", account), err
 }

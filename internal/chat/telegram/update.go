@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"aerie/internal/change/text"
-	"aerie/internal/chat"
-	"aerie/internal/platform/config"
+	"aerie/internal/chat/reply"
+	"aerie/internal/chat/transport"
 )
 
 type user struct {
@@ -88,17 +88,17 @@ type update struct {
 // perSecond leaves room in a position for the message's id. Ids give the order within a chat, and only times give it between two.
 const perSecond = 1 << 24
 
-func (m message) receipt() chat.Receipt {
+func (m message) receipt() transport.Receipt {
 	if !m.InTopic { // Elsewhere, the field names a chain of replies.
 		m.Topic = 0
 	}
-	return chat.Receipt{Place: chat.Place{Thread: fmt.Sprint(m.Chat.ID, "/", m.Topic), Message: fmt.Sprint(m.Chat.ID, ":", m.ID)}, Position: m.Date*perSecond + m.ID%perSecond}
+	return transport.Receipt{Place: transport.Place{Thread: fmt.Sprint(m.Chat.ID, "/", m.Topic), Message: fmt.Sprint(m.Chat.ID, ":", m.ID)}, Position: m.Date*perSecond + m.ID%perSecond}
 }
 
 // events returns what an update means to Aerie.
-func (t *Transport) events(u update) (events []chat.Event) {
-	add := func(in room, from user, e chat.Event) {
-		if e.Elsewhere = !t.listensIn(in); e.Elsewhere && e.Kind != chat.Said {
+func (t *Transport) events(u update) (events []transport.Event) {
+	add := func(in room, from user, e transport.Event) {
+		if e.Elsewhere = !t.listensIn(in); e.Elsewhere && e.Kind != transport.Said {
 			return
 		}
 		if e.User, e.UserName = strconv.FormatInt(from.ID, 10), from.name(); from.Bot {
@@ -115,14 +115,14 @@ func (t *Transport) events(u update) (events []chat.Event) {
 			return slices.ContainsFunc(row, func(b button) bool { return b.Data == p.Data })
 		}
 		offered := p.Message.From.ID == t.bot().ID && p.Message.Forwarded == nil && slices.ContainsFunc(p.Message.Keyboard.Rows, has)
-		add(p.Message.Chat, p.From, chat.Event{Kind: chat.Pressed, Key: "press " + p.ID, Receipt: p.Message.receipt(), Press: p.ID, Text: p.Data, Offered: offered})
+		add(p.Message.Chat, p.From, transport.Event{Kind: transport.Pressed, Key: "press " + p.ID, Receipt: p.Message.receipt(), Press: p.ID, Text: p.Data, Offered: offered})
 	case u.Reaction != nil:
 		r := u.Reaction
 		for _, added := range r.New {
-			if (added.Emoji == chat.Thumb || added.Emoji == chat.ThumbDown) && !slices.Contains(r.Old, added) {
+			if (added.Emoji == transport.Thumb || added.Emoji == transport.ThumbDown) && !slices.Contains(r.Old, added) {
 				on := message{ID: r.Message, Chat: r.Chat}.receipt()
 				on.Position = (r.Date+1)*perSecond - 1
-				add(r.Chat, r.User, chat.Event{Kind: chat.Reacted, Key: fmt.Sprint("reaction ", u.ID, " ", r.Date, added.Emoji), Receipt: on, Text: added.Emoji})
+				add(r.Chat, r.User, transport.Event{Kind: transport.Reacted, Key: fmt.Sprint("reaction ", u.ID, " ", r.Date, added.Emoji), Receipt: on, Text: added.Emoji})
 			}
 		}
 	}
@@ -130,11 +130,11 @@ func (t *Transport) events(u update) (events []chat.Event) {
 }
 
 func (t *Transport) listensIn(in room) bool {
-	return in.Type == "private" || slices.ContainsFunc(t.account.Channels, func(c config.TelegramChannel) bool { return c.Chat == in.ID })
+	return in.Type == "private" || slices.ContainsFunc(t.account.Channels, func(c Channel) bool { return c.Chat == in.ID })
 }
 
-func (t *Transport) said(m message, edited bool) chat.Event {
-	e := chat.Event{Kind: chat.Said, Receipt: m.receipt(), At: time.Unix(m.Date, 0), Addressed: m.Chat.Type == "private"}
+func (t *Transport) said(m message, edited bool) transport.Event {
+	e := transport.Event{Kind: transport.Said, Receipt: m.receipt(), At: time.Unix(m.Date, 0), Addressed: m.Chat.Type == "private"}
 	e.Key = fmt.Sprint("message ", e.Message, " ", m.EditDate)
 	words, name := strings.TrimSpace(m.Text+m.Caption), "@"+t.bot().Username
 	e.Wordless = words == "" && (m.Voice != nil || m.Photo != nil || m.Document != nil)
@@ -148,7 +148,7 @@ func (t *Transport) said(m message, edited bool) chat.Event {
 			words = "help"
 		}
 	}
-	e.Quote, e.Text = chat.Unquote(words)
+	e.Quote, e.Text = reply.Unquote(words)
 	// Each message of a topic counts as a reply to the topic's first.
 	if to := m.ReplyTo; to != nil && (!m.InTopic || to.ID != m.Topic) {
 		e.ReplyTo, e.Addressed = fmt.Sprint(m.Chat.ID, ":", to.ID), e.Addressed || to.From.ID == t.bot().ID

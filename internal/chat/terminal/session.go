@@ -1,3 +1,5 @@
+// Package terminal shows chat in the owner's terminal, and sends what is typed there.
+// Start reading at Converse.
 package terminal
 
 import (

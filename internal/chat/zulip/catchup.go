@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"aerie/internal/chat"
+	"aerie/internal/chat/transport"
 )
 
 // CatchUp reads on from the cursors. A reaction has no time, so it takes the safe order:
 // each 👎 comes before the messages, and each 👍 after them.
-func (t *Transport) CatchUp(ctx context.Context, in *chat.Inbox) error {
+func (t *Transport) CatchUp(ctx context.Context, in transport.Inbox) error {
 	t.catching.Lock()
 	defer t.catching.Unlock()
 	from, _, err := in.Cursor(ctx, cursor)
@@ -47,7 +47,7 @@ func (t *Transport) CatchUp(ctx context.Context, in *chat.Inbox) error {
 // unread returns the messages after the cursors, in order, and where each cursor then stands. What was
 // said while the bot was unsubscribed or deactivated is not among those that it received, so each of
 // its channels has a cursor too. What is older than a cursor's first use is no answer.
-func (t *Transport) unread(ctx context.Context, in *chat.Inbox) (unread []message, reached map[string]int64, err error) {
+func (t *Transport) unread(ctx context.Context, in transport.Inbox) (unread []message, reached map[string]int64, err error) {
 	names, lists := []string{cursor}, map[string]int64{cursor: 0}
 	for _, name := range t.account.Channels {
 		name = strings.ToLower(name)
@@ -79,7 +79,7 @@ func (t *Transport) unread(ctx context.Context, in *chat.Inbox) (unread []messag
 
 // reviewCards finds the reactions to the waiting cards, their moves, and those that are lost. movedAt
 // has the time at which a card came into each thread.
-func (t *Transport) reviewCards(ctx context.Context, in *chat.Inbox, position int64) (first, last []chat.Event, movedAt map[string]int64, err error) {
+func (t *Transport) reviewCards(ctx context.Context, in transport.Inbox, position int64) (first, last []transport.Event, movedAt map[string]int64, err error) {
 	waiting, err := in.Waiting(ctx)
 	s, movedAt := t.known(), map[string]int64{}
 	// A card that cannot be read may be in a private channel to which the bot has yet to return.
@@ -100,7 +100,7 @@ func (t *Transport) reviewCards(ctx context.Context, in *chat.Inbox, position in
 			}
 			m := messages[i]
 			if now := m.receipt(s.self); now != post {
-				first = append(first, chat.Event{Kind: chat.Moved, Receipt: now, Messages: []string{now.Message}})
+				first = append(first, transport.Event{Kind: transport.Moved, Receipt: now, Messages: []string{now.Message}})
 				movedAt[now.Thread] = max(movedAt[now.Thread], m.MovedAt, m.EditedAt)
 			}
 			var present []string
@@ -109,7 +109,7 @@ func (t *Transport) reviewCards(ctx context.Context, in *chat.Inbox, position in
 				if !ok || r.User == s.self {
 					continue
 				}
-				if present = append(present, e.Key); e.Text == chat.ThumbDown {
+				if present = append(present, e.Key); e.Text == transport.ThumbDown {
 					first = append(first, e)
 				} else {
 					last = append(last, e)
@@ -119,17 +119,17 @@ func (t *Transport) reviewCards(ctx context.Context, in *chat.Inbox, position in
 		}
 	}
 	if lost != nil {
-		first = append(first, chat.Event{Kind: chat.Lost, Messages: lost})
+		first = append(first, transport.Event{Kind: transport.Lost, Messages: lost})
 	}
 	return first, last, movedAt, err
 }
 
 // takenOff forgets each approver's reactions that m does not have, so that they can count again.
-func (t *Transport) takenOff(m message, present []string) (events []chat.Event) {
+func (t *Transport) takenOff(m message, present []string) (events []transport.Event) {
 	for _, user := range t.account.Approvers {
 		for code := range meanings {
 			if e, _ := (reaction{Code: code, User: user}).event(m.ID, 0); !slices.Contains(present, e.Key) {
-				events = append(events, chat.Event{Kind: chat.Unreacted, Key: e.Key})
+				events = append(events, transport.Event{Kind: transport.Unreacted, Key: e.Key})
 			}
 		}
 	}
@@ -137,7 +137,7 @@ func (t *Transport) takenOff(m message, present []string) (events []chat.Event) 
 }
 
 // messages fetches those of the posts that still exist, in one request where it can.
-func (t *Transport) messages(ctx context.Context, posts []chat.Receipt) (messages []message, err error) {
+func (t *Transport) messages(ctx context.Context, posts []transport.Receipt) (messages []message, err error) {
 	const batchesFrom = 300
 	var ids []string
 	for _, post := range posts {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
+	"aerie/internal/chat/transport"
 )
 
 // cursor is the id of the last message that the inbox has. A queue's own ids die with it.
@@ -46,7 +46,7 @@ type event struct {
 
 // Listen registers a queue before it catches up, so that nothing falls between the two.
 // It returns at any failure. The next call starts afresh, which is right for all of them.
-func (t *Transport) Listen(ctx context.Context, in *chat.Inbox) error {
+func (t *Transport) Listen(ctx context.Context, in transport.Inbox) error {
 	if err := t.login(ctx); err != nil {
 		return err
 	}
@@ -132,11 +132,11 @@ func (t *Transport) poll(ctx context.Context, q *queue) (events []event, err err
 
 // take stores a poll's events. latest is the newest message that is known to be older
 // than them, which is all that says when a reaction was made.
-func (t *Transport) take(ctx context.Context, in *chat.Inbox, events []event, latest *int64) error {
+func (t *Transport) take(ctx context.Context, in transport.Inbox, events []event, latest *int64) error {
 	t.catching.Lock()
 	defer t.catching.Unlock()
 	s, before := t.known(), *latest
-	var heard []chat.Event
+	var heard []transport.Event
 	for _, e := range events {
 		switch e.Type {
 		case "message":
@@ -146,7 +146,7 @@ func (t *Transport) take(ctx context.Context, in *chat.Inbox, events []event, la
 		case "reaction":
 			if reacted, ok := e.event(e.MessageID, *latest+1); ok && e.User != s.self {
 				if e.Op == "remove" {
-					reacted.Kind = chat.Unreacted
+					reacted.Kind = transport.Unreacted
 				}
 				heard = append(heard, reacted)
 			}
@@ -157,7 +157,7 @@ func (t *Transport) take(ctx context.Context, in *chat.Inbox, events []event, la
 			}
 			heard = append(heard, updates...)
 		case "delete_message": // It is also what the bot is told of a move to a private channel.
-			heard = append(heard, chat.Event{Kind: chat.Lost, Messages: chat.Decimals(append(e.MessageIDs, e.MessageID))})
+			heard = append(heard, transport.Event{Kind: transport.Lost, Messages: transport.Decimals(append(e.MessageIDs, e.MessageID))})
 		}
 	}
 	if err := in.Hear(ctx, heard...); err != nil || *latest == before {
@@ -166,13 +166,13 @@ func (t *Transport) take(ctx context.Context, in *chat.Inbox, events []event, la
 	return in.Advance(ctx, cursor, *latest)
 }
 
-func (t *Transport) updates(ctx context.Context, e event) (heard []chat.Event, _ error) {
+func (t *Transport) updates(ctx context.Context, e event) (heard []transport.Event, _ error) {
 	s := t.known()
 	if e.RenderingOnly { // a link's preview
 		return nil, nil
 	}
 	if e.Content != nil {
-		heard = append(heard, chat.Event{Kind: chat.Edited, Messages: []string{decimal(e.MessageID)}})
+		heard = append(heard, transport.Event{Kind: transport.Edited, Messages: []string{decimal(e.MessageID)}})
 	}
 	if e.Content != nil && slices.Contains(t.account.Approvers, e.User) { // The event does not say where the message stands.
 		m, found, err := t.message(ctx, decimal(e.MessageID))
@@ -186,10 +186,10 @@ func (t *Transport) updates(ctx context.Context, e event) (heard []chat.Event, _
 		}
 	}
 	if e.OldTopic != nil {
-		moved := chat.Event{Kind: chat.Moved, Messages: chat.Decimals(e.MessageIDs)}
+		moved := transport.Event{Kind: transport.Moved, Messages: transport.Decimals(e.MessageIDs)}
 		moved.Thread = topicThread(cmp.Or(e.NewStreamID, e.StreamID), *cmp.Or(e.Topic, e.OldTopic))
 		if e.NewStreamID != 0 && !s.subscribed[e.NewStreamID] {
-			moved.Kind = chat.Lost
+			moved.Kind = transport.Lost
 		}
 		heard = append(heard, moved)
 	}

@@ -9,8 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"aerie/internal/chat"
+	"aerie/internal/chat/reply"
 	"aerie/internal/chat/rest"
+	"aerie/internal/chat/transport"
 )
 
 type message struct {
@@ -57,8 +58,8 @@ func (m message) channel() (name string) {
 // missed reports whether the bot did not receive the message when it was sent.
 func (m message) missed() bool { return slices.Contains(m.Flags, "historical") }
 
-func (m message) receipt(self int64) chat.Receipt {
-	return chat.Receipt{Place: chat.Place{Thread: m.thread(self), Message: decimal(m.ID)}, Position: m.ID}
+func (m message) receipt(self int64) transport.Receipt {
+	return transport.Receipt{Place: transport.Place{Thread: m.thread(self), Message: decimal(m.ID)}, Position: m.ID}
 }
 
 func (m message) thread(self int64) string {
@@ -83,9 +84,9 @@ func topicThread(stream int64, topic string) string {
 }
 
 // said is the event for a message as it stands.
-func (t *Transport) said(m message) chat.Event {
+func (t *Transport) said(m message) transport.Event {
 	s := t.known()
-	e := chat.Event{Kind: chat.Said, Key: "message " + decimal(m.ID), Receipt: m.receipt(s.self), User: decimal(m.Sender), MaybeMoved: m.MovedAt != 0}
+	e := transport.Event{Kind: transport.Said, Key: "message " + decimal(m.ID), Receipt: m.receipt(s.self), User: decimal(m.Sender), MaybeMoved: m.MovedAt != 0}
 	e.At = time.Unix(m.SentAt, 0)
 	e.Text, e.Quote, e.Addressed = words(m.Content, s)
 	alone := m.direct() && !strings.Contains(e.Thread, ",")
@@ -120,7 +121,7 @@ func words(content string, s server) (rest, quote string, mentioned bool) {
 			// Only the very same run closes a fence, and an unclosed one runs to the end.
 			quote, rest, _ = strings.Cut("\n"+rest[len(m[0]):]+"\n", "\n"+m[1]+"\n")
 		} else if quote == "" {
-			quote, rest = chat.Unquote(rest)
+			quote, rest = reply.Unquote(rest)
 		}
 		rest = strings.TrimSpace(rest)
 		if m := mention.FindStringSubmatch(rest); m != nil && (m[2] == decimal(s.self) || (m[2] == "" && strings.EqualFold(m[1], s.name))) {
@@ -130,14 +131,14 @@ func words(content string, s server) (rest, quote string, mentioned bool) {
 	return rest, quote, mentioned || strings.Contains(rest, "@**"+s.name+"**") || strings.Contains(rest, "|"+decimal(s.self)+"**")
 }
 
-var meanings = map[string]string{"1f44d": chat.Thumb, "2705": chat.Thumb, "1f44e": chat.ThumbDown}
+var meanings = map[string]string{"1f44d": transport.Thumb, "2705": transport.Thumb, "1f44e": transport.ThumbDown}
 
 // event is the event for a reaction that means something. Its name cannot be trusted:
 // later reactors inherit the first one's, and a custom emoji can be called anything.
-func (r reaction) event(messageID, position int64) (chat.Event, bool) {
+func (r reaction) event(messageID, position int64) (transport.Event, bool) {
 	emoji, _, _ := strings.Cut(r.Code, "-") // less its skin tone
-	e := chat.Event{
-		Kind: chat.Reacted, Key: "reaction " + decimal(messageID) + " " + decimal(r.User) + " " + emoji, User: decimal(r.User),
+	e := transport.Event{
+		Kind: transport.Reacted, Key: "reaction " + decimal(messageID) + " " + decimal(r.User) + " " + emoji, User: decimal(r.User),
 		Text: meanings[emoji],
 	}
 	e.Message, e.Position = decimal(messageID), position

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"aerie/internal/chat"
+	"aerie/internal/chat/transport"
 )
 
 // fenceQuotes rewrites each run of "> " lines that holds a code fence as a quote fence, since Zulip
@@ -53,7 +53,7 @@ func fenceAfter(open, line string) string {
 	return open
 }
 
-var starred = strings.NewReplacer("@*", "@"+chat.Break+"*", "@_*", "@"+chat.Break+"_*")
+var starred = strings.NewReplacer("@*", "@"+transport.Break+"*", "@_*", "@"+transport.Break+"_*")
 
 // Defuse leaves code blocks as they are. Each kind of mention has a star after its at sign.
 func (*Transport) Defuse(markdown string) string {

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"aerie/internal/change/text"
-	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
+	"aerie/internal/chat/transport"
 )
 
 // destination is a topic of a channel, or the users of a direct conversation.
@@ -29,16 +29,16 @@ func (to destination) thread() string {
 	return topicThread(to.stream, to.topic)
 }
 
-func (t *Transport) Send(ctx context.Context, post chat.Post) (chat.Receipt, error) {
+func (t *Transport) Send(ctx context.Context, post transport.Post) (transport.Receipt, error) {
 	to, err := t.destination(ctx, post)
 	if err != nil {
-		return chat.Receipt{}, err
+		return transport.Receipt{}, err
 	}
 	content := fenceQuotes(post.Text)
 	if post.FileName != "" {
 		file, err := call[struct{ URL, URI string }](ctx, t, rest.Upload("/user_uploads", "filename", post.FileName, post.File))
 		if err != nil {
-			return chat.Receipt{}, refusal(err)
+			return transport.Receipt{}, refusal(err)
 		}
 		content += fmt.Sprintf("\n[%s](%s)", post.FileName, cmp.Or(file.URL, file.URI))
 	}
@@ -51,19 +51,19 @@ func (t *Transport) Send(ctx context.Context, post chat.Post) (chat.Receipt, err
 		}
 	}
 	if rest.Answer(err).Code == "STREAM_DOES_NOT_EXIST" {
-		return receipt, chat.ErrOutside
+		return receipt, transport.ErrOutside
 	}
 	return receipt, refusal(err)
 }
 
 func refusal(err error) error {
 	if status := rest.Answer(err).Status; status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge {
-		return fmt.Errorf("%w: %w", chat.ErrRefused, err)
+		return fmt.Errorf("%w: %w", transport.ErrRefused, err)
 	}
 	return err
 }
 
-func (t *Transport) destination(ctx context.Context, post chat.Post) (destination, error) {
+func (t *Transport) destination(ctx context.Context, post transport.Post) (destination, error) {
 	thread := post.Thread
 	if post.Message != "" && !strings.HasPrefix(thread, "dm/") {
 		m, found, err := t.message(ctx, post.Message)
@@ -92,13 +92,13 @@ func (t *Transport) newTopic(channel, subject string) (destination, error) {
 	s := t.known()
 	stream := cmp.Or(s.channels[channel], s.home)
 	if stream == 0 {
-		return destination{}, chat.ErrOutside
+		return destination{}, transport.ErrOutside
 	}
 	subject = strings.NewReplacer("@", "", "*", "", "`", "", "[", "(", "]", ")", ">", ")", "<", "(").Replace(subject)
 	return destination{stream: stream, topic: text.Line(subject, s.longestTopic-2)}, nil
 }
 
-func (t *Transport) post(ctx context.Context, to destination, content string) (chat.Receipt, error) {
+func (t *Transport) post(ctx context.Context, to destination, content string) (transport.Receipt, error) {
 	const emptyTopicFrom = 370
 	req := rest.PostForm("/messages", "type", "stream", "to", decimal(to.stream), "topic", to.topic, "content", content)
 	if to.stream == 0 {
@@ -118,14 +118,14 @@ func (t *Transport) post(ctx context.Context, to destination, content string) (c
 			return m.receipt(t.known().self), err
 		}
 	}
-	return chat.Receipt{Place: chat.Place{Thread: to.thread(), Message: decimal(sent.ID)}, Position: sent.ID}, err
+	return transport.Receipt{Place: transport.Place{Thread: to.thread(), Message: decimal(sent.ID)}, Position: sent.ID}, err
 }
 
 // Find goes by the text and the place, since Zulip has no key for a message. The text alone does
 // not do: an answer with the same words may have passed this post on its way to another thread.
-func (t *Transport) Find(ctx context.Context, post chat.Post, after int64) (receipt chat.Receipt, found bool, err error) {
+func (t *Transport) Find(ctx context.Context, post transport.Post, after int64) (receipt transport.Receipt, found bool, err error) {
 	to, err := t.destination(ctx, post)
-	if err != nil && !errors.Is(err, chat.ErrOutside) {
+	if err != nil && !errors.Is(err, transport.ErrOutside) {
 		return receipt, false, err
 	}
 	var messages []message
@@ -136,7 +136,7 @@ func (t *Transport) Find(ctx context.Context, post chat.Post, after int64) (rece
 	}
 	self := t.known().self
 	for _, m := range messages {
-		beganThread := post.Place == chat.Place{} && !m.direct()
+		beganThread := post.Place == transport.Place{} && !m.direct()
 		if m.Sender == self && reads(m, post) && (beganThread || m.thread(self) == to.thread()) {
 			return m.receipt(self), true, nil
 		}
@@ -145,7 +145,7 @@ func (t *Transport) Find(ctx context.Context, post chat.Post, after int64) (rece
 }
 
 // reads reports whether m holds the post's text, and nothing else but its file's link.
-func reads(m message, post chat.Post) bool {
+func reads(m message, post transport.Post) bool {
 	more, ok := strings.CutPrefix(m.Content, strings.TrimSpace(fenceQuotes(post.Text)))
 	if post.FileName == "" {
 		return ok && strings.TrimSpace(more) == ""
@@ -154,7 +154,7 @@ func reads(m message, post chat.Post) bool {
 	return ok && linked && !strings.ContainsAny(link, " \n")
 }
 
-func (t *Transport) Intact(ctx context.Context, id string, post chat.Post) (bool, error) {
+func (t *Transport) Intact(ctx context.Context, id string, post transport.Post) (bool, error) {
 	m, found, err := t.message(ctx, id)
 	edited := (m.EditedAt != 0 && t.known().level >= movesApart) || slices.ContainsFunc(m.History, func(r revision) bool { return r.Before != nil })
 	return found && reads(m, post) && !edited, err

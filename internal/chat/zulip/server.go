@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"aerie/internal/change"
-	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
+	"aerie/internal/chat/transport"
 )
 
 type user struct {
@@ -22,12 +22,12 @@ type user struct {
 	Active   bool   `json:"is_active"`
 }
 
-func (u user) member() chat.Member {
-	return chat.Member{ID: decimal(u.ID), Person: chat.Person{Name: u.Name, Bot: u.Bot, Deactivated: !u.Active}}
+func (u user) member() transport.Member {
+	return transport.Member{ID: decimal(u.ID), Person: transport.Person{Name: u.Name, Bot: u.Bot, Deactivated: !u.Active}}
 }
 
 // Person takes no refusal for an answer, since the server still knows a user who is deactivated.
-func (t *Transport) Person(ctx context.Context, id string) (chat.Person, error) {
+func (t *Transport) Person(ctx context.Context, id string) (transport.Person, error) {
 	reply, err := call[struct{ User user }](ctx, t, rest.Get("/users/"+id))
 	return reply.User.member().Person, err
 }
@@ -45,7 +45,7 @@ func (t *Transport) login(ctx context.Context) error {
 	case me.BotType > generic:
 		return errWebhook
 	case slices.Contains(t.account.Approvers, me.ID):
-		return chat.OwnAccount(me.Name)
+		return transport.OwnAccount(me.Name)
 	}
 	settings, err := call[struct {
 		Level int `json:"zulip_feature_level"`
@@ -84,7 +84,7 @@ func (t *Transport) inspect(ctx context.Context) (problem, err error) {
 				Hintf("subscribe it in that channel's settings, or correct chat.zulip.channels and run aerie reload"), nil
 		}
 	}
-	attendance := chat.Attendance{Channels: t.account.Channels, In: func(channel string, who chat.Member) (bool, error) {
+	attendance := transport.Attendance{Channels: t.account.Channels, In: func(channel string, who transport.Member) (bool, error) {
 		reply, err := call[struct {
 			Subscribed bool `json:"is_subscribed"`
 		}](ctx, t, rest.Get(fmt.Sprintf("/users/%s/subscriptions/%d", who.ID, channels[strings.ToLower(channel)])))
@@ -99,7 +99,7 @@ func (t *Transport) inspect(ctx context.Context) (problem, err error) {
 		if err != nil {
 			return nil, err
 		}
-		attendance.Approvers = append(attendance.Approvers, chat.Member{ID: id, Person: person})
+		attendance.Approvers = append(attendance.Approvers, transport.Member{ID: id, Person: person})
 	}
 	return attendance.Check()
 }

@@ -11,10 +11,13 @@ import (
 	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/chat/chattest"
+	"aerie/internal/chat/systems"
+	"aerie/internal/chat/transport"
+	"aerie/internal/chat/zulip"
 	"aerie/internal/gate/gatetest"
-	"aerie/internal/install/setup"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/dialog"
 )
 
 func unconnected(t *testing.T, z *chattest.Zulip) (r *apptest.Room, setUp []string) {
@@ -51,7 +54,7 @@ func TestAWebhookBotIsToldToBeGeneric(t *testing.T) {
 
 // sender is a dialog in which users send the code as soon as it is shown.
 type sender struct {
-	setup.Dialog
+	dialog.Dialog
 	send  func(code string)
 	asked *string
 }
@@ -74,8 +77,8 @@ func TestAnApproverWhoseAddressIsHiddenSendsACode(t *testing.T) {
 		pair := func(approvers []string, send func(code string)) error {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
-			_, err := setup.Chat(ctx, r.Home, setup.Server{
-				Name: "zulip", URL: z.URL, Email: "user31@chat.example.test", Token: config.Secret(chattest.ZulipKey(chattest.ZulipBot)),
+			_, err := systems.Join(ctx, r.Home, zulip.System, transport.Setup{
+				URL: z.URL, Flags: map[string]string{"email": "user31@chat.example.test"}, Token: config.Secret(chattest.ZulipKey(chattest.ZulipBot)),
 				Approvers: approvers, Channels: []string{"eagle"}, Dialog: sender{send: send, asked: &asked},
 			})
 			return err

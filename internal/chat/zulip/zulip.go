@@ -16,21 +16,13 @@ import (
 	"sync"
 
 	"aerie/internal/change"
-	"aerie/internal/chat"
 	"aerie/internal/chat/rest"
-	"aerie/internal/platform/config"
+	"aerie/internal/chat/transport"
 )
 
-// Account is a bot on a server, with its key revealed.
-type Account struct {
-	Site, Email, Key string
-	Approvers        []int64
-	Channels         []string
-}
-
-// Transport implements chat.Transport.
+// Transport implements transport.Transport.
 type Transport struct {
-	account Account
+	account Settings
 	client  *rest.Client
 	// catching is held by a catch-up and by the queue's reader, which share one cursor.
 	catching sync.Mutex
@@ -57,19 +49,19 @@ type server struct {
 func (s server) hears(m message) bool { return m.direct() || s.subscribed[m.StreamID] }
 
 // New makes a transport. It contacts nobody.
-func New(a Account) *Transport {
+func New(a Settings, key string) *Transport {
 	return &Transport{account: a, client: &rest.Client{
-		Base: a.Site + "/api/v1", Secret: a.Key,
-		Authorization: "Basic " + base64.StdEncoding.EncodeToString([]byte(a.Email+":"+a.Key)),
+		Base: a.Site + "/api/v1", Secret: key,
+		Authorization: "Basic " + base64.StdEncoding.EncodeToString([]byte(a.Email+":"+key)),
 	}}
 }
 
-// Name implements chat.Transport, as do the other exported methods.
+// Name implements transport.Transport, as do the other exported methods.
 func (*Transport) Name() string      { return "zulip" }
 func (t *Transport) Account() string { return "zulip " + t.account.Site + " " + t.account.Email }
 func (t *Transport) Limit() int      { return t.known().longest }
 
-var _ chat.History = (*Transport)(nil)
+var _ transport.History = (*Transport)(nil)
 
 func (t *Transport) Mention() string {
 	var mentions []string
@@ -79,7 +71,7 @@ func (t *Transport) Mention() string {
 	return strings.Join(mentions, " ")
 }
 
-func (t *Transport) Approvers() []string { return chat.Decimals(t.account.Approvers) }
+func (t *Transport) Approvers() []string { return t.account.ApproverIDs() }
 
 func (*Transport) Direct(_ context.Context, user string) (string, error) { return "dm/" + user, nil }
 
@@ -115,14 +107,3 @@ func badRequest(err error) bool {
 }
 
 func decimal(n int64) string { return strconv.FormatInt(n, 10) }
-
-// System is the chat.System of Zulip.
-func System(ctx context.Context, home config.Home, settings *config.Settings) (chat.Transport, string, error) {
-	z := settings.Chat.Zulip
-	if z == nil {
-		return nil, "", nil
-	}
-	key, err := z.Key.Reveal(ctx, home, "chat.zulip.key")
-	account := Account{Site: z.Site, Email: z.Email, Key: key, Approvers: z.Approvers, Channels: z.Channels}
-	return New(account), fmt.Sprintf("%#v", account), err
-}

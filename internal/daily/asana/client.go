@@ -17,6 +17,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"aerie/internal/change/text"
+	"aerie/internal/platform/poll"
 )
 
 const (
@@ -87,10 +88,8 @@ func (c *Client) wait(ctx context.Context) error {
 	}
 	from := time.Now().Add(max(pause, 0))
 	turn := c.limiter.ReserveN(from, 1)
-	select {
-	case <-ctx.Done():
+	if poll.Sleep(ctx, max(pause, 0)+turn.DelayFrom(from)) != nil {
 		turn.Cancel()
-	case <-time.After(max(pause, 0) + turn.DelayFrom(from)):
 	}
 	return ctx.Err()
 }

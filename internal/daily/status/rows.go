@@ -91,7 +91,7 @@ var (
 )
 
 // inert puts anyone's text on one line, with credentials masked. What could be taken for
-// Markdown is shown as code, since Zulip has no backslash escapes.
+// Markdown is shown as code, since some chat servers have no backslash escapes.
 func inert(s string, limit int) string {
 	if s = text.Line(s, limit); !markup.MatchString(s) {
 		return s

@@ -5,6 +5,8 @@ import (
 	"testing"
 )
 
+const bom = "\uFEFF"
+
 func TestAJobIsInsertedAndNothingElseMoves(t *testing.T) {
 	const job = "  - id: b\n    prompt: |-\n      one\n\n      two\n"
 	fields := []field{{"id", "b"}, {"prompt", "one\n\ntwo"}}

@@ -3,7 +3,6 @@ package tool
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/feature"
+	"aerie/internal/platform/layout"
 )
 
 // Why is the arguments that every proposal has.
@@ -137,7 +137,7 @@ func (s Set) proposeSignal(ctx context.Context, in signalArguments) (string, err
 	if strings.HasSuffix(folder, ":") {
 		place = folder + name + ".yaml"
 	}
-	content := fmt.Sprintf("title: %s\nsql: %s\ntemplate: %s\n", scalar(in.Title, "  "), scalar(in.SQL, "  "), scalar(in.Template, "  "))
+	content := layout.Snippet(layout.YAML, nil, mapping([]field{{"title", in.Title}, {"sql", in.SQL}, {"template", in.Template}}))
 	return s.edit(ctx, text.Clip("show "+in.Title+" in the status", change.MaxTitle), in.Why, change.Edit{Path: place, Content: &content})
 }
 

@@ -3,6 +3,7 @@ package check_test
 import (
 	"testing"
 
+	_ "aerie/internal/agents/known" // It registers the agents' own formats.
 	"aerie/internal/gate/check"
 	"aerie/internal/platform/assert"
 )

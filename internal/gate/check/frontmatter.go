@@ -10,12 +10,27 @@ import (
 	"aerie/internal/change/text"
 )
 
+// FrontMatterFolder is a folder, at any depth under another, whose Markdown files an agent reads with their front matter.
+type FrontMatterFolder struct {
+	Under, Name string
+	// Needs has the keys without which the agent skips a file.
+	Needs []string
+}
+
+var frontMatterFolders []FrontMatterFolder
+
+// RegisterFrontMatter has FrontMatter read these folders too. The package that knows the agents calls it from an init function.
+func RegisterFrontMatter(folders ...FrontMatterFolder) {
+	frontMatterFolders = append(frontMatterFolders, folders...)
+}
+
 // FrontMatter refuses a skill, subagent or command whose front matter does not parse, and warns of a
 // skill or subagent that its agent would skip without a word.
 func FrontMatter(_ context.Context, f change.File) []change.Finding {
 	name := filepath.Base(f.Path.File)
-	isSkill, isSubagent := strings.EqualFold(name, "SKILL.md"), inClaude(f.Path, "agents")
-	if !f.After.Exists || (!isSkill && !isSubagent && !inClaude(f.Path, "commands")) {
+	isSkill := strings.EqualFold(name, "SKILL.md")
+	folder := slices.IndexFunc(frontMatterFolders, func(folder FrontMatterFolder) bool { return folder.holds(f.Path) })
+	if !f.After.Exists || (!isSkill && folder < 0) {
 		return nil
 	}
 	if found := parses(f, "front matter", frontMatterFault); found != nil {
@@ -26,8 +41,8 @@ func FrontMatter(_ context.Context, f change.File) []change.Finding {
 	switch {
 	case isSkill && name != "SKILL.md" && !f.Before.Exists:
 		return one(change.LevelWarning, "skill", "%s would be skipped where letter case counts, since a skill's file is named SKILL.md", f.Path.Name)
-	case isSubagent:
-		needed = []string{"name", "description"}
+	case folder >= 0 && frontMatterFolders[folder].Needs != nil:
+		needed = frontMatterFolders[folder].Needs
 	case isSkill:
 		needed = []string{"description"}
 	}
@@ -46,15 +61,15 @@ func FrontMatter(_ context.Context, f change.File) []change.Finding {
 	return one(change.LevelWarning, "skill", "%s has no %s in front matter at its very top, so the agent may skip it", f.Path.Name, needed[missing])
 }
 
-// inClaude reports whether a file is Markdown at any depth in one of Claude Code's folders, or is linked from there.
-func inClaude(path change.Path, folder string) bool {
+// holds reports whether a file is Markdown at any depth in the folder, or is linked from there.
+func (f FrontMatterFolder) holds(path change.Path) bool {
 	return hasExtension(path, ".md") && slices.ContainsFunc(append(path.Spellings(), path.File), func(file string) bool {
-		_, inside, found := strings.Cut(file, "/.claude/")
-		return found && (strings.Contains(file, "/.claude/"+folder+"/") || filepath.Base(filepath.Dir(inside)) == folder)
+		_, inside, found := strings.Cut(file, "/"+f.Under+"/")
+		return found && (strings.Contains(file, "/"+f.Under+"/"+f.Name+"/") || filepath.Base(filepath.Dir(inside)) == f.Name)
 	})
 }
 
-// argumentHint is how Claude Code's commands and skills name several arguments. It is no YAML, and is read all the same.
+// argumentHint is how a command or a skill names several arguments. It is no YAML, and is read all the same.
 var argumentHint = text.LazyRegexp(`(?m)^argument-hint:[ \t]*\[.*\].*$`)
 
 // frontMatter returns the YAML between the first two lines of dashes, after an empty line that keeps

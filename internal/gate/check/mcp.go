@@ -10,7 +10,7 @@ import (
 	"aerie/internal/platform/process"
 )
 
-// serverLists are where Hermes, Claude Code and OpenClaw keep their MCP servers.
+// serverLists are the usual keys for a list of MCP servers, in any file of settings.
 var serverLists = [][]string{{"mcp_servers"}, {"mcpServers"}, {"mcp", "servers"}}
 
 // servers says, uncut, what each new or changed MCP server runs or calls. Its lines are

@@ -59,6 +59,11 @@ type tree struct {
 	values, bytes int
 }
 
+var json5Names []string
+
+// RegisterJSON5 has files of this name read as JSON5, though it ends in .json. The package that knows the agents calls it from an init function.
+func RegisterJSON5(name string) { json5Names = append(json5Names, name) }
+
 // settingsFormat returns "JSON", "JSON5", "TOML", "YAML" or "".
 func settingsFormat(path change.Path) string {
 	for _, spelling := range path.Spellings() {
@@ -68,7 +73,7 @@ func settingsFormat(path change.Path) string {
 		case ".toml":
 			return "TOML"
 		case ".json":
-			if filepath.Base(spelling) == "openclaw.json" {
+			if slices.Contains(json5Names, filepath.Base(spelling)) {
 				return "JSON5"
 			}
 			return "JSON"

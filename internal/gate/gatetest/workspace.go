@@ -14,7 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/postgres/pgtest"
 )
 
@@ -48,7 +48,7 @@ const Watching = `  - {match: "os:prompts/**", watch: notify}
 type Workspace struct {
 	T        *testing.T
 	Dir      string
-	Home     config.Home
+	Home     homedir.Home
 	Database string
 
 	ahead    atomic.Int64 // how far the clock is from the real one
@@ -63,7 +63,7 @@ func NewWorkspace(t *testing.T) *Workspace {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := &Workspace{T: t, Dir: dir, Home: config.Home(filepath.Join(dir, "home")), Database: pgtest.Migrated(t)}
+	w := &Workspace{T: t, Dir: dir, Home: homedir.Home(filepath.Join(dir, "home")), Database: pgtest.Migrated(t)}
 	w.Write(BriefFile, BriefText)
 	w.Write("os/sync.js", "sync()\n")
 	w.Write("hermes/SOUL.md", "Be brief.\n")

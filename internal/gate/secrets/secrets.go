@@ -11,12 +11,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/gate/check"
 	"aerie/internal/gate/policy"
+	"aerie/internal/platform/globs"
 )
 
 // Files lists the hidden files that the rules name, those that are yet to be made too, and Aerie's own.
@@ -29,10 +28,7 @@ func Files(p *policy.Policy) (files []string) {
 		if !strings.ContainsAny(rule.Glob, "*?[{") {
 			files = append(files, filepath.Join(dir, rule.Glob))
 		}
-		matches, _ := doublestar.Glob(os.DirFS(dir), rule.Pattern(), doublestar.WithFilesOnly(), doublestar.WithNoFollow()) // It passes over what it cannot read.
-		for _, rel := range matches {
-			files = append(files, filepath.Join(dir, rel))
-		}
+		files = slices.AppendSeq(files, globs.Files(dir, rule.Pattern()))
 	}
 	// Aerie's settings say themselves which of their values are secrets.
 	return append(files, slices.DeleteFunc(slices.Clone(p.Own), func(file string) bool { return filepath.Ext(file) == ".yaml" })...)

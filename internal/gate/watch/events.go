@@ -13,7 +13,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 )
 
 // interest is what the system is asked to report on. Its paths have their symlinks resolved.
@@ -27,7 +27,7 @@ type interest struct {
 // add takes in a path. If its folder does not exist yet, the nearest one inside top stands in for it.
 func (in interest) add(path, top string) {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		if config.IsFolder(resolved) {
+		if fspath.IsFolder(resolved) {
 			in.paths[resolved], in.folders[resolved] = true, true
 			return
 		}

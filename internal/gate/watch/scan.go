@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"aerie/internal/gate/policy"
+	"aerie/internal/platform/globs"
 )
 
 // stamp changes whenever a file or a folder's listing does. The zero value is no file.
@@ -91,12 +92,10 @@ func (s *search) matches() (files []string) {
 		return nil
 	}
 	s.visited, s.recent = map[string]stamp{}, false
-	// The walk passes over what it cannot read, and the function never fails.
-	_ = doublestar.GlobWalk(s, s.glob, func(rel string, entry fs.DirEntry) error {
-		if !entry.IsDir() && !scratch.MatchString(filepath.Base(rel)) {
-			files = append(files, filepath.Join(s.dir, rel))
+	for file := range globs.FilesIn(s, s.dir, s.glob) {
+		if !scratch.MatchString(filepath.Base(file)) {
+			files = append(files, file)
 		}
-		return nil
-	}, doublestar.WithNoFollow())
+	}
 	return files
 }

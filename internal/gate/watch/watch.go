@@ -19,7 +19,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/gate"
 	"aerie/internal/gate/policy"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/process"
 )
 
@@ -105,7 +105,7 @@ func (f *file) update(name string, now time.Time) {
 		f.unanswered = 0
 	}
 	f.stamp, f.preexisting = found, f.preexisting && f.changed.IsZero()
-	f.target, _, _ = config.Follow(name)    // A loop of symlinks leads to no file.
+	f.target, _, _ = fspath.Follow(name)    // A loop of symlinks leads to no file.
 	for found == (stamp{}) && name != "/" { // a deletion is no later than its folder's last change
 		name = filepath.Dir(name)
 		found = stampOf(name)

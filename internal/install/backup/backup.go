@@ -21,12 +21,13 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/postgres"
 )
 
 // Options name the home that is backed up or restored.
 type Options struct {
-	Home config.Home
+	Home homedir.Home
 	// Environ holds the AERIE_ variables that override the settings.
 	Environ []string
 	Log     *slog.Logger

@@ -16,7 +16,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/assert"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/postgres/pgtest"
 )
@@ -31,7 +31,7 @@ func must(t *testing.T, err error) {
 }
 
 func newHome(t *testing.T, database string) Options {
-	return Options{Home: config.Home(filepath.Join(t.TempDir(), "home")), Environ: []string{"AERIE_DATABASE__URL=" + database}, Log: slog.New(slog.DiscardHandler)}
+	return Options{Home: homedir.Home(filepath.Join(t.TempDir(), "home")), Environ: []string{"AERIE_DATABASE__URL=" + database}, Log: slog.New(slog.DiscardHandler)}
 }
 
 // livedIn returns a home whose settings name the database, after the statements have changed that.

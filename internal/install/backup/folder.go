@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
 )
 
 // folder holds a home's automatic backups. A file gets a name of this form only once it has been
@@ -21,8 +23,8 @@ type folder struct {
 
 const nameForm = "aerie-2006-01-02T150405Z"
 
-func folderOf(home config.Home, settings *config.Settings) folder {
-	real, _, _ := config.Follow(string(home))
+func folderOf(home homedir.Home, settings *config.Settings) folder {
+	real, _, _ := fspath.Follow(string(home))
 	return folder{dir: settings.Backup.Dir, mark: fmt.Sprintf("-%.3x.backup", sha256.Sum256([]byte(real)))}
 }
 

@@ -17,6 +17,8 @@ import (
 	"aerie/internal/doctor"
 	"aerie/internal/feature"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/required"
 )
@@ -73,9 +75,7 @@ func (k *Keeper) Offer(holdScripts func() (release func())) feature.Offer {
 		Commands: []feature.Command{{Usage: "back up", Help: "makes the day's backup now", Run: feature.NoArgs(now)}},
 		Probes:   []doctor.Probe{{Name: "backup", Run: k.probe, Offline: true}},
 		Loops: []func(context.Context){func(ctx context.Context) {
-			select {
-			case <-ctx.Done():
-			case <-time.After(firstDelay):
+			if poll.Sleep(ctx, firstDelay) == nil {
 				feature.Repeat(k.Log, "the backup", k.BackUpIfDue, feature.Every(time.Minute))(ctx)
 			}
 		}},
@@ -241,7 +241,7 @@ func Probe(m doctor.Machine) doctor.Probe {
 }
 
 // lastGood is never a fault. An old backup only means that Aerie was down or asleep, unless a try has failed.
-func lastGood(home config.Home, settings *config.Settings, now time.Time) doctor.Diagnosis {
+func lastGood(home homedir.Home, settings *config.Settings, now time.Time) doctor.Diagnosis {
 	const soon = "a running service makes one within a minute"
 	all, err := folderOf(home, settings).list(now)
 	switch {

@@ -13,6 +13,7 @@ import (
 	"aerie/internal/doctor"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/postgres/pgtest"
 )
 
@@ -127,7 +128,7 @@ func TestSevenDailyAndFourWeeklyBackupsStay(t *testing.T) {
 }
 
 func TestBackupsStayOutOfAnAgentsReach(t *testing.T) {
-	home := config.Home(filepath.Join(t.TempDir(), "home"))
+	home := homedir.Home(filepath.Join(t.TempDir(), "home"))
 	_, err := config.Parse(home, "roots: [{name: os, path: ../os}]\nbackup: {dir: ../os/backups}", nil)
 	assert.Contains(t, fmt.Sprint(err), "backup.dir lies in the root os")
 	_, err = config.Parse(home, "roots: [{name: all, path: ..}]", nil)

@@ -12,8 +12,8 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/postgres"
-	"aerie/internal/platform/process"
 )
 
 // patience bounds the wait for a service that is starting or stopping, and for a clean-up.
@@ -48,7 +48,7 @@ func (o Options) reach(ctx context.Context, settings *config.Settings) (conn *pg
 	lock := flock.New(o.Home.Lock())
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if process.Until(waiting, func() bool {
+	if poll.Until(waiting, func() bool {
 		if _, err = lock.TryLock(); err != nil || lock.Locked() {
 			return true
 		}

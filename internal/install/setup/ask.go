@@ -18,31 +18,26 @@ import (
 	"aerie/internal/agents/preset"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/chat/systems"
+	"aerie/internal/chat/transport"
 	"aerie/internal/daily/asana"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/config/amend"
+	"aerie/internal/platform/dialog"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
 	"aerie/prompts"
 )
-
-// Dialog asks the owner.
-type Dialog interface {
-	Say(format string, args ...any)
-	Text(question, usual string) (string, error)
-	Secret(question string) (string, error)
-	Confirm(question string, usual bool) (bool, error)
-	Choose(question string, usual int, options ...string) (int, error)
-}
-
-// ErrUnanswered is a Dialog's error when the owner has left.
-var ErrUnanswered = change.Errorf(change.ErrInvalid, "stopped before the question was answered").Hintf("run the same command again to go on")
 
 // Questions are the choices of a new owner. Each is asked only if the settings do not answer it,
 // and is written as soon as it is made, so that a second run goes on from where the first stopped.
 type Questions struct {
-	Dialog
-	Home config.Home
-	// TelegramURL and AsanaURL are empty for those services' own addresses.
-	TelegramURL, AsanaURL string
+	dialog.Dialog
+	Home homedir.Home
+	// ChatURLs, by the name of a chat system, and AsanaURL take the place of those services' own addresses.
+	ChatURLs map[string]string
+	AsanaURL string
 }
 
 // Ask goes through them all. A step that fails says why, and is asked again.
@@ -56,35 +51,10 @@ func (q Questions) Ask(ctx context.Context) error {
 			if err = step(ctx, settings); err == nil {
 				break
 			}
-			if errors.Is(err, ErrUnanswered) || change.Hint(err) == "" {
+			if errors.Is(err, dialog.ErrUnanswered) || change.Hint(err) == "" {
 				return err
 			}
 			q.Say("That did not work: %s\n", text.Safe(change.WithHint(err)))
-		}
-	}
-	return nil
-}
-
-// BotFatherQuestion asks for a Telegram bot's token.
-const BotFatherQuestion = "In Telegram, send /newbot to @BotFather. Paste the token that it gives you"
-
-// field is a question, and where its answer goes.
-type field struct {
-	question string
-	answer   *string
-	secret   bool
-}
-
-// fill asks each in turn. What an answer holds already is the usual one.
-func (q Questions) fill(fields ...field) (err error) {
-	for _, f := range fields {
-		if f.secret {
-			*f.answer, err = q.Secret(f.question)
-		} else {
-			*f.answer, err = q.Text(f.question, *f.answer)
-		}
-		if err != nil {
-			return err
 		}
 	}
 	return nil
@@ -100,40 +70,31 @@ func (q Questions) docker(_ context.Context, settings *config.Settings) error {
 	if !allowed {
 		return err
 	}
-	return config.Set(q.Home, "guard.allow", slices.Concat(settings.Guard.Allow, sockets).String())
+	return amend.Set(q.Home, "guard.allow", slices.Concat(settings.Guard.Allow, sockets).String())
 }
 
 func (q Questions) chat(ctx context.Context, settings *config.Settings) error {
 	if len(settings.Approvers()) > 0 {
 		return nil
 	}
-	const thisMachine = 3
-	usual := 0
-	if config.IsFolder(q.Home.Path("logs")) { // The service has run with no chat, so that was the owner's choice.
+	var options []string
+	for _, system := range systems.Offered {
+		options = append(options, system.Title)
+	}
+	usual, thisMachine := 0, len(options)
+	if fspath.IsFolder(q.Home.Path("logs")) { // The service has run with no chat, so that was the owner's choice.
 		usual = thisMachine
 	}
-	choice, err := q.Choose("\nWhere should the cards go, which you answer with a yes or a no?", usual, "Telegram", "Zulip", "Mattermost", "This machine: a terminal or a browser")
+	choice, err := q.Choose("\nWhere should the cards go, which you answer with a yes or a no?", usual, append(options, "This machine: a terminal or a browser")...)
 	if err != nil || choice == thisMachine {
 		return err
 	}
-	s := Server{Name: []string{"telegram", "zulip", "mattermost"}[choice], Dialog: q.Dialog, literal: true, Approvers: []string{""}, Channels: []string{"eagle"}}
-	token := (*string)(&s.Token)
-	inChannel := []field{{question: "A channel that the bot is in", answer: &s.Channels[0]}, {question: "Your name or e-mail address there", answer: &s.Approvers[0]}}
-	switch zuliprc := "~/Downloads/zuliprc"; s.Name {
-	case "telegram":
-		s.URL, err = q.TelegramURL, q.fill(field{BotFatherQuestion, token, true})
-	case "zulip":
-		if err = q.fill(append([]field{{question: "Make a Generic bot in Zulip's settings. Where is its zuliprc file", answer: &zuliprc}}, inChannel...)...); err == nil {
-			zuliprc, _ = config.Expand(zuliprc, ".") // One that cannot be found is reported by its reader.
-			err = s.ReadZuliprc(zuliprc)
-		}
-	default:
-		err = q.fill(append([]field{{question: "The server's address", answer: &s.URL}, {"A bot account's token", token, true}}, inChannel...)...)
-	}
-	if err != nil {
+	system := systems.Offered[choice]
+	s := transport.Setup{URL: q.ChatURLs[system.Name], Dialog: q.Dialog, Literal: true, Approvers: []string{""}, Channels: []string{"eagle"}, Flags: map[string]string{}}
+	if err := system.Ask(&s); err != nil {
 		return err
 	}
-	if _, err = Chat(ctx, q.Home, s); err == nil {
+	if _, err = systems.Join(ctx, q.Home, system, s); err == nil {
 		q.Say("A test message has been posted. From now on you confirm changes there.")
 	}
 	return err
@@ -151,22 +112,22 @@ func (q Questions) model(ctx context.Context, settings *config.Settings) error {
 	choice, err := q.Choose("\nA model lets you ask for changes in plain words, and writes your briefs. The gate needs none.", 0,
 		"None for now", "Anthropic", "OpenAI", "Ollama, or another server with OpenAI's API", "The claude command")
 	m, key := config.Model{Provider: "openai"}, ""
-	fields := []field{{question: "The model's name", answer: &m.Name}, {"Your API key", &key, true}}
+	fields := []dialog.Field{{Question: "The model's name", Answer: &m.Name}, {Question: "Your API key", Answer: &key, Secret: true}}
 	switch {
 	case err != nil || choice == 0:
 		return err
 	case choice == 1:
 		m.Provider = "anthropic"
 	case choice == 3:
-		m.URL, fields[1].question = "http://localhost:11434/v1", "Its API key, if it wants one"
-		fields = slices.Insert(fields, 0, field{question: "Its address", answer: &m.URL})
+		m.URL, fields[1].Question = "http://localhost:11434/v1", "Its API key, if it wants one"
+		fields = slices.Insert(fields, 0, dialog.Field{Question: "Its address", Answer: &m.URL})
 	case choice == 4:
 		if _, err := exec.LookPath("claude"); err != nil {
 			return change.Errorf(change.ErrNotFound, "there is no claude command on the PATH").Hintf("choose another")
 		}
-		return config.Set(q.Home, "model", "{provider: command, command: [claude, -p]}")
+		return amend.Set(q.Home, "model", "{provider: command, command: [claude, -p]}")
 	}
-	if err := q.fill(fields...); err != nil {
+	if err := dialog.Fill(q, fields...); err != nil {
 		return err
 	}
 	entry := fmt.Sprintf("provider: %s, name: %q", m.Provider, m.Name)
@@ -188,7 +149,7 @@ func (q Questions) model(ctx context.Context, settings *config.Settings) error {
 		}
 		entry += fmt.Sprintf(", key: %q", string(reference))
 	}
-	return config.Set(q.Home, "model", "{"+entry+"}")
+	return amend.Set(q.Home, "model", "{"+entry+"}")
 }
 
 // tryModel costs no tokens.
@@ -226,7 +187,7 @@ func (q Questions) brief(_ context.Context, settings *config.Settings) error {
 	if !ok {
 		return change.Errorf(change.ErrInvalid, "%q is no time of day", written).Hintf("write it as 7:30")
 	}
-	dir, err := config.Expand(briefsFolder, ".")
+	dir, err := fspath.Expand(briefsFolder, ".")
 	if err != nil {
 		return err
 	}
@@ -239,7 +200,7 @@ func (q Questions) brief(_ context.Context, settings *config.Settings) error {
 		return err
 	}
 	if !slices.ContainsFunc(settings.Roots, func(r config.Root) bool { return r.Name == "briefs" }) {
-		err = config.Amend(q.Home, config.Amendment{Roots: []config.Root{{Name: "briefs", Path: briefsFolder}}, Rules: preset.Lines([]known.Rule{
+		err = amend.Apply(q.Home, amend.Amendment{Roots: []config.Root{{Name: "briefs", Path: briefsFolder}}, Rules: preset.Lines([]known.Rule{
 			{What: "The briefs' prompts, and their schedule.", Match: "briefs:*.md", Tier: change.Free, Label: "prompt", Watch: change.WatchNotify},
 			{Match: "briefs:aw-projects.json", Tier: change.Free, Label: "aw", Watch: change.WatchNotify},
 			{Match: BriefsList, Tier: change.Approval, Watch: change.WatchNotify},
@@ -248,7 +209,7 @@ func (q Questions) brief(_ context.Context, settings *config.Settings) error {
 	if err != nil {
 		return err
 	}
-	return config.Set(q.Home, "schedule.file", strconv.Quote(BriefsList))
+	return amend.Set(q.Home, "schedule.file", strconv.Quote(BriefsList))
 }
 
 func timeOfDay(written string) (time.Time, bool) {
@@ -289,7 +250,7 @@ func (q Questions) asana(ctx context.Context, settings *config.Settings) error {
 	if q.AsanaURL != "" {
 		entry += fmt.Sprintf(", url: %q", q.AsanaURL)
 	}
-	return config.Set(q.Home, "asana", "{"+entry+"}")
+	return amend.Set(q.Home, "asana", "{"+entry+"}")
 }
 
 func (q Questions) activity(_ context.Context, settings *config.Settings) error {
@@ -301,5 +262,5 @@ func (q Questions) activity(_ context.Context, settings *config.Settings) error 
 		return err
 	}
 	root, _, _ := strings.Cut(settings.Schedule.File, ":")
-	return config.Set(q.Home, "activitywatch", fmt.Sprintf(`{url: "http://localhost:5600", projects: "%s:aw-projects.json"}`, root))
+	return amend.Set(q.Home, "activitywatch", fmt.Sprintf(`{url: "http://localhost:5600", projects: "%s:aw-projects.json"}`, root))
 }

@@ -14,6 +14,8 @@ import (
 	"aerie/internal/install/setup"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/dialog"
+	"aerie/internal/platform/homedir"
 )
 
 // script is an owner who gives these answers in turn, and then leaves.
@@ -26,7 +28,7 @@ func (s *script) Say(format string, args ...any) { fmt.Fprintf(&s.heard, format+
 
 func (s *script) Secret(string) (answer string, _ error) {
 	if len(s.answers) == 0 {
-		return "", setup.ErrUnanswered
+		return "", dialog.ErrUnanswered
 	}
 	answer, s.answers = s.answers[0], s.answers[1:]
 	return answer, nil
@@ -46,7 +48,7 @@ func (s *script) Choose(question string, _ int, _ ...string) (int, error) {
 }
 
 // governedHome has settings that answer none of the questions.
-func governedHome(t *testing.T) config.Home {
+func governedHome(t *testing.T) homedir.Home {
 	home := newHome(t)
 	must(t, os.Mkdir(filepath.Join(os.Getenv("HOME"), ".hermes"), 0o700))
 	found, err := setup.Find(home)

@@ -10,6 +10,8 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/postgres"
 )
 
@@ -27,9 +29,9 @@ func LocalDatabase(ctx context.Context) (Database, error) {
 }
 
 // NamedDatabase looks at the one at an address, which may be a secret's reference.
-func NamedDatabase(ctx context.Context, home config.Home, written string) (d Database, err error) {
+func NamedDatabase(ctx context.Context, home homedir.Home, written string) (d Database, err error) {
 	if path, isFile := strings.CutPrefix(written, "file:"); isFile { // the service would start from the home
-		if path, err = config.Expand(path, "."); err != nil {
+		if path, err = fspath.Expand(path, "."); err != nil {
 			return d, err
 		}
 		written = "file:" + path
@@ -49,7 +51,7 @@ func NamedDatabase(ctx context.Context, home config.Home, written string) (d Dat
 }
 
 // HomeDatabase looks at the one that the home's settings name.
-func HomeDatabase(ctx context.Context, home config.Home, environ []string) (*postgres.Adoption, error) {
+func HomeDatabase(ctx context.Context, home homedir.Home, environ []string) (*postgres.Adoption, error) {
 	settings, err := config.Load(home, environ)
 	if err != nil {
 		return nil, err
@@ -67,7 +69,7 @@ func HomeDatabase(ctx context.Context, home config.Home, environ []string) (*pos
 
 // Use adds the database to the settings that Preset has just written. An address with a
 // password goes into a file of its own.
-func (d Database) Use(home config.Home) error {
+func (d Database) Use(home homedir.Home) error {
 	const file = "database.url"
 	setting, hasSecret := d.URL()
 	if d.reference != "" {

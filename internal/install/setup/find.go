@@ -15,6 +15,10 @@ import (
 	"aerie/internal/agents/preset"
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/config/amend"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/globs"
+	"aerie/internal/platform/homedir"
 )
 
 // Found is a folder on this machine that Aerie could govern.
@@ -43,24 +47,24 @@ func (f Found) String() string {
 		{"changes are only recorded", func(r known.Rule) bool { return r.Watch == change.WatchRecord }},
 		{"never read or changed", func(r known.Rule) bool { return r.Hidden }},
 	} {
-		var globs []string
+		var shown []string
 		for _, rule := range f.rules {
 			if _, glob, _ := strings.Cut(rule.Match, ":"); tier.has(rule) {
-				globs = append(globs, known.Alternatives(glob)...)
+				shown = append(shown, globs.Alternatives(glob)...)
 			}
 		}
-		if globs = slices.DeleteFunc(globs, func(glob string) bool { return strings.HasPrefix(glob, "profiles/") }); len(globs) > 4 {
-			globs = append(globs[:4], "and more")
+		if shown = slices.DeleteFunc(shown, func(glob string) bool { return strings.HasPrefix(glob, "profiles/") }); len(shown) > 4 {
+			shown = append(shown[:4], "and more")
 		}
-		if len(globs) > 0 {
-			lines = append(lines, fmt.Sprintf("    %s: %s", tier.words, strings.ReplaceAll(strings.Join(globs, ", "), "**", "…")))
+		if len(shown) > 0 {
+			lines = append(lines, fmt.Sprintf("    %s: %s", tier.words, strings.ReplaceAll(strings.Join(shown, ", "), "**", "…")))
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
 // Find looks for agents, a repository of prompts and an Obsidian vault. It leaves out those that the home's settings have already.
-func Find(home config.Home) (found []Found, _ error) {
+func Find(home homedir.Home) (found []Found, _ error) {
 	settings, err := config.Load(home, nil)
 	if errors.Is(err, change.ErrNotFound) {
 		settings, err = &config.Settings{}, nil
@@ -69,7 +73,7 @@ func Find(home config.Home) (found []Found, _ error) {
 		return nil, err
 	}
 	for _, agent := range known.Agents {
-		if place, isRoot := agent.Find(settings.Roots, os.Environ()); !isRoot && config.IsFolder(place.Dir) {
+		if place, isRoot := agent.Find(settings.Roots, os.Environ()); !isRoot && fspath.IsFolder(place.Dir) {
 			f := Found{What: agent.Title, Agent: agent, firstSettings: settingsFor(agent, known.Place{Dir: agent.Folder(os.Environ()), Environ: os.Environ()})}
 			for _, entry := range f.Presets {
 				f.rules = append(f.rules, preset.Described(entry)...)
@@ -78,7 +82,7 @@ func Find(home config.Home) (found []Found, _ error) {
 		}
 	}
 	add := func(what, name, dir string, rules ...known.Rule) {
-		resolved, _, _ := config.Follow(dir)
+		resolved, _, _ := fspath.Follow(dir)
 		if dir != "" && !slices.ContainsFunc(settings.Roots, func(r config.Root) bool {
 			_, within := change.Within(r.Path, resolved)
 			return within || r.Name == name
@@ -102,7 +106,7 @@ func holding(parents []string, marks ...string) string {
 		entries, _ := os.ReadDir(filepath.Join(resolvedHome(), parent)) // Most of them do not exist.
 		for _, entry := range entries {
 			dir := filepath.Join(resolvedHome(), parent, entry.Name())
-			if !slices.ContainsFunc(marks, func(mark string) bool { return !config.IsFolder(filepath.Join(dir, mark)) }) {
+			if !slices.ContainsFunc(marks, func(mark string) bool { return !fspath.IsFolder(filepath.Join(dir, mark)) }) {
 				return dir
 			}
 		}
@@ -126,7 +130,7 @@ func vault() string {
 		_ = json.Unmarshal(saved, &list) // Without its list, the usual places are searched.
 		for _, v := range slices.SortedFunc(maps.Values(list.Vaults), func(a, b listed) int { return cmp.Compare(b.Opened, a.Opened) }) {
 			// A root as wide as the user's home would open all of it to an agent's tools.
-			if _, holdsHome := change.Within(v.Path, resolvedHome()); config.IsFolder(v.Path) && !holdsHome {
+			if _, holdsHome := change.Within(v.Path, resolvedHome()); fspath.IsFolder(v.Path) && !holdsHome {
 				return v.Path
 			}
 		}
@@ -136,7 +140,7 @@ func vault() string {
 
 // Govern writes the settings for what was found, or adds it to those that are there. Each step
 // leaves settings that load, so after an interruption Find gives what is left.
-func Govern(home config.Home, found []Found) (made Result, err error) {
+func Govern(home homedir.Home, found []Found) (made Result, err error) {
 	if len(found) > 0 { // Once the settings name a preset, their copies of others would stay.
 		if _, err := Upgrade(home); err != nil {
 			return made, err
@@ -152,9 +156,9 @@ func Govern(home config.Home, found []Found) (made Result, err error) {
 		case err != nil:
 		case f.Agent != nil:
 			place, _ := f.Agent.Find(settings.Roots, os.Environ())
-			err = config.Amend(home, preset.Missing(f.Agent, place, settings))
+			err = amend.Apply(home, preset.Missing(f.Agent, place, settings))
 		default:
-			err = config.Amend(home, f.Amendment)
+			err = amend.Apply(home, f.Amendment)
 		}
 		if err != nil {
 			return made, err
@@ -171,7 +175,7 @@ func Govern(home config.Home, found []Found) (made Result, err error) {
 	}
 	made = Result{Settings: home.Settings(), Next: []string{"aerie serve --chat"}}
 	for _, root := range settings.Roots {
-		made.Roots = append(made.Roots, Root{root.Name, root.Path, config.IsFolder(root.Path)})
+		made.Roots = append(made.Roots, Root{root.Name, root.Path, fspath.IsFolder(root.Path)})
 	}
 	for _, agent := range Governed(settings) {
 		made.Next = append(made.Next, "aerie connect "+agent.Name)
@@ -182,7 +186,7 @@ func Govern(home config.Home, found []Found) (made Result, err error) {
 // Governed lists the agents whose folder is a root, and exists.
 func Governed(settings *config.Settings) (agents []*known.Agent) {
 	for _, agent := range known.Agents {
-		if place, isRoot := agent.Find(settings.Roots, os.Environ()); isRoot && config.IsFolder(place.Dir) {
+		if place, isRoot := agent.Find(settings.Roots, os.Environ()); isRoot && fspath.IsFolder(place.Dir) {
 			agents = append(agents, agent)
 		}
 	}

@@ -2,7 +2,6 @@ package setup
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -17,6 +16,10 @@ import (
 	"aerie/internal/gate"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/config/amend"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/globs"
+	"aerie/internal/platform/homedir"
 )
 
 const (
@@ -26,12 +29,12 @@ const (
 
 // coverLinks makes what a governed file leads to by a symlink, as in a dotfiles repository, part of a root.
 // Such a root holds only the linked files, under the rules of their links. It returns the new roots.
-func coverLinks(home config.Home) (roots []Root, err error) {
+func coverLinks(home homedir.Home) (roots []Root, err error) {
 	p, err := gate.LoadPolicy(home, nil)
 	if err != nil {
 		return nil, err
 	}
-	var added config.Amendment
+	var added amend.Amendment
 	for _, link := range linksOut(p) {
 		dir := link.target
 		if !link.toFolder {
@@ -55,11 +58,11 @@ func coverLinks(home config.Home) (roots []Root, err error) {
 	if len(added.Rules) == 0 {
 		return nil, nil
 	}
-	return roots, config.Amend(home, added)
+	return roots, amend.Apply(home, added)
 }
 
 // narrowLinked adds to an edit what makes a root `linked` of an earlier release like one of today's.
-func narrowLinked(edit *config.Amendment, home config.Home, settings *config.Settings, source string) {
+func narrowLinked(edit *amend.Amendment, home homedir.Home, settings *config.Settings, source string) {
 	p := gate.SettingsFrom(home, settings).Policy
 	for _, root := range settings.Roots {
 		if strings.TrimRight(root.Name, "0123456789") != linkedRoot || root.OnlyNamed != nil {
@@ -88,7 +91,7 @@ type link struct {
 // rules returns those that govern the link's target, in the root that holds it, as the link is governed.
 func (l link) rules(p *policy.Policy, root change.Root) (rules []known.Rule) {
 	target, _ := change.Within(root.Dir, l.target)
-	target = literal(target)
+	target = globs.Escape(target)
 	if v := p.Judge(l.path); !l.toFolder {
 		rules = []known.Rule{{Match: root.Name + ":" + target, Tier: v.Tier, Watch: v.Watch}}
 	}
@@ -114,7 +117,7 @@ func (l link) rules(p *policy.Policy, root change.Root) (rules []known.Rule) {
 
 // behind returns the patterns that match under target what a pattern matches under a folder.
 func behind(pattern, folder, target string) (patterns []string) {
-	for _, glob := range known.Alternatives(pattern) {
+	for _, glob := range globs.Alternatives(pattern) {
 		parts, names := strings.Split(glob, "/"), strings.Split(folder, "/")
 		for len(names) > 0 && len(parts) > 0 && parts[0] != "**" && doublestar.MatchUnvalidated(parts[0], names[0]) {
 			parts, names = parts[1:], names[1:]
@@ -136,33 +139,24 @@ func linksOut(p *policy.Policy) (links []link) {
 		if dir == "" {
 			continue
 		}
-		// The walk passes over what it cannot read, and the function never fails.
-		_ = doublestar.GlobWalk(os.DirFS(dir), rule.Pattern(), func(rel string, _ fs.DirEntry) error {
-			path := filepath.Join(dir, rel)
-			file, hops, err := config.Follow(path)
+		for path := range globs.Entries(dir, rule.Pattern()) {
+			file, hops, err := fspath.Follow(path) // A link that loops leads nowhere.
 			if err != nil || len(hops) == 0 || !p.Names(path) || p.Judge(path).Tier == change.Deny || p.Judge(file).Barred != policy.OutsideRoots {
-				return nil //nolint:nilerr // A link that loops leads nowhere.
+				continue
 			}
 			found := link{path: hops[0].Link}
-			found.target, _, _ = config.Follow(found.path) // It is the first part of the path that was just followed.
-			info, err := os.Stat(found.target)
-			if err != nil {
-				return nil //nolint:nilerr // Neither does one that dangles.
-			}
-			if found.toFolder = info.IsDir(); !slices.Contains(links, found) {
+			found.target, _, _ = fspath.Follow(found.path) // It is the first part of the path that was just followed.
+			found.toFolder = fspath.IsFolder(found.target)
+			if _, dangles := os.Stat(found.target); dangles == nil && !slices.Contains(links, found) {
 				links = append(links, found)
 			}
-			return nil
-		}, doublestar.WithNoFollow())
+		}
 	}
 	return links
 }
 
 func resolvedHome() string {
-	home, _ := config.Expand("~", ".")
-	home, _, _ = config.Follow(home)
+	home, _ := fspath.Expand("~", ".")
+	home, _, _ = fspath.Follow(home)
 	return home
 }
-
-// literal returns the glob that matches just this path.
-var literal = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`, "}", `\}`).Replace

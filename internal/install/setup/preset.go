@@ -11,6 +11,8 @@ import (
 	"aerie/internal/agents/preset"
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
 )
 
 // PersonalOS is the preset for the home that Aerie is built for. The others are named for an agent.
@@ -21,7 +23,7 @@ var Presets = append([]string{PersonalOS}, known.Names()...)
 
 // Preset writes settings for the owner's folders, and touches none of them. paths puts
 // some of the roots elsewhere than the preset expects.
-func Preset(home config.Home, name string, paths map[string]string) (Result, error) {
+func Preset(home homedir.Home, name string, paths map[string]string) (Result, error) {
 	agent, template := known.Named(name), "agent"
 	if name == PersonalOS {
 		agent, template = known.Hermes, PersonalOS
@@ -32,7 +34,7 @@ func Preset(home config.Home, name string, paths map[string]string) (Result, err
 	given := map[string]string{}
 	for root, path := range paths {
 		var err error
-		if given[root], err = config.Expand(path, "."); err != nil {
+		if given[root], err = fspath.Expand(path, "."); err != nil {
 			return Result{}, err
 		}
 	}

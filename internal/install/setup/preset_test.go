@@ -10,6 +10,7 @@ import (
 	"aerie/internal/gate/policy"
 	"aerie/internal/install/setup"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 )
 
 func TestEachPresetFitsItsAgent(t *testing.T) {
@@ -37,7 +38,7 @@ func TestEachPresetFitsItsAgent(t *testing.T) {
 		},
 	} {
 		home := newHome(t)
-		dir, _, err := config.Follow(os.Getenv("HOME"))
+		dir, _, err := fspath.Follow(os.Getenv("HOME"))
 		must(t, err)
 		paths := map[string]map[string]string{"claude-code": {"project": "~/app"}}[preset]
 		_, err = setup.Preset(home, preset, paths)

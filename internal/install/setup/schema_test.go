@@ -13,10 +13,11 @@ import (
 	"aerie/internal/install/setup"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 // againstSchema validates settings with the schema that their first line names.
-func againstSchema(t *testing.T, home config.Home, settings string) error {
+func againstSchema(t *testing.T, home homedir.Home, settings string) error {
 	t.Helper()
 	first, _, _ := strings.Cut(settings, "\n")
 	published, err := os.ReadFile(home.Path(strings.TrimPrefix(first, "# yaml-language-server: $schema=")))

@@ -20,7 +20,10 @@ import (
 	"aerie/internal/agents/preset"
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/config/amend"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/git"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/process"
 	"aerie/prompts"
 )
@@ -47,7 +50,7 @@ type Root struct {
 }
 
 // Sample makes a small set-up under the home's sample/, with one change waiting.
-func Sample(ctx context.Context, home config.Home) (Result, error) {
+func Sample(ctx context.Context, home homedir.Home) (Result, error) {
 	if err := begin(home); err != nil {
 		return Result{}, err
 	}
@@ -78,7 +81,7 @@ func Sample(ctx context.Context, home config.Home) (Result, error) {
 		return Result{}, change.Errorf(change.ErrUnavailable, "the sample could not be made: %v", err).
 			Hintf("see that git is installed and that %s can be written, then run aerie init --sample again", home)
 	}
-	return finish(home, PersonalOS, firstSettings{Amendment: config.Amendment{
+	return finish(home, PersonalOS, firstSettings{Amendment: amend.Amendment{
 		Roots:   []config.Root{{Name: "os", Path: "sample/os"}, {Name: "hermes", Path: "sample/hermes"}, {Name: "vault", Path: "sample/vault"}},
 		Presets: []config.Preset{{Name: PersonalOS}, {Name: known.Hermes.Name}},
 	}})
@@ -86,7 +89,7 @@ func Sample(ctx context.Context, home config.Home) (Result, error) {
 
 // firstSettings is what a template makes a new aerie.yaml of.
 type firstSettings struct {
-	config.Amendment
+	amend.Amendment
 	// Soul is the file with the agent's personality, as root:path.
 	Soul string
 }
@@ -97,7 +100,7 @@ func settingsFor(agent *known.Agent, place known.Place) firstSettings {
 	if agent.Soul != nil {
 		var roots []change.Root
 		for _, root := range first.Roots {
-			dir, _ := config.Expand(root.Path, ".") // One that cannot be found is reported when it is written.
+			dir, _ := fspath.Expand(root.Path, ".") // One that cannot be found is reported when it is written.
 			roots = append(roots, change.Root{Name: root.Name, Dir: dir})
 		}
 		place.Dir = roots[0].Dir
@@ -106,7 +109,7 @@ func settingsFor(agent *known.Agent, place known.Place) firstSettings {
 	return first
 }
 
-func begin(home config.Home) error {
+func begin(home homedir.Home) error {
 	if _, err := os.Lstat(home.Settings()); err == nil {
 		return change.Errorf(change.ErrConflict, "%s already exists", home.Settings()).
 			Hintf("run aerie init with no flags to add to it, or set AERIE_HOME to another folder to start afresh")
@@ -115,8 +118,8 @@ func begin(home config.Home) error {
 }
 
 // finish writes the settings last, so that an interrupted init can simply be run again.
-func finish(home config.Home, name string, first firstSettings) (Result, error) {
-	t, err := template.New(name+".yaml").Funcs(template.FuncMap{"quote": strconv.Quote, "presets": config.PresetsSetting}).ParseFS(embedded, "*.yaml")
+func finish(home homedir.Home, name string, first firstSettings) (Result, error) {
+	t, err := template.New(name+".yaml").Funcs(template.FuncMap{"quote": strconv.Quote, "presets": amend.PresetsSetting}).ParseFS(embedded, "*.yaml")
 	var settings bytes.Buffer
 	if err == nil {
 		err = t.Execute(&settings, first)
@@ -125,8 +128,8 @@ func finish(home config.Home, name string, first firstSettings) (Result, error) 
 	for i, root := range first.Roots {
 		if err == nil {
 			roots[i].Name = root.Name
-			roots[i].Path, err = config.Expand(root.Path, string(home))
-			roots[i].Exists = config.IsFolder(roots[i].Path)
+			roots[i].Path, err = fspath.Expand(root.Path, string(home))
+			roots[i].Exists = fspath.IsFolder(roots[i].Path)
 		}
 	}
 	for _, holder := range []string{"owner", "agent"} {
@@ -135,7 +138,7 @@ func finish(home config.Home, name string, first firstSettings) (Result, error) 
 		}
 	}
 	if err == nil {
-		err = errors.Join(home.PublishSchema(), home.Publish(home.Settings(), strings.TrimSuffix(settings.String(), "\n"), 0o600))
+		err = errors.Join(config.PublishSchema(home), home.Publish(home.Settings(), strings.TrimSuffix(settings.String(), "\n"), 0o600))
 	}
 	return Result{Settings: home.Settings(), Roots: roots, Next: []string{"aerie serve --chat"}}, err
 }
@@ -163,7 +166,7 @@ func create(path string, content []byte) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, content, 0o644)) //nolint:gosec // ordinary files, in a closed home
 }
 
-func commitAll(ctx context.Context, home config.Home, dir string) error {
+func commitAll(ctx context.Context, home homedir.Home, dir string) error {
 	runner := &process.Runner{Dir: string(home), Env: func() []string { return process.Environ(nil) }}
 	if repo := git.Find(runner, dir); repo != nil && repo.Top == dir {
 		return nil

@@ -11,10 +11,11 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/install/setup"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 // newHome gives the test an environment in which git knows no identity.
-func newHome(t *testing.T) config.Home {
+func newHome(t *testing.T) homedir.Home {
 	dir := t.TempDir()
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); name != "PATH" {
@@ -24,7 +25,7 @@ func newHome(t *testing.T) config.Home {
 	}
 	t.Setenv("HOME", dir)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	return config.Home(filepath.Join(dir, "aerie home"))
+	return homedir.Home(filepath.Join(dir, "aerie home"))
 }
 
 func must(t *testing.T, err error) {

@@ -11,18 +11,20 @@ import (
 
 	"aerie/internal/agents/preset"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/config/amend"
+	"aerie/internal/platform/homedir"
 )
 
 // Upgrade brings settings that an earlier release wrote up to date, and returns the path of its copy of
 // the old file. It returns "" if there was nothing to do. Settings that have the key `presets` keep their
 // rules, and a file that does not load is left for config.Load to report. After an error the file is as it was.
-func Upgrade(home config.Home) (kept string, err error) {
+func Upgrade(home homedir.Home) (kept string, err error) {
 	source, _ := config.ReadText(home.Settings())
 	settings, _ := config.Parse(home, source, nil)
 	if settings == nil {
 		return "", nil
 	}
-	var edit config.Amendment
+	var edit amend.Amendment
 	if settings.Presets == nil {
 		if edit, err = preset.Migration(settings); err != nil {
 			return "", err
@@ -35,11 +37,11 @@ func Upgrade(home config.Home) (kept string, err error) {
 	if kept, err = keepCopy(home); err != nil {
 		return "", fmt.Errorf("keeping a copy of the settings: %w", err)
 	}
-	return kept, config.Amend(home, edit)
+	return kept, amend.Apply(home, edit)
 }
 
 // keepCopy never replaces an earlier copy, and makes no second one of the same bytes.
-func keepCopy(home config.Home) (path string, _ error) {
+func keepCopy(home homedir.Home) (path string, _ error) {
 	now, err := os.ReadFile(home.Settings())
 	if err != nil {
 		return "", err

@@ -16,6 +16,7 @@ import (
 	"aerie/internal/install/setup"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 // released returns settings that a release's own `aerie init` wrote. Their names start with that release.
@@ -35,7 +36,7 @@ type upgraded struct {
 }
 
 // upgrade also checks that the old file is kept, and that a second upgrade does nothing.
-func upgrade(t *testing.T, home config.Home, old string) upgraded {
+func upgrade(t *testing.T, home homedir.Home, old string) upgraded {
 	t.Helper()
 	must(t, home.Make())
 	must(t, os.WriteFile(home.Settings(), []byte(old), 0o600))

@@ -8,14 +8,16 @@ import (
 	"slices"
 	"strings"
 
+	"aerie/internal/agents/known"
 	"aerie/internal/change/text"
 	"aerie/internal/doctor"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/process"
 )
 
 // overrides finds the shell's variables that change a setting, since the service has none of them.
-func overrides(home config.Home, settings *config.Settings) (obstacles []obstacle) {
+func overrides(home homedir.Home, settings *config.Settings) (obstacles []obstacle) {
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
 		same := true
@@ -77,7 +79,7 @@ func (u Unit) asService(command string) string {
 var (
 	network = text.LazyRegexp(`^(?i:https?_proxy)$`)
 	libpq   = text.LazyRegexp(`^PG(HOST|PORT|USER|DATABASE|PASSFILE|SERVICE|SSL\w+)$`)
-	login   = text.LazyRegexp(`^((ANTHROPIC|OPENAI|GEMINI|CLAUDE|GH|GITHUB)_\w*(KEY|TOKEN)|CLAUDE_CONFIG_DIR|HERMES_HOME)$`)
+	login   = text.LazyRegexp(`^(ANTHROPIC|OPENAI|GEMINI|CLAUDE|GH|GITHUB)_\w*(KEY|TOKEN)$`)
 )
 
 // leftBehind warns of variables that no setting names, but that may be why things work in the shell.
@@ -86,8 +88,9 @@ func leftBehind(s *config.Settings) []string {
 	runsCommands := len(doctor.Commands(s)) > 0
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
+		movesAgent := slices.ContainsFunc(known.Agents, func(a *known.Agent) bool { return a.FolderVariable == name })
 		if value != "" && (network().MatchString(name) || (name == "TZ" && s.Timezone == "") ||
-			(s.Database.URL != "" && libpq().MatchString(name)) || (runsCommands && login().MatchString(name))) {
+			(s.Database.URL != "" && libpq().MatchString(name)) || (runsCommands && (login().MatchString(name) || movesAgent))) {
 			names = append(names, name)
 		}
 	}

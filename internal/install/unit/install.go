@@ -12,7 +12,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"aerie/internal/change"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/process"
 )
 
@@ -88,7 +88,7 @@ func (u Unit) claim(force bool) (file string, exists bool, err error) {
 	case filepath.IsAbs(dir):
 		file = filepath.Join(dir, strings.TrimPrefix(file, "~/.config"))
 	}
-	if file, err = config.Expand(file, "."); err != nil {
+	if file, err = fspath.Expand(file, "."); err != nil {
 		return "", false, err
 	}
 	old, err := os.ReadFile(file)

@@ -14,6 +14,7 @@ import (
 	"aerie/internal/doctor"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/git"
+	"aerie/internal/platform/homedir"
 )
 
 // Plan is a unit under which the service would find its commands and its secrets.
@@ -33,7 +34,7 @@ type Found struct {
 type obstacle struct{ cause, fix string }
 
 // Prepare plans the unit for this program, account and PATH. It names every obstacle at once.
-func Prepare(ctx context.Context, kind Kind, home config.Home) (Plan, error) {
+func Prepare(ctx context.Context, kind Kind, home homedir.Home) (Plan, error) {
 	settings, err := config.Load(home, nil) // as the service would
 	if err != nil {
 		if _, inShell := config.Load(home, os.Environ()); inShell == nil {
@@ -111,7 +112,7 @@ func ownPath() (string, error) {
 }
 
 // writable lists the folders that the service writes to, and none that is inside another.
-func writable(account string, home config.Home, s *config.Settings) (dirs []string) {
+func writable(account string, home homedir.Home, s *config.Settings) (dirs []string) {
 	all := []string{account, string(home), s.Share, filepath.Dir(s.Status.Path), s.Backup.Dir}
 	for _, root := range s.Roots {
 		all = append(all, root.Path)

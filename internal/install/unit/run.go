@@ -12,7 +12,8 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/process"
 )
 
@@ -29,7 +30,7 @@ func (p Placed) Run(ctx context.Context) error {
 }
 
 // Start installs the service for this machine, and starts it. If that fails, it leaves no new unit behind.
-func Start(ctx context.Context, home config.Home) (Placed, error) {
+func Start(ctx context.Context, home homedir.Home) (Placed, error) {
 	plan, err := Prepare(ctx, Native(), home)
 	if err != nil {
 		return Placed{}, err
@@ -47,7 +48,7 @@ func Start(ctx context.Context, home config.Home) (Placed, error) {
 }
 
 // StartAlone starts the service with no unit, apart from this terminal. ended has its last words if it ends.
-func StartAlone(ctx context.Context, home config.Home) (ended <-chan error, _ error) {
+func StartAlone(ctx context.Context, home homedir.Home) (ended <-chan error, _ error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -72,14 +73,14 @@ func StartAlone(ctx context.Context, home config.Home) (ended <-chan error, _ er
 }
 
 // Stop ends the home's service however it was started, and returns once it has gone.
-func Stop(ctx context.Context, home config.Home) error {
+func Stop(ctx context.Context, home homedir.Home) error {
 	if !process.Held(home.Lock()) {
 		return nil
 	}
 	if pid := home.Process(); pid > 1 && syscall.Kill(pid, syscall.SIGTERM) == nil {
 		patience, cancel := context.WithTimeout(ctx, 6*time.Minute) // An apply in hand may take three minutes to end, and Postgres two.
 		defer cancel()
-		if process.Until(patience, func() bool { return !process.Held(home.Lock()) }) == nil {
+		if poll.Until(patience, func() bool { return !process.Held(home.Lock()) }) == nil {
 			return nil
 		}
 	}

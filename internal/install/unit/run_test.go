@@ -13,12 +13,12 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/assert"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 // A crash leaves the service's id behind, another program gets that id, and a backup holds the home's lock.
 func TestStopDoesNotSignalAnIDThatACrashLeft(t *testing.T) {
-	home, other := config.Home(t.TempDir()), exec.CommandContext(t.Context(), "sleep", "60")
+	home, other := homedir.Home(t.TempDir()), exec.CommandContext(t.Context(), "sleep", "60")
 	if err := other.Start(); err != nil {
 		t.Fatal(err)
 	}

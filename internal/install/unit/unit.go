@@ -14,7 +14,7 @@ import (
 	"unicode/utf8"
 
 	"aerie/internal/change"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/process"
 )
 
@@ -49,7 +49,7 @@ const (
 type Unit struct {
 	Kind    Kind
 	Program string
-	Home    config.Home
+	Home    homedir.Home
 	// Path is the service's PATH.
 	Path string
 	// Account and Writable matter only to SystemdSystem.

@@ -12,6 +12,7 @@ import (
 	"howett.net/plist"
 
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/process"
 )
 
@@ -53,7 +54,7 @@ func TestLaunchdReadsOddPathsBack(t *testing.T) {
 	var got struct {
 		ProgramArguments     []string
 		EnvironmentVariables struct {
-			Home config.Home `plist:"AERIE_HOME"`
+			Home homedir.Home `plist:"AERIE_HOME"`
 			PATH string
 		}
 	}

@@ -59,12 +59,12 @@ func (m *Model) TakesName() bool {
 	return m.Provider != "command" || slices.ContainsFunc(m.Command, func(arg string) bool { return strings.Contains(arg, ModelPlaceholder) })
 }
 
-func (s *Settings) completeAgent() (faults []fault) {
+func (s *Settings) completeAgent() (faults []Fault) {
 	for i, server := range s.Agent.MCPServers {
 		key := fmt.Sprintf("agent.mcp_servers[%d]", i)
 		repeated := slices.ContainsFunc(s.Agent.MCPServers[:i], func(m MCPServer) bool { return m.Name == server.Name })
 		if !rootName().MatchString(server.Name) || repeated || (len(server.Command) == 0) == (server.URL == "") || len(server.Tools) == 0 {
-			faults = append(faults, faultAt(key, "needs a name of its own, either command or url, and the tools to use"))
+			faults = append(faults, FaultAt(key, "needs a name of its own, either command or url, and the tools to use"))
 		}
 	}
 	m := s.Model
@@ -74,22 +74,22 @@ func (s *Settings) completeAgent() (faults []fault) {
 	m.MaxSteps, m.MaxTokens, m.DailyTokens = cmp.Or(m.MaxSteps, 20), cmp.Or(m.MaxTokens, 400_000), cmp.Or(m.DailyTokens, 2_000_000)
 	m.Timeout = cmp.Or(m.Timeout, 10*time.Minute) // The default of Window depends on the server, so model.Window has it.
 	if min(m.MaxSteps, m.MaxTokens, m.DailyTokens, m.Window) < 0 {
-		faults = append(faults, faultAt("model", "has a limit below zero"))
+		faults = append(faults, FaultAt("model", "has a limit below zero"))
 	}
 	switch m.Provider {
 	case "command":
 		if len(m.Command) == 0 {
-			faults = append(faults, faultAt("model.command", "is missing; write it as [claude, -p]"))
+			faults = append(faults, FaultAt("model.command", "is missing; write it as [claude, -p]"))
 		}
 		if m.TakesName() {
-			faults = append(faults, required("model", "name", m.Name)...)
+			faults = append(faults, Required("model", "name", m.Name)...)
 		} else if m.Follow != "" {
-			faults = append(faults, faultAt("model.command", `needs a place for the name that it follows, as in [claude, -p, --model, "%s"]`, ModelPlaceholder))
+			faults = append(faults, FaultAt("model.command", `needs a place for the name that it follows, as in [claude, -p, --model, "%s"]`, ModelPlaceholder))
 		}
 	case "anthropic", "openai":
-		faults = append(faults, required("model", "name", m.Name, "key", cmp.Or(string(m.Key), m.URL))...)
+		faults = append(faults, Required("model", "name", m.Name, "key", cmp.Or(string(m.Key), m.URL))...)
 	default:
-		faults = append(faults, faultAt("model.provider", "must be anthropic, openai or command"))
+		faults = append(faults, FaultAt("model.provider", "must be anthropic, openai or command"))
 	}
 	return faults
 }

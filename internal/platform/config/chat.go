@@ -1,20 +1,74 @@
 package config
 
 import (
-	"cmp"
-	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 )
 
-// Chat lists the chat servers. One that is nil is not set up.
+// Chat is the section of that name. It has a key for each chat system that is set up.
 type Chat struct {
-	Zulip      *Zulip      `koanf:"zulip"`
-	Mattermost *Mattermost `koanf:"mattermost"`
-	Telegram   *Telegram   `koanf:"telegram"`
+	// Servers are in the order in which their systems were registered.
+	Servers []ChatServer `koanf:"-"`
 	// QuietHours is a span of local time, as in "22:00-07:00".
 	QuietHours string `koanf:"quiet_hours"`
+	// Undecoded holds the other keys while the file is loaded.
+	Undecoded map[string]any `koanf:",remain"`
+}
+
+// ChatSettings is a pointer to the struct into which one chat system's section is decoded.
+type ChatSettings interface {
+	// Complete tidies the written values, and returns the mistakes.
+	Complete() []Fault
+	// Secret returns the bot's token, and its whole key in the settings.
+	Secret() (key string, _ Secret)
+	ApproverIDs() []string
+	ChannelNames() []string
+}
+
+// ChatServer is the settings of one chat system.
+type ChatServer struct {
+	Name string
+	ChatSettings
+}
+
+// chatSystems has the empty settings of each system.
+var chatSystems []ChatServer
+
+// RegisterChat makes a name usable under `chat`. The package that lists the systems calls it from an init function.
+func RegisterChat(name string, empty ChatSettings) {
+	chatSystems = append(chatSystems, ChatServer{name, empty})
+}
+
+// Server returns the settings of the system with that name, or nil if it is not set up.
+func (c Chat) Server(name string) ChatSettings {
+	if i := slices.IndexFunc(c.Servers, func(s ChatServer) bool { return s.Name == name }); i >= 0 {
+		return c.Servers[i].ChatSettings
+	}
+	return nil
+}
+
+// decodeServers turns Undecoded into Servers.
+func (c *Chat) decodeServers() (faults []Fault) {
+	for _, system := range chatSystems {
+		for key, written := range c.Undecoded {
+			if !strings.EqualFold(key, system.Name) {
+				continue
+			}
+			if delete(c.Undecoded, key); written != nil {
+				system.ChatSettings = reflect.New(reflect.TypeOf(system.ChatSettings).Elem()).Interface().(ChatSettings)
+				c.Servers = append(c.Servers, system)
+				faults = append(faults, decodeInto(system.ChatSettings, "chat."+system.Name, written)...)
+			}
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(c.Undecoded)) {
+		faults = append(faults, unknownKey("chat."+key))
+	}
+	c.Undecoded = nil
+	return faults
 }
 
 // Quiet reports whether a local time is within the quiet hours.
@@ -35,131 +89,64 @@ func clockSpan(written string) (from, to string, ok bool) {
 	return start.Format("15:04"), end.Format("15:04"), startErr == nil && endErr == nil && !start.Equal(end)
 }
 
-// Telegram is a bot there. Cards go to the private chat of the first approver.
-type Telegram struct {
-	Token     Secret            `koanf:"token"`
-	Approvers []int64           `koanf:"approvers"`
-	URL       string            `koanf:"url"`
-	Channels  []TelegramChannel `koanf:"channels"`
-}
-
-// TelegramURL is the address of Telegram's own Bot API.
-const TelegramURL = "https://api.telegram.org"
-
-// TelegramChannel gives a group, or one of its topics, the name by which jobs and routes know it.
-type TelegramChannel struct {
-	Name  string `koanf:"name"`
-	Chat  int64  `koanf:"chat"`
-	Topic int64  `koanf:"topic"`
-}
-
-// Zulip is a bot's account on a Zulip server.
-type Zulip struct {
-	Site      string  `koanf:"site"`
-	Email     string  `koanf:"email"`
-	Key       Secret  `koanf:"key"`
-	Approvers []int64 `koanf:"approvers"`
-	Channels  Names   `koanf:"channels"`
-}
-
-// Mattermost is a bot's account on a Mattermost server. Team and Channels are named as in a URL.
-type Mattermost struct {
-	URL       string `koanf:"url"`
-	Token     Secret `koanf:"token"`
-	Team      string `koanf:"team"`
-	Approvers Names  `koanf:"approvers"`
-	Channels  Names  `koanf:"channels"`
-}
-
 // MayApproveLocally reports whether the terminal and HTTP may confirm. By default
 // they may only while no chat is set up, since an agent with a shell could use them.
 func (s *Settings) MayApproveLocally() bool {
 	if s.LocalApprovals != nil {
 		return *s.LocalApprovals
 	}
-	return s.Chat == Chat{QuietHours: s.Chat.QuietHours}
+	return len(s.Chat.Servers) == 0
 }
 
 // Channels lists the channels of every chat server.
 func (s *Settings) Channels() (channels []string) {
-	if s.Chat.Zulip != nil {
-		channels = append(channels, s.Chat.Zulip.Channels...)
-	}
-	if s.Chat.Mattermost != nil {
-		channels = append(channels, s.Chat.Mattermost.Channels...)
-	}
-	if s.Chat.Telegram != nil {
-		for _, channel := range s.Chat.Telegram.Channels {
-			channels = append(channels, channel.Name)
-		}
+	for _, server := range s.Chat.Servers {
+		channels = append(channels, server.ChannelNames()...)
 	}
 	return channels
 }
 
 // Approvers lists the approvers of every chat server in order, as actors' ids.
 func (s *Settings) Approvers() (ids []string) {
-	if s.Chat.Zulip != nil {
-		for _, id := range s.Chat.Zulip.Approvers {
-			ids = append(ids, fmt.Sprint("zulip:", id))
-		}
-	}
-	if s.Chat.Mattermost != nil {
-		for _, id := range s.Chat.Mattermost.Approvers {
-			ids = append(ids, "mattermost:"+id)
-		}
-	}
-	if s.Chat.Telegram != nil {
-		for _, id := range s.Chat.Telegram.Approvers {
-			ids = append(ids, fmt.Sprint("telegram:", id))
+	for _, server := range s.Chat.Servers {
+		for _, id := range server.ApproverIDs() {
+			ids = append(ids, server.Name+":"+id)
 		}
 	}
 	return ids
 }
 
-func (s *Settings) completeChats() (faults []fault) {
-	if z := s.Chat.Zulip; z != nil {
-		faults = append(faults, required("chat.zulip", "site", z.Site, "email", z.Email, "key", string(z.Key))...)
-		faults = slices.Concat(faults, completeServer("chat.zulip", "site", &z.Site, len(z.Approvers)), completeChannels("chat.zulip", z.Channels))
-	}
-	if m := s.Chat.Mattermost; m != nil {
-		faults = append(faults, required("chat.mattermost", "url", m.URL, "token", string(m.Token), "team", m.Team)...)
-		faults = slices.Concat(faults, completeServer("chat.mattermost", "url", &m.URL, len(m.Approvers)), completeChannels("chat.mattermost", m.Channels))
-	}
-	if t := s.Chat.Telegram; t != nil {
-		t.URL = cmp.Or(t.URL, TelegramURL)
-		faults = slices.Concat(faults, required("chat.telegram", "token", string(t.Token)), completeServer("chat.telegram", "url", &t.URL, len(t.Approvers)))
-		for i := range t.Channels {
-			c := &t.Channels[i]
-			if c.Name = strings.TrimLeft(c.Name, "#~"); c.Name == "" || c.Chat == 0 {
-				faults = append(faults, faultAt(fmt.Sprintf("chat.telegram.channels[%d]", i), "needs a name and the id of a group, as in {name: daily, chat: -1001234567890}"))
-			}
-		}
+func (s *Settings) completeChats() (faults []Fault) {
+	for _, server := range s.Chat.Servers {
+		faults = append(faults, server.Complete()...)
 	}
 	if _, _, ok := clockSpan(s.Chat.QuietHours); !ok && s.Chat.QuietHours != "" {
-		faults = append(faults, faultAt("chat.quiet_hours", `must be two different times of day, as in "22:00-07:00"`))
+		faults = append(faults, FaultAt("chat.quiet_hours", `must be two different times of day, as in "22:00-07:00"`))
 	}
 	return faults
 }
 
-func completeServer(section, addressKey string, address *string, approvers int) (faults []fault) {
+// CompleteServer tidies a chat server's address, and checks that it has approvers.
+func CompleteServer(section, addressKey string, address *string, approvers int) (faults []Fault) {
 	if *address != "" {
 		var ok bool
 		if *address, ok = ServerURL(*address); !ok {
-			faults = append(faults, faultAt(section+"."+addressKey, "must be an address such as https://chat.example.test"))
+			faults = append(faults, FaultAt(section+"."+addressKey, "must be an address such as https://chat.example.test"))
 		}
 	}
 	if approvers == 0 {
-		faults = append(faults, faultAt(section+".approvers", "is missing; list the user ids that may confirm"))
+		faults = append(faults, FaultAt(section+".approvers", "is missing; list the user ids that may confirm"))
 	}
 	return faults
 }
 
-func completeChannels(section string, channels Names) (faults []fault) {
+// CompleteChannels tidies the names of a chat server's channels, and checks that there is one.
+func CompleteChannels(section string, channels Names) (faults []Fault) {
 	for i, name := range channels {
 		channels[i] = strings.TrimLeft(name, "#~")
 	}
 	if len(channels) == 0 || slices.Contains(channels, "") {
-		faults = append(faults, faultAt(section+".channels", "must name at least one channel, without its #; cards go to the first"))
+		faults = append(faults, FaultAt(section+".channels", "must name at least one channel, without its #; cards go to the first"))
 	}
 	return faults
 }

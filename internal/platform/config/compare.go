@@ -5,10 +5,9 @@ import "reflect"
 // Differing names the keys at the top of aerie.yaml under which other settings are not the same.
 func (s *Settings) Differing(other *Settings) (keys []string) {
 	mine, theirs := reflect.ValueOf(*s), reflect.ValueOf(*other)
-	for field := range mine.Type().Fields() {
-		key := field.Tag.Get("koanf")
-		if key != "-" && key != "" && !reflect.DeepEqual(mine.FieldByIndex(field.Index).Interface(), theirs.FieldByIndex(field.Index).Interface()) {
-			keys = append(keys, key)
+	for _, field := range KeysOf(mine.Type()) {
+		if !reflect.DeepEqual(mine.FieldByIndex(field.Index).Interface(), theirs.FieldByIndex(field.Index).Interface()) {
+			keys = append(keys, field.Name)
 		}
 	}
 	return keys

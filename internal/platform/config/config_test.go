@@ -14,13 +14,20 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"aerie/internal/change"
+	_ "aerie/internal/chat/systems"
+	zulipbot "aerie/internal/chat/zulip"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 const (
 	roots = "roots: [{name: os, path: ~/os}]\n"
 	zulip = "chat:\n  zulip:\n    site: chat.example.test/api/v1/\n    email: bot@example.test\n    key: env:ZULIP_KEY\n    channels: '#eagle'\n"
 )
+
+func zulipOf(s *config.Settings) *zulipbot.Settings {
+	return s.Chat.Server("zulip").(*zulipbot.Settings)
+}
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -30,14 +37,14 @@ func must(t *testing.T, err error) {
 }
 
 // newHome makes a folder that is both Aerie's home and the user's.
-func newHome(t *testing.T) config.Home {
+func newHome(t *testing.T) homedir.Home {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	t.Setenv("HOME", dir)
-	return config.Home(dir)
+	return homedir.Home(dir)
 }
 
-func load(t *testing.T, home config.Home, source string, environ ...string) (*config.Settings, error) {
+func load(t *testing.T, home homedir.Home, source string, environ ...string) (*config.Settings, error) {
 	t.Helper()
 	must(t, os.WriteFile(home.Settings(), []byte(source), 0o600))
 	return config.Load(home, environ)
@@ -97,7 +104,7 @@ rules:
 	user := soul
 	user.Glob = "USER.md"
 	rules := []change.Rule{soul, {Root: "os", Glob: "wiki/**", Tier: change.Deny, Except: []string{"wiki/schema.md"}, Writers: []string{"ingest"}, Verify: []string{"lint", "{}"}}, user}
-	chat := &config.Zulip{Site: "https://chat.example.test", Email: "bot@example.test", Key: "env:ZULIP_KEY", Approvers: []int64{12, 13}, Channels: config.Names{"eagle"}}
+	chat := &zulipbot.Settings{Site: "https://chat.example.test", Email: "bot@example.test", Key: "env:ZULIP_KEY", Approvers: []int64{12, 13}, Channels: config.Names{"eagle"}}
 	crlf := strings.ReplaceAll(source, "\n", "\r\n")
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 	must(t, err)
@@ -109,9 +116,9 @@ rules:
 			for _, r := range s.Rules {
 				got = append(got, r.Rule())
 			}
-			if !reflect.DeepEqual(got, rules) || !reflect.DeepEqual(s.Chat.Zulip, chat) || s.Roots[0].Path != home.Path("real") ||
+			if !reflect.DeepEqual(got, rules) || !reflect.DeepEqual(zulipOf(s), chat) || s.Roots[0].Path != home.Path("real") ||
 				s.ExpireAfter != 72*time.Hour || s.Location.String() != "Europe/Berlin" || s.MayApproveLocally() {
-				t.Errorf("got %+v with %+v", s, s.Chat.Zulip)
+				t.Errorf("got %+v with %+v", s, zulipOf(s))
 			}
 			if b, _ := os.ReadFile(home.Settings()); string(b) != saved {
 				t.Error("loading rewrote the file")
@@ -176,8 +183,8 @@ func TestVariablesOverride(t *testing.T) {
 		"AERIE_LOCAL_APPROVALS=true", "AERIE_CHAT__ZULIP__APPROVERS=7, 0123", "AERIE_HOME=/a", "AERIE_TOKEN=a", "TIMEZONE=nowhere")
 	must(t, err)
 	if s.Database.URL != "postgres:///a?b=c" || s.ExpireAfter != 30*time.Minute || s.Listen != "localhost:1" || !s.MayApproveLocally() ||
-		!slices.Equal(s.Chat.Zulip.Approvers, []int64{7, 123}) || s.Chat.Zulip.Email != "bot@example.test" {
-		t.Errorf("got %+v with %+v", s, s.Chat.Zulip)
+		!slices.Equal(zulipOf(s).Approvers, []int64{7, 123}) || zulipOf(s).Email != "bot@example.test" {
+		t.Errorf("got %+v with %+v", s, zulipOf(s))
 	}
 	for variable, want := range map[string]string{
 		"AERIE_EXPIRE_AFTER=30":  "AERIE_EXPIRE_AFTER: expire_after must be",
@@ -228,51 +235,6 @@ func TestReveal(t *testing.T) {
 		got, err := s.Reveal(t.Context(), home, "chat.zulip.key")
 		if got != "" || err == nil || err.Error() != "chat.zulip.key cannot be read from "+want {
 			t.Errorf("%s gives %q, %v", string(s), got, err)
-		}
-	}
-}
-
-func TestFollow(t *testing.T) {
-	home := newHome(t)
-	must(t, os.MkdirAll(home.Path("real/deep"), 0o700))
-	for link, target := range map[string]string{
-		"dir": "real/deep", "absolute": home.Path("dir"), "real/deep/up": "../a.md", "back": "dir/../a.md", "loop": "loop",
-	} {
-		must(t, os.Symlink(target, home.Path(link)))
-	}
-	hop := func(link, path string) config.Hop { return config.Hop{Link: home.Path(link), Path: home.Path(path)} }
-	for _, c := range []struct {
-		path, want string
-		hops       []config.Hop
-	}{
-		{"real/new/a.md", "real/new/a.md", nil},
-		{"absolute/new/a.md", "real/deep/new/a.md", []config.Hop{hop("absolute", "absolute/new/a.md"), hop("dir", "dir/new/a.md")}},
-		{"dir/up", "real/a.md", []config.Hop{hop("dir", "dir/up"), hop("real/deep/up", "real/deep/up")}},
-		{"back", "real/a.md", []config.Hop{hop("back", "back"), hop("dir", "a.md")}},
-	} {
-		got, hops, err := config.Follow(home.Path(c.path))
-		if got != home.Path(c.want) || !slices.Equal(hops, c.hops) || err != nil {
-			t.Errorf("%s gives %s by %v, %v; want %s by %v", c.path, got, hops, err, c.want, c.hops)
-		}
-	}
-	if _, _, err := config.Follow(home.Path("loop/a")); !errors.Is(err, change.ErrInvalid) {
-		t.Errorf("a loop gives %v", err)
-	}
-}
-
-func TestHomeAndTokens(t *testing.T) {
-	user := newHome(t)
-	t.Setenv("AERIE_HOME", "")
-	home, err := config.FindHome("")
-	must(t, errors.Join(err, os.Mkdir(user.Path(".aerie"), 0o755), home.Make()))
-	first, err := home.MakeToken("owner")
-	must(t, err)
-	if again, err := home.MakeToken("owner"); again != first || !strings.HasPrefix(first, "aerie_owner_") || err != nil {
-		t.Errorf("the token was %q, and then %q, %v", first, again, err)
-	}
-	for path, want := range map[string]os.FileMode{".aerie": 0o700, ".aerie/owner.token": 0o600} {
-		if info, err := os.Stat(user.Path(path)); err != nil || info.Mode().Perm() != want {
-			t.Errorf("%s is %v, %v; want mode %o", path, info, err, want)
 		}
 	}
 }

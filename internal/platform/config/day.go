@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"aerie/internal/change/cronspec"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
 )
 
 // Schedule is what Aerie runs: the `crons:` list of File, which is root:path, and its own tasks.
@@ -53,7 +55,7 @@ type ActivityWatch struct {
 	Projects string `koanf:"projects"`
 }
 
-func (s *Settings) completeDay(home Home) (faults []fault) {
+func (s *Settings) completeDay(home homedir.Home) (faults []Fault) {
 	places := [][2]string{{"schedule.file", s.Schedule.File}, {"status.signals", s.Status.Signals}, {"agent.soul", s.Agent.Soul}, {"agent.prompts", s.Agent.Prompts}}
 	if s.Model != nil {
 		places = append(places, [2]string{"model.follow", s.Model.Follow})
@@ -65,38 +67,38 @@ func (s *Settings) completeDay(home Home) (faults []fault) {
 	}
 	if a := s.Asana; a != nil {
 		a.URL = strings.TrimRight(cmp.Or(a.URL, AsanaURL), "/")
-		faults, addresses = append(faults, required("asana", "token", string(a.Token))...), append(addresses, [2]string{"asana.url", a.URL})
+		faults, addresses = append(faults, Required("asana", "token", string(a.Token))...), append(addresses, [2]string{"asana.url", a.URL})
 		if a.Workspace == "" && len(a.Projects) == 0 {
-			faults = append(faults, faultAt("asana", "needs a workspace, for the tasks that are yours there, or projects"))
+			faults = append(faults, FaultAt("asana", "needs a workspace, for the tasks that are yours there, or projects"))
 		}
 	}
 	for _, place := range places {
 		if root, rel, _ := strings.Cut(place[1], ":"); place[1] != "" && (!s.hasRoot(root, len(s.Roots)) || !filepath.IsLocal(rel)) {
-			faults = append(faults, faultAt(place[0], "must be root:relative/path, with the name of one of the roots"))
+			faults = append(faults, FaultAt(place[0], "must be root:relative/path, with the name of one of the roots"))
 		}
 	}
 	for _, address := range addresses {
 		if u, err := url.Parse(address[1]); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
-			faults = append(faults, faultAt(address[0], "must be an address that starts with http:// or https://"))
+			faults = append(faults, FaultAt(address[0], "must be an address that starts with http:// or https://"))
 		}
 	}
 	var err error
-	if s.Status.Path, err = Expand(cmp.Or(s.Status.Path, "status.md"), string(home)); err != nil {
-		faults = append(faults, faultAt("status.path", "cannot be used: %v", err))
+	if s.Status.Path, err = fspath.Expand(cmp.Or(s.Status.Path, "status.md"), string(home)); err != nil {
+		faults = append(faults, FaultAt("status.path", "cannot be used: %v", err))
 	}
 	return append(faults, s.checkTasks()...)
 }
 
-func (s *Settings) checkTasks() (faults []fault) {
+func (s *Settings) checkTasks() (faults []Fault) {
 	for i, task := range s.Schedule.Tasks {
 		key := fmt.Sprintf("schedule.tasks[%d]", i)
 		if !slices.Contains(Tasks, task.Task) {
-			faults = append(faults, faultAt(key+".task", "is %q; it must be one of %s", task.Task, strings.Join(Tasks, ", ")))
+			faults = append(faults, FaultAt(key+".task", "is %q; it must be one of %s", task.Task, strings.Join(Tasks, ", ")))
 		} else if slices.ContainsFunc(s.Schedule.Tasks[:i], func(t Task) bool { return t.Task == task.Task }) {
-			faults = append(faults, faultAt(key+".task", "%q is listed twice", task.Task))
+			faults = append(faults, FaultAt(key+".task", "%q is listed twice", task.Task))
 		}
 		if _, err := cronspec.Parse(task.Schedule); err != nil {
-			faults = append(faults, faultAt(key+".schedule", "cannot be used: %v", err))
+			faults = append(faults, FaultAt(key+".schedule", "cannot be used: %v", err))
 		}
 	}
 	return faults

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/homedir"
 )
 
 // Executor says who makes code changes, and where. After loading, each default is filled in.
@@ -57,18 +58,18 @@ func (e Executor) Repo(name string) (Repo, error) {
 	return Repo{}, missing.Hintf("name one of %v", names)
 }
 
-func (s *Settings) completeExecutor(home Home) (faults []fault) {
+func (s *Settings) completeExecutor(home homedir.Home) (faults []Fault) {
 	e := &s.Executor
 	e.Parallel, e.Timeout = cmp.Or(e.Parallel, 4), cmp.Or(e.Timeout, 30*time.Minute)
 	if e.Parallel < 1 || e.Parallel > 100 {
-		faults = append(faults, faultAt("executor.parallel", "must be from 1 to 100"))
+		faults = append(faults, FaultAt("executor.parallel", "must be from 1 to 100"))
 	}
 	i := &e.Isolation
 	if i.Mode = cmp.Or(i.Mode, "worktree"); i.Mode != "worktree" && i.Mode != "none" {
-		faults = append(faults, faultAt("executor.isolation.mode", "must be worktree or none"))
+		faults = append(faults, FaultAt("executor.isolation.mode", "must be worktree or none"))
 	}
 	if i.Merge = cmp.Or(i.Merge, "patch"); i.Merge != "patch" && i.Merge != "branch" {
-		faults = append(faults, faultAt("executor.isolation.merge", "must be patch or branch"))
+		faults = append(faults, FaultAt("executor.isolation.merge", "must be patch or branch"))
 	}
 	i.Dir = cmp.Or(i.Dir, string(home)+"-worktrees")
 	faults = append(faults, resolve("executor.isolation.dir", &i.Dir, home)...)
@@ -79,10 +80,10 @@ func (s *Settings) completeExecutor(home Home) (faults []fault) {
 		taken := slices.ContainsFunc(e.Repos[:n], func(r Repo) bool { return r.Name == repo.Name }) ||
 			slices.ContainsFunc(s.Roots, func(r Root) bool { return r.Name == repo.Name && r.Path != repo.Path })
 		if !rootName().MatchString(repo.Name) || taken {
-			faults = append(faults, faultAt(key+".name", "must be a word of unaccented letters, digits, - and _ that names no other repository or folder"))
+			faults = append(faults, FaultAt(key+".name", "must be a word of unaccented letters, digits, - and _ that names no other repository or folder"))
 		}
 		if _, inside := change.Within(repo.Path, i.Dir); inside {
-			faults = append(faults, faultAt("executor.isolation.dir", "must be outside %s, or its worktrees would be part of it; it is %s", repo.Name, i.Dir))
+			faults = append(faults, FaultAt("executor.isolation.dir", "must be outside %s, or its worktrees would be part of it; it is %s", repo.Name, i.Dir))
 		}
 	}
 	return faults

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
 )
 
 // Guard adjusts what the sandbox protects. After loading, each path is absolute.
@@ -16,12 +18,12 @@ type Guard struct {
 	Allow   Names `koanf:"allow"`
 }
 
-func (s *Settings) completeGuard(home Home) (faults []fault) {
+func (s *Settings) completeGuard(home homedir.Home) (faults []Fault) {
 	for i, list := range []Names{s.Guard.Protect, s.Guard.Hide, s.Guard.Allow} {
 		kind := []string{"protect", "hide", "allow"}[i]
 		for n := range list {
 			if why := s.guardPath(&list[n], home, kind); why != "" {
-				faults = append(faults, faultAt(fmt.Sprintf("guard.%s[%d]", kind, n), "%s", why))
+				faults = append(faults, FaultAt(fmt.Sprintf("guard.%s[%d]", kind, n), "%s", why))
 			}
 		}
 	}
@@ -29,7 +31,7 @@ func (s *Settings) completeGuard(home Home) (faults []fault) {
 }
 
 // guardPath makes an entry absolute, or says why it cannot be used. Its symlinks stay, so that they are protected too.
-func (s *Settings) guardPath(path *string, home Home, kind string) (why string) {
+func (s *Settings) guardPath(path *string, home homedir.Home, kind string) (why string) {
 	name, rel, _ := strings.Cut(*path, ":")
 	if i := slices.IndexFunc(s.Roots, func(r Root) bool { return r.Name == name }); i >= 0 && name != *path {
 		*path = filepath.Join(s.Roots[i].Path, rel)
@@ -40,7 +42,7 @@ func (s *Settings) guardPath(path *string, home Home, kind string) (why string) 
 	case strings.Contains(*path, "*"):
 		return "must be one file or folder, and no pattern"
 	}
-	expanded, err := Expand(*path, "/")
+	expanded, err := fspath.Expand(*path, "/")
 	if err != nil {
 		return "cannot be used: " + err.Error()
 	}

@@ -5,12 +5,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/process"
 )
 
 // Live is the settings that are in force, which a reload replaces, and what follows from them.
 type Live struct {
-	Home Home
+	Home homedir.Home
 	// Environ holds the AERIE_ variables that override the settings.
 	Environ []string
 	Now     func() time.Time
@@ -19,7 +20,7 @@ type Live struct {
 }
 
 // LoadLive reads the home's settings, and puts them in force.
-func LoadLive(home Home, environ []string, now func() time.Time) (*Live, error) {
+func LoadLive(home homedir.Home, environ []string, now func() time.Time) (*Live, error) {
 	settings, err := Load(home, environ)
 	if err != nil {
 		return nil, err

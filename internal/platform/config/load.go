@@ -21,6 +21,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/platform/homedir"
 )
 
 // ReadText reads a file that a person saved, as UTF-8 with LF line ends.
@@ -34,7 +35,7 @@ func ReadText(path string) (string, error) {
 }
 
 // Load reads the home's aerie.yaml and the AERIE_ variables in environ.
-func Load(home Home, environ []string) (*Settings, error) {
+func Load(home homedir.Home, environ []string) (*Settings, error) {
 	source, err := ReadText(home.Settings())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, change.Errorf(change.ErrNotFound, "there is no %s", home.Settings()).
@@ -50,7 +51,7 @@ func Load(home Home, environ []string) (*Settings, error) {
 }
 
 // Parse is Load for a text that need not be on disk.
-func Parse(home Home, source string, environ []string) (*Settings, error) {
+func Parse(home homedir.Home, source string, environ []string) (*Settings, error) {
 	var s *Settings
 	tree, keys, faults := readYAML(source)
 	if len(faults) == 0 {
@@ -63,7 +64,7 @@ func Parse(home Home, source string, environ []string) (*Settings, error) {
 		return s, nil
 	}
 	if line, what := text.FalseSpacing(source); line > 0 {
-		faults = slices.Insert(faults, 0, fault{line: line, message: "there is " + what})
+		faults = slices.Insert(faults, 0, Fault{line: line, message: "there is " + what})
 	}
 	lines := make([]string, len(faults))
 	for i, f := range faults {
@@ -73,18 +74,19 @@ func Parse(home Home, source string, environ []string) (*Settings, error) {
 		Hintf("correct the file and try again; docs/reference/settings.md lists every key")
 }
 
-// fault is a mistake at a key such as rules[2].tier, or at a line.
-type fault struct {
+// Fault is a mistake at a key such as rules[2].tier, or at a line.
+type Fault struct {
 	key, message string
 	line         int
 }
 
-func faultAt(key, format string, args ...any) fault {
-	return fault{key: key, message: key + " " + fmt.Sprintf(format, args...)}
+// FaultAt makes a Fault whose message starts with its key.
+func FaultAt(key, format string, args ...any) Fault {
+	return Fault{key: key, message: key + " " + fmt.Sprintf(format, args...)}
 }
 
 // place names the variable or the line that the mistake is in.
-func (f fault) place(home Home, keys keyLines, environ []string) string {
+func (f Fault) place(home homedir.Home, keys keyLines, environ []string) string {
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
 		if key, _ := variableKey(name, value); strings.HasPrefix(name, "AERIE_") && key != "" && (under(key, f.key) || under(f.key, key)) {
@@ -101,31 +103,43 @@ func under(key, section string) bool {
 	return key == section || strings.HasPrefix(key, section+".") || strings.HasPrefix(key, section+"[")
 }
 
-func decode(tree map[string]any, environ []string) (*Settings, []fault) {
+func decode(tree map[string]any, environ []string) (*Settings, []Fault) {
 	k := koanf.New(".")
 	variables := env.Provider(".", env.Opt{Prefix: "AERIE_", TransformFunc: variableKey, EnvironFunc: func() []string { return environ }})
 	if err := errors.Join(k.Load(confmap.Provider(tree, ""), nil), k.Load(variables, nil)); err != nil {
-		return nil, []fault{{message: err.Error()}}
+		return nil, []Fault{{message: err.Error()}}
 	}
 
 	s := &Settings{Listen: "127.0.0.1:7421", ExpireAfter: 72 * time.Hour, Backup: Backup{Keep: usualBackups}, Schema: Schema{
 		Migrations: "os:migrations", Page: "vault:wiki/personal-os-schema.md", Timeout: time.Minute,
 	}}
+	faults := decodeInto(s, "", k.Raw())
+	return s, append(faults, s.Chat.decodeServers()...)
+}
+
+// decodeInto fills a struct from what is written under a key, which is empty for the whole file.
+func decodeInto(section any, key string, written any) []Fault {
 	var seen mapstructure.Metadata
-	err := k.UnmarshalWithConf("", s, koanf.UnmarshalConf{DecoderConfig: &mapstructure.DecoderConfig{
-		DecodeHook: convert, Metadata: &seen, Result: s,
-	}})
-	faults := decodeFaults(err)
-	slices.Sort(seen.Unused)
-	for _, key := range seen.Unused {
-		names := siblings(key)
-		advice := "here you can use " + strings.Join(names, ", ")
-		if slices.Contains(names, key[strings.LastIndexByte(key, '.')+1:]) {
-			advice = "write each part as a key of its own, inside the one before"
-		}
-		faults = append(faults, faultAt(key, "is not a setting; %s", advice))
+	decoder, err := mapstructure.NewDecoder(&mapstructure.DecoderConfig{DecodeHook: convert, Metadata: &seen, Result: section, TagName: "koanf"})
+	if err == nil {
+		err = decoder.Decode(written)
 	}
-	return s, faults
+	faults := decodeFaults(key, err)
+	slices.Sort(seen.Unused)
+	for _, name := range seen.Unused {
+		faults = append(faults, unknownKey(joinKey(key, name)))
+	}
+	return faults
+}
+
+func joinKey(section, name string) string { return strings.Trim(section+"."+name, ".") }
+
+func unknownKey(key string) Fault {
+	names := siblings(key)
+	if slices.Contains(names, key[strings.LastIndexByte(key, '.')+1:]) {
+		return FaultAt(key, "is not a setting; write each part as a key of its own, inside the one before")
+	}
+	return FaultAt(key, "is not a setting; here you can use %s", strings.Join(names, ", "))
 }
 
 // variableKey maps AERIE_DATABASE__URL to database.url. It passes over an empty
@@ -138,21 +152,36 @@ func variableKey(name, value string) (string, any) {
 	return key, value
 }
 
-func decodeFaults(err error) (faults []fault) {
+func decodeFaults(section string, err error) (faults []Fault) {
 	switch e := err.(type) { //nolint:errorlint // this walks the tree itself
 	case nil:
 	case *mapstructure.DecodeError:
-		return []fault{faultAt(e.Name(), "%v", e.Unwrap())}
+		return []Fault{FaultAt(joinKey(section, e.Name()), "%v", e.Unwrap())}
 	case interface{ Unwrap() []error }:
 		for _, inner := range e.Unwrap() {
-			faults = append(faults, decodeFaults(inner)...)
+			faults = append(faults, decodeFaults(section, inner)...)
 		}
 	case interface{ Unwrap() error }:
-		return decodeFaults(e.Unwrap())
+		return decodeFaults(section, e.Unwrap())
 	default:
-		return []fault{{message: err.Error()}}
+		return []Fault{{message: err.Error()}}
 	}
 	return faults
+}
+
+// KeysOf returns the fields of a section, each with the name of its key.
+func KeysOf(section reflect.Type) (fields []reflect.StructField) {
+	if section == reflect.TypeFor[Chat]() {
+		for _, system := range chatSystems {
+			fields = append(fields, reflect.StructField{Name: system.Name, Type: reflect.TypeOf(system.ChatSettings)})
+		}
+	}
+	for field := range section.Fields() {
+		if field.Name, _, _ = strings.Cut(field.Tag.Get("koanf"), ","); field.Name != "" && field.Name != "-" {
+			fields = append(fields, field)
+		}
+	}
+	return fields
 }
 
 // siblings lists the keys that may stand where key does.
@@ -162,12 +191,9 @@ func siblings(key string) (names []string) {
 		part, _, _ = strings.Cut(part, "[")
 		names = nil
 		var next reflect.Type
-		for field := range section.Fields() {
-			if name := field.Tag.Get("koanf"); name != "-" {
-				names = append(names, name)
-				if name == part {
-					next = field.Type
-				}
+		for _, field := range KeysOf(section) {
+			if names = append(names, field.Name); field.Name == part {
+				next = field.Type
 			}
 		}
 		for next != nil && (next.Kind() == reflect.Pointer || next.Kind() == reflect.Slice) {

@@ -27,9 +27,11 @@ type Memory struct {
 	Hindsight      Hindsight `koanf:"hindsight"`
 }
 
-// Memories is the older form of memory.backend. Only MigrateMemory reads it.
+// Memories is the older form of memory.backend. Only amend.MigrateMemory reads it.
 type Memories struct {
 	Enabled *bool `koanf:"enabled"`
+	// Replaced says that memory.backend is written too.
+	Replaced bool `koanf:"-"`
 }
 
 // Hindsight is how that server is used. After loading, no pointer is nil.
@@ -49,29 +51,30 @@ type Hindsight struct {
 	Debug             bool   `koanf:"debug"`
 }
 
-func (s *Settings) completeMemory() (faults []fault) {
+func (s *Settings) completeMemory() (faults []Fault) {
 	m, h := &s.Memory, &s.Memory.Hindsight
+	s.Memories.Replaced = s.Memories.Enabled != nil && m.Backend != ""
 	m.Backend, m.SummaryTokens, m.CuriositySteps = cmp.Or(m.Backend, MemoryOff), cmp.Or(m.SummaryTokens, 1000), cmp.Or(m.CuriositySteps, 12)
 	h.APIURL, h.AgentName = cmp.Or(h.APIURL, "http://localhost:8888"), cmp.Or(h.AgentName, "eagle")
 	h.AutoRecall, h.AutoRetain = cmp.Or(h.AutoRecall, new(true)), cmp.Or(h.AutoRetain, new(true))
 	h.RetainMode, h.RetainEveryNTurns = cmp.Or(h.RetainMode, "full-session"), cmp.Or(h.RetainEveryNTurns, 3)
 	h.RecallBudget, h.RecallMaxTokens = cmp.Or(h.RecallBudget, "mid"), cmp.Or(h.RecallMaxTokens, 1024)
 	if !slices.Contains(MemoryBackends, m.Backend) {
-		faults = append(faults, faultAt("memory.backend", "is %q; it must be off, local or hindsight", m.Backend))
+		faults = append(faults, FaultAt("memory.backend", "is %q; it must be off, local or hindsight", m.Backend))
 	}
 	if m.SummaryTokens < 0 {
-		faults = append(faults, faultAt("memory.summary_tokens", "must be above zero"))
+		faults = append(faults, FaultAt("memory.summary_tokens", "must be above zero"))
 	}
 	if m.CuriositySteps < 0 {
-		faults = append(faults, faultAt("memory.curiosity_steps", "must be above zero"))
+		faults = append(faults, FaultAt("memory.curiosity_steps", "must be above zero"))
 	}
 	return append(faults, h.check(func(name string) string { return "memory.hindsight." + name })...)
 }
 
-func (h *Hindsight) check(key func(name string) string) (faults []fault) {
+func (h *Hindsight) check(key func(name string) string) (faults []Fault) {
 	must := func(ok bool, name, be string) {
 		if !ok {
-			faults = append(faults, faultAt(key(name), "must be %s", be))
+			faults = append(faults, FaultAt(key(name), "must be %s", be))
 		}
 	}
 	address, ok := ServerURL(h.APIURL)
@@ -93,7 +96,7 @@ func (h Hindsight) With(environ []string) (Hindsight, error) {
 	}
 	switches := map[string]*bool{"DYNAMIC_BANK_ID": &h.DynamicBankID, "AUTO_RECALL": h.AutoRecall, "AUTO_RETAIN": h.AutoRetain, "DEBUG": &h.Debug}
 	numbers := map[string]*int64{"RETAIN_EVERY_N_TURNS": &h.RetainEveryNTurns, "RECALL_MAX_TOKENS": &h.RecallMaxTokens}
-	var faults []fault
+	var faults []Fault
 	for _, entry := range environ {
 		variable, value, _ := strings.Cut(entry, "=")
 		name, ours := strings.CutPrefix(variable, "HINDSIGHT_")
@@ -106,7 +109,7 @@ func (h Hindsight) With(environ []string) (Hindsight, error) {
 		case switches[name] != nil:
 			var err error
 			if *switches[name], err = truth(value); err != nil {
-				faults = append(faults, faultAt(variable, "%v", err))
+				faults = append(faults, FaultAt(variable, "%v", err))
 			}
 		}
 	}

@@ -5,10 +5,11 @@ import (
 	"testing"
 
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 func TestHindsightVariablesWin(t *testing.T) {
-	s, err := config.Parse(config.Home(t.TempDir()), "roots: [{name: os, path: "+t.TempDir()+"}]\nmemory: {hindsight: {bank_id: written, recall_budget: low}}\n", nil)
+	s, err := config.Parse(homedir.Home(t.TempDir()), "roots: [{name: os, path: "+t.TempDir()+"}]\nmemory: {hindsight: {bank_id: written, recall_budget: low}}\n", nil)
 	if err != nil {
 		t.Fatal(err)
 	}

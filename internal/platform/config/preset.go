@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -57,20 +58,20 @@ func (p Preset) Place(rules []Rule) (placed []Rule) {
 	return placed
 }
 
-func (s *Settings) completePresets() (faults []fault) {
+func (s *Settings) completePresets() (faults []Fault) {
 	for i, p := range s.Presets {
 		key := fmt.Sprintf("presets[%d]", i)
 		if presets[p.Name] == nil {
-			faults = append(faults, faultAt(key, "%q is not a preset; use one of %s", p.Name, strings.Join(slices.Sorted(maps.Keys(presets)), ", ")))
+			faults = append(faults, FaultAt(key, "%q is not a preset; use one of %s", p.Name, strings.Join(slices.Sorted(maps.Keys(presets)), ", ")))
 			continue
 		}
 		if p.Folder != "" && !usableGlob(path.Clean(p.Folder)) {
-			faults = append(faults, faultAt(key+".folder", "%q is not a folder inside the root", p.Folder))
+			faults = append(faults, FaultAt(key+".folder", "%q is not a folder inside the root", p.Folder))
 		}
 		all := p.Rules()
 		usable := slices.DeleteFunc(slices.Clone(all), func(r Rule) bool { return !s.hasRoot(r.Rule().Root, len(s.Roots)) })
 		if len(usable) == 0 {
-			faults = append(faults, faultAt(key, "needs a root named %s; to use another, write {name: %s, root: %s}", all[0].Rule().Root, p.Name, s.firstRoot()))
+			faults = append(faults, FaultAt(key, "needs a root named %s; to use another, write {name: %s, root: %s}", all[0].Rule().Root, p.Name, s.firstRoot()))
 			continue
 		}
 		for n, written := range p.Except {
@@ -79,10 +80,28 @@ func (s *Settings) completePresets() (faults []fault) {
 				glob = written
 			}
 			if !usableGlob(tidyGlob(glob)) || (named && !slices.ContainsFunc(all, func(r Rule) bool { return r.Rule().Root == root })) {
-				faults = append(faults, faultAt(fmt.Sprintf("%s.except[%d]", key, n), "%q is not a pattern inside the root %s", written, usable[0].Rule().Root))
+				faults = append(faults, FaultAt(fmt.Sprintf("%s.except[%d]", key, n), "%q is not a pattern inside the root %s", written, usable[0].Rule().Root))
 			}
 		}
 		s.PresetRules = append(s.PresetRules, usable...)
 	}
 	return faults
+}
+
+// String returns the entry as it is written.
+func (p Preset) String() string {
+	keys := ""
+	if p.Root != "" {
+		keys += ", root: " + p.Root
+	}
+	if p.Folder != "" {
+		keys += ", folder: " + strconv.Quote(p.Folder)
+	}
+	if len(p.Except) > 0 {
+		keys += ", except: " + p.Except.String()
+	}
+	if keys == "" {
+		return p.Name
+	}
+	return "{name: " + p.Name + keys + "}"
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/homedir"
 )
 
 // JSONSchema describes aerie.yaml, so that an editor can complete it. Load has the last word on what is valid.
@@ -19,7 +20,7 @@ func JSONSchema() string {
 }
 
 // PublishSchema puts the schema beside the settings, whose first line names it.
-func (h Home) PublishSchema() error {
+func PublishSchema(h homedir.Home) error {
 	return h.Publish(h.Path("aerie.schema.json"), JSONSchema(), 0o600)
 }
 
@@ -45,10 +46,8 @@ func schemaOf(t reflect.Type, key string) *jsonschema.Schema {
 		return &jsonschema.Schema{Types: []string{"array", "null"}, Items: schemaOf(t.Elem(), key)}
 	case reflect.Struct:
 		object := &jsonschema.Schema{Types: []string{"object", "null"}, Properties: map[string]*jsonschema.Schema{}, AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}}}
-		for field := range t.Fields() {
-			if name := field.Tag.Get("koanf"); name != "" && name != "-" {
-				object.Properties[name] = schemaOf(field.Type, key+"."+name)
-			}
+		for _, field := range KeysOf(t) {
+			object.Properties[field.Name] = schemaOf(field.Type, key+"."+field.Name)
 		}
 		if t == reflect.TypeFor[Preset]() { // A name is enough.
 			object.Types = []string{"object", "string"}

@@ -10,6 +10,8 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/process"
 )
 
@@ -25,18 +27,18 @@ func (Secret) GoString() string { return text.Masked }
 func (s Secret) Variable() (name string, ok bool) { return strings.CutPrefix(string(s), "env:") }
 
 // File returns the absolute path in file:PATH.
-func (s Secret) File(home Home) (path string, ok bool) {
+func (s Secret) File(home homedir.Home) (path string, ok bool) {
 	path, ok = strings.CutPrefix(string(s), "file:")
 	if !ok {
 		return "", false
 	}
-	path, err := Expand(path, string(home))
+	path, err := fspath.Expand(path, string(home))
 	return path, err == nil
 }
 
 // Reveal returns the value of the setting key. Of a file or a command's output
 // that is the first line, as `pass` prints it. From then on the value is masked wherever it turns up.
-func (s Secret) Reveal(ctx context.Context, home Home, key string) (string, error) {
+func (s Secret) Reveal(ctx context.Context, home homedir.Home, key string) (string, error) {
 	value, source, err := s.read(ctx, home)
 	defer func() { text.Remember(text.SecretsOf("secret", value, true)...) }()
 	if source == "" {
@@ -54,13 +56,13 @@ func (s Secret) Reveal(ctx context.Context, home Home, key string) (string, erro
 }
 
 // Remember has the value masked before its first use, unless it would take a command to find it out.
-func (s Secret) Remember(home Home) {
+func (s Secret) Remember(home homedir.Home) {
 	if _, runs := s.Command(); !runs {
 		_, _ = s.Reveal(context.Background(), home, "") // What cannot be read cannot leak.
 	}
 }
 
-func (s Secret) read(ctx context.Context, home Home) (value, source string, err error) {
+func (s Secret) read(ctx context.Context, home homedir.Home) (value, source string, err error) {
 	if name, ok := s.Variable(); ok {
 		return os.Getenv(name), "the variable " + name, nil
 	}

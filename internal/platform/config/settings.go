@@ -1,10 +1,12 @@
-// Package config reads aerie.yaml and knows the layout of Aerie's home.
+// Package config reads and validates aerie.yaml.
 // Start reading at Settings in settings.go, and go on to Load.
 package config
 
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"aerie/internal/change"
@@ -89,6 +91,15 @@ type Rule struct {
 // Names is a list of which a single entry may be written without the brackets.
 type Names []string
 
+// String returns the list as it is written on one line.
+func (n Names) String() string {
+	var quoted []string
+	for _, name := range n {
+		quoted = append(quoted, strconv.Quote(name))
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
 // Command is a program with its arguments. It runs without a shell.
 type Command []string
 
@@ -106,14 +117,9 @@ type NamedSecret struct {
 // Secrets is the one list of every secret that is set. The HINDSIGHT_ variables in environ may name one more.
 func (s *Settings) Secrets(environ []string) []NamedSecret {
 	secrets := []NamedSecret{{"database.url", s.Database.URL, true}}
-	if s.Chat.Zulip != nil {
-		secrets = append(secrets, NamedSecret{"chat.zulip.key", s.Chat.Zulip.Key, true})
-	}
-	if s.Chat.Mattermost != nil {
-		secrets = append(secrets, NamedSecret{"chat.mattermost.token", s.Chat.Mattermost.Token, true})
-	}
-	if s.Chat.Telegram != nil {
-		secrets = append(secrets, NamedSecret{"chat.telegram.token", s.Chat.Telegram.Token, true})
+	for _, server := range s.Chat.Servers {
+		key, secret := server.Secret()
+		secrets = append(secrets, NamedSecret{key, secret, true})
 	}
 	if s.Asana != nil {
 		secrets = append(secrets, NamedSecret{"asana.token", s.Asana.Token, true})
@@ -129,7 +135,7 @@ func (s *Settings) Secrets(environ []string) []NamedSecret {
 	}
 	const hindsightKey = "memory.hindsight.api_token"
 	if s.Memory.Backend == MemoryHindsight {
-		h, _ := s.Memory.Hindsight.With(environ) // A fault in another variable leaves the token right.
+		h, _ := s.Memory.Hindsight.With(environ) // A Fault in another variable leaves the token right.
 		secrets = append(secrets, NamedSecret{hindsightKey, h.APIToken, true})
 	}
 	// These must be kept from agents and child processes whichever memory is in use.

@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/process"
 )
 
@@ -128,7 +129,7 @@ func (r *Repo) AwaitIndex(ctx context.Context) (stuck string) {
 	ctx, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
 	lock := filepath.Join(r.gitDir, "index.lock")
-	if process.Until(ctx, func() bool { return !exists(lock) }) != nil {
+	if poll.Until(ctx, func() bool { return !exists(lock) }) != nil {
 		return lock
 	}
 	return ""
@@ -169,7 +170,7 @@ func (r *Repo) write(ctx context.Context, settings []string, args ...string) err
 	defer cancel()
 	const fatal = 128 // a hook's failure gives 1, whatever it prints
 	var err error
-	_ = process.Until(waiting, func() bool {
+	_ = poll.Until(waiting, func() bool {
 		err = r.runner.Run(ctx, r.Top, argv...)
 		return exitCode(err) != fatal || !strings.Contains(err.Error(), ".lock'")
 	})

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/process"
 )
 
@@ -33,7 +34,7 @@ func (r *Repo) ClearStaleLocks(ctx context.Context, branch string) error {
 	}
 	waiting, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
 	defer cancel()
-	if process.Until(waiting, func() bool { return len(r.locks(branch)) == 0 }) == nil {
+	if poll.Until(waiting, func() bool { return len(r.locks(branch)) == 0 }) == nil {
 		return nil
 	}
 	if r.inUse(ctx, before) {

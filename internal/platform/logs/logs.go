@@ -8,12 +8,12 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"aerie/internal/change/text"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 )
 
 // New writes to logs/aerie.log, which is bounded in size, and from a level up to
 // screen too. Credentials are masked in both.
-func New(home config.Home, screen io.Writer, screenLevel slog.Level) *slog.Logger {
+func New(home homedir.Home, screen io.Writer, screenLevel slog.Level) *slog.Logger {
 	masked := func(_ []string, a slog.Attr) slog.Attr {
 		if _, isError := a.Value.Any().(error); isError || a.Value.Kind() == slog.KindString {
 			return slog.String(a.Key, text.Mask(a.Value.String()))

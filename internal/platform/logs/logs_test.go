@@ -8,12 +8,12 @@ import (
 	"testing"
 
 	"aerie/internal/platform/assert"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/logs"
 )
 
 func TestTheFileGetsMoreThanTheScreenAndNeitherGetsACredential(t *testing.T) {
-	home, secret := config.Home(t.TempDir()), "sk-ant-"+strings.Repeat("aB3", 12)
+	home, secret := homedir.Home(t.TempDir()), "sk-ant-"+strings.Repeat("aB3", 12)
 	var screen strings.Builder
 	log := logs.New(home, &screen, slog.LevelWarn)
 	log.Info("ready", "key", secret)

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/postgres/pgtest"
-	"aerie/internal/platform/process"
 )
 
 var roomy = postgres.Limits{Time: time.Minute, Rows: 10, Bytes: 10_000}
@@ -19,7 +19,7 @@ func await(t *testing.T, done func() bool) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	must(t, process.Until(ctx, done))
+	must(t, poll.Until(ctx, done))
 }
 
 func TestAQueryCanOnlyRead(t *testing.T) {

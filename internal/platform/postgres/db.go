@@ -25,7 +25,7 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 
 	"aerie/internal/change"
-	"aerie/internal/platform/process"
+	"aerie/internal/platform/poll"
 	"aerie/sql"
 )
 
@@ -125,7 +125,7 @@ func (db *DB) connect(ctx context.Context, config *pgxpool.Config) (err error) {
 	waiting, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	var mine bool
-	if process.Until(waiting, func() bool {
+	if poll.Until(waiting, func() bool {
 		err = db.claim.QueryRow(ctx, tryClaim).Scan(&mine)
 		return mine || err != nil
 	}) != nil {
@@ -148,10 +148,8 @@ func (db *DB) keepClaim(ctx context.Context, log *slog.Logger) {
 		for warned := false; ; {
 			_, _ = db.claim.WaitForNotification(ctx) // none comes: it returns when the connection ends
 			_ = db.claim.Close(ctx)
-			select {
-			case <-ctx.Done():
+			if poll.Sleep(ctx, 250*time.Millisecond) != nil {
 				return
-			case <-time.After(250 * time.Millisecond):
 			}
 			conn, err := pgx.ConnectConfig(ctx, db.claim.Config())
 			if err != nil {

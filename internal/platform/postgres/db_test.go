@@ -14,9 +14,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/postgres/pgtest"
-	"aerie/internal/platform/process"
 )
 
 const (
@@ -213,7 +213,7 @@ func TestOneServiceForADatabase(t *testing.T) {
 	is(t, address, "SELECT pg_terminate_backend("+lost+", 60000)", "t")
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	must(t, process.Until(ctx, func() bool { return pgtest.Query(t, address, holder) != "" }))
+	must(t, poll.Until(ctx, func() bool { return pgtest.Query(t, address, holder) != "" }))
 
 	_, err := postgres.Open(t.Context(), address, silent)
 	refusal(t, err, change.ErrConflict, "another aerie serve")

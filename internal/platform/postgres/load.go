@@ -247,7 +247,7 @@ func (d Dump) restoreEntries(ctx context.Context, entries []string, args ...stri
 	return d.restore(ctx, nil, append(args, "--dbname=", "--use-list="+list.Name())...)
 }
 
-// restore runs pg_restore, and not psql, which would obey a backslash command that someone had hidden in a name.
+// restore runs pg_restore, and not psql, which would run a backslash command that someone had hidden in a name.
 func (d Dump) restore(ctx context.Context, out io.Writer, args ...string) error {
 	dump, err := d.Open()
 	if err != nil {

@@ -194,7 +194,7 @@ func (p *Private) stopLeftover(ctx context.Context) error {
 	}
 	var socket string
 	signalled := false
-	err := process.Until(ctx, func() bool {
+	err := poll.Until(ctx, func() bool {
 		b, _ := os.ReadFile(pidFile)
 		lines := append(strings.Split(string(b), "\n"), make([]string, 5)...)
 		if lines[4] != "" {
@@ -237,7 +237,7 @@ func (p *Private) start(ctx context.Context, program string, args ...string) (*e
 		return nil, err
 	}
 	defer lock.Close()
-	if err := process.Until(ctx, func() bool { return syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil }); err != nil {
+	if err := poll.Until(ctx, func() bool { return syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil }); err != nil {
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, filepath.Join(p.Bin, program), args...)
@@ -277,7 +277,7 @@ func (p *Private) initdb(ctx context.Context) error {
 		// An interrupted initdb does not wait for the server that it ran.
 		ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 		defer cancel()
-		return errors.Join(err, process.Until(ending, func() bool { return !process.Held(p.path("running.lock")) }))
+		return errors.Join(err, poll.Until(ending, func() bool { return !process.Held(p.path("running.lock")) }))
 	}
 	return nil
 }
@@ -314,10 +314,7 @@ func (p *Private) serve(ctx context.Context, data string) error {
 			}
 			died(errors.Join(errors.New("it exited"), err))
 			p.log.ErrorContext(life, "the private Postgres stopped; starting it again", "err", err, "log", p.logFile)
-			select {
-			case <-life.Done():
-			case <-time.After(time.Second):
-			}
+			_ = poll.Sleep(life, time.Second)
 		}
 	}()
 
@@ -326,7 +323,7 @@ func (p *Private) serve(ctx context.Context, data string) error {
 		return err
 	}
 	var conn *pgx.Conn
-	if process.Until(ctx, func() bool {
+	if poll.Until(ctx, func() bool {
 		conn, err = pgx.ConnectConfig(ctx, config)
 		return err == nil || code(err) == wrongPassword
 	}) != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/poll"
 )
 
 // pause lies between two tries of a health command.
@@ -52,10 +53,8 @@ func (r *Runner) untilPassed(ctx context.Context, h change.Health) (failure erro
 		if failure == nil || ctx.Err() == nil { // A try that was cut short says less than the one before.
 			failure = err
 		}
-		select {
-		case <-ctx.Done():
+		if poll.Sleep(ctx, pause) != nil {
 			return failure
-		case <-time.After(pause):
 		}
 	}
 }

@@ -22,6 +22,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"aerie/internal/platform/poll"
 )
 
 // Limit is how long a check, a verify or a commit may take.
@@ -209,7 +211,7 @@ func (r *Runner) AwaitOrphans(ctx context.Context) error {
 		pid, _ := strconv.Atoi(entry.Name())
 		// A daemon that the child started may hold the lock for ever, so the child's
 		// own end counts too.
-		err := Until(ctx, func() bool { return !Held(path) || (pid > 0 && syscall.Kill(pid, 0) != nil) })
+		err := poll.Until(ctx, func() bool { return !Held(path) || (pid > 0 && syscall.Kill(pid, 0) != nil) })
 		if errors.Is(err, context.Canceled) {
 			return err
 		}
@@ -232,7 +234,7 @@ func (r *Runner) EndOrphans(ctx context.Context) {
 		path := filepath.Join(r.Dir, entry.Name())
 		if pid, _ := strconv.Atoi(entry.Name()); pid > 1 && Held(path) {
 			_ = syscall.Kill(-pid, syscall.SIGKILL)
-			_ = Until(ctx, func() bool { return !Held(path) })
+			_ = poll.Until(ctx, func() bool { return !Held(path) })
 		}
 	}
 }
@@ -245,18 +247,6 @@ func Held(path string) bool {
 	}
 	defer f.Close()
 	return errors.Is(syscall.Flock(int(f.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
-}
-
-// Until asks done often, until it says yes or ctx ends.
-func Until(ctx context.Context, done func() bool) error {
-	for !done() {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(10 * time.Millisecond):
-		}
-	}
-	return nil
 }
 
 // Environ is this process's environment without Aerie's own variables, the named

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/process"
 )
 
@@ -85,7 +86,7 @@ func TestCancelAsksTheChildToStop(t *testing.T) {
 	open, err := os.OpenFile(gate, os.O_WRONLY, 0) // returns once cat is reading
 	must(t, err)
 	defer open.Close()
-	must(t, process.Until(t.Context(), func() bool {
+	must(t, poll.Until(t.Context(), func() bool {
 		byPid, _ := filepath.Glob(filepath.Join(r.Dir, "[0-9]*"))
 		return len(byPid) == 1 && process.Held(byPid[0])
 	}))

@@ -4,9 +4,7 @@
 package crons
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -14,8 +12,8 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/cronspec"
-	"aerie/internal/change/text"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/layout"
 )
 
 // DefaultCatchUp is a job's CatchUp unless its entry gives one.
@@ -51,23 +49,17 @@ func faultAt(line int, format string, args ...any) Fault {
 	return Fault{line, fmt.Sprintf(format, args...)}
 }
 
-// The parser reads YAML 1.2, but refuses a file that says so.
-var version = text.LazyRegexp(`(?m)^(%YAML[ \t]+1)\.2`)
-
 // Parse returns the entries under the top-level key crons, in order. A value there that
 // is no list comes back as one faulty Job. The error is for text that is not YAML.
 func Parse(source string) ([]Job, error) {
-	loader, err := yaml.NewLoader(strings.NewReader(version().ReplaceAllString(strings.TrimPrefix(source, "\uFEFF"), "$1.1")))
+	documents, err := layout.Documents(strings.TrimPrefix(source, "\uFEFF"))
+	if err != nil {
+		return nil, fmt.Errorf("reading the crons list: %w", err)
+	}
 	r := reader{budget: mostExpanded, ids: map[string]bool{}}
 	var jobs []Job
-	for err == nil {
-		var document yaml.Node
-		if err = loader.Load(&document); err == nil && len(document.Content) > 0 {
-			jobs = append(jobs, r.list(document.Content[0])...)
-		}
-	}
-	if !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("reading the crons list: %w", err)
+	for _, top := range documents {
+		jobs = append(jobs, r.list(top)...)
 	}
 	return jobs, nil
 }

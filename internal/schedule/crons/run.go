@@ -6,7 +6,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 )
 
 // Run is a "Run: PATH" in a prompt. The file's text stands for prompt[Start:End].
@@ -48,7 +48,7 @@ func Runs(prompt string) (runs []Run) {
 func (r Run) File(list string, roots []change.Root) (string, error) {
 	name, rest, named := strings.Cut(r.Path, ":")
 	if !named || strings.ContainsAny(name, "/. ") {
-		return config.Expand(r.Path, filepath.Dir(list))
+		return fspath.Expand(r.Path, filepath.Dir(list))
 	}
 	for _, root := range roots {
 		if root.Name == name {

@@ -9,7 +9,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"aerie/internal/change"
-	"aerie/internal/chat"
+	"aerie/internal/chat/reply"
 )
 
 // decide acts on a button, and leads to the proposal that came of it.
@@ -45,7 +45,7 @@ func (s *Site) decided(ctx context.Context, r *http.Request) (change.Proposal, e
 				Hintf("press Reject to send the reason, or clear it and press Approve")
 		}
 		return s.Gate.Approve(ctx, p.ID, d)
-	case chat.SaysYes(d.Reason):
+	case reply.SaysYes(d.Reason):
 		return p, change.Errorf(change.ErrInvalid, "nothing was decided: %q is a yes, and it stands in the field for a reason", d.Reason).
 			Hintf("clear that field, and press the button for what you mean")
 	case verb == "enter":

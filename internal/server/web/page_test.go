@@ -13,7 +13,7 @@ import (
 
 	"aerie/internal/app/apptest"
 	"aerie/internal/change"
-	"aerie/internal/chat"
+	"aerie/internal/chat/card"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
 	"aerie/internal/server/api"
@@ -108,7 +108,7 @@ func TestWhoMayUseThePage(t *testing.T) {
 
 	t.Log("a script cannot hide a word by calling it a password, and a long diff is there whole")
 	hiding := w.OfferSQL("-- password: task_annotations\nINSERT INTO task_annotations (task_gid) VALUES ('1')", "")
-	assert.Contains(t, owner.visit(fmt.Sprint(owner.base, "proposals/", hiding.ID), nil)+chat.Card(w.Get(hiding.ID).Proposal).Markdown(), "</h2><pre>\n-- password: [masked]\nINSERT INTO task_annotations", "sql\n-- password: [masked]\nINSERT INTO task_annotations")
+	assert.Contains(t, owner.visit(fmt.Sprint(owner.base, "proposals/", hiding.ID), nil)+card.Whole(w.Get(hiding.ID).Proposal).Markdown(), "</h2><pre>\n-- password: [masked]\nINSERT INTO task_annotations", "sql\n-- password: [masked]\nINSERT INTO task_annotations")
 	assert.Contains(t, owner.visit(fmt.Sprint(owner.base, "proposals/", hiding.ID, "?reveal"), nil), "in full</h2><pre>\n-- password: task_annotations\n")
 	long := w.Apply(gatetest.Put("os:prompts/long.md", strings.Repeat("a\n", 6000)+"the end\n"))
 	undo := w.Decide("undo", long.ID)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/process"
 )
 
@@ -77,17 +78,15 @@ func spareAerie(steps []step) error {
 func (t *Target) awaitGone(ctx context.Context, dir string, argv []string) error {
 	ctx, cancel := context.WithTimeout(ctx, longestExit)
 	defer cancel()
-	for {
+	err := poll.Retry(ctx, poll.Fixed(250*time.Millisecond), func() (bool, error) {
 		err := t.Runner.Run(ctx, dir, argv...)
-		if ctx.Err() != nil {
-			return fmt.Errorf("the job is still loaded, as %s shows", process.Spell(argv))
-		}
 		if _, gone := errors.AsType[*exec.ExitError](err); gone {
-			return nil
+			return true, nil
 		}
-		if err != nil {
-			return err
-		}
-		time.Sleep(250 * time.Millisecond)
+		return false, err
+	})
+	if ctx.Err() != nil {
+		return fmt.Errorf("the job is still loaded, as %s shows", process.Spell(argv))
 	}
+	return err
 }

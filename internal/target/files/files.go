@@ -16,7 +16,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/process"
 	"aerie/internal/platform/required"
 )
@@ -113,7 +113,7 @@ func Locate(roots []change.Root, written string) (change.Path, error) {
 	if err != nil {
 		return change.Path{}, err
 	}
-	resolved, hops, err := config.Follow(path)
+	resolved, hops, err := fspath.Follow(path)
 	if err != nil {
 		return change.Path{}, err
 	}
@@ -129,7 +129,7 @@ func Locate(roots []change.Root, written string) (change.Path, error) {
 
 func absolute(written string, roots []change.Root) (string, error) {
 	if filepath.IsAbs(written) || strings.HasPrefix(written, "~/") {
-		return config.Expand(written, "/")
+		return fspath.Expand(written, "/")
 	}
 	rootName, rel, named := strings.Cut(written, ":")
 	if !named {

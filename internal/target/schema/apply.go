@@ -13,6 +13,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/process"
 	"aerie/internal/target/schema/store"
 )
@@ -209,7 +210,7 @@ func (t *Target) fate(ctx context.Context, id int64, p payload, c checkpoint, su
 		return false, nil
 	}
 	running := 1
-	if process.Until(waiting, func() bool {
+	if poll.Until(waiting, func() bool {
 		if err == nil {
 			err = t.DB.SQL.QueryRow(ctx, "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE pid = $1 AND backend_start = $2",
 				attempt.Pid, attempt.BackendStart).Scan(&running)

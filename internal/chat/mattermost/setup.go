@@ -1,0 +1,108 @@
+package mattermost
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"aerie/internal/change"
+	"aerie/internal/chat/rest"
+	"aerie/internal/chat/transport"
+	"aerie/internal/platform/dialog"
+)
+
+// System is Mattermost.
+var System = transport.System{
+	Name: "mattermost", Title: "Mattermost", Settings: &Settings{}, CheckFlags: checkFlags, Ask: ask, Join: join,
+	Help:    "On Mattermost, --approver is required.",
+	Example: "--url https://mm.example.test --token - --approver me --channel eagle",
+	Flags:   map[string]string{"team": "the Mattermost team, as its URL names it"},
+}
+
+func checkFlags(s *transport.Setup) error {
+	switch {
+	case len(s.Approvers) == 0:
+		return change.Errorf(transport.ErrFlags, `required flag(s) "approver" not set`)
+	case s.URL == "" || s.Token == "" || s.HasFlagBut("url", "token", "team", "approver", "channel"):
+		return change.Errorf(transport.ErrFlags, "mattermost takes --url and --token, and --team if the bot is on several")
+	}
+	return nil
+}
+
+func ask(s *transport.Setup) error {
+	return s.AskForChannel(dialog.Field{Question: "The server's address", Answer: &s.URL}, dialog.Field{Question: "A bot account's token", Answer: (*string)(&s.Token), Secret: true})
+}
+
+// join looks up the approvers by name, and the team if none is given. It checks the channels and the socket.
+func join(ctx context.Context, given transport.Setup, token string) (string, []transport.Member, error) {
+	t := New(Settings{URL: given.URL, Team: given.Flags["team"], Channels: given.Channels}, token)
+	err := t.login(ctx)
+	if err == nil && t.account.Team == "" {
+		t.account.Team, err = t.onlyTeam(ctx)
+	}
+	var members []transport.Member
+	for _, name := range given.Approvers {
+		if err != nil {
+			break
+		}
+		var m transport.Member
+		m, err = t.member(ctx, name)
+		members, t.account.Approvers = append(members, m), append(t.account.Approvers, m.ID)
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	channels, problem, err := t.inspect(ctx)
+	if err == nil {
+		err = problem
+	}
+	var s *socket
+	if err == nil {
+		s, err = t.dial(ctx)
+	}
+	if err == nil {
+		_ = s.conn.CloseNow() // it opened, which is all that was asked
+		t.learn(func(s *server) { s.channels, s.heard = channels, true })
+		_, err = t.Send(ctx, transport.Post{Key: rand.Text(), Text: transport.Greeting})
+	}
+	a := t.account
+	return fmt.Sprintf("{url: %q, token: %q, team: %q, approvers: %s, channels: %s}", a.URL, string(given.Token), a.Team, a.Approvers, a.Channels), members, err
+}
+
+func (t *Transport) onlyTeam(ctx context.Context) (string, error) {
+	teams, err := call[[]struct{ Name string }](ctx, t, rest.Get("/users/me/teams"))
+	switch {
+	case err != nil:
+		return "", err
+	case len(teams) != 1:
+		return "", change.Errorf(change.ErrInvalid, "the bot is on %d teams %v", len(teams), teams).Hintf("add it to your team, and name that with --team")
+	}
+	return teams[0].Name, nil
+}
+
+// member finds a user by username, e-mail address or id.
+func (t *Transport) member(ctx context.Context, name string) (transport.Member, error) {
+	path, key := "/users/username/", strings.ToLower(strings.TrimPrefix(name, "@"))
+	if strings.Contains(key, "@") {
+		path = "/users/email/"
+	}
+	found, err := call[user](ctx, t, rest.Get(path+url.PathEscape(key)))
+	users := []user{found}
+	if gone(err) && rest.Answer(err).Status == http.StatusForbidden && strings.Contains(key, "@") {
+		return transport.Member{}, change.Errorf(change.ErrInvalid, "the server hides e-mail addresses from the bot, so it cannot look up %q", name).Hintf("give the username instead")
+	}
+	if gone(err) {
+		users, err = t.users(ctx, name)
+	}
+	if err != nil {
+		return transport.Member{}, err
+	}
+	var matches []transport.Member
+	for _, u := range users {
+		matches = append(matches, transport.Member{ID: u.ID, Person: u.person()})
+	}
+	return transport.OnlyHuman(name, matches)
+}

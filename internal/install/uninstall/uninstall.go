@@ -1,0 +1,119 @@
+// Package uninstall takes Aerie off a machine: out of the agents' files, and out of the service manager.
+package uninstall
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"aerie/internal/agents/connect"
+	"aerie/internal/change"
+	"aerie/internal/change/diff"
+	"aerie/internal/change/text"
+	"aerie/internal/install/setup"
+	"aerie/internal/install/unit"
+	"aerie/internal/platform/config"
+	"aerie/internal/platform/dialog"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/homedir"
+)
+
+// Result is the result of `aerie uninstall`. Its JSON form is public.
+type Result struct {
+	// Changed has the agents' files that were edited or deleted, and ByHand those that could not be.
+	Changed     []string `json:"changed"`
+	ByHand      []string `json:"by_hand"`
+	Unit        string   `json:"unit,omitempty"`
+	HomeDeleted bool     `json:"home_deleted"`
+}
+
+// Run shows what it would do, asks unless yes is set, and then does it.
+func Run(ctx context.Context, home homedir.Home, d dialog.Dialog, yes, deleteHome bool) (Result, error) {
+	result := Result{Changed: []string{}, ByHand: []string{}, HomeDeleted: deleteHome}
+	settings, err := config.Load(home, os.Environ())
+	if err != nil {
+		return result, err
+	}
+	if deleteHome && holdsOwnersFiles(home, settings) {
+		return result, change.Errorf(change.ErrConflict, "%s holds files of your own, so Aerie will not delete it", home).Hintf("run aerie uninstall without --delete-home")
+	}
+	if name := home.Foreign(); deleteHome && name != "" {
+		return result, change.Errorf(change.ErrConflict, "%s holds %q, which Aerie did not make, so Aerie will not delete it", home, name).
+			Hintf("move that out of it, or run aerie uninstall without --delete-home")
+	}
+	changes, err := showRemoval(home, d, settings, &result)
+	if err != nil {
+		return result, err
+	}
+	d.Say("The service will be stopped and removed.")
+	if deleteHome {
+		d.Say("%s will be deleted, with the history, any tables in its private database and the backups in it. aerie backup FILE would save them first.", home)
+	}
+	if !yes {
+		if yes, err = d.Confirm("Go ahead?", false); !yes {
+			return result, errors.Join(err, change.Errorf(change.ErrForbidden, "without a yes, nothing was changed").Hintf("run it again and type y, or pass --yes"))
+		}
+	}
+	// The service goes first, or its watcher would take these edits for an agent's.
+	placed, err := unit.Unit{Kind: unit.Native(), Home: home}.Uninstall(false)
+	if err == nil {
+		result.Unit, err = placed.File, placed.Run(ctx)
+	}
+	if err != nil && !errors.Is(err, change.ErrNotFound) {
+		d.Say("warning: %s", text.Safe(err.Error()))
+	}
+	if err := unit.Stop(ctx, home); err != nil {
+		return result, err
+	}
+	for _, f := range changes {
+		if err := connect.Write(f); err != nil {
+			return result, err
+		}
+		result.Changed = append(result.Changed, f.Path.File)
+	}
+	if deleteHome {
+		folder, _, _ := fspath.Follow(string(home)) // The home may be a link, and the tokens are where it leads.
+		return result, errors.Join(os.RemoveAll(folder), os.RemoveAll(string(home)))
+	}
+	return result, nil
+}
+
+// holdsOwnersFiles reports whether deleting the home would take a governed folder with it, or the user's own home.
+func holdsOwnersFiles(home homedir.Home, settings *config.Settings) bool {
+	folder, _, _ := fspath.Follow(string(home))
+	user, _ := fspath.Expand("~", ".")
+	user, _, _ = fspath.Follow(user)
+	return slices.ContainsFunc(append([]config.Root{{Path: user}}, settings.Roots...), func(r config.Root) bool {
+		_, inside := change.Within(folder, r.Path)
+		_, sample := change.Within(homedir.Home(folder).Path("sample"), r.Path)
+		return inside && !sample
+	})
+}
+
+// showRemoval prints the diff of each agent's files, and returns the changes.
+func showRemoval(home homedir.Home, d dialog.Dialog, settings *config.Settings, result *Result) (all []change.File, _ error) {
+	for _, agent := range setup.Governed(settings) {
+		c := connect.Connection{Agent: agent}
+		c.Place, _ = agent.Find(settings.Roots, os.Environ())
+		if _, gone := os.Stat(c.Project); gone != nil {
+			c.Project = "."
+		}
+		if err := c.Locate(home, settings); err != nil {
+			return nil, err
+		}
+		changes, byHand := c.Removal()
+		for _, f := range changes {
+			d.Say("%s", text.Safe(diff.Unified(f.Path.File[1:], f.Before, f.After).Text))
+		}
+		for _, f := range byHand {
+			d.Say("Aerie cannot edit %s. Take this out by hand, if it is there:\n%s", f.Path, f.Text)
+			result.ByHand = append(result.ByHand, f.Path)
+		}
+		if agent.Link.RemoveServer != "" {
+			d.Say("If you added Aerie's MCP server to %s yourself, also run: %s", agent.Title, agent.Link.RemoveServer)
+		}
+		all = append(all, changes...)
+	}
+	return all, nil
+}

@@ -1,0 +1,124 @@
+// Package homedir knows the layout of Aerie's home, and which service holds it.
+package homedir
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"aerie/internal/platform/fspath"
+)
+
+// Home is the absolute path of the folder that holds all of Aerie's own files.
+type Home string
+
+// Find returns dir, else $AERIE_HOME, else ~/.aerie. The folder need not exist.
+// Inside a guard it returns all of that home that can be seen.
+func Find(dir string) (Home, error) {
+	dir, err := fspath.Expand(cmp.Or(dir, os.Getenv("AERIE_HOME"), "~/.aerie"), ".")
+	home := Home(dir)
+	visible := func(path string) bool { _, err := os.Stat(path); return err == nil }
+	if !visible(home.Settings()) && !visible(home.Path("owner.token")) && visible(home.Inside().Policy()) {
+		return home.Inside(), err
+	}
+	return home, err
+}
+
+// Inside is the one folder of the home that a guarded agent sees. Like `share`, it has the agent's
+// token, the service's address and the policy, and nothing of the owner's.
+func (h Home) Inside() Home { return Home(h.Path("guard")) }
+
+// These are patterns of all that Aerie makes at the top of the home. A backup takes the lasting
+// entries, so a new one belongs there unless a start makes it anew.
+var (
+	lastingEntries = `aerie.yaml aerie.yaml.before-* owner.token agent.token asana.token
+		model.key database.url audit.head wiki-ingest.ledger memory runs sample saved worker`
+	otherEntries = `aerie.schema.json policy.json status.md hook-*.called serve.lock serve.pid serve.url guard.lock backup.lock
+		env-keys.json aside backups cache children fixes guard logs postgres sandboxes .sandbox-* .write-check-* .DS_Store`
+)
+
+// RegisterLasting adds a name to the lasting entries. The package that makes that file calls it from an init function.
+func RegisterLasting(name string) { lastingEntries += " " + name }
+
+// Lasting names the entries at the top of the home that a new home could not make again.
+func (h Home) Lasting() (names []string) {
+	for pattern := range strings.FieldsSeq(lastingEntries) {
+		matches, _ := fs.Glob(os.DirFS(string(h)), pattern) // It fails only for a malformed pattern.
+		names = append(names, matches...)
+	}
+	return names
+}
+
+// Foreign names something at the top of the home that Aerie does not make, or returns "".
+func (h Home) Foreign() string {
+	own := strings.Fields(lastingEntries + " " + otherEntries)
+	entries, _ := os.ReadDir(string(h)) // One that cannot be listed cannot be deleted either.
+	for _, entry := range entries {
+		if !slices.ContainsFunc(own, func(pattern string) bool { is, _ := filepath.Match(pattern, entry.Name()); return is }) {
+			return entry.Name()
+		}
+	}
+	return ""
+}
+
+// Settings is the path of aerie.yaml.
+func (h Home) Settings() string { return h.Path("aerie.yaml") }
+
+// EarlierSettings is the start of the path of each copy of aerie.yaml that an upgrade has kept.
+func (h Home) EarlierSettings() string { return h.Settings() + ".before-upgrade" }
+
+// Lock is the file that a running service keeps locked.
+func (h Home) Lock() string { return h.Path("serve.lock") }
+
+// Address is the file in which a running service leaves its URL.
+func (h Home) Address() string { return h.Path("serve.url") }
+
+// Policy is the file in which the service leaves its roots and rules for the hook.
+func (h Home) Policy() string { return h.Path("policy.json") }
+
+// HookCall is the file that the hook writes to at each call from an agent, so that its time
+// says when that was.
+func (h Home) HookCall(agent string) string { return h.Path("hook-" + agent + ".called") }
+
+// Heartbeat is the log to which the scheduler adds a line each minute, and one for each run.
+func (h Home) Heartbeat() string { return h.Path("logs", "heartbeat.log") }
+
+// Waiting is a request that the service proposes at its next start.
+func (h Home) Waiting() string { return h.Path("sample", "waiting.json") }
+
+// Path joins names to the home.
+func (h Home) Path(names ...string) string {
+	return filepath.Join(append([]string{string(h)}, names...)...)
+}
+
+// Make creates the home if it is missing, and closes it to other users.
+func (h Home) Make() error {
+	if err := os.MkdirAll(string(h), 0o700); err != nil {
+		return fmt.Errorf("make the home: %w", err)
+	}
+	return os.Chmod(string(h), 0o700) //nolint:gosec // a folder
+}
+
+// Token reads the token of "owner" or "agent".
+func (h Home) Token(holder string) (string, error) {
+	b, err := os.ReadFile(h.Path(holder + ".token"))
+	return strings.TrimSpace(string(b)), err
+}
+
+// MakeToken is Token, but makes the token if there is none.
+func (h Home) MakeToken(holder string) (string, error) {
+	token, err := h.Token(holder)
+	if token != "" || (err != nil && !errors.Is(err, fs.ErrNotExist)) {
+		return token, err
+	}
+	token = "aerie_" + holder + "_" + rand.Text()
+	return token, renameio.WriteFile(h.Path(holder+".token"), []byte(token+"\n"), 0o600, renameio.WithTempDir(string(h)))
+}
