@@ -70,7 +70,7 @@ func (h *Hub) isOutage(ctx context.Context, err error, since time.Time) bool {
 	return unreachable || h.DB.Service.Ping(ctx) != nil
 }
 
-// retry runs work until it succeeds, is hopeless, or ctx ends, and returns its last error.
+// retry runs work until it succeeds, should be given up, or ctx ends, and returns its last error.
 // stalled is told of each failure that is put down to an outage.
 func (h *Hub) retry(ctx context.Context, work func() error, stalled func(error)) error {
 	var t tries

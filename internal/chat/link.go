@@ -68,9 +68,9 @@ const (
 	listenLoop = iota
 	sendLoop
 	handleLoop
-	// refusals is no loop: it holds the last refusal until the refused cards are tried again.
+	// refusals is not a loop. It holds the last refusal until the refused cards are tried again.
 	refusals
-	// replies is none either: it holds the outage that a reply waits out.
+	// replies is not a loop either. It holds the outage that a reply waits out.
 	replies
 )
 

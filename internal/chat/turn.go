@@ -34,7 +34,7 @@ type turn struct {
 	notForAerie bool
 	// foundOpen holds the proposals that were still open when the reply first reached them.
 	foundOpen []int64
-	// about holds the proposals that it may decide, and others those that earlier replies are still at work on.
+	// about holds the proposals that it may decide, and busyProposals those that earlier replies are still at work on.
 	about, busyProposals []int64
 	done                 chan struct{}
 }

@@ -26,11 +26,6 @@ import (
 	"aerie/internal/server/api"
 )
 
-// agentCommands are those that another agent's settings name.
-func (p *program) agentCommands() []*cobra.Command {
-	return []*cobra.Command{p.mcpCommand(), p.hookCommand()}
-}
-
 func (p *program) mcpCommand() *cobra.Command {
 	var name string
 	cmd := &cobra.Command{

@@ -15,10 +15,6 @@ import (
 	"aerie/internal/install/backup"
 )
 
-func (p *program) backupCommands() []*cobra.Command {
-	return []*cobra.Command{p.backupCommand(), p.restoreCommand()}
-}
-
 func (p *program) backupCommand() *cobra.Command {
 	var force bool
 	cmd := &cobra.Command{

@@ -5,7 +5,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -102,10 +101,13 @@ AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
 		{"Set up:", []*cobra.Command{p.initCommand(), p.connectCommand(), p.guardCommand(), p.presetCommand(), p.uninstallAllCommand()}},
 		{"Propose and decide:", append([]*cobra.Command{p.chatCommand(), p.openCommand(), p.listCommand(), p.showCommand(), p.proposeCommand()}, p.decisionCommands()...)},
 		{"Find out why, and go back:", []*cobra.Command{p.logCommand(), p.blameCommand(), p.rewindCommand(), p.explainCommand(), p.checkCommand(), p.auditCommand()}},
-		{"Run your day:", slices.Concat(p.statusCommands(), p.sqlCommands(), []*cobra.Command{p.doCommand(), p.syncCommand(), p.schemaPageCommand()}, p.cronCommands(), p.memoryCommands())},
+		{"Run your day:", []*cobra.Command{
+			p.statusCommand(), p.correctCommand(), p.sqlCommand(), p.psqlCommand(), p.adoptCommand(), p.doCommand(),
+			p.syncCommand(), p.schemaPageCommand(), p.cronCommand(), p.memoryCommand(), p.journalCommand(),
+		}},
 		{"Hand over a bug:", []*cobra.Command{p.runCommand(), p.runsCommand(), p.workerCommand()}},
-		{"Keep it running:", append(p.backupCommands(), p.serveCommand(), p.reloadCommand(), p.doctorCommand(), p.serviceCommand(), p.versionCommand())},
-		{"For agents to call:", p.agentCommands()},
+		{"Keep it running:", []*cobra.Command{p.backupCommand(), p.restoreCommand(), p.serveCommand(), p.reloadCommand(), p.doctorCommand(), p.serviceCommand(), p.versionCommand()}},
+		{"For agents to call:", []*cobra.Command{p.mcpCommand(), p.hookCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {
@@ -139,13 +141,12 @@ func (p *program) print(result any, plain func()) error {
 // printJSON also escapes the controls that JSON allows bare, since a terminal acts on them.
 func (p *program) printJSON(result any) error {
 	p.printed = true
-	var encoded, safe strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(result); err != nil {
+	encoded, err := change.Encode(result)
+	if err != nil {
 		return err
 	}
-	s, from := encoded.String(), 0
+	var safe strings.Builder
+	s, from := string(encoded)+"\n", 0
 	for at, r := range text.Invisible(s) {
 		safe.WriteString(s[from:at])
 		for _, unit := range utf16.AppendRune(nil, r) {
@@ -153,7 +154,7 @@ func (p *program) printJSON(result any) error {
 		}
 		from = at + utf8.RuneLen(r)
 	}
-	_, err := fmt.Fprint(p.out, safe.String(), s[from:])
+	_, err = fmt.Fprint(p.out, safe.String(), s[from:])
 	return err
 }
 

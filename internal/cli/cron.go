@@ -14,13 +14,13 @@ import (
 	"aerie/internal/platform/homedir"
 )
 
-func (p *program) cronCommands() []*cobra.Command {
+func (p *program) cronCommand() *cobra.Command {
 	cron := &cobra.Command{
 		Use: "cron", Short: "Work with schedules", Example: "  aerie cron next @daily", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return usage("cron needs a subcommand: list, run, runs or next") },
 	}
 	cron.AddCommand(p.cronListCommand(), p.cronRunCommand(), p.cronRunsCommand(), p.cronNextCommand())
-	return []*cobra.Command{cron}
+	return cron
 }
 
 // nextRuns is the result of cron next.

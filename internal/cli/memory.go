@@ -14,13 +14,13 @@ import (
 	"aerie/internal/server/api"
 )
 
-func (p *program) memoryCommands() []*cobra.Command {
+func (p *program) memoryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "memory", Short: "See, clear or switch Eagle's memory", Example: "  aerie memory use local\n  aerie memory view", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return usage("memory needs a subcommand: view, clear or use") },
 	}
 	cmd.AddCommand(p.memoryViewCommand(), p.memoryClearCommand(), p.memoryUseCommand())
-	return []*cobra.Command{cmd, p.journalCommand()}
+	return cmd
 }
 
 func withUser(cmd *cobra.Command, user *string) *cobra.Command {

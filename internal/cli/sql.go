@@ -22,10 +22,6 @@ import (
 	"aerie/internal/server/api"
 )
 
-func (p *program) sqlCommands() []*cobra.Command {
-	return []*cobra.Command{p.sqlCommand(), p.psqlCommand(), p.adoptCommand()}
-}
-
 func (p *program) sqlCommand() *cobra.Command {
 	var asCSV bool
 	cmd := &cobra.Command{

@@ -11,10 +11,6 @@ import (
 	"aerie/internal/server/api"
 )
 
-func (p *program) statusCommands() []*cobra.Command {
-	return []*cobra.Command{p.statusCommand(), p.correctCommand()}
-}
-
 func (p *program) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "status",

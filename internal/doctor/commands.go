@@ -54,10 +54,7 @@ func Commands(s *config.Settings) (commands []Command) {
 		add(repo.PullRequest, "", "executor.repos[%d].pull_request", i)
 	}
 	for i, rule := range s.Rules {
-		var dir string
-		if at := slices.IndexFunc(s.Roots, func(r config.Root) bool { return strings.HasPrefix(rule.Match, r.Name+":") }); at >= 0 {
-			dir = s.Roots[at].Path
-		}
+		dir := s.InRoot(rule.Rule().Root + ":")
 		add(rule.Validate, dir, "rules[%d].validate", i)
 		add(rule.Verify, dir, "rules[%d].verify", i)
 		add(rule.Health, dir, "rules[%d].health", i)

@@ -32,11 +32,7 @@ type Finding struct {
 
 // Add checks a file, or the files of a folder.
 func (c *Scan) Add(ctx context.Context, home homedir.Home, settings *config.Settings, written string) error {
-	if name, rel, _ := strings.Cut(written, ":"); name != written {
-		if i := slices.IndexFunc(settings.Roots, func(r config.Root) bool { return r.Name == name }); i >= 0 {
-			written = filepath.Join(settings.Roots[i].Path, rel)
-		}
-	}
+	written = settings.InRoot(written)
 	top, err := fspath.Expand(written, ".")
 	if err == nil {
 		top, err = filepath.EvalSymlinks(top)

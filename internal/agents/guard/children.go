@@ -13,6 +13,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/git"
 	"aerie/internal/platform/process"
 	"aerie/internal/platform/sandbox"
@@ -85,7 +86,7 @@ func (p *Plan) addRun(checkout, worktree string) {
 	if repo.Branch() == "" {
 		return
 	}
-	if !exists(branch) {
+	if !fspath.Exists(branch) {
 		branch = filepath.Join(repo.CommonDir(), "refs", "heads")
 	}
 	p.Protect = append(p.Protect, branch, filepath.Join(repo.CommonDir(), "packed-refs"), filepath.Join(repo.CommonDir(), "reftable"))
@@ -100,7 +101,7 @@ func ownersRefs(gitDir, own string) (files []string) {
 		}
 		return nil
 	})
-	return append(files, slices.DeleteFunc(under(gitDir, []string{"refs/stash", "logs/refs/stash"}), func(path string) bool { return !exists(path) })...)
+	return append(files, slices.DeleteFunc(under(gitDir, []string{"refs/stash", "logs/refs/stash"}), func(path string) bool { return !fspath.Exists(path) })...)
 }
 
 // ownProgram returns the path of the running program, or nothing if that is not known.

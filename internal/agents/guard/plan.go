@@ -102,7 +102,7 @@ func (p *Plan) addAgent(agent *known.Agent, settings *config.Settings, environ [
 		p.addLoaded(under(p.UserHome, agent.Loads))
 	}
 	if !isRoot {
-		p.Protect = append(p.Protect, slices.DeleteFunc(under(place.Dir, agent.EnvFiles), func(file string) bool { return !exists(file) })...)
+		p.Protect = append(p.Protect, slices.DeleteFunc(under(place.Dir, agent.EnvFiles), func(file string) bool { return !fspath.Exists(file) })...)
 		return agent.Installation(place)
 	}
 	p.AgentFolders = append(p.AgentFolders, place.Dir)
@@ -198,7 +198,7 @@ func (s *survey) vacant() (paths []string) {
 	}
 	for path, access := range s.paths {
 		isAgents := slices.ContainsFunc(s.AgentFolders, func(dir string) bool { return path != dir && within(dir, path) })
-		if access == sandbox.ReadOnly && (loaded[path] || isAgents) && !exists(path) {
+		if access == sandbox.ReadOnly && (loaded[path] || isAgents) && !fspath.Exists(path) {
 			paths = append(paths, path)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"aerie/internal/agents/known"
+	"aerie/internal/platform/fspath"
 )
 
 var (
@@ -23,7 +24,7 @@ var (
 func (p *Plan) addPrograms(place known.Place, installed []string) {
 	folders := filepath.SplitList(place.Getenv("PATH"))
 	if filepath.IsAbs(p.UserHome) {
-		folders = slices.Concat(folders, under(p.UserHome, loginFolders), slices.DeleteFunc(under(p.UserHome, toolFolders), func(dir string) bool { return !exists(dir) }))
+		folders = slices.Concat(folders, under(p.UserHome, loginFolders), slices.DeleteFunc(under(p.UserHome, toolFolders), func(dir string) bool { return !fspath.Exists(dir) }))
 	}
 	for _, dir := range folders {
 		switch dir = filepath.Clean(dir); {

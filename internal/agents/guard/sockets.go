@@ -10,6 +10,7 @@ import (
 
 	"aerie/internal/agents/known"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/sandbox"
 )
 
@@ -85,7 +86,7 @@ func NeedsDocker(settings *config.Settings, environ []string) (_ *known.Agent, s
 	if slices.ContainsFunc(all, func(socket string) bool { return allows(settings.Guard.Allow, socket) }) {
 		return nil, nil
 	}
-	if sockets = slices.DeleteFunc(slices.Clone(all), func(socket string) bool { return !exists(socket) }); len(sockets) == 0 {
+	if sockets = slices.DeleteFunc(slices.Clone(all), func(socket string) bool { return !fspath.Exists(socket) }); len(sockets) == 0 {
 		sockets = all[:1]
 	}
 	for _, agent := range known.Agents {

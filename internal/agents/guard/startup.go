@@ -62,17 +62,17 @@ const (
 // One that cannot be made stays missing, which `aerie guard --check` shows.
 func (p Plan) makePlaceholders() {
 	for _, dir := range p.Folders {
-		if !exists(dir) && !allows(p.Allow, dir) {
+		if !fspath.Exists(dir) && !allows(p.Allow, dir) {
 			_ = os.MkdirAll(dir, 0o700)
 		}
 	}
 	for _, file := range p.Files {
-		if exists(file) || allows(p.Allow, file) {
+		if fspath.Exists(file) || allows(p.Allow, file) {
 			continue
 		}
 		content := placeholder
 		if filepath.Base(file) == ".bash_profile" {
-			if content = readsProfile; exists(filepath.Join(p.UserHome, ".bash_login")) {
+			if content = readsProfile; fspath.Exists(filepath.Join(p.UserHome, ".bash_login")) {
 				content = readsBashLogin
 			}
 		}
@@ -111,7 +111,7 @@ func (s *survey) protectRepository(top string) {
 	if link := filepath.Join(repo.Top, ".git"); repo.GitDir() != link {
 		paths = append(paths, link)
 	}
-	if path := filepath.Join(repo.GitDir(), "config.worktree"); exists(path) {
+	if path := filepath.Join(repo.GitDir(), "config.worktree"); fspath.Exists(path) {
 		paths = append(paths, path)
 	}
 	// With this file, git would take its hooks and settings from another folder.
@@ -134,9 +134,4 @@ func hookFolders(settings, top string) (folders []string) {
 		}
 	}
 	return folders
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -120,7 +120,7 @@ func (s *survey) walk(dir, actual string, here []cursor, inClosed bool) {
 	if !closed && s.Policy.Holds(dir) {
 		s.folders[actual] = here
 	}
-	if gitDir := filepath.Join(actual, ".git"); (isRoot || !closed) && exists(gitDir) {
+	if gitDir := filepath.Join(actual, ".git"); (isRoot || !closed) && fspath.Exists(gitDir) {
 		if s.repositories = append(s.repositories, actual); closed && !linked && fspath.IsFolder(gitDir) {
 			s.paths[gitDir] = max(s.paths[gitDir], sandbox.Writable)
 		}

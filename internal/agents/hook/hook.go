@@ -236,8 +236,7 @@ func (h Hook) judgeAccess(p *policy.Policy, a known.Access, dir string) (governe
 // isOwnCode reports whether a file in a root is part of the agent's program. No rule names those
 // files, since there are too many to watch.
 func (h Hook) isOwnCode(p *policy.Policy, file string) bool {
-	dir, _ := fspath.Expand(h.Agent.Folder(h.Environ), ".") // The call has been refused if that fails.
-	dir, _, _ = fspath.Follow(dir)
+	dir := fspath.Real(h.Agent.Folder(h.Environ)) // The call has been refused if that fails.
 	rel, inside := change.Within(dir, file)
 	top, _, _ := strings.Cut(rel, "/")
 	return inside && slices.Contains(h.Agent.Code, top) && p.Holds(file)

@@ -110,8 +110,7 @@ func list(key string, items config.Names) string {
 func Missing(a *known.Agent, place known.Place, settings *config.Settings) (missing amend.Amendment) {
 	roots := slices.Clone(settings.Roots)
 	cover := func(p known.Preset, written string) {
-		dir, _ := fspath.Expand(written, ".")
-		dir, _, _ = fspath.Follow(dir)
+		dir := fspath.Real(written)
 		root, folder := "", "."
 		for _, r := range roots {
 			// Only a folder inside the agent's own shares a root, since the others are looked for by their root.

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"aerie/internal/change/text"
 )
 
 // Words says the schedule in English, as in "at 09:30, Monday to Friday". It goes by
@@ -24,7 +26,7 @@ func (s Spec) timeWords() string {
 		for _, t := range times {
 			each = append(each, clock(t))
 		}
-		return "at " + list(each)
+		return "at " + text.List(each, "and")
 	}
 	step, even := times[1]-times[0], true
 	for i := 2; i < len(times); i++ {
@@ -95,15 +97,7 @@ func spans(values []int, name func(int) string) string {
 		}
 		parts = append(parts, part)
 	}
-	return list(parts)
-}
-
-func list(parts []string) string {
-	last := len(parts) - 1
-	if last == 0 {
-		return parts[0]
-	}
-	return strings.Join(parts[:last], ", ") + " and " + parts[last]
+	return text.List(parts, "and")
 }
 
 func ordinal(n int) string {

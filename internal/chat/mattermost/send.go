@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"net/http"
 	"slices"
@@ -33,7 +32,7 @@ func (t *Transport) Send(ctx context.Context, p transport.Post) (transport.Recei
 	if channelID, root, placed := strings.Cut(p.Thread, "/"); placed {
 		made, err := t.create(ctx, channelID, root, p)
 		if root == "" { // What was meant for one person never goes to a channel.
-			return made.receipt(true), refusal(err, http.StatusForbidden)
+			return made.receipt(true), rest.Refusal(err, http.StatusForbidden)
 		}
 		answer := rest.Answer(err)
 		if answer.Status != http.StatusForbidden && !strings.Contains(answer.Code, "root_id") && !strings.Contains(answer.Code, "deleted") {
@@ -58,21 +57,14 @@ func (t *Transport) create(ctx context.Context, channelID, root string, p transp
 			Files []struct{ ID string } `json:"file_infos"`
 		}](ctx, t, rest.Upload("/files", "files", p.FileName, p.File, "channel_id", channelID))
 		if err != nil {
-			return post{}, refusal(err, http.StatusForbidden, http.StatusNotImplemented)
+			return post{}, rest.Refusal(err, http.StatusForbidden, http.StatusNotImplemented)
 		}
 		for _, file := range uploaded.Files {
 			body.Files = append(body.Files, file.ID)
 		}
 	}
 	made, err := call[post](ctx, t, rest.PostJSON("/posts", body))
-	return made, refusal(err)
-}
-
-func refusal(err error, also ...int) error {
-	if !errors.Is(err, transport.ErrRefused) && slices.Contains(append(also, http.StatusBadRequest, http.StatusRequestEntityTooLarge), rest.Answer(err).Status) {
-		return fmt.Errorf("%w: %w", transport.ErrRefused, err)
-	}
-	return err
+	return made, rest.Refusal(err)
 }
 
 // Find looks in the post's own channel, and in the one for a new thread, where Send may have turned.

@@ -16,12 +16,14 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"aerie/internal/change/text"
+	"aerie/internal/chat/transport"
 	"aerie/internal/platform/poll"
 )
 
@@ -252,4 +254,12 @@ func (c *Client) pause(seconds float64) {
 	if until.After(c.notBefore) {
 		c.notBefore = until
 	}
+}
+
+// Refusal marks an error as a transport.ErrRefused if the server found the request bad or too large, or answered with one of the other statuses.
+func Refusal(err error, also ...int) error {
+	if !errors.Is(err, transport.ErrRefused) && slices.Contains(append(also, http.StatusBadRequest, http.StatusRequestEntityTooLarge), Answer(err).Status) {
+		return fmt.Errorf("%w: %w", transport.ErrRefused, err)
+	}
+	return err
 }

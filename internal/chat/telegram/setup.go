@@ -19,11 +19,11 @@ import (
 	"aerie/internal/platform/process"
 )
 
-const tokenQuestion = "In Telegram, send /newbot to @BotFather. Paste the token that it gives you"
+const botFatherQuestion = "In Telegram, send /newbot to @BotFather. Paste the token that it gives you"
 
 // System is Telegram.
 var System = transport.System{
-	Name: "telegram", Title: "Telegram", Settings: &Settings{}, URL: ownURL, TokenQuestion: tokenQuestion, CheckFlags: checkFlags, Ask: ask, Join: join,
+	Name: "telegram", Title: "Telegram", Settings: &Settings{}, URL: ownURL, TokenQuestion: botFatherQuestion, CheckFlags: checkFlags, Ask: ask, Join: join,
 	Help: "On Telegram, ask for the bot's token, show a link, and make whoever opens it the approver,\nonce you have said that it was you.",
 }
 
@@ -35,7 +35,7 @@ func checkFlags(s *transport.Setup) error {
 }
 
 func ask(s *transport.Setup) error {
-	return dialog.Fill(s.Dialog, dialog.Field{Question: tokenQuestion, Answer: (*string)(&s.Token), Secret: true})
+	return dialog.Fill(s.Dialog, dialog.Field{Question: botFatherQuestion, Answer: (*string)(&s.Token), Secret: true})
 }
 
 // join makes whoever opens a link the approver, once the owner has said that it was them.

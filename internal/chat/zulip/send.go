@@ -38,7 +38,7 @@ func (t *Transport) Send(ctx context.Context, post transport.Post) (transport.Re
 	if post.FileName != "" {
 		file, err := call[struct{ URL, URI string }](ctx, t, rest.Upload("/user_uploads", "filename", post.FileName, post.File))
 		if err != nil {
-			return transport.Receipt{}, refusal(err)
+			return transport.Receipt{}, rest.Refusal(err)
 		}
 		content += fmt.Sprintf("\n[%s](%s)", post.FileName, cmp.Or(file.URL, file.URI))
 	}
@@ -53,14 +53,7 @@ func (t *Transport) Send(ctx context.Context, post transport.Post) (transport.Re
 	if rest.Answer(err).Code == "STREAM_DOES_NOT_EXIST" {
 		return receipt, transport.ErrOutside
 	}
-	return receipt, refusal(err)
-}
-
-func refusal(err error) error {
-	if status := rest.Answer(err).Status; status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge {
-		return fmt.Errorf("%w: %w", transport.ErrRefused, err)
-	}
-	return err
+	return receipt, rest.Refusal(err)
 }
 
 func (t *Transport) destination(ctx context.Context, post transport.Post) (destination, error) {

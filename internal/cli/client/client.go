@@ -94,15 +94,13 @@ func (c *Client) request(ctx context.Context, method, path string, body any) (*h
 	if err != nil {
 		return nil, err
 	}
-	var encoded bytes.Buffer
+	var encoded []byte
 	if body != nil {
-		encoder := json.NewEncoder(&encoded)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(body); err != nil {
+		if encoded, err = change.Encode(body); err != nil {
 			return nil, err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, address+path, &encoded)
+	request, err := http.NewRequestWithContext(ctx, method, address+path, bytes.NewReader(encoded))
 	if err == nil {
 		request.Header.Set("Authorization", "Bearer "+strings.Join(strings.Fields(text.Reveal(token)), " "))
 	}

@@ -103,9 +103,9 @@ func Find(home homedir.Home) (found []Found, _ error) {
 // holding returns the first folder, just below one of some in the user's home, that has all the marks.
 func holding(parents []string, marks ...string) string {
 	for _, parent := range parents {
-		entries, _ := os.ReadDir(filepath.Join(resolvedHome(), parent)) // Most of them do not exist.
+		entries, _ := os.ReadDir(filepath.Join(fspath.Real("~"), parent)) // Most of them do not exist.
 		for _, entry := range entries {
-			dir := filepath.Join(resolvedHome(), parent, entry.Name())
+			dir := filepath.Join(fspath.Real("~"), parent, entry.Name())
 			if !slices.ContainsFunc(marks, func(mark string) bool { return !fspath.IsFolder(filepath.Join(dir, mark)) }) {
 				return dir
 			}
@@ -126,11 +126,11 @@ func vault() string {
 	}
 	for _, dir := range []string{"Library/Application Support", ".config"} {
 		var list struct{ Vaults map[string]listed }
-		saved, _ := os.ReadFile(filepath.Join(resolvedHome(), dir, "obsidian", "obsidian.json"))
+		saved, _ := os.ReadFile(filepath.Join(fspath.Real("~"), dir, "obsidian", "obsidian.json"))
 		_ = json.Unmarshal(saved, &list) // Without its list, the usual places are searched.
 		for _, v := range slices.SortedFunc(maps.Values(list.Vaults), func(a, b listed) int { return cmp.Compare(b.Opened, a.Opened) }) {
 			// A root as wide as the user's home would open all of it to an agent's tools.
-			if _, holdsHome := change.Within(v.Path, resolvedHome()); fspath.IsFolder(v.Path) && !holdsHome {
+			if _, holdsHome := change.Within(v.Path, fspath.Real("~")); fspath.IsFolder(v.Path) && !holdsHome {
 				return v.Path
 			}
 		}

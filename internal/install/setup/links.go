@@ -41,7 +41,7 @@ func coverLinks(home homedir.Home) (roots []Root, err error) {
 			dir = filepath.Dir(dir)
 		}
 		// Aerie would commit in the owner's home, and take it for one repository with every other root.
-		if _, holdsHome := change.Within(dir, resolvedHome()); holdsHome {
+		if _, holdsHome := change.Within(dir, fspath.Real("~")); holdsHome {
 			continue
 		}
 		root, found := change.RootOf(p.Roots, dir)
@@ -153,10 +153,4 @@ func linksOut(p *policy.Policy) (links []link) {
 		}
 	}
 	return links
-}
-
-func resolvedHome() string {
-	home, _ := fspath.Expand("~", ".")
-	home, _, _ = fspath.Follow(home)
-	return home
 }

@@ -82,9 +82,7 @@ func Run(ctx context.Context, home homedir.Home, d dialog.Dialog, yes, deleteHom
 // holdsOwnersFiles reports whether deleting the home would take a governed folder with it, or the user's own home.
 func holdsOwnersFiles(home homedir.Home, settings *config.Settings) bool {
 	folder, _, _ := fspath.Follow(string(home))
-	user, _ := fspath.Expand("~", ".")
-	user, _, _ = fspath.Follow(user)
-	return slices.ContainsFunc(append([]config.Root{{Path: user}}, settings.Roots...), func(r config.Root) bool {
+	return slices.ContainsFunc(append([]config.Root{{Path: fspath.Real("~")}}, settings.Roots...), func(r config.Root) bool {
 		_, inside := change.Within(folder, r.Path)
 		_, sample := change.Within(homedir.Home(folder).Path("sample"), r.Path)
 		return inside && !sample

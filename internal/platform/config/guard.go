@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"aerie/internal/change"
@@ -32,10 +31,7 @@ func (s *Settings) completeGuard(home homedir.Home) (faults []Fault) {
 
 // guardPath makes an entry absolute, or says why it cannot be used. Its symlinks stay, so that they are protected too.
 func (s *Settings) guardPath(path *string, home homedir.Home, kind string) (why string) {
-	name, rel, _ := strings.Cut(*path, ":")
-	if i := slices.IndexFunc(s.Roots, func(r Root) bool { return r.Name == name }); i >= 0 && name != *path {
-		*path = filepath.Join(s.Roots[i].Path, rel)
-	}
+	*path = s.InRoot(*path)
 	switch {
 	case !filepath.IsAbs(*path) && *path != "~" && !strings.HasPrefix(*path, "~/"):
 		return "must start with /, with ~/, or with a root's name and a colon"

@@ -4,6 +4,7 @@ package config
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,6 +43,15 @@ type Settings struct {
 	Location *time.Location `koanf:"-"`
 	// PresetRules are those that Presets stand for.
 	PresetRules []Rule `koanf:"-"`
+}
+
+// InRoot turns root:relative/path into an absolute path. It returns any other path as it is.
+func (s *Settings) InRoot(written string) string {
+	name, rel, named := strings.Cut(written, ":")
+	if i := slices.IndexFunc(s.Roots, func(r Root) bool { return r.Name == name }); named && i >= 0 {
+		return filepath.Join(s.Roots[i].Path, rel)
+	}
+	return written
 }
 
 // Database says which Postgres to use. With no URL, Aerie runs its own.

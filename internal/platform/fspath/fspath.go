@@ -60,3 +60,18 @@ func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
+
+// Real is Expand from the current folder, and then Follow. It returns "" if either fails.
+func Real(path string) string {
+	path, err := Expand(path, ".")
+	if err == nil {
+		path, _, _ = Follow(path)
+	}
+	return path
+}
+
+// Exists reports whether anything stands at a path, a symlink that leads nowhere included.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"aerie/internal/platform/fspath"
 )
 
 // Commit is a commit as it was read back.
@@ -66,7 +68,7 @@ func Declined(err error) bool { return exitCode(err) == 1 }
 // HasHook reports whether the owner has the named hook. If git cannot say, it reports that there is one.
 func (r *Repo) HasHook(ctx context.Context, name string) bool {
 	path, err := r.line(ctx, "", "rev-parse", "--path-format=absolute", "--git-path", "hooks/"+name)
-	return err != nil || exists(path)
+	return err != nil || fspath.Exists(path)
 }
 
 func (r *Repo) commit(ctx context.Context, args ...string) error {

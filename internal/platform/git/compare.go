@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"aerie/internal/platform/fspath"
 )
 
 // Subjects lists the commits that git log's arguments select, oldest first, a line each.
@@ -37,7 +39,7 @@ func (r *Repo) Nested(ctx context.Context, base, tree string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !exists(filepath.Join(r.Top, ".gitmodules")) {
+	if !fspath.Exists(filepath.Join(r.Top, ".gitmodules")) {
 		return "", nil
 	}
 	status, err := r.read(ctx, "", "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=none")

@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/poll"
 	"aerie/internal/platform/process"
 )
@@ -43,7 +44,7 @@ func Find(runner *process.Runner, dir string) *Repo {
 				gitDir = filepath.Join(dir, gitDir)
 			}
 		}
-		if exists(filepath.Join(gitDir, "HEAD")) {
+		if fspath.Exists(filepath.Join(gitDir, "HEAD")) {
 			return &Repo{Top: dir, gitDir: gitDir, runner: runner}
 		}
 		if dir == filepath.Dir(dir) {
@@ -85,7 +86,7 @@ func (r *Repo) Busy() string {
 		{"rebase-merge", "a rebase"}, {"rebase-apply", "a rebase"}, {"MERGE_HEAD", "a merge"},
 		{"CHERRY_PICK_HEAD", "a cherry-pick"}, {"REVERT_HEAD", "a revert"}, {"sequencer", "a cherry-pick or revert"},
 	} {
-		if exists(filepath.Join(r.gitDir, sign[0])) {
+		if fspath.Exists(filepath.Join(r.gitDir, sign[0])) {
 			return sign[1]
 		}
 	}
@@ -129,15 +130,10 @@ func (r *Repo) AwaitIndex(ctx context.Context) (stuck string) {
 	ctx, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
 	lock := filepath.Join(r.gitDir, "index.lock")
-	if poll.Until(ctx, func() bool { return !exists(lock) }) != nil {
+	if poll.Until(ctx, func() bool { return !fspath.Exists(lock) }) != nil {
 		return lock
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // read runs a command that changes nothing, and returns its output.

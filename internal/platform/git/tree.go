@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"aerie/internal/platform/fspath"
 )
 
 // withIndex lends work the repository with an index of its own, which starts as a copy of the
@@ -18,7 +20,7 @@ func (r *Repo) withIndex(ctx context.Context, tree string, work func(*Repo) erro
 	defer os.RemoveAll(dir)
 	index := filepath.Join(dir, "index")
 	lent := r.withVariable("GIT_INDEX_FILE=" + index)
-	if real := filepath.Join(r.gitDir, "index"); tree == "" && exists(real) {
+	if real := filepath.Join(r.gitDir, "index"); tree == "" && fspath.Exists(real) {
 		// Its time comes too, since git trusts only the entries that are older than their index.
 		info, statErr := os.Stat(real)
 		content, readErr := os.ReadFile(real)

@@ -4,10 +4,12 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+
+	"aerie/internal/platform/fspath"
 )
 
 // Writing reports whether another program holds the index, as git does while it writes the work tree.
-func (r *Repo) Writing() bool { return exists(filepath.Join(r.gitDir, "index.lock")) }
+func (r *Repo) Writing() bool { return fspath.Exists(filepath.Join(r.gitDir, "index.lock")) }
 
 // Wrote returns those of the paths that stand as git leaves them after a checkout, a pull, a reset
 // or a stash: they match HEAD, or the result of the last merge, which is how a stash is applied.
@@ -19,7 +21,7 @@ func (r *Repo) Wrote(ctx context.Context, paths []string) (wrote []string, err e
 	for _, path := range paths {
 		var byGit bool
 		switch {
-		case !exists(filepath.Join(r.Top, path)) && status.Files[path] == Clean:
+		case !fspath.Exists(filepath.Join(r.Top, path)) && status.Files[path] == Clean:
 			// A file that git never knew is clean too, once it is deleted.
 			commit, err := r.line(ctx, "", append([]string{"rev-list", "-1", "--all", "--full-history"}, literally([]string{path})...)...)
 			if err != nil {
@@ -28,7 +30,7 @@ func (r *Repo) Wrote(ctx context.Context, paths []string) (wrote []string, err e
 			byGit = commit != ""
 		case status.Files[path] == Clean:
 			byGit = true
-		case status.Files[path] != Ignored && exists(filepath.Join(r.gitDir, "AUTO_MERGE")):
+		case status.Files[path] != Ignored && fspath.Exists(filepath.Join(r.gitDir, "AUTO_MERGE")):
 			byGit = r.merged(ctx, path)
 		}
 		if byGit {

@@ -188,9 +188,14 @@ func (d *Document) Remove(path Path) error {
 	for d.onlyHolds(p.parent) {
 		p = p.parent
 	}
-	return d.adopt([]string{d.without(p)}, func(after any) bool {
+	return d.adopt([]string{d.without(p)}, d.removesOnly(path))
+}
+
+// removesOnly is changesOnly for an edit that takes out the value at path.
+func (d *Document) removesOnly(path Path) func(after any) bool {
+	return func(after any) bool {
 		return reflect.DeepEqual(pruned(d.values, path, true), pruned(after, path[:len(path)-1], false))
-	})
+	}
 }
 
 // Snippet is a file that holds only value at path.

@@ -68,9 +68,7 @@ func (d *Document) Cut(path Path, note string) error {
 		return errUnsafe
 	}
 	from, to, margin := d.lineStart(p.start), d.nextLine(p.end), d.margin(p.start)
-	return d.adopt([]string{d.splice(from, to, indented(note, margin)+d.comments(from, to, margin))}, func(after any) bool {
-		return reflect.DeepEqual(pruned(d.values, path, true), pruned(after, path[:len(path)-1], false))
-	})
+	return d.adopt([]string{d.splice(from, to, indented(note, margin)+d.comments(from, to, margin))}, d.removesOnly(path))
 }
 
 // DropComments takes these comments out of the block at path, and leaves no two blank lines in a row there.

@@ -49,3 +49,24 @@ func TestSetChatKeepsAllElse(t *testing.T) {
 		})
 	}
 }
+
+func TestSetMemoryKeepsAllElse(t *testing.T) {
+	const head = "roots: [{name: os, path: os}]\nexecutor: {command: [codex, \"-\"]}\n"
+	for before, after := range map[string]string{
+		"":                                     "\nmemory:\n  backend: local\n",
+		"memory: # mine\n":                     "memory: # mine\n  backend: local\n",
+		"memory:\n  backend: # none yet\n":     "memory:\n  backend: local # none yet\n",
+		"memory: {backend: off} # mine\n":      "memory: {backend: local} # mine\n",
+		"memory: {curiosity_steps: 3}\n":       "memory: {backend: local, curiosity_steps: 3}\n",
+		"memories: {enabled: true}\nmemory:\n": "# memory.backend has replaced the older setting that stood here\nmemory:\n  backend: local\n",
+	} {
+		home := homedir.Home(t.TempDir())
+		if err := os.WriteFile(home.Settings(), []byte(head+before), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		err := amend.SetMemory(home, "local")
+		if got, _ := os.ReadFile(home.Settings()); err != nil || string(got) != head+after {
+			t.Errorf("%q became %q, %v; want %q", before, got, err, head+after)
+		}
+	}
+}

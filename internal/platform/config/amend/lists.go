@@ -111,7 +111,7 @@ func (a Amendment) dropRedundant(d *layout.Document) error {
 	shorter := *d
 	for _, i := range slices.Backward(slices.Sorted(slices.Values(a.Redundant))) {
 		if shorter.Cut(layout.Path{"rules", layout.Index(i)}, "") != nil {
-			return nil //nolint:nilerr // They change no verdict, so they can stay.
+			return nil // They change no verdict, so they can stay.
 		}
 	}
 	*d = shorter
