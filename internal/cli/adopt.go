@@ -87,38 +87,27 @@ func (p *program) offerAdoption(a *postgres.Adoption, yes bool) bool {
 
 func (p *program) adoptCommand() *cobra.Command {
 	var yes bool
-	cmd := &cobra.Command{
-		Use:   "adopt",
-		Short: "Let Aerie govern the database at database.url",
-		Long: `Give the schema public, and what is in it, to Aerie's SQL role, and let its reading role
-read it. The statements are shown first, and run only after a yes. Rows, columns and
-extensions stay as they are, and your logins keep their rights. It needs no service.
-
-Run it again to adopt what your own programs have made since.`,
-		Example: "  aerie adopt\n  aerie adopt --yes",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			adoption, err := setup.HomeDatabase(cmd.Context(), p.Home, os.Environ())
-			if err != nil {
-				return err
+	cmd := command("adopt", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		adoption, err := setup.HomeDatabase(cmd.Context(), p.Home, os.Environ())
+		if err != nil {
+			return err
+		}
+		if len(adoption.Statements) == 0 {
+			return p.print(adoption, func() { p.printf("The database %s, is adopted already.", adoption.Place) })
+		}
+		if !p.offerAdoption(adoption, yes) {
+			return change.Errorf(change.ErrForbidden, "without a yes, nothing in the database was changed").Hintf("run it again and type yes, or pass --yes")
+		}
+		if err := adoption.Apply(cmd.Context()); err != nil {
+			return err
+		}
+		return p.print(adoption, func() {
+			p.printf("Adopted the database %s.", adoption.Place)
+			if process.Held(p.Home.Lock()) {
+				p.printf("Restart aerie serve to have it try its writes on a copy of your tables, and propose what they lack.")
 			}
-			if len(adoption.Statements) == 0 {
-				return p.print(adoption, func() { p.printf("The database %s, is adopted already.", adoption.Place) })
-			}
-			if !p.offerAdoption(adoption, yes) {
-				return change.Errorf(change.ErrForbidden, "without a yes, nothing in the database was changed").Hintf("run it again and type yes, or pass --yes")
-			}
-			if err := adoption.Apply(cmd.Context()); err != nil {
-				return err
-			}
-			return p.print(adoption, func() {
-				p.printf("Adopted the database %s.", adoption.Place)
-				if process.Held(p.Home.Lock()) {
-					p.printf("Restart aerie serve to have it try its writes on a copy of your tables, and propose what they lack.")
-				}
-			})
-		},
-	}
+		})
+	})
 	cmd.Flags().BoolVar(&yes, "yes", false, "adopt it without asking")
 	return cmd
 }

@@ -28,64 +28,46 @@ import (
 
 func (p *program) mcpCommand() *cobra.Command {
 	var name string
-	cmd := &cobra.Command{
-		Use:   "mcp",
-		Short: "Serve Aerie's tools to an agent, over standard input and output",
-		Long: `Serve Aerie's tools to an agent over MCP, on standard input and output, with the agent's token.
-It lists them even while the service is down, and outlasts a restart. The service also has them at /mcp.`,
-		Example: "  aerie mcp --agent hermes",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			p.AsAgent = true
-			// Where there are no settings to tell, every tool is listed.
-			rules, unknown := p.hook(nil).Policy()
-			err := app.NewMCP(unknown != nil || rules.Scheduled, func(ctx context.Context, caller string, call model.Call) model.Result {
-				result, err := client.Post[api.ToolResult](ctx, p.Client, "/v1/tools/"+call.Name, api.ToolCall{Agent: cmp.Or(name, caller), Arguments: json.RawMessage(call.Arguments)})
-				if err != nil {
-					return model.Result{Text: fmt.Sprintf("error: %v\nhint: tell the owner: %s", err, change.Hint(err)), IsError: true}
-				}
-				return model.Result{Text: result.Text, IsError: result.IsError}
-			}).Run(cmd.Context(), &sdk.StdioTransport{})
-			if errors.Is(err, io.EOF) {
-				return nil
+	cmd := command("mcp", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		p.AsAgent = true
+		// Where there are no settings to tell, every tool is listed.
+		rules, unknown := p.hook(nil).Policy()
+		err := app.NewMCP(unknown != nil || rules.Scheduled, func(ctx context.Context, caller string, call model.Call) model.Result {
+			result, err := client.Post[api.ToolResult](ctx, p.Client, "/v1/tools/"+call.Name, api.ToolCall{Agent: cmp.Or(name, caller), Arguments: json.RawMessage(call.Arguments)})
+			if err != nil {
+				return model.Result{Text: fmt.Sprintf("error: %v\nhint: tell the owner: %s", err, change.Hint(err)), IsError: true}
 			}
-			return err
-		},
-	}
+			return model.Result{Text: result.Text, IsError: result.IsError}
+		}).Run(cmd.Context(), &sdk.StdioTransport{})
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		return err
+	})
 	cmd.Flags().StringVar(&name, "agent", "", "the `NAME` that its proposals show, in place of the one that the client gives")
 	return cmd
 }
 
 func (p *program) hookCommand() *cobra.Command {
 	var name string
-	cmd := &cobra.Command{
-		Use:   "hook",
-		Short: "Turn an agent's change to itself into a proposal",
-		Long: `Judge an agent's tool call, which comes as JSON on standard input. The exit status is 2, with the
-reason on standard error, to block it, and else 0. aerie connect installs it.
-It knows all of that agent's tools, blocks what it cannot understand, and before a turn prints how
-the agent's proposals ended. Without a known --agent it blocks every call.`,
-		Example: "  aerie hook --agent hermes",
-		Args:    cobra.NoArgs,
-		// A home that cannot be found must block too, which the root's own step would not.
-		PersistentPreRun: func(*cobra.Command, []string) {},
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			p.Home, err = homedir.Find(string(p.Home))
-			p.AsAgent = true
-			var answer hook.Answer
-			if h := p.hook(known.Named(name)); err != nil && h.Agent != nil {
-				answer = h.Failed(err)
-			} else {
-				answer = h.Answer(cmd.Context(), p.in)
-			}
-			_, _ = p.out.Write(answer.Output) // The status below is all that can be done about a failure.
-			if answer.Blocked != "" {
-				fmt.Fprintln(p.err, answer.Blocked)
-				os.Exit(2)
-			}
-			return nil
-		},
-	}
+	cmd := command("hook", cobra.NoArgs, func(cmd *cobra.Command, _ []string) (err error) {
+		p.Home, err = homedir.Find(string(p.Home))
+		p.AsAgent = true
+		var answer hook.Answer
+		if h := p.hook(known.Named(name)); err != nil && h.Agent != nil {
+			answer = h.Failed(err)
+		} else {
+			answer = h.Answer(cmd.Context(), p.in)
+		}
+		_, _ = p.out.Write(answer.Output) // The status below is all that can be done about a failure.
+		if answer.Blocked != "" {
+			fmt.Fprintln(p.err, answer.Blocked)
+			os.Exit(2)
+		}
+		return nil
+	})
+	// A home that cannot be found must block too, which the root's own step would not.
+	cmd.PersistentPreRun = func(*cobra.Command, []string) {}
 	cmd.Flags().StringVar(&name, "agent", "", "the `NAME` of the agent that calls: "+strings.Join(known.Names(), ", "))
 	return cmd
 }

@@ -17,58 +17,28 @@ import (
 
 func (p *program) backupCommand() *cobra.Command {
 	var force bool
-	cmd := &cobra.Command{
-		Use:   "backup FILE",
-		Short: "Write the database and settings to one file",
-		Long: `Write the database, the settings, the tokens and the record's head to one file, and
-restore it into a scratch database to see that it works. The service may be running or stopped.
-It also makes such a backup by itself each day, in the home's backups folder.
-
-The file holds secrets, unencrypted. It does not hold the folders that Aerie governs.`,
-		Example: `  aerie backup aerie.backup
-  aerie backup --force ~/Backups/aerie.backup`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			result, err := p.runBackup(cmd.Context(), func(ctx context.Context, o backup.Options) (backup.Result, error) {
-				return backup.Write(ctx, o, args[0], force)
-			})
-			if err != nil {
-				return err
-			}
-			return p.print(result, func() {
-				p.printf("Wrote %s (%d kB). It holds secrets, and not the governed folders.", result.File, (result.Bytes+999)/1000)
-			})
-		},
-	}
+	cmd := command("backup", cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
+		result, err := p.runBackup(cmd.Context(), func(ctx context.Context, o backup.Options) (backup.Result, error) {
+			return backup.Write(ctx, o, args[0], force)
+		})
+		return p.printResult(result, err, func() {
+			p.printf("Wrote %s (%d kB). It holds secrets, and not the governed folders.", result.File, (result.Bytes+999)/1000)
+		})
+	})
 	cmd.Flags().BoolVar(&force, "force", false, "replace FILE if it exists")
 	return cmd
 }
 
 func (p *program) restoreCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "restore FILE",
-		Short: "Fill an empty home from a backup",
-		Long: `Fill an empty home and an empty database from a file that aerie backup wrote.
-The database is the one in AERIE_DATABASE__URL, else the one that the backup's settings
-name, else a new private one. After a failure both are empty again.
-
-Stop the old service before you start the new one, so that nothing runs twice.`,
-		Example: `  aerie restore aerie.backup
-  AERIE_DATABASE__URL=postgres://me@localhost/personal_os aerie restore aerie.backup`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			result, err := p.runBackup(cmd.Context(), func(ctx context.Context, o backup.Options) (backup.Result, error) {
-				return backup.Restore(ctx, o, args[0])
-			})
-			if err != nil {
-				return err
-			}
-			return p.print(result, func() {
-				p.printf("Restored the backup of %s into %s.", result.Made.Format(time.RFC3339), result.Home)
-				p.printf("Next: stop the old service if it still runs, then aerie serve")
-			})
-		},
-	}
+	return command("restore", cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
+		result, err := p.runBackup(cmd.Context(), func(ctx context.Context, o backup.Options) (backup.Result, error) {
+			return backup.Restore(ctx, o, args[0])
+		})
+		return p.printResult(result, err, func() {
+			p.printf("Restored the backup of %s into %s.", result.Made.Format(time.RFC3339), result.Home)
+			p.printf("Next: stop the old service if it still runs, then aerie serve")
+		})
+	})
 }
 
 // runBackup runs work so that an interrupt lets it clean up, and shows its warnings.

@@ -2,8 +2,8 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -16,16 +16,7 @@ import (
 )
 
 func (p *program) chatCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "chat",
-		Short: "Read cards and answer them in this terminal",
-		Long: `Show the cards that wait, and each new one, and read answers until the end of input.
-The answers are those of any chat: type help to see them.`,
-		Example: `  aerie chat
-  echo 'go 12' | aerie chat`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return p.converse(cmd.Context(), remoteChat{p}) },
-	}
+	cmd := command("chat", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return p.converse(cmd.Context(), remoteChat{p}) })
 	cmd.AddCommand(p.chatSetupCommand(), p.chatStatusCommand())
 	return cmd
 }
@@ -53,36 +44,23 @@ func (r remoteChat) Say(ctx context.Context, line string, seen int64) (chat.Page
 }
 
 func (p *program) chatStatusCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "status",
-		Short:   "Say whether each chat is connected",
-		Example: "  aerie chat status",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			p.SkipWarnings() // the result says the same
-			status, err := client.Get[api.ChatStatus](cmd.Context(), p.Client, "/v1/chat/status", nil)
-			if err != nil {
-				return err
-			}
-			var fault error
-			var lines []string
+	return command("chat status", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		p.SkipWarnings() // the result says the same
+		status, err := client.Get[api.ChatStatus](cmd.Context(), p.Client, "/v1/chat/status", nil)
+		err = p.printResult(status, err, func() {
 			for _, t := range status.Transports {
 				state := "connected"
 				if !t.Connected {
 					state = "not connected"
 				}
-				if lines = append(lines, fmt.Sprintf("%-11s %s", t.Name, state)); t.Problem != "" {
-					fault = &change.Error{Message: t.Name + ": " + t.Problem, Hint: t.Hint}
-				}
+				p.printf("%-11s %s", t.Name, state)
 			}
-			if err := p.print(status, func() {
-				for _, line := range lines {
-					p.printf("%s", line)
-				}
-			}); err != nil {
-				return err
+		})
+		for _, t := range slices.Backward(status.Transports) {
+			if err == nil && t.Problem != "" {
+				return &change.Error{Message: t.Name + ": " + t.Problem, Hint: t.Hint}
 			}
-			return fault
-		},
-	}
+		}
+		return err
+	})
 }

@@ -12,33 +12,25 @@ import (
 )
 
 func (p *program) checkCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "check PATH...",
-		Short: "Run the checks on files as they stand",
-		Long: `Run the checks on files as they stand, with no proposal and no service. In a folder it reads each
-Markdown file and file of settings, but for hidden ones and installed packages. It exits 1 if it finds anything.`,
-		Example: "  aerie check ~/.hermes",
-		Args:    cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			settings, err := config.Load(p.Home, os.Environ())
-			if errors.Is(err, change.ErrNotFound) { // It serves someone who has no home yet, too.
-				settings, err = &config.Settings{}, nil
-			}
-			if err != nil {
+	return command("check", cobra.MinimumNArgs(1), func(cmd *cobra.Command, args []string) error {
+		settings, err := config.Load(p.Home, os.Environ())
+		if errors.Is(err, change.ErrNotFound) { // It serves someone who has no home yet, too.
+			settings, err = &config.Settings{}, nil
+		}
+		if err != nil {
+			return err
+		}
+		result := checks.Scan{Findings: []checks.Finding{}}
+		for _, written := range args {
+			if err := result.Add(cmd.Context(), p.Home, settings, written); err != nil {
 				return err
 			}
-			result := checks.Scan{Findings: []checks.Finding{}}
-			for _, written := range args {
-				if err := result.Add(cmd.Context(), p.Home, settings, written); err != nil {
-					return err
-				}
-			}
-			if err := p.print(result, func() { p.showChecked(result) }); err != nil || len(result.Findings) == 0 {
-				return err
-			}
-			return change.Errorf(change.ErrInvalid, "the checks found something").Hintf("read those lines; docs/reference/policy.md says what each check looks for")
-		},
-	}
+		}
+		if err := p.print(result, func() { p.showChecked(result) }); err != nil || len(result.Findings) == 0 {
+			return err
+		}
+		return change.Errorf(change.ErrInvalid, "the checks found something").Hintf("read those lines; docs/reference/policy.md says what each check looks for")
+	})
 }
 
 func (p *program) showChecked(result checks.Scan) {

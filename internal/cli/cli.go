@@ -69,28 +69,15 @@ func Main() int {
 }
 
 func (p *program) root() *cobra.Command {
-	root := &cobra.Command{
-		Use:   "aerie",
-		Short: "Show the diff, wait for a yes, apply, verify, commit",
-		Long: `Aerie stands between a personal AI agent and the files that make it what it is.
-It shows each proposed change as a diff, waits for your yes, applies it and commits it.
-With no command, it says how things stand and what to do next.
-
-Its home is $AERIE_HOME, else ~/.aerie. Commands use the owner's token there unless
-AERIE_TOKEN is set. A PATH is root:relative/path, or an ordinary path.`,
-		Example: `  aerie init
-  aerie`,
-		RunE:          func(cmd *cobra.Command, _ []string) error { return p.overview(cmd.Context()) },
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
-				return err
-			}
-			p.began = true
-			p.Home, err = homedir.Find(string(p.Home))
+	root := command("aerie", nil, func(cmd *cobra.Command, _ []string) error { return p.overview(cmd.Context()) })
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 			return err
-		},
+		}
+		p.began = true
+		p.Home, err = homedir.Find(string(p.Home))
+		return err
 	}
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print the result as JSON")
 	root.PersistentFlags().StringVar((*string)(&p.Home), "home", "", "use the home in `DIR`, in place of $AERIE_HOME")
@@ -136,6 +123,14 @@ func (p *program) print(result any, plain func()) error {
 	}
 	plain()
 	return nil
+}
+
+// printResult is print for the result of a call that may have failed. It then returns that call's error.
+func (p *program) printResult(result any, err error, plain func()) error {
+	if err != nil {
+		return err
+	}
+	return p.print(result, plain)
 }
 
 // printJSON also escapes the controls that JSON allows bare, since a terminal acts on them.

@@ -52,33 +52,20 @@ type connectedFile struct {
 
 func (p *program) connectCommand() *cobra.Command {
 	var c connect.Connection
-	cmd := &cobra.Command{
-		Use:   "connect " + strings.Join(known.Names(), "|"),
-		Short: "Propose adding Aerie to another agent's settings",
-		Long: `Propose adding Aerie's MCP server and hook to an agent's settings, and a paragraph to its
-instructions, all as one proposal. Comments and layout are kept, and no token is written.
-It is harmless to repeat, and mends the entries after the program or the home has moved.
-
-For a file that is outside every root, or cannot be edited safely, it prints what to add.`,
-		Example: `  aerie connect hermes
-  aerie connect claude-code --project ~/code/app
-  aerie connect openclaw --remove`,
-		Args:      cobra.ExactArgs(1),
-		ValidArgs: known.Names(),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if c.Agent, err = namedAgent(args[0]); err != nil {
-				return err
-			}
-			if cmd.Flags().Changed("project") && c.Agent.Link.ProjectServers == "" {
-				return usage("%s has no projects, so leave --project out", c.Agent.Title)
-			}
-			if err := p.locate(cmd.Context(), &c); err != nil {
-				return err
-			}
-			result, failure := p.connection(cmd.Context(), c)
-			return cmp.Or(p.print(result, func() { p.showConnected(result, c.Remove) }), failure)
-		},
-	}
+	cmd := command("connect", cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) (err error) {
+		if c.Agent, err = namedAgent(args[0]); err != nil {
+			return err
+		}
+		if cmd.Flags().Changed("project") && c.Agent.Link.ProjectServers == "" {
+			return usage("%s has no projects, so leave --project out", c.Agent.Title)
+		}
+		if err := p.locate(cmd.Context(), &c); err != nil {
+			return err
+		}
+		result, failure := p.connection(cmd.Context(), c)
+		return cmp.Or(p.print(result, func() { p.showConnected(result, c.Remove) }), failure)
+	})
+	cmd.ValidArgs = known.Names()
 	cmd.Flags().BoolVar(&c.Remove, "remove", false, "propose taking it all out again")
 	cmd.Flags().StringVar(&c.Project, "project", ".", "for an agent with projects, put the MCP server in the settings of the project in `DIR`")
 	return cmd

@@ -19,42 +19,30 @@ import (
 
 func (p *program) guardCommand() *cobra.Command {
 	var check bool
-	cmd := &cobra.Command{
-		Use:   "guard [--check] -- COMMAND [ARG...]",
-		Short: "Run an agent so that its shell cannot go around the gate",
-		Long: `Run a command, and all that it starts, so that the system refuses any write to a governed file
-and any read of Aerie's home. It needs no root, and holds while the service is down.
-It tests itself first, and never runs the command unguarded. Its exit status is the command's.`,
-		Example: `  aerie guard -- hermes gateway
-  aerie guard --check`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if check == (len(args) > 0) {
-				return usage("guard needs either a command or --check")
-			}
-			return nil
-		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if p.IsShared() {
-				return change.Errorf(change.ErrForbidden, "Aerie's settings cannot be read from here, as inside a guard").Hintf("run it from the owner's own shell")
-			}
-			settings, err := config.Load(p.Home, os.Environ())
-			if err != nil {
-				return err
-			}
-			if check {
-				report, err := guard.Check(cmd.Context(), p.Home, settings)
-				if err != nil {
-					return err
-				}
-				return p.print(report, func() { p.showGuard(report) })
-			}
-			status, err := guard.Run(cmd.Context(), p.Home, settings, args, p.placed)
-			if err == nil {
-				guard.EndAs(status)
-			}
-			return err
-		},
+	commandOrCheck := func(_ *cobra.Command, args []string) error {
+		if check == (len(args) > 0) {
+			return usage("guard needs either a command or --check")
+		}
+		return nil
 	}
+	cmd := command("guard", commandOrCheck, func(cmd *cobra.Command, args []string) error {
+		if p.IsShared() {
+			return change.Errorf(change.ErrForbidden, "Aerie's settings cannot be read from here, as inside a guard").Hintf("run it from the owner's own shell")
+		}
+		settings, err := config.Load(p.Home, os.Environ())
+		if err != nil {
+			return err
+		}
+		if check {
+			report, err := guard.Check(cmd.Context(), p.Home, settings)
+			return p.printResult(report, err, func() { p.showGuard(report) })
+		}
+		status, err := guard.Run(cmd.Context(), p.Home, settings, args, p.placed)
+		if err == nil {
+			guard.EndAs(status)
+		}
+		return err
+	})
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().BoolVar(&check, "check", false, "test the guard, and print what it protects and what is only watched")
 	return cmd

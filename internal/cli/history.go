@@ -18,9 +18,6 @@ import (
 	"aerie/internal/server/api"
 )
 
-const whenHelp = "WHEN is a proposal's number (just before it), today, yesterday, a span such as 3h or 2d,\n" +
-	"a date (its start), or a time such as 14:30 or '2026-12-24 18:00', in the owner's zone."
-
 // zone is the owner's time zone, in which WHEN is read, so that a time that is shown can be given back.
 // It is the machine's for a user who cannot read the settings.
 func (p *program) zone() *time.Location {
@@ -42,34 +39,22 @@ func recordedPath(written string) (string, error) {
 func (p *program) logCommand() *cobra.Command {
 	var pg paging
 	var since, search string
-	cmd := &cobra.Command{
-		Use:   "log [PATH]",
-		Short: "Read the record, newest first",
-		Long:  "Read the record, newest first. PATH is a file or a folder, and may be just its name.\n" + whenHelp,
-		Example: `  aerie log --since yesterday
-  aerie log SOUL.md
-  aerie log os:agent/prompts --search weather`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: p.completePath,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			written := cmp.Or(args...)
-			path, err := recordedPath(written)
-			if err != nil {
-				return err
-			}
-			query := pg.query("path", path)
-			query["since"], query["search"] = []string{since}, []string{search}
-			page, err := client.Get[api.Events](cmd.Context(), p.Client, "/v1/events", query)
-			if err == nil && len(page.Events) == 0 && path != written && written == filepath.Base(path) { // What is here only shares the name.
-				query.Set("path", written)
-				page, err = client.Get[api.Events](cmd.Context(), p.Client, "/v1/events", query)
-			}
-			if err != nil {
-				return err
-			}
-			return p.print(page, func() { p.table(eventRows(page, p.zone()), page.Next) })
-		},
-	}
+	cmd := command("log", cobra.MaximumNArgs(1), func(cmd *cobra.Command, args []string) error {
+		written := cmp.Or(args...)
+		path, err := recordedPath(written)
+		if err != nil {
+			return err
+		}
+		query := pg.query("path", path)
+		query["since"], query["search"] = []string{since}, []string{search}
+		page, err := client.Get[api.Events](cmd.Context(), p.Client, "/v1/events", query)
+		if err == nil && len(page.Events) == 0 && path != written && written == filepath.Base(path) { // What is here only shares the name.
+			query.Set("path", written)
+			page, err = client.Get[api.Events](cmd.Context(), p.Client, "/v1/events", query)
+		}
+		return p.printResult(page, err, func() { p.table(eventRows(page, p.zone()), page.Next) })
+	})
+	cmd.ValidArgsFunction = p.completePath
 	pg.flags(cmd)
 	cmd.Flags().StringVar(&since, "since", "", "show only what happened from `WHEN` on")
 	cmd.Flags().StringVar(&search, "search", "", "show only what has `TEXT` in its title, reason, script or changed lines")
@@ -98,57 +83,39 @@ func eventRows(page api.Events, zone *time.Location) [][]string {
 }
 
 func (p *program) blameCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:               "blame PATH",
-		Short:             "Show which proposal wrote each line of a file, who asked and why",
-		Example:           "  aerie blame hermes:SOUL.md\n  aerie blame morning-brief.md --json",
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: p.completePath,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			path, err := recordedPath(args[0])
-			if err != nil {
-				return err
-			}
-			blamed, err := client.Get[history.Blamed](cmd.Context(), p.Client, "/v1/blame", url.Values{"path": {path}})
-			if err != nil {
-				return err
-			}
-			return p.print(blamed, func() { fmt.Fprint(p.out, text.Reveal(blamed.In(p.zone()))) })
-		},
-	}
+	cmd := command("blame", cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
+		path, err := recordedPath(args[0])
+		if err != nil {
+			return err
+		}
+		blamed, err := client.Get[history.Blamed](cmd.Context(), p.Client, "/v1/blame", url.Values{"path": {path}})
+		return p.printResult(blamed, err, func() { fmt.Fprint(p.out, text.Reveal(blamed.In(p.zone()))) })
+	})
+	cmd.ValidArgsFunction = p.completePath
+	return cmd
 }
 
 func (p *program) rewindCommand() *cobra.Command {
 	var body api.Rewind
-	cmd := &cobra.Command{
-		Use:   "rewind WHEN [PATH...]",
-		Short: "Propose to take back all that was applied since a point in history",
-		Long: "File one proposal that takes back all that was applied since WHEN, or only in some files and\n" +
-			"folders. It always waits for a go, and can itself be undone.\n" + whenHelp,
-		Example: `  aerie rewind today
-  aerie rewind 12 -m 'that was a bad idea'
-  aerie rewind 3h hermes:SOUL.md os:agent/prompts`,
-		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			body.When = args[0]
-			for _, written := range args[1:] {
-				if _, err := time.Parse("15:04", written); err == nil && len(body.Paths) == 0 { // A day and its time, left unquoted.
-					body.When += " " + written
-					continue
-				}
-				path, err := recordedPath(written)
-				if err != nil {
-					return err
-				}
-				body.Paths = append(body.Paths, path)
+	cmd := command("rewind", cobra.MinimumNArgs(1), func(cmd *cobra.Command, args []string) error {
+		body.When = args[0]
+		for _, written := range args[1:] {
+			if _, err := time.Parse("15:04", written); err == nil && len(body.Paths) == 0 { // A day and its time, left unquoted.
+				body.When += " " + written
+				continue
 			}
-			answer, err := client.Post[api.Answer](cmd.Context(), p.Client, "/v1/rewind", body)
+			path, err := recordedPath(written)
 			if err != nil {
 				return err
 			}
-			return p.report(answer, true)
-		},
-	}
+			body.Paths = append(body.Paths, path)
+		}
+		answer, err := client.Post[api.Answer](cmd.Context(), p.Client, "/v1/rewind", body)
+		if err != nil {
+			return err
+		}
+		return p.report(answer, true)
+	})
 	cmd.Flags().StringVarP(&body.Reason, "message", "m", "", "the `REASON`")
 	return cmd
 }

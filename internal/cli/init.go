@@ -23,66 +23,41 @@ func (p *program) initCommand() *cobra.Command {
 	chatURLs := map[string]string{}
 	var paths []string
 	var database databaseChoice
-	cmd := &cobra.Command{
-		Use:   "init",
-		Short: "Set Aerie up, or add to its settings",
-		Long: `With no flags, find your agents, notes and prompts, ask a few questions, start the service, and
-connect each agent through a first card. It changes none of your files without showing the diff.
-You can stop at any question, and run it again to go on or to add what is new.
---yes asks nothing: it writes the settings for all that it finds, and prints the next steps.
-
---sample makes a small set-up of its own under the home's sample/, with one change waiting.
---preset writes rules for the folders that you already have, and changes none of their files.
-` + text.List(known.Names(), "and") + ` each cover that agent's own folder; aerie connect comes next.
-personal-os also looks for a local database named personal_os, as psql would, and offers to
-adopt it: see aerie adopt --help. Without a yes, the home gets a private Postgres.`,
-		Example: `  aerie init
-  aerie init --yes
-  aerie init --sample
-  aerie init --preset hermes
-  aerie init --preset claude-code --root project=~/code/app
-  aerie init --preset personal-os --root vault=~/Notes
-  aerie init --preset personal-os --database postgres://me@localhost:5433/personal_os`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			finds := !sample && preset == ""
-			if finds && (len(paths) > 0 || database.address != "" || database.none) {
-				return usage("--root, --database and --no-database go with --preset, which takes one of %s", strings.Join(setup.Presets, ", "))
+	cmd := command("init", cobra.NoArgs, func(cmd *cobra.Command, _ []string) (err error) {
+		finds := !sample && preset == ""
+		if finds && (len(paths) > 0 || database.address != "" || database.none) {
+			return usage("--root, --database and --no-database go with --preset, which takes one of %s", strings.Join(setup.Presets, ", "))
+		}
+		if finds && !database.yes {
+			return p.guide(cmd.Context(), chatURLs)
+		}
+		moved := map[string]string{}
+		for _, pair := range paths {
+			name, path, _ := strings.Cut(pair, "=")
+			if moved[name] = path; path == "" {
+				return usage("--root takes NAME=PATH")
 			}
-			if finds && !database.yes {
-				return p.guide(cmd.Context(), chatURLs)
+		}
+		var made setup.Result
+		switch {
+		case sample:
+			made, err = setup.Sample(cmd.Context(), p.Home)
+		case finds:
+			made, err = p.governAll(cmd.Context())
+		default:
+			made, err = p.initPreset(cmd.Context(), preset, moved, database)
+		}
+		return p.printResult(made, err, func() {
+			p.printf("Wrote %s, with these roots:", made.Settings)
+			for _, root := range made.Roots {
+				p.printf("  %-8s %s%s", root.Name, root.Path, map[bool]string{false: " (not found: correct its path in the settings, or remove it and its rules)"}[root.Exists])
 			}
-			moved := map[string]string{}
-			for _, pair := range paths {
-				name, path, _ := strings.Cut(pair, "=")
-				if moved[name] = path; path == "" {
-					return usage("--root takes NAME=PATH")
-				}
+			if made.Database != "" {
+				p.printf("%s", made.Database)
 			}
-			var made setup.Result
-			switch {
-			case sample:
-				made, err = setup.Sample(cmd.Context(), p.Home)
-			case finds:
-				made, err = p.governAll(cmd.Context())
-			default:
-				made, err = p.initPreset(cmd.Context(), preset, moved, database)
-			}
-			if err != nil {
-				return err
-			}
-			return p.print(made, func() {
-				p.printf("Wrote %s, with these roots:", made.Settings)
-				for _, root := range made.Roots {
-					p.printf("  %-8s %s%s", root.Name, root.Path, map[bool]string{false: " (not found: correct its path in the settings, or remove it and its rules)"}[root.Exists])
-				}
-				if made.Database != "" {
-					p.printf("%s", made.Database)
-				}
-				p.printf("Next: %s", strings.Join(made.Next, "\nThen, in another terminal: "))
-			})
-		},
-	}
+			p.printf("Next: %s", strings.Join(made.Next, "\nThen, in another terminal: "))
+		})
+	})
 	cmd.Flags().BoolVar(&sample, "sample", false, "make a sample set-up to try Aerie on")
 	cmd.Flags().StringVar(&preset, "preset", "", "adopt a known layout: "+strings.Join(setup.Presets, ", "))
 	cmd.Flags().StringArrayVar(&paths, "root", nil, "put one of the preset's roots elsewhere, as `NAME=PATH`")

@@ -18,60 +18,47 @@ import (
 )
 
 func (p *program) cronListCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "list",
-		Short:   "List the jobs, with their last and next runs",
-		Example: "  aerie cron list",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			listing, err := client.Get[schedule.Listing](cmd.Context(), p.Client, "/v1/cron", nil)
-			if err != nil {
-				return err
+	return command("cron list", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		listing, err := client.Get[schedule.Listing](cmd.Context(), p.Client, "/v1/cron", nil)
+		if err != nil {
+			return err
+		}
+		rows := [][]string{{"JOB", "SCHEDULE", "NEXT", "LAST"}}
+		for _, job := range listing.Jobs {
+			last := "never"
+			if r := job.Last; r != nil {
+				last = strings.TrimSuffix(r.Due.Format(minute)+" "+r.Outcome()+map[bool]string{true: ", late"}[r.Late]+": "+r.Cause, ": ")
 			}
-			rows := [][]string{{"JOB", "SCHEDULE", "NEXT", "LAST"}}
-			for _, job := range listing.Jobs {
-				last := "never"
-				if r := job.Last; r != nil {
-					last = strings.TrimSuffix(r.Due.Format(minute)+" "+r.Outcome()+map[bool]string{true: ", late"}[r.Late]+": "+r.Cause, ": ")
-				}
-				// Local is Go's name for the machine's zone, which goes without saying.
-				next := strings.TrimSuffix(job.Next.Format(minute)+" "+job.Timezone, " Local")
-				rows = append(rows, []string{job.ID, job.Schedule, next, last})
+			// Local is Go's name for the machine's zone, which goes without saying.
+			next := strings.TrimSuffix(job.Next.Format(minute)+" "+job.Timezone, " Local")
+			rows = append(rows, []string{job.ID, job.Schedule, next, last})
+		}
+		if len(listing.Jobs) == 0 {
+			rows = [][]string{{"No job runs. Set schedule.file or schedule.tasks in aerie.yaml."}}
+		}
+		return p.print(listing, func() {
+			p.table(rows, nil)
+			for _, fault := range listing.Faults {
+				p.printf("Does not run: %s", fault)
 			}
-			if len(listing.Jobs) == 0 {
-				rows = [][]string{{"No job runs. Set schedule.file or schedule.tasks in aerie.yaml."}}
-			}
-			return p.print(listing, func() {
-				p.table(rows, nil)
-				for _, fault := range listing.Faults {
-					p.printf("Does not run: %s", fault)
-				}
-			})
-		},
-	}
+		})
+	})
 }
 
 func (p *program) cronRunCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:               "run ID",
-		Short:             "Run a job or a built-in task now, and print and post its brief",
-		Example:           "  aerie cron run morning-brief",
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: p.completeJobs,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			run, err := client.Post[schedule.Run](cmd.Context(), p.Client, "/v1/cron/runs", api.JobName{Job: args[0]})
-			if err == nil {
-				err = p.print(run, func() { p.printf("%s", strings.TrimSpace(cmp.Or(run.Output, run.Summary()))) })
-			}
-			if err == nil && run.State == schedule.Waiting && run.Cause == "" {
-				fmt.Fprintln(p.err, run.Summary())
-			}
-			if err == nil && run.Cause != "" {
-				return change.Errorf(change.ErrConflict, "%s", run.Summary()).Hintf("mend that and run it again; aerie doctor checks the rest")
-			}
-			return err
-		},
-	}
+	cmd := command("cron run", cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
+		run, err := client.Post[schedule.Run](cmd.Context(), p.Client, "/v1/cron/runs", api.JobName{Job: args[0]})
+		err = p.printResult(run, err, func() { p.printf("%s", strings.TrimSpace(cmp.Or(run.Output, run.Summary()))) })
+		if err == nil && run.State == schedule.Waiting && run.Cause == "" {
+			fmt.Fprintln(p.err, run.Summary())
+		}
+		if err == nil && run.Cause != "" {
+			return change.Errorf(change.ErrConflict, "%s", run.Summary()).Hintf("mend that and run it again; aerie doctor checks the rest")
+		}
+		return err
+	})
+	cmd.ValidArgsFunction = p.completeJobs
+	return cmd
 }
 
 func (p *program) completeJobs(cmd *cobra.Command, _ []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
@@ -86,48 +73,31 @@ func (p *program) completeJobs(cmd *cobra.Command, _ []string, _ string) (ids []
 
 func (p *program) cronRunsCommand() *cobra.Command {
 	var limit int
-	cmd := &cobra.Command{
-		Use:               "runs [ID]",
-		Short:             "List the latest runs; for one job, with what each said",
-		Example:           "  aerie cron runs\n  aerie cron runs morning-brief -n 3",
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: p.completeJobs,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			page, err := client.Get[api.JobRuns](cmd.Context(), p.Client, "/v1/cron/runs", url.Values{"job": args, "limit": {strconv.Itoa(limit)}})
-			if err != nil {
-				return err
+	cmd := command("cron runs", cobra.MaximumNArgs(1), func(cmd *cobra.Command, args []string) error {
+		page, err := client.Get[api.JobRuns](cmd.Context(), p.Client, "/v1/cron/runs", url.Values{"job": args, "limit": {strconv.Itoa(limit)}})
+		return p.printResult(page, err, func() {
+			if len(page.Runs) == 0 {
+				p.printf("Nothing has run yet.")
 			}
-			return p.print(page, func() {
-				if len(page.Runs) == 0 {
-					p.printf("Nothing has run yet.")
+			for _, run := range page.Runs {
+				if p.printf("%s", run); len(args) > 0 && run.Output != "" {
+					p.printf("\n    %s\n", strings.ReplaceAll(strings.TrimSpace(run.Output), "\n", "\n    "))
 				}
-				for _, run := range page.Runs {
-					if p.printf("%s", run); len(args) > 0 && run.Output != "" {
-						p.printf("\n    %s\n", strings.ReplaceAll(strings.TrimSpace(run.Output), "\n", "\n    "))
-					}
-				}
-			})
-		},
-	}
+			}
+		})
+	})
+	cmd.ValidArgsFunction = p.completeJobs
 	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "how many runs to list")
 	return cmd
 }
 
 func (p *program) syncCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "sync",
-		Short:   "Bring Asana's tasks and ActivityWatch's time up to date",
-		Example: "  aerie sync",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			result, err := client.Post[api.Synced](cmd.Context(), p.Client, "/v1/sync", nil)
-			if err == nil {
-				err = p.print(result, func() { p.printf("%s", strings.TrimSpace(result.Summary)) })
-			}
-			if err == nil && result.Error != "" {
-				return change.Errorf(change.ErrUnavailable, "%s", result.Error).Hintf("the tables keep what they had; aerie doctor gives the fix")
-			}
-			return err
-		},
-	}
+	return command("sync", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		result, err := client.Post[api.Synced](cmd.Context(), p.Client, "/v1/sync", nil)
+		err = p.printResult(result, err, func() { p.printf("%s", strings.TrimSpace(result.Summary)) })
+		if err == nil && result.Error != "" {
+			return change.Errorf(change.ErrUnavailable, "%s", result.Error).Hintf("the tables keep what they had; aerie doctor gives the fix")
+		}
+		return err
+	})
 }

@@ -15,12 +15,7 @@ import (
 )
 
 func (p *program) memoryCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "memory", Short: "See, clear or switch Eagle's memory", Example: "  aerie memory use local\n  aerie memory view", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return usage("memory needs a subcommand: view, clear or use") },
-	}
-	cmd.AddCommand(p.memoryViewCommand(), p.memoryClearCommand(), p.memoryUseCommand())
-	return cmd
+	return commandGroup("memory", "a subcommand: view, clear or use", p.memoryViewCommand(), p.memoryClearCommand(), p.memoryUseCommand())
 }
 
 func withUser(cmd *cobra.Command, user *string) *cobra.Command {
@@ -30,99 +25,65 @@ func withUser(cmd *cobra.Command, user *string) *cobra.Command {
 
 func (p *program) memoryViewCommand() *cobra.Command {
 	var user string
-	return withUser(&cobra.Command{
-		Use:     "view",
-		Short:   "Show the backend, and what is remembered of a user",
-		Example: "  aerie memory view\n  aerie memory view --user zulip:12",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			v, err := client.Get[memory.View](cmd.Context(), p.Client, "/v1/memory", url.Values{"user": {user}})
-			if err != nil {
-				return err
+	return withUser(command("memory view", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		v, err := client.Get[memory.View](cmd.Context(), p.Client, "/v1/memory", url.Values{"user": {user}})
+		return p.printResult(v, err, func() {
+			p.printf("Backend: %s\nUser: %s\nSummarised conversations: %d\nTurns not yet taken in: %d", v.Backend, v.User, v.Summaries, v.Turns)
+			if v.Bank != "" {
+				p.printf("Hindsight's bank: %s", v.Bank)
 			}
-			return p.print(v, func() {
-				p.printf("Backend: %s\nUser: %s\nSummarised conversations: %d\nTurns not yet taken in: %d", v.Backend, v.User, v.Summaries, v.Turns)
-				if v.Bank != "" {
-					p.printf("Hindsight's bank: %s", v.Bank)
-				}
-				if v.Waiting > 0 {
-					p.printf("Documents waiting for Hindsight: %d", v.Waiting)
-				}
-				if v.Summary != "" || v.Memory != "" {
-					p.printf("\nmemory_summary.md:\n%s\n\nMEMORY.md:\n%s", v.Summary, v.Memory)
-				}
-			})
-		},
-	}, &user)
+			if v.Waiting > 0 {
+				p.printf("Documents waiting for Hindsight: %d", v.Waiting)
+			}
+			if v.Summary != "" || v.Memory != "" {
+				p.printf("\nmemory_summary.md:\n%s\n\nMEMORY.md:\n%s", v.Summary, v.Memory)
+			}
+		})
+	}), &user)
 }
 
 func (p *program) memoryClearCommand() *cobra.Command {
 	var user string
-	return withUser(&cobra.Command{
-		Use:     "clear",
-		Short:   "Delete a user's memory and journal; a Hindsight bank stays",
-		Example: "  aerie memory clear\n  aerie memory clear --user zulip:12",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			cleared, err := client.Post[api.MemoryUser](cmd.Context(), p.Client, "/v1/memory/clear", api.MemoryUser{User: user})
-			if err != nil {
-				return err
-			}
-			return p.print(cleared, func() {
-				p.printf("Cleared the memory and journal of %s. Anything sent to Hindsight is still there.", cleared.User)
-			})
-		},
-	}, &user)
+	return withUser(command("memory clear", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		cleared, err := client.Post[api.MemoryUser](cmd.Context(), p.Client, "/v1/memory/clear", api.MemoryUser{User: user})
+		return p.printResult(cleared, err, func() {
+			p.printf("Cleared the memory and journal of %s. Anything sent to Hindsight is still there.", cleared.User)
+		})
+	}), &user)
 }
 
 func (p *program) memoryUseCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:       "use BACKEND",
-		Short:     "Switch everyone to off, local or hindsight, at once",
-		Example:   "  aerie memory use local\n  aerie memory use off",
-		ValidArgs: config.MemoryBackends,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 || !slices.Contains(config.MemoryBackends, args[0]) {
-				return usage("memory use takes one backend: off, local or hindsight")
-			}
-			return nil
-		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			used, err := client.Post[api.MemoryBackend](cmd.Context(), p.Client, "/v1/memory/backend", api.MemoryBackend{Backend: args[0]})
-			if err != nil {
-				return err
-			}
-			return p.print(used, func() { p.printf("Memory is now %s.", used.Backend) })
-		},
+	oneBackend := func(_ *cobra.Command, args []string) error {
+		if len(args) != 1 || !slices.Contains(config.MemoryBackends, args[0]) {
+			return usage("memory use takes one backend: off, local or hindsight")
+		}
+		return nil
 	}
+	cmd := command("memory use", oneBackend, func(cmd *cobra.Command, args []string) error {
+		used, err := client.Post[api.MemoryBackend](cmd.Context(), p.Client, "/v1/memory/backend", api.MemoryBackend{Backend: args[0]})
+		return p.printResult(used, err, func() { p.printf("Memory is now %s.", used.Backend) })
+	})
+	cmd.ValidArgs = config.MemoryBackends
+	return cmd
 }
 
 func (p *program) journalCommand() *cobra.Command {
 	var user string
 	var limit int
-	cmd := &cobra.Command{
-		Use:     "journal",
-		Short:   "Show what Eagle wrote after its free time",
-		Example: "  aerie journal\n  aerie journal --user zulip:12 -n 3",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if limit < 1 {
-				return usage("--limit must be 1 or more")
+	cmd := command("journal", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		if limit < 1 {
+			return usage("--limit must be 1 or more")
+		}
+		journal, err := client.Get[api.Journal](cmd.Context(), p.Client, "/v1/journal", url.Values{"user": {user}, "limit": {strconv.Itoa(limit)}})
+		return p.printResult(journal, err, func() {
+			if len(journal.Entries) == 0 {
+				p.printf("The journal of %s is empty. The task curiosity writes it, when it has stored a finding.", journal.User)
 			}
-			journal, err := client.Get[api.Journal](cmd.Context(), p.Client, "/v1/journal", url.Values{"user": {user}, "limit": {strconv.Itoa(limit)}})
-			if err != nil {
-				return err
+			for _, entry := range journal.Entries {
+				p.printf("%s  %s", entry.At.Format(minute), entry.Text)
 			}
-			return p.print(journal, func() {
-				if len(journal.Entries) == 0 {
-					p.printf("The journal of %s is empty. The task curiosity writes it, when it has stored a finding.", journal.User)
-				}
-				for _, entry := range journal.Entries {
-					p.printf("%s  %s", entry.At.Format(minute), entry.Text)
-				}
-			})
-		},
-	}
+		})
+	})
 	cmd.Flags().IntVarP(&limit, "limit", "n", 20, "how many of the newest entries to show")
 	return withUser(cmd, &user)
 }

@@ -18,39 +18,31 @@ import (
 func (p *program) openCommand() *cobra.Command {
 	var printOnly bool
 	var at string
-	cmd := &cobra.Command{
-		Use:   "open",
-		Short: "Open the review page in a browser",
-		Long:  "Print a link to the review page, and open it if this is a terminal on a desktop. The link logs in once, within five minutes.",
-		Example: `  aerie open
-  aerie open --at https://laptop.example.test`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if at != "" && !strings.HasPrefix(at, "http://") && !strings.HasPrefix(at, "https://") {
-				return usage("--at takes an address such as https://laptop.example.test")
+	cmd := command("open", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		if at != "" && !strings.HasPrefix(at, "http://") && !strings.HasPrefix(at, "https://") {
+			return usage("--at takes an address such as https://laptop.example.test")
+		}
+		link, err := client.Post[api.Link](cmd.Context(), p.Client, "/v1/page/link", nil)
+		if err != nil {
+			return err
+		}
+		if at != "" {
+			link.URL = strings.TrimRight(at, "/") + link.Path
+		}
+		if err := p.print(link, func() { p.printf("%s", link.URL) }); err != nil || printOnly || at != "" || p.json || !term.IsTerminal(int(os.Stdout.Fd())) {
+			return err
+		}
+		opener := "open"
+		if runtime.GOOS != "darwin" {
+			if opener = "xdg-open"; cmp.Or(os.Getenv("DISPLAY"), os.Getenv("WAYLAND_DISPLAY")) == "" {
+				return nil
 			}
-			link, err := client.Post[api.Link](cmd.Context(), p.Client, "/v1/page/link", nil)
-			if err != nil {
-				return err
-			}
-			if at != "" {
-				link.URL = strings.TrimRight(at, "/") + link.Path
-			}
-			if err := p.print(link, func() { p.printf("%s", link.URL) }); err != nil || printOnly || at != "" || p.json || !term.IsTerminal(int(os.Stdout.Fd())) {
-				return err
-			}
-			opener := "open"
-			if runtime.GOOS != "darwin" {
-				if opener = "xdg-open"; cmp.Or(os.Getenv("DISPLAY"), os.Getenv("WAYLAND_DISPLAY")) == "" {
-					return nil
-				}
-			}
-			if err := exec.CommandContext(cmd.Context(), opener, link.URL).Start(); err != nil {
-				fmt.Fprintln(p.err, "No browser could be started, so open that link yourself.")
-			}
-			return nil
-		},
-	}
+		}
+		if err := exec.CommandContext(cmd.Context(), opener, link.URL).Start(); err != nil {
+			fmt.Fprintln(p.err, "No browser could be started, so open that link yourself.")
+		}
+		return nil
+	})
 	cmd.Flags().BoolVar(&printOnly, "print", false, "only print the link")
 	cmd.Flags().StringVar(&at, "at", "", "print it for another device, which reaches Aerie at this `URL`; see page_hosts")
 	return cmd

@@ -33,50 +33,40 @@ func (p *program) presetCommand() *cobra.Command {
 	for _, one := range preset.All() {
 		names = append(names, one.Name)
 	}
-	cmd := &cobra.Command{
-		Use:   "preset NAME",
-		Short: "Show a preset's rules, or add an agent's presets to your settings",
-		Long: `Show the rules of a preset, as your settings use it. For an agent, also show the roots and presets
-that aerie.yaml lacks. With --add, write those in and reload the service; your own rules keep their say.
-That also brings a second agent into a home.`,
-		Example: `  aerie preset hermes
-  aerie preset openclaw --add`,
-		Args:      cobra.ExactArgs(1),
-		ValidArgs: names,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if !slices.Contains(names, args[0]) {
-				return usage("%q is not a preset: use one of %v", args[0], names)
-			}
-			if add {
-				if _, err := namedAgent(args[0]); err != nil {
-					return err
-				}
-				if _, err := setup.Upgrade(p.Home); err != nil {
-					return err
-				}
-			}
-			settings, err := config.Load(p.Home, os.Environ())
-			if err != nil {
+	cmd := command("preset", cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
+		if !slices.Contains(names, args[0]) {
+			return usage("%q is not a preset: use one of %v", args[0], names)
+		}
+		if add {
+			if _, err := namedAgent(args[0]); err != nil {
 				return err
 			}
-			used, missing := presetsFor(args[0], settings)
-			report := presetReport{Agent: args[0], InForce: matches(used), Roots: map[string]string{}, Rules: matches(missing.Presets), Added: add && len(missing.Presets) > 0}
-			for _, root := range missing.Roots {
-				report.Roots[root.Name] = root.Path
+			if _, err := setup.Upgrade(p.Home); err != nil {
+				return err
 			}
-			if report.Added {
-				if err := amend.Apply(p.Home, missing); err != nil {
-					return err
-				}
+		}
+		settings, err := config.Load(p.Home, os.Environ())
+		if err != nil {
+			return err
+		}
+		used, missing := presetsFor(args[0], settings)
+		report := presetReport{Agent: args[0], InForce: matches(used), Roots: map[string]string{}, Rules: matches(missing.Presets), Added: add && len(missing.Presets) > 0}
+		for _, root := range missing.Roots {
+			report.Roots[root.Name] = root.Path
+		}
+		if report.Added {
+			if err := amend.Apply(p.Home, missing); err != nil {
+				return err
 			}
-			if _, down := p.Address(cmd.Context()); add && down == nil {
-				if _, err := client.Post[api.Reloaded](cmd.Context(), p.Client, "/v1/reload", nil); err != nil {
-					return err
-				}
+		}
+		if _, down := p.Address(cmd.Context()); add && down == nil {
+			if _, err := client.Post[api.Reloaded](cmd.Context(), p.Client, "/v1/reload", nil); err != nil {
+				return err
 			}
-			return p.print(report, func() { p.showPreset(report, used, missing) })
-		},
-	}
+		}
+		return p.print(report, func() { p.showPreset(report, used, missing) })
+	})
+	cmd.ValidArgs = names
 	cmd.Flags().BoolVar(&add, "add", false, "add them to aerie.yaml")
 	return cmd
 }

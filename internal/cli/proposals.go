@@ -62,34 +62,27 @@ func (p *program) table(rows [][]string, next *int64) {
 func (p *program) listCommand() *cobra.Command {
 	var state string
 	var pg paging
-	cmd := &cobra.Command{
-		Use:   "list",
-		Short: "List proposals, newest first",
-		Example: `  aerie list
-  aerie list --state pending --json`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if state != "" && !slices.Contains(change.States, change.State(state)) {
-				return usage("%q is not a state: use one of %v", state, change.States)
+	cmd := command("list", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		if state != "" && !slices.Contains(change.States, change.State(state)) {
+			return usage("%q is not a state: use one of %v", state, change.States)
+		}
+		page, err := client.Get[api.Proposals](cmd.Context(), p.Client, "/v1/proposals", pg.query("state", state))
+		if err != nil {
+			return err
+		}
+		zone := p.zone()
+		rows := [][]string{{"ID", "STATE", "TIER", "PROPOSED", "BY", "TITLE"}}
+		for _, pr := range page.Proposals {
+			if pr.Sequel() != "" {
+				pr.Title += " · " + pr.Sequel()
 			}
-			page, err := client.Get[api.Proposals](cmd.Context(), p.Client, "/v1/proposals", pg.query("state", state))
-			if err != nil {
-				return err
-			}
-			zone := p.zone()
-			rows := [][]string{{"ID", "STATE", "TIER", "PROPOSED", "BY", "TITLE"}}
-			for _, pr := range page.Proposals {
-				if pr.Sequel() != "" {
-					pr.Title += " · " + pr.Sequel()
-				}
-				rows = append(rows, []string{fmt.Sprint(pr.ID), string(pr.State), string(pr.Tier), pr.CreatedAt.In(zone).Format(minute), pr.Proposer, pr.Title})
-			}
-			if len(page.Proposals) == 0 {
-				rows = [][]string{{"There are none."}}
-			}
-			return p.print(page, func() { p.table(rows, page.Next) })
-		},
-	}
+			rows = append(rows, []string{fmt.Sprint(pr.ID), string(pr.State), string(pr.Tier), pr.CreatedAt.In(zone).Format(minute), pr.Proposer, pr.Title})
+		}
+		if len(page.Proposals) == 0 {
+			rows = [][]string{{"There are none."}}
+		}
+		return p.print(page, func() { p.table(rows, page.Next) })
+	})
 	cmd.Flags().StringVar(&state, "state", "", fmt.Sprintf("show only one of %v", change.States))
 	pg.flags(cmd)
 	var states []string
@@ -102,68 +95,53 @@ func (p *program) listCommand() *cobra.Command {
 
 func (p *program) showCommand() *cobra.Command {
 	var reveal bool
-	cmd := &cobra.Command{
-		Use:   "show N",
-		Short: "Show a proposal's card",
-		Long:  "Show a proposal's card, with credentials masked. The diff in --json is exact.",
-		Example: `  aerie show 12
-  aerie show 12 --reveal
-  aerie show 12 --json | jq -j .diff | git apply --check`,
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: p.completeID(""),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			id, err := parseID(args[0])
-			if err != nil {
-				return err
-			}
-			answer, err := client.Get[api.Answer](cmd.Context(), p.Client, fmt.Sprint("/v1/proposals/", id), nil)
-			if err != nil {
-				return err
-			}
-			if err := p.report(answer, true); err != nil {
-				return err
-			}
-			if lines := answer.MaskedLines(); reveal && !p.json && len(lines) > 0 {
-				fmt.Fprintf(p.out, "\nThe masked lines, in full:\n%s\n", strings.Join(lines, "\n"))
-			}
-			return nil
-		},
-	}
+	cmd := command("show", cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
+		id, err := parseID(args[0])
+		if err != nil {
+			return err
+		}
+		answer, err := client.Get[api.Answer](cmd.Context(), p.Client, fmt.Sprint("/v1/proposals/", id), nil)
+		if err != nil {
+			return err
+		}
+		if err := p.report(answer, true); err != nil {
+			return err
+		}
+		if lines := answer.MaskedLines(); reveal && !p.json && len(lines) > 0 {
+			fmt.Fprintf(p.out, "\nThe masked lines, in full:\n%s\n", strings.Join(lines, "\n"))
+		}
+		return nil
+	})
+	cmd.ValidArgsFunction = p.completeID("")
 	cmd.Flags().BoolVar(&reveal, "reveal", false, "also print the masked lines in full; only the owner's token can")
 	return cmd
 }
 
 func (p *program) decisionCommands() (commands []*cobra.Command) {
 	for _, c := range []struct {
-		verb, short, example string
-		from                 change.State
-		takesReason          bool
+		verb        string
+		from        change.State
+		takesReason bool
 	}{
-		{"approve", "Apply and commit a proposal", "12", change.Pending, false},
-		{"reject", "Reject a proposal", "12 -m 'too long for a phone'", change.Pending, true},
-		{"withdraw", "Take back a proposal that is still pending", "12", change.Pending, true},
-		{"undo", "Propose the inverse of an applied proposal", "12 -m 'the old wording was better'", change.Applied, true},
-		{"retry", "Propose a failed, stale or expired change again", "12", change.Failed, false},
+		{"approve", change.Pending, false},
+		{"reject", change.Pending, true},
+		{"withdraw", change.Pending, true},
+		{"undo", change.Applied, true},
+		{"retry", change.Failed, false},
 	} {
 		var decision api.Decision
-		cmd := &cobra.Command{
-			Use:               c.verb + " N",
-			Short:             c.short,
-			Example:           "  aerie " + c.verb + " " + c.example,
-			Args:              cobra.ExactArgs(1),
-			ValidArgsFunction: p.completeID(c.from),
-			RunE: func(cmd *cobra.Command, args []string) error {
-				id, err := parseID(args[0])
-				if err != nil {
-					return err
-				}
-				answer, err := client.Post[api.Answer](cmd.Context(), p.Client, fmt.Sprintf("/v1/proposals/%d/%s", id, c.verb), decision)
-				if err != nil {
-					return err
-				}
-				return p.report(answer, answer.ID != id)
-			},
-		}
+		cmd := command(c.verb, cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
+			id, err := parseID(args[0])
+			if err != nil {
+				return err
+			}
+			answer, err := client.Post[api.Answer](cmd.Context(), p.Client, fmt.Sprintf("/v1/proposals/%d/%s", id, c.verb), decision)
+			if err != nil {
+				return err
+			}
+			return p.report(answer, answer.ID != id)
+		})
+		cmd.ValidArgsFunction = p.completeID(c.from)
 		cmd.Flags().StringVar(&decision.Digest, "digest", "", "refuse unless the proposal has this `DIGEST`")
 		if c.takesReason {
 			cmd.Flags().StringVarP(&decision.Reason, "message", "m", "", "the `REASON`")
@@ -180,8 +158,6 @@ func (p *program) decisionCommands() (commands []*cobra.Command) {
 func (p *program) addRejectAll(cmd *cobra.Command, decision *api.Decision) {
 	all := cmd.Flags().Bool("all", false, "reject all that is pending, except the watcher's cards for edits that are still on disk")
 	from := cmd.Flags().String("from", "", "with --all, reject only the proposals of `AGENT`, as aerie list names it")
-	cmd.Use = "reject {N | --all}"
-	cmd.Example += "\n  aerie reject --all --from agent"
 	oneNumber, rejectOne := cmd.Args, cmd.RunE
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		switch {
@@ -199,10 +175,7 @@ func (p *program) addRejectAll(cmd *cobra.Command, decision *api.Decision) {
 			return rejectOne(cmd, args)
 		}
 		done, err := client.Post[gate.Rejections](cmd.Context(), p.Client, "/v1/proposals/reject-all", api.RejectAll{From: *from, Reason: decision.Reason})
-		if err != nil {
-			return err
-		}
-		return p.print(done, func() {
+		return p.printResult(done, err, func() {
 			p.printf("Proposals rejected: %d", len(done.Rejected))
 			for _, id := range done.Observed {
 				p.printf("Proposal %d is left, since a no would undo an edit made outside Aerie: aerie show %[1]d", id)

@@ -12,24 +12,16 @@ import (
 )
 
 func (p *program) explainCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:               "explain PATH",
-		Short:             "Say which tier a path has, and why",
-		Example:           "  aerie explain os:agent/prompts/morning-brief.md",
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: p.completePath,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			path, err := servicePath(args[0])
-			if err != nil {
-				return err
-			}
-			e, err := client.Get[change.Explanation](cmd.Context(), p.Client, "/v1/explain", url.Values{"path": {path}})
-			if err != nil {
-				return err
-			}
-			return p.print(e, func() { p.table(explanation(e), nil) })
-		},
-	}
+	cmd := command("explain", cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
+		path, err := servicePath(args[0])
+		if err != nil {
+			return err
+		}
+		e, err := client.Get[change.Explanation](cmd.Context(), p.Client, "/v1/explain", url.Values{"path": {path}})
+		return p.printResult(e, err, func() { p.table(explanation(e), nil) })
+	})
+	cmd.ValidArgsFunction = p.completePath
+	return cmd
 }
 
 func explanation(e change.Explanation) (rows [][]string) {
@@ -62,34 +54,20 @@ func explanation(e change.Explanation) (rows [][]string) {
 }
 
 func (p *program) auditCommand() *cobra.Command {
-	audit := &cobra.Command{
-		Use: "audit", Short: "Check the record", Example: "  aerie audit verify", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return usage("audit needs its subcommand: verify") },
-	}
-	audit.AddCommand(&cobra.Command{
-		Use:     "verify",
-		Short:   "Find altered, removed and cut-off rows",
-		Example: "  aerie audit verify",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			result, err := client.Get[change.Audit](cmd.Context(), p.Client, "/v1/audit", nil)
-			if err != nil {
-				return err
+	return commandGroup("audit", "its subcommand: verify", command("audit verify", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		result, err := client.Get[change.Audit](cmd.Context(), p.Client, "/v1/audit", nil)
+		err = p.printResult(result, err, func() {
+			if result.OK {
+				p.printf("The record is intact: %d events, head %s", result.Events, cmp.Or(result.Head, "none"))
 			}
-			err = p.print(result, func() {
-				if result.OK {
-					p.printf("The record is intact: %d events, head %s", result.Events, cmp.Or(result.Head, "none"))
-				}
-				for _, note := range result.Notes {
-					p.printf("Note: %s", note)
-				}
-			})
-			if err == nil && !result.OK {
-				return change.Errorf(change.ErrConflict, "the record has been tampered with: %s", strings.Join(result.Faults, "; ")).
-					Hintf("compare it with git log and a backup, and find out who can write to the database")
+			for _, note := range result.Notes {
+				p.printf("Note: %s", note)
 			}
-			return err
-		},
-	})
-	return audit
+		})
+		if err == nil && !result.OK {
+			return change.Errorf(change.ErrConflict, "the record has been tampered with: %s", strings.Join(result.Faults, "; ")).
+				Hintf("compare it with git log and a backup, and find out who can write to the database")
+		}
+		return err
+	}))
 }

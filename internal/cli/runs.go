@@ -26,15 +26,7 @@ import (
 func (p *program) runCommand() *cobra.Command {
 	var body api.NewRuns
 	var wait bool
-	cmd := &cobra.Command{
-		Use:   "run REPO TASK...",
-		Short: "Have a coding agent make a change, in a worktree of its own",
-		Long: `Have a coding agent make a change to one of executor.repos. Each TASK, in quotes, is one run, and
-they go side by side. The diff arrives as a card. Unless an approver asks, a run first waits for a yes.`,
-		Example: `  aerie run app 'the login form forgets the address' --wait
-  aerie run app 'try a faster parser' --apply=false`,
-		Args: cobra.MinimumNArgs(2),
-	}
+	cmd := command("run", cobra.MinimumNArgs(2), nil)
 	option := func(name, usage string) func() *bool {
 		value := cmd.Flags().Bool(name, true, usage)
 		return func() *bool {
@@ -59,16 +51,13 @@ they go side by side. The diff arrives as a card. Unless an approver asks, a run
 				i++
 			}
 		}
-		if err != nil {
-			return err
-		}
-		return p.reportStarted(started)
+		return p.reportStarted(started, err)
 	}
 	return cmd
 }
 
-func (p *program) reportStarted(started executor.Started) error {
-	err := p.print(started, func() {
+func (p *program) reportStarted(started executor.Started, err error) error {
+	err = p.printResult(started, err, func() {
 		for _, run := range started.Runs {
 			p.printf("%s", run)
 		}
@@ -84,68 +73,51 @@ func (p *program) reportStarted(started executor.Started) error {
 
 func (p *program) runsCommand() *cobra.Command {
 	var pg paging
-	cmd := &cobra.Command{
-		Use:     "runs",
-		Short:   "List runs, newest first; follow, cancel or retry one",
-		Example: "  aerie runs",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			page, err := client.Get[api.Runs](cmd.Context(), p.Client, "/v1/runs", pg.query("", ""))
-			if err != nil {
-				return err
-			}
-			zone := p.zone()
-			rows := [][]string{{"ID", "STATE", "REPO", "CHANGED", "PROPOSAL", "TASK"}}
-			for _, r := range page.Runs {
-				rows = append(rows, []string{fmt.Sprint(r.ID), r.State, r.Repository, r.UpdatedAt.In(zone).Format(minute), strings.TrimPrefix(fmt.Sprint(r.Proposal), "0"), r.Task})
-			}
-			if len(page.Runs) == 0 {
-				rows = [][]string{{"There are none."}}
-			}
-			return p.print(page, func() { p.table(rows, page.Next) })
-		},
-	}
+	cmd := command("runs", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		page, err := client.Get[api.Runs](cmd.Context(), p.Client, "/v1/runs", pg.query("", ""))
+		if err != nil {
+			return err
+		}
+		zone := p.zone()
+		rows := [][]string{{"ID", "STATE", "REPO", "CHANGED", "PROPOSAL", "TASK"}}
+		for _, r := range page.Runs {
+			rows = append(rows, []string{fmt.Sprint(r.ID), r.State, r.Repository, r.UpdatedAt.In(zone).Format(minute), strings.TrimPrefix(fmt.Sprint(r.Proposal), "0"), r.Task})
+		}
+		if len(page.Runs) == 0 {
+			rows = [][]string{{"There are none."}}
+		}
+		return p.print(page, func() { p.table(rows, page.Next) })
+	})
 	pg.flags(cmd)
-	one := func(use, example, short string, words int, do func(ctx context.Context, path string, rest []string) error) {
-		verb, _, _ := strings.Cut(use, " ")
-		cmd.AddCommand(&cobra.Command{
-			Use: use, Short: short, Example: "  aerie runs " + verb + " " + example, Args: cobra.ExactArgs(words),
-			RunE: func(cmd *cobra.Command, args []string) error {
-				id, err := parseID(args[0])
-				if err != nil {
-					return usage("%q is not a run's number", args[0])
-				}
-				return do(cmd.Context(), fmt.Sprint("/v1/runs/", id), args[1:])
-			},
-		})
+	one := func(verb string, words int, do func(ctx context.Context, path string, rest []string) error) {
+		cmd.AddCommand(command("runs "+verb, cobra.ExactArgs(words), func(cmd *cobra.Command, args []string) error {
+			id, err := parseID(args[0])
+			if err != nil {
+				return usage("%q is not a run's number", args[0])
+			}
+			return do(cmd.Context(), fmt.Sprint("/v1/runs/", id), args[1:])
+		}))
 	}
 	cancel := func(ctx context.Context, path string, _ []string) error {
 		return p.reportRun(client.Post[executor.Run](ctx, p.Client, path+"/cancel", nil))
 	}
-	one("show N", "3", "Say how a run stands", 1, func(ctx context.Context, path string, _ []string) error {
+	one("show", 1, func(ctx context.Context, path string, _ []string) error {
 		return p.reportRun(client.Get[executor.Run](ctx, p.Client, path, nil))
 	})
-	one("follow N", "3", "Print a run's log until it has its card, or has ended", 1, p.follow)
-	one("cancel N", "3", "End a run and all that it started; its patch stays", 1, cancel)
-	one("discard N", "3", "Remove a run's worktree, and end the run if it is open", 1, cancel)
-	one("retry N", "3", "Start a blocked or abandoned run's task again", 1, func(ctx context.Context, path string, _ []string) error {
-		started, err := client.Post[executor.Started](ctx, p.Client, path+"/retry", nil)
-		if err != nil {
-			return err
-		}
-		return p.reportStarted(started)
+	one("follow", 1, p.follow)
+	one("cancel", 1, cancel)
+	one("discard", 1, cancel)
+	one("retry", 1, func(ctx context.Context, path string, _ []string) error {
+		return p.reportStarted(client.Post[executor.Started](ctx, p.Client, path+"/retry", nil))
 	})
-	one("continue N TEXT", "3 'add a test for it'", "Ask a run for more; its next card replaces its last", 2, func(ctx context.Context, path string, rest []string) error {
+	one("continue", 2, func(ctx context.Context, path string, rest []string) error {
 		return p.reportRun(client.Post[executor.Run](ctx, p.Client, path+"/continue", api.More{Text: rest[0]}))
 	})
 	return cmd
 }
 
 func (p *program) reportRun(run executor.Run, err error) error {
-	if err != nil {
-		return err
-	}
-	return p.print(run, func() { p.printf("%s", run) })
+	return p.printResult(run, err, func() { p.printf("%s", run) })
 }
 
 func (p *program) follow(ctx context.Context, path string, _ []string) error {
@@ -165,18 +137,10 @@ func (p *program) follow(ctx context.Context, path string, _ []string) error {
 }
 
 func (p *program) workerCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "worker",
-		Short: "Do runs for a service, on this machine",
-		Long: `Do runs for the service that has the database at database.url, in this home's executor.repos, and
-hand back their patches. It applies nothing. A change of its settings needs a restart.`,
-		Example: "  aerie worker",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			context.AfterFunc(ctx, stop) // a second interrupt ends it at once
-			return app.Work(ctx, app.Options{Home: p.Home, Environ: os.Environ(), Now: time.Now, Log: logs.New(p.Home, p.err, slog.LevelInfo)})
-		},
-	}
+	return command("worker", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop) // a second interrupt ends it at once
+		return app.Work(ctx, app.Options{Home: p.Home, Environ: os.Environ(), Now: time.Now, Log: logs.New(p.Home, p.err, slog.LevelInfo)})
+	})
 }

@@ -11,32 +11,22 @@ import (
 )
 
 func (p *program) schemaPageCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "schema-page",
-		Short:   "Bring the schema's page up to date",
-		Long:    "Bring the schema's page up to date, and post any schema change that was made outside Aerie.",
-		Example: "  aerie schema-page",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			result, err := client.Post[daily.SchemaPage](cmd.Context(), p.Client, "/v1/schema-page", nil)
-			if err != nil {
-				return err
+	return command("schema-page", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		result, err := client.Post[daily.SchemaPage](cmd.Context(), p.Client, "/v1/schema-page", nil)
+		err = p.printResult(result, err, func() {
+			if result.Outside != "" {
+				p.printf("The schema was changed outside Aerie:")
+				terminal.NewScreen(p.out).Show("```diff\n" + result.Outside + "```")
 			}
-			err = p.print(result, func() {
-				if result.Outside != "" {
-					p.printf("The schema was changed outside Aerie:")
-					terminal.NewScreen(p.out).Show("```diff\n" + result.Outside + "```")
-				}
-				if result.Proposal == nil {
-					p.printf("There is no page to write: it is up to date, or schema.page has no root.")
-				} else {
-					_ = p.report(api.Answer{Proposal: *result.Proposal}, false)
-				}
-			})
-			if page := result.Proposal; err == nil && page != nil && !page.State.Open() {
-				return page.Unmet(change.Applied)
+			if result.Proposal == nil {
+				p.printf("There is no page to write: it is up to date, or schema.page has no root.")
+			} else {
+				_ = p.report(api.Answer{Proposal: *result.Proposal}, false)
 			}
-			return err
-		},
-	}
+		})
+		if page := result.Proposal; err == nil && page != nil && !page.State.Open() {
+			return page.Unmet(change.Applied)
+		}
+		return err
+	})
 }

@@ -20,16 +20,7 @@ import (
 
 func (p *program) serveCommand() *cobra.Command {
 	var withChat bool
-	cmd := &cobra.Command{
-		Use:   "serve",
-		Short: "Run the service",
-		Long: `Run the service until it is interrupted. With no database.url, it starts a private
-Postgres and stops it again. SIGHUP reloads aerie.yaml.`,
-		Example: `  aerie serve
-  printf 'go\n' | aerie serve --chat`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return p.serve(cmd.Context(), withChat) },
-	}
+	cmd := command("serve", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return p.serve(cmd.Context(), withChat) })
 	cmd.Flags().BoolVar(&withChat, "chat", false, "also chat in this terminal, and stop at the end of input")
 	return cmd
 }
@@ -82,23 +73,13 @@ func (p *program) serve(ctx context.Context, withChat bool) error {
 }
 
 func (p *program) reloadCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "reload",
-		Short:   "Take up changes to aerie.yaml",
-		Long:    "Take up changes to aerie.yaml. A bad file leaves the last good settings in force.",
-		Example: "  aerie reload",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			result, err := client.Post[api.Reloaded](cmd.Context(), p.Client, "/v1/reload", nil)
-			if err != nil {
-				return err
+	return command("reload", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		result, err := client.Post[api.Reloaded](cmd.Context(), p.Client, "/v1/reload", nil)
+		return p.printResult(result, err, func() {
+			p.printf("Reloaded: %d roots, %d rules.", result.Roots, result.Rules)
+			if len(result.NeedRestart) > 0 {
+				p.printf("A change to %s takes effect only when aerie serve is restarted.", strings.Join(result.NeedRestart, " or "))
 			}
-			return p.print(result, func() {
-				p.printf("Reloaded: %d roots, %d rules.", result.Roots, result.Rules)
-				if len(result.NeedRestart) > 0 {
-					p.printf("A change to %s takes effect only when aerie serve is restarted.", strings.Join(result.NeedRestart, " or "))
-				}
-			})
-		},
-	}
+		})
+	})
 }

@@ -39,78 +39,50 @@ func (c *unitChoice) addTo(cmd *cobra.Command, kinds ...unit.Kind) *cobra.Comman
 }
 
 func (p *program) serviceCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "service", Short: "Have launchd or systemd run Aerie", Example: "  aerie service install", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return usage("service needs install or uninstall") },
-	}
-	cmd.AddCommand(p.installCommand(), p.uninstallCommand())
-	return cmd
+	return commandGroup("service", "install or uninstall", p.installCommand(), p.uninstallCommand())
 }
 
 func (p *program) installCommand() *cobra.Command {
 	var choice unitChoice
 	var printOnly bool
-	cmd := &cobra.Command{
-		Use:   "install",
-		Short: "Write the launchd agent or systemd unit for this machine",
-		Long: `Write the launchd agent or systemd unit for this program and home, and print the commands
-that start it. The service gets this shell's PATH and none of its other variables.
-
-It refuses if a command in aerie.yaml cannot be found, or if a secret or a setting is one
-that only this shell has. It runs each cmd: secret once, and writes no secret into the unit.
-Run it again after the program, the home or a command has moved.`,
-		Example: `  aerie service install
-  aerie service install --print
-  aerie service install --kind systemd-system --print`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			plan, err := unit.Prepare(cmd.Context(), choice.kind, p.Home)
-			if err != nil {
-				return err
+	cmd := command("service install", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		plan, err := unit.Prepare(cmd.Context(), choice.kind, p.Home)
+		if err != nil {
+			return err
+		}
+		result := installed{Commands: plan.Commands, Warnings: plan.Warnings}
+		if result.Text, err = plan.Text(); err != nil {
+			return err
+		}
+		for _, warning := range plan.Warnings {
+			fmt.Fprintln(p.err, "warning:", text.Safe(warning))
+		}
+		if printOnly {
+			return p.print(result, func() { fmt.Fprint(p.out, result.Text) })
+		}
+		placed, err := plan.Install(choice.force)
+		if err != nil {
+			return err
+		}
+		result.File, result.Next = placed.File, placed.Next
+		return p.print(result, func() {
+			p.printf("Wrote %s. The service will find:", result.File)
+			for _, found := range result.Commands {
+				p.printf("  %s, for %s", found.Path, found.For)
 			}
-			result := installed{Commands: plan.Commands, Warnings: plan.Warnings}
-			if result.Text, err = plan.Text(); err != nil {
-				return err
-			}
-			for _, warning := range plan.Warnings {
-				fmt.Fprintln(p.err, "warning:", text.Safe(warning))
-			}
-			if printOnly {
-				return p.print(result, func() { fmt.Fprint(p.out, result.Text) })
-			}
-			placed, err := plan.Install(choice.force)
-			if err != nil {
-				return err
-			}
-			result.File, result.Next = placed.File, placed.Next
-			return p.print(result, func() {
-				p.printf("Wrote %s. The service will find:", result.File)
-				for _, found := range result.Commands {
-					p.printf("  %s, for %s", found.Path, found.For)
-				}
-				p.printf("Next: stop any aerie serve that you started by hand, then run\n  %s\nOnce it is up, aerie doctor checks it from inside, and aerie chat or aerie open shows its cards.", strings.Join(result.Next, "\n  "))
-			})
-		},
-	}
+			p.printf("Next: stop any aerie serve that you started by hand, then run\n  %s\nOnce it is up, aerie doctor checks it from inside, and aerie chat or aerie open shows its cards.", strings.Join(result.Next, "\n  "))
+		})
+	})
 	cmd.Flags().BoolVar(&printOnly, "print", false, "print the unit, and write nothing")
 	return choice.addTo(cmd, unit.Kinds...)
 }
 
 func (p *program) uninstallCommand() *cobra.Command {
 	var choice unitChoice
-	return choice.addTo(&cobra.Command{
-		Use:     "uninstall",
-		Short:   "Remove that agent or unit, and leave the home as it is",
-		Example: "  aerie service uninstall",
-		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			placed, err := unit.Unit{Kind: choice.kind, Home: p.Home}.Uninstall(choice.force)
-			if err != nil {
-				return err
-			}
-			return p.print(placed, func() {
-				p.printf("Removed %s. If the service is running, stop it:\n  %s", placed.File, strings.Join(placed.Next, "\n  "))
-			})
-		},
-	}, unit.Launchd, unit.SystemdUser)
+	return choice.addTo(command("service uninstall", cobra.NoArgs, func(*cobra.Command, []string) error {
+		placed, err := unit.Unit{Kind: choice.kind, Home: p.Home}.Uninstall(choice.force)
+		return p.printResult(placed, err, func() {
+			p.printf("Removed %s. If the service is running, stop it:\n  %s", placed.File, strings.Join(placed.Next, "\n  "))
+		})
+	}), unit.Launchd, unit.SystemdUser)
 }

@@ -24,87 +24,69 @@ import (
 
 func (p *program) sqlCommand() *cobra.Command {
 	var asCSV bool
-	cmd := &cobra.Command{
-		Use:   "sql QUERY",
-		Short: "Read your tables",
-		Long: fmt.Sprintf(`Run one query as the role that can only read public. A QUERY of - is read from standard input.
-It is always rolled back, and is limited to %s, %d rows and %d MiB.`, api.QueryTime, api.QueryRows, api.QueryBytes>>20),
-		Example: `  aerie sql 'select * from activity_daily where bucket_day = current_date'
-  aerie sql --csv 'select name, due_on from tasks where not completed'`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if asCSV && p.json {
-				return usage("--csv and --json cannot be used together")
-			}
-			query := args[0]
-			if query == "-" {
-				if query, err = p.readScript(query); err != nil {
-					return err
-				}
-			}
-			if !utf8.ValidString(query) { // JSON would replace the bytes unsaid
-				return usage("the query is not UTF-8 text")
-			}
-			result, err := client.Post[postgres.Result](cmd.Context(), p.Client, "/v1/sql", api.Query{Query: query})
-			if err != nil {
+	cmd := command("sql", cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) (err error) {
+		if asCSV && p.json {
+			return usage("--csv and --json cannot be used together")
+		}
+		query := args[0]
+		if query == "-" {
+			if query, err = p.readScript(query); err != nil {
 				return err
 			}
-			switch {
-			case p.json:
-				err = p.printJSON(result)
-			case asCSV:
-				_, err = fmt.Fprint(p.out, rows.CSV(result))
-			default:
-				_, err = fmt.Fprint(p.out, rows.Table(result))
-			}
-			if result.Truncated != "" {
-				fmt.Fprintf(p.err, "warning: rows were left out: %s; narrow the query, or use aerie psql\n", text.Reveal(result.Truncated))
-			}
+		}
+		if !utf8.ValidString(query) { // JSON would replace the bytes unsaid
+			return usage("the query is not UTF-8 text")
+		}
+		result, err := client.Post[postgres.Result](cmd.Context(), p.Client, "/v1/sql", api.Query{Query: query})
+		if err != nil {
 			return err
-		},
-	}
+		}
+		switch {
+		case p.json:
+			err = p.printJSON(result)
+		case asCSV:
+			_, err = fmt.Fprint(p.out, rows.CSV(result))
+		default:
+			_, err = fmt.Fprint(p.out, rows.Table(result))
+		}
+		if result.Truncated != "" {
+			fmt.Fprintf(p.err, "warning: rows were left out: %s; narrow the query, or use aerie psql\n", text.Reveal(result.Truncated))
+		}
+		return err
+	})
 	cmd.Flags().BoolVar(&asCSV, "csv", false, "print the rows as CSV")
 	return cmd
 }
 
 func (p *program) psqlCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "psql [ARGS]",
-		Short: "Open psql on your tables",
-		Long: `Run psql as the role that owns public. Every argument but --home is psql's, and so is the exit status.
-What you do there passes no gate. The agent's token cannot use it.
-
-With --admin as the first argument, it logs in as the user of database.url, or as the private
-server's superuser: for a schema or an extension that no proposal may create.`,
-		Example:            "  aerie psql\n  aerie psql -1 -f rows.sql",
-		DisableFlagParsing: true,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			args, err := p.takeHome(args)
-			if err != nil {
+	cmd := command("psql", nil, func(cmd *cobra.Command, args []string) error {
+		args, err := p.takeHome(args)
+		if err != nil {
+			return err
+		}
+		login, err := client.Post[api.Psql](cmd.Context(), p.Client, "/v1/psql", nil)
+		if err != nil {
+			return err
+		}
+		// Such as PGSERVICE and PGHOSTADDR would send the password to another server.
+		for _, entry := range os.Environ() {
+			name, _, _ := strings.Cut(entry, "=")
+			if strings.HasPrefix(name, "PG") && !slices.Contains([]string{"PGTZ", "PGDATESTYLE", "PGOPTIONS", "PGAPPNAME"}, name) {
+				_ = os.Unsetenv(name) // It fails only for a name that cannot be set.
+			}
+		}
+		if len(args) > 0 && args[0] == "--admin" {
+			args = args[1:]
+			if login.Env, err = p.adminLogin(cmd.Context()); err != nil {
 				return err
 			}
-			login, err := client.Post[api.Psql](cmd.Context(), p.Client, "/v1/psql", nil)
-			if err != nil {
-				return err
-			}
-			// Such as PGSERVICE and PGHOSTADDR would send the password to another server.
-			for _, entry := range os.Environ() {
-				name, _, _ := strings.Cut(entry, "=")
-				if strings.HasPrefix(name, "PG") && !slices.Contains([]string{"PGTZ", "PGDATESTYLE", "PGOPTIONS", "PGAPPNAME"}, name) {
-					_ = os.Unsetenv(name) // It fails only for a name that cannot be set.
-				}
-			}
-			if len(args) > 0 && args[0] == "--admin" {
-				args = args[1:]
-				if login.Env, err = p.adminLogin(cmd.Context()); err != nil {
-					return err
-				}
-			}
-			// Becoming psql leaves the terminal, the signals and the exit status to it.
-			err = syscall.Exec(login.Program, append([]string{login.Program}, args...), append(os.Environ(), login.Env...))
-			return change.Errorf(change.ErrUnavailable, "%s cannot be run: %v", login.Program, err).Hintf("install Postgres's client programs, and restart aerie serve")
-		},
-	}
+		}
+		// Becoming psql leaves the terminal, the signals and the exit status to it.
+		err = syscall.Exec(login.Program, append([]string{login.Program}, args...), append(os.Environ(), login.Env...))
+		return change.Errorf(change.ErrUnavailable, "%s cannot be run: %v", login.Program, err).Hintf("install Postgres's client programs, and restart aerie serve")
+	})
+	cmd.DisableFlagParsing = true
+	return cmd
 }
 
 // adminLogin returns the PG variables of the service's own login. It reads them from the home, since no token gets them.

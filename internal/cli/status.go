@@ -12,43 +12,23 @@ import (
 )
 
 func (p *program) statusCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "status",
-		Short:   "Write status.md, and print it",
-		Long:    "Sync the sources, write status.md and print it. A source that is down shows as stale.",
-		Example: "  aerie status",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			page, err := client.Post[api.StatusPage](cmd.Context(), p.Client, "/v1/status", nil)
-			if err != nil {
-				return err
-			}
-			return p.print(page, func() { p.printf("%s", strings.TrimSuffix(page.Text, "\n")) })
-		},
-	}
+	return command("status", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		page, err := client.Post[api.StatusPage](cmd.Context(), p.Client, "/v1/status", nil)
+		return p.printResult(page, err, func() { p.printf("%s", strings.TrimSuffix(page.Text, "\n")) })
+	})
 }
 
 func (p *program) correctCommand() *cobra.Command {
 	var c corrections.Correction
-	cmd := &cobra.Command{
-		Use:     "correct CORRECTION...",
-		Short:   "Log that you overruled a plan",
-		Long:    "Add a row to corrections_log, with today's date and ISO week. Nothing is printed or posted.",
-		Example: "  aerie correct 'invoices first' --plan 'write the post' --reason no_time --defer 1204,1207",
-		Args:    cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			c.Correction = strings.Join(args, " ")
-			// JSON would replace the bytes unsaid.
-			if !utf8.ValidString(c.Correction + c.OriginalPlan + c.ReasonTag + c.Source + strings.Join(c.DeferredGids, ",")) {
-				return usage("the correction is not UTF-8 text")
-			}
-			row, err := client.Post[corrections.Row](cmd.Context(), p.Client, "/v1/corrections", c)
-			if err != nil {
-				return err
-			}
-			return p.print(row, func() {})
-		},
-	}
+	cmd := command("correct", cobra.MinimumNArgs(1), func(cmd *cobra.Command, args []string) error {
+		c.Correction = strings.Join(args, " ")
+		// JSON would replace the bytes unsaid.
+		if !utf8.ValidString(c.Correction + c.OriginalPlan + c.ReasonTag + c.Source + strings.Join(c.DeferredGids, ",")) {
+			return usage("the correction is not UTF-8 text")
+		}
+		row, err := client.Post[corrections.Row](cmd.Context(), p.Client, "/v1/corrections", c)
+		return p.printResult(row, err, func() {})
+	})
 	cmd.Flags().StringVar(&c.OriginalPlan, "plan", "", "what had been planned")
 	cmd.Flags().StringVar(&c.ReasonTag, "reason", "", "a tag to group by, such as no_time")
 	cmd.Flags().StringVar(&c.Source, "source", "manual", "what is corrected, such as brief")

@@ -7,14 +7,8 @@ import (
 )
 
 func (p *program) versionCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "version",
-		Short:   "Print this program's version",
-		Example: "  aerie version\n  aerie version --json",
-		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			b := build.This()
-			return p.print(b, func() { p.printf("aerie %s", b) })
-		},
-	}
+	return command("version", cobra.NoArgs, func(*cobra.Command, []string) error {
+		b := build.This()
+		return p.print(b, func() { p.printf("aerie %s", b) })
+	})
 }
