@@ -1,8 +1,6 @@
 package mattermost
 
 import (
-	"slices"
-
 	"aerie/internal/chat/transport"
 	"aerie/internal/platform/config"
 )
@@ -17,9 +15,10 @@ type Settings struct {
 }
 
 // Complete implements transport.Settings, as do the methods below.
-func (s *Settings) Complete() []config.Fault {
-	missing := config.Required("chat.mattermost", "url", s.URL, "token", string(s.Token), "team", s.Team)
-	return slices.Concat(missing, config.CompleteServer("chat.mattermost", "url", &s.URL, len(s.Approvers)), config.CompleteChannels("chat.mattermost", s.Channels))
+func (s *Settings) Complete(f *config.Faults) {
+	f.Required("chat.mattermost", "url", s.URL, "token", string(s.Token), "team", s.Team)
+	config.CompleteServer(f, "chat.mattermost", "url", &s.URL, len(s.Approvers))
+	config.CompleteChannels(f, "chat.mattermost", s.Channels)
 }
 
 func (s *Settings) Secret() (string, config.Secret)                   { return "chat.mattermost.token", s.Token }

@@ -3,7 +3,6 @@ package telegram
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"aerie/internal/chat/transport"
@@ -29,16 +28,15 @@ type Channel struct {
 }
 
 // Complete implements transport.Settings, as do the methods below.
-func (s *Settings) Complete() []config.Fault {
+func (s *Settings) Complete(f *config.Faults) {
 	s.URL = cmp.Or(s.URL, ownURL)
-	faults := slices.Concat(config.Required("chat.telegram", "token", string(s.Token)), config.CompleteServer("chat.telegram", "url", &s.URL, len(s.Approvers)))
+	f.Required("chat.telegram", "token", string(s.Token))
+	config.CompleteServer(f, "chat.telegram", "url", &s.URL, len(s.Approvers))
 	for i := range s.Channels {
 		c := &s.Channels[i]
-		if c.Name = strings.TrimLeft(c.Name, "#~"); c.Name == "" || c.Chat == 0 {
-			faults = append(faults, config.FaultAt(fmt.Sprintf("chat.telegram.channels[%d]", i), "needs a name and the id of a group, as in {name: daily, chat: -1001234567890}"))
-		}
+		c.Name = strings.TrimLeft(c.Name, "#~")
+		f.Check(c.Name != "" && c.Chat != 0, fmt.Sprintf("chat.telegram.channels[%d]", i), "needs a name and the id of a group, as in {name: daily, chat: -1001234567890}")
 	}
-	return faults
 }
 
 func (s *Settings) Secret() (string, config.Secret) { return "chat.telegram.token", s.Token }

@@ -1,8 +1,6 @@
 package zulip
 
 import (
-	"slices"
-
 	"aerie/internal/chat/transport"
 	"aerie/internal/platform/config"
 )
@@ -17,9 +15,10 @@ type Settings struct {
 }
 
 // Complete implements transport.Settings, as do the methods below.
-func (s *Settings) Complete() []config.Fault {
-	missing := config.Required("chat.zulip", "site", s.Site, "email", s.Email, "key", string(s.Key))
-	return slices.Concat(missing, config.CompleteServer("chat.zulip", "site", &s.Site, len(s.Approvers)), config.CompleteChannels("chat.zulip", s.Channels))
+func (s *Settings) Complete(f *config.Faults) {
+	f.Required("chat.zulip", "site", s.Site, "email", s.Email, "key", string(s.Key))
+	config.CompleteServer(f, "chat.zulip", "site", &s.Site, len(s.Approvers))
+	config.CompleteChannels(f, "chat.zulip", s.Channels)
 }
 
 func (s *Settings) Secret() (string, config.Secret)                 { return "chat.zulip.key", s.Key }

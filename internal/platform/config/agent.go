@@ -59,37 +59,30 @@ func (m *Model) TakesName() bool {
 	return m.Provider != "command" || slices.ContainsFunc(m.Command, func(arg string) bool { return strings.Contains(arg, ModelPlaceholder) })
 }
 
-func (s *Settings) completeAgent() (faults []Fault) {
+func (s *Settings) completeAgent(f *Faults) {
 	for i, server := range s.Agent.MCPServers {
-		key := fmt.Sprintf("agent.mcp_servers[%d]", i)
 		repeated := slices.ContainsFunc(s.Agent.MCPServers[:i], func(m MCPServer) bool { return m.Name == server.Name })
-		if !rootName().MatchString(server.Name) || repeated || (len(server.Command) == 0) == (server.URL == "") || len(server.Tools) == 0 {
-			faults = append(faults, FaultAt(key, "needs a name of its own, either command or url, and the tools to use"))
-		}
+		whole := rootName().MatchString(server.Name) && !repeated && (len(server.Command) == 0) != (server.URL == "") && len(server.Tools) > 0
+		f.Check(whole, fmt.Sprintf("agent.mcp_servers[%d]", i), "needs a name of its own, either command or url, and the tools to use")
 	}
 	m := s.Model
 	if m == nil {
-		return faults
+		return
 	}
 	m.MaxSteps, m.MaxTokens, m.DailyTokens = cmp.Or(m.MaxSteps, 20), cmp.Or(m.MaxTokens, 400_000), cmp.Or(m.DailyTokens, 2_000_000)
 	m.Timeout = cmp.Or(m.Timeout, 10*time.Minute) // The default of Window depends on the server, so model.Window has it.
-	if min(m.MaxSteps, m.MaxTokens, m.DailyTokens, m.Window) < 0 {
-		faults = append(faults, FaultAt("model", "has a limit below zero"))
-	}
+	f.Check(min(m.MaxSteps, m.MaxTokens, m.DailyTokens, m.Window) >= 0, "model", "has a limit below zero")
 	switch m.Provider {
 	case "command":
-		if len(m.Command) == 0 {
-			faults = append(faults, FaultAt("model.command", "is missing; write it as [claude, -p]"))
-		}
+		f.Check(len(m.Command) > 0, "model.command", "is missing; write it as [claude, -p]")
 		if m.TakesName() {
-			faults = append(faults, Required("model", "name", m.Name)...)
-		} else if m.Follow != "" {
-			faults = append(faults, FaultAt("model.command", `needs a place for the name that it follows, as in [claude, -p, --model, "%s"]`, ModelPlaceholder))
+			f.Required("model", "name", m.Name)
+		} else {
+			f.Check(m.Follow == "", "model.command", `needs a place for the name that it follows, as in [claude, -p, --model, "%s"]`, ModelPlaceholder)
 		}
 	case "anthropic", "openai":
-		faults = append(faults, Required("model", "name", m.Name, "key", cmp.Or(string(m.Key), m.URL))...)
+		f.Required("model", "name", m.Name, "key", cmp.Or(string(m.Key), m.URL))
 	default:
-		faults = append(faults, FaultAt("model.provider", "must be anthropic, openai or command"))
+		*f = append(*f, faultAt("model.provider", "must be anthropic, openai or command"))
 	}
-	return faults
 }

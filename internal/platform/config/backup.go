@@ -17,27 +17,21 @@ type Backup struct {
 // usualBackups is seven daily ones and four weekly ones.
 const usualBackups = 11
 
-func (s *Settings) completeBackup(home homedir.Home) (faults []Fault) {
-	if s.Backup.Keep < 0 {
-		faults = append(faults, FaultAt("backup.keep", "must be a number of backups, or 0 for none"))
-	}
+func (s *Settings) completeBackup(f *Faults, home homedir.Home) {
+	f.Check(s.Backup.Keep >= 0, "backup.keep", "must be a number of backups, or 0 for none")
 	var err error
-	if s.Backup.Dir, err = fspath.Expand(cmp.Or(s.Backup.Dir, "backups"), string(home)); err != nil {
-		return append(faults, FaultAt("backup.dir", "cannot be used: %v", err))
+	if s.Backup.Dir, err = fspath.Expand(cmp.Or(s.Backup.Dir, "backups"), string(home)); !f.usable("backup.dir", err) {
+		return
 	}
 	// The home is closed to agents even inside a root. Any other governed folder is theirs to read.
 	dir, _, _ := fspath.Follow(s.Backup.Dir)
 	realHome, _, _ := fspath.Follow(string(home))
 	if rel, inHome := change.Within(realHome, dir); inHome {
-		if rel != "backups" {
-			faults = append(faults, FaultAt("backup.dir", "must be the home's backups, or a folder outside the home"))
-		}
-		return faults
+		f.Check(rel == "backups", "backup.dir", "must be the home's backups, or a folder outside the home")
+		return
 	}
 	for _, root := range s.Roots {
-		if _, inside := change.Within(root.Path, dir); inside && s.Backup.Dir != home.Path("backups") {
-			faults = append(faults, FaultAt("backup.dir", "lies in the root %s, where an agent could read the tokens in a backup", root.Name))
-		}
+		_, inside := change.Within(root.Path, dir)
+		f.Check(!inside || s.Backup.Dir == home.Path("backups"), "backup.dir", "lies in the root %s, where an agent could read the tokens in a backup", root.Name)
 	}
-	return faults
 }

@@ -20,8 +20,8 @@ type Chat struct {
 
 // ChatSettings is a pointer to the struct into which one chat system's section is decoded.
 type ChatSettings interface {
-	// Complete tidies the written values, and returns the mistakes.
-	Complete() []Fault
+	// Complete tidies the written values, and adds their mistakes to the faults.
+	Complete(*Faults)
 	// Secret returns the bot's token, and its whole key in the settings.
 	Secret() (key string, _ Secret)
 	ApproverIDs() []string
@@ -116,37 +116,28 @@ func (s *Settings) Approvers() (ids []string) {
 	return ids
 }
 
-func (s *Settings) completeChats() (faults []Fault) {
+func (s *Settings) completeChats(f *Faults) {
 	for _, server := range s.Chat.Servers {
-		faults = append(faults, server.Complete()...)
+		server.Complete(f)
 	}
-	if _, _, ok := clockSpan(s.Chat.QuietHours); !ok && s.Chat.QuietHours != "" {
-		faults = append(faults, FaultAt("chat.quiet_hours", `must be two different times of day, as in "22:00-07:00"`))
-	}
-	return faults
+	_, _, isSpan := clockSpan(s.Chat.QuietHours)
+	f.Check(isSpan || s.Chat.QuietHours == "", "chat.quiet_hours", `must be two different times of day, as in "22:00-07:00"`)
 }
 
 // CompleteServer tidies a chat server's address, and checks that it has approvers.
-func CompleteServer(section, addressKey string, address *string, approvers int) (faults []Fault) {
+func CompleteServer(f *Faults, section, addressKey string, address *string, approvers int) {
 	if *address != "" {
 		var ok bool
-		if *address, ok = ServerURL(*address); !ok {
-			faults = append(faults, FaultAt(section+"."+addressKey, "must be an address such as https://chat.example.test"))
-		}
+		*address, ok = ServerURL(*address)
+		f.Check(ok, section+"."+addressKey, "must be an address such as https://chat.example.test")
 	}
-	if approvers == 0 {
-		faults = append(faults, FaultAt(section+".approvers", "is missing; list the user ids that may confirm"))
-	}
-	return faults
+	f.Check(approvers > 0, section+".approvers", "is missing; list the user ids that may confirm")
 }
 
 // CompleteChannels tidies the names of a chat server's channels, and checks that there is one.
-func CompleteChannels(section string, channels Names) (faults []Fault) {
+func CompleteChannels(f *Faults, section string, channels Names) {
 	for i, name := range channels {
 		channels[i] = strings.TrimLeft(name, "#~")
 	}
-	if len(channels) == 0 || slices.Contains(channels, "") {
-		faults = append(faults, FaultAt(section+".channels", "must name at least one channel, without its #; cards go to the first"))
-	}
-	return faults
+	f.Check(len(channels) > 0 && !slices.Contains(channels, ""), section+".channels", "must name at least one channel, without its #; cards go to the first")
 }

@@ -55,51 +55,46 @@ type ActivityWatch struct {
 	Projects string `koanf:"projects"`
 }
 
-func (s *Settings) completeDay(home homedir.Home) (faults []Fault) {
-	places := [][2]string{{"schedule.file", s.Schedule.File}, {"status.signals", s.Status.Signals}, {"agent.soul", s.Agent.Soul}, {"agent.prompts", s.Agent.Prompts}}
-	if s.Model != nil {
-		places = append(places, [2]string{"model.follow", s.Model.Follow})
+func (s *Settings) completeDay(f *Faults, home homedir.Home) {
+	checkPlace := func(key, place string) {
+		root, rel, _ := strings.Cut(place, ":")
+		f.Check(place == "" || (s.hasRoot(root, len(s.Roots)) && filepath.IsLocal(rel)), key, "must be root:relative/path, with the name of one of the roots")
 	}
-	var addresses [][2]string
+	checkAddress := func(key, address string) {
+		u, err := url.Parse(address)
+		f.Check(err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https"), key, "must be an address that starts with http:// or https://")
+	}
+	checkPlace("schedule.file", s.Schedule.File)
+	checkPlace("status.signals", s.Status.Signals)
+	checkPlace("agent.soul", s.Agent.Soul)
+	checkPlace("agent.prompts", s.Agent.Prompts)
+	if s.Model != nil {
+		checkPlace("model.follow", s.Model.Follow)
+	}
 	if a := s.ActivityWatch; a != nil {
 		a.URL = strings.TrimSuffix(strings.TrimRight(cmp.Or(a.URL, "http://localhost:5600"), "/"), "/api/0")
-		places, addresses = append(places, [2]string{"activitywatch.projects", a.Projects}), append(addresses, [2]string{"activitywatch.url", a.URL})
+		checkPlace("activitywatch.projects", a.Projects)
+		checkAddress("activitywatch.url", a.URL)
 	}
 	if a := s.Asana; a != nil {
 		a.URL = strings.TrimRight(cmp.Or(a.URL, AsanaURL), "/")
-		faults, addresses = append(faults, Required("asana", "token", string(a.Token))...), append(addresses, [2]string{"asana.url", a.URL})
-		if a.Workspace == "" && len(a.Projects) == 0 {
-			faults = append(faults, FaultAt("asana", "needs a workspace, for the tasks that are yours there, or projects"))
-		}
-	}
-	for _, place := range places {
-		if root, rel, _ := strings.Cut(place[1], ":"); place[1] != "" && (!s.hasRoot(root, len(s.Roots)) || !filepath.IsLocal(rel)) {
-			faults = append(faults, FaultAt(place[0], "must be root:relative/path, with the name of one of the roots"))
-		}
-	}
-	for _, address := range addresses {
-		if u, err := url.Parse(address[1]); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
-			faults = append(faults, FaultAt(address[0], "must be an address that starts with http:// or https://"))
-		}
+		f.Required("asana", "token", string(a.Token))
+		f.Check(a.Workspace != "" || len(a.Projects) > 0, "asana", "needs a workspace, for the tasks that are yours there, or projects")
+		checkAddress("asana.url", a.URL)
 	}
 	var err error
-	if s.Status.Path, err = fspath.Expand(cmp.Or(s.Status.Path, "status.md"), string(home)); err != nil {
-		faults = append(faults, FaultAt("status.path", "cannot be used: %v", err))
-	}
-	return append(faults, s.checkTasks()...)
+	s.Status.Path, err = fspath.Expand(cmp.Or(s.Status.Path, "status.md"), string(home))
+	f.usable("status.path", err)
 }
 
-func (s *Settings) checkTasks() (faults []Fault) {
+func (s *Settings) checkTasks(f *Faults) {
 	for i, task := range s.Schedule.Tasks {
 		key := fmt.Sprintf("schedule.tasks[%d]", i)
-		if !slices.Contains(Tasks, task.Task) {
-			faults = append(faults, FaultAt(key+".task", "is %q; it must be one of %s", task.Task, strings.Join(Tasks, ", ")))
-		} else if slices.ContainsFunc(s.Schedule.Tasks[:i], func(t Task) bool { return t.Task == task.Task }) {
-			faults = append(faults, FaultAt(key+".task", "%q is listed twice", task.Task))
+		if f.Check(slices.Contains(Tasks, task.Task), key+".task", "is %q; it must be one of %s", task.Task, strings.Join(Tasks, ", ")) {
+			repeated := slices.ContainsFunc(s.Schedule.Tasks[:i], func(t Task) bool { return t.Task == task.Task })
+			f.Check(!repeated, key+".task", "%q is listed twice", task.Task)
 		}
-		if _, err := cronspec.Parse(task.Schedule); err != nil {
-			faults = append(faults, FaultAt(key+".schedule", "cannot be used: %v", err))
-		}
+		_, err := cronspec.Parse(task.Schedule)
+		f.usable(key+".schedule", err)
 	}
-	return faults
 }

@@ -58,33 +58,22 @@ func (e Executor) Repo(name string) (Repo, error) {
 	return Repo{}, missing.Hintf("name one of %v", names)
 }
 
-func (s *Settings) completeExecutor(home homedir.Home) (faults []Fault) {
-	e := &s.Executor
+func (s *Settings) completeExecutor(f *Faults, home homedir.Home) {
+	e, i := &s.Executor, &s.Executor.Isolation
 	e.Parallel, e.Timeout = cmp.Or(e.Parallel, 4), cmp.Or(e.Timeout, 30*time.Minute)
-	if e.Parallel < 1 || e.Parallel > 100 {
-		faults = append(faults, FaultAt("executor.parallel", "must be from 1 to 100"))
-	}
-	i := &e.Isolation
-	if i.Mode = cmp.Or(i.Mode, "worktree"); i.Mode != "worktree" && i.Mode != "none" {
-		faults = append(faults, FaultAt("executor.isolation.mode", "must be worktree or none"))
-	}
-	if i.Merge = cmp.Or(i.Merge, "patch"); i.Merge != "patch" && i.Merge != "branch" {
-		faults = append(faults, FaultAt("executor.isolation.merge", "must be patch or branch"))
-	}
-	i.Dir = cmp.Or(i.Dir, string(home)+"-worktrees")
-	faults = append(faults, resolve("executor.isolation.dir", &i.Dir, home)...)
+	i.Mode, i.Merge, i.Dir = cmp.Or(i.Mode, "worktree"), cmp.Or(i.Merge, "patch"), cmp.Or(i.Dir, string(home)+"-worktrees")
+	f.Check(e.Parallel >= 1 && e.Parallel <= 100, "executor.parallel", "must be from 1 to 100")
+	f.Check(i.Mode == "worktree" || i.Mode == "none", "executor.isolation.mode", "must be worktree or none")
+	f.Check(i.Merge == "patch" || i.Merge == "branch", "executor.isolation.merge", "must be patch or branch")
+	resolve(f, "executor.isolation.dir", &i.Dir, home)
 	for n := range e.Repos {
 		repo, key := &e.Repos[n], fmt.Sprintf("executor.repos[%d]", n)
 		repo.Remote = cmp.Or(repo.Remote, "origin")
-		faults = append(faults, resolve(key+".path", &repo.Path, home)...)
+		resolve(f, key+".path", &repo.Path, home)
 		taken := slices.ContainsFunc(e.Repos[:n], func(r Repo) bool { return r.Name == repo.Name }) ||
 			slices.ContainsFunc(s.Roots, func(r Root) bool { return r.Name == repo.Name && r.Path != repo.Path })
-		if !rootName().MatchString(repo.Name) || taken {
-			faults = append(faults, FaultAt(key+".name", "must be a word of unaccented letters, digits, - and _ that names no other repository or folder"))
-		}
-		if _, inside := change.Within(repo.Path, i.Dir); inside {
-			faults = append(faults, FaultAt("executor.isolation.dir", "must be outside %s, or its worktrees would be part of it; it is %s", repo.Name, i.Dir))
-		}
+		f.Check(rootName().MatchString(repo.Name) && !taken, key+".name", "must be a word of unaccented letters, digits, - and _ that names no other repository or folder")
+		_, inside := change.Within(repo.Path, i.Dir)
+		f.Check(!inside, "executor.isolation.dir", "must be outside %s, or its worktrees would be part of it; it is %s", repo.Name, i.Dir)
 	}
-	return faults
 }

@@ -80,9 +80,32 @@ type Fault struct {
 	line         int
 }
 
-// FaultAt makes a Fault whose message starts with its key.
-func FaultAt(key, format string, args ...any) Fault {
+// faultAt makes a Fault whose message starts with its key.
+func faultAt(key, format string, args ...any) Fault {
 	return Fault{key: key, message: key + " " + fmt.Sprintf(format, args...)}
+}
+
+// Faults collects the mistakes in the settings.
+type Faults []Fault
+
+// Check adds a Fault at key unless ok is true. It returns ok.
+func (f *Faults) Check(ok bool, key, format string, args ...any) bool {
+	if !ok {
+		*f = append(*f, faultAt(key, format, args...))
+	}
+	return ok
+}
+
+// Required adds a Fault for each key of a section whose value is empty.
+func (f *Faults) Required(section string, namesAndValues ...string) {
+	for pair := range slices.Chunk(namesAndValues, 2) {
+		f.Check(pair[1] != "", section+"."+pair[0], "is missing")
+	}
+}
+
+// usable adds a Fault if there is an error, and reports whether there is none.
+func (f *Faults) usable(key string, err error) bool {
+	return f.Check(err == nil, key, "cannot be used: %v", err)
 }
 
 // place names the variable or the line that the mistake is in.
@@ -137,9 +160,9 @@ func joinKey(section, name string) string { return strings.Trim(section+"."+name
 func unknownKey(key string) Fault {
 	names := siblings(key)
 	if slices.Contains(names, key[strings.LastIndexByte(key, '.')+1:]) {
-		return FaultAt(key, "is not a setting; write each part as a key of its own, inside the one before")
+		return faultAt(key, "is not a setting; write each part as a key of its own, inside the one before")
 	}
-	return FaultAt(key, "is not a setting; here you can use %s", strings.Join(names, ", "))
+	return faultAt(key, "is not a setting; here you can use %s", strings.Join(names, ", "))
 }
 
 // variableKey maps AERIE_DATABASE__URL to database.url. It passes over an empty
@@ -156,7 +179,7 @@ func decodeFaults(section string, err error) (faults []Fault) {
 	switch e := err.(type) { //nolint:errorlint // this walks the tree itself
 	case nil:
 	case *mapstructure.DecodeError:
-		return []Fault{FaultAt(joinKey(section, e.Name()), "%v", e.Unwrap())}
+		return []Fault{faultAt(joinKey(section, e.Name()), "%v", e.Unwrap())}
 	case interface{ Unwrap() []error }:
 		for _, inner := range e.Unwrap() {
 			faults = append(faults, decodeFaults(section, inner)...)

@@ -51,7 +51,7 @@ type Hindsight struct {
 	Debug             bool   `koanf:"debug"`
 }
 
-func (s *Settings) completeMemory() (faults []Fault) {
+func (s *Settings) completeMemory(f *Faults) {
 	m, h := &s.Memory, &s.Memory.Hindsight
 	s.Memories.Replaced = s.Memories.Enabled != nil && m.Backend != ""
 	m.Backend, m.SummaryTokens, m.CuriositySteps = cmp.Or(m.Backend, MemoryOff), cmp.Or(m.SummaryTokens, 1000), cmp.Or(m.CuriositySteps, 12)
@@ -59,32 +59,20 @@ func (s *Settings) completeMemory() (faults []Fault) {
 	h.AutoRecall, h.AutoRetain = cmp.Or(h.AutoRecall, new(true)), cmp.Or(h.AutoRetain, new(true))
 	h.RetainMode, h.RetainEveryNTurns = cmp.Or(h.RetainMode, "full-session"), cmp.Or(h.RetainEveryNTurns, 3)
 	h.RecallBudget, h.RecallMaxTokens = cmp.Or(h.RecallBudget, "mid"), cmp.Or(h.RecallMaxTokens, 1024)
-	if !slices.Contains(MemoryBackends, m.Backend) {
-		faults = append(faults, FaultAt("memory.backend", "is %q; it must be off, local or hindsight", m.Backend))
-	}
-	if m.SummaryTokens < 0 {
-		faults = append(faults, FaultAt("memory.summary_tokens", "must be above zero"))
-	}
-	if m.CuriositySteps < 0 {
-		faults = append(faults, FaultAt("memory.curiosity_steps", "must be above zero"))
-	}
-	return append(faults, h.check(func(name string) string { return "memory.hindsight." + name })...)
+	f.Check(slices.Contains(MemoryBackends, m.Backend), "memory.backend", "is %q; it must be off, local or hindsight", m.Backend)
+	f.Check(m.SummaryTokens > 0, "memory.summary_tokens", "must be above zero")
+	f.Check(m.CuriositySteps > 0, "memory.curiosity_steps", "must be above zero")
+	h.check(f, func(name string) string { return "memory.hindsight." + name })
 }
 
-func (h *Hindsight) check(key func(name string) string) (faults []Fault) {
-	must := func(ok bool, name, be string) {
-		if !ok {
-			faults = append(faults, FaultAt(key(name), "must be %s", be))
-		}
-	}
-	address, ok := ServerURL(h.APIURL)
-	h.APIURL = address
-	must(ok, "api_url", "an address such as http://localhost:8888")
-	must(h.RetainMode == "full-session" || h.RetainMode == "last-turn", "retain_mode", "full-session or last-turn")
-	must(slices.Contains([]string{"low", "mid", "high"}, h.RecallBudget), "recall_budget", "low, mid or high")
-	must(h.RetainEveryNTurns > 0, "retain_every_n_turns", "a whole number above zero")
-	must(h.RecallMaxTokens > 0, "recall_max_tokens", "a whole number above zero")
-	return faults
+func (h *Hindsight) check(f *Faults, key func(name string) string) {
+	var ok bool
+	h.APIURL, ok = ServerURL(h.APIURL)
+	f.Check(ok, key("api_url"), "must be an address such as http://localhost:8888")
+	f.Check(h.RetainMode == "full-session" || h.RetainMode == "last-turn", key("retain_mode"), "must be full-session or last-turn")
+	f.Check(slices.Contains([]string{"low", "mid", "high"}, h.RecallBudget), key("recall_budget"), "must be low, mid or high")
+	f.Check(h.RetainEveryNTurns > 0, key("retain_every_n_turns"), "must be a whole number above zero")
+	f.Check(h.RecallMaxTokens > 0, key("recall_max_tokens"), "must be a whole number above zero")
 }
 
 // With returns h under the HINDSIGHT_ variables in environ. An empty one counts as unset.
@@ -96,7 +84,7 @@ func (h Hindsight) With(environ []string) (Hindsight, error) {
 	}
 	switches := map[string]*bool{"DYNAMIC_BANK_ID": &h.DynamicBankID, "AUTO_RECALL": h.AutoRecall, "AUTO_RETAIN": h.AutoRetain, "DEBUG": &h.Debug}
 	numbers := map[string]*int64{"RETAIN_EVERY_N_TURNS": &h.RetainEveryNTurns, "RECALL_MAX_TOKENS": &h.RecallMaxTokens}
-	var faults []Fault
+	var faults Faults
 	for _, entry := range environ {
 		variable, value, _ := strings.Cut(entry, "=")
 		name, ours := strings.CutPrefix(variable, "HINDSIGHT_")
@@ -108,12 +96,11 @@ func (h Hindsight) With(environ []string) (Hindsight, error) {
 			*numbers[name], _ = strconv.ParseInt(value, 10, 64) // check refuses the zero
 		case switches[name] != nil:
 			var err error
-			if *switches[name], err = truth(value); err != nil {
-				faults = append(faults, FaultAt(variable, "%v", err))
-			}
+			*switches[name], err = truth(value)
+			faults.Check(err == nil, variable, "%v", err)
 		}
 	}
-	faults = append(faults, h.check(func(name string) string { return "HINDSIGHT_" + strings.ToUpper(name) })...)
+	h.check(&faults, func(name string) string { return "HINDSIGHT_" + strings.ToUpper(name) })
 	if len(faults) > 0 {
 		return h, change.Errorf(change.ErrInvalid, "%s", faults[0].message).Hintf("correct or unset that variable, and restart aerie serve")
 	}

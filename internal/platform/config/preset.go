@@ -58,20 +58,16 @@ func (p Preset) Place(rules []Rule) (placed []Rule) {
 	return placed
 }
 
-func (s *Settings) completePresets() (faults []Fault) {
+func (s *Settings) completePresets(f *Faults) {
 	for i, p := range s.Presets {
 		key := fmt.Sprintf("presets[%d]", i)
-		if presets[p.Name] == nil {
-			faults = append(faults, FaultAt(key, "%q is not a preset; use one of %s", p.Name, strings.Join(slices.Sorted(maps.Keys(presets)), ", ")))
+		if !f.Check(presets[p.Name] != nil, key, "%q is not a preset; use one of %s", p.Name, strings.Join(slices.Sorted(maps.Keys(presets)), ", ")) {
 			continue
 		}
-		if p.Folder != "" && !usableGlob(path.Clean(p.Folder)) {
-			faults = append(faults, FaultAt(key+".folder", "%q is not a folder inside the root", p.Folder))
-		}
+		f.Check(p.Folder == "" || usableGlob(path.Clean(p.Folder)), key+".folder", "%q is not a folder inside the root", p.Folder)
 		all := p.Rules()
 		usable := slices.DeleteFunc(slices.Clone(all), func(r Rule) bool { return !s.hasRoot(r.Rule().Root, len(s.Roots)) })
-		if len(usable) == 0 {
-			faults = append(faults, FaultAt(key, "needs a root named %s; to use another, write {name: %s, root: %s}", all[0].Rule().Root, p.Name, s.firstRoot()))
+		if !f.Check(len(usable) > 0, key, "needs a root named %s; to use another, write {name: %s, root: %s}", all[0].Rule().Root, p.Name, s.firstRoot()) {
 			continue
 		}
 		for n, written := range p.Except {
@@ -79,13 +75,11 @@ func (s *Settings) completePresets() (faults []Fault) {
 			if !named {
 				glob = written
 			}
-			if !usableGlob(tidyGlob(glob)) || (named && !slices.ContainsFunc(all, func(r Rule) bool { return r.Rule().Root == root })) {
-				faults = append(faults, FaultAt(fmt.Sprintf("%s.except[%d]", key, n), "%q is not a pattern inside the root %s", written, usable[0].Rule().Root))
-			}
+			inItsRoots := !named || slices.ContainsFunc(all, func(r Rule) bool { return r.Rule().Root == root })
+			f.Check(usableGlob(tidyGlob(glob)) && inItsRoots, fmt.Sprintf("%s.except[%d]", key, n), "%q is not a pattern inside the root %s", written, usable[0].Rule().Root)
 		}
 		s.PresetRules = append(s.PresetRules, usable...)
 	}
-	return faults
 }
 
 // String returns the entry as it is written.

@@ -68,7 +68,7 @@ func choices(key string) []any {
 	case ".rules.tier":
 		return enum(change.Tiers...)
 	case ".rules.watch":
-		return enum(change.WatchOff, change.WatchNotify, change.WatchRevert, change.WatchRecord)
+		return enum(watches...)
 	case ".schedule.tasks.task":
 		return enum(Tasks...)
 	case ".model.provider":

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"net/url"
@@ -24,113 +25,92 @@ var rootName = text.LazyRegexp(`^[\pL\pN][\pL\pN_-]*$`)
 
 var keyPath = text.LazyRegexp(`^[\pL\pN_/@$-]+(\.[\pL\pN_/@$-]+)*$`)
 
+var watches = []change.Watch{change.WatchOff, change.WatchNotify, change.WatchRevert, change.WatchRecord}
+
 // complete fills in what follows from the written values, and returns the mistakes.
-func (s *Settings) complete(home homedir.Home, keys keyLines) (faults []Fault) {
+func (s *Settings) complete(home homedir.Home, keys keyLines) Faults {
+	f := new(Faults)
 	_, port, _ := net.SplitHostPort(s.Listen)
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
-		faults = append(faults, FaultAt("listen", "must be a host and a port, such as 127.0.0.1:7421"))
-	}
-	s.Location = time.Local
-	if s.Timezone != "" {
-		var err error
-		if s.Location, err = time.LoadLocation(s.Timezone); err != nil {
-			faults = append(faults, FaultAt("timezone", "%q is not a zone; write one such as Europe/Berlin", s.Timezone))
-		}
-	}
+	_, err := strconv.ParseUint(port, 10, 16)
+	f.Check(err == nil, "listen", "must be a host and a port, such as 127.0.0.1:7421")
+	s.Location, err = time.LoadLocation(cmp.Or(s.Timezone, "Local"))
+	f.Check(err == nil, "timezone", "%q is not a zone; write one such as Europe/Berlin", s.Timezone)
 	if s.Share != "" {
-		var err error
 		s.Share, err = fspath.Expand(s.Share, string(home))
-		if _, inHome := change.Within(string(home), s.Share); err != nil || inHome {
-			faults = append(faults, FaultAt("share", "must be a folder outside the home, such as /var/lib/aerie-share"))
-		}
+		_, inHome := change.Within(string(home), s.Share)
+		f.Check(err == nil && !inHome, "share", "must be a folder outside the home, such as /var/lib/aerie-share")
 	}
-	faults = append(faults, slices.Concat(s.completeRoots(home), s.completePresets())...)
+	s.completeRoots(f, home)
+	s.completePresets(f)
 	for i, rule := range s.Rules {
 		key := fmt.Sprintf("rules[%d]", i)
-		faults = append(faults, s.checkRule(key, rule)...)
+		s.checkRule(f, key, rule)
 		// Read as unset, it would leave the path to a looser rule.
-		if rule.Tier == "" && keys[key+".tier"] > 0 {
-			faults = append(faults, FaultAt(key+".tier", "is empty; it must be free, approval or deny"))
-		}
+		f.Check(rule.Tier != "" || keys[key+".tier"] == 0, key+".tier", "is empty; it must be free, approval or deny")
 	}
 	for _, place := range [][2]string{{"schema.migrations", s.Schema.Migrations}, {"schema.page", s.Schema.Page}} {
-		if root, rel, _ := strings.Cut(place[1], ":"); place[1] != "off" && (!rootName().MatchString(root) || !filepath.IsLocal(rel)) {
-			faults = append(faults, FaultAt(place[0], "must be root:relative/path, or off"))
-		}
+		root, rel, _ := strings.Cut(place[1], ":")
+		f.Check(place[1] == "off" || (rootName().MatchString(root) && filepath.IsLocal(rel)), place[0], "must be root:relative/path, or off")
 	}
-	faults = append(faults, slices.Concat(s.completeDay(home), s.completeBackup(home), s.completeAgent(), s.completeMemory(), s.completeExecutor(home), s.completeGuard(home), s.completeChats())...)
-	return faults
+	s.completeDay(f, home)
+	s.checkTasks(f)
+	s.completeBackup(f, home)
+	s.completeAgent(f)
+	s.completeMemory(f)
+	s.completeExecutor(f, home)
+	s.completeGuard(f, home)
+	s.completeChats(f)
+	return *f
 }
 
-func (s *Settings) completeRoots(home homedir.Home) (faults []Fault) {
-	if len(s.Roots) == 0 && len(s.Executor.Repos) == 0 { // a worker's home needs none
-		return []Fault{FaultAt("roots", "is missing; list the folders to govern, such as [{name: os, path: ~/personal-os}]")}
-	}
+func (s *Settings) completeRoots(f *Faults, home homedir.Home) {
+	// A worker's home needs none.
+	f.Check(len(s.Roots) > 0 || len(s.Executor.Repos) > 0, "roots", "is missing; list the folders to govern, such as [{name: os, path: ~/personal-os}]")
 	for i := range s.Roots {
 		root, key := &s.Roots[i], fmt.Sprintf("roots[%d]", i)
-		if !rootName().MatchString(root.Name) {
-			faults = append(faults, FaultAt(key+".name", "must be a word of unaccented letters, digits, - and _"))
-		} else if s.hasRoot(root.Name, i) {
-			faults = append(faults, FaultAt(key+".name", "%q is used twice", root.Name))
+		if f.Check(rootName().MatchString(root.Name), key+".name", "must be a word of unaccented letters, digits, - and _") {
+			f.Check(!s.hasRoot(root.Name, i), key+".name", "%q is used twice", root.Name)
 		}
-		faults = append(faults, resolve(key+".path", &root.Path, home)...)
+		resolve(f, key+".path", &root.Path, home)
 	}
-	return faults
 }
 
 // resolve makes a written path absolute, and follows its symlinks.
-func resolve(key string, path *string, home homedir.Home) []Fault {
-	if *path == "" {
-		return []Fault{FaultAt(key, `is missing; a lone ~ needs quotes, as in "~"`)}
+func resolve(f *Faults, key string, path *string, home homedir.Home) {
+	if !f.Check(*path != "", key, `is missing; a lone ~ needs quotes, as in "~"`) {
+		return
 	}
 	dir, err := fspath.Expand(*path, string(home))
 	if err == nil {
 		*path, _, err = fspath.Follow(dir)
 	}
-	if err != nil {
-		return []Fault{FaultAt(key, "cannot be used: %v", err)}
-	}
-	return nil
+	f.usable(key, err)
 }
 
 func (s *Settings) hasRoot(name string, before int) bool {
 	return slices.ContainsFunc(s.Roots[:before], func(r Root) bool { return r.Name == name })
 }
 
-func (s *Settings) checkRule(key string, written Rule) (faults []Fault) {
+func (s *Settings) checkRule(f *Faults, key string, written Rule) {
 	rule := written.Rule()
-	if !strings.Contains(written.Match, ":") || !s.hasRoot(rule.Root, len(s.Roots)) {
-		return []Fault{FaultAt(key+".match", `%q must start with the name of a root, as in "%s:prompts/*.md"`, written.Match, s.firstRoot())}
+	rooted := strings.Contains(written.Match, ":") && s.hasRoot(rule.Root, len(s.Roots))
+	if !f.Check(rooted, key+".match", `%q must start with the name of a root, as in "%s:prompts/*.md"`, written.Match, s.firstRoot()) {
+		return
 	}
-	if !usableGlob(rule.Glob) {
-		faults = append(faults, FaultAt(key+".match", "%q is not a pattern inside the root, such as prompts/*.md or notes/**", rule.Glob))
-	}
+	f.Check(usableGlob(rule.Glob), key+".match", "%q is not a pattern inside the root, such as prompts/*.md or notes/**", rule.Glob)
 	for i, glob := range rule.Except {
-		if root, _, named := strings.Cut(glob, ":"); !usableGlob(glob) || (named && s.hasRoot(root, len(s.Roots))) {
-			faults = append(faults, FaultAt(fmt.Sprintf("%s.except[%d]", key, i), "%q is not a pattern inside the root %s", glob, rule.Root))
-		}
+		root, _, named := strings.Cut(glob, ":")
+		inOtherRoot := named && s.hasRoot(root, len(s.Roots))
+		f.Check(usableGlob(glob) && !inOtherRoot, fmt.Sprintf("%s.except[%d]", key, i), "%q is not a pattern inside the root %s", glob, rule.Root)
 	}
-	if rule.Tier != "" && !slices.Contains(change.Tiers, rule.Tier) {
-		faults = append(faults, FaultAt(key+".tier", "is %q; it must be free, approval or deny", rule.Tier))
-	}
-	if !slices.Contains([]change.Watch{"", change.WatchOff, change.WatchNotify, change.WatchRevert, change.WatchRecord}, rule.Watch) {
-		faults = append(faults, FaultAt(key+".watch", "is %q; it must be off, notify, revert or record", rule.Watch))
-	}
-	if rule.Auto != nil && *rule.Auto && rule.Tier.Above(change.Free) {
-		faults = append(faults, FaultAt(key+".auto", "needs tier: free"))
-	}
-	if rule.Label != nil && strings.ContainsAny(*rule.Label, "\r\n") {
-		faults = append(faults, FaultAt(key+".label", "must be one line"))
-	}
-	if rule.HealthWithin < 0 || rule.HealthWithin > change.MaxHealthWithin {
-		faults = append(faults, FaultAt(key+".health_within", "must be a time of up to %.0fs, such as 30s", change.MaxHealthWithin.Seconds()))
-	}
+	f.Check(rule.Tier == "" || slices.Contains(change.Tiers, rule.Tier), key+".tier", "is %q; it must be free, approval or deny", rule.Tier)
+	f.Check(rule.Watch == "" || slices.Contains(watches, rule.Watch), key+".watch", "is %q; it must be off, notify, revert or record", rule.Watch)
+	f.Check(rule.Auto == nil || !*rule.Auto || !rule.Tier.Above(change.Free), key+".auto", "needs tier: free")
+	f.Check(rule.Label == nil || !strings.ContainsAny(*rule.Label, "\r\n"), key+".label", "must be one line")
+	f.Check(rule.HealthWithin >= 0 && rule.HealthWithin <= change.MaxHealthWithin, key+".health_within", "must be a time of up to %.0fs, such as 30s", change.MaxHealthWithin.Seconds())
 	for i, path := range rule.FreeKeys {
-		if !keyPath().MatchString(path) {
-			faults = append(faults, FaultAt(fmt.Sprintf("%s.free_keys[%d]", key, i), "%q is not a path of keys, such as display.skin; a key covers all that is under it", path))
-		}
+		f.Check(keyPath().MatchString(path), fmt.Sprintf("%s.free_keys[%d]", key, i), "%q is not a path of keys, such as display.skin; a key covers all that is under it", path)
 	}
-	return faults
 }
 
 func (s *Settings) firstRoot() string {
@@ -167,16 +147,6 @@ func tidyGlob(glob string) string {
 func usableGlob(glob string) bool {
 	return doublestar.ValidatePattern(glob) && glob != "." && !path.IsAbs(glob) &&
 		!strings.HasPrefix(glob, "../") && !strings.HasPrefix(glob, "~/")
-}
-
-// Required returns a Fault for each key of a section whose value is empty.
-func Required(section string, namesAndValues ...string) (faults []Fault) {
-	for pair := range slices.Chunk(namesAndValues, 2) {
-		if pair[1] == "" {
-			faults = append(faults, FaultAt(section+"."+pair[0], "is missing"))
-		}
-	}
-	return faults
 }
 
 // ServerURL tidies a chat server's address as people write it: with no scheme, a
