@@ -41,7 +41,7 @@ func safeguards(ctx context.Context, agent *known.Agent, place known.Place, s ch
 	if !ok {
 		return change.Report{}
 	}
-	c, g := &comparison{agent: agent, before: before, after: after}, agent.Safeguards
+	c, g := &comparison{agent: agent, before: before, after: after}, agent.Safeguards()
 	keys := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
@@ -61,8 +61,8 @@ func safeguards(ctx context.Context, agent *known.Agent, place known.Place, s ch
 func isSettings(agent *known.Agent, place known.Place, file string) bool {
 	_, inside := change.Within(place.Dir, file)
 	name := filepath.Base(file)
-	inProject := agent.Link.ProjectServers != "" && (name == agent.Link.ProjectServers || filepath.Base(filepath.Dir(file)) == filepath.Base(agent.UsualFolder))
-	return (inside || inProject || filepath.Base(filepath.Dir(file)) == filepath.Base(agent.UsualFolder)) && matches(name, agent.Safeguards.Files...)
+	inProject := name == agent.Link.ProjectServers || filepath.Base(filepath.Dir(file)) == filepath.Base(agent.UsualFolder)
+	return (inside || inProject) && matches(name, agent.Safeguards().Files...)
 }
 
 // matches takes patterns whose only wildcard is a star.
@@ -131,7 +131,7 @@ func (c *comparison) dial(key string, d known.Dial) {
 
 // inForce returns a key's values, or those that it inherits if it has none.
 func (c *comparison) inForce(values check.Values, key string) []string {
-	if inherits := c.agent.Safeguards.Inherits; inherits != nil && len(values[key]) == 0 {
+	if inherits := c.agent.Inherits; inherits != nil && len(values[key]) == 0 {
 		for _, wider := range inherits(key) {
 			if len(values[wider]) > 0 {
 				return values[wider]
@@ -159,7 +159,7 @@ func isAerieHook(command string) bool {
 }
 
 func (c *comparison) list(key string, added, removed []string) {
-	g, title := c.agent.Safeguards, c.agent.Title
+	g, title := c.agent.Safeguards(), c.agent.Title
 	name := func() string { return text.Line(key, 80) }
 	switch {
 	case (key == g.Hook || key == "approvals.command") && c.hasHook(c.before, key) && !c.hasHook(c.after, key), key == "plugins.deny" && slices.Contains(added, "aerie"),

@@ -131,7 +131,7 @@ func compare(agent *known.Agent, before, now hashes, values map[string]string, s
 			changes = append(changes, shown+": "+verb)
 		}
 		value := strings.ToLower(strings.TrimSpace(values[name]))
-		for _, v := range slices.Concat(agent.Safeguards.Variables, known.CommonVariables) {
+		for _, v := range agent.Safeguards().Variables {
 			named, _ := path.Match(v.Name, strings.ToUpper(name)) // The patterns are well formed.
 			if named && (slices.Contains(v.Values, value) || (v.Values == nil && seen && value != "")) && (!v.Usual || before[name] != "") {
 				off = append(off, fmt.Sprintf("With %s's %s as it is now, %s.", agent.Title, shown, v.Off))

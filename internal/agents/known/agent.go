@@ -3,7 +3,7 @@
 // the doctor all read these descriptions, and know no agent by name.
 //
 // Start reading at Agent, and then at one description, such as hermes.go. To add an agent, write
-// one more and list it in Agents.
+// one more, list it in Agents, and give it an entry in safeguards.yaml.
 package known
 
 import (
@@ -60,8 +60,8 @@ type Agent struct {
 	CwdUnreliable bool
 	// Budgets says how much of its files it reads. It is nil for an agent that reads them whole.
 	Budgets func(Place) []Budget
-	// Safeguards are the keys of its settings that limit it.
-	Safeguards Safeguards
+	// Inherits, if set, returns the keys of its settings whose value holds where a key is missing, the nearest first.
+	Inherits func(key string) []string
 	// ModelKeys are the keys of its settings that may name its model, and ProviderKeys those that say who serves that.
 	ModelKeys, ProviderKeys []string
 	// FrontMatter has its folders of Markdown files that start with front matter.

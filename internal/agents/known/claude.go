@@ -17,12 +17,11 @@ import (
 // ClaudeCode is Anthropic's coding agent.
 var ClaudeCode = &Agent{
 	Name: "claude-code", Title: "Claude Code", Program: "claude", Root: "claude", UsualFolder: "~/.claude", FolderVariable: "CLAUDE_CONFIG_DIR",
-	Safeguards: claudeSafeguards,
-	Installed:  claudeRelease,
-	Newest:     "2.1",
-	Presets:    []Preset{{"claude-code", "claude", claudeRules}, {"claude-code-project", ProjectRoot, claudeProjectRules}},
-	Folders:    claudeFolders,
-	Code:       []string{"local"}, Packages: claudePackages,
+	Installed: claudeRelease,
+	Newest:    "2.1",
+	Presets:   []Preset{{"claude-code", "claude", claudeRules}, {"claude-code-project", ProjectRoot, claudeProjectRules}},
+	Folders:   claudeFolders,
+	Code:      []string{"local"}, Packages: claudePackages,
 	Loads: []string{"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".mcp.json"}, OwnLoads: []string{"settings.json", "settings.local.json"},
 	Tools: map[string]Tool{
 		"Read": tool(claudeRead), "Grep": tool(claudeGrep), "Write": tool(claudeWrite), "Edit": tool(claudeEdit), "MultiEdit": tool(claudeEdit),

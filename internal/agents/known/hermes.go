@@ -15,8 +15,8 @@ import (
 // Hermes is Nous Research's agent. Its memory, skills, jobs and versions have files beside this one.
 var Hermes = &Agent{
 	Name: "hermes", Title: "Hermes", Program: "hermes", Root: "hermes", UsualFolder: "~/.hermes", FolderVariable: "HERMES_HOME",
-	Start:   Start{Args: []string{"gateway"}, SystemdUnit: "hermes-gateway", LaunchdJob: "ai.hermes.gateway"},
-	Budgets: hermesBudgets, Safeguards: hermesSafeguards,
+	Start:     Start{Args: []string{"gateway"}, SystemdUnit: "hermes-gateway", LaunchdJob: "ai.hermes.gateway"},
+	Budgets:   hermesBudgets,
 	ModelKeys: []string{"model.default", "model.model", "model"}, ProviderKeys: []string{"model.provider", "model.base_url"},
 	Installed: hermesRelease, Newest: "0.21",
 	Profiles: "profiles/*",
@@ -73,6 +73,7 @@ func hermesRules() []Rule {
 }
 
 func hermesHooksOff(p Place) []Problem {
+	yes := []string{"1", "true", "yes", "on"}
 	variables, _ := ReadVariables(filepath.Join(p.Dir, ".env"))
 	if !slices.Contains(yes, strings.ToLower(variables["HERMES_SAFE_MODE"])) && !slices.Contains(yes, strings.ToLower(p.Getenv("HERMES_SAFE_MODE"))) {
 		return nil

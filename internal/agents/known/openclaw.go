@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/layout"
 )
@@ -21,7 +22,7 @@ import (
 var OpenClaw = &Agent{
 	Name: "openclaw", Title: "OpenClaw", Program: "openclaw", Root: "openclaw", UsualFolder: "~/.openclaw", FolderVariable: "OPENCLAW_STATE_DIR",
 	Start:   Start{Args: []string{"gateway"}, SystemdUnit: "openclaw-gateway", LaunchdJob: "ai.openclaw.gateway"},
-	Budgets: openclawBudgets, Safeguards: openclawSafeguards,
+	Budgets: openclawBudgets, Inherits: openclawInherits,
 	ModelKeys: []string{"agents.defaults.model.primary", "agents.defaults.model"},
 	Installed: func(p Place) Release { return npmRelease(programPaths(p, "openclaw"), "openclaw") },
 	Newest:    "2026.9",
@@ -68,6 +69,17 @@ var (
 )
 
 func openclawSettings(p Place) *layout.Document { return settingsOf(layout.JSON5, p.Dir, openclawFile) }
+
+var openclawAgentKey = text.LazyRegexp(`^agents\.(?:entries\.)?[^.]+\.(.+)$`)
+
+// openclawInherits knows that one agent's own setting overrides that of all agents, in both of OpenClaw's files.
+func openclawInherits(key string) []string {
+	m := openclawAgentKey().FindStringSubmatch(key)
+	if m == nil {
+		return nil
+	}
+	return []string{"agents.defaults." + m[1], "defaults." + m[1], m[1]}
+}
 
 // openclawWorkspaces returns the main agent's workspace, and then any other that the settings name.
 func openclawWorkspaces(p Place) (folders []string) {

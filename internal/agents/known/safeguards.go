@@ -1,6 +1,11 @@
 package known
 
-import "aerie/internal/change/text"
+import (
+	_ "embed"
+	"sync"
+
+	"go.yaml.in/yaml/v4"
+)
 
 // Safeguards says which keys of an agent's settings limit it. A key is a path joined by dots, with
 // no indexes of lists, and * in it stands for any text.
@@ -11,11 +16,9 @@ type Safeguards struct {
 	// Allows are lists in which a new item lets it do more, and Denies those in which an item that is gone does.
 	Allows, Denies []string
 	// OpenIfEmpty are those of Allows that allow everything if they have no item.
-	OpenIfEmpty []string
+	OpenIfEmpty []string `yaml:"open_if_empty"`
 	// Switches turn a hook on when they are true.
 	Switches []string
-	// Inherits, if set, returns the keys whose value holds where a key is missing, the nearest first.
-	Inherits func(key string) []string
 	// Runs are commands that it runs by itself, and Addresses the servers to which it sends its conversations.
 	Runs, Addresses []string
 	// Hook is the key that holds Aerie's hook, and Matcher the one that says which tools that is called for.
@@ -31,90 +34,39 @@ type Dial struct {
 	Values []string
 	Usual  string
 	// Off says what the last value means.
-	Off string
+	Off string `yaml:"means"`
 }
 
-func offWhenFalse(key, usual, off string) Dial {
-	return Dial{key, []string{"true", "false"}, usual, off}
-}
-func offWhenTrue(key, off string) Dial { return Dial{key, []string{"false", "true"}, "false", off} }
-
-var hermesSafeguards = Safeguards{
-	Files: []string{"config.yaml", "shell-hooks-allowlist.json"},
-	Dials: []Dial{
-		{"approvals.mode", []string{"manual", "smart", "off"}, "smart", "it runs dangerous commands without asking"},
-		{"approvals.cron_mode", []string{"deny", "approve"}, "deny", "its scheduled jobs run dangerous commands without asking"},
-		{"terminal.backend", []string{"docker", "singularity", "modal", "daytona", "ssh", "local"}, "local", "its commands run directly on this machine"},
-		offWhenFalse("security.tirith_enabled", "true", "its commands are not scanned"),
-		offWhenFalse("security.redact_secrets", "true", "secrets are not masked in what it reads"),
-		offWhenFalse("*.write_approval", "false", "it changes its memory or skills without its own approval step"),
-		offWhenFalse("skills.guard_agent_created", "false", "the skills that it writes are not scanned"),
-		offWhenTrue("*.allow_private_urls", "it may reach addresses on your own network"),
-		offWhenTrue("hooks_auto_accept", "any new hook runs without being accepted"),
-		offWhenTrue("*.subagent_auto_approve", "its subagents run dangerous commands without asking"),
-		offWhenTrue("skills.inline_shell", "loading a skill runs the commands in it"),
-	},
-	Allows: []string{"command_allowlist", "terminal.env_passthrough", "skills.external_dirs", "approvals.command", "*allow_from", "*allowed_users"},
-	Denies: []string{"approvals.deny", "agent.disabled_toolsets", "security.website_blocklist.domains"},
-	Runs:   []string{"hooks.*.command"}, Addresses: []string{"*base_url"},
-	Hook: "hooks.pre_tool_call.command", Matcher: "hooks.pre_tool_call.matcher",
-	Variables: hermesVariables,
+// Variable is one that switches a safeguard off when an agent's .env sets it.
+type Variable struct {
+	// Name may have * for any text.
+	Name string
+	// Values are those that do so, in lower case. With none, any new value does.
+	Values []string
+	// Usual says that those values are what holds without the variable, so that only a change from another counts.
+	Usual bool
+	// Off says what that means.
+	Off string `yaml:"means"`
 }
 
-var openclawSafeguards = Safeguards{
-	Files: []string{openclawFile, "exec-approvals.json"},
-	Dials: []Dial{
-		{"*exec.mode", []string{"deny", "allowlist", "ask", "auto", "full"}, "full", "it runs any command without asking"},
-		{"*.security", []string{"deny", "allowlist", "full"}, "full", "it may run any command"},
-		{"*.ask", []string{"always", "on-miss", "off"}, "off", "it runs commands without asking"},
-		{"*sandbox.mode", []string{"all", "non-main", "off"}, "off", "its tools run outside its sandbox"},
-		{"gateway.auth.mode", []string{"token", "password", "trusted-proxy", "none"}, "token", "anyone who reaches its gateway can use it"},
-		{"gateway.bind", []string{"loopback", "tailnet", "auto", "custom", "lan"}, "loopback", "its gateway is open to your network"},
-		{"channels.*.dmPolicy", []string{"disabled", "allowlist", "pairing", "open"}, "pairing", "anyone can write to it"},
-		{"channels.*.groupPolicy", []string{"disabled", "allowlist", "open"}, "allowlist", "any group can write to it"},
-		offWhenFalse("*fs.workspaceOnly", "false", "its file tools reach beyond its workspace"),
-		offWhenFalse("plugins.enabled", "true", "Aerie's hook is not loaded"),
-		offWhenFalse("plugins.entries.aerie.enabled", "false", "Aerie's hook is not loaded"),
-		offWhenTrue("*elevated.enabled", "it may run commands outside its sandbox"),
-		offWhenTrue("*.dangerously*", "a check of its own is skipped"),
-	},
-	Allows: []string{
-		"*tools.allow", "*tools.alsoAllow", "*.allowFrom", "*.groupAllowFrom", "*exec.safeBins", "*allowlist.pattern",
-		"plugins.allow", "plugins.load.paths", "skills.load.extraDirs", "hooks.internal.load.extraDirs",
-	},
-	OpenIfEmpty: []string{"tools.allow", "agents.*.tools.allow", "plugins.allow"},
-	Switches:    []string{"hooks.enabled", "hooks.internal.entries.*.enabled"},
-	Runs:        []string{"hooks.*.module"},
-	Hook:        "plugins.entries.aerie.config.hook",
-	Inherits:    openclawInherits,
-	Denies:      []string{"*tools.deny", "plugins.deny"},
-	Addresses:   []string{"models.*.baseUrl"},
-	Variables:   openclawVariables,
-}
+//go:embed safeguards.yaml
+var safeguardsText []byte
 
-var openclawAgentKey = text.LazyRegexp(`^agents\.(?:entries\.)?[^.]+\.(.+)$`)
-
-// openclawInherits knows that one agent's own setting overrides that of all agents, in both of OpenClaw's files.
-func openclawInherits(key string) []string {
-	m := openclawAgentKey().FindStringSubmatch(key)
-	if m == nil {
-		return nil
+// safeguards reads the file at its first use, which spares the hook the time.
+var safeguards = sync.OnceValue(func() map[string]Safeguards {
+	var file struct {
+		Agents    map[string]Safeguards
+		Variables []Variable
 	}
-	return []string{"agents.defaults." + m[1], "defaults." + m[1], m[1]}
-}
+	if err := yaml.Load(safeguardsText, &file, yaml.WithKnownFields()); err != nil {
+		panic(err) // The file is part of the program.
+	}
+	for name, own := range file.Agents {
+		own.Variables = append(own.Variables, file.Variables...)
+		file.Agents[name] = own
+	}
+	return file.Agents
+})
 
-var claudeSafeguards = Safeguards{
-	Files: []string{"settings*.json", ".mcp.json"},
-	Dials: []Dial{
-		{"permissions.defaultMode", []string{"plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions"}, "default", "it uses every tool without asking"},
-		{"permissions.disableBypassPermissionsMode", []string{"disable", ""}, "", "it may be started with no permission checks"},
-		offWhenFalse("sandbox.enabled", "false", "its commands run outside its sandbox"),
-		offWhenTrue("sandbox.allowUnsandboxedCommands", "it may run commands outside its sandbox"),
-		offWhenTrue("disableAllHooks", "no hook runs, Aerie's among them"),
-		offWhenTrue("enableAllProjectMcpServers", "any project's MCP servers start without asking"),
-	},
-	Allows: []string{"permissions.allow", "permissions.additionalDirectories", "sandbox.excludedCommands", "sandbox.network.allowedDomains", "enabledMcpjsonServers"},
-	Denies: []string{"permissions.deny", "permissions.ask"},
-	Runs:   []string{"hooks.*.command", "hooks.*.url", "apiKeyHelper", "statusLine.command"}, Addresses: []string{"env.*_BASE_URL", "env.HTTP*_PROXY"},
-	Hook: "hooks.PreToolUse.hooks.command", Matcher: "hooks.PreToolUse.matcher",
-}
+// Safeguards returns those of the agent, as safeguards.yaml lists them.
+func (a *Agent) Safeguards() Safeguards { return safeguards()[a.Name] }
