@@ -85,3 +85,24 @@ sql:
       go:
         <<: *options
         out: ../internal/agents/jobs/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/postgres.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/platform/postgres/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/backup.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/install/backup/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/adoption.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/daily/adoption/store

@@ -17,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change"
+	"aerie/internal/daily/adoption/store"
 	"aerie/internal/platform/postgres"
 )
 
@@ -101,17 +102,6 @@ func (e *Examiner) Examine(ctx context.Context) ([]Need, error) {
 	return needs, err
 }
 
-// shapeQuery describes all about the named tables that can refuse a write.
-const shapeQuery = `
-	SELECT relname::text, coalesce(obj_description(c.oid, 'pg_class'), ''), has_table_privilege(c.oid, 'INSERT') OR relkind NOT IN ('r', 'p'),
-		concat(c.oid, relforcerowsecurity, (SELECT count(*) FROM pg_class WHERE (relnamespace, relowner) = (c.relnamespace, quote_ident(current_user)::regrole)),
-			ARRAY(SELECT (attname, atttypid, atttypmod, attnotnull, attidentity, attgenerated, (SELECT count(*) FROM pg_enum WHERE enumtypid = atttypid))::text
-			      FROM pg_attribute WHERE attrelid = c.oid ORDER BY attnum),
-			ARRAY(SELECT oid FROM pg_attrdef WHERE adrelid = c.oid UNION SELECT oid FROM pg_constraint WHERE conrelid = c.oid
-			      UNION SELECT indexrelid FROM pg_index WHERE indrelid = c.oid UNION SELECT oid FROM pg_policy WHERE polrelid = c.oid ORDER BY 1),
-			ARRAY(SELECT (tgenabled, md5(prosrc))::text FROM pg_trigger t JOIN pg_proc p ON p.oid = tgfoid WHERE tgrelid = c.oid ORDER BY t.oid))
-	FROM pg_class c WHERE relnamespace = 'public'::regnamespace AND relname = ANY($1) ORDER BY 1`
-
 // look returns the shape of the tables, and whether any is not as Aerie made it. Aerie knows its own by their comments.
 func (e *Examiner) look(ctx context.Context) (shapes string, adopted bool, err error) {
 	missing, err := e.DB.MissingColumns(ctx)
@@ -122,17 +112,14 @@ func (e *Examiner) look(ctx context.Context) (shapes string, adopted bool, err e
 	for _, trial := range e.Trials {
 		names = append(names, trial.Table)
 	}
-	var name, comment, shape string
-	var writable bool
-	rows, _ := e.DB.SQL.Query(ctx, shapeQuery, names)
-	_, err = pgx.ForEachRow(rows, []any{&name, &comment, &writable, &shape}, func() error {
-		if !writable {
-			return change.Errorf(change.ErrForbidden, "Aerie may not write to the table %s, which has not been adopted", name).Hintf("run aerie adopt")
+	tables, err := store.New(e.DB.SQL).Shapes(ctx, names)
+	for _, t := range tables {
+		if !t.Writable {
+			return "", false, change.Errorf(change.ErrForbidden, "Aerie may not write to the table %s, which has not been adopted", t.Name).Hintf("run aerie adopt")
 		}
-		shapes += shape
-		adopted = adopted || !strings.Contains(usual(name).Create, "'"+strings.ReplaceAll(comment, "'", "''")+"';")
-		return nil
-	})
+		shapes += t.Shape
+		adopted = adopted || !strings.Contains(usual(t.Name).Create, "'"+strings.ReplaceAll(t.Comment, "'", "''")+"';")
+	}
 	return shapes, adopted || missing != "", err
 }
 

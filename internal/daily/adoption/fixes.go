@@ -60,7 +60,7 @@ func (t *table) alter(actions ...string) string {
 func (t *table) filling(name string) []fix {
 	c, _ := t.column(name)
 	switch {
-	case !c.Key && !t.isRunID(c):
+	case !c.InPrimaryKey && !t.isRunID(c):
 		return []fix{{sql: t.alter("ALTER COLUMN " + c.Quoted + " DROP NOT NULL"), safe: true}}
 	case c.Wanted == "" || t.isRunID(c):
 		return t.defaulting(c)
@@ -72,7 +72,7 @@ func (t *table) filling(name string) []fix {
 func (t *table) isRunID(c column) bool { return t.Name == "executor_runs" && c.Name == "id" }
 
 func (t *table) numbering() []fix {
-	if id, _ := t.column("id"); t.isRunID(id) && !id.Filled {
+	if id, _ := t.column("id"); t.isRunID(id) && !id.HasDefault {
 		return t.defaulting(id)
 	}
 	return nil
@@ -99,9 +99,9 @@ func (t *table) widening() (fixes []fix) {
 	var used, keys []string
 	for _, c := range t.columns {
 		switch action := "ALTER COLUMN " + c.Quoted + " TYPE text"; {
-		case c.Limited && c.Wanted != "":
+		case c.HasMaxLength && c.Wanted != "":
 			used = append(used, action)
-		case c.Limited && c.Key:
+		case c.HasMaxLength && c.InPrimaryKey:
 			keys = append(keys, action)
 		}
 	}
@@ -129,11 +129,11 @@ func (t *table) retyping() (fixes []fix) {
 	var convert, rename []string
 	generated := false
 	for _, c := range t.columns {
-		if c.Wanted == "" || (!c.Foreign && !c.Generated) || t.isRunID(c) || (c.Name == "state" && c.Category == "E") {
+		if c.Wanted == "" || (!c.OtherFamily && !c.Generated) || t.isRunID(c) || (c.Name == "state" && c.Category == "E") {
 			continue
 		}
 		generated = generated || c.Generated
-		if c.Filled {
+		if c.HasDefault {
 			convert = append(convert, "ALTER COLUMN "+c.Quoted+" DROP DEFAULT")
 		}
 		convert = append(convert, fmt.Sprintf("ALTER COLUMN %[1]s TYPE %[2]s USING %[1]s::text::%[2]s", c.Quoted, c.Wanted))

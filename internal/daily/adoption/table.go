@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change/text"
+	"aerie/internal/daily/adoption/store"
 	"aerie/internal/platform/postgres"
 )
 
@@ -26,29 +26,10 @@ type table struct {
 	hasView bool
 }
 
-type column struct {
-	Name, Quoted, Type string
-	// Category is Postgres's letter for the family of its type, such as S for strings and E for enums.
-	Category string
-	// Wanted is the type that Aerie would give it, if Aerie uses it. Foreign says that it is of another family.
-	Wanted  string
-	Foreign bool
-	// Limited is a string with a greatest length. Filled has a default or is an identity. Key is part of the primary key.
-	Limited, Generated, Filled, Key bool
-}
-
-const columnsQuery = `
-	SELECT attname::text, quote_ident(attname), format_type(atttypid, NULL), t.typcategory::text, coalesce(wanted, ''), coalesce(w.typcategory <> t.typcategory, false),
-		t.typcategory = 'S' AND atttypmod > 0, attgenerated <> '', atthasdef OR attidentity <> '',
-		EXISTS (SELECT FROM pg_index WHERE indrelid = attrelid AND indisprimary AND attnum = ANY(indkey))
-	FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-	LEFT JOIN (SELECT split_part(c, ' ', 1) AS name, substring(c FROM ' (.*?)(?: GENERATED.*)?$') AS wanted FROM unnest($2::text[]) c) used ON name = attname
-	LEFT JOIN pg_type w ON w.oid = wanted::regtype
-	WHERE attrelid = to_regclass('public.' || $1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`
+type column = store.ColumnsRow
 
 func (t *table) read(ctx context.Context) (err error) {
-	rows, _ := t.pool.Query(ctx, columnsQuery, t.Name, t.Columns)
-	if t.columns, err = pgx.CollectRows(rows, pgx.RowToStructByPos[column]); err != nil {
+	if t.columns, err = store.New(t.pool).Columns(ctx, store.ColumnsParams{TableName: t.Name, Definitions: t.Columns}); err != nil {
 		return err
 	}
 	return t.pool.QueryRow(ctx, `SELECT coalesce(strpos($2, quote_literal(obj_description(to_regclass('public.' || nullif($1, '')), 'pg_class'))) > 0, false)`,

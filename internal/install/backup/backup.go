@@ -20,6 +20,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/install/backup/store"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/postgres"
@@ -151,17 +152,14 @@ func (o Options) addDatabase(ctx context.Context, w *writer, conn *pgx.Conn) (wa
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("read the record's head: %w", err)
 	}
-	var used bool
-	err = conn.QueryRow(ctx, `
-		SELECT to_regclass('aerie.events') IS NOT NULL, current_setting('server_version_num')::int / 10000,
-		    ARRAY(SELECT extname::text FROM pg_extension WHERE extnamespace = to_regnamespace('public') ORDER BY oid)`).
-		Scan(&used, &w.Postgres, &w.Extensions)
+	source, err := store.New(conn).Source(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("look at the database: %w", err)
 	}
-	if !used {
+	if !source.UsedByAerie {
 		return nil, o.noDatabase()
 	}
+	w.Postgres, w.Extensions = int(source.Major), source.Extensions
 	if warnings, err = checkHead(ctx, conn, string(head)); err != nil {
 		return nil, err
 	}

@@ -11,18 +11,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/install/backup/store"
 	"aerie/internal/platform/postgres"
 )
-
-// blank is an empty database as it was found, and as a failed restore leaves it.
-type blank struct {
-	major               int
-	publicOwner         string
-	extensions, schemas []string
-	// writer and reader are the lesser roles' names, and roles those of them that exist.
-	writer, reader string
-	roles          []string
-}
 
 // load fills the database at url, and then calls finish. If either fails, it empties it again.
 // It returns a sentence for each thing that is not quite as it was.
@@ -36,8 +27,8 @@ func (o Options) load(ctx context.Context, a *archive, url string, finish func()
 	if err != nil {
 		return nil, err
 	}
-	if found.major < a.Postgres {
-		return nil, change.Errorf(change.ErrInvalid, "the backup is from Postgres %d, and the server here is %d", a.Postgres, found.major).
+	if int(found.Major) < a.Postgres {
+		return nil, change.Errorf(change.ErrInvalid, "the backup is from Postgres %d, and the server here is %d", a.Postgres, found.Major).
 			Hintf("install Postgres %d or later, or name such a server in AERIE_DATABASE__URL", a.Postgres)
 	}
 	// Only one who made the schema may clean up, so a database in use is never emptied.
@@ -49,12 +40,12 @@ func (o Options) load(ctx context.Context, a *archive, url string, finish func()
 		if err == nil {
 			return
 		}
-		if left := found.reset(ctx, url); left != nil {
+		if left := reset(ctx, url, found); left != nil {
 			err = change.Errorf(change.ErrUnavailable, "%v; and the database could not be emptied again: %v", err, left).
 				Hintf("drop the database %s and create it anew before you try again", conn.Config().Database)
 		}
 	}()
-	client := o.binaries().Clients(found.major, o.Log)
+	client := o.binaries().Clients(int(found.Major), o.Log)
 	own := a.dump(client, conn.Config(), "--schema="+postgres.Schema)
 	if err := own.LoadAtOnce(ctx); err != nil {
 		return nil, err
@@ -80,34 +71,18 @@ func (o Options) load(ctx context.Context, a *archive, url string, finish func()
 }
 
 // survey refuses a database that holds anything but extensions.
-func survey(ctx context.Context, conn *pgx.Conn) (b blank, _ error) {
-	var held string
-	err := conn.QueryRow(ctx, `
-		WITH names AS (SELECT left(current_database(), 58) || '_sql' AS writer, left(current_database(), 58) || '_read' AS reader),
-		objects AS (
-		    SELECT tableoid, oid, relnamespace AS namespace, relname AS name FROM pg_class WHERE relkind IN ('r', 'p', 'v', 'm', 'S', 'f')
-		    UNION ALL SELECT tableoid, oid, pronamespace, proname FROM pg_proc
-		    UNION ALL SELECT tableoid, oid, typnamespace, typname FROM pg_type WHERE typtype IN ('d', 'e', 'r'))
-		SELECT coalesce((SELECT 'an Aerie''s data' FROM pg_namespace WHERE nspname = 'aerie'),
-		        (SELECT min(format('%I.%I', nspname, name)) FROM objects o JOIN pg_namespace n ON n.oid = o.namespace
-		         WHERE nspname !~ '^(pg_|information_schema$)'
-		           AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = o.tableoid AND objid = o.oid AND deptype = 'e')),
-		        (SELECT 'the large object ' || min(oid) FROM pg_largeobject_metadata), ''),
-		    current_setting('server_version_num')::int / 10000,
-		    coalesce((SELECT pg_get_userbyid(nspowner)::text FROM pg_namespace WHERE nspname = 'public'), ''),
-		    ARRAY(SELECT extname::text FROM pg_extension), ARRAY(SELECT nspname::text FROM pg_namespace),
-		    writer, reader, ARRAY(SELECT rolname::text FROM pg_roles WHERE rolname IN (writer, reader))
-		FROM names`).Scan(&held, &b.major, &b.publicOwner, &b.extensions, &b.schemas, &b.writer, &b.reader, &b.roles)
+func survey(ctx context.Context, conn *pgx.Conn) (store.DestinationRow, error) {
+	found, err := store.New(conn).Destination(ctx)
 	switch c := conn.Config(); {
 	case err != nil:
-		return b, fmt.Errorf("look at the database: %w", err)
-	case held != "":
-		return b, change.Errorf(change.ErrConflict, "the database %s at %s:%d is not empty: it holds %s", c.Database, c.Host, c.Port, held).
+		return found, fmt.Errorf("look at the database: %w", err)
+	case found.Holds != "":
+		return found, change.Errorf(change.ErrConflict, "the database %s at %s:%d is not empty: it holds %s", c.Database, c.Host, c.Port, found.Holds).
 			Hintf("create an empty one and name it in AERIE_DATABASE__URL, which overrides the backup's database.url")
-	case b.publicOwner == "":
-		return b, change.Errorf(change.ErrInvalid, "the database %s has no schema public", c.Database).Hintf("run there: CREATE SCHEMA public")
+	case found.PublicOwner == "":
+		return found, change.Errorf(change.ErrInvalid, "the database %s has no schema public", c.Database).Hintf("run there: CREATE SCHEMA public")
 	}
-	return b, nil
+	return found, nil
 }
 
 // dump is the backup's dump, or the part of it that args choose.
@@ -136,8 +111,8 @@ func preparePublic(ctx context.Context, db *postgres.DB, extensions []string) er
 	return nil
 }
 
-// reset has a connection and a deadline of its own, so that it also follows an interrupt.
-func (b blank) reset(ctx context.Context, url string) error {
+// reset makes the database as empty as it was found. It has a connection and a deadline of its own, so that it also follows an interrupt.
+func reset(ctx context.Context, url string, found store.DestinationRow) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
 	conn, err := postgres.Attach(ctx, url)
@@ -145,34 +120,27 @@ func (b blank) reset(ctx context.Context, url string) error {
 		return err
 	}
 	defer conn.Close(ctx)
-	var roles, extensions, schemas []string
-	var given bool
-	err = conn.QueryRow(ctx, `
-		SELECT ARRAY(SELECT rolname::text FROM pg_roles WHERE rolname IN ($1, $2)),
-		    ARRAY(SELECT extname::text FROM pg_extension WHERE extname <> ALL ($3)),
-		    ARRAY(SELECT nspname::text FROM pg_namespace WHERE nspname <> ALL ($4) AND nspname !~ '^pg_'),
-		    (SELECT pg_get_userbyid(nspowner) = $1 FROM pg_namespace WHERE nspname = 'public')`,
-		b.writer, b.reader, b.extensions, b.schemas).Scan(&roles, &extensions, &schemas, &given)
+	now, err := store.New(conn).Destination(ctx)
 	if err != nil {
 		return err
 	}
 	var script []string
-	for _, name := range schemas {
-		script = append(script, "DROP SCHEMA "+postgres.Quote(name)+" CASCADE")
-	}
-	for _, name := range extensions {
-		script = append(script, "DROP EXTENSION IF EXISTS "+postgres.Quote(name)+" CASCADE")
-	}
-	if given { // or else public would go with the role's tables
-		script = append(script, "ALTER SCHEMA public OWNER TO CURRENT_USER", "DROP OWNED BY "+postgres.Quote(b.writer)+" CASCADE")
-	}
-	for _, role := range roles {
-		if !slices.Contains(b.roles, role) {
-			script = append(script, fmt.Sprintf("GRANT %s TO CURRENT_USER; DROP OWNED BY %[1]s; DROP ROLE %[1]s", postgres.Quote(role)))
+	dropNew := func(statement string, names, before []string) {
+		for _, name := range names {
+			if !slices.Contains(before, name) {
+				script = append(script, fmt.Sprintf(statement, postgres.Quote(name)))
+			}
 		}
 	}
+	dropNew("DROP SCHEMA %s CASCADE", now.Schemas, found.Schemas)
+	dropNew("DROP EXTENSION IF EXISTS %s CASCADE", now.Extensions, found.Extensions)
+	given := now.PublicOwner == now.Writer
+	if given { // or else public would go with the role's tables
+		script = append(script, "ALTER SCHEMA public OWNER TO CURRENT_USER", "DROP OWNED BY "+postgres.Quote(now.Writer)+" CASCADE")
+	}
+	dropNew("GRANT %s TO CURRENT_USER; DROP OWNED BY %[1]s; DROP ROLE %[1]s", now.Roles, found.Roles)
 	if given {
-		script = append(script, "ALTER SCHEMA public OWNER TO "+postgres.Quote(b.publicOwner))
+		script = append(script, "ALTER SCHEMA public OWNER TO "+postgres.Quote(found.PublicOwner))
 	}
 	_, err = conn.Exec(ctx, strings.Join(script, ";\n"))
 	return err

@@ -9,36 +9,26 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change/text"
+	"aerie/internal/install/backup/store"
 	"aerie/internal/platform/postgres"
 )
 
 // A backup dumps the whole database, and names only what it leaves out. A dump that named its schemas
 // would lack all that belongs to none, such as casts and large objects.
 
-// isOtherSchema is true of a row of pg_namespace that the owner has made beside public.
-const isOtherSchema = `nspname !~ '^(pg_|(information_schema|aerie|aerie_log|public)$)'`
-
 // unreadable returns pg_dump's arguments that leave out what the service may not read, and a warning of each kind.
 func unreadable(ctx context.Context, conn *pgx.Conn) (args, warnings []string, _ error) {
-	var schemas []string
-	var largeObjects bool
-	err := conn.QueryRow(ctx, `
-		SELECT ARRAY(SELECT nspname::text FROM pg_namespace n WHERE `+isOtherSchema+` AND (NOT has_schema_privilege(n.oid, 'USAGE') OR EXISTS (
-		        SELECT FROM pg_class c WHERE relnamespace = n.oid AND relkind IN ('r', 'p', 'S')
-		           AND (NOT has_table_privilege(c.oid, 'SELECT') OR row_security_active(c.oid)))) ORDER BY 1),
-		    EXISTS (SELECT FROM pg_largeobject_metadata WHERE NOT pg_has_role(lomowner, 'USAGE') AND NOT EXISTS (
-		        SELECT FROM aclexplode(lomacl) WHERE privilege_type = 'SELECT' AND (grantee = 0 OR pg_has_role(grantee, 'USAGE'))))`).
-		Scan(&schemas, &largeObjects)
+	closed, err := store.New(conn).Unreadable(ctx)
 	if err != nil {
 		return nil, nil, fmt.Errorf("look for what may not be read: %w", err)
 	}
-	for _, name := range schemas {
+	for _, name := range closed.Schemas {
 		args = append(args, "--exclude-schema="+postgres.Quote(name))
 	}
-	if len(schemas) > 0 {
-		warnings = append(warnings, "these schemas are not in the backup, since the user in database.url may not read them: "+strings.Join(schemas, ", "))
+	if len(closed.Schemas) > 0 {
+		warnings = append(warnings, "these schemas are not in the backup, since the user in database.url may not read them: "+strings.Join(closed.Schemas, ", "))
 	}
-	if largeObjects {
+	if closed.LargeObjects {
 		args = append(args, "--no-blobs")
 		warnings = append(warnings, "the large objects are not in the backup, since the user in database.url may not read them all")
 	}
@@ -64,17 +54,7 @@ func (a *archive) loadOwners(ctx context.Context, dump postgres.Dump, service *p
 	if err != nil {
 		return nil, err
 	}
-	// A view reads with its owner's rights, so the SQL role goes on reading what its views show.
-	var revoke string
-	err = service.QueryRow(ctx, `
-		WITH made AS (SELECT oid, nspname FROM pg_namespace WHERE `+isOtherSchema+` AND pg_get_userbyid(nspowner) = current_user)
-		SELECT concat((SELECT string_agg(format('REVOKE USAGE ON SCHEMA %I FROM %I;', nspname, $1::text), '') FROM made),
-		    (SELECT string_agg(format('REVOKE %s ON %I.%I FROM %I;', CASE WHEN EXISTS (
-		            SELECT FROM pg_depend d JOIN pg_rewrite r ON (d.classid, d.objid) = (r.tableoid, r.oid) JOIN pg_class v ON v.oid = r.ev_class
-		            WHERE (d.refclassid, d.refobjid) = (c.tableoid, c.oid) AND v.relnamespace = 'public'::regnamespace)
-		        THEN 'REFERENCES' ELSE 'ALL' END, nspname, relname, $1::text), '')
-		     FROM pg_class c JOIN made ON made.oid = relnamespace WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND pg_get_userbyid(relowner) = current_user))`,
-		dump.Login.User).Scan(&revoke)
+	revoke, err := store.New(service).ScriptToRevokeLoadRights(ctx, dump.Login.User)
 	if err != nil {
 		return nil, fmt.Errorf("list the other schemas: %w", err)
 	}

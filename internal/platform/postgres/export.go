@@ -15,6 +15,8 @@ import (
 
 	"github.com/google/renameio/v2"
 	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/platform/postgres/store"
 )
 
 // Postgres's data can be read only by the major version that wrote it, and an upgrade of the system
@@ -146,13 +148,7 @@ func countRows(ctx context.Context, login *pgx.ConnConfig) (map[string]int64, er
 		return nil, err
 	}
 	defer conn.Close(ctx)
-	var query string
-	err = conn.QueryRow(ctx, `
-		SELECT coalesce(string_agg(format('SELECT %L, %s FROM ONLY %1$s', c.oid::regclass, CASE relkind WHEN 'S' THEN 'last_value' ELSE 'count(*)' END), ' UNION ALL '),
-		    'SELECT '''', 0 WHERE false')
-		FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-		WHERE relkind IN ('r', 'S') AND nspname !~ '^(pg_|information_schema$)'
-		  AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e')`).Scan(&query)
+	query, err := store.New(conn).QueryToCountRows(ctx)
 	if err != nil {
 		return nil, err
 	}

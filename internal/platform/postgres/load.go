@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"aerie/internal/change/text"
+	"aerie/internal/platform/postgres/store"
 )
 
 // Dump is a dump in pg_dump's custom format, and the way to load it.
@@ -124,61 +125,31 @@ func split(entries []string, matches func(string) bool) (matching, rest []string
 // giveSearchPath has the functions in public find their tables whoever calls them, and returns
 // those that it changed. From version 17 on, Postgres builds indexes and materialized views with
 // a search path of its own, so the session's is not enough.
-func giveSearchPath(ctx context.Context, conn *pgx.Conn) ([]uint32, error) {
-	rows, _ := conn.Query(ctx, `
-		SELECT p.oid, format('ALTER ROUTINE %s SET search_path = public;', p.oid::regprocedure)
-		FROM pg_proc p JOIN pg_language l ON l.oid = prolang
-		WHERE pronamespace = 'public'::regnamespace AND prokind = 'f' AND lanname NOT IN ('c', 'internal') AND prosqlbody IS NULL
-		  AND pg_has_role(proowner, 'USAGE') AND NOT EXISTS (SELECT FROM unnest(proconfig) c WHERE starts_with(c, 'search_path='))
-		  AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e')`)
-	var functions []uint32
-	var oid uint32
-	var statement, script string
-	_, err := pgx.ForEachRow(rows, []any{&oid, &statement}, func() error {
-		functions, script = append(functions, oid), script+statement
-		return nil
-	})
-	if err == nil {
-		_, err = conn.Exec(ctx, "SET check_function_bodies = off;"+script)
+func giveSearchPath(ctx context.Context, conn *pgx.Conn) (changed []int64, _ error) {
+	functions, err := store.New(conn).FunctionsWithoutSearchPath(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return functions, err
+	script := "SET check_function_bodies = off;"
+	for _, f := range functions {
+		changed, script = append(changed, f.ID), script+f.SetPath
+	}
+	_, err = conn.Exec(ctx, script)
+	return changed, err
 }
 
-// takeSearchPath undoes giveSearchPath. In a database that lasts, on version 17 or later, a function
-// that an index or a materialized view calls keeps its path, since those could not be rebuilt without.
-func takeSearchPath(ctx context.Context, conn *pgx.Conn, functions []uint32, lasting bool) error {
-	var script string
-	err := conn.QueryRow(ctx, `
-		SELECT coalesce(string_agg(format('ALTER ROUTINE %s RESET search_path;', f::regprocedure), ''), '') FROM unnest($1::oid[]) f
-		WHERE NOT ($2 AND current_setting('server_version_num')::int >= 170000 AND EXISTS (
-		    SELECT FROM pg_depend d LEFT JOIN pg_rewrite r ON d.classid = r.tableoid AND d.objid = r.oid
-		    JOIN pg_class c ON c.oid = r.ev_class OR (d.classid = c.tableoid AND d.objid = c.oid)
-		    WHERE refclassid = 'pg_proc'::regclass AND refobjid = f AND relkind IN ('m', 'v', 'i', 'I')))`, functions, lasting).Scan(&script)
+// takeSearchPath undoes giveSearchPath, as far as a database that lasts can do without.
+func takeSearchPath(ctx context.Context, conn *pgx.Conn, functions []int64, lasting bool) error {
+	script, err := store.New(conn).ScriptToResetSearchPaths(ctx, store.ScriptToResetSearchPathsParams{Functions: functions, Lasting: lasting})
 	if err == nil {
 		_, err = conn.Exec(ctx, script)
 	}
 	return err
 }
 
-// check is a CHECK constraint of a table or a domain, with the statements that drop it, add it and comment on it.
-type check struct{ Name, On, Drop, Add, Comment string }
-
 // liftChecks drops the CHECK constraints in public, which may read the date or another table.
-func liftChecks(ctx context.Context, conn *pgx.Conn) ([]check, error) {
-	rows, _ := conn.Query(ctx, `
-		SELECT conname::text, relname::text, format('ALTER TABLE public.%I DROP CONSTRAINT %I', relname, conname),
-		    format('ALTER TABLE public.%I ADD CONSTRAINT %I %s', relname, conname, pg_get_constraintdef(k.oid)),
-		    format('COMMENT ON CONSTRAINT %I ON public.%I IS %L', conname, relname, obj_description(k.oid, 'pg_constraint'))
-		FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid
-		WHERE contype = 'c' AND convalidated AND coninhcount = 0 AND relnamespace = 'public'::regnamespace AND pg_has_role(relowner, 'USAGE')
-		UNION ALL SELECT conname::text, typname::text, format('ALTER DOMAIN public.%I DROP CONSTRAINT %I', typname, conname),
-		    format('ALTER DOMAIN public.%I ADD CONSTRAINT %I %s', typname, conname, pg_get_constraintdef(k.oid)),
-		    format('COMMENT ON CONSTRAINT %I ON DOMAIN public.%I IS %L', conname, typname, obj_description(k.oid, 'pg_constraint'))
-		FROM pg_constraint k JOIN pg_type t ON t.oid = contypid
-		WHERE contype = 'c' AND convalidated AND typnamespace = 'public'::regnamespace AND pg_has_role(typowner, 'USAGE')
-		  AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = t.tableoid AND objid = t.oid AND deptype = 'e')
-		ORDER BY 2, 1`)
-	checks, err := pgx.CollectRows(rows, pgx.RowToStructByPos[check])
+func liftChecks(ctx context.Context, conn *pgx.Conn) ([]store.CheckConstraintsRow, error) {
+	checks, err := store.New(conn).CheckConstraints(ctx)
 	for _, c := range checks {
 		if err == nil {
 			_, err = conn.Exec(ctx, c.Drop)
@@ -188,15 +159,15 @@ func liftChecks(ctx context.Context, conn *pgx.Conn) ([]check, error) {
 }
 
 // restoreChecks adds the constraints again. One that old rows break holds for new rows, as it did before.
-func restoreChecks(ctx context.Context, conn *pgx.Conn, checks []check) (flaws []string, _ error) {
+func restoreChecks(ctx context.Context, conn *pgx.Conn, checks []store.CheckConstraintsRow) (flaws []string, _ error) {
 	for _, c := range checks {
 		_, err := conn.Exec(ctx, c.Add+";"+c.Comment)
 		if _, refused := errors.AsType[*pgconn.PgError](err); refused && !DiskFault(err) {
-			flaws = append(flaws, fmt.Sprintf("old rows do not meet the constraint %s of %s, so it is marked NOT VALID", c.Name, c.On))
+			flaws = append(flaws, fmt.Sprintf("old rows do not meet the constraint %s of %s, so it is marked NOT VALID", c.Name, c.Holder))
 			_, err = conn.Exec(ctx, c.Add+" NOT VALID;"+c.Comment)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("add the constraint %s to %s: %w", c.Name, c.On, err)
+			return nil, fmt.Errorf("add the constraint %s to %s: %w", c.Name, c.Holder, err)
 		}
 	}
 	return flaws, nil

@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/postgres/store"
 )
 
 // roleNames names the two lesser roles after the database, since roles belong to the whole cluster.
@@ -86,56 +87,37 @@ func (db *DB) openRoles(ctx context.Context, service *pgxpool.Config) (err error
 
 // login returns a pool for role, and the statement that it needs in order to work.
 func (db *DB) login(ctx context.Context, service *pgxpool.Config, role string) (*pgxpool.Pool, string, error) {
-	var password string
-	var exists bool
-	err := db.Service.QueryRow(ctx, `
-		INSERT INTO aerie.logins (role, password) VALUES ($1, $2)
-		ON CONFLICT (role) DO UPDATE SET role = excluded.role
-		RETURNING password, EXISTS (SELECT FROM pg_roles WHERE rolname = $1)`, role, rand.Text()).Scan(&password, &exists)
+	kept, err := store.New(db.Service).KeepLogin(ctx, store.KeepLoginParams{Role: role, Password: rand.Text()})
 	if err != nil {
 		return nil, "", err
 	}
 	config := service.Copy()
 	config.MaxConns, config.MaxConnIdleTime = 4, time.Minute
-	config.ConnConfig.User, config.ConnConfig.Password = role, password
+	config.ConnConfig.User, config.ConnConfig.Password = role, kept.Password
 	config.ConnConfig.RuntimeParams["search_path"] = "public"
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return pool, "", err
 	}
-	if exists && pool.Ping(ctx) == nil {
+	if kept.RoleExists && pool.Ping(ctx) == nil {
 		return pool, "", nil
 	}
 	verb := "CREATE"
-	if exists {
+	if kept.RoleExists {
 		verb = "ALTER"
 	}
-	verifier, err := Verifier(password)
+	verifier, err := Verifier(kept.Password)
 	return pool, fmt.Sprintf("%s ROLE %s LOGIN PASSWORD '%s'", verb, Quote(role), verifier), err
 }
 
 // missingGrants gives an empty public to the SQL role. One that already holds the
 // owner's tables keeps its owner until it is adopted, and gets only what Aerie needs there.
 func (db *DB) missingGrants(ctx context.Context, database, writer, reader string) ([]string, error) {
-	var granted, given, empty, hasLog, superuser bool
-	err := db.Service.QueryRow(ctx, `
-		SELECT coalesce(has_schema_privilege(w.oid, n.oid, 'CREATE') AND has_schema_privilege(r.oid, n.oid, 'USAGE')
-		           AND has_database_privilege(w.oid, current_database(), 'CONNECT')
-		           AND has_database_privilege(r.oid, current_database(), 'CONNECT')
-		           AND (c.oid IS NULL OR (has_table_privilege(w.oid, c.oid, 'INSERT') AND has_table_privilege(r.oid, c.oid, 'SELECT'))), false),
-		       coalesce(w.oid = n.nspowner, false),
-		       NOT EXISTS (SELECT FROM pg_class WHERE relnamespace = n.oid),
-		       c.oid IS NOT NULL,
-		       current_setting('is_superuser')::bool
-		FROM pg_namespace n
-		LEFT JOIN pg_roles w ON w.rolname = $1
-		LEFT JOIN pg_roles r ON r.rolname = $2
-		LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = 'corrections_log'
-		WHERE nspname = 'public'`, writer, reader).Scan(&granted, &given, &empty, &hasLog, &superuser)
+	rights, err := store.New(db.Service).RightsInPublic(ctx, store.RightsInPublicParams{Writer: writer, Reader: reader})
 	if err != nil {
 		return nil, err
 	}
-	if granted && (given || !empty) {
+	if rights.Granted && (rights.WriterOwns || !rights.Empty) {
 		return nil, nil
 	}
 	writer, reader = Quote(writer), Quote(reader)
@@ -144,14 +126,14 @@ func (db *DB) missingGrants(ctx context.Context, database, writer, reader string
 		"GRANT USAGE, CREATE ON SCHEMA public TO " + writer,
 		"GRANT USAGE ON SCHEMA public TO " + reader,
 	}
-	if empty && !given && !superuser {
+	if rights.Empty && !rights.WriterOwns && !rights.Superuser {
 		grants = append(grants, "GRANT "+writer+" TO "+Quote(db.Service.Config().ConnConfig.User))
 	}
-	if empty {
+	if rights.Empty {
 		// A database that was made before Postgres 15 lets every role create there.
 		grants = append(grants, "REVOKE CREATE ON SCHEMA public FROM PUBLIC", "ALTER SCHEMA public OWNER TO "+writer)
 	}
-	if hasLog {
+	if rights.HasCorrectionsLog {
 		grants = append(grants, "GRANT SELECT, INSERT ON public.corrections_log TO "+writer,
 			"GRANT SELECT ON public.corrections_log TO "+reader, "GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO "+writer)
 	}

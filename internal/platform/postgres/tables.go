@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-
+	"aerie/internal/platform/postgres/store"
 	"aerie/sql"
 )
 
@@ -49,29 +48,19 @@ func UsedColumns() map[string][]string {
 // MissingColumns returns a script that adds the used columns that the tables lack, or "".
 // It passes over views, and tables that were not adopted, which the SQL role cannot alter.
 func (db *DB) MissingColumns(ctx context.Context) (script string, err error) {
-	rows, _ := db.Service.Query(ctx, `
-		SELECT relname::text, ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND NOT attisdropped)
-		FROM pg_class c
-		WHERE relnamespace = to_regnamespace('public') AND relkind IN ('r', 'p') AND pg_get_userbyid(relowner) = $1`,
-		db.SQL.Config().ConnConfig.User)
-	has := map[string][]string{}
-	var table string
-	var columns []string
-	if _, err := pgx.ForEachRow(rows, []any{&table, &columns}, func() error {
-		has[table] = slices.Clone(columns)
-		return nil
-	}); err != nil {
+	owned, err := store.New(db.Service).ColumnsOfOwnedTables(ctx, db.SQL.Config().ConnConfig.User)
+	if err != nil {
 		return "", fmt.Errorf("look at the columns in public: %w", err)
 	}
-	var statements strings.Builder
 	for _, u := range used {
+		i := slices.IndexFunc(owned, func(t store.ColumnsOfOwnedTablesRow) bool { return t.Name == u.table })
 		for _, column := range u.columns {
-			if columns, adopted := has[u.table]; adopted && !slices.Contains(columns, firstWord(column)) {
-				fmt.Fprintf(&statements, "ALTER TABLE public.%s ADD COLUMN %s;\n", u.table, column)
+			if i >= 0 && !slices.Contains(owned[i].Columns, firstWord(column)) {
+				script += fmt.Sprintf("ALTER TABLE public.%s ADD COLUMN %s;\n", u.table, column)
 			}
 		}
 	}
-	return statements.String(), nil
+	return script, nil
 }
 
 // Table is one of the owner's tables, as Aerie would make it.
@@ -106,10 +95,7 @@ func Tables() (all []Table) {
 
 // makeTables makes each of the owner's tables and views whose name is free, and touches nothing that exists.
 func (db *DB) makeTables(ctx context.Context) error {
-	rows, _ := db.Service.Query(ctx, `
-		SELECT relname::text FROM pg_class WHERE relnamespace = 'public'::regnamespace
-		UNION SELECT typname::text FROM pg_type WHERE typnamespace = 'public'::regnamespace`)
-	taken, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	taken, err := store.New(db.Service).NamesInPublic(ctx)
 	if err != nil {
 		return fmt.Errorf("look for the owner's tables: %w", err)
 	}

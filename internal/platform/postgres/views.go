@@ -3,6 +3,8 @@ package postgres
 import (
 	"context"
 	"fmt"
+
+	"aerie/internal/platform/postgres/store"
 )
 
 // LogSchema holds the views through which the owner reads Aerie's own records. It is apart from
@@ -20,11 +22,7 @@ const logViews = `
 
 // makeViews lets the two lesser roles read the runs and the usage. It leaves alone a schema of that name that is the owner's own.
 func (db *DB) makeViews(ctx context.Context, writer, reader string) error {
-	var settled bool
-	err := db.Service.QueryRow(ctx, `
-		SELECT EXISTS (SELECT FROM pg_namespace n LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = 'cron_runs'
-			WHERE nspname = 'aerie_log' AND (obj_description(n.oid, 'pg_namespace') IS DISTINCT FROM 'Aerie''s own records, to read.'
-				OR (has_table_privilege($1, c.oid, 'SELECT') AND has_table_privilege($2, c.oid, 'SELECT'))))`, writer, reader).Scan(&settled)
+	settled, err := store.New(db.Service).LogViewsAreSettled(ctx, store.LogViewsAreSettledParams{Writer: writer, Reader: reader})
 	if err != nil {
 		return fmt.Errorf("look for the schema %s: %w", LogSchema, err)
 	}

@@ -1,7 +1,9 @@
 package schema
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +11,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/target/schema/store"
 )
 
 // table is one table as a script's own transaction sees it.
@@ -60,42 +64,6 @@ func (t table) column(number int) (column, bool) {
 // Whatever the script has set or left open, the measuring is Aerie's own.
 const takeOver = `CLOSE ALL; RESET ALL; RESET ROLE; SET LOCAL search_path = pg_catalog, pg_temp`
 
-const listTables = `
-SELECT coalesce(json_agg(t ORDER BY name), '[]') FROM (
-    SELECT c.oid::bigint, c.oid::regclass::text AS name, c.relfilenode::bigint AS file,
-        (SELECT json_agg(json_build_object('number', attnum, 'name', quote_ident(attname), 'version', a.xmin::text,
-                    'shape', format_type(atttypid, atttypmod) || attnotnull,
-                    'plain_type', CASE WHEN atttypid < 16384 AND atttypid::regtype::text !~ '^reg' THEN format_type(atttypid, atttypmod) ELSE 'text' END,
-                    'type', format_type(atttypid, atttypmod), 'type_oid', atttypid::text, 'generated', attgenerated <> '',
-                    'primary', EXISTS (SELECT FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p' AND attnum = ANY (conkey)),
-                    'required', attnotnull AND NOT atthasdef AND attidentity = '') ORDER BY attnum)
-         FROM pg_attribute a WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,
-        ARRAY(SELECT confrelid::bigint FROM pg_constraint WHERE conrelid = c.oid
-              AND (confdeltype IN ('c', 'n', 'd') OR confupdtype IN ('c', 'n', 'd'))) AS parents,
-        ARRAY(SELECT quote_ident(tgname) FROM pg_trigger WHERE tgrelid = c.oid AND tgenabled = 'O' AND NOT tgisinternal) AS triggers,
-        pg_stat_get_xact_tuples_inserted(c.oid) AS inserted, pg_stat_get_xact_tuples_updated(c.oid) AS updated,
-        pg_stat_get_xact_tuples_deleted(c.oid) AS deleted,
-        c.oid IN (SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode = 'RowExclusiveLock' AND relation IS NOT NULL) AS written
-    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE c.relkind IN ('r', 'p') AND c.relpersistence <> 't' AND nspname NOT IN ('pg_catalog', 'information_schema', 'aerie')
-) t`
-
-// The objects of public by name, in words that a dump and a restore leave as they are.
-const listObjects = `
-WITH own AS (SELECT oid, relname, relkind, relforcerowsecurity FROM pg_class WHERE relnamespace = 'public'::regnamespace)
-SELECT ARRAY(
-    SELECT format('relation %I of kind %s', relname, relkind) FROM own
-    UNION ALL SELECT format('column %I.%I %s %s', relname, attname, format_type(atttypid, atttypmod), attnotnull)
-        FROM own JOIN pg_attribute ON attrelid = own.oid WHERE attnum > 0 AND NOT attisdropped AND relkind IN ('r', 'p', 'v', 'm')
-    UNION ALL SELECT format('constraint %I on %I', conname, relname) FROM own JOIN pg_constraint ON conrelid = own.oid
-    UNION ALL SELECT format('trigger %I on %I %s', tgname, relname, tgenabled) FROM own JOIN pg_trigger ON tgrelid = own.oid AND NOT tgisinternal
-    UNION ALL SELECT format('rule %I on %I', rulename, relname) FROM own JOIN pg_rewrite ON ev_class = own.oid
-    UNION ALL SELECT format('function %s %s', oid::regprocedure, hashtext(prosrc)) FROM pg_proc WHERE pronamespace = 'public'::regnamespace),
-  (SELECT coalesce(json_object_agg(relname, coalesce(pg_sequence_last_value(oid), 0)), '{}') FROM own
-   WHERE CASE WHEN relkind = 'S' THEN has_sequence_privilege(oid, 'SELECT') END),
-  (SELECT coalesce(json_object_agg(oid::bigint, relname), '{}') FROM own WHERE relkind = 'm'),
-  EXISTS (SELECT FROM own WHERE relforcerowsecurity)`
-
 // snapshot is the database at one point of a transaction.
 type snapshot struct {
 	tables    []table
@@ -107,17 +75,19 @@ type snapshot struct {
 
 // look takes a snapshot, and counts the tables for which columns returns some.
 func look(ctx context.Context, conn *pgx.Conn, columns func(table) ([]column, bool)) (s snapshot, err error) {
-	var hidesRows bool
-	if _, err = conn.Exec(ctx, takeOver); err == nil {
-		err = conn.QueryRow(ctx, listTables).Scan(&s.tables)
-	}
-	if err == nil {
-		err = conn.QueryRow(ctx, listObjects).Scan(&s.objects, &s.sequences, &s.views, &hidesRows)
-	}
-	if err != nil {
+	if _, err := conn.Exec(ctx, takeOver); err != nil {
 		return s, fmt.Errorf("look at the schema: %w", err)
 	}
-	if hidesRows {
+	tables, tablesErr := store.New(conn).Tables(ctx)
+	rest, restErr := store.New(conn).Objects(ctx)
+	if err := cmp.Or(tablesErr, restErr); err != nil {
+		return s, fmt.Errorf("look at the schema: %w", err)
+	}
+	s.objects = rest.Objects
+	if err := errors.Join(json.Unmarshal(tables, &s.tables), json.Unmarshal(rest.Sequences, &s.sequences), json.Unmarshal(rest.MaterializedViews, &s.views)); err != nil {
+		return s, err
+	}
+	if rest.HidesRows {
 		return s, &fault{"FORCE ROW LEVEL SECURITY hides rows from the SQL role, so that no script could be rehearsed"}
 	}
 	for i := range s.tables {

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -87,35 +88,17 @@ type relation struct {
 	Indexes, Constraints, Triggers  []string
 }
 
-const describeSchema = `
-WITH own AS (SELECT objid FROM pg_depend WHERE deptype = 'e')
-SELECT (SELECT coalesce(json_agg(r ORDER BY name COLLATE "C"), '[]') FROM (
-    SELECT relname AS name, obj_description(c.oid, 'pg_class') AS comment,
-        CASE relkind WHEN 'v' THEN 'View' WHEN 'm' THEN 'Materialized view' ELSE 'Table' END AS kind,
-        CASE WHEN relkind IN ('v', 'm') THEN pg_get_viewdef(c.oid) END AS definition,
-        (SELECT json_agg(json_build_object('name', attname, 'type', format_type(atttypid, atttypmod),
-                    'null', CASE WHEN attnotnull THEN 'no' ELSE 'yes' END, 'comment', col_description(c.oid, attnum),
-                    'default', CASE WHEN attidentity <> '' THEN 'identity' ELSE pg_get_expr(adbin, adrelid) END) ORDER BY attnum)
-         FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
-         WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS columns,
-        ARRAY(SELECT pg_get_indexdef(indexrelid) COLLATE "C" FROM pg_index WHERE indrelid = c.oid ORDER BY 1) AS indexes,
-        ARRAY(SELECT pg_get_constraintdef(oid) COLLATE "C" FROM pg_constraint WHERE conrelid = c.oid AND contype <> 'n' ORDER BY 1) AS constraints,
-        ARRAY(SELECT pg_get_triggerdef(oid) COLLATE "C" FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal ORDER BY 1) AS triggers
-    FROM pg_class c WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p', 'v', 'm', 'f') AND c.oid NOT IN (TABLE own)) r),
-  ARRAY(SELECT format('%s: %s', typname, (SELECT string_agg(enumlabel, ', ' ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = t.oid)) COLLATE "C"
-        FROM pg_type t WHERE typnamespace = 'public'::regnamespace AND typtype = 'e' AND t.oid NOT IN (TABLE own) ORDER BY 1),
-  ARRAY(SELECT format('%s(%s) returns %s, body %s', proname, pg_get_function_arguments(p.oid), coalesce(pg_get_function_result(p.oid), 'nothing'),
-               left(encode(sha256(convert_to(coalesce(pg_get_function_sqlbody(p.oid), prosrc), 'UTF8')), 'hex'), 8)) COLLATE "C"
-        FROM pg_proc p WHERE pronamespace = 'public'::regnamespace AND p.oid NOT IN (TABLE own) ORDER BY 1)`
-
 // Names and comments are anyone's text, and stay text on the page.
 var cell = strings.NewReplacer("\r", "", "\n", " ", `\`, `\\`, "|", `\|`, "<", `\<`, "[", `\[`, "`", "\\`").Replace
 
 // describe writes the page's body. It reads only catalogues, so it needs no right on a table.
 func (t *Target) describe(ctx context.Context) (string, error) {
 	var relations []relation
-	var enums, functions []string
-	if err := t.DB.Service.QueryRow(ctx, describeSchema).Scan(&relations, &enums, &functions); err != nil {
+	described, err := store.New(t.DB.Service).Describe(ctx)
+	if err == nil {
+		err = json.Unmarshal(described.Relations, &relations)
+	}
+	if err != nil {
 		return "", fmt.Errorf("describe the schema: %w", err)
 	}
 	var b strings.Builder
@@ -139,7 +122,7 @@ func (t *Target) describe(ctx context.Context) (string, error) {
 			bullets("Query:", []string{strings.Join(strings.Fields(r.Definition), " ")})
 		}
 	}
-	bullets("## Enums", enums)
-	bullets("## Functions", functions)
+	bullets("## Enums", described.Enums)
+	bullets("## Functions", described.Functions)
 	return b.String(), nil
 }
