@@ -80,7 +80,7 @@ func (e *Eagle) MaintainMemory(ctx context.Context) error {
 	if backend == nil {
 		return err
 	}
-	return backend.Tend(ctx)
+	return backend.Maintain(ctx)
 }
 
 // curiosity is the task of that name. Its summary is for all to read, so it holds no finding.

@@ -132,7 +132,7 @@ func (h Hindsight) Remember(ctx context.Context, user, conversation, said, answe
 	}
 	queued, err := h.queue(ctx, user, conversation, false)
 	if queued {
-		h.hurry(ctx)
+		h.deliverNow(ctx)
 	}
 	return err
 }
@@ -148,7 +148,7 @@ func (h Hindsight) Keep(ctx context.Context, user, conversation, finding string)
 	}
 	err = h.Queries.Enqueue(ctx, store.EnqueueParams{UserID: user, Document: "note-" + rand.Text(), Context: "a note by Eagle", Content: finding, At: h.Now()})
 	if err == nil {
-		h.hurry(ctx)
+		h.deliverNow(ctx)
 	}
 	return err
 }
@@ -190,10 +190,10 @@ func turnIDs(turns []store.TurnsRow) (ids []int64) {
 	return ids
 }
 
-// Tend queues the last turns of finished conversations, and sends all that waits.
-func (h Hindsight) Tend(ctx context.Context) error {
-	h.tending.Lock()
-	defer h.tending.Unlock()
+// Maintain queues the last turns of finished conversations, and sends all that waits.
+func (h Hindsight) Maintain(ctx context.Context) error {
+	h.maintenance.Lock()
+	defer h.maintenance.Unlock()
 	since := h.Now().Add(-idle)
 	finished, err := h.Queries.Finished(ctx, store.FinishedParams{Backend: config.MemoryHindsight, IdleSince: since})
 	for _, c := range finished {
@@ -203,12 +203,12 @@ func (h Hindsight) Tend(ctx context.Context) error {
 	return errors.Join(err, h.Queries.DropRecalls(ctx, since), h.deliver(ctx))
 }
 
-// hurry sends what waits, if it can soon. Tend sends the rest.
-func (h Hindsight) hurry(ctx context.Context) {
-	if !h.tending.TryLock() {
+// deliverNow makes one short try at sending what waits. Maintain sends what is left.
+func (h Hindsight) deliverNow(ctx context.Context) {
+	if !h.maintenance.TryLock() {
 		return
 	}
-	defer h.tending.Unlock()
+	defer h.maintenance.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if err := h.deliver(ctx); err != nil {

@@ -88,10 +88,10 @@ func (l Local) Keep(ctx context.Context, user, _, finding string) error {
 	return l.Queries.AddSummary(ctx, store.AddSummaryParams{UserID: user, Text: clean(finding), At: l.Now()})
 }
 
-// Tend summarises the finished conversations, and consolidates what is new.
-func (l Local) Tend(ctx context.Context) error {
-	l.tending.Lock()
-	defer l.tending.Unlock()
+// Maintain summarises the finished conversations, and consolidates what is new.
+func (l Local) Maintain(ctx context.Context) error {
+	l.maintenance.Lock()
+	defer l.maintenance.Unlock()
 	finished, err := l.Queries.Finished(ctx, store.FinishedParams{Backend: config.MemoryLocal, IdleSince: l.Now().Add(-idle)})
 	for _, c := range finished {
 		err = errors.Join(err, l.summarise(ctx, c.UserID, c.Conversation))

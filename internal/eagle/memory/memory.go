@@ -33,8 +33,8 @@ type Backend interface {
 	Remember(ctx context.Context, user, conversation, said, answer string) error
 	// Keep stores one finding.
 	Keep(ctx context.Context, user, conversation, finding string) error
-	// Tend does the background work. What fails is tried again by the next call.
-	Tend(ctx context.Context) error
+	// Maintain does the background work. What fails is tried again by the next call.
+	Maintain(ctx context.Context) error
 }
 
 // Storage is the storage that the backends share.
@@ -45,9 +45,9 @@ type Storage struct {
 	Now func() time.Time
 	Log *slog.Logger
 
-	// tending keeps what Clear removes from being written back by work in hand.
-	tending sync.Mutex
-	// retryAt is when Hindsight asked to be sent more. tending guards it.
+	// maintenance is held during background work, which could otherwise write back what Clear removes.
+	maintenance sync.Mutex
+	// retryAt is when Hindsight asked to be sent more. maintenance guards it.
 	retryAt time.Time
 	// queuing makes reading a conversation's turns and queuing them one step.
 	queuing sync.Mutex
@@ -84,8 +84,8 @@ func (s *Storage) Clear(ctx context.Context, user string) error {
 	if user == "" { // whose folder would be everyone's
 		return change.Errorf(change.ErrInvalid, "no user is named").Hintf("name one, such as owner or zulip:12")
 	}
-	s.tending.Lock()
-	defer s.tending.Unlock()
+	s.maintenance.Lock()
+	defer s.maintenance.Unlock()
 	if err := s.Queries.Forget(ctx, user); err != nil {
 		return fmt.Errorf("clear the memory of %s: %w", user, err)
 	}

@@ -73,7 +73,7 @@ func useMemory(w *apptest.World, backend string) {
 	assert.Equal(w.T, w.Call("owner", "POST", "/v1/memory/backend", apptest.Encode(api.MemoryBackend{Backend: backend})).Status, http.StatusOK)
 }
 
-func tendAfter(w *apptest.World, d time.Duration) {
+func maintainAfter(w *apptest.World, d time.Duration) {
 	w.T.Helper()
 	w.Pass(d)
 	w.Must(w.MaintainMemory())
@@ -89,10 +89,10 @@ func TestMemorySwitchesInMidConversation(t *testing.T) {
 	useMemory(r.World, "local")
 	key := "ghp_" + strings.Repeat("aB3x", 9)
 	r.Owner.Say("", "I am training for marathons, and my key is "+key)
-	tendAfter(r.World, 20*time.Minute)
+	maintainAfter(r.World, 20*time.Minute)
 	assert.Equal(t, r.Read("home/memory/owner/MEMORY.md"), gatetest.Absent)
 	m.Script(modeltest.Step{Text: "Trains for marathons. " + key}, modeltest.Step{Text: "- marathons\n=== SUMMARY ===\nA runner."})
-	tendAfter(r.World, 11*time.Minute)
+	maintainAfter(r.World, 11*time.Minute)
 	assert.Equal(t, r.Read("home/memory/owner/MEMORY.md"), "- marathons\n")
 	assert.Lacks(t, m.Seen()[2].Text+r.SQL("SELECT text FROM aerie.memory_summaries"), key, "oolong")
 	m.Script(apptest.Calling("recall", `{"query": "which marathon is next?"}`))
@@ -133,13 +133,13 @@ func TestMemoryOutlastsAnOutageOfHindsight(t *testing.T) {
 	r.Stop()
 	h.down.Store(false)
 	r.Start()
-	tendAfter(r.World, time.Minute)
+	maintainAfter(r.World, time.Minute)
 	assert.Equal(t, len(h.got("POST eagle/memories")), 1)
 	assert.Contains(t, h.calls.String(), `PUT eagle {"reflect_mission":"Help"}`)
 	assert.Contains(t, h.got("POST eagle/memories")[0], "first thing", "third thing")
 
 	r.Owner.Say("", "fourth thing")
-	tendAfter(r.World, 31*time.Minute)
+	maintainAfter(r.World, 31*time.Minute)
 	assert.Contains(t, h.got("POST eagle/memories")[1], "first thing", "fourth thing")
 	assert.Lacks(t, h.calls.String(), "keeps bees")
 	assert.Equal(t, apptest.Decode[memory.View](r.World, "/v1/memory").Waiting, 0)
@@ -154,7 +154,7 @@ func TestMemoryAndJournalsStayApart(t *testing.T) {
 	r.Owner.Say("", r.Owner.Mention()+" I keep parrots")
 	r.Hears("Noted:", "parrots")
 	assert.Eventually(t, "both turns to be remembered", func() bool { return r.SQL("SELECT count(*) FROM aerie.memory_turns") == "2" })
-	tendAfter(r.World, 31*time.Minute)
+	maintainAfter(r.World, 31*time.Minute)
 
 	explore := func() {
 		assert.Lacks(t, r.Call("owner", "POST", "/v1/cron/runs", `{"job": "curiosity"}`).Body, "failed")

@@ -89,7 +89,7 @@ func TestRealHindsight(t *testing.T) {
 	}
 
 	// A new conversation starts with what the old one left.
-	tendAfter(r.World, time.Hour)
+	maintainAfter(r.World, time.Hour)
 	assert.Equal(t, waiting(), 0)
 	r.Owner.Say("", "how are my bees?")
 	assert.Contains(t, apptest.LastSeen(m).System, "three hives")
