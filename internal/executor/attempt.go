@@ -18,6 +18,7 @@ import (
 	"aerie/internal/executor/isolation"
 	"aerie/internal/executor/store"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/git"
 	"aerie/internal/platform/poll"
 	"aerie/internal/platform/process"
@@ -211,7 +212,7 @@ func (a *attempt) capture(ctx context.Context) error {
 		message = title(more[len(more)-1])
 	}
 	if err := a.place.Take(ctx, message); err != nil {
-		if a.row.Isolated && exists(a.place.Dir) {
+		if a.row.Isolated && fspath.IsFolder(a.place.Dir) {
 			a.back.Worktree = a.place.Dir
 		}
 		return fmt.Errorf("its work could not be captured: %w", err)
@@ -221,11 +222,6 @@ func (a *attempt) capture(ctx context.Context) error {
 		return fmt.Errorf("it changed %s, which is a repository of its own, so the work is only in its worktree", a.place.Beyond)
 	}
 	return a.save()
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // test fails only if the run was stopped. A failing test heads the card.

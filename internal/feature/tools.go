@@ -2,7 +2,6 @@ package feature
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -98,9 +97,6 @@ func Summary(p change.Proposal) string {
 
 // Quoted returns s as a JSON string.
 func Quoted(s string) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false) // a look-behind stays readable
-	_ = encoder.Encode(s)
-	return strings.TrimSpace(b.String())
+	quoted, _ := change.Encode(s) // A string always encodes.
+	return string(quoted)
 }

@@ -91,7 +91,7 @@ func (p Page) Sections(ctx context.Context, owners []Signal) ([]Section, error) 
 		running.Go(func() {
 			title, body, err := p.section(ctx, db, signal)
 			if sections[i] = (Section{Signal: signal.Name, Title: title, Body: body}); err != nil {
-				sections[i].Failure = text.Mask(explain(err))
+				sections[i].Failure = text.Mask(change.WithHint(err))
 			}
 		})
 	}
@@ -108,7 +108,7 @@ func (p Page) Try(ctx context.Context, signal Signal) change.Report {
 		title, body, err = p.section(ctx, db, signal)
 	}
 	if err != nil {
-		return change.Report{Findings: []change.Finding{change.Found(change.LevelError, "signal", "%s: %s", signal.Name, text.Line(explain(err), 500))}}
+		return change.Report{Findings: []change.Finding{change.Found(change.LevelError, "signal", "%s: %s", signal.Name, text.Line(change.WithHint(err), 500))}}
 	}
 	return change.Report{Sections: []change.Section{{Title: "What " + signal.Name + " would show in status.md", Format: "markdown", Body: join(title, body)}}}
 }
@@ -152,10 +152,3 @@ func (p Page) section(ctx context.Context, db *postgres.DB, signal Signal) (titl
 }
 
 func join(title, body string) string { return "## " + title + "\n\n" + body + "\n" }
-
-func explain(err error) string {
-	if hint := change.Hint(err); hint != "" {
-		return err.Error() + "; " + hint
-	}
-	return err.Error()
-}
