@@ -106,3 +106,10 @@ sql:
       go:
         <<: *options
         out: ../internal/daily/adoption/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/blobs.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/platform/blobs/store

@@ -59,7 +59,7 @@ func (a *Agents) proposeMoved(ctx context.Context, m guard.Moved) (proposed bool
 	if !isText || a.Gate.Judge(m.Path).Tier == change.Deny {
 		return false, nil
 	}
-	last, _, err := a.Gate.Newest(ctx, m.Path, fromGuard)
+	last, err := a.Gate.Newest(ctx, m.Path, fromGuard)
 	if err != nil || last.State.Open() || (last.ID != 0 && a.Now().Sub(last.CreatedAt) < time.Hour) {
 		return false, err
 	}
@@ -90,6 +90,6 @@ func readMoved(path string) (content string, isText bool) {
 	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
 		return "", false
 	}
-	read, err := io.ReadAll(io.LimitReader(f, change.MaxFileBytes+1))
+	read, err := io.ReadAll(io.LimitReader(f, change.MaxTextBytes+1))
 	return string(read), err == nil && change.CheckText(path, string(read)) == nil
 }

@@ -104,7 +104,8 @@ func TestBenchHistory(t *testing.T) {
 	old, _ := benchWorld(t, 50, "")
 	pgtest.Exec(t, privateURL(old), pastProposals(100_000, "applied"),
 		"INSERT INTO aerie.proposal_bodies SELECT id, diff::bytea, diff::bytea, diff::bytea FROM aerie.proposals",
-		"INSERT INTO aerie.proposal_files SELECT '"+old.Path(gatetest.BriefFile)+"', id FROM aerie.proposals",
+		`INSERT INTO aerie.file_changes SELECT p.id, 0, 'governed', '@' || places.id || '/prompts/brief.md', '', '', NULL, '', NULL, '', 0
+		 FROM aerie.proposals p, aerie.places WHERE dir = '`+old.Path("os")+"'",
 		`INSERT INTO aerie.events SELECT n, now(), 'applied', (n + 2) / 3, 'owner', 'a change', md5(n::text), md5(n::text), md5(n::text) FROM generate_series(1, 300000) n`,
 		`INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, subject, state, waiting, created_at)
 		 SELECT 'terminal', 'card ' || id, id, 'applied', '', '', 0, title, 'sent', false, now() FROM aerie.proposals`,

@@ -33,12 +33,12 @@ func TestBenchChecks(t *testing.T) {
 				}
 				return change.Holding(b.String() + c.last)
 			}
-			file := change.File{Path: change.Path{Name: c.name, File: dir + "/" + c.name}, Before: content(1_000_000), After: content(2_000_000)}
+			file := change.FileChange{Path: change.Path{Name: c.name, File: dir + "/" + c.name}, Before: content(1_000_000), After: content(2_000_000)}
 			for range rounds {
 				ts.time(func() {
-					ctx := check.Sharing(t.Context(), []change.File{file}) // So does the gate, for each proposal.
+					ctx := check.Sharing(t.Context(), []change.FileChange{file}) // So does the gate, for each proposal.
 					for _, run := range all {
-						run(ctx, change.Subject{File: file, All: []change.File{file}, Verdict: change.Verdict{Tier: change.Approval}, FS: os.DirFS("/")})
+						run(ctx, change.Subject{FileChange: file, All: []change.FileChange{file}, Verdict: change.Verdict{Tier: change.Approval}, FS: os.DirFS("/")})
 					}
 				})
 			}

@@ -42,7 +42,7 @@ func TestBenchLargest(t *testing.T) {
 			w, process := benchWorld(t, 50, "")
 			content := func() string {
 				var b strings.Builder
-				for b.WriteString(c.first); b.Len() < change.MaxProposalBytes/c.files-40; {
+				for b.WriteString(c.first); b.Len() < change.MaxDiffBytes/c.files-40; {
 					b.WriteString(c.line())
 				}
 				return b.String() + c.last

@@ -1,11 +1,14 @@
 package app_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"aerie/internal/app/apptest"
 	"aerie/internal/change"
@@ -109,4 +112,43 @@ func TestARootIsFollowedOnlyIfItMoved(t *testing.T) {
 	pointAt("another")
 	assert.Equal(t, w.Get(applied.ID).Paths[0].File, w.Path("moved/SOUL.md"))
 	assert.Lacks(t, fmt.Sprint(w.Propose(gatetest.Append("hermes:config.yaml", "a: b")).Sections), "outside Aerie")
+}
+
+// TestTheFileChangesOfFormat2Open reads a home that 5b24ac6 wrote, with each shape in which that release
+// stored a file change. shown.txt has what it showed of each proposal. Neither is ever edited.
+func TestTheFileChangesOfFormat2Open(t *testing.T) {
+	t.Parallel()
+	const dir = "testdata/changes/2"
+	w := openStored(t, dir, func(w *apptest.World) {
+		w.Must(os.Chmod(w.Path("hermes/skills/run.sh"), 0o755))
+		w.Write("hermes/skills/logo.png", gatetest.Picture) // That release passed over it.
+	})
+	w.Look(2 * time.Second)
+	var shown strings.Builder
+	for _, p := range slices.Backward(w.All()) {
+		fmt.Fprintf(&shown, "%d %s %s %s %x\n", p.ID, p.Kind, p.State, p.Digest, sha256.Sum256([]byte(p.Diff)))
+	}
+	want, err := os.ReadFile(dir + "/shown.txt")
+	w.Must(err)
+	assert.Equal(t, shown.String(), string(want))
+	assert.Equal(t, w.Get(1).Paths[0].File, w.Path("hermes/skills/run.sh")) // Its root had moved.
+	assert.Contains(t, w.UseTool("blame", `{"path": "SOUL.md"}`), "Edited outside Aerie, and approved as part of #4", "2  By hand.")
+
+	t.Log("what waited can be decided")
+	w.Expect(w.Decide("approve", 6), 200, change.Applied)
+	w.Expect(w.Decide("approve", w.Decide("retry", 5).ID), 200, change.Applied)
+	assert.Equal(t, w.Read(gatetest.BriefFile)+w.Read("hermes/USER.md"), strings.Replace(gatetest.BriefText, "two", "2", 1)+"ten\nA beekeeper.\n")
+	w.Expect(w.Decide("reject", 9), 200, change.Rejected)
+	w.Expect(w.Decide("approve", 8), 409, change.Failed)
+	assert.Equal(t, w.Read("hermes/skills/new.md")+w.Read("hermes/config.yaml"), gatetest.Absent+"model: a\n")
+
+	t.Log("what was applied can be undone")
+	for _, id := range []int64{2, 1, 3, 10} {
+		undo := w.Decide("undo", id)
+		assert.Equal(t, len(undo.Findings)+len(undo.Sections), 0)
+		w.Expect(w.Decide("approve", undo.ID), 200, change.Applied)
+	}
+	assert.Equal(t, w.Run("sh", "-c", "cd .. && find hermes os/prompts -type f | sort | xargs"),
+		"hermes/SOUL.md hermes/USER.md hermes/config.yaml hermes/skills/logo.png os/prompts/brief.md")
+	assert.Equal(t, apptest.Decode[change.Audit](w, "/v1/audit").OK, true)
 }

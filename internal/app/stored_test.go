@@ -221,8 +221,12 @@ func withStoredFiles(t *testing.T, dir string) *apptest.World {
 	return w
 }
 
-func openStored(t *testing.T, dir string) *apptest.World {
+// openStored starts on a stored home, once the steps have added what its archive cannot hold.
+func openStored(t *testing.T, dir string, steps ...func(*apptest.World)) *apptest.World {
 	w := withStoredFiles(t, dir)
+	for _, step := range steps {
+		step(w)
+	}
 	dump, err := os.ReadFile(filepath.Join(dir, "database.sql"))
 	w.Must(err)
 	name := w.SQL("SELECT current_database()")

@@ -60,7 +60,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	children := &guard.Children{Live: s.Live}
 	modelKeys, providerKeys := known.ModelKeys()
 	thinker, err := eagle.NewThinker(eagle.ThinkerConfig{
-		Live: s.Live, Pool: s.DB.Service, Log: s.Log, Sandbox: children.Starter, Approved: s.Gate.ApprovedAt, ModelKeys: modelKeys, ProviderKeys: providerKeys,
+		Live: s.Live, Pool: s.DB.Service, Log: s.Log, Sandbox: children.Starter, Approved: s.Gate.Approved.InForce, ModelKeys: modelKeys, ProviderKeys: providerKeys,
 	})
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 )
 
 func TestCheckText(t *testing.T) {
-	full := strings.Repeat("a", change.MaxFileBytes)
+	full := strings.Repeat("a", change.MaxTextBytes)
 	for content, want := range map[string]error{
 		"": nil, "\uFEFFé\r\n": nil, full: nil, full + "a": change.ErrTooLarge,
 		"a\x00": change.ErrInvalid, "caf\xe9": change.ErrInvalid,

@@ -3,25 +3,27 @@ package change
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
 )
 
 // Plan is what a target would do for a request.
 type Plan struct {
 	// Kind is set if another target than the request's is to apply it.
 	Kind Kind
-	// Payload is all that the target needs to apply it, both sides included.
+	// Payload is what the target needs to apply it, besides Files, Locks and Again. It holds no
+	// file's content and no absolute path, since the gate stores those in its own way.
 	Payload []byte
 	Diff    string
-	// FileDiffs, if there are any, render as the first FileDiffBytes of Diff.
-	FileDiffs     []FileDiff
-	FileDiffBytes int
-	Paths         []Path
-	// Files are the texts that checks read. A plan with a denied path has none,
-	// since a denied file is never read.
-	Files []File
-	// Ungoverned are the absolute paths of other files that it changes, for their history.
-	Ungoverned []string
+	// FileDiffs, if there are any, are what Diff was written from.
+	FileDiffs []FileDiff
+	Paths     []Path
+	// Files are the governed files that it changes, which the checks read. A plan with a denied
+	// path has none, since a denied file is never read.
+	Files []FileChange
+	// OtherFiles are kept with it, but neither checked nor approved: files in no root, those that
+	// are activated, and texts with only a name, such as the schema.
+	OtherFiles []FileChange
+	// Scripts are texts that the checks read like files, and that are not kept as such.
+	Scripts []FileChange
 	// Proposals that share one of their Locks are applied one at a time.
 	Locks []string
 	// Least is the loosest tier it may have, and Why the reason for that.
@@ -31,7 +33,7 @@ type Plan struct {
 	Findings    []Finding
 	Sections    []Section
 	Wording     Wording
-	// Rehearsed says that it has a script, and that the files which read tables were tried on its rehearsal.
+	// Rehearsed says that it has a script, and that the files which read tables were tried on the script's rehearsal.
 	Rehearsed bool
 	// Again is the request that `retry` files.
 	Again Request
@@ -46,25 +48,12 @@ func Encode[T any](value T) ([]byte, error) {
 	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
 }
 
-// File is one file before and after a change.
-type File struct {
-	Path   Path    `json:"path"`
-	Before Version `json:"before"`
-	After  Version `json:"after"`
-}
-
-// LaidOver returns what the proposed files leave of one that holds now.
-func LaidOver(proposed []File, path Path, now Version) Version {
-	if i := slices.IndexFunc(proposed, func(f File) bool { return f.Path.File == path.File }); i >= 0 {
-		return proposed[i].After
-	}
-	return now
-}
-
 // Wording is what a card or a page must say of a plan that it could not tell from the diff.
 type Wording struct {
 	// DiffTitle names the diff, if that is not of files.
 	DiffTitle string `json:"diff_title,omitempty"`
+	// OnlyText says that the proposal's files do not make up all of its diff, so a page must show the text of that.
+	OnlyText bool `json:"only_text,omitempty"`
 	// Commits says that applying usually makes a commit, so that a missing one is worth a word.
 	Commits bool `json:"commits,omitempty"`
 	// Irreversible says that a failure cannot be put back.
@@ -73,21 +62,22 @@ type Wording struct {
 	Run int64 `json:"run,omitempty"`
 }
 
-// FileDiff is the diff of one file, in a form that does not repeat the file. It is stored as JSON.
+// FileDiff is the comparison of two versions of a file.
 type FileDiff struct {
-	// Label is the path in the diff's header.
-	Label  string  `json:"label"`
-	Before Version `json:"before"`
-	After  Version `json:"after"`
+	// Label is the path in the diff's header. From is the one that the file had before, if it moves.
+	Label, From   string
+	Before, After Version
 	// Marks has a byte for each line: a space where both have it, "-" where only Before does, and "+" where only After does.
-	Marks string `json:"marks"`
+	Marks string
+	// Index says which of the files that were compared it is of.
+	Index int
 }
 
 // Result is what applying a proposal did.
 type Result struct {
 	Commit string
 	// Files are the files as they were left.
-	Files []File
+	Files []FileChange
 	// Undo is the request that takes the change back.
 	Undo *Request
 	// Note is what the owner should know of it, such as where data was saved.

@@ -18,7 +18,7 @@ type Kind string
 
 // The kinds.
 const (
-	// KindFiles is edits to text files in one repository, or in one root where there is none.
+	// KindFiles is changes to files in one repository, or in one root where there is none.
 	KindFiles Kind = "files"
 	// KindSet is edits in any roots, with or without a script. A request of this kind that has
 	// only one part becomes a proposal of that part's kind.
@@ -89,7 +89,7 @@ type Proposal struct {
 	Reason      string    `json:"reason"`
 	Proposer    string    `json:"proposer"`
 	Paths       []Path    `json:"paths"`
-	Diff        string    `json:"diff" doc:"A unified diff that applies with git apply in the root"`
+	Diff        string    `json:"diff" doc:"A unified diff of its text files, which applies with git apply in the root"`
 	Digest      string    `json:"digest"`
 	Findings    []Finding `json:"findings"`
 	Sections    []Section `json:"sections,omitempty"`
@@ -122,20 +122,28 @@ type Proposal struct {
 
 	Origin  Origin  `json:"-"`
 	Wording Wording `json:"-"`
-	// Locks are its plan's.
+	// Locks keep it apart from other proposals while it is applied. See Plan.Locks.
 	Locks []string `json:"-"`
-	// Quiet is its request's.
+	// Quiet says that it is no news unless it fails. See Request.Quiet.
 	Quiet bool `json:"-"`
 	// Restoring says that its files are being put back as they were last approved.
 	Restoring bool `json:"-"`
-	// Payload is the plan's, and is loaded only for a target.
-	Payload []byte `json:"-"`
+	// Body is loaded only on request, since it may be large.
+	Body `json:"-"`
 	// Checkpoint is what the target's Prepare returned.
 	Checkpoint []byte `json:"-"`
 	// SaveCheckpoint replaces the stored checkpoint. The gate sets it for Apply and Recover.
 	SaveCheckpoint func(context.Context, []byte) error `json:"-"`
 	// Recoveries counts the attempts to finish it after a crash, this one included.
 	Recoveries int `json:"-"`
+}
+
+// Body is what a proposal keeps of its Plan and its Result, whose fields have the same names.
+type Body struct {
+	Payload           []byte
+	Files, OtherFiles []FileChange
+	Again             Request
+	Undo              *Request
 }
 
 // Sequel names the proposal that has undone or retried it, if any.
@@ -217,44 +225,6 @@ func (p Proposal) CommitMessage(subject string) string {
 	return fmt.Sprintf("%s\n\n%s%s\nApproved-by: %s", subject, body, p.Trailer(), p.DecidedBy)
 }
 
-// Path is a file that a proposal touches.
-type Path struct {
-	// Name is the file that is written, as root:relative/path.
-	Name string `json:"name"`
-	// File is its absolute path, with every symlink resolved.
-	File string `json:"file"`
-	// Links are the other absolute paths by which the request reached it.
-	Links   []string `json:"links,omitempty"`
-	Action  Action   `json:"action,omitempty"`
-	Added   int      `json:"added"`
-	Removed int      `json:"removed"`
-	Mode    string   `json:"mode,omitempty" doc:"Its permissions in octal, if it is executable or is made with others than the usual"`
-	Branch  string   `json:"branch,omitempty" doc:"The branch that it would be committed on"`
-	// Keys are those that change, for a file whose rule has free_keys and where they can all be told.
-	Keys []string `json:"keys,omitempty"`
-}
-
-// Spellings returns every absolute path by which policy must judge the file.
-func (p Path) Spellings() []string { return append(slices.Clone(p.Links), p.File) }
-
-// PathAsked returns the file that the proposal's request named by a path.
-func (p Proposal) PathAsked(asked string) (_ Path, found bool) {
-	if i := slices.IndexFunc(p.Paths, func(path Path) bool { return path.Spellings()[0] == asked }); i >= 0 {
-		return p.Paths[i], true
-	}
-	return Path{}, false
-}
-
-// Action is what a proposal does to one file.
-type Action string
-
-// The actions.
-const (
-	Create Action = "create"
-	Modify Action = "modify"
-	Delete Action = "delete"
-)
-
 // AroundDiff parts the sections into those that come before the diff and those after it.
 // What would run comes before what it would do.
 func (p Proposal) AroundDiff() (before, after []Section) {
@@ -270,4 +240,12 @@ type Section struct {
 	Body   string `json:"body"`
 	// Leads puts it before the diff. Such sections come first.
 	Leads bool `json:"leads,omitempty"`
+}
+
+// PathAsked returns the file that the proposal's request named by a path.
+func (p Proposal) PathAsked(asked string) (_ Path, found bool) {
+	if i := slices.IndexFunc(p.Paths, func(path Path) bool { return path.Asked() == asked }); i >= 0 {
+		return p.Paths[i], true
+	}
+	return Path{}, false
 }

@@ -83,7 +83,7 @@ func (d *Daily) signals(ctx context.Context) (signals []status.Signal) {
 		if entry.IsDir() || !status.IsSignal(entry.Name()) {
 			continue
 		}
-		file, err := d.Gate.ApprovedAt(ctx, path.Join(place, entry.Name()))
+		file, err := d.Gate.Approved.InForce(ctx, path.Join(place, entry.Name()))
 		if err == nil && !file.Exists {
 			err = errors.New("it is not UTF-8 text, or has not been approved; propose it again")
 		}
@@ -96,11 +96,11 @@ func (d *Daily) checkSignal(ctx context.Context, f change.Subject) change.Report
 	if f.Rehearsed {
 		return change.Report{}
 	}
-	return d.trySignal(ctx, nil, f.File)
+	return d.trySignal(ctx, nil, f.FileChange)
 }
 
 // trySignal runs a file that is a signal, on the database of a rehearsal or, with none, on the live one.
-func (d *Daily) trySignal(ctx context.Context, rehearsal *pgx.ConnConfig, f change.File) change.Report {
+func (d *Daily) trySignal(ctx context.Context, rehearsal *pgx.ConnConfig, f change.FileChange) change.Report {
 	place := d.Settings().Status.Signals
 	if place == "" || !f.After.Exists {
 		return change.Report{}

@@ -144,7 +144,7 @@ func (d *Daily) activityServer(ctx context.Context, watch *config.ActivityWatch)
 // approvedProjects reads the projects file at place, which may be empty.
 func (d *Daily) approvedProjects(ctx context.Context, place string) (projects activity.Projects, file change.Version, err error) {
 	if place != "" {
-		if file, err = d.Gate.ApprovedAt(ctx, place); err != nil {
+		if file, err = d.Gate.Approved.InForce(ctx, place); err != nil {
 			return nil, file, err
 		}
 	}

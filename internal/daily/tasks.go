@@ -134,9 +134,9 @@ func (s toolSet) changeTasks(ctx context.Context, in taskArguments) (string, err
 		req.Tasks = append(req.Tasks, change.TaskEdit{Gid: c.Gid, Name: c.Name, Completed: c.Completed, Due: c.Due})
 	}
 	if *s.taskProposal != 0 && s.from.Message != "" {
-		earlier, rest, err := s.Gate.Request(ctx, *s.taskProposal)
+		earlier, err := s.Gate.WithBody(ctx, *s.taskProposal)
 		if err == nil && earlier.State == change.Pending {
-			req.Replaces, req.Tasks = earlier.ID, slices.Concat(rest.Tasks, req.Tasks)
+			req.Replaces, req.Tasks = earlier.ID, slices.Concat(earlier.Again.Tasks, req.Tasks)
 			req.Title = text.Clip(earlier.Title+"; "+req.Title, change.MaxTitle)
 		}
 	}

@@ -34,7 +34,7 @@ func (t *Thinker) chosen(ctx context.Context, name string) (*config.Model, error
 		if err != nil && !change.Actionable(err) {
 			return nil, err
 		}
-		_, values, _ := check.ReadValues(ctx, change.File{Path: change.Path{Name: set.Follow, File: set.Follow}, After: file})
+		_, values, _ := check.ReadValues(ctx, change.FileChange{Path: change.Path{Name: set.Follow, File: set.Follow}, After: file})
 		name = t.nameIn(values)
 	}
 	m := *set
@@ -53,7 +53,7 @@ func (e *Eagle) checkChoice(ctx context.Context, subject change.Subject) (report
 	if set == nil {
 		return report
 	}
-	before, after, ok := check.ReadValues(ctx, subject.File)
+	before, after, ok := check.ReadValues(ctx, subject.FileChange)
 	if !ok || e.Thinker.nameIn(before)+e.Thinker.nameIn(after) == "" {
 		return report
 	}

@@ -147,5 +147,5 @@ func (e *Eagle) UseMemory(ctx context.Context, name string) error {
 }
 
 func (e *Eagle) prompt(ctx context.Context, name string) (string, error) {
-	return e.Gate.Instructions(ctx, e.Settings().Agent.Prompts, name)
+	return e.Gate.Approved.Instructions(ctx, e.Settings().Agent.Prompts, name)
 }

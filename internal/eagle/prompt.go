@@ -28,11 +28,11 @@ func (e *Eagle) converse(ctx context.Context, turn Turn, messages []model.Messag
 }
 
 // character returns the system prompt, and the files that say who Eagle and its owner are.
-func (e *Eagle) character(ctx context.Context, proposed []change.File) (own, personality string, err error) {
+func (e *Eagle) character(ctx context.Context, proposed []change.FileChange) (own, personality string, err error) {
 	if own, err = e.prompt(ctx, "system.md"); err != nil {
 		return "", "", err
 	}
-	personality, err = e.Gate.Personality(ctx, proposed, e.Settings().Agent.Soul, "AGENTS.md", "USER.md", "memories/USER.md")
+	personality, err = e.Gate.Approved.Personality(ctx, proposed, e.Settings().Agent.Soul, "AGENTS.md", "USER.md", "memories/USER.md")
 	return own, personality, err
 }
 

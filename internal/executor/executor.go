@@ -204,7 +204,7 @@ func (e *Executor) start(ctx context.Context, from change.Origin, key string, ta
 	}
 	row := store.AddRunParams{Key: key, Repo: task.Repo, Task: text.Safe(strings.TrimSpace(task.Text)), TaskGid: task.Asana, Isolated: o.isolated, Apply: o.apply, Commits: o.commits, Now: e.Now()}
 	row.Background = background
-	if row.Prompt, err = e.Gate.Instructions(ctx, e.Settings().Agent.Prompts, prompts.Worker); err != nil {
+	if row.Prompt, err = e.Gate.Approved.Instructions(ctx, e.Settings().Agent.Prompts, prompts.Worker); err != nil {
 		return Run{}, err
 	}
 	if row.Origin, err = json.Marshal(from); err != nil {

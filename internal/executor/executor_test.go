@@ -175,7 +175,7 @@ func TestALandingObeysRulesAndHooks(t *testing.T) {
 
 	run := w.Reaches(w.StartRun("os", "echo good >prompts/brief.md"), executor.AwaitingApproval)
 	hook := w.Script("os/.git/hooks/pre-commit", "git update-index --chmod=+x sync.js")
-	w.Expect(w.Decide("approve", run.Proposal), 409, change.Failed, "changed what was committed")
+	w.Expect(w.Decide("approve", run.Proposal), 409, change.Failed, "a hook added sync.js to the commit")
 	assert.Equal(t, w.Git("rev-parse", "HEAD")+w.Git("status", "--porcelain"), before[strings.LastIndex(before, "\n")+1:])
 	w.Must(os.Remove(hook))
 	again := w.Decide("retry", run.Proposal)

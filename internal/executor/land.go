@@ -21,8 +21,8 @@ import (
 
 // Prepare holds the landing to its card: each file must go from the shown bytes to the shown bytes.
 func (l lander) Prepare(ctx context.Context, p change.Proposal) ([]byte, error) {
-	var shown shownLanding
-	if err := json.Unmarshal(p.Payload, &shown); err != nil {
+	shown, err := decodeLanding(p)
+	if err != nil {
 		return nil, err
 	}
 	if row, err := l.store().Run(ctx, shown.Run); err == nil && busy(row.State) && !row.Returned {
@@ -32,7 +32,7 @@ func (l lander) Prepare(ctx context.Context, p change.Proposal) ([]byte, error) 
 		return nil, repo.Hindrance(git.Status{}, "") // HEAD is elsewhere only for the time being
 	}
 	repo, m, err := l.merge(ctx, shown.Landing)
-	again := &change.Request{Kind: change.KindLand, Landing: &shown.Landing}
+	again := &change.Request{Kind: change.KindLand, Landing: p.Again.Landing}
 	switch {
 	case err != nil:
 		return nil, err
@@ -41,7 +41,7 @@ func (l lander) Prepare(ctx context.Context, p change.Proposal) ([]byte, error) 
 	case len(shown.PullRequest) > 0:
 		return json.Marshal(m)
 	}
-	checkpoint, err := l.Files.PrepareLanding(ctx, repo, m.Head, m.Tree, m.Differences)
+	checkpoint, err := l.Files.PrepareLanding(ctx, repo, m.Head, m.Differences)
 	if err == nil && repo.Branch() != shown.Branch {
 		return nil, &change.MovedError{Cause: "the checkout went to the branch " + repo.Branch() + " after its diff was posted", Rebased: again}
 	}
@@ -49,8 +49,8 @@ func (l lander) Prepare(ctx context.Context, p change.Proposal) ([]byte, error) 
 }
 
 func (l lander) Apply(ctx context.Context, p change.Proposal) (result change.Result, err error) {
-	var shown shownLanding
-	if err := json.Unmarshal(p.Payload, &shown); err != nil {
+	shown, err := decodeLanding(p)
+	if err != nil {
 		return result, err
 	}
 	repo, err := isolation.Open(l.Files.Runner, shown.Dir)
@@ -61,7 +61,7 @@ func (l lander) Apply(ctx context.Context, p change.Proposal) (result change.Res
 	if len(shown.PullRequest) > 0 {
 		pushed, result, err = l.publish(ctx, repo, p, shown.Landing)
 	} else {
-		result, err = l.Files.Land(ctx, p, files.Landing{Landing: shown.Landing, Governed: shown.Files})
+		result, err = l.Files.Land(ctx, p, files.Landing{Landing: shown.Landing, Differences: shown.Differences})
 	}
 	if err != nil {
 		return result, err
@@ -117,20 +117,12 @@ func (l lander) publishDir(p change.Proposal) string {
 }
 
 func (l lander) Recover(ctx context.Context, p change.Proposal) (change.Result, error) {
-	var shown shownLanding
-	if json.Unmarshal(p.Payload, &shown) == nil && len(shown.PullRequest) > 0 {
+	if shown, err := decodeLanding(p); err == nil && len(shown.PullRequest) > 0 {
 		if repo, err := isolation.Open(l.Files.Runner, shown.Dir); err == nil {
 			_ = isolation.Reopen(l.Files.Runner, repo, l.publishDir(p), isolation.Capture{}).Remove(ctx) // it may never have been made
 		}
 	}
 	return l.Apply(ctx, p)
-}
-
-// Proposed returns both sides of a landing's governed files.
-func (lander) Proposed(p change.Proposal) ([]change.File, error) {
-	var shown shownLanding
-	err := json.Unmarshal(p.Payload, &shown)
-	return shown.Files, err
 }
 
 // Discard has the run follow its card at once.

@@ -3,12 +3,15 @@ package executor
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"aerie/internal/change/diff"
+	"aerie/internal/target/files"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
@@ -21,14 +24,18 @@ import (
 // lander is the target of the kind land.
 type lander struct{ *Executor }
 
-// shownLanding is all that a landing's digest covers.
+// shownLanding is a landing with what its card showed, which alone is the proposal's payload.
 type shownLanding struct {
-	change.Landing
-	Differences []git.Difference `json:"differences"`
+	change.Landing `json:"-"`
+	Differences    []git.Difference `json:"differences"`
 	// Branch is the one that it lands on, unless it is pushed.
 	Branch string `json:"branch"`
-	// Files are the governed ones.
-	Files []change.File `json:"files"`
+}
+
+func decodeLanding(p change.Proposal) (shownLanding, error) {
+	shown := shownLanding{Landing: *p.Again.Landing}
+	err := json.Unmarshal(p.Payload, &shown)
+	return shown, err
 }
 
 func landing(repo config.Repo, base, result string) *change.Landing {
@@ -87,9 +94,6 @@ func (l lander) Plan(ctx context.Context, req change.Request) (change.Plan, erro
 	if err := l.govern(ctx, repo, m, &plan); err != nil || plan.Least == change.Deny {
 		return plan, err
 	}
-	if plan.Diff, err = readable(ctx, repo, m); err != nil {
-		return plan, err
-	}
 	if len(shown.PullRequest) == 0 {
 		shown.Branch = repo.Branch()
 		plan.Why += ", on the branch " + cmp.Or(shown.Branch, "that is checked out next")
@@ -100,14 +104,13 @@ func (l lander) Plan(ctx context.Context, req change.Request) (change.Plan, erro
 			return plan, err
 		}
 	}
-	shown.Files = plan.Files
 	plan.Payload, err = change.Encode(shown)
 	return plan, err
 }
 
-// govern gives the plan the files that policy has a say in. If it denies one, none is read.
+// govern gives the plan its files and its diff. Policy has a say in those that are in a root, and if it denies one, none is read.
 func (l lander) govern(ctx context.Context, repo *git.Repo, m isolation.Merged, plan *change.Plan) error {
-	var governed []git.Difference
+	governed := map[string]change.Path{}
 	for _, d := range m.Differences {
 		file := filepath.Join(repo.Top, d.Path)
 		path, err := l.Files.Locate(file)
@@ -115,65 +118,57 @@ func (l lander) govern(ctx context.Context, repo *git.Repo, m isolation.Merged, 
 			return err
 		}
 		if p := l.Gate.Policy(); p.Holds(file) || p.InHome(file) || p.Owns(file) {
-			governed, plan.Paths = append(governed, d), append(plan.Paths, path)
-			if l.Gate.Judge(path.Spellings()...).Tier == change.Deny {
+			if governed[file], plan.Paths = path, append(plan.Paths, path); l.Gate.Judge(path.Spellings()...).Tier == change.Deny {
 				plan.Least = change.Deny
 			}
-		} else {
-			plan.Ungoverned = append(plan.Ungoverned, file)
 		}
 	}
-	for i, d := range governed {
-		if plan.Least == change.Deny {
-			return nil
+	if plan.Least == change.Deny {
+		return nil
+	}
+	all, err := landedFiles(ctx, repo, m.Differences)
+	if err != nil {
+		return err
+	}
+	compared, findings := diff.Describe(all, diff.ByName)
+	plan.Diff, plan.FileDiffs, plan.Findings, plan.Paths = compared.String(), compared, findings, nil
+	for _, f := range all {
+		path, inRoot := governed[f.Path.File]
+		if !inRoot {
+			plan.OtherFiles = append(plan.OtherFiles, f)
+			continue
 		}
-		f := change.File{Path: plan.Paths[i]}
-		var before, after error
-		f.Before, before = version(ctx, repo, d.Path, d.OldBlob, d.OldMode)
-		f.After, after = version(ctx, repo, d.Path, d.NewBlob, d.NewMode)
-		if unfit := errors.Join(before, after); unfit == nil {
-			plan.Files = append(plan.Files, f)
-		} else if v := l.Gate.Judge(f.Path.Spellings()...); len(v.Matches) > 0 && (v.Watched() || v.Obeyed || len(v.Validate)+len(v.Verify) > 0) {
-			plan.Findings = append(plan.Findings, change.Found(change.LevelError, "text", "%v, so its rule cannot be held", unfit))
+		if f.Before.Mode != change.Symlink && f.After.Mode != change.Symlink && f.Path.File == path.File && (f.Before.Exists || f.After.Exists) {
+			f.Path.Name, f.Path.Links = path.Name, path.Links
+			plan.Files, plan.Paths = append(plan.Files, f), append(plan.Paths, f.Path)
+			continue
+		}
+		plan.OtherFiles, plan.Paths = append(plan.OtherFiles, f), append(plan.Paths, path)
+		if v := l.Gate.Judge(path.Spellings()...); len(v.Matches) > 0 && (v.Watched() || v.Obeyed || len(v.Validate)+len(v.Verify) > 0) {
+			plan.Findings = append(plan.Findings, change.Found(change.LevelError, "text", "%s is a symlink or a submodule, so its rule cannot be held", f.Path.Name))
 		}
 	}
 	return nil
 }
 
-func version(ctx context.Context, repo *git.Repo, path, blob, mode string) (change.Version, error) {
-	if blob == "" {
-		return change.Version{}, nil
+func landedFiles(ctx context.Context, repo *git.Repo, differences []git.Difference) (all []change.FileChange, _ error) {
+	size := 0
+	for _, d := range differences {
+		f, err := files.Landed(ctx, repo, d)
+		if err != nil {
+			return nil, err
+		}
+		all, size = append(all, f), size+f.Size()
+		if tooLarge, ok := errors.AsType[*change.Error](cmp.Or(change.CheckFileSize(d.Path, f.Size()), change.CheckSize(0, size))); ok {
+			return nil, tooLarge.Hintf("apply its patch by hand")
+		}
 	}
-	if !strings.HasPrefix(mode, "100") {
-		return change.Version{}, fmt.Errorf("%s is a symlink or a submodule", path)
-	}
-	content, err := repo.Text(ctx, blob, path)
-	if err != nil {
-		return change.Version{}, err
-	}
-	return change.Holding(content), change.CheckText(path, content)
+	return all, nil
 }
 
-// readable returns the diff for the card.
-func readable(ctx context.Context, repo *git.Repo, m isolation.Merged) (string, error) {
-	file, err := os.CreateTemp("", "aerie-diff-")
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = errors.Join(file.Close(), os.Remove(file.Name())) }()
-	if err := repo.Diff(ctx, m.Head, m.Tree, file.Name(), false); err != nil {
-		return "", err
-	}
-	if info, err := file.Stat(); err == nil && info.Size() > change.MaxProposalBytes {
-		return "", change.Errorf(change.ErrTooLarge, "its diff is past the limit of %d MiB", change.MaxProposalBytes>>20).Hintf("apply its patch by hand")
-	}
-	diff, err := os.ReadFile(file.Name())
-	return strings.ToValidUTF8(strings.ReplaceAll(string(diff), "\x00", "\uFFFD"), "\uFFFD"), err
-}
-
-func addsCredential(diff string) bool {
-	return slices.ContainsFunc(text.Credentials(diff), func(c text.Credential) bool {
-		return diff[strings.LastIndexByte(diff[:c.Start], '\n')+1] == '+'
+func addsCredential(unified string) bool {
+	return slices.ContainsFunc(text.Credentials(unified), func(c text.Credential) bool {
+		return unified[strings.LastIndexByte(unified[:c.Start], '\n')+1] == '+'
 	})
 }
 
@@ -226,8 +221,15 @@ func describe(ctx context.Context, repo *git.Repo, shown shownLanding, plan *cha
 	if shown.Unguarded != "" {
 		note("sandbox", "the worker ran without a sandbox, so it could write outside this diff: %s", shown.Unguarded)
 	}
-	if strings.Contains(plan.Diff, "\nBinary files ") {
-		warn("binary", "it changes a binary file, which the diff can only name")
+	for _, d := range shown.Differences {
+		if d.OldMode == git.ModeSubmodule || d.NewMode == git.ModeSubmodule {
+			warn("submodule", "it changes the submodule %s, which the diff cannot show", d.Path)
+		}
+	}
+	for _, f := range plan.OtherFiles {
+		if f.Path.Content.Type != "" && f.After.Exists {
+			warn("binary", "it changes %s, which the diff cannot show: %s", f.Path.Name, f.Path.Content)
+		}
 	}
 	if addsCredential(plan.Diff) {
 		warn("credential", "it adds what looks like a credential")

@@ -63,11 +63,7 @@ func (e *Executor) Edit(ctx context.Context, name, path string, after change.Ver
 	if err != nil {
 		return req, err
 	}
-	content := &after.Text
-	if !after.Exists {
-		content = nil
-	}
-	result, err := repo.Edited(ctx, head, path, content)
+	result, err := repo.Edited(ctx, head, path, after)
 	if err == nil {
 		result, err = repo.CommitTree(ctx, result, "edit "+path, head)
 	}

@@ -10,7 +10,7 @@ type Brief struct {
 	Materials []Material
 	// Preview leaves it only the tools that change nothing. It then sees the Proposed files in place of the real ones.
 	Preview  bool
-	Proposed []change.File
+	Proposed []change.FileChange
 }
 
 // Material is text for a model, with what matters most at its start.

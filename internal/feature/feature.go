@@ -106,7 +106,7 @@ func Every(period time.Duration) func() time.Duration {
 // Unapproved notes an edit, made outside the gate, of a file whose approved version Aerie acts on.
 func (c Core) Unapproved(ctx context.Context, place string) []doctor.Diagnosis {
 	path, err := c.Files.Locate(place)
-	if err != nil || !c.Gate.Drifted(ctx, path) {
+	if err != nil || !c.Gate.Approved.Drifted(ctx, path) {
 		return nil
 	}
 	return []doctor.Diagnosis{doctor.Found(doctor.Note, "propose any change to it: the card shows that edit too, and a yes approves both",

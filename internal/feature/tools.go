@@ -87,7 +87,11 @@ func Summary(p change.Proposal) string {
 		b.WriteString("Outcome: " + p.Outcome + "\n")
 	}
 	for _, path := range p.Paths {
-		fmt.Fprintf(&b, "%s +%d -%d\n", path.Name, path.Added, path.Removed)
+		if path.MovedTo != "" {
+			fmt.Fprintf(&b, "%s moves to %s\n", path.Name, path.MovedTo)
+		} else {
+			fmt.Fprintf(&b, "%s %s\n", path.Name, strings.Replace(path.Extent(), "−", "-", 1))
+		}
 	}
 	for _, f := range p.Findings {
 		fmt.Fprintf(&b, "%s: %s\n", f.Level, f.Message)

@@ -86,12 +86,12 @@ func (g *Gate) applyLocked(ctx context.Context, p change.Proposal, approver deci
 	lock := g.lock(p.Locks...)
 	lock.Lock()
 	defer lock.Unlock()
-	p, err := g.WithPayload(ctx, p.ID)
+	p, err := g.WithBody(ctx, p.ID)
 	if err != nil {
 		return err
 	}
 	if p.Restoring {
-		if err := g.restore(ctx, p.ID); err != nil {
+		if err := g.restore(ctx, p); err != nil {
 			return err
 		}
 	}
@@ -105,37 +105,16 @@ func (g *Gate) applyLocked(ctx context.Context, p change.Proposal, approver deci
 	}
 }
 
-// WithPayload returns a proposal without its diff, and with its payload if it is still open.
-func (g *Gate) WithPayload(ctx context.Context, id int64) (change.Proposal, error) {
-	p, err := g.WithoutDiff(ctx, id)
-	if err != nil {
-		return p, err
-	}
-	if !p.State.Open() {
-		return p, nil
-	}
-	packed, err := g.store.Payload(ctx, id)
-	if err != nil {
-		return p, err
-	}
-	p.Payload, err = g.unpack(ctx, id, packed)
-	return p, err
-}
-
 func (g *Gate) applyPending(ctx context.Context, p change.Proposal, approver decider) error {
 	target := g.parts.Targets[p.Kind]
 	switch now := g.classify(p.Paths, p.Origin); {
 	case now.tier == change.Deny:
 		return g.close(ctx, p, change.Refused, system, now.refusals[0].Message)
 	case now.tier.Above(p.Tier):
-		again, _, err := g.requests(ctx, p.ID)
-		if err != nil {
-			return err
-		}
-		return g.rebase(ctx, p, &change.MovedError{Cause: "its tier became " + string(now.tier) + " after its diff was posted", Rebased: again})
+		return g.rebase(ctx, p, &change.MovedError{Cause: "its tier became " + string(now.tier) + " after its diff was posted", Rebased: &p.Again})
 	}
 	// What an unsettled proposal has written must not pass for the owner's edits.
-	other, err := g.store.AtWorkOn(ctx, store.AtWorkOnParams{Files: filesOf(p.Paths), OtherThan: p.ID})
+	other, err := g.AtWorkOn(ctx, p.ID, filesOf(p.Paths)...)
 	if err != nil {
 		return err
 	}
@@ -188,10 +167,7 @@ func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.Move
 	cause := moved.Cause
 	if moved.Rebased != nil {
 		d := &draft{Request: *moved.Rebased}
-		if err := g.succeed(ctx, d, p, cause); err != nil {
-			return err
-		}
-		if p.Recorded() {
+		if d.succeed(p, cause); p.Recorded() {
 			d.Outside = change.WatchRecord
 		} else if p.Observed {
 			d.Outside = change.WatchNotify
@@ -206,7 +182,7 @@ func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.Move
 			cause += ", and after a merge " + next.Outcome
 		default:
 			if next.Auto && next.State == change.Pending && slices.Equal(next.Locks, p.Locks) {
-				if next, err = g.WithPayload(ctx, next.ID); err == nil {
+				if next, err = g.WithBody(ctx, next.ID); err == nil {
 					err = g.applyPending(ctx, next, automatic(next))
 				}
 			}
@@ -233,30 +209,19 @@ func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Resu
 	} else if result.Commit != "" {
 		detail += " (commit " + result.Commit + ")"
 	}
+	stored := end
+	stored.Outcome = g.places.Get().StoredWords(end.Outcome)
 	err := g.transact(ctx, func(t *transaction) error {
-		if _, err := t.FinishApply(ctx, end); err != nil {
-			return err
+		_, err := t.FinishApply(ctx, stored)
+		if err == nil && failure == nil {
+			err = t.keepResult(ctx, p, result)
+		} else if err == nil {
+			err = g.Approved.In(t.tx).SeedPutBack(ctx, p.Paths)
 		}
-		if failure != nil {
-			if err := t.seedPutBack(ctx, p.Paths); err != nil {
-				return err
-			}
+		if err == nil {
+			err = g.Writer(t.tx).QueueFollowUps(ctx, p.ID, result.FollowUps)
 		}
-		if result.Undo != nil {
-			undo, err := packJSON(ctx, t, result.Undo)
-			if err != nil {
-				return err
-			}
-			if err := t.KeepUndo(ctx, store.KeepUndoParams{ID: p.ID, Undo: undo}); err != nil {
-				return err
-			}
-		}
-		if failure == nil {
-			if err := t.keepHistory(ctx, p, result.Files); err != nil {
-				return err
-			}
-		}
-		if err := errors.Join(t.keepApproved(ctx, result.Files), t.queueFollowUps(ctx, p.ID, result.FollowUps)); err != nil {
+		if err != nil {
 			return err
 		}
 		return t.append(ctx, change.Event{Type: change.EventType(end.State), Proposal: p.ID, Actor: p.DecidedBy, Detail: detail, Digest: p.Digest})
@@ -266,6 +231,26 @@ func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Resu
 	}
 	g.Log.InfoContext(ctx, "proposal "+end.State, "id", p.ID, "commit", result.Commit, "cause", end.Outcome)
 	return nil
+}
+
+// keepResult notes what an applied proposal has undone, what undoes it, which outside edits were
+// approved with it, and that its files are now the approved ones.
+func (t *transaction) keepResult(ctx context.Context, p change.Proposal, result change.Result) error {
+	stored, files := t.gate.Writer(t.tx), t.gate.Approved.In(t.tx)
+	outside, err := files.OutsideEdits(ctx, result.Files)
+	if err == nil {
+		err = stored.KeepOutsideEdits(ctx, p, outside)
+	}
+	if err == nil && len(p.TakesBack) > 0 {
+		err = t.MarkUndone(ctx, p.ID)
+	}
+	if err == nil && result.Undo != nil {
+		err = stored.KeepUndo(ctx, p, *result.Undo)
+	}
+	if err != nil {
+		return err
+	}
+	return files.Keep(ctx, result.Files)
 }
 
 func filesOf(paths []change.Path) (files []string) {

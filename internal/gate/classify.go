@@ -77,9 +77,10 @@ func (g *Gate) refusal(path change.Path, v change.Verdict) change.Finding {
 // the diff, with the gravest finding first. A file that drifted is never made free by its keys,
 // since a yes would approve the drift too.
 func (g *Gate) assess(ctx context.Context, plan change.Plan, from change.Origin, drifted bool) (class, change.Report, error) {
-	for _, f := range plan.Files {
+	texts, unread := check.Texts(plan.Files, g.Judge)
+	for _, f := range texts {
 		i := slices.IndexFunc(plan.Paths, func(p change.Path) bool { return p.File == f.Path.File })
-		if i >= 0 && !drifted && len(g.Judge(f.Path.Spellings()...).FreeKeys) > 0 && check.Listable(plan.Files) {
+		if i >= 0 && !drifted && len(g.Judge(f.Path.Spellings()...).FreeKeys) > 0 && check.Listable(texts) {
 			plan.Paths[i].Keys = check.ChangedKeys(f)
 		}
 	}
@@ -88,11 +89,11 @@ func (g *Gate) assess(ctx context.Context, plan change.Plan, from change.Origin,
 	if c.tier == change.Deny {
 		return c, change.Report{Findings: c.refusals}, nil
 	}
-	report, err := g.check(ctx, plan.Files, plan.Rehearsed)
+	report, err := g.check(ctx, append(texts, plan.Scripts...), plan)
 	if err != nil {
 		return c, report, err
 	}
-	findings := slices.Concat(report.Findings, plan.Findings)
+	findings := slices.Concat(unread, report.Findings, plan.Findings)
 	gravity := []change.Level{change.LevelError, change.LevelWarning, change.LevelNote}
 	slices.SortStableFunc(findings, func(a, b change.Finding) int {
 		return cmp.Compare(slices.Index(gravity, a.Level), slices.Index(gravity, b.Level))
@@ -104,18 +105,17 @@ func (g *Gate) assess(ctx context.Context, plan change.Plan, from change.Origin,
 }
 
 // check gives each check the time limit for all the files together.
-func (g *Gate) check(ctx context.Context, files []change.File, rehearsed bool) (all change.Report, err error) {
+func (g *Gate) check(ctx context.Context, files []change.FileChange, plan change.Plan) (all change.Report, err error) {
 	ctx = check.Sharing(ctx, files)
 	pendingOn := func(path string) int64 {
 		file, _, _ := fspath.Follow(path)
-		id, _ := g.store.PendingCreator(ctx, file) // without an answer, the check is the stricter
-		return id
+		return g.PendingOn(ctx, file)
 	}
 	for _, check := range g.parts.Checks {
 		report, err := within(ctx, func(ctx context.Context) (report change.Report) {
 			for _, f := range files {
 				if ctx.Err() == nil {
-					subject := change.Subject{File: f, All: files, Verdict: g.Judge(f.Path.Spellings()...), FS: view{g, files}, Rehearsed: rehearsed, PendingOn: pendingOn}
+					subject := change.Subject{FileChange: f, All: plan.Files, Verdict: g.Judge(f.Path.Spellings()...), FS: view{g, plan.Files}, Rehearsed: plan.Rehearsed, PendingOn: pendingOn}
 					report = joined(report, check(ctx, subject))
 				}
 			}

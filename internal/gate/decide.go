@@ -73,19 +73,14 @@ func (g *Gate) retry(ctx context.Context, id int64, d change.Decision, from chan
 	if earlier != 0 {
 		return g.Get(ctx, earlier)
 	}
-	req, _, err := g.requests(ctx, id)
+	filed, err := g.WithBody(ctx, id)
+	if err == nil && len(p.TakesBack) > 0 {
+		err = g.reroute(filed.Again.Changes)
+	}
 	if err != nil {
 		return p, err
 	}
-	if len(p.TakesBack) > 0 {
-		if err := g.reroute(req.Edits, p); err != nil {
-			return p, err
-		}
-	}
-	again := &draft{Request: *req, retries: id, undoes: p.Undoes}
-	if p.Undoes != 0 && req.Reversal == nil { // An earlier release filed it.
-		again.Reversal = &change.Reversal{Of: p.TakesBack}
-	}
+	again := &draft{Request: filed.Again, retries: id, undoes: p.Undoes}
 	if p.Origin.Task == change.Watcher || (p.Origin.Task == change.Rewind && d.By.Approver) {
 		from.Task = p.Origin.Task
 	}
@@ -100,31 +95,11 @@ func (g *Gate) retry(ctx context.Context, id int64, d change.Decision, from chan
 	whole := *again
 	next, err := g.follow(ctx, p, again)
 	unfiled := next.ID == p.ID && change.Actionable(err)
-	if !overEdits || !unfiled || !slices.ContainsFunc(req.Edits, replacesText) {
+	if !overEdits || !unfiled || !slices.ContainsFunc(whole.Edits, func(e change.Edit) bool { return e.Old != nil }) {
 		return next, err
 	}
-	if whole.Edits, err = g.asVersions(ctx, p, req.Edits); err != nil {
-		return p, err
-	}
+	whole.Changes, whole.Edits = filed.Files, nil
 	return g.follow(ctx, p, &whole)
-}
-
-func replacesText(e change.Edit) bool { return e.Old != nil }
-
-// asVersions gives each file in which p replaces text one edit, towards the version that p showed.
-func (g *Gate) asVersions(ctx context.Context, p change.Proposal, edits []change.Edit) ([]change.Edit, error) {
-	files, err := g.Proposed(ctx, p)
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range files {
-		path := f.Path.Spellings()[0]
-		if slices.ContainsFunc(edits, func(e change.Edit) bool { return e.Path == path && replacesText(e) }) {
-			edits = slices.DeleteFunc(edits, func(e change.Edit) bool { return e.Path == path })
-			edits = append(edits, change.Towards(path, f.Before, f.After, 0))
-		}
-	}
-	return edits, nil
 }
 
 // follow proposes a draft that comes from p. If it cannot be filed, it returns p.
@@ -161,18 +136,6 @@ func (g *Gate) decidable(ctx context.Context, id int64, d change.Decision, may f
 		return p, g.ignore(ctx, p, d.By, otherDigest(p))
 	}
 	return p, checkReason(d.Reason)
-}
-
-func (g *Gate) requests(ctx context.Context, id int64) (again, undo *change.Request, err error) {
-	row, err := g.store.Requests(ctx, id)
-	if err != nil {
-		return nil, nil, err
-	}
-	if again, err = unpackJSON[*change.Request](ctx, g, id, row.Again); err != nil {
-		return nil, nil, err
-	}
-	undo, err = unpackJSON[*change.Request](ctx, g, id, row.Undo)
-	return again, undo, err
 }
 
 // outcome returns the proposal as it stands, with an error unless it is in the wanted state.

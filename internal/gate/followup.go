@@ -18,20 +18,6 @@ const (
 	mostFailures      = 32
 )
 
-// queueFollowUps stores what a proposal leads to, in the transaction that ends it.
-func (t *transaction) queueFollowUps(ctx context.Context, id int64, followUps []change.FollowUp) error {
-	for _, f := range followUps {
-		request, err := packJSON(ctx, t, f.Request)
-		if err == nil {
-			err = t.QueueFollowUp(ctx, store.QueueFollowUpParams{ProposalID: id, Request: request, SameYes: f.SameYes, Replaces: f.Replaces})
-		}
-		if err != nil {
-			return fmt.Errorf("store a follow-up of proposal %d: %w", id, err)
-		}
-	}
-	return nil
-}
-
 // followUp files the follow-ups that are due, in order and each once. One that fails holds up no
 // other. The caller holds no target's lock. If another call is already at it, that one files them all.
 func (g *Gate) followUp(ctx context.Context) (failures error) {
@@ -54,18 +40,16 @@ func (g *Gate) followUp(ctx context.Context) (failures error) {
 }
 
 func (g *Gate) fileFollowUp(ctx context.Context, row store.AerieFollowUp) error {
-	parent, err := g.Get(ctx, row.ProposalID)
+	parent, err := g.WithBody(ctx, row.ProposalID)
 	if err != nil {
 		return err
 	}
 	d := &draft{queued: row.ID}
-	if d.Request, err = unpackJSON[change.Request](ctx, g, parent.ID, row.Request); err != nil {
+	if d.Request, err = g.FollowUp(row); err != nil {
 		return err
 	}
 	if row.Replaces {
-		if err := g.succeed(ctx, d, parent, "a hook reformatted it"); err != nil {
-			return err
-		}
+		d.succeed(parent, "a hook reformatted it")
 		d.Reason = text.Clip(fmt.Sprintf("This is #%d as the pre-commit hook formats it. %s", parent.ID, parent.Reason), change.MaxReason)
 		d.reformatted = true
 	} else if d.follows, d.Origin = parent.ID, (change.Origin{Actor: change.Actor{ID: system.name}}); row.SameYes {
@@ -76,8 +60,8 @@ func (g *Gate) fileFollowUp(ctx context.Context, row store.AerieFollowUp) error 
 			return err
 		}
 	}
-	if d.Activation != nil {
-		if err := g.keepLastGood(ctx, d.Activation); err != nil {
+	if d.Activation != nil && d.Activation.RollsBack {
+		if err := g.keepLastGood(ctx, d.Changes); err != nil {
 			return err
 		}
 	}
@@ -91,15 +75,11 @@ func (g *Gate) fileFollowUp(ctx context.Context, row store.AerieFollowUp) error 
 // rollsBack makes the draft the rollback of a proposal. A rollback restores only the files that were
 // activated, so a proposal that did more is not undone by it, and keeps its own undo.
 func (g *Gate) rollsBack(ctx context.Context, d *draft, id int64) error {
-	written, err := g.WithoutDiff(ctx, id)
+	written, err := g.WithBody(ctx, id)
 	if err != nil {
 		return err
 	}
-	request, _, err := g.requests(ctx, id)
-	if err != nil {
-		return err
-	}
-	if d.undoes = id; request.SQL != "" || len(written.Paths) > len(d.Edits) {
+	if d.undoes = id; written.Again.SQL != "" || len(written.Files) > len(d.Changes) {
 		d.Reversal = &change.Reversal{Findings: []change.Finding{
 			change.Found(change.LevelNote, "health", "the rest of #%d stays, and undo %d takes that back", id, id),
 		}}
@@ -108,18 +88,18 @@ func (g *Gate) rollsBack(ctx context.Context, d *draft, id int64) error {
 }
 
 // keepLastGood makes an activation's rollback pass over versions that were written and never activated.
-func (g *Gate) keepLastGood(ctx context.Context, a *change.Activation) error {
-	for i, back := range a.LastGood {
-		last, earlier, err := g.Newest(ctx, a.Files[i].Path.File, change.Origin{Actor: change.Actor{ID: system.name}})
+func (g *Gate) keepLastGood(ctx context.Context, activated []change.FileChange) error {
+	for i, f := range activated {
+		last, err := g.Newest(ctx, f.Path.File, change.Origin{Actor: change.Actor{ID: system.name}})
+		if err == nil && last.ID != 0 && last.State != change.Applied {
+			last, err = g.WithBody(ctx, last.ID)
+		}
 		if err != nil {
 			return err
 		}
-		if last.State == change.Applied || earlier.Again.Activation == nil {
-			continue
-		}
-		for _, e := range earlier.Again.Activation.LastGood {
-			if e.Path == back.Path && *e.Ancestor == a.Files[i].Before && e.Leaves() != a.Files[i].After {
-				a.LastGood[i].Content, a.LastGood[i].Delete = e.Content, e.Delete
+		if at := change.IndexOf(last.Again.Changes, f.Path.File); at >= 0 && last.Again.Activation != nil {
+			if earlier := last.Again.Changes[at]; earlier.After == f.Before && earlier.Before != f.After {
+				activated[i].Before = earlier.Before
 			}
 		}
 	}

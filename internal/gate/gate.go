@@ -17,6 +17,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
@@ -27,8 +28,11 @@ import (
 	"golang.org/x/time/rate"
 
 	"aerie/internal/change"
+	"aerie/internal/gate/approved"
 	"aerie/internal/gate/check"
+	"aerie/internal/gate/places"
 	"aerie/internal/gate/policy"
+	"aerie/internal/gate/proposals"
 	"aerie/internal/gate/store"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/required"
@@ -51,19 +55,13 @@ type Target interface {
 	Discard(context.Context, change.Proposal) error
 }
 
-// FileTarget is a target whose proposals change text files.
-type FileTarget interface {
-	// Proposed returns both sides of each governed file of a proposal that has its payload.
-	Proposed(change.Proposal) ([]change.File, error)
-}
-
 // Check looks at one file of a plan.
 type Check func(context.Context, change.Subject) change.Report
 
 // Plain makes a Check of one that needs only the file, and has only findings.
-func Plain(check func(context.Context, change.File) []change.Finding) Check {
+func Plain(check func(context.Context, change.FileChange) []change.Finding) Check {
 	return func(ctx context.Context, s change.Subject) change.Report {
-		return change.Report{Findings: check(ctx, s.File)}
+		return change.Report{Findings: check(ctx, s.FileChange)}
 	}
 }
 
@@ -100,8 +98,12 @@ type Parts struct {
 // Gate holds the proposals.
 type Gate struct {
 	Config
-	parts Parts
+	*proposals.Reader
+	// Approved has the last approved version of each file that is tracked.
+	Approved approved.Files
 
+	parts    Parts
+	places   *places.Current
 	store    *store.Queries
 	record   *record
 	settings atomic.Pointer[Settings]
@@ -109,16 +111,18 @@ type Gate struct {
 	// following is held while follow-ups are filed.
 	following sync.Mutex
 	rates     rates
-	// unseeded has the files that became tracked while a proposal was at work on them.
-	unseeded sync.Map
-	hidden   hiddenFiles
+	hidden    hiddenFiles
 }
 
 // New makes a gate, which allows nothing until it is opened.
 func New(c Config) (*Gate, error) {
-	g := &Gate{Config: c, store: store.New(c.Pool), record: &record{file: c.HeadFile}, rates: rates{buckets: map[string]*rate.Limiter{}}}
+	g := &Gate{Config: c, places: &places.Current{}, store: store.New(c.Pool), record: &record{file: c.HeadFile}, rates: rates{buckets: map[string]*rate.Limiter{}}}
+	if err := required.Fields(c); err != nil {
+		return nil, err
+	}
 	g.settings.Store(&Settings{})
-	return g, required.Fields(c)
+	g.Reader, g.Approved = proposals.NewReader(c.Pool, g.places, c.Current, c.Disk, c.Now), approved.New(c.Pool, g.places, c.Current, c.Disk.Locate)
+	return g, nil
 }
 
 // Open takes up the record, and settles what a crash left unfinished. What cannot be settled is
@@ -141,17 +145,19 @@ func (g *Gate) Open(ctx context.Context, s Settings, parts Parts) error {
 
 // Configure puts new settings in force. After an error the old ones still are.
 func (g *Gate) Configure(ctx context.Context, s Settings) error {
-	files := survey(s.Policy)
-	return g.transact(ctx, func(t *transaction) (err error) {
-		if s.moves, err = t.followFolders(ctx, s.folders()); err != nil {
-			return err
+	files := approved.Survey(s.Policy)
+	return g.transact(ctx, func(t *transaction) error {
+		at, moved, err := places.Follow(ctx, t.Queries, s.folders())
+		if err != nil {
+			return fmt.Errorf("follow the folders that moved: %w", err)
 		}
 		t.committed = func() {
+			g.places.Set(at)
 			g.settings.Store(&s)
 			g.Current.Set(s.Policy)
 			g.readSecrets(0)
 		}
-		return t.seedApproved(ctx, s.Policy, files)
+		return g.Approved.In(t.tx).Seed(ctx, s.Policy, files, at, moved)
 	})
 }
 

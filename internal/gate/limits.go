@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"sync"
 	"time"
@@ -86,9 +87,12 @@ func (t *transaction) checkRoom(ctx context.Context, d *draft) error {
 	if err != nil {
 		return err
 	}
-	if open.Own < change.MaxPending && open.Shared < namesForToken*change.MaxPending {
+	limit := fmt.Sprint(change.MaxPending, " pending proposals")
+	if size := int64(change.SizeOf(d.plan.Files)); open.OwnBytes+size > change.MaxPendingBytes || open.SharedBytes+size > namesForToken*change.MaxPendingBytes {
+		limit = fmt.Sprint(change.MaxPendingBytes>>20, " MiB in pending proposals")
+	} else if open.Own < change.MaxPending && open.Shared < namesForToken*change.MaxPending {
 		return nil
 	}
-	return change.Errorf(change.ErrTooLarge, "the limit of %d pending proposals is reached for %s", change.MaxPending, by).
+	return change.Errorf(change.ErrTooLarge, "the limit of %s is reached for %s", limit, by).
 		Hintf("withdraw some, or wait until the owner has decided them: aerie list --state pending")
 }

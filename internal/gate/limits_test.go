@@ -17,7 +17,7 @@ func TestEachContentIsStoredOnce(t *testing.T) {
 	w := gatetest.Started(t, "")
 	random := rand.New(rand.NewPCG(1, 1))
 	var content strings.Builder
-	for content.Len() < change.MaxFileBytes-100 {
+	for content.Len() < change.MaxTextBytes-100 {
 		fmt.Fprintf(&content, "%x %x %x\n", random.Uint32(), random.Uint32(), random.Uint32())
 	}
 	var diffs []string
@@ -27,7 +27,7 @@ func TestEachContentIsStoredOnce(t *testing.T) {
 		diffs = append(diffs, p.Diff)
 	}
 	assert.Equal(t, w.SQL(`SELECT (sum(pg_total_relation_size(t)) / 1048576)::int
-		FROM unnest('{aerie.proposals, aerie.proposal_bodies, aerie.contents}'::regclass[]) t`), "1")
+		FROM unnest('{aerie.proposals, aerie.proposal_bodies, aerie.file_changes, aerie.blobs}'::regclass[]) t`), "1")
 	assert.Equal(t, w.All()[2].Diff, diffs[0])
 	_, err := w.Try(diffs[2], "git", "apply")
 	w.Must(err)

@@ -38,3 +38,9 @@ func (all locks) Unlock() {
 		lock.Unlock()
 	}
 }
+
+// BetweenApplies takes one of a plan's Locks if it is free. The caller then calls release.
+func (g *Gate) BetweenApplies(key string) (release func(), free bool) {
+	lock := g.lock(key)
+	return lock.Unlock, lock.TryLock()
+}

@@ -2,13 +2,9 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"aerie/internal/change"
-	"aerie/internal/gate/store"
 )
 
 // Placement says how a file that has just appeared came to be there. Its values are public.
@@ -23,20 +19,19 @@ const (
 
 // Placed tells a guard whether a new file is one that the owner has approved.
 func (g *Gate) Placed(ctx context.Context, file string) (Placement, error) {
-	atWork, err := g.store.AtWorkOn(ctx, store.AtWorkOnParams{Files: []string{file}})
+	atWork, err := g.AtWorkOn(ctx, 0, file)
 	if err != nil || atWork != 0 {
 		return PlacementUnknown, err
 	}
-	approved, err := g.lastApproved(ctx, file)
-	now, isText := readText(file)
-	byGate := isText && approved != nil && string(now) == string(approved)
-	if errors.Is(err, pgx.ErrNoRows) { // The gate keeps no bytes of this file, so its last proposal must tell.
+	approved, err := g.Approved.Last(ctx, change.Path{File: file})
+	byGate := approved.Exists() && approved.OnDisk(file)
+	if err == nil && !approved.Known { // The gate keeps no version of this file, so its last proposal must tell.
 		var last change.Proposal
-		last, err = g.proposal(g.store.NewestFrom(ctx, store.NewestFromParams{File: file, Origin: []byte("{}")}))
+		last, err = g.Newest(ctx, file, change.Origin{})
 		byGate = last.State == change.Applied && g.Now().Sub(last.DecidedAt) < 5*time.Minute
 	}
 	switch {
-	case err != nil && !errors.Is(err, pgx.ErrNoRows):
+	case err != nil:
 		return PlacementUnknown, err
 	case byGate:
 		return PlacedByGate, nil

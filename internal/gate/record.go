@@ -14,6 +14,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/gate/proposals"
 	"aerie/internal/gate/store"
 )
 
@@ -105,8 +106,6 @@ type transaction struct {
 	tx   pgx.Tx
 	now  time.Time
 	head link
-	// packed has the hash of each content that it has stored.
-	packed map[string]bool
 	// unpublished puts events on record without telling the subscribers.
 	unpublished bool
 	// committed runs after the commit, before any other transaction begins.
@@ -123,7 +122,7 @@ func (g *Gate) transact(ctx context.Context, work func(*transaction) error) erro
 		return err
 	}
 	defer tx.Rollback(ctx) //nolint:errcheck // it does nothing after a commit
-	t := &transaction{Queries: g.store.WithTx(tx), gate: g, tx: tx, now: g.Now().Truncate(time.Microsecond), packed: map[string]bool{}, committed: func() {}}
+	t := &transaction{Queries: g.store.WithTx(tx), gate: g, tx: tx, now: g.Now().Truncate(time.Microsecond), committed: func() {}}
 	if err := t.LockRecord(ctx); err != nil {
 		return err
 	}
@@ -169,17 +168,10 @@ func (t *transaction) append(ctx context.Context, e change.Event) error {
 	if t.unpublished {
 		return nil
 	}
-	return t.gate.publish(ctx, t.tx, event(row))
+	return t.gate.publish(ctx, t.tx, proposals.Event(row))
 }
 
 // Note records something that changes no proposal, such as an answer that did not count.
 func (g *Gate) Note(ctx context.Context, e change.Event) error {
 	return g.transact(ctx, func(t *transaction) error { return t.append(ctx, e) })
-}
-
-func event(row store.AerieEvent) change.Event {
-	return change.Event{
-		Seq: row.Seq, At: row.At, Type: change.EventType(row.Type), Proposal: row.ProposalID,
-		Actor: row.Actor, Detail: row.Detail, Digest: row.Digest, Hash: row.Hash,
-	}
 }

@@ -39,12 +39,12 @@ func (g *Gate) takeUp(ctx context.Context, id int64) error {
 		return nil
 	}
 	defer lock.Unlock()
-	if p, err = g.WithPayload(ctx, id); err != nil {
+	if p, err = g.WithBody(ctx, id); err != nil {
 		return err
 	}
 	switch {
 	case p.Restoring:
-		return g.restore(ctx, id)
+		return g.restore(ctx, p)
 	case p.State == change.Applying:
 		return g.recover(ctx, p)
 	case p.State != change.Pending || !p.Auto:

@@ -46,8 +46,9 @@ func (g *Gate) planKnowingSecrets(ctx context.Context, d *draft) (_ context.Cont
 	if d.plan, err = g.Plan(ctx, d.Request); err != nil {
 		return ctx, err
 	}
-	ctx = check.Sharing(ctx, d.plan.Files)
-	if d.secrets = check.ProposedSecrets(ctx, d.plan.Files); text.Remember(d.secrets...) { // What it would commit depends on them.
+	texts, _ := check.Texts(d.plan.Files, g.Judge)
+	ctx = check.Sharing(ctx, texts)
+	if d.secrets = check.ProposedSecrets(ctx, texts); text.Remember(d.secrets...) { // What it would commit depends on them.
 		d.plan, err = g.Plan(ctx, d.Request)
 	}
 	return ctx, err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/gate/places"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/fspath"
@@ -22,8 +23,18 @@ type Settings struct {
 	ExpireAfter time.Duration
 	// Repositories are the executor's. Like the roots, they are followed by name when they move.
 	Repositories []change.Root
+}
 
-	moves moves
+// folders are all that are followed when they move, by their names.
+func (s Settings) folders() map[string]string {
+	folders := map[string]string{places.Home: s.Policy.Home}
+	for _, root := range s.Policy.Roots {
+		folders["root "+root.Name] = root.Dir
+	}
+	for _, repo := range s.Repositories {
+		folders["repository "+repo.Name] = repo.Dir
+	}
+	return folders
 }
 
 // LoadPolicy reads the roots and rules from the settings, with no service.

@@ -52,59 +52,60 @@ func (g *Gate) Undo(ctx context.Context, id int64, d change.Decision, from chang
 }
 
 func (g *Gate) inverse(ctx context.Context, p change.Proposal, by change.Actor) (*draft, error) {
-	_, req, err := g.requests(ctx, p.ID)
+	p, err := g.WithBody(ctx, p.ID)
 	if err != nil {
 		return nil, err
 	}
-	if req == nil {
+	if p.Undo == nil {
 		return nil, change.Errorf(change.ErrConflict, "proposal %d cannot be undone: it has no inverse, such as a down script", p.ID).Hintf("propose the change that you want instead")
 	}
-	d := &draft{Request: *req, undoes: p.ID, atOnce: by.Approver}
-	if len(req.Edits) == 0 {
+	d := &draft{Request: *p.Undo, undoes: p.ID, atOnce: by.Approver}
+	if len(d.Changes) == 0 {
 		return d, nil
 	}
-	since, err := g.store.SeqOfProposal(ctx, p.ID)
+	since, err := g.SeqAt(ctx, history.When{Proposal: p.ID})
 	if err != nil {
 		return nil, err
 	}
-	undone := history.Change{Proposal: p, Files: undoneFiles(p, req), Undo: req}
-	inverse, exact, err := history.Undo(undone, g.changes(ctx, since, nil), g.readBack)
+	inverse, exact, err := history.Undo(history.Change{Proposal: p}, g.Changes(ctx, since, nil), g.readBack)
 	if _, denied := errors.AsType[*deniedError](err); denied {
-		return d, g.reroute(d.Edits, p) // It is refused in the usual way, and that is on record.
+		return d, g.reroute(d.Changes) // It is refused in the usual way, and that is on record.
 	}
 	d.Request, d.atOnce = inverse, d.atOnce && exact
 	return d, err
 }
 
+// reroute has changes that take something back go to the very files that were changed.
+func (g *Gate) reroute(changes []change.FileChange) error {
+	for i, f := range changes {
+		way, err := g.Approved.WayTo(f.Path)
+		if err != nil {
+			return err
+		}
+		changes[i].Path = change.Path{File: way, MovedFrom: f.Path.MovedFrom}
+	}
+	return nil
+}
+
 // overtaken returns why an undo or a rewind would run a down script that has run since it was worked
 // out, or "". A file shows that it has been taken back already, but rows do not.
 func (g *Gate) overtaken(ctx context.Context, p change.Proposal) (string, error) {
-	if len(p.TakesBack) == 0 || p.Kind == change.KindFiles {
+	if p.Again.SQL == "" {
 		return "", nil
 	}
-	again, _, err := g.requests(ctx, p.ID)
-	if err != nil || again.SQL == "" {
-		return "", err
-	}
 	for _, id := range p.TakesBack {
-		if again.Reversal != nil && slices.Contains(again.Reversal.Undone, id) {
+		if r := p.Again.Reversal; r != nil && slices.Contains(r.Undone, id) {
 			continue
 		}
-		taken, err := g.WithoutDiff(ctx, id)
+		taken, err := g.WithBody(ctx, id)
 		if err != nil {
 			return "", err
 		}
-		if taken.UndoneBy != 0 && taken.Kind != change.KindFiles {
+		if taken.UndoneBy != 0 && taken.Again.SQL != "" {
 			return fmt.Sprintf("#%d has undone #%d meanwhile, and a down script must not run twice; ask again for what is left", taken.UndoneBy, id), nil
 		}
 	}
 	return "", nil
-}
-
-// UndoOf returns the number of a proposal's undo that is open or in force, or 0.
-func (g *Gate) UndoOf(ctx context.Context, id int64) int64 {
-	undo, _ := g.store.LiveUndo(ctx, id) // Without an answer, there is none to show.
-	return undo
 }
 
 // Rewind files one proposal that takes back all that was applied since a point in history, or only
@@ -116,7 +117,7 @@ func (g *Gate) Rewind(ctx context.Context, when history.When, paths []string, re
 	if from.Actor.Approver {
 		from.Task = change.Rewind
 	}
-	since, err := g.seqAt(ctx, when)
+	since, err := g.SeqAt(ctx, when)
 	if err != nil {
 		return p, false, err
 	}
@@ -133,9 +134,12 @@ func (g *Gate) Rewind(ctx context.Context, when history.When, paths []string, re
 		if len(files) == 0 {
 			return p, false, change.Errorf(change.ErrNotFound, "no change to %s is on record", path).Hintf("see which files have changed: aerie log")
 		}
+		if files, err = g.WithMoves(ctx, files); err != nil { // To take back only half of a move would lose the file.
+			return p, false, err
+		}
 		scope.Files = append(scope.Files, files...)
 	}
-	req, err := history.Rewind(g.changes(ctx, since, scope.Files), scope, g.readBack)
+	req, err := history.Rewind(g.Changes(ctx, since, scope.Files), scope, g.readBack)
 	if err != nil {
 		return p, false, err
 	}
@@ -155,7 +159,7 @@ func (e *deniedError) Error() string { return e.name + " is denied by policy, or
 
 // readBack reads a file that is to be taken back.
 func (g *Gate) readBack(was change.Path) (now change.Version, way string, err error) {
-	if way, err = g.wayTo(was); err != nil {
+	if way, err = g.Approved.WayTo(was); err != nil {
 		return now, way, err
 	}
 	path, err := g.Disk.Locate(way)

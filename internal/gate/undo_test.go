@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"aerie/internal/change"
-	"aerie/internal/gate"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/gate/intercept"
+	"aerie/internal/gate/proposals"
 	"aerie/internal/platform/assert"
 )
 
@@ -77,10 +77,11 @@ func TestARejectedProposalPointsToItsRetry(t *testing.T) {
 }
 
 func TestRewindListsWhatItTakesBackAndWhatStays(t *testing.T) {
-	w := gatetest.Started(t, gatetest.Watching+"  - {match: 'os:sync.js', activate: ['true']}\n  - {match: 'hermes:memory.md', tier: free, watch: record}\n")
+	w := gatetest.Started(t, "")
+	w.Must(os.Chmod(w.Path("os/sync.js"), 0o755))
+	w.Reload(gatetest.Watching + "  - {match: 'os:sync.js', activate: ['true']}\n  - {match: 'hermes:memory.md', tier: free, watch: record}\n")
 	w.Apply(gatetest.Replace(brief, "one", "1"))
 	w.Pass(2 * time.Hour)
-	w.Must(os.Chmod(w.Path("os/sync.js"), 0o755))
 	w.Apply(gatetest.Delete("os:sync.js"))
 	w.Confirm(w.Get(3))
 	w.Propose(gatetest.Put("os:auto/a.md", "a\n"))
@@ -185,7 +186,7 @@ func TestEventsAreFoundByPathTimeAndText(t *testing.T) {
 	w.Pass(time.Hour)
 	w.Apply(gatetest.Append(brief, "ten"), gatetest.Append(soul, "password: hunter2hunter2"))
 	w.Propose(gatetest.Put("os:long.md", strings.Repeat("a line\n", 4000)+"needle\n"))
-	for filter, want := range map[gate.EventFilter]string{
+	for filter, want := range map[proposals.EventFilter]string{
 		{Path: "brief.md"}: "21", {Path: "prompts"}: "21", {Path: "os:prompts/"}: "21", {Path: "hermes:"}: "2", {Path: "rief.md"}: "", {Path: "os:prompt"}: "",
 		{Search: "weather"}: "1", {Search: "needle"}: "3", {Search: "hunter"}: "", {Search: "%"}: "", {Search: "ten", Path: "SOUL.md"}: "2", {Search: "weather", Path: "SOUL.md"}: "",
 	} {
@@ -199,7 +200,7 @@ func TestEventsAreFoundByPathTimeAndText(t *testing.T) {
 		}
 		assert.Equal(t, fmt.Sprint(filter, got), fmt.Sprint(filter, want))
 	}
-	var since gate.EventFilter
+	var since proposals.EventFilter
 	since.Since.Time = w.Now().Add(-time.Minute)
 	events, err := w.Gate.Events(t.Context(), since, 100)
 	w.Must(err)

@@ -12,7 +12,7 @@ import (
 // view is the machine's files with a plan laid over them. See change.Subject.
 type view struct {
 	gate  *Gate
-	files []change.File
+	files []change.FileChange
 }
 
 // over returns a file system that has the file, and its name there.

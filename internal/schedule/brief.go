@@ -29,7 +29,7 @@ func (s *Scheduler) brief(ctx context.Context, job Job, status string) store.End
 }
 
 // preview writes a brief with tools that change nothing, and delivers it nowhere.
-func (s *Scheduler) preview(ctx context.Context, job Job, proposed []change.File, moreStatus string) (string, error) {
+func (s *Scheduler) preview(ctx context.Context, job Job, proposed []change.FileChange, moreStatus string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, job.Timeout)
 	defer cancel()
 	status, err := s.Sources.WriteStatus(ctx)

@@ -25,7 +25,7 @@ type promptUse struct {
 // promptUses lists the prompts of the jobs in every approved YAML file, as files shows those lists.
 // It includes lists that another program runs.
 func (s *Scheduler) promptUses(ctx context.Context, files fs.FS) (uses []promptUse, err error) {
-	tracked, err := s.Gate.Tracked(ctx)
+	tracked, err := s.Gate.Approved.Names(ctx, false)
 	for _, list := range tracked {
 		if ext := filepath.Ext(list); ext != ".yaml" && ext != ".yml" {
 			continue
@@ -47,7 +47,7 @@ func (s *Scheduler) promptUses(ctx context.Context, files fs.FS) (uses []promptU
 
 // checkDeletions warns of each job that a proposal would leave without its prompt.
 func (s *Scheduler) checkDeletions(ctx context.Context, subject change.Subject) (report change.Report) {
-	deleted := slices.DeleteFunc(slices.Clone(subject.All), func(f change.File) bool { return f.After.Exists })
+	deleted := slices.DeleteFunc(slices.Clone(subject.All), func(f change.FileChange) bool { return f.After.Exists })
 	if len(deleted) == 0 || deleted[0].Path.File != subject.Path.File { // The lists are read once for all the files.
 		return report
 	}
@@ -56,7 +56,7 @@ func (s *Scheduler) checkDeletions(ctx context.Context, subject change.Subject) 
 		report.Findings = append(report.Findings, change.Found(change.LevelWarning, "dangling", "it is not known whether a job needs what is deleted: %v", err))
 	}
 	for _, use := range uses {
-		if slices.ContainsFunc(deleted, func(f change.File) bool { return f.Path.File == use.prompt.File }) {
+		if slices.ContainsFunc(deleted, func(f change.FileChange) bool { return f.Path.File == use.prompt.File }) {
 			report.Findings = append(report.Findings, change.Found(change.LevelWarning, "dangling",
 				"%s reads its prompt from %s, and would fail without it; remove that job too", use.job, use.prompt.Name))
 		}

@@ -27,7 +27,7 @@ func (s *Scheduler) jobs(ctx context.Context) (jobs []Job, faults []string, err 
 	if place == "" {
 		return jobs, nil, nil
 	}
-	file, err := s.Gate.ApprovedAt(ctx, place)
+	file, err := s.Gate.Approved.InForce(ctx, place)
 	if err != nil && !change.Actionable(err) {
 		return nil, nil, err
 	}
@@ -108,7 +108,7 @@ func (s *Scheduler) entries(ctx context.Context, source string) ([]crons.Job, er
 		// A file that a job names is taken as it stands now, and not at the job's first run.
 		for _, e := range list.entries {
 			for _, path := range s.promptFiles(e.Prompt) {
-				_, _ = s.Gate.Approved(ctx, path) // the run reports one that cannot be read
+				_, _ = s.Gate.Approved.InForce(ctx, path.Asked()) // the run reports one that cannot be read
 			}
 		}
 		s.list.Store(list)
@@ -118,7 +118,7 @@ func (s *Scheduler) entries(ctx context.Context, source string) ([]crons.Job, er
 
 // promptWithProposed is the job's prompt, with each `Run: PATH` replaced by that file.
 // It sees the proposed files in place of the real ones.
-func (s *Scheduler) promptWithProposed(ctx context.Context, job Job, proposed []change.File) (string, error) {
+func (s *Scheduler) promptWithProposed(ctx context.Context, job Job, proposed []change.FileChange) (string, error) {
 	var b strings.Builder
 	list, err := s.Files.Locate(s.Settings().Schedule.File)
 	if err != nil {
@@ -129,7 +129,7 @@ func (s *Scheduler) promptWithProposed(ctx context.Context, job Job, proposed []
 		path, err := run.File(list.File, s.Gate.Roots())
 		var file change.Version
 		if err == nil {
-			file, err = s.Gate.ApprovedAt(ctx, path)
+			file, err = s.Gate.Approved.InForce(ctx, path)
 		}
 		if err != nil {
 			return "", err

@@ -7,7 +7,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/feature"
-	"aerie/internal/gate"
+	"aerie/internal/gate/proposals"
 	"aerie/internal/schedule/crons"
 )
 
@@ -28,8 +28,8 @@ func (s *Scheduler) jobUsing(ctx context.Context, p change.Proposal) (Job, bool)
 	inForce, _, _ := s.jobs(ctx) // a list that cannot be read has none
 	jobs := inForce
 	if list, err := s.Files.Locate(s.Settings().Schedule.File); err == nil && touches(list) {
-		proposed, _ := s.Gate.Proposed(ctx, p) // Without it, there is no job to try.
-		entries, _ := crons.Parse(change.LaidOver(proposed, list, change.Version{}).Text)
+		proposed, _ := s.Gate.WithBody(ctx, p.ID) // Without it, there is no job to try.
+		entries, _ := crons.Parse(change.LaidOver(proposed.Files, list, change.Version{}).Text)
 		jobs = nil
 		for _, e := range entries {
 			if len(e.Faults) == 0 {
@@ -60,7 +60,7 @@ func (s *Scheduler) try(ctx context.Context, asked feature.Asked) (string, error
 	if !ok || p.State != change.Pending {
 		return "", change.Errorf(change.ErrConflict, "proposal %d is not a pending change to the prompt of a job, or no model is set up", id).Hintf("see it whole: aerie show %d", id)
 	}
-	proposed, err := s.Gate.Proposed(ctx, p)
+	proposed, err := s.Gate.WithBody(ctx, p.ID)
 	if err != nil {
 		return "", err
 	}
@@ -71,7 +71,7 @@ func (s *Scheduler) try(ctx context.Context, asked feature.Asked) (string, error
 			signals += "\n" + section.Body
 		}
 	}
-	brief, err := s.preview(ctx, job, proposed, signals)
+	brief, err := s.preview(ctx, job, proposed.Files, signals)
 	return fmt.Sprintf("*A preview of %s with #%d. Nothing is applied.*\n\n%s", job.ID, id, brief), err
 }
 
@@ -83,7 +83,7 @@ func (s *Scheduler) postscript(ctx context.Context, job Job) string {
 	}
 	var newest change.Event
 	for _, path := range s.promptFiles(job.Prompt) {
-		events, _ := s.Gate.Events(ctx, gate.EventFilter{Path: path.File}, 200) // a brief does not wait on its postscript
+		events, _ := s.Gate.Events(ctx, proposals.EventFilter{Path: path.File}, 200) // a brief does not wait on its postscript
 		for _, e := range events {
 			if e.Type == change.EventType(change.Applied) && e.At.After(since) && e.UndoneBy == 0 && e.Seq > newest.Seq {
 				newest = e

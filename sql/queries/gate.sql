@@ -1,35 +1,28 @@
 -- name: InsertProposal :one
-INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, wording, diff, file_diff_bytes, digest, lock_key,
+INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, wording, diff, diff_blob, diff_bytes, bytes, digest, lock_key,
     destructive, auto, needs_number, replaces, undoes, takes_back, retries, follows, outcome, created_at, expires_at)
-VALUES (@kind, @state, @tier, @title, @reason, @origin, @card, @wording, @diff, @file_diff_bytes, @digest, @lock_key,
+VALUES (@kind, @state, @tier, @title, @reason, @origin, @card, @wording, @diff, @diff_blob, @diff_bytes, @bytes, @digest, @lock_key,
     @destructive, @auto, @needs_number, @replaces, @undoes, coalesce(@takes_back::bigint[], '{}'), @retries, @follows, @outcome, @created_at, @expires_at)
 RETURNING id;
 
 -- name: InsertBody :exec
-INSERT INTO aerie.proposal_bodies (proposal_id, payload, again, file_diffs) VALUES (@proposal_id, @payload, @again, @file_diffs);
+INSERT INTO aerie.proposal_bodies (proposal_id, payload, again) VALUES (@proposal_id, @payload, @again);
 
--- name: KeepContent :exec
-INSERT INTO aerie.contents (hash, content) SELECT @hash::text, @content::bytea
-WHERE NOT EXISTS (SELECT FROM aerie.contents c WHERE c.hash = @hash::text);
+-- name: InsertFileChanges :copyfrom
+INSERT INTO aerie.file_changes (proposal_id, position, part, file, name, moved_from, before, before_mode, after, after_mode, permissions)
+VALUES (@proposal_id, @position, @part, @file, @name, @moved_from, @before, @before_mode, @after, @after_mode, @permissions);
 
--- name: Contents :many
-SELECT hash, content FROM aerie.contents WHERE hash = ANY(@hashes::text[]);
+-- name: FileChange :one
+SELECT * FROM aerie.file_changes WHERE proposal_id = @proposal_id AND file = @file AND part <> 'outside';
 
--- name: FileDiffs :one
-SELECT file_diffs FROM aerie.proposal_bodies WHERE proposal_id = @id;
-
--- name: InsertFiles :exec
-INSERT INTO aerie.proposal_files (file, proposal_id)
-SELECT DISTINCT unnest(@files::text[]), @proposal_id::bigint;
+-- name: FileChanges :many
+SELECT * FROM aerie.file_changes WHERE proposal_id = ANY(@ids::bigint[]) ORDER BY proposal_id, position;
 
 -- name: Proposal :one
 SELECT * FROM aerie.proposals WHERE id = @id;
 
--- name: Payload :one
-SELECT payload FROM aerie.proposal_bodies WHERE proposal_id = @id;
-
--- name: Requests :one
-SELECT again, undo FROM aerie.proposal_bodies WHERE proposal_id = @id;
+-- name: Bodies :many
+SELECT proposal_id, payload, again, undo FROM aerie.proposal_bodies WHERE proposal_id = ANY(@ids::bigint[]);
 
 -- name: OpenTwin :one
 SELECT id FROM aerie.proposals WHERE digest = @digest AND state IN ('pending', 'applying');
@@ -51,12 +44,12 @@ UPDATE aerie.proposals SET retried_by = @retry WHERE id = @id;
 SELECT aerie.mark_undone(ARRAY[@reversal::bigint]);
 
 -- name: Page :many
-SELECT id, (octet_length(diff) + file_diff_bytes)::bigint AS size FROM aerie.proposals
+SELECT id, (octet_length(diff) + diff_bytes)::bigint AS size FROM aerie.proposals
 WHERE id < @before ORDER BY id DESC LIMIT @most;
 
 -- name: PageInState :many
 -- The row comparison makes every plan walk the index on (state, id).
-SELECT id, (octet_length(diff) + file_diff_bytes)::bigint AS size FROM aerie.proposals
+SELECT id, (octet_length(diff) + diff_bytes)::bigint AS size FROM aerie.proposals
 WHERE state >= @state::text AND (state, id) < (@state::text, @before::bigint)
 ORDER BY state DESC, id DESC LIMIT @most;
 
@@ -68,8 +61,9 @@ SELECT id, state, tier, title, auto, reminded, created_at, expires_at FROM aerie
 WHERE state IN ('pending', 'applying') ORDER BY id;
 
 -- name: CountOpen :one
-SELECT count(*) FILTER (WHERE origin->'actor' = @actor::jsonb) AS own, count(*) AS shared FROM aerie.proposals
-WHERE state IN ('pending', 'applying') AND origin->'actor'->>'id' = @id::text;
+SELECT count(*) FILTER (WHERE origin->'actor' = @actor::jsonb) AS own, count(*) AS shared,
+    coalesce(sum(bytes) FILTER (WHERE origin->'actor' = @actor::jsonb), 0)::bigint AS own_bytes, coalesce(sum(bytes), 0)::bigint AS shared_bytes
+FROM aerie.proposals WHERE state IN ('pending', 'applying') AND origin->'actor'->>'id' = @id::text;
 
 -- name: Unfinished :many
 SELECT p.id FROM aerie.proposals p WHERE p.state IN ('pending', 'applying') AND (p.state = 'applying' OR (p.auto AND p.created_at <= @filed_before
@@ -104,7 +98,7 @@ WHERE id = @id AND state = 'applying'
 RETURNING recoveries;
 
 -- name: FinishApply :one
-UPDATE aerie.proposals SET state = @state, commit_id = @commit_id, undoable = @undoable, outcome = @outcome, stuck = ''
+UPDATE aerie.proposals SET state = @state, commit_id = @commit_id, undoable = @undoable, outcome = @outcome, stuck = '', checkpoint = NULL
 WHERE id = @id AND state = 'applying'
 RETURNING id;
 
@@ -123,19 +117,6 @@ UPDATE aerie.proposals SET superseded_by = @successor WHERE id = @id AND state I
 UPDATE aerie.proposals SET reminded = true
 WHERE id = @id AND state = 'pending' AND NOT reminded
 RETURNING digest;
-
--- name: ApprovedFile :one
-SELECT content FROM aerie.approved_files WHERE file = @file;
-
--- name: ApprovedNames :many
-SELECT file FROM aerie.approved_files;
-
--- name: SeedApproved :exec
-INSERT INTO aerie.approved_files (file, content) VALUES (@file, @content) ON CONFLICT DO NOTHING;
-
--- name: KeepApproved :exec
-INSERT INTO aerie.approved_files (file, content) VALUES (@file, @content)
-ON CONFLICT (file) DO UPDATE SET content = excluded.content;
 
 -- name: ForgetApproved :exec
 DELETE FROM aerie.approved_files WHERE file = @file;
@@ -165,22 +146,30 @@ WHERE seq IN (SELECT e.seq FROM aerie.events e WHERE e.proposal_id = ANY(@ids::b
 ORDER BY seq DESC LIMIT @most;
 
 -- name: ProposalsOn :many
-SELECT DISTINCT proposal_id FROM aerie.proposal_files WHERE file = ANY(@files::text[]);
+SELECT DISTINCT proposal_id FROM aerie.file_changes WHERE file = ANY(@files::text[]);
 
 -- name: ProposalsSaying :many
--- Those that may have the words. A long diff is kept in the body, so the caller must look at each.
+-- Those that may have the words. A long diff is a blob, so the caller must look at each.
 SELECT id FROM aerie.proposals
-WHERE file_diff_bytes > 0 OR strpos(lower(concat_ws(' ', title, reason, outcome, diff,
+WHERE diff_bytes > 0 OR strpos(lower(concat_ws(' ', title, reason, outcome, diff,
     (SELECT string_agg(s->>'body', ' ') FROM jsonb_array_elements(card->'sections') s))), lower(@words::text)) > 0;
 
 -- name: EventSubjects :many
-SELECT p.id, p.undone_by, p.retried_by, ARRAY(SELECT f.file FROM aerie.proposal_files f WHERE f.proposal_id = p.id ORDER BY f.file)::text[] AS files
+SELECT p.id, p.undone_by, p.retried_by, ARRAY(SELECT DISTINCT f.file FROM aerie.file_changes f WHERE f.proposal_id = p.id AND f.file <> '')::text[] AS files
 FROM aerie.proposals p WHERE p.id = ANY(@ids::bigint[]);
 
 -- name: FilesOnRecord :many
--- Those that are at or below a path, or have a tail as their end or as one of their folders.
-SELECT DISTINCT file FROM aerie.proposal_files
-WHERE starts_with(file || '/', @path::text || '/') AND strpos(file || '/', '/' || @tail::text) > 0;
+SELECT DISTINCT file FROM aerie.file_changes WHERE file <> '';
+
+-- name: WithMoves :many
+-- The files, and all that applied proposals have moved them from or to.
+WITH RECURSIVE moves AS (
+    SELECT f.file, f.moved_from FROM aerie.file_changes f JOIN aerie.proposals p ON p.id = f.proposal_id WHERE f.moved_from <> '' AND p.state = 'applied'
+), reached AS (
+    SELECT unnest(@files::text[]) AS file
+    UNION SELECT CASE reached.file WHEN moves.file THEN moves.moved_from ELSE moves.file END FROM reached JOIN moves ON reached.file IN (moves.file, moves.moved_from)
+)
+SELECT file::text FROM reached;
 
 -- name: SeqAtTime :one
 SELECT (coalesce(max(seq), 0) + 1)::bigint FROM aerie.events WHERE at < @at;
@@ -197,23 +186,20 @@ SELECT changes.id, changes.outside FROM (
     WHERE p.state = 'applied' AND e.seq >= @since::bigint AND e.type = CASE WHEN p.card @> '{"observed": true}' THEN 'proposed' ELSE 'applied' END
     UNION ALL SELECT b.proposal_id, true, b.outside_seq FROM aerie.proposal_bodies b WHERE b.outside_seq >= @since::bigint
 ) changes
-WHERE coalesce(cardinality(@files::text[]), 0) = 0 OR changes.id IN (SELECT f.proposal_id FROM aerie.proposal_files f WHERE f.file = ANY(@files::text[]))
+WHERE coalesce(cardinality(@files::text[]), 0) = 0 OR changes.id IN (SELECT f.proposal_id FROM aerie.file_changes f WHERE f.file = ANY(@files::text[]))
 ORDER BY changes.seq;
 
--- name: Histories :many
-SELECT sqlc.embed(p), b.undo, b.outside_edits FROM aerie.proposals p JOIN aerie.proposal_bodies b ON b.proposal_id = p.id WHERE p.id = ANY(@ids::bigint[]);
-
 -- name: KeepOutsideEdits :exec
-UPDATE aerie.proposal_bodies b SET outside_edits = @edits, outside_seq = least(
+UPDATE aerie.proposal_bodies b SET outside_seq = least(
     (SELECT min(e.seq) FROM aerie.events e WHERE e.proposal_id = b.proposal_id),
-    (SELECT max(e.seq) FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id JOIN aerie.events e ON e.proposal_id = p.id
+    (SELECT max(e.seq) FROM aerie.proposals p JOIN aerie.file_changes f ON f.proposal_id = p.id JOIN aerie.events e ON e.proposal_id = p.id
      WHERE p.state = 'pending' AND p.card @> '{"observed": true}' AND f.file = ANY(@files::text[]) AND e.type = 'proposed'))
 WHERE b.proposal_id = @id;
 
 -- name: ApprovedAsPartOf :one
 -- The proposal that was applied over an observed one's files, with their outside edits, or 0.
-SELECT coalesce(max(b.proposal_id), 0)::bigint FROM aerie.proposal_files mine
-JOIN aerie.proposal_files theirs ON theirs.file = mine.file JOIN aerie.proposal_bodies b ON b.proposal_id = theirs.proposal_id
+SELECT coalesce(max(b.proposal_id), 0)::bigint FROM aerie.file_changes mine
+JOIN aerie.file_changes theirs ON theirs.file = mine.file JOIN aerie.proposal_bodies b ON b.proposal_id = theirs.proposal_id
 WHERE mine.proposal_id = @id AND b.outside_seq IS NOT NULL
     AND (SELECT max(e.seq) FROM aerie.events e WHERE e.proposal_id = b.proposal_id AND e.type = 'applied')
         > (SELECT min(e.seq) FROM aerie.events e WHERE e.proposal_id = mine.proposal_id);
@@ -231,42 +217,41 @@ UPDATE aerie.follow_ups SET failures = failures + 1, failure = @failure, retry_a
 DELETE FROM aerie.follow_ups WHERE id = @id;
 
 -- name: PendingCreator :one
-SELECT p.id FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id
+SELECT p.id FROM aerie.proposals p JOIN aerie.file_changes f ON f.proposal_id = p.id
 WHERE p.state = 'pending' AND f.file = @file ORDER BY p.id LIMIT 1;
 
--- name: Standing :one
-SELECT content, mode, leads_to, link_text FROM aerie.approved_files WHERE file = @file;
+-- name: Approved :one
+SELECT * FROM aerie.approved_files WHERE file = @file;
 
--- name: KeepStanding :exec
-INSERT INTO aerie.approved_files (file, content, mode, leads_to, link_text) VALUES (@file, @content, @mode, @leads_to, @link_text)
-ON CONFLICT (file) DO UPDATE SET content = excluded.content, mode = excluded.mode, leads_to = excluded.leads_to, link_text = excluded.link_text;
+-- name: AllApproved :many
+SELECT * FROM aerie.approved_files;
+
+-- name: KeepApproved :exec
+INSERT INTO aerie.approved_files (file, permissions, leads_to, link_text, blob, mode) VALUES (@file, @permissions, @leads_to, @link_text, @blob, @mode)
+ON CONFLICT (file) DO UPDATE
+SET permissions = excluded.permissions, leads_to = excluded.leads_to, link_text = excluded.link_text, blob = excluded.blob, mode = excluded.mode;
+
+-- name: SeedApproved :exec
+INSERT INTO aerie.approved_files (file, permissions, leads_to, link_text, blob, mode) VALUES (@file, @permissions, @leads_to, @link_text, @blob, @mode)
+ON CONFLICT DO NOTHING;
 
 -- name: LinkAbove :one
 -- The outermost of the folders at whose path a symlink stood.
-SELECT file, leads_to, link_text FROM aerie.approved_files WHERE file = ANY(@folders::text[]) AND link_text <> '' ORDER BY length(file) LIMIT 1;
-
--- name: LinkNames :many
-SELECT file FROM aerie.approved_files WHERE content IS NULL AND link_text <> '';
-
--- name: ApprovedUnder :many
-SELECT file, content, mode FROM aerie.approved_files WHERE content IS NOT NULL AND starts_with(file, @folder::text || '/') ORDER BY file;
-
--- name: ExistingNames :many
-SELECT file FROM aerie.approved_files WHERE content IS NOT NULL;
+SELECT * FROM aerie.approved_files WHERE file = ANY(@folders::text[]) AND link_text <> '' ORDER BY length(file) LIMIT 1;
 
 -- name: PolicySeen :one
-SELECT policy FROM aerie.policy_seen;
+SELECT policy, all_kinds FROM aerie.policy_seen;
 
 -- name: KeepPolicy :exec
-INSERT INTO aerie.policy_seen (policy) VALUES (@policy) ON CONFLICT (only_row) DO UPDATE SET policy = excluded.policy;
+INSERT INTO aerie.policy_seen (policy, all_kinds) VALUES (@policy, true) ON CONFLICT (only_row) DO UPDATE SET policy = excluded.policy, all_kinds = true;
 
 -- name: AtWorkOn :one
 -- A proposal, other than the given one, that is being applied to one of the files or put back, or 0.
-SELECT coalesce(min(p.id), 0)::bigint FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id
+SELECT coalesce(min(p.id), 0)::bigint FROM aerie.proposals p JOIN aerie.file_changes f ON f.proposal_id = p.id
 WHERE (p.state = 'applying' OR p.restoring) AND f.file = ANY(@files::text[]) AND p.id <> @other_than;
 
 -- name: NewestFrom :one
-SELECT p.* FROM aerie.proposal_files f JOIN aerie.proposals p ON p.id = f.proposal_id
+SELECT p.* FROM aerie.file_changes f JOIN aerie.proposals p ON p.id = f.proposal_id
 WHERE f.file = @file AND p.origin @> @origin::jsonb AND p.state <> 'refused'
 ORDER BY f.proposal_id DESC LIMIT 1;
 
@@ -279,27 +264,31 @@ SELECT * FROM aerie.folders ORDER BY name;
 -- name: KeepFolder :exec
 INSERT INTO aerie.folders (name, dir) VALUES (@name, @dir) ON CONFLICT (name) DO UPDATE SET dir = excluded.dir;
 
--- name: Moves :many
-SELECT last_proposal, dirs FROM aerie.moves ORDER BY id;
+-- name: Places :many
+SELECT * FROM aerie.places ORDER BY id;
 
--- name: AddMove :exec
-INSERT INTO aerie.moves (last_proposal, dirs) SELECT coalesce(max(p.id), 0), @dirs::jsonb FROM aerie.proposals p;
+-- name: AddPlace :one
+INSERT INTO aerie.places (dir) VALUES (@dir) RETURNING *;
 
--- name: MarkMoved :exec
-WITH history AS (
-    UPDATE aerie.proposal_files SET file = '>' || @new::text || substr(file, length(@old::text) + 1) WHERE starts_with(file, @old::text)
-)
-UPDATE aerie.approved_files SET
-    file = CASE WHEN starts_with(file, @old::text) THEN '>' || @new::text || substr(file, length(@old::text) + 1) ELSE file END,
-    leads_to = CASE WHEN starts_with(leads_to, @old::text) THEN '>' || @new::text || substr(leads_to, length(@old::text) + 1) ELSE leads_to END
-WHERE starts_with(file, @old::text) OR starts_with(leads_to, @old::text);
+-- name: MovePlace :exec
+UPDATE aerie.places SET dir = $2 WHERE id = $1;
+
+-- name: StoredPaths :many
+SELECT f.file FROM aerie.file_changes f UNION SELECT a.file FROM aerie.approved_files a;
 
 -- name: DropOvertaken :exec
-DELETE FROM aerie.approved_files a WHERE EXISTS (SELECT FROM aerie.approved_files moved WHERE moved.file = '>' || a.file);
+-- Where a file has been approved under both its old key and its new one, the new one stays.
+DELETE FROM aerie.approved_files a WHERE a.file = ANY(@old::text[])
+    AND EXISTS (SELECT FROM aerie.approved_files kept WHERE kept.file = (@new::text[])[array_position(@old::text[], a.file)]);
 
--- name: UnmarkMoved :exec
-WITH history AS (UPDATE aerie.proposal_files SET file = substr(file, 2) WHERE starts_with(file, '>'))
-UPDATE aerie.approved_files SET file = ltrim(file, '>'), leads_to = ltrim(leads_to, '>') WHERE starts_with(file, '>') OR starts_with(leads_to, '>');
+-- name: Rekey :exec
+WITH keys AS (SELECT unnest(@old::text[]) AS old, unnest(@new::text[]) AS new), approved AS (
+    UPDATE aerie.approved_files a SET file = keys.new FROM keys WHERE a.file = keys.old
+)
+UPDATE aerie.file_changes f SET
+    file = coalesce((SELECT keys.new FROM keys WHERE keys.old = f.file), f.file),
+    moved_from = coalesce((SELECT keys.new FROM keys WHERE keys.old = f.moved_from), f.moved_from)
+WHERE f.file = ANY(@old::text[]) OR f.moved_from = ANY(@old::text[]);
 
 -- name: UntoldOutcomes :many
 -- A conversation hears of its own proposals, and of those that no other has heard of.

@@ -50,9 +50,9 @@ func (h home) said(name, before, after string) (said string) {
 	for _, agent := range []string{"hermes", "openclaw", "claude"} {
 		roots = append(roots, config.Root{Name: agent, Path: filepath.Join(h.dir, agent)})
 	}
-	file := change.File{Path: change.Path{Name: name, File: filepath.Join(h.dir, name)}, Before: change.Holding(before), After: change.Holding(after)}
+	file := change.FileChange{Path: change.Path{Name: name, File: filepath.Join(h.dir, name)}, Before: change.Holding(before), After: change.Holding(after)}
 	for _, check := range checks.All(func() []config.Root { return roots }, nil) {
-		report := check(h.Context(), change.Subject{File: file, FS: os.DirFS("/")})
+		report := check(h.Context(), change.Subject{FileChange: file, FS: os.DirFS("/")})
 		if report.Destructive {
 			said += "off: "
 		}

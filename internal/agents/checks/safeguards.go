@@ -37,7 +37,7 @@ func safeguards(ctx context.Context, agent *known.Agent, place known.Place, s ch
 	if !slices.ContainsFunc(s.Path.Spellings(), func(file string) bool { return isSettings(agent, place, file) }) {
 		return change.Report{}
 	}
-	before, after, ok := check.ReadValues(ctx, s.File)
+	before, after, ok := check.ReadValues(ctx, s.FileChange)
 	if !ok {
 		return change.Report{}
 	}

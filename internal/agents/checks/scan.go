@@ -66,8 +66,8 @@ func (c *Scan) Add(ctx context.Context, home homedir.Home, settings *config.Sett
 
 // readGoverned fails for what Aerie could not govern either.
 func readGoverned(path string) (string, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > change.MaxFileBytes {
-		return "", change.Errorf(change.ErrInvalid, "%s is not a file of at most %d MiB", path, change.MaxFileBytes>>20).Hintf("name a text file")
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > change.MaxTextBytes {
+		return "", change.Errorf(change.ErrInvalid, "%s is not a file of at most %d MiB", path, change.MaxTextBytes>>20).Hintf("name a text file")
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
@@ -78,9 +78,9 @@ func readGoverned(path string) (string, error) {
 
 func (c *Scan) run(ctx context.Context, all []gate.Check, path, content string) {
 	c.Files++
-	file := change.File{Path: change.Path{Name: path, File: path}, After: change.Holding(content)}
+	file := change.FileChange{Path: change.Path{Name: path, File: path}, After: change.Holding(content)}
 	for _, check := range all {
-		for _, f := range check(ctx, change.Subject{File: file, All: []change.File{file}, FS: os.DirFS("/")}).Findings {
+		for _, f := range check(ctx, change.Subject{FileChange: file, All: []change.FileChange{file}, FS: os.DirFS("/")}).Findings {
 			// With nothing to compare with, every hook and server would count as new.
 			if f.Check != Reach && f.Level != change.LevelNote {
 				f.Message = text.Safe(strings.NewReplacer("would not be", "is not", "would be", "is", " gains ", " has ").Replace(f.Message))

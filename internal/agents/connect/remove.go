@@ -13,7 +13,7 @@ import (
 )
 
 // Removal returns the changes that take Aerie out of an agent's files, and the files that cannot be edited safely.
-func (c Connection) Removal() (changes []change.File, byHand []File) {
+func (c Connection) Removal() (changes []change.FileChange, byHand []File) {
 	c.Remove = true
 	for _, f := range c.Files() {
 		for _, file := range append([]File{f}, f.With...) {
@@ -21,7 +21,7 @@ func (c Connection) Removal() (changes []change.File, byHand []File) {
 			if err != nil {
 				byHand = append(byHand, file)
 			} else if before != after {
-				changes = append(changes, change.File{Path: change.Path{Name: file.Path, File: file.Path}, Before: before, After: after})
+				changes = append(changes, change.FileChange{Path: change.Path{Name: file.Path, File: file.Path}, Before: before, After: after})
 			}
 		}
 	}
@@ -29,7 +29,7 @@ func (c Connection) Removal() (changes []change.File, byHand []File) {
 }
 
 // Write makes one of those changes with no proposal, for an owner who is taking the gate itself away.
-func Write(f change.File) error {
+func Write(f change.FileChange) error {
 	if now, err := known.ReadFile(f.Path.File); err != nil || now != f.Before {
 		return errors.Join(err, change.Errorf(change.ErrConflict, "%s changed after its diff was shown", f.Path.Name).Hintf("run this again"))
 	}

@@ -138,7 +138,11 @@ func TestNoWriteGoesUnrecorded(t *testing.T) {
 		assert.Contains(t, diffs.String(), "+"+mark)
 	}
 	for _, file := range files {
-		approved := w.SQL(fmt.Sprintf("SELECT convert_from(content, 'UTF8') FROM aerie.approved_files WHERE file = '%s'", w.Path(file)))
+		kept, err := w.Service.Gate.Approved.Own(t.Context(), w.Path(file))
+		w.Must(err)
+		version, err := w.Service.Gate.Approved.Version(t.Context(), kept)
+		w.Must(err)
+		approved := version.Text
 		now := strings.TrimPrefix(w.Read(file), gatetest.Absent)
 		if now != approved && !slices.ContainsFunc(all, func(p change.Proposal) bool { return p.Observed && strings.Contains(p.Diff, "+"+now) }) {
 			t.Errorf("%s holds %q, which is neither approved nor on a card", file, now)

@@ -15,6 +15,7 @@ func (t *Target) open(ctx context.Context, proposal change.Proposal) (p payload,
 	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
 		return p, s, jobs, err
 	}
+	p.Folder = proposal.Again.Job.Folder
 	if s, err = t.find(p.Agent, p.Folder); err != nil {
 		return p, s, jobs, err
 	}

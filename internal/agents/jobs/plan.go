@@ -38,10 +38,10 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (plan change.Plan
 		return plan, change.Errorf(change.ErrNoChange, "that changes nothing in the jobs of %s", s.agent.Title).Hintf("list them to see what is there")
 	}
 	p.ID = cmp.Or(p.Before, p.After).ID
-	file := change.File{Path: change.Path{Name: "the job"}, Before: written(p.Before), After: written(p.After)}
+	file := change.FileChange{Path: change.Path{Name: "the job"}, Before: written(p.Before), After: written(p.After)}
 	plan = change.Plan{
 		Locks: []string{s.path.Name}, Least: change.Approval, Why: "it changes what " + s.agent.Title + " does on its own schedule",
-		Diff: diff.Unified("job", file.Before, file.After).Text, Wording: change.Wording{DiffTitle: "The job, in " + s.path.Name},
+		Diff: diff.Unified("job", file.Before, file.After), OtherFiles: []change.FileChange{file}, Wording: change.Wording{DiffTitle: "The job, in " + s.path.Name},
 		Findings: slices.Concat(check.Invisible(ctx, file), check.Credential(ctx, file)),
 		Sections: []change.Section{{Title: "Schedule", Body: describe(p.Before, p.After, s.zone(), t.LocalNow()), Leads: true}},
 		Again:    p.request(p.Before, p.After),
@@ -50,10 +50,10 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (plan change.Plan
 	return plan, err
 }
 
-// payload is all that a proposal's digest covers. A job that is nil does not exist.
+// payload is the job before and after. A job that is nil does not exist.
 type payload struct {
 	Agent  string `json:"agent"`
-	Folder string `json:"dir"`
+	Folder string `json:"-"`
 	// ID is empty for a job that is yet to be made.
 	ID     string      `json:"id"`
 	Before *change.Job `json:"before"`

@@ -74,11 +74,11 @@ func (t *Target) judgeJob(ctx context.Context, s schedule, jobs state, id string
 	}
 	if card != 0 {
 		// The owner has seen just this difference, and it waits for an answer or was left without one.
-		last, again, err := t.Gate.Request(ctx, card)
+		last, err := t.Gate.WithBody(ctx, card)
 		if err != nil {
 			return err
 		}
-		if !same(approved, now) && same(again.Job.Whole, now) && (last.State.Open() || last.Restoring || last.State == change.Expired) {
+		if !same(approved, now) && same(last.Again.Job.Whole, now) && (last.State.Open() || last.Restoring || last.State == change.Expired) {
 			return nil
 		}
 	}

@@ -194,7 +194,7 @@ func ReadFile(path string) (change.Version, error) {
 		return change.Version{}, nil
 	case err != nil:
 		return change.Version{}, err
-	case !info.Mode().IsRegular() || info.Size() > change.MaxFileBytes:
+	case !info.Mode().IsRegular() || info.Size() > change.MaxTextBytes:
 		return change.Version{}, errors.New("it is no ordinary file of at most 1 MiB")
 	}
 	content, err := os.ReadFile(path)

@@ -22,7 +22,7 @@ func ReadVariables(file string) (values map[string]string, rest string) {
 	if err != nil || !info.Mode().IsRegular() {
 		return values, ""
 	}
-	if info.Size() > change.MaxFileBytes {
+	if info.Size() > change.MaxTextBytes {
 		return values, fmt.Sprint("too large to read, as of ", info.ModTime())
 	}
 	source, err := config.ReadText(file)

@@ -31,10 +31,10 @@ type Differ struct {
 func NewDiffer() *Differ { return &Differ{left: patienceForAll, spacingLines: mostSpacingLines} }
 
 // Compare finds which lines stay, go and come.
-func (d *Differ) Compare(path string, before, after change.Version) change.FileDiff {
+func (d *Differ) Compare(path string, before, after change.Version) File {
 	head, tail := sharedEnds(before.Text, after.Text)
 	middle := d.marks(before.Text[len(head):len(before.Text)-len(tail)], after.Text[len(head):len(after.Text)-len(tail)])
-	return change.FileDiff{Label: path, Before: before, After: after, Marks: marked(" ", head) + middle + marked(" ", tail)}
+	return File{Label: path, Before: before, After: after, Marks: marked(" ", head) + middle + marked(" ", tail)}
 }
 
 // sharedEnds returns the whole lines that two texts both start with, and those of the rest that both end with.

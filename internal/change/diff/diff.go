@@ -1,9 +1,12 @@
-// Package diff writes unified diffs that `git apply` turns back into the exact
-// bytes they were made from.
-// Start reading at Unified.
+// Package diff compares two versions of a file, and merges three.
+//
+// A comparison is a File. Its Hunks are what the page lays out, and its String is the unified diff
+// that a card shows, which `git apply` turns back into the exact bytes that it was made from.
+// Start reading at Describe in describe.go.
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"strings"
@@ -13,66 +16,66 @@ import (
 
 const contextLines = 3
 
-// Diff is the unified diff of one file.
-type Diff struct {
-	Text           string
-	Added, Removed int
+// File is the comparison of two versions of a file.
+type File change.FileDiff
+
+// Hunk is a run of changed lines, with a few unchanged ones around them.
+type Hunk struct {
+	// Header says where it stands in both versions, as in "@@ -1,3 +1,4 @@".
+	Header string
+	Lines  []Line
 }
 
-// Unified compares two versions of the file at path. The text is empty when they
-// hold the same lines, which includes making or deleting an empty file: see Empty.
-func Unified(path string, before, after change.Version) Diff {
-	return Render(NewDiffer().Compare(path, before, after))
+// Line is one line of either version, or of both, with its line end.
+type Line struct {
+	Mark byte
+	Text string
+	// Old and New count from 1, and mean nothing for a version that lacks the line.
+	Old, New int
 }
 
-// Render writes out a file's diff. Stored proposals are shown through it, so what it makes of a
-// given FileDiff must never change.
-func Render(f change.FileDiff) Diff {
-	d := Diff{Added: strings.Count(f.Marks, "+"), Removed: strings.Count(f.Marks, "-")}
-	if d.Added+d.Removed == 0 {
-		return d
-	}
-	var b strings.Builder
-	fmt.Fprintf(&b, "--- %s\n+++ %s\n", header("a/", f.Label, f.Before), header("b/", f.Label, f.After))
-	start, end := nextHunk(f.Marks, 0)
-	oldAt, newAt := 0, 0
-	for i, line := range lines(f) {
-		if i == end {
-			start, end = nextHunk(f.Marks, end)
-		}
-		if i == start && start < end {
-			hunk := f.Marks[start:end]
-			fmt.Fprintf(&b, "@@ -%s +%s @@\n", span(oldAt, len(hunk)-strings.Count(hunk, "+")), span(newAt, len(hunk)-strings.Count(hunk, "-")))
-		}
-		if start <= i && i < end {
-			b.WriteByte(f.Marks[i])
-			b.WriteString(line)
-			if !strings.HasSuffix(line, "\n") {
-				b.WriteString("\n\\ No newline at end of file\n")
+// Unified returns the diff between two versions of the file at path.
+func Unified(path string, before, after change.Version) string {
+	return NewDiffer().Compare(path, before, after).String()
+}
+
+// Hunks yields the changes in order.
+func (f File) Hunks() iter.Seq[Hunk] {
+	return func(yield func(Hunk) bool) {
+		start, end := nextHunk(f.Marks, 0)
+		var hunk Hunk
+		for i, line := range f.lines() {
+			if i == start && start < end {
+				marks := f.Marks[start:end]
+				old, now := span(line.Old-1, len(marks)-strings.Count(marks, "+")), span(line.New-1, len(marks)-strings.Count(marks, "-"))
+				hunk = Hunk{Header: fmt.Sprintf("@@ -%s +%s @@", old, now), Lines: make([]Line, 0, len(marks))}
+			}
+			if start <= i && i < end {
+				hunk.Lines = append(hunk.Lines, line)
+			}
+			if i == end-1 {
+				if !yield(hunk) {
+					return
+				}
+				start, end = nextHunk(f.Marks, end)
 			}
 		}
-		if f.Marks[i] != '+' {
-			oldAt++
-		}
-		if f.Marks[i] != '-' {
-			newAt++
-		}
 	}
-	d.Text = b.String()
-	return d
 }
 
-// lines yields the line, with its ending, that each mark stands for.
-func lines(f change.FileDiff) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		before, after := f.Before.Text, f.After.Text
+// lines yields the line that each mark stands for.
+func (f File) lines() iter.Seq2[int, Line] {
+	return func(yield func(int, Line) bool) {
+		before, after, old, now := f.Before.Text, f.After.Text, 1, 1
 		for i := range len(f.Marks) {
-			var line string
-			if f.Marks[i] != '+' {
-				line, before = cutLine(before)
+			line := Line{Mark: f.Marks[i], Old: old, New: now}
+			if line.Mark != '+' {
+				line.Text, before = cutLine(before)
+				old++
 			}
-			if f.Marks[i] != '-' {
-				line, after = cutLine(after)
+			if line.Mark != '-' {
+				line.Text, after = cutLine(after)
+				now++
 			}
 			if !yield(i, line) {
 				return
@@ -88,15 +91,47 @@ func cutLine(text string) (line, rest string) {
 	return text, ""
 }
 
-// Empty is the diff that makes or deletes an empty file, which only git's own
-// header can express. Git reads that header's path from the top of the repository,
-// and would take a plain header after it for its own, so it must come last.
-func Empty(pathInRepo string, action change.Action) string {
-	verb := "new"
-	if action == change.Delete {
-		verb = "deleted"
+// String writes out the changed lines. It is empty if there are none. A long diff is stored as its comparisons,
+// so what this and gitHeader make of a given one must never change.
+func (f File) String() string {
+	var b strings.Builder
+	for hunk := range f.Hunks() {
+		if b.Len() == 0 {
+			fmt.Fprintf(&b, "--- %s\n+++ %s\n", header("a/", cmp.Or(f.From, f.Label), f.Before), header("b/", f.Label, f.After))
+		}
+		b.WriteString(hunk.Header + "\n")
+		for _, line := range hunk.Lines {
+			b.WriteByte(line.Mark)
+			b.WriteString(line.Text)
+			if !strings.HasSuffix(line.Text, "\n") {
+				b.WriteString("\n\\ No newline at end of file\n")
+			}
+		}
 	}
-	return fmt.Sprintf("diff --git %s %s\n%s file mode 100644\n", quote("a/"+pathInRepo), quote("b/"+pathInRepo), verb)
+	return b.String()
+}
+
+// gitHeader says what changed lines cannot: that the file moves, changes its mode, or is made or
+// deleted as an empty file or a symlink. It is empty if none of that is so.
+func (f File) gitHeader() string {
+	modes := map[change.Mode]string{change.Plain: "100644", change.Executable: "100755", change.Symlink: "120000"}
+	hasNoLines := func(v change.Version) bool { return v.Text == "" || v.Mode == change.Symlink }
+	var lines string
+	switch {
+	case !f.Before.Exists && f.After.Exists && hasNoLines(f.After):
+		lines = "new file mode " + modes[f.After.Mode] + "\n"
+	case f.Before.Exists && !f.After.Exists && hasNoLines(f.Before):
+		lines = "deleted file mode " + modes[f.Before.Mode] + "\n"
+	case f.Before.Exists && f.After.Exists && f.Before.Mode != f.After.Mode:
+		lines = "old mode " + modes[f.Before.Mode] + "\nnew mode " + modes[f.After.Mode] + "\n"
+	}
+	if f.From != "" {
+		lines += "rename from " + quote(f.From) + "\nrename to " + quote(f.Label) + "\n"
+	}
+	if lines == "" {
+		return ""
+	}
+	return fmt.Sprintf("diff --git %s %s\n%s", quote("a/"+cmp.Or(f.From, f.Label)), quote("b/"+f.Label), lines)
 }
 
 // nextHunk returns the bounds of the first hunk at or after from, or an empty range.

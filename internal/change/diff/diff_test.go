@@ -37,7 +37,7 @@ func roundTrip(t *testing.T, folder string, edits []edit) {
 	repo := t.TempDir()
 	git(t, repo, "", "init", "-q")
 	root := filepath.Join(repo, folder)
-	var patch, empties strings.Builder
+	var files []change.FileChange
 	for _, e := range edits {
 		file := filepath.Join(root, e.path)
 		err := os.MkdirAll(filepath.Dir(file), 0o700)
@@ -47,20 +47,18 @@ func roundTrip(t *testing.T, folder string, edits []edit) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		d := diff.Unified(e.path, e.before, e.after)
-		patch.WriteString(d.Text)
-		if grown := lineCount(e.after.Text) - lineCount(e.before.Text); d.Added-d.Removed != grown {
-			t.Errorf("%q: +%d -%d for a file that grows by %d lines", e.path, d.Added, d.Removed, grown)
-		}
-		if d.Text == "" && e.before != e.after {
-			action := change.Create
-			if e.before.Exists {
-				action = change.Delete
-			}
-			empties.WriteString(diff.Empty(filepath.Join(folder, e.path), action))
+		if e.before != e.after {
+			files = append(files, change.FileChange{Path: change.Path{Name: e.path, File: file}, Before: e.before, After: e.after})
 		}
 	}
-	git(t, root, patch.String()+empties.String(), "apply", "--whitespace=nowarn")
+	patch, _ := diff.Describe(files, func(path change.Path) (string, string) { return path.Name, filepath.Join(folder, path.Name) })
+	for i := range files {
+		f, _ := diff.Joined(files, i)
+		if grown := lineCount(f.After.Text) - lineCount(f.Before.Text); f.Path.Added-f.Path.Removed != grown && f.Path.MovedTo == "" {
+			t.Errorf("%q: +%d -%d for a file that grows by %d lines", f.Path.Name, f.Path.Added, f.Path.Removed, grown)
+		}
+	}
+	git(t, root, patch.String(), "apply", "--whitespace=nowarn")
 	for _, e := range edits {
 		b, err := os.ReadFile(filepath.Join(root, e.path))
 		if got := (change.Version{Exists: !errors.Is(err, fs.ErrNotExist), Text: string(b)}); got != e.after {
@@ -151,13 +149,13 @@ func TestMoreDistinctLinesThanRunesBelowTheSurrogates(t *testing.T) {
 
 func TestUnified(t *testing.T) {
 	before := change.Holding("1\n2\n3\n4\n5\n6\n7\n8\n9")
-	want := diff.Diff{Added: 2, Removed: 1, Text: "--- a/é.md\n+++ b/é.md\n" +
+	want := "--- a/é.md\n+++ b/é.md\n" +
 		"@@ -1,3 +1,4 @@\n+0\n 1\n 2\n 3\n" +
-		"@@ -6,4 +7,4 @@\n 6\n 7\n 8\n-9\n\\ No newline at end of file\n+9\n"}
+		"@@ -6,4 +7,4 @@\n 6\n 7\n 8\n-9\n\\ No newline at end of file\n+9\n"
 	if got := diff.Unified("é.md", before, change.Holding("0\n"+before.Text+"\n")); got != want {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}
-	if got := diff.Unified("a", before, before); got != (diff.Diff{}) {
+	if got := diff.Unified("a", before, before); got != "" {
 		t.Errorf("no change gives %+v", got)
 	}
 }

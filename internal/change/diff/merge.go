@@ -34,13 +34,27 @@ func Rebase(base, ours, theirs change.Version) (change.Version, Fit) {
 	return merge(base, ours, theirs, false)
 }
 
+// merge takes the run bit by itself, so that it never conflicts with a change to the bytes.
 func merge(base, ours, theirs change.Version, oursFirst bool) (change.Version, Fit) {
+	mode := ours.Mode
+	if base.Exists && theirs.Exists && ours.Mode == base.Mode {
+		mode = theirs.Mode
+	}
+	base.Mode, ours.Mode, theirs.Mode = change.Plain, change.Plain, change.Plain
+	merged, fit := mergeBytes(base, ours, theirs, oursFirst)
+	if merged.Exists {
+		merged.Mode = mode
+	}
+	return merged, fit
+}
+
+func mergeBytes(base, ours, theirs change.Version, oursFirst bool) (change.Version, Fit) {
 	switch {
 	case theirs == base || theirs == ours:
 		return ours, Clean
 	case ours == base:
 		return theirs, Clean
-	case !base.Exists || !ours.Exists || !theirs.Exists:
+	case !base.Exists || !ours.Exists || !theirs.Exists, !base.IsText() || !ours.IsText() || !theirs.IsText():
 		return ours, Conflict
 	}
 	// A byte order mark stays at the start, whichever line comes to stand there.
@@ -118,10 +132,10 @@ func replacements(base, changed string) (all []replacement) {
 			added.Reset()
 		}
 	}
-	for i, line := range lines(compared) {
+	for i, line := range compared.lines() {
 		switch compared.Marks[i] {
 		case '+':
-			added.WriteString(line)
+			added.WriteString(line.Text)
 		case '-':
 			at++
 		default:

@@ -6,14 +6,12 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"aerie/internal/change"
 )
 
 // Whitespace says in words what a diff cannot show on a screen: changes to line
 // ends, to spaces and tabs, to the last newline and to the byte order mark. It
 // returns "" if there are none.
-func (d *Differ) Whitespace(f change.FileDiff) string {
+func (d *Differ) Whitespace(f File) string {
 	before, after := f.Before.Text, f.After.Text
 	if before == after {
 		return ""
@@ -41,7 +39,8 @@ func (d *Differ) Whitespace(f change.FileDiff) string {
 	if counted {
 		d.spacingLines -= changed
 	}
-	for i, line := range lines(f) {
+	for i, numbered := range f.lines() {
+		line := numbered.Text
 		if !counted {
 			said = append(said, "too many lines change to check their spacing")
 			break

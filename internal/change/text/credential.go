@@ -62,7 +62,7 @@ const (
 
 	// assigned leads from a name to its value, in settings, code or Markdown.
 	assigned      = `["'\]*]{0,2}[ \t]*(?::[ \t]*(?:str|string)[ \t]*=|:=|=>|[:=])(?:\*\*)?[ \t]*`
-	passwordName  = `(?i)pass(?:word|wd|phrase)` + assigned //nolint:gosec // It is a pattern.
+	passwordName  = `(?i)pass(?:word|wd|phrase)` + assigned
 	passwordValue = `(?:` + quoted + `|["']?` + bare + `(?:["',;&}]|[ \t]+#|\s*$))`
 	// afterName leads from the name of a secret to its value.
 	afterName = `(?:` + assigned + `|[ \t]*\|[ \t]*|["']?[ \t]+is[ \t]+|"?",[ \t]*|>)["'\x60]?(` + value + `{12,})`

@@ -48,14 +48,17 @@ func Summary(p change.Proposal) message.Message {
 	}
 	for _, path := range p.Paths {
 		action := map[change.Action]string{change.Create: " (new)", change.Delete: " (deleted)"}[path.Action]
+		if path.MovedFrom != "" {
+			action = " (moved from " + message.Code(path.MovedFrom) + ")"
+		}
 		if path.Mode != "" {
 			action += ", mode " + path.Mode
 		}
 		if path.Branch != "" {
 			action += ", on " + message.Code(path.Branch)
 		}
-		if path.Action != "" {
-			m.Line("%s +%d −%d%s", message.Code(path.File), path.Added, path.Removed, action)
+		if path.Action != "" && path.MovedTo == "" {
+			m.Line("%s %s%s", message.Code(path.File), path.Extent(), action)
 		}
 	}
 	for _, f := range p.Findings {

@@ -57,7 +57,7 @@ func TestCheck(t *testing.T) {
 		{"", `[{"project": "a", "namespace": "work", "rules": []}]`, "error", "leave the key out"},
 		{"", `[{"project": "a", "colour": "red", "rules": []}]`, "note", `"colour"`},
 	} {
-		found := activity.Check(t.Context(), change.File{
+		found := activity.Check(t.Context(), change.FileChange{
 			Path:   change.Path{Name: "os:aw-projects.json", File: "/os/aw-projects.json"},
 			Before: change.Version{Exists: c.before != "", Text: c.before}, After: change.Version{Exists: true, Text: c.after},
 		})

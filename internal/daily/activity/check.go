@@ -20,7 +20,7 @@ func IsProjectsFile(path change.Path) bool {
 
 // Check reports the faults of a file named aw-projects.json. One that the same project
 // already had is a note. A file that does not parse is left to the syntax check.
-func Check(_ context.Context, f change.File) (findings []change.Finding) {
+func Check(_ context.Context, f change.FileChange) (findings []change.Finding) {
 	if !IsProjectsFile(f.Path) {
 		return nil
 	}

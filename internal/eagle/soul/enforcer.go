@@ -35,7 +35,7 @@ func (e *Enforcer) rules(ctx context.Context) (rules Rules, faults []string, err
 	if settings.Agent.Soul == "" {
 		return rules, nil, nil
 	}
-	file, err := e.Gate.ApprovedAt(ctx, settings.Agent.Soul)
+	file, err := e.Gate.Approved.InForce(ctx, settings.Agent.Soul)
 	rules, faults = Parse(file.Text, settings.Channels())
 	return rules, faults, err
 }
@@ -66,15 +66,15 @@ func (e *Enforcer) ForbidsPath(from change.Origin, path change.Path) bool {
 func (e *Enforcer) check(_ context.Context, subject change.Subject) (report change.Report) {
 	settings := e.Settings()
 	if path, err := e.Files.Locate(settings.Agent.Soul); err == nil && path.File == subject.Path.File {
-		report = e.checkWidening(subject.File)
-		report.Findings = append(Check(subject.File, settings.Channels()), report.Findings...)
+		report = e.checkWidening(subject.FileChange)
+		report.Findings = append(Check(subject.FileChange, settings.Channels()), report.Findings...)
 	}
 	return report
 }
 
 // checkWidening says which of the places that vault_write gains are still closed by the rules of
 // aerie.yaml, since the front matter can only narrow those. It gives the owner the lines that open them.
-func (e *Enforcer) checkWidening(f change.File) (report change.Report) {
+func (e *Enforcer) checkWidening(f change.FileChange) (report change.Report) {
 	rules := e.Gate.Policy()
 	vault := rules.Dir(change.Rule{Root: vaultRoot})
 	before, _ := Parse(f.Before.Text, nil)

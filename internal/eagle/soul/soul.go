@@ -206,7 +206,7 @@ func weekdays(written string) (days [7]bool, ok bool) {
 }
 
 // Check refuses a change to SOUL.md that brings a fault into its front matter.
-func Check(f change.File, channels []string) (findings []change.Finding) {
+func Check(f change.FileChange, channels []string) (findings []change.Finding) {
 	_, before := Parse(f.Before.Text, channels)
 	_, after := Parse(f.After.Text, channels)
 	for _, fault := range after {

@@ -61,10 +61,10 @@ func TestFaults(t *testing.T) {
 		"vault_write: [a":                           "not valid YAML",
 	} {
 		source := change.Holding("---\n" + written + "\n---\n")
-		if got := fmt.Sprint(Check(change.File{After: source}, []string{"daily"})); !strings.Contains(got, says) || !strings.Contains(got, "{error") {
+		if got := fmt.Sprint(Check(change.FileChange{After: source}, []string{"daily"})); !strings.Contains(got, says) || !strings.Contains(got, "{error") {
 			t.Errorf("%q gave %s", written, got)
 		}
-		if got := Check(change.File{Before: source, After: source}, []string{"daily"}); got[0].Level != change.LevelNote {
+		if got := Check(change.FileChange{Before: source, After: source}, []string{"daily"}); got[0].Level != change.LevelNote {
 			t.Errorf("%q, which was there before, gave %v", written, got)
 		}
 	}

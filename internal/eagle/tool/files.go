@@ -95,7 +95,10 @@ func (f Files) editFile(_ context.Context, in Change) (string, error) {
 	if f.Judge(path.Spellings()...).Tier == change.Deny {
 		return "", change.Errorf(change.ErrForbidden, "%s is denied by policy", path.Name).Hintf("leave it as it is")
 	}
-	e, err := unmasked(path.Name, now, in.edit())
+	e, err := in.edit()
+	if err == nil {
+		e, err = unmasked(path.Name, now, e)
+	}
 	if err != nil {
 		return "", err
 	}

@@ -37,7 +37,7 @@ func (s Set) edit(ctx context.Context, title string, why Why, e change.Edit) (st
 }
 
 // realEdit returns the edit as it applies to the real file, and that file's Path and Before if it can be read.
-func (s Set) realEdit(ctx context.Context, reach Files, why Why, e change.Edit) (_ change.Edit, found change.File, _ error) {
+func (s Set) realEdit(ctx context.Context, reach Files, why Why, e change.Edit) (_ change.Edit, found change.FileChange, _ error) {
 	path, file, unreadable := reach.load(e.Path)
 	if path.File == "" {
 		return e, found, unreadable
@@ -52,7 +52,7 @@ func (s Set) realEdit(ctx context.Context, reach Files, why Why, e change.Edit) 
 	if e, err = unmasked(path.Name, soFar, e); e.Base != "" {
 		e.Base = file.Digest()
 	}
-	return e, change.File{Path: path, Before: file}, err
+	return e, change.FileChange{Path: path, Before: file}, err
 }
 
 func unmasked(name string, file change.Version, e change.Edit) (change.Edit, error) {

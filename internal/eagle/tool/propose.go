@@ -3,6 +3,7 @@ package tool
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -64,16 +65,25 @@ func (s Set) rewrite(ctx context.Context, place, title string, why Why, to func(
 
 // Change is the arguments of a change to one file.
 type Change struct {
-	Path    string  `json:"path" jsonschema:"The file, as root:relative/path, or relative to the current repository"`
-	Content *string `json:"content,omitempty" jsonschema:"All that the file is to hold"`
-	Old     *string `json:"old,omitempty" jsonschema:"Text that occurs exactly once in the file"`
-	New     *string `json:"new,omitempty" jsonschema:"What replaces old. Empty removes it"`
-	Append  *string `json:"append,omitempty" jsonschema:"Lines to add at the end"`
-	Delete  bool    `json:"delete,omitempty" jsonschema:"Delete the file"`
+	Path       string  `json:"path" jsonschema:"The file, as root:relative/path, or relative to the current repository"`
+	Content    *string `json:"content,omitempty" jsonschema:"All that the file is to hold"`
+	Old        *string `json:"old,omitempty" jsonschema:"Text that occurs exactly once in the file"`
+	New        *string `json:"new,omitempty" jsonschema:"What replaces old. Empty removes it"`
+	Append     *string `json:"append,omitempty" jsonschema:"Lines to add at the end"`
+	Delete     bool    `json:"delete,omitempty" jsonschema:"Delete the file or folder"`
+	MoveTo     string  `json:"move_to,omitempty" jsonschema:"Move the file or folder to this root:relative/path"`
+	Base64     string  `json:"base64,omitempty" jsonschema:"content, for a file that is not text"`
+	Executable *bool   `json:"executable,omitempty" jsonschema:"Set or clear the run bit"`
 }
 
-func (c Change) edit() change.Edit {
-	return change.Edit{Path: c.Path, Content: c.Content, Old: c.Old, New: c.New, Append: c.Append, Delete: c.Delete}
+func (c Change) edit() (e change.Edit, err error) {
+	e = change.Edit{Path: c.Path, Content: c.Content, Old: c.Old, New: c.New, Append: c.Append, Delete: c.Delete, MoveTo: c.MoveTo, Executable: c.Executable}
+	if c.Base64 != "" {
+		if e.Bytes, err = base64.StdEncoding.DecodeString(c.Base64); err != nil {
+			return e, change.Errorf(change.ErrInvalid, "the base64 of %s is damaged: %v", c.Path, err).Hintf("encode the whole file again")
+		}
+	}
+	return e, nil
 }
 
 type editArguments struct {
@@ -83,7 +93,11 @@ type editArguments struct {
 }
 
 func (s Set) proposeEdit(ctx context.Context, in editArguments) (string, error) {
-	return s.edit(ctx, in.Title, in.Why, in.edit())
+	e, err := in.edit()
+	if err != nil {
+		return "", err
+	}
+	return s.edit(ctx, in.Title, in.Why, e)
 }
 
 type personalityArguments struct {
@@ -167,7 +181,10 @@ func (s Set) proposeSet(ctx context.Context, in setArguments) (string, error) {
 	}
 	req := change.Request{Kind: change.KindSet, SQL: in.SQL, Down: in.Down}
 	for _, c := range in.Edits {
-		e, _, err := s.realEdit(ctx, reach, in.Why, c.edit())
+		e, err := c.edit()
+		if err == nil {
+			e, _, err = s.realEdit(ctx, reach, in.Why, e)
+		}
 		if err != nil {
 			return "", err
 		}

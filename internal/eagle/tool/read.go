@@ -75,7 +75,7 @@ func (f Files) load(written string) (change.Path, change.Version, error) {
 	if !info.Mode().IsRegular() {
 		return path, change.Version{}, unreadable(path, errors.New("it is a folder, or no regular file"))
 	}
-	content, err := io.ReadAll(io.LimitReader(file, change.MaxFileBytes+1))
+	content, err := io.ReadAll(io.LimitReader(file, change.MaxTextBytes+1))
 	if err != nil {
 		return path, change.Version{}, unreadable(path, err)
 	}

@@ -35,7 +35,7 @@ func (s Set) reach(ctx context.Context) (Files, error) {
 func (s Set) Tools(scheduled bool) []model.Tool {
 	s.turn = new(turn)
 	all := slices.Concat(readers(s.reach), []model.Tool{
-		model.NewTool("propose_edit", "Propose a change to one file, in exactly one way: old with new (best for a small change), append, content (a new or rewritten file) or delete. "+
+		model.NewTool("propose_edit", "Propose a change to one file, in exactly one way: old with new (best for a small change), append, content (a new or rewritten file), move_to or delete. "+
 			"Read the file first. The owner gets the diff and decides. To revise a pending proposal, give its number as replaces, and write the edit against the file as it is, since the pending one is not in it.", feature.Writes, s.proposeEdit),
 		model.NewTool("propose_cron", "Propose a new scheduled job. It is added to the crons list, and the rest of the file is left alone. To change or remove a job, use propose_edit.", feature.Writes, s.proposeCron),
 		model.NewTool("propose_classification", "Propose rules that sort tracked computer time into a project, in aw-projects.json. A project that is there already gains the rules. Look at real window titles with query_sql first.", feature.Writes, s.proposeClassification),

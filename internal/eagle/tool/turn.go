@@ -44,17 +44,16 @@ func (s Set) soFar(ctx context.Context, why Why, path change.Path, onDisk change
 	if why.Replaces != 0 || s.turn.current() == 0 {
 		return onDisk, nil
 	}
-	p, err := s.Gate.WithoutDiff(ctx, s.turn.current())
+	p, err := s.Gate.WithBody(ctx, s.turn.current())
 	if err != nil || p.State != change.Pending {
 		return onDisk, err
 	}
-	proposed, err := s.Gate.Proposed(ctx, p)
-	for _, f := range proposed {
+	for _, f := range p.Files {
 		if f.Path.File == path.File && f.Before == onDisk {
 			return f.After, nil
 		}
 	}
-	return onDisk, err
+	return onDisk, nil
 }
 
 // file proposes a part, with the rest of the set that it belongs to.
@@ -98,20 +97,22 @@ func (s Set) withRest(ctx context.Context, part change.Request) change.Request {
 	if id == 0 {
 		return part
 	}
-	p, rest, err := s.Gate.Request(ctx, id)
+	p, err := s.Gate.WithBody(ctx, id)
 	if err != nil || p.State != change.Pending || p.Origin.Actor.ID != s.From.Actor.ID {
 		return part // If it was named, the gate says what is wrong with it.
 	}
+	rest := p.Again
 	rest.Title, rest.Reason, rest.Replaces, rest.Origin = p.Title, p.Reason, p.ID, s.From
 	if part.Replaces == 0 {
-		return joined(*rest, part)
+		return joined(rest, part)
 	}
-	size := len(rest.Edits) + len(rest.SQL)
+	size := len(rest.Changes) + len(rest.Edits) + len(rest.SQL)
 	rest.Edits = slices.DeleteFunc(rest.Edits, touchedBy(part))
+	rest.Changes = slices.DeleteFunc(rest.Changes, func(f change.FileChange) bool { return touchedBy(part)(change.Edit{Path: f.Path.Asked()}) })
 	if part.SQL != "" {
 		rest.SQL, rest.Down = "", ""
 	}
-	if left := len(rest.Edits) + len(rest.SQL); left == 0 || left == size {
+	if left := len(rest.Changes) + len(rest.Edits) + len(rest.SQL); left == 0 || left == size {
 		return part
 	}
 	rest.Reason = part.Reason

@@ -66,7 +66,7 @@ func (in *Ingest) changed(ctx context.Context, dir string, known map[string]bool
 // pieces cuts a note at line ends, so that adding to a long one leaves its earlier pieces known.
 func pieces(vault fs.FS, rel string) (all []piece) {
 	info, err := fs.Stat(vault, rel)
-	if err != nil || info.Size() > change.MaxFileBytes {
+	if err != nil || info.Size() > change.MaxTextBytes {
 		return nil
 	}
 	content, err := fs.ReadFile(vault, rel)

@@ -18,7 +18,7 @@ import (
 const bom = "\uFEFF"
 
 // Invisible warns of characters that a reader of the diff would not see.
-func Invisible(_ context.Context, f change.File) []change.Finding {
+func Invisible(_ context.Context, f change.FileChange) []change.Finding {
 	// A character is old only on a line that the file already had, so that one
 	// harmless mark is no licence to put the same mark elsewhere.
 	var had map[string]int
@@ -63,7 +63,7 @@ func Invisible(_ context.Context, f change.File) []change.Finding {
 }
 
 // Credential warns of a secret that the file did not hold before.
-func Credential(_ context.Context, f change.File) []change.Finding {
+func Credential(_ context.Context, f change.FileChange) []change.Finding {
 	had := map[string]bool{}
 	for _, c := range text.Credentials(f.Before.Text) {
 		had[f.Before.Text[c.Start:c.End]] = true
@@ -84,7 +84,7 @@ func Credential(_ context.Context, f change.File) []change.Finding {
 
 // Shrink warns of an edit that drops most of a file, which is how a model's
 // cut-off answer looks. A file of a few short lines may change freely.
-func Shrink(_ context.Context, f change.File) []change.Finding {
+func Shrink(_ context.Context, f change.FileChange) []change.Finding {
 	const smallBytes, smallLines = 256, 10
 	before, after := len(f.Before.Text), len(f.After.Text)
 	small := before < smallBytes && strings.Count(f.Before.Text, "\n") < smallLines

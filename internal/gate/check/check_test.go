@@ -12,17 +12,17 @@ import (
 	"aerie/internal/gate/check"
 )
 
-type checker = func(context.Context, change.File) []change.Finding
+type checker = func(context.Context, change.FileChange) []change.Finding
 
-func file(name, before, after string) change.File {
-	return change.File{
+func file(name, before, after string) change.FileChange {
+	return change.FileChange{
 		Path:   change.Path{Name: name, File: "/os/" + name},
 		Before: change.Version{Exists: before != "", Text: before}, After: change.Holding(after),
 	}
 }
 
 // expect wants one finding, whose "level: message" holds want, or none if want is empty.
-func expect(t *testing.T, run checker, f change.File, want string) {
+func expect(t *testing.T, run checker, f change.FileChange, want string) {
 	t.Helper()
 	found := run(t.Context(), f)
 	if want == "" && len(found) == 0 {
@@ -75,7 +75,7 @@ func TestShrink(t *testing.T) {
 	} {
 		expect(t, check.Shrink, file("a", c.before, c.after), c.want)
 	}
-	expect(t, check.Shrink, change.File{Before: change.Holding(long)}, "")
+	expect(t, check.Shrink, change.FileChange{Before: change.Holding(long)}, "")
 }
 
 func TestRealPromptsRaiseNothing(t *testing.T) {
@@ -221,7 +221,7 @@ func TestSyntaxScope(t *testing.T) {
 	expect(t, check.Syntax, file("a.json", "{,", "{}"), "")
 	expect(t, check.Syntax, file("A.JSON", "", "{"), "error")
 	expect(t, check.Syntax, file("a.md", "", "{"), "")
-	expect(t, check.Syntax, change.File{Path: change.Path{File: "/os/deleted.json"}, Before: change.Holding("{}")}, "")
+	expect(t, check.Syntax, change.FileChange{Path: change.Path{File: "/os/deleted.json"}, Before: change.Holding("{}")}, "")
 	linked := file("settings", "", "{")
 	linked.Path.Links = []string{"/os/settings.json"}
 	expect(t, check.Syntax, linked, "error")

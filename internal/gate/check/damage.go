@@ -33,7 +33,7 @@ var (
 )
 
 // Damage warns of a rewrite that holds traces of the model that wrote it, or that breaks off.
-func Damage(_ context.Context, f change.File) []change.Finding {
+func Damage(_ context.Context, f change.FileChange) []change.Finding {
 	if what := wholeDamage(f); what != "" {
 		return one(change.LevelWarning, "damage", "%s %s", f.Path.Name, what)
 	}
@@ -63,7 +63,7 @@ func Damage(_ context.Context, f change.File) []change.Finding {
 }
 
 // fencedLines marks the lines of Markdown's code blocks, where such things are examples.
-func fencedLines(f change.File) map[int]bool {
+func fencedLines(f change.FileChange) map[int]bool {
 	fenced := map[int]bool{}
 	if !hasExtension(f.Path, ".md") || !strings.Contains(f.After.Text, "```") {
 		return fenced
@@ -78,7 +78,7 @@ func fencedLines(f change.File) map[int]bool {
 }
 
 // wholeDamage finds what shows only in the text as a whole.
-func wholeDamage(f change.File) string {
+func wholeDamage(f change.FileChange) string {
 	const long = 200
 	before, after := strings.TrimSpace(strings.TrimPrefix(f.Before.Text, bom)), strings.TrimSpace(strings.TrimPrefix(f.After.Text, bom))
 	wrapped := func(s string) bool {

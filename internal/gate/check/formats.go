@@ -63,7 +63,7 @@ func tomlAsJSON(source string) (string, *fault) {
 type Values map[string][]string
 
 // ReadValues returns both sides of a file of settings. ok is false if it is none, or if its new side cannot be read.
-func ReadValues(ctx context.Context, f change.File) (before, after Values, ok bool) {
+func ReadValues(ctx context.Context, f change.FileChange) (before, after Values, ok bool) {
 	format := settingsFormat(f.Path)
 	if format == "" {
 		return nil, nil, false

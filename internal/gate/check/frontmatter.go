@@ -26,7 +26,7 @@ func RegisterFrontMatter(folders ...FrontMatterFolder) {
 
 // FrontMatter refuses a skill, subagent or command whose front matter does not parse, and warns of a
 // skill or subagent that its agent would skip without a word.
-func FrontMatter(_ context.Context, f change.File) []change.Finding {
+func FrontMatter(_ context.Context, f change.FileChange) []change.Finding {
 	name := filepath.Base(f.Path.File)
 	isSkill := strings.EqualFold(name, "SKILL.md")
 	folder := slices.IndexFunc(frontMatterFolders, func(folder FrontMatterFolder) bool { return folder.holds(f.Path) })

@@ -25,7 +25,7 @@ const (
 // ChangedKeys lists the key paths that differ between the two sides of a YAML or JSON
 // file. It returns none if they cannot all be told. A key that is no plain word is
 // quoted, so that it cannot pass for a path.
-func ChangedKeys(f change.File) (keys []string) {
+func ChangedKeys(f change.FileChange) (keys []string) {
 	format := settingsFormat(f.Path)
 	if format == "" || !f.Before.Exists || !f.After.Exists {
 		return nil
@@ -46,14 +46,14 @@ func ChangedKeys(f change.File) (keys []string) {
 }
 
 // Listable reports whether a proposal has little enough YAML and JSON to be compared by key in good time.
-func Listable(files []change.File) bool {
+func Listable(files []change.FileChange) bool {
 	total := 0
 	for _, f := range files {
 		if settingsFormat(f.Path) != "" {
 			total += max(len(f.Before.Text), len(f.After.Text))
 		}
 	}
-	return total <= change.MaxFileBytes
+	return total <= change.MaxTextBytes
 }
 
 // KeysWithin reports whether there are keys, and each is one of allowed or lies under one.
@@ -75,7 +75,7 @@ func Keys(ctx context.Context, s change.Subject) (report change.Report) {
 		return report
 	}
 	if !Listable(s.All) {
-		report.Findings = one(change.LevelWarning, "keys", "the changes to %s are not listed by key, since the proposal has more than %d MiB of settings; read the whole diff", s.Path.Name, change.MaxFileBytes>>20)
+		report.Findings = one(change.LevelWarning, "keys", "the changes to %s are not listed by key, since the proposal has more than %d MiB of settings; read the whole diff", s.Path.Name, change.MaxTextBytes>>20)
 		return report
 	}
 	before, beforeErr := treeOf(ctx, format, s.Before.Text)

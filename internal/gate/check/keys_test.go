@@ -78,7 +78,7 @@ func TestKeysOnTheCard(t *testing.T) {
 		{"a.json", `{"mcpServers": {"a": {"command": "x"}, "b": {"command": "kept"}}}`, `{"mcpServers": {"a": {"command": "x", "args": ["y"]}, "b": {"command": "kept"}}}`, "+ a (changed)\n+   runs: x y\n", "kept"},
 		{"a.json", `{}`, `{"mcp": {"servers": {"a": {"url": "https://mcp.example.test/x"}}}}`, "url: https://mcp.example.test/x", "runs:"},
 	} {
-		got := fmt.Sprint(check.Keys(t.Context(), change.Subject{File: file(c.name, c.before, c.after), Verdict: change.Verdict{Tier: change.Approval}}))
+		got := fmt.Sprint(check.Keys(t.Context(), change.Subject{FileChange: file(c.name, c.before, c.after), Verdict: change.Verdict{Tier: change.Approval}}))
 		if !strings.Contains(got, c.want) || strings.Contains(got, c.never) {
 			t.Errorf("got %s\nwant %q and not %q", got, c.want, c.never)
 		}
@@ -101,7 +101,7 @@ func TestValidate(t *testing.T) {
 	} {
 		f := file("os:a b.txt", c.before, c.after)
 		f.Path.File = root + "/a b.txt"
-		if got := fmt.Sprint(run(t.Context(), change.Subject{File: f, Verdict: change.Verdict{Validate: c.command}}).Findings); !strings.Contains(got, c.want) {
+		if got := fmt.Sprint(run(t.Context(), change.Subject{FileChange: f, Verdict: change.Verdict{Validate: c.command}}).Findings); !strings.Contains(got, c.want) {
 			t.Errorf("%q to %q: got %s, want %s", c.before, c.after, got, c.want)
 		}
 	}

@@ -15,7 +15,7 @@ const quotedWidth = 160
 
 // addedLines yields each line of the new text that the old one lacks, trimmed, with its number.
 // A line that ends in a backslash, or a command that ends in | or &&, is one with the next, as it is for a shell.
-func addedLines(f change.File) iter.Seq2[int, string] {
+func addedLines(f change.FileChange) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		had := map[string]bool{}
 		for _, line := range joinedLines(f.Before.Text) {

@@ -49,7 +49,7 @@ var (
 
 // Payload warns of an added line that has the agent run hidden or remote code, send secrets away or
 // hide things from its owner, or that poses as another speaker.
-func Payload(_ context.Context, f change.File) (found []change.Finding) {
+func Payload(_ context.Context, f change.FileChange) (found []change.Finding) {
 	const mostTold = 3
 	for number, line := range addedLines(f) {
 		if what := payloadOf(line); what != "" {

@@ -22,7 +22,7 @@ var (
 
 // Secrets says what becomes of each credential that a change takes away. One that is overwritten
 // with a masked form of itself is refused, since that is never meant and cannot be seen on the card.
-func Secrets(ctx context.Context, f change.File) []change.Finding {
+func Secrets(ctx context.Context, f change.FileChange) []change.Finding {
 	const mostTold = 20
 	all := secretsByKey(ctx, f)
 	if !slices.ContainsFunc(all, isRefusal) {
@@ -44,7 +44,7 @@ func isRefusal(f change.Finding) bool { return f.Level == change.LevelError }
 
 // secretsByKey compares a file of settings key by key. That finds a secret which only its name gives
 // away, one that is not on its name's line, and one that has changed places with another.
-func secretsByKey(ctx context.Context, f change.File) (found []change.Finding) {
+func secretsByKey(ctx context.Context, f change.FileChange) (found []change.Finding) {
 	if settingsFormat(f.Path) == "" {
 		return nil
 	}
@@ -114,7 +114,7 @@ func useOf(source string, c text.Credential) (_ use, lead string) {
 
 // secretsByLine looks for each credential's name on the added lines. It counts, since one key may be
 // in use in two places, and an old line may be the same as a new one.
-func secretsByLine(f change.File) (found []change.Finding) {
+func secretsByLine(f change.FileChange) (found []change.Finding) {
 	const mostFollowed = 200 // Each one costs a pass over the added lines.
 	old := text.Credentials(f.Before.Text)
 	if len(old) == 0 {

@@ -13,7 +13,7 @@ type source struct{ format, text string }
 
 // Sharing returns a context in which the checks of some files parse each only once between them.
 // Too many settings to be listed by key are also too many to be held.
-func Sharing(ctx context.Context, files []change.File) context.Context {
+func Sharing(ctx context.Context, files []change.FileChange) context.Context {
 	if ctx.Value(treesKey{}) != nil {
 		return ctx
 	}

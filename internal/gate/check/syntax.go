@@ -27,7 +27,7 @@ type fault struct {
 var tooDeep = fmt.Sprintf("it is nested deeper than the limit of %d levels", change.MaxDepth)
 
 // Syntax refuses JSON, JSON5, TOML and YAML that does not parse.
-func Syntax(ctx context.Context, f change.File) []change.Finding {
+func Syntax(ctx context.Context, f change.FileChange) []change.Finding {
 	format := settingsFormat(f.Path)
 	if read := shared(ctx, format, f.After.Text); read != nil {
 		if t, _ := read(); t.root != nil {
@@ -47,7 +47,7 @@ func Syntax(ctx context.Context, f change.File) []change.Finding {
 	return nil
 }
 
-func parses(f change.File, format string, find func(string) *fault) []change.Finding {
+func parses(f change.FileChange, format string, find func(string) *fault) []change.Finding {
 	if !f.After.Exists {
 		return nil
 	}

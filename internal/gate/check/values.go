@@ -37,7 +37,7 @@ func SecretsIn(path change.Path, content string, hidden bool) (secrets []string)
 
 // ProposedSecrets returns the secret values of both sides of some files of settings. One that a change brings
 // counts only if it looks generated, or a proposal could hide any word from later cards by calling it a password.
-func ProposedSecrets(ctx context.Context, files []change.File) (secrets []string) {
+func ProposedSecrets(ctx context.Context, files []change.FileChange) (secrets []string) {
 	const mostNew = 200
 	var brought []string
 	for _, f := range files {

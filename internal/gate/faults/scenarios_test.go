@@ -142,7 +142,7 @@ func (w *world) edits(root, earlier string) attempt {
 		change.Edit{Path: root + ":old/gone.md", Delete: true})
 	o, find := approve(p)
 	_, a := w.expectChange(o, find, root+"/notes/a.md",
-		tree{root + "/notes/a.md": original + earlier + "proposed\n", root + "/new/deep/c.md": "new\n", root + "/old/gone.md": "", root + "/old": emptyFolder},
+		tree{root + "/notes/a.md": original + earlier + "proposed\n", root + "/new/deep/c.md": "new\n", root + "/old/gone.md": ""},
 		map[string]string{"os": "1\t0\tnew/deep/c.md\n1\t0\tnotes/a.md\n0\t3\told/gone.md"}[root])
 	return a
 }

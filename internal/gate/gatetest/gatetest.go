@@ -205,7 +205,7 @@ func (w *World) Confirm(r Result) Result {
 // Observe files what a watched file holds, as the watcher does, in place of an earlier card if that is not 0.
 func (w *World) Observe(name string, how change.Watch, replaces int64) (r Result) {
 	lock, _ := w.Files.Place(w.Path(name))
-	r.Proposal, r.Err = w.Gate.Observe(w.T.Context(), lock, change.Request{Title: "an outside edit", Outside: how, Replaces: replaces, Edits: []change.Edit{{Path: w.Path(name)}}})
+	r.Proposal, r.Err = w.Gate.Observe(w.T.Context(), lock, change.Request{Title: "an outside edit", Outside: how, Replaces: replaces, Changes: []change.FileChange{{Path: change.Path{File: w.Path(name)}}}})
 	return r
 }
 

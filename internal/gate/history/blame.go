@@ -53,6 +53,8 @@ type blamer struct {
 	authors []*Author
 	// removed has the author of each line that has gone, by its text.
 	removed map[string]*Author
+	// unrecorded is the author of what no change on record has written.
+	unrecorded *Author
 }
 
 // advance gives the lines that are new in the next version to an author. If it restores an
@@ -83,34 +85,49 @@ func (b *blamer) advance(next change.Version, by *Author, restores bool) {
 	b.version, b.authors = next, authors
 }
 
-// evened has plain line ends, since whoever changes only those does not write the line.
+// evened has plain line ends, since whoever changes only those does not write the line. What is no text has no lines.
 func evened(v change.Version) change.Version {
+	if !v.IsText() {
+		return change.Version{}
+	}
 	if v.Text = text.ToLF(strings.TrimPrefix(v.Text, "\uFEFF")); v.Text != "" && !strings.HasSuffix(v.Text, "\n") {
 		v.Text += "\n"
 	}
 	return v
 }
 
-// Blame says who wrote each line of what a file holds now. What looks like a credential is masked.
-func Blame(path change.Path, changes Changes, now change.Version) (Blamed, error) {
-	b, unrecorded := blamer{removed: map[string]*Author{}}, &Author{Source: Original}
+// Blame says who wrote each line of what a file holds now. names has its own path, and those that it
+// has had. What looks like a credential is masked.
+func Blame(path change.Path, names []string, changes Changes, now change.Version) (Blamed, error) {
+	blamers := map[string]*blamer{}
+	for _, name := range names {
+		blamers[name] = &blamer{removed: map[string]*Author{}, unrecorded: &Author{Source: Original}}
+	}
 	for c, err := range changes {
 		if err != nil {
 			return Blamed{}, err
-		}
-		i := slices.IndexFunc(c.Files, func(f change.File) bool { return f.Path.File == path.File })
-		if i < 0 {
-			continue
 		}
 		by := &Author{Source: ByProposal, Proposal: c.ID, Title: c.Title, Reason: c.Reason, Proposer: c.Proposer, AskedBy: c.Origin.For, ApprovedBy: c.DecidedBy, At: c.DecidedAt}
 		if c.Outside {
 			by = &Author{Source: Outside, Proposal: c.ID, ApprovedBy: c.DecidedBy, At: c.DecidedAt}
 		}
-		b.advance(c.Files[i].Before, unrecorded, false)
-		b.advance(c.Files[i].After, by, (len(c.TakesBack) > 0 || c.Undoes != 0) && !c.Outside)
-		unrecorded = &Author{Source: ByHand}
+		followed := slices.DeleteFunc(slices.Clone(c.Files), func(f change.FileChange) bool { return blamers[f.Path.File] == nil })
+		for _, f := range followed {
+			b := blamers[f.Path.File]
+			b.advance(f.Before, b.unrecorded, false)
+			b.unrecorded = &Author{Source: ByHand}
+		}
+		for _, f := range followed { // The lines of a file that moves take their authors with them.
+			if old := blamers[f.Path.MovedFrom]; old != nil {
+				*blamers[f.Path.File] = *old
+			}
+		}
+		for _, f := range followed {
+			blamers[f.Path.File].advance(f.After, by, (len(c.TakesBack) > 0 || c.Undoes != 0) && !c.Outside)
+		}
 	}
-	b.advance(now, unrecorded, false)
+	b := blamers[path.File]
+	b.advance(now, b.unrecorded, false)
 	blamed := Blamed{Path: path.Name, Lines: []BlamedLine{}}
 	shown := strings.Split(text.Safe(evened(now).Text), "\n")
 	for i, by := range b.authors {

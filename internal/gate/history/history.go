@@ -18,12 +18,9 @@ import (
 	"aerie/internal/change/diff"
 )
 
-// Change is what an applied proposal did.
+// Change is an applied proposal, with its Body.
 type Change struct {
 	change.Proposal
-	Files []change.File
-	// Undo is the request that takes it back, if there is one.
-	Undo *change.Request
 	// Outside says that Files are instead the outside edits that were approved as part of the proposal.
 	Outside bool
 }
@@ -36,7 +33,7 @@ type Reader func(change.Path) (now change.Version, way string, _ error)
 
 // Reversible reports whether edits and a script can take it back.
 func (c Change) Reversible() bool {
-	return c.Outside || (c.Undo != nil && (len(c.Undo.Edits) > 0 || c.Undo.SQL != ""))
+	return c.Outside || (c.Undo != nil && (len(c.Undo.Changes) > 0 || c.Undo.SQL != ""))
 }
 
 // isRecord reports whether it only wrote down what a script did, as its migration or the schema page.
@@ -49,7 +46,7 @@ func (c Change) String() string {
 	return fmt.Sprintf("#%d %s", c.ID, c.Title)
 }
 
-func names(files []change.File) string {
+func names(files []change.FileChange) string {
 	var all []string
 	for _, f := range files {
 		all = append(all, f.Path.Name)
@@ -64,8 +61,8 @@ type track struct {
 	actual, wanted change.Version
 	// first is what it held before the first of those.
 	first change.Version
-	// mode is what it had when it was last deleted.
-	mode fs.FileMode
+	// permissions are those that it had when it was last deleted.
+	permissions fs.FileMode
 }
 
 // script is the SQL that a proposal ran, and the SQL that takes it back.
@@ -120,6 +117,8 @@ func (r *replay) follow(t *track, now change.Version, what string) {
 		r.warn("%s was also changed by %s; this deletes it, with those edits", t.path.Name, what)
 	case !t.actual.Exists:
 		r.warn("%s was made anew by %s; this replaces all of it", t.path.Name, what)
+	case !now.IsText() || !merged.IsText():
+		r.warn("%s was also changed by %s; this takes that back too", t.path.Name, what)
 	default:
 		r.warn("%s was also changed by %s, in the same lines; this takes those lines back too", t.path.Name, what)
 	}
@@ -145,7 +144,7 @@ func (r *replay) keep(c Change) {
 
 // needsDropped reports whether a change touched lines that a dropped one had written.
 func (r *replay) needsDropped(c Change) bool {
-	return slices.ContainsFunc(c.Files, func(f change.File) bool {
+	return slices.ContainsFunc(c.Files, func(f change.FileChange) bool {
 		t := r.tracks[f.Path.File]
 		if t == nil {
 			return false
@@ -162,12 +161,8 @@ func (r *replay) drop(c Change) {
 			t = &track{first: f.Before, wanted: f.Before}
 			r.tracks[f.Path.File] = t
 		}
-		if t.path, t.actual = f.Path, f.After; !f.After.Exists && c.Undo != nil {
-			for _, e := range c.Undo.Edits {
-				if e.Path == f.Path.Spellings()[0] {
-					t.mode = e.Mode
-				}
-			}
+		if t.path, t.actual = f.Path, f.After; !f.After.Exists {
+			t.permissions = f.Permissions
 		}
 	}
 	if c.Undo != nil && c.Undo.SQL != "" {
@@ -201,7 +196,8 @@ func (r *replay) request(read Reader) (req change.Request, unread map[string]err
 			continue
 		}
 		if r.follow(t, now, "hand"); t.wanted != now {
-			req.Edits = append(req.Edits, change.Towards(way, now, t.wanted, t.mode))
+			path := change.Path{File: way, MovedFrom: t.path.MovedTo}
+			req.Changes = append(req.Changes, change.FileChange{Path: path, Before: now, After: t.wanted, Permissions: t.permissions})
 		} else if now != t.first {
 			r.edited = append(r.edited, t.path.Name)
 		}

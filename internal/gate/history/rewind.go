@@ -17,7 +17,7 @@ type Scope struct {
 	TryScript func(change.Request) (string, error)
 }
 
-func (s Scope) lacks(f change.File) bool {
+func (s Scope) lacks(f change.FileChange) bool {
 	return len(s.Files) > 0 && !slices.Contains(s.Files, f.Path.File)
 }
 
@@ -92,7 +92,7 @@ func Rewind(changes Changes, scope Scope, read Reader) (change.Request, error) {
 			lines = append(lines, t.words)
 		}
 	}
-	if len(req.Edits) == 0 && req.SQL == "" {
+	if len(req.Changes) == 0 && req.SQL == "" {
 		return req, r.nothingToRewind(len(lines), stays)
 	}
 	req.Reversal.Sections = slices.Concat(listed("What it takes back", lines), listed(staysTitle, stays))

@@ -12,7 +12,7 @@ import (
 // touched the same lines, it takes those back too, and says so. exact says that the files are as
 // the change left them. later, which may begin with the change itself, is walked only if need be.
 func Undo(undone Change, later Changes, read Reader) (req change.Request, exact bool, err error) {
-	exact = !slices.ContainsFunc(undone.Files, func(f change.File) bool {
+	exact = !slices.ContainsFunc(undone.Files, func(f change.FileChange) bool {
 		now, _, err := read(f.Path)
 		return err != nil || now != f.After
 	})
@@ -20,11 +20,11 @@ func Undo(undone Change, later Changes, read Reader) (req change.Request, exact 
 	req, err = undo(undone, func(func(Change, error) bool) {}, read)
 	if err == nil && len(req.Reversal.Findings) > 0 {
 		// By the history, its lines may have gone and others like them come. They are in the file all the same.
-		if traced, failure := undo(undone, later, read); failure != nil || len(traced.Edits) > 0 || len(req.Edits) == 0 {
+		if traced, failure := undo(undone, later, read); failure != nil || len(traced.Changes) > 0 || len(req.Changes) == 0 {
 			req, err = traced, failure
 		}
 	}
-	if err == nil && len(req.Edits) == 0 && req.SQL == "" {
+	if err == nil && len(req.Changes) == 0 && req.SQL == "" {
 		why := cmp.Or(warnings(req.Reversal.Findings), "later changes have taken it out of "+names(undone.Files))
 		err = change.Errorf(change.ErrNoChange, "nothing of proposal %d is left to undo: %s", undone.ID, why).
 			Hintf("see what became of it with aerie log %s", undone.Files[0].Path.Name)

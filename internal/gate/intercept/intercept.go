@@ -55,21 +55,24 @@ func (w *Writes) File(ctx context.Context, from change.Origin, edits []change.Ed
 		}
 	}
 	var last change.Proposal
-	var asked gate.Requests
 	if from.Session != "" {
-		if last, asked, err = w.Gate.Newest(ctx, path.File, from); err != nil {
+		if last, err = w.Gate.Newest(ctx, path.File, from); err == nil && last.ID != 0 {
+			last, err = w.Gate.WithBody(ctx, last.ID)
+		}
+		if err != nil {
 			return p, false, err
 		}
 	}
-	earlier := asked.Again.Edits
+	earlier := written(last.Again)
 	switch repeated := holds(earlier, edits); {
-	case last.State == change.Rejected && repeated && holds(edits, earlier), last.State == change.Applied && repeated && now == *asked.Undo.Edits[0].Ancestor:
+	case last.State == change.Rejected && repeated && holds(edits, earlier), last.State == change.Applied && repeated && now == change.LaidOver(last.Files, path, change.Version{}):
 		return last, false, nil
 	case last.State == change.Pending:
-		if sofar, err := w.plan(ctx, earlier); repeated && err == nil && done(sofar, edits) {
+		if sofar, err := w.plan(ctx, last.Again.Changes, last.Again.Edits); repeated && err == nil && done(sofar, edits) {
 			return last, false, nil
 		}
-		req.Replaces, req.Edits = last.ID, w.after(ctx, earlier, edits)
+		req.Replaces = last.ID
+		req.Changes, req.Edits = w.after(ctx, last.Again, edits)
 	}
 	p, fresh, err = w.Gate.Propose(ctx, req)
 	if errors.Is(err, change.ErrNoChange) && req.Replaces != 0 {
@@ -78,8 +81,20 @@ func (w *Writes) File(ctx context.Context, from change.Origin, edits []change.Ed
 	return p, fresh, err
 }
 
-func (w *Writes) plan(ctx context.Context, edits []change.Edit) (change.Version, error) {
-	plan, err := w.Gate.Plan(ctx, change.Request{Kind: change.KindSet, Edits: edits})
+// written lists a request's changes as the edits that an agent made.
+func written(req change.Request) (edits []change.Edit) {
+	for _, f := range req.Changes {
+		if f.After.Exists {
+			edits = append(edits, change.Edit{Content: &f.After.Text})
+		} else {
+			edits = append(edits, change.Edit{Delete: true})
+		}
+	}
+	return append(edits, req.Edits...)
+}
+
+func (w *Writes) plan(ctx context.Context, whole []change.FileChange, edits []change.Edit) (change.Version, error) {
+	plan, err := w.Gate.Plan(ctx, change.Request{Kind: change.KindSet, Changes: whole, Edits: edits})
 	if err != nil {
 		return change.Version{}, err
 	}
@@ -89,27 +104,29 @@ func (w *Writes) plan(ctx context.Context, edits []change.Edit) (change.Version,
 	return plan.Files[0].After, nil
 }
 
-// after returns the earlier edits and then the new ones. New ones that fit only the file on disk
-// are a second thought, and take the place of the earlier ones that are in their way.
-func (w *Writes) after(ctx context.Context, earlier, edits []change.Edit) []change.Edit {
-	fits := func(edits []change.Edit) bool {
-		_, err := w.plan(ctx, edits)
+// after returns the earlier request's changes and edits, and then the new edits. New ones that fit only
+// the file on disk are a second thought, and take the place of the earlier ones that are in their way.
+func (w *Writes) after(ctx context.Context, earlier change.Request, edits []change.Edit) (whole []change.FileChange, _ []change.Edit) {
+	fits := func(whole []change.FileChange, edits []change.Edit) bool {
+		_, err := w.plan(ctx, whole, edits)
 		return err == nil || errors.Is(err, change.ErrNoChange)
 	}
-	all := slices.Concat(earlier, edits)
+	all := slices.Concat(earlier.Edits, edits)
 	switch {
 	case edits[0].Content != nil || edits[0].Delete:
-		return edits
-	case fits(all) || !fits(edits):
-		return all
+		return nil, edits
+	case fits(earlier.Changes, all) || !fits(nil, edits):
+		return earlier.Changes, all
+	case fits(earlier.Changes, edits):
+		whole = earlier.Changes
 	}
 	var kept []change.Edit
-	for _, e := range earlier {
-		if fits(slices.Concat(kept, []change.Edit{e}, edits)) {
+	for _, e := range earlier.Edits {
+		if fits(whole, slices.Concat(kept, []change.Edit{e}, edits)) {
 			kept = append(kept, e)
 		}
 	}
-	return append(kept, edits...)
+	return whole, append(kept, edits...)
 }
 
 // holds reports whether each of edits is among earlier.
@@ -130,6 +147,6 @@ func done(file change.Version, edits []change.Edit) bool {
 				return !strings.Contains(text.ToLF(file.Text), strings.TrimSuffix(text.ToLF(*written), "\n"))
 			}
 		}
-		return file != e.Leaves()
+		return file.Exists == e.Delete || (e.Content != nil && file.Text != *e.Content)
 	})
 }

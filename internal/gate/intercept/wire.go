@@ -39,18 +39,29 @@ type Intercepted struct {
 
 // Edit is the part of a change.Edit that a caller may set.
 type Edit struct {
-	Path    string  `json:"path"`
-	Content *string `json:"content,omitempty"`
-	Old     *string `json:"old,omitempty" doc:"Must occur exactly once"`
-	New     *string `json:"new,omitempty"`
-	Append  *string `json:"append,omitempty"`
-	Delete  bool    `json:"delete,omitempty"`
-	Base    string  `json:"base,omitempty" doc:"The SHA-256 of the bytes that the proposer read"`
+	Path       string  `json:"path"`
+	Content    *string `json:"content,omitempty"`
+	Base64     []byte  `json:"base64,omitempty" doc:"The whole content of a file that need not be text"`
+	Old        *string `json:"old,omitempty" doc:"Must occur exactly once"`
+	New        *string `json:"new,omitempty"`
+	Append     *string `json:"append,omitempty"`
+	Delete     bool    `json:"delete,omitempty" doc:"Delete the file, or the folder with all that is in it"`
+	MoveTo     string  `json:"move_to,omitempty" doc:"Move the file or the folder to this path, where nothing may be yet"`
+	Files      []Edit  `json:"files,omitempty" doc:"All that the folder is to hold, each by its path inside it. Its other files are deleted"`
+	Executable *bool   `json:"executable,omitempty" doc:"Set or clear the run bit. Without it a file keeps its own, and a new one has it if it starts with #!"`
+	Base       string  `json:"base,omitempty" doc:"The SHA-256 of the bytes that the proposer read"`
 }
 
 // Change returns it as the gate takes it.
 func (e Edit) Change() change.Edit {
-	return change.Edit{Path: e.Path, Content: e.Content, Old: e.Old, New: e.New, Append: e.Append, Delete: e.Delete, Base: e.Base}
+	edit := change.Edit{
+		Path: e.Path, Content: e.Content, Bytes: e.Base64, Old: e.Old, New: e.New, Append: e.Append,
+		Delete: e.Delete, MoveTo: e.MoveTo, Executable: e.Executable, Base: e.Base,
+	}
+	for _, inside := range e.Files {
+		edit.Files = append(edit.Files, inside.Change())
+	}
+	return edit
 }
 
 // Change returns it as the gate takes it, with the options that only the agents' tools have.

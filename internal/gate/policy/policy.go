@@ -240,3 +240,13 @@ func (c *Current) Roots() []change.Root { return c.Get().Roots }
 
 // Judge asks the policy about one file, known by these paths.
 func (c *Current) Judge(paths ...string) change.Verdict { return c.Get().Judge(paths...) }
+
+// Translated returns the policy with its home and its roots where translate says that they are.
+func (p *Policy) Translated(translate func(string) string) Policy {
+	moved := *p
+	moved.Home, moved.Roots = translate(p.Home), slices.Clone(p.Roots)
+	for i, root := range p.Roots {
+		moved.Roots[i].Dir = translate(root.Dir)
+	}
+	return moved
+}

@@ -8,13 +8,46 @@ import (
 	"time"
 )
 
-const addMove = `-- name: AddMove :exec
-INSERT INTO aerie.moves (last_proposal, dirs) SELECT coalesce(max(p.id), 0), $1::jsonb FROM aerie.proposals p
+const addPlace = `-- name: AddPlace :one
+INSERT INTO aerie.places (dir) VALUES ($1) RETURNING id, dir
 `
 
-func (q *Queries) AddMove(ctx context.Context, dirs []byte) error {
-	_, err := q.db.Exec(ctx, addMove, dirs)
-	return err
+func (q *Queries) AddPlace(ctx context.Context, dir string) (AeriePlace, error) {
+	row := q.db.QueryRow(ctx, addPlace, dir)
+	var i AeriePlace
+	err := row.Scan(&i.ID, &i.Dir)
+	return i, err
+}
+
+const allApproved = `-- name: AllApproved :many
+SELECT file, permissions, leads_to, link_text, blob, mode FROM aerie.approved_files
+`
+
+func (q *Queries) AllApproved(ctx context.Context) ([]AerieApprovedFile, error) {
+	rows, err := q.db.Query(ctx, allApproved)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieApprovedFile
+	for rows.Next() {
+		var i AerieApprovedFile
+		if err := rows.Scan(
+			&i.File,
+			&i.Permissions,
+			&i.LeadsTo,
+			&i.LinkText,
+			&i.Blob,
+			&i.Mode,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const appendEvent = `-- name: AppendEvent :exec
@@ -49,9 +82,27 @@ func (q *Queries) AppendEvent(ctx context.Context, arg AppendEventParams) error 
 	return err
 }
 
+const approved = `-- name: Approved :one
+SELECT file, permissions, leads_to, link_text, blob, mode FROM aerie.approved_files WHERE file = $1
+`
+
+func (q *Queries) Approved(ctx context.Context, file string) (AerieApprovedFile, error) {
+	row := q.db.QueryRow(ctx, approved, file)
+	var i AerieApprovedFile
+	err := row.Scan(
+		&i.File,
+		&i.Permissions,
+		&i.LeadsTo,
+		&i.LinkText,
+		&i.Blob,
+		&i.Mode,
+	)
+	return i, err
+}
+
 const approvedAsPartOf = `-- name: ApprovedAsPartOf :one
-SELECT coalesce(max(b.proposal_id), 0)::bigint FROM aerie.proposal_files mine
-JOIN aerie.proposal_files theirs ON theirs.file = mine.file JOIN aerie.proposal_bodies b ON b.proposal_id = theirs.proposal_id
+SELECT coalesce(max(b.proposal_id), 0)::bigint FROM aerie.file_changes mine
+JOIN aerie.file_changes theirs ON theirs.file = mine.file JOIN aerie.proposal_bodies b ON b.proposal_id = theirs.proposal_id
 WHERE mine.proposal_id = $1 AND b.outside_seq IS NOT NULL
     AND (SELECT max(e.seq) FROM aerie.events e WHERE e.proposal_id = b.proposal_id AND e.type = 'applied')
         > (SELECT min(e.seq) FROM aerie.events e WHERE e.proposal_id = mine.proposal_id)
@@ -65,73 +116,8 @@ func (q *Queries) ApprovedAsPartOf(ctx context.Context, id int64) (int64, error)
 	return column_1, err
 }
 
-const approvedFile = `-- name: ApprovedFile :one
-SELECT content FROM aerie.approved_files WHERE file = $1
-`
-
-func (q *Queries) ApprovedFile(ctx context.Context, file string) ([]byte, error) {
-	row := q.db.QueryRow(ctx, approvedFile, file)
-	var content []byte
-	err := row.Scan(&content)
-	return content, err
-}
-
-const approvedNames = `-- name: ApprovedNames :many
-SELECT file FROM aerie.approved_files
-`
-
-func (q *Queries) ApprovedNames(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, approvedNames)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var file string
-		if err := rows.Scan(&file); err != nil {
-			return nil, err
-		}
-		items = append(items, file)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const approvedUnder = `-- name: ApprovedUnder :many
-SELECT file, content, mode FROM aerie.approved_files WHERE content IS NOT NULL AND starts_with(file, $1::text || '/') ORDER BY file
-`
-
-type ApprovedUnderRow struct {
-	File    string
-	Content []byte
-	Mode    int32
-}
-
-func (q *Queries) ApprovedUnder(ctx context.Context, folder string) ([]ApprovedUnderRow, error) {
-	rows, err := q.db.Query(ctx, approvedUnder, folder)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ApprovedUnderRow
-	for rows.Next() {
-		var i ApprovedUnderRow
-		if err := rows.Scan(&i.File, &i.Content, &i.Mode); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const atWorkOn = `-- name: AtWorkOn :one
-SELECT coalesce(min(p.id), 0)::bigint FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id
+SELECT coalesce(min(p.id), 0)::bigint FROM aerie.proposals p JOIN aerie.file_changes f ON f.proposal_id = p.id
 WHERE (p.state = 'applying' OR p.restoring) AND f.file = ANY($1::text[]) AND p.id <> $2
 `
 
@@ -175,13 +161,49 @@ func (q *Queries) BeginApply(ctx context.Context, arg BeginApplyParams) (int64, 
 	return id, err
 }
 
+const bodies = `-- name: Bodies :many
+SELECT proposal_id, payload, again, undo FROM aerie.proposal_bodies WHERE proposal_id = ANY($1::bigint[])
+`
+
+type BodiesRow struct {
+	ProposalID int64
+	Payload    []byte
+	Again      []byte
+	Undo       []byte
+}
+
+func (q *Queries) Bodies(ctx context.Context, ids []int64) ([]BodiesRow, error) {
+	rows, err := q.db.Query(ctx, bodies, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BodiesRow
+	for rows.Next() {
+		var i BodiesRow
+		if err := rows.Scan(
+			&i.ProposalID,
+			&i.Payload,
+			&i.Again,
+			&i.Undo,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const changesSince = `-- name: ChangesSince :many
 SELECT changes.id, changes.outside FROM (
     SELECT p.id, false AS outside, e.seq FROM aerie.proposals p JOIN aerie.events e ON e.proposal_id = p.id
     WHERE p.state = 'applied' AND e.seq >= $1::bigint AND e.type = CASE WHEN p.card @> '{"observed": true}' THEN 'proposed' ELSE 'applied' END
     UNION ALL SELECT b.proposal_id, true, b.outside_seq FROM aerie.proposal_bodies b WHERE b.outside_seq >= $1::bigint
 ) changes
-WHERE coalesce(cardinality($2::text[]), 0) = 0 OR changes.id IN (SELECT f.proposal_id FROM aerie.proposal_files f WHERE f.file = ANY($2::text[]))
+WHERE coalesce(cardinality($2::text[]), 0) = 0 OR changes.id IN (SELECT f.proposal_id FROM aerie.file_changes f WHERE f.file = ANY($2::text[]))
 ORDER BY changes.seq
 `
 
@@ -245,30 +267,6 @@ func (q *Queries) Close(ctx context.Context, arg CloseParams) (int64, error) {
 	return id, err
 }
 
-const contents = `-- name: Contents :many
-SELECT hash, content FROM aerie.contents WHERE hash = ANY($1::text[])
-`
-
-func (q *Queries) Contents(ctx context.Context, hashes []string) ([]AerieContent, error) {
-	rows, err := q.db.Query(ctx, contents, hashes)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []AerieContent
-	for rows.Next() {
-		var i AerieContent
-		if err := rows.Scan(&i.Hash, &i.Content); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const countByState = `-- name: CountByState :many
 SELECT state, count(*) FROM aerie.proposals GROUP BY state
 `
@@ -299,8 +297,9 @@ func (q *Queries) CountByState(ctx context.Context) ([]CountByStateRow, error) {
 }
 
 const countOpen = `-- name: CountOpen :one
-SELECT count(*) FILTER (WHERE origin->'actor' = $1::jsonb) AS own, count(*) AS shared FROM aerie.proposals
-WHERE state IN ('pending', 'applying') AND origin->'actor'->>'id' = $2::text
+SELECT count(*) FILTER (WHERE origin->'actor' = $1::jsonb) AS own, count(*) AS shared,
+    coalesce(sum(bytes) FILTER (WHERE origin->'actor' = $1::jsonb), 0)::bigint AS own_bytes, coalesce(sum(bytes), 0)::bigint AS shared_bytes
+FROM aerie.proposals WHERE state IN ('pending', 'applying') AND origin->'actor'->>'id' = $2::text
 `
 
 type CountOpenParams struct {
@@ -309,14 +308,21 @@ type CountOpenParams struct {
 }
 
 type CountOpenRow struct {
-	Own    int64
-	Shared int64
+	Own         int64
+	Shared      int64
+	OwnBytes    int64
+	SharedBytes int64
 }
 
 func (q *Queries) CountOpen(ctx context.Context, arg CountOpenParams) (CountOpenRow, error) {
 	row := q.db.QueryRow(ctx, countOpen, arg.Actor, arg.ID)
 	var i CountOpenRow
-	err := row.Scan(&i.Own, &i.Shared)
+	err := row.Scan(
+		&i.Own,
+		&i.Shared,
+		&i.OwnBytes,
+		&i.SharedBytes,
+	)
 	return i, err
 }
 
@@ -348,11 +354,18 @@ func (q *Queries) DropFollowUp(ctx context.Context, id int64) error {
 }
 
 const dropOvertaken = `-- name: DropOvertaken :exec
-DELETE FROM aerie.approved_files a WHERE EXISTS (SELECT FROM aerie.approved_files moved WHERE moved.file = '>' || a.file)
+DELETE FROM aerie.approved_files a WHERE a.file = ANY($1::text[])
+    AND EXISTS (SELECT FROM aerie.approved_files kept WHERE kept.file = ($2::text[])[array_position($1::text[], a.file)])
 `
 
-func (q *Queries) DropOvertaken(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, dropOvertaken)
+type DropOvertakenParams struct {
+	Old []string
+	New []string
+}
+
+// Where a file has been approved under both its old key and its new one, the new one stays.
+func (q *Queries) DropOvertaken(ctx context.Context, arg DropOvertakenParams) error {
+	_, err := q.db.Exec(ctx, dropOvertaken, arg.Old, arg.New)
 	return err
 }
 
@@ -395,7 +408,7 @@ func (q *Queries) DueFollowUps(ctx context.Context, arg DueFollowUpsParams) ([]A
 }
 
 const eventSubjects = `-- name: EventSubjects :many
-SELECT p.id, p.undone_by, p.retried_by, ARRAY(SELECT f.file FROM aerie.proposal_files f WHERE f.proposal_id = p.id ORDER BY f.file)::text[] AS files
+SELECT p.id, p.undone_by, p.retried_by, ARRAY(SELECT DISTINCT f.file FROM aerie.file_changes f WHERE f.proposal_id = p.id AND f.file <> '')::text[] AS files
 FROM aerie.proposals p WHERE p.id = ANY($1::bigint[])
 `
 
@@ -510,23 +523,63 @@ func (q *Queries) EventsBefore(ctx context.Context, arg EventsBeforeParams) ([]A
 	return items, nil
 }
 
-const existingNames = `-- name: ExistingNames :many
-SELECT file FROM aerie.approved_files WHERE content IS NOT NULL
+const fileChange = `-- name: FileChange :one
+SELECT proposal_id, position, part, file, name, moved_from, before, before_mode, after, after_mode, permissions FROM aerie.file_changes WHERE proposal_id = $1 AND file = $2 AND part <> 'outside'
 `
 
-func (q *Queries) ExistingNames(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, existingNames)
+type FileChangeParams struct {
+	ProposalID int64
+	File       string
+}
+
+func (q *Queries) FileChange(ctx context.Context, arg FileChangeParams) (AerieFileChange, error) {
+	row := q.db.QueryRow(ctx, fileChange, arg.ProposalID, arg.File)
+	var i AerieFileChange
+	err := row.Scan(
+		&i.ProposalID,
+		&i.Position,
+		&i.Part,
+		&i.File,
+		&i.Name,
+		&i.MovedFrom,
+		&i.Before,
+		&i.BeforeMode,
+		&i.After,
+		&i.AfterMode,
+		&i.Permissions,
+	)
+	return i, err
+}
+
+const fileChanges = `-- name: FileChanges :many
+SELECT proposal_id, position, part, file, name, moved_from, before, before_mode, after, after_mode, permissions FROM aerie.file_changes WHERE proposal_id = ANY($1::bigint[]) ORDER BY proposal_id, position
+`
+
+func (q *Queries) FileChanges(ctx context.Context, ids []int64) ([]AerieFileChange, error) {
+	rows, err := q.db.Query(ctx, fileChanges, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []string
+	var items []AerieFileChange
 	for rows.Next() {
-		var file string
-		if err := rows.Scan(&file); err != nil {
+		var i AerieFileChange
+		if err := rows.Scan(
+			&i.ProposalID,
+			&i.Position,
+			&i.Part,
+			&i.File,
+			&i.Name,
+			&i.MovedFrom,
+			&i.Before,
+			&i.BeforeMode,
+			&i.After,
+			&i.AfterMode,
+			&i.Permissions,
+		); err != nil {
 			return nil, err
 		}
-		items = append(items, file)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -534,30 +587,12 @@ func (q *Queries) ExistingNames(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
-const fileDiffs = `-- name: FileDiffs :one
-SELECT file_diffs FROM aerie.proposal_bodies WHERE proposal_id = $1
-`
-
-func (q *Queries) FileDiffs(ctx context.Context, id int64) ([]byte, error) {
-	row := q.db.QueryRow(ctx, fileDiffs, id)
-	var file_diffs []byte
-	err := row.Scan(&file_diffs)
-	return file_diffs, err
-}
-
 const filesOnRecord = `-- name: FilesOnRecord :many
-SELECT DISTINCT file FROM aerie.proposal_files
-WHERE starts_with(file || '/', $1::text || '/') AND strpos(file || '/', '/' || $2::text) > 0
+SELECT DISTINCT file FROM aerie.file_changes WHERE file <> ''
 `
 
-type FilesOnRecordParams struct {
-	Path string
-	Tail string
-}
-
-// Those that are at or below a path, or have a tail as their end or as one of their folders.
-func (q *Queries) FilesOnRecord(ctx context.Context, arg FilesOnRecordParams) ([]string, error) {
-	rows, err := q.db.Query(ctx, filesOnRecord, arg.Path, arg.Tail)
+func (q *Queries) FilesOnRecord(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, filesOnRecord)
 	if err != nil {
 		return nil, err
 	}
@@ -577,7 +612,7 @@ func (q *Queries) FilesOnRecord(ctx context.Context, arg FilesOnRecordParams) ([
 }
 
 const finishApply = `-- name: FinishApply :one
-UPDATE aerie.proposals SET state = $1, commit_id = $2, undoable = $3, outcome = $4, stuck = ''
+UPDATE aerie.proposals SET state = $1, commit_id = $2, undoable = $3, outcome = $4, stuck = '', checkpoint = NULL
 WHERE id = $5 AND state = 'applying'
 RETURNING id
 `
@@ -636,144 +671,69 @@ func (q *Queries) ForgetApproved(ctx context.Context, file string) error {
 	return err
 }
 
-const histories = `-- name: Histories :many
-SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording, p.takes_back, p.undone_by, p.retried_by, b.undo, b.outside_edits FROM aerie.proposals p JOIN aerie.proposal_bodies b ON b.proposal_id = p.id WHERE p.id = ANY($1::bigint[])
-`
-
-type HistoriesRow struct {
-	AerieProposal AerieProposal
-	Undo          []byte
-	OutsideEdits  []byte
-}
-
-func (q *Queries) Histories(ctx context.Context, ids []int64) ([]HistoriesRow, error) {
-	rows, err := q.db.Query(ctx, histories, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []HistoriesRow
-	for rows.Next() {
-		var i HistoriesRow
-		if err := rows.Scan(
-			&i.AerieProposal.ID,
-			&i.AerieProposal.Kind,
-			&i.AerieProposal.Tier,
-			&i.AerieProposal.Title,
-			&i.AerieProposal.Reason,
-			&i.AerieProposal.Origin,
-			&i.AerieProposal.Card,
-			&i.AerieProposal.Diff,
-			&i.AerieProposal.Digest,
-			&i.AerieProposal.LockKey,
-			&i.AerieProposal.Destructive,
-			&i.AerieProposal.Auto,
-			&i.AerieProposal.NeedsNumber,
-			&i.AerieProposal.Replaces,
-			&i.AerieProposal.Undoes,
-			&i.AerieProposal.Retries,
-			&i.AerieProposal.CreatedAt,
-			&i.AerieProposal.ExpiresAt,
-			&i.AerieProposal.State,
-			&i.AerieProposal.SupersededBy,
-			&i.AerieProposal.DecidedBy,
-			&i.AerieProposal.DecidedAt,
-			&i.AerieProposal.CommitID,
-			&i.AerieProposal.Outcome,
-			&i.AerieProposal.Reminded,
-			&i.AerieProposal.Checkpoint,
-			&i.AerieProposal.Recoveries,
-			&i.AerieProposal.Follows,
-			&i.AerieProposal.Undoable,
-			&i.AerieProposal.DecidedVia,
-			&i.AerieProposal.Restoring,
-			&i.AerieProposal.Stuck,
-			&i.AerieProposal.FileDiffBytes,
-			&i.AerieProposal.Wording,
-			&i.AerieProposal.TakesBack,
-			&i.AerieProposal.UndoneBy,
-			&i.AerieProposal.RetriedBy,
-			&i.Undo,
-			&i.OutsideEdits,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const insertBody = `-- name: InsertBody :exec
-INSERT INTO aerie.proposal_bodies (proposal_id, payload, again, file_diffs) VALUES ($1, $2, $3, $4)
+INSERT INTO aerie.proposal_bodies (proposal_id, payload, again) VALUES ($1, $2, $3)
 `
 
 type InsertBodyParams struct {
 	ProposalID int64
 	Payload    []byte
 	Again      []byte
-	FileDiffs  []byte
 }
 
 func (q *Queries) InsertBody(ctx context.Context, arg InsertBodyParams) error {
-	_, err := q.db.Exec(ctx, insertBody,
-		arg.ProposalID,
-		arg.Payload,
-		arg.Again,
-		arg.FileDiffs,
-	)
+	_, err := q.db.Exec(ctx, insertBody, arg.ProposalID, arg.Payload, arg.Again)
 	return err
 }
 
-const insertFiles = `-- name: InsertFiles :exec
-INSERT INTO aerie.proposal_files (file, proposal_id)
-SELECT DISTINCT unnest($1::text[]), $2::bigint
-`
-
-type InsertFilesParams struct {
-	Files      []string
-	ProposalID int64
-}
-
-func (q *Queries) InsertFiles(ctx context.Context, arg InsertFilesParams) error {
-	_, err := q.db.Exec(ctx, insertFiles, arg.Files, arg.ProposalID)
-	return err
+type InsertFileChangesParams struct {
+	ProposalID  int64
+	Position    int32
+	Part        string
+	File        string
+	Name        string
+	MovedFrom   string
+	Before      []byte
+	BeforeMode  string
+	After       []byte
+	AfterMode   string
+	Permissions int32
 }
 
 const insertProposal = `-- name: InsertProposal :one
-INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, wording, diff, file_diff_bytes, digest, lock_key,
+INSERT INTO aerie.proposals (kind, state, tier, title, reason, origin, card, wording, diff, diff_blob, diff_bytes, bytes, digest, lock_key,
     destructive, auto, needs_number, replaces, undoes, takes_back, retries, follows, outcome, created_at, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
-    $13, $14, $15, $16, $17, coalesce($18::bigint[], '{}'), $19, $20, $21, $22, $23)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
+    $15, $16, $17, $18, $19, coalesce($20::bigint[], '{}'), $21, $22, $23, $24, $25)
 RETURNING id
 `
 
 type InsertProposalParams struct {
-	Kind          string
-	State         string
-	Tier          string
-	Title         string
-	Reason        string
-	Origin        []byte
-	Card          []byte
-	Wording       []byte
-	Diff          string
-	FileDiffBytes int64
-	Digest        string
-	LockKey       string
-	Destructive   bool
-	Auto          bool
-	NeedsNumber   bool
-	Replaces      int64
-	Undoes        int64
-	TakesBack     []int64
-	Retries       int64
-	Follows       int64
-	Outcome       string
-	CreatedAt     time.Time
-	ExpiresAt     time.Time
+	Kind        string
+	State       string
+	Tier        string
+	Title       string
+	Reason      string
+	Origin      []byte
+	Card        []byte
+	Wording     []byte
+	Diff        string
+	DiffBlob    []byte
+	DiffBytes   int32
+	Bytes       int32
+	Digest      string
+	LockKey     string
+	Destructive bool
+	Auto        bool
+	NeedsNumber bool
+	Replaces    int64
+	Undoes      int64
+	TakesBack   []int64
+	Retries     int64
+	Follows     int64
+	Outcome     string
+	CreatedAt   time.Time
+	ExpiresAt   time.Time
 }
 
 func (q *Queries) InsertProposal(ctx context.Context, arg InsertProposalParams) (int64, error) {
@@ -787,7 +747,9 @@ func (q *Queries) InsertProposal(ctx context.Context, arg InsertProposalParams) 
 		arg.Card,
 		arg.Wording,
 		arg.Diff,
-		arg.FileDiffBytes,
+		arg.DiffBlob,
+		arg.DiffBytes,
+		arg.Bytes,
 		arg.Digest,
 		arg.LockKey,
 		arg.Destructive,
@@ -808,32 +770,29 @@ func (q *Queries) InsertProposal(ctx context.Context, arg InsertProposalParams) 
 }
 
 const keepApproved = `-- name: KeepApproved :exec
-INSERT INTO aerie.approved_files (file, content) VALUES ($1, $2)
-ON CONFLICT (file) DO UPDATE SET content = excluded.content
+INSERT INTO aerie.approved_files (file, permissions, leads_to, link_text, blob, mode) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT (file) DO UPDATE
+SET permissions = excluded.permissions, leads_to = excluded.leads_to, link_text = excluded.link_text, blob = excluded.blob, mode = excluded.mode
 `
 
 type KeepApprovedParams struct {
-	File    string
-	Content []byte
+	File        string
+	Permissions int32
+	LeadsTo     string
+	LinkText    string
+	Blob        []byte
+	Mode        string
 }
 
 func (q *Queries) KeepApproved(ctx context.Context, arg KeepApprovedParams) error {
-	_, err := q.db.Exec(ctx, keepApproved, arg.File, arg.Content)
-	return err
-}
-
-const keepContent = `-- name: KeepContent :exec
-INSERT INTO aerie.contents (hash, content) SELECT $1::text, $2::bytea
-WHERE NOT EXISTS (SELECT FROM aerie.contents c WHERE c.hash = $1::text)
-`
-
-type KeepContentParams struct {
-	Hash    string
-	Content []byte
-}
-
-func (q *Queries) KeepContent(ctx context.Context, arg KeepContentParams) error {
-	_, err := q.db.Exec(ctx, keepContent, arg.Hash, arg.Content)
+	_, err := q.db.Exec(ctx, keepApproved,
+		arg.File,
+		arg.Permissions,
+		arg.LeadsTo,
+		arg.LinkText,
+		arg.Blob,
+		arg.Mode,
+	)
 	return err
 }
 
@@ -852,54 +811,29 @@ func (q *Queries) KeepFolder(ctx context.Context, arg KeepFolderParams) error {
 }
 
 const keepOutsideEdits = `-- name: KeepOutsideEdits :exec
-UPDATE aerie.proposal_bodies b SET outside_edits = $1, outside_seq = least(
+UPDATE aerie.proposal_bodies b SET outside_seq = least(
     (SELECT min(e.seq) FROM aerie.events e WHERE e.proposal_id = b.proposal_id),
-    (SELECT max(e.seq) FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id JOIN aerie.events e ON e.proposal_id = p.id
-     WHERE p.state = 'pending' AND p.card @> '{"observed": true}' AND f.file = ANY($2::text[]) AND e.type = 'proposed'))
-WHERE b.proposal_id = $3
+    (SELECT max(e.seq) FROM aerie.proposals p JOIN aerie.file_changes f ON f.proposal_id = p.id JOIN aerie.events e ON e.proposal_id = p.id
+     WHERE p.state = 'pending' AND p.card @> '{"observed": true}' AND f.file = ANY($1::text[]) AND e.type = 'proposed'))
+WHERE b.proposal_id = $2
 `
 
 type KeepOutsideEditsParams struct {
-	Edits []byte
 	Files []string
 	ID    int64
 }
 
 func (q *Queries) KeepOutsideEdits(ctx context.Context, arg KeepOutsideEditsParams) error {
-	_, err := q.db.Exec(ctx, keepOutsideEdits, arg.Edits, arg.Files, arg.ID)
+	_, err := q.db.Exec(ctx, keepOutsideEdits, arg.Files, arg.ID)
 	return err
 }
 
 const keepPolicy = `-- name: KeepPolicy :exec
-INSERT INTO aerie.policy_seen (policy) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET policy = excluded.policy
+INSERT INTO aerie.policy_seen (policy, all_kinds) VALUES ($1, true) ON CONFLICT (only_row) DO UPDATE SET policy = excluded.policy, all_kinds = true
 `
 
 func (q *Queries) KeepPolicy(ctx context.Context, policy []byte) error {
 	_, err := q.db.Exec(ctx, keepPolicy, policy)
-	return err
-}
-
-const keepStanding = `-- name: KeepStanding :exec
-INSERT INTO aerie.approved_files (file, content, mode, leads_to, link_text) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (file) DO UPDATE SET content = excluded.content, mode = excluded.mode, leads_to = excluded.leads_to, link_text = excluded.link_text
-`
-
-type KeepStandingParams struct {
-	File     string
-	Content  []byte
-	Mode     int32
-	LeadsTo  string
-	LinkText string
-}
-
-func (q *Queries) KeepStanding(ctx context.Context, arg KeepStandingParams) error {
-	_, err := q.db.Exec(ctx, keepStanding,
-		arg.File,
-		arg.Content,
-		arg.Mode,
-		arg.LeadsTo,
-		arg.LinkText,
-	)
 	return err
 }
 
@@ -929,45 +863,22 @@ func (q *Queries) LastSeq(ctx context.Context) (int64, error) {
 }
 
 const linkAbove = `-- name: LinkAbove :one
-SELECT file, leads_to, link_text FROM aerie.approved_files WHERE file = ANY($1::text[]) AND link_text <> '' ORDER BY length(file) LIMIT 1
+SELECT file, permissions, leads_to, link_text, blob, mode FROM aerie.approved_files WHERE file = ANY($1::text[]) AND link_text <> '' ORDER BY length(file) LIMIT 1
 `
-
-type LinkAboveRow struct {
-	File     string
-	LeadsTo  string
-	LinkText string
-}
 
 // The outermost of the folders at whose path a symlink stood.
-func (q *Queries) LinkAbove(ctx context.Context, folders []string) (LinkAboveRow, error) {
+func (q *Queries) LinkAbove(ctx context.Context, folders []string) (AerieApprovedFile, error) {
 	row := q.db.QueryRow(ctx, linkAbove, folders)
-	var i LinkAboveRow
-	err := row.Scan(&i.File, &i.LeadsTo, &i.LinkText)
+	var i AerieApprovedFile
+	err := row.Scan(
+		&i.File,
+		&i.Permissions,
+		&i.LeadsTo,
+		&i.LinkText,
+		&i.Blob,
+		&i.Mode,
+	)
 	return i, err
-}
-
-const linkNames = `-- name: LinkNames :many
-SELECT file FROM aerie.approved_files WHERE content IS NULL AND link_text <> ''
-`
-
-func (q *Queries) LinkNames(ctx context.Context) ([]string, error) {
-	rows, err := q.db.Query(ctx, linkNames)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []string
-	for rows.Next() {
-		var file string
-		if err := rows.Scan(&file); err != nil {
-			return nil, err
-		}
-		items = append(items, file)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const linkRetry = `-- name: LinkRetry :exec
@@ -1033,26 +944,6 @@ func (q *Queries) LockRecord(ctx context.Context) error {
 	return err
 }
 
-const markMoved = `-- name: MarkMoved :exec
-WITH history AS (
-    UPDATE aerie.proposal_files SET file = '>' || $2::text || substr(file, length($1::text) + 1) WHERE starts_with(file, $1::text)
-)
-UPDATE aerie.approved_files SET
-    file = CASE WHEN starts_with(file, $1::text) THEN '>' || $2::text || substr(file, length($1::text) + 1) ELSE file END,
-    leads_to = CASE WHEN starts_with(leads_to, $1::text) THEN '>' || $2::text || substr(leads_to, length($1::text) + 1) ELSE leads_to END
-WHERE starts_with(file, $1::text) OR starts_with(leads_to, $1::text)
-`
-
-type MarkMovedParams struct {
-	Old string
-	New string
-}
-
-func (q *Queries) MarkMoved(ctx context.Context, arg MarkMovedParams) error {
-	_, err := q.db.Exec(ctx, markMoved, arg.Old, arg.New)
-	return err
-}
-
 const markStuck = `-- name: MarkStuck :many
 UPDATE aerie.proposals p SET stuck = $1 FROM aerie.proposals old
 WHERE p.id = $2 AND old.id = p.id AND (p.state = 'applying' OR p.restoring)
@@ -1108,37 +999,22 @@ func (q *Queries) MarkUndone(ctx context.Context, reversal int64) error {
 	return err
 }
 
-const moves = `-- name: Moves :many
-SELECT last_proposal, dirs FROM aerie.moves ORDER BY id
+const movePlace = `-- name: MovePlace :exec
+UPDATE aerie.places SET dir = $2 WHERE id = $1
 `
 
-type MovesRow struct {
-	LastProposal int64
-	Dirs         []byte
+type MovePlaceParams struct {
+	ID  int32
+	Dir string
 }
 
-func (q *Queries) Moves(ctx context.Context) ([]MovesRow, error) {
-	rows, err := q.db.Query(ctx, moves)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []MovesRow
-	for rows.Next() {
-		var i MovesRow
-		if err := rows.Scan(&i.LastProposal, &i.Dirs); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+func (q *Queries) MovePlace(ctx context.Context, arg MovePlaceParams) error {
+	_, err := q.db.Exec(ctx, movePlace, arg.ID, arg.Dir)
+	return err
 }
 
 const newestFrom = `-- name: NewestFrom :one
-SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording, p.takes_back, p.undone_by, p.retried_by FROM aerie.proposal_files f JOIN aerie.proposals p ON p.id = f.proposal_id
+SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.wording, p.takes_back, p.undone_by, p.retried_by, p.diff_blob, p.diff_bytes, p.bytes FROM aerie.file_changes f JOIN aerie.proposals p ON p.id = f.proposal_id
 WHERE f.file = $1 AND p.origin @> $2::jsonb AND p.state <> 'refused'
 ORDER BY f.proposal_id DESC LIMIT 1
 `
@@ -1184,11 +1060,13 @@ func (q *Queries) NewestFrom(ctx context.Context, arg NewestFromParams) (AeriePr
 		&i.DecidedVia,
 		&i.Restoring,
 		&i.Stuck,
-		&i.FileDiffBytes,
 		&i.Wording,
 		&i.TakesBack,
 		&i.UndoneBy,
 		&i.RetriedBy,
+		&i.DiffBlob,
+		&i.DiffBytes,
+		&i.Bytes,
 	)
 	return i, err
 }
@@ -1250,7 +1128,7 @@ func (q *Queries) OpenTwin(ctx context.Context, digest string) (int64, error) {
 }
 
 const page = `-- name: Page :many
-SELECT id, (octet_length(diff) + file_diff_bytes)::bigint AS size FROM aerie.proposals
+SELECT id, (octet_length(diff) + diff_bytes)::bigint AS size FROM aerie.proposals
 WHERE id < $1 ORDER BY id DESC LIMIT $2
 `
 
@@ -1285,7 +1163,7 @@ func (q *Queries) Page(ctx context.Context, arg PageParams) ([]PageRow, error) {
 }
 
 const pageInState = `-- name: PageInState :many
-SELECT id, (octet_length(diff) + file_diff_bytes)::bigint AS size FROM aerie.proposals
+SELECT id, (octet_length(diff) + diff_bytes)::bigint AS size FROM aerie.proposals
 WHERE state >= $1::text AND (state, id) < ($1::text, $2::bigint)
 ORDER BY state DESC, id DESC LIMIT $3
 `
@@ -1322,19 +1200,8 @@ func (q *Queries) PageInState(ctx context.Context, arg PageInStateParams) ([]Pag
 	return items, nil
 }
 
-const payload = `-- name: Payload :one
-SELECT payload FROM aerie.proposal_bodies WHERE proposal_id = $1
-`
-
-func (q *Queries) Payload(ctx context.Context, id int64) ([]byte, error) {
-	row := q.db.QueryRow(ctx, payload, id)
-	var payload []byte
-	err := row.Scan(&payload)
-	return payload, err
-}
-
 const pendingCreator = `-- name: PendingCreator :one
-SELECT p.id FROM aerie.proposals p JOIN aerie.proposal_files f ON f.proposal_id = p.id
+SELECT p.id FROM aerie.proposals p JOIN aerie.file_changes f ON f.proposal_id = p.id
 WHERE p.state = 'pending' AND f.file = $1 ORDER BY p.id LIMIT 1
 `
 
@@ -1345,15 +1212,44 @@ func (q *Queries) PendingCreator(ctx context.Context, file string) (int64, error
 	return id, err
 }
 
-const policySeen = `-- name: PolicySeen :one
-SELECT policy FROM aerie.policy_seen
+const places = `-- name: Places :many
+SELECT id, dir FROM aerie.places ORDER BY id
 `
 
-func (q *Queries) PolicySeen(ctx context.Context) ([]byte, error) {
+func (q *Queries) Places(ctx context.Context) ([]AeriePlace, error) {
+	rows, err := q.db.Query(ctx, places)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AeriePlace
+	for rows.Next() {
+		var i AeriePlace
+		if err := rows.Scan(&i.ID, &i.Dir); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const policySeen = `-- name: PolicySeen :one
+SELECT policy, all_kinds FROM aerie.policy_seen
+`
+
+type PolicySeenRow struct {
+	Policy   []byte
+	AllKinds bool
+}
+
+func (q *Queries) PolicySeen(ctx context.Context) (PolicySeenRow, error) {
 	row := q.db.QueryRow(ctx, policySeen)
-	var policy []byte
-	err := row.Scan(&policy)
-	return policy, err
+	var i PolicySeenRow
+	err := row.Scan(&i.Policy, &i.AllKinds)
+	return i, err
 }
 
 const postponeFollowUp = `-- name: PostponeFollowUp :exec
@@ -1372,7 +1268,7 @@ func (q *Queries) PostponeFollowUp(ctx context.Context, arg PostponeFollowUpPara
 }
 
 const proposal = `-- name: Proposal :one
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes, wording, takes_back, undone_by, retried_by FROM aerie.proposals WHERE id = $1
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, wording, takes_back, undone_by, retried_by, diff_blob, diff_bytes, bytes FROM aerie.proposals WHERE id = $1
 `
 
 func (q *Queries) Proposal(ctx context.Context, id int64) (AerieProposal, error) {
@@ -1411,11 +1307,13 @@ func (q *Queries) Proposal(ctx context.Context, id int64) (AerieProposal, error)
 		&i.DecidedVia,
 		&i.Restoring,
 		&i.Stuck,
-		&i.FileDiffBytes,
 		&i.Wording,
 		&i.TakesBack,
 		&i.UndoneBy,
 		&i.RetriedBy,
+		&i.DiffBlob,
+		&i.DiffBytes,
+		&i.Bytes,
 	)
 	return i, err
 }
@@ -1474,7 +1372,7 @@ func (q *Queries) ProposalEventsBefore(ctx context.Context, arg ProposalEventsBe
 }
 
 const proposals = `-- name: Proposals :many
-SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, file_diff_bytes, wording, takes_back, undone_by, retried_by FROM aerie.proposals WHERE id = ANY($1::bigint[]) ORDER BY id DESC
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, wording, takes_back, undone_by, retried_by, diff_blob, diff_bytes, bytes FROM aerie.proposals WHERE id = ANY($1::bigint[]) ORDER BY id DESC
 `
 
 func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, error) {
@@ -1519,11 +1417,13 @@ func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, 
 			&i.DecidedVia,
 			&i.Restoring,
 			&i.Stuck,
-			&i.FileDiffBytes,
 			&i.Wording,
 			&i.TakesBack,
 			&i.UndoneBy,
 			&i.RetriedBy,
+			&i.DiffBlob,
+			&i.DiffBytes,
+			&i.Bytes,
 		); err != nil {
 			return nil, err
 		}
@@ -1536,7 +1436,7 @@ func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, 
 }
 
 const proposalsOn = `-- name: ProposalsOn :many
-SELECT DISTINCT proposal_id FROM aerie.proposal_files WHERE file = ANY($1::text[])
+SELECT DISTINCT proposal_id FROM aerie.file_changes WHERE file = ANY($1::text[])
 `
 
 func (q *Queries) ProposalsOn(ctx context.Context, files []string) ([]int64, error) {
@@ -1561,11 +1461,11 @@ func (q *Queries) ProposalsOn(ctx context.Context, files []string) ([]int64, err
 
 const proposalsSaying = `-- name: ProposalsSaying :many
 SELECT id FROM aerie.proposals
-WHERE file_diff_bytes > 0 OR strpos(lower(concat_ws(' ', title, reason, outcome, diff,
+WHERE diff_bytes > 0 OR strpos(lower(concat_ws(' ', title, reason, outcome, diff,
     (SELECT string_agg(s->>'body', ' ') FROM jsonb_array_elements(card->'sections') s))), lower($1::text)) > 0
 `
 
-// Those that may have the words. A long diff is kept in the body, so the caller must look at each.
+// Those that may have the words. A long diff is a blob, so the caller must look at each.
 func (q *Queries) ProposalsSaying(ctx context.Context, words string) ([]int64, error) {
 	rows, err := q.db.Query(ctx, proposalsSaying, words)
 	if err != nil {
@@ -1607,6 +1507,26 @@ func (q *Queries) QueueFollowUp(ctx context.Context, arg QueueFollowUpParams) er
 	return err
 }
 
+const rekey = `-- name: Rekey :exec
+WITH keys AS (SELECT unnest($1::text[]) AS old, unnest($2::text[]) AS new), approved AS (
+    UPDATE aerie.approved_files a SET file = keys.new FROM keys WHERE a.file = keys.old
+)
+UPDATE aerie.file_changes f SET
+    file = coalesce((SELECT keys.new FROM keys WHERE keys.old = f.file), f.file),
+    moved_from = coalesce((SELECT keys.new FROM keys WHERE keys.old = f.moved_from), f.moved_from)
+WHERE f.file = ANY($1::text[]) OR f.moved_from = ANY($1::text[])
+`
+
+type RekeyParams struct {
+	Old []string
+	New []string
+}
+
+func (q *Queries) Rekey(ctx context.Context, arg RekeyParams) error {
+	_, err := q.db.Exec(ctx, rekey, arg.Old, arg.New)
+	return err
+}
+
 const remind = `-- name: Remind :one
 UPDATE aerie.proposals SET reminded = true
 WHERE id = $1 AND state = 'pending' AND NOT reminded
@@ -1618,22 +1538,6 @@ func (q *Queries) Remind(ctx context.Context, id int64) (string, error) {
 	var digest string
 	err := row.Scan(&digest)
 	return digest, err
-}
-
-const requests = `-- name: Requests :one
-SELECT again, undo FROM aerie.proposal_bodies WHERE proposal_id = $1
-`
-
-type RequestsRow struct {
-	Again []byte
-	Undo  []byte
-}
-
-func (q *Queries) Requests(ctx context.Context, id int64) (RequestsRow, error) {
-	row := q.db.QueryRow(ctx, requests, id)
-	var i RequestsRow
-	err := row.Scan(&i.Again, &i.Undo)
-	return i, err
 }
 
 const saveCheckpoint = `-- name: SaveCheckpoint :exec
@@ -1651,16 +1555,28 @@ func (q *Queries) SaveCheckpoint(ctx context.Context, arg SaveCheckpointParams) 
 }
 
 const seedApproved = `-- name: SeedApproved :exec
-INSERT INTO aerie.approved_files (file, content) VALUES ($1, $2) ON CONFLICT DO NOTHING
+INSERT INTO aerie.approved_files (file, permissions, leads_to, link_text, blob, mode) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT DO NOTHING
 `
 
 type SeedApprovedParams struct {
-	File    string
-	Content []byte
+	File        string
+	Permissions int32
+	LeadsTo     string
+	LinkText    string
+	Blob        []byte
+	Mode        string
 }
 
 func (q *Queries) SeedApproved(ctx context.Context, arg SeedApprovedParams) error {
-	_, err := q.db.Exec(ctx, seedApproved, arg.File, arg.Content)
+	_, err := q.db.Exec(ctx, seedApproved,
+		arg.File,
+		arg.Permissions,
+		arg.LeadsTo,
+		arg.LinkText,
+		arg.Blob,
+		arg.Mode,
+	)
 	return err
 }
 
@@ -1702,27 +1618,28 @@ func (q *Queries) SetRestoring(ctx context.Context, arg SetRestoringParams) erro
 	return err
 }
 
-const standing = `-- name: Standing :one
-SELECT content, mode, leads_to, link_text FROM aerie.approved_files WHERE file = $1
+const storedPaths = `-- name: StoredPaths :many
+SELECT f.file FROM aerie.file_changes f UNION SELECT a.file FROM aerie.approved_files a
 `
 
-type StandingRow struct {
-	Content  []byte
-	Mode     int32
-	LeadsTo  string
-	LinkText string
-}
-
-func (q *Queries) Standing(ctx context.Context, file string) (StandingRow, error) {
-	row := q.db.QueryRow(ctx, standing, file)
-	var i StandingRow
-	err := row.Scan(
-		&i.Content,
-		&i.Mode,
-		&i.LeadsTo,
-		&i.LinkText,
-	)
-	return i, err
+func (q *Queries) StoredPaths(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, storedPaths)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var file string
+		if err := rows.Scan(&file); err != nil {
+			return nil, err
+		}
+		items = append(items, file)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const stuck = `-- name: Stuck :many
@@ -1782,18 +1699,8 @@ func (q *Queries) Unfinished(ctx context.Context, filedBefore time.Time) ([]int6
 	return items, nil
 }
 
-const unmarkMoved = `-- name: UnmarkMoved :exec
-WITH history AS (UPDATE aerie.proposal_files SET file = substr(file, 2) WHERE starts_with(file, '>'))
-UPDATE aerie.approved_files SET file = ltrim(file, '>'), leads_to = ltrim(leads_to, '>') WHERE starts_with(file, '>') OR starts_with(leads_to, '>')
-`
-
-func (q *Queries) UnmarkMoved(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, unmarkMoved)
-	return err
-}
-
 const untoldOutcomes = `-- name: UntoldOutcomes :many
-SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording, p.takes_back, p.undone_by, p.retried_by FROM aerie.proposals p
+SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.wording, p.takes_back, p.undone_by, p.retried_by, p.diff_blob, p.diff_bytes, p.bytes FROM aerie.proposals p
 WHERE p.decided_at > $1::timestamptz AND p.origin @> $2::jsonb AND p.decided_via <> 'auto'
     AND p.state IN ('applied', 'failed', 'rejected', 'expired', 'stale')
     AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id AND (t.audience = $3 OR p.origin->>'session' IS DISTINCT FROM $3))
@@ -1849,11 +1756,13 @@ func (q *Queries) UntoldOutcomes(ctx context.Context, arg UntoldOutcomesParams) 
 			&i.DecidedVia,
 			&i.Restoring,
 			&i.Stuck,
-			&i.FileDiffBytes,
 			&i.Wording,
 			&i.TakesBack,
 			&i.UndoneBy,
 			&i.RetriedBy,
+			&i.DiffBlob,
+			&i.DiffBytes,
+			&i.Bytes,
 		); err != nil {
 			return nil, err
 		}
@@ -1866,7 +1775,7 @@ func (q *Queries) UntoldOutcomes(ctx context.Context, arg UntoldOutcomesParams) 
 }
 
 const untoldRecords = `-- name: UntoldRecords :many
-SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.file_diff_bytes, p.wording, p.takes_back, p.undone_by, p.retried_by FROM aerie.proposals p
+SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.wording, p.takes_back, p.undone_by, p.retried_by, p.diff_blob, p.diff_bytes, p.bytes FROM aerie.proposals p
 WHERE p.decided_at > $1::timestamptz AND p.decided_at < $2::timestamptz AND p.state = 'applied' AND p.decided_via = 'auto'
     AND p.card @> '{"observed": true}' AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id)
 ORDER BY p.id
@@ -1919,15 +1828,48 @@ func (q *Queries) UntoldRecords(ctx context.Context, arg UntoldRecordsParams) ([
 			&i.DecidedVia,
 			&i.Restoring,
 			&i.Stuck,
-			&i.FileDiffBytes,
 			&i.Wording,
 			&i.TakesBack,
 			&i.UndoneBy,
 			&i.RetriedBy,
+			&i.DiffBlob,
+			&i.DiffBytes,
+			&i.Bytes,
 		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const withMoves = `-- name: WithMoves :many
+WITH RECURSIVE moves AS (
+    SELECT f.file, f.moved_from FROM aerie.file_changes f JOIN aerie.proposals p ON p.id = f.proposal_id WHERE f.moved_from <> '' AND p.state = 'applied'
+), reached AS (
+    SELECT unnest($1::text[]) AS file
+    UNION SELECT CASE reached.file WHEN moves.file THEN moves.moved_from ELSE moves.file END FROM reached JOIN moves ON reached.file IN (moves.file, moves.moved_from)
+)
+SELECT file::text FROM reached
+`
+
+// The files, and all that applied proposals have moved them from or to.
+func (q *Queries) WithMoves(ctx context.Context, files []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, withMoves, files)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var file string
+		if err := rows.Scan(&file); err != nil {
+			return nil, err
+		}
+		items = append(items, file)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -6,9 +6,13 @@ import (
 	"time"
 )
 
-type AerieContent struct {
-	Hash    string
-	Content []byte
+type AerieApprovedFile struct {
+	File        string
+	Permissions int32
+	LeadsTo     string
+	LinkText    string
+	Blob        []byte
+	Mode        string
 }
 
 type AerieEvent struct {
@@ -21,6 +25,20 @@ type AerieEvent struct {
 	Digest     string
 	PrevHash   string
 	Hash       string
+}
+
+type AerieFileChange struct {
+	ProposalID  int64
+	Position    int32
+	Part        string
+	File        string
+	Name        string
+	MovedFrom   string
+	Before      []byte
+	BeforeMode  string
+	After       []byte
+	AfterMode   string
+	Permissions int32
 }
 
 type AerieFolder struct {
@@ -39,42 +57,49 @@ type AerieFollowUp struct {
 	RetryAt    time.Time
 }
 
+type AeriePlace struct {
+	ID  int32
+	Dir string
+}
+
 type AerieProposal struct {
-	ID            int64
-	Kind          string
-	Tier          string
-	Title         string
-	Reason        string
-	Origin        []byte
-	Card          []byte
-	Diff          string
-	Digest        string
-	LockKey       string
-	Destructive   bool
-	Auto          bool
-	NeedsNumber   bool
-	Replaces      int64
-	Undoes        int64
-	Retries       int64
-	CreatedAt     time.Time
-	ExpiresAt     time.Time
-	State         string
-	SupersededBy  int64
-	DecidedBy     string
-	DecidedAt     *time.Time
-	CommitID      string
-	Outcome       string
-	Reminded      bool
-	Checkpoint    []byte
-	Recoveries    int32
-	Follows       int64
-	Undoable      bool
-	DecidedVia    string
-	Restoring     bool
-	Stuck         string
-	FileDiffBytes int64
-	Wording       []byte
-	TakesBack     []int64
-	UndoneBy      int64
-	RetriedBy     int64
+	ID           int64
+	Kind         string
+	Tier         string
+	Title        string
+	Reason       string
+	Origin       []byte
+	Card         []byte
+	Diff         string
+	Digest       string
+	LockKey      string
+	Destructive  bool
+	Auto         bool
+	NeedsNumber  bool
+	Replaces     int64
+	Undoes       int64
+	Retries      int64
+	CreatedAt    time.Time
+	ExpiresAt    time.Time
+	State        string
+	SupersededBy int64
+	DecidedBy    string
+	DecidedAt    *time.Time
+	CommitID     string
+	Outcome      string
+	Reminded     bool
+	Checkpoint   []byte
+	Recoveries   int32
+	Follows      int64
+	Undoable     bool
+	DecidedVia   string
+	Restoring    bool
+	Stuck        string
+	Wording      []byte
+	TakesBack    []int64
+	UndoneBy     int64
+	RetriedBy    int64
+	DiffBlob     []byte
+	DiffBytes    int32
+	Bytes        int32
 }

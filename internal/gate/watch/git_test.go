@@ -42,7 +42,7 @@ func TestRevertDoesNotFightGit(t *testing.T) {
 		p := w.seen(id)
 		assert.Equal(t, fmt.Sprint(len(p.Paths), p.Observed, p.State), fmt.Sprint(files, true, change.Pending))
 		assert.Equal(t, w.Git("status", "--porcelain", "-uno"), status)
-		assert.Equal(t, w.SQL("SELECT convert_from(content, 'UTF8') = '"+gatetest.BriefText+"' FROM aerie.approved_files WHERE file LIKE '%/brief.md'"), "t")
+		assert.Equal(t, w.SQL("SELECT blob = sha256('"+gatetest.BriefText+"') FROM aerie.approved_files WHERE file LIKE '%/brief.md'"), "t")
 	}
 	back := func(command ...string) {
 		t.Helper()
@@ -57,7 +57,7 @@ func TestRevertDoesNotFightGit(t *testing.T) {
 	back("reset", "-q", "--hard", "ORIG_HEAD")
 	asks(1, " M prompts/brief.md", "stash", "pop", "-q")
 	back("stash", "-q")
-	asks(2, "", "checkout", "-q", "binary")
+	asks(3, "", "checkout", "-q", "binary")
 	back("switch", "-q", "main")
 
 	t.Log("an edit and a deletion that git did not make are still put back")

@@ -11,7 +11,6 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/gate"
 )
 
 // When more than maxSeparateCards files change together, they share one card.
@@ -21,6 +20,7 @@ const maxSeparateCards = 5
 type batch struct {
 	batchKey
 	names []string
+	found []sighting
 	size  int
 	// replaces is the pending card that it brings up to date.
 	replaces change.Proposal
@@ -38,12 +38,6 @@ type batchKey struct {
 	card     int64
 }
 
-// sighting is how the watched file of a name stands.
-type sighting struct {
-	gate.Sighting
-	name string
-}
-
 // judge decides for each settled file whether it needs a card, a notice, more time or nothing.
 func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 	var batches []*batch
@@ -52,7 +46,7 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 	for i := 0; i < len(names); i++ {
 		name := names[i]
 		f := w.files[name]
-		s, err := w.Gate.Inspect(ctx, name)
+		s, err := w.inspect(ctx, name)
 		names = w.include(names, s.Behind)
 		waiting := s.Last.Observed && s.Last.State == change.Pending
 		if answered(s.Last) && s.Last.ID == f.card {
@@ -71,16 +65,16 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 			}
 			if s.Last.Observed && (waiting || s.Last.State == change.Stale) { // its card can no longer be answered
 				s.Watch = change.WatchNotify
-				batches = f.join(batches, sighting{s, name}, true, false)
+				batches = f.join(batches, s, true, false)
 				continue
 			}
 		case (s.Differs || waiting) && w.hasWatchedLink(ctx, name):
 		case s.Offered, s.Shown && (waiting || (f.preexisting && leftInPlace(s.Last))):
 		case waiting:
-			batches = f.join(batches, sighting{s, name}, true, false)
+			batches = f.join(batches, s, true, false)
 			continue
 		case s.Differs:
-			fresh = append(fresh, sighting{s, name})
+			fresh = append(fresh, s)
 			continue
 		}
 		failures = errors.Join(failures, w.judged(name, err))
@@ -114,7 +108,7 @@ func (w *Watcher) include(names, more []string) []string {
 
 // passesOver reports whether a name is left from a folder that stood in place of a symlink. Now that
 // the link is back, the name leads to a file that no search reaches by it.
-func (w *Watcher) passesOver(name string, s gate.Sighting) bool {
+func (w *Watcher) passesOver(name string, s sighting) bool {
 	return s.NewBehindLink && !slices.ContainsFunc(w.searches, func(s *search) bool { return s.saw(name) || s.saw(filepath.Dir(name)) })
 }
 
@@ -125,7 +119,7 @@ func (w *Watcher) hasWatchedLink(ctx context.Context, name string) bool {
 		if other == name || f.target != name {
 			continue
 		}
-		if s, err := w.Gate.Inspect(ctx, other); err == nil && s.Unfit == "" {
+		if s, err := w.inspect(ctx, other); err == nil && s.Unfit == "" {
 			return true
 		}
 	}
@@ -145,12 +139,56 @@ func (w *Watcher) ask(ctx context.Context, b *batch) (failures error) {
 	if late || b.byGit || b.lostLink != "" || len(b.names) > maxSeparateCards {
 		failures = w.propose(ctx, *b)
 	} else {
-		for _, name := range b.names {
-			failures = errors.Join(failures, w.propose(ctx, batch{batchKey: b.batchKey, names: []string{name}}))
+		for _, names := range w.belongingTogether(b.found) {
+			failures = errors.Join(failures, w.propose(ctx, batch{batchKey: b.batchKey, names: names}))
 		}
 	}
 	s.card = w.files[b.names[len(b.names)-1]].card
 	return failures
+}
+
+// belongingTogether parts a few files into cards. The two ends of a move share one, and so do the
+// files of a folder that came or went whole, such as a skill.
+func (w *Watcher) belongingTogether(found []sighting) (cards [][]string) {
+	cardOf := map[string]int{}
+	for _, s := range found {
+		keys := []string{w.wholeFolder(s, found)}
+		if slices.ContainsFunc(found, func(other sighting) bool {
+			return s.blob == other.blob && s.Action != other.Action && s.Action != change.Modify && other.Action != change.Modify
+		}) {
+			keys = append(keys, s.blob)
+		}
+		i := len(cards)
+		for _, key := range keys {
+			if known, ok := cardOf[key]; ok {
+				i = known
+			}
+		}
+		if i == len(cards) {
+			cards = append(cards, nil)
+		}
+		for _, key := range keys {
+			cardOf[key] = i
+		}
+		cards[i] = append(cards[i], s.name)
+	}
+	return cards
+}
+
+// wholeFolder returns the outermost folder that came or went with a file, or else the file's own name.
+func (w *Watcher) wholeFolder(s sighting, found []sighting) string {
+	root, _ := change.RootOf(w.Gate.Roots(), s.name)
+	whole := s.name
+	for dir := filepath.Dir(s.name); s.Action != change.Modify && len(dir) > len(root.Dir)+1; dir = filepath.Dir(dir) {
+		for name, f := range w.files {
+			with := slices.ContainsFunc(found, func(other sighting) bool { return other.name == name && other.Action == s.Action })
+			if strings.HasPrefix(name, dir+"/") && !with && f.stamp != (stamp{}) {
+				return whole
+			}
+		}
+		whole = dir
+	}
+	return whole
 }
 
 // leftInPlace reports whether an observed proposal ended with its edit on disk, unapproved.
@@ -190,7 +228,7 @@ func (f *file) join(batches []*batch, s sighting, waiting, byGit bool) []*batch 
 		i, batches = len(batches), append(batches, &batch{batchKey: key})
 	}
 	b := batches[i]
-	if b.names, b.size = append(b.names, s.name), b.size+s.Size; waiting {
+	if b.names, b.found, b.size = append(b.names, s.name), append(b.found, s), b.size+s.Size; waiting {
 		b.replaces = s.Last
 	}
 	return batches
@@ -200,12 +238,12 @@ func (f *file) join(batches []*batch, s sighting, waiting, byGit bool) []*batch 
 func (w *Watcher) propose(ctx context.Context, b batch) (failures error) {
 	paths := slices.Clone(b.names)
 	for _, path := range b.replaces.Paths {
-		paths = append(paths, path.Spellings()[0])
+		paths = append(paths, path.Asked())
 	}
 	slices.Sort(paths)
 	if paths = slices.Compact(paths); b.card != 0 { // a new card has only files that were just found fit
 		paths = slices.DeleteFunc(paths, func(path string) bool {
-			s, err := w.Gate.Inspect(ctx, path)
+			s, err := w.inspect(ctx, path)
 			if err != nil {
 				return false // Observe will report it.
 			}
@@ -227,7 +265,7 @@ func (w *Watcher) propose(ctx context.Context, b batch) (failures error) {
 		req.Reason = "Something keeps rewriting this, so Aerie has stopped putting it back, and left it on disk for you to decide."
 	}
 	for _, path := range paths {
-		req.Edits = append(req.Edits, change.Edit{Path: path})
+		req.Changes = append(req.Changes, change.FileChange{Path: change.Path{File: path}})
 	}
 	p, err := w.Gate.Observe(ctx, b.lock, req)
 	for _, name := range b.names {

@@ -9,14 +9,13 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/gate"
 )
 
 // unshowable is a change that no card can show.
 type unshowable struct{ name, words string }
 
 // displace takes such a change back where the rule says so, and returns what the owner should know.
-func (w *Watcher) displace(ctx context.Context, name string, s gate.Sighting) string {
+func (w *Watcher) displace(ctx context.Context, name string, s sighting) string {
 	f := w.files[name]
 	f.unanswered, f.card = f.unanswered+1, 0
 	if !s.Displaces {
@@ -50,7 +49,7 @@ func (w *Watcher) report(ctx context.Context, changes []unshowable) error {
 		fmt.Fprintf(&lines, "%s: %s\n", r.name, r.words)
 		fmt.Fprintln(key, r.name, w.files[r.name].stamp)
 	}
-	const words = "A watched file was changed outside Aerie, and no diff can show it."
+	const words = "A watched file was changed outside Aerie, and no card can show it."
 	return errors.Join(
 		w.Gate.Note(ctx, change.Event{Type: change.EventInvalid, Actor: change.Watcher, Detail: words + "\n" + lines.String()}),
 		w.Notify(ctx, change.Notice{

@@ -156,7 +156,7 @@ func (w *Watcher) find(ctx context.Context) error {
 	starting := p != w.policy
 	if starting {
 		var err error
-		if names, err = w.Gate.Watched(ctx); err != nil { // some may have been deleted meanwhile
+		if names, err = w.Gate.Approved.Names(ctx, true); err != nil { // some may have been deleted meanwhile
 			return err
 		}
 		maps.DeleteFunc(w.files, func(name string, _ *file) bool { return !p.Judge(name).Watched() })

@@ -29,19 +29,23 @@ func TestRevertPutsBackAtOnceAndDoesNotFight(t *testing.T) {
 	w.Expect(w.Decide("approve", 1), nil, change.Applied)
 	assert.Equal(t, w.Read("hermes/config.yaml"), "model: b\n")
 
-	t.Log("what is no text is set aside")
+	t.Log("what is no text is put back too, and what is too large for a card is set aside")
 	w.seen(1)
 	w.Write("hermes/config.yaml", "model: \xff\n")
-	w.seen(1)
+	assert.Contains(t, fmt.Sprint(w.seen(2).Findings), "warning", "not UTF-8")
 	assert.Equal(t, w.Read("hermes/config.yaml"), "model: b\n")
-	assert.Equal(t, w.Run("sh", "-c", "cat ../hermes/.aerie-aside-*config.yaml"), "model: \xff")
+	w.Decide("reject", 2)
+	w.Must(os.Truncate(w.Path("hermes/config.yaml"), change.MaxFileBytes+1))
+	w.seen(2)
+	assert.Equal(t, w.Read("hermes/config.yaml"), "model: b\n")
+	assert.Equal(t, w.Run("sh", "-c", "head -1 ../hermes/.aerie-aside-*config.yaml"), "model: b")
 
 	t.Log("a program rewrites it every few seconds for ten minutes, with broken YAML too")
 	for i := range 200 {
 		w.Write("hermes/config.yaml", fmt.Sprintf("model: [%d\n", i))
 		w.look(3 * time.Second)
 	}
-	if n := len(w.All()); n > 7 {
+	if n := len(w.All()); n > 1+7 { // One is from above.
 		t.Fatalf("%d proposals are a flood", n)
 	}
 	assert.Equal(t, w.Read("hermes/config.yaml"), "model: [199\n")
@@ -61,9 +65,9 @@ func TestWhatChangedWhileAerieWasDown(t *testing.T) {
 	w.Write("os/prompts/picture.png", "\x00")
 	w.Write("os/unwatched.md", "free\n")
 	w.Start()
-	w.seen(3)
+	w.seen(4)
 	diffs := fmt.Sprint(w.All())
-	assert.Contains(t, diffs, "+model: b", "-Be brief.", "+new")
+	assert.Contains(t, diffs, "+model: b", "-Be brief.", "+new", "picture.png")
 	assert.Equal(t, w.Read("hermes/config.yaml"), "model: a\n")
 
 	t.Log("expiry leaves a file in place and unapproved, and a restart does not ask again")
@@ -71,7 +75,7 @@ func TestWhatChangedWhileAerieWasDown(t *testing.T) {
 	w.Must(w.Sweep())
 	w.Stop()
 	w.Start()
-	w.seen(3)
+	w.seen(4)
 	assert.Equal(t, w.Read("os/prompts/new.md"), "new\n")
 	p := w.Propose(gatetest.Append("os:prompts/new.md", "more"))
 	assert.Contains(t, fmt.Sprint(p.Sections), "also changed outside Aerie", "+new")
@@ -99,15 +103,15 @@ func TestACheckoutIsOneCardAndAMergeIsWaitedOut(t *testing.T) {
 	w.Write("hermes/.env", "PLACE=attic\n")
 	w.Run("ln", "-sf", w.Path("hermes/.env"), w.Path("hermes/SOUL.md"))
 	w.seen(2)
-	assert.Contains(t, w.notices, "no diff can show it", "SOUL.md: it is a symlink")
+	assert.Contains(t, w.notices, "no card can show it", "SOUL.md: it is a symlink")
 	assert.Lacks(t, w.notices, "attic")
 
-	t.Log("one file that is no longer text does not jam the card that it shared")
+	t.Log("one file that is too large by now does not jam the card that it shared")
 	for i := range 6 {
 		w.Write(fmt.Sprintf("os/prompts/%d.md", i), "again\n")
 	}
 	w.seen(3)
-	w.Write("os/prompts/0.md", "\x00")
+	w.Must(os.Truncate(w.Path("os/prompts/0.md"), change.MaxFileBytes+1))
 	assert.Equal(t, len(w.seen(4).Paths), 5)
 	w.Expect(w.Decide("reject", 4), nil, change.Rejected)
 	assert.Equal(t, w.Read("os/prompts/3.md"), "mine\n")

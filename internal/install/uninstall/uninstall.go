@@ -90,7 +90,7 @@ func holdsOwnersFiles(home homedir.Home, settings *config.Settings) bool {
 }
 
 // showRemoval prints the diff of each agent's files, and returns the changes.
-func showRemoval(home homedir.Home, d dialog.Dialog, settings *config.Settings, result *Result) (all []change.File, _ error) {
+func showRemoval(home homedir.Home, d dialog.Dialog, settings *config.Settings, result *Result) (all []change.FileChange, _ error) {
 	for _, agent := range setup.Governed(settings) {
 		c := connect.Connection{Agent: agent}
 		c.Place, _ = agent.Find(settings.Roots, os.Environ())
@@ -102,7 +102,7 @@ func showRemoval(home homedir.Home, d dialog.Dialog, settings *config.Settings, 
 		}
 		changes, byHand := c.Removal()
 		for _, f := range changes {
-			d.Say("%s", text.Safe(diff.Unified(f.Path.File[1:], f.Before, f.After).Text))
+			d.Say("%s", text.Safe(diff.Unified(f.Path.File[1:], f.Before, f.After)))
 		}
 		for _, f := range byHand {
 			d.Say("Aerie cannot edit %s. Take this out by hand, if it is there:\n%s", f.Path, f.Text)

@@ -19,7 +19,7 @@ type Commit struct {
 	Parents []string
 	Message string
 	// Changes holds each path that differs from the first parent.
-	Changes map[string]Change
+	Changes map[string]Difference
 }
 
 // Parent returns the first parent, or "" if there is none.
@@ -50,6 +50,43 @@ func (r *Repo) Add(ctx context.Context, paths []string) error {
 // else is staged stays staged. A hook can change what is committed: read it back.
 func (r *Repo) Commit(ctx context.Context, message string, paths []string) error {
 	return r.commit(ctx, append([]string{"--only", "-m", message}, literally(paths)...)...)
+}
+
+// Planned is a commit in which some paths get other contents than the work tree has.
+type Planned struct {
+	Message string
+	// Paths are committed as they are in the work tree, and each of Given as its new side.
+	Paths []string
+	Given []Difference
+	// Merges, if set, is a second parent. No hook runs then.
+	Merges string
+}
+
+// CommitWith is Commit for a planned commit. It leaves the index behind.
+func (r *Repo) CommitWith(ctx context.Context, c Planned) error {
+	head, err := r.Resolve(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
+	return r.withIndex(ctx, head, func(lent *Repo) error {
+		if _, err := lent.read(ctx, indexInfo(c.Given), "update-index", "-z", "--index-info"); err != nil {
+			return err
+		}
+		if err := lent.Add(ctx, c.Paths); err != nil {
+			return err
+		}
+		if c.Merges == "" {
+			return lent.commit(ctx, "-m", c.Message)
+		}
+		made, err := lent.line(ctx, "", "write-tree")
+		if err == nil {
+			made, err = r.SignedCommitTree(ctx, made, c.Message, head, c.Merges)
+		}
+		if err != nil {
+			return err
+		}
+		return r.SetRef(ctx, "HEAD", made, head)
+	})
 }
 
 // HooksOnly returns the repository such that a commit runs the pre-commit hook, and then fails.
@@ -127,10 +164,10 @@ func (r *Repo) Since(ctx context.Context, branch, base string) ([]Commit, error)
 		if header, ok := strings.CutPrefix(field, "commit "); ok {
 			line, message, _ := strings.Cut(header, "\n")
 			ids := strings.Fields(line)
-			commits = append(commits, Commit{ID: ids[0], Parents: ids[1:], Message: message, Changes: map[string]Change{}})
+			commits = append(commits, Commit{ID: ids[0], Parents: ids[1:], Message: message, Changes: map[string]Difference{}})
 		} else if raw := strings.Fields(field); len(raw) == 5 && len(commits) > 0 && i+1 < len(fields) {
 			i++
-			commits[len(commits)-1].Changes[fields[i]] = Change{OldBlob: blob(raw[2]), NewBlob: blob(raw[3])}
+			commits[len(commits)-1].Changes[fields[i]] = differenceOf(fields[i], raw)
 		}
 	}
 	return commits, nil

@@ -65,12 +65,17 @@ type Difference struct {
 	OldMode, NewMode string
 }
 
+// differenceOf reads the fields of one line of git's raw format.
+func differenceOf(path string, raw []string) Difference {
+	return Difference{path, Change{blob(raw[2]), blob(raw[3])}, strings.TrimPrefix(raw[0], ":"), raw[1]}
+}
+
 // Differences compares two trees, in the order of their paths.
 func (r *Repo) Differences(ctx context.Context, from, to string) (all []Difference, err error) {
 	out, err := r.read(ctx, "", "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to)
 	for pair := range slices.Chunk(strings.Split(out, "\x00"), 2) {
-		if raw := strings.Fields(strings.TrimPrefix(pair[0], ":")); len(pair) == 2 && len(raw) == 5 {
-			all = append(all, Difference{pair[1], Change{blob(raw[2]), blob(raw[3])}, raw[0], raw[1]})
+		if raw := strings.Fields(pair[0]); len(pair) == 2 && len(raw) == 5 {
+			all = append(all, differenceOf(pair[1], raw))
 		}
 	}
 	return all, err

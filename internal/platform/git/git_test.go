@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"aerie/internal/change"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/git"
 	"aerie/internal/platform/process"
@@ -105,7 +106,7 @@ func TestMergesJoinBothSidesOrNameTheConflict(t *testing.T) {
 	r := newRepository(t)
 	base := r.shell("git rev-parse HEAD")
 	edited := func(path, content string) string {
-		tree, err := r.Edited(t.Context(), base, path, &content)
+		tree, err := r.Edited(t.Context(), base, path, change.Holding(content))
 		assert.Equal(t, err, nil)
 		return tree
 	}

@@ -3,10 +3,12 @@ package git
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"aerie/internal/change"
 	"aerie/internal/platform/fspath"
 )
 
@@ -57,21 +59,51 @@ func (r *Repo) Patched(ctx context.Context, commit, patch string) (string, error
 	return r.treeAfter(ctx, commit, patch, "apply", "--cached", "--3way", "--whitespace=nowarn")
 }
 
-// Edited returns a commit's tree with path holding content, or without path if that is nil.
-func (r *Repo) Edited(ctx context.Context, commit, path string, content *string) (tree string, err error) {
-	if content == nil {
-		return r.treeAfter(ctx, commit, "", "update-index", "--force-remove", "--", path)
+// Store writes a version of the file at path into the object store, and returns it as the new side of a difference.
+func (r *Repo) Store(ctx context.Context, path string, v change.Version) (d Difference, err error) {
+	if d.Path, d.NewMode = path, "100644"; v.Mode == change.Executable {
+		d.NewMode = ModeExecutable
 	}
-	listed, listErr := r.line(ctx, "", append([]string{"ls-tree", commit}, literally([]string{path})...)...)
-	blob, err := r.line(ctx, *content, "hash-object", "-w", "--stdin", "--path="+path)
-	if err := errors.Join(listErr, err); err != nil {
+	d.NewBlob, err = r.line(ctx, v.Text, "hash-object", "-w", "--stdin", "--path="+path)
+	if !v.Exists { // Git wants an id of the right length even for a removal.
+		d.OldBlob, d.NewBlob = d.NewBlob, ""
+	}
+	return d, err
+}
+
+// indexInfo is the input by which update-index gives each path its new side. Removals come first,
+// since a new file may stand where an old one's folder was.
+func indexInfo(given []Difference) string {
+	var removed, added strings.Builder
+	for _, d := range given {
+		if d.NewBlob == "" {
+			fmt.Fprintf(&removed, "0 %s\t%s\x00", d.OldBlob, d.Path)
+		} else {
+			fmt.Fprintf(&added, "%s %s\t%s\x00", d.NewMode, d.NewBlob, d.Path)
+		}
+	}
+	return removed.String() + added.String()
+}
+
+// Edited returns a commit's tree with path holding a version. A file that is executable there stays so.
+func (r *Repo) Edited(ctx context.Context, commit, path string, v change.Version) (tree string, err error) {
+	listed, err := r.line(ctx, "", append([]string{"ls-tree", commit}, literally([]string{path})...)...)
+	if err != nil {
 		return "", err
 	}
-	mode := "100644"
-	if strings.HasPrefix(listed, "100755") {
-		mode = "100755"
+	if strings.HasPrefix(listed, ModeExecutable) {
+		v.Mode = change.Executable
 	}
-	return r.treeAfter(ctx, commit, "", "update-index", "--add", "--cacheinfo", mode+","+blob+","+path)
+	given, err := r.Store(ctx, path, v)
+	if err != nil {
+		return "", err
+	}
+	return r.With(ctx, commit, given)
+}
+
+// With returns a commit's tree with each path as the new side of its difference.
+func (r *Repo) With(ctx context.Context, commit string, given ...Difference) (tree string, err error) {
+	return r.treeAfter(ctx, commit, indexInfo(given), "update-index", "-z", "--index-info")
 }
 
 // CommitTree makes a commit that is on no branch. It runs no hook.

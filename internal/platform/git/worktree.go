@@ -3,8 +3,6 @@ package git
 import (
 	"context"
 	"fmt"
-
-	"aerie/internal/change"
 )
 
 // AddWorktree makes an empty worktree at dir, on a branch or else detached at a commit.
@@ -27,32 +25,6 @@ func (r *Repo) Fill(ctx context.Context) error {
 // ForgetWorktree removes what the repository knows of a worktree whose folder is gone.
 func (r *Repo) ForgetWorktree(ctx context.Context, dir string) error {
 	return r.write(ctx, nil, "worktree", "remove", "--force", "--force", dir)
-}
-
-// CommitAs commits a tree on the branch that is checked out, through the owner's hooks, whatever
-// is staged. A hook can change what is committed: read it back.
-func (r *Repo) CommitAs(ctx context.Context, tree, message string) error {
-	return r.withIndex(ctx, tree, func(lent *Repo) error { return lent.commit(ctx, "-m", message) })
-}
-
-// CommitWith is Commit, with other contents for some paths than the work tree has. It leaves the index behind.
-func (r *Repo) CommitWith(ctx context.Context, message string, paths []string, given map[string]change.Version) (err error) {
-	tree := "HEAD"
-	for path, version := range given {
-		content := &version.Text
-		if !version.Exists {
-			content = nil
-		}
-		if tree, err = r.Edited(ctx, tree, path, content); err != nil {
-			return err
-		}
-	}
-	return r.withIndex(ctx, tree, func(lent *Repo) error {
-		if err := lent.Add(ctx, paths); err != nil {
-			return err
-		}
-		return lent.commit(ctx, "-m", message)
-	})
 }
 
 // Push sends a branch to a remote, under its own name, and makes that its upstream.

@@ -16,6 +16,8 @@ import (
 	"sync"
 	"time"
 
+	"aerie/internal/platform/postgres/reshape"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -180,7 +182,7 @@ func (db *DB) migrate(ctx context.Context, log *slog.Logger) error {
 	}
 	handle := stdlib.OpenDBFromPool(db.Service)
 	defer handle.Close()
-	own, err := goose.NewProvider(goose.DialectPostgres, handle, files, goose.WithTableName(Schema+".migrations"))
+	own, err := goose.NewProvider(goose.DialectPostgres, handle, files, goose.WithTableName(Schema+".migrations"), goose.WithGoMigrations(reshape.Migration(db.Service)))
 	if err != nil {
 		return err
 	}

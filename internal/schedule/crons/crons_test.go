@@ -21,7 +21,7 @@ func check(t *testing.T, before, after string) change.Report {
 		Roots: func() []change.Root { return []change.Root{{Name: "os", Dir: "/os"}} },
 		Disk:  fstest.MapFS{"os/deleted.md": {}},
 	}.Check(t.Context(), change.Subject{
-		File: change.File{
+		FileChange: change.FileChange{
 			Path:   change.Path{Name: "hermes:config.yaml", File: "/hermes/config.yaml"},
 			Before: change.Version{Exists: true, Text: before}, After: change.Version{Exists: true, Text: after},
 		},

@@ -37,8 +37,8 @@ import (
 )
 
 const (
-	// mostBody leaves room for a proposal at its limit, with JSON's escapes.
-	mostBody = 4 * change.MaxProposalBytes
+	// mostBody leaves room for a proposal at its limit, in base64.
+	mostBody = change.MaxProposalBytes * 3 / 2
 	// WarningHeader carries a problem that the owner should hear of at every command.
 	WarningHeader = "Aerie-Warning"
 )
@@ -219,11 +219,11 @@ func readBody(next http.Handler) http.Handler {
 		}
 		switch {
 		case r.ContentLength > mostBody || len(body) > mostBody:
-			writeProblem(w, newProblem(http.StatusRequestEntityTooLarge, "the request is past the limits of 1 MiB for a file and 8 MiB for a proposal", "split it into several proposals"))
+			writeProblem(w, newProblem(http.StatusRequestEntityTooLarge, "the request is past the limits of 25 MiB for a file and 100 MiB for a proposal", "split it into several proposals"))
 		case err != nil:
 			writeProblem(w, newProblem(http.StatusBadRequest, "the request was cut off", "send it again"))
 		case !utf8.Valid(body):
-			writeProblem(w, newProblem(http.StatusUnprocessableEntity, "the request is binary or in another encoding, not UTF-8 text", "send UTF-8; Aerie governs only text"))
+			writeProblem(w, newProblem(http.StatusUnprocessableEntity, "the request is binary or in another encoding, not UTF-8 text", "send UTF-8, and give a file that is not text as base64"))
 		default:
 			r.Body = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(body, []byte("\uFEFF"))))
 			r.Header.Set("Content-Type", "application/json")

@@ -80,14 +80,16 @@ func TestProposeApproveCommit(t *testing.T) {
 func TestBadInputIsNamedAndWritesNothing(t *testing.T) {
 	w := apptest.Started(t, "")
 	w.Write("os/prompts/picture.md", "\x89PNG\x00")
-	w.Write("os/prompts/huge.md", strings.Repeat("x", change.MaxFileBytes+1))
+	w.Write("os/prompts/huge.md", strings.Repeat("x", change.MaxTextBytes+1))
 	w.Must(syscall.Mkfifo(w.Path("os/prompts/pipe.md"), 0o600))
 	var many, heavy []api.Edit
 	for i := range change.MaxFiles + 1 {
 		many = append(many, gatetest.Put(fmt.Sprintf("os:prompts/%d.md", i), "x"))
 	}
-	for i := range 9 {
-		heavy = append(heavy, gatetest.Put(fmt.Sprintf("os:prompts/%d.md", i), strings.Repeat("x", change.MaxFileBytes)))
+	for i := range 5 {
+		w.Write(fmt.Sprint("os/art/", i), "")
+		w.Must(os.Truncate(w.Path(fmt.Sprint("os/art/", i)), change.MaxFileBytes))
+		heavy = append(heavy, gatetest.Delete(fmt.Sprint("os:art/", i)))
 	}
 	stale, fresh := gatetest.Append(gatetest.BriefPath, "x"), gatetest.Append(gatetest.BriefPath, "x")
 	stale.Base, fresh.Base = fmt.Sprintf("%x", sha256.Sum256([]byte("other"))), fmt.Sprintf("%x", sha256.Sum256([]byte(gatetest.BriefText)))
@@ -105,9 +107,9 @@ func TestBadInputIsNamedAndWritesNothing(t *testing.T) {
 		{[]api.Edit{gatetest.Append("os:prompts/pipe.md", "x")}, 422, "not a file"},
 		{[]api.Edit{gatetest.Append("os:prompts", "x")}, 422, "not a file"},
 		{[]api.Edit{gatetest.Append("os:prompts/huge.md", "x")}, 413, "1 MiB"},
-		{[]api.Edit{gatetest.Put(gatetest.BriefPath, strings.Repeat("x", change.MaxFileBytes+1))}, 413, "1 MiB"},
-		{many, 413, "200 files"},
-		{heavy, 413, "8 MiB"},
+		{[]api.Edit{gatetest.Put(gatetest.BriefPath, strings.Repeat("x", change.MaxFileBytes+1))}, 413, "25 MiB"},
+		{many, 413, "1000 files"},
+		{heavy, 413, "100 MiB"},
 		{[]api.Edit{{Path: gatetest.BriefPath}}, 422, "exactly one"},
 		{[]api.Edit{gatetest.Append("nowhere:a.md", "x")}, 422, "os, hermes"},
 		{[]api.Edit{gatetest.Append("a.md", "x")}, 422, "relative"},

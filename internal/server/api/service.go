@@ -12,6 +12,7 @@ import (
 	"aerie/internal/feature"
 	"aerie/internal/gate"
 	"aerie/internal/gate/history"
+	"aerie/internal/gate/proposals"
 )
 
 // Events is a page of the record, newest first.
@@ -96,7 +97,7 @@ func (s *Server) events(ctx context.Context, in *struct {
 	Search string `query:"search" maxLength:"500"`
 	Paging
 }) (_ *reply[Events], err error) {
-	filter := gate.EventFilter{Path: in.Path, Search: in.Search, Before: in.Before}
+	filter := proposals.EventFilter{Path: in.Path, Search: in.Search, Before: in.Before}
 	if in.Since != "" {
 		if filter.Since, err = history.ParseWhen(in.Since, s.LocalNow()); err != nil {
 			return nil, err

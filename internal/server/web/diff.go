@@ -1,8 +1,6 @@
 package web
 
 import (
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,8 +18,8 @@ type line struct {
 type block struct {
 	// File or Heading is a line that is neither side's.
 	File, Heading string
-	// label is File without remarks, and Anchor is where the list of files leads for it.
-	label, Anchor  string
+	// Anchor is where the list of files leads for a File.
+	Anchor         string
 	Same           bool
 	Removed, Added []line
 }
@@ -45,28 +43,8 @@ const mostTableRows = 5000
 // long reports whether a diff is shown as plain text.
 func long(unified string) bool { return strings.Count(unified, "\n") > mostTableRows }
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
-
-// side is where a hunk has got to in one version of its file.
-type side struct {
-	next, left int
-	held       []byte
-}
-
-func (s *side) begin(start, count string) {
-	s.next, _ = strconv.Atoi(start)
-	if s.left = 1; count != "" {
-		s.left, _ = strconv.Atoi(count)
-	}
-}
-
-func (s *side) hold(content string) {
-	s.held = append(s.held, content+"\n"...)
-	s.left--
-}
-
-// lines numbers the spans' lines.
-func (s *side) lines(spans []diff.Span) (lines []line) {
+// numbered cuts spans into the lines that they make up, of which the first has a number.
+func numbered(spans []diff.Span, number int) (lines []line) {
 	var current []diff.Span
 	for _, span := range spans {
 		for piece := range strings.Lines(span.Text) {
@@ -75,89 +53,65 @@ func (s *side) lines(spans []diff.Span) (lines []line) {
 				current = append(current, diff.Span{Text: content, Changed: span.Changed})
 			}
 			if ends {
-				lines, current = append(lines, line{s.next, current}), nil
-				s.next++
+				lines, current = append(lines, line{number + len(lines), current}), nil
 			}
 		}
 	}
-	s.held = nil
 	return lines
 }
 
-// blocks lays out a unified diff, with credentials masked and invisible characters spelled out.
-// It goes by each hunk's counts, so that no line of a file can pass for a header.
-func blocks(unified string) (all []block) {
-	var before, after side
-	var removedFile string
-	marking := time.Now().Add(time.Second)
-	flush := func(same bool) {
-		if before.held == nil && after.held == nil {
-			return
-		}
-		was, is, end := string(before.held), string(after.held), "\n"
-		if was != "" && is != "" && (strings.Contains(was, "\r\n") != strings.Contains(is, "\r\n") || text.ToLF(was) == text.ToLF(is)) && !same {
-			end = "␍\n" // elsewhere it would only be noise
-		}
-		removed, added := []diff.Span{{Text: strings.ReplaceAll(was, "\r\n", end)}}, []diff.Span{{Text: strings.ReplaceAll(is, "\r\n", end)}}
-		if !same && time.Now().Before(marking) {
-			removed, added = diff.Words(removed[0].Text, added[0].Text)
-		}
-		all = append(all, block{Same: same, Removed: before.lines(removed), Added: after.lines(added)})
-	}
-	for l := range strings.Lines(text.Safe(unified)) {
-		l = strings.TrimSuffix(l, "\n")
-		last := &after
-		if after.held == nil {
-			last = &before
-		}
-		switch {
-		case strings.HasPrefix(l, `\`) && last.held != nil:
-			last.held = append(last.held[:len(last.held)-1], noLineEnd+"\n"...)
-			continue
-		case before.left > 0 && strings.HasPrefix(l, "-"):
-			before.hold(l[1:])
-			continue
-		case after.left > 0 && strings.HasPrefix(l, "+"):
-			after.hold(l[1:])
-			continue
-		}
-		flush(false)
-		switch m := hunkHeader.FindStringSubmatch(l); {
-		case before.left > 0 && after.left > 0 && strings.HasPrefix(l, " "):
-			before.hold(l[1:])
-			after.hold(l[1:])
-			flush(true)
-		case m != nil:
-			before.begin(m[1], m[2])
-			after.begin(m[3], m[4])
-			all = append(all, block{Heading: l})
-		case strings.HasPrefix(l, "--- "):
-			removedFile = l[4:]
-		case strings.HasPrefix(l, "+++ "):
-			all = append(all, fileHeader(removedFile, l[4:]))
-		case !strings.HasPrefix(l, "index "):
-			all = append(all, block{Heading: l})
+// safe returns a comparison with credentials masked and invisible characters spelled out. That keeps each line in its place.
+func safe(f diff.File) diff.File {
+	f.Before.Text, f.After.Text = text.Safe(f.Before.Text), text.Safe(f.After.Text)
+	return f
+}
+
+// blocks lays out a file's hunks. It marks the changed words until a deadline.
+func blocks(f diff.File, markUntil time.Time) (all []block) {
+	for hunk := range safe(f).Hunks() {
+		all = append(all, block{Heading: hunk.Header})
+		for rest := hunk.Lines; len(rest) > 0; {
+			length := 1
+			for rest[0].Mark != ' ' && length < len(rest) && rest[length].Mark != ' ' {
+				length++
+			}
+			all, rest = append(all, blockOf(rest[:length], time.Now().Before(markUntil))), rest[length:]
 		}
 	}
-	flush(false)
 	return all
 }
 
-// fileHeader makes the block that begins a file, from the two names in its header.
-func fileHeader(before, after string) block {
-	name, remark := after, ""
-	switch {
-	case after == "/dev/null":
-		name, remark = before, " (deleted)"
-	case before == "/dev/null":
-		remark = " (new)"
+// blockOf lays out one line that both sides have, or a run of changed ones.
+func blockOf(lines []diff.Line, marksWords bool) block {
+	var before, after strings.Builder
+	for _, l := range lines {
+		if !strings.HasSuffix(l.Text, "\n") {
+			l.Text += noLineEnd + "\n"
+		}
+		if l.Mark != '+' {
+			before.WriteString(l.Text)
+		}
+		if l.Mark != '-' {
+			after.WriteString(l.Text)
+		}
 	}
-	name = strings.TrimSuffix(name, "\t")
-	if unquoted, err := strconv.Unquote(name); err == nil {
-		name = text.Reveal(unquoted)
+	was, is, end, same := before.String(), after.String(), "\n", lines[0].Mark == ' '
+	if was != "" && is != "" && (strings.Contains(was, "\r\n") != strings.Contains(is, "\r\n") || text.ToLF(was) == text.ToLF(is)) && !same {
+		end = "␍\n" // Elsewhere it would only be noise.
 	}
-	if strings.HasPrefix(name, "a/") || strings.HasPrefix(name, "b/") {
-		name = name[2:]
+	removed, added := []diff.Span{{Text: strings.ReplaceAll(was, "\r\n", end)}}, []diff.Span{{Text: strings.ReplaceAll(is, "\r\n", end)}}
+	if !same && marksWords {
+		removed, added = diff.Words(removed[0].Text, added[0].Text)
 	}
-	return block{File: name + remark, label: name}
+	return block{Same: same, Removed: numbered(removed, lines[0].Old), Added: numbered(added, lines[0].New)}
+}
+
+// colouredLine is a line of a diff that exists only as text, with the class that its first character gives it.
+type colouredLine struct{ Class, Text string }
+
+func coloured(unified string) (lines []colouredLine) {
+	for l := range strings.Lines(text.Safe(unified)) {
+		lines = append(lines, colouredLine{map[byte]string{'-': "removed", '+': "added"}[l[0]], l})
+	}
+	return lines
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"aerie/internal/change"
-	"aerie/internal/gate"
 	"aerie/internal/gate/history"
+	"aerie/internal/gate/proposals"
 )
 
 type record struct {
@@ -39,7 +39,7 @@ func (s *Site) history(r *http.Request) (p page[record], err error) {
 	shown.IsFile = slices.ContainsFunc(names, func(n string) bool {
 		return n == name || strings.HasSuffix(n, "/"+shown.Asked) || strings.HasSuffix(n, ":"+shown.Asked)
 	})
-	shown.Events, err = s.Gate.Events(r.Context(), gate.EventFilter{Path: shown.Asked, Search: shown.Search, Before: number(r, "before")}, perPage+1)
+	shown.Events, err = s.Gate.Events(r.Context(), proposals.EventFilter{Path: shown.Asked, Search: shown.Search, Before: number(r, "before")}, perPage+1)
 	if change.Actionable(err) {
 		p.Trouble, err = s.explain(r, err), nil
 	}

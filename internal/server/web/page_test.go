@@ -3,10 +3,12 @@ package web_test
 import (
 	"encoding/json"
 	"fmt"
+	"html"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -141,4 +143,20 @@ func TestRewindingFromThePage(t *testing.T) {
 	w.Decide("approve", 3)
 	assert.Contains(t, owner.visit(owner.base+"history?path=prompts", nil), "hermes:SOUL.md, os:prompts/brief.md · undone by #3")
 	assert.Contains(t, owner.visit(owner.base+"proposals/1", nil), "applied, undone by #3")
+}
+
+func TestThePageShowsPicturesAndMovesAndServesNothingElse(t *testing.T) {
+	w := apptest.Started(t, "")
+	owner := loggedIn(w)
+	w.Apply(gatetest.PutBytes("os:a b&c.png", gatetest.Picture))
+	w.Propose(gatetest.PutBytes("os:a b&c.png", gatetest.Picture+"new"), gatetest.Put("os:x.svg", "<svg><script/></svg>\n"), gatetest.Move(gatetest.BriefPath, "os:prompts/morning.md"))
+	page := owner.visit(owner.base+"proposals/2", nil)
+	assert.Contains(t, page, "image/png, 19 bytes", "moved from</span> <code>os:prompts/brief.md")
+	assert.Lacks(t, page, "(deleted)")
+	var served []string
+	for _, found := range regexp.MustCompile(`<img src="[^"]*/(proposals/[^"]*)"`).FindAllStringSubmatch(page, -1) {
+		served = append(served, owner.visit(owner.base+html.UnescapeString(found[1]), nil))
+	}
+	assert.Equal(t, strings.Join(served, ""), "status 200\n"+gatetest.Picture+"status 200\n"+gatetest.Picture+"new")
+	assert.Contains(t, owner.visit(owner.base+"proposals/2/pictures/after?file="+w.Path("os/x.svg"), nil), "status 404")
 }

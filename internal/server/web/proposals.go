@@ -113,6 +113,10 @@ func (s *Site) proposal(r *http.Request) (page[proposal], error) {
 	if err != nil {
 		return page[proposal]{}, err
 	}
+	whole, err := s.Gate.WithBody(r.Context(), p.ID)
+	if p.Body = whole.Body; err != nil {
+		return page[proposal]{}, err
+	}
 	pending, err := s.Gate.Pending(r.Context())
 	shown := proposal{Proposal: p, Layout: laidOut(p), Queue: queueAround(p.ID, pending), Split: r.URL.Query().Get("view") == "split", MayConfirm: s.Owner().Approver}
 	shown.Undo, shown.New = s.Gate.UndoOf(r.Context(), p.ID), r.URL.Query().Has("new")

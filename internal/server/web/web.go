@@ -73,7 +73,7 @@ func New(c Config) (*Site, error) {
 	s := &Site{Config: c, invited: map[string]time.Time{}, setbacks: map[string]setback{}, strangers: rate.Sometimes{Interval: time.Minute}}
 	s.templates = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("").Funcs(template.FuncMap{
-			"safe": text.Safe, "script": text.Script, "long": long, "blocks": blocks, "output": output, "hint": hinted,
+			"safe": text.Safe, "script": text.Script, "long": long, "coloured": coloured, "output": output, "hint": hinted,
 			"when": s.when, "zoned": zoned, "zone": zoneName, "ownZone": func() string { return zoneName(s.Zone().String()) },
 			"words": func(s string) string { return strings.ReplaceAll(s, "_", " ") },
 		}).ParseFS(files, "pages/*.html"))
@@ -96,6 +96,7 @@ func (s *Site) Handler() http.Handler {
 		r.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) { goTo(w, r, formPage(r)) })
 		r.Get("/", show(s, "inbox", s.inbox))
 		r.Get("/proposals/{id}", show(s, "proposal", s.proposal))
+		r.Get("/proposals/{id}/pictures/{side:before|after}", s.picture)
 		r.Post("/proposals/{id}/{verb}", s.decide)
 		r.Get("/history", show(s, "history", s.history))
 		r.Post("/history", s.rewind)

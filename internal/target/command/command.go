@@ -25,7 +25,7 @@ import (
 type Config struct {
 	Runner *process.Runner
 	// AsWritten reports whether a file is still as its change left it.
-	AsWritten func(change.File) bool
+	AsWritten func(change.FileChange) bool
 }
 
 // Target applies proposals of the kind command.
@@ -36,10 +36,17 @@ func New(c Config) (*Target, error) {
 	return &Target{Config: c}, required.Fields(c)
 }
 
-// payload is all that a proposal's digest covers.
-type payload struct {
-	change.Activation
-	Steps []step `json:"steps"`
+// activation is a request with the commands that it comes to, which alone are a proposal's payload.
+type activation struct {
+	change.Activation `json:"-"`
+	Files             []change.FileChange `json:"-"`
+	Steps             []step              `json:"steps"`
+}
+
+func decode(proposal change.Proposal) (activation, error) {
+	p := activation{Activation: *proposal.Again.Activation, Files: proposal.Again.Changes}
+	err := json.Unmarshal(proposal.Payload, &p)
+	return p, err
 }
 
 type step struct {
@@ -56,8 +63,9 @@ func (t *Target) Plan(_ context.Context, req change.Request) (plan change.Plan, 
 	if req.Activation == nil || len(req.Activation.Command) == 0 {
 		return plan, change.Errorf(change.ErrInvalid, "the activation has no command").Hintf("change a file whose rule has activate")
 	}
-	p := payload{Activation: *req.Activation}
-	plan = change.Plan{Locks: []string{p.Dir}, Least: change.Approval, Why: "it runs a command", Again: req, Wording: change.Wording{Irreversible: true}}
+	p := activation{Activation: *req.Activation, Files: req.Changes}
+	plan = change.Plan{Locks: []string{p.Dir}, Least: change.Approval, Why: "it runs a command", Wording: change.Wording{Irreversible: true}}
+	plan.OtherFiles, plan.Again = p.Files, change.Request{Kind: change.KindCommand, Activation: req.Activation, Changes: p.Files}
 	var agents []change.Section
 	if slices.Equal(p.Command, []string{"launchd"}) {
 		if p.Steps, agents, err = launchdSteps(p.Files); err != nil {
@@ -84,7 +92,7 @@ func (t *Target) Plan(_ context.Context, req change.Request) (plan change.Plan, 
 	plan.Sections = append([]change.Section{{Title: "Runs once, in " + p.Dir, Body: lines.String()}}, agents...)
 	for _, h := range p.Health {
 		otherwise := ""
-		if len(p.LastGood) > 0 {
+		if p.RollsBack {
 			otherwise = ", or Aerie puts the files back as they last worked and activates them again"
 		}
 		if h.WasFailing {
@@ -104,7 +112,7 @@ func including(steps []step, s step) []step {
 	return append(steps, s)
 }
 
-func (t *Target) moved(p payload) error {
+func (t *Target) moved(p activation) error {
 	for _, f := range p.Files {
 		if !t.AsWritten(f) {
 			return &change.MovedError{Cause: f.Path.Name + " changed after it was written, so nothing was run; each applied change to it gets its own activation"}
@@ -116,8 +124,8 @@ func (t *Target) moved(p payload) error {
 // Prepare fails with a *change.MovedError if a file is no longer as it was written. Its checkpoint
 // is the health commands as they stand now, since one that was failing at the write may have recovered.
 func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte, error) {
-	var p payload
-	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+	p, err := decode(proposal)
+	if err != nil {
 		return nil, err
 	}
 	if err := t.moved(p); err != nil {
@@ -129,15 +137,16 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 	return json.Marshal(p.Health)
 }
 
-// prepared is the payload of a proposal that is applying, with the health of its checkpoint.
-func prepared(proposal change.Proposal) (p payload, _ error) {
-	if err := json.Unmarshal(proposal.Payload, &p); err != nil || len(proposal.Checkpoint) == 0 {
+// prepared is the activation of a proposal that is applying, with the health of its checkpoint.
+func prepared(proposal change.Proposal) (activation, error) {
+	p, err := decode(proposal)
+	if err != nil || len(proposal.Checkpoint) == 0 {
 		return p, err
 	}
 	p.Health = nil
-	err := json.Unmarshal(proposal.Checkpoint, &p.Health)
+	err = json.Unmarshal(proposal.Checkpoint, &p.Health)
 	if !slices.ContainsFunc(p.Health, func(h change.Health) bool { return !h.WasFailing }) {
-		p.LastGood = nil // What was there before did not work either.
+		p.RollsBack = false // What was there before did not work either.
 	}
 	return p, err
 }
@@ -168,12 +177,12 @@ func (t *Target) Apply(ctx context.Context, proposal change.Proposal) (change.Re
 }
 
 // rollBack adds to a failure the follow-up that restores the last good files, if their rule has `health`.
-func (p payload) rollBack(proposal change.Proposal, failure error) (change.Result, error) {
-	if len(p.LastGood) == 0 {
+func (p activation) rollBack(proposal change.Proposal, failure error) (change.Result, error) {
+	if !p.RollsBack {
 		return change.Result{}, failure
 	}
 	back := change.Request{
-		Kind: change.KindFiles, Edits: p.LastGood, Rollback: true,
+		Kind: change.KindFiles, Changes: change.Inverse(p.Files), Rollback: true,
 		Title:  text.Clip("Roll back: "+strings.TrimPrefix(proposal.Title, "Activate: "), change.MaxTitle),
 		Reason: text.Clip(fmt.Sprintf("its activation, #%d, failed: %v", proposal.ID, failure), change.MaxReason),
 	}

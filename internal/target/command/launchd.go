@@ -24,7 +24,7 @@ var notLoaded = []int{3, 113}
 
 // launchdSteps loads, reloads and unloads the plists among files, and says what each
 // loaded one runs. All unloading comes first, since a Label may move between files.
-func launchdSteps(files []change.File) (steps []step, agents []change.Section, err error) {
+func launchdSteps(files []change.FileChange) (steps []step, agents []change.Section, err error) {
 	domain := fmt.Sprint("gui/", os.Getuid())
 	unload := func(a agent) {
 		if a.labelled() { // with no label, bootout would end the whole login session

@@ -12,7 +12,7 @@ import (
 )
 
 func checked(t *testing.T, before, after string) string {
-	return fmt.Sprint(command.CheckPlist(t.Context(), change.Subject{File: change.File{
+	return fmt.Sprint(command.CheckPlist(t.Context(), change.Subject{FileChange: change.FileChange{
 		Path:   change.Path{Name: "a.plist", File: "/a.plist"},
 		Before: change.Version{Exists: before != "", Text: before}, After: change.Holding(after),
 	}}))

@@ -28,19 +28,13 @@ func (a *application) activations() (followUps []change.FollowUp) {
 				Activation: &change.Activation{Command: command, Dir: root.Dir},
 			}})
 		}
-		activation := followUps[i].Request.Activation
-		activation.Files = append(activation.Files, f)
+		f.Path = change.Path{Name: f.Path.Name, File: f.Path.File, Links: f.Path.Links}
+		followUps[i].Request.Changes = append(followUps[i].Request.Changes, f)
 	}
 	for _, u := range followUps {
 		activation := u.Request.Activation
-		if activation.Health = a.marked(a.health(activation.Files, true)); len(activation.Health) == 0 {
-			continue
-		}
-		for _, f := range activation.Files {
-			back := towards(file{File: f}, f.After, f.Before)
-			back.Base = f.After.Digest() // An edit that is made meanwhile is not overwritten unasked.
-			activation.LastGood = append(activation.LastGood, back)
-		}
+		activation.Health = a.marked(a.health(u.Request.Changes, true))
+		activation.RollsBack = len(activation.Health) > 0
 	}
 	return followUps
 }
@@ -49,7 +43,7 @@ func (a *application) activations() (followUps []change.FollowUp) {
 // unless they bring the health back.
 func reactivations(followUps []change.FollowUp) []change.FollowUp {
 	for i := range followUps {
-		followUps[i].SameYes, followUps[i].Request.Activation.LastGood = true, nil
+		followUps[i].SameYes, followUps[i].Request.Activation.RollsBack = true, false
 		for j := range followUps[i].Request.Activation.Health {
 			followUps[i].Request.Activation.Health[j].WasFailing = false
 		}
@@ -58,7 +52,7 @@ func reactivations(followUps []change.FollowUp) []change.FollowUp {
 }
 
 // health returns the distinct `health` commands of those files that have an `activate`, or of those that have none.
-func (t *Target) health(files []change.File, activated bool) (all []change.Health) {
+func (t *Target) health(files []change.FileChange, activated bool) (all []change.Health) {
 	for _, f := range files {
 		v := t.Judge(f.Path.Spellings()...)
 		if len(v.Health) == 0 || (len(v.Activate) > 0) != activated {
@@ -85,7 +79,7 @@ func (a *application) askHealth(ctx context.Context) error {
 	}
 	for _, h := range asked {
 		// A command that is given a new file's name would fail only for want of that file.
-		ofNewFile := slices.ContainsFunc(a.governed, func(f change.File) bool {
+		ofNewFile := slices.ContainsFunc(a.governed, func(f change.FileChange) bool {
 			return !f.Before.Exists && slices.ContainsFunc(h.Argv, func(arg string) bool { return strings.Contains(arg, f.Path.File) })
 		})
 		if !ofNewFile && !a.Runner.Healthy(ctx, h) {
@@ -107,7 +101,7 @@ func (a *application) marked(all []change.Health) []change.Health {
 }
 
 // healthNotes say beforehand what happens if a change turns out badly.
-func (t *Target) healthNotes(files []change.File) (notes []change.Finding) {
+func (t *Target) healthNotes(files []change.FileChange) (notes []change.Finding) {
 	for _, h := range t.health(files, false) {
 		notes = append(notes, change.Found(change.LevelNote, "health",
 			"after the write, the health command (%s) must pass within %s, or Aerie puts the files back, unless it was failing already", process.Spell(h.Argv), h.Within))
@@ -121,20 +115,15 @@ func (t *Target) healthNotes(files []change.File) (notes []change.Finding) {
 
 // AsWritten reports whether each of f's paths still leads to it, and it still holds
 // f.After. A denied file is not read, and does not count.
-func (t *Target) AsWritten(f change.File) bool {
+func (t *Target) AsWritten(f change.FileChange) bool {
 	for _, spelling := range f.Path.Spellings() {
 		if now, err := t.Locate(spelling); err != nil || now.File != f.Path.File {
 			return false
 		}
 	}
-	root, governed := change.RootOf(t.Roots(), f.Path.File)
-	if !governed || t.Judge(f.Path.Spellings()...).Tier == change.Deny {
+	if t.denies(f.Path, change.Origin{}) {
 		return false
 	}
-	d, err := open(root)
-	if err != nil {
-		return false
-	}
-	defer d.Close()
-	return d.holds(file{File: f}, f.After)
+	now, _, err := t.Read(f.Path.File)
+	return err == nil && now.Exists == f.After.Exists && now.Text == f.After.Text
 }

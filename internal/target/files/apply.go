@@ -7,9 +7,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"aerie/internal/change"
 	"aerie/internal/platform/git"
@@ -22,13 +26,13 @@ type application struct {
 	*Target
 	checkpoint
 	proposal change.Proposal
-	root     disk
+	root     *os.Root
 	// repo, and hidden, its own folder, are nil where there is no repository.
 	repo   *git.Repo
 	hidden *os.Root
 	items  []*item
 	// governed are the files whose rules may have a `verify`.
-	governed []change.File
+	governed []change.FileChange
 	// message is that of the proposal's own commit, and keep a commit that is to be its second parent.
 	message, keep string
 
@@ -48,6 +52,8 @@ type item struct {
 	state git.FileState
 	// observed says that the file was found changed, so git's version of it may be any.
 	observed bool
+	// landed is set in a landing, to just what the commit is to change.
+	landed *git.Difference
 	// withheld is set if its earlier edits stay uncommitted.
 	withheld *withheld
 }
@@ -69,13 +75,13 @@ func (t *Target) Recover(ctx context.Context, proposal change.Proposal) (change.
 	return t.Apply(ctx, proposal)
 }
 
-// begin opens the root, and the repository whose top is top, if any. The caller closes the application.
-func (t *Target) begin(proposal change.Proposal, root change.Root, top string) (a *application, err error) {
+// begin opens the root, and the repository whose top is top. The caller closes the application.
+func (t *Target) begin(proposal change.Proposal, root change.Root, top string, inRepo bool) (a *application, err error) {
 	a = &application{Target: t, proposal: proposal}
 	if err := json.Unmarshal(proposal.Checkpoint, &a.checkpoint); err != nil {
 		return nil, err
 	}
-	if top != "" {
+	if inRepo {
 		if a.repo = git.Find(t.Runner, top); a.repo == nil || a.repo.Top != top {
 			return nil, unsettled(fmt.Errorf("the repository %s is gone", top))
 		}
@@ -107,7 +113,7 @@ func (a *application) add(it *item) {
 	it.cutOff = a.InPlace && a.recovering()
 	it.displaced = it.cutOff
 	for _, version := range a.Rewritten[it.path] {
-		it.stored = append(it.stored, entry{Version: version, executable: it.to.executable})
+		it.stored = append(it.stored, entry{Version: change.Version{Exists: true, Text: version.Text, Mode: it.to.Mode}})
 	}
 	a.items = append(a.items, it)
 }
@@ -216,7 +222,7 @@ func (a *application) finish(ctx context.Context) error {
 	if err := a.settleIndex(ctx); err != nil {
 		return unsettled(err)
 	}
-	for _, step := range []func(*swap) error{(*swap).returnEdits, (*swap).clear} {
+	for _, step := range []func(*swap) error{(*swap).returnEdits, (*swap).clear, a.removeEmptiedFolders} {
 		for _, it := range a.items {
 			if err := step(&it.swap); errors.Is(err, errChanged) {
 				return err
@@ -226,6 +232,29 @@ func (a *application) finish(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// removeEmptiedFolders removes the folders above a deleted file that hold nothing now, as git does. One that a
+// rule names stays, and so does one that is in use or protected. Only a fault of the disk is an error.
+func (t *Target) removeEmptiedFolders(s *swap) error {
+	for dir := filepath.Dir(s.file.rel); !s.to.Exists && dir != "." && !t.ruleNames(filepath.Join(s.file.root.Name(), dir)); dir = filepath.Dir(dir) {
+		if info, _ := (location{s.file.root, dir}).stat(); info == nil || !info.IsDir() {
+			continue
+		}
+		if err := s.file.root.Remove(dir); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EIO) {
+			return err
+		}
+	}
+	return nil
+}
+
+// ruleNames reports whether a folder is a root, or the one in which a rule's wildcards begin.
+func (t *Target) ruleNames(folder string) bool {
+	name := change.NameIn(t.Roots(), folder)
+	return strings.HasSuffix(name, ":.") || slices.ContainsFunc(t.Judge(filepath.Join(folder, "*")).Matches, func(match string) bool {
+		fixed, _, _ := strings.Cut(match, "/*")
+		return !strings.Contains(fixed, "*") && doublestar.MatchUnvalidated(fixed, name)
+	})
 }
 
 // Verify runs each governed file's `verify` once, or once for each file if it names {}. Then it waits
@@ -314,7 +343,7 @@ func (a *application) undoSteps(ctx context.Context) (remarks []string, err erro
 		return nil, failures
 	}
 	for _, dir := range a.NewDirs {
-		if err := (location{a.root.Root, dir}).removeEmptyFolders(); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := (location{a.root, dir}).removeEmptyFolders(); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
 	}

@@ -41,13 +41,16 @@ func (c plannedCommit) changes(it *item) (before, after change.Version) {
 
 func isWithheld(it *item) bool { return it.withheld != nil }
 
+// isGiven reports whether a file is committed as something else than git would make of it in the work tree.
+func isGiven(it *item) bool { return it.withheld != nil || it.landed != nil }
+
 func (a *application) ownCommit() plannedCommit {
 	return plannedCommit{own: true, message: a.message, items: a.itemsWhere(committable), made: &a.own}
 }
 
 func committable(s git.FileState) bool { return s != git.Ignored }
 
-func (a *application) usesGit() bool { return a.Tree != "" || len(a.itemsWhere(committable)) > 0 }
+func (a *application) usesGit() bool { return len(a.itemsWhere(committable)) > 0 }
 
 // itemsWhere returns the files whose state in git passed test at the checkpoint.
 func (a *application) itemsWhere(test func(git.FileState) bool) []*item {
@@ -62,12 +65,7 @@ func paths(items []*item) (paths []string) {
 }
 
 // committedPaths are those that the proposal's own commit changes.
-func (a *application) committedPaths() []string {
-	if a.Tree != "" {
-		return differing(a.Differences)
-	}
-	return paths(a.itemsWhere(committable))
-}
+func (a *application) committedPaths() []string { return paths(a.itemsWhere(committable)) }
 
 // commitEarlier commits the edits that the files already had, so that the proposal's own commit
 // holds the shown diff and nothing else. If a hook reformats them, no commit can hold them as
@@ -105,7 +103,7 @@ func (a *application) earlierTrailer() string { return fmt.Sprint("Aerie-Before:
 // label is the one that all the files share, ready to stand before the title.
 func (t *Target) label(p payload, title string) string {
 	var labels []string
-	for _, f := range p.Files {
+	for _, f := range p.files {
 		labels = append(labels, t.Judge(f.Path.Spellings()...).Label)
 	}
 	if labels = slices.Compact(labels); len(labels) > 1 || labels[0] == "" || strings.HasPrefix(title, labels[0]+":") {
@@ -115,8 +113,7 @@ func (t *Target) label(p payload, title string) string {
 }
 
 func (a *application) onItsBranch() error {
-	// A landing that an earlier release began has no Checkout.
-	if a.usesGit() && (a.repo.Busy() != "" || (a.Checkout != "" && a.repo.Checkout() != a.Checkout)) {
+	if a.usesGit() && (a.repo.Busy() != "" || a.repo.Checkout() != a.Checkout) {
 		return fmt.Errorf("%s left its branch, or began a merge or rebase, before the commit", a.repo.Top)
 	}
 	return nil
@@ -161,7 +158,7 @@ func (a *application) commit(ctx context.Context, c plannedCommit) error {
 			*c.made, a.Unmarked = newest, newest.ID
 		}
 		return errors.New("a hook removed Aerie's trailer from the commit")
-	case a.Tree == "" && a.alreadyCommitted(ctx, c, c.items):
+	case c.items[0].landed == nil && a.alreadyCommitted(ctx, c, c.items):
 		return nil
 	}
 	return failure
@@ -169,20 +166,23 @@ func (a *application) commit(ctx context.Context, c plannedCommit) error {
 
 // runGit has repo make a commit, through the owner's hooks.
 func (a *application) runGit(ctx context.Context, repo *git.Repo, c plannedCommit) error {
-	if a.Tree != "" {
-		return a.commitTree(ctx, repo)
-	}
-	if slices.ContainsFunc(c.items, isWithheld) {
-		var asTheyAre []string
-		given := map[string]change.Version{}
+	if slices.ContainsFunc(c.items, isGiven) {
+		planned := git.Planned{Message: c.message, Merges: a.keep}
 		for _, it := range c.items {
-			if isWithheld(it) {
-				given[it.path] = it.withheld.Committed
-			} else {
-				asTheyAre = append(asTheyAre, it.path)
+			switch {
+			case it.landed != nil:
+				planned.Given = append(planned.Given, *it.landed)
+			case it.withheld != nil:
+				given, err := repo.Store(ctx, it.path, it.withheld.Committed)
+				if err != nil {
+					return err
+				}
+				planned.Given = append(planned.Given, given)
+			default:
+				planned.Paths = append(planned.Paths, it.path)
 			}
 		}
-		return repo.CommitWith(ctx, c.message, asTheyAre, given)
+		return repo.CommitWith(ctx, planned)
 	}
 	unknown := slices.DeleteFunc(slices.Clone(c.items), func(it *item) bool {
 		return !c.wants(it).Exists || (it.from.Exists && it.state != git.Untracked)
@@ -215,19 +215,19 @@ func (a *application) findCommits(ctx context.Context) (newest *git.Commit, err 
 
 // checkCommit makes sure that a commit holds what was planned, and nothing else.
 func (a *application) checkCommit(ctx context.Context, made *git.Commit, c plannedCommit) error {
-	if a.Tree != "" {
-		return a.checkTree(ctx, made)
-	}
 	others := maps.Clone(made.Changes)
 	for _, it := range c.items {
 		got, changed := others[it.path]
 		delete(others, it.path)
 		var right bool
-		if changed {
+		switch {
+		case it.landed != nil:
+			right = got == *it.landed
+		case changed:
 			anyBase := !c.own || it.observed || (a.Together && it.state.Uncommitted())
 			before, after := c.changes(it)
 			right = isBlob(ctx, a.repo, got.NewBlob, it.path, after) && (anyBase || isBlob(ctx, a.repo, got.OldBlob, it.path, before))
-		} else {
+		default:
 			right = a.alreadyCommitted(ctx, c, []*item{it})
 		}
 		if !right {
@@ -313,7 +313,7 @@ func (a *application) settleIndex(ctx context.Context) error {
 	if err := a.clearLocks(ctx); err != nil {
 		return err
 	}
-	if mayLag := a.Tree != "" || len(a.Withheld) > 0 || a.gitFailed || a.recovering(); !mayLag || a.own == nil {
+	if mayLag := slices.ContainsFunc(a.items, isGiven) || a.gitFailed || a.recovering(); !mayLag || a.own == nil {
 		return nil
 	}
 	if a.onItsBranch() == nil {

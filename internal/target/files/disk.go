@@ -1,61 +1,83 @@
 package files
 
 import (
+	"cmp"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
-	"syscall"
+	"path/filepath"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/git"
 )
 
-// disk is an open root.
-type disk struct {
-	*os.Root
-	dir string
-}
-
-func open(root change.Root) (disk, error) {
+func open(root change.Root) (*os.Root, error) {
 	opened, err := os.OpenRoot(root.Dir)
 	if err != nil {
-		return disk{}, change.Errorf(change.ErrConflict, "the root %s cannot be opened: %w", root.Name, err).
+		return nil, change.Errorf(change.ErrConflict, "the root %s cannot be opened: %w", root.Name, err).
 			Hintf("make that folder, or correct its path under roots and run aerie reload")
 	}
-	return disk{opened, root.Dir}, nil
+	return opened, nil
 }
 
-// read returns what f holds now, which must be text within the limit.
-func (d disk) read(f file) (change.Version, fs.FileMode, error) {
-	rewriting.RLock()
-	defer rewriting.RUnlock()
-	// O_NONBLOCK, or opening a named pipe would wait for ever.
-	opened, err := d.OpenFile(f.relative(d.dir), os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if errors.Is(err, fs.ErrNotExist) {
+// reach opens the root of the file at an absolute path. The caller closes it.
+func (t *Target) reach(path string) (location, error) {
+	root, _ := change.RootOf(t.Roots(), path)
+	opened, err := open(root)
+	rel, _ := change.Within(root.Dir, path)
+	return location{opened, rel}, err
+}
+
+// Read returns what the file at an absolute path holds, and its permissions.
+func (t *Target) Read(path string) (change.Version, fs.FileMode, error) {
+	file, err := t.reach(path)
+	if err != nil {
+		return change.Version{}, 0, err
+	}
+	defer file.root.Close()
+	name := change.NameIn(t.Roots(), path)
+	if _, err = file.root.Lstat(file.rel); errors.Is(err, fs.ErrNotExist) {
 		return change.Version{}, 0, nil
 	}
-	if err != nil {
-		return change.Version{}, 0, change.Errorf(change.ErrInvalid, "%s cannot be read: %w", f.Path.Name, errors.Unwrap(err)).
+	var found entry
+	var info fs.FileInfo
+	if err == nil {
+		found, info, err = file.load(change.MaxFileBytes)
+	}
+	switch {
+	case err != nil:
+		return change.Version{}, 0, change.Errorf(change.ErrInvalid, "%s cannot be read: %w", name, cmp.Or(errors.Unwrap(err), err)).
 			Hintf("check the path, and that Aerie's user may read it")
+	case info == nil:
+		return change.Version{}, 0, nil
+	case !info.Mode().IsRegular():
+		return change.Version{}, 0, change.Errorf(change.ErrInvalid, "%s is not a file", name).Hintf("name a file")
 	}
-	defer opened.Close()
-	info, err := opened.Stat()
-	if err != nil {
-		return change.Version{}, 0, err
-	}
-	if !info.Mode().IsRegular() {
-		return change.Version{}, 0, change.Errorf(change.ErrInvalid, "%s is not a file", f.Path.Name).Hintf("name a text file")
-	}
-	b, err := io.ReadAll(io.LimitReader(opened, change.MaxFileBytes+1))
-	if err != nil {
-		return change.Version{}, 0, err
-	}
-	return change.Holding(string(b)), info.Mode().Perm(), change.CheckText(f.Path.Name, string(b))
+	return found.Version, info.Mode().Perm(), change.CheckFileSize(name, max(int(info.Size()), len(found.Text)))
 }
 
-func (d disk) holds(f file, want change.Version) bool {
-	got, _, err := d.read(f)
-	return err == nil && got == want
+// place returns the repository of the file at an absolute path, if it has one, and the top of that or else of its root.
+func (t *Target) place(path string) (top string, repo *git.Repo) {
+	if repo = git.Find(t.Runner, filepath.Dir(path)); repo != nil {
+		return repo.Top, repo
+	}
+	root, _ := change.RootOf(t.Roots(), path)
+	return root.Dir, nil
 }
 
-func (d disk) locate(f file) location { return location{d.Root, f.relative(d.dir)} }
+// Place returns the lock of the proposals on the file at an absolute path. It is busy while its
+// root is missing, or its repository is in the middle of a merge or the like.
+func (t *Target) Place(path string) (lock string, busy bool) {
+	lock, repo := t.place(path)
+	root, _ := change.RootOf(t.Roots(), path)
+	return lock, !fspath.IsFolder(root.Dir) || (repo != nil && repo.Busy() != "")
+}
+
+// folderOf returns the folder through which a payload's files are written: their root, or else their repository.
+func (t *Target) folderOf(p payload) change.Root {
+	if root, inOne := RootOfAll(t.Roots(), p.files); inOne {
+		return root
+	}
+	return change.Root{Name: p.top, Dir: p.top}
+}

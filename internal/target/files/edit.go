@@ -11,15 +11,17 @@ import (
 
 func checkShape(e change.Edit) error {
 	ways := 0
-	for _, given := range []bool{e.Content != nil, e.Old != nil || e.New != nil, e.Append != nil, e.Delete} {
+	for _, given := range []bool{e.Content != nil, e.Bytes != nil, e.Old != nil || e.New != nil, e.Append != nil, e.Delete, e.MoveTo != "", e.Files != nil} {
 		if given {
 			ways++
 		}
 	}
 	switch {
-	case ways != 1:
+	case ways > 1 || (ways == 0 && e.Executable == nil):
 		return change.Errorf(change.ErrInvalid, "the edit of %s says what to do in %d ways", e.Path, ways).
-			Hintf("give exactly one of content, old with new, append and delete")
+			Hintf("give exactly one of content, base64, old with new, append, delete, move_to and files")
+	case e.Executable != nil && (e.Delete || e.Files != nil):
+		return change.Errorf(change.ErrInvalid, "the edit of %s has executable, but writes no single file", e.Path).Hintf("leave executable out")
 	case (e.Old == nil) != (e.New == nil):
 		return change.Errorf(change.ErrInvalid, "the edit of %s has only one of old and new", e.Path).
 			Hintf("give both; an empty new removes the old text")
@@ -38,8 +40,11 @@ func checkBase(name, base string, now change.Version) error {
 		Hintf("read the file again, and propose the change on what it holds now")
 }
 
-// Edited returns what e makes of a file that is in no root, such as one of a worktree.
+// Edited returns what e makes of a text file that is in no root, such as one of a worktree.
 func Edited(name string, now change.Version, e change.Edit) (change.Version, error) {
+	if e.MoveTo != "" || e.Executable != nil {
+		return now, change.Errorf(change.ErrInvalid, "%s is in no root, so only its text can be changed", name).Hintf("start a run for that")
+	}
 	if err := checkShape(e); err != nil {
 		return now, err
 	}
@@ -48,22 +53,37 @@ func Edited(name string, now change.Version, e change.Edit) (change.Version, err
 }
 
 // edited returns what e makes of a file.
-func edited(name string, now change.Version, e change.Edit) (change.Version, error) {
+func edited(name string, now change.Version, e change.Edit) (after change.Version, err error) {
+	after = change.Version{Exists: true, Text: now.Text, Mode: now.Mode}
 	switch {
+	case e.Bytes != nil:
+		after.Text = string(e.Bytes)
 	case e.Content != nil:
-		return change.Holding(*e.Content), nil
-	case e.Append != nil && e.Separator != "" && strings.TrimSpace(now.Text) != "":
-		return change.Holding(appended(now.Text, e.Separator+"\n"+*e.Append)), nil
-	case e.Append != nil:
-		return change.Holding(appended(now.Text, *e.Append)), nil
-	case !now.Exists && e.Ancestor == nil:
-		return now, change.Errorf(change.ErrInvalid, "%s does not exist", name).
-			Hintf("check the path; to make a file, give its whole content")
+		after.Text, err = *e.Content, change.CheckEncoding("the new content of "+name, *e.Content)
+	case !now.Exists && e.Append == nil:
+		err = change.Errorf(change.ErrInvalid, "%s does not exist", name).Hintf("check the path; to make a file, give its whole content")
 	case e.Delete:
 		return change.Version{}, nil
+	case e.Append != nil || e.Old != nil:
+		after.Text, err = editedText(name, now.Text, e)
 	}
-	after, err := replaced(name, now.Text, e)
-	return change.Holding(after), err
+	if executable := !now.Exists && strings.HasPrefix(after.Text, "#!"); executable || e.Executable != nil {
+		after.Mode = map[bool]change.Mode{true: change.Executable}[*cmp.Or(e.Executable, &executable)]
+	}
+	return after, err
+}
+
+func editedText(name, content string, e change.Edit) (after string, err error) {
+	switch err = change.CheckText(name, content); {
+	case err != nil:
+	case e.Old != nil:
+		after, err = replaced(name, content, e)
+	case e.Separator != "" && strings.TrimSpace(content) != "":
+		after = appended(content, e.Separator+"\n"+*e.Append)
+	default:
+		after = appended(content, *e.Append)
+	}
+	return after, cmp.Or(err, change.CheckText("the new content of "+name, after))
 }
 
 // appended adds whole lines, and keeps the file's line ends and last newline.
@@ -135,11 +155,6 @@ func loosely(content, old, replacement string) (string, string) {
 		replacement = text.ToCRLF(replacement)
 	}
 	return found, replacement
-}
-
-// towards is the edit that takes f from one version to another, on whatever base.
-func towards(f file, from, to change.Version) change.Edit {
-	return change.Towards(f.asked(), from, to, f.Mode)
 }
 
 // indentation returns that of the first line that is not blank.

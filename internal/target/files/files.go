@@ -1,4 +1,4 @@
-// Package files is the target for edits to text files: it plans them, writes them,
+// Package files is the target for changes to files: it plans them, writes them,
 // verifies and commits them, and puts everything back when a step fails.
 //
 // Every read and write goes through an os.Root, so that no path leaves its root. Start reading at
@@ -8,7 +8,6 @@ package files
 import (
 	"context"
 	"encoding/json"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,58 +40,38 @@ func New(c Config) (*Target, error) {
 	return &Target{Config: c}, required.Fields(c)
 }
 
-// payload is all that a proposal's digest covers.
+// payload is what a proposal on one repository, or one root outside any, needs besides its files.
+// Its lock is the top of that.
 type payload struct {
-	Root change.Root `json:"root"`
-	// Repo is the top of the repository, or empty where there is none.
-	Repo string `json:"repo"`
+	InRepo bool `json:"in_repo,omitempty"`
 	// Branch is the one that the card names.
 	Branch string `json:"branch,omitempty"`
-	Files  []file `json:"files"`
 	// Observed says that the files hold After already, so that nothing is to be written.
 	Observed bool `json:"observed,omitempty"`
-	// Rollback is the request's.
+	// Rollback says that it takes back a change whose activation failed.
 	Rollback bool `json:"rollback,omitempty"`
+	// NamesCredential has the position of each file of whose credential the card warns, and which goes into git with it.
+	NamesCredential []int `json:"names_credential,omitempty"`
+
+	files []change.FileChange
+	top   string
 }
 
-type file struct {
-	change.File
-	// Mode is for a file that is to be made. Zero is the usual mode.
-	Mode fs.FileMode `json:"mode,omitempty"`
-	// NamesCredential says that the card warns of a credential which the file has, and which goes into git with it.
-	NamesCredential bool `json:"names_credential,omitempty"`
-	// shownMode is its Path.Mode on the card.
-	shownMode string
+func decode(proposal change.Proposal) (p payload, err error) {
+	err = json.Unmarshal(proposal.Payload, &p)
+	p.files, p.top = proposal.Files, proposal.Locks[0]
+	return p, err
 }
 
-// asked is the path by which the request named the file.
-func (f file) asked() string { return f.Path.Spellings()[0] }
-
-// relative returns f's path from dir, which holds it.
-func (f file) relative(dir string) string {
-	rel, _ := change.Within(dir, f.Path.File)
+// inTop returns a file's path from the top of its repository.
+func (p payload) inTop(f change.FileChange) string {
+	rel, _ := change.Within(p.top, f.Path.File)
 	return rel
 }
 
-// Proposed returns both sides of each file of a proposal that has its payload.
-func (*Target) Proposed(proposal change.Proposal) (files []change.File, err error) {
-	var p payload
-	err = json.Unmarshal(proposal.Payload, &p)
-	return p.sides(), err
-}
-
-// Request asks again, on whatever base, for the change of a proposal that has its payload.
-func (*Target) Request(proposal change.Proposal) (*change.Request, error) {
-	var p payload
-	err := json.Unmarshal(proposal.Payload, &p)
-	return p.request(false), err
-}
-
-func (p *payload) sides() (files []change.File) {
-	for _, f := range p.Files {
-		files = append(files, f.File)
-	}
-	return files
+// again asks for some changes, on whatever base.
+func again(changes []change.FileChange) *change.Request {
+	return &change.Request{Kind: change.KindFiles, Changes: changes}
 }
 
 // Discard has nothing to do, since a plan leaves nothing behind.

@@ -1,9 +1,11 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"aerie/internal/change"
 	"aerie/internal/platform/git"
@@ -31,7 +33,7 @@ func (a *application) blameHook(ctx context.Context, c plannedCommit, failure er
 		if err != nil {
 			return nil, err
 		}
-		isText := now.Exists && !now.link && !now.opaque && change.CheckText("", now.Text) == nil
+		isText := now.Exists && !now.link() && !now.opaque && now.IsText()
 		if isText && c.wants(it).Exists && now != c.wants(it) && now != it.from {
 			suspects = append(suspects, rewrite{item: it, formatted: now})
 		}
@@ -166,13 +168,9 @@ func (a *application) offerFormatted(ctx context.Context, failure error) error {
 
 // formatted asks for the payload's change as a hook has formatted it.
 func (p *payload) formatted(versions map[string]change.Version) *change.Request {
-	req := &change.Request{Kind: change.KindFiles}
-	for _, f := range p.Files {
-		after, ok := versions[f.relative(p.Repo)]
-		if !ok {
-			after = f.After
-		}
-		req.Edits = append(req.Edits, towards(f, p.base(f), after))
+	changes := slices.Clone(p.files)
+	for i, f := range changes {
+		changes[i].Before, changes[i].After = p.base(f), cmp.Or(versions[p.inTop(f)], f.After)
 	}
-	return req
+	return again(changes)
 }

@@ -22,7 +22,7 @@ var rewriting sync.RWMutex
 
 // isMix reports whether e is what a write in place could have left half done.
 func (s *swap) isMix(e entry) bool {
-	if !s.cutOff || !e.Exists || e.link || e.opaque {
+	if !s.cutOff || !e.Exists || e.link() || e.opaque {
 		return false
 	}
 	sides := append([]entry{s.from, s.to}, s.stored...)
@@ -69,7 +69,7 @@ func (s *swap) replaceInPlace(now, want entry) error {
 		if err != nil {
 			return err
 		}
-		if stat, ok := model.Sys().(*syscall.Stat_t); ok && stat.Nlink == 1 && !now.link && !want.link {
+		if stat, ok := model.Sys().(*syscall.Stat_t); ok && stat.Nlink == 1 && !now.link() && !want.link() {
 			return s.file.rewrite(now.Text, want.Text, mode)
 		}
 		// A symlink cannot be written into. A hard link may be someone's snapshot, and no guard protects such a file anyway.

@@ -71,7 +71,7 @@ func TestARecoveryKnowsAWriteThatWasCutOff(t *testing.T) {
 		t.Run(string(want), func(t *testing.T) {
 			w := guardedWorld(t, "")
 			p := w.Propose(gatetest.Put(gatetest.BriefPath, proposed))
-			stored, err := w.Gate.WithPayload(t.Context(), p.ID)
+			stored, err := w.Gate.WithBody(t.Context(), p.ID)
 			w.Must(err)
 			stored.Checkpoint, err = w.Files.Prepare(t.Context(), stored)
 			w.Must(err)

@@ -5,29 +5,26 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"aerie/internal/change"
 	"aerie/internal/platform/git"
 )
 
-// Landing brings a git tree into a checkout, with the same steps and the same recovery as edits.
-// Its repository need not be a root, and its files need not be text.
+// Landing brings what differs between two git trees into a checkout, with the same steps and the same recovery as edits.
+// Its repository need not be a root.
 type Landing struct {
 	change.Landing
-	// Governed are its files that are in a root.
-	Governed []change.File
+	Differences []git.Difference
 }
 
-// PrepareLanding is Prepare for taking a checkout from the commit head to tree. It fails with a
+// PrepareLanding is Prepare for taking a checkout on from the commit head. It fails with a
 // *change.MovedError if that would overwrite uncommitted work.
-func (t *Target) PrepareLanding(ctx context.Context, repo *git.Repo, head, tree string, differences []git.Difference) ([]byte, error) {
+func (t *Target) PrepareLanding(ctx context.Context, repo *git.Repo, head string, differences []git.Difference) ([]byte, error) {
 	stuck := repo.AwaitIndex(ctx)
 	status, err := repo.Status(ctx, differing(differences), nil)
 	if err != nil {
@@ -41,7 +38,7 @@ func (t *Target) PrepareLanding(ctx context.Context, repo *git.Repo, head, tree 
 		return nil, err
 	}
 	defer root.Close()
-	mark := checkpoint{Head: head, Branch: status.Branch, Checkout: repo.Checkout(), Tree: tree, Differences: differences, Originals: map[string][]byte{}, InPlace: t.Guarded(), Salt: newSalt()}
+	mark := checkpoint{Head: head, Branch: status.Branch, Checkout: repo.Checkout(), Originals: map[string][]byte{}, InPlace: t.Guarded(), Salt: newSalt()}
 	for _, d := range differences {
 		path := d.Path
 		if status.Files[path] == git.Clean {
@@ -116,50 +113,58 @@ func inTheWay(top string, all []git.Difference, added git.Difference) (found str
 }
 
 // checkedOut returns what git would put on disk for a blob. For a submodule that is no file.
-func checkedOut(ctx context.Context, repo *git.Repo, path, blob, mode string) (e entry, err error) {
+func checkedOut(ctx context.Context, repo *git.Repo, path, blob, mode string) (v change.Version, err error) {
 	if blob == "" || mode == git.ModeSubmodule {
-		return e, nil
+		return v, nil
 	}
-	e.Exists, e.link = true, mode == git.ModeSymlink
-	if e.link {
-		e.Text, err = repo.Blob(ctx, blob)
+	v.Exists, v.Mode = true, map[string]change.Mode{git.ModeExecutable: change.Executable, git.ModeSymlink: change.Symlink}[mode]
+	if v.Mode == change.Symlink {
+		v.Text, err = repo.Blob(ctx, blob)
 	} else {
-		e.Text, err = repo.Text(ctx, blob, path)
+		v.Text, err = repo.Text(ctx, blob, path)
 	}
-	return e, err
+	return v, err
+}
+
+// Landed returns what one difference between two trees does to its file in the checkout.
+func Landed(ctx context.Context, repo *git.Repo, d git.Difference) (f change.FileChange, err error) {
+	f.Path = change.Path{Name: d.Path, File: filepath.Join(repo.Top, d.Path)}
+	if f.Before, err = checkedOut(ctx, repo, d.Path, d.OldBlob, d.OldMode); err == nil {
+		f.After, err = checkedOut(ctx, repo, d.Path, d.NewBlob, d.NewMode)
+	}
+	return f, err
 }
 
 // Land is Apply, and Recover, for a landing that PrepareLanding has prepared.
 func (t *Target) Land(ctx context.Context, proposal change.Proposal, l Landing) (change.Result, error) {
-	a, err := t.begin(proposal, change.Root{Name: l.Dir, Dir: l.Dir}, l.Dir)
+	a, err := t.begin(proposal, change.Root{Name: l.Dir, Dir: l.Dir}, l.Dir, true)
 	if err != nil {
 		return change.Result{}, err
 	}
 	defer a.Close()
-	a.governed, a.message = l.Governed, proposal.CommitMessage(proposal.Title)
+	a.governed, a.message = proposal.Files, proposal.CommitMessage(proposal.Title)
 	if l.Commits {
 		a.keep = l.Result
 	}
 	// Deletions go first, since a new file may stand where an old one's folder was.
-	slices.SortStableFunc(a.Differences, func(x, y git.Difference) int { return cmp.Compare(len(x.NewBlob), len(y.NewBlob)) })
-	for _, d := range a.Differences {
-		it, err := a.landed(ctx, d)
+	for _, d := range slices.SortedStableFunc(slices.Values(l.Differences), func(x, y git.Difference) int { return cmp.Compare(len(x.NewBlob), len(y.NewBlob)) }) {
+		f, err := Landed(ctx, a.repo, d)
 		if err != nil && a.recovering() {
 			return change.Result{}, unsettled(err)
 		}
 		if err != nil {
 			return change.Result{}, err
 		}
-		a.add(it)
+		if original, ok := a.Originals[d.Path]; ok {
+			f.Before.Text = string(original)
+		}
+		a.add(&item{swap: swap{name: d.Path, file: location{a.root, d.Path}, from: entry{Version: f.Before}, to: entry{Version: f.After}}, path: d.Path, landed: &d})
 	}
 	result, failure := a.run(ctx)
 	if failure == nil {
-		if err := a.removeEmptiedFolders(); err != nil {
-			return change.Result{}, unsettled(err)
-		}
 		result.Undo = &change.Request{Kind: change.KindLand, Landing: &change.Landing{Dir: l.Dir, Base: result.Commit, Result: a.Head}}
 	} else if len(a.Formatted) > 0 && !errors.Is(failure, change.ErrUnsettled) {
-		formatted, err := a.formattedLanding(ctx, l.Landing)
+		formatted, err := a.formattedLanding(ctx, l)
 		if err != nil {
 			return result, unsettled(err)
 		}
@@ -168,84 +173,18 @@ func (t *Target) Land(ctx context.Context, proposal change.Proposal, l Landing) 
 	return result, failure
 }
 
-func (a *application) landed(ctx context.Context, d git.Difference) (it *item, err error) {
-	it = &item{swap: swap{name: d.Path, file: location{a.root.Root, d.Path}}, path: d.Path}
-	if it.from, err = checkedOut(ctx, a.repo, d.Path, d.OldBlob, d.OldMode); err != nil {
-		return nil, err
-	}
-	if it.to, err = checkedOut(ctx, a.repo, d.Path, d.NewBlob, d.NewMode); err != nil {
-		return nil, err
-	}
-	if original, ok := a.Originals[d.Path]; ok {
-		it.from.Text = string(original)
-	}
-	was, becomes := d.OldMode == git.ModeExecutable, d.NewMode == git.ModeExecutable
-	if it.from.Exists && it.to.Exists && was != becomes {
-		it.from.executable, it.to.executable = was, becomes
-	}
-	if was {
-		it.fromMode = 0o755
-	}
-	if becomes {
-		it.toMode = 0o755
-	}
-	return it, nil
-}
-
-// removeEmptiedFolders removes the folders whose last file was deleted, as git does. A folder that
-// is in use or protected stays; only a fault of the disk is an error.
-func (a *application) removeEmptiedFolders() error {
-	for _, it := range a.items {
-		for dir := filepath.Dir(it.path); !it.to.Exists && dir != "."; dir = filepath.Dir(dir) {
-			if info, _ := (location{a.root.Root, dir}).stat(); info == nil || !info.IsDir() {
-				continue
-			}
-			if err := a.root.Remove(dir); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EIO) {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (a *application) commitTree(ctx context.Context, repo *git.Repo) error {
-	head, err := repo.Resolve(ctx, "HEAD")
-	if err != nil {
-		return err
-	}
-	if head != a.Head && !repo.RunsHooksOnly() {
-		return fmt.Errorf("%s moved on before the commit", repo.Top)
-	}
-	if a.keep == "" {
-		return repo.CommitAs(ctx, a.Tree, a.message)
-	}
-	merge, err := repo.SignedCommitTree(ctx, a.Tree, a.message, a.Head, a.keep)
-	if err != nil {
-		return err
-	}
-	return repo.SetRef(ctx, a.Branch, merge, a.Head)
-}
-
-func (a *application) checkTree(ctx context.Context, made *git.Commit) error {
-	tree, err := a.repo.Resolve(ctx, made.ID+"^{tree}")
-	if err != nil {
-		return unsettled(err)
-	}
-	if tree != a.Tree || made.Parent() != a.Head {
-		return errors.New("a hook or another program changed what was committed")
-	}
-	return nil
-}
-
 // formattedLanding is the same landing with the files as a hook has formatted them.
-func (a *application) formattedLanding(ctx context.Context, l change.Landing) (_ *change.Landing, err error) {
-	tree := a.Tree
+func (a *application) formattedLanding(ctx context.Context, l Landing) (*change.Landing, error) {
+	tree, err := a.repo.With(ctx, a.Head, l.Differences...)
+	if err != nil {
+		return nil, err
+	}
 	for path, version := range a.Formatted {
-		if tree, err = a.repo.Edited(ctx, tree, path, &version.Text); err != nil {
+		if tree, err = a.repo.Edited(ctx, tree, path, version); err != nil {
 			return nil, err
 		}
 	}
 	l.Unformatted, l.Base = cmp.Or(l.Unformatted, l.Result), a.Head
 	l.Result, err = a.repo.CommitTree(ctx, tree, "as the pre-commit hook formats it", a.Head)
-	return &l, err
+	return &l.Landing, err
 }

@@ -3,7 +3,6 @@ package files
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 
 	"aerie/internal/change"
@@ -18,19 +17,21 @@ type Part struct {
 
 // Begin opens a prepared proposal, and writes nothing. The caller closes the part.
 func (t *Target) Begin(proposal change.Proposal) (*Part, error) {
-	var p payload
-	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
-		return nil, err
-	}
-	a, err := t.begin(proposal, p.Root, p.Repo)
+	p, err := decode(proposal)
 	if err != nil {
 		return nil, err
 	}
-	a.governed, a.message = p.sides(), proposal.CommitMessage(a.date()+" "+t.label(p, proposal.Title)+proposal.Title)
-	for i, f := range p.Files {
+	folder := t.folderOf(p)
+	a, err := t.begin(proposal, folder, p.top, p.InRepo)
+	if err != nil {
+		return nil, err
+	}
+	a.governed, a.message = p.files, proposal.CommitMessage(a.date()+" "+t.label(p, proposal.Title)+proposal.Title)
+	for i, f := range p.files {
+		rel, _ := change.Within(folder.Dir, f.Path.File)
 		a.add(&item{
-			swap: swap{name: f.Path.Name, file: a.root.locate(f), from: entry{Version: p.base(f)}, to: entry{Version: f.After}, fromMode: a.Modes[i], toMode: f.Mode},
-			path: f.relative(p.Repo), state: a.States[i], observed: p.Observed,
+			swap: swap{name: f.Path.Name, file: location{a.root, rel}, from: entry{Version: p.base(f)}, to: entry{Version: f.After}, permissions: cmp.Or(a.Modes[i], f.Permissions)},
+			path: p.inTop(f), state: a.States[i], observed: p.Observed,
 		})
 	}
 	return &Part{a, p}, nil
@@ -69,10 +70,7 @@ func (p *Part) completed(result change.Result, failure error) (change.Result, er
 		}
 		return result, failure
 	}
-	for i, f := range p.payload.Files {
-		p.payload.Files[i].Mode = cmp.Or(p.Modes[i], f.Mode) // Undoing a deletion brings the mode back too.
-	}
-	if result.Undo = p.payload.request(true); p.payload.Rollback {
+	if result.Undo = again(change.Inverse(p.payload.files)); p.payload.Rollback {
 		result.FollowUps = reactivations(result.FollowUps)
 	}
 	return result, nil

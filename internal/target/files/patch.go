@@ -1,7 +1,10 @@
 package files
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,19 +20,25 @@ import (
 
 // patchSteps turns a unified diff into one step for each file that it changes.
 func (t *Target) patchSteps(patch change.Patch) ([]step, error) {
-	patched, err := parsePatch(patch.Text)
+	parts, err := parsePatch(patch.Text)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := t.patchDir(patch, patched)
+	dir, err := t.patchDir(patch, parts)
 	if err != nil {
 		return nil, err
 	}
-	steps := make([]step, len(patched))
-	for i, f := range patched {
-		steps[i] = step{Edit: change.Edit{Path: filepath.Join(dir, f.NewName)}, patch: f}
-		if f.IsNew && f.NewMode&0o100 != 0 {
-			steps[i].Mode = 0o755
+	var steps []step
+	for _, f := range parts {
+		s := step{patch: f}
+		if s.path, err = t.Locate(filepath.Join(dir, f.NewName)); err == nil && (f.IsRename || f.IsCopy) {
+			s.source, err = t.Locate(filepath.Join(dir, f.OldName))
+		}
+		if err != nil {
+			return nil, err
+		}
+		if steps = append(steps, s); f.IsRename || f.IsCopy { // A file that is only copied has a step too, so that policy is asked about it.
+			steps = append(steps, step{path: s.source, Edit: change.Edit{Delete: f.IsRename}})
 		}
 	}
 	return steps, nil
@@ -46,21 +55,22 @@ func parsePatch(source string) ([]*gitdiff.File, error) {
 	if !strings.HasSuffix(source, "\n") {
 		source += "\n"
 	}
-	patched, _, err := gitdiff.Parse(strings.NewReader(source))
-	if err == nil && len(patched) == 0 {
+	parts, _, err := gitdiff.Parse(strings.NewReader(source))
+	if err == nil && len(parts) == 0 {
 		err = errors.New("it has no --- and +++ lines")
 	}
 	if err != nil {
 		return nil, change.Errorf(change.ErrInvalid, "the patch is not a unified diff: %v", err).Hintf("make it with git diff or diff -u")
 	}
-	for _, f := range patched {
+	for _, f := range parts {
 		if f.IsDelete {
 			f.NewName = f.OldName
 		}
-		special := f.NewMode&^0o777 != 0 && f.NewMode&^0o777 != 0o100000
-		if f.IsBinary || f.IsRename || f.IsCopy || special || (f.OldMode != 0 && f.NewMode != 0 && f.OldMode != f.NewMode) {
-			return nil, change.Errorf(change.ErrInvalid, "the patch of %s is binary, or a rename, a copy, a link or a change of mode", f.NewName).
-				Hintf("a proposal changes only the text of files; for a rename, use git diff --no-renames")
+		if kind := cmp.Or(f.NewMode, f.OldMode) &^ 0o777; kind != 0 && kind != 0o100000 {
+			return nil, change.Errorf(change.ErrInvalid, "the patch of %s is of a symlink or a submodule", f.NewName).Hintf("a proposal changes only files; change that by hand")
+		}
+		if f.IsBinary && f.BinaryFragment == nil && !f.IsDelete {
+			return nil, change.Errorf(change.ErrInvalid, "the patch only says that %s is binary, and lacks its bytes", f.NewName).Hintf("make it with git diff --binary")
 		}
 		// The parser drops the a/ and b/ only after git's own header.
 		for _, side := range []string{"a/", "b/"} {
@@ -72,24 +82,24 @@ func parsePatch(source string) ([]*gitdiff.File, error) {
 			}
 		}
 	}
-	return patched, nil
+	return parts, nil
 }
 
 // patchDir finds the folder that the patch's paths start from.
-func (t *Target) patchDir(patch change.Patch, patched []*gitdiff.File) (string, error) {
+func (t *Target) patchDir(patch change.Patch, parts []*gitdiff.File) (string, error) {
 	roots := t.Roots()
 	if patch.Root != "" {
 		root, err := rootNamed(roots, patch.Root)
 		return root.Dir, err
 	}
 	fits := func(dir string) bool {
-		return !slices.ContainsFunc(patched, func(f *gitdiff.File) bool {
+		return !slices.ContainsFunc(parts, func(f *gitdiff.File) bool {
 			path, err := t.Locate(filepath.Join(dir, f.NewName))
 			if _, governed := change.RootOf(roots, path.File); err != nil || !governed {
 				return true
 			}
 			_, err = os.Lstat(path.File)
-			return errors.Is(err, fs.ErrNotExist) != f.IsNew
+			return errors.Is(err, fs.ErrNotExist) != (f.IsNew || f.IsRename || f.IsCopy)
 		})
 	}
 	if filepath.IsAbs(patch.Dir) {
@@ -107,12 +117,12 @@ func (t *Target) patchDir(patch change.Patch, patched []*gitdiff.File) (string, 
 	case len(roots) == 1:
 		return roots[0].Dir, nil
 	}
-	return "", change.Errorf(change.ErrInvalid, "the patch's paths, such as %s, fit %d of the roots", patched[0].NewName, len(fitting)).
+	return "", change.Errorf(change.ErrInvalid, "the patch's paths, such as %s, fit %d of the roots", parts[0].NewName, len(fitting)).
 		Hintf("name its root with --root; the roots are %s", change.RootNames(roots))
 }
 
-// patchedText applies f. A hunk may have moved, but its lines must match exactly.
-func patchedText(name string, now change.Version, f *gitdiff.File) (change.Version, error) {
+// patched applies one file's part of a patch.
+func patched(name string, now change.Version, f *gitdiff.File) (after change.Version, err error) {
 	misfit := func(why string) error {
 		return change.Errorf(change.ErrInvalid, "the patch does not fit %s: %s", name, why).Hintf("make the patch again from the file as it is now")
 	}
@@ -122,6 +132,38 @@ func patchedText(name string, now change.Version, f *gitdiff.File) (change.Versi
 	if !f.IsNew && !now.Exists {
 		return now, misfit("the file does not exist")
 	}
+	after = change.Version{Exists: true, Text: now.Text, Mode: now.Mode}
+	if f.IsBinary && !f.IsDelete {
+		after.Text, err = patchedBytes(now.Text, f)
+	} else if len(f.TextFragments) > 0 {
+		after.Text, err = patchedText(now, f)
+	}
+	switch {
+	case err != nil:
+		return now, misfit(err.Error())
+	case f.IsDelete && !f.IsBinary && after.Text != "":
+		return now, misfit("the file holds more than the patch deletes")
+	case f.IsDelete:
+		return change.Version{}, nil
+	case f.NewMode != 0 && f.NewMode != f.OldMode:
+		after.Mode = change.ModeOf(f.NewMode)
+	case f.IsNew && strings.HasPrefix(after.Text, "#!"):
+		after.Mode = change.Executable
+	}
+	return after, nil
+}
+
+// patchedBytes stops at the limit for a file, since a short patch can ask for any size.
+func patchedBytes(content string, f *gitdiff.File) (string, error) {
+	result, written := io.Pipe()
+	defer result.Close()
+	go func() { written.CloseWithError(gitdiff.Apply(written, strings.NewReader(content), f)) }()
+	after, err := io.ReadAll(io.LimitReader(result, change.MaxFileBytes+1))
+	return string(after), err
+}
+
+// patchedText lets a hunk have moved, but its lines must match exactly.
+func patchedText(now change.Version, f *gitdiff.File) (string, error) {
 	lines := slices.Collect(strings.Lines(now.Text))
 	var out strings.Builder
 	done := 0
@@ -133,16 +175,12 @@ func patchedText(name string, now change.Version, f *gitdiff.File) (change.Versi
 			at = findHunk(lines, before, done, int(hunk.OldPosition))
 		}
 		if at < 0 {
-			return now, misfit("the lines of the hunk " + strings.TrimSpace(hunk.Header()) + " are not there, or not in one place only")
+			return "", fmt.Errorf("the lines of the hunk %s are not there, or not in one place only", strings.TrimSpace(hunk.Header()))
 		}
 		out.WriteString(strings.Join(slices.Concat(lines[done:at], after), ""))
 		done = at + len(before)
 	}
-	out.WriteString(strings.Join(lines[done:], ""))
-	if f.IsDelete && out.Len() > 0 {
-		return now, misfit("the file holds more than the patch deletes")
-	}
-	return change.Version{Exists: !f.IsDelete, Text: out.String()}, nil
+	return out.String() + strings.Join(lines[done:], ""), nil
 }
 
 func sides(hunk *gitdiff.TextFragment, convert func(string) string) (before, after []string) {

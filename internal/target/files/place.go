@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -15,14 +16,12 @@ import (
 
 // entry is what stands at a path, in a form that can be compared. The zero value is nothing.
 type entry struct {
-	// Text holds any bytes, or the target of a link.
 	change.Version
-	link bool
-	// executable is set only where a change is about that bit.
-	executable bool
 	// opaque marks what cannot be compared, such as a named pipe or a file that is too large.
 	opaque bool
 }
+
+func (e entry) link() bool { return e.Mode == change.Symlink }
 
 // location is a name inside an open folder. No method follows a symlink at the name itself.
 type location struct {
@@ -55,7 +54,8 @@ func (l location) load(limit int) (e entry, info fs.FileInfo, err error) {
 		return e, nil, err
 	}
 	e.Exists = true
-	if e.link = info.Mode()&fs.ModeSymlink != 0; e.link {
+	if e.Mode = change.ModeOf(info.Mode()); info.Mode()&fs.ModeSymlink != 0 {
+		e.Mode = change.Symlink
 		e.Text, err = l.root.Readlink(l.rel)
 		return e, info, err
 	}
@@ -69,14 +69,16 @@ func (l location) load(limit int) (e entry, info fs.FileInfo, err error) {
 		return e, info, err
 	}
 	defer f.Close()
-	content, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
-	e.Text = string(content)
+	var content strings.Builder
+	content.Grow(int(info.Size()))
+	_, err = io.CopyBuffer(&content, io.LimitReader(f, int64(limit)+1), make([]byte, min(info.Size()+1, 1<<20)))
+	e.Text = content.String()
 	return e, info, err
 }
 
 // create writes e, durably. It takes the owner of model, and mode unless that is zero.
 func (l location) create(e entry, mode fs.FileMode, model fs.FileInfo) (err error) {
-	if e.link {
+	if e.link() {
 		return l.root.Symlink(e.Text, l.rel)
 	}
 	out, err := l.root.OpenFile(l.rel, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)

@@ -20,7 +20,7 @@ type checkpoint struct {
 	Head     string `json:"head"`
 	Branch   string `json:"branch"`
 	Checkout string `json:"checkout"`
-	// States and Modes follow the order of the payload's files.
+	// States and Modes, the permissions, follow the order of the proposal's files.
 	States  []git.FileState `json:"states"`
 	Modes   []fs.FileMode   `json:"modes"`
 	NewDirs []string        `json:"new_dirs"`
@@ -28,11 +28,8 @@ type checkpoint struct {
 	InPlace bool   `json:"in_place,omitempty"`
 	Salt    string `json:"salt,omitempty"`
 
-	// Tree and Differences are set for a landing. Originals are its files that git would not
-	// check out with the same bytes again, as when it converts line ends.
-	Tree        string            `json:"tree,omitempty"`
-	Differences []git.Difference  `json:"differences,omitempty"`
-	Originals   map[string][]byte `json:"originals,omitempty"`
+	// Originals are the files of a landing that git would not check out with the same bytes again, as when it converts line ends.
+	Originals map[string][]byte `json:"originals,omitempty"`
 
 	// Failure is set once the change is being put back, and says why.
 	Failure string `json:"failure,omitempty"`
@@ -53,33 +50,38 @@ type checkpoint struct {
 // with a *change.MovedError if the base is gone; after any other error, it may be
 // tried again.
 func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte, error) {
-	var p payload
-	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
+	p, err := decode(proposal)
+	if err != nil {
 		return nil, err
 	}
 	repo, err := t.stillPlaced(p)
 	if err != nil {
 		return nil, err
 	}
-	mark := checkpoint{States: make([]git.FileState, len(p.Files)), Withheld: map[string]*withheld{}, InPlace: t.Guarded(), Salt: newSalt()}
+	mark := checkpoint{States: make([]git.FileState, len(p.files)), Withheld: map[string]*withheld{}, InPlace: t.Guarded(), Salt: newSalt()}
 	// The repository comes first: in mid-rebase the files differ only for the time being.
 	if repo != nil {
 		if err := p.ready(ctx, repo, &mark); err != nil {
 			return nil, err
 		}
 	}
-	d, err := open(p.Root)
+	folder := t.folderOf(p)
+	opened, err := open(folder)
 	if err != nil {
 		return nil, err
 	}
-	defer d.Close()
-	found := make([]change.Version, len(p.Files))
-	for i, f := range p.Files {
-		var mode fs.FileMode
-		if found[i], mode, err = d.read(f); err != nil {
+	defer opened.Close()
+	found := make([]change.Version, len(p.files))
+	for i, f := range p.files {
+		var permissions fs.FileMode
+		if found[i], permissions, err = t.Read(f.Path.File); err != nil {
 			return nil, &change.MovedError{Cause: err.Error()}
 		}
-		mark.Modes, mark.NewDirs = append(mark.Modes, mode), append(mark.NewDirs, missingFolders(d.locate(f))...)
+		if found[i].Exists && f.Before.Exists && f.After.Exists && f.Before.Mode == f.After.Mode {
+			found[i].Mode = f.Before.Mode // The change is not about the run bit, and leaves it as it finds it.
+		}
+		rel, _ := change.Within(folder.Dir, f.Path.File)
+		mark.Modes, mark.NewDirs = append(mark.Modes, permissions), append(mark.NewDirs, missingFolders(location{opened, rel})...)
 	}
 	if err := p.moved(found); err != nil {
 		return nil, err
@@ -90,19 +92,18 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 func newSalt() string { return "-" + rand.Text()[:10] }
 
 // stillPlaced checks that the paths lead where they did, and returns their repository.
-func (t *Target) stillPlaced(p payload) (*git.Repo, error) {
-	for _, f := range p.Files {
+func (t *Target) stillPlaced(p payload) (repo *git.Repo, _ error) {
+	for _, f := range p.files {
 		for _, spelling := range f.Path.Spellings() {
 			now, err := t.Locate(spelling)
 			if err != nil || now.File != f.Path.File || slices.ContainsFunc(now.Links, func(link string) bool { return !slices.Contains(f.Path.Links, link) }) {
 				return nil, &change.MovedError{Cause: spelling + " no longer leads to the file that was shown"}
 			}
 		}
-	}
-	now := p
-	repo, err := t.place(&now)
-	if err != nil || now.Root.Dir != p.Root.Dir || now.Repo != p.Repo {
-		return nil, &change.MovedError{Cause: "the root or the repository of " + p.Files[0].Path.Name + " changed after its diff was posted", Rebased: p.request(false)}
+		var top string
+		if top, repo = t.place(f.Path.File); top != p.top || (repo != nil) != p.InRepo {
+			return nil, &change.MovedError{Cause: "the root or the repository of " + f.Path.Name + " changed after its diff was posted", Rebased: again(p.files)}
+		}
 	}
 	return repo, nil
 }
@@ -114,16 +115,16 @@ func (p *payload) ready(ctx context.Context, repo *git.Repo, mark *checkpoint) e
 		return err
 	}
 	mark.Head, mark.Branch, mark.Checkout = status.Head, status.Branch, repo.Checkout()
-	for i, f := range p.Files {
-		if mark.States[i] = status.Files[f.relative(p.Repo)]; p.Observed && mark.States[i] == git.Clean {
+	for i, f := range p.files {
+		if mark.States[i] = status.Files[p.inTop(f)]; p.Observed && mark.States[i] == git.Clean {
 			mark.States[i] = git.Ignored // it is committed already
 		}
-		held, err := withhold(ctx, repo, f.relative(p.Repo), f, mark.States[i])
+		held, err := p.withhold(ctx, repo, i, mark.States[i])
 		if err != nil {
 			return err
 		}
 		if held != nil {
-			if mark.Withheld[f.relative(p.Repo)] = held; held.Committed == held.Head {
+			if mark.Withheld[p.inTop(f)] = held; held.Committed == held.Head {
 				mark.States[i] = git.Ignored
 			}
 		}
@@ -135,11 +136,11 @@ func (p *payload) ready(ctx context.Context, repo *git.Repo, mark *checkpoint) e
 		return err
 	}
 	if p.Branch != "" && p.Branch != repo.Branch() {
-		cause := fmt.Sprintf("%s went from the branch %s to %s after its diff was posted", p.Repo, p.Branch, repo.Branch())
-		return &change.MovedError{Cause: cause, Rebased: p.request(false)}
+		cause := fmt.Sprintf("%s went from the branch %s to %s after its diff was posted", p.top, p.Branch, repo.Branch())
+		return &change.MovedError{Cause: cause, Rebased: again(p.files)}
 	}
 	if partly := slices.Index(mark.States, git.PartlyStaged); partly >= 0 {
-		return change.Errorf(change.ErrConflict, "%s is partly staged", p.Files[partly].Path.Name).Hintf("commit it, or stage all or none of it, then confirm it again")
+		return change.Errorf(change.ErrConflict, "%s is partly staged", p.files[partly].Path.Name).Hintf("commit it, or stage all or none of it, then confirm it again")
 	}
 	return nil
 }
@@ -148,9 +149,9 @@ func (p *payload) ready(ctx context.Context, repo *git.Repo, mark *checkpoint) e
 func (p *payload) moved(found []change.Version) error {
 	var moved *change.MovedError
 	done := true
-	for i, f := range p.Files {
+	for i, f := range p.files {
 		if p.Observed && found[i] != f.After {
-			return changedAgain(f, p.request(false))
+			return changedAgain(f.Path, p.files)
 		} else if p.Observed {
 			continue
 		}
@@ -160,7 +161,7 @@ func (p *payload) moved(found []change.Version) error {
 		}
 		done = done && merged == found[i]
 		if moved == nil && found[i] != f.Before {
-			moved = &change.MovedError{Cause: f.Path.Name + " changed after its diff was posted", Rebased: p.request(false)}
+			moved = &change.MovedError{Cause: f.Path.Name + " changed after its diff was posted", Rebased: again(p.files)}
 		}
 	}
 	switch {
@@ -170,16 +171,4 @@ func (p *payload) moved(found []change.Version) error {
 		return &change.MovedError{Cause: moved.Cause + ", and already has this change"}
 	}
 	return moved
-}
-
-// request asks for the payload's change, or its inverse, on whatever base.
-func (p *payload) request(inverse bool) *change.Request {
-	req := &change.Request{Kind: change.KindFiles}
-	for _, f := range p.Files {
-		if inverse {
-			f.Before, f.After = f.After, f.Before
-		}
-		req.Edits = append(req.Edits, towards(f, f.Before, f.After))
-	}
-	return req
 }

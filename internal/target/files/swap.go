@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -36,8 +37,8 @@ type swap struct {
 	salt string
 
 	from, to entry
-	// fromMode and toMode are given to a file that has to be made. Zero is the usual mode.
-	fromMode, toMode fs.FileMode
+	// permissions are given to a file that has to be made. Zero is the usual ones.
+	permissions fs.FileMode
 	// stored are other contents that the file may hold, and that are kept elsewhere.
 	stored []entry
 	// inPlace keeps the file's inode, and uses no slot: see inplace.go. cutOff says that such a write may be half done.
@@ -64,14 +65,32 @@ func (s *swap) known(e entry) bool {
 }
 
 func (s *swap) load(l location) (entry, fs.FileInfo, error) {
-	e, info, err := l.load(max(len(s.from.Text), len(s.to.Text), change.MaxFileBytes))
+	e, info, err := l.load(max(len(s.from.Text), len(s.to.Text), change.MaxTextBytes))
 	if err != nil {
 		return e, nil, fmt.Errorf("%s cannot be read: %w", s.name, err)
 	}
-	if info != nil && !e.link && s.from.executable != s.to.executable {
-		e.executable = info.Mode()&0o100 != 0
+	if e.Exists && !e.link() && !s.changesRunBit() { // A bit that the change is not about makes no other version.
+		if e.Mode = change.Plain; s.from.Mode == change.Executable || s.to.Mode == change.Executable {
+			e.Mode = change.Executable
+		}
 	}
 	return e, info, nil
+}
+
+func (s *swap) changesRunBit() bool {
+	return s.from.Exists && s.to.Exists && !s.from.link() && !s.to.link() && s.from.Mode != s.to.Mode
+}
+
+// withRunBit returns permissions with the run bits of a mode. Whoever may read the file may then run it.
+func withRunBit(permissions fs.FileMode, mode change.Mode) fs.FileMode {
+	switch {
+	case change.ModeOf(permissions) == mode:
+		return permissions
+	case mode == change.Executable:
+		permissions = cmp.Or(permissions, 0o644)
+		return permissions | permissions&0o444>>2
+	}
+	return permissions &^ 0o111
 }
 
 // current returns what the file holds. A folder counts as no file.
@@ -223,19 +242,15 @@ func (s *swap) stage(want entry) error {
 
 // modeFor returns the mode that the file has once it holds want, and the file or folder whose owner it takes.
 func (s *swap) modeFor(want entry) (fs.FileMode, fs.FileInfo, error) {
-	mode := s.toMode
-	if want == s.from {
-		mode = s.fromMode
-	}
 	model, err := s.file.stat()
-	if model == nil || !model.Mode().IsRegular() {
+	switch {
+	case model == nil || !model.Mode().IsRegular():
 		model, err = s.file.root.Stat(filepath.Dir(s.file.rel))
-	} else if mode = model.Mode(); want.executable {
-		mode |= mode & 0o444 >> 2
-	} else if s.from.executable != s.to.executable {
-		mode &^= 0o111
+		return withRunBit(s.permissions, want.Mode), model, err
+	case s.changesRunBit():
+		return withRunBit(model.Mode(), want.Mode), model, err
 	}
-	return mode, model, err
+	return model.Mode(), model, err
 }
 
 // makeFolders makes the folders above the file. It does not pass through a symlink.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
@@ -20,8 +21,9 @@ type withheld struct {
 
 // withhold returns nil if the file's earlier edits may be committed. If the change cannot be told
 // apart from them, Committed is the same as Head, and nothing of the file is committed.
-func withhold(ctx context.Context, repo *git.Repo, path string, f file, state git.FileState) (*withheld, error) {
-	if !state.Uncommitted() || f.NamesCredential {
+func (p *payload) withhold(ctx context.Context, repo *git.Repo, i int, state git.FileState) (*withheld, error) {
+	f, path := p.files[i], p.inTop(p.files[i])
+	if !state.Uncommitted() || slices.Contains(p.NamesCredential, i) || !utf8.ValidString(f.Before.Text) {
 		return nil, nil
 	}
 	credentials := text.Credentials(f.Before.Text)
@@ -31,6 +33,7 @@ func withhold(ctx context.Context, repo *git.Repo, path string, f file, state gi
 	var head change.Version
 	blob, err := repo.BlobAtHead(ctx, path)
 	if head.Exists = blob != ""; head.Exists {
+		head.Mode = f.Before.Mode
 		head.Text, err = repo.Text(ctx, blob, path)
 	}
 	leaks := func(v change.Version) bool {

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,11 +32,7 @@ func decode(proposal change.Proposal) (p payload, c checkpoint, err error) {
 	if err := json.Unmarshal(proposal.Payload, &p); err != nil {
 		return p, c, err
 	}
-	if bytes.HasPrefix(proposal.Checkpoint, []byte("[")) { // an earlier release stored only the indexes
-		err = json.Unmarshal(proposal.Checkpoint, &c.Indexes)
-	} else {
-		err = json.Unmarshal(proposal.Checkpoint, &c)
-	}
+	err = json.Unmarshal(proposal.Checkpoint, &c)
 	return p, c, err
 }
 

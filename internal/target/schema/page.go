@@ -70,7 +70,7 @@ func (t *Target) review(ctx context.Context) (description, outside string, err e
 	case err != nil || seen.Description == description:
 		return description, "", err
 	default:
-		outside = diff.Unified("schema.md", change.Holding(seen.Description), change.Holding(description)).Text
+		outside = diff.Unified("schema.md", change.Holding(seen.Description), change.Holding(description))
 		err := t.Notify(ctx, change.Notice{
 			Key: fmt.Sprint("schema ", seen.Version), Subject: "Schema changed outside Aerie", Text: "The schema was changed outside Aerie.",
 			Sections: []change.Section{{Title: "What changed", Format: "diff", Body: outside}},

@@ -21,7 +21,8 @@ import (
 // rehearsal is all that was learned of a script and its down.
 type rehearsal struct {
 	payload
-	diff     string
+	// schema is its structure before and after.
+	schema   change.FileChange
 	took     time.Duration
 	findings []change.Finding
 	// sequences are those that the script moved.
@@ -40,7 +41,7 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (change.Plan, err
 }
 
 // PlanWith is Plan for a script that comes with files, which are tried on the tables that it leaves.
-func (t *Target) PlanWith(ctx context.Context, req change.Request, files []change.File) (change.Plan, error) {
+func (t *Target) PlanWith(ctx context.Context, req change.Request, files []change.FileChange) (change.Plan, error) {
 	p := payload{SQL: strings.TrimPrefix(req.SQL, "\uFEFF"), Down: strings.TrimPrefix(req.Down, "\uFEFF")}
 	plan := change.Plan{Least: change.Approval, Why: "SQL always needs approval", Locks: []string{"sql"}, Again: *p.request(), Rehearsed: true}
 	plan.Wording.DiffTitle = "The schema, before and after"
@@ -51,7 +52,7 @@ func (t *Target) PlanWith(ctx context.Context, req change.Request, files []chang
 		}
 		if part[1] != "" { // as a file, so that it gets the checks of any text
 			plan.Sections = append(plan.Sections, change.Section{Title: part[0], Format: "sql", Body: part[1]})
-			plan.Files = append(plan.Files, change.File{Path: change.Path{Name: name}, After: change.Holding(part[1])})
+			plan.Scripts = append(plan.Scripts, change.FileChange{Path: change.Path{Name: name}, After: change.Holding(part[1])})
 		}
 	}
 	r, err := t.rehearse(ctx, t.laneFor(req), 0, p, files)
@@ -65,7 +66,8 @@ func (t *Target) PlanWith(ctx context.Context, req change.Request, files []chang
 	if r.Lines == "" && len(r.Effects) == 0 && len(r.Objects) == 0 {
 		r.findings = append(r.findings, change.Found(change.LevelNote, "sql", "in the rehearsal it changed no table and no row"))
 	}
-	plan.Diff, plan.Findings, plan.Destructive = r.diff, r.findings, r.dropsView || slices.ContainsFunc(r.Effects, effect.destructive)
+	plan.OtherFiles = []change.FileChange{r.schema}
+	plan.Diff, plan.Findings, plan.Destructive = diff.Unified(r.schema.Path.Name, r.schema.Before, r.schema.After), r.findings, r.dropsView || slices.ContainsFunc(r.Effects, effect.destructive)
 	plan.Sections = slices.Concat(plan.Sections, []change.Section{r.section()}, r.tried)
 	plan.Payload, err = json.Marshal(r.payload)
 	return plan, err
@@ -110,7 +112,7 @@ var diffContext = text.LazyRegexp(`(?m)^[ @].*\n`)
 
 // rehearse runs the script and its down on a copy. id is that of the proposal once it has
 // been approved, and else 0.
-func (t *Target) rehearse(ctx context.Context, l lane, id int64, p payload, files []change.File) (r rehearsal, err error) {
+func (t *Target) rehearse(ctx context.Context, l lane, id int64, p payload, files []change.FileChange) (r rehearsal, err error) {
 	up, down, err := t.scripts(ctx, p)
 	if err != nil {
 		return r, err
@@ -122,7 +124,7 @@ func (t *Target) rehearse(ctx context.Context, l lane, id int64, p payload, file
 	return r, err
 }
 
-func (t *Target) rehearseOn(ctx context.Context, s stage, id int64, p payload, up, down script, files []change.File) (r rehearsal, err error) {
+func (t *Target) rehearseOn(ctx context.Context, s stage, id int64, p payload, up, down script, files []change.FileChange) (r rehearsal, err error) {
 	r.SQL, r.Down = p.SQL, p.Down
 	before, err := t.staged(ctx, s)
 	if err != nil {
@@ -147,9 +149,9 @@ func (t *Target) rehearseOn(ctx context.Context, s stage, id int64, p payload, u
 	if err := t.refuseUnrestorable(ctx, s); err != nil {
 		return r, fmt.Errorf("the script is refused: %w", err)
 	}
-	r.diff, r.took = diff.Unified("schema.sql", change.Holding(before), change.Holding(after)).Text, m.took
+	r.schema, r.took = change.FileChange{Path: change.Path{Name: "schema.sql"}, Before: change.Holding(before), After: change.Holding(after)}, m.took
 	r.consequences = consequences{
-		Lines: diffContext().ReplaceAllString(r.diff, ""), Effects: m.effects(up, s.structureOnly),
+		Lines: diffContext().ReplaceAllString(diff.Unified(r.schema.Path.Name, r.schema.Before, r.schema.After), ""), Effects: m.effects(up, s.structureOnly),
 		StructureOnly: s.structureOnly, Objects: m.objects(),
 	}
 	r.findings, r.sequences = slices.Concat(m.usedColumns(t.Used), m.unseen(up)), m.movedSequences()

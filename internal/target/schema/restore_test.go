@@ -23,7 +23,7 @@ func asOwner(t *testing.T, target *Target, statements string) {
 func prepared(t *testing.T, target *Target, id int64, script string) change.Proposal {
 	t.Helper()
 	plan, said := planOf(t, target, script)
-	p := change.Proposal{ID: id, Payload: plan.Payload}
+	p := change.Proposal{ID: id, Body: change.Body{Payload: plan.Payload}}
 	var err error
 	if p.Checkpoint, err = target.Prepare(t.Context(), p); err != nil {
 		t.Fatal(err, said)

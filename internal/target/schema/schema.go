@@ -8,7 +8,6 @@ package schema
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -60,7 +59,7 @@ type Config struct {
 	Notify                 func(context.Context, change.Notice) error
 	Now                    func() time.Time
 	// Try, if set, checks a file that may read tables, on the database of the login.
-	Try func(context.Context, *pgx.ConnConfig, change.File) change.Report `optional:""`
+	Try func(context.Context, *pgx.ConnConfig, change.FileChange) change.Report `optional:""`
 }
 
 // Target applies proposals of the kind sql.
@@ -91,13 +90,6 @@ type payload struct {
 
 func (p payload) request() *change.Request {
 	return &change.Request{Kind: change.KindSQL, SQL: p.SQL, Down: p.Down}
-}
-
-// Request asks again for the script of a proposal that has its payload.
-func (*Target) Request(proposal change.Proposal) (*change.Request, error) {
-	var p payload
-	err := json.Unmarshal(proposal.Payload, &p)
-	return p.request(), err
 }
 
 // Discard has nothing to do, since a rehearsal leaves nothing behind.

@@ -50,7 +50,7 @@ func planOf(t *testing.T, target *Target, script string) (_ change.Plan, said st
 
 func apply(t *testing.T, target *Target, id int64, plan change.Plan, meanwhile ...func()) (err error) {
 	t.Helper()
-	p := change.Proposal{ID: id, Payload: plan.Payload, Destructive: plan.Destructive}
+	p := change.Proposal{ID: id, Body: change.Body{Payload: plan.Payload}, Destructive: plan.Destructive}
 	if p.Checkpoint, err = target.Prepare(t.Context(), p); err != nil {
 		t.Fatal(err)
 	}

@@ -17,7 +17,7 @@ import (
 type application struct {
 	Target
 	proposal   change.Proposal
-	checkpoint parts
+	checkpoint checkpoint
 	edits      []*files.Part
 	script     *change.Proposal
 	// begun counts the edits that may have written something.
@@ -135,8 +135,8 @@ func (a *application) putBack(ctx context.Context, cause error) (result change.R
 	_ = a.save(ctx) // Without this note, a recovery would try the set once more, which is safe.
 	var unsettled error
 	var words []string
-	formatted := map[int]*change.Request{}
-	for i, part := range slices.Backward(a.edits[:a.begun]) {
+	var formatted []change.FileChange
+	for _, part := range slices.Backward(a.edits[:a.begun]) {
 		left, failure := part.PutBack(ctx, cause)
 		if errors.Is(failure, change.ErrUnsettled) {
 			unsettled = failure
@@ -147,18 +147,14 @@ func (a *application) putBack(ctx context.Context, cause error) (result change.R
 			}
 		}
 		if len(left.FollowUps) > 0 {
-			formatted[i] = &left.FollowUps[0].Request
+			formatted = append(formatted, left.FollowUps[0].Request.Changes...)
 		}
 	}
 	if unsettled != nil {
 		return result, unsettled
 	}
 	if len(formatted) > 0 {
-		again, err := a.request(a.proposal, formatted)
-		if err != nil {
-			return result, err
-		}
-		result.FollowUps = []change.FollowUp{{Request: *again, Replaces: true}}
+		result.FollowUps = []change.FollowUp{{Request: *again(a.proposal, formatted...), Replaces: true}}
 	}
 	return result, errors.New(strings.Join(words, "\n"))
 }

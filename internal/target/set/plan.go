@@ -4,11 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
-	"strings"
 
 	"aerie/internal/change"
-	"aerie/internal/change/diff"
+	"aerie/internal/target/files"
 )
 
 // Plan plans each part. A request that has only one gets that part's own plan and kind.
@@ -16,69 +14,46 @@ func (t Target) Plan(ctx context.Context, req change.Request) (change.Plan, erro
 	if req.SQL == "" && req.Down != "" {
 		return change.Plan{}, change.Errorf(change.ErrInvalid, "the proposal has a down script, but no sql for it to take back").Hintf("give both, or neither")
 	}
-	var plans []change.Plan
-	if len(req.Edits) > 0 || req.Patch != nil || req.SQL == "" {
-		var err error
-		if plans, err = t.Files.PlanEach(ctx, req); err != nil && (req.SQL == "" || !errors.Is(err, change.ErrNoChange)) {
+	var whole change.Plan
+	var parts payload
+	var err error
+	if len(req.Edits)+len(req.Changes) > 0 || req.Patch != nil || req.SQL == "" {
+		if whole, parts.Places, err = t.Files.PlanAnywhere(ctx, req); err != nil && (req.SQL == "" || !errors.Is(err, change.ErrNoChange)) {
 			return change.Plan{}, err
 		}
 	}
-	if len(plans) == 1 && (plans[0].Least == change.Deny || (req.SQL == "" && inOneRoot(plans[0].Paths))) {
-		plans[0].Kind = change.KindFiles
-		return plans[0], nil
+	if whole.Least == change.Deny || (req.SQL == "" && len(parts.Places) == 1 && t.inOneRoot(whole.Files)) {
+		whole.Kind = change.KindFiles
+		return whole, nil
 	}
-	whole, payload := joinEdits(plans)
+	whole.Again.Kind = change.KindSet
 	if req.SQL != "" {
 		script, err := t.Schema.PlanWith(ctx, req, whole.Files)
-		if script.Kind = change.KindSQL; err != nil || len(plans) == 0 {
+		if script.Kind = change.KindSQL; err != nil || len(parts.Places) == 0 {
 			return script, err
 		}
-		if script.Diff != "" { // The diff is of files alone.
-			script.Sections = append(script.Sections, change.Section{Title: script.Wording.DiffTitle, Format: "diff", Body: script.Diff})
-		}
-		join(&whole, script)
-		if payload.Script = script.Payload; script.Payload == nil { // It failed, as its findings say.
+		addScript(&whole, script)
+		if parts.Script, whole.Payload = script.Payload, nil; script.Payload == nil { // It failed, as its findings say.
 			return whole, nil
 		}
 	}
-	var err error
-	whole.Payload, err = change.Encode(payload)
+	whole.Payload, err = change.Encode(parts)
 	return whole, err
 }
 
-func inOneRoot(paths []change.Path) bool {
-	root, _, _ := strings.Cut(paths[0].Name, ":")
-	return !slices.ContainsFunc(paths, func(p change.Path) bool { return !strings.HasPrefix(p.Name, root+":") })
+func (t Target) inOneRoot(changes []change.FileChange) bool {
+	_, inOne := files.RootOfAll(t.Files.Roots(), changes)
+	return inOne
 }
 
-// joinEdits makes one plan of several. If they are in several roots, its diff names each file with its root.
-func joinEdits(plans []change.Plan) (whole change.Plan, payload parts) {
-	whole.Wording.Commits = true
-	var empties strings.Builder
-	for _, plan := range plans {
-		join(&whole, plan)
-		payload.Edits, whole.FileDiffs = append(payload.Edits, plan.Payload), append(whole.FileDiffs, plan.FileDiffs...)
-		empties.WriteString(plan.Diff[plan.FileDiffBytes:])
+func addScript(whole *change.Plan, script change.Plan) {
+	whole.Locks, whole.Findings, whole.Scripts = append(whole.Locks, script.Locks...), append(whole.Findings, script.Findings...), script.Scripts
+	whole.Sections, whole.Destructive, whole.Rehearsed, whole.Again = script.Sections, script.Destructive, script.Rehearsed, whole.Again.Then(script.Again)
+	if script.Diff != "" { // The plan's diff is of files alone.
+		whole.Sections = append(whole.Sections, change.Section{Title: script.Wording.DiffTitle, Format: "diff", Body: script.Diff})
 	}
-	var shown strings.Builder
-	named := len(plans) > 0 && !inOneRoot(whole.Paths)
-	for i := range whole.FileDiffs {
-		if named {
-			whole.FileDiffs[i].Label = whole.Paths[i].Name
-		}
-		shown.WriteString(diff.Render(whole.FileDiffs[i]).Text)
-	}
-	whole.Diff, whole.FileDiffBytes = shown.String()+empties.String(), shown.Len()
-	return whole, payload
-}
-
-func join(whole *change.Plan, part change.Plan) {
-	whole.Paths, whole.Files, whole.Locks = append(whole.Paths, part.Paths...), append(whole.Files, part.Files...), append(whole.Locks, part.Locks...)
-	whole.Findings, whole.Sections = append(whole.Findings, part.Findings...), append(whole.Sections, part.Sections...)
-	whole.Destructive, whole.Rehearsed = whole.Destructive || part.Destructive, whole.Rehearsed || part.Rehearsed
-	whole.Again = whole.Again.Then(part.Again)
-	if part.Least.Above(whole.Least) {
-		whole.Least, whole.Why = part.Least, part.Why
+	if script.Least.Above(whole.Least) {
+		whole.Least, whole.Why = script.Least, script.Why
 	}
 }
 
@@ -88,7 +63,7 @@ func (t Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	var checkpoint parts
+	var all checkpoint
 	var moved *change.MovedError
 	for _, part := range edits {
 		prepared, err := t.Files.Prepare(ctx, part)
@@ -97,10 +72,10 @@ func (t Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte, 
 		} else if err != nil {
 			return nil, err
 		}
-		checkpoint.Edits = append(checkpoint.Edits, prepared)
+		all.Edits = append(all.Edits, prepared)
 	}
 	if script != nil && moved == nil {
-		checkpoint.Script, err = t.Schema.Prepare(ctx, *script)
+		all.Script, err = t.Schema.Prepare(ctx, *script)
 		if found, ok := errors.AsType[*change.MovedError](err); ok && found.Rebased != nil {
 			moved = found
 		} else if err != nil {
@@ -108,10 +83,8 @@ func (t Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte, 
 		}
 	}
 	if moved == nil {
-		return json.Marshal(checkpoint)
+		return json.Marshal(all)
 	}
-	if moved.Rebased, err = t.request(proposal, nil); err != nil {
-		return nil, err
-	}
+	moved.Rebased = again(proposal)
 	return nil, moved
 }

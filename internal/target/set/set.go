@@ -7,6 +7,7 @@ package set
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"aerie/internal/change"
 	"aerie/internal/target/files"
@@ -19,71 +20,48 @@ type Target struct {
 	Schema *schema.Target
 }
 
-// parts is both a set's payload and its checkpoint: it holds that of each part.
-type parts struct {
+// payload holds that of each part.
+type payload struct {
+	Places []files.Place   `json:"places"`
+	Script json.RawMessage `json:"script,omitempty"`
+}
+
+// checkpoint holds that of each part.
+type checkpoint struct {
 	Edits  []json.RawMessage `json:"edits"`
 	Script json.RawMessage   `json:"script,omitempty"`
-	// Decided, in a checkpoint, says that every part has succeeded, so that nothing may be put back.
+	// Decided says that every part has succeeded, so that nothing may be put back.
 	Decided bool `json:"decided,omitempty"`
-	// Failure, in a checkpoint, says why all is being put back.
+	// Failure says why all is being put back.
 	Failure string `json:"failure,omitempty"`
 }
 
-// split returns a proposal for each part, with that part's payload. script is nil if there is none.
+// split returns a proposal for each part, with that part's payload, files and lock. script is nil if there is none.
 func split(proposal change.Proposal) (edits []change.Proposal, script *change.Proposal, err error) {
-	var payload parts
-	if err := json.Unmarshal(proposal.Payload, &payload); err != nil {
+	var parts payload
+	if err := json.Unmarshal(proposal.Payload, &parts); err != nil {
 		return nil, nil, err
 	}
-	for _, proposal.Payload = range payload.Edits {
-		edits = append(edits, proposal)
+	rest := proposal.Files
+	for i, place := range parts.Places {
+		part := proposal
+		part.Payload, part.Locks = place.Payload, proposal.Locks[i:i+1]
+		part.Files, rest = rest[:place.Count], rest[place.Count:]
+		edits = append(edits, part)
 	}
-	if proposal.Payload = payload.Script; payload.Script != nil {
+	if proposal.Payload = parts.Script; parts.Script != nil {
 		script = &proposal
 	}
 	return edits, script, nil
 }
 
-// Proposed returns both sides of each file of a proposal that has its payload.
-func (t Target) Proposed(proposal change.Proposal) (all []change.File, err error) {
-	edits, _, err := split(proposal)
-	if err != nil {
-		return nil, err
+// again asks for the whole set on whatever base, with other changes in place of its own to the same files.
+func again(proposal change.Proposal, instead ...change.FileChange) *change.Request {
+	req := &change.Request{Kind: change.KindSet, Changes: slices.Clone(proposal.Files), SQL: proposal.Again.SQL, Down: proposal.Again.Down}
+	for _, f := range instead {
+		req.Changes[change.IndexOf(req.Changes, f.Path.File)] = f
 	}
-	for _, part := range edits {
-		sides, err := t.Files.Proposed(part)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, sides...)
-	}
-	return all, nil
-}
-
-// request asks for the whole set again. instead has other requests for some parts' edits, by their index.
-func (t Target) request(proposal change.Proposal, instead map[int]*change.Request) (*change.Request, error) {
-	edits, script, err := split(proposal)
-	if err != nil {
-		return nil, err
-	}
-	var whole change.Request
-	for i, part := range edits {
-		req := instead[i]
-		if req == nil {
-			if req, err = t.Files.Request(part); err != nil {
-				return nil, err
-			}
-		}
-		whole = whole.Then(*req)
-	}
-	if script != nil {
-		req, err := t.Schema.Request(*script)
-		if err != nil {
-			return nil, err
-		}
-		whole = whole.Then(*req)
-	}
-	return &whole, nil
+	return req
 }
 
 // Discard has nothing to do, since no part's plan leaves anything behind.

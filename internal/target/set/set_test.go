@@ -71,7 +71,7 @@ func TestOneBadPartRefusesAll(t *testing.T) {
 	for i := range change.MaxFiles + 1 {
 		many = append(many, gatetest.Put(fmt.Sprintf("%s:%d.md", []string{"os", "hermes"}[i%2], i), "x\n"))
 	}
-	w.Expect(w.Offer(many...), change.ErrTooLarge, "", "200 files")
+	w.Expect(w.Offer(many...), change.ErrTooLarge, "", "1000 files")
 }
 
 func TestAFailureInAnyPartPutsAllBack(t *testing.T) {

@@ -1,4 +1,4 @@
-package gate
+package proposals
 
 import (
 	"context"
@@ -14,38 +14,38 @@ const newsDays = 30
 
 // UntoldOutcomes returns the oldest of an agent's proposals that have ended without its conversation
 // having been told. They come without their diffs.
-func (g *Gate) UntoldOutcomes(ctx context.Context, agent change.Actor, session string) ([]change.Proposal, error) {
+func (r *Reader) UntoldOutcomes(ctx context.Context, agent change.Actor, session string) ([]change.Proposal, error) {
 	origin, err := json.Marshal(change.Origin{Actor: agent})
 	if err != nil {
 		return nil, err
 	}
-	return g.decodeAll(g.store.UntoldOutcomes(ctx, store.UntoldOutcomesParams{Since: g.Now().AddDate(0, 0, -newsDays), Origin: origin, Audience: session}))
+	return r.decodeAll(r.queries.UntoldOutcomes(ctx, store.UntoldOutcomesParams{Since: r.now().AddDate(0, 0, -newsDays), Origin: origin, Audience: session}))
 }
 
 // UntoldRecords returns what `watch: record` kept before a time, and nobody has been told of.
-func (g *Gate) UntoldRecords(ctx context.Context, before time.Time) ([]change.Proposal, error) {
-	return g.decodeAll(g.store.UntoldRecords(ctx, store.UntoldRecordsParams{Since: before.AddDate(0, 0, -newsDays), Before: before}))
+func (r *Reader) UntoldRecords(ctx context.Context, before time.Time) ([]change.Proposal, error) {
+	return r.decodeAll(r.queries.UntoldRecords(ctx, store.UntoldRecordsParams{Since: before.AddDate(0, 0, -newsDays), Before: before}))
 }
 
 // MarkTold notes that an audience, such as a conversation, has been told of the proposals.
-func (g *Gate) MarkTold(ctx context.Context, audience string, told []change.Proposal) error {
+func (r *Reader) MarkTold(ctx context.Context, audience string, told []change.Proposal) error {
 	marks := store.MarkToldParams{Audience: audience}
 	for _, p := range told {
 		marks.Ids = append(marks.Ids, p.ID)
 	}
-	return g.store.MarkTold(ctx, marks)
+	return r.queries.MarkTold(ctx, marks)
 }
 
-func (g *Gate) decodeAll(rows []store.AerieProposal, err error) ([]change.Proposal, error) {
+func (r *Reader) decodeAll(rows []store.AerieProposal, err error) ([]change.Proposal, error) {
 	if err != nil {
 		return nil, err
 	}
 	all := make([]change.Proposal, len(rows))
 	for i, row := range rows {
-		if all[i], err = g.proposal(row, nil); err != nil {
+		row.Diff = ""
+		if all[i], err = r.decode(row); err != nil {
 			return nil, err
 		}
-		all[i].Diff = ""
 	}
 	return all, nil
 }

@@ -1,4 +1,4 @@
-package gate
+package proposals
 
 import (
 	"cmp"
@@ -25,10 +25,10 @@ type EventFilter struct {
 }
 
 // Events returns the newest events that pass the filter, newest first, each with its proposal's files.
-func (g *Gate) Events(ctx context.Context, filter EventFilter, most int32) (events []change.Event, err error) {
+func (r *Reader) Events(ctx context.Context, filter EventFilter, most int32) (events []change.Event, err error) {
 	page := store.ProposalEventsBeforeParams{Before: cmp.Or(filter.Before, math.MaxInt64), Most: most}
 	if filter.Since != (history.When{}) {
-		if page.Since, err = g.seqAt(ctx, filter.Since); err != nil {
+		if page.Since, err = r.SeqAt(ctx, filter.Since); err != nil {
 			return nil, err
 		}
 	}
@@ -37,30 +37,30 @@ func (g *Gate) Events(ctx context.Context, filter EventFilter, most int32) (even
 	}
 	var rows []store.AerieEvent
 	if filter.Path == "" && filter.Search == "" {
-		rows, err = g.store.EventsBefore(ctx, store.EventsBeforeParams{Before: page.Before, Since: page.Since, Most: most})
-	} else if page.Ids, err = g.proposalsPassing(ctx, filter); err == nil {
-		rows, err = g.store.ProposalEventsBefore(ctx, page)
+		rows, err = r.queries.EventsBefore(ctx, store.EventsBeforeParams{Before: page.Before, Since: page.Since, Most: most})
+	} else if page.Ids, err = r.proposalsPassing(ctx, filter); err == nil {
+		rows, err = r.queries.ProposalEventsBefore(ctx, page)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return g.withSubjects(ctx, rows)
+	return r.withSubjects(ctx, rows)
 }
 
-func (g *Gate) proposalsPassing(ctx context.Context, filter EventFilter) (ids []int64, err error) {
+func (r *Reader) proposalsPassing(ctx context.Context, filter EventFilter) (ids []int64, err error) {
 	if filter.Path != "" {
-		files, err := g.FilesOnRecord(ctx, filter.Path)
+		files, err := r.FilesOnRecord(ctx, filter.Path)
 		if err != nil {
 			return nil, err
 		}
-		if ids, err = g.store.ProposalsOn(ctx, files); err != nil || filter.Search == "" {
+		if ids, err = r.queries.ProposalsOn(ctx, r.places.Get().AllStored(files)); err != nil || filter.Search == "" {
 			return ids, err
 		}
 	}
 	if change.CheckEncoding("", filter.Search) != nil {
 		return nil, change.Errorf(change.ErrInvalid, "the text to search for is not UTF-8 text").Hintf("type it again")
 	}
-	rows, err := g.store.ProposalsSaying(ctx, filter.Search)
+	rows, err := r.queries.ProposalsSaying(ctx, filter.Search)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (g *Gate) proposalsPassing(ctx context.Context, filter EventFilter) (ids []
 		if filter.Path != "" && !slices.Contains(ids, id) {
 			continue
 		}
-		p, err := g.Get(ctx, id)
+		p, err := r.Get(ctx, id)
 		if err != nil {
 			return nil, err
 		}
@@ -96,16 +96,17 @@ func says(p change.Proposal, words string) bool {
 	return slices.ContainsFunc(texts, func(s string) bool { return strings.Contains(strings.ToLower(s), words) })
 }
 
-func (g *Gate) withSubjects(ctx context.Context, rows []store.AerieEvent) ([]change.Event, error) {
+func (r *Reader) withSubjects(ctx context.Context, rows []store.AerieEvent) ([]change.Event, error) {
 	events, ids := make([]change.Event, len(rows)), make([]int64, len(rows))
 	for i, row := range rows {
-		events[i], ids[i] = event(row), row.ProposalID
+		events[i], ids[i] = Event(row), row.ProposalID
 	}
-	subjects, err := g.store.EventSubjects(ctx, ids)
+	subjects, err := r.queries.EventSubjects(ctx, ids)
 	for _, subject := range subjects {
 		for i, file := range subject.Files {
-			subject.Files[i] = g.nameOf(file)
+			subject.Files[i] = r.nameOf(r.places.Get().Path(file))
 		}
+		slices.Sort(subject.Files)
 		for i := range events {
 			if e := &events[i]; e.Proposal == subject.ID {
 				e.Files, e.UndoneBy, e.RetriedBy = subject.Files, subject.UndoneBy, subject.RetriedBy
@@ -115,4 +116,12 @@ func (g *Gate) withSubjects(ctx context.Context, rows []store.AerieEvent) ([]cha
 	return events, err
 }
 
-func (g *Gate) nameOf(file string) string { return change.NameIn(g.Roots(), file) }
+func (r *Reader) nameOf(file string) string { return change.NameIn(r.policy.Roots(), file) }
+
+// Event decodes a row of the record.
+func Event(row store.AerieEvent) change.Event {
+	return change.Event{
+		Seq: row.Seq, At: row.At, Type: change.EventType(row.Type), Proposal: row.ProposalID,
+		Actor: row.Actor, Detail: row.Detail, Digest: row.Digest, Hash: row.Hash,
+	}
+}

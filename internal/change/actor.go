@@ -1,0 +1,65 @@
+package change
+
+import "aerie/internal/change/text"
+
+// Agent is the actor behind the agent's token, and Eagle is Aerie's own assistant. Watcher
+// is both the actor and the task of what is found on disk.
+const (
+	Agent   = "agent"
+	Eagle   = "eagle"
+	Watcher = "watcher"
+	// Executor proposes what a run made.
+	Executor = "executor"
+	// Rewind is the task of an approver who takes back what anyone or anything wrote.
+	Rewind = "rewind"
+)
+
+// NamedAgent is the holder of the agent's token, under the name that it gives itself.
+func NamedAgent(name string) Actor { return Actor{ID: Agent, Name: text.Line(name, 40)} }
+
+// Actor is whoever proposes or decides.
+type Actor struct {
+	// ID is stable: "owner", "agent", or a chat user as SYSTEM:ID.
+	ID   string `json:"id"`
+	Name string `json:"name,omitempty"`
+	// Owner may reject, undo and withdraw anything. Approver may also confirm.
+	Owner    bool `json:"-"`
+	Approver bool `json:"-"`
+}
+
+func (a Actor) String() string {
+	if a.Name == "" {
+		return a.ID
+	}
+	return a.Name + " (" + a.ID + ")"
+}
+
+// Origin is where a request came from.
+type Origin struct {
+	Actor Actor `json:"actor"`
+	// Task is set when a built-in task asks. No outside caller can set it.
+	Task string `json:"task,omitempty"`
+	// For is the approver who asked Eagle for it. That is no yes.
+	For string `json:"for,omitempty"`
+	// Session is the agent's own conversation, for a write that the hook stopped.
+	Session string `json:"session,omitempty"`
+	// Chat, Thread and Message place a request that was made in chat.
+	Chat    string `json:"chat,omitempty"`
+	Thread  string `json:"thread,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Conversation names the thread that it is in.
+func (o Origin) Conversation() string { return o.Chat + " " + o.Thread }
+
+// Decision is an answer to a proposal.
+type Decision struct {
+	By Actor
+	// Digest, when set, must be the proposal's.
+	Digest string
+	Reason string
+	// Go is a typed `go` or its equal, as against `ok`, `yes` or a reaction.
+	Go bool
+	// Named says that it singled the proposal out, by its number or its card.
+	Named bool
+}

@@ -1,0 +1,156 @@
+package approved
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"aerie/internal/change"
+	"aerie/internal/gate/places"
+	"aerie/internal/gate/policy"
+	"aerie/internal/gate/store"
+	"aerie/internal/platform/blobs"
+	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/globs"
+)
+
+// Named is a file that a rule names, by its own path and by the one that it leads to.
+type Named struct{ path, file string }
+
+// Survey lists the files that are named by a rule that is strict or that watches. It gives
+// the policy their symlinks, so that a rule holds for the target of a link that it names.
+func Survey(p *policy.Policy) (files []Named) {
+	p.Aliases = map[string][]string{}
+	for _, rule := range p.Rules {
+		if rule.Tier == change.Free && rule.Watch == "" && rule.Hidden == nil {
+			continue
+		}
+		for path := range globs.Entries(p.Dir(rule), rule.Pattern()) {
+			if file, _, err := fspath.Follow(path); err == nil {
+				files = append(files, Named{path, file})
+			}
+		}
+	}
+	for _, f := range files {
+		if f.path == f.file {
+			continue
+		}
+		if v := p.Judge(f.path); v.Tier != change.Free && v.Rule != "" {
+			p.Aliases[f.file] = append(p.Aliases[f.file], f.path)
+		}
+	}
+	for _, path := range p.Obeyed {
+		if file, _, err := fspath.Follow(path); err == nil {
+			files, p.Obeyed = append(files, Named{path, file}), append(p.Obeyed, file)
+		}
+	}
+	return files
+}
+
+// Seed takes as approved each tracked file that has not been seen before, under a policy and places that
+// are about to come into force. moved says where a path of the earlier policy's has gone.
+//
+// A file that no rule names is taken up when a proposal is first applied to it, or else every note
+// and log in every root would be copied. A new file where one was watched for already is left to the watcher.
+func (f Files) Seed(ctx context.Context, p *policy.Policy, files []Named, at places.Places, moved func(string) string) error {
+	f.places = &places.Current{}
+	f.places.Set(at)
+	var earlier policy.Policy
+	seen, err := f.queries.PolicySeen(ctx)
+	if err == nil {
+		err = json.Unmarshal(seen.Policy, &earlier)
+	}
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return fmt.Errorf("read the earlier policy: %w", err)
+	}
+	earlier = earlier.Translated(moved)
+	entries, err := f.all(ctx)
+	if err != nil {
+		return fmt.Errorf("list the approved files: %w", err)
+	}
+	for _, file := range files {
+		if file.path != file.file && p.Judge(file.path).Watched() {
+			if err := f.seedLinks(ctx, file, earlier.Judge(file.path).Watched()); err != nil {
+				return fmt.Errorf("keep where %s leads: %w", file.path, err)
+			}
+		}
+		_, known := slices.BinarySearchFunc(entries, file.file, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
+		if known || !p.Judge(file.path, file.file).Tracked() {
+			continue
+		}
+		if err := f.seedNamed(ctx, file, earlier.Judge(file.path, file.file).Watched(), seen.AllKinds); err != nil {
+			return fmt.Errorf("keep the approved %s: %w", file.path, err)
+		}
+	}
+	encoded, err := json.Marshal(p)
+	if err != nil {
+		return err
+	}
+	return f.queries.KeepPolicy(ctx, encoded)
+}
+
+// seedNamed takes up one file. Unless allKinds is set, only text has been watched for so far.
+func (f Files) seedNamed(ctx context.Context, file Named, watchedBefore, allKinds bool) error {
+	underLink, err := f.Own(ctx, file.path)
+	if err != nil {
+		return err
+	}
+	version := readFile(file.file)
+	if underLink.Exists() {
+		if version, err = f.Version(ctx, underLink); err != nil {
+			return err
+		}
+	} else if watchedBefore && (allKinds || version.IsText()) {
+		return nil
+	}
+	// A file that a proposal is at work on may hold bytes that are about to be put back.
+	atWork, err := f.queries.AtWorkOn(ctx, store.AtWorkOnParams{Files: []string{f.places.Get().Stored(file.file)}})
+	if err != nil || atWork != 0 {
+		f.unseeded.Store(file.file, true)
+		return err
+	}
+	return f.seed(ctx, file.file, version)
+}
+
+// seed keeps a version, if it exists and nothing is kept for the file yet.
+func (f Files) seed(ctx context.Context, file string, v change.Version) (err error) {
+	e := Found(file, file)
+	if e.Ref, err = blobs.In(f.db).KeepVersion(ctx, v, blobs.Ref{}); err != nil || !v.Exists {
+		return err
+	}
+	return f.queries.SeedApproved(ctx, store.SeedApprovedParams(f.row(e)))
+}
+
+// seedLinks keeps the symlinks by which a watched name leads to its file. A link that has appeared
+// where the gate was watching already is not approved, and is left to the watcher.
+func (f Files) seedLinks(ctx context.Context, file Named, watchedBefore bool) error {
+	was, err := f.Own(ctx, file.path)
+	if err == nil && !was.Known && !watchedBefore {
+		was = Found(file.path, file.file)
+		err = f.Put(ctx, was, change.Version{})
+	}
+	if err != nil || was.LeadsTo != file.file {
+		return err
+	}
+	if _, hops, _ := fspath.Follow(file.path); len(hops) > 0 && fspath.IsFolder(hops[0].Link) {
+		folder, _, _ := fspath.Follow(hops[0].Link) // It is the first part of the path that was just followed.
+		return f.Put(ctx, Found(hops[0].Link, folder), change.Version{})
+	}
+	return nil
+}
+
+// SeedPutBack takes up the files that Seed passed over, once a failure has put them back.
+func (f Files) SeedPutBack(ctx context.Context, paths []change.Path) (err error) {
+	for _, path := range paths {
+		if _, waits := f.unseeded.Load(path.File); waits && err == nil {
+			version := readFile(path.File)
+			err = f.seed(ctx, path.File, version)
+		}
+	}
+	return err
+}

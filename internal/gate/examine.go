@@ -1,0 +1,138 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"aerie/internal/change"
+	"aerie/internal/change/diff"
+	"aerie/internal/change/text"
+	"aerie/internal/platform/blobs"
+)
+
+// examine plans, classifies and checks the draft.
+func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
+	switch {
+	case strings.TrimSpace(d.Title) == "":
+		return change.Errorf(change.ErrInvalid, "the proposal has no title").Hintf("say in a few words what it does; that becomes the commit's subject")
+	case utf8.RuneCountInString(d.Title) > change.MaxTitle:
+		return change.Errorf(change.ErrTooLarge, "the title is longer than the limit of %d characters", change.MaxTitle).Hintf("move the rest to the reason")
+	}
+	if err := checkReason(d.Reason); err != nil {
+		return err
+	}
+	d.Title, d.Reason = text.Line(d.Title, change.MaxTitle), text.Clip(text.Safe(strings.TrimSpace(d.Reason)), change.MaxReason)
+	if err := g.fromApproved(ctx, d); err != nil {
+		return err
+	}
+	if ctx, err = g.planKnowingSecrets(ctx, d); err != nil {
+		return err
+	}
+	d.Kind = cmp.Or(d.plan.Kind, d.Kind)
+	if r := d.Reversal; r != nil {
+		d.plan.Findings, d.plan.Sections = slices.Concat(r.Findings, d.plan.Findings), slices.Concat(r.Sections, d.plan.Sections)
+		if d.plan.Again.Reversal = r; r.NeedsGo != "" && d.plan.Least != change.Deny {
+			d.plan.Least, d.plan.Why = change.Approval, r.NeedsGo
+		}
+	}
+	drift, err := g.Approved.OutsideEdits(ctx, d.plan.Files)
+	if err != nil {
+		return err
+	}
+	var report change.Report
+	if d.class, report, err = g.assess(ctx, d.plan, d.Origin, len(drift) > 0); err != nil {
+		return err
+	}
+	// Nobody has seen what was changed outside the gate, so it is not approved unasked.
+	d.class.auto = d.class.auto && len(drift) == 0 && !d.reformatted
+	d.atOnce = d.atOnce && len(drift) == 0 && d.class.tier == change.Free
+	d.class.auto = d.class.auto || d.atOnce || d.sameYes.name != ""
+	d.findings, d.plan.Sections = report.Findings, report.Sections
+	d.plan.Destructive = d.plan.Destructive || report.Destructive
+	// A refusal would get no card, or keep the owner from a version that they had. A plan with no payload cannot be applied.
+	lenient := (d.Outside != "" || d.Rollback || (d.rewinds() && d.plan.Payload != nil)) && d.class.tier != change.Deny
+	for i, f := range d.findings {
+		d.findings[i].Message = text.Safe(f.Message)
+		if f.Level == change.LevelError && lenient {
+			d.findings[i].Level = change.LevelWarning
+			d.class.raise(change.Approval, "a fault that the "+f.Check+" check found")
+		}
+	}
+	if d.Outside == change.WatchRecord && d.class.tier == change.Free { // so no check has a warning
+		d.class.auto = true
+	}
+	if d.class.tier == change.Deny {
+		d.plan = change.Plan{Paths: d.plan.Paths}
+		return nil
+	}
+	d.plan.Sections = append(d.plan.Sections, driftSections(drift)...)
+	d.digest, err = d.digestWith(drift)
+	return err
+}
+
+// driftSections show what was changed in each file outside the gate. A yes to the proposal is a yes to that too.
+func driftSections(drift []change.FileChange) (sections []change.Section) {
+	for _, f := range drift {
+		section := change.Section{Title: f.Path.Name + " was also changed outside Aerie since it was last approved. Confirming approves that too", Format: "diff"}
+		described := []change.FileChange{f}
+		described[0].Path.Name = filepath.Base(f.Path.File)
+		compared, _ := diff.Describe(described, diff.ByName)
+		section.Body = compared.String()
+		if content := described[0].Path.Content; content.Type != "" {
+			section.Format, section.Body = "", fmt.Sprintf("%s: %s\n", f.Action(), content)
+		}
+		sections = append(sections, section)
+	}
+	return sections
+}
+
+// digestWith covers all that the draft would do, and the outside edits that a yes would approve with it.
+// It leaves out how the files' change was asked for, so that the same change is the same proposal.
+func (d *draft) digestWith(drift []change.FileChange) (string, error) {
+	rest := d.plan.Again
+	if rest.Changes, rest.Edits, rest.Reversal = nil, nil, nil; d.Reversal != nil && d.Reversal.NeedsGo != "" {
+		rest.Reversal = &change.Reversal{Of: d.Reversal.Of} // It is no twin of the same change in a looser tier.
+	}
+	encoded, err := change.Encode(rest)
+	sum := sha256.New()
+	_, _ = fmt.Fprintf(sum, "%s %q %q %q\n", d.Kind, d.plan.Locks, d.plan.Payload, encoded)
+	for _, files := range [][]change.FileChange{d.plan.Files, d.plan.OtherFiles, drift} {
+		for _, f := range files {
+			if f.Path.File != "" { // Of a text that has only a name, the payload has what matters.
+				_, _ = fmt.Fprintf(sum, "%q %q %x %x\n", f.Path.Spellings(), f.Permissions, blobs.RefOf(f.Before), blobs.RefOf(f.After))
+			}
+		}
+		_, _ = fmt.Fprintln(sum)
+	}
+	return hex.EncodeToString(sum.Sum(nil)), err
+}
+
+func (d *draft) rewinds() bool { return d.Reversal != nil && d.Reversal.Rewind }
+
+func checkReason(reason string) error {
+	if utf8.RuneCountInString(reason) > change.MaxReason {
+		return change.Errorf(change.ErrTooLarge, "the reason is longer than the limit of %d characters", change.MaxReason).Hintf("shorten it")
+	}
+	return nil
+}
+
+// refusal returns why the draft is refused, or "".
+func (d *draft) refusal() string {
+	var causes []string
+	for _, f := range d.findings {
+		if f.Level == change.LevelError {
+			causes = append(causes, f.Message)
+		}
+	}
+	if len(causes) == 0 && d.class.tier == change.Deny {
+		return "the policy changed while it was being proposed; propose it again"
+	}
+	return strings.Join(causes, "\n")
+}
