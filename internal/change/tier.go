@@ -146,8 +146,8 @@ type Verdict struct {
 	Health   []string `json:"health,omitempty"`
 	// HealthWithin is the time that Health has, or zero for the usual.
 	HealthWithin time.Duration `json:"-"`
-	// Obeyed says that Aerie acts on the file's last approved bytes, whatever its tier.
-	Obeyed bool `json:"obeyed,omitempty"`
+	// ReadByAerie says that Aerie acts on the file's last approved bytes, whatever its tier.
+	ReadByAerie bool `json:"obeyed,omitempty"`
 }
 
 // For returns the verdict as it holds for a built-in task: one that is named in
@@ -173,7 +173,7 @@ func (v Verdict) For(task string) Verdict {
 
 // Tracked reports whether the gate keeps the file's last approved bytes.
 func (v Verdict) Tracked() bool {
-	return v.Tier == Approval || v.Obeyed || v.Watched()
+	return v.Tier == Approval || v.ReadByAerie || v.Watched()
 }
 
 // Watched reports whether the watcher guards the file.

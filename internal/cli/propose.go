@@ -21,34 +21,17 @@ type proposal struct {
 
 func (p *program) proposeCommand() *cobra.Command {
 	var f proposal
-	cmd := &cobra.Command{
-		Use:   "propose [PATH (--from FILE | --from FOLDER | --old TEXT --new TEXT | --append TEXT | --move PATH | --delete) | --patch FILE | --edits FILE] [--sql FILE [--down FILE]] -m TITLE",
-		Short: "Propose a change",
-		Long: `Propose a change to one file or folder, with --patch or --edits to several, and with --sql to the database.
-All that is given is one proposal, and is applied whole or not at all.
-Nothing is written until it is confirmed, unless the file's rule says auto.
-A FILE of - is standard input.`,
-		Example: `  aerie propose os:agent/prompts/morning-brief.md --append 'Mention the weather.' -m 'add weather'
-  aerie propose ~/.hermes/SOUL.md --old 'say little' --new 'say less' -m 'be briefer' --reason 'you asked'
-  aerie propose vault:personal/plan.md --from draft.md -m 'start a plan'
-  aerie propose hermes:skills/maps --from ~/Downloads/maps -m 'add the maps skill'
-  aerie propose hermes:skills/maps --move hermes:skills/travel/maps -m 'file it under travel'
-  aerie propose --patch fix.diff --root os -m 'tidy the prompts' --replaces 12
-  aerie propose --sql add-mood.sql --down drop-mood.sql -m 'track mood' --reason 'for the weekly review'
-  aerie propose os:signals/mood.yaml --from mood.yaml --sql add-mood.sql -m 'show mood in the status'`,
-		Args:              cobra.MatchAll(cobra.MaximumNArgs(1), hasChangeAndTitle),
-		ValidArgsFunction: p.completePath,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := p.fill(&f, cmd, args); err != nil {
-				return err
-			}
-			answer, err := client.Post[api.Answer](cmd.Context(), p.Client, "/v1/proposals", f.NewProposal)
-			if err != nil {
-				return err
-			}
-			return p.report(answer, true)
-		},
-	}
+	cmd := command("propose", cobra.MatchAll(cobra.MaximumNArgs(1), hasChangeAndTitle), func(cmd *cobra.Command, args []string) error {
+		if err := p.fill(&f, cmd, args); err != nil {
+			return err
+		}
+		answer, err := client.Post[api.Answer](cmd.Context(), p.Client, "/v1/proposals", f.NewProposal)
+		if err != nil {
+			return err
+		}
+		return p.report(answer, true)
+	})
+	cmd.ValidArgsFunction = p.completePath
 	flags := cmd.Flags()
 	flags.StringVarP(&f.Title, "message", "m", "", "the `TITLE`, which becomes the commit's subject")
 	flags.StringVar(&f.Reason, "reason", "", "why the change is wanted")

@@ -144,7 +144,7 @@ func (l lander) govern(ctx context.Context, repo *git.Repo, m isolation.Merged, 
 			continue
 		}
 		plan.OtherFiles, plan.Paths = append(plan.OtherFiles, f), append(plan.Paths, path)
-		if v := l.Gate.Judge(path.Spellings()...); len(v.Matches) > 0 && (v.Watched() || v.Obeyed || len(v.Validate)+len(v.Verify) > 0) {
+		if v := l.Gate.Judge(path.Spellings()...); len(v.Matches) > 0 && (v.Watched() || v.ReadByAerie || len(v.Validate)+len(v.Verify) > 0) {
 			plan.Findings = append(plan.Findings, change.Found(change.LevelError, "text", "%s is a symlink or a submodule, so its rule cannot be held", f.Path.Name))
 		}
 	}

@@ -66,5 +66,3 @@ func (s starter) Apply(ctx context.Context, p change.Proposal) (change.Result, e
 func (s starter) Recover(ctx context.Context, p change.Proposal) (change.Result, error) {
 	return s.Apply(ctx, p)
 }
-
-func (starter) Discard(context.Context, change.Proposal) error { return nil }

@@ -107,11 +107,11 @@ func (g *Gate) applyLocked(ctx context.Context, p change.Proposal, approver deci
 
 func (g *Gate) applyPending(ctx context.Context, p change.Proposal, approver decider) error {
 	target := g.parts.Targets[p.Kind]
-	switch now := g.classify(p.Paths, p.Origin); {
-	case now.tier == change.Deny:
-		return g.close(ctx, p, change.Refused, system, now.refusals[0].Message)
-	case now.tier.Above(p.Tier):
-		return g.rebase(ctx, p, &change.MovedError{Cause: "its tier became " + string(now.tier) + " after its diff was posted", Rebased: &p.Again})
+	switch now := g.assessor.Classify(p.Paths, p.Origin); {
+	case now.Tier == change.Deny:
+		return g.close(ctx, p, change.Refused, system, now.Refusals[0].Message)
+	case now.Tier.Above(p.Tier):
+		return g.rebase(ctx, p, &change.MovedError{Cause: "its tier became " + string(now.Tier) + " after its diff was posted", Rebased: &p.Again})
 	}
 	// What an unsettled proposal has written must not pass for the owner's edits.
 	other, err := g.AtWorkOn(ctx, p.ID, filesOf(p.Paths)...)

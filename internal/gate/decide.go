@@ -177,7 +177,11 @@ func (t *transaction) close(ctx context.Context, p change.Proposal, state change
 }
 
 func (g *Gate) discard(ctx context.Context, p change.Proposal) {
-	if err := g.parts.Targets[p.Kind].Discard(ctx, p); err != nil {
+	target, wantsToKnow := g.parts.Targets[p.Kind].(Discarder)
+	if !wantsToKnow {
+		return
+	}
+	if err := target.Discard(ctx, p); err != nil {
 		g.Log.WarnContext(ctx, "a closed proposal could not be cleared away", "id", p.ID, "err", err)
 	}
 }

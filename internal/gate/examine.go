@@ -14,6 +14,8 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
 	"aerie/internal/change/text"
+	"aerie/internal/gate/check"
+	"aerie/internal/gate/secrets"
 	"aerie/internal/platform/blobs"
 )
 
@@ -47,28 +49,28 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 		return err
 	}
 	var report change.Report
-	if d.class, report, err = g.assess(ctx, d.plan, d.Origin, len(drift) > 0); err != nil {
+	if d.class, report, err = g.assessor.Assess(ctx, d.plan, d.Origin, len(drift) > 0); err != nil {
 		return err
 	}
 	// Nobody has seen what was changed outside the gate, so it is not approved unasked.
-	d.class.auto = d.class.auto && len(drift) == 0 && !d.reformatted
-	d.atOnce = d.atOnce && len(drift) == 0 && d.class.tier == change.Free
-	d.class.auto = d.class.auto || d.atOnce || d.sameYes.name != ""
+	d.class.Auto = d.class.Auto && len(drift) == 0 && !d.reformatted
+	d.atOnce = d.atOnce && len(drift) == 0 && d.class.Tier == change.Free
+	d.class.Auto = d.class.Auto || d.atOnce || d.sameYes.name != ""
 	d.findings, d.plan.Sections = report.Findings, report.Sections
 	d.plan.Destructive = d.plan.Destructive || report.Destructive
 	// A refusal would get no card, or keep the owner from a version that they had. A plan with no payload cannot be applied.
-	lenient := (d.Outside != "" || d.Rollback || (d.rewinds() && d.plan.Payload != nil)) && d.class.tier != change.Deny
+	lenient := (d.Outside != "" || d.Rollback || (d.rewinds() && d.plan.Payload != nil)) && d.class.Tier != change.Deny
 	for i, f := range d.findings {
 		d.findings[i].Message = text.Safe(f.Message)
 		if f.Level == change.LevelError && lenient {
 			d.findings[i].Level = change.LevelWarning
-			d.class.raise(change.Approval, "a fault that the "+f.Check+" check found")
+			d.class.Raise(change.Approval, "a fault that the "+f.Check+" check found")
 		}
 	}
-	if d.Outside == change.WatchRecord && d.class.tier == change.Free { // so no check has a warning
-		d.class.auto = true
+	if d.Outside == change.WatchRecord && d.class.Tier == change.Free { // so no check has a warning
+		d.class.Auto = true
 	}
-	if d.class.tier == change.Deny {
+	if d.class.Tier == change.Deny {
 		d.plan = change.Plan{Paths: d.plan.Paths}
 		return nil
 	}
@@ -131,8 +133,24 @@ func (d *draft) refusal() string {
 			causes = append(causes, f.Message)
 		}
 	}
-	if len(causes) == 0 && d.class.tier == change.Deny {
+	if len(causes) == 0 && d.class.Tier == change.Deny {
 		return "the policy changed while it was being proposed; propose it again"
 	}
 	return strings.Join(causes, "\n")
+}
+
+// planKnowingSecrets is Plan, with all that its files hold or lie near masked from then on. It returns the
+// context in which to check the plan.
+func (g *Gate) planKnowingSecrets(ctx context.Context, d *draft) (_ context.Context, err error) {
+	g.hidden.Refresh(g.Policy(), g.Now(), false)
+	secrets.InRoots(g.Policy())
+	if d.plan, err = g.Plan(ctx, d.Request); err != nil {
+		return ctx, err
+	}
+	texts, _ := check.Texts(d.plan.Files, g.Judge)
+	ctx = check.Sharing(ctx, texts)
+	if d.secrets = check.ProposedSecrets(ctx, texts); text.Remember(d.secrets...) { // What it would commit depends on them.
+		d.plan, err = g.Plan(ctx, d.Request)
+	}
+	return ctx, err
 }

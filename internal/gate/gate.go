@@ -29,10 +29,12 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/gate/approved"
+	"aerie/internal/gate/assess"
 	"aerie/internal/gate/check"
 	"aerie/internal/gate/places"
 	"aerie/internal/gate/policy"
 	"aerie/internal/gate/proposals"
+	"aerie/internal/gate/secrets"
 	"aerie/internal/gate/store"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/required"
@@ -51,12 +53,15 @@ type Target interface {
 	Apply(context.Context, change.Proposal) (change.Result, error)
 	// Recover is Apply after a crash.
 	Recover(context.Context, change.Proposal) (change.Result, error)
-	// Discard is told that a proposal was closed unapplied.
+}
+
+// Discarder is a target that wants to be told when a proposal has been closed unapplied.
+type Discarder interface {
 	Discard(context.Context, change.Proposal) error
 }
 
 // Check looks at one file of a plan.
-type Check func(context.Context, change.Subject) change.Report
+type Check = assess.Check
 
 // Plain makes a Check of one that needs only the file, and has only findings.
 func Plain(check func(context.Context, change.FileChange) []change.Finding) Check {
@@ -103,6 +108,7 @@ type Gate struct {
 	Approved approved.Files
 
 	parts    Parts
+	assessor assess.Assessor
 	places   *places.Current
 	store    *store.Queries
 	record   *record
@@ -111,7 +117,7 @@ type Gate struct {
 	// following is held while follow-ups are filed.
 	following sync.Mutex
 	rates     rates
-	hidden    hiddenFiles
+	hidden    secrets.Hidden
 }
 
 // New makes a gate, which allows nothing until it is opened.
@@ -129,7 +135,7 @@ func New(c Config) (*Gate, error) {
 // left to Sweep. No child of an earlier run may still be at work.
 func (g *Gate) Open(ctx context.Context, s Settings, parts Parts) error {
 	g.parts = parts
-	g.parts.Checks = slices.Concat(Checks, parts.Checks)
+	g.assessor = assess.Assessor{Policy: g.Current, Checks: slices.Concat(Checks, parts.Checks), ForbidsPath: parts.ForbidsPath, PendingOn: g.PendingOn}
 	if err := g.openRecord(ctx); err != nil {
 		return err
 	}
@@ -155,7 +161,7 @@ func (g *Gate) Configure(ctx context.Context, s Settings) error {
 			g.places.Set(at)
 			g.settings.Store(&s)
 			g.Current.Set(s.Policy)
-			g.readSecrets(0)
+			g.hidden.Refresh(s.Policy, g.Now(), true)
 		}
 		return g.Approved.In(t.tx).Seed(ctx, s.Policy, files, at, moved)
 	})
@@ -169,6 +175,11 @@ func (g *Gate) Roots() []change.Root { return g.Current.Roots() }
 
 // Judge asks the policy that is in force about one file, known by these paths.
 func (g *Gate) Judge(paths ...string) change.Verdict { return g.Current.Judge(paths...) }
+
+// Forbids reports whether a proposer is kept from a path, whatever policy says of it.
+func (g *Gate) Forbids(from change.Origin, path change.Path) bool {
+	return g.assessor.Forbids(from, path)
+}
 
 // Plan works out what a request would do, and files nothing.
 func (g *Gate) Plan(ctx context.Context, req change.Request) (change.Plan, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/gate/assess"
 	"aerie/internal/gate/store"
 )
 
@@ -28,7 +29,7 @@ type draft struct {
 	otherFiles bool
 
 	plan     change.Plan
-	class    class
+	class    assess.Class
 	findings []change.Finding
 	digest   string
 	// secrets are the values that its files of settings hold under the names of secrets.
@@ -77,7 +78,7 @@ func (g *Gate) propose(ctx context.Context, d *draft) (p change.Proposal, fresh 
 		}
 	}
 	switch {
-	case err != nil || p.State != change.Pending || !d.class.auto:
+	case err != nil || p.State != change.Pending || !d.class.Auto:
 	case d.sameYes.name != "":
 		p, err = g.apply(ctx, p, d.sameYes)
 	case d.atOnce:
@@ -195,9 +196,9 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 
 func (t *transaction) insert(ctx context.Context, d *draft, state change.State, outcome string) (int64, error) {
 	p := change.Proposal{
-		Kind: d.Kind, State: state, Tier: d.class.tier, Rule: d.class.why, Title: d.Title, Reason: d.Reason, Origin: d.Origin, Outcome: outcome,
+		Kind: d.Kind, State: state, Tier: d.class.Tier, Rule: d.class.Why, Title: d.Title, Reason: d.Reason, Origin: d.Origin, Outcome: outcome,
 		Paths: d.plan.Paths, Diff: d.plan.Diff, Findings: d.findings, Sections: d.plan.Sections, Wording: d.plan.Wording, Digest: d.digest, Locks: d.plan.Locks,
-		Destructive: d.plan.Destructive, Auto: d.class.auto && state == change.Pending, Observed: d.Outside.Leaves(), Quiet: d.Quiet,
+		Destructive: d.plan.Destructive, Auto: d.class.Auto && state == change.Pending, Observed: d.Outside.Leaves(), Quiet: d.Quiet,
 		NeedsNumber: d.Replaces != 0 && (d.moved != "" || (!d.Origin.Actor.Approver && (d.Origin.For == "" || d.otherFiles))),
 		Replaces:    d.Replaces, Undoes: d.undoes, TakesBack: d.takesBack(), Retries: d.retries, Follows: d.follows,
 		CreatedAt: t.now, ExpiresAt: t.now.Add(t.gate.settings.Load().ExpireAfter),

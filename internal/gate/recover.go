@@ -49,7 +49,7 @@ func (g *Gate) takeUp(ctx context.Context, id int64) error {
 		return g.recover(ctx, p)
 	case p.State != change.Pending || !p.Auto:
 		return nil
-	case p.Recorded(), g.classify(p.Paths, p.Origin).auto:
+	case p.Recorded(), g.assessor.Classify(p.Paths, p.Origin).Auto:
 		return g.applyPending(ctx, p, automatic(p))
 	case p.Follows == 0:
 		return g.Note(ctx, change.Event{Type: change.EventHeld, Proposal: p.ID, Actor: system.name, Detail: "the service stopped before it was applied"})

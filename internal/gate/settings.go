@@ -68,17 +68,17 @@ func SettingsFrom(home homedir.Home, settings *config.Settings) Settings {
 			p.Own = append(p.Own, resolved(path))
 		}
 	}
-	obeyed := []string{settings.Schedule.File, settings.Agent.Soul}
+	readByAerie := []string{settings.Schedule.File, settings.Agent.Soul}
 	if settings.Agent.Prompts != "" && len(settings.Executor.Repos) > 0 {
-		obeyed = append(obeyed, settings.Agent.Prompts+"/"+prompts.Worker)
+		readByAerie = append(readByAerie, settings.Agent.Prompts+"/"+prompts.Worker)
 	}
 	if settings.Model != nil {
-		obeyed = append(obeyed, settings.Model.Follow)
+		readByAerie = append(readByAerie, settings.Model.Follow)
 	}
-	for _, place := range obeyed {
+	for _, place := range readByAerie {
 		name, rel, _ := strings.Cut(place, ":")
 		if i := slices.IndexFunc(settings.Roots, func(r config.Root) bool { return r.Name == name }); i >= 0 {
-			p.Obeyed = append(p.Obeyed, filepath.Join(settings.Roots[i].Path, rel))
+			p.ReadByAerie = append(p.ReadByAerie, filepath.Join(settings.Roots[i].Path, rel))
 		}
 	}
 	for _, root := range settings.Roots {

@@ -42,7 +42,7 @@ func cursors(p *policy.Policy) (all []cursor) {
 			add(cursor{rule: rule, except: true}, p.Dir(*rule), glob)
 		}
 	}
-	for _, path := range p.Obeyed { // A rule with no key only names a file.
+	for _, path := range p.ReadByAerie { // A rule with no key only names a file.
 		add(cursor{rule: &change.Rule{}}, path, "")
 	}
 	return all

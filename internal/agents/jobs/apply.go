@@ -138,9 +138,6 @@ func (t *Target) bring(ctx context.Context, s schedule, jobs state, id string, w
 	return made, fmt.Errorf("%s made something other than what was shown:\n%s", s.agent.Title, cmp.Or(written(made).Text, "no job"))
 }
 
-// Discard has nothing to do, since a plan leaves nothing behind.
-func (*Target) Discard(context.Context, change.Proposal) error { return nil }
-
 // CanPutBack fails with a *change.MovedError if the job has changed again since the watcher found it.
 func (t *Target) CanPutBack(ctx context.Context, found change.Request) error {
 	p, _, jobs, err := t.reopen(ctx, found)

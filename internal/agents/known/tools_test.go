@@ -11,7 +11,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/assert"
-	"aerie/internal/target/files"
+	"aerie/internal/target/files/edit"
 )
 
 // place makes an agent's folder with these files, given as pairs of a name and a text.
@@ -45,7 +45,7 @@ func outcome(a *Agent, p Place, tool string, inputs ...string) string {
 		edits, err := accesses[0].Edits()
 		for _, e := range edits {
 			if err == nil {
-				file, err = files.Edited("it", file, e.Change())
+				file, err = edit.Text("it", file, e.Change())
 			}
 		}
 		if err != nil {
@@ -88,7 +88,7 @@ func TestADifferenceGivesTheNewText(t *testing.T) {
 	}
 	for range 2000 {
 		before, after := some(), some()
-		got, err := files.Edited("it", change.Holding(before), difference(before, after).Change())
+		got, err := edit.Text("it", change.Holding(before), difference(before, after).Change())
 		if err != nil || got.Text != after {
 			t.Fatalf("from %q to %q gave %q, %v", before, after, got.Text, err)
 		}

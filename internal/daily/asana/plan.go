@@ -245,6 +245,3 @@ func (m *Mirror) moved(ctx context.Context, s step) (bool, error) {
 	}
 	return !same(live.state(), s.Before) || !live.ModifiedAt.Equal(s.Before.ModifiedAt), err
 }
-
-// Discard has nothing to do, since a plan leaves nothing behind.
-func (Target) Discard(context.Context, change.Proposal) error { return nil }

@@ -12,6 +12,7 @@ import (
 	"aerie/internal/gate/policy"
 	"aerie/internal/model"
 	"aerie/internal/target/files"
+	"aerie/internal/target/files/edit"
 )
 
 // Files is what the file tools reach at one moment.
@@ -102,7 +103,7 @@ func (f Files) editFile(_ context.Context, in Change) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	after, err := files.Edited(path.Name, now, e)
+	after, err := edit.Text(path.Name, now, e)
 	if err != nil {
 		return "", err
 	}

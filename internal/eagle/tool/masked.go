@@ -7,7 +7,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/target/files"
+	"aerie/internal/target/files/edit"
 )
 
 // edit proposes what a model wrote, having seen only the masked file.
@@ -25,7 +25,7 @@ func (s Set) edit(ctx context.Context, title string, why Why, e change.Edit) (st
 	if !inWorkspace || s.Gate.Policy().Holds(path.File) {
 		return s.proposeFile(ctx, title, why, e)
 	}
-	after, err := files.Edited(path.Name, file, e)
+	after, err := edit.Text(path.Name, file, e)
 	if err != nil {
 		return "", err
 	}

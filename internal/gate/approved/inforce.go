@@ -22,7 +22,7 @@ func (f Files) InForce(ctx context.Context, written string) (change.Version, err
 	if v.Hidden || v.Barred != "" {
 		return change.Version{}, change.Errorf(change.ErrForbidden, "%s is hidden, or is no governed file", path.Name).Hintf("name a file in one of the roots")
 	}
-	kept := v.Tier == change.Approval || v.Obeyed
+	kept := v.Tier == change.Approval || v.ReadByAerie
 	var last Entry
 	if kept {
 		if last, err = f.Last(ctx, path); err != nil {

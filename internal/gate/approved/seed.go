@@ -44,9 +44,9 @@ func Survey(p *policy.Policy) (files []Named) {
 			p.Aliases[f.file] = append(p.Aliases[f.file], f.path)
 		}
 	}
-	for _, path := range p.Obeyed {
+	for _, path := range p.ReadByAerie {
 		if file, _, err := fspath.Follow(path); err == nil {
-			files, p.Obeyed = append(files, Named{path, file}), append(p.Obeyed, file)
+			files, p.ReadByAerie = append(files, Named{path, file}), append(p.ReadByAerie, file)
 		}
 	}
 	return files

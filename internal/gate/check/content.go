@@ -36,7 +36,7 @@ func Texts(files []change.FileChange, judge func(paths ...string) change.Verdict
 // text, is refused, or one stray byte would take a prompt past every check.
 func unreadable(f change.FileChange, v change.Verdict) []change.Finding {
 	content, extension := change.ContentOf(f.After), strings.ToLower(filepath.Ext(f.Path.File))
-	mustBeRead := v.Obeyed || len(v.Validate) > 0 || (f.Before.Text != "" && f.Before.IsText())
+	mustBeRead := v.ReadByAerie || len(v.Validate) > 0 || (f.Before.Text != "" && f.Before.IsText())
 	if mustBeRead || ((extension == ".md" || settingsFormat(f.Path) != "") && content.Type != "text/plain") {
 		return one(change.LevelError, "content", "%s", change.WithHint(cmp.Or(change.CheckEncoding(f.Path.Name, f.After.Text), change.CheckText(f.Path.Name, f.After.Text))))
 	}

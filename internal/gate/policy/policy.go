@@ -32,8 +32,8 @@ type Policy struct {
 	Rules []change.Rule `json:"rules"`
 	// OnlyNamed has the names of the roots that hold only the files that a rule names.
 	OnlyNamed []string `json:"only_named,omitempty"`
-	// Obeyed lists the files that Aerie acts on as they were last approved.
-	Obeyed []string `json:"obeyed"`
+	// ReadByAerie lists the files that Aerie acts on as they were last approved.
+	ReadByAerie []string `json:"obeyed"`
 	// Scheduled says that Aerie runs a list of jobs of its own.
 	Scheduled bool `json:"scheduled"`
 	// Aliases maps a file to the symlinks to it that a strict rule names.
@@ -57,13 +57,13 @@ func (p *Policy) Judge(paths ...string) change.Verdict {
 	if all.Watch == change.WatchRecord && all.Tier != change.Free { // the stricter tier needs an answer
 		all.Watch = change.WatchNotify
 	}
-	all.Obeyed = slices.ContainsFunc(paths, func(path string) bool { return slices.Contains(p.Obeyed, path) })
+	all.ReadByAerie = slices.ContainsFunc(paths, func(path string) bool { return slices.Contains(p.ReadByAerie, path) })
 	return all
 }
 
-// Names reports whether a rule names the file at path, Aerie obeys it, or it is a .env file in a root.
+// Names reports whether a rule names the file at path, Aerie acts on it, or it is a .env file in a root.
 func (p *Policy) Names(path string) bool {
-	return len(p.Aliases[path]) > 0 || slices.Contains(p.Obeyed, path) || p.hasRuleFor(path) || (IsEnvFile(path) && p.Holds(path))
+	return len(p.Aliases[path]) > 0 || slices.Contains(p.ReadByAerie, path) || p.hasRuleFor(path) || (IsEnvFile(path) && p.Holds(path))
 }
 
 func (p *Policy) hasRuleFor(path string) bool {

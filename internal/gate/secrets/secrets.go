@@ -115,3 +115,28 @@ func changed(path string) (os.FileInfo, bool) {
 	before, _ := stamps.Swap(path, now)
 	return info, before != now
 }
+
+// Hidden is the hidden files, whose secrets are masked by value.
+type Hidden struct {
+	mu       sync.Mutex
+	list     []string
+	listedAt time.Time
+}
+
+// Refresh takes in what has changed in them. It searches the rules for new ones now and then, or if told to.
+func (h *Hidden) Refresh(p *policy.Policy, now time.Time, search bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if search || now.Sub(h.listedAt).Abs() >= 10*time.Minute {
+		h.list, h.listedAt = Files(p), now
+		InRoots(p)
+	}
+	Read(h.list)
+}
+
+// InRoots is Under for each root.
+func InRoots(p *policy.Policy) {
+	for _, root := range p.Roots {
+		Under(root.Dir)
+	}
+}

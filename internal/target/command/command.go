@@ -201,6 +201,3 @@ func (t *Target) Recover(ctx context.Context, proposal change.Proposal) (change.
 	}
 	return change.Result{}, errors.New("outcome unknown: Aerie was cut off while running it; see whether it took effect before you retry it")
 }
-
-// Discard has nothing to do, since a plan leaves nothing behind.
-func (*Target) Discard(context.Context, change.Proposal) error { return nil }

@@ -18,6 +18,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/platform/git"
 	"aerie/internal/platform/process"
+	"aerie/internal/target/files/swap"
 )
 
 // application is one attempt to apply a proposal, whether of edits or of a landing. Each of its
@@ -46,7 +47,7 @@ type application struct {
 
 // item is one file of an application.
 type item struct {
-	swap
+	swap.Swap
 	// path is the file's in the repository, and state how it stood there at the checkpoint.
 	path  string
 	state git.FileState
@@ -108,12 +109,12 @@ func (a *application) Close() {
 
 // add makes a file one of the application's.
 func (a *application) add(it *item) {
-	it.hidden, it.change, it.index = a.hidden, strconv.FormatInt(a.proposal.ID, 10), len(a.items)
-	it.salt, it.inPlace, it.withheld = a.Salt, a.InPlace, a.Withheld[it.path]
-	it.cutOff = a.InPlace && a.recovering()
-	it.displaced = it.cutOff
+	it.Hidden, it.Change, it.Index = a.hidden, strconv.FormatInt(a.proposal.ID, 10), len(a.items)
+	it.Salt, it.InPlace, it.withheld = a.Salt, a.InPlace, a.Withheld[it.path]
+	it.CutOff = a.InPlace && a.recovering()
+	it.Displaced = it.CutOff
 	for _, version := range a.Rewritten[it.path] {
-		it.stored = append(it.stored, entry{Version: change.Version{Exists: true, Text: version.Text, Mode: it.to.Mode}})
+		it.Stored = append(it.Stored, swap.Entry{Version: change.Version{Exists: true, Text: version.Text, Mode: it.To.Mode}})
 	}
 	a.items = append(a.items, it)
 }
@@ -151,8 +152,8 @@ func (a *application) result() change.Result {
 		result.Note = "A hook reformats the edits that were there before, so they got no commit of their own. An undo brings them back as they were."
 	}
 	for _, it := range a.items {
-		if it.cutOff {
-			result.Note = strings.TrimSpace(result.Note + "\n" + it.asideRemark())
+		if it.CutOff {
+			result.Note = strings.TrimSpace(result.Note + "\n" + it.AsideRemark())
 		}
 	}
 	result.Note = strings.TrimSpace(result.Note + "\n" + a.healthNote)
@@ -198,8 +199,8 @@ func (a *application) Write(ctx context.Context) error {
 		return fmt.Errorf("the edits that were there before could not be committed: %w", err)
 	}
 	for _, it := range a.items {
-		err := it.put(it.to)
-		if errors.Is(err, errChanged) && a.recovering() { // A hook may have been at work when Aerie was cut off.
+		err := it.Put(it.To)
+		if errors.Is(err, swap.ErrChanged) && a.recovering() { // A hook may have been at work when Aerie was cut off.
 			return a.offerFormatted(ctx, err)
 		}
 		if err != nil {
@@ -222,9 +223,9 @@ func (a *application) finish(ctx context.Context) error {
 	if err := a.settleIndex(ctx); err != nil {
 		return unsettled(err)
 	}
-	for _, step := range []func(*swap) error{(*swap).returnEdits, (*swap).clear, a.removeEmptiedFolders} {
+	for _, step := range []func(*swap.Swap) error{(*swap.Swap).ReturnEdits, (*swap.Swap).Clear, a.removeEmptiedFolders} {
 		for _, it := range a.items {
-			if err := step(&it.swap); errors.Is(err, errChanged) {
+			if err := step(&it.Swap); errors.Is(err, swap.ErrChanged) {
 				return err
 			} else if err != nil {
 				return unsettled(err)
@@ -236,12 +237,12 @@ func (a *application) finish(ctx context.Context) error {
 
 // removeEmptiedFolders removes the folders above a deleted file that hold nothing now, as git does. One that a
 // rule names stays, and so does one that is in use or protected. Only a fault of the disk is an error.
-func (t *Target) removeEmptiedFolders(s *swap) error {
-	for dir := filepath.Dir(s.file.rel); !s.to.Exists && dir != "." && !t.ruleNames(filepath.Join(s.file.root.Name(), dir)); dir = filepath.Dir(dir) {
-		if info, _ := (location{s.file.root, dir}).stat(); info == nil || !info.IsDir() {
+func (t *Target) removeEmptiedFolders(s *swap.Swap) error {
+	for dir := filepath.Dir(s.File.Rel); !s.To.Exists && dir != "." && !t.ruleNames(filepath.Join(s.File.Root.Name(), dir)); dir = filepath.Dir(dir) {
+		if info, _ := (swap.Location{Root: s.File.Root, Rel: dir}).Stat(); info == nil || !info.IsDir() {
 			continue
 		}
-		if err := s.file.root.Remove(dir); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EIO) {
+		if err := s.File.Root.Remove(dir); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EIO) {
 			return err
 		}
 	}
@@ -284,12 +285,12 @@ func (a *application) Verify(ctx context.Context) error {
 		return nil
 	}
 	for _, it := range a.items {
-		now, err := it.current()
+		now, err := it.Current()
 		if err != nil {
 			return err
 		}
-		if now != it.to {
-			return fmt.Errorf("%s changed while it was being verified", it.name)
+		if now != it.To {
+			return fmt.Errorf("%s changed while it was being verified", it.Name)
 		}
 	}
 	return nil
@@ -324,17 +325,17 @@ func (a *application) undoSteps(ctx context.Context) (remarks []string, err erro
 	}
 	var failures error // One file that cannot be put back does not hold up the others.
 	for _, it := range slices.Backward(a.items) {
-		err := it.put(it.from)
-		if errors.Is(err, errChanged) {
+		err := it.Put(it.From)
+		if errors.Is(err, swap.ErrChanged) {
 			remarks = append(remarks, err.Error())
 			if err = nil; a.repo == nil || it.state != git.Clean { // Git does not have what it held.
-				err = it.keepOriginal()
+				err = it.KeepOriginal()
 			}
 		}
 		if err == nil {
-			err = it.clear()
+			err = it.Clear()
 		}
-		if remark := it.asideRemark(); remark != "" {
+		if remark := it.AsideRemark(); remark != "" {
 			remarks = append(remarks, remark)
 		}
 		failures = errors.Join(failures, err)
@@ -343,7 +344,7 @@ func (a *application) undoSteps(ctx context.Context) (remarks []string, err erro
 		return nil, failures
 	}
 	for _, dir := range a.NewDirs {
-		if err := (location{a.root, dir}).removeEmptyFolders(); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := (swap.Location{Root: a.root, Rel: dir}).RemoveEmptyFolders(); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
 	}

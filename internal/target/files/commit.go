@@ -11,6 +11,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/git"
+	"aerie/internal/target/files/swap"
 )
 
 // plannedCommit is one of the two commits that an application can make.
@@ -24,11 +25,11 @@ type plannedCommit struct {
 }
 
 // wants returns what a file is to hold when the commit is made.
-func (c plannedCommit) wants(it *item) entry {
+func (c plannedCommit) wants(it *item) swap.Entry {
 	if c.own {
-		return it.to
+		return it.To
 	}
-	return it.from
+	return it.From
 }
 
 // changes returns what the commit is to find of a file in git, and what it is to leave there.
@@ -36,7 +37,7 @@ func (c plannedCommit) changes(it *item) (before, after change.Version) {
 	if it.withheld != nil {
 		return it.withheld.Head, it.withheld.Committed
 	}
-	return it.from.Version, c.wants(it).Version
+	return it.From.Version, c.wants(it).Version
 }
 
 func isWithheld(it *item) bool { return it.withheld != nil }
@@ -136,12 +137,12 @@ func (a *application) commit(ctx context.Context, c plannedCommit) error {
 		return err
 	}
 	for _, it := range c.items {
-		now, err := it.current()
+		now, err := it.Current()
 		if err != nil {
 			return err
 		}
 		if now != c.wants(it) {
-			return it.changed()
+			return it.Changed()
 		}
 	}
 	// Even a git that fails may have committed, as when a post-commit hook runs out of time.
@@ -185,7 +186,7 @@ func (a *application) runGit(ctx context.Context, repo *git.Repo, c plannedCommi
 		return repo.CommitWith(ctx, planned)
 	}
 	unknown := slices.DeleteFunc(slices.Clone(c.items), func(it *item) bool {
-		return !c.wants(it).Exists || (it.from.Exists && it.state != git.Untracked)
+		return !c.wants(it).Exists || (it.From.Exists && it.state != git.Untracked)
 	})
 	if len(unknown) > 0 {
 		if err := repo.Add(ctx, paths(unknown)); err != nil {
@@ -231,7 +232,7 @@ func (a *application) checkCommit(ctx context.Context, made *git.Commit, c plann
 			right = a.alreadyCommitted(ctx, c, []*item{it})
 		}
 		if !right {
-			return fmt.Errorf("a hook or another program changed what was committed of %s", it.name)
+			return fmt.Errorf("a hook or another program changed what was committed of %s", it.Name)
 		}
 	}
 	if len(others) > 0 {

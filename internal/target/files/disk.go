@@ -10,6 +10,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/git"
+	"aerie/internal/target/files/swap"
 )
 
 func open(root change.Root) (*os.Root, error) {
@@ -22,11 +23,11 @@ func open(root change.Root) (*os.Root, error) {
 }
 
 // reach opens the root of the file at an absolute path. The caller closes it.
-func (t *Target) reach(path string) (location, error) {
+func (t *Target) reach(path string) (swap.Location, error) {
 	root, _ := change.RootOf(t.Roots(), path)
 	opened, err := open(root)
 	rel, _ := change.Within(root.Dir, path)
-	return location{opened, rel}, err
+	return swap.Location{Root: opened, Rel: rel}, err
 }
 
 // Read returns what the file at an absolute path holds, and its permissions.
@@ -35,15 +36,15 @@ func (t *Target) Read(path string) (change.Version, fs.FileMode, error) {
 	if err != nil {
 		return change.Version{}, 0, err
 	}
-	defer file.root.Close()
+	defer file.Root.Close()
 	name := change.NameIn(t.Roots(), path)
-	if _, err = file.root.Lstat(file.rel); errors.Is(err, fs.ErrNotExist) {
+	if _, err = file.Root.Lstat(file.Rel); errors.Is(err, fs.ErrNotExist) {
 		return change.Version{}, 0, nil
 	}
-	var found entry
+	var found swap.Entry
 	var info fs.FileInfo
 	if err == nil {
-		found, info, err = file.load(change.MaxFileBytes)
+		found, info, err = file.Load(change.MaxFileBytes)
 	}
 	switch {
 	case err != nil:

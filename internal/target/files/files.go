@@ -2,11 +2,10 @@
 // verifies and commits them, and puts everything back when a step fails.
 //
 // Every read and write goes through an os.Root, so that no path leaves its root. Start reading at
-// Plan in plan.go and Apply in apply.go; swap.go says how a file is replaced without loss.
+// Plan in plan.go and Apply in apply.go; the package swap says how a file is replaced without loss.
 package files
 
 import (
-	"context"
 	"encoding/json"
 	"path/filepath"
 	"slices"
@@ -73,9 +72,6 @@ func (p payload) inTop(f change.FileChange) string {
 func again(changes []change.FileChange) *change.Request {
 	return &change.Request{Kind: change.KindFiles, Changes: changes}
 }
-
-// Discard has nothing to do, since a plan leaves nothing behind.
-func (*Target) Discard(context.Context, change.Proposal) error { return nil }
 
 // Locate resolves root:relative/path, or an absolute or ~ path. It reads no file,
 // and does not mind where the path leads: that is for policy to judge.

@@ -9,12 +9,13 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/git"
+	"aerie/internal/target/files/swap"
 )
 
 // rewrite is a file that a hook rewrites, and what it makes of it.
 type rewrite struct {
 	*item
-	formatted entry
+	formatted swap.Entry
 }
 
 // blameHook finds the files that the owner's pre-commit hook rewrote while a commit failed.
@@ -29,12 +30,12 @@ func (a *application) blameHook(ctx context.Context, c plannedCommit, failure er
 	}
 	var suspects []rewrite
 	for _, it := range c.items {
-		now, err := it.current()
+		now, err := it.Current()
 		if err != nil {
 			return nil, err
 		}
-		isText := now.Exists && !now.link() && !now.opaque && now.IsText()
-		if isText && c.wants(it).Exists && now != c.wants(it) && now != it.from {
+		isText := now.Exists && !now.Link() && !now.Opaque && now.IsText()
+		if isText && c.wants(it).Exists && now != c.wants(it) && now != it.From {
 			suspects = append(suspects, rewrite{item: it, formatted: now})
 		}
 	}
@@ -54,7 +55,7 @@ func (a *application) tryHook(ctx context.Context, c plannedCommit, suspects []r
 		return nil, err
 	}
 	for _, s := range suspects {
-		if err := s.prepareTrial(s.formatted, c.wants(s.item)); err != nil {
+		if err := s.PrepareTrial(s.formatted, c.wants(s.item)); err != nil {
 			return nil, err
 		}
 	}
@@ -68,59 +69,25 @@ func (a *application) tryHook(ctx context.Context, c plannedCommit, suspects []r
 		if err := a.clearLocks(ctx); err != nil {
 			return nil, err
 		}
-		if now, err := suspects[0].current(); err != nil || now != c.wants(suspects[0].item) {
+		if now, err := suspects[0].Current(); err != nil || now != c.wants(suspects[0].item) {
 			break
 		}
 	}
 	for _, s := range suspects {
-		again, err := s.current()
+		again, err := s.Current()
 		if err != nil {
 			return nil, err
 		}
 		if again == s.formatted {
 			rewrites = append(rewrites, s)
-		} else if again.Exists && !again.opaque && !s.known(again) {
+		} else if again.Exists && !again.Opaque && !s.Known(again) {
 			// Someone has saved the file during one of the runs. It gets the first version back.
-			if err := s.keepCopy(again); err != nil {
+			if err := s.KeepCopy(again); err != nil {
 				return nil, err
 			}
 		}
 	}
 	return rewrites, nil
-}
-
-// prepareTrial makes the file hold want, and leaves what it holds now in the trial slot.
-func (s *swap) prepareTrial(now, want entry) error {
-	if err := s.returnEdits(); err != nil && !errors.Is(err, errChanged) {
-		return err
-	}
-	if s.inPlace { // There is no slot, so it waits beside the file until the trial has shown whose it is.
-		if err := s.keepCopy(now); err != nil {
-			return err
-		}
-		return s.replace(now, want, trialSlot)
-	}
-	// A file system with no exchange would drop what is displaced, so that is written to the slot.
-	if err := s.replace(now, want, trialSlot); err != nil {
-		return err
-	}
-	if _, held, err := s.slot(trialSlot); err != nil || held.Exists {
-		return err
-	}
-	_, err := s.fill(trialSlot, now)
-	return err
-}
-
-// keepCopy sets a copy of e aside for the owner, after which the file may lose it.
-func (s *swap) keepCopy(e entry) error {
-	if err := s.stage(e); err != nil {
-		return err
-	}
-	if err := s.setAside(s.temporary()); err != nil {
-		return err
-	}
-	s.stored = append(s.stored, e)
-	return nil
 }
 
 // keepRewritten stores what a hook made of the files, and only then lets it be displaced.
@@ -135,10 +102,10 @@ func (a *application) keepRewritten(ctx context.Context, rewrites []rewrite) err
 		return unsettled(fmt.Errorf("storing what a hook wrote: %w", err))
 	}
 	for _, r := range rewrites {
-		r.stored = append(r.stored, r.formatted)
-		if last := r.aside(len(r.asides())); r.inPlace {
-			if held, _, _ := r.load(last); held == r.formatted {
-				_ = last.remove() // At worst the owner is told of one more version.
+		r.Stored = append(r.Stored, r.formatted)
+		if last := r.Aside(len(r.Asides())); r.InPlace {
+			if held, _, _ := r.Load(last); held == r.formatted {
+				_ = last.Remove() // At worst the owner is told of one more version.
 			}
 		}
 	}
@@ -156,8 +123,8 @@ func (a *application) offerFormatted(ctx context.Context, failure error) error {
 	for _, r := range rewrites {
 		a.Formatted[r.path] = r.formatted.Version
 	}
-	a.Failure = fmt.Sprintf("the pre-commit hook reformatted %s, so the formatted result is offered as a new proposal", rewrites[0].name)
-	if !errors.Is(failure, errChanged) {
+	a.Failure = fmt.Sprintf("the pre-commit hook reformatted %s, so the formatted result is offered as a new proposal", rewrites[0].Name)
+	if !errors.Is(failure, swap.ErrChanged) {
 		a.Failure += "\n" + failure.Error()
 	}
 	if err := a.keepRewritten(ctx, rewrites); err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/git"
+	"aerie/internal/target/files/swap"
 )
 
 // Landing brings what differs between two git trees into a checkout, with the same steps and the same recovery as edits.
@@ -47,13 +48,13 @@ func (t *Target) PrepareLanding(ctx context.Context, repo *git.Repo, head string
 		if path != "" {
 			return nil, &change.MovedError{Cause: "it conflicts with uncommitted work on " + path}
 		}
-		file := location{root, d.Path}
-		mark.NewDirs = append(mark.NewDirs, missingFolders(file)...)
-		now, _, err := file.load(math.MaxInt32)
+		file := swap.Location{Root: root, Rel: d.Path}
+		mark.NewDirs = append(mark.NewDirs, swap.MissingFolders(file)...)
+		now, _, err := file.Load(math.MaxInt32)
 		if err != nil {
 			return nil, err
 		}
-		if d.OldBlob == "" || now.opaque || !now.Exists {
+		if d.OldBlob == "" || now.Opaque || !now.Exists {
 			continue
 		}
 		old, err := checkedOut(ctx, repo, d.Path, d.OldBlob, d.OldMode)
@@ -158,7 +159,7 @@ func (t *Target) Land(ctx context.Context, proposal change.Proposal, l Landing) 
 		if original, ok := a.Originals[d.Path]; ok {
 			f.Before.Text = string(original)
 		}
-		a.add(&item{swap: swap{name: d.Path, file: location{a.root, d.Path}, from: entry{Version: f.Before}, to: entry{Version: f.After}}, path: d.Path, landed: &d})
+		a.add(&item{Swap: swap.Swap{Name: d.Path, File: swap.Location{Root: a.root, Rel: d.Path}, From: swap.Entry{Version: f.Before}, To: swap.Entry{Version: f.After}}, path: d.Path, landed: &d})
 	}
 	result, failure := a.run(ctx)
 	if failure == nil {

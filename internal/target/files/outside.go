@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"aerie/internal/change"
+	"aerie/internal/target/files/swap"
 )
 
 // base is what f must hold for the payload to be applied.
@@ -66,35 +67,26 @@ func (t *Target) putBackOne(name string, index int, f change.FileChange) error {
 	if err != nil {
 		return err
 	}
-	defer file.root.Close()
-	s := swap{name: path.Name, file: file, change: name, index: index, from: entry{Version: f.Before}, to: entry{Version: f.After}, permissions: f.Permissions}
+	defer file.Root.Close()
+	s := swap.Swap{Name: path.Name, File: file, Change: name, Index: index, From: swap.Entry{Version: f.Before}, To: swap.Entry{Version: f.After}, Permissions: f.Permissions}
 	// A repeat goes on in the way that the first try began.
-	_, held, _ := s.slot(mainSlot) // The steps below report a slot that cannot be read.
-	s.inPlace = !held.Exists && t.Guarded()
-	s.cutOff = s.inPlace
-	if s.to.link() { // A folder in the link's place goes if it is empty, and is otherwise kept beside it.
-		if err = s.file.removeEmptyFolders(); errors.Is(err, fs.ErrExist) {
-			err = s.setAside(s.file)
+	_, held, _ := s.Slot(swap.MainSlot) // The steps below report a slot that cannot be read.
+	s.InPlace = !held.Exists && t.Guarded()
+	s.CutOff = s.InPlace
+	if s.To.Link() { // A folder in the link's place goes if it is empty, and is otherwise kept beside it.
+		if err = s.File.RemoveEmptyFolders(); errors.Is(err, fs.ErrExist) {
+			err = s.SetAside(s.File)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	for _, step := range []func() error{func() error { return s.put(s.to) }, s.returnEdits, s.clear, s.restoreMode} {
-		if err := step(); err != nil && !errors.Is(err, errChanged) {
+	for _, step := range []func() error{func() error { return s.Put(s.To) }, s.ReturnEdits, s.Clear, s.RestoreMode} {
+		if err := step(); err != nil && !errors.Is(err, swap.ErrChanged) {
 			return err
 		}
 	}
 	return t.removeEmptiedFolders(&s)
-}
-
-// restoreMode gives a file that holds s.to the mode that goes with that.
-func (s *swap) restoreMode() error {
-	now, info, err := s.load(s.file)
-	if err != nil || now != s.to || !now.Exists || now.link() || s.permissions == 0 || info.Mode().Perm() == withRunBit(s.permissions, now.Mode) {
-		return err
-	}
-	return s.file.root.Chmod(s.file.rel, withRunBit(s.permissions, now.Mode))
 }
 
 // SetAside renames whatever stands at an absolute path, a symlink too, and returns its new name.
@@ -104,9 +96,9 @@ func (t *Target) SetAside(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer file.root.Close()
-	aside := fmt.Sprintf(".aerie-aside-%s-%s", t.Now().Format("20060102T150405.000"), filepath.Base(file.rel))
-	if err = file.root.Rename(file.rel, file.beside(aside).rel); errors.Is(err, fs.ErrNotExist) {
+	defer file.Root.Close()
+	aside := fmt.Sprintf(".aerie-aside-%s-%s", t.Now().Format("20060102T150405.000"), filepath.Base(file.Rel))
+	if err = file.Root.Rename(file.Rel, file.Beside(aside).Rel); errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
 	return aside, err

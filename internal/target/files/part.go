@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"aerie/internal/change"
+	"aerie/internal/target/files/swap"
 )
 
 // Part is a prepared proposal of edits, which a set applies step by step beside others. The steps
@@ -30,7 +31,7 @@ func (t *Target) Begin(proposal change.Proposal) (*Part, error) {
 	for i, f := range p.files {
 		rel, _ := change.Within(folder.Dir, f.Path.File)
 		a.add(&item{
-			swap: swap{name: f.Path.Name, file: location{a.root, rel}, from: entry{Version: p.base(f)}, to: entry{Version: f.After}, permissions: cmp.Or(a.Modes[i], f.Permissions)},
+			Swap: swap.Swap{Name: f.Path.Name, File: swap.Location{Root: a.root, Rel: rel}, From: swap.Entry{Version: p.base(f)}, To: swap.Entry{Version: f.After}, Permissions: cmp.Or(a.Modes[i], f.Permissions)},
 			path: p.inTop(f), state: a.States[i], observed: p.Observed,
 		})
 	}
@@ -43,7 +44,7 @@ func (p *Part) Finish(ctx context.Context) (change.Result, error) {
 	note := ""
 	for range len(p.items) + 1 { // Each try returns the edit of one more file.
 		err := p.finish(ctx)
-		if errors.Is(err, errChanged) {
+		if errors.Is(err, swap.ErrChanged) {
 			note += "\n" + err.Error()
 			continue
 		}

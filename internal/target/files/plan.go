@@ -13,6 +13,8 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
 	"aerie/internal/platform/git"
+	"aerie/internal/target/files/edit"
+	"aerie/internal/target/files/swap"
 )
 
 // Place is the part of a plan that lies in one repository, or in one root outside any. It has the
@@ -154,7 +156,7 @@ func (w *fileWork) settlePermissions(onDisk fs.FileMode) {
 	}
 	shown := w.Permissions
 	if w.After.Exists {
-		shown = withRunBit(shown, w.After.Mode)
+		shown = swap.WithRunBit(shown, w.After.Mode)
 	}
 	if w.Before.Mode == change.Executable || w.After.Mode == change.Executable || (!w.Before.Exists && shown != 0 && shown != 0o644) {
 		w.Path.Mode = fmt.Sprintf("%o", shown)
@@ -163,7 +165,7 @@ func (w *fileWork) settlePermissions(onDisk fs.FileMode) {
 
 // take applies one step to w.After.
 func (t *Target) take(w *fileWork, s step, req change.Request, plan *change.Plan) (err error) {
-	if err := checkBase(w.Path.Name, s.Base, w.Before); err != nil {
+	if err := edit.CheckBase(w.Path.Name, s.Base, w.Before); err != nil {
 		return err
 	}
 	if s.source.File != "" {
@@ -177,11 +179,11 @@ func (t *Target) take(w *fileWork, s step, req change.Request, plan *change.Plan
 	case s.whole != nil:
 		err = w.merge(*s.whole, req, plan)
 	case s.patch != nil:
-		w.After, err = patched(w.Path.Name, w.After, s.patch)
+		w.After, err = edit.Patched(w.Path.Name, w.After, s.patch)
 	case s.Delete && w.After != w.Before && w.After.Exists:
 		err = change.Errorf(change.ErrInvalid, "%s is changed and then deleted or moved", w.Path.Name).Hintf("move it first, and then change it under its new name")
 	default:
-		w.After, err = edited(w.Path.Name, w.After, s.Edit)
+		w.After, err = edit.Apply(w.Path.Name, w.After, s.Edit)
 	}
 	return cmp.Or(err, change.CheckFileSize("the new content of "+w.Path.Name, len(w.After.Text)))
 }

@@ -11,6 +11,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
 	"aerie/internal/platform/git"
+	"aerie/internal/target/files/swap"
 )
 
 // checkpoint is the journal of an application, which the gate stores. It begins as how things
@@ -81,7 +82,7 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 			found[i].Mode = f.Before.Mode // The change is not about the run bit, and leaves it as it finds it.
 		}
 		rel, _ := change.Within(folder.Dir, f.Path.File)
-		mark.Modes, mark.NewDirs = append(mark.Modes, permissions), append(mark.NewDirs, missingFolders(location{opened, rel})...)
+		mark.Modes, mark.NewDirs = append(mark.Modes, permissions), append(mark.NewDirs, swap.MissingFolders(swap.Location{Root: opened, Rel: rel})...)
 	}
 	if err := p.moved(found); err != nil {
 		return nil, err

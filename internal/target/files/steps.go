@@ -11,6 +11,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/fspath"
+	"aerie/internal/target/files/edit"
 )
 
 // step is one thing that a request does to one file: an edit, a part of a patch, or a change that was worked out before.
@@ -54,7 +55,7 @@ func (t *Target) steps(req change.Request) (steps []step, err error) {
 }
 
 func (t *Target) editSteps(e change.Edit, from change.Origin) ([]step, error) {
-	if err := checkShape(e); err != nil {
+	if err := edit.CheckShape(e); err != nil {
 		return nil, err
 	}
 	path, err := t.Locate(e.Path)
@@ -116,7 +117,7 @@ func (t *Target) folderSteps(folder change.Path, files []change.Edit, emptying [
 				Hintf("give each a relative path, and content or base64")
 		}
 		path, err := t.Locate(filepath.Join(folder.Asked(), e.Path))
-		if err = cmp.Or(err, checkShape(e)); err != nil {
+		if err = cmp.Or(err, edit.CheckShape(e)); err != nil {
 			return nil, err
 		}
 		steps, given[path.File] = append(steps, step{path: path, Edit: e}), true

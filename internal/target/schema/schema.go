@@ -92,9 +92,6 @@ func (p payload) request() *change.Request {
 	return &change.Request{Kind: change.KindSQL, SQL: p.SQL, Down: p.Down}
 }
 
-// Discard has nothing to do, since a rehearsal leaves nothing behind.
-func (*Target) Discard(context.Context, change.Proposal) error { return nil }
-
 // live returns a new login of the SQL role's. A script gets a connection of its own, since
 // what it sets there would reach the next user of a pooled one.
 func (t *Target) live(name string) *pgx.ConnConfig {

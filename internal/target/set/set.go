@@ -5,7 +5,6 @@
 package set
 
 import (
-	"context"
 	"encoding/json"
 	"slices"
 
@@ -63,6 +62,3 @@ func again(proposal change.Proposal, instead ...change.FileChange) *change.Reque
 	}
 	return req
 }
-
-// Discard has nothing to do, since no part's plan leaves anything behind.
-func (Target) Discard(context.Context, change.Proposal) error { return nil }

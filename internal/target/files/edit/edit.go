@@ -1,4 +1,5 @@
-package files
+// Package edit works out what an edit or a patch makes of a file. It reads and writes nothing.
+package edit
 
 import (
 	"cmp"
@@ -9,7 +10,8 @@ import (
 	"aerie/internal/change/text"
 )
 
-func checkShape(e change.Edit) error {
+// CheckShape refuses an edit that does not say in exactly one way what to do.
+func CheckShape(e change.Edit) error {
 	ways := 0
 	for _, given := range []bool{e.Content != nil, e.Bytes != nil, e.Old != nil || e.New != nil, e.Append != nil, e.Delete, e.MoveTo != "", e.Files != nil} {
 		if given {
@@ -32,7 +34,8 @@ func checkShape(e change.Edit) error {
 	return nil
 }
 
-func checkBase(name, base string, now change.Version) error {
+// CheckBase refuses a file that no longer has the digest which its proposer read.
+func CheckBase(name, base string, now change.Version) error {
 	if base == "" || strings.EqualFold(base, now.Digest()) {
 		return nil
 	}
@@ -40,20 +43,20 @@ func checkBase(name, base string, now change.Version) error {
 		Hintf("read the file again, and propose the change on what it holds now")
 }
 
-// Edited returns what e makes of a text file that is in no root, such as one of a worktree.
-func Edited(name string, now change.Version, e change.Edit) (change.Version, error) {
+// Text returns what e makes of a text file that is in no root, such as one of a worktree.
+func Text(name string, now change.Version, e change.Edit) (change.Version, error) {
 	if e.MoveTo != "" || e.Executable != nil {
 		return now, change.Errorf(change.ErrInvalid, "%s is in no root, so only its text can be changed", name).Hintf("start a run for that")
 	}
-	if err := checkShape(e); err != nil {
+	if err := CheckShape(e); err != nil {
 		return now, err
 	}
-	after, err := edited(name, now, e)
+	after, err := Apply(name, now, e)
 	return after, cmp.Or(err, change.CheckText("the new content of "+name, after.Text))
 }
 
-// edited returns what e makes of a file.
-func edited(name string, now change.Version, e change.Edit) (after change.Version, err error) {
+// Apply returns what e makes of a file.
+func Apply(name string, now change.Version, e change.Edit) (after change.Version, err error) {
 	after = change.Version{Exists: true, Text: now.Text, Mode: now.Mode}
 	switch {
 	case e.Bytes != nil:

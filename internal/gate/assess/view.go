@@ -1,4 +1,4 @@
-package gate
+package assess
 
 import (
 	"io/fs"
@@ -6,13 +6,14 @@ import (
 	"testing/fstest"
 
 	"aerie/internal/change"
+	"aerie/internal/gate/policy"
 	"aerie/internal/platform/fspath"
 )
 
 // view is the machine's files with a plan laid over them. See change.Subject.
 type view struct {
-	gate  *Gate
-	files []change.FileChange
+	policy *policy.Current
+	files  []change.FileChange
 }
 
 // over returns a file system that has the file, and its name there.
@@ -28,7 +29,7 @@ func (v view) over(op, name string) (fs.FS, string, error) {
 			return nil, "", &fs.PathError{Op: op, Path: name, Err: fs.ErrNotExist}
 		}
 	}
-	if verdict := v.gate.Judge("/"+name, file); op == "open" && (verdict.Hidden || verdict.Barred != "") {
+	if verdict := v.policy.Judge("/"+name, file); op == "open" && (verdict.Hidden || verdict.Barred != "") {
 		return nil, "", &fs.PathError{Op: op, Path: name, Err: fs.ErrPermission}
 	}
 	return os.DirFS("/"), name, nil

@@ -1,4 +1,4 @@
-package files
+package swap
 
 import (
 	"errors"
@@ -21,16 +21,16 @@ import (
 var rewriting sync.RWMutex
 
 // isMix reports whether e is what a write in place could have left half done.
-func (s *swap) isMix(e entry) bool {
-	if !s.cutOff || !e.Exists || e.link() || e.opaque {
+func (s *Swap) isMix(e Entry) bool {
+	if !s.CutOff || !e.Exists || e.Link() || e.Opaque {
 		return false
 	}
-	sides := append([]entry{s.from, s.to}, s.stored...)
-	longest := len(slices.MaxFunc(sides, func(a, b entry) int { return len(a.Text) - len(b.Text) }).Text)
+	sides := append([]Entry{s.From, s.To}, s.Stored...)
+	longest := len(slices.MaxFunc(sides, func(a, b Entry) int { return len(a.Text) - len(b.Text) }).Text)
 	// A file is shortened last, and grows by whole blocks. One of any other length was cut by someone else.
 	const block = 512
-	grows := len(e.Text) >= min(len(s.from.Text), len(s.to.Text)) && (s.failedHere || len(e.Text)%block == 0)
-	if len(e.Text) != longest && len(e.Text) != len(s.from.Text) && !grows {
+	grows := len(e.Text) >= min(len(s.From.Text), len(s.To.Text)) && (s.failedHere || len(e.Text)%block == 0)
+	if len(e.Text) != longest && len(e.Text) != len(s.From.Text) && !grows {
 		return false
 	}
 	for i := range len(e.Text) {
@@ -47,8 +47,8 @@ func (s *swap) isMix(e entry) bool {
 
 // keepIfUnsure sets a mix aside before it is written over, unless it is surely Aerie's own: a write
 // that it has just seen fail, an empty file, or one whole content with the rest of a longer one after it.
-func (s *swap) keepIfUnsure(now entry) error {
-	sides := append([]entry{s.from, s.to}, s.stored...)
+func (s *Swap) keepIfUnsure(now Entry) error {
+	sides := append([]Entry{s.From, s.To}, s.Stored...)
 	if s.failedHere || now.Text == "" || slices.Contains(sides, now) {
 		return nil
 	}
@@ -59,18 +59,18 @@ func (s *swap) keepIfUnsure(now entry) error {
 			}
 		}
 	}
-	return s.keepCopy(now)
+	return s.KeepCopy(now)
 }
 
 // replaceInPlace puts want in the place of now. If the file holds anything else, the error is fs.ErrExist.
-func (s *swap) replaceInPlace(now, want entry) error {
+func (s *Swap) replaceInPlace(now, want Entry) error {
 	if now.Exists && want.Exists {
 		mode, model, err := s.modeFor(want)
 		if err != nil {
 			return err
 		}
-		if stat, ok := model.Sys().(*syscall.Stat_t); ok && stat.Nlink == 1 && !now.link() && !want.link() {
-			return s.file.rewrite(now.Text, want.Text, mode)
+		if stat, ok := model.Sys().(*syscall.Stat_t); ok && stat.Nlink == 1 && !now.Link() && !want.Link() {
+			return s.File.rewrite(now.Text, want.Text, mode)
 		}
 		// A symlink cannot be written into. A hard link may be someone's snapshot, and no guard protects such a file anyway.
 		if err := s.stage(want); err != nil {
@@ -79,29 +79,29 @@ func (s *swap) replaceInPlace(now, want entry) error {
 		return s.overwrite(s.temporary(), now)
 	}
 	if now.Exists {
-		if found, err := s.current(); err != nil || found != now {
+		if found, err := s.Current(); err != nil || found != now {
 			return errors.Join(err, fs.ErrExist)
 		}
-		return s.file.remove()
+		return s.File.Remove()
 	}
-	if err := errors.Join(s.makeFolders(), s.file.removeEmptyFolders()); err != nil {
+	if err := errors.Join(s.makeFolders(), s.File.RemoveEmptyFolders()); err != nil {
 		return err
 	}
 	mode, model, err := s.modeFor(want)
 	if err != nil {
 		return err
 	}
-	return s.file.create(want, mode, model)
+	return s.File.create(want, mode, model)
 }
 
 // rewrite gives a file that holds old another text, durably, and keeps its inode.
-func (l location) rewrite(old, text string, mode fs.FileMode) (err error) {
+func (l Location) rewrite(old, text string, mode fs.FileMode) (err error) {
 	if mode&0o200 == 0 { // A rename would replace a read-only file too.
-		if err := l.root.Chmod(l.rel, mode|0o200); err != nil {
+		if err := l.Root.Chmod(l.Rel, mode|0o200); err != nil {
 			return err
 		}
 	}
-	f, err := l.root.OpenFile(l.rel, os.O_RDWR|syscall.O_NOFOLLOW, 0)
+	f, err := l.Root.OpenFile(l.Rel, os.O_RDWR|syscall.O_NOFOLLOW, 0)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,5 @@
-package gate
+// Package assess gives a plan its tier, and runs the checks on it.
+package assess
 
 import (
 	"cmp"
@@ -13,52 +14,67 @@ import (
 	"aerie/internal/platform/process"
 )
 
-// class is what policy says of a whole proposal.
-type class struct {
-	tier change.Tier
-	why  string
-	auto bool
-	// refusals has one finding for each denied path. None says how to lift the rule.
-	refusals []change.Finding
+// Check looks at one file of a plan.
+type Check = func(context.Context, change.Subject) change.Report
+
+// Assessor has what a verdict depends on.
+type Assessor struct {
+	Policy *policy.Current
+	Checks []Check
+	// ForbidsPath, if set, reports whether a proposer is kept from a path that policy allows.
+	ForbidsPath func(change.Origin, change.Path) bool
+	// PendingOn returns a pending proposal that touches a file, or 0.
+	PendingOn func(ctx context.Context, file string) int64
 }
 
-func (c *class) raise(tier change.Tier, why string) {
-	if tier.Above(c.tier) {
-		c.tier, c.why = tier, why
+// Class is what policy says of a whole proposal.
+type Class struct {
+	Tier change.Tier
+	Why  string
+	// Auto says that it is applied without waiting.
+	Auto bool
+	// Refusals has one finding for each denied path. None says how to lift the rule.
+	Refusals []change.Finding
+}
+
+// Raise makes the tier at least as strict as the given one.
+func (c *Class) Raise(tier change.Tier, why string) {
+	if tier.Above(c.Tier) {
+		c.Tier, c.Why = tier, why
 	}
-	c.auto = c.auto && c.tier == change.Free
+	c.Auto = c.Auto && c.Tier == change.Free
 }
 
-// classify gives a proposal the strictest tier of its paths.
-func (g *Gate) classify(paths []change.Path, from change.Origin) class {
-	c := class{auto: len(paths) > 0}
+// Classify gives a proposal the strictest tier of its paths.
+func (a Assessor) Classify(paths []change.Path, from change.Origin) Class {
+	c := Class{Auto: len(paths) > 0}
 	for _, path := range paths {
-		v := g.Judge(path.Spellings()...).For(from.Task)
-		if v.Tier != change.Deny && g.Forbids(from, path) {
+		v := a.Policy.Judge(path.Spellings()...).For(from.Task)
+		if v.Tier != change.Deny && a.Forbids(from, path) {
 			v = change.Verdict{Tier: change.Deny}
 		}
-		c.auto = c.auto && v.Auto
+		c.Auto = c.Auto && v.Auto
 		switch {
 		case v.Tier == change.Deny:
-			c.raise(change.Deny, "policy")
-			c.refusals = append(c.refusals, g.refusal(path, v))
+			c.Raise(change.Deny, "policy")
+			c.Refusals = append(c.Refusals, a.refusal(path, v))
 		case v.Tier == change.Approval && check.KeysWithin(path.Keys, v.FreeKeys):
-			c.raise(change.Free, "it changes only free keys of "+path.Name)
+			c.Raise(change.Free, "it changes only free keys of "+path.Name)
 		case v.Rule == "":
-			c.raise(v.Tier, "no rule names "+path.Name)
+			c.Raise(v.Tier, "no rule names "+path.Name)
 		default:
-			c.raise(v.Tier, "rule "+v.Rule)
+			c.Raise(v.Tier, "rule "+v.Rule)
 		}
 	}
 	return c
 }
 
 // Forbids reports whether a proposer is kept from a path, whatever policy says of it.
-func (g *Gate) Forbids(from change.Origin, path change.Path) bool {
-	return g.parts.ForbidsPath != nil && g.parts.ForbidsPath(from, path)
+func (a Assessor) Forbids(from change.Origin, path change.Path) bool {
+	return a.ForbidsPath != nil && a.ForbidsPath(from, path)
 }
 
-func (g *Gate) refusal(path change.Path, v change.Verdict) change.Finding {
+func (a Assessor) refusal(path change.Path, v change.Verdict) change.Finding {
 	name := path.Name
 	if len(path.Links) > 0 {
 		name = path.Links[0] + " leads by a symlink to a file that"
@@ -66,30 +82,30 @@ func (g *Gate) refusal(path change.Path, v change.Verdict) change.Finding {
 	if v.Barred == "" {
 		return change.Found(change.LevelError, "policy", "%s is denied by policy; leave it as it is", name)
 	}
-	if link := path.Spellings()[0]; v.Barred == policy.OutsideRoots && g.Judge(link).Tier != change.Deny {
+	if link := path.Spellings()[0]; v.Barred == policy.OutsideRoots && a.Policy.Judge(link).Tier != change.Deny {
 		return change.Found(change.LevelError, "policy", "%s %s. To cover it, the owner adds {name: linked, path: %q, only_named: true} to roots in aerie.yaml, "+
 			"adds {match: %q, watch: notify} to rules, and runs aerie reload", name, v.Barred, filepath.Dir(path.File), "linked:"+filepath.Base(path.File))
 	}
-	return change.Found(change.LevelError, "policy", "%s %s; propose only governed files, in the roots %s", name, v.Barred, change.RootNames(g.Roots()))
+	return change.Found(change.LevelError, "policy", "%s %s; propose only governed files, in the roots %s", name, v.Barred, change.RootNames(a.Policy.Roots()))
 }
 
-// assess classifies a plan and runs the checks. It returns all that the card says besides
+// Assess classifies a plan and runs the checks. It returns all that the card says besides
 // the diff, with the gravest finding first. A file that drifted is never made free by its keys,
 // since a yes would approve the drift too.
-func (g *Gate) assess(ctx context.Context, plan change.Plan, from change.Origin, drifted bool) (class, change.Report, error) {
-	texts, unread := check.Texts(plan.Files, g.Judge)
+func (a Assessor) Assess(ctx context.Context, plan change.Plan, from change.Origin, drifted bool) (Class, change.Report, error) {
+	texts, unread := check.Texts(plan.Files, a.Policy.Judge)
 	for _, f := range texts {
 		i := slices.IndexFunc(plan.Paths, func(p change.Path) bool { return p.File == f.Path.File })
-		if i >= 0 && !drifted && len(g.Judge(f.Path.Spellings()...).FreeKeys) > 0 && check.Listable(texts) {
+		if i >= 0 && !drifted && len(a.Policy.Judge(f.Path.Spellings()...).FreeKeys) > 0 && check.Listable(texts) {
 			plan.Paths[i].Keys = check.ChangedKeys(f)
 		}
 	}
-	c := g.classify(plan.Paths, from)
-	c.raise(plan.Least, plan.Why)
-	if c.tier == change.Deny {
-		return c, change.Report{Findings: c.refusals}, nil
+	c := a.Classify(plan.Paths, from)
+	c.Raise(plan.Least, plan.Why)
+	if c.Tier == change.Deny {
+		return c, change.Report{Findings: c.Refusals}, nil
 	}
-	report, err := g.check(ctx, append(texts, plan.Scripts...), plan)
+	report, err := a.check(ctx, append(texts, plan.Scripts...), plan)
 	if err != nil {
 		return c, report, err
 	}
@@ -99,23 +115,23 @@ func (g *Gate) assess(ctx context.Context, plan change.Plan, from change.Origin,
 		return cmp.Compare(slices.Index(gravity, a.Level), slices.Index(gravity, b.Level))
 	})
 	if i := slices.IndexFunc(findings, func(f change.Finding) bool { return f.Level == change.LevelWarning }); i >= 0 {
-		c.raise(change.Approval, "a warning from the "+findings[i].Check+" check")
+		c.Raise(change.Approval, "a warning from the "+findings[i].Check+" check")
 	}
 	return c, change.Report{Findings: findings, Sections: slices.Concat(plan.Sections, report.Sections), Destructive: report.Destructive}, nil
 }
 
 // check gives each check the time limit for all the files together.
-func (g *Gate) check(ctx context.Context, files []change.FileChange, plan change.Plan) (all change.Report, err error) {
+func (a Assessor) check(ctx context.Context, files []change.FileChange, plan change.Plan) (all change.Report, err error) {
 	ctx = check.Sharing(ctx, files)
 	pendingOn := func(path string) int64 {
 		file, _, _ := fspath.Follow(path)
-		return g.PendingOn(ctx, file)
+		return a.PendingOn(ctx, file)
 	}
-	for _, check := range g.parts.Checks {
+	for _, check := range a.Checks {
 		report, err := within(ctx, func(ctx context.Context) (report change.Report) {
 			for _, f := range files {
 				if ctx.Err() == nil {
-					subject := change.Subject{FileChange: f, All: plan.Files, Verdict: g.Judge(f.Path.Spellings()...), FS: view{g, plan.Files}, Rehearsed: plan.Rehearsed, PendingOn: pendingOn}
+					subject := change.Subject{FileChange: f, All: plan.Files, Verdict: a.Policy.Judge(f.Path.Spellings()...), FS: view{a.Policy, plan.Files}, Rehearsed: plan.Rehearsed, PendingOn: pendingOn}
 					report = joined(report, check(ctx, subject))
 				}
 			}
