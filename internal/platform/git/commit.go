@@ -65,10 +65,14 @@ type Planned struct {
 // CommitWith is Commit for a planned commit. It leaves the index behind.
 func (r *Repo) CommitWith(ctx context.Context, c Planned) error {
 	head, err := r.Resolve(ctx, "HEAD")
+	start := head
+	if err == nil && head == "" { // The first commit starts from an empty tree, and not from what the owner has staged.
+		start, err = r.line(ctx, "", "mktree")
+	}
 	if err != nil {
 		return err
 	}
-	return r.withIndex(ctx, head, func(lent *Repo) error {
+	return r.withIndex(ctx, start, func(lent *Repo) error {
 		if _, err := lent.read(ctx, indexInfo(c.Given), "update-index", "-z", "--index-info"); err != nil {
 			return err
 		}

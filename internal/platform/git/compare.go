@@ -2,11 +2,8 @@ package git
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"aerie/internal/platform/fspath"
 )
 
 // Subjects lists the commits that git log's arguments select, oldest first, a line each.
@@ -38,9 +35,6 @@ func (r *Repo) Nested(ctx context.Context, base, tree string) (string, error) {
 	}
 	if err != nil {
 		return "", err
-	}
-	if !fspath.Exists(filepath.Join(r.Top, ".gitmodules")) {
-		return "", nil
 	}
 	status, err := r.read(ctx, "", "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=none")
 	for entry := range strings.SplitSeq(status, "\x00") {

@@ -114,8 +114,9 @@ func (r *Repo) NextBranch(ctx context.Context) string {
 		return name
 	}
 	for _, rebase := range []string{"rebase-merge", "rebase-apply"} {
-		if name, err := os.ReadFile(filepath.Join(r.gitDir, rebase, "head-name")); err == nil {
-			return strings.TrimPrefix(strings.TrimSpace(string(name)), "refs/heads/")
+		ref, _ := os.ReadFile(filepath.Join(r.gitDir, rebase, "head-name")) // It is there only during a rebase.
+		if name, ok := strings.CutPrefix(strings.TrimSpace(string(ref)), "refs/heads/"); ok {
+			return name
 		}
 	}
 	if name, err := r.line(ctx, "", "rev-parse", "--abbrev-ref", "@{-1}"); err == nil && name != "" {
@@ -138,14 +139,10 @@ func (r *Repo) AwaitIndex(ctx context.Context) (stuck string) {
 
 // read runs a command that changes nothing, and returns its output.
 func (r *Repo) read(ctx context.Context, stdin string, args ...string) (string, error) {
-	return output(ctx, r.runner, r.Top, stdin, args...)
-}
-
-func output(ctx context.Context, runner *process.Runner, dir, stdin string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, process.Limit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
-	cmd.Dir, cmd.Env = dir, runner.Env()
+	cmd.Dir, cmd.Env = r.Top, r.runner.Env()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // Ctrl-C must not cut a read-back short
 	if stdin != "" {
 		cmd.Stdin = strings.NewReader(stdin)
@@ -153,6 +150,9 @@ func output(ctx context.Context, runner *process.Runner, dir, stdin string, args
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		for args[0] == "-c" { // The command's name follows its settings.
+			args = args[2:]
+		}
 		return stdout.String(), fmt.Errorf("git %s: %w", args[0], &process.Error{Err: err, Output: strings.TrimSpace(stderr.String())})
 	}
 	return stdout.String(), nil

@@ -15,6 +15,8 @@ import (
 	"aerie/internal/platform/process"
 )
 
+const mainRef = "refs/heads/main"
+
 // repository has one commit, of the files a.txt and b.txt.
 type repository struct {
 	*git.Repo
@@ -44,6 +46,20 @@ func (r repository) shell(script string) string {
 		r.t.Fatalf("%s: %v\n%s", script, err, out)
 	}
 	return strings.TrimRight(string(out), "\n")
+}
+
+func (r repository) head() string { return r.shell("git rev-parse HEAD") }
+
+func (r repository) status(paths ...string) git.Status {
+	return must(r.Status(r.t.Context(), paths, nil))
+}
+
+// must returns the result of a call that is not expected to fail.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
 
 func TestFindLooksUpwardsFromAFolderThatNeedNotExist(t *testing.T) {
