@@ -7,6 +7,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -97,6 +98,9 @@ type Box struct {
 // If pid is not zero, the command sees that as its own number where it can. A file in which it leaves
 // its number then names that process to those outside.
 func Start[P Plan](cmd *exec.Cmd, plan P, pid int) (*Box, error) {
+	if _, err := os.Stat(cmp.Or(cmd.Dir, ".")); err != nil { // The start would fail as if the system had no sandbox.
+		return nil, fmt.Errorf("the working folder is gone: %w", err)
+	}
 	ours, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
@@ -180,6 +184,7 @@ func socketPair() (ours, theirs *os.File, _ error) {
 	}
 	syscall.CloseOnExec(fds[0])
 	syscall.CloseOnExec(fds[1])
+	_ = syscall.SetNonblock(fds[0], true) // A blocking read would keep it open after Close. This fails only for a bad descriptor.
 	return os.NewFile(uintptr(fds[0]), "sandbox"), os.NewFile(uintptr(fds[1]), "sandbox"), nil
 }
 

@@ -2,6 +2,7 @@ package sandbox_test
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,14 +12,25 @@ import (
 	"aerie/internal/platform/sandbox"
 )
 
-// plan claims that two files are refused, and protects only Paths.
+// plan claims that two files are refused, and protects only Paths and the matches of Pattern in the folder Watched.
 type plan struct {
 	Paths                  map[string]sandbox.Access
 	Unwritable, Unreadable string
+	Watched, Pattern       string
+	Vacant                 []string
 }
 
 func (p plan) Layout(bool) sandbox.Layout {
-	return sandbox.Layout{Paths: p.Paths, Unwritable: p.Unwritable, Unreadable: p.Unreadable, Concerns: func(string, bool) bool { return false }}
+	layout := sandbox.Layout{Paths: maps.Clone(p.Paths), Folders: []string{p.Watched}, Vacant: p.Vacant, Unwritable: p.Unwritable, Unreadable: p.Unreadable}
+	matches, _ := filepath.Glob(p.Pattern)
+	for _, path := range matches {
+		layout.Paths[path] = sandbox.ReadOnly
+	}
+	layout.Concerns = func(path string, _ bool) bool {
+		matched, _ := filepath.Match(p.Pattern, path)
+		return matched
+	}
+	return layout
 }
 
 func init() { sandbox.Supervise[plan]() }
@@ -36,7 +48,7 @@ func TestTheCommandRunsOnlyIfTheSelfTestIsRefused(t *testing.T) {
 	} {
 		ran := filepath.Join(t.TempDir(), "ran")
 		cmd := exec.CommandContext(t.Context(), "touch", ran)
-		box, err := sandbox.Start(cmd, plan{paths, rules, secret}, 0)
+		box, err := sandbox.Start(cmd, plan{Paths: paths, Unwritable: rules, Unreadable: secret}, 0)
 		if err == nil {
 			err = cmd.Wait()
 			box.Close()
@@ -54,4 +66,12 @@ func TestSeatbeltPutsEachFolderBeforeWhatItHolds(t *testing.T) {
 	assert.Contains(t, layout.Seatbelt(), `(deny file-write-unlink (literal "/a \"b\""))
 (allow file-read* (subpath "/a \"b\"/skills")) (deny file-write* file-link (subpath "/a \"b\"/skills"))
 (allow file-read* file-write* file-link (subpath "/a \"b\"/skills/cache"))`)
+}
+
+func TestSeatbeltHidesPrivateFoldersAsItDoesHiddenOnes(t *testing.T) {
+	profile := func(access sandbox.Access) string {
+		return sandbox.Layout{Paths: map[string]sandbox.Access{"/home": access}}.Seatbelt()
+	}
+	assert.Contains(t, profile(sandbox.Hidden), `(deny file-read* file-write* file-link (subpath "/home"))`, `(deny network-outbound (remote unix-socket (subpath "/home")))`)
+	assert.Equal(t, profile(sandbox.Private), profile(sandbox.Hidden))
 }
