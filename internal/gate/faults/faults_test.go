@@ -16,9 +16,10 @@ import (
 )
 
 var (
-	everyFault = flag.Bool("all", false, "try every fault, and not a seeded slice of them")
-	seed       = flag.Uint64("seed", 1, "what chooses the slice, and where a recovery is killed")
+	everyFault = flag.Bool("all", false, "try each scenario with each failure and each hand edit, and not a seeded slice of them")
+	stride     = flag.Int("stride", 3, "with -all, how many steps apart the faults of one such combination are")
 	onlyStep   = flag.Int("step", 0, "with -all, try only this step")
+	seed       = flag.Uint64("seed", 1, "what chooses the steps, and where a recovery is killed")
 )
 
 func TestMain(m *testing.M) {
@@ -32,6 +33,9 @@ func TestMain(m *testing.M) {
 	os.Exit(pgtest.Main(m))
 }
 
+// injected counts the different faults that have struck.
+var injected atomic.Int64
+
 // handEdit is when the owner edits the file that is being changed.
 type handEdit string
 
@@ -44,13 +48,16 @@ const (
 
 var allHandEdits = []handEdit{noEdit, editBefore, editAtTheFault, editAfterwards}
 
-// TestFaults fails the first call of each scenario, then the second, and so on until there is no more.
+// TestFaults fails the calls of each scenario, one at a time. With -all, the combinations of a
+// failure and a hand edit take turns at the steps, so that together they leave none out.
 func TestFaults(t *testing.T) {
-	var tried atomic.Int64
+	injected.Store(0)
 	t.Cleanup(func() {
-		if !t.Failed() {
-			fmt.Printf("%d faults: none lost, doubled or half-applied\n", tried.Load())
+		verdict := "none lost, doubled or half-applied"
+		if t.Failed() {
+			verdict = "some broke a promise"
 		}
+		fmt.Printf("%d faults injected: %s\n", injected.Load(), verdict)
 	})
 	for i, s := range scenarios {
 		edits := s.handEdits
@@ -64,43 +71,57 @@ func TestFaults(t *testing.T) {
 				steps := w.try(s, noEdit, fault{failure: errorOnce}, random)
 				for _, how := range failures {
 					f := fault{failure: how, step: 1 + random.IntN(steps)}
-					if w.try(s, edits[random.IntN(len(edits))], f, random) >= f.step {
-						tried.Add(1)
-					}
+					w.try(s, edits[random.IntN(len(edits))], f, random)
 				}
 			})
 			continue
 		}
-		for _, edit := range edits {
-			for _, how := range failures {
+		for j, how := range failures {
+			apart := strideOf(s, how)
+			for k, edit := range edits {
+				first := 1 + (j*len(edits)+k+int(*seed))%apart
 				t.Run(fmt.Sprintf("%s/%s/%s", s.name, edit, how), func(t *testing.T) {
 					t.Parallel()
-					tried.Add(newWorld(t, s).tryEveryStep(s, edit, how))
+					newWorld(t, s).tryInTurn(s, edit, how, first, apart)
 				})
 			}
 		}
 	}
 }
 
-// tryEveryStep returns how many faults it tried. A rehearsal is slow and has no lasting effect, so
-// only some of its steps are tried.
-func (w *world) tryEveryStep(s scenario, edit handEdit, how failure) (tried int64) {
-	const rehearsalStride = 20
-	for step, stride := max(1, *onlyStep), rehearsalStride; ; step += stride {
-		w.rehearsing = false
-		struck := w.try(s, edit, fault{failure: how, step: step}, rand.New(rand.NewPCG(*seed, uint64(step)))) >= step
-		if stride > 1 && !w.rehearsing {
-			if stride = 1; step > 1 && *onlyStep == 0 { // It has gone past the rehearsal's end, so it goes back.
-				step -= rehearsalStride
-				continue
-			}
-		}
-		if !struck || *onlyStep != 0 {
-			w.t.Logf("%d faults", tried)
-			return tried
-		}
-		tried++
+// strideOf spreads out the faults that are slow, and draws together those that have few steps.
+func strideOf(s scenario, how failure) int {
+	switch {
+	case s.usesSQL && *stride > 1: // Each of its faults costs two rehearsals.
+		return 3 * *stride
+	case how == lostReply: // It meets only the calls to the database.
+		return max(1, *stride/3)
 	}
+	return *stride
+}
+
+// tryInTurn tries the step first and each stride-th after it, until there is no more.
+// A rehearsal is slow and has no lasting effect, so its steps are tried further apart.
+func (w *world) tryInTurn(s scenario, edit handEdit, how failure, first, stride int) {
+	const rehearsalStride = 20
+	strikes := func(step int) bool {
+		return w.try(s, edit, fault{failure: how, step: step}, rand.New(rand.NewPCG(*seed, uint64(step)))) >= step
+	}
+	if *onlyStep != 0 {
+		strikes(*onlyStep)
+		return
+	}
+	step := first
+	if s.usesSQL {
+		leap := stride * ((rehearsalStride + stride - 1) / stride)
+		for next := first; strikes(next) && w.rehearsing; next += leap {
+			step = next + stride
+		}
+	}
+	for strikes(step) {
+		step += stride
+	}
+	w.t.Logf("%d faults", len(w.struck))
 }
 
 // try runs a scenario under a fault, restarts, and checks the promises. It returns how many steps
@@ -108,6 +129,7 @@ func (w *world) tryEveryStep(s scenario, edit handEdit, how failure) (tried int6
 func (w *world) try(s scenario, edit handEdit, f fault, random *rand.Rand) int {
 	w.about = fmt.Sprintf("%s, %s, %s at step %d", s.name, edit, f.failure, f.step)
 	w.reset()
+	w.rehearsing = false
 	var earlier, typed string
 	if edit == editBefore {
 		earlier = "written earlier\n"
@@ -119,6 +141,10 @@ func (w *world) try(s scenario, edit handEdit, f fault, random *rand.Rand) int {
 		}
 	}
 	f.meanwhile = func() {
+		if !w.struck[w.about] {
+			w.struck[w.about] = true
+			injected.Add(1)
+		}
 		w.rehearsing = s.usesSQL && w.sql("SELECT state FROM aerie.proposals WHERE id = $1", a.ID) == string(change.Pending)
 		typeLine(editAtTheFault)
 	}

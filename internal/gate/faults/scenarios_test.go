@@ -18,6 +18,8 @@ const original = "one\ntwo\nthree\n"
 // scenario is one kind of work that faults are injected into.
 type scenario struct {
 	name string
+	// files are there from the start, besides the usual ones. Those in the root os are committed.
+	files tree
 	// once prepares the world, before any fault.
 	once func(*world)
 	// begin sets up one attempt. earlier, unless it is empty, is a line that the owner has added by hand.
@@ -41,18 +43,18 @@ type attempt struct {
 }
 
 var scenarios = []scenario{
-	{name: "apply", begin: func(w *world, earlier string) attempt { return w.edits("os", earlier) }},
-	{name: "apply outside git", begin: func(w *world, earlier string) attempt { return w.edits("plain", earlier) }},
+	{name: "apply", begin: editsIn("os").begin},
+	{name: "apply outside git", begin: editsIn("plain").begin},
 	{name: "undo", begin: beginUndo},
 	{name: "formatter", once: installFormatter, begin: beginFormatter},
 	{name: "landing", once: makeResult, begin: beginLanding},
 	{name: "revert", begin: beginRevert},
 	{name: "reject an outside edit", begin: beginReject},
 	{name: "SQL", once: makeTable, begin: beginSQL, usesSQL: true, migrations: "os:migrations", handEdits: []handEdit{noEdit, editAtTheFault}},
-	{name: "apply under a guard", guarded: true, begin: func(w *world, earlier string) attempt { return w.edits("os", earlier) }},
+	{name: "apply under a guard", guarded: true, begin: editsIn("os").begin},
 	{name: "formatter under a guard", guarded: true, once: installFormatter, begin: beginFormatter},
 	{name: "landing under a guard", guarded: true, once: makeResult, begin: beginLanding},
-	{name: "set", begin: func(w *world, earlier string) attempt { return w.set(earlier, "") }},
+	{name: "set", begin: setWith("").begin},
 	{name: "set with SQL", once: makeTable, begin: beginSetWithSQL, usesSQL: true, handEdits: []handEdit{noEdit, editAtTheFault}},
 }
 
@@ -135,16 +137,41 @@ func approve(p change.Proposal) (o order, find string) {
 	return order{Verb: "approve", ID: p.ID}, fmt.Sprint("id = ", p.ID)
 }
 
-// edits changes one file, makes one in a new folder, and deletes one.
-func (w *world) edits(root, earlier string) attempt {
-	w.write(root+"/notes/a.md", original+earlier)
-	p := w.propose(change.Edit{Path: root + ":notes/a.md", Append: new("proposed\n")}, change.Edit{Path: root + ":new/deep/c.md", Content: new("new\n")},
-		change.Edit{Path: root + ":old/gone.md", Delete: true})
-	o, find := approve(p)
-	_, a := w.expectChange(o, find, root+"/notes/a.md",
-		tree{root + "/notes/a.md": original + earlier + "proposed\n", root + "/new/deep/c.md": "new\n", root + "/old/gone.md": ""},
-		map[string]string{"os": "1\t0\tnew/deep/c.md\n1\t0\tnotes/a.md\n0\t3\told/gone.md"}[root])
-	return a
+// approval is the usual kind of scenario: a request is proposed, and the faults strike while it is approved.
+type approval struct {
+	request change.Request
+	// edited is a text file of the request's, to which the owner adds lines by hand.
+	edited string
+	// after has the paths that the request changes, as it leaves them. An empty content is a deletion.
+	after tree
+	// numstat is what git log --numstat --no-renames says of the commit. It is empty if there is none.
+	numstat string
+}
+
+// earlierLine stands, in a content of approval.after, for the line that the owner may have added beforehand.
+const earlierLine = "(the earlier line)"
+
+func (a approval) begin(w *world, earlier string) attempt {
+	w.must(w.typeInto(a.edited, earlier))
+	o, find := approve(w.do(order{Verb: "propose", Request: a.request}))
+	after := tree{}
+	for name, content := range a.after {
+		after[name] = strings.ReplaceAll(content, earlierLine, earlier)
+	}
+	_, attempt := w.expectChange(o, find, a.edited, after, a.numstat)
+	return attempt
+}
+
+// editsIn changes one file, makes one in a new folder, and deletes one.
+func editsIn(root string) approval {
+	return approval{
+		request: change.Request{Kind: change.KindFiles, Title: "a change", Edits: []change.Edit{
+			{Path: root + ":notes/a.md", Append: new("proposed\n")}, {Path: root + ":new/deep/c.md", Content: new("new\n")}, {Path: root + ":old/gone.md", Delete: true},
+		}},
+		edited:  root + "/notes/a.md",
+		after:   tree{root + "/notes/a.md": original + earlierLine + "proposed\n", root + "/new/deep/c.md": "new\n", root + "/old/gone.md": ""},
+		numstat: map[string]string{"os": "1\t0\tnew/deep/c.md\n1\t0\tnotes/a.md\n0\t3\told/gone.md"}[root],
+	}
 }
 
 func beginUndo(w *world, earlier string) attempt {
@@ -294,22 +321,23 @@ func beginSQL(w *world, _ string) attempt {
 	}
 }
 
-// set changes a repository and a plain folder at once.
-func (w *world) set(earlier, script string) attempt {
-	w.write("os/notes/a.md", original+earlier)
-	o, find := approve(w.do(order{Verb: "propose", Request: change.Request{Kind: change.KindSet, Title: "a set", SQL: script, Edits: []change.Edit{
-		{Path: "os:notes/a.md", Append: new("proposed\n")}, {Path: "plain:notes/a.md", Append: new("proposed\n")}, {Path: "plain:new/c.md", Content: new("new\n")},
-	}}}))
-	_, a := w.expectChange(o, find, "os/notes/a.md",
-		tree{"os/notes/a.md": original + earlier + "proposed\n", "plain/notes/a.md": original + "proposed\n", "plain/new/c.md": "new\n"}, "1\t0\tnotes/a.md")
-	return a
+// setWith changes a repository and a plain folder at once, and runs the script unless that is empty.
+func setWith(script string) approval {
+	return approval{
+		request: change.Request{Kind: change.KindSet, Title: "a set", SQL: script, Edits: []change.Edit{
+			{Path: "os:notes/a.md", Append: new("proposed\n")}, {Path: "plain:notes/a.md", Append: new("proposed\n")}, {Path: "plain:new/c.md", Content: new("new\n")},
+		}},
+		edited:  "os/notes/a.md",
+		after:   tree{"os/notes/a.md": original + earlierLine + "proposed\n", "plain/notes/a.md": original + "proposed\n", "plain/new/c.md": "new\n"},
+		numstat: "1\t0\tnotes/a.md",
+	}
 }
 
 // beginSetWithSQL demands that the row is there, once, just if the files are.
 func beginSetWithSQL(w *world, earlier string) attempt {
 	_, err := w.db.Exec(w.t.Context(), "DELETE FROM tally")
 	w.must(err)
-	a := w.set(earlier, "INSERT INTO tally VALUES (1)")
+	a := setWith("INSERT INTO tally VALUES (1)").begin(w, earlier)
 	checkFiles := a.check
 	a.check = func(typed string) {
 		checkFiles(typed)

@@ -29,12 +29,14 @@ type world struct {
 	subject *running
 	// about names the fault in hand, for a failure's message.
 	about string
+	// struck has the name of each fault that has struck.
+	struck map[string]bool
 	// rehearsing says that the last fault struck while a script was only being rehearsed.
 	rehearsing bool
 }
 
 func newWorld(t *testing.T, s scenario) *world {
-	w := &world{t: t, subjectOptions: subjectOptions{Dir: t.TempDir(), Database: pgtest.Database(t), Whole: true, Guarded: s.guarded, Migrations: s.migrations}}
+	w := &world{t: t, struck: map[string]bool{}, subjectOptions: subjectOptions{Dir: t.TempDir(), Database: pgtest.Migrated(t), Whole: true, Guarded: s.guarded, Migrations: s.migrations}}
 	var err error
 	w.db, err = pgx.Connect(t.Context(), w.Database)
 	w.must(err)
@@ -42,6 +44,9 @@ func newWorld(t *testing.T, s scenario) *world {
 	w.must(os.Mkdir(filepath.Join(w.Dir, "home"), 0o700))
 	for _, name := range []string{"os/notes/a.md", "os/notes/b.md", "os/old/gone.md", "os/dirty.md", "os/guarded/a.md", "os/guarded/b.md", "plain/notes/a.md", "plain/old/gone.md", "plain/watched/a.md", "plain/watched/b.md"} {
 		w.write(name, original)
+	}
+	for name, content := range s.files {
+		w.write(name, content)
 	}
 	w.git("init", "--quiet", "--template=", "--initial-branch=main")
 	w.git("config", "gc.auto", "0")
