@@ -26,6 +26,7 @@ import (
 	"aerie/internal/gate/watch"
 	"aerie/internal/model"
 	"aerie/internal/platform/build"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/process"
 	"aerie/internal/schedule"
 	"aerie/internal/server/mcp"
@@ -136,11 +137,18 @@ func (s *Service) coreOffer() feature.Offer {
 		})},
 		Loops: []func(context.Context){
 			feature.Repeat(s.Log, "the sweep", s.Sweep, s.Gate.SweepPause),
-			// A whole minute passes between two looks, since a fault is posted when it is seen twice.
-			feature.Repeat(s.Log, "the health check", s.Doctor.Watch, func() time.Duration { return time.Minute }),
+			s.watchHealth,
 			s.Watcher.Run,
 			feature.Repeat(s.Log, "the digest", s.Watcher.Digest, feature.Every(time.Minute)),
 		},
+	}
+}
+
+// watchHealth keeps its first look, which runs every probe, out of the way of a start. A whole
+// minute passes between two looks, since a fault is posted when it is seen twice.
+func (s *Service) watchHealth(ctx context.Context) {
+	if poll.Sleep(ctx, 45*time.Second) == nil {
+		feature.Repeat(s.Log, "the health check", s.Doctor.Watch, func() time.Duration { return time.Minute })(ctx)
 	}
 }
 

@@ -17,6 +17,8 @@ type Signal struct {
 	Name, Source string
 	// Err says why the file could not be read.
 	Err error
+
+	builtIn bool
 }
 
 // IsSignal reports whether a file of that name, in the signals folder, is one.

@@ -71,7 +71,7 @@ func (p Page) Sections(ctx context.Context, owners []Signal) ([]Section, error) 
 	var signals []Signal
 	for _, name := range order {
 		source, err := builtIn.ReadFile("signals/" + name + ".yaml")
-		signals = append(signals, Signal{Name: name + ".yaml", Source: string(source), Err: err})
+		signals = append(signals, Signal{Name: name + ".yaml", Source: string(source), Err: err, builtIn: true})
 	}
 	for _, own := range owners {
 		if i := slices.IndexFunc(signals, func(s Signal) bool { return s.Name == own.Name }); i >= 0 {
@@ -114,7 +114,7 @@ func (p Page) Try(ctx context.Context, signal Signal) change.Report {
 }
 
 // open returns a reading login whose sessions start with the page's zone, time and
-// sources. A pool for each page costs nothing, since a query's connection is never reused.
+// sources. Its connections end with the page.
 func (p Page) open(ctx context.Context) (*postgres.DB, error) {
 	config := p.Reader.Config()
 	if login, copied := config.ConnConfig, p.Rehearsal; copied != nil {
@@ -141,7 +141,7 @@ func (p Page) section(ctx context.Context, db *postgres.DB, signal Signal) (titl
 	}
 	var result postgres.Result
 	if strings.TrimSpace(d.SQL) != "" {
-		if result, err = db.Query(ctx, d.SQL, postgres.Limits{Time: mostTime, Rows: 10_000, Bytes: 1 << 20}); err != nil {
+		if result, err = db.Query(ctx, d.SQL, postgres.Limits{Time: mostTime, Rows: 10_000, Bytes: 1 << 20, BuiltIn: signal.builtIn}); err != nil {
 			return title, "", err
 		}
 	}

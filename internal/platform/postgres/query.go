@@ -23,6 +23,9 @@ type Limits struct {
 	Rows, Bytes int
 	// Zone, if set, is the ZoneName that current_date goes by.
 	Zone string
+	// BuiltIn is for a query whose text is Aerie's own. It is not searched for functions with
+	// effects, and its connection may serve another query.
+	BuiltIn bool
 }
 
 // ZoneName names a time's zone to Postgres. It falls back on the offset for a zone with no
@@ -60,7 +63,7 @@ func (c Column) Numeric() bool {
 }
 
 // Query runs one statement that returns rows, from anyone, as the reading role. Nothing
-// that it does is kept, and its connection serves no one after it.
+// that it does is kept, and unless it is built in, its connection serves no one after it.
 func (db *DB) Query(ctx context.Context, query string, limits Limits) (Result, error) {
 	if strings.ContainsRune(query, 0) {
 		return Result{}, change.Errorf(change.ErrInvalid, "the query holds a NUL character").Hintf("remove it")
@@ -71,10 +74,11 @@ func (db *DB) Query(ctx context.Context, query string, limits Limits) (Result, e
 	}
 	defer pooled.Release()
 	conn := pooled.Conn().PgConn()
-	defer conn.Close(context.WithoutCancel(ctx))
-
-	if err := refuseEffects(ctx, pooled.Conn(), query); err != nil {
-		return Result{}, err
+	if !limits.BuiltIn {
+		defer conn.Close(context.WithoutCancel(ctx))
+		if err := refuseEffects(ctx, pooled.Conn(), query); err != nil {
+			return Result{}, err
+		}
 	}
 
 	// A function can catch the server's own timeout, so this side keeps the time too.
