@@ -13,9 +13,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/platform/postgres"
 )
@@ -75,10 +77,27 @@ func run(m interface{ Run() int }) (status int, err error) {
 	return m.Run(), nil
 }
 
+// settings suit a server whose data is thrown away, and to which the services of many tests are
+// connected at once. Each DROP DATABASE goes through all the buffers, so there are few.
+var settings = []string{
+	"fsync = off", "full_page_writes = off", "wal_level = minimal", "max_wal_senders = 0", "max_wal_size = '128MB'",
+	"autovacuum = off", "jit = off", "shared_buffers = '32MB'", "max_connections = 1000", "max_locks_per_transaction = 16",
+}
+
+// MemoryFolder returns a folder in memory that has room for the tests' databases, or else the usual
+// one for temporary files. Making and deleting a database's hundreds of files is quicker there.
+func MemoryFolder() string {
+	const folder, needed = "/dev/shm", 2 << 30
+	if postgres.Room(folder) >= needed {
+		return folder
+	}
+	return os.TempDir()
+}
+
 // Start runs a server that is tuned for tests, and makes the template that Migrated copies.
 // It names the server in the environment, so that the test binaries started after it use it.
 func Start(ctx context.Context) (stop func(), err error) {
-	dir, err := os.MkdirTemp("", "aerie-test-")
+	dir, err := os.MkdirTemp(MemoryFolder(), "aerie-test-")
 	if err != nil {
 		return nil, err
 	}
@@ -89,9 +108,11 @@ func Start(ctx context.Context) (stop func(), err error) {
 	}
 	private, err := start()
 	if err == nil {
-		// No test cuts the power, and the services of many tests are connected at once.
-		err = exec(ctx, private.URL, "ALTER SYSTEM SET fsync = off", "ALTER SYSTEM SET full_page_writes = off",
-			"ALTER SYSTEM SET autovacuum = off", "ALTER SYSTEM SET max_connections = 1000")
+		var statements []string
+		for _, setting := range settings {
+			statements = append(statements, "ALTER SYSTEM SET "+setting)
+		}
+		err = exec(ctx, private.URL, statements...)
 		private.Abandon()
 	}
 	if err == nil {
@@ -163,9 +184,31 @@ func Migrated(t testing.TB) string {
 func create(t testing.TB, template string) (name string) {
 	t.Helper()
 	name = fmt.Sprint("test_", rand.Int64N(1e12))
-	Exec(t, server, "CREATE DATABASE "+name+" TEMPLATE "+template+" STRATEGY FILE_COPY")
-	t.Cleanup(func() { Exec(t, server, "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)") })
+	if err := administer("CREATE DATABASE " + name + " TEMPLATE " + template + " STRATEGY FILE_COPY"); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := administer("DROP DATABASE IF EXISTS " + name + " WITH (FORCE)"); err != nil {
+			t.Error(err)
+		}
+		// Every pg_dump reads all of the server's roles. These stay if the test gave them something elsewhere.
+		_ = administer(fmt.Sprintf("DROP ROLE IF EXISTS %s_sql, %[1]s_read", name))
+	})
 	return name
+}
+
+// administrator keeps its connections, since a new one costs more than most statements.
+var administrator = sync.OnceValues(func() (*pgxpool.Pool, error) { return pgxpool.New(context.Background(), address("postgres")) })
+
+func administer(statement string) error {
+	pool, err := administrator()
+	if err == nil {
+		_, err = pool.Exec(context.Background(), statement)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", statement, err)
+	}
+	return nil
 }
 
 // Exec runs statements, each by itself, on the database at url.
