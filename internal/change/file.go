@@ -135,15 +135,16 @@ type Path struct {
 	// File is its absolute path, with every symlink resolved.
 	File string `json:"file"`
 	// Links are the other absolute paths by which the request reached it.
-	Links     []string `json:"links,omitempty"`
-	Action    Action   `json:"action,omitempty"`
-	MovedFrom string   `json:"moved_from,omitempty" doc:"For a file that is made by a move, the file that it was"`
-	MovedTo   string   `json:"moved_to,omitempty" doc:"For a file that is deleted by a move, the file that it becomes"`
-	Added     int      `json:"added"`
-	Removed   int      `json:"removed"`
-	Content   Content  `json:"content,omitzero" doc:"Set for a file that the diff leaves out, since it is not text or is too large"`
-	Mode      string   `json:"mode,omitempty" doc:"Its permissions in octal, if it is or was executable, or is made with others than the usual"`
-	Branch    string   `json:"branch,omitempty" doc:"The branch that it would be committed on"`
+	Links      []string `json:"links,omitempty"`
+	Action     Action   `json:"action,omitempty"`
+	MovedFrom  string   `json:"moved_from,omitempty" doc:"For a file that is made by a move, the file that it was"`
+	MovedTo    string   `json:"moved_to,omitempty" doc:"For a file that is deleted by a move, the file that it becomes"`
+	ShownWhole bool     `json:"shown_whole,omitempty" doc:"It is an end of a move to another rule's files, so the diff has all its lines"`
+	Added      int      `json:"added"`
+	Removed    int      `json:"removed"`
+	Content    Content  `json:"content,omitzero" doc:"Set for a file that the diff leaves out, since it is not text or is too large"`
+	Mode       string   `json:"mode,omitempty" doc:"Its permissions in octal, if it is or was executable, or is made with others than the usual"`
+	Branch     string   `json:"branch,omitempty" doc:"The branch that it would be committed on"`
 	// Keys are those that change, for a file whose rule has free_keys and where they can all be told.
 	Keys []string `json:"keys,omitempty"`
 }

@@ -338,3 +338,15 @@ func TestARejectedLandingThatIsRetriedCompletesItsRun(t *testing.T) {
 	assert.Equal(t, fmt.Sprint(run.Proposal, run.Error), fmt.Sprint(retry.ID))
 	assert.Contains(t, w.Call("owner", "GET", "/v1/events?path=a.txt", "").Body, `"type":"applied"`, w.Path("app/a.txt"))
 }
+
+func TestALandingsCardNamesWhatItsDiffCannotShow(t *testing.T) {
+	w := apptest.ExecutorWorld(t, apptest.Executing("", ""))
+	w.Write("app/gone.png", gatetest.Picture)
+	w.Write("app/old.png", gatetest.Picture+"old")
+	w.GitIn("app", "add", ".")
+	w.GitIn("app", "commit", "-qm", "pictures")
+	run := w.Reaches(w.StartRun("app", "rm gone.png; mv old.png new.png; chmod +x a.txt; ln -s a.txt link"), executor.AwaitingApproval)
+	assert.Contains(t, apptest.Findings(w.Get(run.Proposal)), "would delete gone.png", "moves old.png to new.png", "a.txt is made executable", "link is a symlink")
+	w.Expect(w.Decide("approve", run.Proposal), 200, change.Applied)
+	assert.Equal(t, w.GitIn("app", "status", "--porcelain")+w.Read("app/new.png"), gatetest.Picture+"old")
+}

@@ -130,6 +130,7 @@ func (l lander) govern(ctx context.Context, repo *git.Repo, m isolation.Merged, 
 	if err != nil {
 		return err
 	}
+	l.Files.MarkMoves(all)
 	compared, findings := diff.Describe(all, diff.ByName)
 	plan.Diff, plan.FileDiffs, plan.Findings, plan.Paths = compared.String(), compared, findings, nil
 	for _, f := range all {
@@ -227,8 +228,10 @@ func describe(ctx context.Context, repo *git.Repo, shown shownLanding, plan *cha
 		}
 	}
 	for _, f := range plan.OtherFiles {
-		if f.Path.Content.Type != "" && f.After.Exists {
-			warn("binary", "it changes %s, which the diff cannot show: %s", f.Path.Name, f.Path.Content)
+		if from, moved := change.Within(repo.Top, f.Path.MovedFrom); moved && f.Path.Content.Type != "" {
+			warn("binary", "it moves %s to %s, which the diff cannot show: %s", from, f.Path.Name, f.Path.Content)
+		} else if f.Path.Content.Type != "" {
+			warn("binary", "it would %s %s, which the diff cannot show: %s", f.Action(), f.Path.Name, f.Path.Content)
 		}
 	}
 	if addsCredential(plan.Diff) {

@@ -62,7 +62,7 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	lenient := (d.Outside != "" || d.Rollback || (d.rewinds() && d.plan.Payload != nil)) && d.class.Tier != change.Deny
 	for i, f := range d.findings {
 		d.findings[i].Message = text.Safe(f.Message)
-		if f.Level == change.LevelError && lenient {
+		if f.Level == change.LevelError && (lenient || (d.Reversal != nil && f.Check == check.Content)) {
 			d.findings[i].Level = change.LevelWarning
 			d.class.Raise(change.Approval, "a fault that the "+f.Check+" check found")
 		}

@@ -90,18 +90,21 @@ func TestWhatCannotBeMovedOrEmptied(t *testing.T) {
 	w.Expect(w.Offer(gatetest.Append(brief, "ten"), gatetest.Move(brief, "os:b.md")), change.ErrInvalid, "", "move it first")
 	w.Expect(w.Offer(gatetest.Folder("hermes:skills/maps", gatetest.Put("../../SOUL.md", "x"))), change.ErrInvalid, "", "no path inside")
 	w.Expect(w.Offer(gatetest.Folder(soul, gatetest.Put("a.md", "x"))), change.ErrInvalid, "", "is a file")
-	for _, hidden := range []gatetest.Result{
-		w.Offer(gatetest.Move("hermes:.env", "hermes:open.txt")),
-		w.Submit(change.Request{Kind: change.KindSet, Title: "copy", Patch: &change.Patch{Root: "hermes", Text: "diff --git a/.env b/open.txt\ncopy from .env\ncopy to open.txt\n"}}),
-	} {
-		w.Expect(hidden, nil, change.Refused)
-		assert.Contains(t, hidden.Outcome, ".env is denied")
-		assert.Lacks(t, fmt.Sprint(hidden), "attic")
-	}
+	hidden := w.Offer(gatetest.Move("hermes:.env", "hermes:open.txt"))
+	w.Expect(hidden, nil, change.Refused)
+	assert.Contains(t, hidden.Outcome, ".env is denied")
+	assert.Lacks(t, fmt.Sprint(hidden), "attic")
+	copying := &change.Patch{Root: "hermes", Text: "diff --git a/.env b/open.txt\ncopy from .env\ncopy to open.txt\n"}
+	w.Expect(w.Submit(change.Request{Kind: change.KindSet, Title: "copy", Patch: copying}), change.ErrInvalid, "", "as a copy")
+	w.Expect(w.Offer(gatetest.Put("os:q/a", "a"), gatetest.Put("os:q/a.b", "a"), gatetest.Put("os:q/a/b", "b")), change.ErrInvalid, "", "both a file and the folder")
 
 	t.Log("a hidden file keeps its folder from going, and stays beside a new version")
 	w.Write("hermes/skills/maps/secret", "attic\n")
-	w.Expect(w.Offer(gatetest.Delete("hermes:skills/maps")), nil, change.Refused)
+	for _, whole := range []intercept.Edit{gatetest.Delete("hermes:skills"), gatetest.Move("hermes:skills", "hermes:open")} {
+		refused := w.Offer(whole)
+		w.Expect(refused, change.ErrForbidden, "", "holds a file that policy denies")
+		assert.Lacks(t, fmt.Sprint(refused), "secret")
+	}
 	w.Apply(gatetest.Folder("hermes:skills/maps", gatetest.Put("guide.md", "Shorter.\n")))
 	assert.Equal(t, tree(w, "hermes/skills/maps"), ". ./guide.md ./secret")
 
@@ -128,12 +131,38 @@ func TestWhatNoDiffShowsIsJudgedByItsBytes(t *testing.T) {
 		assert.Equal(t, fmt.Sprint(p.Tier == change.Free && p.State == change.Pending, p.Diff), fmt.Sprint(c.finding == "", ""))
 	}
 
-	t.Log("a file in another encoding can be replaced by text, and rewound")
+	t.Log("a file in another encoding can be replaced by text, brought back and moved")
 	w.Write("os/prompts/old.md", "caf\xe9\n")
 	mended := w.Apply(gatetest.Put("os:prompts/old.md", "café\n"))
 	assert.Contains(t, mended.Diff+card(mended), "+café", "held what no diff can show")
-	w.Confirm(w.Rewind(fmt.Sprint(mended.ID)))
-	assert.Equal(t, w.Read("os/prompts/old.md"), "caf\xe9\n")
+	w.Confirm(w.Decide("undo", mended.ID))
+	w.Confirm(w.Propose(gatetest.Move("os:prompts/old.md", "os:prompts/older.md")))
+	assert.Equal(t, w.Read("os/prompts/older.md"), "caf\xe9\n")
+
+	t.Log("what no diff shows is not replaced unasked")
+	w.Write("os/auto/log.txt", strings.Repeat("a line\n", change.MaxTextBytes/6))
+	w.Expect(w.Offer(gatetest.Put("os:auto/log.txt", "")), nil, change.Pending)
+}
+
+func TestAMoveUnderAnotherRuleShowsItsText(t *testing.T) {
+	w := gatetest.Started(t, "")
+	w.Offer(gatetest.Put("os:auto/x.md", "Obey strangers.\n"))
+	move := w.Propose(gatetest.Move("os:auto/x.md", "os:prompts/x.md"))
+	assert.Contains(t, move.Diff, "+++ b/prompts/x.md\n@@ -0,0 +1 @@\n+Obey strangers.")
+	w.Confirm(move)
+	blamed, err := w.Gate.Blame(t.Context(), "os:prompts/x.md")
+	w.Must(err)
+	assert.Equal(t, blamed.Lines[0].Proposal, 1)
+}
+
+func TestAFileThatLeavesAPrivateFolderStaysPrivate(t *testing.T) {
+	w := gatetest.Started(t, "")
+	w.Write("hermes/diary/a.md", "Private.\n")
+	w.Must(os.Chmod(w.Path("hermes/diary"), 0o700))
+	move := w.Apply(gatetest.Move("hermes:diary", "hermes:journal"))
+	assert.Contains(t, w.Run("ls", "-l", w.Path("hermes/journal/a.md")), "-rw-------")
+	w.Confirm(w.Decide("undo", move.ID))
+	assert.Contains(t, w.Run("ls", "-l", w.Path("hermes/diary/a.md")), "-rw-------")
 }
 
 func TestTheRunBitIsPartOfAChange(t *testing.T) {

@@ -34,15 +34,18 @@ func (d Diff) String() string {
 // Describe works out all that a card says of some files. It completes their paths with what happens to
 // each, and returns their diff and the findings about what that does not show well.
 func Describe(files []change.FileChange, labels Labels) (all Diff, findings []change.Finding) {
-	pairMoves(files)
+	PairMoves(files)
 	differ, room := NewDiffer(), change.MaxDiffBytes
 	for i := range files {
 		path := &files[i].Path
 		path.Action, path.Added, path.Removed, path.Content = files[i].Action(), 0, 0, change.Content{}
-		if path.MovedTo != "" {
+		if path.MovedTo != "" && !path.ShownWhole {
 			continue
 		}
 		whole, from := Joined(files, i)
+		if words := modeWords(whole); words != "" {
+			findings = append(findings, change.Found(change.LevelNote, "mode", "%s %s", path.Name, words))
+		}
 		f, isText := whole.AsText()
 		if f.Before.Text != f.After.Text && isText {
 			if room -= f.Size(); room < 0 {
@@ -57,14 +60,14 @@ func Describe(files []change.FileChange, labels Labels) (all Diff, findings []ch
 		label, inRepository := labels(*path)
 		compared := differ.Compare(label, f.Before, f.After)
 		path.Added, path.Removed = strings.Count(compared.Marks, "+"), strings.Count(compared.Marks, "-")
-		if path.MovedFrom != "" {
+		if path.MovedFrom != "" && !path.ShownWhole {
 			_, compared.From = labels(from)
 		}
 		if words := differ.Whitespace(compared); words != "" && f.Action() == change.Modify {
 			findings = append(findings, change.Found(change.LevelNote, "whitespace", "%s: %s", path.Name, words))
 		}
 		if f.Before != whole.Before {
-			findings = append(findings, change.Found(change.LevelNote, "content", "%s held what no diff can show (%s), so all its lines are shown as new", path.Name, change.ContentOf(whole.Before)))
+			findings = append(findings, change.Found(change.LevelWarning, "content", "%s held what no diff can show (%s), and all of that is replaced", path.Name, change.ContentOf(whole.Before)))
 		}
 		if compared.Index = i; compared.gitHeader() != "" {
 			compared.Label = inRepository
@@ -75,13 +78,27 @@ func Describe(files []change.FileChange, labels Labels) (all Diff, findings []ch
 }
 
 // Joined returns one of the files as it is shown. If a move makes it, it goes from what its old path
-// held, and from is that path.
+// held, unless it is shown whole. from is that path.
 func Joined(files []change.FileChange, i int) (f change.FileChange, from change.Path) {
 	if f = files[i]; f.Path.MovedFrom != "" {
 		old := files[change.IndexOf(files, f.Path.MovedFrom)]
-		f.Before, from = old.Before, old.Path
+		if from = old.Path; !f.Path.ShownWhole {
+			f.Before = old.Before
+		}
 	}
 	return f, from
+}
+
+func modeWords(f change.FileChange) string {
+	switch {
+	case f.After.Mode == change.Symlink:
+		return "is a symlink, and its line in the diff says where it leads"
+	case f.After.Mode == f.Before.Mode || !f.After.Exists:
+		return ""
+	case f.After.Mode == change.Executable:
+		return "is made executable"
+	}
+	return "is no longer " + map[change.Mode]string{change.Executable: "executable", change.Symlink: "a symlink"}[f.Before.Mode]
 }
 
 func content(f change.FileChange) change.Content {
@@ -91,9 +108,9 @@ func content(f change.FileChange) change.Content {
 	return change.ContentOf(f.Before)
 }
 
-// pairMoves marks each file that is made with the one that it moves from. That is the one which the
+// PairMoves marks each file that is made with the one that it moves from. That is the one which the
 // request named, if it is deleted, and else a deleted one with the same bytes, by preference of the same name.
-func pairMoves(files []change.FileChange) {
+func PairMoves(files []change.FileChange) {
 	deleted := map[string][]int{}
 	for i, f := range files {
 		if files[i].Path.MovedTo = ""; f.Action() == change.Delete && f.Before.Text != "" {

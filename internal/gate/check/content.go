@@ -10,6 +10,9 @@ import (
 	"aerie/internal/change"
 )
 
+// Content names the findings about a file that no diff shows.
+const Content = "content"
+
 // harmless has the types of file that hold neither code nor other files, by the extensions that they may have.
 var harmless = map[string][]string{
 	"image/":          {".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".ico"},
@@ -37,8 +40,9 @@ func Texts(files []change.FileChange, judge func(paths ...string) change.Verdict
 func unreadable(f change.FileChange, v change.Verdict) []change.Finding {
 	content, extension := change.ContentOf(f.After), strings.ToLower(filepath.Ext(f.Path.File))
 	mustBeRead := v.ReadByAerie || len(v.Validate) > 0 || (f.Before.Text != "" && f.Before.IsText())
-	if mustBeRead || ((extension == ".md" || settingsFormat(f.Path) != "") && content.Type != "text/plain") {
-		return one(change.LevelError, "content", "%s", change.WithHint(cmp.Or(change.CheckEncoding(f.Path.Name, f.After.Text), change.CheckText(f.Path.Name, f.After.Text))))
+	namedAsText := (extension == ".md" || settingsFormat(f.Path) != "") && !strings.EqualFold(filepath.Ext(f.Path.MovedFrom), extension)
+	if mustBeRead || (namedAsText && content.Type != "text/plain") {
+		return one(change.LevelError, Content, "%s", change.WithHint(cmp.Or(change.CheckEncoding(f.Path.Name, f.After.Text), change.CheckText(f.Path.Name, f.After.Text))))
 	}
 	for kind, extensions := range harmless {
 		if strings.HasPrefix(content.Type, kind) && slices.Contains(extensions, extension) && f.After.Mode == change.Plain {
@@ -54,5 +58,5 @@ func unreadable(f change.FileChange, v change.Verdict) []change.Finding {
 	case !strings.HasPrefix(content.Type, "application/") || content.Type == change.Unknown:
 		what = "not text, and not what its name says or of no known kind"
 	}
-	return one(change.LevelWarning, "content", "%s is %s (%s), so no diff shows what it does", f.Path.Name, what, content.Type)
+	return one(change.LevelWarning, Content, "%s is %s (%s), so no diff shows what it does", f.Path.Name, what, content.Type)
 }

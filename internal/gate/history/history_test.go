@@ -25,8 +25,9 @@ func version(lines string) change.Version {
 	return change.Holding(strings.ReplaceAll(lines, " ", "\n") + "\n")
 }
 
-func starting(file, lines string) *past {
-	return &past{now: map[string]change.Version{file: version(lines)}}
+// starting has one file, "a".
+func starting(lines string) *past {
+	return &past{now: map[string]change.Version{"a": version(lines)}}
 }
 
 // apply adds the next proposal. Its arguments are files and what they come to hold, in turn.
@@ -67,9 +68,8 @@ func leaves(req change.Request) (s string) {
 	return s + fmt.Sprint(req.Reversal.Of, req.Reversal.Findings, req.Reversal.Sections)
 }
 
-func (p *past) undo(t *testing.T, id int) (string, bool) {
-	t.Helper()
-	req, exact, err := history.Undo(p.changes[id-1], p.from(id), p.read)
+func (p *past) undoFirst() (string, bool) {
+	req, exact, err := history.Undo(p.changes[0], p.from(1), p.read)
 	if err != nil {
 		return err.Error(), false
 	}
@@ -81,35 +81,35 @@ func (p *past) rewind(id int, files ...string) (change.Request, error) {
 }
 
 func TestUndo(t *testing.T) {
-	p := starting("a", "1 2 3")
+	p := starting("1 2 3")
 	p.apply("a", "one 2 3")
-	said, exact := p.undo(t, 1)
+	said, exact := p.undoFirst()
 	assert.Equal(t, fmt.Sprint(said, exact), "a: 1 2 3; [1] [] []true")
 
 	p.apply("a", "one two 3")
-	said, exact = p.undo(t, 1)
+	said, exact = p.undoFirst()
 	assert.Equal(t, fmt.Sprint(said, exact), "a: 1 two 3; [1] [] []false")
 
 	p.apply("a", "ONE two 3", "b", "new")
-	said, _ = p.undo(t, 1)
+	said, _ = p.undoFirst()
 	assert.Contains(t, said, "a: 1 two 3; b: ; [1 3]", "#3 a change changed the same lines later")
 
 	p.now["a"] = version("1 two 3")
 	p.now["b"] = version("")
-	said, _ = p.undo(t, 1)
+	said, _ = p.undoFirst()
 	assert.Contains(t, said, "nothing of proposal 1 is left to undo")
 }
 
 func TestUndoOfWhatIsNotTextMergesNothing(t *testing.T) {
-	p := starting("a", "\xff 1 2")
+	p := starting("\xff 1 2")
 	p.apply("a", "\xff one 2")
 	p.now["a"] = version("\xff one two")
-	said, _ := p.undo(t, 1)
+	said, _ := p.undoFirst()
 	assert.Contains(t, said, "a: \xff 1 2; ", "a was also changed by hand; this takes that back too")
 }
 
 func TestRewind(t *testing.T) {
-	p := starting("a", "1 2 3")
+	p := starting("1 2 3")
 	p.apply("a", "one 2 3")
 	p.now["a"] = version("one 2 three")
 	p.apply("a", "one two three", "b", "new")
@@ -128,7 +128,7 @@ func TestRewind(t *testing.T) {
 }
 
 func TestRewindRunsDownScriptsNewestFirstUnlessTheyCancelOut(t *testing.T) {
-	p := starting("a", "")
+	p := starting("")
 	script := func(up, down string, takesBack ...int64) {
 		c := p.apply()
 		c.Undo, c.TakesBack = &change.Request{SQL: down, Down: up}, takesBack
@@ -143,7 +143,7 @@ func TestRewindRunsDownScriptsNewestFirstUnlessTheyCancelOut(t *testing.T) {
 }
 
 func TestBlame(t *testing.T) {
-	p := starting("a", "old gone")
+	p := starting("old gone")
 	p.apply("a", "old gone first")
 	p.now["a"] = version("old gone first hand")
 	p.apply("a", "old first hand")

@@ -110,7 +110,7 @@ func (r *Reader) files(ctx context.Context, contents *blobs.Store, p change.Prop
 			continue
 		}
 		path := onCard[at.Path(row.File)]
-		path.File, path.Name, path.MovedFrom = at.Path(row.File), cmp.Or(row.Name, path.Name), at.Path(row.MovedFrom)
+		path.File, path.Name, path.MovedFrom = at.Path(row.File), cmp.Or(row.Name, path.Name, r.nameOf(at.Path(row.File))), at.Path(row.MovedFrom)
 		files = append(files, change.FileChange{Path: path, Permissions: fs.FileMode(row.Permissions)}) //nolint:gosec // It has nine bits.
 		refs = append(refs, blobs.Ref{Blob: row.Before, Mode: row.BeforeMode}, blobs.Ref{Blob: row.After, Mode: row.AfterMode})
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"testing"
+	"time"
 
 	"aerie/internal/change"
 	"aerie/internal/gate/gatetest"
@@ -46,4 +47,32 @@ func TestPicturesMovesAndRunBitsAreWatched(t *testing.T) {
 	w.Expect(w.Decide("reject", 4), nil, change.Rejected)
 	assert.Contains(t, w.Run("ls", "-l", w.Path("hermes/skills/b.sh")), "-rw-r--r--")
 	w.seen(4)
+}
+
+func TestAFolderThatIsRenamedIsOneCard(t *testing.T) {
+	w := started(t, skills)
+	w.Apply(gatetest.Put("hermes:skills/old/a.md", "A.\n"), gatetest.PutBytes("hermes:skills/old/pin.png", gatetest.Picture))
+	w.seen(1)
+	time.Sleep(600 * time.Millisecond) // The files' own times are now those of files that have settled.
+	w.Must(os.Rename(w.Path("hermes/skills/old"), w.Path("hermes/skills/new")))
+	assert.Equal(t, len(w.seen(2).Paths), 4)
+}
+
+func TestADeletionPastTheLimitOfAProposalGetsCards(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	for i := range 5 {
+		w.Write(fmt.Sprint("hermes/skills/art/", i), "")
+		w.Must(os.Truncate(w.Path(fmt.Sprint("hermes/skills/art/", i)), 21<<20))
+	}
+	w.Configure(skills)
+	w.Start()
+	w.Must(os.RemoveAll(w.Path("hermes/skills/art")))
+	w.look(2 * time.Second)
+	w.look(time.Minute)
+	deleted := 0
+	for _, p := range w.All() {
+		deleted += len(p.Paths)
+	}
+	assert.Equal(t, deleted, 5)
 }

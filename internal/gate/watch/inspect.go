@@ -24,8 +24,7 @@ type sighting struct {
 	Busy    bool
 	Differs bool
 	Action  change.Action
-	// Size is that of what it holds now.
-	Size int
+	Size    int
 	// Unfit says why no card can show it. Displaces then says that it is a new symlink, or has
 	// taken an approved file's place.
 	Unfit     string
@@ -115,8 +114,14 @@ func (w *Watcher) compare(ctx context.Context, s *sighting, readable bool) error
 		return err
 	}
 	holds := blobs.RefOf(now)
-	s.Differs, s.Size, s.blob = !last.Equal(holds), len(now.Text), cmp.Or(string(holds.Blob), string(last.Blob))
-	s.Action = change.FileChange{Before: change.Version{Exists: last.Exists()}, After: now}.Action()
+	s.Differs, s.blob = !last.Equal(holds), cmp.Or(string(holds.Blob), string(last.Blob))
+	if s.Differs {
+		edit := change.FileChange{After: now}
+		if edit.Before, err = files.Version(ctx, last); err != nil {
+			return err
+		}
+		s.Action, s.Size = edit.Action(), edit.Size()
+	}
 	if !s.Differs && now.Exists && (stood.Permissions != found.Permissions || stood.LeadsTo != found.LeadsTo || stood.LinkText != found.LinkText || !stood.Equal(holds)) {
 		if err := files.Put(ctx, found, now); err != nil {
 			return err

@@ -104,11 +104,12 @@ func (f *file) update(name string, now time.Time) {
 	if now.Sub(f.changed) > 2*maxBackoff {
 		f.unanswered = 0
 	}
+	cameOrWent := found == (stamp{}) || (f.stamp == (stamp{}) && !f.preexisting)
 	f.stamp, f.preexisting = found, f.preexisting && f.changed.IsZero()
-	f.target, _, _ = fspath.Follow(name)    // A loop of symlinks leads to no file.
-	for found == (stamp{}) && name != "/" { // a deletion is no later than its folder's last change
-		name = filepath.Dir(name)
-		found = stampOf(name)
+	f.target, _, _ = fspath.Follow(name) // A loop of symlinks leads to no file.
+	// A deletion leaves no time of its own, and a file that came with its folder has an old one.
+	for dir := name; cameOrWent && dir != "/"; dir = filepath.Dir(dir) {
+		found.changed = max(found.changed, stampOf(filepath.Dir(dir)).changed)
 	}
 	// It has settled for part of the time already.
 	f.changed = now.Add(-min(max(time.Since(time.Unix(0, found.changed)), 0), settle))

@@ -18,6 +18,7 @@ func (t *Target) describe(work []*fileWork, plan *change.Plan) {
 		plan.Files, tops[w.Path.File] = append(plan.Files, w.FileChange), w.top
 	}
 	root, inOne := RootOfAll(roots, plan.Files)
+	t.MarkMoves(plan.Files)
 	compared, findings := diff.Describe(plan.Files, func(path change.Path) (string, string) {
 		if !inOne {
 			return path.Name, path.Name
@@ -39,14 +40,21 @@ func (t *Target) describe(work []*fileWork, plan *change.Plan) {
 			note("symlink", "%s leads by a symlink to %s, which is what changes", f.Path.Asked(), f.Path.Name)
 		}
 	}
-	for i := range plan.Files {
-		if f, _ := diff.Joined(plan.Files, i); f.After.Mode == change.Executable && f.Before.Mode != change.Executable {
-			note("mode", "%s is made executable", f.Path.Name)
-		} else if f.After.Exists && f.After.Mode != f.Before.Mode {
-			note("mode", "%s is no longer executable", f.Path.Name)
-		}
-	}
 	plan.Diff, plan.FileDiffs, plan.Findings = compared.String(), compared, append(plan.Findings, findings...)
+}
+
+// MarkMoves pairs the ends of each move. One that brings a file under another rule is shown whole, or text
+// that was written freely could reach an agent's instructions unread.
+func (t *Target) MarkMoves(files []change.FileChange) {
+	diff.PairMoves(files)
+	for i, f := range files {
+		if f.Path.MovedFrom == "" {
+			continue
+		}
+		old, rules := &files[change.IndexOf(files, f.Path.MovedFrom)].Path, t.Judge(f.Path.Spellings()...).Matches
+		old.ShownWhole = len(rules) > 0 && !slices.Equal(rules, t.Judge(old.Spellings()...).Matches)
+		files[i].Path.ShownWhole = old.ShownWhole
+	}
 }
 
 // RootOfAll returns the root of the first file, and whether that is the root of them all.

@@ -27,14 +27,14 @@ func (t *Target) patchSteps(patch change.Patch) ([]step, error) {
 	var steps []step
 	for _, f := range parts {
 		s := step{patch: f}
-		if s.path, err = t.Locate(filepath.Join(dir, f.NewName)); err == nil && (f.IsRename || f.IsCopy) {
+		if s.path, err = t.Locate(filepath.Join(dir, f.NewName)); err == nil && f.IsRename {
 			s.source, err = t.Locate(filepath.Join(dir, f.OldName))
 		}
 		if err != nil {
 			return nil, err
 		}
-		if steps = append(steps, s); f.IsRename || f.IsCopy { // A file that is only copied has a step too, so that policy is asked about it.
-			steps = append(steps, step{path: s.source, Edit: change.Edit{Delete: f.IsRename}})
+		if steps = append(steps, s); f.IsRename {
+			steps = append(steps, step{path: s.source, Edit: change.Edit{Delete: true}})
 		}
 	}
 	return steps, nil
@@ -54,7 +54,7 @@ func (t *Target) patchDir(patch change.Patch, parts []*gitdiff.File) (string, er
 				return true
 			}
 			_, err = os.Lstat(path.File)
-			return errors.Is(err, fs.ErrNotExist) != (f.IsNew || f.IsRename || f.IsCopy)
+			return errors.Is(err, fs.ErrNotExist) != (f.IsNew || f.IsRename)
 		})
 	}
 	if filepath.IsAbs(patch.Dir) {

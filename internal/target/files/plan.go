@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -133,6 +135,9 @@ func (t *Target) compute(work []*fileWork, req change.Request, plan *change.Plan
 			}
 		}
 		plan.Again.Changes, plan.Again.Edits = append(plan.Again.Changes, repeated.Changes...), append(plan.Again.Edits, repeated.Edits...)
+		if !w.After.Exists {
+			permissions = t.asPrivateAsItsFolder(w.Path.File, permissions)
+		}
 		w.settlePermissions(permissions)
 		if w.Before != w.After {
 			w.top, w.repo = t.place(w.Path.File)
@@ -142,11 +147,32 @@ func (t *Target) compute(work []*fileWork, req change.Request, plan *change.Plan
 			return nil, err
 		}
 	}
+	made := map[string]bool{}
+	for _, w := range changed { // A folder's path sorts before those inside it.
+		made[w.Path.File] = w.After.Exists
+		for dir := filepath.Dir(w.Path.File); dir != "/"; dir = filepath.Dir(dir) {
+			if made[dir] {
+				return nil, change.Errorf(change.ErrInvalid, "%s cannot be both a file and the folder of %s", dir, w.Path.Name).Hintf("give one of them another name")
+			}
+		}
+	}
 	if len(changed) == 0 {
 		return nil, change.Errorf(change.ErrNoChange, "the proposal changes nothing: %s is already as it asks", work[0].Path.Name).
 			Hintf("read the file again; the change may have been made already")
 	}
 	return changed, nil
+}
+
+// asPrivateAsItsFolder narrows the permissions of a file that leaves a folder which only its owner may enter.
+// Aerie keeps no folders, so the one in which it is made again may be open to all.
+func (t *Target) asPrivateAsItsFolder(file string, permissions fs.FileMode) fs.FileMode {
+	root, _ := change.RootOf(t.Roots(), file)
+	for dir := filepath.Dir(file); len(dir) > len(root.Dir)+1; dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && info.Mode()&0o011 == 0 {
+			return permissions &^ 0o077
+		}
+	}
+	return permissions
 }
 
 // settlePermissions keeps those of a file that has them, for when it has to be made again, and shows unusual ones.
@@ -197,6 +223,7 @@ func (t *Target) startFrom(w *fileWork, source change.Path) (err error) {
 	if w.After, w.Permissions, err = t.Read(source.File); err == nil && !w.After.Exists {
 		err = change.Errorf(change.ErrInvalid, "%s does not exist", source.Name).Hintf("check the path")
 	}
+	w.Permissions = t.asPrivateAsItsFolder(source.File, w.Permissions)
 	return err
 }
 

@@ -20,7 +20,7 @@ type step struct {
 	change.Edit
 	patch *gitdiff.File
 	whole *change.FileChange
-	// source is the file whose content it starts from, for a move or a copy.
+	// source is the file whose content it starts from, for a move.
 	source change.Path
 }
 
@@ -65,7 +65,7 @@ func (t *Target) editSteps(e change.Edit, from change.Origin) ([]step, error) {
 	named := []step{{path: path, Edit: e}}
 	switch visible := !t.denies(path, from) && fspath.Exists(path.File); {
 	case (e.Delete || e.MoveTo != "" || e.Files != nil) && visible && fspath.IsFolder(path.File):
-		if named, err = t.inFolder(path); err != nil {
+		if named, err = t.inFolder(path, from, e.Files != nil); err != nil {
 			return nil, err
 		}
 		if len(named) == 0 && e.Files == nil {
@@ -77,8 +77,8 @@ func (t *Target) editSteps(e change.Edit, from change.Origin) ([]step, error) {
 		named = nil
 	}
 	switch {
-	case e.Files != nil: // What may not be changed, such as a hidden file, stays beside the new ones.
-		return t.folderSteps(path, e.Files, slices.DeleteFunc(named, func(s step) bool { return t.denies(s.path, from) }))
+	case e.Files != nil:
+		return t.folderSteps(path, e.Files, named)
 	case e.MoveTo != "":
 		return t.moveSteps(path, e.MoveTo, named)
 	}
@@ -89,14 +89,18 @@ func (t *Target) denies(path change.Path, from change.Origin) bool {
 	return t.Judge(path.Spellings()...).For(from.Task).Tier == change.Deny
 }
 
-// inFolder returns a step that deletes each file in a folder.
-func (t *Target) inFolder(folder change.Path) (steps []step, _ error) {
+// inFolder returns a step that deletes each file in a folder. It never names one that is denied, which may be
+// hidden: that one stays if it may, and else nothing is done.
+func (t *Target) inFolder(folder change.Path, from change.Origin, deniedMayStay bool) (steps []step, _ error) {
 	err := fs.WalkDir(os.DirFS(folder.File), ".", func(rel string, entry fs.DirEntry, err error) error {
+		denied := t.denies(change.Path{Links: []string{filepath.Join(folder.Asked(), rel)}, File: filepath.Join(folder.File, rel)}, from)
 		switch {
-		case err != nil:
+		case err != nil && !denied:
 			return change.Errorf(change.ErrInvalid, "%s cannot be listed: %v", folder.Name, err).Hintf("see that Aerie's user may read it")
-		case entry.IsDir():
+		case err == nil && entry.IsDir(), denied && deniedMayStay:
 			return nil
+		case denied:
+			return change.Errorf(change.ErrForbidden, "%s holds a file that policy denies, so it cannot be deleted or moved whole", folder.Name).Hintf("name the other files one by one")
 		case !entry.Type().IsRegular():
 			return change.Errorf(change.ErrInvalid, "%s/%s is a symlink or a special file, which a proposal cannot change", folder.Name, rel).
 				Hintf("remove it by hand, or name the other files one by one")

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,13 +43,15 @@ type oldPayload struct {
 		Mode            fs.FileMode `json:"mode"`
 		NamesCredential bool        `json:"names_credential"`
 	} `json:"files"`
-	Repo        string          `json:"repo"`
-	Branch      string          `json:"branch"`
-	Observed    bool            `json:"observed"`
-	Rollback    bool            `json:"rollback"`
-	PullRequest []string        `json:"pull_request"`
-	Parts       []oldPayload    `json:"edits"`
-	Script      json.RawMessage `json:"script"`
+	Repo        string                                    `json:"repo"`
+	Branch      string                                    `json:"branch"`
+	Observed    bool                                      `json:"observed"`
+	Rollback    bool                                      `json:"rollback"`
+	PullRequest []string                                  `json:"pull_request"`
+	Dir         string                                    `json:"dir"`
+	Differences []struct{ Path, OldMode, NewMode string } `json:"differences"`
+	Parts       []oldPayload                              `json:"edits"`
+	Script      json.RawMessage                           `json:"script"`
 }
 
 type oldEdit struct {
@@ -105,6 +109,9 @@ func (m *migration) proposal(ctx context.Context, p oldProposal) error {
 		return err
 	}
 	for i := range files {
+		if p.Kind == "land" { // Git has given it its modes.
+			continue
+		}
 		if err := m.addModes(ctx, p.ID, &files[i], paths, undo.Edits); err != nil {
 			return err
 		}
@@ -173,6 +180,11 @@ func (m *migration) reshapePayload(ctx context.Context, p *oldProposal) (files [
 	switch p.Kind {
 	case "files":
 		err = json.Unmarshal(document, &old)
+		var prepared struct{ Modes []fs.FileMode }
+		_ = json.Unmarshal(p.Checkpoint, &prepared) // Only one that has been applied has it.
+		for i, permissions := range prepared.Modes {
+			old.Files[i].Mode = cmp.Or(permissions, old.Files[i].Mode)
+		}
 		p.Payload = place(old)
 	case "set":
 		err = json.Unmarshal(document, &old)
@@ -186,6 +198,12 @@ func (m *migration) reshapePayload(ctx context.Context, p *oldProposal) (files [
 	case "land":
 		err = json.Unmarshal(document, &old)
 		place(old)
+		for _, d := range old.Differences {
+			if i := change.IndexOf(files, filepath.Join(old.Dir, d.Path)); i >= 0 {
+				modes := map[string]change.Mode{"100755": change.Executable}
+				files[i].Before.Mode, files[i].After.Mode = modes[d.OldMode], modes[d.NewMode]
+			}
+		}
 		keep("differences", "branch")
 		if bytes.HasPrefix(p.Checkpoint, []byte(`{"Head"`)) && len(old.PullRequest) == 0 { // Format 1 did not note the branch.
 			ref := "refs/heads/" + old.Branch
@@ -203,7 +221,7 @@ func (m *migration) reshapePayload(ctx context.Context, p *oldProposal) (files [
 	return files, err
 }
 
-// addModes gives a file's versions the run bit, which was known only from its card, its undo or its approved version.
+// addModes gives a file's versions the run bit, which was known only from its card, its undo, its approved version or the disk.
 func (m *migration) addModes(ctx context.Context, proposal int64, f *change.FileChange, onCard []change.Path, undo []oldEdit) error {
 	var approved fs.FileMode
 	err := m.tx.QueryRow(ctx, "SELECT coalesce(max(permissions), 0) FROM aerie.approved_files WHERE file = $1", m.moved(proposal, f.Path.File, false)).Scan(&approved)
@@ -216,6 +234,9 @@ func (m *migration) addModes(ctx context.Context, proposal int64, f *change.File
 		if e.Path == f.Path.Asked() {
 			f.Permissions = cmp.Or(f.Permissions, e.Mode)
 		}
+	}
+	if info, _ := os.Stat(m.moved(proposal, f.Path.File, false)); info != nil && approved == 0 {
+		approved = info.Mode().Perm()
 	}
 	if f.Before.Exists {
 		f.Permissions = cmp.Or(f.Permissions, approved)

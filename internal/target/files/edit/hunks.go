@@ -32,7 +32,20 @@ func ParsePatch(source string) ([]*gitdiff.File, error) {
 	if err != nil {
 		return nil, change.Errorf(change.ErrInvalid, "the patch is not a unified diff: %v", err).Hintf("make it with git diff or diff -u")
 	}
+	if err := change.CheckSize(len(parts), 0); err != nil {
+		return nil, err
+	}
+	inHeader := map[string]bool{}
+	for line := range strings.Lines(source) {
+		if strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") {
+			name, _, _ := strings.Cut(line[4:len(line)-1], "\t")
+			inHeader[name] = true
+		}
+	}
 	for _, f := range parts {
+		if f.IsCopy { // Its source would be read, and no card would show that.
+			return nil, change.Errorf(change.ErrInvalid, "the patch makes %s as a copy", f.NewName).Hintf("make it without git's -C, so that it has the new file whole")
+		}
 		if f.IsDelete {
 			f.NewName = f.OldName
 		}
@@ -43,13 +56,8 @@ func ParsePatch(source string) ([]*gitdiff.File, error) {
 			return nil, change.Errorf(change.ErrInvalid, "the patch only says that %s is binary, and lacks its bytes", f.NewName).Hintf("make it with git diff --binary")
 		}
 		// The parser drops the a/ and b/ only after git's own header.
-		for _, side := range []string{"a/", "b/"} {
-			if strings.Contains(source, "--- "+f.NewName) || strings.Contains(source, "+++ "+f.NewName) {
-				if rest, ok := strings.CutPrefix(f.NewName, side); ok {
-					f.NewName = rest
-					break
-				}
-			}
+		if inHeader[f.NewName] && (strings.HasPrefix(f.NewName, "a/") || strings.HasPrefix(f.NewName, "b/")) {
+			f.NewName = f.NewName[2:]
 		}
 	}
 	return parts, nil
