@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/gate/gatetest"
 )
 
 const original = "one\ntwo\nthree\n"
@@ -54,6 +55,9 @@ var scenarios = []scenario{
 	{name: "apply under a guard", guarded: true, begin: editsIn("os").begin},
 	{name: "formatter under a guard", guarded: true, once: installFormatter, begin: beginFormatter},
 	{name: "landing under a guard", guarded: true, once: makeResult, begin: beginLanding},
+	{name: "folder, move and run bit", files: pictures, begin: anyKindOfFile.begin},
+	{name: "folder, move and run bit under a guard", guarded: true, files: pictures, begin: anyKindOfFile.begin},
+	{name: "reject an install", begin: beginRejectInstall, handEdits: []handEdit{noEdit}},
 	{name: "set", begin: setWith("").begin},
 	{name: "set with SQL", once: makeTable, begin: beginSetWithSQL, usesSQL: true, handEdits: []handEdit{noEdit, editAtTheFault}},
 }
@@ -172,6 +176,41 @@ func editsIn(root string) approval {
 		after:   tree{root + "/notes/a.md": original + earlierLine + "proposed\n", root + "/new/deep/c.md": "new\n", root + "/old/gone.md": ""},
 		numstat: map[string]string{"os": "1\t0\tnew/deep/c.md\n1\t0\tnotes/a.md\n0\t3\told/gone.md"}[root],
 	}
+}
+
+var pictures = tree{"os/art/logo.png": gatetest.Picture + "old", "os/skill/stale/pin.png": gatetest.Picture + "stale"}
+
+// anyKindOfFile replaces a folder and a picture, moves another folder, and sets a run bit.
+var anyKindOfFile = approval{
+	request: change.Request{Kind: change.KindFiles, Title: "a change", Edits: []change.Edit{
+		{Path: "os:notes/a.md", Append: new("proposed\n")}, {Path: "os:notes/b.md", Executable: new(true)}, {Path: "os:old", MoveTo: "os:kept/old"},
+		{Path: "os:art/logo.png", Bytes: []byte(gatetest.Picture + "newer")},
+		{Path: "os:skill", Files: []change.Edit{{Path: "bin/run", Bytes: []byte(gatetest.Program), Executable: new(true)}}},
+	}},
+	edited: "os/notes/a.md",
+	after: tree{
+		"os/notes/a.md": original + earlierLine + "proposed\n", "os/notes/b.md": original + executableMark, "os/old/gone.md": "", "os/kept/old/gone.md": original,
+		"os/art/logo.png": gatetest.Picture + "newer", "os/skill/stale/pin.png": "", "os/skill/bin/run": gatetest.Program + executableMark,
+	},
+	numstat: "-\t-\tart/logo.png\n3\t0\tkept/old/gone.md\n1\t0\tnotes/a.md\n0\t0\tnotes/b.md\n0\t3\told/gone.md\n-\t-\tskill/bin/run\n-\t-\tskill/stale/pin.png",
+}
+
+// beginRejectInstall says no to a folder that appeared, which must then go whole or stay whole.
+func beginRejectInstall(w *world, _ string) attempt {
+	without := w.tree()
+	w.write("plain/watched/skill/guide.md", original)
+	w.write("plain/watched/skill/art/pin.png", gatetest.Picture)
+	w.do(order{Verb: "watch"})
+	var id int64
+	_, err := fmt.Sscan(w.sql("SELECT max(id) FROM aerie.proposals WHERE state = 'pending'"), &id)
+	w.must(err)
+	want := w.tree()
+	return attempt{order: order{Verb: "reject", ID: id}, check: func(string) {
+		if w.sql("SELECT state FROM aerie.proposals WHERE id = $1", id) == string(change.Rejected) {
+			want = without
+		}
+		w.expect("the files", fmt.Sprint(w.tree()), fmt.Sprint(want))
+	}}
 }
 
 func beginUndo(w *world, earlier string) attempt {
