@@ -22,15 +22,33 @@ TINY_MODEL := $(SERVERS)/tiny.gguf
 # Runs a command beside one Postgres, which all of its tests share.
 WITH_POSTGRES := go run ./internal/platform/postgres/pgtest/withpostgres
 
+# Tests spend much of their time waiting for Postgres and git, so more run at once than a small machine has cores.
+# A higher GOGC saves the linker a quarter of its work, and `make lint` runs vet. The race detector
+# would have each package's tests sleep for a second at their end.
+GO_TEST := GOGC=400 GORACE=atexit_sleep_ms=0 $(WITH_POSTGRES) go test -vet=off -p 3 -parallel 4 -timeout 20m
+
 # The race detector needs cgo; the program itself never does.
 TESTFLAGS ?=
+
+# `make test` leaves these to `make test-long`. Each is a pattern for a test's whole name.
+LONG := TestSoak TestFaults TestGuides Test.*InABrowser.* TestAKill.*
+# Long random sequences.
+LONG += TestAYearOfBriefs TestNothingIsAppliedTwiceOrWithoutAYes TestRewindingToAnyPointGivesItsBytes TestEachClaimOfAnUndoAgreesWithTheFile
+LONG += TestNoWriteGoesUnrecorded TestNoAnswerIsLostRepeatedOrForged TestApprovalsOpenNoGap
+# Hundreds of proposals.
+LONG += TestBurstsOfNewsAreSummarised TestFiveHundredPendingAreOneSummaryAndOneNo
+# Many copies of a database.
+LONG += TestStoredHomesOpen TestABackupOfFormat1OpensElsewhere TestAPrivateDatabaseIsCarriedOver TestEachRecoveryCommandBringsTheDataBack
+LONG += TestAdoptedTablesTakeEveryWriteAfterTheAdviceIsFollowed TestADownScriptNeverRunsTwice TestTrackingAMoodTakesOneCardAndOneGo
+LONG_NAMES = ($(shell echo '$(LONG)' | tr ' ' '|'))
+LONG_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^func $(LONG_NAMES)\(' ./internal)))
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # Where the formula looks for the archives.
 DIST_URL ?= file://$(CURDIR)/.dist
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 
-.PHONY: build dist run test test-live test-real test-real-agents test-real-servers eval bench faults lint generate
+.PHONY: build dist run test test-long test-live test-real test-real-agents test-real-servers eval bench faults lint generate
 
 build:
 	@CGO_ENABLED=0 go build -ldflags '-w -X aerie/internal/platform/build.release=$(VERSION)' -o .build/aerie ./cmd/aerie
@@ -55,9 +73,11 @@ run: build
 	@test -f .run/aerie.yaml || .build/aerie init --sample >/dev/null
 	@.build/aerie serve --chat
 
-# The race detector would otherwise have each package's tests sleep for a second at their end.
 test: $(if $(shell command -v npm),$(MCP_CLIENT))
-	GORACE=atexit_sleep_ms=0 $(WITH_POSTGRES) go test -timeout 20m $(TESTFLAGS) ./...
+	$(GO_TEST) -skip '^$(LONG_NAMES)$$' $(TESTFLAGS) ./...
+
+test-long:
+	$(GO_TEST) -run '^$(LONG_NAMES)$$' $(TESTFLAGS) $(LONG_PACKAGES)
 
 test-live:
 	go test -tags live -count=1 -timeout 30m -run '^TestLive' -v ./internal/chat
@@ -78,8 +98,9 @@ eval:
 bench: build
 	go test -tags bench -count=1 -p 1 -timeout 30m -run '^TestBench' -v ./internal/app ./internal/daily
 
+# STRIDE=30 tries a tenth as many faults, and STRIDE=1 all that there are. ONLY=undo runs one scenario.
 faults:
-	$(WITH_POSTGRES) go test -count=1 -timeout 6h -v ./internal/gate/faults -all
+	$(GO_TEST) -count=1 -parallel 6 -timeout 6h -run 'TestFaults/$(ONLY)' -v ./internal/gate/faults -all $(if $(STRIDE),-stride $(STRIDE))
 
 lint: $(LINT) $(JS_TOOLS)
 	'$(LINT)' run

@@ -49,7 +49,7 @@ func TestRules(t *testing.T) {
 	}
 }
 
-func TestFaults(t *testing.T) {
+func TestWhatASoulGetsWrongIsNamed(t *testing.T) {
 	for written, says := range map[string]string{
 		"focus: mornings": "focus window",
 		"focus: {days: xyz, from: 9:00, to: 10:00}": "focus window",
