@@ -11,8 +11,8 @@ sql:
           omit_unused_structs: true
           omit_sqlc_version: true
           overrides:
-            - {db_type: timestamptz, go_type: time.Time}
-            - {db_type: timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}
+            - &timestamp {db_type: timestamptz, go_type: time.Time}
+            - &optional_timestamp {db_type: timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}
             - {db_type: date, go_type: time.Time}
         out: ../internal/gate/store
   - engine: postgresql
@@ -43,6 +43,10 @@ sql:
       go:
         <<: *options
         out: ../internal/schedule/store
+        overrides:
+          - *timestamp
+          - *optional_timestamp
+          - {column: aerie.reminders.origin, go_type: aerie/internal/change.Origin}
   - engine: postgresql
     schema: migrations
     queries: queries/doctor.sql
@@ -57,6 +61,10 @@ sql:
       go:
         <<: *options
         out: ../internal/eagle/store
+        overrides:
+          - *timestamp
+          - *optional_timestamp
+          - {column: aerie.turns.origin, go_type: aerie/internal/change.Origin}
   - engine: postgresql
     schema: migrations
     queries: queries/memory.sql
@@ -71,6 +79,10 @@ sql:
       go:
         <<: *options
         out: ../internal/executor/store
+        overrides:
+          - *timestamp
+          - *optional_timestamp
+          - {column: aerie.runs.origin, go_type: aerie/internal/change.Origin}
   - engine: postgresql
     schema: migrations
     queries: queries/web.sql

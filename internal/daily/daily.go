@@ -70,7 +70,7 @@ func (d *Daily) Offer() feature.Offer {
 		Commands: []feature.Command{
 			{Usage: "status", Help: "writes and shows the status page", Run: feature.NoArgs(d.Status)},
 			{Usage: "sync", Help: "brings Asana and ActivityWatch up to date", Run: feature.NoArgs(d.Sync)},
-			{Usage: "remove row <number>", Help: "takes back a row that was logged", Quick: true, Run: d.removeRowCommand},
+			{Usage: "remove row <number>", Help: "takes back a row that was logged", Quick: true, Run: feature.WithNumber(d.removeRow)},
 		},
 		Tasks:  map[string]feature.Task{"sync": d.Sync, "status": d.statusTask, schema.PageTask: d.schemaPageTask},
 		Tools:  []func(change.Origin) []model.Tool{d.Tools, feature.InConversation(func(change.Origin) []model.Tool { return []model.Tool{d.UnclassifiedTool()} })},

@@ -104,20 +104,12 @@ func (d *Daily) columnsOf(ctx context.Context, table string) string {
 	return "its columns are: " + *columns
 }
 
-func (d *Daily) removeRowCommand(ctx context.Context, asked feature.Asked) (string, error) {
-	number, err := asked.Number()
-	if err != nil {
-		return "", err
-	}
-	return d.removeRow(ctx, number, asked.From.Actor)
-}
-
 // removeRow deletes one row that add_row added, if that is still as it was. Only the owner may remove another's.
-func (d *Daily) removeRow(ctx context.Context, number int64, by change.Actor) (said string, err error) {
+func (d *Daily) removeRow(ctx context.Context, asked feature.Asked, number int64) (said string, err error) {
 	err = pgx.BeginFunc(ctx, d.DB.Service, func(record pgx.Tx) error {
 		var table, content, zone string
 		err := record.QueryRow(ctx, `SELECT table_name, content::text, zone FROM aerie.added_rows WHERE id = $1 AND content IS NOT NULL AND ($2 OR actor = $3) FOR UPDATE`,
-			number, by.Owner, by.ID).Scan(&table, &content, &zone)
+			number, asked.From.Actor.Owner, asked.From.Actor.ID).Scan(&table, &content, &zone)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return change.Errorf(change.ErrConflict, "there is no logged row %d to remove", number).Hintf("use the number from the message that said it was logged")
 		}

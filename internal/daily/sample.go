@@ -2,14 +2,20 @@ package daily
 
 import (
 	"context"
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
+	"time"
 
 	"aerie/internal/change"
-	"aerie/internal/daily/status"
 )
+
+// sampleRows adds tasks and a week of activity around the day $1, unless there are tasks.
+//
+//go:embed sample.sql
+var sampleRows string
 
 // startSample gives a new sample home its tasks and activity, and files the change that
 // `aerie init --sample` left for the first start.
@@ -18,7 +24,7 @@ func (d *Daily) startSample(ctx context.Context) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err := status.Seed(ctx, d.DB.SQL, d.LocalNow()); err != nil {
+	if _, err := d.DB.SQL.Exec(ctx, sampleRows, d.LocalNow().Format(time.DateOnly)); err != nil {
 		d.Log.WarnContext(ctx, "the sample starts with empty tables", "err", err)
 	}
 	var req change.Request

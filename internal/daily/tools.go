@@ -40,7 +40,7 @@ func (d *Daily) Tools(from change.Origin) []model.Tool {
 		model.NewTool("add_row", "Log a fact, such as a mood or a weight, as one row of a table that the owner keeps for that. It needs no yes."+d.logTablesInWords(), feature.Writes, s.addRow),
 		model.NewTool("remove_row", "Take back a row that add_row added, by the number that it gave.", feature.Writes,
 			func(ctx context.Context, in removeArguments) (string, error) {
-				return d.removeRow(ctx, in.Number, from.Actor)
+				return d.removeRow(ctx, feature.Asked{From: from}, in.Number)
 			}),
 	}
 }

@@ -8,7 +8,6 @@ package eagle
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,16 +41,6 @@ const (
 	running  = "running"
 	answered = "answered"
 )
-
-// Turn is something that an approver says, and where.
-type Turn struct {
-	// Origin is Eagle's, with For naming the approver.
-	Origin change.Origin
-	Said   string
-}
-
-// Conversation names the turn's thread.
-func (t Turn) Conversation() string { return t.Origin.Conversation() }
 
 // Config is what Eagle is made of.
 type Config struct {
@@ -122,24 +111,23 @@ func (e *Eagle) explaining(from change.Origin) []model.Tool {
 }
 
 func (e *Eagle) register(workers *river.Workers) map[string]int {
-	river.AddWorker(workers, &worker{eagle: e})
+	river.AddWorker(workers, worker{Eagle: e})
 	return map[string]int{queue: 8}
 }
 
 // Present reports whether a model is set up.
 func (e *Eagle) Present() bool { return e.Settings().Model != nil }
 
-// Hear stores a turn, once for each key, and has it answered. brief, if any, is the one that
-// stands in its thread. wait returns when the answer has been queued.
+// Hear stores a turn, once for each key, and has it answered. from is Eagle's, with For naming the approver.
+// brief, if any, is the one that stands in its thread. wait returns when the answer has been queued.
 func (e *Eagle) Hear(ctx context.Context, key string, from change.Origin, said, brief string) (wait func(context.Context) error, err error) {
-	turn := Turn{from, said}
 	if brief != "" {
-		note := Turn{turn.Origin, notePrefix + "This brief was posted in this thread:\n" + brief}
-		if _, err := e.add(ctx, fmt.Sprintf("brief %x", sha256.Sum256([]byte(turn.Conversation()+brief))), note, answered); err != nil {
+		note := notePrefix + "This brief was posted in this thread:\n" + brief
+		if _, err := e.add(ctx, fmt.Sprintf("brief %x", sha256.Sum256([]byte(from.Conversation()+brief))), from, note, answered); err != nil {
 			return nil, err
 		}
 	}
-	job, err := e.add(ctx, key, turn, queued)
+	job, err := e.add(ctx, key, from, said, queued)
 	return func(ctx context.Context) error {
 		return poll.Until(ctx, func() bool {
 			row, err := e.Queue.JobGet(ctx, job)
@@ -149,14 +137,10 @@ func (e *Eagle) Hear(ctx context.Context, key string, from change.Origin, said, 
 }
 
 // add returns the id of the job that answers the turn, or 0 if there is no new one.
-func (e *Eagle) add(ctx context.Context, key string, turn Turn, state string) (job int64, err error) {
-	origin, err := json.Marshal(turn.Origin)
-	if err != nil {
-		return 0, err
-	}
+func (e *Eagle) add(ctx context.Context, key string, from change.Origin, said, state string) (job int64, err error) {
 	err = pgx.BeginFunc(ctx, e.DB.Service, func(tx pgx.Tx) error {
 		id, err := store.New(tx).AddTurn(ctx, store.AddTurnParams{
-			Key: key, Conversation: turn.Conversation(), Origin: origin, Said: text.Safe(turn.Said), State: state, Now: e.Now(),
+			Key: key, Conversation: from.Conversation(), Origin: from, Said: text.Safe(said), State: state, Now: e.Now(),
 		})
 		if err != nil {
 			return err
@@ -193,18 +177,18 @@ func (e *Eagle) noteOutcome(ctx context.Context, event change.Event) error {
 	if p.Origin.Actor.ID != change.Eagle || p.Origin.Chat == "" || p.DecidedBy == "" || p.DecidedBy == change.Eagle {
 		return nil
 	}
-	turn, state := Turn{p.Origin, fmt.Sprintf("%sYour proposal %d (%s) is %s. %s", notePrefix, p.ID, p.Title, p.State, p.Outcome)}, answered
+	said, state := fmt.Sprintf("%sYour proposal %d (%s) is %s. %s", notePrefix, p.ID, p.Title, p.State, p.Outcome), answered
 	switch {
 	case p.State == change.Rejected && p.Outcome != "":
-		turn.Said = fmt.Sprintf("%sThe owner rejected your proposal %d (%s), and that is already logged as a correction. The reason: %s\n"+
+		said = fmt.Sprintf("%sThe owner rejected your proposal %d (%s), and that is already logged as a correction. The reason: %s\n"+
 			"Propose a revision if the reason allows one.", notePrefix, p.ID, p.Title, p.Outcome)
 		state = queued
 	case p.DecidedVia == change.ViaPerson && p.State != change.Withdrawn && p.State != change.Superseded:
-		turn.Said += "\nThe owner has been told. If their request has a further step that waited on this, go on with it. " +
+		said += "\nThe owner has been told. If their request has a further step that waited on this, go on with it. " +
 			"Do not propose this change again. If there is nothing more to do, answer only [SILENT]."
 		state = queued
 	}
-	_, err = e.add(ctx, fmt.Sprint(outcomeKey, p.ID), turn, state)
+	_, err = e.add(ctx, fmt.Sprint(outcomeKey, p.ID), p.Origin, said, state)
 	return err
 }
 
@@ -222,7 +206,7 @@ func (e *Eagle) noteRejections(ctx context.Context, event change.Event) error {
 		}
 		noted[p.Origin.Conversation()] = true
 		said := fmt.Sprintf("%sThe owner rejected the pending proposals all at once, and yours in this conversation with them. %s", notePrefix, p.Outcome)
-		if _, err := e.add(ctx, fmt.Sprint(outcomeKey, p.ID), Turn{p.Origin, said}, answered); err != nil {
+		if _, err := e.add(ctx, fmt.Sprint(outcomeKey, p.ID), p.Origin, said, answered); err != nil {
 			return err
 		}
 	}

@@ -6,17 +6,18 @@ import (
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/eagle/store"
 	"aerie/internal/eagle/tool/servers"
 	"aerie/internal/model"
 )
 
 // converse builds the system prompt anew for each turn, so that an applied change holds at once.
-func (e *Eagle) converse(ctx context.Context, turn Turn, messages []model.Message) (model.Outcome, error) {
+func (e *Eagle) converse(ctx context.Context, turn store.AerieTurn, messages []model.Message) (model.Outcome, error) {
 	own, personality, err := e.character(ctx, nil)
 	if err != nil {
 		return model.Outcome{}, err
 	}
-	memory, memoryTools := e.recollect(ctx, turn.Origin.For, turn.Conversation(), turn.Said)
+	memory, memoryTools := e.recollect(ctx, turn.Origin.For, turn.Conversation, turn.Said)
 	tools, limits, hangUp := e.toolsFor(ctx, turn.Origin)
 	defer hangUp()
 	facts := fmt.Sprintf("It is now %s. %s", e.LocalNow().Format("Monday 2 January 2006, 15:04 MST"), e.places())
@@ -49,22 +50,13 @@ func (e *Eagle) places() string {
 	return facts
 }
 
-// toolsFor returns Aerie's tools and those of the owner's servers, and what to tell the model
-// that it cannot reach.
+// toolsFor returns Aerie's tools and those of the owner's MCP servers, what to tell the model
+// that it cannot reach, and the way to hang up on the servers.
 func (e *Eagle) toolsFor(ctx context.Context, from change.Origin) (tools []model.Tool, limits string, hangUp func()) {
 	if m := e.Settings().Model; m == nil || m.Provider == "command" {
 		return nil, "\nYou have Aerie's tools only if its MCP server is among your own. If it is not, say so when a request needs one.", func() {}
 	}
-	theirs, unreachable, hangUp := e.serverTools(ctx)
-	if len(unreachable) > 0 {
-		limits = "\nThese cannot be reached now. Say so if a request needs them:\n" + strings.Join(unreachable, "\n")
-	}
-	return append(e.Tools(from), theirs...), limits, hangUp
-}
-
-// serverTools connects to the owner's MCP servers, and returns their listed tools, a line for
-// each server or tool that cannot be reached, and the way to hang up.
-func (e *Eagle) serverTools(ctx context.Context) (tools []model.Tool, unreachable []string, hangUp func()) {
+	var unreachable []string
 	var listed []servers.Server
 	for i, server := range e.Settings().Agent.MCPServers {
 		token, err := e.Reveal(ctx, server.Token, fmt.Sprintf("agent.mcp_servers[%d].token", i))
@@ -74,6 +66,9 @@ func (e *Eagle) serverTools(ctx context.Context) (tools []model.Tool, unreachabl
 		}
 		listed = append(listed, servers.Server{Name: server.Name, Command: server.Command, Env: e.ChildEnv(), URL: server.URL, Token: token, Tools: server.Tools})
 	}
-	tools, missing, hangUp := servers.Connect(ctx, listed)
-	return tools, append(unreachable, missing...), hangUp
+	theirs, missing, hangUp := servers.Connect(ctx, listed)
+	if unreachable = append(unreachable, missing...); len(unreachable) > 0 {
+		limits = "\nThese cannot be reached now. Say so if a request needs them:\n" + strings.Join(unreachable, "\n")
+	}
+	return append(e.Tools(from), theirs...), limits, hangUp
 }

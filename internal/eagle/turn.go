@@ -25,25 +25,21 @@ func (turnArgs) Kind() string { return "eagle_turn" }
 
 type worker struct {
 	river.WorkerDefaults[turnArgs]
-	eagle *Eagle
+	*Eagle
 }
 
 // Timeout is the model's own.
-func (*worker) Timeout(*river.Job[turnArgs]) time.Duration { return -1 }
+func (worker) Timeout(*river.Job[turnArgs]) time.Duration { return -1 }
 
 // Work answers a turn after those before it. One that was cut off is not run again, since
 // its tools may have acted.
-func (w *worker) Work(ctx context.Context, job *river.Job[turnArgs]) (err error) {
-	e, q := w.eagle, store.New(w.eagle.DB.Service)
-	row, err := q.Turn(ctx, job.Args.Turn)
+func (e worker) Work(ctx context.Context, job *river.Job[turnArgs]) (err error) {
+	q := store.New(e.DB.Service)
+	turn, err := q.Turn(ctx, job.Args.Turn)
 	if err != nil {
 		return err
 	}
-	turn := Turn{Said: row.Said}
-	if err := json.Unmarshal(row.Origin, &turn.Origin); err != nil {
-		return err
-	}
-	if waits, err := q.EarlierOpen(ctx, store.EarlierOpenParams{Conversation: row.Conversation, ID: row.ID}); err != nil {
+	if waits, err := q.EarlierOpen(ctx, store.EarlierOpenParams{Conversation: turn.Conversation, ID: turn.ID}); err != nil {
 		return err
 	} else if waits {
 		return river.JobSnooze(200 * time.Millisecond)
@@ -52,10 +48,10 @@ func (w *worker) Work(ctx context.Context, job *river.Job[turnArgs]) (err error)
 	release := e.Chat.Hold(turn.Origin)
 	defer func() { err = errors.Join(err, release(context.WithoutCancel(ctx))) }()
 
-	end := store.EndTurnParams{ID: row.ID, Answer: row.Answer, Failure: row.Failure}
-	switch row.State {
+	end := store.EndTurnParams{ID: turn.ID, Answer: turn.Answer, Failure: turn.Failure}
+	switch turn.State {
 	case queued:
-		if end, err = e.answer(ctx, q, row, turn); err != nil {
+		if end, err = e.answer(ctx, q, turn); err != nil {
 			return err
 		}
 	case running:
@@ -65,19 +61,19 @@ func (w *worker) Work(ctx context.Context, job *river.Job[turnArgs]) (err error)
 	if err := q.EndTurn(ctx, end); err != nil {
 		return err
 	}
-	if err := e.Chat.Reply(ctx, fmt.Sprint(row.ID), turn.Origin, end.Answer, end.Failure); err != nil {
+	if err := e.Chat.Reply(ctx, fmt.Sprint(turn.ID), turn.Origin, end.Answer, end.Failure); err != nil {
 		return err
 	}
-	if row.State == queued && end.Failure == "" && !strings.HasPrefix(row.Key, outcomeKey) {
-		if err := e.remember(ctx, turn.Origin.For, turn.Conversation(), turn.Said, end.Answer); err != nil {
+	if turn.State == queued && end.Failure == "" && !strings.HasPrefix(turn.Key, outcomeKey) {
+		if err := e.remember(ctx, turn.Origin.For, turn.Conversation, turn.Said, end.Answer); err != nil {
 			e.Log.WarnContext(ctx, "a turn could not be remembered", "err", err)
 		}
 	}
 	return nil
 }
 
-func (e *Eagle) answer(ctx context.Context, q *store.Queries, row store.AerieTurn, turn Turn) (end store.EndTurnParams, err error) {
-	earlier, err := q.History(ctx, row.Conversation)
+func (e *Eagle) answer(ctx context.Context, q *store.Queries, turn store.AerieTurn) (end store.EndTurnParams, err error) {
+	earlier, err := q.History(ctx, turn.Conversation)
 	if err != nil {
 		return end, err
 	}
@@ -91,12 +87,12 @@ func (e *Eagle) answer(ctx context.Context, q *store.Queries, row store.AerieTur
 		}
 		messages = append(append(messages, model.Message{Role: model.User, Text: past.Said}), withoutRecalled(followed)...)
 	}
-	if err := q.BeginTurn(ctx, row.ID); err != nil {
+	if err := q.BeginTurn(ctx, turn.ID); err != nil {
 		return end, err
 	}
 	outcome, failure := e.converse(ctx, turn, append(messages, model.Message{Role: model.User, Text: turn.Said}))
-	end = store.EndTurnParams{ID: row.ID, Answer: text.Safe(outcome.Text)}
-	if strings.HasPrefix(row.Key, outcomeKey) && errors.Is(failure, model.ErrNoAnswer) {
+	end = store.EndTurnParams{ID: turn.ID, Answer: text.Safe(outcome.Text)}
+	if strings.HasPrefix(turn.Key, outcomeKey) && errors.Is(failure, model.ErrNoAnswer) {
 		failure = nil
 	}
 	if model.Silent(outcome.Text) {

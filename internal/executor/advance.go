@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -25,8 +26,13 @@ type heartbeatSeen struct {
 	at             time.Time
 }
 
-// advanceAll moves each open run on, by what its worker has handed back and what became of its card.
-func (e *Executor) advanceAll(ctx context.Context) error {
+// Advance moves each open run on, by what its worker has handed back and what became of its card.
+// The service calls it each second. With no repository set up, once is enough.
+func (e *Executor) Advance(ctx context.Context) error {
+	if len(e.Settings().Executor.Repos) == 0 && e.idle.Load() {
+		return nil
+	}
+	untidy := e.Worker.Tidy(ctx)
 	rows, err := e.store().OpenRuns(ctx)
 	if err != nil {
 		e.lastBeats.Clear() // the workers could not reach the database either
@@ -34,7 +40,8 @@ func (e *Executor) advanceAll(ctx context.Context) error {
 	for _, row := range rows {
 		err = errors.Join(err, e.advance(ctx, row.ID))
 	}
-	return err
+	e.idle.Store(untidy == nil && err == nil)
+	return errors.Join(untidy, err)
 }
 
 // changed is told by the service's own worker, so that a run need not wait for the next round.
@@ -113,7 +120,7 @@ func (e *Executor) move(ctx context.Context, row store.AerieRun) error {
 // tell is move with a word in chat, for an end that no card tells of.
 func (e *Executor) tell(ctx context.Context, row store.AerieRun) error {
 	notice := change.Notice{
-		Key: fmt.Sprintf("executor %d %d %s", row.ID, len(row.More), row.State), To: origin(row), Subject: fmt.Sprint("run ", row.ID),
+		Key: fmt.Sprintf("executor %d %d %s", row.ID, len(row.More), row.State), To: row.Origin, Subject: fmt.Sprint("run ", row.ID),
 		Text: fmt.Sprintf("Run %d is %s.", row.ID, row.State), Sections: []change.Section{{Title: "How it stands", Body: e.view(row).String()}},
 	}
 	if row.State != Complete {
@@ -125,13 +132,6 @@ func (e *Executor) tell(ctx context.Context, row store.AerieRun) error {
 		return err
 	}
 	return e.move(ctx, row)
-}
-
-func (e *Executor) end(ctx context.Context, id int64, state, why string) error {
-	return e.inTurn(ctx, id, func(ctx context.Context, row store.AerieRun) error {
-		row.State, row.Error = state, why
-		return e.move(ctx, row)
-	})
 }
 
 func (e *Executor) takeLogs(ctx context.Context, row store.AerieRun) error {
@@ -146,11 +146,7 @@ func (e *Executor) takeLogs(ctx context.Context, row store.AerieRun) error {
 	if err != nil {
 		return err
 	}
-	for _, chunk := range chunks {
-		if err == nil {
-			_, err = log.Write(chunk)
-		}
-	}
+	_, err = log.Write(slices.Concat(chunks...))
 	return errors.Join(err, log.Close(), trimLog(log.Name(), logEnd))
 }
 

@@ -37,41 +37,33 @@ func (e *Executor) listInBrief(ctx context.Context) (string, error) {
 	return cmp.Or(strings.Join(lines, "\n"), "There are no runs."), err
 }
 
-// named returns the number of the run that a command names. A word makes the message ordinary talk, and a wrong number is answered.
-func (e *Executor) named(ctx context.Context, asked feature.Asked) (int64, error) {
-	id, err := asked.Number()
-	if err != nil {
-		return 0, err
-	}
-	if _, err = e.row(ctx, id); errors.Is(err, change.ErrNotFound) {
-		err = change.Errorf(change.ErrInvalid, "there is no run %d", id).Hintf("to see the runs, say: runs. To reject a proposal, say: no %d", id)
-	}
-	return id, err
+// onRun makes a command that names a run by its number. A word makes the message ordinary talk, and a wrong number is answered.
+func (e *Executor) onRun(do func(context.Context, feature.Asked, Run) (string, error)) func(context.Context, feature.Asked) (string, error) {
+	return feature.WithNumber(func(ctx context.Context, asked feature.Asked, id int64) (string, error) {
+		run, err := e.Get(ctx, id)
+		if errors.Is(err, change.ErrNotFound) {
+			err = change.Errorf(change.ErrInvalid, "there is no run %d", id).Hintf("to see the runs, say: runs. To reject a proposal, say: no %d", id)
+		}
+		if err != nil {
+			return "", err
+		}
+		return do(ctx, asked, run)
+	})
 }
 
-func (e *Executor) continueCommand(ctx context.Context, asked feature.Asked) (string, error) {
-	id, err := e.named(ctx, asked)
-	if err != nil {
+func (e *Executor) continueCommand(ctx context.Context, asked feature.Asked, run Run) (string, error) {
+	if _, err := e.Continue(ctx, asked.From, run.ID, asked.Text); err != nil {
 		return "", err
 	}
-	if _, err := e.Continue(ctx, asked.From, id, asked.Text); err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("Run %d goes on with that. Its result comes to this thread.", id), nil
+	return fmt.Sprintf("Run %d goes on with that. Its result comes to this thread.", run.ID), nil
 }
 
-func (e *Executor) cancelCommand(ctx context.Context, asked feature.Asked) (string, error) {
-	id, err := e.named(ctx, asked)
-	if err != nil {
-		return "", err
-	}
+func (e *Executor) cancelCommand(ctx context.Context, _ feature.Asked, run Run) (_ string, err error) {
 	// Cancel would also discard the worktree of a run that has ended, which a slip of the thumb should not do.
-	run, err := e.Get(ctx, id)
-	if err == nil && !final(run.State) {
-		run, err = e.Cancel(ctx, id)
-	}
-	if err != nil {
-		return "", err
+	if !final(run.State) {
+		if run, err = e.Cancel(ctx, run.ID); err != nil {
+			return "", err
+		}
 	}
 	return run.String(), nil
 }

@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,9 +15,9 @@ import (
 	"aerie/internal/platform/poll"
 )
 
-// cancel ends a run, with all that it started, and withdraws its card. Of one that has ended, it
-// discards the worktree. Its patch or branch stays.
-func (e *Executor) cancel(ctx context.Context, id int64) (Run, error) {
+// Cancel ends a run, with all that it started, and withdraws its card. Of one that has ended, it
+// discards the worktree, at once if that is on this machine. Its patch or branch stays.
+func (e *Executor) Cancel(ctx context.Context, id int64) (run Run, err error) {
 	if _, err := e.row(ctx, id); err != nil {
 		return Run{}, err
 	}
@@ -27,15 +26,13 @@ func (e *Executor) cancel(ctx context.Context, id int64) (Run, error) {
 	}
 	patience, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	var run Run
-	var err error
 	_ = poll.Until(patience, func() bool { // after that, it is returned as it stands
 		if err = e.advance(ctx, id); err == nil {
 			run, err = e.Get(ctx, id)
 		}
 		return err != nil || final(run.State)
 	})
-	return run, err
+	return run, errors.Join(err, e.Worker.Tidy(ctx))
 }
 
 // Retry asks for the task of a blocked or abandoned run again, on the repository as it is now.
@@ -53,7 +50,10 @@ func (e *Executor) Retry(ctx context.Context, from change.Origin, id int64) (Sta
 	task := change.Task{Repo: row.Repo, Text: strings.Join(append([]string{row.Task}, row.More...), "\n\n"), Asana: row.TaskGid, Isolated: &row.Isolated, Apply: &row.Apply, Merge: &row.Commits}
 	started, err := e.Ask(ctx, from, "", task)
 	if err == nil && row.State == Blocked && len(started.Runs) > 0 {
-		err = e.end(ctx, id, Abandoned, fmt.Sprintf("%s; it was retried as run %d", row.Error, started.Runs[0].ID))
+		err = e.inTurn(ctx, id, func(ctx context.Context, now store.AerieRun) error {
+			now.State, now.Error = Abandoned, fmt.Sprintf("%s; it was retried as run %d", row.Error, started.Runs[0].ID)
+			return e.move(ctx, now)
+		})
 	}
 	return started, err
 }
@@ -71,17 +71,13 @@ func (e *Executor) Continue(ctx context.Context, from change.Origin, id int64, m
 		return Run{}, err
 	}
 	if from.Chat == "" {
-		was := origin(row)
-		from.Chat, from.Thread, from.Message = was.Chat, was.Thread, was.Message
+		from.Chat, from.Thread, from.Message = row.Origin.Chat, row.Origin.Thread, row.Origin.Message
 	}
 	if awaitsAnswer(row) {
 		more += "\n\n(That answers what you asked: " + row.Question + ")"
 	}
-	next := store.ContinueRunParams{ID: id, More: text.Safe(more), Now: e.Now()}
+	next := store.ContinueRunParams{ID: id, More: text.Safe(more), Origin: from, Now: e.Now()}
 	next.Patch, _ = readParcel(e.patchPath(row)) // only another machine would miss it
-	if next.Origin, err = json.Marshal(from); err != nil {
-		return Run{}, err
-	}
 	err = pgx.BeginFunc(ctx, e.DB.Service, func(tx pgx.Tx) error {
 		if _, err := store.New(tx).ContinueRun(ctx, next); err != nil {
 			return err

@@ -13,7 +13,6 @@ package executor
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -202,19 +201,19 @@ func (e *Executor) start(ctx context.Context, from change.Origin, key string, ta
 	if err != nil {
 		return Run{}, err
 	}
-	row := store.AddRunParams{Key: key, Repo: task.Repo, Task: text.Safe(strings.TrimSpace(task.Text)), TaskGid: task.Asana, Isolated: o.isolated, Apply: o.apply, Commits: o.commits, Now: e.Now()}
-	row.Background = background
-	if row.Prompt, err = e.Gate.Approved.Instructions(ctx, e.Settings().Agent.Prompts, prompts.Worker); err != nil {
-		return Run{}, err
+	row := store.AddRunParams{
+		Key: key, Origin: from, Repo: task.Repo, Task: text.Safe(strings.TrimSpace(task.Text)), TaskGid: task.Asana, Background: background,
+		Isolated: o.isolated, Apply: o.apply, Commits: o.commits, Now: e.Now(),
 	}
-	if row.Origin, err = json.Marshal(from); err != nil {
+	if row.Prompt, err = e.Gate.Approved.Instructions(ctx, e.Settings().Agent.Prompts, prompts.Worker); err != nil {
 		return Run{}, err
 	}
 	var id int64
 	// The owner's row gives the number, and is kept only if Aerie's own is.
 	err = pgx.BeginFunc(ctx, e.DB.SQL, func(public pgx.Tx) error {
-		if row.RowID, err = addPublicRow(ctx, public, row.Now); err != nil {
-			return err
+		if row.RowID, err = insertPublicRow(ctx, public, row.Now); err != nil {
+			return change.Errorf(change.ErrConflict, "executor_runs does not take a new row: %v", err).
+				Hintf("change the table so that it takes a row with only state and updated_at; for one that was adopted, aerie doctor gives the SQL")
 		}
 		row.Wanted, _ = strconv.ParseInt(row.RowID, 10, 64) // an id of another type leaves the number to Aerie
 		return pgx.BeginFunc(ctx, e.DB.Service, func(tx pgx.Tx) error {

@@ -25,10 +25,10 @@ func (a *attempt) pack(ctx context.Context) (err error) {
 	if err = a.repo.Diff(ctx, a.Taken.Base, a.Taken.Result, patch, true); err == nil && a.Changed == nil {
 		a.back.Patch, err = readParcel(patch)
 	}
-	if err != nil && a.row.Isolated {
-		a.back.Worktree = a.place.Dir
-	}
 	if err != nil {
+		if a.row.Isolated {
+			a.back.Worktree = a.place.Dir
+		}
 		return err
 	}
 	if len(a.back.Patch) == 0 {

@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -21,8 +20,8 @@ func (e *Executor) Offer() feature.Offer {
 		Commands: []feature.Command{
 			{Usage: "fix <repo> <what is wrong>", Help: "starts a run", Quick: true, Run: e.fix},
 			{Usage: "runs", Help: "lists the latest runs", Quick: true, Run: feature.NoArgs(e.listInBrief)},
-			{Usage: "continue <run> <what more>", Help: "has a run go on", Quick: true, Run: e.continueCommand},
-			{Usage: "cancel <run>", Help: "ends a run", Run: e.cancelCommand},
+			{Usage: "continue <run> <what more>", Help: "has a run go on", Quick: true, Run: e.onRun(e.continueCommand)},
+			{Usage: "cancel <run>", Help: "ends a run", Run: e.onRun(e.cancelCommand)},
 			{Usage: "cd <repo>", Help: "moves this conversation there", Quick: true, Run: func(ctx context.Context, asked feature.Asked) (string, error) {
 				return e.Move(ctx, asked.From, asked.Name)
 			}},
@@ -32,22 +31,6 @@ func (e *Executor) Offer() feature.Offer {
 		Workers: []func(*river.Workers) map[string]int{e.Worker.Register},
 		Loops:   []func(context.Context){feature.Repeat(e.Log, "the executor", e.Advance, feature.Every(time.Second))},
 	}
-}
-
-// Advance moves the runs on. The service calls it each second. With no repository set up, once is enough.
-func (e *Executor) Advance(ctx context.Context) error {
-	if len(e.Settings().Executor.Repos) == 0 && e.idle.Load() {
-		return nil
-	}
-	err := errors.Join(e.Worker.Tidy(ctx), e.advanceAll(ctx))
-	e.idle.Store(err == nil)
-	return err
-}
-
-// Cancel ends a run, and removes its worktree at once if that is on this machine.
-func (e *Executor) Cancel(ctx context.Context, id int64) (Run, error) {
-	run, err := e.cancel(ctx, id)
-	return run, errors.Join(err, e.Worker.Tidy(ctx))
 }
 
 func (e *Executor) probe(ctx context.Context) ([]doctor.Diagnosis, error) {

@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,26 +10,16 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"aerie/internal/change"
 	"aerie/internal/executor/store"
 )
 
 // public.executor_runs may be the owner's own, with other types and only the fixed columns. So
 // its statements are not generated, and a row goes through the table's own row type.
 
-// publicRow is a run as that table has it. What is empty becomes NULL.
+// publicRow is a run under the id that it has in that table. A field that its JSON leaves out becomes NULL.
 type publicRow struct {
-	ID            string    `json:"id"`
-	State         string    `json:"state"`
-	Repository    string    `json:"repository"`
-	Task          string    `json:"task"`
-	TaskGid       string    `json:"task_gid,omitempty"`
-	PromptVersion string    `json:"prompt_version"`
-	LogPath       string    `json:"log_path"`
-	PatchPath     string    `json:"patch_path,omitempty"`
-	Branch        string    `json:"branch,omitempty"`
-	Error         string    `json:"error,omitempty"`
-	UpdatedAt     time.Time `json:"updated_at"`
+	Run
+	ID string `json:"id"`
 }
 
 func insertPublicRow(ctx context.Context, tx pgx.Tx, now time.Time) (id string, err error) {
@@ -38,23 +27,12 @@ func insertPublicRow(ctx context.Context, tx pgx.Tx, now time.Time) (id string, 
 	return id, err
 }
 
-func addPublicRow(ctx context.Context, tx pgx.Tx, now time.Time) (string, error) {
-	id, err := insertPublicRow(ctx, tx, now)
-	if err != nil {
-		return "", change.Errorf(change.ErrConflict, "executor_runs does not take a new row: %v", err).
-			Hintf("change the table so that it takes a row with only state and updated_at; for one that was adopted, aerie doctor gives the SQL")
-	}
-	return id, nil
-}
-
 // copyOut brings a run's public row up to date.
 func (e *Executor) copyOut(ctx context.Context, row store.AerieRun) error {
 	if row.Copied == row.Version {
 		return nil
 	}
-	r := e.view(row)
-	err := updatePublicRow(ctx, e.DB.SQL, publicRow{row.RowID, r.State, r.Repository, r.Task, r.TaskGid, r.PromptVersion, r.LogPath, r.PatchPath, r.Branch, r.Error, r.UpdatedAt})
-	if err != nil {
+	if err := updatePublicRow(ctx, e.DB.SQL, publicRow{e.view(row), row.RowID}); err != nil {
 		return fmt.Errorf("copy run %d to executor_runs: %w", row.ID, err)
 	}
 	return e.store().Copied(ctx, store.CopiedParams{ID: row.ID, Version: row.Version})
@@ -63,7 +41,7 @@ func (e *Executor) copyOut(ctx context.Context, row store.AerieRun) error {
 // textColumns gives an assignment for each optional column that holds text. The cast cuts a value
 // to the column's length, and a column that must not be null keeps what it has in place of a NULL.
 const textColumns = `
-	SELECT format('%1$I = coalesce(($1::text::jsonb ->> %1$L)::%2$s, %3$s)',
+	SELECT format('%1$I = coalesce(($1::jsonb ->> %1$L)::%2$s, %3$s)',
 		attname, format_type(atttypid, atttypmod), CASE WHEN attnotnull THEN format('r.%I', attname) ELSE 'NULL' END)
 	FROM pg_attribute
 	WHERE attrelid = 'public.executor_runs'::regclass AND NOT attisdropped AND attgenerated = '' AND atttypid IN ('text'::regtype, 'varchar'::regtype)
@@ -71,10 +49,6 @@ const textColumns = `
 
 // updatePublicRow fills in the columns that the table has.
 func updatePublicRow(ctx context.Context, pool *pgxpool.Pool, row publicRow) error {
-	encoded, err := json.Marshal(row)
-	if err != nil {
-		return err
-	}
 	rows, _ := pool.Query(ctx, textColumns)
 	columns, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
@@ -83,8 +57,8 @@ func updatePublicRow(ctx context.Context, pool *pgxpool.Pool, row publicRow) err
 	columns = append(columns, "state = fresh.state", "updated_at = fresh.updated_at")
 	_, err = pool.Exec(ctx, `UPDATE public.executor_runs r SET `+strings.Join(columns, ", ")+`
 		FROM jsonb_populate_record(NULL::public.executor_runs, (
-			SELECT jsonb_object_agg(key, value) FROM jsonb_each($1::text::jsonb) WHERE key IN ('id', 'state', 'updated_at'))) fresh
-		WHERE r.id = fresh.id`, string(encoded))
+			SELECT jsonb_object_agg(key, value) FROM jsonb_each($1::jsonb) WHERE key IN ('id', 'state', 'updated_at'))) fresh
+		WHERE r.id = fresh.id`, row)
 	return err
 }
 
@@ -93,7 +67,7 @@ func updatePublicRow(ctx context.Context, pool *pgxpool.Pool, row publicRow) err
 func TryWrites(ctx context.Context, pool *pgxpool.Pool, now time.Time) error {
 	long := strings.Repeat("trial ", 1000)
 	for range 2 {
-		row := publicRow{Repository: long[:100], Task: long, TaskGid: "1", PromptVersion: "1", LogPath: "1.log", Branch: "aerie/run-1", UpdatedAt: now}
+		row := publicRow{Run: Run{Repository: long[:100], Task: long, TaskGid: "1", PromptVersion: "1", LogPath: "1.log", Branch: "aerie/run-1", UpdatedAt: now}}
 		err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) (err error) {
 			row.ID, err = insertPublicRow(ctx, tx, now)
 			return err

@@ -27,7 +27,7 @@ const questionKey = change.QuestionKey + "of run %d after %d"
 func (e *Executor) ask(ctx context.Context, row *store.AerieRun) error {
 	row.State, row.Error, row.Question = Blocked, "it waits for an answer to its question", row.Summary
 	err := e.Notify(ctx, change.Notice{
-		Key: fmt.Sprintf(questionKey, row.ID, len(row.More)), To: origin(*row), Subject: fmt.Sprint("run ", row.ID), Prose: row.Question,
+		Key: fmt.Sprintf(questionKey, row.ID, len(row.More)), To: row.Origin, Subject: fmt.Sprint("run ", row.ID), Prose: row.Question,
 		Text: fmt.Sprintf("Run %d has a question. Your next reply here answers it; later, say: continue %[1]d, and the answer. To end it, say: cancel %[1]d", row.ID),
 	})
 	if err != nil {

@@ -3,7 +3,6 @@ package executor
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -100,11 +99,6 @@ func (f folder) openLog(id int64) (*os.File, error) {
 		return nil, err
 	}
 	return os.OpenFile(f.log(id), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
-}
-
-func origin(row store.AerieRun) (from change.Origin) {
-	_ = json.Unmarshal(row.Origin, &from) // it was encoded from one
-	return from
 }
 
 func (e *Executor) view(row store.AerieRun) Run {

@@ -101,16 +101,15 @@ func (e *Executor) propose(ctx context.Context, row *store.AerieRun) error {
 	if err != nil {
 		return err
 	}
-	asked := origin(*row)
 	req := change.Request{
 		Kind: change.KindLand, Title: title(row.Task), Reason: fmt.Sprintf("This is what run %d made in %s.", row.ID, row.Repo),
-		Origin:  change.Origin{Actor: change.Actor{ID: change.Executor}, Chat: asked.Chat, Thread: asked.Thread, Message: asked.Message},
+		Origin:  change.Origin{Actor: change.Actor{ID: change.Executor}, Chat: row.Origin.Chat, Thread: row.Origin.Thread, Message: row.Origin.Message},
 		Landing: landing(repo, row.Base, row.Result),
 	}
 	req.Landing.Run, req.Landing.Commits, req.Landing.Failing, req.Landing.Summary = row.ID, row.Commits, row.Failing, row.Summary
 	req.Landing.Unguarded, req.Landing.Tested = row.Unguarded, &row.Tested
 	if earlier, err := e.Gate.Get(ctx, row.Proposal); err == nil && earlier.State == change.Pending {
-		req.Replaces, req.Origin.For = earlier.ID, asked.Actor.ID
+		req.Replaces, req.Origin.For = earlier.ID, row.Origin.Actor.ID
 	}
 	p, _, err := e.Gate.Propose(ctx, req)
 	if err != nil {

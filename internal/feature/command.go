@@ -33,13 +33,15 @@ func NoArgs(task Task) func(context.Context, Asked) (string, error) {
 	return func(ctx context.Context, _ Asked) (string, error) { return task(ctx) }
 }
 
-// Number reads the command's <word> as a number. If it is none, the error makes the message ordinary talk.
-func (a Asked) Number() (int64, error) {
-	n, err := strconv.ParseInt(strings.TrimPrefix(a.Name, "#"), 10, 64)
-	if err != nil {
-		return 0, change.Errorf(change.ErrNotFound, "%q is no number", a.Name)
+// WithNumber makes the Run of a command whose <word> is a number. If it is none, the error makes the message ordinary talk.
+func WithNumber(run func(ctx context.Context, asked Asked, number int64) (string, error)) func(context.Context, Asked) (string, error) {
+	return func(ctx context.Context, asked Asked) (string, error) {
+		number, err := strconv.ParseInt(strings.TrimPrefix(asked.Name, "#"), 10, 64)
+		if err != nil {
+			return "", change.Errorf(change.ErrNotFound, "%q is no number", asked.Name)
+		}
+		return run(ctx, asked, number)
 	}
-	return n, nil
 }
 
 var afterName = text.LazyRegexp(`(?s)^(?:\s+(\S+?)(?:[:,]?\s+(\S.*))?)?[.!\s]*$`)

@@ -69,18 +69,11 @@ func (a Anthropic) Complete(ctx context.Context, req Request) (Response, error) 
 		return Response{}, err
 	}
 	used := reply.Usage
-	res, err := server.ended(reply.StopReason, Usage{Input: used.Input + used.CacheWrite + used.CacheRead, Output: used.Output})
+	var blocks []anthropicBlock
+	res, err := server.answer(reply.Content, &blocks, reply.StopReason, Usage{Input: used.Input + used.CacheWrite + used.CacheRead, Output: used.Output})
 	if err != nil {
 		return res, err
 	}
-	if reply.Content == nil {
-		return Response{}, server.unusable("it holds no message")
-	}
-	var blocks []anthropicBlock
-	if err := server.decode(reply.Content, &blocks); err != nil {
-		return Response{}, err
-	}
-	res.Message = Message{Role: Assistant, original: &original{json: reply.Content, tokens: used.Output}}
 	for _, block := range blocks {
 		switch block.Type {
 		case "text":

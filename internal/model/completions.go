@@ -85,7 +85,8 @@ func (p ChatCompletions) Complete(ctx context.Context, req Request) (Response, e
 	if choice.Error != (problem{}) {
 		return Response{Usage: Usage(reply.Usage)}, server.refusal(choice.Error)
 	}
-	res, err := server.ended(choice.FinishReason, Usage(reply.Usage))
+	var said chatMessage
+	res, err := server.answer(choice.Message, &said, choice.FinishReason, Usage(reply.Usage))
 	if err != nil {
 		return res, err
 	}
@@ -94,11 +95,7 @@ func (p ChatCompletions) Complete(ctx context.Context, req Request) (Response, e
 	if sent := req.Tokens(); reply.Fingerprint == "fp_ollama" && reply.Usage.Input > 0 && reply.Usage.Input < sent/2 {
 		return res, server.failure(hiddenOllama, problem{message: fmt.Sprintf("it read %d tokens of about %d", reply.Usage.Input, sent)})
 	}
-	var said chatMessage
-	if err := server.decode(choice.Message, &said); err != nil {
-		return Response{}, err
-	}
-	res.Message = Message{Role: Assistant, Text: cmp.Or(said.Content, said.Refusal), original: &original{json: choice.Message, tokens: reply.Usage.Output}}
+	res.Message.Text = cmp.Or(said.Content, said.Refusal)
 	for _, c := range said.ToolCalls {
 		call := Call{ID: c.ID, Name: c.Function.Name}
 		if err := json.Unmarshal(c.Function.Arguments, &call.Arguments); err != nil {

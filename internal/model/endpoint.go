@@ -67,6 +67,19 @@ func (e endpoint) ask(ctx context.Context, method, url string, header http.Heade
 	return e.decode(content, reply)
 }
 
+// answer begins a Response from the message that the server wrote, which it decodes into parts, and from the reason why that ended.
+func (e endpoint) answer(message json.RawMessage, parts any, reason string, used Usage) (Response, error) {
+	res, err := e.ended(reason, used)
+	if err != nil {
+		return res, err
+	}
+	if message == nil {
+		return Response{}, e.unusable("it holds no message")
+	}
+	res.Message = Message{Role: Assistant, original: &original{json: message, tokens: used.Output}}
+	return res, e.decode(message, parts)
+}
+
 // decode reads a response, or a part of one.
 func (e endpoint) decode(content []byte, into any) error {
 	if err := json.Unmarshal(content, into); err != nil {

@@ -56,32 +56,24 @@ func (r Responses) Complete(ctx context.Context, req Request) (Response, error) 
 	if err := server.post(ctx, cmp.Or(r.URL, openAIURL)+"/responses", http.Header{}, encode(r.request(req)), &reply); err != nil {
 		return Response{}, err
 	}
-	res, err := server.ended(cmp.Or(reply.Incomplete.Reason, reply.Status), Usage(reply.Usage))
-	if err != nil {
-		return res, err
-	}
-	if reply.Output == nil {
-		return Response{}, server.unusable("it holds no message")
-	}
 	var items []struct {
 		responsesItem
 		Content []struct{ Text, Refusal string } `json:"content"`
 	}
-	if err := server.decode(reply.Output, &items); err != nil {
-		return Response{}, err
+	res, err := server.answer(reply.Output, &items, cmp.Or(reply.Incomplete.Reason, reply.Status), Usage(reply.Usage))
+	if err != nil {
+		return res, err
 	}
-	said := Message{Role: Assistant, original: &original{json: reply.Output, tokens: reply.Usage.Output}}
 	for _, item := range items {
 		switch item.Type {
 		case "message":
 			for _, part := range item.Content {
-				said.Text += part.Text + part.Refusal
+				res.Message.Text += part.Text + part.Refusal
 			}
 		case "function_call":
-			said.Calls = append(said.Calls, Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments})
+			res.Message.Calls = append(res.Message.Calls, Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments})
 		}
 	}
-	res.Message = said
 	return res, nil
 }
 

@@ -98,7 +98,7 @@ func (c *conversation) fit() (Request, error) {
 		if window <= 0 {
 			return 0
 		}
-		return req.size() - int(window)*bytesPerToken
+		return -req.Room(window)
 	}
 	if over() > 0 {
 		for _, m := range req.Messages {

@@ -10,6 +10,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/cronspec"
+	"aerie/internal/feature"
 	"aerie/internal/schedule/crons"
 )
 
@@ -18,10 +19,8 @@ func (s *Scheduler) jobs(ctx context.Context) (jobs []Job, faults []string, err 
 	settings := s.Settings()
 	for _, task := range settings.Schedule.Tasks {
 		spec, _ := cronspec.Parse(task.Schedule) // loading has checked it
-		jobs = append(jobs, Job{
-			ID: task.Task, Schedule: task.Schedule, Spec: spec, Zone: settings.Location,
-			Timeout: UsualTimeout, CatchUp: 24 * time.Hour, Task: s.Tasks[task.Task],
-		})
+		entry := crons.Job{ID: task.Task, Schedule: task.Schedule, Spec: spec, CatchUp: 24 * time.Hour}
+		jobs = append(jobs, s.jobOf(entry, s.Tasks[task.Task]))
 	}
 	place := settings.Schedule.File
 	if place == "" {
@@ -49,7 +48,7 @@ func (s *Scheduler) jobs(ctx context.Context) (jobs []Job, faults []string, err 
 		case slices.ContainsFunc(jobs, func(j Job) bool { return j.ID == e.ID }):
 			faults = append(faults, name+": a built-in task on the schedule has that id")
 		default:
-			jobs = append(jobs, s.jobOf(e))
+			jobs = append(jobs, s.jobOf(e, nil))
 		}
 	}
 	return jobs, faults, nil
@@ -61,7 +60,7 @@ func (s *Scheduler) runnable(ctx context.Context, id string, manual bool) (job J
 	if i := slices.IndexFunc(jobs, func(j Job) bool { return j.ID == id }); i >= 0 {
 		return jobs[i], true, nil
 	}
-	job = Job{ID: id, Zone: s.Zone(), Timeout: UsualTimeout}
+	job = s.jobOf(crons.Job{ID: id}, nil)
 	if manual {
 		job.Task = s.Tasks[id]
 	}
@@ -86,11 +85,9 @@ func (s *Scheduler) promptFilesOf(list, prompt string) (paths []change.Path) {
 	return paths
 }
 
-func (s *Scheduler) jobOf(e crons.Job) Job {
-	return Job{
-		ID: e.ID, Schedule: e.Schedule, Spec: e.Spec, Zone: cmp.Or(e.Zone, s.Settings().Location), Prompt: e.Prompt, Channel: e.Channel,
-		Timeout: cmp.Or(e.Timeout, UsualTimeout), CatchUp: e.CatchUp, Urgent: e.Urgent, Model: e.Model,
-	}
+func (s *Scheduler) jobOf(entry crons.Job, task feature.Task) Job {
+	entry.Zone, entry.Timeout = cmp.Or(entry.Zone, s.Zone()), cmp.Or(entry.Timeout, UsualTimeout)
+	return Job{entry, task}
 }
 
 // parsedList saves parsing the same file at each tick.

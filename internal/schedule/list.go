@@ -3,7 +3,6 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -149,27 +148,26 @@ func (s *Scheduler) List(ctx context.Context) (Listing, error) {
 	return listing, nil
 }
 
-// queueNow queues a run of a job outside its schedule, and returns the run's id.
-func (s *Scheduler) queueNow(ctx context.Context, id string) (run int64, err error) {
-	_, found, err := s.runnable(ctx, id, true)
+// Run runs a job now, outside its schedule, and returns when it has ended.
+func (s *Scheduler) Run(ctx context.Context, job string) (Run, error) {
+	_, found, err := s.runnable(ctx, job, true)
 	if err != nil {
-		return 0, err
+		return Run{}, err
 	}
 	if !found {
-		return 0, errNoJob(id)
+		return Run{}, errNoJob(job)
 	}
+	var id int64
 	now := s.Now()
 	err = pgx.BeginFunc(ctx, s.DB.Service, func(tx pgx.Tx) error {
-		run, err = s.enqueue(ctx, tx, store.QueueRunParams{Job: id, Due: now, Manual: true, Now: now})
+		id, err = s.enqueue(ctx, tx, store.QueueRunParams{Job: job, Due: now, Manual: true, Now: now})
 		return err
 	})
-	return run, err
-}
-
-// await returns a run once it has ended.
-func (s *Scheduler) await(ctx context.Context, id int64) (Run, error) {
+	if err != nil {
+		return Run{}, err
+	}
 	var r store.AerieCronRun
-	err := poll.Retry(ctx, poll.Growing(5*time.Millisecond, 250*time.Millisecond), func() (done bool, err error) {
+	err = poll.Retry(ctx, poll.Growing(5*time.Millisecond, 250*time.Millisecond), func() (done bool, err error) {
 		if r, err = s.store().Run(ctx, id); err == nil && r.State == Waiting {
 			if err = s.awaitPost(ctx, id); err == nil {
 				r, err = s.store().Run(ctx, id)
@@ -192,25 +190,4 @@ func (r Run) Summary() string {
 		return r.Job + " " + how + ", but had a fault: " + r.Cause
 	}
 	return r.Job + " " + how + ": " + r.Cause
-}
-
-// lastGood returns when the job's last run that had no fault began, or the zero time.
-func (s *Scheduler) lastGood(ctx context.Context, job string) (time.Time, error) {
-	began, err := s.store().LastGood(ctx, job)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return time.Time{}, nil
-	}
-	if err != nil {
-		return time.Time{}, err
-	}
-	return *began, nil
-}
-
-// Run runs a job now, and returns when it has ended.
-func (s *Scheduler) Run(ctx context.Context, job string) (Run, error) {
-	id, err := s.queueNow(ctx, job)
-	if err != nil {
-		return Run{}, err
-	}
-	return s.await(ctx, id)
 }

@@ -3,7 +3,6 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,20 +41,13 @@ func (s *Scheduler) setReminder(ctx context.Context, from change.Origin, words s
 		return "", change.Errorf(change.ErrTooLarge, "%d reminders wait already, which is the limit", mostReminders).Hintf("cancel one first")
 	}
 	same := func(r store.AerieReminder) bool {
-		var to change.Origin
-		return r.Text == words && r.Due.Equal(due) && json.Unmarshal(r.Origin, &to) == nil && to.Conversation() == from.Conversation()
+		return r.Text == words && r.Due.Equal(due) && r.Origin.Conversation() == from.Conversation()
 	}
 	var id int64
 	if i := slices.IndexFunc(waiting, same); i >= 0 {
 		id = waiting[i].ID
-	} else {
-		origin, err := json.Marshal(from)
-		if err != nil {
-			return "", err
-		}
-		if id, err = s.store().AddReminder(ctx, store.AddReminderParams{Due: due, Text: words, Origin: origin}); err != nil {
-			return "", err
-		}
+	} else if id, err = s.store().AddReminder(ctx, store.AddReminderParams{Due: due, Text: words, Origin: from}); err != nil {
+		return "", err
 	}
 	said := fmt.Sprintf("⏰ Reminder %d is set for %s. To drop it, say: cancel reminder %[1]d", id, s.inWords(due))
 	return said, s.Chat.Notify(ctx, change.Notice{Key: fmt.Sprint("set reminder ", id, " ", from.Message), To: from, OnlyThere: true, Text: said, Prose: words})
@@ -83,12 +75,9 @@ func (s *Scheduler) remind(ctx context.Context, now time.Time) error {
 			s.nextReminder = r.Due
 			return nil
 		}
-		notice := change.Notice{Key: fmt.Sprint("reminder ", r.ID), OnlyThere: true, Subject: "Reminders", Text: "⏰ Reminder:", Prose: r.Text}
+		notice := change.Notice{Key: fmt.Sprint("reminder ", r.ID), To: r.Origin, OnlyThere: true, Subject: "Reminders", Text: "⏰ Reminder:", Prose: r.Text}
 		if now.Sub(r.Due) > punctual {
 			notice.Text = fmt.Sprintf("⏰ Reminder, late, since Aerie was not running %s:", s.inWords(r.Due))
-		}
-		if err := json.Unmarshal(r.Origin, &notice.To); err != nil {
-			return err
 		}
 		if err := s.Chat.Notify(ctx, notice); err != nil {
 			return err
@@ -110,15 +99,7 @@ func (s *Scheduler) listReminders(ctx context.Context) (string, error) {
 	return cmp.Or(strings.Join(lines, "\n"), "No reminder waits."), err
 }
 
-func (s *Scheduler) cancelReminderCommand(ctx context.Context, asked feature.Asked) (string, error) {
-	id, err := asked.Number()
-	if err != nil {
-		return "", err
-	}
-	return s.cancelReminder(ctx, id)
-}
-
-func (s *Scheduler) cancelReminder(ctx context.Context, id int64) (string, error) {
+func (s *Scheduler) cancelReminder(ctx context.Context, _ feature.Asked, id int64) (string, error) {
 	s.reminding.Lock()
 	defer s.reminding.Unlock()
 	words, err := s.store().EndReminder(ctx, store.EndReminderParams{ID: id, State: "cancelled"})

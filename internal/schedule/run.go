@@ -32,16 +32,15 @@ func (runArgs) Kind() string { return "cron_run" }
 
 type worker struct {
 	river.WorkerDefaults[runArgs]
-	scheduler *Scheduler
+	*Scheduler
 }
 
 // Timeout is each job's own.
-func (*worker) Timeout(*river.Job[runArgs]) time.Duration { return -1 }
+func (worker) Timeout(*river.Job[runArgs]) time.Duration { return -1 }
 
 // Work may be called any number of times for a run. Only the call that moves it to running
 // runs it; a later one posts what that one left.
-func (w *worker) Work(ctx context.Context, work *river.Job[runArgs]) error {
-	s := w.scheduler
+func (s worker) Work(ctx context.Context, work *river.Job[runArgs]) error {
 	run, err := s.store().Run(ctx, work.Args.Run)
 	if err != nil {
 		return err

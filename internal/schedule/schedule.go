@@ -53,21 +53,10 @@ const (
 // Queue has the runs.
 const Queue = "cron"
 
-// Job is a brief, which has a Prompt, or a built-in task.
+// Job is a brief, which has a Prompt, or a built-in task. Its Zone and Timeout are always set.
 type Job struct {
-	ID string
-	// Schedule is as it was written, and Spec as it was read.
-	Schedule         string
-	Spec             cronspec.Spec
-	Zone             *time.Location
-	Timeout, CatchUp time.Duration
-
-	Prompt, Channel string
-	// Model is empty unless the job names its own.
-	Model string
-	// Urgent lets its brief through a focus window.
-	Urgent bool
-	Task   func(context.Context) (output string, err error)
+	crons.Job
+	Task feature.Task
 }
 
 func (j Job) next(after time.Time) time.Time { return j.Spec.Next(after, j.Zone) }
@@ -165,9 +154,9 @@ func (s *Scheduler) Offer() feature.Offer {
 				}
 				return run.Summary(), nil
 			}},
-			{Usage: "try <number>", Help: "previews a brief with a proposed prompt", Run: s.try},
+			{Usage: "try <number>", Help: "previews a brief with a proposed prompt", Run: feature.WithNumber(s.try)},
 			{Usage: "reminders", Help: "lists those that wait", Quick: true, Run: feature.NoArgs(s.listReminders)},
-			{Usage: "cancel reminder <number>", Help: "drops one", Quick: true, Run: s.cancelReminderCommand},
+			{Usage: "cancel reminder <number>", Help: "drops one", Quick: true, Run: feature.WithNumber(s.cancelReminder)},
 		},
 		Tools:   []func(change.Origin) []model.Tool{feature.InConversation(s.tools)},
 		Probes:  []doctor.Probe{{Name: "jobs", Run: s.probe}, {Name: "jobs' models", Run: s.probeModels, OnRequest: true}},
@@ -179,7 +168,7 @@ func (s *Scheduler) Offer() feature.Offer {
 
 // register asks for many workers. A job has one scheduled run at a time, so a slow one takes only one of them.
 func (s *Scheduler) register(workers *river.Workers) map[string]int {
-	river.AddWorker(workers, &worker{scheduler: s})
+	river.AddWorker(workers, worker{Scheduler: s})
 	return map[string]int{Queue: 100}
 }
 

@@ -41,7 +41,9 @@ func (s *Scheduler) tools(from change.Origin) []model.Tool {
 			}),
 		feature.Reading("list_reminders", "List the reminders that wait, with their numbers.", s.listReminders),
 		model.NewTool("cancel_reminder", "Drop a reminder that waits. To move one, cancel it and set another.", feature.Writes,
-			func(ctx context.Context, in cancelArguments) (string, error) { return s.cancelReminder(ctx, in.ID) }),
+			func(ctx context.Context, in cancelArguments) (string, error) {
+				return s.cancelReminder(ctx, feature.Asked{}, in.ID)
+			}),
 		model.NewTool("job_runs", "See the last runs of a scheduled job: when each was due, what it said and cost, and why it failed or was skipped.", feature.Reads, s.jobRuns),
 	}
 }

@@ -2,8 +2,11 @@ package schedule
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
 	"aerie/internal/feature"
@@ -33,7 +36,7 @@ func (s *Scheduler) jobUsing(ctx context.Context, p change.Proposal) (Job, bool)
 		jobs = nil
 		for _, e := range entries {
 			if len(e.Faults) == 0 {
-				jobs = append(jobs, s.jobOf(e))
+				jobs = append(jobs, s.jobOf(e, nil))
 			}
 		}
 	}
@@ -47,11 +50,7 @@ func (s *Scheduler) jobUsing(ctx context.Context, p change.Proposal) (Job, bool)
 }
 
 // try returns the brief that a pending proposal would give, with all of its parts. It changes nothing.
-func (s *Scheduler) try(ctx context.Context, asked feature.Asked) (string, error) {
-	id, err := asked.Number()
-	if err != nil {
-		return "", err
-	}
+func (s *Scheduler) try(ctx context.Context, _ feature.Asked, id int64) (string, error) {
 	p, err := s.Gate.WithoutDiff(ctx, id)
 	if err != nil {
 		return "", err
@@ -77,8 +76,8 @@ func (s *Scheduler) try(ctx context.Context, asked feature.Asked) (string, error
 
 // postscript names the change to a job's prompt that has been applied since its last good run.
 func (s *Scheduler) postscript(ctx context.Context, job Job) string {
-	since, err := s.lastGood(ctx, job.ID)
-	if err != nil {
+	since, err := s.store().LastGood(ctx, job.ID)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) { // Before its first good run, every change is new.
 		return ""
 	}
 	var newest change.Event

@@ -75,7 +75,7 @@ func (s *Server) Serve(c api.Config) error {
 		return change.Actor{ID: chat.Owner, Owner: true, Approver: c.Settings().MayApproveLocally()}
 	}
 	site, err := web.New(web.Config{
-		Core: c.Core, Executor: c.Executor, Scheduler: c.Scheduler, Daily: c.Daily, Doctor: c.Doctor, Owner: owner, Key: ownerToken,
+		Config: c, Owner: owner, Key: ownerToken,
 		Hosts: func() []string { return append([]string{s.address}, c.Settings().PageHosts...) },
 	})
 	if err != nil {

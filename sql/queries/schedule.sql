@@ -62,7 +62,7 @@ UPDATE aerie.cron_jobs SET accounted_until = @since WHERE accounted_until > @now
 SELECT * FROM aerie.cron_runs WHERE (job = @job OR @job = '') AND id < @before ORDER BY id DESC LIMIT @most;
 
 -- name: LastGood :one
-SELECT started_at FROM aerie.cron_runs WHERE job = @job AND state IN ('done', 'waiting', 'delivered') AND cause = '' ORDER BY id DESC LIMIT 1;
+SELECT started_at::timestamptz FROM aerie.cron_runs WHERE job = @job AND state IN ('done', 'waiting', 'delivered') AND cause = '' ORDER BY id DESC LIMIT 1;
 
 -- name: LastAnswer :one
 SELECT due, output FROM aerie.cron_runs WHERE job = @job AND state IN ('waiting', 'delivered') AND cause = '' ORDER BY id DESC LIMIT 1;

@@ -147,6 +147,16 @@ func pages[T any](ctx context.Context, c *Client, path string, query url.Values,
 	}
 }
 
+// everyPage returns a whole listing, with these fields of each record.
+func everyPage[T any](ctx context.Context, c *Client, path string, query url.Values, fields string) (all []T, err error) {
+	query.Set("opt_fields", fields)
+	err = pages(ctx, c, path, query, func(page []T) error {
+		all = append(all, page...)
+		return nil
+	})
+	return all, err
+}
+
 func (c *Client) send(ctx context.Context, method, path string, content []byte) ([]byte, error) {
 	if err := c.wait(ctx); err != nil {
 		return nil, err

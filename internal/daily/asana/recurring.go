@@ -57,11 +57,8 @@ func (m *Mirror) tasksNear(ctx context.Context, reopening []step) (found []task,
 		}
 	}
 	read := func(path string, query url.Values) error {
-		query.Set("opt_fields", "name,created_at,permalink_url")
-		err := pages(ctx, m.Client, path, query, func(page []task) error {
-			found = append(found, page...)
-			return nil
-		})
+		some, err := everyPage[task](ctx, m.Client, path, query, "name,created_at,permalink_url")
+		found = append(found, some...)
 		if outOfReach(err) { // The sync reports such a list.
 			return nil
 		}

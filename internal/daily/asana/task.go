@@ -40,12 +40,8 @@ func decodeTask(body []byte, err error) (task, error) {
 	return reply.Data, err
 }
 
-func (c *Client) stories(ctx context.Context, gid string) (all []story, err error) {
-	err = pages(ctx, c, taskPath(gid)+"/stories", url.Values{"opt_fields": {storyFields}}, func(page []story) error {
-		all = append(all, page...)
-		return nil
-	})
-	return all, err
+func (c *Client) stories(ctx context.Context, gid string) ([]story, error) {
+	return everyPage[story](ctx, c, taskPath(gid)+"/stories", url.Values{}, storyFields)
 }
 
 // Refresh brings one task and its stories in the mirror up to date. A task that is on none of the
@@ -87,27 +83,22 @@ func (m *Mirror) remove(ctx context.Context, gid string) error {
 // namesake returns a task of that name that was added since a time, on the list that Aerie adds to. Its GID is empty if there is none.
 func (m *Mirror) namesake(ctx context.Context, wanted change.TaskState, since time.Time) (found task, err error) {
 	query := m.lists()[0].query
-	query.Set("opt_fields", taskFields)
 	query.Set("modified_since", since.UTC().Format(time.RFC3339))
-	err = pages(ctx, m.Client, "/tasks", query, func(page []task) error {
-		for _, t := range page {
-			if strings.EqualFold(string(t.Name), wanted.Name) && t.CreatedAt != nil && t.CreatedAt.After(since) && (found.GID == "" || t.CreatedAt.After(*found.CreatedAt)) {
-				found = t
-			}
+	recent, err := everyPage[task](ctx, m.Client, "/tasks", query, taskFields)
+	for _, t := range recent {
+		if strings.EqualFold(string(t.Name), wanted.Name) && t.CreatedAt != nil && t.CreatedAt.After(since) && (found.GID == "" || t.CreatedAt.After(*found.CreatedAt)) {
+			found = t
 		}
-		return nil
-	})
+	}
 	return found, err
 }
 
 // Workspaces lists those of the token's user. There is at least one.
 func (c *Client) Workspaces(ctx context.Context) (gids, names []string, err error) {
-	err = pages(ctx, c, "/workspaces", url.Values{"opt_fields": {"name"}}, func(page []struct{ GID, Name string }) error {
-		for _, w := range page {
-			gids, names = append(gids, w.GID), append(names, w.Name)
-		}
-		return nil
-	})
+	all, err := everyPage[struct{ GID, Name string }](ctx, c, "/workspaces", url.Values{}, "name")
+	for _, w := range all {
+		gids, names = append(gids, w.GID), append(names, w.Name)
+	}
 	if err != nil || len(gids) == 0 {
 		return nil, nil, errors.New(cause(cmp.Or(err, errors.New("the token's user is in no workspace"))))
 	}

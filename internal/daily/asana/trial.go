@@ -5,17 +5,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-
-	"github.com/jackc/pgx/v5"
 )
 
 // The methods here write made-up records as a sync would, so m.Pool must be on a throwaway copy.
 // Each one needs the tables of those above it.
 
 // trialTasks are a task with every field, which waits for one that the mirror lacks, and two that
-// have nothing but the same name.
-func (m *Mirror) trialTasks() (tasks []task, err error) {
-	err = json.Unmarshal(fmt.Appendf(nil, `[
+// have nothing but the same name. Their JSON is fixed, so reading it cannot fail.
+func (m *Mirror) trialTasks() (tasks []task) {
+	_ = json.Unmarshal(fmt.Appendf(nil, `[
 		{"gid": "9000000000000001", "name": %[1]q, "notes": %[1]q, "completed": true, "completed_at": %[2]q, "created_at": %[2]q, "modified_at": %[2]q,
 		 "start_on": "2026-01-01", "due_on": "2026-01-02", "due_at": %[2]q, "permalink_url": %[1]q, "assignee": {"name": %[1]q}, "parent": {"gid": "9000000000000009"},
 		 "projects": [{"name": "a"}, {"name": "b"}], "tags": [{"name": "a"}], "memberships": [{"section": {"name": "a"}}],
@@ -23,7 +21,7 @@ func (m *Mirror) trialTasks() (tasks []task, err error) {
 		{"gid": "9000000000000002", "name": "trial", "modified_at": %[2]q, "dependencies": [{"gid": "9000000000000009"}]},
 		{"gid": "%[3]s", "name": "trial", "modified_at": %[2]q}]`,
 		strings.Repeat("trial ", 1000), m.Now().UTC().Format("2006-01-02T15:04:05Z"), TrialTask), &tasks)
-	return tasks, err
+	return tasks
 }
 
 // TrialTask is the gid of a task that TryTasks writes.
@@ -45,39 +43,30 @@ func (m *Mirror) TryPlace(ctx context.Context) error {
 
 // TryTasks adds tasks, marks one as removed, and brings it back.
 func (m *Mirror) TryTasks(ctx context.Context) error {
-	tasks, err := m.trialTasks()
-	if err != nil {
-		return err
-	}
 	var rows []taskRow
 	var gids []string
-	for _, t := range tasks {
+	for _, t := range m.trialTasks() {
 		rows, gids = append(rows, t.row()), append(gids, t.GID)
 	}
 	for range 2 {
-		var batch pgx.Batch
-		batch.Queue(upsertTasks, rows)
-		if err := m.send(ctx, &batch); err != nil {
+		if _, err := m.Pool.Exec(ctx, upsertTasks, rows); err != nil {
 			return err
 		}
 		if _, err := m.markRemoved(ctx, gids[:2], m.Now(), m.Now()); err != nil {
 			return err
 		}
 	}
-	_, err = m.modifiedTimes(ctx, gids)
+	_, err := m.modifiedTimes(ctx, gids)
 	return err
 }
 
 // TryEdges writes edges, and replaces some.
 func (m *Mirror) TryEdges(ctx context.Context) error {
-	tasks, err := m.trialTasks()
-	if err != nil {
-		return err
-	}
+	tasks := m.trialTasks()
 	if _, err := m.saveTasks(ctx, tasks); err != nil {
 		return err
 	}
-	_, err = m.saveTasks(ctx, tasks[1:])
+	_, err := m.saveTasks(ctx, tasks[1:])
 	return err
 }
 

@@ -29,26 +29,18 @@ type refusal struct {
 func (r *refusal) Error() string { return r.cause.Error() }
 func (r *refusal) Unwrap() error { return r.cause }
 
+// object is a JSON object in a request.
+type object map[string]any
+
 func (h Hindsight) retain(ctx context.Context, row store.AerieMemoryOutbox) error {
 	type bank struct {
 		Mission string `json:"reflect_mission,omitempty"`
 	}
-	type item struct {
-		Content   string            `json:"content"`
-		Context   string            `json:"context"`
-		Timestamp time.Time         `json:"timestamp"`
-		Document  string            `json:"document_id"`
-		Metadata  map[string]string `json:"metadata"`
-	}
-	type request struct {
-		Items []item `json:"items"`
-		Async bool   `json:"async"`
-	}
 	if _, err := call[struct{}](ctx, h, row.UserID, http.MethodPut, "", bank{h.Settings.BankMission}); err != nil {
 		return err
 	}
-	items := []item{{row.Content, row.Context, row.At.UTC(), row.Document, map[string]string{"user": row.UserID}}}
-	reply, err := call[struct{ Success bool }](ctx, h, row.UserID, http.MethodPost, "/memories", request{items, true})
+	item := object{"content": row.Content, "context": row.Context, "timestamp": row.At.UTC(), "document_id": row.Document, "metadata": object{"user": row.UserID}}
+	reply, err := call[struct{ Success bool }](ctx, h, row.UserID, http.MethodPost, "/memories", object{"items": []object{item}, "async": true})
 	if err == nil && !reply.Success {
 		return change.Errorf(change.ErrConflict, "Hindsight did not take the document %s", row.Document).Hintf("see its log; Aerie sends it again each minute")
 	}
@@ -57,13 +49,8 @@ func (h Hindsight) retain(ctx context.Context, row store.AerieMemoryOutbox) erro
 
 // search never returns a nil list beside a nil error.
 func (h Hindsight) search(ctx context.Context, user, query string) ([]string, error) {
-	type request struct {
-		Query     string `json:"query"`
-		Budget    string `json:"budget"`
-		MaxTokens int64  `json:"max_tokens"`
-	}
 	reply, err := call[struct{ Results []struct{ Text string } }](ctx, h, user, http.MethodPost, "/memories/recall",
-		request{query, h.Settings.RecallBudget, h.Settings.RecallMaxTokens})
+		object{"query": query, "budget": h.Settings.RecallBudget, "max_tokens": h.Settings.RecallMaxTokens})
 	facts := []string{}
 	if r, ok := errors.AsType[*refusal](err); ok && r.status == http.StatusNotFound { // the first retain makes the bank
 		return facts, nil

@@ -6,6 +6,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"aerie/internal/change"
 )
 
 const addTurn = `-- name: AddTurn :one
@@ -18,7 +20,7 @@ RETURNING id
 type AddTurnParams struct {
 	Key          string
 	Conversation string
-	Origin       []byte
+	Origin       change.Origin
 	Said         string
 	State        string
 	Now          time.Time

@@ -4,13 +4,15 @@ package store
 
 import (
 	"time"
+
+	"aerie/internal/change"
 )
 
 type AerieTurn struct {
 	ID           int64
 	Key          string
 	Conversation string
-	Origin       []byte
+	Origin       change.Origin
 	Said         string
 	State        string
 	Messages     []byte

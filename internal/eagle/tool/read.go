@@ -86,24 +86,20 @@ func (f Files) load(written string) (change.Path, change.Version, error) {
 // walk visits each visible file under a place, or in every root, until visit returns false.
 // It does not enter a symlink to a folder.
 func (f Files) walk(ctx context.Context, under string, visit func(name string) bool) error {
-	roots, under := f.Roots, cmp.Or(under, f.Workspace.Name)
-	if under != "" && !slices.ContainsFunc(roots, func(r change.Root) bool { return r.Name == under }) {
+	if under = cmp.Or(under, f.Workspace.Name); under != "" {
+		if slices.ContainsFunc(f.Roots, func(r change.Root) bool { return r.Name == under }) {
+			under += ":"
+		}
 		_, err := f.walkFrom(ctx, under, visit)
 		return err
 	}
-	for _, r := range roots {
-		if under != "" && under != r.Name {
-			continue
-		}
+	for _, r := range f.Roots {
 		more, err := f.walkFrom(ctx, r.Name+":", visit)
-		if err != nil && under == "" && change.Actionable(err) {
+		if change.Actionable(err) {
 			continue // a root that cannot be read does not hide the others
 		}
-		if err != nil {
+		if err != nil || !more {
 			return err
-		}
-		if !more {
-			return nil
 		}
 	}
 	return nil

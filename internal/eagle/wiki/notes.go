@@ -103,15 +103,3 @@ func readLedger(file string) (map[string]bool, error) {
 	}
 	return known, nil
 }
-
-// writeLedger replaces the whole file or none of it.
-func writeLedger(file string, digests []string) error {
-	err := os.WriteFile(file+".new", []byte(strings.Join(digests, "\n")+"\n"), 0o600)
-	if err == nil {
-		err = os.Rename(file+".new", file)
-	}
-	if err != nil {
-		return fmt.Errorf("record which notes are in the wiki: %w", err)
-	}
-	return nil
-}

@@ -9,9 +9,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/google/renameio/v2"
 
 	"aerie/internal/change"
 	"aerie/internal/gate"
@@ -87,8 +90,8 @@ func (in *Ingest) Run(ctx context.Context) (string, error) {
 		for _, p := range batch {
 			done, read[p.note] = append(done, p.digest), true
 		}
-		if err := writeLedger(in.Ledger, done); err != nil {
-			return "", err
+		if err := renameio.WriteFile(in.Ledger, []byte(strings.Join(done, "\n")+"\n"), 0o600, renameio.WithTempDir(filepath.Dir(in.Ledger))); err != nil {
+			return "", fmt.Errorf("record which notes are in the wiki: %w", err)
 		}
 	}
 	left := map[string]bool{}

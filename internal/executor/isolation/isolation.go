@@ -81,19 +81,16 @@ func Prepare(ctx context.Context, repo *git.Repo, dir string, from Capture) (p *
 		}
 		p.Result = p.Base
 	}
-	if p.own, err = add(ctx, repo, dir, p.Result); err != nil {
+	release, err := lock(ctx, repo, dir, "worktrees")
+	if err != nil {
+		return p, err
+	}
+	p.own, err = repo.AddWorktree(ctx, dir, p.Result)
+	_ = release() // It goes with the process at the latest.
+	if err != nil {
 		return p, err
 	}
 	return p, p.own.Fill(ctx)
-}
-
-func add(ctx context.Context, repo *git.Repo, dir, at string) (*git.Repo, error) {
-	release, err := lock(ctx, repo, dir, "worktrees")
-	if err != nil {
-		return nil, err
-	}
-	defer release() //nolint:errcheck // it goes with the process at the latest
-	return repo.AddWorktree(ctx, dir, at)
 }
 
 // InPlace is Prepare for work in the checkout itself, which waits for any other such work. Its

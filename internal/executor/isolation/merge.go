@@ -33,11 +33,8 @@ func Publish(ctx context.Context, runner *process.Runner, repo *git.Repo, dir, r
 	if err := repo.Push(ctx, remote, branch); err != nil {
 		return "", err
 	}
-	place := &Place{Dir: dir, checkout: repo}
+	place, err := Prepare(ctx, repo, dir, Capture{Base: branch, Result: branch})
 	defer place.Remove(ctx) //nolint:errcheck // the pull request stands either way
-	if place.own, err = add(ctx, repo, dir, branch); err == nil {
-		err = place.own.Fill(ctx)
-	}
 	if err == nil {
 		limited, cancel := context.WithTimeout(ctx, process.Limit)
 		defer cancel()

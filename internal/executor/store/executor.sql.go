@@ -6,6 +6,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"aerie/internal/change"
 )
 
 const addRun = `-- name: AddRun :one
@@ -23,7 +25,7 @@ type AddRunParams struct {
 	Repo       string
 	Task       string
 	TaskGid    string
-	Origin     []byte
+	Origin     change.Origin
 	Isolated   bool
 	Apply      bool
 	Commits    bool
@@ -201,7 +203,7 @@ RETURNING run_id
 type ContinueRunParams struct {
 	Patch  []byte
 	More   string
-	Origin []byte
+	Origin change.Origin
 	Now    time.Time
 	ID     int64
 }

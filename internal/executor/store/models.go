@@ -4,6 +4,8 @@ package store
 
 import (
 	"time"
+
+	"aerie/internal/change"
 )
 
 type AerieRun struct {
@@ -13,7 +15,7 @@ type AerieRun struct {
 	Repo       string
 	Task       string
 	TaskGid    string
-	Origin     []byte
+	Origin     change.Origin
 	Isolated   bool
 	Apply      bool
 	Commits    bool

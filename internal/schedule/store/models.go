@@ -4,6 +4,8 @@ package store
 
 import (
 	"time"
+
+	"aerie/internal/change"
 )
 
 type AerieCronJob struct {
@@ -34,6 +36,6 @@ type AerieReminder struct {
 	ID     int64
 	Due    time.Time
 	Text   string
-	Origin []byte
+	Origin change.Origin
 	State  string
 }

@@ -6,6 +6,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"aerie/internal/change"
 )
 
 const account = `-- name: Account :exec
@@ -43,7 +45,7 @@ INSERT INTO aerie.reminders (due, text, origin) VALUES ($1, $2, $3) RETURNING id
 type AddReminderParams struct {
 	Due    time.Time
 	Text   string
-	Origin []byte
+	Origin change.Origin
 }
 
 func (q *Queries) AddReminder(ctx context.Context, arg AddReminderParams) (int64, error) {
@@ -221,12 +223,12 @@ func (q *Queries) LastAnswer(ctx context.Context, job string) (LastAnswerRow, er
 }
 
 const lastGood = `-- name: LastGood :one
-SELECT started_at FROM aerie.cron_runs WHERE job = $1 AND state IN ('done', 'waiting', 'delivered') AND cause = '' ORDER BY id DESC LIMIT 1
+SELECT started_at::timestamptz FROM aerie.cron_runs WHERE job = $1 AND state IN ('done', 'waiting', 'delivered') AND cause = '' ORDER BY id DESC LIMIT 1
 `
 
-func (q *Queries) LastGood(ctx context.Context, job string) (*time.Time, error) {
+func (q *Queries) LastGood(ctx context.Context, job string) (time.Time, error) {
 	row := q.db.QueryRow(ctx, lastGood, job)
-	var started_at *time.Time
+	var started_at time.Time
 	err := row.Scan(&started_at)
 	return started_at, err
 }

@@ -20,12 +20,8 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/daily"
-	"aerie/internal/doctor"
-	"aerie/internal/executor"
-	"aerie/internal/feature"
 	"aerie/internal/platform/required"
-	"aerie/internal/schedule"
+	"aerie/internal/server/api"
 )
 
 // Prefix begins the path of each page but the first, which is /.
@@ -36,11 +32,7 @@ var files embed.FS
 
 // Config is what the pages call.
 type Config struct {
-	feature.Core
-	Executor  *executor.Executor
-	Scheduler *schedule.Scheduler
-	Daily     *daily.Daily
-	Doctor    *doctor.Doctor
+	api.Config
 	// Owner is who decides here, with the rights of the moment.
 	Owner func() change.Actor
 	// Key goes into the hash of each login, so that a new one ends them all.
