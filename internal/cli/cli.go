@@ -13,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -140,16 +139,12 @@ func (p *program) printJSON(result any) error {
 	if err != nil {
 		return err
 	}
-	var safe strings.Builder
-	s, from := string(encoded)+"\n", 0
-	for at, r := range text.Invisible(s) {
-		safe.WriteString(s[from:at])
+	_, err = fmt.Fprintln(p.out, text.SpellInvisible(string(encoded), func(r rune) (escape string) {
 		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&safe, `\u%04x`, unit)
+			escape += fmt.Sprintf(`\u%04x`, unit)
 		}
-		from = at + utf8.RuneLen(r)
-	}
-	_, err = fmt.Fprint(p.out, safe.String(), s[from:])
+		return escape
+	}))
 	return err
 }
 

@@ -34,24 +34,13 @@ func (s Spec) timeWords() string {
 	}
 	switch {
 	case even && times[0] == 0 && times[len(times)-1]+step == day:
-		return every(step)
+		return text.Every(int(step.Seconds()))
 	case even:
-		return fmt.Sprintf("%s from %s to %s", every(step), clock(times[0]), clock(times[len(times)-1]))
+		return fmt.Sprintf("%s from %s to %s", text.Every(int(step.Seconds())), clock(times[0]), clock(times[len(times)-1]))
 	case len(hours) == 24:
 		return fmt.Sprintf("at minute %s of every hour", spans(minutes, strconv.Itoa))
 	}
 	return fmt.Sprintf("at minute %s of hour %s", spans(minutes, strconv.Itoa), spans(hours, strconv.Itoa))
-}
-
-func every(step time.Duration) string {
-	n, unit := int(step/time.Minute), "minute"
-	if n%60 == 0 {
-		n, unit = n/60, "hour"
-	}
-	if n == 1 {
-		return "every " + unit
-	}
-	return fmt.Sprintf("every %d %ss", n, unit)
 }
 
 func (s Spec) dayWords() string {

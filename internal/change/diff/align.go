@@ -3,6 +3,8 @@ package diff
 import (
 	"slices"
 	"strings"
+
+	"aerie/internal/change/text"
 )
 
 // mostPairings bounds the pairs of lines that one merge compares. Past it, lines are paired by position alone.
@@ -81,14 +83,8 @@ func align(old, now []string) (pairs [][2]int) {
 // less than a third of the shorter line, unless both lines set the same key.
 func likeness(a, b string) int {
 	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
-	shorter, head, tail := min(len(a), len(b)), 0, 0
-	for head < shorter && a[head] == b[head] {
-		head++
-	}
-	for head+tail < shorter && a[len(a)-1-tail] == b[len(b)-1-tail] {
-		tail++
-	}
-	if 3*(head+tail) < shorter && !strings.ContainsAny(a[:head], ":=") {
+	head, tail := text.SharedEnds(a, b)
+	if 3*(head+tail) < min(len(a), len(b)) && !strings.ContainsAny(a[:head], ":=") {
 		return 0
 	}
 	return head + tail

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 )
 
 // Past these times the diff gets coarser, and is still exact.
@@ -42,10 +44,7 @@ func sharedEnds(a, b string) (head, tail string) {
 	if a == b {
 		return a, ""
 	}
-	n := 0
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
-	}
+	n, _ := text.SharedEnds(a, b)
 	head = a[:strings.LastIndexByte(a[:n], '\n')+1]
 	// With a newline before them, the first lines start as all others do.
 	a, b = "\n"+a[len(head):], "\n"+b[len(head):]
@@ -66,17 +65,16 @@ func marked(mark, text string) string {
 	return strings.Repeat(mark, count)
 }
 
-// numbered gives each distinct line a character of its own, since go-diff compares characters.
-func numbered(text string, numbers map[string]rune) []rune {
+// numbered gives each distinct line or word a character of its own, since go-diff compares characters.
+func numbered(pieces iter.Seq[string], numbers map[string]rune) (all []rune) {
 	const firstSurrogate, surrogates = 0xD800, 0x800
-	all := make([]rune, 0, strings.Count(text, "\n")+1)
-	for line := range strings.Lines(text) {
-		number, known := numbers[line]
+	for piece := range pieces {
+		number, known := numbers[piece]
 		if !known {
 			if number = rune(len(numbers)); number >= firstSurrogate { //nolint:gosec // No text has that many lines.
 				number += surrogates
 			}
-			numbers[line] = number
+			numbers[piece] = number
 		}
 		all = append(all, number)
 	}
@@ -90,7 +88,7 @@ func (d *Differ) marks(before, after string) string {
 	}
 	defer func(began time.Time) { d.left -= time.Since(began) }(time.Now())
 	numbers := map[string]rune{}
-	old, now := numbered(before, numbers), numbered(after, numbers)
+	old, now := numbered(strings.Lines(before), numbers), numbered(strings.Lines(after), numbers)
 	if repetitive(old) || repetitive(now) || slices.Max(now) > utf8.MaxRune || slices.Max(old) > utf8.MaxRune {
 		return replaced
 	}

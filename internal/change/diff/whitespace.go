@@ -1,11 +1,12 @@
 package diff
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"aerie/internal/change/text"
 )
 
 // Whitespace says in words what a diff cannot show on a screen: changes to line
@@ -35,26 +36,22 @@ func (d *Differ) Whitespace(f File) string {
 	removed := map[string][]string{}
 	counts := map[string]int{}
 	changed := len(f.Marks) - strings.Count(f.Marks, " ")
-	counted := changed <= d.spacingLines
-	if counted {
+	if changed > d.spacingLines {
+		said, f.Marks = append(said, "too many lines change to check their spacing"), ""
+	} else {
 		d.spacingLines -= changed
 	}
-	for i, numbered := range f.lines() {
-		line := numbered.Text
-		if !counted {
-			said = append(said, "too many lines change to check their spacing")
-			break
-		}
-		if f.Marks[i] == ' ' {
+	for _, compared := range f.lines() {
+		if compared.Mark == ' ' {
 			if len(removed) > 0 {
 				removed = map[string][]string{}
 			}
 			continue
 		}
-		line = strings.TrimPrefix(line, bom)
+		line := strings.TrimPrefix(compared.Text, bom)
 		words := strings.Map(withoutSpace, line)
 		switch twins := removed[words]; {
-		case f.Marks[i] == '-':
+		case compared.Mark == '-':
 			removed[words] = append(twins, line)
 		case len(twins) > 0:
 			removed[words] = twins[1:]
@@ -65,11 +62,7 @@ func (d *Differ) Whitespace(f File) string {
 	}
 	var kinds []string
 	for kind, n := range counts {
-		noun := "lines"
-		if n == 1 {
-			noun = "line"
-		}
-		kinds = append(kinds, fmt.Sprintf("%s on %d %s", kind, n, noun))
+		kinds = append(kinds, kind+" on "+text.Count(n, "line"))
 	}
 	slices.Sort(kinds)
 	said = append(said, kinds...)

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
@@ -25,20 +26,15 @@ func Words(before, after string) (removed, added []Span) {
 	if before == "" || after == "" || len(before)+len(after) > mostBytes {
 		return whole()
 	}
-	var table []string
-	known := map[string]rune{}
-	encode := func(s string) (runes []rune) {
-		for _, w := range word().FindAllString(s, -1) {
-			if _, seen := known[w]; !seen {
-				known[w], table = rune(len(table)), append(table, w) //nolint:gosec // bounded above
-			}
-			runes = append(runes, known[w])
-		}
-		return runes
+	numbers := map[string]rune{}
+	old, now := numbered(slices.Values(word().FindAllString(before, -1)), numbers), numbered(slices.Values(word().FindAllString(after, -1)), numbers)
+	table := make([]string, len(numbers))
+	for w, number := range numbers {
+		table[number] = w
 	}
 	dmp := diffmatchpatch.New()
 	dmp.DiffTimeout = patienceForFile
-	runs, shared := dmp.DiffMainRunes(encode(before), encode(after), false), 0
+	runs, shared := dmp.DiffMainRunes(old, now, false), 0
 	for i, run := range runs {
 		var b strings.Builder
 		for _, r := range run.Text {

@@ -106,11 +106,15 @@ func pictograph(r rune) bool {
 
 // Reveal spells out each invisible character of s, as in <U+202E>.
 func Reveal(s string) string {
-	s = strings.ToValidUTF8(s, string(utf8.RuneError))
+	return SpellInvisible(strings.ToValidUTF8(s, string(utf8.RuneError)), func(r rune) string { return fmt.Sprintf("<%U>", r) })
+}
+
+// SpellInvisible replaces each invisible character of s with its spelling.
+func SpellInvisible(s string, spelling func(rune) string) string {
 	var b strings.Builder
 	done := 0
 	for i, r := range Invisible(s) {
-		fmt.Fprintf(&b, "%s<%U>", s[done:i], r)
+		b.WriteString(s[done:i] + spelling(r))
 		done = i + utf8.RuneLen(r)
 	}
 	return b.String() + s[done:]

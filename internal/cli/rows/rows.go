@@ -49,10 +49,7 @@ func Table(result postgres.Result) string {
 			fmt.Fprintln(&table, strings.Join(rules, "-+-"))
 		}
 	}
-	if len(result.Rows) == 1 {
-		return table.String() + "(1 row)\n"
-	}
-	return table.String() + fmt.Sprintf("(%d rows)\n", len(result.Rows))
+	return table.String() + "(" + text.Count(len(result.Rows), "row") + ")\n"
 }
 
 func shownWidth(s string) (cells int) {

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync"
 
+	"aerie/internal/change/text"
 	"aerie/internal/platform/blobs/store"
 )
 
@@ -64,7 +65,7 @@ func (s *Store) Keep(ctx context.Context, content string, earlier Hash) (Hash, e
 		for base.generation > generation&(generation-1) {
 			base = base.base
 		}
-		if head, tail := sharedEnds(base.content, content); head+tail > len(content)/4 {
+		if head, tail := text.SharedEnds(base.content, content); head+tail > len(content)/4 {
 			row.Base, row.Generation, row.Head, row.Tail = []byte(base.hash), generation, int32(head), int32(tail) //nolint:gosec // No file is that large.
 			differing = content[head : len(content)-tail]
 		}
@@ -130,18 +131,6 @@ func decoded(row store.ChainsRow, base *blob) (*blob, error) {
 		return nil, fmt.Errorf("its hash is %x", HashOf(content.String()))
 	}
 	return &blob{hash: Hash(row.Hash), content: content.String(), generation: row.Generation, base: base}, nil
-}
-
-// sharedEnds returns how many bytes two contents both start with, and how many of the rest both end with.
-func sharedEnds(a, b string) (head, tail int) {
-	shorter := min(len(a), len(b))
-	for head < shorter && a[head] == b[head] {
-		head++
-	}
-	for head+tail < shorter && a[len(a)-1-tail] == b[len(b)-1-tail] {
-		tail++
-	}
-	return head, tail
 }
 
 // deflaters are reused, since each takes a megabyte to make.

@@ -83,11 +83,8 @@ func (t *Target) Plan(_ context.Context, req change.Request) (plan change.Plan, 
 		plan.Findings = []change.Finding{change.Found(change.LevelError, "activate", "%v", err)}
 	}
 	var lines strings.Builder
-	for _, s := range p.Steps {
-		lines.WriteString(text.Safe(process.Spell(s.Argv)) + "\n")
-		if s.Lingers != nil {
-			lines.WriteString(text.Safe(process.While(s.Lingers...)) + "\n")
-		}
+	for _, line := range spelled(p.Steps) {
+		lines.WriteString(text.Safe(line) + "\n")
 	}
 	plan.Sections = append([]change.Section{{Title: "Runs once, in " + p.Dir, Body: lines.String()}}, agents...)
 	for _, h := range p.Health {
@@ -103,6 +100,16 @@ func (t *Target) Plan(_ context.Context, req change.Request) (plan change.Plan, 
 	}
 	plan.Payload, err = change.Encode(p)
 	return plan, err
+}
+
+// spelled writes the steps as the lines that one would type in a terminal.
+func spelled(steps []step) (lines []string) {
+	for _, s := range steps {
+		if lines = append(lines, process.Spell(s.Argv)); s.Lingers != nil {
+			lines = append(lines, process.While(s.Lingers...))
+		}
+	}
+	return lines
 }
 
 func including(steps []step, s step) []step {

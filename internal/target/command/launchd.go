@@ -65,13 +65,7 @@ func spareAerie(steps []step) error {
 	if !slices.ContainsFunc(steps, func(s step) bool { return s.Lingers != nil && slices.Contains(own, path.Base(s.Lingers[2])) }) {
 		return nil
 	}
-	var lines []string
-	for _, s := range steps {
-		if lines = append(lines, process.Spell(s.Argv)); s.Lingers != nil {
-			lines = append(lines, process.While(s.Lingers...))
-		}
-	}
-	return fmt.Errorf("this would stop Aerie itself before it could start again; run it in a terminal: %s", strings.Join(lines, "; "))
+	return fmt.Errorf("this would stop Aerie itself before it could start again; run it in a terminal: %s", strings.Join(spelled(steps), "; "))
 }
 
 // awaitGone repeats a command until it fails. bootout returns before its job is gone, and until then bootstrap fails.

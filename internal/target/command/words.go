@@ -48,7 +48,7 @@ func (a agent) times() (times []string) {
 	for _, name := range slices.Sorted(maps.Keys(a.KeepAlive.conditions)) {
 		times = append(times, a.KeepAlive.conditions[name].words(name)+" (KeepAlive)")
 	}
-	add(a.StartInterval > 0, "every "+period(a.StartInterval))
+	add(a.StartInterval > 0, text.Every(a.StartInterval))
 	for _, m := range a.StartCalendarInterval {
 		times = append(times, m.words())
 	}
@@ -80,19 +80,6 @@ func (c condition) words(name string) string {
 		return "while " + strings.Join(states, " or ")
 	}
 	return "depending on " + process.Spell(append([]string{name}, slices.Sorted(maps.Keys(c.each))...))
-}
-
-func period(seconds int) string {
-	n, unit := seconds, "second"
-	if seconds%3600 == 0 {
-		n, unit = seconds/3600, "hour"
-	} else if seconds%60 == 0 {
-		n, unit = seconds/60, "minute"
-	}
-	if n == 1 {
-		return unit
-	}
-	return fmt.Sprintf("%d %ss", n, unit)
 }
 
 func (m moment) words() string {
