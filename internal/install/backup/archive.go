@@ -126,7 +126,8 @@ func (w *writer) finish() error {
 
 // archive is a backup that has been read through once, and found whole.
 type archive struct {
-	zip *zip.Reader
+	zip   *zip.Reader
+	bytes int64
 	manifest
 }
 
@@ -143,7 +144,7 @@ func readArchive(f *os.File) (*archive, error) {
 	if n, _ := f.ReadAt(start, 0); !bytes.Contains(start[:n], []byte(top)) {
 		return nil, foreign
 	}
-	a := &archive{}
+	a := &archive{bytes: info.Size()}
 	if a.zip, err = zip.NewReader(f, info.Size()); err != nil {
 		return nil, damaged(errors.New("its end is missing or cannot be read"))
 	}

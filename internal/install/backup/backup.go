@@ -66,21 +66,13 @@ func Write(ctx context.Context, o Options, path string, replace bool) (Result, e
 		return Result{}, err
 	}
 	defer unlock()
-	return o.write(ctx, conn, settings, target{path: path, replace: replace, made: time.Now()})
-}
-
-// target is the file to write.
-type target struct {
-	path    string
-	replace bool
-	made    time.Time
+	return o.write(ctx, conn, settings, path, replace, time.Now())
 }
 
 // unfinished begins the name of a backup until it is written and checked.
 const unfinished = ".aerie-backup-"
 
-func (o Options) write(ctx context.Context, conn *pgx.Conn, settings *config.Settings, to target) (Result, error) {
-	path, replace := to.path, to.replace
+func (o Options) write(ctx context.Context, conn *pgx.Conn, settings *config.Settings, path string, replace bool, made time.Time) (Result, error) {
 	unwritable := func(err error) error {
 		return change.Errorf(change.ErrUnavailable, "%s cannot be written: %v", path, err).Hintf("choose a folder that exists, that you may write to, and that has room")
 	}
@@ -91,7 +83,7 @@ func (o Options) write(ctx context.Context, conn *pgx.Conn, settings *config.Set
 	defer func() { _, _ = f.Close(), os.Remove(f.Name()) }()
 
 	w := &writer{zip: zip.NewWriter(f), manifest: manifest{
-		Format: format, Made: to.made.Truncate(time.Second), Home: string(o.Home), Files: map[string]fs.FileMode{},
+		Format: format, Made: made.Truncate(time.Second), Home: string(o.Home), Files: map[string]fs.FileMode{},
 	}}
 	if w.self, err = f.Stat(); err != nil {
 		return Result{}, err
@@ -107,16 +99,16 @@ func (o Options) write(ctx context.Context, conn *pgx.Conn, settings *config.Set
 	if err := errors.Join(w.finish(), f.Sync(), ctx.Err()); err != nil {
 		return Result{}, unwritable(err)
 	}
-	flaws, err := o.check(ctx, f, conn)
+	a, err := readArchive(f)
+	if err != nil {
+		return Result{}, err
+	}
+	flaws, err := o.check(ctx, a, conn)
 	if err != nil {
 		return Result{}, err
 	}
 	for _, flaw := range flaws {
 		warnings = append(warnings, "in a restore, "+flaw)
-	}
-	info, err := f.Stat()
-	if err != nil {
-		return Result{}, err
 	}
 	// A link, unlike a rename, fails if the name was taken meanwhile. Some disks have none.
 	if replace || os.Link(f.Name(), path) != nil {
@@ -130,7 +122,7 @@ func (o Options) write(ctx context.Context, conn *pgx.Conn, settings *config.Set
 	if dir, err := os.Open(filepath.Dir(path)); err == nil { // Older backups may now be removed, so this name has to last.
 		_, _ = dir.Sync(), dir.Close()
 	}
-	return Result{File: path, Home: string(o.Home), Format: format, Made: w.Made, Bytes: info.Size(), Warnings: warnings}, nil
+	return Result{File: path, Home: string(o.Home), Format: a.Format, Made: w.Made, Bytes: a.bytes, Warnings: warnings}, nil
 }
 
 func mayWrite(path string, replace bool) error {
@@ -210,13 +202,15 @@ func checkHead(ctx context.Context, conn *pgx.Conn, head string) ([]string, erro
 func (o Options) addFiles(w *writer, settings *config.Settings) error {
 	home := os.DirFS(string(o.Home))
 	names, err := fs.Glob(home, "*.token")
-	for _, secret := range settings.Secrets(nil) {
-		names = o.withFile(names, secret.Value)
-	}
+	secrets := settings.Secrets(nil)
 	// A variable may stand in for a secret whose file the settings still name.
 	if written, err := config.Load(o.Home, nil); err == nil {
-		for _, secret := range written.Secrets(nil) {
-			names = o.withFile(names, secret.Value)
+		secrets = append(secrets, written.Secrets(nil)...)
+	}
+	for _, secret := range secrets {
+		path, isFile := secret.Value.File(o.Home)
+		if name, err := filepath.Rel(string(o.Home), path); isFile && err == nil && filepath.IsLocal(name) {
+			names = append(names, name)
 		}
 	}
 	for _, name := range append(names, o.Home.Lasting()...) {
@@ -227,14 +221,4 @@ func (o Options) addFiles(w *writer, settings *config.Settings) error {
 		}
 	}
 	return err
-}
-
-// withFile adds the file that secret names, if that lies in the home.
-func (o Options) withFile(names []string, secret config.Secret) []string {
-	if path, ok := secret.File(o.Home); ok {
-		if name, err := filepath.Rel(string(o.Home), path); err == nil && filepath.IsLocal(name) {
-			return append(names, name)
-		}
-	}
-	return names
 }

@@ -14,13 +14,9 @@ import (
 	"aerie/internal/platform/postgres"
 )
 
-// check restores the database of the backup in f into a scratch one, and returns the restore's warnings.
+// check restores the database of a backup into a scratch one, and returns the restore's warnings.
 // The caller holds the lock that lockBackups takes.
-func (o Options) check(ctx context.Context, f *os.File, source *pgx.Conn) ([]string, error) {
-	a, err := readArchive(f)
-	if err != nil {
-		return nil, err
-	}
+func (o Options) check(ctx context.Context, a *archive, source *pgx.Conn) ([]string, error) {
 	o.Log = slog.New(slog.DiscardHandler) // What it would say is about a database that nobody uses.
 	warnings, err := o.checkBeside(ctx, a, source)
 	// A user who is no superuser may lack the right to make a database, a role or an extension.
@@ -78,14 +74,12 @@ func dropScratch(ctx context.Context, address, name string) error {
 // checkApart uses a throwaway private server.
 func (o Options) checkApart(ctx context.Context, a *archive) (_ []string, err error) {
 	dir := o.Home.Path("cache", "scratch")
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	private, err := postgres.StartPrivate(ctx, filepath.Join(dir, "postgres"), filepath.Join(dir, "postgres.log"), o.binaries(), o.Log)
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(dir))
+		return nil, err
 	}
-	defer func() {
-		private.Abandon()
-		err = errors.Join(err, os.RemoveAll(dir))
-	}()
+	defer private.Abandon()
 	conn, err := postgres.Attach(ctx, private.URL)
 	if err != nil {
 		return nil, err

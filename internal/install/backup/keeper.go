@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -150,7 +152,7 @@ func (k *Keeper) backUp(ctx context.Context) (result Result, err error) {
 	if err := k.makeRoom(ctx, conn, f, settings); err != nil {
 		return result, err
 	}
-	if result, err = o.write(ctx, conn, settings, target{path: f.path(now), replace: true, made: now}); err != nil {
+	if result, err = o.write(ctx, conn, settings, f.path(now), true, now); err != nil {
 		return result, err
 	}
 	all, err := f.list(k.Now())
@@ -175,7 +177,7 @@ func (k *Keeper) makeRoom(ctx context.Context, conn *pgx.Conn, f folder, setting
 	}
 	entries, _ := os.ReadDir(f.dir) // list has just read it.
 	for _, entry := range entries {
-		if crashed, _ := filepath.Match(unfinished+"*", entry.Name()); crashed && olderThan(entry, time.Hour) {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), unfinished) && time.Since(info.ModTime()) > time.Hour { // A crash left it.
 			_ = os.Remove(filepath.Join(f.dir, entry.Name()))
 		}
 	}
@@ -196,11 +198,6 @@ func (k *Keeper) makeRoom(ctx context.Context, conn *pgx.Conn, f folder, setting
 		return tooLittleRoom(f.dir, lacking)
 	}
 	return remove(oldest)
-}
-
-func olderThan(entry fs.DirEntry, age time.Duration) bool {
-	info, err := entry.Info()
-	return err == nil && time.Since(info.ModTime()) > age
 }
 
 func tooLittleRoom(dir string, lacking int64) error {
@@ -224,10 +221,7 @@ func (k *Keeper) homeBytes() (sum int64) {
 func (k *Keeper) probe(context.Context) ([]doctor.Diagnosis, error) {
 	age := lastGood(k.Home, k.Settings(), k.Now())
 	if f := k.failed.Load(); f != nil && k.Settings().Backup.Keep > 0 {
-		fix := change.Hint(f.err)
-		if fix == "" {
-			fix = "mend that"
-		}
+		fix := cmp.Or(change.Hint(f.err), "mend that")
 		return doctor.One(doctor.Found(doctor.Fault, fix+"; Aerie tries again each hour, or at once with: aerie do back up", "%s, and the last try failed: %v", age.Message, f.err))
 	}
 	return doctor.One(age)

@@ -26,17 +26,13 @@ func Restore(ctx context.Context, o Options, path string) (_ Result, err error) 
 	if err != nil {
 		return Result{}, err
 	}
-	info, err := f.Stat()
-	if err != nil {
-		return Result{}, err
-	}
 	leave, err := o.claimEmptyHome()
 	if err != nil {
 		return Result{}, err
 	}
 	defer func() { err = errors.Join(err, leave(err == nil)) }()
 	warnings, err := o.fill(ctx, a)
-	return Result{File: path, Home: string(o.Home), Format: a.Format, Made: a.Made, Bytes: info.Size(), Warnings: warnings}, err
+	return Result{File: path, Home: string(o.Home), Format: a.Format, Made: a.Made, Bytes: a.bytes, Warnings: warnings}, err
 }
 
 // claimEmptyHome locks the home. leave unlocks it, and first empties it unless told to keep it.

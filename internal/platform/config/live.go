@@ -44,9 +44,6 @@ func (l *Live) LocalNow() time.Time { return l.Now().In(l.Zone()) }
 
 // Reveal reads the secret under a key of the settings. One that is not set is empty.
 func (l *Live) Reveal(ctx context.Context, secret Secret, key string) (string, error) {
-	if secret == "" {
-		return "", nil
-	}
 	return secret.Reveal(ctx, l.Home, key)
 }
 

@@ -25,7 +25,7 @@ func PublishSchema(h homedir.Home) error {
 }
 
 func schemaOf(t reflect.Type, key string) *jsonschema.Schema {
-	if words := choices(key); words != nil {
+	if words := choices[key]; words != nil {
 		return &jsonschema.Schema{Enum: words}
 	}
 	switch t {
@@ -62,21 +62,13 @@ func schemaOf(t reflect.Type, key string) *jsonschema.Schema {
 	}
 }
 
-// choices returns the words that a key takes, if it takes only some.
-func choices(key string) []any {
-	switch key {
-	case ".rules.tier":
-		return enum(change.Tiers...)
-	case ".rules.watch":
-		return enum(watches...)
-	case ".schedule.tasks.task":
-		return enum(Tasks...)
-	case ".model.provider":
-		return enum("anthropic", "openai", "command")
-	case ".memory.backend":
-		return enum(MemoryBackends...)
-	}
-	return nil
+// choices has the words that a key takes, if it takes only some.
+var choices = map[string][]any{
+	".rules.tier":          enum(change.Tiers...),
+	".rules.watch":         enum(watches...),
+	".schedule.tasks.task": enum(Tasks...),
+	".model.provider":      enum("anthropic", "openai", "command"),
+	".memory.backend":      enum(MemoryBackends...),
 }
 
 func enum[T ~string](words ...T) (values []any) {

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha1" //nolint:gosec // git names its objects so
 	"crypto/sha256"
@@ -23,12 +24,7 @@ type Commit struct {
 }
 
 // Parent returns the first parent, or "" if there is none.
-func (c Commit) Parent() string {
-	if len(c.Parents) == 0 {
-		return ""
-	}
-	return c.Parents[0]
-}
+func (c Commit) Parent() string { return cmp.Or(c.Parents...) }
 
 // Says reports whether one of the message's lines is line.
 func (c Commit) Says(line string) bool { return slices.Contains(strings.Split(c.Message, "\n"), line) }

@@ -45,10 +45,7 @@ func (r *Repo) Wrote(ctx context.Context, paths []string) (wrote []string, err e
 
 // merged reports whether a file holds what the last merge made of it.
 func (r *Repo) merged(ctx context.Context, path string) bool {
-	want, err := r.line(ctx, "", "rev-parse", "--verify", "--quiet", "AUTO_MERGE:"+path)
-	if err != nil {
-		return false
-	}
+	want, _ := r.Resolve(ctx, "AUTO_MERGE:"+path) // No file has the empty id.
 	got, err := r.line(ctx, "", "hash-object", "--", path)
 	return err == nil && got == want
 }

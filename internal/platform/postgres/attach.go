@@ -25,14 +25,12 @@ import (
 // RunningURL logs in to the private server that another process runs on dir.
 // It is "" while there is none.
 func RunningURL(dir string) string {
-	const socketLine = 4
-	pid, _ := os.ReadFile(filepath.Join(dir, "data", "postmaster.pid"))
-	lines := strings.Split(string(pid), "\n")
+	_, socket := readPIDFile(filepath.Join(dir, "data", "postmaster.pid"))
 	password, err := os.ReadFile(filepath.Join(dir, "password"))
-	if err != nil || len(lines) <= socketLine || lines[socketLine] == "" || !process.Held(filepath.Join(dir, "running.lock")) {
+	if err != nil || socket == "" || !process.Held(filepath.Join(dir, "running.lock")) {
 		return ""
 	}
-	return privateURL(lines[socketLine], string(password))
+	return privateURL(socket, string(password))
 }
 
 // SocketPrefix is the start of the path of the folder in which the private server of dir has its socket.
@@ -85,11 +83,7 @@ func Join(ctx context.Context, address string) (*DB, error) {
 		return nil, err
 	}
 	defer conn.Close(ctx)
-	has, known, err := versions(ctx, conn)
-	if err != nil {
-		return nil, err
-	}
-	if has != known {
+	if has, known := versions(ctx, conn); has != known {
 		return nil, change.Errorf(change.ErrConflict, "the database is at version %d, and this Aerie is for %d", has, known).Hintf("start the same release's aerie serve on it first")
 	}
 	config, _ := parse(address) // Attach has
@@ -98,22 +92,17 @@ func Join(ctx context.Context, address string) (*DB, error) {
 }
 
 // versions returns the last migration that the database has, and the last that this Aerie knows.
-func versions(ctx context.Context, conn *pgx.Conn) (has, known int64, _ error) {
+func versions(ctx context.Context, conn *pgx.Conn) (has, known int64) {
 	_ = conn.QueryRow(ctx, "SELECT max(version_id) FROM migrations").Scan(&has) // with no such table, it is at 0
-	files, err := fs.ReadDir(sql.Migrations, "migrations")
-	if err != nil {
-		return 0, 0, err
-	}
-	known, err = goose.NumericComponent(files[len(files)-1].Name())
-	return has, known, err
+	// The files are built in, and each name starts with its number.
+	files, _ := fs.ReadDir(sql.Migrations, "migrations")
+	known, _ = goose.NumericComponent(files[len(files)-1].Name())
+	return has, known
 }
 
 // Outdated reports whether an earlier release has used the database, so that Open would migrate it.
 func Outdated(ctx context.Context, conn *pgx.Conn) (bool, error) {
-	has, known, err := versions(ctx, conn)
-	if err != nil {
-		return false, err
-	}
+	has, known := versions(ctx, conn)
 	var queueHas int
 	if conn.QueryRow(ctx, "SELECT max(version) FROM river_migration").Scan(&queueHas) != nil { // No start has got to its end.
 		return false, ctx.Err()

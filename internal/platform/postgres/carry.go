@@ -110,10 +110,7 @@ func (p *Private) buildFrom(ctx context.Context, e export) error {
 	if err != nil {
 		return err
 	}
-	login, err := p.login("postgres")
-	if err != nil {
-		return err
-	}
+	login := p.login("postgres")
 	conn, err := pgx.ConnectConfig(ctx, login)
 	if err != nil {
 		return err

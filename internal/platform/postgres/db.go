@@ -176,10 +176,7 @@ func (db *DB) migrate(ctx context.Context, log *slog.Logger) error {
 		return change.Errorf(change.ErrForbidden, "the schema %s cannot be made: %v", Schema, err).
 			Hintf("make the user in database.url the owner of its database")
 	}
-	files, err := fs.Sub(sql.Migrations, "migrations")
-	if err != nil {
-		return err
-	}
+	files, _ := fs.Sub(sql.Migrations, "migrations") // It fails only for a malformed name.
 	handle := stdlib.OpenDBFromPool(db.Service)
 	defer handle.Close()
 	own, err := goose.NewProvider(goose.DialectPostgres, handle, files, goose.WithTableName(Schema+".migrations"), goose.WithGoMigrations(reshape.Migration(db.Service)))

@@ -78,10 +78,7 @@ func (p *Private) controlDigest() (string, error) {
 
 func (p *Private) writeExport(ctx context.Context) (e export, _ error) {
 	// With the socket under another name and every other session ended, nothing more is written.
-	login, err := p.login(DatabaseName)
-	if err != nil {
-		return e, err
-	}
+	login := p.login(DatabaseName)
 	login.Port++
 	if err := os.Rename(filepath.Join(p.socket, ".s.PGSQL.5432"), filepath.Join(p.socket, ".s.PGSQL.5433")); err != nil {
 		return e, err

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -44,6 +45,8 @@ type Private struct {
 	Bin string
 
 	binaries Binaries
+	// service is URL, parsed.
+	service *pgx.ConnConfig
 	// major is the version of the data.
 	major   int
 	dir     *os.File
@@ -92,6 +95,9 @@ func StartPrivate(ctx context.Context, dir, logFile string, binaries Binaries, l
 		return nil, p.failed("has lost its password file", err)
 	}
 	p.URL = privateURL(p.socket, string(password))
+	if p.service, err = pgx.ParseConfig(p.URL); err != nil {
+		return nil, p.failed("did not start", err)
+	}
 	if p.Bin == "" {
 		if err := p.findPrograms(ctx); err != nil {
 			return nil, err
@@ -111,13 +117,10 @@ func (p *Private) dataMajor() int {
 }
 
 // login is the service's to one database. Nothing in public stands in for a built-in function there.
-func (p *Private) login(database string) (*pgx.ConnConfig, error) {
-	config, err := pgx.ParseConfig(p.URL)
-	if err != nil {
-		return nil, err
-	}
+func (p *Private) login(database string) *pgx.ConnConfig {
+	config := p.service.Copy()
 	config.Database, config.RuntimeParams["search_path"] = database, "pg_catalog"
-	return config, nil
+	return config
 }
 
 func privateURL(socket, password string) string {
@@ -183,6 +186,14 @@ func (p *Private) give(path string) error {
 	return os.Lchown(path, int(p.runAs.Uid), int(p.runAs.Gid))
 }
 
+// readPIDFile returns a server's process id and the folder of its socket, as far as it has written them.
+func readPIDFile(path string) (pid int, socket string) {
+	b, _ := os.ReadFile(path)
+	lines := append(strings.Split(string(b), "\n"), make([]string, 5)...)
+	pid, _ = strconv.Atoi(lines[0])
+	return pid, lines[4]
+}
+
 // stopLeftover ends a server that outlived its Aerie. Every process of ours inherits
 // a lock, which is surer than a process id: after a reboot that may be anyone's.
 func (p *Private) stopLeftover(ctx context.Context) error {
@@ -195,15 +206,12 @@ func (p *Private) stopLeftover(ctx context.Context) error {
 	var socket string
 	signalled := false
 	err := poll.Until(ctx, func() bool {
-		b, _ := os.ReadFile(pidFile)
-		lines := append(strings.Split(string(b), "\n"), make([]string, 5)...)
-		if lines[4] != "" {
-			socket = lines[4]
-		}
+		pid, named := readPIDFile(pidFile)
+		socket = cmp.Or(named, socket)
 		if !process.Held(p.path("running.lock")) {
 			return true
 		}
-		if pid, _ := strconv.Atoi(lines[0]); pid > 0 && !signalled {
+		if pid > 0 && !signalled {
 			p.log.InfoContext(ctx, "stopping the Postgres that an earlier run left behind", "pid", pid)
 			_, signalled = syscall.Kill(pid, syscall.SIGINT), true
 		}
@@ -318,13 +326,10 @@ func (p *Private) serve(ctx context.Context, data string) error {
 		}
 	}()
 
-	config, err := p.login("postgres")
-	if err != nil {
-		return err
-	}
 	var conn *pgx.Conn
+	var err error
 	if poll.Until(ctx, func() bool {
-		conn, err = pgx.ConnectConfig(ctx, config)
+		conn, err = pgx.ConnectConfig(ctx, p.login("postgres"))
 		return err == nil || code(err) == wrongPassword
 	}) != nil {
 		return context.Cause(ctx)

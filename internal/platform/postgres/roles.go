@@ -106,8 +106,7 @@ func (db *DB) login(ctx context.Context, service *pgxpool.Config, role string) (
 	if kept.RoleExists {
 		verb = "ALTER"
 	}
-	verifier, err := Verifier(kept.Password)
-	return pool, fmt.Sprintf("%s ROLE %s LOGIN PASSWORD '%s'", verb, Quote(role), verifier), err
+	return pool, fmt.Sprintf("%s ROLE %s LOGIN PASSWORD '%s'", verb, Quote(role), Verifier(kept.Password)), nil
 }
 
 // missingGrants gives an empty public to the SQL role. One that already holds the
@@ -145,20 +144,17 @@ func Quote(name string) string { return pgx.Identifier{name}.Sanitize() }
 
 // Verifier is a password as Postgres stores it, so that the password itself is in
 // no statement, log or message.
-func Verifier(password string) (string, error) { return VerifierWithRounds(password, 4096) }
+func Verifier(password string) string { return VerifierWithRounds(password, 4096) }
 
 // VerifierWithRounds is Verifier with another cost than Postgres's default. Tests use a low one.
-func VerifierWithRounds(password string, rounds int) (string, error) {
+func VerifierWithRounds(password string, rounds int) string {
 	salt := []byte(rand.Text())
-	salted, err := pbkdf2.Key(sha256.New, password, salt, rounds, sha256.Size)
-	if err != nil {
-		return "", err
-	}
+	salted, _ := pbkdf2.Key(sha256.New, password, salt, rounds, sha256.Size) // It fails only for a bad length of key or salt.
 	key := func(name string) []byte {
 		mac := hmac.New(sha256.New, salted)
 		mac.Write([]byte(name))
 		return mac.Sum(nil)
 	}
 	stored, encode := sha256.Sum256(key("Client Key")), base64.StdEncoding.EncodeToString
-	return fmt.Sprintf("SCRAM-SHA-256$%d:%s$%s:%s", rounds, encode(salt), encode(stored[:]), encode(key("Server Key"))), nil
+	return fmt.Sprintf("SCRAM-SHA-256$%d:%s$%s:%s", rounds, encode(salt), encode(stored[:]), encode(key("Server Key")))
 }

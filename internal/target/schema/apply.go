@@ -147,9 +147,6 @@ func (t *Target) attempt(ctx context.Context, id int64, p payload, c checkpoint)
 			return fmt.Errorf("it was rolled back, since it changed more than its card showed: %s", object)
 		}
 	}
-	if err := changesRole(ctx, conn); err != nil {
-		return err
-	}
 	_, err = conn.Exec(ctx, "COMMIT")
 	return err
 }
@@ -171,13 +168,13 @@ func holdSequences(ctx context.Context, conn *pgx.Conn, names []string) error {
 // cause to give if it was not committed.
 func (t *Target) settle(ctx context.Context, proposal change.Proposal, p payload, c checkpoint, failure error) (change.Result, error) {
 	applied, err := t.fate(ctx, proposal.ID, p, c, failure == nil)
-	switch {
-	case err != nil:
+	if err == nil && !applied {
+		err = t.saved(proposal.ID).remove()
+	}
+	if err != nil {
 		return change.Result{}, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
-	case !applied:
-		if err := t.saved(proposal.ID).remove(); err != nil {
-			return change.Result{}, fmt.Errorf("%w: %w", change.ErrUnsettled, err)
-		}
+	}
+	if !applied {
 		return change.Result{}, failure
 	}
 	var result change.Result

@@ -185,10 +185,9 @@ func (t *Target) create(ctx context.Context, login, source *pgx.ConnConfig) (too
 	if err != nil {
 		return false, fmt.Errorf("look at the database: %w", err)
 	}
-	verifier, err := postgres.Verifier(login.Password)
 	name, service := postgres.Quote(login.User), t.DB.Service.Config().ConnConfig
 	for _, statement := range []string{
-		fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'; GRANT %[1]s TO %[3]s", name, verifier, postgres.Quote(service.User)),
+		fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'; GRANT %[1]s TO %[3]s", name, postgres.Verifier(login.Password), postgres.Quote(service.User)),
 		fmt.Sprintf("CREATE DATABASE %s TEMPLATE template0 %s", name, options),
 		fmt.Sprintf("REVOKE ALL ON DATABASE %s FROM PUBLIC; GRANT CONNECT, TEMPORARY ON DATABASE %[1]s TO %[1]s", name),
 	} {

@@ -1,12 +1,12 @@
 package schema
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 )
 
 // consequences are what a card shows of a rehearsal.
@@ -113,10 +113,7 @@ func (m measured) written() map[int64]bool {
 // beyond returns the first of got that destroys something that shown does not.
 func beyond(shown, got []effect) (effect, bool) {
 	for _, g := range got {
-		var s effect
-		if i := slices.IndexFunc(shown, func(e effect) bool { return e.Table == g.Table }); i >= 0 {
-			s = shown[i]
-		}
+		s, _ := first(shown, func(e effect) bool { return e.Table == g.Table })
 		structure := (g.Dropped && !s.Dropped) || slices.ContainsFunc(g.Columns, func(c string) bool { return !slices.Contains(s.Columns, c) })
 		rows := g.Unknown || g.Lost > s.Lost || g.Overwritten > s.Overwritten || (g.Emptied && !s.Emptied)
 		if structure || (rows && !s.Unknown && !s.Dropped && !s.Emptied) {
@@ -133,13 +130,7 @@ func (e effect) String() string {
 			said = append(said, words)
 		}
 	}
-	rows := func(n int64, what string) {
-		if n == 1 {
-			say(true, "1 row "+what)
-		} else {
-			say(n > 0, fmt.Sprint(n, " rows ", what))
-		}
-	}
+	rows := func(n int64, what string) { say(n > 0, text.Count(n, "row")+" "+what) }
 	say(e.Dropped, "the table is dropped")
 	say(e.Emptied, "truncated")
 	for _, name := range e.Columns {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -54,11 +53,7 @@ type column struct {
 }
 
 func (t table) column(number int) (column, bool) {
-	i := slices.IndexFunc(t.Columns, func(c column) bool { return c.Number == number })
-	if i < 0 {
-		return column{}, false
-	}
-	return t.Columns[i], true
+	return first(t.Columns, func(c column) bool { return c.Number == number })
 }
 
 // Whatever the script has set or left open, the measuring is Aerie's own.
@@ -96,11 +91,8 @@ func look(ctx context.Context, conn *pgx.Conn, columns func(table) ([]column, bo
 		if !counted {
 			continue
 		}
-		var names []string
-		for _, c := range summed {
-			names = append(names, c.Name)
-		}
-		query := fmt.Sprintf("SELECT count(*), coalesce(sum(hashtextextended(ROW(%s)::text, 0)), 0)::text FROM ONLY %s", strings.Join(names, ", "), t.Name)
+		names := list(summed, func(c column) string { return c.Name })
+		query := fmt.Sprintf("SELECT count(*), coalesce(sum(hashtextextended(ROW(%s)::text, 0)), 0)::text FROM ONLY %s", names, t.Name)
 		if err := conn.QueryRow(ctx, query).Scan(&t.rows, &t.sum); err != nil {
 			return s, fmt.Errorf("count the rows of %s: %w", t.Name, err)
 		}
@@ -113,11 +105,15 @@ func look(ctx context.Context, conn *pgx.Conn, columns func(table) ([]column, bo
 func noColumns(table) ([]column, bool) { return nil, false }
 
 func find(tables []table, oid int64) (table, bool) {
-	i := slices.IndexFunc(tables, func(t table) bool { return t.OID == oid })
-	if i < 0 {
-		return table{}, false
+	return first(tables, func(t table) bool { return t.OID == oid })
+}
+
+// first returns the first item that matches, or the zero value.
+func first[T any](items []T, matches func(T) bool) (item T, found bool) {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return items[i], true
 	}
-	return tables[i], true
+	return item, false
 }
 
 // measured is a script's run, with the tables before and after it.
@@ -163,5 +159,8 @@ func measure(ctx context.Context, conn *pgx.Conn, s script, limit time.Duration,
 		}
 		return kept, was.sum != ""
 	})
-	return m, err
+	if err != nil {
+		return m, err
+	}
+	return m, changesRole(ctx, conn)
 }

@@ -214,9 +214,6 @@ func (t *Target) perform(ctx context.Context, s stage, sc script) (m measured, s
 		m, err = measure(ctx, conn, sc, t.Settings().Timeout, func(string) bool { return !s.structureOnly })
 	}
 	if err == nil {
-		err = changesRole(ctx, conn)
-	}
-	if err == nil {
 		_, err = conn.Exec(ctx, "COMMIT")
 		err = sc.explain(err, len(sc.source))
 	}

@@ -56,13 +56,10 @@ func (r *restorer) script(ctx context.Context, now []table, effects []effect, ro
 		return "", err
 	}
 	statements, err := r.try(ctx, now, effects)
-	_, refused := errors.AsType[*pgconn.PgError](err)
-	switch {
-	case refused && !serverFault(err):
-		return "", nil
-	case err != nil:
+	if _, refused := errors.AsType[*pgconn.PgError](err); err != nil && (!refused || serverFault(err)) {
 		return "", fmt.Errorf("try putting the saved rows back: %w", err)
-	case statements == "":
+	}
+	if statements == "" {
 		return "", nil
 	}
 	load := fmt.Sprintf("SELECT to_regclass('%s') IS NULL AS missing \\gset\n\\if :missing\n\\ir %s\n\\endif\n\n",
@@ -80,11 +77,11 @@ func (r *restorer) try(ctx context.Context, now []table, effects []effect) (stri
 		return "", err
 	}
 	for _, was := range r.tables {
-		i := slices.IndexFunc(effects, func(e effect) bool { return e.Table == was.Name })
-		if i < 0 {
+		e, affected := first(effects, func(e effect) bool { return e.Table == was.Name })
+		if !affected {
 			continue
 		}
-		if err := r.addTable(ctx, was, now, effects[i]); err != nil {
+		if err := r.addTable(ctx, was, now, e); err != nil {
 			return "", err
 		}
 	}
@@ -125,8 +122,8 @@ func savedValue(p columnPair) string { return savedName(p) + "::" + p.live.Type 
 // addTable adds the statements for one table.
 func (r *restorer) addTable(ctx context.Context, was savedTable, now []table, e effect) error {
 	live, exists := find(now, was.OID)
-	if i := slices.IndexFunc(now, func(t table) bool { return t.Name == was.Name }); !exists && i >= 0 {
-		live = now[i] // it was dropped and made again
+	if !exists { // It may have been dropped and made again.
+		live, _ = first(now, func(t table) bool { return t.Name == was.Name })
 	}
 	if live.Name == "" {
 		live.Name = was.Name
@@ -167,11 +164,7 @@ func (r *restorer) addColumns(was, live table) (pairs []columnPair) {
 	for _, saved := range was.Columns {
 		now, exists := live.column(saved.Number)
 		if !exists || live.OID != was.OID {
-			i := slices.IndexFunc(live.Columns, func(c column) bool { return c.Name == saved.Name })
-			now = column{}
-			if exists = i >= 0; exists {
-				now = live.Columns[i]
-			}
+			now, exists = first(live.Columns, func(c column) bool { return c.Name == saved.Name })
 		}
 		oldType := saved.Type
 		if !slices.Contains(r.types, saved.TypeOID) {
@@ -223,11 +216,9 @@ func (r *restorer) key(ctx context.Context, side, live string, pairs []columnPai
 		return key, nil
 	}
 	var unique bool
-	if err := r.conn.QueryRow(ctx, fmt.Sprintf("SELECT count(DISTINCT %s) = count(*) FROM %s saved", rowText(key, savedName), side)).Scan(&unique); err != nil {
-		return nil, err
-	}
+	err := r.conn.QueryRow(ctx, fmt.Sprintf("SELECT count(DISTINCT %s) = count(*) FROM %s saved", rowText(key, savedName), side)).Scan(&unique)
 	if !unique {
-		return nil, nil
+		return nil, err
 	}
 	return key, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
 )
@@ -32,10 +33,7 @@ func (t *Target) saved(id int64) savedFiles {
 // remove deletes those of the files that exist.
 func (f savedFiles) remove() error {
 	for _, path := range []string{f.rows, f.restore, f.structure} {
-		if _, err := os.Lstat(path); err != nil {
-			continue
-		}
-		if err := os.Remove(path); err != nil {
+		if err := os.Remove(path); err != nil && fspath.Exists(path) {
 			return err
 		}
 	}

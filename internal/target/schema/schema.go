@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -133,11 +134,6 @@ func (t *Target) structure(ctx context.Context, login *pgx.ConnConfig) (string, 
 	if err := t.dump(ctx, login, &out, "--schema=public", "--schema-only", "--no-owner"); err != nil {
 		return "", err
 	}
-	var b strings.Builder
-	for line := range strings.Lines(dumpNoise().ReplaceAllString(out.String(), "")) {
-		if line != "\n" {
-			b.WriteString(line)
-		}
-	}
-	return b.String(), nil
+	lines := strings.Lines(dumpNoise().ReplaceAllString(out.String(), ""))
+	return strings.Join(slices.DeleteFunc(slices.Collect(lines), func(line string) bool { return line == "\n" }), ""), nil
 }

@@ -172,15 +172,15 @@ func (s *script) admit() error {
 		return &fault{"it has no statement"}
 	}
 	for _, st := range s.statements {
-		first, _, _ := strings.Cut(st.words, " ")
+		verb, _, _ := strings.Cut(st.words, " ")
 		switch {
 		case controls().MatchString(st.words) && !toSavepoint().MatchString(st.words):
-			return s.faultAt(st.start, "%s cannot stand here, since a script runs as one transaction; only a plain BEGIN and COMMIT around all of it may", first)
+			return s.faultAt(st.start, "%s cannot stand here, since a script runs as one transaction; only a plain BEGIN and COMMIT around all of it may", verb)
 		case concurrently().MatchString(st.words) && !s.concurrent:
-			return s.faultAt(st.start, "%s INDEX CONCURRENTLY cannot run inside a transaction; propose it alone, with no BEGIN", first)
+			return s.faultAt(st.start, "%s INDEX CONCURRENTLY cannot run inside a transaction; propose it alone, with no BEGIN", verb)
 		case strings.HasPrefix(st.words, "CREATE SCHEMA "):
 			return s.faultAt(st.start, "Aerie rehearses and shows only the schema public; give the tables a prefix there, such as health_. For another schema, %s", howToAdminister)
-		case first == "COPY" && fromStdin().MatchString(s.source[st.start:st.end]):
+		case verb == "COPY" && fromStdin().MatchString(s.source[st.start:st.end]):
 			return s.faultAt(st.start, "COPY FROM STDIN has no input here; use INSERT")
 		}
 	}

@@ -153,7 +153,7 @@ func makeTemplate(ctx context.Context, log *slog.Logger) error {
 // login is the clause that lets a role log in. The password is still checked, but it is hashed in
 // one round: the usual 4096 would be paid at every connection, and dearly under the race detector.
 func login(password string) string {
-	verifier, _ := postgres.VerifierWithRounds(password, 1) // It fails only for a bad key length.
+	verifier := postgres.VerifierWithRounds(password, 1)
 	return "LOGIN PASSWORD '" + verifier + "'"
 }
 
