@@ -23,7 +23,7 @@ const (
 func (t *Transport) CatchUp(ctx context.Context, in transport.Inbox) error {
 	t.catching.Lock()
 	defer t.catching.Unlock()
-	s := t.known()
+	s := t.server.Get()
 	if s.team == "" { // the bot is in no channel, which inspect reports
 		return nil
 	}

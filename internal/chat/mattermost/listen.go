@@ -149,7 +149,7 @@ func (t *Transport) Listen(ctx context.Context, in transport.Inbox) error {
 
 // changesSetUp reports whether the bot or an approver may have joined or left a channel, or have a new name.
 func (t *Transport) changesSetUp(f frame) bool {
-	ours := func(id string) bool { return id == t.known().self.ID || slices.Contains(t.account.Approvers, id) }
+	ours := func(id string) bool { return id == t.server.Get().self.ID || slices.Contains(t.account.Approvers, id) }
 	switch f.Event {
 	case "user_added", "user_removed", "leave_team", "added_to_team":
 		return ours(cmp.Or(f.Data.User, f.Broadcast.User))
@@ -165,11 +165,11 @@ func (t *Transport) changesSetUp(f frame) bool {
 func (t *Transport) review(ctx context.Context, in transport.Inbox) (troubled bool, err error) {
 	channels, problem, err := t.inspect(ctx)
 	if err == nil {
-		t.learn(func(s *server) { s.channels, s.heard = channels, s.heard && maps.Equal(channels, s.channels) })
+		t.server.Update(func(s *server) { s.channels, s.heard = channels, s.heard && maps.Equal(channels, s.channels) })
 		err = t.CatchUp(ctx, in)
 	}
 	if err == nil {
-		t.learn(func(s *server) { s.heard = true })
+		t.server.Update(func(s *server) { s.heard = true })
 		in.Ready(ctx, problem)
 	}
 	return problem != nil, err
@@ -178,7 +178,7 @@ func (t *Transport) review(ctx context.Context, in transport.Inbox) (troubled bo
 func (t *Transport) take(ctx context.Context, in transport.Inbox, f frame) error {
 	t.catching.Lock()
 	defer t.catching.Unlock()
-	self := t.known().self
+	self := t.server.Get().self
 	var p post
 	var r reaction
 	_ = errors.Join(json.Unmarshal([]byte(f.Data.Post), &p), json.Unmarshal([]byte(f.Data.Reaction), &r)) // at most one is there

@@ -29,8 +29,7 @@ type Transport struct {
 	// types has that of each channel, by its id, since the event of an edit does not give it. catching guards it.
 	types map[string]string
 
-	mu     sync.Mutex
-	server server
+	server transport.Learned[server]
 }
 
 // server is what connecting finds out.
@@ -54,23 +53,11 @@ func New(a Settings, token string) *Transport {
 // Name implements transport.Transport, as do the other exported methods.
 func (*Transport) Name() string          { return "mattermost" }
 func (t *Transport) Account() string     { return "mattermost " + t.account.URL }
-func (t *Transport) Limit() int          { return t.known().longest }
-func (t *Transport) Mention() string     { return t.known().mention }
+func (t *Transport) Limit() int          { return t.server.Get().longest }
+func (t *Transport) Mention() string     { return t.server.Get().mention }
 func (t *Transport) Approvers() []string { return t.account.Approvers }
 
 var _ transport.History = (*Transport)(nil)
-
-func (t *Transport) known() server {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.server
-}
-
-func (t *Transport) learn(update func(*server)) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	update(&t.server)
-}
 
 // call is rest.Call, with a refused token made an error for the owner.
 func call[T any](ctx context.Context, t *Transport, req rest.Request) (T, error) {
@@ -96,10 +83,6 @@ type user struct {
 	DeletedAt int64  `json:"delete_at"`
 }
 
-func (u user) person() transport.Person {
-	return transport.Person{Name: u.Name, Bot: u.Bot, Deactivated: u.DeletedAt > 0}
-}
-
 type channel struct {
 	ID   string `json:"id"`
 	Team string `json:"team_id"`
@@ -110,19 +93,27 @@ type channel struct {
 // A channel of one of these types is a conversation between users.
 func direct(channelType string) bool { return channelType == "D" || channelType == "G" }
 
-// users leaves out the ids that the server does not know.
-func (t *Transport) users(ctx context.Context, ids ...string) ([]user, error) {
+func (u user) member() transport.Member {
+	return transport.Member{ID: u.ID, Person: transport.Person{Name: u.Name, Bot: u.Bot, Deactivated: u.DeletedAt > 0}}
+}
+
+// members leaves out the ids that the server does not know.
+func (t *Transport) members(ctx context.Context, ids ...string) (members []transport.Member, _ error) {
 	req := rest.PostJSON("/users/ids", ids)
 	req.Reads = true
-	return call[[]user](ctx, t, req)
+	users, err := call[[]user](ctx, t, req)
+	for _, u := range users {
+		members = append(members, u.member())
+	}
+	return members, err
 }
 
 func (t *Transport) Person(ctx context.Context, id string) (transport.Person, error) {
-	users, err := t.users(ctx, id)
-	if len(users) == 0 {
+	members, err := t.members(ctx, id)
+	if len(members) == 0 {
 		return transport.Person{Deactivated: true}, err
 	}
-	return users[0].person(), nil
+	return members[0].Person, nil
 }
 
 // login comes before the socket, which opens even on a bad token.
@@ -136,13 +127,13 @@ func (t *Transport) login(ctx context.Context) error {
 		return err
 	}
 	longest, _ := strconv.Atoi(limits.MaxPostSize)
-	t.learn(func(s *server) { s.self, s.longest = self, cmp.Or(longest, 16_383) })
+	t.server.Update(func(s *server) { s.self, s.longest = self, cmp.Or(longest, 16_383) })
 	return nil
 }
 
 // channelFor returns the id of the channel for a new thread, or "" if the bot is not in it.
 func (t *Transport) channelFor(name string) string {
-	channels := t.known().channels
+	channels := t.server.Get().channels
 	return cmp.Or(channels[name], channels[strings.ToLower(t.account.Channels[0])])
 }
 
@@ -150,30 +141,22 @@ func (t *Transport) channelFor(name string) string {
 // if some answers could never reach Aerie or never count.
 func (t *Transport) inspect(ctx context.Context) (channels map[string]string, problem, err error) {
 	channels = map[string]string{}
-	if self := t.known().self; slices.Contains(t.account.Approvers, self.ID) {
+	if self := t.server.Get().self; slices.Contains(t.account.Approvers, self.ID) {
 		return nil, nil, transport.OwnAccount(self.Name)
 	}
-	approvers, err := t.users(ctx, t.account.Approvers...)
+	approvers, err := t.members(ctx, t.account.Approvers...)
 	if err != nil {
 		return nil, nil, err
 	}
 	var mentions []string
-	attendance := transport.Attendance{Channels: t.account.Channels, In: func(channel string, who transport.Member) (bool, error) {
-		_, err := call[struct{}](ctx, t, rest.Get("/channels/"+channels[strings.ToLower(channel)]+"/members/"+who.ID))
-		if gone(err) && rest.Answer(err).Status == http.StatusNotFound { // A 403 is about the bot.
-			return false, nil
-		}
-		return true, err
-	}}
 	for _, u := range approvers {
-		attendance.Approvers = append(attendance.Approvers, transport.Member{ID: u.ID, Person: u.person()})
 		if !u.Bot {
 			mentions = append(mentions, "@"+u.Name)
 		}
 	}
-	t.learn(func(s *server) { s.mention = strings.Join(mentions, " ") })
+	t.server.Update(func(s *server) { s.mention = strings.Join(mentions, " ") })
 	for _, id := range t.account.Approvers {
-		if !slices.ContainsFunc(approvers, func(u user) bool { return u.ID == id }) {
+		if !slices.ContainsFunc(approvers, func(m transport.Member) bool { return m.ID == id }) {
 			problem = change.Errorf(change.ErrForbidden, "Mattermost has no user with the id %q, which is listed as an approver", id).
 				Hintf("approvers are user ids, not names; aerie chat setup mattermost looks them up")
 		}
@@ -181,21 +164,28 @@ func (t *Transport) inspect(ctx context.Context) (channels map[string]string, pr
 	for _, name := range t.account.Channels {
 		c, err := call[channel](ctx, t, rest.Get("/teams/name/"+url.PathEscape(t.account.Team)+"/channels/name/"+url.PathEscape(strings.ToLower(name))))
 		if err == nil { // finding a channel does not prove membership
-			t.learn(func(s *server) { s.team = c.Team })
+			t.server.Update(func(s *server) { s.team = c.Team })
 			_, err = call[struct{}](ctx, t, rest.Get("/channels/"+c.ID+"/members/me"))
 		}
 		switch {
 		case gone(err):
-			problem = change.Errorf(change.ErrForbidden, "the bot %s is not in the Mattermost channel %q of the team %q, or there is no such channel", t.known().self.Name, name, t.account.Team).
-				Hintf("add it to the team, type /invite @%s in the channel, and name the channel as its URL does; after an edit of aerie.yaml, run aerie reload", t.known().self.Name)
+			problem = change.Errorf(change.ErrForbidden, "the bot %s is not in the Mattermost channel %q of the team %q, or there is no such channel", t.server.Get().self.Name, name, t.account.Team).
+				Hintf("add it to the team, type /invite @%s in the channel, and name the channel as its URL does; after an edit of aerie.yaml, run aerie reload", t.server.Get().self.Name)
 		case err != nil:
 			return nil, nil, err
 		default:
 			channels[strings.ToLower(name)] = c.ID
 		}
 	}
-	if problem == nil {
-		problem, err = attendance.Check()
+	if problem != nil {
+		return channels, problem, nil
 	}
+	problem, err = transport.CheckAttendance(t.account.Channels, approvers, func(channel string, who transport.Member) (bool, error) {
+		_, err := call[struct{}](ctx, t, rest.Get("/channels/"+channels[strings.ToLower(channel)]+"/members/"+who.ID))
+		if gone(err) && rest.Answer(err).Status == http.StatusNotFound { // A 403 is about the bot.
+			return false, nil
+		}
+		return true, err
+	})
 	return channels, problem, err
 }

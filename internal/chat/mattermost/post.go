@@ -44,7 +44,7 @@ func (p post) receipt(isDirect bool) transport.Receipt {
 // said is the event for a post as it stands, unless it is the bot's own or a notice.
 // The caller holds catching.
 func (t *Transport) said(p post) (transport.Event, bool) {
-	s, kind := t.known(), t.types[p.Channel]
+	s, kind := t.server.Get(), t.types[p.Channel]
 	self := s.self
 	e := transport.Event{Kind: transport.Said, Key: "post " + p.ID, Receipt: p.receipt(direct(kind)), User: p.User, Taint: p.taint(), At: time.UnixMilli(p.CreatedAt)}
 	mention := regexp.MustCompile(`^(?i:@` + regexp.QuoteMeta(self.Name) + `)(?:[,:]\s*|\s+|$)`)

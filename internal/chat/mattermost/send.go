@@ -40,7 +40,7 @@ func (t *Transport) Send(ctx context.Context, p transport.Post) (transport.Recei
 		}
 	}
 	home := t.channelFor(p.Channel)
-	if home == "" || !t.known().heard {
+	if home == "" || !t.server.Get().heard {
 		return transport.Receipt{}, transport.ErrOutside
 	}
 	made, err := t.create(ctx, home, "", p)
@@ -51,7 +51,7 @@ func (t *Transport) Send(ctx context.Context, p transport.Post) (transport.Recei
 }
 
 func (t *Transport) create(ctx context.Context, channelID, root string, p transport.Post) (post, error) {
-	body := newPost{Channel: channelID, Root: root, Message: p.Text, Props: map[string]string{keyProp: p.Key}, Pending: t.known().self.ID + ":" + p.Key}
+	body := newPost{Channel: channelID, Root: root, Message: p.Text, Props: map[string]string{keyProp: p.Key}, Pending: t.server.Get().self.ID + ":" + p.Key}
 	if p.FileName != "" { // anew for each try, since a file attaches only once
 		uploaded, err := call[struct {
 			Files []struct{ ID string } `json:"file_infos"`
@@ -69,7 +69,7 @@ func (t *Transport) create(ctx context.Context, channelID, root string, p transp
 
 // Find looks in the post's own channel, and in the one for a new thread, where Send may have turned.
 func (t *Transport) Find(ctx context.Context, p transport.Post, after int64) (transport.Receipt, bool, error) {
-	s, pages := t.known(), math.MaxInt
+	s, pages := t.server.Get(), math.MaxInt
 	if after == 0 {
 		pages = 5
 	}
@@ -101,14 +101,14 @@ func (t *Transport) Intact(ctx context.Context, id string, p transport.Post) (bo
 }
 
 func (t *Transport) Direct(ctx context.Context, user string) (string, error) {
-	between, err := call[channel](ctx, t, rest.PostJSON("/channels/direct", []string{t.known().self.ID, user}))
+	between, err := call[channel](ctx, t, rest.PostJSON("/channels/direct", []string{t.server.Get().self.ID, user}))
 	return between.ID + "/", err
 }
 
 // Defuse makes a link of a URL such as https://social.test/@name, with its text as code, since the server
 // finds a mention even there. A stray backtick could undo that, which the second pass sees.
 func (t *Transport) Defuse(markdown string) string {
-	bot := t.known().self.Name
+	bot := t.server.Get().self.Name
 	markdown = transport.DefuseNames(markdown, bot, func(url string, linked bool) string {
 		if linked {
 			return "`" + url + "`"

@@ -1,6 +1,7 @@
 package mattermost
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -56,18 +57,16 @@ func join(ctx context.Context, given transport.Setup, token string) (string, []t
 		return "", nil, err
 	}
 	channels, problem, err := t.inspect(ctx)
-	if err == nil {
-		err = problem
+	if err := cmp.Or(err, problem); err != nil {
+		return "", nil, err
 	}
-	var s *socket
-	if err == nil {
-		s, err = t.dial(ctx)
+	socket, err := t.dial(ctx)
+	if err != nil {
+		return "", nil, err
 	}
-	if err == nil {
-		_ = s.conn.CloseNow() // it opened, which is all that was asked
-		t.learn(func(s *server) { s.channels, s.heard = channels, true })
-		_, err = t.Send(ctx, transport.Post{Key: rand.Text(), Text: transport.Greeting})
-	}
+	_ = socket.conn.CloseNow() // it opened, which is all that was asked
+	t.server.Update(func(s *server) { s.channels, s.heard = channels, true })
+	_, err = t.Send(ctx, transport.Post{Key: rand.Text(), Text: transport.Greeting})
 	a := t.account
 	return fmt.Sprintf("{url: %q, token: %q, team: %q, approvers: %s, channels: %s}", a.URL, string(given.Token), a.Team, a.Approvers, a.Channels), members, err
 }
@@ -90,19 +89,15 @@ func (t *Transport) member(ctx context.Context, name string) (transport.Member, 
 		path = "/users/email/"
 	}
 	found, err := call[user](ctx, t, rest.Get(path+url.PathEscape(key)))
-	users := []user{found}
+	matches := []transport.Member{found.member()}
 	if gone(err) && rest.Answer(err).Status == http.StatusForbidden && strings.Contains(key, "@") {
 		return transport.Member{}, change.Errorf(change.ErrInvalid, "the server hides e-mail addresses from the bot, so it cannot look up %q", name).Hintf("give the username instead")
 	}
 	if gone(err) {
-		users, err = t.users(ctx, name)
+		matches, err = t.members(ctx, name)
 	}
 	if err != nil {
 		return transport.Member{}, err
-	}
-	var matches []transport.Member
-	for _, u := range users {
-		matches = append(matches, transport.Member{ID: u.ID, Person: u.person()})
 	}
 	return transport.OnlyHuman(name, matches)
 }

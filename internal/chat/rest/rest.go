@@ -171,10 +171,8 @@ func (c *Client) do(ctx context.Context, req Request) ([]byte, error) {
 		request.Header.Set("Content-Type", req.ContentType)
 	}
 	response, err := Direct.Do(request)
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return nil, failed.Err
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, errors.Unwrap(err) // It is a *url.Error, whose address may hold the token.
 	}
 	defer response.Body.Close()
 	c.NoteRateLimit(response)

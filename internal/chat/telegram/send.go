@@ -76,14 +76,11 @@ func (t *Transport) Send(ctx context.Context, post transport.Post) (transport.Re
 	if unwelcome(err) && to != private {
 		sent, err = t.post(ctx, private, post)
 	}
-	switch status := rest.Answer(err).Status; {
-	case unwelcome(err):
+	if unwelcome(err) {
 		err = change.Errorf(change.ErrForbidden, "the bot may not write to the Telegram user %d: %s", private.Chat, rest.Answer(err).Message).
-			Hintf("open https://t.me/%s as that user, and press Start", t.bot().Username)
-	case status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge:
-		err = fmt.Errorf("%w: %w", transport.ErrRefused, err)
+			Hintf("open https://t.me/%s as that user, and press Start", t.bot.Get().Username)
 	}
-	return sent.receipt(), err
+	return sent.receipt(), rest.Refusal(err)
 }
 
 func (t *Transport) post(ctx context.Context, to place, post transport.Post) (message, error) {

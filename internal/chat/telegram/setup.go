@@ -62,7 +62,7 @@ func join(ctx context.Context, s transport.Setup, token string) (string, []trans
 			Hintf("to add an approver, put their user id in chat.telegram.approvers in %s, and run aerie reload", s.Home.Settings())
 	}
 	code := rand.Text()
-	link := "https://t.me/" + t.bot().Username + "?start=" + code
+	link := "https://t.me/" + t.bot.Get().Username + "?start=" + code
 	var picture strings.Builder
 	qrterminal.GenerateHalfBlock(link, qrterminal.L, &picture)
 	s.Dialog.Say("\n%s\nScan this with your phone, or open the link, and press Start:\n%s", picture.String(), link)

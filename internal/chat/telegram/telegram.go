@@ -24,6 +24,7 @@ import (
 type Transport struct {
 	account Settings
 	botID   string
+	bot     transport.Learned[user]
 	// The limit on sending must not hold up listening, so each has a client.
 	sender, listener *rest.Client
 
@@ -31,8 +32,7 @@ type Transport struct {
 	polling sync.Mutex
 	offset  int64
 
-	mu   sync.Mutex
-	self user
+	mu sync.Mutex
 	// interrupt ends the long poll, and waiting counts the catch-ups that want its place.
 	interrupt context.CancelFunc
 	waiting   int
@@ -67,13 +67,7 @@ func (*Transport) Direct(_ context.Context, user string) (string, error) { retur
 
 // Defuse leaves URLs as they are, since Telegram finds no mention inside one.
 func (t *Transport) Defuse(markdown string) string {
-	return transport.DefuseNames(markdown, t.bot().Username, func(url string, _ bool) string { return url })
-}
-
-func (t *Transport) bot() user {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.self
+	return transport.DefuseNames(markdown, t.bot.Get().Username, func(url string, _ bool) string { return url })
 }
 
 // call is rest.Call, with what only the owner can mend made an error for them.
@@ -126,9 +120,7 @@ func (t *Transport) login(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.self = self
+	t.bot.Update(func(bot *user) { *bot = self })
 	return nil
 }
 

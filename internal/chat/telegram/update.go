@@ -114,7 +114,7 @@ func (t *Transport) events(u update) (events []transport.Event) {
 		has := func(row []button) bool {
 			return slices.ContainsFunc(row, func(b button) bool { return b.Data == p.Data })
 		}
-		offered := p.Message.From.ID == t.bot().ID && p.Message.Forwarded == nil && slices.ContainsFunc(p.Message.Keyboard.Rows, has)
+		offered := p.Message.From.ID == t.bot.Get().ID && p.Message.Forwarded == nil && slices.ContainsFunc(p.Message.Keyboard.Rows, has)
 		add(p.Message.Chat, p.From, transport.Event{Kind: transport.Pressed, Key: "press " + p.ID, Receipt: p.Message.receipt(), Press: p.ID, Text: p.Data, Offered: offered})
 	case u.Reaction != nil:
 		r := u.Reaction
@@ -136,7 +136,7 @@ func (t *Transport) listensIn(in room) bool {
 func (t *Transport) said(m message, edited bool) transport.Event {
 	e := transport.Event{Kind: transport.Said, Receipt: m.receipt(), At: time.Unix(m.Date, 0), Addressed: m.Chat.Type == "private"}
 	e.Key = fmt.Sprint("message ", e.Message, " ", m.EditDate)
-	words, name := strings.TrimSpace(m.Text+m.Caption), "@"+t.bot().Username
+	words, name := strings.TrimSpace(m.Text+m.Caption), "@"+t.bot.Get().Username
 	e.Wordless = words == "" && (m.Voice != nil || m.Photo != nil || m.Document != nil)
 	named := regexp.MustCompile(`(?i)` + regexp.QuoteMeta(name) + `\b`).MatchString(words)
 	if len(words) > len(name) && strings.EqualFold(words[:len(name)+1], name+" ") {
@@ -151,7 +151,7 @@ func (t *Transport) said(m message, edited bool) transport.Event {
 	e.Quote, e.Text = reply.Unquote(words)
 	// Each message of a topic counts as a reply to the topic's first.
 	if to := m.ReplyTo; to != nil && (!m.InTopic || to.ID != m.Topic) {
-		e.ReplyTo, e.Addressed = fmt.Sprint(m.Chat.ID, ":", to.ID), e.Addressed || to.From.ID == t.bot().ID
+		e.ReplyTo, e.Addressed = fmt.Sprint(m.Chat.ID, ":", to.ID), e.Addressed || to.From.ID == t.bot.Get().ID
 		if e.Text != "" {
 			e.Quote = text.Clip(to.Text, 1000) + "\n" + e.Quote
 		}

@@ -20,10 +20,12 @@ type Member struct {
 	Person
 }
 
+func (m Member) cannotApprove() bool { return m.Bot || m.Deactivated }
+
 // OnlyHuman returns the one user among those that name matches who could be an approver.
 func OnlyHuman(name string, matches []Member) (Member, error) {
 	var ids []string
-	humans := slices.DeleteFunc(slices.Clone(matches), func(m Member) bool { return m.Bot || m.Deactivated })
+	humans := slices.DeleteFunc(slices.Clone(matches), Member.cannotApprove)
 	for _, m := range humans {
 		ids = append(ids, m.ID)
 	}
@@ -44,26 +46,17 @@ func OwnAccount(name string) error {
 	return change.Errorf(change.ErrForbidden, "the token is that of %s, who is an approver", name).Hintf("make a bot for Aerie, and use its token")
 }
 
-// Attendance is who of the approvers is in which of the channels.
-type Attendance struct {
-	// Channels and Approvers are those that the settings list.
-	Channels  []string
-	Approvers []Member
-	// In asks the server whether a person is in a channel.
-	In func(channel string, who Member) (bool, error)
-}
-
-// Check returns a problem for the owner if cards or messages would reach nobody. Each approver
-// must be in the first channel, and at least one in each of the others.
-func (a Attendance) Check() (problem, err error) {
-	people := slices.DeleteFunc(slices.Clone(a.Approvers), func(m Member) bool { return m.Bot || m.Deactivated })
+// CheckAttendance returns a problem for the owner if cards or messages would reach nobody. Each approver
+// must be in the first channel, and at least one in each of the others. isIn asks the server.
+func CheckAttendance(channels []string, approvers []Member, isIn func(channel string, who Member) (bool, error)) (problem, err error) {
+	people := slices.DeleteFunc(slices.Clone(approvers), Member.cannotApprove)
 	if len(people) == 0 {
 		return change.Errorf(change.ErrForbidden, "no approver is a person with an active account").Hintf("reactivate the account, or run aerie chat setup with another approver"), nil
 	}
-	for _, channel := range a.Channels {
+	for _, channel := range channels {
 		var absent []Member
 		for _, who := range people {
-			in, err := a.In(channel, who)
+			in, err := isIn(channel, who)
 			if err != nil {
 				return nil, err
 			}
@@ -71,7 +64,7 @@ func (a Attendance) Check() (problem, err error) {
 				absent = append(absent, who)
 			}
 		}
-		if len(absent) == len(people) || (absent != nil && channel == a.Channels[0]) {
+		if len(absent) == len(people) || (absent != nil && channel == channels[0]) {
 			return change.Errorf(change.ErrForbidden, "the approver %s is not in the channel %q, so what Aerie posts there does not reach them", absent[0].Name, channel).
 				Hintf("add them to that channel"), nil
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"sync"
 	"time"
 	"unicode/utf16"
 
@@ -198,4 +199,24 @@ func Length(s string) (units int) {
 		units += utf16.RuneLen(r)
 	}
 	return units
+}
+
+// Learned holds what a transport finds out on connecting, which its other goroutines read.
+type Learned[T any] struct {
+	mu    sync.Mutex
+	value T
+}
+
+// Get returns a copy of it.
+func (l *Learned[T]) Get() T {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.value
+}
+
+// Update changes it in one step.
+func (l *Learned[T]) Update(update func(*T)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	update(&l.value)
 }

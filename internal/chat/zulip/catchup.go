@@ -27,7 +27,7 @@ func (t *Transport) CatchUp(ctx context.Context, in transport.Inbox) error {
 		return err
 	}
 	for _, m := range messages {
-		if m.Sender != t.known().self {
+		if m.Sender != t.server.Get().self {
 			e := t.said(m)
 			e.MaybeMoved = e.MaybeMoved || m.SentAt < movedAt[e.Thread]
 			heard = append(heard, e)
@@ -51,8 +51,8 @@ func (t *Transport) unread(ctx context.Context, in transport.Inbox) (unread []me
 	names, lists := []string{cursor}, map[string]int64{cursor: 0}
 	for _, name := range t.account.Channels {
 		name = strings.ToLower(name)
-		if names = append(names, "channel "+name); t.known().channels[name] != 0 {
-			lists["channel "+name] = t.known().channels[name]
+		if names = append(names, "channel "+name); t.server.Get().channels[name] != 0 {
+			lists["channel "+name] = t.server.Get().channels[name]
 		}
 	}
 	reached = map[string]int64{}
@@ -81,7 +81,7 @@ func (t *Transport) unread(ctx context.Context, in transport.Inbox) (unread []me
 // has the time at which a card came into each thread.
 func (t *Transport) reviewCards(ctx context.Context, in transport.Inbox, position int64) (first, last []transport.Event, movedAt map[string]int64, err error) {
 	waiting, err := in.Waiting(ctx)
-	s, movedAt := t.known(), map[string]int64{}
+	s, movedAt := t.server.Get(), map[string]int64{}
 	// A card that cannot be read may be in a private channel to which the bot has yet to return.
 	awaitsReturn := slices.ContainsFunc(t.account.Channels, func(name string) bool { return s.channels[strings.ToLower(name)] == 0 })
 	var lost []string
@@ -143,7 +143,7 @@ func (t *Transport) messages(ctx context.Context, posts []transport.Receipt) (me
 	for _, post := range posts {
 		ids = append(ids, post.Message)
 	}
-	if len(ids) > 1 && t.known().level >= batchesFrom {
+	if len(ids) > 1 && t.server.Get().level >= batchesFrom {
 		reply, err := t.list(ctx, 0, "message_ids", "["+strings.Join(ids, ",")+"]")
 		return reply.Messages, err
 	}

@@ -61,7 +61,7 @@ func (t *Transport) Listen(ctx context.Context, in transport.Inbox) error {
 		return err
 	}
 	defer t.release(ctx, q)
-	t.learn(func(s *server) {
+	t.server.Update(func(s *server) {
 		s.longest, s.longestTopic = cmp.Or(q.Longest, 10_000), cmp.Or(q.LongestTopic, 60)
 	})
 	problem, err := t.inspect(ctx)
@@ -78,7 +78,7 @@ func (t *Transport) Listen(ctx context.Context, in transport.Inbox) error {
 		if err != nil {
 			return err
 		}
-		subscribed, changed := t.known().subscribed, problem != nil || slices.ContainsFunc(events, t.changesChannels)
+		subscribed, changed := t.server.Get().subscribed, problem != nil || slices.ContainsFunc(events, t.changesChannels)
 		if changed {
 			if problem, err = t.inspect(ctx); err != nil {
 				return err
@@ -87,7 +87,7 @@ func (t *Transport) Listen(ctx context.Context, in transport.Inbox) error {
 		if err := t.take(ctx, in, events, &latest); err != nil {
 			return err
 		}
-		if !maps.Equal(subscribed, t.known().subscribed) || slices.ContainsFunc(events, func(e event) bool { return e.Type == "subscription" && e.Op == "add" }) {
+		if !maps.Equal(subscribed, t.server.Get().subscribed) || slices.ContainsFunc(events, func(e event) bool { return e.Type == "subscription" && e.Op == "add" }) {
 			if err := t.CatchUp(ctx, in); err != nil {
 				return err
 			}
@@ -135,7 +135,7 @@ func (t *Transport) poll(ctx context.Context, q *queue) (events []event, err err
 func (t *Transport) take(ctx context.Context, in transport.Inbox, events []event, latest *int64) error {
 	t.catching.Lock()
 	defer t.catching.Unlock()
-	s, before := t.known(), *latest
+	s, before := t.server.Get(), *latest
 	var heard []transport.Event
 	for _, e := range events {
 		switch e.Type {
@@ -167,7 +167,7 @@ func (t *Transport) take(ctx context.Context, in transport.Inbox, events []event
 }
 
 func (t *Transport) updates(ctx context.Context, e event) (heard []transport.Event, _ error) {
-	s := t.known()
+	s := t.server.Get()
 	if e.RenderingOnly { // a link's preview
 		return nil, nil
 	}

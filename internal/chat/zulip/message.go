@@ -85,7 +85,7 @@ func topicThread(stream int64, topic string) string {
 
 // said is the event for a message as it stands.
 func (t *Transport) said(m message) transport.Event {
-	s := t.known()
+	s := t.server.Get()
 	e := transport.Event{Kind: transport.Said, Key: "message " + decimal(m.ID), Receipt: m.receipt(s.self), User: decimal(m.Sender), MaybeMoved: m.MovedAt != 0}
 	e.At = time.Unix(m.SentAt, 0)
 	e.Text, e.Quote, e.Addressed = words(m.Content, s)

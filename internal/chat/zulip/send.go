@@ -45,7 +45,7 @@ func (t *Transport) Send(ctx context.Context, post transport.Post) (transport.Re
 	receipt, err := t.post(ctx, to, content)
 	// The channel may be closed to the bot. If it is the content that is refused, it is refused in the first channel too.
 	// What was meant for one person never goes there.
-	if rest.Answer(err).Status == http.StatusBadRequest && to.stream != 0 && to.stream != t.known().home {
+	if rest.Answer(err).Status == http.StatusBadRequest && to.stream != 0 && to.stream != t.server.Get().home {
 		if to, err = t.newTopic("", post.Subject); err == nil {
 			receipt, err = t.post(ctx, to, content)
 		}
@@ -63,17 +63,17 @@ func (t *Transport) destination(ctx context.Context, post transport.Post) (desti
 		switch {
 		case err != nil:
 			return destination{}, err
-		case found && t.known().subscribed[m.StreamID]:
+		case found && t.server.Get().subscribed[m.StreamID]:
 			return destination{stream: m.StreamID, topic: m.Topic}, nil
 		case found:
-			thread = m.thread(t.known().self)
+			thread = m.thread(t.server.Get().self)
 		}
 	}
 	where, name, _ := strings.Cut(thread, "/")
 	if where == "dm" {
 		return destination{users: name}, nil
 	}
-	if stream, err := strconv.ParseInt(where, 10, 64); err == nil && t.known().subscribed[stream] {
+	if stream, err := strconv.ParseInt(where, 10, 64); err == nil && t.server.Get().subscribed[stream] {
 		return destination{stream: stream, topic: name}, nil
 	}
 	return t.newTopic(post.Channel, post.Subject)
@@ -82,7 +82,7 @@ func (t *Transport) destination(ctx context.Context, post transport.Post) (desti
 // newTopic leaves room for the mark of a resolved topic, since the server cuts a long
 // name silently. The name keeps nothing that a notice about it could render.
 func (t *Transport) newTopic(channel, subject string) (destination, error) {
-	s := t.known()
+	s := t.server.Get()
 	stream := cmp.Or(s.channels[channel], s.home)
 	if stream == 0 {
 		return destination{}, transport.ErrOutside
@@ -98,7 +98,7 @@ func (t *Transport) post(ctx context.Context, to destination, content string) (t
 		req = rest.PostForm("/messages", "type", "direct", "to", "["+to.users+"]", "content", content)
 	}
 	sent, err := call[struct{ ID int64 }](ctx, t, req)
-	if to.topic != "" && badRequest(err) && t.known().level >= emptyTopicFrom {
+	if to.topic != "" && badRequest(err) && t.server.Get().level >= emptyTopicFrom {
 		// The channel may take only the empty topic. If it does not take that either, the first refusal says why.
 		receipt, again := t.post(ctx, destination{stream: to.stream}, content)
 		if rest.Answer(again).Status != http.StatusBadRequest {
@@ -108,7 +108,7 @@ func (t *Transport) post(ctx context.Context, to destination, content string) (t
 	if err == nil && to.stream != 0 && to.topic == "" { // The server has a name of its own for that topic.
 		m, found, err := t.message(ctx, decimal(sent.ID))
 		if found || err != nil {
-			return m.receipt(t.known().self), err
+			return m.receipt(t.server.Get().self), err
 		}
 	}
 	return transport.Receipt{Place: transport.Place{Thread: to.thread(), Message: decimal(sent.ID)}, Position: sent.ID}, err
@@ -127,7 +127,7 @@ func (t *Transport) Find(ctx context.Context, post transport.Post, after int64) 
 	} else {
 		messages, err = t.newest(ctx, 0, "1000")
 	}
-	self := t.known().self
+	self := t.server.Get().self
 	for _, m := range messages {
 		beganThread := post.Place == transport.Place{} && !m.direct()
 		if m.Sender == self && reads(m, post) && (beganThread || m.thread(self) == to.thread()) {
@@ -149,6 +149,6 @@ func reads(m message, post transport.Post) bool {
 
 func (t *Transport) Intact(ctx context.Context, id string, post transport.Post) (bool, error) {
 	m, found, err := t.message(ctx, id)
-	edited := (m.EditedAt != 0 && t.known().level >= movesApart) || slices.ContainsFunc(m.History, func(r revision) bool { return r.Before != nil })
+	edited := (m.EditedAt != 0 && t.server.Get().level >= movesApart) || slices.ContainsFunc(m.History, func(r revision) bool { return r.Before != nil })
 	return found && reads(m, post) && !edited, err
 }

@@ -51,7 +51,7 @@ func (t *Transport) login(ctx context.Context) error {
 		Level int `json:"zulip_feature_level"`
 	}](ctx, t, rest.Get("/server_settings"))
 	if err == nil {
-		t.learn(func(s *server) { s.self, s.name, s.level = me.ID, me.Name, settings.Level })
+		t.server.Update(func(s *server) { s.self, s.name, s.level = me.ID, me.Name, settings.Level })
 	}
 	return err
 }
@@ -75,7 +75,7 @@ func (t *Transport) inspect(ctx context.Context) (problem, err error) {
 			channels[strings.ToLower(c.Name)] = c.ID
 		}
 	}
-	t.learn(func(s *server) {
+	t.server.Update(func(s *server) {
 		s.channels, s.subscribed, s.home = channels, subscribed, channels[strings.ToLower(t.account.Channels[0])]
 	})
 	for _, name := range t.account.Channels {
@@ -84,12 +84,7 @@ func (t *Transport) inspect(ctx context.Context) (problem, err error) {
 				Hintf("subscribe it in that channel's settings, or correct chat.zulip.channels and run aerie reload"), nil
 		}
 	}
-	attendance := transport.Attendance{Channels: t.account.Channels, In: func(channel string, who transport.Member) (bool, error) {
-		reply, err := call[struct {
-			Subscribed bool `json:"is_subscribed"`
-		}](ctx, t, rest.Get(fmt.Sprintf("/users/%s/subscriptions/%d", who.ID, channels[strings.ToLower(channel)])))
-		return reply.Subscribed, err
-	}}
+	var approvers []transport.Member
 	for _, id := range t.Approvers() {
 		person, err := t.Person(ctx, id)
 		if answer := rest.Answer(err); answer.Status == http.StatusBadRequest {
@@ -99,9 +94,14 @@ func (t *Transport) inspect(ctx context.Context) (problem, err error) {
 		if err != nil {
 			return nil, err
 		}
-		attendance.Approvers = append(attendance.Approvers, transport.Member{ID: id, Person: person})
+		approvers = append(approvers, transport.Member{ID: id, Person: person})
 	}
-	return attendance.Check()
+	return transport.CheckAttendance(t.account.Channels, approvers, func(channel string, who transport.Member) (bool, error) {
+		reply, err := call[struct {
+			Subscribed bool `json:"is_subscribed"`
+		}](ctx, t, rest.Get(fmt.Sprintf("/users/%s/subscriptions/%d", who.ID, channels[strings.ToLower(channel)])))
+		return reply.Subscribed, err
+	})
 }
 
 // listed reports whether the settings name a channel.

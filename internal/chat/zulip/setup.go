@@ -78,17 +78,15 @@ func (t *Transport) introduce(ctx context.Context, s transport.Setup) ([]transpo
 			return nil, err
 		}
 		id, _ := strconv.ParseInt(m.ID, 10, 64) // It was written from a number.
-		if members, t.account.Approvers = append(members, m), append(t.account.Approvers, id); id == t.known().self {
+		if members, t.account.Approvers = append(members, m), append(t.account.Approvers, id); id == t.server.Get().self {
 			return nil, transport.OwnAccount(m.Name)
 		}
 	}
 	problem, err := t.inspect(ctx)
-	if err == nil {
-		err = problem
+	if err := cmp.Or(err, problem); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		_, err = t.post(ctx, destination{stream: t.known().home, topic: "Aerie"}, transport.Greeting)
-	}
+	_, err = t.post(ctx, destination{stream: t.server.Get().home, topic: "Aerie"}, transport.Greeting)
 	return members, err
 }
 
@@ -109,7 +107,7 @@ func (t *Transport) identify(ctx context.Context, name string, everyone []user, 
 		return transport.Member{}, err
 	}
 	code := rand.Text()[:8]
-	s.Dialog.Say("Zulip does not tell the bot who you are. Send this code to %s in a direct message there:\n%s", text.Line(t.known().name, 100), code)
+	s.Dialog.Say("Zulip does not tell the bot who you are. Send this code to %s in a direct message there:\n%s", text.Line(t.server.Get().name, 100), code)
 	return s.AwaitApprover(ctx, "sent the code", func(ctx context.Context) (transport.Member, error) { return t.senderOf(ctx, code, after) })
 }
 

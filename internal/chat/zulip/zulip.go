@@ -27,8 +27,7 @@ type Transport struct {
 	// catching is held by a catch-up and by the queue's reader, which share one cursor.
 	catching sync.Mutex
 
-	mu     sync.Mutex
-	server server
+	server transport.Learned[server]
 }
 
 // server is what connecting finds out.
@@ -59,7 +58,7 @@ func New(a Settings, key string) *Transport {
 // Name implements transport.Transport, as do the other exported methods.
 func (*Transport) Name() string      { return "zulip" }
 func (t *Transport) Account() string { return "zulip " + t.account.Site + " " + t.account.Email }
-func (t *Transport) Limit() int      { return t.known().longest }
+func (t *Transport) Limit() int      { return t.server.Get().longest }
 
 var _ transport.History = (*Transport)(nil)
 
@@ -74,18 +73,6 @@ func (t *Transport) Mention() string {
 func (t *Transport) Approvers() []string { return t.account.ApproverIDs() }
 
 func (*Transport) Direct(_ context.Context, user string) (string, error) { return "dm/" + user, nil }
-
-func (t *Transport) known() server {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.server
-}
-
-func (t *Transport) learn(update func(*server)) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	update(&t.server)
-}
 
 // call is rest.Call, with a refused key made an error for the owner.
 func call[T any](ctx context.Context, t *Transport, req rest.Request) (T, error) {
