@@ -29,6 +29,8 @@ type connected struct {
 	Next string `json:"next,omitempty"`
 	// Guard says how to start the agent guarded.
 	Guard string `json:"guard,omitempty"`
+	// card is the proposal, if any file needed one.
+	card *api.Answer
 }
 
 type fileState string
@@ -59,7 +61,14 @@ func (p *program) connectCommand() *cobra.Command {
 		if cmd.Flags().Changed("project") && c.Agent.Link.ProjectServers == "" {
 			return usage("%s has no projects, so leave --project out", c.Agent.Title)
 		}
-		if err := p.locate(cmd.Context(), &c); err != nil {
+		if _, err := p.Address(cmd.Context()); err != nil {
+			return err
+		}
+		settings, err := config.Load(p.Home, os.Environ())
+		if err != nil {
+			return err
+		}
+		if err := c.Locate(p.Home, settings); err != nil {
 			return err
 		}
 		result, failure := p.connection(cmd.Context(), c)
@@ -69,18 +78,6 @@ func (p *program) connectCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&c.Remove, "remove", false, "propose taking it all out again")
 	cmd.Flags().StringVar(&c.Project, "project", ".", "for an agent with projects, put the MCP server in the settings of the project in `DIR`")
 	return cmd
-}
-
-// locate fills in the connection's paths, if the service runs.
-func (p *program) locate(ctx context.Context, c *connect.Connection) error {
-	if _, err := p.Address(ctx); err != nil {
-		return err
-	}
-	settings, err := config.Load(p.Home, os.Environ())
-	if err != nil {
-		return err
-	}
-	return c.Locate(p.Home, settings)
 }
 
 // connection files the proposal. It goes on after a file that fails, and returns the first failure at the end.
@@ -98,11 +95,14 @@ func (p *program) connection(ctx context.Context, c connect.Connection) (connect
 			edits, holds = append(edits, its...), append(holds, strings.Split(f.Holds, " and ")...)
 		}
 	}
-	answer, err := p.proposeConnection(ctx, c, holds, edits)
+	var err error
+	if len(edits) > 0 {
+		result.card, err = p.proposeConnection(ctx, c, holds, edits)
+	}
 	for i := range result.Files {
 		done := &result.Files[i]
 		if done.State == fileProposed {
-			if done.Proposal = answer; err != nil {
+			if done.Proposal = result.card; err != nil {
 				done.State, done.Why, failure = fileFailed, text.Mask(err.Error()), cmp.Or(failure, err)
 			}
 		}
@@ -117,14 +117,6 @@ func (p *program) connection(ctx context.Context, c connect.Connection) (connect
 		result.Guard = c.Guarded(runtime.GOOS)
 	}
 	return result, failure
-}
-
-// card returns the proposal, if any file needed one.
-func (c connected) card() *api.Answer {
-	if i := slices.IndexFunc(c.Files, func(f connectedFile) bool { return f.State == fileProposed }); i >= 0 {
-		return c.Files[i].Proposal
-	}
-	return nil
 }
 
 // connectFile returns the edits that a file needs.
@@ -167,11 +159,8 @@ func (p *program) connectFile(ctx context.Context, c connect.Connection, f conne
 	return done, edits, nil
 }
 
-// proposeConnection files the edits, if there are any, as one proposal.
-func (p *program) proposeConnection(ctx context.Context, c connect.Connection, parts []string, edits []api.Edit) (answer *api.Answer, err error) {
-	if len(edits) == 0 {
-		return answer, nil
-	}
+// proposeConnection files the edits as one proposal.
+func (p *program) proposeConnection(ctx context.Context, c connect.Connection, parts []string, edits []api.Edit) (*api.Answer, error) {
 	holds := text.List(parts, "and")
 	title, reason := fmt.Sprintf("add Aerie's %s to %s", holds, c.Agent.Title), "aerie connect "+c.Agent.Name
 	if c.Remove {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -10,7 +9,6 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/cronspec"
-	"aerie/internal/platform/config"
 	"aerie/internal/platform/homedir"
 )
 
@@ -43,10 +41,8 @@ func (p *program) cronNextCommand() *cobra.Command {
 				return usage("--from %q is not an RFC 3339 time, such as 2027-01-04T09:00:00+01:00", from)
 			}
 		}
-		if home, err := homedir.Find(cmd.Flag("home").Value.String()); err == nil {
-			if settings, err := config.Load(home, os.Environ()); err == nil { // With no settings, the machine's zone holds.
-				zone = settings.Location
-			}
+		if p.Home, err = homedir.Find(string(p.Home)); err == nil { // With no home, the machine's zone holds.
+			zone = p.zone()
 		}
 		if timezone != "" {
 			if zone, err = time.LoadLocation(timezone); err != nil {

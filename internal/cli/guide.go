@@ -182,7 +182,7 @@ func (g guide) firstCards(ctx context.Context) error {
 	for _, agent := range setup.Governed(settings) {
 		c := connect.Connection{Agent: agent}
 		c.Project = "."
-		if err := g.locate(ctx, &c); err != nil {
+		if err := c.Locate(g.Home, settings); err != nil {
 			return err
 		}
 		result, failure := g.connection(ctx, c)
@@ -192,8 +192,8 @@ func (g guide) firstCards(ctx context.Context) error {
 			return failure
 		}
 		state := change.Applied
-		if card := result.card(); card != nil {
-			if state, err = g.awaitAnswer(ctx, card.Proposal); err != nil {
+		if result.card != nil {
+			if state, err = g.awaitAnswer(ctx, result.card.Proposal); err != nil {
 				return err
 			}
 		}

@@ -52,7 +52,7 @@ func (p *program) logCommand() *cobra.Command {
 			query.Set("path", written)
 			page, err = client.Get[api.Events](cmd.Context(), p.Client, "/v1/events", query)
 		}
-		return p.printResult(page, err, func() { p.table(eventRows(page, p.zone()), page.Next) })
+		return p.printResult(page, err, func() { p.table(eventRows(page, p.zone()), "Nothing is on record.", page.Next) })
 	})
 	cmd.ValidArgsFunction = p.completePath
 	pg.flags(cmd)
@@ -62,9 +62,6 @@ func (p *program) logCommand() *cobra.Command {
 }
 
 func eventRows(page api.Events, zone *time.Location) [][]string {
-	if len(page.Events) == 0 {
-		return [][]string{{"Nothing is on record."}}
-	}
 	rows := [][]string{{"EVENT", "TIME", "PROPOSAL", "WHAT", "WHO", "DETAIL"}}
 	for _, e := range page.Events {
 		proposal, detail := "-", e.Detail

@@ -20,9 +20,6 @@ import (
 func (p *program) cronListCommand() *cobra.Command {
 	return command("cron list", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
 		listing, err := client.Get[schedule.Listing](cmd.Context(), p.Client, "/v1/cron", nil)
-		if err != nil {
-			return err
-		}
 		rows := [][]string{{"JOB", "SCHEDULE", "NEXT", "LAST"}}
 		for _, job := range listing.Jobs {
 			last := "never"
@@ -33,11 +30,8 @@ func (p *program) cronListCommand() *cobra.Command {
 			next := strings.TrimSuffix(job.Next.Format(minute)+" "+job.Timezone, " Local")
 			rows = append(rows, []string{job.ID, job.Schedule, next, last})
 		}
-		if len(listing.Jobs) == 0 {
-			rows = [][]string{{"No job runs. Set schedule.file or schedule.tasks in aerie.yaml."}}
-		}
-		return p.print(listing, func() {
-			p.table(rows, nil)
+		return p.printResult(listing, err, func() {
+			p.table(rows, "No job runs. Set schedule.file or schedule.tasks in aerie.yaml.", nil)
 			for _, fault := range listing.Faults {
 				p.printf("Does not run: %s", fault)
 			}

@@ -41,8 +41,11 @@ func (pg *paging) query(key, value string) url.Values {
 	return url.Values{key: {value}, "limit": {strconv.FormatInt(pg.limit, 10)}, "before": {strconv.FormatInt(pg.before, 10)}}
 }
 
-// table prints rows in columns, and how to get the next page.
-func (p *program) table(rows [][]string, next *int64) {
+// table prints rows in columns, and how to get the next page. If none is set, it stands in for a heading with no rows under it.
+func (p *program) table(rows [][]string, none string, next *int64) {
+	if none != "" && len(rows) == 1 {
+		rows = [][]string{{none}}
+	}
 	w := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
@@ -67,9 +70,6 @@ func (p *program) listCommand() *cobra.Command {
 			return usage("%q is not a state: use one of %v", state, change.States)
 		}
 		page, err := client.Get[api.Proposals](cmd.Context(), p.Client, "/v1/proposals", pg.query("state", state))
-		if err != nil {
-			return err
-		}
 		zone := p.zone()
 		rows := [][]string{{"ID", "STATE", "TIER", "PROPOSED", "BY", "TITLE"}}
 		for _, pr := range page.Proposals {
@@ -78,10 +78,7 @@ func (p *program) listCommand() *cobra.Command {
 			}
 			rows = append(rows, []string{fmt.Sprint(pr.ID), string(pr.State), string(pr.Tier), pr.CreatedAt.In(zone).Format(minute), pr.Proposer, pr.Title})
 		}
-		if len(page.Proposals) == 0 {
-			rows = [][]string{{"There are none."}}
-		}
-		return p.print(page, func() { p.table(rows, page.Next) })
+		return p.printResult(page, err, func() { p.table(rows, "There are none.", page.Next) })
 	})
 	cmd.Flags().StringVar(&state, "state", "", fmt.Sprintf("show only one of %v", change.States))
 	pg.flags(cmd)

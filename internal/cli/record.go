@@ -18,7 +18,7 @@ func (p *program) explainCommand() *cobra.Command {
 			return err
 		}
 		e, err := client.Get[change.Explanation](cmd.Context(), p.Client, "/v1/explain", url.Values{"path": {path}})
-		return p.printResult(e, err, func() { p.table(explanation(e), nil) })
+		return p.printResult(e, err, func() { p.table(explanation(e), "", nil) })
 	})
 	cmd.ValidArgsFunction = p.completePath
 	return cmd

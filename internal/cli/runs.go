@@ -75,18 +75,12 @@ func (p *program) runsCommand() *cobra.Command {
 	var pg paging
 	cmd := command("runs", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
 		page, err := client.Get[api.Runs](cmd.Context(), p.Client, "/v1/runs", pg.query("", ""))
-		if err != nil {
-			return err
-		}
 		zone := p.zone()
 		rows := [][]string{{"ID", "STATE", "REPO", "CHANGED", "PROPOSAL", "TASK"}}
 		for _, r := range page.Runs {
 			rows = append(rows, []string{fmt.Sprint(r.ID), r.State, r.Repository, r.UpdatedAt.In(zone).Format(minute), strings.TrimPrefix(fmt.Sprint(r.Proposal), "0"), r.Task})
 		}
-		if len(page.Runs) == 0 {
-			rows = [][]string{{"There are none."}}
-		}
-		return p.print(page, func() { p.table(rows, page.Next) })
+		return p.printResult(page, err, func() { p.table(rows, "There are none.", page.Next) })
 	})
 	pg.flags(cmd)
 	one := func(verb string, words int, do func(ctx context.Context, path string, rest []string) error) {

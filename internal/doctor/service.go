@@ -52,7 +52,7 @@ func New(c Config) (*Doctor, error) {
 	if err := required.Fields(c); err != nil {
 		return nil, err
 	}
-	return &Doctor{Config: c, started: c.Settings(), watch: watch{pool: c.DB.Service, notify: c.Notify}}, nil
+	return &Doctor{Config: c, started: c.Settings()}, nil
 }
 
 // Examine runs every check. Where a pending proposal changes the file that a fault is in, the fix names it first.
@@ -73,9 +73,6 @@ func (d *Doctor) Examine(ctx context.Context) Report {
 	}
 	return report
 }
-
-// Watch posts what has gone bad. The service calls it each minute.
-func (d *Doctor) Watch(ctx context.Context) error { return d.watch.look(ctx, d.probes(ctx), d.Now()) }
 
 func (d *Doctor) probes(ctx context.Context) []Probe {
 	machine := Machine{Home: d.Home, Settings: d.Settings(), Runner: d.Runner, Now: d.LocalNow(), Postgres: d.DB.Major}

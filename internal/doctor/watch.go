@@ -7,17 +7,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-
 	"aerie/internal/change"
 	"aerie/internal/doctor/store"
 )
 
-// watch posts once when a check goes bad, and again only after it has been good.
+// watch is what Watch remembers from one look to the next.
 type watch struct {
-	pool   *pgxpool.Pool
-	notify func(context.Context, change.Notice) error
-
 	mu sync.Mutex
 	// bad has the checks that were bad at the last look. A fault is posted when it is seen
 	// twice running, since much is stale for a moment after a laptop wakes.
@@ -25,8 +20,9 @@ type watch struct {
 	thorough time.Time
 }
 
-// look runs the probes that are due.
-func (w *watch) look(ctx context.Context, probes []Probe, now time.Time) error {
+// Watch posts once when a check goes bad, and again only after it has been good. The service calls it each minute.
+func (d *Doctor) Watch(ctx context.Context) error {
+	probes, now, w := d.probes(ctx), d.Now(), &d.watch
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	probes = slices.DeleteFunc(probes, func(p Probe) bool { return p.OnRequest })
@@ -35,7 +31,7 @@ func (w *watch) look(ctx context.Context, probes []Probe, now time.Time) error {
 	} else {
 		w.thorough = now
 	}
-	report, bad, q := Examine(ctx, probes), map[string]bool{}, store.New(w.pool)
+	report, bad, q := Examine(ctx, probes), map[string]bool{}, store.New(d.DB.Service)
 	defer func() { w.bad = bad }()
 	for _, probe := range probes {
 		faults := slices.DeleteFunc(slices.Clone(report.Findings), func(f Diagnosis) bool { return f.Check != probe.Name || f.Level != Fault })
@@ -51,7 +47,7 @@ func (w *watch) look(ctx context.Context, probes []Probe, now time.Time) error {
 		}
 		since, err := q.MarkBad(ctx, store.MarkBadParams{Name: probe.Name, Now: now})
 		if err == nil {
-			err = w.notify(ctx, change.Notice{
+			err = d.Notify(ctx, change.Notice{
 				Key: fmt.Sprint("doctor ", probe.Name, " ", since.UnixMicro()), Topic: change.Failures, Subject: "Aerie's health",
 				Text: "⚠️ The doctor found a fault.", Prose: Report{Findings: faults}.InChat(),
 			})
