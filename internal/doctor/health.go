@@ -3,10 +3,17 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
 	"sync"
+	"syscall"
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/postgres"
 )
 
@@ -49,4 +56,58 @@ func (d *Doctor) checkDatabase(ctx context.Context) error {
 	}
 	return change.Errorf(change.ErrUnavailable, "the database cannot write: %v", err).
 		Hintf("free some space on its disk, or let it write again; Aerie then goes on by itself")
+}
+
+// CheckHome returns an error, with its next step, unless a file can be written in the home.
+// It writes one, since free blocks say nothing of quotas, inodes or a read-only mount.
+func CheckHome(home homedir.Home) error {
+	err := writeAndRemove(string(home))
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err // the file's random name would only distract
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return change.Errorf(change.ErrUnavailable, "the disk that holds Aerie's home is full: %v", err).
+			Hintf("free some space on it; Aerie then goes on by itself")
+	}
+	return change.Errorf(change.ErrUnavailable, "Aerie's home cannot be written to: %v", err).
+		Hintf("let Aerie's user write there, or mount it for writing; Aerie then goes on by itself")
+}
+
+// CheckRoomForPostgres returns an error if the home has too little room for a private Postgres,
+// which stops when it cannot make a WAL file of 16 MiB, though small files may still fit.
+func CheckRoomForPostgres(home homedir.Home) error {
+	const needed = 32 << 20
+	var disk syscall.Statfs_t
+	if err := syscall.Statfs(string(home), &disk); err != nil {
+		return fmt.Errorf("measure the home's disk: %w", err)
+	}
+	if free := float64(disk.Bavail) * float64(disk.Bsize); free < needed {
+		return change.Errorf(change.ErrUnavailable, "the disk that holds Aerie's home is full: the private Postgres is down, with %.0f MiB left", free/(1<<20)).
+			Hintf("free some space on it, %d MiB at least; Aerie then goes on by itself", needed>>20)
+	}
+	return nil
+}
+
+func writeAndRemove(dir string) error {
+	f, err := os.CreateTemp(dir, ".write-check-")
+	if err != nil {
+		return err
+	}
+	if err := os.Remove(f.Name()); err != nil { // at once, so that a crash leaves nothing
+		return errors.Join(err, f.Close())
+	}
+	content := make([]byte, 256<<10)
+	_, _ = rand.Read(content) // it never fails, and a file system may store zeros in no space
+	_, err = f.Write(content)
+	return errors.Join(err, f.Close())
+}
+
+func (m Machine) disk(context.Context) ([]Diagnosis, error) {
+	if err := CheckHome(m.Home); err != nil {
+		return One(Found(Fault, change.Hint(err), "%v (%s)", err, m.Home))
+	}
+	return One(Fine("the home can be written to"))
 }

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"time"
 
+	"aerie/internal/change"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/git"
 	"aerie/internal/platform/homedir"
@@ -125,4 +127,35 @@ func (m Machine) root(ctx context.Context, root config.Root) Diagnosis {
 		return Found(Note, "switch to a branch", "%s is on a detached HEAD, so nothing is committed there", root.Name)
 	}
 	return Fine("%s is in the repository %s", root.Name, repo.Top)
+}
+
+// SecretProbes read each secret, and so mean something only inside the service. A command
+// may ask for a passphrase or a fingerprint, so it runs only when the doctor is called.
+func (m Machine) SecretProbes(environ []string) []Probe {
+	var quiet, commands []config.NamedSecret
+	for _, s := range m.Settings.Secrets(environ) {
+		if _, runs := s.Value.Command(); s.InUse && runs {
+			commands = append(commands, s)
+		} else if s.InUse {
+			quiet = append(quiet, s)
+		}
+	}
+	return []Probe{{Name: "secrets", Run: m.reading(quiet)}, {Name: "secrets", Run: m.reading(commands), OnRequest: true}}
+}
+
+func (m Machine) reading(secrets []config.NamedSecret) func(context.Context) ([]Diagnosis, error) {
+	return func(ctx context.Context) (findings []Diagnosis, _ error) {
+		var read []string
+		for _, s := range secrets {
+			if _, err := s.Value.Reveal(ctx, m.Home, s.Key); err != nil {
+				findings = append(findings, Found(Fault, change.Hint(err)+"; then run aerie reload, or for a variable restart aerie serve", "%v", err))
+			} else {
+				read = append(read, s.Key)
+			}
+		}
+		if len(read) > 0 {
+			findings = append(findings, Fine("the service can read %s", strings.Join(read, ", ")))
+		}
+		return findings, nil
+	}
 }

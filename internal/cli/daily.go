@@ -6,7 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"aerie/internal/change"
+	"aerie/internal/chat/terminal"
 	"aerie/internal/cli/client"
+	"aerie/internal/daily"
 	"aerie/internal/daily/corrections"
 	"aerie/internal/server/api"
 )
@@ -34,4 +37,32 @@ func (p *program) correctCommand() *cobra.Command {
 	cmd.Flags().StringVar(&c.Source, "source", "manual", "what is corrected, such as brief")
 	cmd.Flags().StringSliceVar(&c.DeferredGids, "defer", nil, "the gids of the tasks that are put off")
 	return cmd
+}
+
+func (p *program) doCommand() *cobra.Command {
+	return command("do", cobra.MinimumNArgs(1), func(cmd *cobra.Command, args []string) error {
+		said, err := client.Post[api.Words](cmd.Context(), p.Client, "/v1/commands", api.Words{Text: strings.Join(args, " ")})
+		return p.printResult(said, err, func() { p.printf("%s", said.Text) })
+	})
+}
+
+func (p *program) schemaPageCommand() *cobra.Command {
+	return command("schema-page", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
+		result, err := client.Post[daily.SchemaPage](cmd.Context(), p.Client, "/v1/schema-page", nil)
+		err = p.printResult(result, err, func() {
+			if result.Outside != "" {
+				p.printf("The schema was changed outside Aerie:")
+				terminal.NewScreen(p.out).Show("```diff\n" + result.Outside + "```")
+			}
+			if result.Proposal == nil {
+				p.printf("There is no page to write: it is up to date, or schema.page has no root.")
+			} else {
+				_ = p.report(api.Answer{Proposal: *result.Proposal}, false)
+			}
+		})
+		if page := result.Proposal; err == nil && page != nil && !page.State.Open() {
+			return page.Unmet(change.Applied)
+		}
+		return err
+	})
 }
