@@ -48,7 +48,7 @@ type Config struct {
 	Chat    Chat
 	Thinker *Thinker
 	// Workspaces is the executor.
-	Workspaces Workspaces
+	Workspaces tool.Workspaces
 	// Tools returns every feature's, Eagle's own among them.
 	Tools func(change.Origin) []model.Tool
 	// Reload takes up aerie.yaml, once Eagle has switched the memory in it.
@@ -62,12 +62,6 @@ type Chat interface {
 	// Reply queues Eagle's words, or the reason why there are none, once for each key.
 	Reply(ctx context.Context, key string, to change.Origin, answer, failure string) error
 	Notify(context.Context, change.Notice) error
-}
-
-// Workspaces knows which repository each conversation is in, and how to propose an edit there.
-type Workspaces interface {
-	Workspace(context.Context, change.Origin) (change.Root, error)
-	Edit(ctx context.Context, repo, path string, after change.Version) (change.Request, error)
 }
 
 // Eagle holds the conversations.
@@ -103,7 +97,7 @@ func (e *Eagle) Offer() feature.Offer {
 
 // OwnTools are those on files and proposals.
 func (e *Eagle) OwnTools(from change.Origin) []model.Tool {
-	return tool.Set{Core: e.Core, From: from, Workspace: e.Workspaces.Workspace, EditInRepository: e.Workspaces.Edit}.Tools(e.Gate.Policy().Scheduled)
+	return tool.Set{Core: e.Core, From: from, Workspaces: e.Workspaces}.Tools(e.Gate.Policy().Scheduled)
 }
 
 func (e *Eagle) explaining(from change.Origin) []model.Tool {

@@ -29,16 +29,13 @@ func (e *Executor) Tools(from change.Origin) []model.Tool {
 		model.NewTool("start_run", "Hand a bug or a code change to a coding agent, which works in its own copy of the repository. "+
 			"The owner must say yes before it starts, and again to its diff. It takes minutes, so do not wait for it.", feature.Writes,
 			func(ctx context.Context, in runArguments) (string, error) { return e.startRun(ctx, from, in) }),
-		model.NewTool("list_runs", "See how the latest runs stand, with their errors, patches and branches.", feature.Reads, func(ctx context.Context, in feature.Paging) (string, error) {
+		feature.Reading("list_runs", "See how the latest runs stand, with their errors, patches and branches.", func(ctx context.Context) (string, error) {
 			runs, err := e.List(ctx, 0, 20)
-			if err != nil {
-				return "", err
-			}
 			var said []string
 			for _, run := range runs {
 				said = append(said, run.String())
 			}
-			return in.Page(cmp.Or(strings.Join(said, "\n\n"), "There are no runs."))
+			return cmp.Or(strings.Join(said, "\n\n"), "There are no runs."), err
 		}),
 	}
 	if from.Chat == "" {

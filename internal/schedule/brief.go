@@ -28,17 +28,6 @@ func (s *Scheduler) brief(ctx context.Context, job Job, status string) store.End
 	return store.EndRunParams{State: Waiting, Output: answer + s.postscript(ctx, job)}
 }
 
-// preview writes a brief with tools that change nothing, and delivers it nowhere.
-func (s *Scheduler) preview(ctx context.Context, job Job, proposed []change.FileChange, moreStatus string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, job.Timeout)
-	defer cancel()
-	status, err := s.Sources.WriteStatus(ctx)
-	if status == "" {
-		return "", err
-	}
-	return s.write(ctx, job, feature.Brief{Preview: true, Proposed: proposed}, status+moreStatus)
-}
-
 // write gives the model the job's prompt, the status page, the open tasks and the job's last answer.
 func (s *Scheduler) write(ctx context.Context, job Job, brief feature.Brief, status string) (string, error) {
 	prompt, err := s.promptWithProposed(ctx, job, brief.Proposed)

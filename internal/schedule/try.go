@@ -51,7 +51,7 @@ func (s *Scheduler) jobUsing(ctx context.Context, p change.Proposal) (Job, bool)
 
 // try returns the brief that a pending proposal would give, with all of its parts. It changes nothing.
 func (s *Scheduler) try(ctx context.Context, _ feature.Asked, id int64) (string, error) {
-	p, err := s.Gate.WithoutDiff(ctx, id)
+	p, err := s.Gate.WithBody(ctx, id)
 	if err != nil {
 		return "", err
 	}
@@ -59,18 +59,19 @@ func (s *Scheduler) try(ctx context.Context, _ feature.Asked, id int64) (string,
 	if !ok || p.State != change.Pending {
 		return "", change.Errorf(change.ErrConflict, "proposal %d is not a pending change to the prompt of a job, or no model is set up", id).Hintf("see it whole: aerie show %d", id)
 	}
-	proposed, err := s.Gate.WithBody(ctx, p.ID)
-	if err != nil {
+	ctx, cancel := context.WithTimeout(ctx, job.Timeout)
+	defer cancel()
+	status, err := s.Sources.WriteStatus(ctx)
+	if status == "" {
 		return "", err
 	}
 	// What its signals would add to the status page is on its card, as they ran on its script's rehearsal.
-	signals := ""
 	for _, section := range p.Sections {
 		if section.Format == "markdown" {
-			signals += "\n" + section.Body
+			status += "\n" + section.Body
 		}
 	}
-	brief, err := s.preview(ctx, job, proposed.Files, signals)
+	brief, err := s.write(ctx, job, feature.Brief{Preview: true, Proposed: p.Files}, status)
 	return fmt.Sprintf("*A preview of %s with #%d. Nothing is applied.*\n\n%s", job.ID, id, brief), err
 }
 

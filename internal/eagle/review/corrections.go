@@ -73,7 +73,7 @@ func (c correction) quote(most int) string {
 // trends says, for each edit of a review's that is in force, how often its kind of correction
 // came before and since. The day on which it was applied counts as before.
 func (r *Review) trends(rows []correction) (lines []string) {
-	for _, p := range r.past.reviews {
+	for _, p := range r.earlier {
 		applied := r.day(p.DecidedAt)
 		days := int(r.day(r.Now).Sub(applied) / (24 * time.Hour))
 		if !inForce(p) || days < settleDays || days > followDays {

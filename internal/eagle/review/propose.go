@@ -8,7 +8,6 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/gate"
 	"aerie/internal/model"
 )
 
@@ -21,32 +20,25 @@ func kindOf(p change.Proposal) string {
 	return strings.TrimPrefix(first, kindPrefix)
 }
 
-// history is what became of earlier proposals, newest first.
-type history struct {
-	reviews []change.Proposal
-	// unwanted were rejected or undone, whoever proposed them.
-	unwanted []change.Proposal
-}
-
 func inForce(p change.Proposal) bool { return p.State == change.Applied && p.UndoneBy == 0 }
 
-func recall(ctx context.Context, g *gate.Gate) (history, error) {
-	var h history
+// recall finds out what became of earlier proposals.
+func (r *Review) recall(ctx context.Context) error {
 	for before := int64(0); ; {
-		page, next, err := g.List(ctx, "", before, 500)
+		page, next, err := r.Gate.List(ctx, "", before, 500)
 		if err != nil {
-			return h, fmt.Errorf("list the earlier proposals: %w", err)
+			return fmt.Errorf("list the earlier proposals: %w", err)
 		}
 		for _, p := range page {
 			if p.Origin.Task == Task && strings.HasPrefix(p.Reason, kindPrefix) {
-				h.reviews = append(h.reviews, p)
+				r.earlier = append(r.earlier, p)
 			}
 			if len(p.Paths) > 0 && (p.State == change.Rejected || p.UndoneBy != 0) {
-				h.unwanted = append(h.unwanted, p)
+				r.unwanted = append(r.unwanted, p)
 			}
 		}
 		if before = next; next == 0 {
-			return h, nil
+			return nil
 		}
 	}
 }
@@ -106,7 +98,7 @@ func (r *Review) propose(ctx context.Context, in edit) (string, error) {
 	if len(plan.Paths) != 1 || !r.IsPrompt(plan.Paths[0]) || plan.Paths[0].Action != change.Modify {
 		return "", change.Errorf(change.ErrForbidden, "%s is not a prompt file that a review may edit", in.Path).Hintf("find the prompts with list_files")
 	}
-	for _, p := range r.past.unwanted {
+	for _, p := range r.unwanted {
 		if len(p.Paths) == 1 && p.Paths[0].File == plan.Paths[0].File && gist(p.Diff) == gist(plan.Diff) {
 			return "", change.Errorf(change.ErrConflict, "the owner turned this change down as proposal %d", p.ID).Hintf("propose something else, or nothing")
 		}

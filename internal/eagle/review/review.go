@@ -43,9 +43,10 @@ type Review struct {
 	// Now is in the owner's time zone.
 	Now time.Time
 
-	past  history
-	shown []correction // the model cites these by position, from 1
-	filed map[string]int64
+	// earlier are the proposals of other reviews, and unwanted those of anyone that were rejected or undone. The newest come first.
+	earlier, unwanted []change.Proposal
+	shown             []correction // the model cites these by position, from 1
+	filed             map[string]int64
 }
 
 // Run reports on earlier edits, and then proposes new ones. It asks the model only if a
@@ -56,7 +57,7 @@ func (r *Review) Run(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if r.past, err = recall(ctx, r.Gate); err != nil {
+	if err := r.recall(ctx); err != nil {
 		return "", err
 	}
 	report := r.trends(rows)
@@ -94,12 +95,12 @@ func (r *Review) repeats(rows []correction) (kinds [][]correction) {
 		}
 	}
 	for kind, group := range byKind {
-		for _, p := range r.past.reviews {
+		for _, p := range r.earlier {
 			switch decided := r.day(p.DecidedAt); {
 			case kindOf(p) != kind:
 			case p.State.Open():
 				group = nil
-			case p.State == change.Applied && p.UndoneBy == 0:
+			case inForce(p):
 				group = slices.DeleteFunc(group, func(c correction) bool { return !c.date.After(decided) })
 			case p.State == change.Applied, p.State == change.Rejected:
 				// After a no, only new evidence is a reason to ask again.
@@ -126,7 +127,7 @@ func (r *Review) brief(kinds [][]correction) string {
 			fmt.Fprintf(&b, "row %d: %s\n", len(r.shown), row.quote(400))
 		}
 	}
-	refused := slices.DeleteFunc(slices.Clone(r.past.unwanted), func(p change.Proposal) bool { return !slices.ContainsFunc(p.Paths, r.IsPrompt) })
+	refused := slices.DeleteFunc(slices.Clone(r.unwanted), func(p change.Proposal) bool { return !slices.ContainsFunc(p.Paths, r.IsPrompt) })
 	if len(refused) > 0 {
 		b.WriteString("\n## Edits that the owner rejected or undid. Do not propose them again, in any words\n")
 	}

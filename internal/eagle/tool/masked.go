@@ -29,7 +29,7 @@ func (s Set) edit(ctx context.Context, title string, why Why, e change.Edit) (st
 	if err != nil {
 		return "", err
 	}
-	req, err := s.EditInRepository(ctx, reach.Workspace.Name, rel, after)
+	req, err := s.Workspaces.Edit(ctx, reach.Workspace.Name, rel, after)
 	if err != nil {
 		return "", err
 	}

@@ -16,18 +16,23 @@ import (
 // Set is what the tools work on, and who uses them.
 type Set struct {
 	feature.Core
-	From change.Origin
-	// Workspace returns the repository that From's conversation is in, if any.
-	Workspace func(context.Context, change.Origin) (change.Root, error)
-	// EditInRepository makes a request of a change to a file of a repository that is in no root.
-	EditInRepository func(ctx context.Context, repo, path string, after change.Version) (change.Request, error)
+	From       change.Origin
+	Workspaces Workspaces
 
 	turn *turn
 }
 
+// Workspaces is the executor, as the tools use it.
+type Workspaces interface {
+	// Workspace returns the repository that a conversation is in, if any.
+	Workspace(context.Context, change.Origin) (change.Root, error)
+	// Edit makes a request of a change to a file of a repository that is in no root.
+	Edit(ctx context.Context, repo, path string, after change.Version) (change.Request, error)
+}
+
 // reach is asked at each call, so that no tool keeps the workspace that it started with.
 func (s Set) reach(ctx context.Context) (Files, error) {
-	workspace, err := s.Workspace(ctx, s.From)
+	workspace, err := s.Workspaces.Workspace(ctx, s.From)
 	return In(*s.Gate.Policy(), workspace), err
 }
 
