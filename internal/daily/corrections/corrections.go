@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -85,4 +86,72 @@ func (l *Log) logOnce(ctx context.Context, e change.Event, row store.InsertCorre
 		return fmt.Errorf("log the correction of event %d: %w", e.Seq, err)
 	}
 	return nil
+}
+
+const mostBytes = 64 << 10
+
+// Correction is a row of corrections_log, less its date and week. Its JSON form is public.
+type Correction struct {
+	Source       string   `json:"source,omitempty" doc:"What was corrected, such as brief"`
+	OriginalPlan string   `json:"original_plan,omitempty"`
+	Correction   string   `json:"correction"`
+	DeferredGids []string `json:"deferred_gids,omitempty" doc:"The tasks that were put off"`
+	ReasonTag    string   `json:"reason_tag,omitempty" doc:"A word to group by, such as no_time"`
+}
+
+// Row is a correction as it was logged. Its JSON form is public.
+type Row struct {
+	Date       string `json:"date" doc:"The owner's local date"`
+	WeekNumber int    `json:"week_number" doc:"Its ISO week"`
+	Correction
+}
+
+// Add logs a correction that was made at a time, and tells nobody.
+func (l *Log) Add(ctx context.Context, c Correction, at time.Time) (Row, error) {
+	all := c.Source + c.OriginalPlan + c.Correction + c.ReasonTag + strings.Join(c.DeferredGids, ",")
+	switch {
+	case strings.TrimSpace(c.Correction) == "":
+		return Row{}, change.Errorf(change.ErrInvalid, "the correction is empty").Hintf("say what was done instead")
+	case strings.ContainsRune(all, 0):
+		return Row{}, change.Errorf(change.ErrInvalid, "the correction holds a NUL character").Hintf("remove it")
+	case len(all) > mostBytes:
+		return Row{}, change.Errorf(change.ErrTooLarge, "the correction is past the limit of %d KiB", mostBytes>>10).Hintf("shorten it")
+	}
+	at = at.In(l.Zone())
+	_, week := at.ISOWeek()
+	if err := store.New(l.Pool).InsertCorrection(ctx, store.InsertCorrectionParams{
+		Date: at, WeekNumber: int32(week), //nolint:gosec // at most 53
+		Source: c.Source, OriginalPlan: c.OriginalPlan, Correction: c.Correction,
+		DeferredGids: append([]string{}, c.DeferredGids...), ReasonTag: c.ReasonTag,
+	}); err != nil {
+		return Row{}, fmt.Errorf("log the correction: %w", err)
+	}
+	return Row{Date: at.Format(time.DateOnly), WeekNumber: week, Correction: c}, nil
+}
+
+// Week counts one ISO week's corrections by their reason, which may be empty.
+type Week struct {
+	Monday  time.Time
+	Reasons map[string]int64
+}
+
+// Weeks returns so many weeks up to that of now, newest first, with the empty ones.
+func (l *Log) Weeks(ctx context.Context, now time.Time, count int) ([]Week, error) {
+	now = now.In(l.Zone())
+	weeks := make([]Week, count)
+	for i := range weeks {
+		weeks[i] = Week{time.Date(now.Year(), now.Month(), now.Day()-(int(now.Weekday())+6)%7-7*i, 0, 0, 0, 0, time.UTC), map[string]int64{}}
+	}
+	rows, err := store.New(l.Pool).CountByWeek(ctx, weeks[count-1].Monday)
+	if err != nil {
+		return nil, fmt.Errorf("count the corrections: %w", err)
+	}
+	for _, row := range rows {
+		for _, week := range weeks {
+			if week.Monday.Equal(row.Monday) {
+				week.Reasons[row.Reason] = row.Count
+			}
+		}
+	}
+	return weeks, nil
 }

@@ -1,8 +1,10 @@
 package web
 
 import (
+	"cmp"
 	"html/template"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -12,6 +14,7 @@ import (
 	markdown "github.com/yuin/goldmark/text"
 
 	"aerie/internal/change/text"
+	"aerie/internal/doctor"
 )
 
 // status leaves out any HTML that the page holds, and any link that would run a script.
@@ -45,4 +48,12 @@ func markCells(node ast.Node, source []byte) {
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
 		markCells(child, source)
 	}
+}
+
+func (s *Site) doctor(r *http.Request) (page[doctor.Report], error) {
+	report, order := s.Doctor.Examine(r.Context()), []doctor.Level{doctor.Fault, doctor.Note, doctor.OK}
+	slices.SortStableFunc(report.Findings, func(a, b doctor.Diagnosis) int {
+		return cmp.Compare(slices.Index(order, a.Level), slices.Index(order, b.Level))
+	})
+	return page[doctor.Report]{Title: "Doctor", Tab: "doctor", Data: report}, nil
 }
