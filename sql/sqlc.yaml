@@ -15,6 +15,11 @@ sql:
             - &optional_timestamp {db_type: timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}
             - {db_type: date, go_type: time.Time}
         out: ../internal/gate/store
+        overrides:
+          - *timestamp
+          - *optional_timestamp
+          - {column: aerie.proposals.origin, go_type: aerie/internal/change.Origin}
+          - {column: aerie.proposals.wording, go_type: aerie/internal/change.Wording}
   - engine: postgresql
     schema: migrations
     queries: queries/chat.sql

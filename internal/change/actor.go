@@ -36,7 +36,7 @@ func (a Actor) String() string {
 
 // Origin is where a request came from.
 type Origin struct {
-	Actor Actor `json:"actor"`
+	Actor Actor `json:"actor,omitzero"`
 	// Task is set when a built-in task asks. No outside caller can set it.
 	Task string `json:"task,omitempty"`
 	// For is the approver who asked Eagle for it. That is no yes.

@@ -16,6 +16,8 @@ import (
 	"aerie/internal/chat/store"
 	"aerie/internal/chat/transport"
 	"aerie/internal/gate"
+	"aerie/internal/platform/logs"
+	"aerie/internal/platform/postgres"
 )
 
 func cardKey(proposal int64) string    { return fmt.Sprint("card ", proposal) }
@@ -126,7 +128,7 @@ func (h *Hub) announcePending(ctx context.Context) error {
 		return err
 	}
 	for _, p := range waiting {
-		err := h.catchPanic(func() error { return h.announceID(ctx, p.ID) })
+		err := logs.CatchPanic(h.Log, func() error { return h.announceID(ctx, p.ID) })
 		if err == nil {
 			continue
 		}
@@ -192,15 +194,9 @@ func (l *link) outcomeDue(ctx context.Context, id int64) (bool, error) {
 	if asked {
 		return true, nil
 	}
-	first, err := l.hub.store.FirstCard(ctx, store.FirstCardParams{Transport: l.Account(), Key: cardKey(id)})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return false, nil
-	}
-	if err != nil {
+	first, err := postgres.OrZero(l.hub.store.FirstCard(ctx, store.FirstCardParams{Transport: l.Account(), Key: cardKey(id)}))
+	if err != nil || first.ToldIn == 0 {
 		return false, err
-	}
-	if first.ToldIn == 0 {
-		return false, nil
 	}
 	p, err := l.hub.Gate.WithoutDiff(ctx, id)
 	return p.State == change.Expired || needsCard(p), err

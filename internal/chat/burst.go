@@ -13,6 +13,7 @@ import (
 	"aerie/internal/change/text"
 	"aerie/internal/chat/message"
 	"aerie/internal/chat/store"
+	"aerie/internal/platform/poll"
 )
 
 const (
@@ -69,7 +70,7 @@ func (l *link) countPosted(on topic) {
 func (h *Hub) ownerAnswered() {
 	for _, l := range *h.links.Load() {
 		l.answered.Store(true)
-		wake(l.queued)
+		poll.Wake(l.queued)
 	}
 }
 

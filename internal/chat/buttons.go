@@ -15,6 +15,7 @@ import (
 	"aerie/internal/chat/store"
 	"aerie/internal/chat/transport"
 	"aerie/internal/feature"
+	"aerie/internal/platform/postgres"
 )
 
 // doubleTap is how soon after a button has appeared a press on it is taken for a tap on the one that it replaced.
@@ -101,11 +102,8 @@ func (l *link) closeNextCard(ctx context.Context) (bool, error) {
 	if _, can := l.Transport.(transport.Buttons); !can {
 		return false, nil
 	}
-	row, err := l.hub.store.NextOutdatedPost(ctx, l.Account())
-	if errors.Is(err, pgx.ErrNoRows) {
-		return false, nil
-	}
-	if err != nil {
+	row, err := postgres.OrZero(l.hub.store.NextOutdatedPost(ctx, l.Account()))
+	if err != nil || row.CardOf == 0 {
 		return false, err
 	}
 	return true, l.redraw(ctx, row.CardOf, row.AerieChatPost.ID, row.AerieChatPost.MessageID, "")

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-
 	"aerie/internal/change"
 	"aerie/internal/chat/card"
 	"aerie/internal/chat/message"
 	"aerie/internal/chat/store"
 	"aerie/internal/chat/transport"
 	"aerie/internal/feature"
+	"aerie/internal/platform/logs"
+	"aerie/internal/platform/postgres"
 )
 
 // asAnswer returns the command that the message completes, if it answers a notice that asked a
@@ -33,11 +33,7 @@ func (t *turn) asAnswer(ctx context.Context) (command string, err error) {
 // reply, that is the thread's last notice, unless Eagle or a waiting card has followed it.
 func (t *turn) respondsTo(ctx context.Context) (key string, err error) {
 	if t.ReplyTo != "" {
-		key, err = t.hub.store.KeyOfMessage(ctx, store.KeyOfMessageParams{Transport: t.Account(), MessageID: t.ReplyTo})
-		if errors.Is(err, pgx.ErrNoRows) {
-			return "", nil
-		}
-		return key, err
+		return postgres.OrZero(t.hub.store.KeyOfMessage(ctx, store.KeyOfMessageParams{Transport: t.Account(), MessageID: t.ReplyTo}))
 	}
 	notice, err := t.lastInThread(ctx, noticeKeys)
 	if err != nil || notice.Position == 0 {
@@ -74,7 +70,7 @@ func (t *turn) run(ctx context.Context, command feature.Command, asked feature.A
 	asked.From, asked.Key = change.Origin{Actor: t.actor, Chat: t.Account(), Thread: t.Thread, Message: t.Message}, t.key("command")
 	work := func() error {
 		var said string
-		err := t.hub.catchPanic(func() (err error) {
+		err := logs.CatchPanic(t.hub.Log, func() (err error) {
 			said, err = command.Run(ctx, asked)
 			return err
 		})

@@ -180,11 +180,7 @@ func (t *turn) askNumber(among []change.Proposal) string {
 // freeProposals picks what `ok all` takes, and says what it leaves.
 func (t *turn) freeProposals(ctx context.Context, here []change.Proposal) (free []int64, err error) {
 	var left []string
-	for _, listed := range here {
-		p, err := t.hub.Gate.WithoutDiff(ctx, listed.ID)
-		if err != nil {
-			return nil, err
-		}
+	for _, p := range here {
 		if p.Tier == change.Free && !p.NeedsNumber {
 			free = append(free, p.ID)
 		} else {

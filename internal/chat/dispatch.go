@@ -8,12 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"aerie/internal/change/text"
 	"aerie/internal/chat/card"
 	"aerie/internal/chat/store"
 	"aerie/internal/chat/transport"
+	"aerie/internal/platform/postgres"
 )
 
 // The next reply waits this long for a decision, so that answers usually come in the order of
@@ -30,11 +29,8 @@ func (l *link) drain(ctx context.Context) error {
 		l.mu.Lock()
 		earlier := maps.Clone(l.handling)
 		l.mu.Unlock()
-		row, err := l.hub.store.NextUnhandled(ctx, store.NextUnhandledParams{Transport: l.Account(), InHand: slices.AppendSeq([]int64{}, maps.Keys(earlier))})
-		if errors.Is(err, pgx.ErrNoRows) {
-			return nil
-		}
-		if err != nil {
+		row, err := postgres.OrZero(l.hub.store.NextUnhandled(ctx, store.NextUnhandledParams{Transport: l.Account(), InHand: slices.AppendSeq([]int64{}, maps.Keys(earlier))}))
+		if err != nil || row.ID == 0 {
 			return err
 		}
 		t := &turn{link: l, row: row.ID, meant: row.Meant, foundOpen: row.FoundOpen, done: make(chan struct{})}
@@ -116,8 +112,9 @@ func (t *turn) finish(ctx context.Context, failure error) {
 // empty. It does not wait out an outage, but returns it.
 func (l *link) await(ctx context.Context, key string) error {
 	for {
+		progressed := *l.progressed.Load()
 		l.mu.Lock()
-		progressed, connected, outage := l.progressed, l.connected, errors.Join(l.problems[replies], l.problems[handleLoop])
+		outage := errors.Join(l.problems[replies], l.problems[handleLoop])
 		l.mu.Unlock()
 		unhandled, err := l.hub.store.AnyUnhandled(ctx, store.AnyUnhandledParams{Transport: l.Account(), Key: key})
 		switch {
@@ -127,7 +124,7 @@ func (l *link) await(ctx context.Context, key string) error {
 			return nil
 		case outage != nil:
 			return outage
-		case !connected:
+		case !l.connected.Load():
 			return errors.New("it is not connected")
 		}
 		select {

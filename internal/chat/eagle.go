@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-
 	"aerie/internal/change"
 	"aerie/internal/chat/message"
 	"aerie/internal/chat/reply"
 	"aerie/internal/chat/store"
 	"aerie/internal/chat/transport"
+	"aerie/internal/platform/postgres"
 )
 
 // Assistant takes what is no command.
@@ -88,11 +87,7 @@ const (
 )
 
 func (t *turn) lastInThread(ctx context.Context, keys string) (store.LastInThreadRow, error) {
-	row, err := t.hub.store.LastInThread(ctx, store.LastInThreadParams{Transport: t.Account(), Thread: t.Thread, Before: t.Position, Keys: keys})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return row, nil
-	}
-	return row, err
+	return postgres.OrZero(t.hub.store.LastInThread(ctx, store.LastInThreadParams{Transport: t.Account(), Thread: t.Thread, Before: t.Position, Keys: keys}))
 }
 
 // askEagle hands the message to Eagle. The terminal waits for the answer.

@@ -3,14 +3,13 @@ package chat
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"aerie/internal/chat/transport"
+	"aerie/internal/platform/logs"
 	"aerie/internal/platform/poll"
 )
 
@@ -75,7 +74,7 @@ func (h *Hub) isOutage(ctx context.Context, err error, since time.Time) bool {
 func (h *Hub) retry(ctx context.Context, work func() error, stalled func(error)) error {
 	var t tries
 	for pause := newBackoff(); ; {
-		err := h.catchPanic(work)
+		err := logs.CatchPanic(h.Log, work)
 		if err == nil || ctx.Err() != nil || t.shouldGiveUp(ctx, h, err) {
 			return err
 		}
@@ -88,15 +87,4 @@ func (h *Hub) retry(ctx context.Context, work func() error, stalled func(error))
 			return err
 		}
 	}
-}
-
-// catchPanic turns a panic in work into its error.
-func (h *Hub) catchPanic(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			h.Log.Error("chat recovered from a panic", "cause", cause, "stack", string(debug.Stack()))
-			err = fmt.Errorf("a bug in Aerie: %v", cause)
-		}
-	}()
-	return work()
 }

@@ -28,6 +28,7 @@ import (
 	"aerie/internal/gate"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/homedir"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/required"
 )
 
@@ -205,7 +206,7 @@ func (h *Hub) Maintain(ctx context.Context) error {
 		if err := l.ringAfterQuietHours(ctx); err != nil {
 			return err
 		}
-		wake(l.queued)
+		poll.Wake(l.queued)
 		l.mu.Lock()
 		due := l.problems[refusals] != nil && h.Now().Sub(l.refusedAt) > retryPause
 		if due {
@@ -293,7 +294,7 @@ func (h *Hub) Notify(ctx context.Context, n change.Notice) error {
 
 func (h *Hub) wakeAll() {
 	for _, l := range *h.links.Load() {
-		wake(l.queued)
+		poll.Wake(l.queued)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"aerie/internal/chat/reply"
 	"aerie/internal/chat/store"
 	"aerie/internal/chat/transport"
+	"aerie/internal/platform/poll"
 )
 
 // A message's time is believed only if it is heard this soon after, which shows that the
@@ -24,20 +25,18 @@ type inbox struct{ link *link }
 
 func (in inbox) Ready(ctx context.Context, problem error) {
 	l := in.link
-	l.mu.Lock()
-	l.connected = true
-	l.mu.Unlock()
+	l.connected.Store(true)
 	if problem == nil { // What was put off for want of a channel need wait no longer. After an error it keeps its time.
 		_ = l.hub.store.RetryNow(ctx, store.RetryNowParams{Transport: l.Account(), Now: l.hub.Now()})
 	}
 	l.report(ctx, listenLoop, problem)
-	wake(l.heard)
-	wake(l.queued)
+	poll.Wake(l.heard)
+	poll.Wake(l.queued)
 }
 
 func (in inbox) Hear(ctx context.Context, events ...transport.Event) error {
 	l := in.link
-	defer wake(l.heard)
+	defer poll.Wake(l.heard)
 	for _, e := range events {
 		var err error
 		switch {

@@ -15,6 +15,7 @@ import (
 	"aerie/internal/change/text"
 	"aerie/internal/chat/message"
 	"aerie/internal/chat/transport"
+	"aerie/internal/platform/logs"
 	"aerie/internal/platform/poll"
 )
 
@@ -45,8 +46,11 @@ type link struct {
 	life  context.Context
 	loops sync.WaitGroup
 
-	mu        sync.Mutex
-	connected bool
+	connected atomic.Bool
+	// progressed is closed, and replaced, each time that a post has been sent, a reply ends or a loop reports.
+	progressed atomic.Pointer[chan struct{}]
+
+	mu sync.Mutex
 	// problems has the latest error of each loop, or nil.
 	problems [5]error
 	reported string
@@ -55,10 +59,6 @@ type link struct {
 	// refusedAt and refusedCard describe the latest refusal.
 	refusedAt   time.Time
 	refusedCard bool
-	// posted is closed, and replaced, each time that a post has been sent.
-	posted chan struct{}
-	// progressed is the same for each time that a reply ends or a loop reports.
-	progressed chan struct{}
 	// handling has the events that are being acted on, by their rows.
 	handling map[int64]*turn
 }
@@ -75,13 +75,16 @@ const (
 )
 
 func newLink(ctx context.Context, h *Hub, t transport.Transport) *link {
-	l := &link{Transport: t, hub: h, heard: make(chan struct{}, 1), queued: make(chan struct{}, 1), posted: make(chan struct{})}
-	l.inbox, l.progressed, l.handling, l.bursts = inbox{l}, make(chan struct{}), map[int64]*turn{}, map[topic]*burst{}
+	l := &link{Transport: t, hub: h, heard: make(chan struct{}, 1), queued: make(chan struct{}, 1)}
+	l.progressed.Store(new(make(chan struct{})))
+	l.inbox, l.handling, l.bursts = inbox{l}, map[int64]*turn{}, map[topic]*burst{}
 	l.life, l.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	l.strangerLimit = rate.NewLimiter(rate.Every(10*time.Minute), 100)
-	l.connected = t.Name() == Terminal // it has no server to wait for
+	l.connected.Store(t.Name() == Terminal) // it has no server to wait for
 	return l
 }
+
+func (l *link) progress() { close(*l.progressed.Swap(new(make(chan struct{})))) }
 
 // Approver reports whether the settings list this user.
 func (l *link) Approver(user string) bool { return slices.Contains(l.Approvers(), user) }
@@ -97,13 +100,6 @@ func (l *link) start() {
 func (l *link) stop() {
 	l.cancel()
 	l.loops.Wait()
-}
-
-func wake(signal chan struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
 }
 
 func newBackoff() *backoff.ExponentialBackOff {
@@ -123,9 +119,7 @@ func (l *link) listen(ctx context.Context) {
 		if l.status().Connected && time.Since(began) > steady {
 			pause.Reset()
 		}
-		l.mu.Lock()
-		l.connected = false
-		l.mu.Unlock()
+		l.connected.Store(false)
 		l.report(ctx, listenLoop, err)
 		if poll.Sleep(ctx, pause.NextBackOff()) != nil {
 			return
@@ -143,7 +137,7 @@ func (l *link) work(ctx context.Context, loop int, woken chan struct{}, step fun
 		case <-woken:
 		}
 		for l.status().Connected {
-			err := l.hub.catchPanic(func() error { return step(ctx) })
+			err := logs.CatchPanic(l.hub.Log, func() error { return step(ctx) })
 			if ctx.Err() != nil {
 				return
 			}
@@ -163,7 +157,7 @@ func (l *link) work(ctx context.Context, loop int, woken chan struct{}, step fun
 func (l *link) status() Status {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	s := Status{Name: l.Name(), Connected: l.connected}
+	s := Status{Name: l.Name(), Connected: l.connected.Load()}
 	for _, err := range l.problems {
 		if loud := transport.NeedsOwner(err); err != nil && (s.Problem == "" || (loud && !s.NeedsOwner)) {
 			s.Problem, s.Hint, s.NeedsOwner = text.Line(err.Error(), 500), change.Hint(err), loud
@@ -175,9 +169,7 @@ func (l *link) status() Status {
 // firstStatus is status, once the first try at connecting has ended or ctx has.
 func (l *link) firstStatus(ctx context.Context) Status {
 	for {
-		l.mu.Lock()
-		progressed := l.progressed
-		l.mu.Unlock()
+		progressed := *l.progressed.Load()
 		if s := l.status(); s.Connected || s.Problem != "" || ctx.Err() != nil {
 			return s
 		}
@@ -194,9 +186,8 @@ func (l *link) report(ctx context.Context, loop int, err error) {
 	l.mu.Lock()
 	before := l.problems[loop]
 	l.problems[loop] = err
-	close(l.progressed)
-	l.progressed = make(chan struct{})
 	l.mu.Unlock()
+	l.progress()
 	s := l.status()
 	l.mu.Lock()
 	fresh, mended := s.NeedsOwner && s.Problem != l.reported, s.Problem == "" && l.reported != ""

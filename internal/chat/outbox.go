@@ -16,6 +16,9 @@ import (
 	"aerie/internal/chat/message"
 	"aerie/internal/chat/store"
 	"aerie/internal/chat/transport"
+	"aerie/internal/platform/logs"
+	"aerie/internal/platform/poll"
+	"aerie/internal/platform/postgres"
 )
 
 // outgoing is a message for the outbox. It goes to place if that is set, else to the
@@ -44,7 +47,7 @@ type outgoing struct {
 const retryPause = 10 * time.Minute
 
 func (l *link) enqueue(ctx context.Context, o outgoing) error {
-	defer wake(l.queued)
+	defer poll.Wake(l.queued)
 	return l.enqueueIn(ctx, l.hub.store, o)
 }
 
@@ -142,14 +145,11 @@ func (l *link) sendNext(ctx context.Context, stuck []int64) (row store.AerieChat
 	if next.Released, err = l.releaseNews(ctx, next.Focused, false); err != nil {
 		return row, err
 	}
-	row, err = l.hub.store.NextQueued(ctx, next)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return row, nil
-	}
-	if err != nil {
+	row, err = postgres.OrZero(l.hub.store.NextQueued(ctx, next))
+	if err != nil || row.ID == 0 {
 		return row, err
 	}
-	return row, l.hub.catchPanic(func() error { return l.advance(ctx, row, true) })
+	return row, logs.CatchPanic(l.hub.Log, func() error { return l.advance(ctx, row, true) })
 }
 
 // advance sends a message's next post. After a send whose result is unknown, it looks before it
@@ -238,18 +238,14 @@ func (l *link) deliver(ctx context.Context, post transport.Post, row store.Aerie
 }
 
 func (l *link) markSent(ctx context.Context, message, post int64, r transport.Receipt, last bool) error {
-	err := pgx.BeginFunc(ctx, l.hub.DB.Service, func(tx pgx.Tx) error {
+	defer l.progress()
+	return pgx.BeginFunc(ctx, l.hub.DB.Service, func(tx pgx.Tx) error {
 		q := l.hub.store.WithTx(tx)
 		if err := q.MarkSent(ctx, store.MarkSentParams{ID: post, MessageID: r.Message, Thread: r.Thread, Position: r.Position}); err != nil || !last {
 			return err
 		}
 		return q.FinishMessage(ctx, store.FinishMessageParams{ID: message, State: "sent"})
 	})
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	close(l.posted)
-	l.posted = make(chan struct{})
-	return err
 }
 
 // begin stores the posts that cut makes of a message, in place of any that are unsent. It
@@ -333,9 +329,6 @@ func (l *link) placeOf(ctx context.Context, row store.AerieChatOutbox, sent []st
 
 // cardPlace returns where the proposal's first card stands, if it has been posted.
 func (l *link) cardPlace(ctx context.Context, proposal int64) (transport.Place, error) {
-	card, err := l.hub.store.CardPlace(ctx, store.CardPlaceParams{Transport: l.Account(), Proposal: proposal})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return transport.Place{}, nil
-	}
+	card, err := postgres.OrZero(l.hub.store.CardPlace(ctx, store.CardPlaceParams{Transport: l.Account(), Proposal: proposal}))
 	return transport.Place{Thread: card.Thread, Message: card.MessageID}, err
 }

@@ -13,6 +13,7 @@ import (
 	"aerie/internal/chat/reply"
 	"aerie/internal/chat/store"
 	"aerie/internal/chat/transport"
+	"aerie/internal/platform/poll"
 )
 
 // forAerie reports whether Aerie listens where the message was said: in one of its channels, in the
@@ -66,7 +67,7 @@ func (t *turn) repostLost(ctx context.Context) error {
 		}
 		messages = append(messages, outgoing{key: cardKey(id), about: p, isCard: true, channel: t.hub.Delivery(ctx).Routes[change.Cards]})
 	}
-	defer wake(t.queued)
+	defer poll.Wake(t.queued)
 	return pgx.BeginFunc(ctx, t.hub.DB.Service, func(tx pgx.Tx) error {
 		q := t.hub.store.WithTx(tx)
 		for _, o := range messages {

@@ -92,18 +92,13 @@ func (h *Hub) Read(ctx context.Context, after int64) (Page, error) {
 		return Page{}, err
 	}
 	for {
-		l.mu.Lock()
-		posted := l.posted
-		l.mu.Unlock()
+		progressed := *l.progressed.Load()
 		page, err := h.page(context.WithoutCancel(ctx), after)
-		if err != nil {
+		if err != nil || len(page.Posts) > 0 {
 			return page, err
 		}
-		if len(page.Posts) > 0 {
-			return page, nil
-		}
 		select {
-		case <-posted:
+		case <-progressed:
 		case <-ctx.Done():
 			return page, nil
 		}

@@ -3,11 +3,8 @@ package chat
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
@@ -18,6 +15,7 @@ import (
 	"aerie/internal/chat/transport"
 	"aerie/internal/feature"
 	"aerie/internal/gate/history"
+	"aerie/internal/platform/postgres"
 )
 
 // turn is the handling of one event. A crash may make it run twice, so all that it
@@ -50,11 +48,8 @@ func (t *turn) read(ctx context.Context) error {
 		}
 		return nil
 	case transport.Reacted:
-		card, err := t.hub.store.CardOfMessage(ctx, store.CardOfMessageParams{Transport: t.Account(), MessageID: t.Message})
-		if errors.Is(err, pgx.ErrNoRows) {
-			return nil
-		}
-		if err != nil {
+		card, err := postgres.OrZero(t.hub.store.CardOfMessage(ctx, store.CardOfMessageParams{Transport: t.Account(), MessageID: t.Message}))
+		if err != nil || card.CardOf+card.Follows == 0 {
 			return err
 		}
 		t.command, t.Thread = reply.Parse(t.Text), card.Thread
@@ -99,11 +94,9 @@ func (t *turn) readReply(ctx context.Context) error {
 	if t.ReplyTo == "" || t.command.ID != 0 || !slices.Contains([]reply.Verb{reply.Confirm, reply.Reject, reply.Undo, reply.Retry, reply.Show}, t.command.Verb) {
 		return nil
 	}
-	card, err := t.hub.store.CardOfMessage(ctx, store.CardOfMessageParams{Transport: t.Account(), MessageID: t.ReplyTo})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil
-	}
-	t.command.ID, t.command.Implied = cmp.Or(card.CardOf, card.Follows), true
+	card, err := postgres.OrZero(t.hub.store.CardOfMessage(ctx, store.CardOfMessageParams{Transport: t.Account(), MessageID: t.ReplyTo}))
+	t.command.ID = cmp.Or(card.CardOf, card.Follows)
+	t.command.Implied = t.command.ID != 0
 	return err
 }
 

@@ -14,6 +14,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/executor/store"
+	"aerie/internal/platform/postgres"
 )
 
 // lease is how long a worker may be silent. It is measured on the service's own clock.
@@ -107,13 +108,10 @@ func (e *Executor) move(ctx context.Context, row store.AerieRun) error {
 	if !busy(row.State) {
 		e.lastBeats.Delete(row.ID)
 	}
-	_, err := e.store().Move(ctx, store.MoveParams{
+	_, err := postgres.OrZero(e.store().Move(ctx, store.MoveParams{
 		ID: row.ID, Version: row.Version, State: row.State, Error: text.Clip(text.Safe(row.Error), 4000), Proposal: row.Proposal, Base: row.Base, Result: row.Result,
 		PatchPath: row.PatchPath, Branch: row.Branch, Question: row.Question, Unpacked: row.Returned, Now: e.Now(),
-	})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil
-	}
+	}))
 	return err
 }
 

@@ -4,18 +4,16 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-
 	"aerie/internal/change"
 	"aerie/internal/executor/isolation"
 	"aerie/internal/executor/store"
 	"aerie/internal/platform/git"
+	"aerie/internal/platform/postgres"
 	"aerie/internal/target/files"
 )
 
@@ -127,10 +125,8 @@ func (l lander) Recover(ctx context.Context, p change.Proposal) (change.Result, 
 
 // Discard has the run follow its card at once.
 func (l lander) Discard(ctx context.Context, p change.Proposal) error {
-	row, err := l.store().RunOfProposal(ctx, p.ID)
-	if errors.Is(err, pgx.ErrNoRows) || (err == nil && row.State != AwaitingApproval) {
-		return nil
-	} else if err != nil {
+	row, err := postgres.OrZero(l.store().RunOfProposal(ctx, p.ID))
+	if err != nil || row.State != AwaitingApproval {
 		return err
 	}
 	return l.advance(ctx, row.ID)

@@ -9,6 +9,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/gate/store"
+	"aerie/internal/platform/logs"
 )
 
 // A follow-up that fails is tried again ever less often. The owner hears of it after a few
@@ -31,7 +32,7 @@ func (g *Gate) followUp(ctx context.Context) (failures error) {
 			return errors.Join(failures, err)
 		}
 		for _, row := range rows {
-			if err := isolated(func() error { return g.fileFollowUp(ctx, row) }); err != nil {
+			if err := logs.CatchPanic(g.Log, func() error { return g.fileFollowUp(ctx, row) }); err != nil {
 				failures = errors.Join(failures, err, g.postpone(ctx, row, err))
 			}
 			after = row.ID
@@ -123,14 +124,4 @@ func (g *Gate) postpone(ctx context.Context, row store.AerieFollowUp, cause erro
 		}
 		return t.append(ctx, change.Event{Type: change.EventStuck, Proposal: row.ProposalID, Actor: system.name, Detail: words})
 	})
-}
-
-// isolated turns a panic into an error, so that one bad item cannot end the service at every start.
-func isolated(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("an internal error: %v", cause)
-		}
-	}()
-	return work()
 }

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"sync"
@@ -79,11 +78,7 @@ func (t *transaction) checkRoom(ctx context.Context, d *draft) error {
 	if by.Owner || d.Outside != "" || d.moved != "" {
 		return nil
 	}
-	actor, err := json.Marshal(by)
-	if err != nil {
-		return err
-	}
-	open, err := t.CountOpen(ctx, store.CountOpenParams{Actor: actor, ID: by.ID})
+	open, err := t.CountOpen(ctx, store.CountOpenParams{Name: by.Name, ID: by.ID})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/gate/store"
+	"aerie/internal/platform/logs"
 )
 
 // recoverAll takes up all that was begun and that nobody is at work on: after a crash, after the
@@ -20,7 +21,7 @@ func (g *Gate) recoverAll(ctx context.Context, filedBefore time.Time) (failures 
 		return fmt.Errorf("list the unfinished proposals: %w", err)
 	}
 	for _, id := range ids {
-		err := isolated(func() error { return g.takeUp(ctx, id) })
+		err := logs.CatchPanic(g.Log, func() error { return g.takeUp(ctx, id) })
 		if err != nil && !errors.Is(err, change.ErrConflict) { // After a conflict, the proposal's state says the rest.
 			failures = errors.Join(failures, fmt.Errorf("proposal %d: %w", id, err), g.markStuck(ctx, id, err))
 		}

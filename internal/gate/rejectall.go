@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"aerie/internal/change"
-	"aerie/internal/gate/store"
 )
 
 // EventRejectedAll follows, in the record, the rejections that RejectAll made. Subscribers are
@@ -49,11 +48,8 @@ func (g *Gate) RejectAll(ctx context.Context, d change.Decision, which Selection
 	}
 	done := Rejections{Rejected: []int64{}, Observed: []int64{}}
 	var chosen []change.Proposal
-	for _, listed := range pending {
-		p, err := g.withoutText(ctx, listed.ID)
+	for _, p := range pending {
 		switch {
-		case err != nil:
-			return Rejections{}, err
 		case slices.Contains(which.Except, p.ID):
 		case which.From != "" && which.From != p.Origin.Actor.ID && which.From != p.Proposer:
 		case p.Observed:
@@ -96,38 +92,4 @@ func (t *transaction) rejectAll(ctx context.Context, chosen []change.Proposal, d
 	t.unpublished = false
 	err = t.append(ctx, change.Event{Type: EventRejectedAll, Actor: d.By.String(), Detail: fmt.Sprintf("%d rejected at once", len(rejected))})
 	return rejected, t.head.seq, err
-}
-
-// RejectedWith returns the proposals of an EventRejectedAll, oldest first and without their diffs.
-// Their events are those just before it, and have the time of its transaction.
-func (g *Gate) RejectedWith(ctx context.Context, all change.Event) (proposals []change.Proposal, err error) {
-	for before, more := all.Seq, true; more; {
-		rows, err := g.store.EventsBefore(ctx, store.EventsBeforeParams{Before: before, Most: 100})
-		if err != nil {
-			return nil, err
-		}
-		more = len(rows) > 0
-		for _, row := range rows {
-			if more = row.Type == string(change.Rejected) && row.At.Equal(all.At); !more {
-				break
-			}
-			p, err := g.withoutText(ctx, row.ProposalID)
-			if err != nil {
-				return nil, err
-			}
-			proposals, before = append(proposals, p), row.Seq
-		}
-	}
-	if len(proposals) == 0 {
-		return nil, fmt.Errorf("the record has no rejection before event %d", all.Seq)
-	}
-	slices.Reverse(proposals)
-	return proposals, nil
-}
-
-// withoutText is Get for a caller that keeps hundreds of proposals in memory.
-func (g *Gate) withoutText(ctx context.Context, id int64) (change.Proposal, error) {
-	p, err := g.WithoutDiff(ctx, id)
-	p.Sections = nil
-	return p, err
 }

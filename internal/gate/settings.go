@@ -48,15 +48,9 @@ func LoadPolicy(home homedir.Home, environ []string) (*policy.Policy, error) {
 
 // SettingsFrom takes the gate's part of aerie.yaml.
 func SettingsFrom(home homedir.Home, settings *config.Settings) Settings {
-	resolved := func(path string) string {
-		if target, _, err := fspath.Follow(path); err == nil {
-			return target
-		}
-		return path
-	}
-	p := &policy.Policy{Home: resolved(string(home)), Scheduled: settings.Schedule.File != ""}
+	p := &policy.Policy{Home: fspath.Real(string(home)), Scheduled: settings.Schedule.File != ""}
 	for _, path := range []string{home.Settings(), home.Path("owner.token"), home.Path("agent.token"), home.Path("postgres", "password")} {
-		p.Own = append(p.Own, resolved(path))
+		p.Own = append(p.Own, fspath.Real(path))
 	}
 	copies, _ := fs.Glob(os.DirFS(p.Home), filepath.Base(home.EarlierSettings())+"*") // The pattern is well formed.
 	for _, name := range copies {
@@ -65,7 +59,7 @@ func SettingsFrom(home homedir.Home, settings *config.Settings) Settings {
 	for _, secret := range settings.Secrets(nil) {
 		secret.Value.Remember(home)
 		if path, ok := secret.Value.File(home); ok {
-			p.Own = append(p.Own, resolved(path))
+			p.Own = append(p.Own, fspath.Real(path))
 		}
 	}
 	readByAerie := []string{settings.Schedule.File, settings.Agent.Soul}

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/logs"
 )
 
 // Sweep settles what was cut off, gives each proposal one reminder in the last quarter of its time,
@@ -51,7 +52,7 @@ func (g *Gate) expire(ctx context.Context, catchUp func(context.Context) error) 
 	for _, id := range due {
 		p, err := g.WithoutDiff(ctx, id)
 		if err == nil {
-			err = isolated(func() error { return g.close(ctx, p, change.Expired, system, "") })
+			err = logs.CatchPanic(g.Log, func() error { return g.close(ctx, p, change.Expired, system, "") })
 		}
 		failures = errors.Join(failures, err)
 	}

@@ -61,8 +61,8 @@ SELECT id, state, tier, title, auto, reminded, created_at, expires_at FROM aerie
 WHERE state IN ('pending', 'applying') ORDER BY id;
 
 -- name: CountOpen :one
-SELECT count(*) FILTER (WHERE origin->'actor' = @actor::jsonb) AS own, count(*) AS shared,
-    coalesce(sum(bytes) FILTER (WHERE origin->'actor' = @actor::jsonb), 0)::bigint AS own_bytes, coalesce(sum(bytes), 0)::bigint AS shared_bytes
+SELECT count(*) FILTER (WHERE coalesce(origin->'actor'->>'name', '') = @name::text) AS own, count(*) AS shared,
+    coalesce(sum(bytes) FILTER (WHERE coalesce(origin->'actor'->>'name', '') = @name::text), 0)::bigint AS own_bytes, coalesce(sum(bytes), 0)::bigint AS shared_bytes
 FROM aerie.proposals WHERE state IN ('pending', 'applying') AND origin->'actor'->>'id' = @id::text;
 
 -- name: Unfinished :many
@@ -252,7 +252,7 @@ WHERE (p.state = 'applying' OR p.restoring) AND f.file = ANY(@files::text[]) AND
 
 -- name: NewestFrom :one
 SELECT p.* FROM aerie.file_changes f JOIN aerie.proposals p ON p.id = f.proposal_id
-WHERE f.file = @file AND p.origin @> @origin::jsonb AND p.state <> 'refused'
+WHERE f.file = @file AND p.origin @> @origin AND p.state <> 'refused'
 ORDER BY f.proposal_id DESC LIMIT 1;
 
 -- name: CountByState :many
@@ -293,7 +293,7 @@ WHERE f.file = ANY(@old::text[]) OR f.moved_from = ANY(@old::text[]);
 -- name: UntoldOutcomes :many
 -- A conversation hears of its own proposals, and of those that no other has heard of.
 SELECT p.* FROM aerie.proposals p
-WHERE p.decided_at > @since::timestamptz AND p.origin @> @origin::jsonb AND p.decided_via <> 'auto'
+WHERE p.decided_at > @since::timestamptz AND p.origin @> @origin AND p.decided_via <> 'auto'
     AND p.state IN ('applied', 'failed', 'rejected', 'expired', 'stale')
     AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id AND (t.audience = @audience OR p.origin->>'session' IS DISTINCT FROM @audience))
 ORDER BY p.id LIMIT 20;
@@ -306,3 +306,10 @@ ORDER BY p.id;
 
 -- name: MarkTold :exec
 INSERT INTO aerie.told (proposal_id, audience) SELECT unnest(@ids::bigint[]), @audience ON CONFLICT DO NOTHING;
+
+-- name: RejectedAt :many
+SELECT p.* FROM aerie.events e JOIN aerie.proposals p ON p.id = e.proposal_id
+WHERE p.decided_at = @at AND p.state = 'rejected' AND e.seq < @seq AND e.type = 'rejected' ORDER BY e.seq;
+
+-- name: Pending :many
+SELECT * FROM aerie.proposals WHERE state = 'pending' ORDER BY id;

@@ -194,7 +194,7 @@ func (s *survey) vacant() (paths []string) {
 	}
 	loaded := map[string]bool{}
 	for _, path := range s.Loaded {
-		loaded[resolved(path)] = true
+		loaded[fspath.Real(path)] = true
 	}
 	for path, access := range s.paths {
 		isAgents := slices.ContainsFunc(s.AgentFolders, func(dir string) bool { return path != dir && within(dir, path) })
@@ -240,7 +240,7 @@ func (s *survey) hideHome() {
 
 func (s *survey) layout() sandbox.Layout {
 	home := homedir.Home(s.Policy.Home)
-	sockets := resolved(filepath.Dir(s.Sockets))
+	sockets := fspath.Real(filepath.Dir(s.Sockets))
 	return sandbox.Layout{
 		Paths: s.paths, Folders: append(slices.Collect(maps.Keys(s.folders)), sockets),
 		Concerns: func(path string, isFolder bool) bool {

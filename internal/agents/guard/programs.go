@@ -52,8 +52,8 @@ func (p *Plan) closes(dir string) bool {
 	if !filepath.IsAbs(dir) || !mayChange(dir) {
 		return false
 	}
-	actual := resolved(dir)
-	if slices.ContainsFunc(append([]string{p.UserHome, os.TempDir()}, p.AgentFolders...), func(own string) bool { return own != "" && within(actual, resolved(own)) }) {
+	actual := fspath.Real(dir)
+	if slices.ContainsFunc(append([]string{p.UserHome, os.TempDir()}, p.AgentFolders...), func(own string) bool { return own != "" && within(actual, fspath.Real(own)) }) {
 		p.tooWide = append(p.tooWide, dir)
 		return false
 	}

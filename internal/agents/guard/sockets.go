@@ -34,7 +34,7 @@ func (p *Plan) addSockets(place known.Place) {
 	p.Private = append(p.Private, filepath.Join(p.UserHome, ".screen"), filepath.Join(place.Getenv("TMPDIR"), ".screen"))
 	p.Private = slices.DeleteFunc(p.Private, func(dir string) bool { return !filepath.IsAbs(dir) })
 	// The server that the guard was started in may have its socket anywhere.
-	if socket := tmuxSocket(place); filepath.IsAbs(socket) && !slices.ContainsFunc(p.Private, func(dir string) bool { return resolved(dir) == resolved(filepath.Dir(socket)) }) {
+	if socket := tmuxSocket(place); filepath.IsAbs(socket) && !slices.ContainsFunc(p.Private, func(dir string) bool { return fspath.Real(dir) == fspath.Real(filepath.Dir(socket)) }) {
 		p.Hide = append(p.Hide, socket)
 	}
 }
@@ -62,7 +62,7 @@ func (p *Plan) withOwnTmux(environ []string) []string {
 }
 
 func allows(allowed []string, path string) bool {
-	return path != "" && slices.ContainsFunc(allowed, func(one string) bool { return within(resolved(one), resolved(path)) })
+	return path != "" && slices.ContainsFunc(allowed, func(one string) bool { return within(fspath.Real(one), fspath.Real(path)) })
 }
 
 // dockerSockets returns the places of Docker's socket and of its stand-ins', in the order in which its command would try them.

@@ -27,13 +27,6 @@ type survey struct {
 	followed []string
 }
 
-func resolved(path string) string {
-	if target, _, err := fspath.Follow(path); err == nil {
-		return target
-	}
-	return path
-}
-
 func within(dir, path string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
 	return ok && (rest == "" || rest[0] == '/' || dir == "/")
@@ -57,7 +50,7 @@ func (s *survey) mark(access sandbox.Access, paths ...string) {
 func (s *survey) forget(paths []string, kinds ...sandbox.Access) {
 	var dirs []string
 	for _, path := range paths {
-		dirs = append(dirs, resolved(path))
+		dirs = append(dirs, fspath.Real(path))
 	}
 	maps.DeleteFunc(s.paths, func(path string, access sandbox.Access) bool {
 		return slices.Contains(kinds, access) && slices.ContainsFunc(dirs, func(dir string) bool { return within(dir, path) })
@@ -149,7 +142,7 @@ func accessOf(protected bool) sandbox.Access {
 
 // follow protects where a symlink leads, and the link itself.
 func (s *survey) follow(path, link string, naming []*change.Rule, below []cursor) {
-	switch target := resolved(link); {
+	switch target := fspath.Real(link); {
 	case !fspath.IsFolder(target):
 		if s.protects(path, naming) {
 			s.mark(sandbox.ReadOnly, link)

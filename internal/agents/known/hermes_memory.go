@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"aerie/internal/change/text"
 	"aerie/internal/gate/intercept"
-	"aerie/internal/platform/layout"
 )
 
 // memorySeparator stands between the entries of a memory file.
@@ -33,18 +31,15 @@ type memoryCall struct {
 
 // hermesMemory makes the edits that the memory tool would, within the same limit of size.
 func hermesMemory(call Call, in memoryCall) ([]Access, error) {
-	home, name, setting, usualLimit := hermesHome(call).Dir, "MEMORY.md", "memory_char_limit", 2200
-	switch cmp.Or(in.Target, "memory") {
-	case "memory":
-	case "user":
-		name, setting, usualLimit = "USER.md", "user_char_limit", 1375
-	default:
+	which := slices.Index([]string{"memory", "user"}, cmp.Or(in.Target, "memory"))
+	if which < 0 {
 		return nil, fmt.Errorf("the target %q is neither memory nor user", in.Target)
 	}
+	budget := hermesBudgets(hermesHome(call))[which]
 	if len(in.Operations) == 0 {
 		in.Operations = []exact[memoryOperation]{{in.memoryOperation}}
 	}
-	return []Access{rewrites(call, filepath.Join(home, "memories", name), func(before string) (edits []intercept.LooseEdit, _ error) {
+	return []Access{rewrites(call, budget.Files[0], func(before string) (edits []intercept.LooseEdit, _ error) {
 		memory := text.ToLF(before)
 		for _, operation := range in.Operations {
 			after, edit, err := operation.value.apply(memory)
@@ -55,9 +50,8 @@ func hermesMemory(call Call, in memoryCall) ([]Access, error) {
 				memory, edits = after, append(edits, edit)
 			}
 		}
-		limit := cmp.Or(hermesSettings(home).Number(layout.Path{"memory", setting}), usualLimit)
-		if size := utf8.RuneCountInString(strings.TrimSpace(memory)); size > limit && len(memory) > len(before) {
-			return nil, fmt.Errorf("it would have %d characters, and its limit is %d; shorten or remove entries in the same call", size, limit)
+		if size := utf8.RuneCountInString(strings.TrimSpace(memory)); size > budget.Most && len(memory) > len(before) {
+			return nil, fmt.Errorf("it would have %d characters, and its limit is %d; shorten or remove entries in the same call", size, budget.Most)
 		}
 		return edits, nil
 	})}, nil

@@ -15,6 +15,7 @@ type Budget struct {
 	Setting string
 }
 
+// hermesBudgets starts with those of its own memory and of what it knows of its user.
 func hermesBudgets(p Place) []Budget {
 	settings := settingsOf(layout.YAML, p.Dir, "config.yaml")
 	budget := func(file, key string, usual int) Budget {

@@ -34,17 +34,10 @@ func Syntax(ctx context.Context, f change.FileChange) []change.Finding {
 			return nil
 		}
 	}
-	switch format {
-	case "JSON":
-		return parses(f, format, jsonFault)
-	case "JSON5":
-		return parses(f, format, json5Fault)
-	case "TOML":
-		return parses(f, format, tomlFault)
-	case "YAML":
-		return parses(f, format, explainedYAMLFault)
+	if format == "" {
+		return nil
 	}
-	return nil
+	return parses(f, format, map[string]func(string) *fault{"JSON": jsonFault, "JSON5": json5Fault, "TOML": tomlFault, "YAML": explainedYAMLFault}[format])
 }
 
 func parses(f change.FileChange, format string, find func(string) *fault) []change.Finding {

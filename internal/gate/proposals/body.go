@@ -4,17 +4,15 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
-
-	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
 	"aerie/internal/gate/places"
 	"aerie/internal/gate/store"
 	"aerie/internal/platform/blobs"
+	"aerie/internal/platform/postgres"
 )
 
 // The parts that a file can have in a proposal. An outside one is an edit that was approved with it.
@@ -130,10 +128,7 @@ func (r *Reader) files(ctx context.Context, contents *blobs.Store, p change.Prop
 // Sides returns the two versions that a proposal has of the file at an absolute path, without reading them.
 // Neither exists if it does not change that file.
 func (r *Reader) Sides(ctx context.Context, id int64, file string) (before, after blobs.Ref, _ error) {
-	row, err := r.queries.FileChange(ctx, store.FileChangeParams{ProposalID: id, File: r.places.Get().Stored(file)})
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = nil
-	}
+	row, err := postgres.OrZero(r.queries.FileChange(ctx, store.FileChangeParams{ProposalID: id, File: r.places.Get().Stored(file)}))
 	return blobs.Ref{Blob: row.Before, Mode: row.BeforeMode}, blobs.Ref{Blob: row.After, Mode: row.AfterMode}, err
 }
 

@@ -2,6 +2,7 @@ package proposals
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"aerie/internal/change"
@@ -66,13 +67,16 @@ func (r *Reader) Count(ctx context.Context) (map[change.State]int64, error) {
 	return counts, err
 }
 
-// Pending returns the number, title and tier of each pending proposal, oldest first.
-func (r *Reader) Pending(ctx context.Context) (pending []change.Proposal, err error) {
-	rows, err := r.queries.Open(ctx)
-	for _, row := range rows {
-		if change.State(row.State) == change.Pending {
-			pending = append(pending, change.Proposal{ID: row.ID, State: change.Pending, Tier: change.Tier(row.Tier), Title: row.Title})
-		}
+// Pending returns the pending proposals, oldest first and without their diffs.
+func (r *Reader) Pending(ctx context.Context) ([]change.Proposal, error) {
+	return r.decodeAll(r.queries.Pending(ctx))
+}
+
+// RejectedWith returns the proposals that were rejected in the transaction of a later event, oldest first and without their diffs.
+func (r *Reader) RejectedWith(ctx context.Context, all change.Event) ([]change.Proposal, error) {
+	rejected, err := r.decodeAll(r.queries.RejectedAt(ctx, store.RejectedAtParams{At: &all.At, Seq: all.Seq}))
+	if err == nil && len(rejected) == 0 {
+		err = fmt.Errorf("the record has no rejection before event %d", all.Seq)
 	}
-	return pending, err
+	return rejected, err
 }

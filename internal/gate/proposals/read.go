@@ -23,6 +23,7 @@ import (
 	"aerie/internal/gate/policy"
 	"aerie/internal/gate/store"
 	"aerie/internal/platform/blobs"
+	"aerie/internal/platform/postgres"
 )
 
 // Disk is the governed files.
@@ -71,13 +72,13 @@ func (r *Reader) decode(row store.AerieProposal) (change.Proposal, error) {
 		UndoneBy: row.UndoneBy, RetriedBy: row.RetriedBy, TakesBack: row.TakesBack,
 		Commit: row.CommitID, Undoable: row.Undoable, DecidedBy: row.DecidedBy, DecidedVia: change.Via(row.DecidedVia),
 		Outcome: at.Words(row.Outcome), Stuck: row.Stuck, Restoring: row.Restoring, Locks: at.AllPaths(strings.Split(row.LockKey, "\n")),
-		CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, Checkpoint: row.Checkpoint,
+		CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, Checkpoint: row.Checkpoint, Origin: row.Origin, Wording: row.Wording,
 	}
 	if row.DecidedAt != nil {
 		p.DecidedAt = *row.DecidedAt
 	}
 	var c card
-	err := errors.Join(json.Unmarshal(row.Card, &c), json.Unmarshal(row.Origin, &p.Origin), json.Unmarshal(row.Wording, &p.Wording))
+	err := json.Unmarshal(row.Card, &c)
 	text.Remember(c.Secrets...)
 	p.Rule, p.Sections, p.Observed, p.Quiet, p.Proposer = c.Rule, c.Sections, c.Observed, c.Quiet, p.Origin.Actor.String()
 	p.Findings = append([]change.Finding{}, c.Findings...)
@@ -140,18 +141,8 @@ func (r *Reader) WithBody(ctx context.Context, id int64) (change.Proposal, error
 // Newest returns the latest proposal on a file whose origin has all that is set in from, without its diff.
 // It passes over refusals. With none, its number is 0.
 func (r *Reader) Newest(ctx context.Context, file string, from change.Origin) (change.Proposal, error) {
-	origin, err := json.Marshal(from)
-	if err != nil {
-		return change.Proposal{}, err
-	}
-	if from == (change.Origin{}) {
-		origin = []byte("{}")
-	}
-	row, err := r.queries.NewestFrom(ctx, store.NewestFromParams{File: r.places.Get().Stored(file), Origin: origin})
-	if errors.Is(err, pgx.ErrNoRows) {
-		return change.Proposal{}, nil
-	}
-	if row.Diff = ""; err != nil {
+	row, err := postgres.OrZero(r.queries.NewestFrom(ctx, store.NewestFromParams{File: r.places.Get().Stored(file), Origin: from}))
+	if row.Diff = ""; err != nil || row.ID == 0 {
 		return change.Proposal{}, err
 	}
 	return r.decode(row)

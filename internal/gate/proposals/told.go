@@ -2,7 +2,6 @@ package proposals
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"aerie/internal/change"
@@ -15,11 +14,7 @@ const newsDays = 30
 // UntoldOutcomes returns the oldest of an agent's proposals that have ended without its conversation
 // having been told. They come without their diffs.
 func (r *Reader) UntoldOutcomes(ctx context.Context, agent change.Actor, session string) ([]change.Proposal, error) {
-	origin, err := json.Marshal(change.Origin{Actor: agent})
-	if err != nil {
-		return nil, err
-	}
-	return r.decodeAll(r.queries.UntoldOutcomes(ctx, store.UntoldOutcomesParams{Since: r.now().AddDate(0, 0, -newsDays), Origin: origin, Audience: session}))
+	return r.decodeAll(r.queries.UntoldOutcomes(ctx, store.UntoldOutcomesParams{Since: r.now().AddDate(0, 0, -newsDays), Origin: change.Origin{Actor: agent}, Audience: session}))
 }
 
 // UntoldRecords returns what `watch: record` kept before a time, and nobody has been told of.

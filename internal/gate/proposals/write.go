@@ -3,7 +3,6 @@ package proposals
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,17 +35,12 @@ func (w Writer) Insert(ctx context.Context, p change.Proposal, compared []change
 	row := store.InsertProposalParams{
 		Kind: string(p.Kind), State: string(p.State), Tier: string(p.Tier), Title: p.Title, Reason: p.Reason, Diff: p.Diff, Digest: p.Digest,
 		LockKey: strings.Join(w.places.AllStored(p.Locks), "\n"), Destructive: p.Destructive, Auto: p.Auto, NeedsNumber: p.NeedsNumber,
-		Replaces: p.Replaces, Undoes: p.Undoes, TakesBack: p.TakesBack, Retries: p.Retries, Follows: p.Follows,
+		Replaces: p.Replaces, Undoes: p.Undoes, TakesBack: p.TakesBack, Retries: p.Retries, Follows: p.Follows, Origin: p.Origin, Wording: p.Wording,
 		Outcome: w.places.StoredWords(p.Outcome), CreatedAt: p.CreatedAt, ExpiresAt: p.ExpiresAt, Bytes: int32(change.SizeOf(p.Files)), //nolint:gosec // It is within the limit.
 	}
-	var failures [3]error
-	row.Origin, failures[0] = json.Marshal(p.Origin)
-	row.Card, failures[1] = json.Marshal(shown)
-	row.Wording, failures[2] = json.Marshal(p.Wording)
-	err := errors.Join(failures[:]...)
-	var own []store.InsertFileChangesParams
+	own, err := w.fileRows(ctx, p)
 	if err == nil {
-		own, err = w.fileRows(ctx, p)
+		row.Card, err = json.Marshal(shown)
 	}
 	const longestAsText = 16 << 10 // A long diff would repeat its files, so it is kept as the way to write it from them.
 	if err == nil && len(p.Diff) > longestAsText && len(compared) > 0 {

@@ -48,21 +48,23 @@ func Read(files []string) {
 	}
 }
 
-// Under remembers the secrets of the .env files in a folder and below it. It passes over what holds
-// other people's code, and lists again only the folders that have changed.
-func Under(dir string) {
+// InRoots remembers the secrets of the .env files in each root. It passes over what holds other
+// people's code, and lists again only the folders that have changed.
+func InRoots(p *policy.Policy) {
 	const deepest = 8
-	var walk func(dir string, depth int)
-	walk = func(dir string, depth int) {
-		found := list(dir)
-		Read(found.envFiles)
-		for _, folder := range found.folders {
-			if depth < deepest {
-				walk(folder, depth+1)
-			}
+	for _, root := range p.Roots {
+		readBelow(root.Dir, deepest)
+	}
+}
+
+func readBelow(dir string, levels int) {
+	found := list(dir)
+	Read(found.envFiles)
+	for _, folder := range found.folders {
+		if levels > 0 {
+			readBelow(folder, levels-1)
 		}
 	}
-	walk(dir, 0)
 }
 
 var foreign = []string{".git", "node_modules", "venv", ".venv", "site-packages", "__pycache__", ".cache"}
@@ -132,11 +134,4 @@ func (h *Hidden) Refresh(p *policy.Policy, now time.Time, search bool) {
 		InRoots(p)
 	}
 	Read(h.list)
-}
-
-// InRoots is Under for each root.
-func InRoots(p *policy.Policy) {
-	for _, root := range p.Roots {
-		Under(root.Dir)
-	}
 }

@@ -6,6 +6,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"aerie/internal/change"
 )
 
 const addPlace = `-- name: AddPlace :one
@@ -297,14 +299,14 @@ func (q *Queries) CountByState(ctx context.Context) ([]CountByStateRow, error) {
 }
 
 const countOpen = `-- name: CountOpen :one
-SELECT count(*) FILTER (WHERE origin->'actor' = $1::jsonb) AS own, count(*) AS shared,
-    coalesce(sum(bytes) FILTER (WHERE origin->'actor' = $1::jsonb), 0)::bigint AS own_bytes, coalesce(sum(bytes), 0)::bigint AS shared_bytes
+SELECT count(*) FILTER (WHERE coalesce(origin->'actor'->>'name', '') = $1::text) AS own, count(*) AS shared,
+    coalesce(sum(bytes) FILTER (WHERE coalesce(origin->'actor'->>'name', '') = $1::text), 0)::bigint AS own_bytes, coalesce(sum(bytes), 0)::bigint AS shared_bytes
 FROM aerie.proposals WHERE state IN ('pending', 'applying') AND origin->'actor'->>'id' = $2::text
 `
 
 type CountOpenParams struct {
-	Actor []byte
-	ID    string
+	Name string
+	ID   string
 }
 
 type CountOpenRow struct {
@@ -315,7 +317,7 @@ type CountOpenRow struct {
 }
 
 func (q *Queries) CountOpen(ctx context.Context, arg CountOpenParams) (CountOpenRow, error) {
-	row := q.db.QueryRow(ctx, countOpen, arg.Actor, arg.ID)
+	row := q.db.QueryRow(ctx, countOpen, arg.Name, arg.ID)
 	var i CountOpenRow
 	err := row.Scan(
 		&i.Own,
@@ -714,9 +716,9 @@ type InsertProposalParams struct {
 	Tier        string
 	Title       string
 	Reason      string
-	Origin      []byte
+	Origin      change.Origin
 	Card        []byte
-	Wording     []byte
+	Wording     change.Wording
 	Diff        string
 	DiffBlob    []byte
 	DiffBytes   int32
@@ -1015,13 +1017,13 @@ func (q *Queries) MovePlace(ctx context.Context, arg MovePlaceParams) error {
 
 const newestFrom = `-- name: NewestFrom :one
 SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.wording, p.takes_back, p.undone_by, p.retried_by, p.diff_blob, p.diff_bytes, p.bytes FROM aerie.file_changes f JOIN aerie.proposals p ON p.id = f.proposal_id
-WHERE f.file = $1 AND p.origin @> $2::jsonb AND p.state <> 'refused'
+WHERE f.file = $1 AND p.origin @> $2 AND p.state <> 'refused'
 ORDER BY f.proposal_id DESC LIMIT 1
 `
 
 type NewestFromParams struct {
 	File   string
-	Origin []byte
+	Origin change.Origin
 }
 
 func (q *Queries) NewestFrom(ctx context.Context, arg NewestFromParams) (AerieProposal, error) {
@@ -1190,6 +1192,70 @@ func (q *Queries) PageInState(ctx context.Context, arg PageInStateParams) ([]Pag
 	for rows.Next() {
 		var i PageInStateRow
 		if err := rows.Scan(&i.ID, &i.Size); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const pending = `-- name: Pending :many
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, wording, takes_back, undone_by, retried_by, diff_blob, diff_bytes, bytes FROM aerie.proposals WHERE state = 'pending' ORDER BY id
+`
+
+func (q *Queries) Pending(ctx context.Context) ([]AerieProposal, error) {
+	rows, err := q.db.Query(ctx, pending)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieProposal
+	for rows.Next() {
+		var i AerieProposal
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.Tier,
+			&i.Title,
+			&i.Reason,
+			&i.Origin,
+			&i.Card,
+			&i.Diff,
+			&i.Digest,
+			&i.LockKey,
+			&i.Destructive,
+			&i.Auto,
+			&i.NeedsNumber,
+			&i.Replaces,
+			&i.Undoes,
+			&i.Retries,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.State,
+			&i.SupersededBy,
+			&i.DecidedBy,
+			&i.DecidedAt,
+			&i.CommitID,
+			&i.Outcome,
+			&i.Reminded,
+			&i.Checkpoint,
+			&i.Recoveries,
+			&i.Follows,
+			&i.Undoable,
+			&i.DecidedVia,
+			&i.Restoring,
+			&i.Stuck,
+			&i.Wording,
+			&i.TakesBack,
+			&i.UndoneBy,
+			&i.RetriedBy,
+			&i.DiffBlob,
+			&i.DiffBytes,
+			&i.Bytes,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -1507,6 +1573,76 @@ func (q *Queries) QueueFollowUp(ctx context.Context, arg QueueFollowUpParams) er
 	return err
 }
 
+const rejectedAt = `-- name: RejectedAt :many
+SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.wording, p.takes_back, p.undone_by, p.retried_by, p.diff_blob, p.diff_bytes, p.bytes FROM aerie.events e JOIN aerie.proposals p ON p.id = e.proposal_id
+WHERE p.decided_at = $1 AND p.state = 'rejected' AND e.seq < $2 AND e.type = 'rejected' ORDER BY e.seq
+`
+
+type RejectedAtParams struct {
+	At  *time.Time
+	Seq int64
+}
+
+func (q *Queries) RejectedAt(ctx context.Context, arg RejectedAtParams) ([]AerieProposal, error) {
+	rows, err := q.db.Query(ctx, rejectedAt, arg.At, arg.Seq)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieProposal
+	for rows.Next() {
+		var i AerieProposal
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.Tier,
+			&i.Title,
+			&i.Reason,
+			&i.Origin,
+			&i.Card,
+			&i.Diff,
+			&i.Digest,
+			&i.LockKey,
+			&i.Destructive,
+			&i.Auto,
+			&i.NeedsNumber,
+			&i.Replaces,
+			&i.Undoes,
+			&i.Retries,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.State,
+			&i.SupersededBy,
+			&i.DecidedBy,
+			&i.DecidedAt,
+			&i.CommitID,
+			&i.Outcome,
+			&i.Reminded,
+			&i.Checkpoint,
+			&i.Recoveries,
+			&i.Follows,
+			&i.Undoable,
+			&i.DecidedVia,
+			&i.Restoring,
+			&i.Stuck,
+			&i.Wording,
+			&i.TakesBack,
+			&i.UndoneBy,
+			&i.RetriedBy,
+			&i.DiffBlob,
+			&i.DiffBytes,
+			&i.Bytes,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const rekey = `-- name: Rekey :exec
 WITH keys AS (SELECT unnest($1::text[]) AS old, unnest($2::text[]) AS new), approved AS (
     UPDATE aerie.approved_files a SET file = keys.new FROM keys WHERE a.file = keys.old
@@ -1701,7 +1837,7 @@ func (q *Queries) Unfinished(ctx context.Context, filedBefore time.Time) ([]int6
 
 const untoldOutcomes = `-- name: UntoldOutcomes :many
 SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.wording, p.takes_back, p.undone_by, p.retried_by, p.diff_blob, p.diff_bytes, p.bytes FROM aerie.proposals p
-WHERE p.decided_at > $1::timestamptz AND p.origin @> $2::jsonb AND p.decided_via <> 'auto'
+WHERE p.decided_at > $1::timestamptz AND p.origin @> $2 AND p.decided_via <> 'auto'
     AND p.state IN ('applied', 'failed', 'rejected', 'expired', 'stale')
     AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id AND (t.audience = $3 OR p.origin->>'session' IS DISTINCT FROM $3))
 ORDER BY p.id LIMIT 20
@@ -1709,7 +1845,7 @@ ORDER BY p.id LIMIT 20
 
 type UntoldOutcomesParams struct {
 	Since    time.Time
-	Origin   []byte
+	Origin   change.Origin
 	Audience string
 }
 

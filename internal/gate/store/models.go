@@ -4,6 +4,8 @@ package store
 
 import (
 	"time"
+
+	"aerie/internal/change"
 )
 
 type AerieApprovedFile struct {
@@ -68,7 +70,7 @@ type AerieProposal struct {
 	Tier         string
 	Title        string
 	Reason       string
-	Origin       []byte
+	Origin       change.Origin
 	Card         []byte
 	Diff         string
 	Digest       string
@@ -95,7 +97,7 @@ type AerieProposal struct {
 	DecidedVia   string
 	Restoring    bool
 	Stuck        string
-	Wording      []byte
+	Wording      change.Wording
 	TakesBack    []int64
 	UndoneBy     int64
 	RetriedBy    int64

@@ -14,6 +14,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/poll"
 )
 
 // interest is what the system is asked to report on. Its paths have their symlinks resolved.
@@ -120,7 +121,7 @@ func (e *events) follow(in interest) (err error) {
 		if err != nil {
 			return fmt.Errorf("watching %s: %w", folder, err)
 		}
-		e.signal() // The folder may have changed between the last look and now.
+		poll.Wake(e.wake) // The folder may have changed between the last look and now.
 	}
 	return nil
 }
@@ -147,18 +148,11 @@ func (e *events) listen(system *fsnotify.Watcher) {
 		select {
 		case event, open = <-system.Events:
 			if e.interest.Load().covers(event) {
-				e.signal()
+				poll.Wake(e.wake)
 			}
 		case _, open = <-system.Errors: // Reports may have been lost.
-			e.signal()
+			poll.Wake(e.wake)
 		}
-	}
-}
-
-func (e *events) signal() {
-	select {
-	case e.wake <- struct{}{}:
-	default:
 	}
 }
 

@@ -177,10 +177,7 @@ func (w *Watcher) find(ctx context.Context) error {
 // answered reports whether a card is known to have had an answer.
 func (w *Watcher) answered(ctx context.Context, card int64) bool {
 	p, err := w.Gate.WithoutDiff(ctx, card)
-	if err != nil {
-		return false
-	}
-	return answered(p)
+	return err == nil && answered(p)
 }
 
 func answered(p change.Proposal) bool {

@@ -2,6 +2,7 @@
 package fspath
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,13 +62,13 @@ func IsFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// Real is Expand from the current folder, and then Follow. It returns "" if either fails.
+// Real is Expand from the current folder and then Follow. Where either fails, it returns the path as it is.
 func Real(path string) string {
-	path, err := Expand(path, ".")
+	whole, err := Expand(path, ".")
 	if err == nil {
-		path, _, _ = Follow(path)
+		whole, _, _ = Follow(whole)
 	}
-	return path
+	return cmp.Or(whole, path)
 }
 
 // Exists reports whether anything stands at a path, a symlink that leads nowhere included.

@@ -2,8 +2,10 @@
 package logs
 
 import (
+	"fmt"
 	"io"
 	"log/slog"
+	"runtime/debug"
 
 	"gopkg.in/natefinch/lumberjack.v2"
 
@@ -25,4 +27,15 @@ func New(home homedir.Home, screen io.Writer, screenLevel slog.Level) *slog.Logg
 		slog.NewTextHandler(file, &slog.HandlerOptions{ReplaceAttr: masked}),
 		slog.NewTextHandler(screen, &slog.HandlerOptions{ReplaceAttr: masked, Level: screenLevel}),
 	))
+}
+
+// CatchPanic logs a panic in work and turns it into its error, so that one bad item cannot end the service at every start.
+func CatchPanic(log *slog.Logger, work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			log.Error("recovered from a panic", "cause", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("a bug in Aerie: %v", cause)
+		}
+	}()
+	return work()
 }

@@ -62,3 +62,11 @@ func Every(ctx context.Context, period time.Duration, step func(context.Context)
 	})
 	return func() { cancel(); done.Wait() }
 }
+
+// Wake leaves a signal in a channel that has room for one, unless one is there already.
+func Wake(signal chan<- struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
+	}
+}

@@ -257,3 +257,11 @@ func innermost(err error) error {
 	}
 	return err
 }
+
+// OrZero takes the result of a query for one row, and gives the zero value in place of the error that there is none.
+func OrZero[Row any](row Row, err error) (Row, error) {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return *new(Row), nil
+	}
+	return row, err
+}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"aerie/internal/platform/poll"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -29,14 +31,14 @@ func (m *mounts) keep(changed chan<- struct{}) error {
 			nextLayout = soonest
 		}
 		if concerned {
-			signalOnce(changed)
+			poll.Wake(changed)
 		}
 		if outdated = outdated || concerned; err == nil && outdated && time.Now().After(nextLayout) {
 			// However many files a busy command makes, new layouts take only a small share of the time.
 			began := time.Now()
 			err, outdated = m.adopt(m.plan.Layout(false)), false
 			nextLayout = time.Now().Add(min(50*time.Since(began), 5*time.Second))
-			signalOnce(changed)
+			poll.Wake(changed)
 		}
 		if err != nil {
 			return fmt.Errorf("the sandbox could not be kept closed: %w", err)

@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/poll"
 )
 
 // Access is what a path allows inside the sandbox. For a folder it holds for all that is below,
@@ -151,7 +152,7 @@ func (b *Box) listen(reports *json.Decoder) {
 			return
 		}
 		if r.Changed {
-			signalOnce(b.Changed)
+			poll.Wake(b.Changed)
 			continue
 		}
 		select {
@@ -159,14 +160,6 @@ func (b *Box) listen(reports *json.Decoder) {
 		default:
 		}
 		b.reports <- r
-	}
-}
-
-// signalOnce leaves a signal in a channel that has room for one.
-func signalOnce(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }
 
