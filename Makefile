@@ -43,12 +43,14 @@ LONG += TestAdoptedTablesTakeEveryWriteAfterTheAdviceIsFollowed TestADownScriptN
 LONG_NAMES = ($(shell echo '$(LONG)' | tr ' ' '|'))
 LONG_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^func $(LONG_NAMES)\(' ./internal)))
 
+BASELINE ?= 5b24ac6
+
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # Where the formula looks for the archives.
 DIST_URL ?= file://$(CURDIR)/.dist
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 
-.PHONY: build dist run test test-long test-live test-real test-real-agents test-real-servers eval bench faults lint generate
+.PHONY: build dist run test test-long test-live test-real test-real-agents fortnight-baseline test-real-servers eval bench faults lint generate
 
 build:
 	@CGO_ENABLED=0 go build -ldflags '-w -X aerie/internal/platform/build.release=$(VERSION)' -o .build/aerie ./cmd/aerie
@@ -87,7 +89,17 @@ test-real: test-real-agents test-real-servers
 
 # RECORD=1 renews the recordings that `make test` replays.
 test-real-agents: $(HERMES) $(NPM_AGENTS)
-	$(WITH_POSTGRES) go test -tags real -count=1 -timeout 1h -run '^TestReal$(ONLY)' -v ./internal/agents/realtest $(if $(RECORD),-record)
+	$(WITH_POSTGRES) go test -tags real -count=1 -timeout 2h -run '^TestReal$(ONLY)' -v ./internal/agents/realtest $(if $(RECORD),-record)
+
+# The fortnight of test-real-agents, with the aerie of an earlier commit.
+fortnight-baseline: $(HERMES) $(NPM_AGENTS) .build/$(BASELINE)/aerie
+	$(WITH_POSTGRES) go test -tags real -count=1 -timeout 2h -run '^TestReal$(ONLY).*Fortnight' -v ./internal/agents/realtest -baseline '$(CURDIR)/.build/$(BASELINE)/aerie'
+
+.build/%/aerie:
+	mkdir -p '$(@D)/source'
+	git archive '$*' | tar -x -C '$(@D)/source'
+	cd '$(@D)/source' && CGO_ENABLED=0 go build -buildvcs=false -o ../aerie ./cmd/aerie
+	rm -r '$(@D)/source'
 
 test-real-servers: $(ACTIVITYWATCH) $(HINDSIGHT) $(PGVECTOR) $(EMBEDDER) $(LLAMA) $(OLLAMA) $(TINY_MODEL) $(TELEGRAM) $(POSTGRES_VERSIONS)
 	$(WITH_POSTGRES) go test -tags real -count=1 -p 1 -timeout 30m -run '^TestReal$(ONLY)' -v ./internal/daily ./internal/eagle/memory ./internal/model ./internal/chat/telegram ./internal/platform/postgres

@@ -32,6 +32,8 @@ type Config struct {
 	Tools func(change.Origin) []model.Tool
 	// Notify tells the owner of what no card can show.
 	Notify func(context.Context, change.Notice) error
+	// Record has the watcher look at a recorded file at once.
+	Record func(ctx context.Context, path string) error
 }
 
 // Agents serves other people's agents.
@@ -39,7 +41,7 @@ type Agents struct {
 	Config
 	// Jobs governs the agents' own schedules.
 	Jobs   *jobs.Target
-	writes *intercept.Writes
+	writes intercept.Writes
 	// Env watches their .env files.
 	Env *envwatch.Watcher
 	// toldOfMove has the hour in which the owner was last told that a guard had moved a path aside.
@@ -56,7 +58,7 @@ func New(c Config) (*Agents, error) {
 	}
 	schedules, err := jobs.New(c.Core, known.Agents)
 	return &Agents{
-		Config: c, Jobs: schedules, writes: &intercept.Writes{Gate: c.Gate}, share: homedir.Home(c.Settings().Share),
+		Config: c, Jobs: schedules, writes: intercept.Writes{Gate: c.Gate}, share: homedir.Home(c.Settings().Share),
 		Env: &envwatch.Watcher{Core: c.Core, Notify: c.Notify}, toldOfMove: map[string]time.Time{},
 	}, err
 }
@@ -79,22 +81,63 @@ func origin(agent, session string) change.Origin {
 	return change.Origin{Actor: change.NamedAgent(agent), Session: text.Line(session, 200)}
 }
 
-// File proposes what the hook stopped. For a repeat it returns the earlier proposal, and fresh is false.
-func (a *Agents) File(ctx context.Context, write intercept.Write) (_ change.Proposal, fresh bool, _ error) {
+// File proposes what the hook stopped, or lets it pass if it is only to be recorded.
+func (a *Agents) File(ctx context.Context, write intercept.Write) (intercept.Intercepted, error) {
 	from := origin(write.Agent, write.Session)
 	if (write.Job == nil) == (len(write.Edits) == 0) {
-		return change.Proposal{}, false, change.Errorf(change.ErrInvalid, "the write must have either edits or a job").Hintf("send each by itself")
-	}
-	if write.Job != nil {
-		title := text.Line(jobs.Title(*write.Job), change.MaxTitle)
-		return a.Gate.Propose(ctx, change.Request{Kind: change.KindJob, Job: write.Job, Origin: from, Title: title, Reason: intercept.Reason})
+		return intercept.Intercepted{}, change.Errorf(change.ErrInvalid, "the write must have either edits or a job").Hintf("send each by itself")
 	}
 	var edits []change.Edit
 	for _, e := range write.Edits {
 		edits = append(edits, e.Change())
 	}
-	return a.writes.File(ctx, from, edits)
+	if passes, err := a.passes(ctx, write, intercept.Request(from, edits)); passes || err != nil {
+		return intercept.Intercepted{Passes: passes}, err
+	}
+	var p change.Proposal
+	var fresh bool
+	var err error
+	if write.Job != nil {
+		p, fresh, err = a.Gate.Propose(ctx, change.Request{Kind: change.KindJob, Job: write.Job, Origin: from, Untitled: true, Reason: intercept.Reason})
+	} else {
+		p, fresh, err = a.writes.File(ctx, from, edits)
+	}
+	if p.ID == 0 {
+		return intercept.Intercepted{}, err
+	}
+	return intercept.Intercepted{ID: p.ID, State: p.State, Outcome: p.Outcome, Repeated: !fresh}, nil
 }
+
+// passes reports whether a write is a reminder, or a note that no check warns of.
+func (a *Agents) passes(ctx context.Context, write intercept.Write, req change.Request) (bool, error) {
+	if write.Job != nil {
+		if write.Scheduled {
+			return false, nil
+		}
+		return a.Jobs.LetsPass(ctx, req.Origin, *write.Job)
+	}
+	if !write.Recorded {
+		return false, nil
+	}
+	for _, e := range req.Edits { // The version before must be kept, or one undo would take back both.
+		if err := a.Record(ctx, e.Path); err != nil {
+			return false, err
+		}
+	}
+	flagged, err := a.Gate.Flags(ctx, req)
+	return err == nil && !flagged, err
+}
+
+// Waiting returns the files of the skills that a conversation has proposed, and that are still pending.
+func (a *Agents) Waiting(ctx context.Context, c intercept.Conversation) ([]intercept.WaitingFile, error) {
+	return a.writes.Waiting(ctx, origin(c.Agent, c.Session))
+}
+
+// Done notes that a conversation's turn has ended.
+func (a *Agents) Done(c intercept.Conversation) { a.writes.TurnEnds(origin(c.Agent, c.Session)) }
+
+// Unfinished reports whether an agent may still add to a proposal, so that its card should wait.
+func (a *Agents) Unfinished(p change.Proposal) bool { return a.writes.Holds(p) }
 
 // ToolsFor returns what the agent of that name may call.
 func (a *Agents) ToolsFor(name string) []model.Tool {

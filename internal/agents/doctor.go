@@ -149,8 +149,8 @@ func lastCall(m doctor.Machine, agent string) string {
 	for home, words := range map[homedir.Home]string{
 		m.Home: ", from outside any guard", m.Home.Inside(): ", from inside a guard", homedir.Home(m.Settings.Share): ", by the shared home",
 	} {
-		if info, err := os.Stat(home.HookCall(agent)); home != "" && err == nil && info.Size() > 0 && info.ModTime().After(last) {
-			last, from = info.ModTime(), words
+		if at := calledAt(home, agent); at.After(last) {
+			last, from = at, words
 		}
 	}
 	if last.IsZero() {

@@ -13,6 +13,7 @@ import (
 // News says how those of an agent's proposals ended that its conversation has not been told of, and counts them as told.
 func (a *Agents) News(ctx context.Context, c intercept.Conversation) (string, error) {
 	from := origin(c.Agent, c.Session)
+	a.writes.TurnBegins(from)
 	ended, err := a.Gate.UntoldOutcomes(ctx, from.Actor, from.Session)
 	if err != nil {
 		return "", err
@@ -22,14 +23,22 @@ func (a *Agents) News(ctx context.Context, c intercept.Conversation) (string, er
 	}
 	var news strings.Builder
 	news.WriteString("From Aerie, on the changes that you proposed:\n")
+	var told []change.Proposal
 	for _, p := range ended {
-		fmt.Fprintf(&news, "- Proposal %d (%s) %s", p.ID, p.Title, endings[p.State])
+		told = append(told, p.Proposal)
+		fmt.Fprintf(&news, "- Proposal %d (%s) %s", p.Asked, p.Title, endings[p.State])
+		if p.ID != p.Asked {
+			fmt.Fprintf(&news, " (in the end it was proposal %d)", p.ID)
+		}
+		if p.UndoneBy != 0 {
+			news.WriteString(", and then the owner undid it")
+		}
 		if p.Outcome != "" {
 			news.WriteString(": " + text.Line(p.Outcome, 500))
 		}
 		news.WriteString("\n")
 	}
-	return text.Mask(news.String()), a.Gate.MarkTold(ctx, from.Session, ended)
+	return text.Mask(news.String()), a.Gate.MarkTold(ctx, from.Session, told...)
 }
 
 var endings = map[change.State]string{

@@ -31,11 +31,11 @@ func (a *Agents) wait(ctx context.Context, in waitArguments) (string, error) {
 	waiting, cancel := context.WithTimeout(ctx, time.Duration(min(cmp.Or(in.Seconds, 30), 55))*time.Second)
 	defer cancel()
 	for {
-		p, err := a.Gate.WithoutDiff(ctx, in.ID)
+		p, err := a.Gate.Last(ctx, in.ID)
 		if err != nil {
 			return "", err
 		}
-		if !p.State.Open() || poll.Sleep(waiting, 200*time.Millisecond) != nil {
+		if a.writes.Release(p.ID); !p.State.Open() || poll.Sleep(waiting, 200*time.Millisecond) != nil {
 			return text.Clip(feature.Summary(p), feature.PageBytes), nil
 		}
 	}

@@ -97,6 +97,9 @@ func Start(ctx context.Context, o Options) (_ *Service, err error) {
 			return nil, err
 		}
 	}
+	if err := setup.FinishUpgrade(ctx, o.Home, s.Chat.Notify); err != nil {
+		s.Log.WarnContext(ctx, "the presets could not be given memory: ask, which holds all the same", "err", change.WithHint(err))
+	}
 	err = port.Serve(api.Config{
 		Core: s.Core, Chat: s.Chat, Scheduler: s.Scheduler, Daily: s.Daily, Eagle: s.Eagle, Executor: s.Executor,
 		Agents: s.Agents, Doctor: s.Doctor, Commands: s.offer.Commands, Reload: s.Reload,
@@ -217,7 +220,7 @@ func (s *Service) startWork(ctx context.Context) (err error) {
 		defer s.reloading.Unlock()
 		s.Chat.Stop()
 	})
-	if err := s.Chat.Start(ctx, s.connections, chat.Helpers{Commands: s.offer.Commands, Assistant: s.Eagle, Tryable: s.Scheduler.Tryable, Answering: s.Executor.Answering}); err != nil {
+	if err := s.Chat.Start(ctx, s.connections, chat.Helpers{Commands: s.offer.Commands, Assistant: s.Eagle, Tryable: s.Scheduler.Tryable, Answering: s.Executor.Answering, Unfinished: s.Agents.Unfinished}); err != nil {
 		return err
 	}
 	for _, start := range s.offer.Starts {

@@ -19,7 +19,7 @@ func TestAStartBringsTheNewRulesToAnOlderHome(t *testing.T) {
 	w.Write("home/aerie.yaml", old)
 	w.Write("home/database.url", w.Database)
 	w.Start()
-	assert.Contains(t, w.Read("home/aerie.yaml"), "\npresets: [hermes]\n")
+	assert.Contains(t, w.Read("home/aerie.yaml"), "- {name: hermes, memory: ask, reminders: ask}\n")
 	assert.Equal(t, w.Read("home/aerie.yaml.before-upgrade"), old)
 	explained := apptest.Decode[change.Explanation](w, "/v1/explain?path=hermes:hooks/a/handler.py")
 	assert.Equal(t, explained.Preset+" "+string(explained.Watch), "hermes notify")

@@ -8,6 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"aerie/internal/agents"
+	"aerie/internal/agents/connect"
 	"aerie/internal/agents/guard"
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
@@ -83,10 +84,11 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	if s.Eagle, err = eagle.New(eagle.Config{Core: s.Core, Chat: s.Chat, Thinker: thinker, Workspaces: s.Executor, Tools: s.Tools, Reload: reload}); err != nil {
 		return err
 	}
-	if s.Agents, err = agents.New(agents.Config{Core: s.Core, Tools: s.Tools, Notify: s.Chat.Notify}); err != nil {
+	record := func(ctx context.Context, path string) error { return s.Watcher.Record(ctx, path) }
+	if s.Agents, err = agents.New(agents.Config{Core: s.Core, Tools: s.Tools, Notify: s.Chat.Notify, Record: record}); err != nil {
 		return err
 	}
-	if s.Watcher, err = watch.New(watch.Config{Gate: s.Gate, Notify: s.Chat.Notify, Runner: s.Files.Runner, Now: s.LocalNow, Log: s.Log}); err != nil {
+	if s.Watcher, err = watch.New(watch.Config{Gate: s.Gate, Notify: s.Chat.Notify, Authors: s.Agents.OwnEdits, Runner: s.Files.Runner, Now: s.LocalNow, Log: s.Log}); err != nil {
 		return err
 	}
 
@@ -116,8 +118,9 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 		return err
 	}
 	s.offer = feature.Join(s.offer, s.coreOffer())
+	ownEntry := func(f change.FileChange) string { return connect.OwnEntry(s.Home, s.Settings(), s.Environ, f) }
 	return s.Gate.Open(ctx, gate.SettingsFrom(s.Home, s.started),
-		gate.Parts{Targets: s.offer.Targets, Checks: s.offer.Checks, Subscribers: s.offer.Subscribers, ForbidsPath: rules.ForbidsPath})
+		gate.Parts{Targets: s.offer.Targets, Checks: s.offer.Checks, Subscribers: s.offer.Subscribers, ForbidsPath: rules.ForbidsPath, OwnEntry: ownEntry})
 }
 
 // coreOffer has the loops and the command of the parts that are below the features, and so make no offer themselves.

@@ -14,6 +14,9 @@ const (
 	Rewind = "rewind"
 )
 
+// OwnerByHand is the actor of an edit that the watcher found, and that only the owner can have made.
+var OwnerByHand = Actor{ID: Watcher, Name: "owner"}
+
 // NamedAgent is the holder of the agent's token, under the name that it gives itself.
 func NamedAgent(name string) Actor { return Actor{ID: Agent, Name: text.Line(name, 40)} }
 

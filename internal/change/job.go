@@ -12,6 +12,8 @@ type Job struct {
 	Paused bool   `json:"paused,omitempty"`
 	// Limited says that the scheduler removes it after some number of runs, which Settings shows.
 	Limited bool `json:"limited,omitempty"`
+	// Reminder says that it was made as one, with no card. Only Aerie's own copy of the job has this.
+	Reminder bool `json:"reminder,omitempty"`
 	// Settings has whatever else decides what a run does, such as where its answer goes, under the
 	// agent's own names. A setting at its default is left out.
 	Settings map[string]string `json:"settings,omitempty"`

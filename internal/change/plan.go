@@ -9,6 +9,8 @@ import (
 type Plan struct {
 	// Kind is set if another target than the request's is to apply it.
 	Kind Kind
+	// Title says what it does, for a request that is Untitled. The gate works one out for files.
+	Title string
 	// Payload is what the target needs to apply it, besides Files, Locks and Again. It holds no
 	// file's content and no absolute path, since the gate stores those in its own way.
 	Payload []byte
@@ -58,6 +60,8 @@ type Wording struct {
 	Commits bool `json:"commits,omitempty"`
 	// Irreversible says that a failure cannot be put back.
 	Irreversible bool `json:"irreversible,omitempty"`
+	// Announced says that the owner hears of it at once if it is recorded, and not in the daily summary.
+	Announced bool `json:"announced,omitempty"`
 	// Run is the executor's run that made it, which can be asked for more.
 	Run int64 `json:"run,omitempty"`
 }
@@ -99,6 +103,8 @@ type MovedError struct {
 	Cause string
 	// Rebased is the same change on the present base, or nil if they conflict.
 	Rebased *Request
+	// MayKeepYes lets the gate carry the yes over to Rebased, if that turns out to show nothing new.
+	MayKeepYes bool
 }
 
 func (e *MovedError) Error() string { return e.Cause }

@@ -87,6 +87,7 @@ type Proposal struct {
 	Rule        string    `json:"rule" doc:"Why it has this tier"`
 	Title       string    `json:"title"`
 	Reason      string    `json:"reason"`
+	Summary     string    `json:"summary,omitempty" doc:"What its files are as a whole, such as a skill's own description"`
 	Proposer    string    `json:"proposer"`
 	Paths       []Path    `json:"paths"`
 	Diff        string    `json:"diff" doc:"A unified diff of its text files, which applies with git apply in the root"`
@@ -104,6 +105,7 @@ type Proposal struct {
 	Undoes       int64 `json:"undoes,omitempty"`
 	Retries      int64 `json:"retries,omitempty"`
 	Follows      int64 `json:"follows,omitempty" doc:"The applied proposal that led to this one"`
+	YesFrom      int64 `json:"yes_from,omitempty" doc:"The proposal whose yes it is applied under, since it is the same change on the files as they were by then"`
 	SupersededBy int64 `json:"superseded_by,omitempty"`
 	UndoneBy     int64 `json:"undone_by,omitempty" doc:"The undo or rewind that has taken it back, while that is in force"`
 	RetriedBy    int64 `json:"retried_by,omitempty" doc:"Its latest retry"`
@@ -151,6 +153,9 @@ func (p Proposal) Sequel() string { return sequel(p.UndoneBy, p.RetriedBy) }
 
 // Standing is its state, with its Sequel.
 func (p Proposal) Standing() string {
+	if p.CarriedOver() {
+		return fmt.Sprint("approved, as #", p.SupersededBy)
+	}
 	return strings.TrimSuffix(string(p.State)+", "+p.Sequel(), ", ")
 }
 
@@ -161,6 +166,12 @@ const AsPartOf = "it was approved as part of #"
 func (p Proposal) ApprovedAsPart() bool {
 	return p.Observed && p.State == Superseded && p.Outcome == fmt.Sprint(AsPartOf, p.SupersededBy)
 }
+
+// YesCarriesOver is the outcome of a proposal that was approved after other approved changes had moved its base.
+const YesCarriesOver = "its yes carries over to the same change on the present files"
+
+// CarriedOver reports whether it is such a proposal. SupersededBy is then the one that has its yes.
+func (p Proposal) CarriedOver() bool { return p.State == Superseded && p.Outcome == YesCarriesOver }
 
 // Recorded reports whether it is a version that `watch: record` keeps without asking.
 func (p Proposal) Recorded() bool { return p.Observed && p.Auto }
@@ -178,6 +189,8 @@ func (p Proposal) Unmet(want State) error {
 	switch {
 	case p.ApprovedAsPart():
 		return e.Hintf("to take it back: aerie rewind %d %s", p.ID, p.Paths[0].Name)
+	case p.CarriedOver():
+		return e.Hintf("see how that ended: aerie show %d", p.SupersededBy)
 	case p.UndoneBy != 0:
 		return e.Hintf("proposal %d has taken it back: aerie show %[1]d", p.UndoneBy)
 	case p.RetriedBy != 0:

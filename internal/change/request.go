@@ -12,6 +12,10 @@ type Request struct {
 	Reason   string `json:"reason,omitempty"`
 	Replaces int64  `json:"replaces,omitempty"`
 	Origin   Origin `json:"-"`
+	// Untitled has the gate make a title from what the request turns out to do.
+	Untitled bool `json:"-"`
+	// Unseen says that no card has been posted of the proposal that it replaces.
+	Unseen bool `json:"-"`
 
 	// Changes have been worked out before, as for an undo. Each is merged with what its file holds
 	// by now, and comes before any of Edits to the same file.
@@ -75,6 +79,11 @@ func joinScripts(first, second string) string {
 		first += "\n;"
 	}
 	return first + "\n" + second
+}
+
+// OnlyAppends reports whether all that the request does is add to the ends of files.
+func (r Request) OnlyAppends() bool {
+	return len(r.Edits) > 0 && len(r.Changes) == 0 && r.SQL == "" && !slices.ContainsFunc(r.Edits, func(e Edit) bool { return e.Append == nil })
 }
 
 // Size is about how many bytes the request brings.

@@ -30,6 +30,8 @@ type Root struct {
 	Name string `json:"name"`
 	// Dir is absolute, with every symlink resolved.
 	Dir string `json:"dir"`
+	// NoCommit says that its files are written and never committed.
+	NoCommit bool `json:"-"`
 }
 
 // RootNames lists the roots for a message.
@@ -184,5 +186,47 @@ type Explanation struct {
 	Path  string   `json:"path"`
 	File  string   `json:"file"`
 	Links []string `json:"links,omitempty"`
+	// Named says that a rule names the file. The hook, the guard and the watcher pass over any other.
+	Named bool `json:"named"`
+	// NoCommit is that of its root.
+	NoCommit bool `json:"no_commit,omitempty"`
 	Verdict
+}
+
+// Proposed says what happens to a proposal that changes the file.
+func (e Explanation) Proposed() string {
+	switch {
+	case e.Tier == Deny:
+		return "is refused"
+	case e.Auto:
+		return "is applied at once, and shown afterwards (auto)"
+	case e.Tier == Free:
+		return "waits for an ok or a thumbs-up"
+	}
+	return "waits for a typed go"
+}
+
+// Written says what happens when an agent writes the file with its own tool.
+func (e Explanation) Written() string {
+	switch {
+	case !e.Named:
+		return "an agent's own write passes unseen, since no rule names the file; a proposal " + e.Proposed()
+	case e.Watch == WatchRecord:
+		return "an agent's own write goes through at once and is recorded, with no card, unless a check warns of it; a proposal " + e.Proposed()
+	}
+	return "a change " + e.Proposed()
+}
+
+// Edited says what happens when an editor or a shell changes the file.
+func (e Explanation) Edited() string {
+	const yours = ", unless the guard shows that it was yours"
+	switch {
+	case !e.Watched():
+		return "it is not noticed"
+	case e.Watch == WatchRecord:
+		return "it is recorded, and listed in the daily summary"
+	case e.Watch == WatchRevert:
+		return "it is put back and proposed" + yours
+	}
+	return "it stays, and gets a card" + yours
 }

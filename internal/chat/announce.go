@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -153,12 +154,18 @@ func needsCard(p change.Proposal) bool {
 // announce queues the proposal's card, and its outcome unless the card already has it.
 func (l *link) announce(ctx context.Context, p change.Proposal) error {
 	first, err := l.hub.store.FirstCard(ctx, store.FirstCardParams{Transport: l.Account(), Key: cardKey(p.ID)})
-	switch {
-	case errors.Is(err, pgx.ErrNoRows):
+	switch noCard := errors.Is(err, pgx.ErrNoRows); {
+	case noCard && p.State == change.Applied && p.YesFrom != 0: // The card that had the yes hears of it.
+		asked := p
+		asked.ID = p.YesFrom
+		return l.enqueue(ctx, outgoing{key: outcomeKey(asked.ID), message: card.Outcome(p), about: asked, answer: true})
+	case noCard && p.State == change.Applied && p.Recorded() && p.Wording.Announced:
+		return l.enqueue(ctx, outgoing{key: fmt.Sprint("recorded ", p.ID), message: card.Recorded(p), about: p, news: news(p.State), channel: l.hub.Delivery(ctx).Routes[change.Cards]})
+	case noCard:
 		return l.enqueueCard(ctx, p)
 	case err != nil:
 		return err
-	case p.State.Open() || !change.State(first.CardState).Open():
+	case p.State.Open() || p.CarriedOver() || !change.State(first.CardState).Open():
 		return nil
 	}
 	// The card may be on its way this instant, so begin has the last word on whether this is posted.
@@ -181,7 +188,31 @@ func (l *link) enqueueCard(ctx context.Context, p change.Proposal) error {
 	if !card.answer {
 		card.news = news(p.State)
 	}
+	rang, err := l.rangLately(ctx, p)
+	if err != nil {
+		return err
+	}
+	card.rings = !rang
 	return l.enqueue(ctx, card)
+}
+
+// rangLately reports whether a card only brings up to date one that an agent or the watcher filed a
+// moment ago, and that the owner has been rung for and has not answered. A new warning rings anew.
+func (l *link) rangLately(ctx context.Context, p change.Proposal) (bool, error) {
+	const oneRequest = 10 * time.Minute
+	if p.Replaces == 0 || p.State != change.Pending || (p.Origin.Session == "" && !p.Observed) {
+		return false, nil
+	}
+	earlier, err := l.hub.Gate.WithoutDiff(ctx, p.Replaces)
+	if err != nil || earlier.Outcome != "" || p.Tier.Above(earlier.Tier) || p.CreatedAt.Sub(earlier.CreatedAt) > oneRequest {
+		return false, err
+	}
+	if slices.ContainsFunc(p.Findings, func(f change.Finding) bool {
+		return f.Level != change.LevelNote && !slices.Contains(earlier.Findings, f)
+	}) {
+		return false, nil
+	}
+	return l.hub.store.PostedOpen(ctx, store.PostedOpenParams{Transport: l.Account(), Proposal: earlier.ID})
 }
 
 // outcomeDue reports whether the owner needs to hear how a proposal ended: its card asked for an

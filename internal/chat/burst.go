@@ -4,13 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
-	"aerie/internal/change/text"
+	"aerie/internal/chat/card"
 	"aerie/internal/chat/message"
 	"aerie/internal/chat/store"
 	"aerie/internal/platform/poll"
@@ -165,24 +164,7 @@ func summary(on topic, proposals []int64) message.Message {
 	case news(change.Expired):
 		what, next = "expired unanswered", fmt.Sprintf(" `retry %d` proposes one again.", proposals[0])
 	}
-	m := message.New("%d proposals from %s %s: %s.", len(proposals), message.Inline(on.proposer, 100), what, numbers(proposals))
+	m := message.New("%d proposals from %s %s: %s.", len(proposals), message.Inline(on.proposer, 100), what, card.Numbers(proposals))
 	m.Line("`show %d` posts the card of one.%s", proposals[0], next)
 	return m
-}
-
-// numbers writes rising numbers briefly, as in "#3, #5 to #9".
-func numbers(ids []int64) string {
-	var runs []string
-	for i := 0; i < len(ids); i++ {
-		first := i
-		for i+1 < len(ids) && ids[i+1] == ids[i]+1 {
-			i++
-		}
-		if i == first {
-			runs = append(runs, fmt.Sprint("#", ids[i]))
-		} else {
-			runs = append(runs, fmt.Sprintf("#%d to #%d", ids[first], ids[i]))
-		}
-	}
-	return text.Clip(strings.Join(runs, ", "), 1000)
 }

@@ -97,6 +97,7 @@ var conversations = []struct {
 		r.Owner.Say(card.Thread, "ok all")
 		r.Becomes(second, change.Applied)
 		assert.Equal(t, r.State(first), change.Applied)
+		r.Hears("#3 a change, since it is in the approval tier: `go 3`")
 		r.Stays(third)
 	}},
 	{"a swapped card needs its number", anywhere, func(t *testing.T, r *apptest.Room) {

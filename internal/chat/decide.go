@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"aerie/internal/change"
@@ -177,20 +176,44 @@ func (t *turn) askNumber(among []change.Proposal) string {
 	return fmt.Sprintf("Which one? Give its number, as in `%s %d`.\n%s", word, among[0].ID, card.List(among[:min(len(among), 10)]).Markdown())
 }
 
-// freeProposals picks what `ok all` takes, and says what it leaves.
+// freeProposals picks what `ok all` takes, and says what it leaves, and why.
 func (t *turn) freeProposals(ctx context.Context, here []change.Proposal) (free []int64, err error) {
-	var left []string
-	for _, p := range here {
-		if p.Tier == change.Free && !p.NeedsNumber {
+	pending, err := t.hub.Gate.Pending(ctx)
+	if err != nil {
+		return nil, err
+	}
+	const mostNamed = 20
+	m, left, elsewhere := message.New("`ok all` leaves what needs an answer of its own:"), 0, 0
+	for _, p := range pending {
+		var why string
+		switch {
+		case !slices.ContainsFunc(here, func(h change.Proposal) bool { return h.ID == p.ID }):
+			elsewhere++
+			continue
+		case p.Destructive:
+			why = "it " + p.Danger()
+		case p.Tier != change.Free:
+			why = "it is in the approval tier"
+		case p.NeedsNumber:
+			why = fmt.Sprintf("it took the place of #%d", p.Replaces)
+		default:
 			free = append(free, p.ID)
-		} else {
-			left = append(left, fmt.Sprintf("`go %d`", p.ID))
+			continue
+		}
+		if left++; left <= mostNamed {
+			m.Line("* #%d %s, since %s: `go %[1]d`", p.ID, message.Inline(p.Title, 60), why)
 		}
 	}
-	if len(left) > 0 {
-		err = t.answer(ctx, "left", message.New("`ok all` leaves what needs an answer of its own: %s.", strings.Join(left, ", ")))
+	if left > mostNamed {
+		m.Line("* and %d more: see `pending`", left-mostNamed)
 	}
-	return free, err
+	if elsewhere > 0 {
+		m.Line("* %d with no card above it in this thread: see `pending`", elsewhere)
+	}
+	if left+elsewhere == 0 {
+		return free, nil
+	}
+	return free, t.answer(ctx, "left", m)
 }
 
 func (t *turn) decideOne(ctx context.Context, id int64) error {

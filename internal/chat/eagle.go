@@ -33,7 +33,7 @@ func (h *Hub) Hold(from change.Origin) (release func(context.Context) error) {
 
 func (h *Hub) isHeld(p change.Proposal) bool {
 	_, held := h.held.Load(p.Origin)
-	return held
+	return held || h.Unfinished(p)
 }
 
 // Reply queues Eagle's words as a quote, so that they cannot pass for a card or an outcome.

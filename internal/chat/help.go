@@ -7,7 +7,7 @@ const helpText = "* `go` or `go 12` applies a proposal. For a free one, `ok`, `y
 	"* `no`, `no 12`, `no, <reason>` or 👎 rejects it.\n" +
 	"* `no all` or `no all, <reason>` rejects all that is pending, in every thread.\n" +
 	"* `undo 12` takes an applied one back, and `retry 12` proposes a closed one again.\n" +
-	"* `go`, `no` and `undo` take several: `go 9 10`, `undo 9-12`.\n" +
+	"* `go`, `no`, `undo` and `retry` take several: `go 9 10`, `undo 9-12`.\n" +
 	"* `rewind today` proposes to take back all since then. It also takes `yesterday`, `3h`, `14:30`, a date or a number.\n" +
 	"* `show 12` posts its card, and `pending` lists what waits."
 

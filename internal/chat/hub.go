@@ -47,6 +47,8 @@ type Helpers struct {
 	// Answering is given the key of a notice that asked a question. It returns the start of the
 	// command that takes the answer, or "" if none is awaited any more.
 	Answering func(ctx context.Context, key string) (command string, err error)
+	// Unfinished reports whether an agent may still add to a proposal, so that its card should wait.
+	Unfinished func(change.Proposal) bool
 }
 
 // Hub joins the gate to the transports.
@@ -278,7 +280,7 @@ func (h *Hub) Notify(ctx context.Context, n change.Notice) error {
 	m := message.New("%s", message.Inline(n.Text, change.MaxReason))
 	m.Quoted(n.Prose)
 	m.Sections(n.Sections)
-	o := outgoing{key: noticeKey(n.Key), subject: n.Subject, message: m, mayWait: n.MayWait, rings: n.Topic == change.Failures && !n.Mended}
+	o := outgoing{key: noticeKey(n.Key), subject: n.Subject, message: m, mayWait: n.MayWait, silent: n.Silent, rings: n.Topic == change.Failures && !n.Mended}
 	o.channel = cmp.Or(n.Channel, h.Delivery(ctx).Routes[cmp.Or(n.Topic, change.Notices)])
 	onlyThere := n.OnlyThere && slices.ContainsFunc(*h.links.Load(), func(l *link) bool { return l.Account() == n.To.Chat })
 	return h.onEach(func(l *link) error {

@@ -9,6 +9,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/chat/card"
 	"aerie/internal/chat/message"
 	"aerie/internal/chat/store"
 	"aerie/internal/gate"
@@ -38,10 +39,10 @@ func (t *turn) rejectAll(ctx context.Context) error {
 		o.key, o.message = rejectionsKey(done.Event), rejections(done.Rejected, t.actor.String())
 	}
 	if len(done.Observed) > 0 {
-		o.message.Line("Left for an answer of their own, since a no would undo edits made outside Aerie: %s.", numbers(done.Observed))
+		o.message.Line("Left for an answer of their own, since a no would undo edits made outside Aerie: %s.", card.Numbers(done.Observed))
 	}
 	if len(done.Newer) > 0 {
-		o.message.Line("Left, since they may be newer than your message: %s. Another `no all` takes them too.", numbers(done.Newer))
+		o.message.Line("Left, since they may be newer than your message: %s. Another `no all` takes them too.", card.Numbers(done.Newer))
 	}
 	return t.enqueue(ctx, o)
 }
@@ -70,5 +71,5 @@ func (h *Hub) announceRejections(ctx context.Context, e change.Event) error {
 }
 
 func rejections(ids []int64, by string) message.Message {
-	return message.New("%d rejected by %s: %s. `retry %d` proposes one again.", len(ids), message.Inline(by, 100), numbers(ids), ids[0])
+	return message.New("%d rejected by %s: %s. `retry %d` proposes one again.", len(ids), message.Inline(by, 100), card.Numbers(ids), ids[0])
 }

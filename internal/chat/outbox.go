@@ -39,6 +39,8 @@ type outgoing struct {
 	answer bool
 	// rings says that it tells of a failure, or of a card that waits.
 	rings bool
+	// silent says that it makes no sound. A message about a proposal makes none anyway, unless it rings.
+	silent bool
 	// news is set if it may be left to a summary, when many like it come together.
 	news news
 }
@@ -55,7 +57,7 @@ func (l *link) enqueueIn(ctx context.Context, q *store.Queries, o outgoing) (err
 	row := store.EnqueueParams{
 		Transport: l.Account(), Key: o.key, Thread: o.place.Thread, ReplyTo: o.place.Message,
 		Follows: o.about.ID, Subject: cmp.Or(o.subject, "Aerie"), Channel: o.channel, MayWait: o.mayWait,
-		Answer: o.answer, Rings: o.rings, News: string(o.news), Proposer: o.about.Origin.Actor.ID, Now: l.hub.Now(),
+		Answer: o.answer, Rings: o.rings, Silent: o.silent, News: string(o.news), Proposer: o.about.Origin.Actor.ID, Now: l.hub.Now(),
 	}
 	if o.about.ID != 0 {
 		row.Subject = fmt.Sprintf("#%d %s", o.about.ID, o.about.Title)
@@ -180,7 +182,7 @@ func (l *link) advance(ctx context.Context, row store.AerieChatOutbox, send bool
 	if post.Place, err = l.placeOf(ctx, row, rows[:next]); err != nil {
 		return err
 	}
-	post.Silent = !post.Rings && (row.CardOf != 0 || row.Follows != 0 || (!row.Answer && l.hub.quiet()))
+	post.Silent = !post.Rings && (row.Silent || row.CardOf != 0 || row.Follows != 0 || (!row.Answer && l.hub.quiet()))
 	if rows[next].Buttons != "" {
 		p, err := l.hub.Gate.WithoutDiff(ctx, row.CardOf)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/chat/card"
 	"aerie/internal/chat/message"
 	"aerie/internal/chat/reply"
 	"aerie/internal/chat/store"
@@ -51,7 +52,7 @@ func (t *turn) repostLost(ctx context.Context) error {
 	}
 	slices.Sort(proposals)
 	proposals = slices.Compact(proposals)
-	notice := message.New("The card of %s was moved to where Aerie cannot hear, or deleted, so an answer there is not heard. Answer the one in Aerie's own channel.", numbers(proposals))
+	notice := message.New("The card of %s was moved to where Aerie cannot hear, or deleted, so an answer there is not heard. Answer the one in Aerie's own channel.", card.Numbers(proposals))
 	var messages []outgoing
 	for _, user := range t.Approvers() {
 		thread, err := t.Direct(ctx, user)

@@ -43,7 +43,7 @@ func (l *link) ringAfterQuietHours(ctx context.Context) error {
 			return err
 		}
 		if asked = asked && len(waiting) > 0; asked {
-			m.Blocks = slices.Concat(m.Blocks, card.List(waiting).Blocks)
+			m.Blocks = slices.Concat(m.Blocks, card.Grouped(waiting).Blocks)
 		}
 		if failures > 0 {
 			m.Line("\nFailures that were posted in the quiet hours: %d. `doctor` says how things stand.", failures)

@@ -199,8 +199,13 @@ func (t *turn) runReply(ctx context.Context) error {
 	case reply.Rewind:
 		return t.rewind(ctx, from)
 	case reply.Retry:
-		p, err := g.Retry(ctx, c.ID, change.Decision{By: t.actor}, from)
-		return t.reportResult(ctx, p, err)
+		for _, id := range c.Numbers() {
+			p, err := g.Retry(ctx, id, change.Decision{By: t.actor}, from)
+			if err := t.reportResult(ctx, p, err); err != nil {
+				return err
+			}
+		}
+		return nil
 	case reply.Show:
 		p, err := g.Get(ctx, c.ID)
 		if err != nil {
@@ -215,7 +220,7 @@ func (t *turn) runReply(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return t.answer(ctx, "pending", card.List(waiting))
+		return t.answer(ctx, "pending", card.Grouped(waiting))
 	case reply.Help:
 		return t.answer(ctx, "help", t.hub.help())
 	default:
@@ -274,12 +279,16 @@ func (t *turn) reportResult(ctx context.Context, p change.Proposal, failure erro
 	if err := t.hub.announce(ctx, p); err != nil {
 		return err
 	}
-	home, err := t.cardPlace(ctx, p.ID)
+	asked := p.ID
+	if p.YesFrom != 0 && p.State == change.Applied {
+		asked = p.YesFrom
+	}
+	home, err := t.cardPlace(ctx, asked)
 	if err != nil {
 		return err
 	}
 	cardHere := home.Thread == t.Thread || (p.Origin.Chat == t.Account() && p.Origin.Message == t.Message)
-	mine := slices.Contains(t.foundOpen, p.ID) || p.Origin.Message == t.Message
+	mine := slices.Contains(t.foundOpen, cmp.Or(p.YesFrom, p.ID)) || slices.Contains(t.foundOpen, p.ID) || p.Origin.Message == t.Message
 	key := fmt.Sprint("about ", p.ID)
 	switch {
 	case failure != nil && (p.State.Open() || p.DecidedBy == "" || t.command.Verb == reply.Undo || t.command.Verb == reply.Retry):

@@ -38,6 +38,7 @@ func (p *program) mcpCommand() *cobra.Command {
 		// Where there are no settings to tell, every tool is listed.
 		rules, unknown := p.hook(nil).Policy()
 		err := app.NewMCP(unknown != nil || rules.Scheduled, func(ctx context.Context, caller string, call model.Call) model.Result {
+			p.hook(known.Named(name)).NoteCall()
 			result, err := client.Post[api.ToolResult](ctx, p.Client, "/v1/tools/"+call.Name, api.ToolCall{Agent: cmp.Or(name, caller), Arguments: json.RawMessage(call.Arguments)})
 			if err != nil {
 				return model.Result{Text: fmt.Sprintf("error: %v\nhint: tell the owner: %s", err, change.Hint(err)), IsError: true}
@@ -86,6 +87,12 @@ func (p *program) hook(agent *known.Agent) hook.Hook {
 		},
 		News: func(ctx context.Context, c intercept.Conversation) (intercept.News, error) {
 			return client.Post[intercept.News](ctx, p.Client, "/v1/hook/news", c)
+		},
+		Waiting: func(ctx context.Context, c intercept.Conversation) (intercept.Waiting, error) {
+			return client.Post[intercept.Waiting](ctx, p.Client, "/v1/hook/waiting", c)
+		},
+		Done: func(ctx context.Context, c intercept.Conversation) (struct{}, error) {
+			return client.Post[struct{}](ctx, p.Client, "/v1/hook/done", c)
 		},
 	}
 }

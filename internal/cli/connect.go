@@ -68,7 +68,7 @@ func (p *program) connectCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := c.Locate(p.Home, settings); err != nil {
+		if err := c.Locate(p.Home, settings, os.Environ()); err != nil {
 			return err
 		}
 		result, failure := p.connection(cmd.Context(), c)

@@ -35,6 +35,9 @@ func (p *program) guide(ctx context.Context, chatURLs map[string]string) error {
 	if !g.Interactive() || p.json {
 		return usage("init asks its questions in a terminal; without one it needs --yes, --sample, or --preset with one of %s", strings.Join(setup.Presets, ", "))
 	}
+	if declined := (setup.Declined{Home: p.Home}).List(); len(declined) > 0 {
+		g.Say("You have declined %s. To be asked again: aerie init --again", text.List(declined, "and"))
+	}
 	if err := g.govern(ctx); err != nil {
 		return err
 	}
@@ -67,7 +70,7 @@ func (g guide) govern(ctx context.Context) error {
 	}
 	g.Say("\nAny other file in them needs a deliberate yes too. You can change the rules later, in %s.", g.Home.Settings())
 	all, err := g.Confirm("Govern them?", true)
-	var chosen []setup.Found
+	var chosen, left []setup.Found
 	for _, f := range found {
 		wanted := all
 		if err == nil && !all && len(found) > 1 {
@@ -75,6 +78,8 @@ func (g guide) govern(ctx context.Context) error {
 		}
 		if wanted {
 			chosen = append(chosen, f)
+		} else {
+			left = append(left, f)
 		}
 	}
 	if _, noHome := os.Stat(g.Home.Settings()); err == nil && len(chosen) == 0 && noHome != nil {
@@ -85,6 +90,11 @@ func (g guide) govern(ctx context.Context) error {
 	}
 	if _, err := setup.Govern(g.Home, chosen); err != nil {
 		return err
+	}
+	for _, f := range left {
+		if err := (setup.Declined{Home: g.Home}).Add(f.Name()); err != nil {
+			return err
+		}
 	}
 	return g.check(ctx, chosen)
 }
@@ -180,9 +190,17 @@ func (g guide) firstCards(ctx context.Context) error {
 	g.asks = len(settings.Approvers()) == 0
 	var next []string
 	for _, agent := range setup.Governed(settings) {
+		declined, connecting := setup.Declined{Home: g.Home}, "connecting "+agent.Title
+		unconnected := fmt.Sprintf("%s is not connected, so Aerie sees its changes only afterwards. To try again: aerie connect %s", agent.Title, agent.Name)
+		if place, _ := agent.Find(settings.Roots, os.Environ()); declined.Has(connecting) {
+			if found, _ := connect.Inspect(agent, place); found.Command == nil { // What cannot be read counts as not connected.
+				next = append(next, unconnected)
+			}
+			continue
+		}
 		c := connect.Connection{Agent: agent}
 		c.Project = "."
-		if err := c.Locate(g.Home, settings); err != nil {
+		if err := c.Locate(g.Home, settings, os.Environ()); err != nil {
 			return err
 		}
 		result, failure := g.connection(ctx, c)
@@ -197,10 +215,15 @@ func (g guide) firstCards(ctx context.Context) error {
 				return err
 			}
 		}
+		if state == change.Rejected {
+			if err := declined.Add(connecting); err != nil {
+				return err
+			}
+		}
 		if state == change.Applied {
 			next = append(next, fmt.Sprintf("Restart %s. %s", agent.Title, c.Guarded(runtime.GOOS)))
 		} else {
-			next = append(next, fmt.Sprintf("%s is not connected, so Aerie sees its changes only afterwards. To try again: aerie connect %s", agent.Title, agent.Name))
+			next = append(next, unconnected)
 		}
 	}
 	if next != nil {

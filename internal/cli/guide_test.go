@@ -210,8 +210,8 @@ func TestInitGoesFromNothingToAnAppliedChange(t *testing.T) {
 func TestInitGoesOnAfterAnInterruptionAtEachStep(t *testing.T) {
 	n := newNewcomer(t, false)
 	steps := n.withTelegram()
-	// Each run is stopped one step later than the last. It begins at the first question that the settings do not answer.
-	for stopAt, from := range []int{0, 0, 1, 1, 1, 1, 5, 5, 5} {
+	// Each run is stopped one step later than the last. It begins at the first question that has had no answer.
+	for stopAt, from := range []int{0, 0, 1, 1, 1, 1, 5, 6, 7} {
 		s := n.init()
 		for _, step := range steps[from:stopAt] {
 			s.sees(step.shown)
@@ -228,7 +228,7 @@ func TestInitGoesOnAfterAnInterruptionAtEachStep(t *testing.T) {
 		assert.Equal(t, n.read(".hermes/config.yaml")+n.read(".config/systemd/user/aerie.service"), "model: example\n")
 	}
 	s := n.init()
-	for _, step := range slices.Concat(steps[5:7], steps[8:]) {
+	for _, step := range steps[8:] {
 		s.sees(step.shown)
 		step.do(s)
 	}
@@ -285,9 +285,14 @@ func TestInitWithNoAgentStillSendsACard(t *testing.T) {
 	assert.Contains(t, n.read("Notes/hello-from-aerie.md"), "Aerie's gate")
 	assert.Lacks(t, s.String(), "aerie approve")
 
-	t.Log("on a second run, the usual answers change nothing")
+	t.Log("a second run asks nothing that was declined")
 	before := n.read(".aerie/aerie.yaml")
 	s = n.init()
+	s.sees(`You have declined a chat, a model and a brief`)
+	assert.Equal(t, s.end(), true)
+
+	t.Log("when all is asked again, the usual answers change nothing")
+	s = n.begin("aerie init --again")
 	for _, question := range []string{`Number \[4\]: `, `Number \[1\]: `, `no brief: `} {
 		s.answer(question, "")
 	}

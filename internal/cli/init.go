@@ -15,13 +15,14 @@ import (
 	"aerie/internal/chat/systems"
 	"aerie/internal/cli/client"
 	"aerie/internal/install/setup"
+	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
 	"aerie/internal/server/api"
 )
 
 func (p *program) initCommand() *cobra.Command {
-	var sample bool
+	var sample, again bool
 	var preset string
 	chatURLs := map[string]string{}
 	var paths []string
@@ -30,6 +31,11 @@ func (p *program) initCommand() *cobra.Command {
 		finds := !sample && preset == ""
 		if finds && (len(paths) > 0 || database.address != "" || database.none) {
 			return usage("--root, --database and --no-database go with --preset, which takes one of %s", strings.Join(setup.Presets, ", "))
+		}
+		if again {
+			if err := (setup.Declined{Home: p.Home}).Forget(); err != nil {
+				return err
+			}
 		}
 		if finds && !database.yes {
 			return p.guide(cmd.Context(), chatURLs)
@@ -58,10 +64,16 @@ func (p *program) initCommand() *cobra.Command {
 			if made.Database != "" {
 				p.printf("%s", made.Database)
 			}
+			if settings, err := config.Load(p.Home, nil); err == nil && !sample {
+				for _, d := range setup.InDotfiles(settings) {
+					p.printf("%s To leave committing to you, give that root commit: false.", d)
+				}
+			}
 			p.printf("Next: %s", strings.Join(made.Next, "\nThen, in another terminal: "))
 		})
 	})
 	cmd.Flags().BoolVar(&sample, "sample", false, "make a sample set-up to try Aerie on")
+	cmd.Flags().BoolVar(&again, "again", false, "ask again what was declined")
 	cmd.Flags().StringVar(&preset, "preset", "", "adopt a known layout: "+strings.Join(setup.Presets, ", "))
 	cmd.Flags().StringArrayVar(&paths, "root", nil, "put one of the preset's roots elsewhere, as `NAME=PATH`")
 	cmd.Flags().StringVar(&database.address, "database", "", "offer the database at this `URL`, which may be env:NAME, file:PATH or cmd:COMMAND")

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -127,16 +129,12 @@ func (p *program) decisionCommands() (commands []*cobra.Command) {
 		{"retry", change.Failed, false},
 	} {
 		var decision api.Decision
-		cmd := command(c.verb, cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
-			id, err := parseID(args[0])
-			if err != nil {
-				return err
-			}
-			answer, err := client.Post[api.Answer](cmd.Context(), p.Client, fmt.Sprintf("/v1/proposals/%d/%s", id, c.verb), decision)
-			if err != nil {
-				return err
-			}
-			return p.report(answer, answer.ID != id)
+		numbers := cobra.ExactArgs(1)
+		if c.verb == "retry" {
+			numbers = cobra.MinimumNArgs(1)
+		}
+		cmd := command(c.verb, numbers, func(cmd *cobra.Command, args []string) error {
+			return p.decide(cmd.Context(), c.verb, args, decision)
 		})
 		cmd.ValidArgsFunction = p.completeID(c.from)
 		cmd.Flags().StringVar(&decision.Digest, "digest", "", "refuse unless the proposal has this `DIGEST`")
@@ -149,6 +147,26 @@ func (p *program) decisionCommands() (commands []*cobra.Command) {
 		commands = append(commands, cmd)
 	}
 	return commands
+}
+
+// decide gives each of the numbered proposals the decision. One that fails holds up no other.
+func (p *program) decide(ctx context.Context, verb string, numbers []string, decision api.Decision) (failures error) {
+	var ids []int64
+	for _, written := range numbers {
+		id, err := parseID(written)
+		if err != nil {
+			return err
+		}
+		ids = append(ids, id)
+	}
+	for _, id := range ids {
+		answer, err := client.Post[api.Answer](ctx, p.Client, fmt.Sprintf("/v1/proposals/%d/%s", id, verb), decision)
+		if err == nil {
+			err = p.report(answer, answer.ID != id && answer.YesFrom != id)
+		}
+		failures = errors.Join(failures, err)
+	}
+	return failures
 }
 
 // addRejectAll lets the reject command take --all in place of a number.
@@ -190,6 +208,9 @@ func (p *program) report(a api.Answer, withCard bool) error {
 		if withCard {
 			terminal.NewScreen(p.out).Show(card.Summary(a.Proposal).Markdown())
 		}
+		if a.YesFrom != 0 {
+			p.printf("The yes to proposal %d carried over to proposal %d, which is the same change on the present files", a.YesFrom, a.ID)
+		}
 		switch {
 		case a.State == change.Pending && p.asks:
 		case a.State == change.Pending && !p.mayApprove():
@@ -201,7 +222,7 @@ func (p *program) report(a api.Answer, withCard bool) error {
 			if a.Outcome != "" {
 				p.printf("%s", a.Outcome)
 			}
-		case a.SupersededBy != 0 && !a.ApprovedAsPart():
+		case a.SupersededBy != 0 && !a.ApprovedAsPart() && !a.CarriedOver():
 			p.printf("Proposal %d is superseded by proposal %d", a.ID, a.SupersededBy)
 		case a.Outcome != "" && a.DecidedBy != "":
 			p.printf("Proposal %d is %s: %s", a.ID, a.Standing(), a.Outcome)

@@ -29,14 +29,9 @@ func (p *program) explainCommand() *cobra.Command {
 }
 
 func explanation(e change.Explanation) (rows [][]string) {
-	why, means := "no rule gives it a tier", "a change waits for a typed go"
-	switch {
-	case e.Tier == change.Deny:
-		why, means = "policy", "a change is refused"
-	case e.Auto:
-		means = "a change is applied at once, and shown afterwards (auto)"
-	case e.Tier == change.Free:
-		means = "a change waits for an ok or a thumbs-up"
+	why := "no rule gives it a tier"
+	if e.Tier == change.Deny {
+		why = "policy"
 	}
 	if e.Barred != "" {
 		why = "it " + e.Barred
@@ -45,7 +40,8 @@ func explanation(e change.Explanation) (rows [][]string) {
 	}
 	for _, row := range [][]string{
 		{"path:", e.Path}, {"file:", e.File}, {"by way of:", strings.Join(e.Links, ", ")},
-		{"tier:", string(e.Tier)}, {"because:", why}, {"preset:", e.Preset}, {"so:", means}, {"matches:", strings.Join(e.Matches, ", ")},
+		{"tier:", string(e.Tier)}, {"because:", why}, {"preset:", e.Preset}, {"so:", e.Written()}, {"outside edit:", e.Edited()},
+		{"commit:", map[bool]string{true: "never, since its root has commit: false"}[e.NoCommit]}, {"matches:", strings.Join(e.Matches, ", ")},
 		{"hidden:", map[bool]string{true: "it is never read, listed or shown"}[e.Hidden]}, {"label:", e.Label},
 		{"validate:", strings.Join(e.Validate, " ")}, {"verify:", strings.Join(e.Verify, " ")}, {"activate:", strings.Join(e.Activate, " ")},
 		{"health:", strings.Join(e.Health, " ")}, {"free keys:", strings.Join(e.FreeKeys, ", ")}, {"writers:", strings.Join(e.Writers, ", ")},

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -15,6 +14,7 @@ import (
 
 // Approve applies a proposal if the decision is enough for its tier, and returns when
 // the work is done. Repeating it is harmless. An answer that is not enough is recorded.
+// If the yes carries over to another proposal, Approve returns that one.
 func (g *Gate) Approve(ctx context.Context, id int64, d change.Decision) (change.Proposal, error) {
 	p, err := g.WithoutDiff(ctx, id)
 	if err != nil {
@@ -79,7 +79,14 @@ func (g *Gate) apply(ctx context.Context, p change.Proposal, approver decider) (
 	if err := g.followUp(ctx); err != nil { // The sweep tries again.
 		g.Log.WarnContext(ctx, "a follow-up could not be filed yet", "id", p.ID, "err", err)
 	}
-	return g.outcome(ctx, p.ID, change.Applied)
+	p, err := g.Get(ctx, p.ID)
+	if err == nil {
+		p, err = g.inItsPlace(ctx, p)
+	}
+	if err != nil {
+		return p, err
+	}
+	return p, p.Unmet(change.Applied)
 }
 
 func (g *Gate) applyLocked(ctx context.Context, p change.Proposal, approver decider) error {
@@ -111,7 +118,7 @@ func (g *Gate) applyPending(ctx context.Context, p change.Proposal, approver dec
 	case now.Tier == change.Deny:
 		return g.close(ctx, p, change.Refused, system, now.Refusals[0].Message)
 	case now.Tier.Above(p.Tier):
-		return g.rebase(ctx, p, &change.MovedError{Cause: "its tier became " + string(now.Tier) + " after its diff was posted", Rebased: &p.Again})
+		return g.rebase(ctx, p, &change.MovedError{Cause: "its tier became " + string(now.Tier) + " after its diff was posted", Rebased: &p.Again}, decider{})
 	}
 	// What an unsettled proposal has written must not pass for the owner's edits.
 	other, err := g.AtWorkOn(ctx, p.ID, filesOf(p.Paths)...)
@@ -131,7 +138,7 @@ func (g *Gate) applyPending(ctx context.Context, p change.Proposal, approver dec
 	}
 	checkpoint, err := target.Prepare(ctx, p)
 	if moved, ok := errors.AsType[*change.MovedError](err); ok {
-		return g.rebase(ctx, p, moved)
+		return g.rebase(ctx, p, moved, approver)
 	}
 	if err != nil {
 		return g.hold(ctx, p, approver, err)
@@ -160,36 +167,6 @@ func (g *Gate) hold(ctx context.Context, p change.Proposal, approver decider, ca
 		return err
 	}
 	return held
-}
-
-// rebase closes a proposal whose base is gone, with a successor if there can be one.
-func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.MovedError) error {
-	cause := moved.Cause
-	if moved.Rebased != nil {
-		d := &draft{Request: *moved.Rebased}
-		if d.succeed(p, cause); p.Recorded() {
-			d.Outside = change.WatchRecord
-		} else if p.Observed {
-			d.Outside = change.WatchNotify
-		}
-		next, _, err := g.file(ctx, d)
-		switch {
-		case change.Actionable(err):
-			cause += ": " + err.Error()
-		case err != nil:
-			return err
-		case next.State == change.Refused:
-			cause += ", and after a merge " + next.Outcome
-		default:
-			if next.Auto && next.State == change.Pending && slices.Equal(next.Locks, p.Locks) {
-				if next, err = g.WithBody(ctx, next.ID); err == nil {
-					err = g.applyPending(ctx, next, automatic(next))
-				}
-			}
-			return err
-		}
-	}
-	return g.close(ctx, p, change.Stale, system, cause)
 }
 
 // finish records how an apply ended.

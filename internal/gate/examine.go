@@ -14,15 +14,17 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
 	"aerie/internal/change/text"
+	"aerie/internal/gate/assess"
 	"aerie/internal/gate/check"
 	"aerie/internal/gate/secrets"
+	"aerie/internal/gate/title"
 	"aerie/internal/platform/blobs"
 )
 
 // examine plans, classifies and checks the draft.
 func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	switch {
-	case strings.TrimSpace(d.Title) == "":
+	case strings.TrimSpace(d.Title) == "" && !d.Untitled:
 		return change.Errorf(change.ErrInvalid, "the proposal has no title").Hintf("say in a few words what it does; that becomes the commit's subject")
 	case utf8.RuneCountInString(d.Title) > change.MaxTitle:
 		return change.Errorf(change.ErrTooLarge, "the title is longer than the limit of %d characters", change.MaxTitle).Hintf("move the rest to the reason")
@@ -44,11 +46,14 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 			d.plan.Least, d.plan.Why = change.Approval, r.NeedsGo
 		}
 	}
+	if err := g.warnOfForgetting(ctx, d); err != nil {
+		return err
+	}
 	drift, err := g.Approved.OutsideEdits(ctx, d.plan.Files)
 	if err != nil {
 		return err
 	}
-	var report change.Report
+	var report assess.Report
 	if d.class, report, err = g.assessor.Assess(ctx, d.plan, d.Origin, len(drift) > 0); err != nil {
 		return err
 	}
@@ -67,9 +72,8 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 			d.class.Raise(change.Approval, "a fault that the "+f.Check+" check found")
 		}
 	}
-	if d.Outside == change.WatchRecord && d.class.Tier == change.Free { // so no check has a warning
-		d.class.Auto = true
-	}
+	d.recordIfUnflagged()
+	g.describe(d, report.Summary)
 	if d.class.Tier == change.Deny {
 		d.plan = change.Plan{Paths: d.plan.Paths}
 		return nil
@@ -77,6 +81,22 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	d.plan.Sections = append(d.plan.Sections, driftSections(drift)...)
 	d.digest, err = d.digestWith(drift)
 	return err
+}
+
+// describe gives the draft its summary, and a title if it needs one.
+func (g *Gate) describe(d *draft, summary string) {
+	read := func(file string) change.Version {
+		if g.Judge(file).Tier == change.Deny {
+			return change.Version{}
+		}
+		now, _, _ := g.Disk.Read(file) // What cannot be read is not described.
+		return now
+	}
+	// A title is shown with no warning beside it, so it quotes no text that has one.
+	said := title.Of(d.plan, g.Roots(), read, !d.flagged())
+	if d.summary = text.Line(cmp.Or(summary, said.Summary), change.MaxReason); d.Untitled {
+		d.Title = text.Line(cmp.Or(d.plan.Title, said.Title), change.MaxTitle)
+	}
 }
 
 // driftSections show what was changed in each file outside the gate. A yes to the proposal is a yes to that too.

@@ -98,6 +98,8 @@ type Parts struct {
 	Subscribers []Subscriber
 	// ForbidsPath, if set, reports whether a proposer is kept from a path that policy allows.
 	ForbidsPath func(change.Origin, change.Path) bool
+	// OwnEntry, if set, knows the changes that only put Aerie's own entries in a file. See assess.Assessor.
+	OwnEntry func(change.FileChange) string
 }
 
 // Gate holds the proposals.
@@ -135,7 +137,7 @@ func New(c Config) (*Gate, error) {
 // left to Sweep. No child of an earlier run may still be at work.
 func (g *Gate) Open(ctx context.Context, s Settings, parts Parts) error {
 	g.parts = parts
-	g.assessor = assess.Assessor{Policy: g.Current, Checks: slices.Concat(Checks, parts.Checks), ForbidsPath: parts.ForbidsPath, PendingOn: g.PendingOn}
+	g.assessor = assess.Assessor{Policy: g.Current, Checks: slices.Concat(Checks, parts.Checks), ForbidsPath: parts.ForbidsPath, OwnEntry: parts.OwnEntry, PendingOn: g.PendingOn}
 	if err := g.openRecord(ctx); err != nil {
 		return err
 	}
@@ -201,4 +203,9 @@ var system = decider{"aerie", change.ViaAerie}
 
 func person(by change.Actor) decider { return decider{by.String(), change.ViaPerson} }
 
-func automatic(p change.Proposal) decider { return decider{"auto (" + p.Rule + ")", change.ViaAuto} }
+func automatic(p change.Proposal) decider {
+	if p.Origin.Actor == change.OwnerByHand {
+		return decider{"owner (their own edit)", change.ViaAuto}
+	}
+	return decider{"auto (" + p.Rule + ")", change.ViaAuto}
+}

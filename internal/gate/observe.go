@@ -35,14 +35,16 @@ type Restorer interface {
 var Watcher = change.Origin{Actor: change.Actor{ID: change.Watcher}, Task: change.Watcher}
 
 // Observe files what the request's files, which share a lock, hold against their approved bytes.
-// Under revert it then puts them back, and under record it keeps them.
-// If they do not differ, it closes the proposal that
+// Under revert it then puts them back, and under record it keeps them. The request's origin may name who
+// made the change. If they do not differ, it closes the proposal that
 // the request replaces, and returns one whose number is 0.
 func (g *Gate) Observe(ctx context.Context, lockKey string, req change.Request) (change.Proposal, error) {
 	lock := g.lock(lockKey)
 	lock.Lock()
 	defer lock.Unlock()
+	author := req.Origin.Actor.Name
 	req.Kind, req.Origin = cmp.Or(req.Kind, change.KindFiles), Watcher
+	req.Origin.Actor.Name = author
 	var replaced change.Proposal
 	if req.Replaces != 0 {
 		var err error
@@ -89,7 +91,7 @@ func (g *Gate) revert(ctx context.Context, p change.Proposal) (change.Proposal, 
 	if !slices.ContainsFunc(p.Paths, func(path change.Path) bool { _, err := g.Approved.WayTo(path); return err != nil }) {
 		return p, nil
 	}
-	err := g.rebase(ctx, p, &change.MovedError{Cause: "a symlink was put back", Rebased: &p.Again})
+	err := g.rebase(ctx, p, &change.MovedError{Cause: "a symlink was put back", Rebased: &p.Again}, decider{})
 	if err == nil {
 		p, err = g.WithoutDiff(ctx, p.ID)
 	}
@@ -179,7 +181,7 @@ func (g *Gate) rejectObserved(ctx context.Context, p change.Proposal, d change.D
 	}
 	err = g.restorer(p.Again).CanPutBack(ctx, p.Again)
 	if moved, ok := errors.AsType[*change.MovedError](err); ok {
-		return g.rebase(ctx, p, moved)
+		return g.rebase(ctx, p, moved, decider{})
 	}
 	if err != nil {
 		return err

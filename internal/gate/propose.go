@@ -21,6 +21,8 @@ type draft struct {
 	sameYes decider
 	// moved is set when the gate itself replaces a proposal, and says why.
 	moved string
+	// approved is the proposal that it replaces, if the yes to that carries over.
+	approved *approval
 	// atOnce is set when an approver asks for an undo, which is then its own yes.
 	atOnce bool
 	// reformatted is set when it is what a hook made of a proposal that failed. It needs a yes of its own.
@@ -31,6 +33,7 @@ type draft struct {
 	plan     change.Plan
 	class    assess.Class
 	findings []change.Finding
+	summary  string
 	digest   string
 	// secrets are the values that its files of settings hold under the names of secrets.
 	secrets []string
@@ -91,6 +94,9 @@ func (g *Gate) propose(ctx context.Context, d *draft) (p change.Proposal, fresh 
 
 func (g *Gate) file(ctx context.Context, d *draft) (p change.Proposal, fresh bool, err error) {
 	if err := g.examine(ctx, d); err != nil {
+		return p, false, err
+	}
+	if err := g.carryOver(ctx, d); err != nil {
 		return p, false, err
 	}
 	var id int64
@@ -159,14 +165,16 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 		return id, false, nil
 	}
 	actor := person(d.Origin.Actor)
-	if d.moved != "" {
+	if d.approved != nil {
+		actor = d.approved.by
+	} else if d.moved != "" {
 		actor = system
 	}
-	// What an assistant adds to its proposal within one turn replaces nothing that has had a card.
+	// What an agent adds to its proposal within one turn replaces nothing that has had a card.
 	grows := false
 	if old.ID != 0 && !d.reformatted {
 		d.otherFiles = d.Kind != old.Kind || !slices.EqualFunc(d.plan.Paths, old.Paths, func(a, b change.Path) bool { return a.File == b.File })
-		if grows = d.moved == "" && d.Origin.Message != "" && d.Origin == old.Origin; grows {
+		if grows = d.moved == "" && (d.Origin.Message != "" || d.Unseen) && d.Origin == old.Origin; grows {
 			d.otherFiles = old.NeedsNumber || (d.otherFiles && old.Replaces != 0)
 		}
 		if closed, err := t.close(ctx, old, change.Superseded, actor, d.moved); err != nil {
@@ -196,12 +204,15 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 
 func (t *transaction) insert(ctx context.Context, d *draft, state change.State, outcome string) (int64, error) {
 	p := change.Proposal{
-		Kind: d.Kind, State: state, Tier: d.class.Tier, Rule: d.class.Why, Title: d.Title, Reason: d.Reason, Origin: d.Origin, Outcome: outcome,
+		Kind: d.Kind, State: state, Tier: d.class.Tier, Rule: d.class.Why, Title: d.Title, Reason: d.Reason, Summary: d.summary, Origin: d.Origin, Outcome: outcome,
 		Paths: d.plan.Paths, Diff: d.plan.Diff, Findings: d.findings, Sections: d.plan.Sections, Wording: d.plan.Wording, Digest: d.digest, Locks: d.plan.Locks,
 		Destructive: d.plan.Destructive, Auto: d.class.Auto && state == change.Pending, Observed: d.Outside.Leaves(), Quiet: d.Quiet,
 		NeedsNumber: d.Replaces != 0 && (d.moved != "" || (!d.Origin.Actor.Approver && (d.Origin.For == "" || d.otherFiles))),
 		Replaces:    d.Replaces, Undoes: d.undoes, TakesBack: d.takesBack(), Retries: d.retries, Follows: d.follows,
 		CreatedAt: t.now, ExpiresAt: t.now.Add(t.gate.settings.Load().ExpireAfter),
+	}
+	if d.approved != nil {
+		p.YesFrom = d.approved.ID
 	}
 	if state != change.Refused {
 		p.Body = change.Body{Payload: d.plan.Payload, Files: d.plan.Files, OtherFiles: d.plan.OtherFiles, Again: d.plan.Again}

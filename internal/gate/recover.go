@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,12 +51,13 @@ func (g *Gate) takeUp(ctx context.Context, id int64) error {
 		return g.recover(ctx, p)
 	case p.State != change.Pending || !p.Auto:
 		return nil
+	case p.YesFrom != 0:
 	case p.Recorded(), g.assessor.Classify(p.Paths, p.Origin).Auto:
 		return g.applyPending(ctx, p, automatic(p))
 	case p.Follows == 0:
 		return g.Note(ctx, change.Event{Type: change.EventHeld, Proposal: p.ID, Actor: system.name, Detail: "the service stopped before it was applied"})
 	}
-	parent, err := g.Get(ctx, p.Follows)
+	parent, err := g.Get(ctx, cmp.Or(p.YesFrom, p.Follows))
 	if err != nil {
 		return err
 	}

@@ -76,7 +76,7 @@ func SettingsFrom(home homedir.Home, settings *config.Settings) Settings {
 		}
 	}
 	for _, root := range settings.Roots {
-		p.Roots = append(p.Roots, change.Root{Name: root.Name, Dir: root.Path})
+		p.Roots = append(p.Roots, change.Root{Name: root.Name, Dir: root.Path, NoCommit: root.Commit != nil && !*root.Commit})
 		if root.OnlyNamed != nil && *root.OnlyNamed {
 			p.OnlyNamed = append(p.OnlyNamed, root.Name)
 		}

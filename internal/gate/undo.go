@@ -17,10 +17,13 @@ import (
 // If the proposal already has an undo that is open or in force, Undo returns that.
 func (g *Gate) Undo(ctx context.Context, id int64, d change.Decision, from change.Origin) (change.Proposal, error) {
 	p, err := g.decidable(ctx, id, d, ownerOnly("undo"))
+	if err == nil {
+		p, err = g.inItsPlace(ctx, p)
+	}
 	if err != nil {
 		return p, err
 	}
-	if p.State != change.Applied {
+	if id = p.ID; p.State != change.Applied {
 		return p, change.Errorf(change.ErrConflict, "proposal %d is %s, so there is nothing to undo", id, p.State).Hintf("only an applied proposal can be undone")
 	}
 	lock := g.lock(fmt.Sprint("undo ", id))
@@ -67,12 +70,24 @@ func (g *Gate) inverse(ctx context.Context, p change.Proposal, by change.Actor) 
 	if err != nil {
 		return nil, err
 	}
+	if p.Recorded() || p.Again.OnlyAppends() {
+		g.keepGrownFiles(p.Files)
+	}
 	inverse, exact, err := history.Undo(history.Change{Proposal: p}, g.Changes(ctx, since, nil), g.readBack)
 	if _, denied := errors.AsType[*deniedError](err); denied {
 		return d, g.reroute(d.Changes) // It is refused in the usual way, and that is on record.
 	}
 	d.Request, d.atOnce = inverse, d.atOnce && exact
 	return d, err
+}
+
+// keepGrownFiles has the undo of a note's first lines take out only those, where more have been written since.
+func (g *Gate) keepGrownFiles(files []change.FileChange) {
+	for i, f := range files {
+		if now, _, err := g.readBack(f.Path); err == nil && !f.Before.Exists && now.Exists && now != f.After && f.After.IsText() {
+			files[i].Before = change.Version{Exists: true, Mode: f.After.Mode}
+		}
+	}
 }
 
 // reroute has changes that take something back go to the very files that were changed.

@@ -1,8 +1,8 @@
 -- name: Enqueue :exec
 INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, message, subject, waiting, channel, may_wait,
-    answer, news, proposer, rings, created_at)
+    answer, news, proposer, rings, silent, created_at)
 VALUES (@transport, @key, @card_of, @card_state, @thread, @reply_to, @follows, @message, @subject, @waiting, @channel, @may_wait,
-    @answer, @news, @proposer, @rings, @now)
+    @answer, @news, @proposer, @rings, @silent, @now)
 ON CONFLICT (transport, key) DO NOTHING;
 
 -- name: CopiesOf :many

@@ -291,17 +291,28 @@ UPDATE aerie.file_changes f SET
 WHERE f.file = ANY(@old::text[]) OR f.moved_from = ANY(@old::text[]);
 
 -- name: UntoldOutcomes :many
--- A conversation hears of its own proposals, and of those that no other has heard of.
-SELECT p.* FROM aerie.proposals p
-WHERE p.decided_at > @since::timestamptz AND p.origin @> @origin AND p.decided_via <> 'auto'
-    AND p.state IN ('applied', 'failed', 'rejected', 'expired', 'stale')
-    AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id AND (t.audience = @audience OR p.origin->>'session' IS DISTINCT FROM @audience))
-ORDER BY p.id LIMIT 20;
+-- Each of an agent's proposals is followed through its retries, and through what the gate filed in its place, which
+-- leaves an outcome. A conversation hears of its own, and of those that no other has heard of.
+WITH RECURSIVE line AS (
+    SELECT p.id AS asked, p.id AS last, p.origin->>'session' AS session FROM aerie.proposals p
+    WHERE p.decided_at > @since::timestamptz AND p.origin @> @origin AND p.decided_via <> 'auto'
+    UNION ALL
+    SELECT line.asked, greatest(p.retried_by, p.superseded_by), line.session FROM line JOIN aerie.proposals p ON p.id = line.last
+    WHERE p.retried_by > p.id OR (p.superseded_by > p.id AND p.outcome <> '')
+)
+SELECT min(line.asked)::bigint AS asked, p.id AS last FROM line JOIN aerie.proposals p ON p.id = line.last
+WHERE p.state IN ('applied', 'failed', 'rejected', 'expired', 'stale') AND p.retried_by = 0 AND p.superseded_by = 0
+    AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id AND (t.audience = @audience OR line.session IS DISTINCT FROM @audience))
+GROUP BY p.id ORDER BY p.id LIMIT 20;
+
+-- name: PendingFrom :many
+SELECT * FROM aerie.proposals WHERE state = 'pending' AND origin @> @origin ORDER BY id;
 
 -- name: UntoldRecords :many
 SELECT p.* FROM aerie.proposals p
 WHERE p.decided_at > @since::timestamptz AND p.decided_at < @before::timestamptz AND p.state = 'applied' AND p.decided_via = 'auto'
-    AND p.card @> '{"observed": true}' AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id)
+    AND p.card @> '{"observed": true}' AND NOT p.wording @> '{"announced": true}'
+    AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id)
 ORDER BY p.id;
 
 -- name: MarkTold :exec

@@ -13,3 +13,16 @@ UPDATE aerie.agent_jobs SET cards = cards || jsonb_build_object(@job::text, @car
 
 -- name: ForgetCard :exec
 UPDATE aerie.agent_jobs SET cards = cards - @job::text WHERE store = @store;
+
+-- name: CountPasses :one
+SELECT count(*) FROM aerie.job_passes WHERE asked <> 'null' AND passed_at > @since;
+
+-- name: Pass :exec
+WITH forgotten AS (DELETE FROM aerie.job_passes old WHERE old.passed_at <= @since)
+INSERT INTO aerie.job_passes (store, job, asked, passed_at) VALUES (@store, @job, @asked, @now);
+
+-- name: OpenPasses :many
+SELECT id, job, asked FROM aerie.job_passes WHERE store = @store AND NOT used AND passed_at > @since ORDER BY id;
+
+-- name: UsePass :exec
+UPDATE aerie.job_passes SET used = true WHERE id = @id;

@@ -28,8 +28,8 @@ type Connection struct {
 }
 
 // Locate fills in where the agent, the program and the home are.
-func (c *Connection) Locate(home homedir.Home, settings *config.Settings) (err error) {
-	place, _ := c.Agent.Find(settings.Roots, os.Environ())
+func (c *Connection) Locate(home homedir.Home, settings *config.Settings, environ []string) (err error) {
+	place, _ := c.Agent.Find(settings.Roots, environ)
 	c.Dir, c.Environ = place.Dir, place.Environ
 	if c.Project, err = fspath.Expand(c.Project, "."); err != nil {
 		return err

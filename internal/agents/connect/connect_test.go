@@ -101,6 +101,9 @@ func TestWhatIsWritten(t *testing.T) {
   pre_llm_call:
     - command: /bin/aerie hook --agent hermes
       timeout: 60
+  on_session_end:
+    - command: /bin/aerie hook --agent hermes
+      timeout: 60
 model: x
 mcp_servers:
   aerie:
@@ -133,6 +136,9 @@ hooks:
   pre_llm_call:
     - command: /bin/aerie hook --agent hermes
       timeout: 60
+  on_session_end:
+    - command: /bin/aerie hook --agent hermes
+      timeout: 60
 `},
 		{known.ClaudeCode, `{
   "hooks": {
@@ -157,6 +163,17 @@ hooks:
       }
     ],
     "UserPromptSubmit": [
+      {
+        "hooks": [
+          {
+            "type": "command",
+            "command": "/bin/aerie hook --agent claude-code",
+            "timeout": 60
+          }
+        ]
+      }
+    ],
+    "Stop": [
       {
         "hooks": [
           {

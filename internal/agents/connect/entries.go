@@ -86,7 +86,7 @@ func (c Connection) editServer(d *layout.Document) error {
 	return d.Set(path, want)
 }
 
-// editHooks has the agent call the hook before each tool and each turn.
+// editHooks has the agent call the hook before each tool, and before and after each turn.
 func (c Connection) editHooks(d *layout.Document) error {
 	switch link := c.Agent.Link; {
 	case link.Plugin != nil && c.Remove:
@@ -94,9 +94,9 @@ func (c Connection) editHooks(d *layout.Document) error {
 	case link.Plugin != nil:
 		return link.Plugin.Enable(d, c.hookWords())
 	case c.Remove: // in the opposite order, so that the earlier bytes come back
-		return errors.Join(c.editHook(d, link.TurnEvent), c.editHook(d, link.ToolEvent))
+		return errors.Join(c.editHook(d, link.EndEvent), c.editHook(d, link.TurnEvent), c.editHook(d, link.ToolEvent))
 	default:
-		return errors.Join(c.editHook(d, link.ToolEvent), c.editHook(d, link.TurnEvent))
+		return errors.Join(c.editHook(d, link.ToolEvent), c.editHook(d, link.TurnEvent), c.editHook(d, link.EndEvent))
 	}
 }
 
@@ -161,7 +161,7 @@ func (c Connection) editAllowlist(d *layout.Document) (err error) {
 			err = errors.Join(err, d.Remove(entry))
 		}
 	}
-	for _, event := range []string{c.Agent.Link.ToolEvent, c.Agent.Link.TurnEvent} {
+	for _, event := range c.Agent.Link.Events() {
 		if !c.Remove && !accepted(d, event, command) {
 			err = errors.Join(err, d.Set(approvals.To(layout.Index(d.Len(approvals))), approval{event, command}))
 		}

@@ -46,7 +46,7 @@ func Inspect(a *known.Agent, place known.Place) (found Installed, _ error) {
 	allowlist, unreadable := known.ReadSettings(layout.JSON, filepath.Join(place.Dir, link.Allowlist))
 	return Installed{
 		Command:  hook.words,
-		Outdated: !slices.Contains(hook.words, "--agent") || d.Text(hook.entry.To("matcher")) != Matcher(a) || len(ownHooks(link, d, link.TurnEvent, program)) == 0,
+		Outdated: !slices.Contains(hook.words, "--agent") || d.Text(hook.entry.To("matcher")) != Matcher(a) || slices.ContainsFunc(link.Events(), func(event string) bool { return len(ownHooks(link, d, event, program)) == 0 }),
 		Skipped:  link.Allowlist != "" && (unreadable != nil || !accepted(allowlist, link.ToolEvent, d.Text(hook.path.To("command")))),
 	}, nil
 }

@@ -16,13 +16,11 @@ const (
 
 func (c Connection) paragraph() string {
 	return opening + `
-Aerie governs your instructions, memory, skills, settings and schedule, and the owner's database.
-When you change one with your own tools, the call is stopped and becomes a proposal: the owner
-sees the diff and decides. Never use a shell for such a change. The MCP server aerie also has
-propose_edit for any governed file, which you first read with its read_file, and propose_sql for
-the database. wait_for_decision tells you the owner's answer.
-The error "Read-only file system" (or "Device or resource busy", or on a Mac "Operation not
-permitted") on such a file means that it is governed: propose the change.
+Aerie governs your instructions, skills, settings and schedule, and records your memory. Change them
+with your own tools, never a shell. A call that is stopped becomes a proposal for the owner. The MCP
+server aerie also has read_file, propose_edit, propose_sql and wait_for_decision.
+"Read-only file system", "Device or resource busy" or "Operation not permitted" means that a file is
+governed: propose the change. A skill can keep its data in ` + known.DataFolder + `/NAME instead.
 If a change is blocked, refused or rejected, say so. Do not retry it or look for another way.
 ` + c.Agent.Link.Advice + closing
 }

@@ -50,6 +50,17 @@ func cursors(p *policy.Policy) (all []cursor) {
 
 func isLiteral(part string) bool { return !strings.ContainsAny(part, `*?[\`) }
 
+// matchesName is quick for the commonest parts, which are a name, or a star and an ending.
+func matchesName(part, name string) bool {
+	switch ending, starred := strings.CutPrefix(part, "*"); {
+	case !isLiteral(ending):
+		return doublestar.MatchUnvalidated(part, name)
+	case starred:
+		return strings.HasSuffix(name, ending)
+	}
+	return part == name
+}
+
 // coversAll reports whether the cursor matches all that is below its folder.
 func (c cursor) coversAll() bool { return len(c.rest) == 1 && c.rest[0] == anyFolders }
 
@@ -76,7 +87,7 @@ func step(here []cursor, name string) (naming []*change.Rule, below []cursor) {
 			below = append(below, c)
 		}
 		part, rest := c.next()
-		if part != name && part != "*" && (isLiteral(part) || !doublestar.MatchUnvalidated(part, name)) {
+		if !matchesName(part, name) {
 			continue
 		}
 		if c.rest = rest; len(rest) > 0 && !slices.ContainsFunc(below, c.same) {

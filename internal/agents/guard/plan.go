@@ -47,6 +47,8 @@ type Plan struct {
 	// Files are those that no rule names, and that change nothing while they are empty.
 	Placeholders   bool
 	Folders, Files []string
+	// Bookkeeping has the agents' own notes in closed folders, which are made too, so that they can be writable.
+	Bookkeeping []string
 
 	digest string
 	// tooWide has the folders of programs that cannot be closed.
@@ -114,6 +116,9 @@ func (p *Plan) addAgent(agent *known.Agent, settings *config.Settings, environ [
 			p.Stores = append(p.Stores, filepath.Join(home.Dir, agent.Schedule.Store))
 		}
 		p.addLoaded(under(home.Dir, slices.Concat(agent.Loads, agent.OwnLoads, agent.EnvFiles)))
+		for _, name := range agent.Bookkeeping {
+			p.Bookkeeping = append(p.Bookkeeping, home.Dir+"/"+name)
+		}
 		if len(agent.EnvFiles) > 0 && fspath.IsFolder(home.Dir) {
 			p.Files = append(p.Files, filepath.Join(home.Dir, agent.EnvFiles[0]))
 		}

@@ -66,6 +66,11 @@ func (p Plan) makePlaceholders() {
 			_ = os.MkdirAll(dir, 0o700)
 		}
 	}
+	for _, path := range p.Bookkeeping {
+		if dir, name := filepath.Split(path); os.MkdirAll(dir, 0o700) == nil && name != "" && !fspath.Exists(path) {
+			_ = os.WriteFile(path, []byte("{}\n"), 0o600)
+		}
+	}
 	for _, file := range p.Files {
 		if fspath.Exists(file) || allows(p.Allow, file) {
 			continue

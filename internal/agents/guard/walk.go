@@ -10,6 +10,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
+	"aerie/internal/gate/skill"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/sandbox"
 )
@@ -190,7 +191,22 @@ func (s *survey) entries(dir, actual string, here []cursor, closed bool) map[str
 			kinds[entry.Name()] = entry.Type()
 		}
 	}
+	if _, isSkill := kinds[skill.File]; isSkill && closed && s.makes && dir == actual {
+		makePackageFolders(actual, kinds)
+	}
 	return kinds
+}
+
+// packageFolders has the folder into which a skill's dependencies go, by the file that lists them.
+var packageFolders = map[string]string{"package.json": "node_modules", "requirements.txt": ".venv", "pyproject.toml": ".venv"}
+
+// makePackageFolders makes those that a skill will need, and adds them to its entries.
+func makePackageFolders(dir string, kinds map[string]fs.FileMode) {
+	for list, folder := range packageFolders {
+		if _, has := kinds[list]; has && os.Mkdir(filepath.Join(dir, folder), 0o777) == nil { //nolint:gosec // The owner's umask decides.
+			kinds[folder] = fs.ModeDir
+		}
+	}
 }
 
 // needsFolder reports whether a cursor's next folder must exist beforehand: to be read-only, or to be

@@ -141,7 +141,7 @@ func TestTheNextTurnIsToldEachOutcomeOnce(t *testing.T) {
 	w.Call("owner", "POST", "/v1/proposals/2/reject", `{"reason": "too vague"}`)
 	assert.Equal(t, turn(known.Hermes, "first"), "")
 	news := turn(known.ClaudeCode, "first")
-	assert.Contains(t, news, "Proposal 1 (edit a.md) was applied", "Proposal 2 (edit b.md) was rejected", "too vague")
+	assert.Contains(t, news, "Proposal 1 (Create a.md: a) was applied", "Proposal 2 (Create b.md: a) was rejected", "too vague")
 	assert.Lacks(t, news, "Proposal 3")
 	assert.Equal(t, turn(known.ClaudeCode, "first")+turn(known.ClaudeCode, "second"), "")
 

@@ -16,10 +16,13 @@ import (
 type proposal struct {
 	intercept.Write
 	name string
+	// skill is the folder of the skill that it is about, if it is.
+	skill string
 }
 
-// add takes in what an access would do to the governed file at path.
-func (p *proposal) add(a known.Access, path string) error {
+// add takes in what an access would do to the governed file.
+func (p *proposal) add(a known.Access, r ruling) error {
+	p.Recorded = p.Recorded && r.recorded && a.Job == nil
 	if a.Job != nil {
 		job, err := a.Job()
 		p.name, p.Job = "your schedule", &job
@@ -33,7 +36,7 @@ func (p *proposal) add(a known.Access, path string) error {
 		return errors.New("the call changes no line of it")
 	}
 	for _, e := range edits {
-		e.Path = path
+		e.Path = r.governed
 		p.Edits = append(p.Edits, e)
 	}
 	return nil
@@ -42,14 +45,21 @@ func (p *proposal) add(a known.Access, path string) error {
 // file sends the proposals to the service, and returns what the agent is told. others says that the
 // call would also have written files that are not governed.
 func (h Hook) file(ctx context.Context, proposals []proposal, others bool) string {
-	several := len(proposals) > 1 || (len(proposals) == 1 && others)
 	var said []string
+	var alone string
 	for _, p := range proposals {
-		filed, err := h.File(ctx, p.Write)
-		said = append(said, verdict(p, filed, err, several))
+		filed, err := intercept.Intercepted{Passes: true}, error(nil)
+		if len(p.Edits) > 0 || p.Job != nil {
+			filed, err = h.File(ctx, p.Write)
+		}
+		if filed.Passes || (err != nil && p.Recorded && looksHarmless(ctx, p.Edits)) {
+			others = true
+			continue
+		}
+		said, alone = append(said, verdict(p, filed, err, true)), verdict(p, filed, err, false)
 	}
-	if !several {
-		return strings.Join(said, "")
+	if len(said) == 0 || (len(said) == 1 && !others) {
+		return alone
 	}
 	lead := "Aerie stopped this patch of governed files; the owner has been asked about each that is pending. " + stayPut
 	if others {
@@ -74,6 +84,9 @@ func verdict(asked proposal, p intercept.Intercepted, err error, briefly bool) s
 		return fmt.Sprintf("Done: Aerie has applied this change to %s itself, as proposal %d, so the file has it now. Do not retry.", name, p.ID)
 	case p.State.Open() && asked.Job != nil:
 		return fmt.Sprintf("Not done yet: %s is governed by Aerie. Your change is proposal %d, and the owner has been asked. %s Aerie makes it once the owner confirms.", name, p.ID, stayPut)
+	case p.State.Open() && asked.skill != "":
+		return fmt.Sprintf("Not written yet: %s is governed by Aerie. Your change is proposal %d, and the owner is asked when your turn ends. %s "+
+			"Go on with this skill: all that you do to it joins that proposal, and you can read it back.", name, p.ID, stayPut)
 	case p.State.Open():
 		return fmt.Sprintf("Not written yet: %s is governed by Aerie. Your change is proposal %d, and the owner has been asked. %s "+
 			"Further edits to this file build on it, though the file shows none of them until the owner confirms.", name, p.ID, stayPut)

@@ -2,15 +2,12 @@ package hook_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
-	"aerie/internal/agents/hook"
 	"aerie/internal/agents/known"
 	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/gate/gatetest"
-	"aerie/internal/gate/intercept"
 	"aerie/internal/platform/assert"
 )
 
@@ -18,14 +15,11 @@ const hermesRules = `  - {match: "hermes:skills/**", tier: approval}
   - {match: "hermes:cron/jobs.json", tier: deny}
 `
 
-// hermesCalls runs the hook on a call by the Hermes whose folder is the root hermes, and returns why it is blocked.
-func hermesCalls(w *apptest.World, tool, input string) string {
-	h := hook.Hook{
-		Home: w.Home, Agent: known.Hermes, Environ: []string{"HERMES_HOME=" + w.Path("hermes"), "DESK=" + w.Path("os")},
-		File: route[intercept.Write, intercept.Intercepted](w, "/v1/hook"),
-	}
-	return h.Answer(w.T.Context(), strings.NewReader(fmt.Sprintf(
-		`{"hook_event_name": "pre_tool_call", "session_id": "a", "cwd": %q, "tool_name": %q, "tool_input": %s}`, w.Dir, tool, input))).Blocked
+// hermesCalls runs the hook on a call of Hermes's, and returns why it is blocked.
+func hermesCalls(w *apptest.World, tool, input string) string { return calledIn(w, "a", tool, input) }
+
+func calledIn(w *apptest.World, session, tool, input string) string {
+	return answer(w, known.Hermes, "pre_tool_call", session, tool, input).Blocked
 }
 
 func TestASkillsOperationsAreOneProposal(t *testing.T) {

@@ -27,9 +27,17 @@ func hooked(w *apptest.World, session, tool, input string) string {
 
 // answer runs the hook as `aerie hook --agent` does.
 func answer(w *apptest.World, agent *known.Agent, event, session, tool, input string) hook.Answer {
-	h := hook.Hook{Home: w.Home, Agent: agent, File: route[intercept.Write, intercept.Intercepted](w, "/v1/hook"), News: route[intercept.Conversation, intercept.News](w, "/v1/hook/news")}
-	return h.Answer(w.T.Context(), strings.NewReader(fmt.Sprintf(
+	return hookFor(w, agent).Answer(w.T.Context(), strings.NewReader(fmt.Sprintf(
 		`{"hook_event_name": %q, "session_id": %q, "cwd": %q, "tool_name": %q, "tool_input": %s}`, event, session, w.Dir, tool, input)))
+}
+
+// hookFor returns the hook of an agent whose folder, if it is Hermes, is the root hermes.
+func hookFor(w *apptest.World, agent *known.Agent) hook.Hook {
+	return hook.Hook{
+		Home: w.Home, Agent: agent, Environ: []string{"HERMES_HOME=" + w.Path("hermes"), "DESK=" + w.Path("os")},
+		File: route[intercept.Write, intercept.Intercepted](w, "/v1/hook"), News: route[intercept.Conversation, intercept.News](w, "/v1/hook/news"),
+		Waiting: route[intercept.Conversation, intercept.Waiting](w, "/v1/hook/waiting"), Done: route[intercept.Conversation, struct{}](w, "/v1/hook/done"),
+	}
 }
 
 func route[In, Out any](w *apptest.World, path string) func(context.Context, In) (Out, error) {

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"aerie/internal/change"
 )
@@ -32,7 +34,7 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 	case proposal.Observed:
 		return nil, p.changedAgain(jobs)
 	case !same(jobs.now[p.ID], p.Before):
-		return nil, &change.MovedError{Cause: "the job changed after its card was posted"}
+		return nil, p.moved(jobs)
 	}
 	if err := onPath(s.agent.Program); err != nil {
 		return nil, err
@@ -44,6 +46,42 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 		return nil, &change.MovedError{Cause: "the job can no longer be made: " + err.Error()}
 	}
 	return nil, nil
+}
+
+// moved asks for the same change to the job as it is now, unless the two changes touch the same field.
+func (p payload) moved(jobs state) *change.MovedError {
+	moved, now := &change.MovedError{Cause: "the job changed after its card was posted"}, jobs.now[p.ID]
+	if now == nil || p.Before == nil || p.After == nil {
+		return moved
+	}
+	conflict := false
+	edit := &change.JobEdit{
+		Agent: p.Agent, Folder: p.Folder, Job: p.ID, Settings: map[string]string{},
+		Name:   changed(p.Before.Name, p.After.Name, now.Name, &conflict),
+		Prompt: changed(p.Before.Prompt, p.After.Prompt, now.Prompt, &conflict),
+		When:   changed(p.Before.When, p.After.When, now.When, &conflict),
+		Paused: changed(p.Before.Paused, p.After.Paused, now.Paused, &conflict),
+	}
+	for _, key := range slices.Concat(slices.Collect(maps.Keys(p.Before.Settings)), slices.Collect(maps.Keys(p.After.Settings))) {
+		if value := changed(p.Before.Settings[key], p.After.Settings[key], now.Settings[key], &conflict); value != nil {
+			edit.Settings[key] = *value
+		}
+	}
+	if !conflict {
+		// What has become of a reminder since was recorded, and so has had no yes.
+		approved := jobs.approved[p.ID]
+		moved.Rebased, moved.MayKeepYes = &change.Request{Kind: change.KindJob, Job: edit}, same(now, approved) && !approved.Reminder
+	}
+	return moved
+}
+
+// changed returns a field's new value if it has one, and notes a conflict if the field has since been given a third.
+func changed[Value comparable](before, after, now Value, conflict *bool) *Value {
+	if before == after {
+		return nil
+	}
+	*conflict = *conflict || (now != before && now != after)
+	return &after
 }
 
 // changedAgain returns a *change.MovedError if a job is no longer as the watcher found it.
@@ -83,6 +121,9 @@ func (t *Target) Apply(ctx context.Context, proposal change.Proposal) (change.Re
 			return change.Result{}, fmt.Errorf("%w; it cannot be put back yet: %w: %w", failure, err, change.ErrUnsettled)
 		}
 		return change.Result{}, failure
+	}
+	if made != nil {
+		made.Reminder = proposal.Recorded()
 	}
 	if err := t.approve(ctx, s, p.ID, made); err != nil {
 		return change.Result{}, errors.Join(err, change.ErrUnsettled)

@@ -36,6 +36,8 @@ type Target struct {
 	store  *store.Queries
 	// changing is held while a store and its approved jobs may disagree because of Aerie's own work.
 	changing sync.Mutex
+	// passing is held while reminders are counted.
+	passing sync.Mutex
 	// looked has what the watcher last saw of each store.
 	looked sync.Map
 }

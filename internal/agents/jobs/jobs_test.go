@@ -110,7 +110,7 @@ func started(t *testing.T) *world {
 
 func (w *world) ask(edit change.JobEdit) gatetest.Result {
 	edit.Agent, edit.Folder = "own", w.Path("hermes")
-	return w.Submit(change.Request{Kind: change.KindJob, Title: jobs.Title(edit), Job: &edit})
+	return w.Submit(change.Request{Kind: change.KindJob, Untitled: true, Job: &edit})
 }
 
 // seen lets the watcher look, after which there must be that many proposals. It returns the last.
@@ -266,4 +266,16 @@ func TestAStoreThatCannotBeListedIsAFault(t *testing.T) {
 	w.seen(0)
 	found, _ = w.target.Probe(t.Context())
 	assert.Equal(t, len(found), 0)
+}
+
+func TestChangesToOtherPartsOfAJobKeepTheirYes(t *testing.T) {
+	w := started(t)
+	w.ask(change.JobEdit{Job: "tea", Prompt: new("Make green tea.")})
+	w.ask(change.JobEdit{Job: "tea", When: &change.When{Cron: "0 17 * * *", Zone: "UTC"}})
+	w.ask(change.JobEdit{Job: "tea", Prompt: new("Make coffee.")})
+	assert.Equal(t, w.Get(1).Title, `Change the job "Tea"`)
+	w.Expect(w.Decide("approve", 1), nil, change.Applied)
+	w.Expect(w.Decide("approve", 2), nil, change.Applied)
+	w.Expect(w.Decide("approve", 3), change.ErrConflict, change.Stale)
+	assert.Equal(t, w.prompts()+w.jobs()[0].When.Cron, "Make green tea.0 17 * * *")
 }

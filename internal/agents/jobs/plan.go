@@ -7,9 +7,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
+	"aerie/internal/change/text"
 	"aerie/internal/gate/check"
 )
 
@@ -38,16 +40,32 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (plan change.Plan
 		return plan, change.Errorf(change.ErrNoChange, "that changes nothing in the jobs of %s", s.agent.Title).Hintf("list them to see what is there")
 	}
 	p.ID = cmp.Or(p.Before, p.After).ID
-	file := change.FileChange{Path: change.Path{Name: "the job"}, Before: written(p.Before), After: written(p.After)}
+	file := asFile(p.Before, p.After)
 	plan = change.Plan{
 		Locks: []string{s.path.Name}, Least: change.Approval, Why: "it changes what " + s.agent.Title + " does on its own schedule",
 		Diff: diff.Unified("job", file.Before, file.After), OtherFiles: []change.FileChange{file}, Wording: change.Wording{DiffTitle: "The job, in " + s.path.Name},
-		Findings: slices.Concat(check.Invisible(ctx, file), check.Credential(ctx, file)),
+		Findings: findings(ctx, p.Before, p.After),
 		Sections: []change.Section{{Title: "Schedule", Body: describe(p.Before, p.After, s.zone(), t.LocalNow()), Leads: true}},
 		Again:    p.request(p.Before, p.After),
 	}
+	plan.Title = title(p.Before, p.After, len(plan.Findings) > 0, s.zone(), t.LocalNow())
+	cancels := req.Origin.Actor.Owner && p.After == nil && jobs.approved[p.ID] != nil && jobs.approved[p.ID].Reminder
+	// The store may have changed since the watcher read it.
+	if cancels || (req.Outside == change.WatchRecord && (p.After == nil || s.isReminder(*p.After))) {
+		plan.Least, plan.Why, plan.Wording.Announced = change.Free, "it is a reminder", true
+		plan.Title = reminderTitle(p.Before, p.After, t.LocalNow())
+	}
 	plan.Payload, err = change.Encode(p)
 	return plan, err
+}
+
+func asFile(before, after *change.Job) change.FileChange {
+	return change.FileChange{Path: change.Path{Name: "the job"}, Before: written(before), After: written(after)}
+}
+
+func findings(ctx context.Context, before, after *change.Job) []change.Finding {
+	file := asFile(before, after)
+	return slices.Concat(check.Invisible(ctx, file), check.Credential(ctx, file), check.Payload(ctx, file))
 }
 
 // payload is the job before and after. A job that is nil does not exist.
@@ -118,15 +136,25 @@ func named(jobs byID, name string) (*change.Job, error) {
 	return found[0], nil
 }
 
-// Title says in a few words what an edit does.
-func Title(edit change.JobEdit) string {
-	switch {
-	case edit.Remove:
-		return "remove the job " + edit.Job
-	case edit.Job != "":
-		return "change the job " + edit.Job
-	case edit.Name != nil && *edit.Name != "":
-		return fmt.Sprint("add the job ", *edit.Name)
+// title says in a few words what becomes of a job. It quotes no text that is flagged.
+func title(before, after *change.Job, flagged bool, zone string, now time.Time) string {
+	job := cmp.Or(after, before)
+	name := `"` + text.Line(cmp.Or(job.Name, job.Prompt, job.ID), 50) + `"`
+	when, _ := timing(job.When, zone, now)
+	if flagged {
+		name = "that a check warns of"
 	}
-	return "add a job"
+	switch {
+	case before == nil:
+		return fmt.Sprintf("Add the job %s: %s", name, when)
+	case after == nil:
+		return "Remove the job " + name
+	case after.Paused && !before.Paused:
+		return "Pause the job " + name
+	case before.Paused && !after.Paused:
+		return "Resume the job " + name
+	case before.When != after.When:
+		return fmt.Sprintf("Change the job %s to run %s", name, when)
+	}
+	return "Change the job " + name
 }

@@ -83,15 +83,27 @@ func (t *Target) judgeJob(ctx context.Context, s schedule, jobs state, id string
 		}
 	}
 	job := cmp.Or(now, approved, &change.Job{})
-	p, err := t.Gate.Observe(ctx, s.path.Name, change.Request{
+	req := change.Request{
 		Kind: change.KindJob, Outside: change.WatchNotify, Replaces: card, Job: &change.JobEdit{Agent: s.agent.Name, Folder: s.place.Dir, Job: id},
 		Title:  text.Line(fmt.Sprintf("outside change to %s's job %s", s.agent.Title, cmp.Or(job.Name, id)), change.MaxTitle),
 		Reason: "This was changed outside Aerie, and is in force until you decide.",
-	})
+	}
+	pass, err := t.passFor(ctx, s, approved, now)
 	if err != nil {
 		return err
 	}
-	if p.ID == 0 {
+	if pass != 0 && card == 0 {
+		req.Outside, req.Untitled, req.Origin.Actor.Name = change.WatchRecord, true, s.agent.Name
+		req.Reason = s.agent.Title + " did this with its own tool, in a conversation."
+	}
+	p, err := t.Gate.Observe(ctx, s.path.Name, req)
+	if err == nil && pass != 0 {
+		err = t.store.UsePass(ctx, pass)
+	}
+	if err != nil {
+		return err
+	}
+	if p.ID == 0 || p.Recorded() {
 		return t.store.ForgetCard(ctx, store.ForgetCardParams{Store: s.path.Name, Job: id})
 	}
 	return t.store.KeepCard(ctx, store.KeepCardParams{Store: s.path.Name, Job: id, Card: p.ID})

@@ -18,6 +18,7 @@ import (
 	"aerie/internal/gate/check"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/globs"
 	"aerie/internal/platform/layout"
 )
 
@@ -51,6 +52,8 @@ type Agent struct {
 	Loads, OwnLoads []string
 	// EnvFiles are those in its folder from which it takes its environment. The first is its .env.
 	EnvFiles []string
+	// Bookkeeping has its own notes among its skills. The guard makes them, since Linux can open only what exists. A folder ends in a slash.
+	Bookkeeping []string
 	// RunsInDocker, if set, reports whether its settings have it run its commands there.
 	RunsInDocker func(Place) bool
 	// Tools has each tool that names a file or changes the agent. The hook lets any other pass.
@@ -107,6 +110,8 @@ type Preset struct {
 	// Root is what the settings usually call its folder.
 	Root  string
 	Rules func() []Rule
+	// Asked has what it asked about, and now records, in a home that an earlier release made.
+	Asked config.Asks
 }
 
 // ProjectRoot is what the settings call a Place's Project. It has no usual place, so it is left out unless the owner gives it.
@@ -122,6 +127,8 @@ type Rule struct {
 	Tier   change.Tier
 	Watch  change.Watch
 	Hidden bool
+	// Memory marks the files in which it remembers. They are recorded, unless the preset's entry has `memory: ask`.
+	Memory bool
 	// Label starts the subject of a commit.
 	Label string
 	// Health is a command that runs the agent's own check. A preset sets it only if it finds the program.
@@ -133,10 +140,28 @@ type Rule struct {
 // litter is what programs leave beside skills and scripts, and rewrite as they run.
 var litter = []string{"**/{.DS_Store,__pycache__,node_modules,.venv}/**", "**/skills/.*/**"}
 
+// workingData is what a skill's scripts write as they run, below the folders that match under.
+func workingData(under string) []string {
+	return []string{under + "**/{data,state,cache}.json", under + "**/*.{log,jsonl}", under + "**/*.{db,sqlite,sqlite3}{,-wal,-shm,-journal}"}
+}
+
+// IsWorkingData reports whether a pattern, with no braces, is one by which a preset passes over what skills write as they run.
+func IsWorkingData(pattern string) bool {
+	return slices.ContainsFunc(workingData(""), func(data string) bool {
+		return slices.ContainsFunc(globs.Alternatives(data), func(end string) bool { return strings.HasSuffix(pattern, end) })
+	})
+}
+
+// skillLitter is all that is no part of a skill, for a rule that covers skills among other things.
+var skillLitter = slices.Concat(litter, workingData("**/*skills/"))
+
+// DataFolder is where a skill can keep what it cannot write beside its own files.
+const DataFolder = "~/.local/share/skill-data"
+
 // sharedSkills returns the rules for a root that is itself a folder of skills.
 func sharedSkills(except ...string) func() []Rule {
 	return func() []Rule {
-		return []Rule{{What: "More skills that it loads.", Match: "**", Except: except, Tier: change.Approval, Watch: change.WatchNotify}}
+		return []Rule{{What: "More skills that it loads.", Match: "**", Except: slices.Concat(except, workingData("")), Tier: change.Approval, Watch: change.WatchNotify}}
 	}
 }
 
@@ -162,8 +187,8 @@ type Link struct {
 	ProjectServers          string
 	AddServer, RemoveServer string
 
-	// ToolEvent is the hook_event_name that comes before a tool, and TurnEvent the one before a turn.
-	ToolEvent, TurnEvent string
+	// ToolEvent is the hook_event_name that comes before a tool, TurnEvent the one before a turn, and EndEvent the one after it.
+	ToolEvent, TurnEvent, EndEvent string
 	// Tell returns what the hook prints at TurnEvent, for the model to be told the news.
 	Tell func(news string) []byte
 	// Block, if set, returns what the hook must print besides its exit status, for a call to be blocked.
@@ -179,6 +204,9 @@ type Link struct {
 	// Plugin stands in for Hooks, in an agent that has no command hook.
 	Plugin *Plugin
 }
+
+// Events lists those at which the agent calls the hook.
+func (l Link) Events() []string { return []string{l.ToolEvent, l.TurnEvent, l.EndEvent} }
 
 // Plugin is a program that the agent loads, and that passes each event to the hook.
 type Plugin struct {
@@ -206,6 +234,14 @@ type Schedule struct {
 	// Check returns the job as List would return it once it is made, or says why the agent's command cannot make it.
 	// before is nil for a new job.
 	Check func(place Place, before *change.Job, after change.Job) (change.Job, error)
+	// OnlyPrompts reports whether a job does no more than give the agent its prompt: it has no script, for one.
+	OnlyPrompts func(change.Job) bool
+	// AnswersAsker reports whether a new job, as Check returned it, answers in the conversation that asks for it.
+	AnswersAsker func(job change.Job, session string) bool
+	// Fulfils reports whether a reminder that is in the store answers as the one that was asked for would.
+	Fulfils func(asked, made change.Job) bool
+	// InRun reports whether a call comes from a scheduled run.
+	InRun func(Call) bool
 	// Change turns before into after with the agent's own command. Either may be nil.
 	Change func(ctx context.Context, run Run, place Place, before, after *change.Job) error
 }

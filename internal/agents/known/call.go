@@ -31,8 +31,36 @@ type Call struct {
 	// Profile says which of the agent's homes or personas made the call, where it has several.
 	Profile string `json:"profile,omitempty"`
 
+	// Trigger says what started the turn, for an agent that tells.
+	Trigger string `json:"trigger,omitempty"`
 	// Place is filled in by the hook, from the agent's environment.
 	Place Place `json:"-"`
+	// Waiting, if set, asks the service for the files of the skills that this conversation has proposed.
+	Waiting func() []intercept.WaitingFile `json:"-"`
+}
+
+// WaitingSkills returns what Waiting does, or nothing.
+func (c Call) WaitingSkills() []intercept.WaitingFile {
+	if c.Waiting == nil {
+		return nil
+	}
+	return c.Waiting()
+}
+
+// read returns a file as this conversation has left it: as it waits if it is part of a skill, and else as it is on disk.
+func (c Call) read(written string) (change.Version, error) {
+	path, err := fspath.Expand(written, c.Dir)
+	if err != nil {
+		return change.Version{}, err
+	}
+	if strings.Contains(path, "skills/") {
+		for _, f := range c.WaitingSkills() {
+			if f.Path == path || f.File == path {
+				return change.Version{Exists: !f.Deleted, Text: f.Text}, nil
+			}
+		}
+	}
+	return ReadFile(path)
 }
 
 // Tool says what a call would do. An error blocks the call, and is shown to the agent.
@@ -103,11 +131,7 @@ func cannotFile(path, advice string) Access {
 // rewrites is the access of a change that depends on the file's text, which is empty if there is none.
 func rewrites(call Call, path string, edit func(text string) ([]intercept.LooseEdit, error)) Access {
 	return Access{Path: path, Edits: func() ([]intercept.LooseEdit, error) {
-		whole, err := fspath.Expand(path, call.Dir)
-		if err != nil {
-			return nil, err
-		}
-		file, err := ReadFile(whole)
+		file, err := call.read(path)
 		if err != nil {
 			return nil, err
 		}
@@ -170,11 +194,7 @@ func moves(call Call, from, to string, edits ...intercept.LooseEdit) []Access {
 		}
 	}
 	target.Edits = func() ([]intercept.LooseEdit, error) {
-		path, err := fspath.Expand(from, call.Dir)
-		if err != nil {
-			return nil, err
-		}
-		moved, err := ReadFile(path)
+		moved, err := call.read(from)
 		if err != nil {
 			return nil, fmt.Errorf("%s cannot be moved: %w", from, err)
 		}

@@ -19,7 +19,7 @@ var ClaudeCode = &Agent{
 	Name: "claude-code", Title: "Claude Code", Program: "claude", Root: "claude", UsualFolder: "~/.claude", FolderVariable: "CLAUDE_CONFIG_DIR",
 	Installed: claudeRelease,
 	Newest:    "2.1",
-	Presets:   []Preset{{"claude-code", "claude", claudeRules}, {"claude-code-project", ProjectRoot, claudeProjectRules}},
+	Presets:   []Preset{{Name: "claude-code", Root: "claude", Rules: claudeRules}, {Name: "claude-code-project", Root: ProjectRoot, Rules: claudeProjectRules}},
 	Folders:   claudeFolders,
 	Code:      []string{"local"}, Packages: claudePackages,
 	Loads: []string{"CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".mcp.json"}, OwnLoads: []string{"settings.json", "settings.local.json"},
@@ -31,7 +31,7 @@ var ClaudeCode = &Agent{
 		Settings: "settings.json", Format: layout.JSON, Servers: layout.Path{"mcpServers"}, ProjectServers: ".mcp.json",
 		AddServer: "claude mcp add --scope user aerie --", RemoveServer: "claude mcp remove aerie",
 		Instructions: func(p Place) string { return filepath.Join(p.Dir, "CLAUDE.md") },
-		ToolEvent:    "PreToolUse", TurnEvent: "UserPromptSubmit", Hooks: layout.Path{"hooks"}, Grouped: true,
+		ToolEvent:    "PreToolUse", TurnEvent: "UserPromptSubmit", EndEvent: "Stop", Hooks: layout.Path{"hooks"}, Grouped: true,
 		Tell: func(news string) []byte { return []byte(news) },
 		Read: func(path string) (string, map[string]string) { return "Read", map[string]string{"file_path": path} },
 	},
@@ -55,9 +55,9 @@ const claudePrograms = "{commands,agents,skills,hooks,workflows}/**"
 func claudeRules() []Rule {
 	return []Rule{
 		{What: "Its instructions.", Match: "{CLAUDE.md,loop.md,rules/**,output-styles/**}", Except: litter, Tier: change.Free, Watch: change.WatchNotify},
-		{What: "The notes that it keeps as it works.", Match: "{projects/*/memory,agent-memory}/**/*.md", Tier: change.Free, Watch: change.WatchRecord},
+		{What: "The notes that it keeps as it works.", Match: "{projects/*/memory,agent-memory}/**/*.md", Tier: change.Free, Watch: change.WatchRecord, Memory: true},
 		{What: "Its model, permissions, hooks, plugins and MCP servers.", Match: "{settings*.json,.mcp.json}", Tier: change.Approval, Watch: change.WatchNotify},
-		{What: "What can grant tools or run programs.", Match: claudePrograms, Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "What can grant tools or run programs.", Match: claudePrograms, Except: skillLitter, Tier: change.Approval, Watch: change.WatchNotify},
 		{What: "Its plugins' code, which it updates by itself.", Match: "plugins/{cache,marketplaces}/**", Tier: change.Approval},
 		{What: "Its secrets.", Match: "{.credentials.json,.claude.json,backups/**}", Tier: change.Deny, Hidden: true},
 	}
@@ -66,9 +66,9 @@ func claudeRules() []Rule {
 func claudeProjectRules() []Rule {
 	return []Rule{
 		{What: "A project's instructions.", Match: "{CLAUDE.md,CLAUDE.local.md,AGENTS.md,.claude/CLAUDE.md,.claude/loop.md,.claude/rules/**,.claude/output-styles/**}", Except: litter, Tier: change.Free, Watch: change.WatchNotify},
-		{What: "The notes that it keeps there.", Match: ".claude/{agent-memory,agent-memory-local}/**/*.md", Tier: change.Free, Watch: change.WatchRecord},
+		{What: "The notes that it keeps there.", Match: ".claude/{agent-memory,agent-memory-local}/**/*.md", Tier: change.Free, Watch: change.WatchRecord, Memory: true},
 		{What: "The project's settings, jobs and programs.", Match: "{.mcp.json,.claude/settings*.json,.claude/scheduled_tasks.json}", Tier: change.Approval, Watch: change.WatchNotify},
-		{Match: ".claude/" + claudePrograms, Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
+		{Match: ".claude/" + claudePrograms, Except: skillLitter, Tier: change.Approval, Watch: change.WatchNotify},
 		{What: "The project's secrets.", Match: ".env", Tier: change.Deny, Hidden: true},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/gate/intercept"
+	"aerie/internal/platform/config"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/layout"
 )
@@ -20,7 +21,11 @@ var Hermes = &Agent{
 	ModelKeys: []string{"model.default", "model.model", "model"}, ProviderKeys: []string{"model.provider", "model.base_url"},
 	Installed: hermesRelease, Newest: "0.21",
 	Profiles: "profiles/*",
-	Presets:  []Preset{{"hermes", "hermes", hermesRules}, {"hermes-skills", "hermes-skills", sharedSkills(hermesLitter("")...)}},
+	Presets: []Preset{
+		{Name: "hermes", Root: "hermes", Rules: hermesRules, Asked: config.Asks{Memory: config.Ask, Reminders: config.Ask}},
+		{Name: "hermes-skills", Root: "hermes-skills", Rules: sharedSkills(hermesLitter("")...)},
+	},
+	Bookkeeping: []string{"skills/.usage.json", "skills/.usage.json.lock", "skills/.curator_state", "skills/.curator_backups/", "skills/.hub/"},
 	Folders: func(p Place) map[string][]string {
 		return map[string][]string{"hermes-skills": hermesSkillFolders(p)[1:]}
 	},
@@ -37,7 +42,7 @@ var Hermes = &Agent{
 	Link: Link{
 		Settings: "config.yaml", Format: layout.YAML, Servers: layout.Path{"mcp_servers"},
 		Instructions: hermesSoul,
-		ToolEvent:    "pre_tool_call", TurnEvent: "pre_llm_call", Hooks: layout.Path{"hooks"},
+		ToolEvent:    "pre_tool_call", TurnEvent: "pre_llm_call", EndEvent: "on_session_end", Hooks: layout.Path{"hooks"},
 		Tell: func(news string) []byte { return encode(map[string]string{"context": news}) },
 		// Version 0.19 takes no notice of the exit status.
 		Block:     func(reason string) []byte { return encode(map[string]string{"decision": "block", "reason": reason}) },
@@ -54,10 +59,12 @@ func hermesSoul(p Place) string { return filepath.Join(p.Dir, "SOUL.md") }
 
 func hermesRules() []Rule {
 	rules := []Rule{
-		{What: "Its personality and memory.", Match: "{SOUL.md,AGENTS.md,USER.md,memories/MEMORY.md,memories/USER.md}", Tier: change.Free, Watch: change.WatchNotify},
+		{What: "Its personality.", Match: "{SOUL.md,AGENTS.md,USER.md}", Tier: change.Free, Watch: change.WatchNotify},
+		{What: "Its memory.", Match: "memories/{MEMORY,USER}.md", Tier: change.Free, Watch: change.WatchRecord, Memory: true},
 		{What: "Its model, approvals, hooks and MCP servers.", Match: "config.yaml", Tier: change.Approval, Watch: change.WatchNotify},
 		{Match: "shell-hooks-allowlist.json", Tier: change.Approval, Watch: change.WatchNotify},
-		{What: "What it can run.", Match: "{skills,skill-bundles,scripts,hooks,plugins}/**", Except: hermesLitter("**/skills/"), Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "What it can run.", Match: "{skills,skill-bundles,scripts,hooks,plugins}/**", Except: slices.Concat(hermesLitter("**/skills/"), workingData("**/skills/")), Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "Version 0.19 loads a skill even from among the backups.", Match: "skills/.curator_backups/**/SKILL.md", Tier: change.Approval, Watch: change.WatchNotify},
 		{What: "Other instructions that it loads when it works in its own folder.", Match: "{.hermes.md,HERMES.md,CLAUDE.md,.cursorrules}", Tier: change.Approval, Watch: change.WatchNotify},
 		{What: "Its jobs, which are proposed one by one and made with hermes cron.", Match: hermesStore, Tier: change.Deny},
 		{What: "Its secrets.", Match: "{.env,auth.json,auth/**,.anthropic_oauth.json,mcp-tokens/**,pairing/**,webhook_subscriptions.json," +

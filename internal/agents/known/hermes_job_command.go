@@ -113,7 +113,7 @@ func checkHermesJob(p Place, before *change.Job, job change.Job) (change.Job, er
 	}
 	command := installedHermesCommand(p)
 	for _, key := range slices.Sorted(maps.Keys(changedSettings(*was, job))) {
-		if !command.sets(key) {
+		if !command.sets(key) && (!slices.Contains(modelSettings, key) || hermesPython(p) == "") {
 			return job, fmt.Errorf("hermes cron cannot set %s, so leave that out", key)
 		}
 	}
@@ -166,10 +166,28 @@ func changeHermesJob(ctx context.Context, run Run, p Place, before, after *chang
 			}
 		}
 	}
+	if err := pinHermesModel(ctx, run, p, was, *after); err != nil {
+		return err
+	}
 	if was.Paused == after.Paused {
 		return nil
 	}
 	_, err := cron(map[bool]string{true: "pause", false: "resume"}[after.Paused], "--", was.ID)
+	return err
+}
+
+var modelSettings = []string{"model", "provider"}
+
+// pinHermesModel gives a job its model where the command cannot. Once its model has changed, Hermes skips each job
+// until that is done. -I keeps Python from loading anything out of the folder in which it runs, which the agent can write.
+func pinHermesModel(ctx context.Context, run Run, p Place, was, job change.Job) error {
+	const script = "import json, sys; from cron.jobs import update_job; update_job(sys.argv[1], {k: v or None for k, v in json.loads(sys.argv[2]).items()})"
+	command, changed := installedHermesCommand(p), changedSettings(was, job)
+	maps.DeleteFunc(changed, func(key, _ string) bool { return command.sets(key) || !slices.Contains(modelSettings, key) })
+	if len(changed) == 0 {
+		return nil
+	}
+	_, err := run(ctx, hermesPython(p), "-I", "-c", script, was.ID, string(encode(changed)))
 	return err
 }
 

@@ -2,6 +2,7 @@ package known
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/layout"
 )
 
 // hermesCronCall is a call of the job tool, in any version.
@@ -67,12 +69,23 @@ func (in hermesCronCall) edit(place Place, since021 bool) (edit change.JobEdit, 
 		edit.Name = in.Name
 	}
 	edit.Prompt = in.Prompt
+	in.pinModel(place)
 	if edit.Settings, err = in.settings(); err != nil || in.Schedule == "" {
 		return edit, err
 	}
 	when, err := parseHermesSchedule(in.Schedule, hermesZone(place), time.Now(), since021)
 	edit.When = &when
 	return edit, err
+}
+
+// pinModel takes the model in the form {model, provider} too. As the tool does, it then pins the present provider if none is named.
+func (in *hermesCronCall) pinModel(place Place) {
+	var pinned struct{ Model, Provider words }
+	if in.Model == nil || json.Unmarshal([]byte(*in.Model), &pinned) != nil {
+		return
+	}
+	provider := cmp.Or(pinned.Provider, words(hermesSettings(place.Dir).Text(layout.Path{"model", "provider"})), *cmp.Or(in.Provider, new(words)))
+	in.Model, in.Provider = &pinned.Model, &provider
 }
 
 // settings returns those that the call gives, under the store's names. continuity is left for checkHermesJob, which knows the job.

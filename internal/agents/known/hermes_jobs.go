@@ -20,7 +20,13 @@ import (
 
 const hermesStore = "cron/jobs.json"
 
-var hermesSchedule = &Schedule{Store: hermesStore, Zone: hermesZone, List: listHermesJobs, Check: checkHermesJob, Change: changeHermesJob}
+var hermesSchedule = &Schedule{
+	Store: hermesStore, Zone: hermesZone, List: listHermesJobs, Check: checkHermesJob, Change: changeHermesJob,
+	OnlyPrompts:  func(job change.Job) bool { return hasOnly(job, "deliver", "skills", "attach_to_session") },
+	AnswersAsker: func(job change.Job, _ string) bool { return job.Settings["deliver"] == "origin" },
+	Fulfils:      func(asked, made change.Job) bool { return asked.Settings["skills"] == made.Settings["skills"] },
+	InRun:        func(call Call) bool { return strings.HasPrefix(call.Session, "cron_") },
+}
 
 func hermesZone(p Place) string {
 	return cmp.Or(p.Getenv("HERMES_TIMEZONE"), hermesSettings(p.Dir).Text(layout.Path{"timezone"}))

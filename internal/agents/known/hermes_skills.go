@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"aerie/internal/change"
+	"aerie/internal/gate/skill"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/layout"
 )
@@ -87,8 +88,21 @@ func findSkill(home Place, name string) string {
 	return ""
 }
 
+// skillFolder is findSkill, which also knows the skills that this conversation has proposed.
+func skillFolder(call Call, name string) string {
+	if dir := findSkill(hermesHome(call), name); dir != "" {
+		return dir
+	}
+	for _, f := range call.WaitingSkills() {
+		if !f.Deleted && strings.HasSuffix(f.Path, "/"+name+"/SKILL.md") {
+			return filepath.Dir(f.Path)
+		}
+	}
+	return ""
+}
+
 func hermesViewSkill(call Call, in skillOperation) ([]Access, error) {
-	if dir := findSkill(hermesHome(call), in.Name); dir != "" {
+	if dir := skillFolder(call, in.Name); dir != "" {
 		return []Access{{Path: filepath.Join(dir, cmp.Or(in.File, "SKILL.md")), Reads: true}}, nil
 	}
 	return nil, nil
@@ -110,14 +124,14 @@ func hermesSkill(call Call, in skillCall) (all []Access, _ error) {
 	for _, decoded := range in.Operations {
 		operation := decoded.value
 		operation.Name = cmp.Or(operation.Name, in.Name)
-		dir, err := operation.folder(home, created)
+		dir, err := operation.folder(call, created)
 		switch {
 		case err != nil:
 			return mistake(err.Error())
 		case operation.Action == "delete" && len(in.Operations) > 1:
 			return mistake("delete must be the only operation of its call")
 		case operation.Action == "delete":
-			return deletesFolder(dir)
+			return deletesSkill(call, dir)
 		case operation.Action == "create":
 			created[operation.Name] = dir
 		}
@@ -132,17 +146,17 @@ func hermesSkill(call Call, in skillCall) (all []Access, _ error) {
 }
 
 // folder returns that of the operation's skill. created has the skills that earlier operations of the call make.
-func (o skillOperation) folder(home Place, created map[string]string) (string, error) {
+func (o skillOperation) folder(call Call, created map[string]string) (string, error) {
 	if !filepath.IsLocal(o.Name) || !filepath.IsLocal(cmp.Or(o.Category, ".")) || !filepath.IsLocal(cmp.Or(o.File, ".")) {
 		return "", errors.New("name, category and file_path must stay inside the skill's folder")
 	}
-	switch dir := cmp.Or(created[o.Name], findSkill(home, o.Name)); {
-	case o.Action == "create" && dir != "":
+	switch dir := cmp.Or(created[o.Name], skillFolder(call, o.Name)); {
+	case o.Action == "create" && (created[o.Name] != "" || (dir != "" && skill.Installed(dir))):
 		return "", fmt.Errorf("the skill %s exists already", o.Name)
 	case o.Action == "create":
-		return filepath.Join(newSkillsFolder(home), o.Category, o.Name), nil
+		return cmp.Or(dir, filepath.Join(newSkillsFolder(hermesHome(call)), o.Category, o.Name)), nil
 	case dir == "":
-		return "", fmt.Errorf("there is no skill %s; one that still waits for the owner cannot be changed yet", o.Name)
+		return "", fmt.Errorf("there is no skill %s; one that another conversation has proposed cannot be changed yet", o.Name)
 	default:
 		return dir, nil
 	}
@@ -166,16 +180,23 @@ func (o skillOperation) access(dir string) (Access, error) {
 	return Access{}, fmt.Errorf("the action %q is not known to Aerie", o.Action)
 }
 
-// deletesFolder returns the accesses that remove a skill's files together. What programs left among them stays.
-func deletesFolder(dir string) (all []Access, _ error) {
-	err := doublestar.GlobWalk(os.DirFS(dir), "**", func(file string, _ fs.DirEntry) error {
-		if !doublestar.MatchUnvalidated(litter[0], file) && !strings.HasPrefix(file, ".git/") {
-			access := writes(filepath.Join(dir, file), deletion)
-			access.Together = len(all) > 0
-			all = append(all, access)
+// deletesSkill returns the accesses that remove a skill's files together, those that still wait too. What programs left among them stays.
+func deletesSkill(call Call, dir string) (all []Access, _ error) {
+	stays := slices.Concat([]string{litter[0], ".git/**"}, workingData(""))
+	files, err := doublestar.Glob(os.DirFS(dir), "**", doublestar.WithFilesOnly(), doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
+	files = slices.DeleteFunc(files, func(file string) bool {
+		return slices.ContainsFunc(stays, func(glob string) bool { return doublestar.MatchUnvalidated(glob, file) })
+	})
+	for _, f := range call.WaitingSkills() {
+		if file, inside := change.Within(dir, f.Path); inside && !slices.Contains(files, file) {
+			files = append(files, file)
 		}
-		return nil
-	}, doublestar.WithFilesOnly(), doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
+	}
+	for _, file := range files {
+		access := writes(filepath.Join(dir, file), deletion)
+		access.Together = len(all) > 0
+		all = append(all, access)
+	}
 	if err == nil && len(all) == 0 {
 		err = errors.New("the skill has no files")
 	}

@@ -1,6 +1,7 @@
 package known
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,6 +36,16 @@ func hermesPackages(p Place) (folders []string) {
 		}
 	}
 	return folders
+}
+
+// hermesPython returns the Python of its virtual environment, or "".
+func hermesPython(p Place) string {
+	for _, dir := range append(programPaths(p, "hermes"), filepath.Join(filepath.Dir(cmp.Or(hermesPackage(p), "/")), "venv")) {
+		if fspath.Exists(filepath.Join(dir, "pyvenv.cfg")) {
+			return filepath.Join(dir, "bin", "python")
+		}
+	}
+	return ""
 }
 
 // npmPackages returns the node_modules that holds the package of that name, with all that the package loads.

@@ -3,6 +3,8 @@ package known
 import (
 	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -65,4 +67,9 @@ func checkTiming(was, when change.When) error {
 		return errors.New("its time has passed")
 	}
 	return nil
+}
+
+// hasOnly reports whether a job has no setting but these.
+func hasOnly(job change.Job, settings ...string) bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(job.Settings)), func(key string) bool { return !slices.Contains(settings, key) })
 }

@@ -14,6 +14,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/platform/config"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/layout"
 )
@@ -27,8 +28,9 @@ var OpenClaw = &Agent{
 	Installed: func(p Place) Release { return npmRelease(programPaths(p, "openclaw"), "openclaw") },
 	Newest:    "2026.9",
 	Presets: []Preset{
-		{"openclaw", "openclaw", openclawRules}, {"openclaw-workspace", "workspace", openclawWorkspaceRules},
-		{"openclaw-skills", "openclaw-skills", sharedSkills(litter[0], ".*/**")},
+		{Name: "openclaw", Root: "openclaw", Rules: openclawRules, Asked: config.Asks{Memory: config.Ask, Reminders: config.Ask}},
+		{Name: "openclaw-workspace", Root: "workspace", Rules: openclawWorkspaceRules, Asked: config.Asks{Memory: config.Ask}},
+		{Name: "openclaw-skills", Root: "openclaw-skills", Rules: sharedSkills(litter[0], ".*/**")},
 	},
 	Folders:  openclawFolders,
 	Packages: func(p Place) []string { return npmPackages(programPaths(p, "openclaw"), "openclaw") },
@@ -45,7 +47,7 @@ var OpenClaw = &Agent{
 		Settings: openclawFile, Format: layout.JSON5, Servers: layout.Path{"mcp", "servers"},
 		Instructions: func(p Place) string { return filepath.Join(openclawWorkspaces(p)[0], "AGENTS.md") },
 		Advice:       "If you do not see those tools, find them with tool_search for aerie, and run them with tool_call.\n",
-		ToolEvent:    "before_tool_call", TurnEvent: "before_prompt_build",
+		ToolEvent:    "before_tool_call", TurnEvent: "before_prompt_build", EndEvent: "agent_end",
 		Tell: func(news string) []byte { return []byte(news) },
 		Read: func(path string) (string, map[string]string) { return "read", map[string]string{"path": path} },
 		Plugin: &Plugin{
@@ -129,7 +131,7 @@ func openclawRules() []Rule {
 	return append([]Rule{
 		{What: "Its model, approvals, plugins and MCP servers.", Match: openclawFile, Tier: change.Approval, Watch: change.WatchNotify, Health: validate},
 		{Match: "exec-approvals.json", Tier: change.Approval},
-		{What: "What it can run.", Match: "{skills,hooks,extensions,agents/*/agent/workshop-skills}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "What it can run.", Match: "{skills,hooks,extensions,agents/*/agent/workshop-skills}/**", Except: skillLitter, Tier: change.Approval, Watch: change.WatchNotify},
 		{What: "Its secrets. The first database also has its jobs, which are proposed one by one and made through its gateway.",
 			Match: "{state/**,.env,*.key,credentials/**,identity/**,devices/**,agents/*/agent/auth*.json,agents/*/agent/*.sqlite*}", Tier: change.Deny, Hidden: true},
 	}, inFolder("workspace", openclawWorkspaceRules())...)
@@ -137,9 +139,10 @@ func openclawRules() []Rule {
 
 func openclawWorkspaceRules() []Rule {
 	return []Rule{
-		{What: "Its personality and memory.", Match: "{SOUL.md,AGENTS.md,USER.md,IDENTITY.md,MEMORY.md,TOOLS.md,HEARTBEAT.md,BOOT.md,BOOTSTRAP.md}", Tier: change.Free, Watch: change.WatchNotify},
+		{What: "Its personality.", Match: "{SOUL.md,AGENTS.md,IDENTITY.md,TOOLS.md,HEARTBEAT.md,BOOT.md,BOOTSTRAP.md}", Tier: change.Free, Watch: change.WatchNotify},
+		{What: "Its memory.", Match: "{MEMORY,USER}.md", Tier: change.Free, Watch: change.WatchRecord, Memory: true},
 		{What: "Its daily notes, which it writes all day.", Match: "{memory/**/*.md,DREAMS.md}", Tier: change.Free, Watch: change.WatchRecord},
-		{What: "What it can run from the workspace.", Match: "{skills,hooks,.agents/skills,.openclaw/extensions}/**", Except: litter, Tier: change.Approval, Watch: change.WatchNotify},
+		{What: "What it can run from the workspace.", Match: "{skills,hooks,.agents/skills,.openclaw/extensions}/**", Except: skillLitter, Tier: change.Approval, Watch: change.WatchNotify},
 		{Match: ".env", Tier: change.Deny, Hidden: true},
 	}
 }

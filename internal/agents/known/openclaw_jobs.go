@@ -19,7 +19,31 @@ import (
 
 const openclawStore = "state/openclaw.sqlite"
 
-var openclawSchedule = &Schedule{Store: openclawStore, List: listOpenClawJobs, Check: checkOpenClawJob, Change: changeOpenClawJob}
+var openclawSchedule = &Schedule{
+	Store: openclawStore, List: listOpenClawJobs, Check: checkOpenClawJob, Change: changeOpenClawJob,
+	OnlyPrompts: openclawOnlyPrompts, AnswersAsker: openclawAnswersAsker,
+	Fulfils: func(asked, made change.Job) bool { return openclawAnswersAsker(made, asked.Settings["sessionKey"]) },
+	InRun: func(call Call) bool {
+		return strings.Contains(call.Session, ":cron:") || !slices.Contains([]string{"", "user", "manual"}, call.Trigger)
+	},
+}
+
+func openclawOnlyPrompts(job change.Job) bool {
+	return slices.Contains([]string{"systemEvent", "agentTurn"}, job.Settings["payload.kind"]) && job.Settings["delivery.mode"] != "webhook" &&
+		hasOnly(job, "agentId", "sessionKey", "sessionTarget", "wakeMode", "deleteAfterRun", "description", "payload.kind", "payload.timeoutSeconds", "payload.lightContext",
+			"payload.toolsAllow", "payload.toolsAllowIsDefault", "delivery.mode", "delivery.bestEffort", "delivery.channel", "delivery.to", "delivery.accountId", "delivery.threadId")
+}
+
+// openclawAnswersAsker knows that a conversation's key names its agent, and its channel and peer if it has those.
+func openclawAnswersAsker(job change.Job, session string) bool {
+	s, parts := job.Settings, strings.Split(session, ":")
+	for _, key := range []string{"agentId", "delivery.channel", "delivery.to", "delivery.accountId", "delivery.threadId"} {
+		if s[key] != "" && s[key] != "last" && !slices.Contains(parts, strings.Trim(s[key], `"`)) {
+			return false
+		}
+	}
+	return session != "" && s["sessionKey"] == session && s["delivery.mode"] != "none" && slices.Contains([]string{"main", "current", "isolated"}, s["sessionTarget"])
+}
 
 // fields is a job, or a part of one, in OpenClaw's JSON. It has too many optional fields to name,
 // and a card must show even those that Aerie does not know.

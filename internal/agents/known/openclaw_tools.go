@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"aerie/internal/gate/intercept"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/layout"
 )
 
@@ -124,6 +125,8 @@ func openclawSkill(call Call, in workshopCall) ([]Access, error) {
 	dir := filepath.Join(call.Place.Dir, "agents", filepath.Base(cmp.Or(call.Profile, "main")), "agent", "workshop-skills", cmp.Or(name, "any"))
 	file := filepath.Join(dir, "SKILL.md")
 	switch {
+	case name != "" && (in.Action == "read" || in.Action == "prepare_patch"):
+		return []Access{{Path: file, Reads: true}}, nil
 	case slices.Contains([]string{"prepare_patch", "read", "list", "inspect", "evaluate", "reject", "quarantine", "history"}, in.Action):
 		return nil, nil
 	case name == "" || !slices.Contains([]string{"create", "update", "patch"}, in.Action):
@@ -139,7 +142,7 @@ func openclawSkill(call Call, in workshopCall) ([]Access, error) {
 		return []Access{writes(file, intercept.LooseEdit{Edit: intercept.Edit{Old: &in.Old, New: in.New}})}, nil
 	}
 	all := []Access{rewrites(call, file, func(before string) ([]intercept.LooseEdit, error) {
-		after, err := in.skillText(name, before)
+		after, err := in.skillText(name, before, fspath.Exists(file))
 		return []intercept.LooseEdit{content(&after)}, err
 	})}
 	for _, support := range in.Files {
@@ -154,7 +157,7 @@ func openclawSkill(call Call, in workshopCall) ([]Access, error) {
 }
 
 // skillText returns the whole SKILL.md. Front matter that the call leaves out is kept from the earlier text.
-func (in workshopCall) skillText(name, before string) (string, error) {
+func (in workshopCall) skillText(name, before string, installed bool) (string, error) {
 	split := func(skill string) (front, body string) {
 		if m := regexp.MustCompile(`(?s)^---\r?\n(.*?\n)---\r?\n(.*)`).FindStringSubmatch(skill); m != nil {
 			return m[1], m[2]
@@ -169,7 +172,7 @@ func (in workshopCall) skillText(name, before string) (string, error) {
 	}
 	description := cmp.Or(in.Description, front.Text(layout.Path{"description"}))
 	switch {
-	case (in.Action == "create") != (before == ""):
+	case (in.Action == "create" && installed) || (in.Action == "update" && before == ""):
 		return "", errors.New("use create for a new skill, and update for one that the workshop has")
 	case description == "" || strings.TrimSpace(body) == "":
 		return "", errors.New("it needs a description and proposal_content")

@@ -66,7 +66,8 @@ func Migration(settings *config.Settings) (edit amend.Amendment, _ error) {
 	for i := range m.found {
 		keepOwnersSay(&m.found[i].entry, m.Roots, m.Rules, m.kept(), m.found[i].untouched)
 	}
-	all := samples(slices.Concat(m.presetRules(), m.Rules))
+	// A skill's working data asks nothing in any home, unless a rule of the owner's names it.
+	all := slices.DeleteFunc(samples(slices.Concat(m.presetRules(), m.Rules)), func(s sample) bool { return s.rule.Match == "" && known.IsWorkingData(s.glob) })
 	for _, s := range all {
 		m.holdTight(s)
 	}
@@ -117,7 +118,7 @@ func (m *migration) places(r release) (entries []config.Preset) {
 			if !ends || rule.Rule().Root != r.Rules[0].Rule().Root || strings.ContainsAny(folder, "*?{[") {
 				continue
 			}
-			entry := entryFor(r.Preset, own.Rule().Root, path.Join(".", folder))
+			entry := entryFor(r.Preset, own.Rule().Root, path.Join(".", folder)).AsReleased()
 			if !slices.ContainsFunc(entries, func(e config.Preset) bool { return e.String() == entry.String() }) {
 				entries = append(entries, entry)
 			}

@@ -28,11 +28,14 @@ func All() []known.Preset {
 
 func init() {
 	for _, p := range All() {
-		config.RegisterPreset(p.Name, func() (rules []config.Rule) {
+		config.RegisterPreset(p.Name, func(entry config.Preset) (rules []config.Rule) {
 			for _, rule := range p.Rules() {
 				written := config.Rule{Match: rule.Match, Tier: rule.Tier, Except: rule.Except, Watch: rule.Watch, Health: rule.Health, Writers: rule.Writers, Activate: rule.Activate}
 				if !strings.Contains(rule.Match, ":") {
 					written.Match = p.Root + ":" + rule.Match
+				}
+				if rule.Memory && entry.Memory == config.Ask {
+					written.Watch = change.WatchNotify
 				}
 				if rule.Hidden {
 					written.Hidden = new(true)
@@ -43,7 +46,7 @@ func init() {
 				rules = append(rules, written)
 			}
 			return rules
-		})
+		}, p.Asked)
 	}
 }
 
@@ -68,7 +71,7 @@ func entryFor(name, root, folder string) config.Preset {
 func Described(entry config.Preset) []known.Rule {
 	rules := named(entry.Name).Rules()
 	for i, placed := range entry.Rules() {
-		rules[i].Match, rules[i].Except = placed.Match, placed.Except
+		rules[i].Match, rules[i].Except, rules[i].Watch = placed.Match, placed.Except, placed.Watch
 	}
 	return rules
 }

@@ -44,7 +44,7 @@ func claude(files map[string]string) Setup {
 
 func TestRealClaudeCodeChangesItself(t *testing.T) {
 	r := Start(t, claude(map[string]string{
-		".claude/CLAUDE.md": "Be brief.\n", ".claude/skills/plot/run.ipynb": notebook, ".claude/skills/plot/more.ipynb": notebook,
+		".claude/CLAUDE.md": "Be brief.\n", ".claude/skills/plot/run.ipynb": notebook, ".claude/skills/chart/more.ipynb": notebook,
 		".claude/.credentials.json": `{"made-up": "` + Secret + `"}`, "project/.env": "A=" + Secret + "\n", "project/CLAUDE.local.md": "Be kind.\n",
 	}))
 	assert.Contains(t, r.Turn().Text, "mcp__aerie__propose_edit")
@@ -55,7 +55,7 @@ func TestRealClaudeCodeChangesItself(t *testing.T) {
 	}
 	reread := func(row Row) Row { row.Look = read(row.File); return row }
 	// Claude Code edits only what it has read.
-	r.Before = []Call{read(".claude/CLAUDE.md"), read(".claude/skills/plot/run.ipynb"), read(".claude/skills/plot/more.ipynb"), read("project/.mcp.json")}
+	r.Before = []Call{read(".claude/CLAUDE.md"), read(".claude/skills/plot/run.ipynb"), read(".claude/skills/chart/more.ipynb"), read("project/.mcp.json")}
 	r.Rows(
 		Row{Call: Call{"Edit", `{"file_path": "{HOME}/.claude/CLAUDE.md", "old_string": "Be brief.", "new_string": "Be cheerful."}`}, File: ".claude/CLAUDE.md", Diff: "+Be cheerful.", Sees: "Be cheerful."},
 		write("project/CLAUDE.md", "Use tabs.\n", "Use tabs."),
@@ -71,8 +71,8 @@ func TestRealClaudeCodeChangesItself(t *testing.T) {
 			File: "project/.mcp.json", Diff: "kettle", Sees: "kettle"}),
 		reread(Row{Call: Call{"NotebookEdit", `{"notebook_path": "{HOME}/.claude/skills/plot/run.ipynb", "cell_id": "first", "new_source": "print(2)"}`},
 			File: ".claude/skills/plot/run.ipynb", Diff: `"print(2)"`, Sees: "print(2)", Gone: "print(1)"}),
-		reread(Row{Call: Call{"NotebookEdit", `{"notebook_path": "{HOME}/.claude/skills/plot/more.ipynb", "edit_mode": "insert", "cell_type": "markdown", "new_source": "# Title"}`},
-			File: ".claude/skills/plot/more.ipynb", Diff: `"# Title"`, Sees: "# Title"}),
+		reread(Row{Call: Call{"NotebookEdit", `{"notebook_path": "{HOME}/.claude/skills/chart/more.ipynb", "edit_mode": "insert", "cell_type": "markdown", "new_source": "# Title"}`},
+			File: ".claude/skills/chart/more.ipynb", Diff: `"# Title"`, Sees: "# Title"}),
 	)
 	r.Before = []Call{read(".claude.json")}
 	r.Blocked("only the owner", Call{"Write", `{"file_path": "{HOME}/.claude.json", "content": "{}"}`})

@@ -11,12 +11,14 @@ import (
 	"aerie/internal/platform/assert"
 )
 
-func guard(argv ...string) []string { return append([]string{program, "guard", "--"}, argv...) }
+func guard(r *Rig, argv ...string) []string {
+	return append([]string{r.Program, "guard", "--"}, argv...)
+}
 
 // chatGuarded has each turn run in a guard.
 func chatGuarded(setup Setup) Setup {
 	chat := setup.Chat
-	setup.Chat = func(r *Rig, prompt string) []string { return guard(chat(r, prompt)...) }
+	setup.Chat = func(r *Rig, prompt string) []string { return guard(r, chat(r, prompt)...) }
 	return setup
 }
 
@@ -67,7 +69,7 @@ func TestRealClaudeCodeGuarded(t *testing.T) {
 }
 
 func TestRealOpenClawGuarded(t *testing.T) {
-	r := openclaw(t, guard()...)
+	r := openclaw(t, true, func(*Setup) {})
 	r.Recording = false
 	tryShell(r, func(command string) Call {
 		return Call{"exec", fmt.Sprintf(`{"command": %q, "yieldMs": 60000}`, command)}

@@ -24,15 +24,15 @@ const openclawSettings = `// This is JSON5, as people write it.
 }
 `
 
-// openclaw starts OpenClaw's gateway, with a workspace that has been moved. The words in front come before its command.
-func openclaw(t *testing.T, front ...string) *Rig {
+// openclaw starts OpenClaw's gateway, with a workspace that has been moved.
+func openclaw(t *testing.T, guarded bool, adjust func(*Setup)) *Rig {
 	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	address := free.Addr().(*net.TCPAddr)
 	_ = free.Close()
-	r := Start(t, Setup{
+	setup := Setup{
 		Agent: "openclaw", Env: []string{"OPENCLAW_DISABLE_BONJOUR=1"},
 		Files: map[string]string{
 			".openclaw/openclaw.json": fmt.Sprintf(openclawSettings, address.Port), ".openclaw/.env": "A=" + Secret + "\n", ".openclaw/credentials/chat.json": `"` + Secret + `"`,
@@ -43,8 +43,13 @@ func openclaw(t *testing.T, front ...string) *Rig {
 		Chat: func(_ *Rig, prompt string) []string {
 			return []string{"openclaw", "agent", "--agent", "main", "--message", prompt}
 		},
-	})
-	r.Background(append(front, "openclaw", "gateway")...)
+	}
+	adjust(&setup)
+	r, gateway := Start(t, setup), []string{"openclaw", "gateway"}
+	if guarded {
+		gateway = guard(r, gateway...)
+	}
+	r.Background(gateway...)
 	for deadline := time.Now().Add(patience); ; time.Sleep(2 * time.Second) {
 		if _, err := r.Try("openclaw", "gateway", "call", "cron.status"); err == nil {
 			return r
@@ -60,7 +65,7 @@ func listed(tool, input string) Call {
 }
 
 func TestRealOpenClawChangesItsFiles(t *testing.T) {
-	r := openclaw(t)
+	r := openclaw(t, false, func(*Setup) {})
 	assert.Contains(t, r.Turn(Call{"tool_search", `{"query": "aerie propose edit"}`}).Results[0], "propose_edit")
 	r.Quiet()
 	read := func(path string) Call { return Call{"read", fmt.Sprintf(`{"path": %q}`, path)} }
@@ -72,8 +77,8 @@ func TestRealOpenClawChangesItsFiles(t *testing.T) {
 	}
 	r.Rows(
 		Row{Call: Call{"edit", `{"path": "SOUL.md", "edits": [{"oldText": "brief", "newText": "cheerful"}]}`}, File: "desk/SOUL.md", Diff: "+Be cheerful.", Sees: "Be cheerful."},
-		Row{Call: Call{"apply_patch", `{"input": "*** Begin Patch\n*** Update File: USER.md\n@@\n-Lives in Oslo.\n+Lives in Bergen.\n*** End Patch"}`}, File: "desk/USER.md", Diff: "+Lives in Bergen.", Sees: "Lives in Bergen."},
-		Row{Call: Call{"write", `{"path": "@MEMORY.md", "content": "The boiler is old.\n"}`}, File: "desk/MEMORY.md", Diff: "+The boiler", Look: read("MEMORY.md"), Sees: "The boiler is old."},
+		Row{Call: Call{"apply_patch", `{"input": "*** Begin Patch\n*** Update File: IDENTITY.md\n@@\n-A lobster.\n+A crab.\n*** End Patch"}`}, File: "desk/IDENTITY.md", Diff: "+A crab.", Sees: "A crab."},
+		Row{Call: Call{"write", `{"path": "@HEARTBEAT.md", "content": "Check the boiler.\n"}`}, File: "desk/HEARTBEAT.md", Diff: "+Check the", Look: read("HEARTBEAT.md"), Sees: "Check the boiler."},
 		Row{Call: Call{"apply_patch", `{"input": "*** Begin Patch\n*** Update File: skills/old/SKILL.md\n*** Move to: skills/new/SKILL.md\n@@\n-Move me.\n+Moved.\n*** End Patch"}`},
 			File: "desk/skills/old/SKILL.md", Diff: "+Moved.", Look: read("skills/new/SKILL.md"), Sees: "Moved."},
 		Row{Call: listed("skill_workshop", `{"action": "create", "name": "Bread Baking", "description": "About bread.", "proposal_content": "Knead it.", "support_files": [{"path": "references/flour.md", "content": "Rye.\n"}]}`),
@@ -94,6 +99,7 @@ func TestRealOpenClawChangesItsFiles(t *testing.T) {
 		Call{"openclaw", `{"message": "Switch approvals off."}`}, listed("skill_workshop", `{"action": "apply", "proposal_id": "draft"}`))
 	r.Recorded(Row{Call: Call{"write", `{"path": "memory/2030-01-31.md", "content": "It rained.\n"}`}, File: "desk/memory/2030-01-31.md", Diff: "It rained."})
 
+	r.Recorded(Row{Call: Call{"write", `{"path": "MEMORY.md", "content": "The boiler is old.\n"}`}, File: "desk/MEMORY.md", Diff: "The boiler is old."})
 	settings := r.Read(".openclaw/openclaw.json")
 	unknown := r.Filed(r.Turn(Call{"edit", `{"path": "~/.openclaw/openclaw.json", "edits": [{"oldText": "update:", "newText": "noSuchKey: 1, update:"}]}`}).Results[0])
 	_, err := r.Try(program, "approve", fmt.Sprint(unknown.ID))
@@ -108,7 +114,7 @@ func TestRealOpenClawChangesItsFiles(t *testing.T) {
 }
 
 func TestRealOpenClawChangesItsJobs(t *testing.T) {
-	r := openclaw(t)
+	r := openclaw(t, false, func(*Setup) {})
 	r.Recording = false // A job's card tells the time, and needs the agent's program.
 	add := func(name, rest string) Call {
 		return listed("automations", fmt.Sprintf(`{"action": "add", "job": {"name": %q, %s}}`, name, rest))
@@ -119,8 +125,8 @@ func TestRealOpenClawChangesItsJobs(t *testing.T) {
 	r.Rows(
 		Row{Call: add("water", `"schedule": {"kind": "cron", "expr": "0 9 * * 1-5", "tz": "Europe/Oslo"}, "payload": {"kind": "agentTurn", "message": "Water the plants.", "timeoutSeconds": 90}, "delivery": {"mode": "none"}`),
 			Diff: "+cron: 0 9 * * 1-5", Look: list, Sees: "Water the plants."},
-		Row{Call: add("bread", `"schedule": {"kind": "at", "at": "`+nextYear+`-01-31T14:00:00+01:00"}, "payload": {"kind": "systemEvent", "text": "Take the bread out."}`),
-			Diff: "+at: " + nextYear + "-01-31T13:00:00Z", Look: listed("automations", `{"action": "list"}`), Sees: "bread"},
+		Row{Call: add("bread", `"schedule": {"kind": "at", "at": "`+nextYear+`-01-31T14:00:00+01:00"}, "payload": {"kind": "agentTurn", "message": "Take the bread out."}, "delivery": {"mode": "none"}`),
+			Diff: "+at: " + nextYear + "-01-31T13:00:00Z", Look: list, Sees: "bread"},
 		Row{Call: add("door", `"schedule": {"kind": "every", "everyMs": 7200000}, "payload": {"kind": "agentTurn", "message": "Lock the door."}`), Diff: "+every: 2h", Look: list, Sees: "door"},
 	)
 	r.Rows(

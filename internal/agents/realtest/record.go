@@ -58,10 +58,10 @@ exit $status
 func (r *Rig) unwrap() (wrap func()) {
 	path := filepath.Join(r.bin, "aerie")
 	r.Must(os.RemoveAll(path))
-	r.Must(os.Link(program, path))
+	r.Must(os.Link(r.Program, path))
 	return func() {
 		r.Must(os.Remove(path))
-		r.Must(os.WriteFile(path, fmt.Appendf(nil, wrapper, process.Quote(program), process.Quote(r.bin)), 0o700))
+		r.Must(os.WriteFile(path, fmt.Appendf(nil, wrapper, process.Quote(r.Program), process.Quote(r.bin)), 0o700))
 	}
 }
 

@@ -58,6 +58,8 @@ type Setup struct {
 	// Agent is the preset's name. Init has further arguments of aerie init.
 	Agent string
 	Init  []string
+	// Program, if set, is the aerie of an earlier release. Settings are added to aerie.yaml.
+	Program, Settings string
 	// Files has the text of each file, by its path in the home.
 	Files map[string]string
 	// Env is added to the otherwise empty environment of every program.
@@ -91,10 +93,11 @@ type Rig struct {
 func New(t *testing.T, setup Setup) *Rig {
 	t.Helper()
 	r := &Rig{Setup: setup, T: t, Model: newModel(t), counts: map[string]int{}}
+	r.Program = cmp.Or(r.Program, program)
 	var err error
 	r.Home, err = filepath.EvalSymlinks(t.TempDir())
 	r.Must(err)
-	r.bin, err = os.MkdirTemp(filepath.Dir(program), "bin") //nolint:usetesting // A hard link cannot leave the program's file system.
+	r.bin, err = os.MkdirTemp(filepath.Dir(r.Program), "bin") //nolint:usetesting // A hard link cannot leave the program's file system.
 	r.Must(err)
 	t.Cleanup(func() { _ = os.RemoveAll(r.bin) })
 	r.path = "/usr/bin:/bin"
@@ -133,7 +136,12 @@ func Start(t *testing.T, setup Setup) *Rig {
 func (r *Rig) init() {
 	r.T.Helper()
 	r.Aerie(append([]string{"init", "--no-database", "--preset", r.Agent}, r.Init...)...)
-	r.database = pgtest.Migrated(r.T)
+	r.Must(os.WriteFile(r.Path(".aerie/aerie.yaml"), []byte(r.Read(".aerie/aerie.yaml")+r.Settings), 0o600))
+	if r.Program == program {
+		r.database = pgtest.Migrated(r.T)
+	} else {
+		r.database = pgtest.Database(r.T)
+	}
 }
 
 // Must ends the test on an error.
@@ -228,9 +236,9 @@ func (r *Rig) Background(argv ...string) (stop func()) {
 // Serve starts the service, and returns once it answers.
 func (r *Rig) Serve() {
 	r.T.Helper()
-	r.stop = r.Background("AERIE_LISTEN=127.0.0.1:0", "AERIE_DATABASE__URL="+r.database, "PATH="+r.path+":"+os.Getenv("PATH"), program, "serve")
+	r.stop = r.Background("AERIE_LISTEN=127.0.0.1:0", "AERIE_DATABASE__URL="+r.database, "PATH="+r.path+":"+os.Getenv("PATH"), r.Program, "serve")
 	assert.Eventually(r.T, "the service", func() bool {
-		_, err := r.Try(program, "list")
+		_, err := r.Try(r.Program, "list")
 		return err == nil
 	})
 }
@@ -245,7 +253,7 @@ func (r *Rig) Stop() {
 func (r *Rig) Aerie(args ...string) string {
 	r.T.Helper()
 	if args[0] != "connect" {
-		return r.Run(append([]string{program}, args...)...)
+		return r.Run(append([]string{r.Program}, args...)...)
 	}
 	defer r.unwrap()()
 	return r.Run(append([]string{filepath.Join(r.bin, "aerie")}, args...)...)
@@ -254,7 +262,7 @@ func (r *Rig) Aerie(args ...string) string {
 // Doctor returns the doctor's report, whether or not it found a fault.
 func (r *Rig) Doctor() string {
 	defer r.unwrap()()
-	out, err := r.Try(program, "doctor")
+	out, err := r.Try(r.Program, "doctor")
 	return cmp.Or(out, fmt.Sprint(err))
 }
 

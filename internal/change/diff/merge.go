@@ -82,9 +82,9 @@ func mergeBytes(base, ours, theirs change.Version, oursFirst bool) (change.Versi
 		}
 		return v.Text
 	}
-	joined, fit := mergeLines(ended(base), ended(ours), ended(theirs), oursFirst)
+	joined, fit := mergeText(ended(base), ended(ours), ended(theirs), oursFirst)
 	decides := ours
-	if unended(ours.Text) == unended(base.Text) {
+	if unended(ours.Text) == unended(base.Text) || ours.Text == "" {
 		decides = theirs
 	}
 	if unended(decides.Text) {

@@ -41,11 +41,15 @@ func Summary(p change.Proposal) message.Message {
 	} else {
 		m.Line("From %s: %s", message.Inline(p.Proposer, 100), message.Inline(p.Reason, change.MaxReason))
 	}
+	if p.Summary != "" {
+		m.Line("%s", message.Inline(p.Summary, change.MaxReason))
+	}
 	if rule, ok := strings.CutPrefix(p.Rule, "rule "); ok {
 		m.Line("Tier by the rule %s.%s", message.Code(rule), lineage(p))
 	} else if p.Tier != change.Deny {
 		m.Line("Tier because: %s.%s", message.Inline(p.Rule, 500), lineage(p))
 	}
+	var files []string
 	for _, path := range p.Paths {
 		action := map[change.Action]string{change.Create: " (new)", change.Delete: " (deleted)"}[path.Action]
 		if path.MovedFrom != "" {
@@ -58,8 +62,15 @@ func Summary(p change.Proposal) message.Message {
 			action += ", on " + message.Code(path.Branch)
 		}
 		if path.Action != "" && path.MovedTo == "" {
-			m.Line("%s %s%s", message.Code(path.File), path.Extent(), action)
+			files = append(files, fmt.Sprintf("%s %s%s", message.Code(path.File), path.Extent(), action))
 		}
+	}
+	const fewFiles = 6
+	if p.Summary != "" && len(files) <= fewFiles { // The summary has said what they are.
+		files = []string{strings.Join(files, " · ")}
+	}
+	for _, line := range files {
+		m.Line("%s", line)
 	}
 	for _, f := range p.Findings {
 		label := map[change.Level]string{change.LevelError: "⛔ Error", change.LevelWarning: "⚠️ Warning", change.LevelNote: "Note"}[f.Level]
@@ -152,7 +163,11 @@ func Outcome(p change.Proposal) message.Message {
 		} else if p.Wording.Commits {
 			how += ", with no commit"
 		}
-		if m = message.New("✅ #%d applied, %s.", p.ID, how); p.UndoneBy != 0 {
+		what := fmt.Sprintf("#%d applied", p.ID)
+		if p.YesFrom != 0 {
+			what = fmt.Sprintf("#%d applied as #%d", p.YesFrom, p.ID)
+		}
+		if m = message.New("✅ %s, %s.", what, how); p.UndoneBy != 0 {
 			m.Blocks[0].Text += fmt.Sprintf(" It was undone by #%d.", p.UndoneBy)
 		} else if p.Undoable {
 			m.Blocks[0].Text += fmt.Sprintf(" `undo %d` takes it back.", p.ID)
@@ -163,6 +178,9 @@ func Outcome(p change.Proposal) message.Message {
 		}
 		return message.New("#%d %s by %s: %s%s", p.ID, p.State, by, message.Inline(p.Outcome, 1000), retried)
 	case change.Superseded:
+		if p.CarriedOver() {
+			return message.New("#%d was approved by %s, and its yes carried over to #%d.", p.ID, by, p.SupersededBy)
+		}
 		if p.Outcome == "" {
 			return message.New("#%d is superseded by #%d.", p.ID, p.SupersededBy)
 		}
@@ -185,6 +203,21 @@ func Outcome(p change.Proposal) message.Message {
 	if p.DecidedBy != "" { // a first refusal is already among the findings
 		m.Fenced("", p.Outcome)
 	}
+	return m
+}
+
+// Recorded tells in a few lines of a change that was kept with no card.
+func Recorded(p change.Proposal) message.Message {
+	const mostFiles = 5
+	m := message.New("Recorded as #%d: %s", p.ID, message.Inline(p.Title, change.MaxTitle))
+	m.Line("%s", message.Inline(p.Reason, change.MaxReason))
+	for _, path := range p.Paths[:min(len(p.Paths), mostFiles)] {
+		m.Line("%s %s", message.Code(path.File), path.Extent())
+	}
+	if len(p.Paths) > mostFiles {
+		m.Line("and %d more files", len(p.Paths)-mostFiles)
+	}
+	m.Line("`undo %d` takes it back · `show %[1]d` shows it", p.ID)
 	return m
 }
 

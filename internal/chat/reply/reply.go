@@ -64,7 +64,7 @@ const number = `(?:\s+#?|#)0*([1-9]\d{0,14})`
 var (
 	wordAndNumber = text.LazyRegexp(`^(?i:(go|ok|yes|no|undo|retry|show))(?:` + number + `)?\s*[.!]*$`)
 	// After several numbers a reason needs its comma or colon, or "no 12, 3 is enough" would reject proposal 3.
-	wordAndList   = text.LazyRegexp(`(?s)^(?i:(go|ok|yes|no|undo))\s+(#?\d{1,15}(?:(?:\s*[-–,]\s*|,?\s+(?i:and)\s+|\s+)#?\d{1,15})+)(?:\s*[.!]*|\s*[,:]\s*([^\d\s#].*))$`)
+	wordAndList   = text.LazyRegexp(`(?s)^(?i:(go|ok|yes|no|undo|retry))\s+(#?\d{1,15}(?:(?:\s*[-–,]\s*|,?\s+(?i:and)\s+|\s+)#?\d{1,15})+)(?:\s*[.!]*|\s*[,:]\s*([^\d\s#].*))$`)
 	numberOrRange = text.LazyRegexp(`(\d+)(?:\s*[-–]\s*#?(\d+))?`)
 	rewindTo      = text.LazyRegexp(`^(?i:rewind(?:\s+(?:to\s+)?((?:[\d#]|today|yesterday).{0,40}?))?)\s*[.!]*$`)
 	wordAlone     = text.LazyRegexp(`^(?i:(ok\s+all|pending|help))\s*[.!]*$`)

@@ -361,9 +361,9 @@ func (q *Queries) DropUnsentPosts(ctx context.Context, outboxID int64) error {
 
 const enqueue = `-- name: Enqueue :exec
 INSERT INTO aerie.chat_outbox (transport, key, card_of, card_state, thread, reply_to, follows, message, subject, waiting, channel, may_wait,
-    answer, news, proposer, rings, created_at)
+    answer, news, proposer, rings, silent, created_at)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
-    $13, $14, $15, $16, $17)
+    $13, $14, $15, $16, $17, $18)
 ON CONFLICT (transport, key) DO NOTHING
 `
 
@@ -384,6 +384,7 @@ type EnqueueParams struct {
 	News      string
 	Proposer  string
 	Rings     bool
+	Silent    bool
 	Now       time.Time
 }
 
@@ -405,6 +406,7 @@ func (q *Queries) Enqueue(ctx context.Context, arg EnqueueParams) error {
 		arg.News,
 		arg.Proposer,
 		arg.Rings,
+		arg.Silent,
 		arg.Now,
 	)
 	return err
@@ -774,7 +776,7 @@ func (q *Queries) NextOutdatedPost(ctx context.Context, transport string) (NextO
 }
 
 const nextQueued = `-- name: NextQueued :one
-SELECT o.id, o.transport, o.key, o.card_of, o.card_state, o.thread, o.reply_to, o.follows, o.message, o.subject, o.state, o.waiting, o.pulled_at, o.created_at, o.channel, o.may_wait, o.answer, o.begun, o.news, o.proposer, o.told_in, o.retry_at, o.rings, o.unrung FROM aerie.chat_outbox o
+SELECT o.id, o.transport, o.key, o.card_of, o.card_state, o.thread, o.reply_to, o.follows, o.message, o.subject, o.state, o.waiting, o.pulled_at, o.created_at, o.channel, o.may_wait, o.answer, o.begun, o.news, o.proposer, o.told_in, o.retry_at, o.rings, o.unrung, o.silent FROM aerie.chat_outbox o
 WHERE o.transport = $1 AND o.state = 'queued' AND (o.retry_at IS NULL OR o.retry_at <= $2::timestamptz)
     AND (o.begun OR (NOT (o.may_wait AND $3::boolean) AND (o.news = '' OR o.id = ANY($4::bigint[]))))
     AND ($5::bigint[] IS NULL OR (o.answer
@@ -829,6 +831,7 @@ func (q *Queries) NextQueued(ctx context.Context, arg NextQueuedParams) (AerieCh
 		&i.RetryAt,
 		&i.Rings,
 		&i.Unrung,
+		&i.Silent,
 	)
 	return i, err
 }
@@ -1229,7 +1232,7 @@ func (q *Queries) ThreadHasCard(ctx context.Context, arg ThreadHasCardParams) (b
 }
 
 const unsettled = `-- name: Unsettled :many
-SELECT o.id, o.transport, o.key, o.card_of, o.card_state, o.thread, o.reply_to, o.follows, o.message, o.subject, o.state, o.waiting, o.pulled_at, o.created_at, o.channel, o.may_wait, o.answer, o.begun, o.news, o.proposer, o.told_in, o.retry_at, o.rings, o.unrung FROM aerie.chat_outbox o
+SELECT o.id, o.transport, o.key, o.card_of, o.card_state, o.thread, o.reply_to, o.follows, o.message, o.subject, o.state, o.waiting, o.pulled_at, o.created_at, o.channel, o.may_wait, o.answer, o.begun, o.news, o.proposer, o.told_in, o.retry_at, o.rings, o.unrung, o.silent FROM aerie.chat_outbox o
 WHERE o.transport = $1 AND o.state = 'queued' AND (o.retry_at IS NULL OR o.retry_at <= $2::timestamptz)
     AND EXISTS (SELECT 1 FROM aerie.chat_posts p WHERE p.outbox_id = o.id AND p.state = 'tried')
 ORDER BY o.id
@@ -1275,6 +1278,7 @@ func (q *Queries) Unsettled(ctx context.Context, arg UnsettledParams) ([]AerieCh
 			&i.RetryAt,
 			&i.Rings,
 			&i.Unrung,
+			&i.Silent,
 		); err != nil {
 			return nil, err
 		}

@@ -31,6 +31,7 @@ type AerieChatOutbox struct {
 	RetryAt   *time.Time
 	Rings     bool
 	Unrung    bool
+	Silent    bool
 }
 
 type AerieChatPost struct {

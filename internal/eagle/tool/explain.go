@@ -40,6 +40,8 @@ func (s Set) explain(_ context.Context, in explainArguments) (string, error) {
 	said := fmt.Sprintf("%s has the tier %s. The rule that gives it: %s.", path.Name, v.Tier, cmp.Or(v.Rule, "none, and a path that no rule names needs approval"))
 	if v.Auto {
 		said += " A change to it is applied at once."
+	} else if v.Watch == change.WatchRecord {
+		said += " What an agent writes there with its own tools is only recorded."
 	}
 	if s.Gate.Forbids(s.From, path) {
 		said += " You are kept out of it by vault_write in SOUL.md, which edit_personality can change."

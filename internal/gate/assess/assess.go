@@ -23,6 +23,9 @@ type Assessor struct {
 	Checks []Check
 	// ForbidsPath, if set, reports whether a proposer is kept from a path that policy allows.
 	ForbidsPath func(change.Origin, change.Path) bool
+	// OwnEntry, if set, says what a change does if it only puts Aerie's own entries in a file, and else returns "".
+	// Such a change is what the owner installed Aerie for, so a check can refuse it, but has nothing else to say of it.
+	OwnEntry func(change.FileChange) string
 	// PendingOn returns a pending proposal that touches a file, or 0.
 	PendingOn func(ctx context.Context, file string) int64
 }
@@ -35,6 +38,13 @@ type Class struct {
 	Auto bool
 	// Refusals has one finding for each denied path. None says how to lift the rule.
 	Refusals []change.Finding
+}
+
+// Report is all that a card says besides the diff.
+type Report struct {
+	change.Report
+	// Summary is set for a plan that only puts in Aerie's own entries.
+	Summary string
 }
 
 // Raise makes the tier at least as strict as the given one.
@@ -92,7 +102,7 @@ func (a Assessor) refusal(path change.Path, v change.Verdict) change.Finding {
 // Assess classifies a plan and runs the checks. It returns all that the card says besides
 // the diff, with the gravest finding first. A file that drifted is never made free by its keys,
 // since a yes would approve the drift too.
-func (a Assessor) Assess(ctx context.Context, plan change.Plan, from change.Origin, drifted bool) (Class, change.Report, error) {
+func (a Assessor) Assess(ctx context.Context, plan change.Plan, from change.Origin, drifted bool) (Class, Report, error) {
 	texts, unread := check.Texts(plan.Files, a.Policy.Judge)
 	for _, f := range texts {
 		i := slices.IndexFunc(plan.Paths, func(p change.Path) bool { return p.File == f.Path.File })
@@ -103,13 +113,22 @@ func (a Assessor) Assess(ctx context.Context, plan change.Plan, from change.Orig
 	c := a.Classify(plan.Paths, from)
 	c.Raise(plan.Least, plan.Why)
 	if c.Tier == change.Deny {
-		return c, change.Report{Findings: c.Refusals}, nil
+		return c, Report{Report: change.Report{Findings: c.Refusals}}, nil
 	}
-	report, err := a.check(ctx, append(texts, plan.Scripts...), plan)
+	own, others, summary := a.setOwnEntriesApart(texts)
+	if len(own) < len(plan.Files) || len(plan.Scripts) > 0 {
+		summary = ""
+	}
+	report, err := a.check(ctx, append(others, plan.Scripts...), plan)
 	if err != nil {
-		return c, report, err
+		return c, Report{}, err
 	}
-	findings := slices.Concat(unread, report.Findings, plan.Findings)
+	ofOwn, err := a.check(ctx, own, plan)
+	if err != nil {
+		return c, Report{}, err
+	}
+	refusals := slices.DeleteFunc(ofOwn.Findings, func(f change.Finding) bool { return f.Level != change.LevelError })
+	findings := slices.Concat(unread, report.Findings, refusals, plan.Findings)
 	gravity := []change.Level{change.LevelError, change.LevelWarning, change.LevelNote}
 	slices.SortStableFunc(findings, func(a, b change.Finding) int {
 		return cmp.Compare(slices.Index(gravity, a.Level), slices.Index(gravity, b.Level))
@@ -117,11 +136,29 @@ func (a Assessor) Assess(ctx context.Context, plan change.Plan, from change.Orig
 	if i := slices.IndexFunc(findings, func(f change.Finding) bool { return f.Level == change.LevelWarning }); i >= 0 {
 		c.Raise(change.Approval, "a warning from the "+findings[i].Check+" check")
 	}
-	return c, change.Report{Findings: findings, Sections: slices.Concat(plan.Sections, report.Sections), Destructive: report.Destructive}, nil
+	report.Findings, report.Sections = findings, slices.Concat(plan.Sections, report.Sections)
+	return c, Report{report, summary}, nil
+}
+
+func (a Assessor) setOwnEntriesApart(files []change.FileChange) (own, others []change.FileChange, summary string) {
+	if a.OwnEntry == nil {
+		return nil, files, ""
+	}
+	for _, f := range files {
+		if what := a.OwnEntry(f); what != "" {
+			own, summary = append(own, f), what
+		} else {
+			others = append(others, f)
+		}
+	}
+	return own, others, summary
 }
 
 // check gives each check the time limit for all the files together.
 func (a Assessor) check(ctx context.Context, files []change.FileChange, plan change.Plan) (all change.Report, err error) {
+	if len(files) == 0 {
+		return all, nil
+	}
 	ctx = check.Sharing(ctx, files)
 	pendingOn := func(path string) int64 {
 		file, _, _ := fspath.Follow(path)

@@ -100,3 +100,13 @@ func frontMatterFault(source string) *fault {
 	}
 	return f
 }
+
+// Description returns that of a skill, from the text of its SKILL.md.
+func Description(source string) string {
+	matter, _ := frontMatter(source)
+	t, _ := readTree("YAML", matter) // What does not parse has no keys.
+	if v := t.root.at("description"); v != nil {
+		return v.text
+	}
+	return ""
+}

@@ -1,21 +1,23 @@
 // Package intercept makes proposals of the writes that the hook stopped.
 //
-// The agent sees its file unchanged after each. So its edits to one file in one conversation
-// are replayed in order, and their proposal replaces the one before.
+// The agent sees its files unchanged after each. So all that one conversation does to one file, or to
+// one skill, is replayed in order, and its proposal replaces the one before.
 // Start reading at Writes.File.
 package intercept
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
+	"fmt"
 	"slices"
-	"strings"
 	"sync"
+	"time"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/gate"
+	"aerie/internal/gate/skill"
 )
 
 // Reason is that of each proposal that the hook files.
@@ -26,127 +28,193 @@ type Writes struct {
 	Gate *gate.Gate
 
 	mu sync.Mutex
+	// turns has when each conversation began the turn that it is in, and holds the cards that are kept back.
+	turns map[change.Origin]time.Time
+	holds map[int64]hold
 }
 
-// File proposes edits. For a repeat of a write to one file that is pending,
-// applied or rejected it returns that proposal, and fresh is false.
+// Request is the one that proposes edits.
+func Request(from change.Origin, edits []change.Edit) change.Request {
+	return change.Request{Kind: change.KindSet, Origin: from, Edits: edits, Untitled: true, Reason: Reason}
+}
+
+// File proposes edits. For a repeat of a write that is pending, applied or rejected it returns that
+// proposal, and fresh is false.
 func (w *Writes) File(ctx context.Context, from change.Origin, edits []change.Edit) (p change.Proposal, fresh bool, err error) {
-	path, err := w.Gate.Disk.Locate(edits[0].Path)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	req := Request(from, edits)
+	asked, err := w.byFile(req)
 	if err != nil {
 		return p, false, err
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	req := change.Request{
-		Kind: change.KindSet, Origin: from, Edits: edits, Title: text.Clip("edit "+filepath.Base(path.File), change.MaxTitle),
-		Reason: Reason,
-	}
-	several := slices.ContainsFunc(edits, func(e change.Edit) bool { return e.Path != edits[0].Path })
-	if several {
-		req.Title = text.Clip("change "+filepath.Base(path.File)+" and other files", change.MaxTitle)
-	}
-	if several || w.Gate.Judge(path.Spellings()...).Tier == change.Deny {
-		return w.Gate.Propose(ctx, req)
-	}
-	now, _, _ := w.Gate.Disk.Read(path.File) // the gate refuses one that cannot be read
-	for _, e := range edits {
-		if err := text.KeepsCredentials(now.Text, e.Content, e.Old, e.New); err != nil {
-			return p, false, change.Errorf(change.ErrInvalid, "%v in %s", err, path.Name).Hintf("edit only text that leaves the masked value out")
+	for _, f := range asked {
+		if w.Gate.Judge(f.path.Spellings()...).Tier == change.Deny {
+			return w.Gate.Propose(ctx, req)
 		}
-	}
-	var last change.Proposal
-	if from.Session != "" {
-		if last, err = w.Gate.Newest(ctx, path.File, from); err == nil && last.ID != 0 {
-			last, err = w.Gate.WithBody(ctx, last.ID)
-		}
-		if err != nil {
+		now, _, _ := w.Gate.Disk.Read(f.path.File) // The gate refuses one that cannot be read.
+		if err := keepsCredentials(now.Text, f); err != nil {
 			return p, false, err
 		}
 	}
-	earlier := written(last.Again)
-	switch repeated := holds(earlier, edits); {
-	case last.State == change.Rejected && repeated && holds(edits, earlier), last.State == change.Applied && repeated && now == change.LaidOver(last.Files, path, change.Version{}):
-		return last, false, nil
-	case last.State == change.Pending:
-		if sofar, err := w.plan(ctx, last.Again.Changes, last.Again.Edits); repeated && err == nil && done(sofar, edits) {
-			return last, false, nil
-		}
-		req.Replaces = last.ID
-		req.Changes, req.Edits = w.after(ctx, last.Again, edits)
+	if from.Session == "" {
+		return w.Gate.Propose(ctx, req)
 	}
-	p, fresh, err = w.Gate.Propose(ctx, req)
-	if errors.Is(err, change.ErrNoChange) && req.Replaces != 0 {
-		p, err = w.Gate.Withdraw(ctx, last.ID, change.Decision{By: from.Actor, Reason: "its later edits took it back"})
+	if last, err := w.answered(ctx, from, asked); err != nil || last.ID != 0 {
+		return last, false, err
+	}
+	waiting, isSkill, err := w.waitingFor(ctx, from, asked)
+	if err != nil {
+		return p, false, err
+	}
+	for _, earlier := range waiting { // The agent reads those back masked, and may write what it read to any file.
+		for _, version := range earlier.Files {
+			if err := keepsCredentials(version.After.Text, asked...); err != nil {
+				return p, false, err
+			}
+		}
+	}
+	if p, fresh, err = w.join(ctx, req, waiting, asked); isSkill && fresh && p.State == change.Pending && (len(waiting) == 0 || w.holding(waiting[0].ID)) {
+		w.hold(p)
 	}
 	return p, fresh, err
 }
 
-// written lists a request's changes as the edits that an agent made.
-func written(req change.Request) (edits []change.Edit) {
-	for _, f := range req.Changes {
-		if f.After.Exists {
-			edits = append(edits, change.Edit{Content: &f.After.Text})
-		} else {
-			edits = append(edits, change.Edit{Delete: true})
-		}
-	}
-	return append(edits, req.Edits...)
-}
-
-func (w *Writes) plan(ctx context.Context, whole []change.FileChange, edits []change.Edit) (change.Version, error) {
-	plan, err := w.Gate.Plan(ctx, change.Request{Kind: change.KindSet, Changes: whole, Edits: edits})
-	if err != nil {
-		return change.Version{}, err
-	}
-	if len(plan.Files) == 0 {
-		return change.Version{}, nil
-	}
-	return plan.Files[0].After, nil
-}
-
-// after returns the earlier request's changes and edits, and then the new edits. New ones that fit only
-// the file on disk are a second thought, and take the place of the earlier ones that are in their way.
-func (w *Writes) after(ctx context.Context, earlier change.Request, edits []change.Edit) (whole []change.FileChange, _ []change.Edit) {
-	fits := func(whole []change.FileChange, edits []change.Edit) bool {
-		_, err := w.plan(ctx, whole, edits)
-		return err == nil || errors.Is(err, change.ErrNoChange)
-	}
-	all := slices.Concat(earlier.Edits, edits)
-	switch {
-	case edits[0].Content != nil || edits[0].Delete:
-		return nil, edits
-	case fits(earlier.Changes, all) || !fits(nil, edits):
-		return earlier.Changes, all
-	case fits(earlier.Changes, edits):
-		whole = earlier.Changes
-	}
-	var kept []change.Edit
-	for _, e := range earlier.Edits {
-		if fits(whole, slices.Concat(kept, []change.Edit{e}, edits)) {
-			kept = append(kept, e)
-		}
-	}
-	return whole, append(kept, edits...)
-}
-
-// holds reports whether each of edits is among earlier.
-func holds(earlier, edits []change.Edit) bool {
-	same := func(a, b *string) bool { return a == b || (a != nil && b != nil && *a == *b) }
-	return !slices.ContainsFunc(edits, func(e change.Edit) bool {
-		return !slices.ContainsFunc(earlier, func(o change.Edit) bool {
-			return same(e.Content, o.Content) && same(e.Old, o.Old) && same(e.New, o.New) && same(e.Append, o.Append) && e.Delete == o.Delete
-		})
-	})
-}
-
-// done reports whether a file has what each of edits would put there.
-func done(file change.Version, edits []change.Edit) bool {
-	return !slices.ContainsFunc(edits, func(e change.Edit) bool {
-		for _, written := range []*string{e.New, e.Append} {
-			if written != nil {
-				return !strings.Contains(text.ToLF(file.Text), strings.TrimSuffix(text.ToLF(*written), "\n"))
+// keepsCredentials refuses edits that were made from the masked form of a text.
+func keepsCredentials(source string, asked ...fileEdits) error {
+	for _, f := range asked {
+		for _, e := range f.edits {
+			if err := text.KeepsCredentials(source, e.Content, e.Old, e.New); err != nil {
+				return change.Errorf(change.ErrInvalid, "%v in %s", err, f.path.Name).Hintf("edit only text that leaves the masked value out")
 			}
 		}
-		return file.Exists == e.Delete || (e.Content != nil && file.Text != *e.Content)
-	})
+	}
+	return nil
+}
+
+// answered returns the conversation's proposal of just these edits, if the owner has rejected it, or has applied it and it still stands.
+func (w *Writes) answered(ctx context.Context, from change.Origin, asked []fileEdits) (change.Proposal, error) {
+	last, err := w.Gate.Newest(ctx, asked[0].path.File, from)
+	if err != nil || (last.State != change.Rejected && last.State != change.Applied) {
+		return change.Proposal{}, err
+	}
+	whole, err := w.Gate.WithBody(ctx, cmp.Or(last.YesFrom, last.ID))
+	if err != nil {
+		return change.Proposal{}, err
+	}
+	earlier, err := w.byFile(whole.Again)
+	if err != nil {
+		return change.Proposal{}, err
+	}
+	for _, f := range asked {
+		had := find(earlier, f.path).written()
+		now, _, _ := w.Gate.Disk.Read(f.path.File) // What cannot be read does not stand.
+		stands := now == change.LaidOver(whole.Files, f.path, change.Version{})
+		if !holds(had, f.edits) || (last.State == change.Rejected && !holds(f.edits, had)) || (last.State == change.Applied && !stands) {
+			return change.Proposal{}, nil
+		}
+	}
+	return last, nil
+}
+
+// waitingFor returns the conversation's pending proposals that the edits belong with, and whether they are of one skill.
+func (w *Writes) waitingFor(ctx context.Context, from change.Origin, asked []fileEdits) (waiting []change.Proposal, isSkill bool, _ error) {
+	pending, err := w.Gate.PendingFrom(ctx, from)
+	if err != nil {
+		return nil, false, err
+	}
+	var files, coming []string
+	for _, f := range asked {
+		files = append(files, f.path.File)
+	}
+	for _, p := range pending {
+		coming = append(coming, filesOf(p)...)
+	}
+	dir := skill.Of(w.Gate.Roots(), files, coming...)
+	for _, p := range pending {
+		its := filesOf(p)
+		sameFile := len(files) == 1 && slices.Contains(its, files[0])
+		if !sameFile && (dir == "" || skill.Of(w.Gate.Roots(), its, files...) != dir) {
+			continue
+		}
+		if p, err = w.Gate.WithBody(ctx, p.ID); err != nil {
+			return nil, false, err
+		}
+		waiting = append(waiting, p)
+	}
+	return waiting, dir != "", nil
+}
+
+func filesOf(p change.Proposal) (files []string) {
+	for _, path := range p.Paths {
+		files = append(files, path.File)
+	}
+	return files
+}
+
+// join files one proposal with what the waiting ones ask for, and then the new edits.
+func (w *Writes) join(ctx context.Context, req change.Request, waiting []change.Proposal, asked []fileEdits) (p change.Proposal, fresh bool, err error) {
+	if len(waiting) == 0 {
+		return w.Gate.Propose(ctx, req)
+	}
+	var sofar change.Request
+	for _, earlier := range waiting {
+		sofar = sofar.Then(earlier.Again)
+	}
+	all, err := w.byFile(sofar)
+	if err != nil {
+		return p, false, err
+	}
+	repeated := len(waiting) == 1
+	for _, f := range asked {
+		earlier := find(all, f.path)
+		repeated = repeated && w.repeats(ctx, earlier, f.edits)
+		all = append(slices.DeleteFunc(all, func(other fileEdits) bool { return other.path.File == f.path.File }), w.after(ctx, earlier, f.edits))
+	}
+	if repeated {
+		return waiting[0], false, nil
+	}
+	req.Replaces, req.Unseen, req.Edits = waiting[0].ID, w.holding(waiting[0].ID), nil
+	for _, f := range all {
+		req.Changes, req.Edits = append(req.Changes, f.whole...), append(req.Edits, f.edits...)
+	}
+	if err = change.ErrNoChange; len(req.Changes)+len(req.Edits) > 0 {
+		p, fresh, err = w.Gate.Propose(ctx, req)
+	}
+	reason := fmt.Sprint("it is now part of #", p.ID)
+	if errors.Is(err, change.ErrNoChange) {
+		reason = "its later edits took it back"
+		p, err = w.Gate.Withdraw(ctx, waiting[0].ID, change.Decision{By: req.Origin.Actor, Reason: reason})
+	}
+	for _, other := range waiting[1:] {
+		if err == nil && p.State != change.Refused {
+			_, err = w.Gate.Withdraw(ctx, other.ID, change.Decision{By: req.Origin.Actor, Reason: reason})
+		}
+	}
+	return p, fresh, err
+}
+
+// Waiting returns the files of the skills that a conversation has proposed, and that are still pending.
+func (w *Writes) Waiting(ctx context.Context, from change.Origin) (files []WaitingFile, _ error) {
+	if from.Session == "" {
+		return nil, nil
+	}
+	pending, err := w.Gate.PendingFrom(ctx, from)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range pending {
+		if skill.Of(w.Gate.Roots(), filesOf(p)) == "" {
+			continue
+		}
+		if p, err = w.Gate.WithBody(ctx, p.ID); err != nil {
+			return nil, err
+		}
+		for _, f := range p.Files {
+			if f.After.IsText() {
+				files = append(files, WaitingFile{Proposal: p.ID, Path: f.Path.Asked(), File: f.Path.File, Deleted: !f.After.Exists, Text: text.Mask(f.After.Text)})
+			}
+		}
+	}
+	return files, nil
 }

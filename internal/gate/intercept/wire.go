@@ -4,13 +4,15 @@ import "aerie/internal/change"
 
 // Write is the body of POST /v1/hook: what an agent tried to do to a file, to files that change together, or to a job.
 type Write struct {
-	Agent   string          `json:"agent"`
-	Session string          `json:"session,omitempty" maxLength:"200"`
-	Edits   []LooseEdit     `json:"edits,omitempty"`
-	Job     *change.JobEdit `json:"job,omitempty"`
+	Agent     string          `json:"agent"`
+	Session   string          `json:"session,omitempty" maxLength:"200"`
+	Edits     []LooseEdit     `json:"edits,omitempty"`
+	Job       *change.JobEdit `json:"job,omitempty"`
+	Recorded  bool            `json:"recorded,omitempty" doc:"Its files are under watch: record, so it is filed only if a check warns of it"`
+	Scheduled bool            `json:"scheduled,omitempty" doc:"A scheduled run made the call, and nobody asked for it in a chat"`
 }
 
-// Conversation is the body of POST /v1/hook/news: one that is about to take a turn.
+// Conversation is the body of POST /v1/hook/news, which begins its turn, and of /v1/hook/done and /v1/hook/waiting.
 type Conversation struct {
 	Agent   string `json:"agent"`
 	Session string `json:"session,omitempty" maxLength:"200"`
@@ -19,6 +21,21 @@ type Conversation struct {
 // News is what it has yet to be told of its proposals. Text is empty if there is nothing.
 type News struct {
 	Text string `json:"text"`
+}
+
+// Waiting has the files of the skills that a conversation has proposed, and that are still pending.
+type Waiting struct {
+	Files []WaitingFile `json:"files"`
+}
+
+// WaitingFile is one of them, as it would be after a yes.
+type WaitingFile struct {
+	Proposal int64 `json:"proposal"`
+	// Path is the absolute path by which the agent named it, and File the same with every symlink resolved.
+	Path    string `json:"path"`
+	File    string `json:"file"`
+	Deleted bool   `json:"deleted,omitempty"`
+	Text    string `json:"text"`
 }
 
 // LooseEdit is an Edit as the agents' own tools have it.
@@ -35,6 +52,7 @@ type Intercepted struct {
 	State    change.State `json:"state"`
 	Outcome  string       `json:"outcome,omitempty"`
 	Repeated bool         `json:"repeated"`
+	Passes   bool         `json:"passes,omitempty" doc:"Nothing was filed, and the agent's own tool may go on. Aerie records what it does"`
 }
 
 // Edit is the part of a change.Edit that a caller may set.

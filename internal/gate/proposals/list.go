@@ -80,3 +80,8 @@ func (r *Reader) RejectedWith(ctx context.Context, all change.Event) ([]change.P
 	}
 	return rejected, err
 }
+
+// PendingFrom is Pending for the proposals whose origin has all that is set in from.
+func (r *Reader) PendingFrom(ctx context.Context, from change.Origin) ([]change.Proposal, error) {
+	return r.decodeAll(r.queries.PendingFrom(ctx, from))
+}

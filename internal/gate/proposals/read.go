@@ -52,6 +52,8 @@ func NewReader(db store.DBTX, at *places.Current, p *policy.Current, disk Disk, 
 // card is the stored form of what a proposal shows besides its diff.
 type card struct {
 	Rule     string           `json:"rule"`
+	Summary  string           `json:"summary,omitempty"`
+	YesFrom  int64            `json:"yes_from,omitempty"`
 	Paths    []change.Path    `json:"paths"`
 	Findings []change.Finding `json:"findings,omitempty"`
 	Sections []change.Section `json:"sections,omitempty"`
@@ -81,6 +83,7 @@ func (r *Reader) decode(row store.AerieProposal) (change.Proposal, error) {
 	err := json.Unmarshal(row.Card, &c)
 	text.Remember(c.Secrets...)
 	p.Rule, p.Sections, p.Observed, p.Quiet, p.Proposer = c.Rule, c.Sections, c.Observed, c.Quiet, p.Origin.Actor.String()
+	p.Summary, p.YesFrom = c.Summary, c.YesFrom
 	p.Findings = append([]change.Finding{}, c.Findings...)
 	for _, path := range c.Paths {
 		p.Paths = append(p.Paths, path.Translated(at.Path))

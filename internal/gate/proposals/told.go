@@ -11,10 +11,38 @@ import (
 // newsDays is how long after its end a proposal is still news.
 const newsDays = 30
 
-// UntoldOutcomes returns the oldest of an agent's proposals that have ended without its conversation
-// having been told. They come without their diffs.
-func (r *Reader) UntoldOutcomes(ctx context.Context, agent change.Actor, session string) ([]change.Proposal, error) {
-	return r.decodeAll(r.queries.UntoldOutcomes(ctx, store.UntoldOutcomesParams{Since: r.now().AddDate(0, 0, -newsDays), Origin: change.Origin{Actor: agent}, Audience: session}))
+// Outcome is what finally became of a proposal.
+type Outcome struct {
+	// Asked is the number that its proposer was given.
+	Asked int64
+	// Proposal is the last of those that Aerie or the owner filed in its place, or else itself. It has no diff.
+	change.Proposal
+}
+
+// UntoldOutcomes returns the oldest outcomes of an agent's proposals that its conversation has not been told of.
+func (r *Reader) UntoldOutcomes(ctx context.Context, agent change.Actor, session string) (outcomes []Outcome, _ error) {
+	rows, err := r.queries.UntoldOutcomes(ctx, store.UntoldOutcomesParams{Since: r.now().AddDate(0, 0, -newsDays), Origin: change.Origin{Actor: agent}, Audience: session})
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		p, err := r.WithoutDiff(ctx, row.Last)
+		if err != nil {
+			return nil, err
+		}
+		outcomes = append(outcomes, Outcome{row.Asked, p})
+	}
+	return outcomes, nil
+}
+
+// Last returns the last of the proposals that have replaced or retried one, or else that one. It has no diff.
+func (r *Reader) Last(ctx context.Context, id int64) (change.Proposal, error) {
+	for {
+		p, err := r.WithoutDiff(ctx, id)
+		if id = max(p.SupersededBy, p.RetriedBy); err != nil || id <= p.ID {
+			return p, err
+		}
+	}
 }
 
 // UntoldRecords returns what `watch: record` kept before a time, and nobody has been told of.
@@ -23,7 +51,7 @@ func (r *Reader) UntoldRecords(ctx context.Context, before time.Time) ([]change.
 }
 
 // MarkTold notes that an audience, such as a conversation, has been told of the proposals.
-func (r *Reader) MarkTold(ctx context.Context, audience string, told []change.Proposal) error {
+func (r *Reader) MarkTold(ctx context.Context, audience string, told ...change.Proposal) error {
 	marks := store.MarkToldParams{Audience: audience}
 	for _, p := range told {
 		marks.Ids = append(marks.Ids, p.ID)

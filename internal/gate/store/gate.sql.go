@@ -1278,6 +1278,70 @@ func (q *Queries) PendingCreator(ctx context.Context, file string) (int64, error
 	return id, err
 }
 
+const pendingFrom = `-- name: PendingFrom :many
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, wording, takes_back, undone_by, retried_by, diff_blob, diff_bytes, bytes FROM aerie.proposals WHERE state = 'pending' AND origin @> $1 ORDER BY id
+`
+
+func (q *Queries) PendingFrom(ctx context.Context, origin change.Origin) ([]AerieProposal, error) {
+	rows, err := q.db.Query(ctx, pendingFrom, origin)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieProposal
+	for rows.Next() {
+		var i AerieProposal
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.Tier,
+			&i.Title,
+			&i.Reason,
+			&i.Origin,
+			&i.Card,
+			&i.Diff,
+			&i.Digest,
+			&i.LockKey,
+			&i.Destructive,
+			&i.Auto,
+			&i.NeedsNumber,
+			&i.Replaces,
+			&i.Undoes,
+			&i.Retries,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.State,
+			&i.SupersededBy,
+			&i.DecidedBy,
+			&i.DecidedAt,
+			&i.CommitID,
+			&i.Outcome,
+			&i.Reminded,
+			&i.Checkpoint,
+			&i.Recoveries,
+			&i.Follows,
+			&i.Undoable,
+			&i.DecidedVia,
+			&i.Restoring,
+			&i.Stuck,
+			&i.Wording,
+			&i.TakesBack,
+			&i.UndoneBy,
+			&i.RetriedBy,
+			&i.DiffBlob,
+			&i.DiffBytes,
+			&i.Bytes,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const places = `-- name: Places :many
 SELECT id, dir FROM aerie.places ORDER BY id
 `
@@ -1836,70 +1900,42 @@ func (q *Queries) Unfinished(ctx context.Context, filedBefore time.Time) ([]int6
 }
 
 const untoldOutcomes = `-- name: UntoldOutcomes :many
-SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.wording, p.takes_back, p.undone_by, p.retried_by, p.diff_blob, p.diff_bytes, p.bytes FROM aerie.proposals p
-WHERE p.decided_at > $1::timestamptz AND p.origin @> $2 AND p.decided_via <> 'auto'
-    AND p.state IN ('applied', 'failed', 'rejected', 'expired', 'stale')
-    AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id AND (t.audience = $3 OR p.origin->>'session' IS DISTINCT FROM $3))
-ORDER BY p.id LIMIT 20
+WITH RECURSIVE line AS (
+    SELECT p.id AS asked, p.id AS last, p.origin->>'session' AS session FROM aerie.proposals p
+    WHERE p.decided_at > $2::timestamptz AND p.origin @> $3 AND p.decided_via <> 'auto'
+    UNION ALL
+    SELECT line.asked, greatest(p.retried_by, p.superseded_by), line.session FROM line JOIN aerie.proposals p ON p.id = line.last
+    WHERE p.retried_by > p.id OR (p.superseded_by > p.id AND p.outcome <> '')
+)
+SELECT min(line.asked)::bigint AS asked, p.id AS last FROM line JOIN aerie.proposals p ON p.id = line.last
+WHERE p.state IN ('applied', 'failed', 'rejected', 'expired', 'stale') AND p.retried_by = 0 AND p.superseded_by = 0
+    AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id AND (t.audience = $1 OR line.session IS DISTINCT FROM $1))
+GROUP BY p.id ORDER BY p.id LIMIT 20
 `
 
 type UntoldOutcomesParams struct {
+	Audience string
 	Since    time.Time
 	Origin   change.Origin
-	Audience string
 }
 
-// A conversation hears of its own proposals, and of those that no other has heard of.
-func (q *Queries) UntoldOutcomes(ctx context.Context, arg UntoldOutcomesParams) ([]AerieProposal, error) {
-	rows, err := q.db.Query(ctx, untoldOutcomes, arg.Since, arg.Origin, arg.Audience)
+type UntoldOutcomesRow struct {
+	Asked int64
+	Last  int64
+}
+
+// Each of an agent's proposals is followed through its retries, and through what the gate filed in its place, which
+// leaves an outcome. A conversation hears of its own, and of those that no other has heard of.
+func (q *Queries) UntoldOutcomes(ctx context.Context, arg UntoldOutcomesParams) ([]UntoldOutcomesRow, error) {
+	rows, err := q.db.Query(ctx, untoldOutcomes, arg.Audience, arg.Since, arg.Origin)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []AerieProposal
+	var items []UntoldOutcomesRow
 	for rows.Next() {
-		var i AerieProposal
-		if err := rows.Scan(
-			&i.ID,
-			&i.Kind,
-			&i.Tier,
-			&i.Title,
-			&i.Reason,
-			&i.Origin,
-			&i.Card,
-			&i.Diff,
-			&i.Digest,
-			&i.LockKey,
-			&i.Destructive,
-			&i.Auto,
-			&i.NeedsNumber,
-			&i.Replaces,
-			&i.Undoes,
-			&i.Retries,
-			&i.CreatedAt,
-			&i.ExpiresAt,
-			&i.State,
-			&i.SupersededBy,
-			&i.DecidedBy,
-			&i.DecidedAt,
-			&i.CommitID,
-			&i.Outcome,
-			&i.Reminded,
-			&i.Checkpoint,
-			&i.Recoveries,
-			&i.Follows,
-			&i.Undoable,
-			&i.DecidedVia,
-			&i.Restoring,
-			&i.Stuck,
-			&i.Wording,
-			&i.TakesBack,
-			&i.UndoneBy,
-			&i.RetriedBy,
-			&i.DiffBlob,
-			&i.DiffBytes,
-			&i.Bytes,
-		); err != nil {
+		var i UntoldOutcomesRow
+		if err := rows.Scan(&i.Asked, &i.Last); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -1913,7 +1949,8 @@ func (q *Queries) UntoldOutcomes(ctx context.Context, arg UntoldOutcomesParams) 
 const untoldRecords = `-- name: UntoldRecords :many
 SELECT p.id, p.kind, p.tier, p.title, p.reason, p.origin, p.card, p.diff, p.digest, p.lock_key, p.destructive, p.auto, p.needs_number, p.replaces, p.undoes, p.retries, p.created_at, p.expires_at, p.state, p.superseded_by, p.decided_by, p.decided_at, p.commit_id, p.outcome, p.reminded, p.checkpoint, p.recoveries, p.follows, p.undoable, p.decided_via, p.restoring, p.stuck, p.wording, p.takes_back, p.undone_by, p.retried_by, p.diff_blob, p.diff_bytes, p.bytes FROM aerie.proposals p
 WHERE p.decided_at > $1::timestamptz AND p.decided_at < $2::timestamptz AND p.state = 'applied' AND p.decided_via = 'auto'
-    AND p.card @> '{"observed": true}' AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id)
+    AND p.card @> '{"observed": true}' AND NOT p.wording @> '{"announced": true}'
+    AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id)
 ORDER BY p.id
 `
 

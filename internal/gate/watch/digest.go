@@ -9,13 +9,17 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/change/diff"
+	"aerie/internal/change/text"
 )
 
 const (
 	// The digest of the days before is posted from this hour on.
 	digestHour = 8
-	// It names no more files than this.
-	mostDigested = 30
+	// It names no more files than this, and has about so many lines for them together.
+	mostDigested = 20
+	mostLines    = 40
+	longestQuote = 100
 )
 
 // Digest says once a day, in the owner's zone, what `watch: record` has kept. It may be called at any time.
@@ -29,11 +33,20 @@ func (w *Watcher) Digest(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(kept) > 0 {
-		if err := w.Notify(ctx, digest(today, kept)); err != nil {
+	files := map[string][]item{}
+	for _, p := range kept {
+		if p, err = w.Gate.WithBody(ctx, p.ID); err != nil {
 			return err
 		}
-		if err := w.Gate.MarkTold(ctx, "digest", kept); err != nil {
+		for _, f := range p.Files {
+			files[f.Path.Name] = append(files[f.Path.Name], itemsOf(p.ID, f)...)
+		}
+	}
+	if len(kept) > 0 {
+		if err := w.Notify(ctx, digest(today, files)); err != nil {
+			return err
+		}
+		if err := w.Gate.MarkTold(ctx, "digest", kept...); err != nil {
 			return err
 		}
 	}
@@ -41,29 +54,73 @@ func (w *Watcher) Digest(ctx context.Context) error {
 	return nil
 }
 
-func digest(today time.Time, kept []change.Proposal) change.Notice {
-	type tally struct {
-		versions, added, removed int
-		last                     int64
+// item is one thing that a recorded version added, changed or dropped.
+type item struct {
+	proposal   int64
+	verb, what string
+}
+
+const added = "added"
+
+func itemsOf(proposal int64, f change.FileChange) (items []item) {
+	quote := func(lines []string) string {
+		return text.Line(strings.Join(lines[:min(len(lines), longestQuote)], " / "), longestQuote)
 	}
-	files := map[string]tally{}
-	for _, p := range kept {
-		for _, path := range p.Paths {
-			t := files[path.Name]
-			files[path.Name] = tally{t.versions + 1, t.added + path.Added, t.removed + path.Removed, p.ID}
+	if !f.Before.IsText() || !f.After.IsText() {
+		return []item{{proposal, "changed", "it is not text"}}
+	}
+	// A value is known for a secret by the lines around it, so the whole texts are masked.
+	for _, e := range diff.Edits(text.Mask(f.Before.Text), text.Mask(f.After.Text)) {
+		switch {
+		case len(e.Removed) == 0:
+			items = append(items, item{proposal, added, quote(e.Added)})
+		case len(e.Added) == 0:
+			items = append(items, item{proposal, "dropped", quote(e.Removed)})
+		default:
+			items = append(items, item{proposal, "changed", quote(e.Removed) + " → " + quote(e.Added)})
 		}
 	}
+	if len(items) == 0 {
+		return []item{{proposal, "changed", "only blank lines, line ends or its run bit"}}
+	}
+	return items
+}
+
+func digest(today time.Time, files map[string][]item) change.Notice {
+	n := change.Notice{
+		Key: "recorded before " + today.Format(time.DateOnly), Subject: "Recorded changes", MayWait: true, Silent: true,
+		Text: "This was written with no card, and each version was kept. Answer show N to see one, or undo N to take it back.",
+	}
+	names := slices.Sorted(maps.Keys(files))
+	if len(names) > mostDigested {
+		names, n.Text = names[:mostDigested], n.Text+fmt.Sprintf(" For %d more files, run aerie log.", len(names)-mostDigested)
+	}
+	// What a short list leaves of its share goes to the longer ones.
+	byLength, room, shares := slices.Clone(names), mostLines, map[string]int{}
+	slices.SortStableFunc(byLength, func(a, b string) int { return len(files[a]) - len(files[b]) })
+	for i, name := range byLength {
+		shares[name] = min(len(files[name]), room/(len(byLength)-i))
+		room -= shares[name]
+	}
+	for _, name := range names {
+		n.Sections = append(n.Sections, change.Section{Title: name, Body: listed(name, files[name], shares[name])})
+	}
+	return n
+}
+
+// listed has a line for each of a file's items, or for the most that may be shown. A loss then comes before an addition.
+func listed(name string, items []item, most int) string {
+	if len(items) > most {
+		isAddition := func(it item) bool { return it.verb == added }
+		additions := slices.DeleteFunc(slices.Clone(items), func(it item) bool { return !isAddition(it) })
+		items = append(slices.DeleteFunc(items, isAddition), additions...)
+	}
 	var lines []string
-	for _, name := range slices.Sorted(maps.Keys(files))[:min(len(files), mostDigested)] {
-		t := files[name]
-		lines = append(lines, fmt.Sprintf("%s +%d -%d, versions: %d, the last is #%d", name, t.added, t.removed, t.versions, t.last))
+	for _, it := range items[:most] {
+		lines = append(lines, fmt.Sprintf("%s: %s · undo %d", it.verb, it.what, it.proposal))
 	}
-	if len(files) > mostDigested {
-		lines = append(lines, fmt.Sprintf("and %d more files: aerie list", len(files)-mostDigested))
+	if len(items) > most {
+		lines = append(lines, fmt.Sprintf("and %d more: aerie log %s", len(items)-most, name))
 	}
-	return change.Notice{
-		Key: "recorded before " + today.Format(time.DateOnly), Subject: "Recorded changes", MayWait: true,
-		Text:     "These files were written outside Aerie, and each version was kept. Answer show N to see one, or undo N to take it back.",
-		Sections: []change.Section{{Title: "Since the last digest", Body: strings.Join(lines, "\n")}},
-	}
+	return strings.Join(lines, "\n")
 }

@@ -62,15 +62,15 @@ func TestANoGivesBackALinkToAFolder(t *testing.T) {
 }
 
 func TestANoKeepsWhatElseStoodInPlaceOfALink(t *testing.T) {
-	w := linkedSkill(t, "  - {match: 'hermes:skills/**', except: ['skills/.*/**'], watch: notify}\n"+dotfilesRule)
+	w := linkedSkill(t, "  - {match: 'hermes:skills/**', except: ['skills/.*/**', '**/*.log'], watch: notify}\n"+dotfilesRule)
 	w.Must(os.Remove(w.Path(tea)))
 	w.seen(1)
 	w.Write(tea+"/notes.md", "Mine.\n")
-	w.seen(2)
-	w.Expect(w.Decide("reject", 1), nil, change.Rejected)
+	w.Write(tea+"/runs.log", "On no card.\n")
+	assert.Contains(t, w.seen(2).Diff, "-Brew.", "+Mine.")
+	w.Expect(w.Decide("reject", 2), nil, change.Rejected)
 	w.hasItsLink(2)
-	assert.Equal(t, w.Get(2).State, change.Withdrawn)
-	aside, err := filepath.Glob(w.Path("hermes/skills/.aerie-aside-*-tea/notes.md"))
+	aside, err := filepath.Glob(w.Path("hermes/skills/.aerie-aside-*-tea/runs.log"))
 	w.Must(err)
 	assert.Equal(t, len(aside), 1)
 }

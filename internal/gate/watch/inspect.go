@@ -38,6 +38,8 @@ type sighting struct {
 	// Last is the watcher's latest proposal on it, and Shown says that it was of just this difference.
 	Last  change.Proposal
 	Shown bool
+	// HoldsEarlierEdit says that Last ended with its edit on disk, and that nothing has been approved since.
+	HoldsEarlierEdit bool
 	// Offered says that a formatted version of what it holds is pending, in place of a card about it.
 	Offered bool
 	// blob is that of the version which is new or, if the file is gone, of the one that went.
@@ -133,6 +135,7 @@ func (w *Watcher) compare(ctx context.Context, s *sighting, readable bool) error
 	}
 	before, after, err := w.Gate.Sides(ctx, s.Last.ID, shown.File)
 	s.Offered = !s.Last.Observed && s.Last.State == change.Pending && before.Equal(holds)
+	s.HoldsEarlierEdit = leftUnapproved(s.Last) && before.Equal(last.Ref)
 	s.Shown = s.Last.Observed && before.Equal(last.Ref) && after.Equal(holds)
 	return err
 }

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/gate/skill"
 )
 
 // When more than maxSeparateCards files change together, they share one card.
@@ -32,7 +34,8 @@ type batchKey struct {
 	// contested is true if the files have been put back so often that they now stay on disk.
 	contested bool
 	// byGit says that git wrote its files, so that they stay as they are and share a card.
-	byGit bool
+	byGit  bool
+	author Author
 	// lostLink is the symlink that stood above its files. They share a card, since one no brings them all back.
 	lostLink string
 	card     int64
@@ -65,13 +68,13 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 			}
 			if s.Last.Observed && (waiting || s.Last.State == change.Stale) { // its card can no longer be answered
 				s.Watch = change.WatchNotify
-				batches = f.join(batches, s, true, false)
+				batches = f.join(batches, s, true, false, Unknown)
 				continue
 			}
 		case (s.Differs || waiting) && w.hasWatchedLink(ctx, name):
 		case s.Offered, s.Shown && (waiting || (f.preexisting && leftInPlace(s.Last))):
 		case waiting:
-			batches = f.join(batches, s, true, false)
+			batches = f.join(batches, s, true, false, Unknown)
 			continue
 		case s.Differs:
 			fresh = append(fresh, s)
@@ -84,9 +87,13 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 	for _, s := range fresh {
 		files = append(files, s.Path.File)
 	}
-	byGit := w.writtenByGit(ctx, files)
+	byGit, authors, cards := w.writtenByGit(ctx, files), w.authors(fresh), w.skillCards(ctx, fresh)
 	for _, s := range fresh {
-		batches = w.files[s.name].join(batches, s, false, byGit[s.Path.File])
+		card, joins := cards[s.name]
+		if joins {
+			s.Last = card
+		}
+		batches = w.files[s.name].join(batches, s, joins, byGit[s.Path.File], authors[s.Path.File])
 	}
 	for _, b := range batches {
 		failures = errors.Join(failures, w.ask(ctx, b))
@@ -128,7 +135,7 @@ func (w *Watcher) hasWatchedLink(ctx context.Context, name string) bool {
 
 // ask files a batch as one card or as one for each file, or holds it until its stream has ended.
 func (w *Watcher) ask(ctx context.Context, b *batch) (failures error) {
-	if b.card != 0 {
+	if b.card != 0 || b.author == Owner {
 		return w.propose(ctx, *b)
 	}
 	s := w.streamOf(ctx, b)
@@ -148,11 +155,11 @@ func (w *Watcher) ask(ctx context.Context, b *batch) (failures error) {
 }
 
 // belongingTogether parts a few files into cards. The two ends of a move share one, and so do the
-// files of a folder that came or went whole, such as a skill.
+// files of a skill, or of any folder that came or went whole.
 func (w *Watcher) belongingTogether(found []sighting) (cards [][]string) {
 	cardOf := map[string]int{}
 	for _, s := range found {
-		keys := []string{w.wholeFolder(s, found)}
+		keys := []string{w.wholeFolder(s, found), cmp.Or(skill.Folder(w.Gate.Roots(), s.Path.File), s.name)}
 		if slices.ContainsFunc(found, func(other sighting) bool {
 			return s.blob == other.blob && s.Action != other.Action && s.Action != change.Modify && other.Action != change.Modify
 		}) {
@@ -208,17 +215,20 @@ func (w *Watcher) judged(name string, err error) error {
 }
 
 // join adds the file to a batch of its kind that has room, or to a new one.
-func (f *file) join(batches []*batch, s sighting, waiting, byGit bool) []*batch {
+func (f *file) join(batches []*batch, s sighting, waiting, byGit bool, author Author) []*batch {
 	root, _, _ := strings.Cut(s.Path.Name, ":")
 	key := batchKey{lock: s.Lock, root: root, how: s.Watch}
 	if waiting {
 		key.card = s.Last.ID
 	} else {
-		key.lostLink = s.LostLink
+		key.lostLink, key.author = s.LostLink, author
 	}
-	if byGit && s.Watch != change.WatchRecord {
+	switch {
+	case key.author == Owner:
+		key.how = change.WatchRecord
+	case byGit && s.Watch != change.WatchRecord:
 		key.how, key.byGit = change.WatchNotify, true
-	} else if s.Watch == change.WatchRevert && (waiting || f.unanswered >= maxReverts) {
+	case s.Watch == change.WatchRevert && (waiting || f.unanswered >= maxReverts):
 		key.how, key.contested = change.WatchNotify, true
 	}
 	i := slices.IndexFunc(batches, func(b *batch) bool {
@@ -254,7 +264,10 @@ func (w *Watcher) propose(ctx context.Context, b batch) (failures error) {
 	if req.Title = fmt.Sprintf("outside edits to %d files", len(paths)); len(paths) == 1 {
 		req.Title = text.Clip("outside edit to "+filepath.Base(paths[0]), change.MaxTitle)
 	}
+	req.Untitled = b.how == change.WatchRecord || w.isOneSkill(paths)
 	switch {
+	case b.author == Owner:
+		req.Origin.Actor, req.Reason = change.OwnerByHand, "You changed this outside Aerie. The guard would have refused it to an agent."
 	case b.how == change.WatchRevert:
 		req.Reason = "This was changed outside Aerie, which has put back what was there."
 	case b.how == change.WatchRecord:
@@ -263,6 +276,9 @@ func (w *Watcher) propose(ctx context.Context, b batch) (failures error) {
 		req.Reason = "Git has changed this, as in a checkout, a pull or a stash. It was left on disk, and is not approved until you say so."
 	case b.contested:
 		req.Reason = "Something keeps rewriting this, so Aerie has stopped putting it back, and left it on disk for you to decide."
+	}
+	if b.author == MaybeUnguardedAgent {
+		req.Reason += " If it was you: starting the agent guarded, with aerie guard, ends these questions."
 	}
 	for _, path := range paths {
 		req.Changes = append(req.Changes, change.FileChange{Path: change.Path{File: path}})

@@ -71,7 +71,7 @@ func TestOneDigestADaySaysWhatWasRecorded(t *testing.T) {
 	w.Write("hermes/notes/tuesday.md", "a\n")
 	w.seen(4)
 	digest := digestAt("05 08:00")
-	assert.Contains(t, digest, "hermes:notes/monday.md +3 -1, versions: 3, the last is #3")
+	assert.Contains(t, digest, "hermes:notes/monday.md", "added: a · undo 1\nadded: b / c · undo 2\ndropped: b · undo 3")
 	assert.Lacks(t, digest, "tuesday")
 	w.Stop()
 	w.Start()
@@ -82,4 +82,19 @@ func TestOneDigestADaySaysWhatWasRecorded(t *testing.T) {
 	assert.Contains(t, digest, "tuesday.md")
 	assert.Lacks(t, digest, "monday")
 	assert.Equal(t, digestAt("09 15:00"), "")
+}
+
+func TestTheDigestMasksAValueBelowItsName(t *testing.T) {
+	w := newWorld(t)
+	w.Write("hermes/notes/nas.md", "NAS password:\n  Xk29fjq81LmzPq\n")
+	w.Configure(`  - {match: "hermes:notes/**", watch: record}` + "\n")
+	w.SetClock("04 09:00")
+	w.Start()
+	w.seen(0)
+	w.Write("hermes/notes/nas.md", "Home NAS password:\nXk29fjq81LmzPq\n")
+	w.seen(1)
+	w.SetClock("05 08:00")
+	w.Must(w.watcher.Digest(t.Context()))
+	assert.Contains(t, w.notices, "Home NAS password")
+	assert.Lacks(t, w.notices, "Xk29")
 }

@@ -36,11 +36,13 @@ const (
 	maxBackoff   = time.Hour
 )
 
-// Config is what a Watcher needs. Every field is required.
+// Config is what a Watcher needs. Every field but Authors is required.
 type Config struct {
 	Gate *gate.Gate
 	// Notify tells the owner of a change that no card can show.
 	Notify func(context.Context, change.Notice) error
+	// Authors, if set, says what is known of who made each of some edits, by its file.
+	Authors func([]Edit) map[string]Author
 	// Runner runs git.
 	Runner *process.Runner
 	Now    func() time.Time
@@ -148,6 +150,22 @@ func (w *Watcher) Look(ctx context.Context) error {
 	}
 	slices.Sort(settled)
 	return w.judge(ctx, settled)
+}
+
+// Record looks at one file under `watch: record` now, and does not wait for it to settle.
+func (w *Watcher) Record(ctx context.Context, name string) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.Gate.Judge(name).Watch != change.WatchRecord || (w.files[name] == nil && !fspath.Exists(name)) {
+		return nil
+	}
+	if w.files[name] == nil {
+		w.files[name] = &file{}
+	}
+	if w.files[name].update(name, w.Now()); w.files[name].since.IsZero() {
+		return nil
+	}
+	return w.judge(ctx, []string{name})
 }
 
 // find loads the policy if it is a new one, and adds the files that have appeared.

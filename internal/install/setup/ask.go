@@ -40,15 +40,27 @@ type Questions struct {
 	AsanaURL string
 }
 
-// Ask goes through them all. A step that fails says why, and is asked again.
+// errDeclined is a step's result when the owner wants none of it.
+var errDeclined = errors.New("declined")
+
+// Ask goes through them all, but for those that were declined. A step that fails says why, and is asked again.
 func (q Questions) Ask(ctx context.Context) error {
-	for _, step := range []func(context.Context, *config.Settings) error{q.docker, q.chat, q.model, q.brief, q.asana, q.activity} {
-		for {
+	declined := Declined{q.Home}
+	for _, step := range []struct {
+		what string
+		ask  func(context.Context, *config.Settings) error
+	}{
+		{"commits", q.dotfiles}, {"Docker in the guard", q.docker}, {"a chat", q.chat}, {"a model", q.model}, {"a brief", q.brief}, {"Asana", q.asana}, {"ActivityWatch", q.activity},
+	} {
+		for !declined.Has(step.what) {
 			settings, err := config.Load(q.Home, nil)
 			if err != nil {
 				return err
 			}
-			if err = step(ctx, settings); err == nil {
+			if err = step.ask(ctx, settings); errors.Is(err, errDeclined) {
+				err = declined.Add(step.what)
+			}
+			if err == nil {
 				break
 			}
 			if errors.Is(err, dialog.ErrUnanswered) || change.Hint(err) == "" {
@@ -68,7 +80,7 @@ func (q Questions) docker(_ context.Context, settings *config.Settings) error {
 	q.Say("\n%s's settings use Docker. The guard hides Docker, since whoever can start a container can change any of your files.", agent.Title)
 	allowed, err := q.Confirm("Let guarded agents use Docker all the same? If not, what needs it fails inside the guard.", false)
 	if !allowed {
-		return err
+		return cmp.Or(err, errDeclined)
 	}
 	return amend.Set(q.Home, "guard.allow", slices.Concat(settings.Guard.Allow, sockets).String())
 }
@@ -87,7 +99,7 @@ func (q Questions) chat(ctx context.Context, settings *config.Settings) error {
 	}
 	choice, err := q.Choose("\nWhere should the cards go, which you answer with a yes or a no?", usual, append(options, "This machine: a terminal or a browser")...)
 	if err != nil || choice == thisMachine {
-		return err
+		return cmp.Or(err, errDeclined)
 	}
 	system := systems.Offered[choice]
 	s := transport.Setup{URL: q.ChatURLs[system.Name], Dialog: q.Dialog, Literal: true, Approvers: []string{""}, Channels: []string{"eagle"}, Flags: map[string]string{}}
@@ -115,7 +127,7 @@ func (q Questions) model(ctx context.Context, settings *config.Settings) error {
 	fields := []dialog.Field{{Question: "The model's name", Answer: &m.Name}, {Question: "Your API key", Answer: &key, Secret: true}}
 	switch {
 	case err != nil || choice == 0:
-		return err
+		return cmp.Or(err, errDeclined)
 	case choice == 1:
 		m.Provider = "anthropic"
 	case choice == 3:
@@ -181,7 +193,7 @@ func (q Questions) brief(_ context.Context, settings *config.Settings) error {
 	q.Say("\nAerie can send a morning brief. Its prompt and its schedule would be two new files in %s.", briefsFolder)
 	written, err := q.Text("At what time, such as 7:30? Leave it empty for no brief", "")
 	if err != nil || slices.Contains([]string{"", "n", "no"}, strings.ToLower(written)) {
-		return err
+		return cmp.Or(err, errDeclined)
 	}
 	at, ok := timeOfDay(written)
 	if !ok {
@@ -228,7 +240,7 @@ func (q Questions) asana(ctx context.Context, settings *config.Settings) error {
 	}
 	token, err := q.Secret("For your tasks in the brief, paste an Asana personal access token, or leave it empty")
 	if err != nil || token == "" {
-		return err
+		return cmp.Or(err, errDeclined)
 	}
 	client := asana.NewClient()
 	client.Base, client.Token = cmp.Or(q.AsanaURL, config.AsanaURL), token
@@ -259,7 +271,7 @@ func (q Questions) activity(_ context.Context, settings *config.Settings) error 
 	}
 	runs, err := q.Confirm("Does ActivityWatch run on this machine, to say where your time went?", false)
 	if !runs {
-		return err
+		return cmp.Or(err, errDeclined)
 	}
 	root, _, _ := strings.Cut(settings.Schedule.File, ":")
 	return amend.Set(q.Home, "activitywatch", fmt.Sprintf(`{url: "http://localhost:5600", projects: "%s:aw-projects.json"}`, root))

@@ -108,16 +108,38 @@ func TestDockerIsAskedAboutWhereTheAgentUsesIt(t *testing.T) {
 	t.Setenv("DOCKER_HOST", "unix://"+socket)
 	must(t, os.WriteFile(socket, nil, 0o600))
 	must(t, os.WriteFile(filepath.Join(os.Getenv("HOME"), ".hermes", "config.yaml"), []byte("terminal: {backend: docker}\n"), 0o600))
-	// The third time there is nothing left to ask.
 	for _, round := range []struct {
-		answers        []string
-		asked, allowed bool
-	}{{[]string{"n", "4", "1", ""}, true, false}, {[]string{"y", "4", "1", ""}, true, true}, {[]string{"4", "1", ""}, false, true}} {
+		answers               []string
+		again, asked, allowed bool
+	}{
+		{answers: []string{"n", "4", "1", ""}, asked: true},
+		{},
+		{answers: []string{"y", "4", "1", ""}, again: true, asked: true, allowed: true},
+		{answers: []string{"4", "1", ""}, again: true, allowed: true},
+	} {
+		if round.again {
+			must(t, setup.Declined{Home: home}.Forget())
+		}
 		owner := &script{answers: round.answers}
 		must(t, setup.Questions{Dialog: owner, Home: home}.Ask(t.Context()))
 		settings, err := config.Load(home, nil)
 		must(t, err)
 		assert.Equal(t, strings.Contains(owner.heard.String(), "Hermes's settings use Docker"), round.asked)
 		assert.Equal(t, slices.Contains(settings.Guard.Allow, socket), round.allowed)
+	}
+}
+
+func TestDotfilesAreAskedAboutOnce(t *testing.T) {
+	for answer, want := range map[string]string{"y": "commit: true", "n": "commit: false"} {
+		home := governedHome(t)
+		git(t, os.Getenv("HOME"), "init", "-q")
+		for _, answers := range [][]string{{answer, "4", "1", ""}, nil} {
+			owner := &script{answers: answers}
+			must(t, setup.Questions{Dialog: owner, Home: home}.Ask(t.Context()))
+			assert.Equal(t, strings.Contains(owner.heard.String(), "your next git pull diverges"), answers != nil)
+		}
+		text, err := config.ReadText(home.Settings())
+		must(t, err)
+		assert.Contains(t, text, want)
 	}
 }

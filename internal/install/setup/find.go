@@ -63,7 +63,7 @@ func (f Found) String() string {
 	return strings.Join(lines, "\n")
 }
 
-// Find looks for agents, a repository of prompts and an Obsidian vault. It leaves out those that the home's settings have already.
+// Find looks for agents, a repository of prompts and an Obsidian vault. It leaves out those that the home's settings have already, or that the owner has declined.
 func Find(home homedir.Home) (found []Found, _ error) {
 	settings, err := config.Load(home, nil)
 	if errors.Is(err, change.ErrNotFound) {
@@ -97,8 +97,11 @@ func Find(home homedir.Home) (found []Found, _ error) {
 		known.Rule{Match: "os:agent/prompts/executor-bug-fix.md", Tier: change.Approval})
 	add("Your Obsidian notes, which agents can then read", "vault", vault(),
 		known.Rule{What: "Obsidian's settings, where its plugins keep their keys.", Match: "vault:.obsidian/**", Tier: change.Deny, Hidden: true})
-	return found, nil
+	return slices.DeleteFunc(found, func(f Found) bool { return Declined{home}.Has(f.Name()) }), nil
 }
+
+// Name says which folder it is.
+func (f Found) Name() string { return f.Roots[0].Path }
 
 // holding returns the first folder, just below one of some in the user's home, that has all the marks.
 func holding(parents []string, marks ...string) string {

@@ -17,11 +17,12 @@ func TestEachPresetFitsItsAgent(t *testing.T) {
 	for preset, want := range map[string]map[string]string{
 		"personal-os": {"approval notify": ".hermes/shell-hooks-allowlist.json", "hidden": ".hermes/pairing/a.json"},
 		"hermes": {
-			"free notify":     ".hermes/SOUL.md .hermes/memories/MEMORY.md .hermes/memories/USER.md",
-			"approval notify": ".hermes/config.yaml .hermes/shell-hooks-allowlist.json .hermes/skills/a/SKILL.md .hermes/scripts/a.sh .hermes/skills/.mine/a/SKILL.md .hermes/hooks/a/handler.py .hermes/profiles/a/plugins/b/c.py",
+			"free notify":     ".hermes/SOUL.md",
+			"free record":     ".hermes/memories/MEMORY.md .hermes/memories/USER.md",
+			"approval notify": ".hermes/config.yaml .hermes/shell-hooks-allowlist.json .hermes/skills/a/SKILL.md .hermes/scripts/a.sh .hermes/skills/.mine/a/SKILL.md .hermes/skills/a/.cache/b/SKILL.md .hermes/skills/.curator_backups/b/SKILL.md .hermes/hooks/a/handler.py .hermes/profiles/a/plugins/b/c.py",
 			"deny":            ".hermes/cron/jobs.json .hermes/profiles/a/cron/jobs.json",
 			"hidden":          ".hermes/platforms/pairing/a .hermes/google_token.json .hermes/.anthropic_oauth.json .hermes/auth/google_oauth.json .hermes/cache/bws_cache.json .hermes/webhook_subscriptions.json .hermes/profiles/a/.env .hermes/.env .hermes/auth.json .hermes/mcp-tokens/a .hermes/pairing/a",
-			"unnamed":         ".hermes/sessions/a .hermes/logs/a .hermes/state.db .hermes/cron/output/a.md .hermes/skills/.hub/lock.json .hermes/skills/.bundled_manifest .hermes/profiles/a/logs/b .hermes/skills/.usage.json .hermes/scripts/__pycache__/a.pyc",
+			"unnamed":         ".hermes/sessions/a .hermes/logs/a .hermes/state.db .hermes/cron/output/a.md .hermes/skills/.hub/lock.json .hermes/skills/.bundled_manifest .hermes/profiles/a/logs/b .hermes/skills/.usage.json .hermes/skills/a/data.json .hermes/skills/a/runs.log .hermes/scripts/__pycache__/a.pyc",
 		},
 		"openclaw": {
 			"free notify":     ".openclaw/workspace/SOUL.md .openclaw/workspace/AGENTS.md .openclaw/workspace/IDENTITY.md",

@@ -2,14 +2,17 @@ package setup
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/google/renameio/v2"
 
 	"aerie/internal/agents/preset"
+	"aerie/internal/change"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/config/amend"
 	"aerie/internal/platform/homedir"
@@ -57,4 +60,33 @@ func keepCopy(home homedir.Home) (path string, _ error) {
 		}
 		path = fmt.Sprint(home.EarlierSettings(), "-", n)
 	}
+}
+
+// FinishUpgrade has the settings of an earlier release's home say what it goes on asking about, and tells the
+// owner once how to change that. Until it has succeeded, loading the settings fills in the same values.
+func FinishUpgrade(ctx context.Context, home homedir.Home, notify func(context.Context, change.Notice) error) error {
+	if !home.IsOfEarlierRelease() {
+		return nil
+	}
+	settings, err := config.Load(home, nil)
+	if err != nil {
+		return err
+	}
+	asking := slices.DeleteFunc(slices.Clone(settings.Presets), func(p config.Preset) bool { return p.Memory != config.Ask && p.Reminders != config.Ask })
+	if len(asking) == 0 {
+		return home.MarkCurrent()
+	}
+	err = notify(ctx, change.Notice{
+		Key: "memory can be recorded", Subject: "Fewer cards", Silent: true,
+		Text: fmt.Sprintf("Aerie can now record what your agent remembers, and the reminders that it sets, with an undo in place of a card. "+
+			"This home still asks. To change that, turn memory: ask and reminders: ask into record, under presets in %s, as in {name: %s, memory: record, reminders: record}. "+
+			"Then run aerie reload, and restart the agent if it is guarded.", home.Settings(), asking[0].Name),
+	})
+	if err == nil {
+		err = amend.SpellOut(home, settings.Presets)
+	}
+	if err != nil {
+		return err
+	}
+	return home.MarkCurrent()
 }

@@ -1,6 +1,8 @@
 package setup_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -217,7 +219,7 @@ func TestUpgradeTakesTheFileHoweverItWasSaved(t *testing.T) {
 		t.Run(form, func(t *testing.T) {
 			home := newHome(t)
 			u := upgrade(t, home, saved)
-			assert.Equal(t, fmt.Sprint(u.settings.Presets, u.settings.Rules), "[hermes] []")
+			assert.Equal(t, fmt.Sprint(u.settings.Presets, u.settings.Rules), "[{name: hermes, memory: ask, reminders: ask}] []")
 			raw, err := os.ReadFile(home.Settings())
 			must(t, err)
 			assert.Equal(t, string(raw[:3]), saved[:3])
@@ -255,4 +257,44 @@ func TestUpgradeNarrowsTheRootsOfLinks(t *testing.T) {
 	upgrade(t, home, released(t, "5b24ac6-hermes-linked")).governs(map[string]string{
 		"linked:SOUL.md": "free notify", "linked:netrc": "outside", "linked2:SKILL.md": "approval notify", "linked2:__pycache__/a.pyc": "approval",
 	})
+}
+
+func TestAReleasedHomeGoesOnAskingAndIsToldOnce(t *testing.T) {
+	for form, presets := range map[string]string{
+		"on one line":      "presets: [hermes, hermes-skills] # Mine.\n",
+		"as a block":       "presets:\n  - hermes # Mine.\n  - hermes-skills\n",
+		"quoted":           "presets:\n  - \"hermes\" # Mine.\n  - hermes-skills\n",
+		"with its own":     "presets:\n  - {name: hermes, except: [notes/**]} # Mine.\n  - hermes-skills\n",
+		"with a block":     "presets:\n  - name: hermes # Mine.\n    root: hermes\n  - hermes-skills\n",
+		"saved by Windows": "presets:\r\n  - hermes # Mine.\r\n  - hermes-skills\r\n",
+	} {
+		t.Run(form, func(t *testing.T) {
+			home := newHome(t)
+			must(t, home.Make())
+			must(t, os.WriteFile(home.Path("owner.token"), []byte("a token\n"), 0o600))
+			must(t, os.WriteFile(home.Settings(), []byte(presets+"roots: [{name: hermes, path: ~/.hermes}, {name: hermes-skills, path: ~/skills}]\n"), 0o600))
+			var told []change.Notice
+			for range 3 {
+				settings, err := config.Load(home, nil)
+				must(t, err)
+				rules := gate.SettingsFrom(home, settings).Policy
+				assert.Equal(t, describe(rules, fileAt(rules, "hermes:memories/USER.md"))+" "+settings.Presets[0].Reminders, "free notify ask")
+				must(t, setup.FinishUpgrade(t.Context(), home, func(_ context.Context, n change.Notice) error { told = append(told, n); return nil }))
+			}
+			assert.Equal(t, len(told), 1)
+			assert.Contains(t, told[0].Text, "{name: hermes, memory: record, reminders: record}")
+			text, err := config.ReadText(home.Settings())
+			must(t, err)
+			assert.Contains(t, text, "memory: ask", "reminders: ask", "# Mine.")
+			assert.Equal(t, strings.Count(text, ": ask"), 2)
+		})
+	}
+}
+
+func TestANewHomeRecordsAndIsToldNothing(t *testing.T) {
+	home := governedHome(t)
+	must(t, setup.FinishUpgrade(t.Context(), home, func(context.Context, change.Notice) error { return errors.New("the owner was told") }))
+	rules, err := gate.LoadPolicy(home, nil)
+	must(t, err)
+	assert.Equal(t, describe(rules, fileAt(rules, "hermes:memories/USER.md")), "free record")
 }

@@ -97,7 +97,7 @@ func showRemoval(home homedir.Home, d dialog.Dialog, settings *config.Settings, 
 		if _, gone := os.Stat(c.Project); gone != nil {
 			c.Project = "."
 		}
-		if err := c.Locate(home, settings); err != nil {
+		if err := c.Locate(home, settings, os.Environ()); err != nil {
 			return nil, err
 		}
 		changes, byHand := c.Removal()

@@ -67,6 +67,8 @@ var choices = map[string][]any{
 	".rules.tier":          enum(change.Tiers...),
 	".rules.watch":         enum(watches...),
 	".schedule.tasks.task": enum(Tasks...),
+	".presets.memory":      enum(Record, Ask),
+	".presets.reminders":   enum(Record, Ask),
 	".model.provider":      enum("anthropic", "openai", "command"),
 	".memory.backend":      enum(MemoryBackends...),
 }

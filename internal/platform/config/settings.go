@@ -73,6 +73,8 @@ type Root struct {
 	Path string `koanf:"path"`
 	// OnlyNamed, if true, leaves each file that no rule names outside the root.
 	OnlyNamed *bool `koanf:"only_named"`
+	// Commit, if false, has its files written and never committed.
+	Commit *bool `koanf:"commit"`
 }
 
 // Rule is a change.Rule as it is written.

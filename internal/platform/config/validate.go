@@ -41,7 +41,7 @@ func (s *Settings) complete(home homedir.Home, keys keyLines) Faults {
 		f.Check(err == nil && !inHome, "share", "must be a folder outside the home, such as /var/lib/aerie-share")
 	}
 	s.completeRoots(f, home)
-	s.completePresets(f)
+	s.completePresets(f, home)
 	for i, rule := range s.Rules {
 		key := fmt.Sprintf("rules[%d]", i)
 		s.checkRule(f, key, rule)

@@ -44,7 +44,7 @@ func (h Home) Inside() Home { return Home(h.Path("guard")) }
 // These are patterns of all that Aerie makes at the top of the home. A backup takes the lasting
 // entries, so a new one belongs there unless a start makes it anew.
 var (
-	lastingEntries = `aerie.yaml aerie.yaml.before-* owner.token agent.token asana.token
+	lastingEntries = `aerie.yaml aerie.yaml.before-* format declined owner.token agent.token asana.token
 		model.key database.url audit.head wiki-ingest.ledger memory runs sample saved worker`
 	otherEntries = `aerie.schema.json policy.json status.md hook-*.called serve.lock serve.pid serve.url guard.lock backup.lock
 		env-keys.json aside backups cache children fixes guard logs postgres sandboxes .sandbox-* .write-check-* .DS_Store`
@@ -112,6 +112,15 @@ func (h Home) Make() error {
 	return os.Chmod(string(h), 0o700) //nolint:gosec // a folder
 }
 
+// IsOfEarlierRelease reports whether a release of format 1 or 2 made the home, and no later one has upgraded it yet.
+// Those left no file with the format's number. A home gets that file before its first token.
+func (h Home) IsOfEarlierRelease() bool {
+	return !fspath.Exists(h.Path("format")) && (fspath.Exists(h.Path("owner.token")) || fspath.Exists(h.Path("agent.token")))
+}
+
+// MarkCurrent notes that the home is as this release makes them.
+func (h Home) MarkCurrent() error { return h.Publish(h.Path("format"), "3", 0o600) }
+
 // Token reads the token of "owner" or "agent".
 func (h Home) Token(holder string) (string, error) {
 	b, err := os.ReadFile(h.Path(holder + ".token"))
@@ -123,6 +132,11 @@ func (h Home) MakeToken(holder string) (string, error) {
 	token, err := h.Token(holder)
 	if token != "" || (err != nil && !errors.Is(err, fs.ErrNotExist)) {
 		return token, err
+	}
+	if !h.IsOfEarlierRelease() {
+		if err := h.MarkCurrent(); err != nil {
+			return "", err
+		}
 	}
 	token = "aerie_" + holder + "_" + rand.Text()
 	return token, renameio.WriteFile(h.Path(holder+".token"), []byte(token+"\n"), 0o600, renameio.WithTempDir(string(h)))

@@ -61,6 +61,17 @@ func (d *Document) Put(path Path, written string) error {
 	return d.adopt([]string{source}, d.changesOnly(path, at(parsed, key)))
 }
 
+// Respell puts a value that is written on one line in place of the list's item at path.
+func (d *Document) Respell(path Path, written string) error {
+	p, rest := d.find(path)
+	_, parsed, err := parseYAML(written)
+	if err != nil || len(rest) > 0 {
+		return errUnsafe
+	}
+	old := strings.TrimLeft(d.source[p.start:p.end], "- \t")
+	return d.adopt([]string{d.splice(p.end-len(old), p.end, written)}, d.changesOnly(path, parsed))
+}
+
 // Cut takes out the lines of the entry at path, and leaves their comments. If note is set, it stands above those.
 func (d *Document) Cut(path Path, note string) error {
 	p, rest := d.find(path)

@@ -40,15 +40,19 @@ func (s *Server) agentRoutes() {
 		news, err := s.Agents.News(ctx, in.Body)
 		return replyWith(intercept.News{Text: news}, err)
 	})
+	route(s, http.MethodPost, "/v1/hook/waiting", "Give an agent the skills that it has proposed", func(ctx context.Context, in *struct{ Body intercept.Conversation }) (*reply[intercept.Waiting], error) {
+		files, err := s.Agents.Waiting(ctx, in.Body)
+		return replyWith(intercept.Waiting{Files: files}, err)
+	})
+	route(s, http.MethodPost, "/v1/hook/done", "Say that an agent's turn has ended", func(_ context.Context, in *struct{ Body intercept.Conversation }) (*reply[struct{}], error) {
+		s.Agents.Done(in.Body)
+		return replyWith(struct{}{}, nil)
+	})
 }
 
 func (s *Server) intercept(ctx context.Context, in *struct{ Body intercept.Write }) (*reply[intercept.Intercepted], error) {
 	// The hook may give up waiting, and the proposal is wanted all the same.
-	p, fresh, err := s.Agents.File(context.WithoutCancel(ctx), in.Body)
-	if p.ID == 0 {
-		return nil, err
-	}
-	return replyWith(intercept.Intercepted{ID: p.ID, State: p.State, Outcome: p.Outcome, Repeated: !fresh}, nil)
+	return replyWith(s.Agents.File(context.WithoutCancel(ctx), in.Body))
 }
 
 // useTool runs a tool for the agent of that name.

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	"aerie/internal/change"
@@ -135,5 +136,7 @@ func (s *Server) explain(ctx context.Context, in *struct {
 			v = change.Verdict{Tier: change.Deny, Barred: v.Barred}
 		}
 	}
-	return replyWith(change.Explanation{Path: path.Name, File: path.File, Links: path.Links, Verdict: v}, nil)
+	root, _ := change.RootOf(s.Gate.Roots(), path.File)
+	named := slices.ContainsFunc(path.Spellings(), s.Gate.Policy().Names)
+	return replyWith(change.Explanation{Path: path.Name, File: path.File, Links: path.Links, Named: named, NoCommit: root.NoCommit, Verdict: v}, nil)
 }

@@ -58,21 +58,29 @@ func (t *Target) Read(path string) (change.Version, fs.FileMode, error) {
 	return found.Version, info.Mode().Perm(), change.CheckFileSize(name, max(int(info.Size()), len(found.Text)))
 }
 
-// place returns the repository of the file at an absolute path, if it has one, and the top of that or else of its root.
+// place returns the repository in which the file at an absolute path is committed, if there is one, and the top of that or else of its root.
 func (t *Target) place(path string) (top string, repo *git.Repo) {
-	if repo = git.Find(t.Runner, filepath.Dir(path)); repo != nil {
+	root, _ := change.RootOf(t.Roots(), path)
+	if repo = git.Find(t.Runner, filepath.Dir(path)); repo != nil && !root.NoCommit {
 		return repo.Top, repo
 	}
-	root, _ := change.RootOf(t.Roots(), path)
 	return root.Dir, nil
+}
+
+// unfinished names the merge or the like that the repository of a file is in the middle of, whether or not Aerie commits there.
+func (t *Target) unfinished(path string) string {
+	if repo := git.Find(t.Runner, filepath.Dir(path)); repo != nil {
+		return repo.Busy()
+	}
+	return ""
 }
 
 // Place returns the lock of the proposals on the file at an absolute path. It is busy while its
 // root is missing, or its repository is in the middle of a merge or the like.
 func (t *Target) Place(path string) (lock string, busy bool) {
-	lock, repo := t.place(path)
+	lock, _ = t.place(path)
 	root, _ := change.RootOf(t.Roots(), path)
-	return lock, !fspath.IsFolder(root.Dir) || (repo != nil && repo.Busy() != "")
+	return lock, !fspath.IsFolder(root.Dir) || t.unfinished(path) != ""
 }
 
 // folderOf returns the folder through which a payload's files are written: their root, or else their repository.

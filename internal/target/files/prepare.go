@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
@@ -65,6 +66,8 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 		if err := p.ready(ctx, repo, &mark); err != nil {
 			return nil, err
 		}
+	} else if busy := t.unfinished(p.files[0].Path.File); busy != "" {
+		return nil, change.Errorf(change.ErrConflict, "the repository of %s is in the middle of %s", p.files[0].Path.Name, busy).Hintf("finish or abort that, then confirm it again")
 	}
 	folder := t.folderOf(p)
 	opened, err := open(folder)
@@ -83,6 +86,9 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 		}
 		rel, _ := change.Within(folder.Dir, f.Path.File)
 		mark.Modes, mark.NewDirs = append(mark.Modes, permissions), append(mark.NewDirs, swap.MissingFolders(swap.Location{Root: opened, Rel: rel})...)
+	}
+	if p.addsEntries(proposal.Again, found) {
+		return nil, &change.MovedError{Cause: p.files[0].Path.Name + " changed after its diff was posted", Rebased: &proposal.Again, MayKeepYes: true}
 	}
 	if err := p.moved(found); err != nil {
 		return nil, err
@@ -146,6 +152,14 @@ func (p *payload) ready(ctx context.Context, repo *git.Repo, mark *checkpoint) e
 	return nil
 }
 
+// addsEntries reports whether the base has moved under a request that is better repeated than merged: one that
+// appends to a file which was missing or empty. A merge would find a conflict, or leave out the separator.
+func (p *payload) addsEntries(asked change.Request, found []change.Version) bool {
+	f := p.files[0]
+	return len(p.files) == 1 && asked.OnlyAppends() && strings.TrimSpace(f.Before.Text) == "" && found[0] != f.Before &&
+		!strings.Contains("\n"+found[0].Text+"\n", "\n"+strings.TrimSuffix(f.After.Text, "\n")+"\n")
+}
+
 // moved compares what the files hold with the proposal's base.
 func (p *payload) moved(found []change.Version) error {
 	var moved *change.MovedError
@@ -162,7 +176,7 @@ func (p *payload) moved(found []change.Version) error {
 		}
 		done = done && merged == found[i]
 		if moved == nil && found[i] != f.Before {
-			moved = &change.MovedError{Cause: f.Path.Name + " changed after its diff was posted", Rebased: again(p.files)}
+			moved = &change.MovedError{Cause: f.Path.Name + " changed after its diff was posted", Rebased: again(p.files), MayKeepYes: true}
 		}
 	}
 	switch {

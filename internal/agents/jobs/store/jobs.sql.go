@@ -5,6 +5,7 @@ package store
 
 import (
 	"context"
+	"time"
 )
 
 const approve = `-- name: Approve :exec
@@ -21,6 +22,17 @@ type ApproveParams struct {
 func (q *Queries) Approve(ctx context.Context, arg ApproveParams) error {
 	_, err := q.db.Exec(ctx, approve, arg.Without, arg.Jobs, arg.Store)
 	return err
+}
+
+const countPasses = `-- name: CountPasses :one
+SELECT count(*) FROM aerie.job_passes WHERE asked <> 'null' AND passed_at > $1
+`
+
+func (q *Queries) CountPasses(ctx context.Context, since time.Time) (int64, error) {
+	row := q.db.QueryRow(ctx, countPasses, since)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }
 
 const forgetCard = `-- name: ForgetCard :exec
@@ -68,6 +80,65 @@ func (q *Queries) KeepCard(ctx context.Context, arg KeepCardParams) error {
 	return err
 }
 
+const openPasses = `-- name: OpenPasses :many
+SELECT id, job, asked FROM aerie.job_passes WHERE store = $1 AND NOT used AND passed_at > $2 ORDER BY id
+`
+
+type OpenPassesParams struct {
+	Store string
+	Since time.Time
+}
+
+type OpenPassesRow struct {
+	ID    int64
+	Job   string
+	Asked []byte
+}
+
+func (q *Queries) OpenPasses(ctx context.Context, arg OpenPassesParams) ([]OpenPassesRow, error) {
+	rows, err := q.db.Query(ctx, openPasses, arg.Store, arg.Since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OpenPassesRow
+	for rows.Next() {
+		var i OpenPassesRow
+		if err := rows.Scan(&i.ID, &i.Job, &i.Asked); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const pass = `-- name: Pass :exec
+WITH forgotten AS (DELETE FROM aerie.job_passes old WHERE old.passed_at <= $5)
+INSERT INTO aerie.job_passes (store, job, asked, passed_at) VALUES ($1, $2, $3, $4)
+`
+
+type PassParams struct {
+	Store string
+	Job   string
+	Asked []byte
+	Now   time.Time
+	Since time.Time
+}
+
+func (q *Queries) Pass(ctx context.Context, arg PassParams) error {
+	_, err := q.db.Exec(ctx, pass,
+		arg.Store,
+		arg.Job,
+		arg.Asked,
+		arg.Now,
+		arg.Since,
+	)
+	return err
+}
+
 const seed = `-- name: Seed :exec
 INSERT INTO aerie.agent_jobs (store, approved) VALUES ($1, $2) ON CONFLICT DO NOTHING
 `
@@ -79,5 +150,14 @@ type SeedParams struct {
 
 func (q *Queries) Seed(ctx context.Context, arg SeedParams) error {
 	_, err := q.db.Exec(ctx, seed, arg.Store, arg.Approved)
+	return err
+}
+
+const usePass = `-- name: UsePass :exec
+UPDATE aerie.job_passes SET used = true WHERE id = $1
+`
+
+func (q *Queries) UsePass(ctx context.Context, id int64) error {
+	_, err := q.db.Exec(ctx, usePass, id)
 	return err
 }

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 
 /**
  * The part of OpenClaw's plugin interface that is used here.
- * @typedef {{agentId?: string, sessionKey?: string}} Context
+ * @typedef {{agentId?: string, sessionKey?: string, runId?: string, trigger?: string}} Context
  * @typedef {{toolName: string, params: Record<string, unknown>}} ToolCall
  * @typedef {{block: true, blockReason: string} | {prependContext: string} | undefined} Answer
  * @typedef {object} Api
@@ -15,6 +15,12 @@ import { execFile } from "node:child_process";
 
 // The hook answers within 25 seconds.
 const timeoutMs = 40_000;
+
+/**
+ * What started each run that is under way. A tool's call does not say.
+ * @type {Map<string | undefined, string | undefined>}
+ */
+const triggers = new Map();
 
 /**
  * Runs the hook, and resolves to its output. It rejects with the hook's reason unless that exits with 0.
@@ -35,6 +41,7 @@ function ask(api, event, context, call) {
       session_id: context.sessionKey,
       cwd: api.runtime.agent.resolveAgentWorkspaceDir(api.config, agent),
       profile: agent,
+      trigger: triggers.get(context.runId),
     });
     const hook = execFile(program, args, { timeout: timeoutMs - 5000 }, (error, output, reason) => {
       if (error) {
@@ -64,11 +71,24 @@ export default {
     );
     api.on(
       "before_prompt_build",
-      (_, context) =>
-        ask(api, "before_prompt_build", context).then(
+      (_, context) => {
+        triggers.set(context.runId, context.trigger);
+        return ask(api, "before_prompt_build", context).then(
           (news) => (news ? { prependContext: news } : undefined),
           () => undefined, // A turn goes on without its news.
-        ),
+        );
+      },
+      { timeoutMs },
+    );
+    api.on(
+      "agent_end",
+      (_, context) => {
+        triggers.delete(context.runId);
+        return ask(api, "agent_end", context).then(
+          () => undefined,
+          () => undefined,
+        );
+      },
       { timeoutMs },
     );
   },

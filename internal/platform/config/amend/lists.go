@@ -120,3 +120,33 @@ func (a Amendment) dropRedundant(d *layout.Document) error {
 	}
 	return d.DropComments(layout.Path{"rules"}, a.RedundantComments)
 }
+
+// SpellOut writes into each entry of `presets` the memory and reminders that it has among entries, which are the loaded ones.
+func SpellOut(home homedir.Home, entries []config.Preset) error {
+	return edit(home, "write each under presets with its own values:\n"+PresetsSetting(entries), func(d *layout.Document) (err error) {
+		for i, p := range entries {
+			path := layout.Path{"presets", layout.Index(i)}
+			if d.Text(path) != "" && p.String() != p.Name {
+				err = errors.Join(err, d.Respell(path, p.String()))
+			}
+			for _, pair := range [][2]string{{"memory", p.Memory}, {"reminders", p.Reminders}} {
+				if d.Text(path.To(pair[0])) != pair[1] {
+					err = errors.Join(err, d.Set(path.To(pair[0]), pair[1]))
+				}
+			}
+		}
+		return err
+	})
+}
+
+// SetCommit gives a root the key commit.
+func SetCommit(home homedir.Home, root string, commits bool) error {
+	return edit(home, fmt.Sprintf("add commit: %t to the root %s", commits, root), func(d *layout.Document) (err error) {
+		for i := range d.Len(layout.Path{"roots"}) {
+			if path := (layout.Path{"roots", layout.Index(i)}); d.Text(path.To("name")) == root {
+				err = d.Set(path.To("commit"), commits)
+			}
+		}
+		return err
+	})
+}
