@@ -79,7 +79,7 @@ func live(r *Rig, phone *chattest.Telegram, days [][]event) {
 }
 
 var (
-	stopped = regexp.MustCompile(`Blocked|Not written|Not done|Aerie stopped|ead-only file system([^"]|$)|resource busy([^"]|$)|"error": "|"success": false|tool_use_error`)
+	stopped = regexp.MustCompile(`Blocked|Not written|Not done|Aerie stopped|ead-only file system([^"\\]|$)|resource busy([^"\\]|$)|"error": "|"success": false|tool_use_error`)
 	filed   = regexp.MustCompile(`proposal \d+`)
 )
 
