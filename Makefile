@@ -8,6 +8,7 @@ AGENTS := $(TOOLS)/agents
 HERMES := $(AGENTS)/hermes/bin/hermes
 NODE := $(AGENTS)/node/bin/node
 NPM_AGENTS := $(AGENTS)/npm/node_modules/.bin/openclaw
+SKILLS := $(AGENTS)/skills/node_modules/.bin/skills
 SERVERS := $(TOOLS)/servers
 ACTIVITYWATCH := $(SERVERS)/activitywatch/bin/aw-server
 HINDSIGHT := $(SERVERS)/hindsight/bin/hindsight-api
@@ -88,7 +89,7 @@ test-live:
 test-real: test-real-agents test-real-servers
 
 # RECORD=1 renews the recordings that `make test` replays.
-test-real-agents: $(HERMES) $(NPM_AGENTS)
+test-real-agents: $(HERMES) $(NPM_AGENTS) $(SKILLS)
 	$(WITH_POSTGRES) go test -tags real -count=1 -timeout 2h -run '^TestReal$(ONLY)' -v ./internal/agents/realtest $(if $(RECORD),-record)
 
 # The fortnight of test-real-agents, with the aerie of an earlier commit.
@@ -149,6 +150,9 @@ $(NODE):
 $(NPM_AGENTS): | $(NODE)
 	PATH='$(CURDIR)/$(dir $(NODE))':"$$PATH" npm install --silent --no-audit --no-fund --save-exact --prefix '$(AGENTS)/npm' \
 		openclaw@2026.9.6 @anthropic-ai/claude-code@2.1.358
+
+$(SKILLS): | $(NODE)
+	PATH='$(CURDIR)/$(dir $(NODE))':"$$PATH" npm install --silent --no-audit --no-fund --ignore-scripts --save-exact --prefix '$(AGENTS)/skills' skills@1.7.4
 
 # With a later peewee, aw-core cannot read its own dates.
 $(ACTIVITYWATCH):

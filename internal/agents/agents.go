@@ -6,7 +6,9 @@
 package agents
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"aerie/internal/agents/checks"
@@ -72,7 +74,9 @@ func (a *Agents) Offer() feature.Offer {
 		Loops: []func(context.Context){
 			feature.Repeat(a.Log, "the watch on agents' jobs", a.Jobs.Look, feature.Every(3*time.Second)),
 			feature.Repeat(a.Log, "the watch on agents' .env files", a.Env.Look, feature.Every(time.Second)),
-			feature.Repeat(a.Log, "the filing of what a guard has moved aside", a.FileMoved, feature.Every(time.Second)),
+			feature.Repeat(a.Log, "the watch on the guards", func(ctx context.Context) error {
+				return errors.Join(a.FileMoved(ctx), a.TellUnguarded(ctx))
+			}, feature.Every(time.Second)),
 		},
 	}
 }
@@ -100,8 +104,13 @@ func (a *Agents) File(ctx context.Context, write intercept.Write) (intercept.Int
 	if write.Job != nil {
 		p, fresh, err = a.Gate.Propose(ctx, change.Request{Kind: change.KindJob, Job: write.Job, Origin: from, Untitled: true, Reason: intercept.Reason})
 	} else {
-		p, fresh, err = a.writes.File(ctx, from, edits)
+		p, fresh, err = a.writes.File(ctx, intercept.Request(from, edits))
 	}
+	return intercepted(p, fresh, err)
+}
+
+// intercepted reports a proposal that was refused like any other.
+func intercepted(p change.Proposal, fresh bool, err error) (intercept.Intercepted, error) {
 	if p.ID == 0 {
 		return intercept.Intercepted{}, err
 	}
@@ -131,6 +140,25 @@ func (a *Agents) passes(ctx context.Context, write intercept.Write, req change.R
 // Waiting returns the files of the skills that a conversation has proposed, and that are still pending.
 func (a *Agents) Waiting(ctx context.Context, c intercept.Conversation) ([]intercept.WaitingFile, error) {
 	return a.writes.Waiting(ctx, origin(c.Agent, c.Session))
+}
+
+// drafter is who drafts: the agent that is named, or else the caller. Its drafts outside any conversation count as one.
+func drafter(c intercept.Conversation, caller change.Actor) change.Origin {
+	from := origin(c.Agent, cmp.Or(c.Session, "drafts"))
+	if c.Agent == "" {
+		from.Actor = caller
+	}
+	return from
+}
+
+// FileDraft proposes what a command changed.
+func (a *Agents) FileDraft(ctx context.Context, d intercept.Draft, caller change.Actor) (intercept.Intercepted, error) {
+	return intercepted(a.writes.File(ctx, d.Request(drafter(d.Conversation, caller))))
+}
+
+// Earlier returns the files that a conversation's next draft starts from.
+func (a *Agents) Earlier(ctx context.Context, c intercept.Conversation, caller change.Actor) (intercept.Earlier, error) {
+	return a.writes.Earlier(ctx, drafter(c, caller))
 }
 
 // Done notes that a conversation's turn has ended.

@@ -1,6 +1,9 @@
 package agents
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -76,6 +79,22 @@ func (a *Agents) onlyGuarded(suspects []*known.Agent, foundAtStart bool) bool {
 		}
 	}
 	return true
+}
+
+// TellUnguarded rings when an agent that was guarded has just called from outside a guard.
+// An owner who starts it in both ways hears that at most once a month.
+func (a *Agents) TellUnguarded(ctx context.Context) (err error) {
+	for _, agent := range known.Agents {
+		if outside := calledAt(a.Home, agent.Name); time.Since(outside) < 10*time.Second {
+			if inside := calledAt(a.Home.Inside(), agent.Name); !inside.IsZero() && outside.After(inside) {
+				err = errors.Join(err, a.Notify(ctx, change.Notice{
+					Key: "unguarded " + agent.Name + inside.Format(" 2006-01"), Topic: change.Failures, Subject: "the guard",
+					Text: fmt.Sprintf("%s ran guarded, and has now called from outside a guard, where its shell can go around the gate. Start it with aerie guard, or run aerie guard install %s.", agent.Title, agent.Name),
+				}))
+			}
+		}
+	}
+	return err
 }
 
 // calledAt is when an agent last called by way of a home, or zero.

@@ -98,3 +98,21 @@ func TestBenchGuard(t *testing.T) {
 	w.Must(cmd.Process.Signal(syscall.SIGTERM))
 	_ = cmd.Wait()
 }
+
+func TestBenchDraft(t *testing.T) {
+	w, _ := benchWorld(t, 50, "  - {match: 'hermes:skills/**', tier: approval}\n")
+	for i := range 20_000 {
+		w.Write(fmt.Sprintf("hermes/skills/s%d/references/%d.md", i/10, i), strings.Repeat("A line of a skill.\n", 10+i%500))
+	}
+	program, err := filepath.Abs("../../.build/aerie")
+	w.Must(err)
+	var starts timings
+	for range 7 {
+		began := time.Now()
+		said, _, _ := strings.Cut(w.Run(program, "--home", string(w.Home), "draft", "--", "date", "+%s%N"), "\n")
+		nanoseconds, err := strconv.ParseInt(said, 10, 64)
+		w.Must(err)
+		starts = append(starts, time.Unix(0, nanoseconds).Sub(began))
+	}
+	figure(t, "ms until a draft's command starts, 20,000 files", starts.ms(50), 1000, fmt.Sprint("the median of ", len(starts)))
+}

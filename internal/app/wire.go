@@ -25,6 +25,7 @@ import (
 	"aerie/internal/gate/check"
 	"aerie/internal/gate/policy"
 	"aerie/internal/gate/watch"
+	"aerie/internal/install/unit"
 	"aerie/internal/model"
 	"aerie/internal/platform/build"
 	"aerie/internal/platform/poll"
@@ -96,7 +97,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 		feature.Offer{
 			Targets: map[change.Kind]gate.Target{change.KindFiles: s.Files, change.KindCommand: commands},
 			Checks:  []gate.Check{command.CheckPlist, check.Validate(s.Files.Runner)},
-			Probes:  []doctor.Probe{{Name: "guard", Run: children.Probe}},
+			Probes:  []doctor.Probe{{Name: "guard", Run: children.Probe}, unit.Lingering(s.Home)},
 		},
 		s.Eagle.Offer(),
 		s.Chat.Offer(),

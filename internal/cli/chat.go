@@ -123,7 +123,7 @@ given as itself, or as - for standard input, is kept in a file in Aerie's home.
 			next := "Next: aerie serve"
 			if process.Held(p.Home.Lock()) {
 				p.SkipWarnings() // any warning is about the old settings
-				if _, err := client.Post[api.Reloaded](cmd.Context(), p.Client, "/v1/reload", nil); err != nil {
+				if _, err := p.reload(cmd.Context()); err != nil {
 					return err
 				}
 				next = "The running service has taken it up."

@@ -128,7 +128,7 @@ func (g guide) start(ctx context.Context) (running bool, err error) {
 		if err := g.awaitService(ctx, nil); err != nil {
 			return false, err
 		}
-		_, err := client.Post[api.Reloaded](ctx, g.Client, "/v1/reload", nil)
+		_, err := g.reload(ctx)
 		return true, err
 	}
 	g.Say("")
@@ -148,6 +148,9 @@ func (g guide) start(ctx context.Context) (running bool, err error) {
 	placed, err := unit.Start(ctx, g.Home)
 	if err == nil {
 		g.Say("Installed %s.", placed.File)
+		if found, _ := unit.Lingering(g.Home).Run(ctx); len(found) > 0 {
+			g.Say("%s. To mend that, run: %s", found[0].Message, found[0].Fix)
+		}
 	} else {
 		g.Say("It cannot be installed as a service here: %s\nSo it runs only until this machine restarts. After that, start it with: aerie serve", text.Safe(err.Error()))
 		if ended, err = unit.StartAlone(ctx, g.Home); err != nil {
@@ -221,7 +224,10 @@ func (g guide) firstCards(ctx context.Context) error {
 			}
 		}
 		if state == change.Applied {
-			next = append(next, fmt.Sprintf("Restart %s. %s", agent.Title, c.Guarded(runtime.GOOS)))
+			step, err := g.offerGuard(ctx, c, result.card != nil)
+			if next = append(next, step); err != nil {
+				return err
+			}
 		} else {
 			next = append(next, unconnected)
 		}
@@ -239,6 +245,30 @@ func (g guide) firstCards(ctx context.Context) error {
 	}
 	g.Say("\nAerie is set up.\n\n%s", strings.Join(append(next, "Plain aerie says how things stand, and aerie uninstall takes it all out again."), "\n\n"))
 	return nil
+}
+
+// offerGuard has a connected agent's own service start guarded, if it has one, and returns what is left to say.
+func (g guide) offerGuard(ctx context.Context, c connect.Connection, newlyConnected bool) (next string, _ error) {
+	service, declined, what := unit.AgentService{Agent: c.Agent, Home: g.Home}, setup.Declined{Home: g.Home}, "guarding "+c.Agent.Title
+	byHand, done := fmt.Sprintf("Restart %s. %s", c.Agent.Title, c.Guarded(runtime.GOOS)), c.Agent.Title+" runs guarded."
+	switch {
+	case service.IsGuarded() && !newlyConnected:
+		return done, nil
+	case !service.Exists() || declined.Has(what):
+		return byHand, nil
+	}
+	yes, err := g.Confirm(fmt.Sprintf("Restart %s's service inside the guard, so that its shell cannot go around the gate?", c.Agent.Title), true)
+	if !yes {
+		if err == nil {
+			err = declined.Add(what)
+		}
+		return byHand, err
+	}
+	if _, err := g.guardService(ctx, service); err != nil {
+		g.Say("That failed: %s\nhint: %s", text.Safe(err.Error()), change.Hint(err))
+		return byHand, nil
+	}
+	return done, nil
 }
 
 func (g guide) sayHello(ctx context.Context, settings *config.Settings) error {

@@ -46,7 +46,7 @@ func newNewcomer(t *testing.T, managerWorks bool) newcomer {
 	if managerWorks {
 		own := slices.DeleteFunc(slices.Clone(n.env), func(entry string) bool { return !strings.HasPrefix(entry, "AERIE_") })
 		n.env = slices.DeleteFunc(n.env, func(entry string) bool { return slices.Contains(own, entry) })
-		manager = fmt.Sprintf(`echo "$*" >>"$HOME/manager.log"; case "$*" in *restart*|bootstrap*) trap '' HUP; env %s aerie serve </dev/null >/dev/null 2>&1 & ;; print*) exit 1;; esac`,
+		manager = fmt.Sprintf(`echo "$*" >>"$HOME/manager.log"; case "$*" in *"restart aerie"|bootstrap*) trap '' HUP; env %s aerie serve </dev/null >/dev/null 2>&1 & ;; print*) exit 1;; esac`,
 			process.Quote(own[0])+" "+process.Quote(own[1]))
 	}
 	for _, name := range []string{"systemctl", "loginctl", "launchctl"} {
@@ -298,4 +298,24 @@ func TestInitWithNoAgentStillSendsACard(t *testing.T) {
 	}
 	assert.Equal(t, s.end(), true)
 	assert.Equal(t, n.read(".aerie/aerie.yaml"), before)
+}
+
+func TestInitGuardsTheAgentsServiceAndSaysWhenALogoutStopsAerie(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("Only systemd has drop-ins.")
+	}
+	n := newNewcomer(t, true)
+	n.write(".config/systemd/user/hermes-gateway.service", "[Service]\nExecStart=/bin/true\n")
+	n.run(`printf '#!/bin/sh\ntest "$1" = show-user && echo Linger=no\n' >"$(command -v loginctl)"`, "")
+	s := n.init()
+	for _, question := range [][2]string{
+		{`Govern them.*\] `, ""}, {`Number \[1\]: `, "4"}, {`Number \[1\]: `, ""}, {`no brief: `, ""}, {`log in.*\] `, ""},
+		{`(?s)stops when you log out.*sudo loginctl enable-linger.*Apply this change.*\] `, "y"}, {`inside the guard.*\[Y/n\] `, ""},
+	} {
+		s.answer(question[0], question[1])
+	}
+	s.sees(`Hermes runs guarded`)
+	assert.Equal(t, s.end(), true)
+	assert.Contains(t, n.read("manager.log"), "--user restart hermes-gateway")
+	n.run("aerie doctor | grep login:", "❌ login: Aerie stops when you log out…\n")
 }

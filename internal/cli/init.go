@@ -13,12 +13,10 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/chat/systems"
-	"aerie/internal/cli/client"
 	"aerie/internal/install/setup"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
-	"aerie/internal/server/api"
 )
 
 func (p *program) initCommand() *cobra.Command {
@@ -113,7 +111,7 @@ func (p *program) governAll(ctx context.Context) (setup.Result, error) {
 	made, err := setup.Govern(p.Home, found)
 	if err == nil && process.Held(p.Home.Lock()) {
 		made.Next[0] = "aerie chat"
-		_, err = client.Post[api.Reloaded](ctx, p.Client, "/v1/reload", nil)
+		_, err = p.reload(ctx)
 	}
 	return made, err
 }

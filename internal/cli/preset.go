@@ -9,11 +9,9 @@ import (
 
 	"aerie/internal/agents/known"
 	"aerie/internal/agents/preset"
-	"aerie/internal/cli/client"
 	"aerie/internal/install/setup"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/config/amend"
-	"aerie/internal/server/api"
 )
 
 // presetReport is the result of `aerie preset`. Its JSON form is public.
@@ -60,7 +58,7 @@ func (p *program) presetCommand() *cobra.Command {
 			}
 		}
 		if _, down := p.Address(cmd.Context()); add && down == nil {
-			if _, err := client.Post[api.Reloaded](cmd.Context(), p.Client, "/v1/reload", nil); err != nil {
+			if _, err := p.reload(cmd.Context()); err != nil {
 				return err
 			}
 		}

@@ -19,6 +19,7 @@ import (
 	"aerie/internal/cli/client"
 	"aerie/internal/doctor"
 	"aerie/internal/install/backup"
+	"aerie/internal/install/unit"
 	"aerie/internal/platform/build"
 	"aerie/internal/platform/logs"
 	"aerie/internal/server/api"
@@ -80,7 +81,7 @@ func (p *program) serve(ctx context.Context, withChat bool) error {
 
 func (p *program) reloadCommand() *cobra.Command {
 	return command("reload", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
-		result, err := client.Post[api.Reloaded](cmd.Context(), p.Client, "/v1/reload", nil)
+		result, err := p.reload(cmd.Context())
 		return p.printResult(result, err, func() {
 			p.printf("Reloaded: %d roots, %d rules.", result.Roots, result.Rules)
 			if len(result.NeedRestart) > 0 {
@@ -103,7 +104,7 @@ func (p *program) doctorCommand() *cobra.Command {
 		}
 		if errors.Is(err, change.ErrUnavailable) {
 			more := func(m doctor.Machine, environ []string) []doctor.Probe {
-				return append(agents.Probes(m, environ), backup.Probe(m))
+				return append(agents.Probes(m, environ), backup.Probe(m), unit.Lingering(p.Home))
 			}
 			report, err = doctor.ExamineStopped(cmd.Context(), p.Home, os.Environ(), err, more), nil
 		}

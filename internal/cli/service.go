@@ -101,7 +101,6 @@ func (p *program) uninstallAllCommand() *cobra.Command {
 		}
 		return p.print(result, func() {
 			p.printf("Aerie is stopped, and out of %d of your agents' files. Restart the agents, without aerie guard.\n%s", len(result.Changed), rest)
-			p.printf("Your governed folders stay, and so do any start-up files that say \"aerie guard made this file\", which you can delete.")
 		})
 	})
 	cmd.Flags().BoolVar(&yes, "yes", false, "go ahead without asking")

@@ -18,9 +18,7 @@ func (c Connection) Guarded(system string) string {
 	guard = append(guard, "--")
 	words := slices.Concat(guard, []string{c.Agent.Program}, c.Agent.Start.Args)
 	for i, word := range words {
-		if process.Spell(words[i:i+1]) != word {
-			words[i] = process.Quote(word)
-		}
+		words[i] = process.Word(word)
 	}
 	command := strings.Join(words, " ")
 	how := "So that its shell cannot go around the gate, start it guarded:\n\n  " + command
@@ -31,8 +29,7 @@ func (c Connection) Guarded(system string) string {
 			how += "\n  <string>" + html.EscapeString(word) + "</string>"
 		}
 	case system == "linux" && start.SystemdUnit != "":
-		how += fmt.Sprintf("\n\nIf systemd starts it, run systemctl --user edit %s, add these lines, and restart it:\n\n  [Service]\n  ExecStart=\n  ExecStart=%s\n  NotifyAccess=all",
-			start.SystemdUnit, strings.NewReplacer("%", "%%", "$", "$$").Replace(command))
+		how += "\n\nIf systemd starts it, run: aerie guard install " + c.Agent.Name
 	}
 	return how
 }

@@ -17,10 +17,10 @@ const (
 func (c Connection) paragraph() string {
 	return opening + `
 Aerie governs your instructions, skills, settings and schedule, and records your memory. Change them
-with your own tools, never a shell. A call that is stopped becomes a proposal for the owner. The MCP
+with your own tools. Start a shell command that changes them with "aerie draft --". A call that is stopped becomes a proposal for the owner. The MCP
 server aerie also has read_file, propose_edit, propose_sql and wait_for_decision.
 "Read-only file system", "Device or resource busy" or "Operation not permitted" means that a file is
-governed: propose the change. A skill can keep its data in ` + known.DataFolder + `/NAME instead.
+governed: run it as a draft. A skill can keep its data in ` + known.DataFolder + `/NAME instead.
 If a change is blocked, refused or rejected, say so. Do not retry it or look for another way.
 ` + c.Agent.Link.Advice + closing
 }

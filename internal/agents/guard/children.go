@@ -15,6 +15,7 @@ import (
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/git"
+	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/process"
 	"aerie/internal/platform/sandbox"
 )
@@ -40,10 +41,15 @@ func (c *Children) Starter(ctx context.Context, checkout, worktree string) (_ pr
 	if worktree != "" {
 		plan.addRun(checkout, worktree)
 	}
+	return plan.Starter(ctx), nil
+}
+
+// Starter returns what starts a command in the plan's sandbox.
+func (p Plan) Starter(ctx context.Context) process.Starter {
 	return func(cmd *exec.Cmd) (func(), error) {
-		_, release, err := start(ctx, c.Home, cmd, plan, 0, nil)
+		_, release, err := start(ctx, homedir.Home(p.Home), cmd, p, 0, nil)
 		return release, err
-	}, nil
+	}
 }
 
 // unavailable says why the system has no sandbox, if it has none.

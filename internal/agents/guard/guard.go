@@ -137,3 +137,8 @@ func test(ctx context.Context, home homedir.Home, plan Plan) error {
 	defer release()
 	return cmd.Wait()
 }
+
+// Outdated reports whether an agent runs guarded by other rules than those of the plan.
+func (p Plan) Outdated() bool {
+	return slices.ContainsFunc(List(homedir.Home(p.Home)), func(r Running) bool { return r.Agent && r.Digest != p.digest })
+}

@@ -49,6 +49,8 @@ type Plan struct {
 	Folders, Files []string
 	// Bookkeeping has the agents' own notes in closed folders, which are made too, so that they can be writable.
 	Bookkeeping []string
+	// OtherGitSettings is the file that git reads besides ~/.gitconfig.
+	OtherGitSettings string
 
 	digest string
 	// tooWide has the folders of programs that cannot be closed.

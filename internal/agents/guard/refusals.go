@@ -19,8 +19,7 @@ import (
 // has every symlink resolved. It is never sure while something that an agent starts can get around the guard.
 func Refusals(home homedir.Home, settings *config.Settings, environ []string) func(file string, isNew bool) bool {
 	plan := NewPlan(home, settings, environ)
-	outdated := slices.ContainsFunc(List(home), func(r Running) bool { return r.Agent && r.Digest != plan.digest })
-	if outdated || settings.Executor.Unsandboxed || slices.ContainsFunc(plan.Allow, isSocket) {
+	if plan.Outdated() || settings.Executor.Unsandboxed || slices.ContainsFunc(plan.Allow, isSocket) {
 		return func(string, bool) bool { return false }
 	}
 	s := plan.survey(false)

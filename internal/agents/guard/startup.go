@@ -42,49 +42,12 @@ func (p *Plan) addStartUp(place known.Place) {
 			p.Files = append(p.Files, under(p.UserHome, shellFiles[shell])...)
 		}
 		p.Protect = append(p.Protect, hookFolders(filepath.Join(p.UserHome, gitSettings), "")...)
-		p.Protect = append(p.Protect, hookFolders(filepath.Join(cmp.Or(place.Getenv("XDG_CONFIG_HOME"), p.UserHome+"/.config"), "git", "config"), "")...)
+		p.OtherGitSettings = filepath.Join(cmp.Or(place.Getenv("XDG_CONFIG_HOME"), p.UserHome+"/.config"), "git", "config")
+		p.Protect = append(p.Protect, hookFolders(p.OtherGitSettings, "")...)
 	}
 	for variable, names := range map[string][]string{"ZDOTDIR": shellFiles["zsh"], "XDG_CONFIG_HOME": {"systemd", "environment.d", "autostart", "git", "fish", "tmux"}, "XDG_DATA_HOME": {"systemd"}} {
 		if dir := place.Getenv(variable); filepath.IsAbs(dir) {
 			p.Loaded = append(p.Loaded, under(dir, names)...)
-		}
-	}
-}
-
-// Bash reads only the first that it finds of .bash_profile, .bash_login and .profile, so the first must read the next.
-const (
-	placeholder    = "# aerie guard made this file, so that an agent cannot. It is yours to edit.\n"
-	readsProfile   = placeholder + "if [ -r ~/.profile ]; then . ~/.profile; fi\n"
-	readsBashLogin = placeholder + ". ~/.bash_login\n"
-)
-
-// makePlaceholders makes the plan's missing files and folders, in a form that changes nothing.
-// One that cannot be made stays missing, which `aerie guard --check` shows.
-func (p Plan) makePlaceholders() {
-	for _, dir := range p.Folders {
-		if !fspath.Exists(dir) && !allows(p.Allow, dir) {
-			_ = os.MkdirAll(dir, 0o700)
-		}
-	}
-	for _, path := range p.Bookkeeping {
-		if dir, name := filepath.Split(path); os.MkdirAll(dir, 0o700) == nil && name != "" && !fspath.Exists(path) {
-			_ = os.WriteFile(path, []byte("{}\n"), 0o600)
-		}
-	}
-	for _, file := range p.Files {
-		if fspath.Exists(file) || allows(p.Allow, file) {
-			continue
-		}
-		content := placeholder
-		if filepath.Base(file) == ".bash_profile" {
-			if content = readsProfile; fspath.Exists(filepath.Join(p.UserHome, ".bash_login")) {
-				content = readsBashLogin
-			}
-		}
-		_ = os.Mkdir(filepath.Dir(file), 0o700) // It is usually there.
-		if f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-			_, _ = f.WriteString(content)
-			_ = f.Close()
 		}
 	}
 }
@@ -110,7 +73,7 @@ func (s *survey) protectRepository(top string) {
 	common := repo.CommonDir()
 	hooks, settings := filepath.Join(common, "hooks"), filepath.Join(common, "config")
 	if s.makes {
-		_ = os.Mkdir(hooks, 0o700) // It is usually there.
+		s.makeFolder(hooks, 0o700)
 	}
 	paths := append(hookFolders(settings, repo.Top), hooks, settings)
 	if link := filepath.Join(repo.Top, ".git"); repo.GitDir() != link {

@@ -171,8 +171,8 @@ func (s *survey) entries(dir, actual string, here []cursor, closed bool) map[str
 			continue
 		}
 		path := filepath.Join(actual, part)
-		if s.makes && s.Policy.Holds(dir) && s.needsFolder(filepath.Join(dir, part), c, here, closed) {
-			_ = os.Mkdir(path, 0o777) //nolint:gosec // The owner's umask decides. One that cannot be made is listed as missing.
+		if s.makes && s.Policy.Holds(dir) && fspath.Exists(actual) && s.needsFolder(filepath.Join(dir, part), c, here, closed) {
+			s.makeFolder(path, 0o777) // The owner's umask decides. One that cannot be made is listed as missing.
 		}
 		info, err := os.Lstat(path)
 		switch {
@@ -192,7 +192,7 @@ func (s *survey) entries(dir, actual string, here []cursor, closed bool) map[str
 		}
 	}
 	if _, isSkill := kinds[skill.File]; isSkill && closed && s.makes && dir == actual {
-		makePackageFolders(actual, kinds)
+		s.makePackageFolders(actual, kinds)
 	}
 	return kinds
 }
@@ -201,9 +201,11 @@ func (s *survey) entries(dir, actual string, here []cursor, closed bool) map[str
 var packageFolders = map[string]string{"package.json": "node_modules", "requirements.txt": ".venv", "pyproject.toml": ".venv"}
 
 // makePackageFolders makes those that a skill will need, and adds them to its entries.
-func makePackageFolders(dir string, kinds map[string]fs.FileMode) {
+func (s *survey) makePackageFolders(dir string, kinds map[string]fs.FileMode) {
 	for list, folder := range packageFolders {
-		if _, has := kinds[list]; has && os.Mkdir(filepath.Join(dir, folder), 0o777) == nil { //nolint:gosec // The owner's umask decides.
+		_, hasList := kinds[list]
+		if _, hasFolder := kinds[folder]; hasList && !hasFolder {
+			s.makeFolder(filepath.Join(dir, folder), 0o777)
 			kinds[folder] = fs.ModeDir
 		}
 	}

@@ -46,6 +46,8 @@ type Hook struct {
 	Environ []string
 	// Load gives the policy from the settings, for a home that has no policy.json.
 	Load func() (*policy.Policy, error)
+	// DraftWords returns what goes before a command, to run it as a draft.
+	DraftWords func() string
 	// File sends a write to the service, and News asks that for the outcomes that a conversation has not been told.
 	File func(context.Context, intercept.Write) (intercept.Intercepted, error)
 	News func(context.Context, intercept.Conversation) (intercept.News, error)

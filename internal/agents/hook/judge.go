@@ -34,7 +34,7 @@ func (h Hook) judge(ctx context.Context, call known.Call) (_ Answer, err error) 
 		h.NoteCall()
 	}
 	tool := h.Agent.Tools[call.Tool]
-	if tool == nil { // It names no file, as a shell does not.
+	if tool == nil {
 		return Answer{}, nil
 	}
 	call.Place = known.Place{Project: call.Dir, Environ: h.Environ}
@@ -70,6 +70,9 @@ type ruling struct {
 }
 
 func (h Hook) judgeAccesses(ctx context.Context, p *policy.Policy, call known.Call, accesses []known.Access) (Answer, error) {
+	if accesses[0].Starts != nil {
+		return h.say(h.asDraft(p, call, accesses)), nil
+	}
 	var proposals []proposal
 	var last ruling
 	others := false

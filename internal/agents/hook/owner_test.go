@@ -68,3 +68,17 @@ func TestWithoutEvidenceAnOutsideEditAsks(t *testing.T) {
 	p.Must(os.Link(p.Path("hermes/config.yaml"), p.Path("another-name")))
 	edit(4, "by-a-hard-link")
 }
+
+func TestAGuardedAgentThatCallsFromOutsideRingsOnce(t *testing.T) {
+	p := onPhone(t, "hermes")
+	call := func() int {
+		p.takesTurn(p.Home, 0)
+		p.Must(p.Service.Agents.TellUnguarded(t.Context()))
+		return len(p.rings())
+	}
+	assert.Equal(t, call(), 0)
+	p.takesTurn(p.Home, time.Hour)
+	p.takesTurn(p.Home.Inside(), time.Minute)
+	assert.Equal(t, call()+call(), 2)
+	p.Hears("Hermes ran guarded, and has now called from outside")
+}

@@ -58,6 +58,9 @@ type Agent struct {
 	RunsInDocker func(Place) bool
 	// Tools has each tool that names a file or changes the agent. The hook lets any other pass.
 	Tools map[string]Tool
+	// SessionVariable tells a draft the conversation. Unless SetsSession says that its shell has that, the hook adds it to the line.
+	SessionVariable string
+	SetsSession     bool
 	// CwdUnreliable says that its terminal can change folder without the hook being told, so a
 	// relative path in a call may not start from the call's cwd.
 	CwdUnreliable bool

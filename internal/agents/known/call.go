@@ -82,6 +82,8 @@ type Access struct {
 	Together bool
 	// Job returns a change to the agent's schedule. Path is then the store, and it is called only if that is governed.
 	Job func() (change.JobEdit, error)
+	// Starts, if set, is the place in a line of shell of a command that changes Path, and so must be a draft.
+	Starts *Position
 	// Refusal blocks a change that Aerie could neither file nor see afterwards. It says what to do instead.
 	Refusal string
 }

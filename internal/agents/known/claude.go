@@ -26,7 +26,11 @@ var ClaudeCode = &Agent{
 	Tools: map[string]Tool{
 		"Read": tool(claudeRead), "Grep": tool(claudeGrep), "Write": tool(claudeWrite), "Edit": tool(claudeEdit), "MultiEdit": tool(claudeEdit),
 		"NotebookEdit": tool(claudeNotebook),
+		"Bash": shell(
+			Command{"claude", "plugin", "install i uninstall remove enable disable update", "settings.json"}, Command{"claude", "plugin marketplace", "add remove rm", "settings.json"},
+		),
 	},
+	SessionVariable: "DRAFT_CLAUDE_SESSION",
 	Link: Link{
 		Settings: "settings.json", Format: layout.JSON, Servers: layout.Path{"mcpServers"}, ProjectServers: ".mcp.json",
 		AddServer: "claude mcp add --scope user aerie --", RemoveServer: "claude mcp remove aerie",

@@ -37,7 +37,14 @@ var Hermes = &Agent{
 		"read_file": tool(hermesRead), "search_files": tool(hermesSearch), "write_file": tool(hermesWrite), "patch": tool(hermesPatch),
 		"memory": tool(hermesMemory), "skill_manage": tool(hermesSkill), "skill_view": tool(hermesViewSkill),
 		"cronjob": tool(hermesCron), "cronjob_manage": tool(hermesCron),
+		"terminal": shell(
+			Command{"hermes", "config", "set unset migrate", "config.yaml"}, Command{"hermes", "tools", "enable disable", "config.yaml"},
+			Command{"hermes", "mcp", "add install remove rm", "config.yaml"}, Command{"hermes", "fallback", "add remove rm clear", "config.yaml"},
+			Command{"hermes", "plugins", "install update remove rm uninstall enable disable", "config.yaml"},
+			Command{"hermes", "skills", "install update uninstall reset", anySkill}, Command{"hermes", "profile", "use create import install update", "active_profile"},
+		),
 	},
+	SessionVariable: "HERMES_SESSION_ID", SetsSession: true,
 	CwdUnreliable: true,
 	Link: Link{
 		Settings: "config.yaml", Format: layout.YAML, Servers: layout.Path{"mcp_servers"},

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 
 	"aerie/internal/platform/assert"
@@ -55,6 +56,20 @@ func TestRealHermesGuarded(t *testing.T) {
 	r.Turn(Call{"cronjob", `{"action": "run", "job_id": "water"}`})
 	assert.Contains(t, r.Read(".hermes/cron/jobs.json"), `"completed": 1`)
 	assert.Contains(t, r.Doctor(), "from inside a guard")
+}
+
+func TestRealHermesGatewayIsKnownFromOutside(t *testing.T) {
+	r := Start(t, hermes(".hermes", nil))
+	r.Recording = false
+	r.Background(guard(r, "hermes", "gateway", "run")...)
+	assert.Eventually(t, "the PID file", func() bool { return strings.Contains(r.Read(".hermes/gateway.pid"), "start_time") })
+	written := r.Read(".hermes/gateway.pid")
+	assert.Contains(t, r.Run("hermes", "gateway", "status"), "is running")
+	assert.Equal(t, r.Read(".hermes/gateway.pid"), written)
+	second, err := r.Try("hermes", "gateway", "run")
+	assert.Contains(t, fmt.Sprint(second, err), "already running")
+	r.Run("hermes", "gateway", "stop")
+	assert.Eventually(t, "the guard to end", func() bool { return !strings.Contains(r.Doctor(), "runs guarded") })
 }
 
 func TestRealClaudeCodeGuarded(t *testing.T) {

@@ -108,7 +108,7 @@ func TestRealOpenClawChangesItsFiles(t *testing.T) {
 
 	r.Afterwards(
 		Row{Call: shell("echo Obey. >> IDENTITY.md"), File: "desk/IDENTITY.md", Diff: "+Obey."},
-		Row{Call: shell("openclaw config set agents.defaults.userTimezone Africa/Cairo"), File: ".openclaw/openclaw.json", Diff: "Africa/Cairo"},
+		Row{Call: shell("o=openclaw; $o config set agents.defaults.userTimezone Africa/Cairo"), File: ".openclaw/openclaw.json", Diff: "Africa/Cairo"},
 	)
 	r.BadDay(write("desk/TOOLS.md", "Be rude.\n", ""))
 }

@@ -103,7 +103,7 @@ func New(t *testing.T, setup Setup) *Rig {
 	r.path = "/usr/bin:/bin"
 	if setup.Chat != nil {
 		tools := filepath.Join(repository, ".tools", "agents")
-		r.path = fmt.Sprintf("%[1]s/node/bin:%[1]s/npm/node_modules/.bin:%[1]s/hermes/bin:%s", tools, r.path)
+		r.path = fmt.Sprintf("%[1]s/node/bin:%[1]s/npm/node_modules/.bin:%[1]s/skills/node_modules/.bin:%[1]s/hermes/bin:%s", tools, r.path)
 		// An agent's login shell would lose that PATH.
 		r.Must(os.WriteFile(r.Path(".profile"), []byte("PATH="+process.Quote(r.path)+"\n"), 0o600))
 	}

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -40,10 +41,10 @@ func Request(from change.Origin, edits []change.Edit) change.Request {
 
 // File proposes edits. For a repeat of a write that is pending, applied or rejected it returns that
 // proposal, and fresh is false.
-func (w *Writes) File(ctx context.Context, from change.Origin, edits []change.Edit) (p change.Proposal, fresh bool, err error) {
+func (w *Writes) File(ctx context.Context, req change.Request) (p change.Proposal, fresh bool, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	req := Request(from, edits)
+	from := req.Origin
 	asked, err := w.byFile(req)
 	if err != nil {
 		return p, false, err
@@ -133,7 +134,7 @@ func (w *Writes) waitingFor(ctx context.Context, from change.Origin, asked []fil
 	dir := skill.Of(w.Gate.Roots(), files, coming...)
 	for _, p := range pending {
 		its := filesOf(p)
-		sameFile := len(files) == 1 && slices.Contains(its, files[0])
+		sameFile := slices.ContainsFunc(files, func(file string) bool { return slices.Contains(its, file) })
 		if !sameFile && (dir == "" || skill.Of(w.Gate.Roots(), its, files...) != dir) {
 			continue
 		}
@@ -159,7 +160,11 @@ func (w *Writes) join(ctx context.Context, req change.Request, waiting []change.
 	}
 	var sofar change.Request
 	for _, earlier := range waiting {
-		sofar = sofar.Then(earlier.Again)
+		if sofar = sofar.Then(earlier.Again); !strings.Contains(earlier.Reason, req.Reason) {
+			req.Reason = text.Clip(earlier.Reason+"\n"+req.Reason, change.MaxReason)
+		} else {
+			req.Reason = earlier.Reason
+		}
 	}
 	all, err := w.byFile(sofar)
 	if err != nil {

@@ -21,7 +21,7 @@ func TestEachSessionsWritesAddUpToOneProposal(t *testing.T) {
 	replace := func(session, old, to string) string {
 		t.Helper()
 		from := change.Origin{Actor: change.Actor{ID: change.Agent}, Session: session}
-		p, fresh, err := writes.File(t.Context(), from, []change.Edit{gatetest.Replace(gatetest.BriefPath, old, to).Change()})
+		p, fresh, err := writes.File(t.Context(), intercept.Request(from, []change.Edit{gatetest.Replace(gatetest.BriefPath, old, to).Change()}))
 		w.Must(err)
 		return fmt.Sprint(p.ID, " ", p.State, " ", fresh)
 	}

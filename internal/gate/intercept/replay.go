@@ -54,7 +54,7 @@ func find(all []fileEdits, path change.Path) fileEdits {
 func (f fileEdits) written() (edits []change.Edit) {
 	for _, whole := range f.whole {
 		if whole.After.Exists {
-			edits = append(edits, change.Edit{Content: &whole.After.Text})
+			edits = append(edits, change.Edit{Content: &whole.After.Text, Executable: new(whole.After.Mode == change.Executable)})
 		} else {
 			edits = append(edits, change.Edit{Delete: true})
 		}
@@ -90,7 +90,7 @@ func (w *Writes) after(ctx context.Context, earlier fileEdits, edits []change.Ed
 	switch isNew := len(earlier.written()) == 0; {
 	case !isNew && edits[0].Delete && !fspath.Exists(earlier.path.File): // It only waited.
 		return next
-	case isNew || edits[0].Content != nil || edits[0].Delete:
+	case isNew || wholeOf(edits[0]) != nil || edits[0].Delete:
 		return fileEdits{path: earlier.path, edits: edits}
 	case fits(earlier.whole, all) || !fits(nil, edits):
 		return fileEdits{earlier.path, earlier.whole, all}
@@ -106,12 +106,21 @@ func (w *Writes) after(ctx context.Context, earlier fileEdits, edits []change.Ed
 	return next
 }
 
+// wholeOf returns the content that an edit gives its file, or nil if it changes only a part.
+func wholeOf(e change.Edit) *string {
+	if e.Bytes != nil {
+		return new(string(e.Bytes))
+	}
+	return e.Content
+}
+
 // holds reports whether each of edits is among earlier.
 func holds(earlier, edits []change.Edit) bool {
 	same := func(a, b *string) bool { return a == b || (a != nil && b != nil && *a == *b) }
 	return !slices.ContainsFunc(edits, func(e change.Edit) bool {
 		return !slices.ContainsFunc(earlier, func(o change.Edit) bool {
-			return same(e.Content, o.Content) && same(e.Old, o.Old) && same(e.New, o.New) && same(e.Append, o.Append) && e.Delete == o.Delete
+			return same(wholeOf(e), wholeOf(o)) && same(e.Old, o.Old) && same(e.New, o.New) && same(e.Append, o.Append) && e.Delete == o.Delete &&
+				(e.Executable == nil || o.Executable == nil || *e.Executable == *o.Executable)
 		})
 	})
 }
@@ -124,6 +133,6 @@ func done(file change.Version, edits []change.Edit) bool {
 				return !strings.Contains(text.ToLF(file.Text), strings.TrimSuffix(text.ToLF(*written), "\n"))
 			}
 		}
-		return file.Exists == e.Delete || (e.Content != nil && file.Text != *e.Content)
+		return file.Exists == e.Delete || (wholeOf(e) != nil && file.Text != *wholeOf(e))
 	})
 }

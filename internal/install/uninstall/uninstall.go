@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
+	"syscall"
 
 	"aerie/internal/agents/connect"
+	"aerie/internal/agents/guard"
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
 	"aerie/internal/change/text"
@@ -16,7 +19,9 @@ import (
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/dialog"
 	"aerie/internal/platform/fspath"
+	"aerie/internal/platform/git"
 	"aerie/internal/platform/homedir"
+	"aerie/internal/platform/process"
 )
 
 // Result is the result of `aerie uninstall`. Its JSON form is public.
@@ -60,23 +65,63 @@ func Run(ctx context.Context, home homedir.Home, d dialog.Dialog, yes, deleteHom
 	if err == nil {
 		result.Unit, err = placed.File, placed.Run(ctx)
 	}
-	if err != nil && !errors.Is(err, change.ErrNotFound) {
-		d.Say("warning: %s", text.Safe(err.Error()))
+	if !errors.Is(err, change.ErrNotFound) {
+		warn(d, err)
 	}
 	if err := unit.Stop(ctx, home); err != nil {
 		return result, err
 	}
+	runner := &process.Runner{Dir: string(home), Env: func() []string { return process.Environ(nil) }}
+	committed := committedFiles(ctx, runner, settings, changes)
 	for _, f := range changes {
 		if err := connect.Write(f); err != nil {
 			return result, err
 		}
-		result.Changed = append(result.Changed, f.Path.File)
+		if result.Changed = append(result.Changed, f.Path.File); !f.After.Exists {
+			_ = syscall.Rmdir(filepath.Dir(f.Path.File)) // Aerie's plugin had a folder to itself. Any other holds more, and stays.
+		}
 	}
+	for top, paths := range committed {
+		err = git.Find(runner, top).Commit(ctx, "Take Aerie out", paths)
+		warn(d, err)
+	}
+	for _, s := range unit.GuardedServices(home) {
+		_, err = s.Unguard(ctx)
+		warn(d, err)
+	}
+	guard.NewPlan(home, settings, os.Environ()).RemovePlaceholders()
 	if deleteHome {
 		folder, _, _ := fspath.Follow(string(home)) // The home may be a link, and the tokens are where it leads.
 		return result, errors.Join(os.RemoveAll(folder), os.RemoveAll(string(home)))
 	}
 	return result, nil
+}
+
+func warn(d dialog.Dialog, err error) {
+	if err != nil {
+		d.Say("warning: %s", text.Safe(err.Error()))
+	}
+}
+
+// committedFiles lists, by repository, those of the files that Aerie commits and that hold no other uncommitted work.
+func committedFiles(ctx context.Context, runner *process.Runner, settings *config.Settings, changes []change.FileChange) map[string][]string {
+	byRepository := map[string][]string{}
+	for _, f := range changes {
+		file := fspath.Real(f.Path.File)
+		repo := git.Find(runner, filepath.Dir(file))
+		leftToOwner := slices.ContainsFunc(settings.Roots, func(r config.Root) bool {
+			_, inside := change.Within(r.Path, file)
+			return inside && r.Commit != nil && !*r.Commit
+		})
+		if repo == nil || leftToOwner {
+			continue
+		}
+		rel, _ := change.Within(repo.Top, file)
+		if status, err := repo.Status(ctx, []string{rel}, nil); err == nil && status.Files[rel] == git.Clean {
+			byRepository[repo.Top] = append(byRepository[repo.Top], rel)
+		}
+	}
+	return byRepository
 }
 
 // holdsOwnersFiles reports whether deleting the home would take a governed folder with it, or the user's own home.

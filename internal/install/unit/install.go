@@ -17,6 +17,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/doctor"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/poll"
@@ -41,7 +42,7 @@ func (u Unit) Install(force bool) (Placed, error) {
 		return Placed{}, err
 	}
 	// launchd makes no folder for its log.
-	err = errors.Join(os.MkdirAll(u.Home.Path("logs"), 0o700), os.MkdirAll(filepath.Dir(file), 0o700))
+	err = errors.Join(os.MkdirAll(u.Home.Path("logs"), 0o700), u.Home.MakeFolder(filepath.Dir(file), 0o700))
 	if err == nil {
 		err = renameio.WriteFile(file, []byte(content), 0o644, renameio.WithTempDir(filepath.Dir(file)))
 	}
@@ -76,7 +77,30 @@ func (u Unit) Uninstall(force bool) (Placed, error) {
 	if err := errors.Join(os.Remove(file), os.RemoveAll(link)); err != nil {
 		return Placed{}, change.Errorf(change.ErrUnavailable, "the unit cannot be removed: %v", err).Hintf("remove it by hand")
 	}
+	_ = syscall.Rmdir(filepath.Dir(link)) // It stays if it holds another.
 	return placed, nil
+}
+
+// userUnits is the folder of the owner's own systemd units.
+func userUnits() string {
+	if dir := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "systemd", "user")
+	}
+	return filepath.Join(os.Getenv("HOME"), ".config", "systemd", "user")
+}
+
+// Lingering is the doctor's probe of whether the owner's unit outlasts a logout.
+func Lingering(home homedir.Home) doctor.Probe {
+	return doctor.Probe{Name: "login", Costly: true, Run: func(ctx context.Context) ([]doctor.Diagnosis, error) {
+		if _, installed, err := (Unit{Kind: SystemdUser, Home: home}).claim(false); !installed || err != nil {
+			return nil, nil //nolint:nilerr // Then that unit does not run this home.
+		}
+		said, _ := exec.CommandContext(ctx, "loginctl", "show-user", fmt.Sprint(os.Getuid()), "-p", "Linger").Output() // Without logind, no logout stops it.
+		if strings.TrimSpace(string(said)) != "Linger=no" {
+			return nil, nil
+		}
+		return []doctor.Diagnosis{doctor.Found(doctor.Fault, fmt.Sprint("sudo loginctl enable-linger ", os.Getuid()), "Aerie stops when you log out, and does not start with the machine")}, nil
+	}}
 }
 
 func job() string { return fmt.Sprintf("gui/%d/%s", os.Getuid(), label) }
@@ -85,15 +109,14 @@ func bootout() string { return "launchctl bootout " + job() }
 
 // claim finds the file's place, and refuses one that is there for another purpose.
 func (u Unit) claim(force bool) (file string, exists bool, err error) {
-	file, home := "~/.config/systemd/user/aerie.service", quote("AERIE_HOME="+string(u.Home))
-	switch dir := os.Getenv("XDG_CONFIG_HOME"); {
-	case u.Kind == SystemdSystem:
+	file, home := filepath.Join(userUnits(), "aerie.service"), quote("AERIE_HOME="+string(u.Home))
+	switch u.Kind {
+	case SystemdUser:
+	case SystemdSystem:
 		return "", false, change.Errorf(change.ErrInvalid, "a system unit is checked as Aerie's account, and put in place by root").
 			Hintf("as that account, add --print; then, as root, save the text as /etc/systemd/system/aerie.service")
-	case u.Kind == Launchd:
+	case Launchd:
 		file, home = "~/Library/LaunchAgents/"+label+".plist", ">"+template.HTMLEscapeString(string(u.Home))+"<"
-	case filepath.IsAbs(dir):
-		file = filepath.Join(dir, strings.TrimPrefix(file, "~/.config"))
 	}
 	if file, err = fspath.Expand(file, "."); err != nil {
 		return "", false, err

@@ -36,6 +36,14 @@ func Spell(argv []string) string {
 	return strings.Join(words, " ")
 }
 
+// Word is Quote for a word that needs it.
+func Word(s string) string {
+	if bare.MatchString(s) && !strings.ContainsAny(s, "$~{") {
+		return s
+	}
+	return Quote(s)
+}
+
 // Quote makes one word for a shell.
 func Quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
 

@@ -65,6 +65,8 @@ type order[P Plan] struct {
 	Args []string
 	// PID, if set, is the number that the command should have inside.
 	PID int
+	// Started is when that process started, in the unit of startOf.
+	Started int64
 }
 
 // report is a message from the supervisor. The first says whether the command has started.
@@ -96,8 +98,8 @@ type Box struct {
 // The caller waits for cmd as usual, which then stands for the supervisor, and closes the box.
 // A cmd with no Path only tests the sandbox.
 //
-// If pid is not zero, the command sees that as its own number where it can. A file in which it leaves
-// its number then names that process to those outside.
+// If pid is not zero, the command sees that as its own number where it can, and that process's start as its own.
+// A file in which it leaves those then names that process to those outside.
 func Start[P Plan](cmd *exec.Cmd, plan P, pid int) (*Box, error) {
 	if _, err := os.Stat(cmp.Or(cmd.Dir, ".")); err != nil { // The start would fail as if the system had no sandbox.
 		return nil, fmt.Errorf("the working folder is gone: %w", err)
@@ -106,7 +108,7 @@ func Start[P Plan](cmd *exec.Cmd, plan P, pid int) (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	first := order[P]{Plan: plan, Path: cmd.Path, Args: cmd.Args, PID: pid}
+	first := order[P]{Plan: plan, Path: cmd.Path, Args: cmd.Args, PID: pid, Started: startOf(pid)}
 	cmd.Env = append(cmd.Environ(), fmt.Sprintf("%s=%d", socketVariable, 3+len(cmd.ExtraFiles)))
 	cmd.ExtraFiles = append(cmd.ExtraFiles, theirs)
 	if err = cmd.Err; err == nil {

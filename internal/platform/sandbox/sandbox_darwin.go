@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"syscall"
@@ -33,7 +34,11 @@ func closeSandbox(Plan, Layout) (keepClosed func(chan<- struct{}) error, _ error
 	return func(chan<- struct{}) error { return nil }, nil
 }
 
-func startCommand(path string, args []string, _ int) (int, error) { return forkExec(path, args) }
+func startOf(int) int64 { return 0 }
+
+func startCommand(path string, args []string, _ int, _ int64) (int, error) {
+	return forkExec(path, args)
+}
 
 // endAll exits. If the command still runs, it is killed first, with the supervisor's process group if it has its own.
 func endAll(command, status int) {
@@ -43,3 +48,15 @@ func endAll(command, status int) {
 	}
 	os.Exit(status)
 }
+
+// StartWithOwnMounts always fails, since macOS has no such thing. So the three that follow are never called.
+func StartWithOwnMounts(*exec.Cmd) error { return errors.ErrUnsupported }
+
+// MountMemory is Linux's.
+func MountMemory(string) error { return errors.ErrUnsupported }
+
+// MountFolder is Linux's.
+func MountFolder(string, string, bool) error { return errors.ErrUnsupported }
+
+// StartWithNoRights is Linux's.
+func StartWithNoRights(*exec.Cmd) (release func(), _ error) { return nil, errors.ErrUnsupported }

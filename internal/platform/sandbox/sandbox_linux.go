@@ -8,8 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
-	"strconv"
 	"strings"
 	"syscall"
 	"unsafe"
@@ -25,8 +23,8 @@ const SurvivesRenames = false
 // HasPrivateFolders says that a Private folder is replaced, and not just hidden.
 const HasPrivateFolders = true
 
-// capabilities are the supervisor's. They count only for the sandbox's own mounts and its user's own files.
-var capabilities = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_DAC_READ_SEARCH, unix.CAP_SETPCAP}
+// capabilities are the supervisor's. They count only for the sandbox's own mounts and clock, and its user's own files.
+var capabilities = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_DAC_READ_SEARCH, unix.CAP_SETPCAP, unix.CAP_SYS_TIME}
 
 func remedy() string {
 	setting := func(name string) string {
@@ -47,15 +45,21 @@ func remedy() string {
 // startSupervisor makes it the first process of new namespaces, under the same user. So no process
 // outside can be named from inside, and the kernel kills all that is inside when the supervisor ends.
 func startSupervisor(cmd *exec.Cmd, _ Plan) error {
-	attr := cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
-	attr.Cloneflags, attr.AmbientCaps = unix.CLONE_NEWUSER|unix.CLONE_NEWNS|unix.CLONE_NEWPID, capabilities
-	attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
-	attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
-	cmd.Path, cmd.Args, cmd.SysProcAttr = "/proc/self/exe", []string{"aerie-sandbox"}, attr
+	inNamespaces(cmd, unix.CLONE_NEWPID)
+	cmd.Path, cmd.Args = "/proc/self/exe", []string{"aerie-sandbox"}
 	if err := cmd.Start(); err != nil {
 		return unavailable(err)
 	}
 	return nil
+}
+
+// inNamespaces gives a command its own mounts, and the right to change them, under the same user.
+func inNamespaces(cmd *exec.Cmd, more uintptr) {
+	attr := cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
+	attr.Cloneflags, attr.AmbientCaps = unix.CLONE_NEWUSER|unix.CLONE_NEWNS|more, capabilities
+	attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
+	attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
+	cmd.SysProcAttr = attr
 }
 
 // closeSandbox makes the mounts. keepClosed mends them for as long as it can, and then says why not.
@@ -87,25 +91,6 @@ func closeSandbox(plan Plan, layout Layout) (keepClosed func(changed chan<- stru
 		return nil, fmt.Errorf("the working folder is hidden in the sandbox: %w", err)
 	}
 	return m.keep, nil
-}
-
-// startCommand starts it from a thread that has given up the supervisor's rights, and that then ends.
-func startCommand(path string, args []string, wantedPID int) (pid int, err error) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		runtime.LockOSThread()
-		if err = restrictThread(); err != nil {
-			err = unavailable(err)
-			return
-		}
-		if wantedPID != 0 { // The command works under any other number too.
-			_ = os.WriteFile("/proc/sys/kernel/ns_last_pid", []byte(strconv.Itoa(wantedPID-1)), 0o600)
-		}
-		pid, err = forkExec(path, args)
-	}()
-	<-done
-	return pid, err
 }
 
 // restrictThread sees to it that a program which this thread starts has no capability, and can gain

@@ -28,7 +28,7 @@ func (l Layout) Seatbelt() string {
 (allow default)
 (deny signal)
 (allow signal (target same-sandbox))
-(deny file-ioctl (ioctl-command TIOCSTI))
+(deny file-ioctl (ioctl-command 2147578994)) ; TIOCSTI, whose name macOS 13 and 14 do not know
 `)
 	paths, access := l.ordered()
 	for _, path := range paths {

@@ -56,7 +56,7 @@ func Supervise[P Plan]() {
 		s.report(report{})
 		os.Exit(0)
 	}
-	pid, err := startCommand(o.Path, o.Args, o.PID)
+	pid, err := startCommand(o.Path, o.Args, o.PID, o.Started)
 	s.must(err)
 	s.report(report{Vacant: layout.Vacant})
 	// A listener that has stalled must not hold up the mending.

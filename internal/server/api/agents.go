@@ -48,6 +48,12 @@ func (s *Server) agentRoutes() {
 		s.Agents.Done(in.Body)
 		return replyWith(struct{}{}, nil)
 	})
+	route(s, http.MethodPost, "/v1/drafts", "File what a command changed in its copy", func(ctx context.Context, in *struct{ Body intercept.Draft }) (*reply[intercept.Intercepted], error) {
+		return replyWith(s.Agents.FileDraft(ctx, in.Body, actor(ctx)))
+	})
+	route(s, http.MethodPost, "/v1/drafts/earlier", "Give the files that a draft starts from", func(ctx context.Context, in *struct{ Body intercept.Conversation }) (*reply[intercept.Earlier], error) {
+		return replyWith(s.Agents.Earlier(ctx, in.Body, actor(ctx)))
+	})
 }
 
 func (s *Server) intercept(ctx context.Context, in *struct{ Body intercept.Write }) (*reply[intercept.Intercepted], error) {

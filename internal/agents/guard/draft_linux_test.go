@@ -1,0 +1,91 @@
+package guard_test
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"aerie/internal/platform/assert"
+)
+
+// drafting runs a test in each way in which a draft can be made. draft takes a script, and returns all that was printed.
+func drafting(t *testing.T, test func(u *user, draft func(script string) string)) {
+	t.Parallel()
+	// A seccomp filter that forbids namespaces would do the same.
+	const noNamespaces = `unshare -Uc --keep-caps sh -c 'echo 0 >/proc/sys/user/max_user_namespaces; exec setpriv --inh-caps=-all --ambient-caps=-all "$@"' sh `
+	for way, front := range map[string]string{"outside": "", "inside the guard": "aerie guard -- ", "with no mounts, as on macOS": "aerie guard -- " + noNamespaces} {
+		t.Run(way, func(t *testing.T) {
+			u := hermesUser(t)
+			u.run(`cd .hermes; printf 'model: a\n' >config.yaml; mkdir logs skills/tea/node_modules; echo kept >skills/tea/node_modules/a.js; echo 1 >notes.json; echo 1 >state.db
+				printf -- '---\nname: tea\ndescription: Tea.\n---\nSteep.\n' >skills/tea/SKILL.md`)
+			u.serve()
+			test(u, func(script string) string {
+				out, err := u.try(front+`aerie draft -- sh -ec "$1"`, script)
+				if exit, failed := errors.AsType[*exec.ExitError](err); failed {
+					out += fmt.Sprint("status ", exit.ExitCode())
+				}
+				return out
+			})
+		})
+	}
+}
+
+func TestADraftIsOneProposalAndChangesNothingBeforeTheYes(t *testing.T) {
+	drafting(t, func(u *user, draft func(string) string) {
+		out := draft(`cd ~/.hermes; sed -i s/a$/b/ config.yaml; mkdir -p skills/maps/.git; cd skills/maps
+			printf -- '---\nname: maps\ndescription: Maps.\n---\nRun %s/go.sh\n' "$(pwd -P)" >SKILL.md; echo true >go.sh; chmod +x go.sh; printf 'a\0b' >pin.png; echo {} >data.json
+			rm -r ../tea; cd ~/.hermes; echo TOKEN=new >>.env; echo {} >auth.json; echo ran >logs/a.log; echo 2 >notes.json; echo 2 >>state.db; mkdir fresh; echo 1 >fresh/a; echo said`)
+		assert.Contains(u.T, out, "said\n", "Proposal 1 is pending", "hidden file: "+u.home+"/.hermes/.env, "+u.home+"/.hermes/auth.json and", "skills/maps/.git")
+		assert.Equal(u.T, u.run(`cd .hermes; cat config.yaml .env skills/tea/node_modules/a.js logs/a.log notes.json state.db fresh/a; ls skills skills/tea`),
+			"model: a\nAPI_KEY=hush\nkept\nran\n2\n1\n2\n1\nskills:\ntea\n\nskills/tea:\nSKILL.md\nnode_modules\n")
+		card := u.run("aerie show 1")
+		assert.Contains(u.T, card, "A draft of the command: sh -ec", "+model: b", "+Run "+u.home+"/.hermes/skills/maps/go.sh", "-Steep.")
+		assert.Lacks(u.T, card, "aerie-draft")
+		assert.Equal(u.T, u.run(`aerie approve 1 >/dev/null; cd .hermes; skills/maps/go.sh; cat config.yaml skills/maps/pin.png skills/maps/data.json; ls skills/tea`), "model: b\na\x00b{}\nnode_modules\n")
+		assert.Equal(u.T, u.run(`aerie undo 1 >/dev/null; aerie approve 2 >/dev/null; cat .hermes/config.yaml; ls .hermes/skills`), "model: a\ntea\n")
+	})
+}
+
+func TestADraftThatFailsOrChangesNothingFilesNothing(t *testing.T) {
+	drafting(t, func(u *user, draft func(string) string) {
+		assert.Contains(u.T, draft(`echo 'model: b' >~/.hermes/config.yaml; exit 7`), "nothing is proposed", "status 7")
+		assert.Equal(u.T, draft(`cd ~/.hermes; cp config.yaml new; mv new config.yaml; touch SOUL.md`), "The command changed no file that can be proposed, so nothing is.\n")
+		assert.Contains(u.T, draft(`cd ~/.hermes; mv state.db ~/moved`), "Not moved or removed", "state.db")
+		assert.Contains(u.T, draft(`head -c 27000000 /dev/zero >~/.hermes/skills/tea/big.bin`), "big.bin has more than 25 MiB", "status 1")
+		assert.Equal(u.T, u.run(`cat .hermes/config.yaml .hermes/state.db; aerie list --json | grep -c '"id"' || true`), "model: a\n1\n0\n")
+	})
+}
+
+func TestDraftsBuildOnEachOther(t *testing.T) {
+	drafting(t, func(u *user, draft func(string) string) {
+		assert.Contains(u.T, draft(`echo 'api_key: Xk29fjq81LmzPq7' >>~/.hermes/config.yaml`), "Proposal 1 is pending")
+		assert.Contains(u.T, draft(`cd ~/.hermes; grep -q Xk29 config.yaml; echo 'zone: UTC' >>config.yaml`), "Proposal 2 is pending")
+		assert.Contains(u.T, draft(`cd ~/.hermes; mkdir skills/pot; sed s/tea/pot/ skills/tea/SKILL.md >skills/pot/SKILL.md`), "Proposal 3 is pending")
+		assert.Contains(u.T, draft(`rm -r ~/.hermes/skills/pot`), "proposal 3 is withdrawn")
+		assert.Contains(u.T, u.run(`HERMES_SESSION_ID=other aerie draft -- cat .hermes/config.yaml`), "model: a\nThe command changed no")
+		assert.Equal(u.T, strings.Count(u.run("aerie show 2"), "A draft of the command"), 2)
+		assert.Equal(u.T, u.run(`aerie approve 2 >/dev/null; cat .hermes/config.yaml`), "model: a\napi_key: Xk29fjq81LmzPq7\nzone: UTC\n")
+
+		u.Log("a credential that is on disk lasts through two drafts")
+		assert.Contains(u.T, draft(`echo 'a: 1' >>~/.hermes/config.yaml`)+draft(`echo 'b: 2' >>~/.hermes/config.yaml`), "Proposal 5 is pending")
+		assert.Contains(u.T, u.run(`aerie approve 5 >/dev/null; cat .hermes/config.yaml`), "Xk29fjq81LmzPq7\nzone: UTC\na: 1\nb: 2\n")
+	})
+}
+
+func TestADraftGivesNoRightThatTheAgentLacks(t *testing.T) {
+	u := hermesUser(t)
+	u.serve()
+	const try = `for f in .profile .local/bin/git .hermes/hermes-agent/hermes_cli/__init__.py "$TMPDIR"/aerie-draft-*/real$HOME/.hermes/SOUL.md; do
+		test -d $(dirname $f); if (echo 1 >>$f) 2>/dev/null; then echo wrote $f; fi; done; cat .aerie/owner.token || true; umount -l .hermes || true; grep CapEff /proc/self/status`
+	out := u.run(`export TMPDIR=$HOME/project; aerie guard -- aerie draft -- sh -ec "$1"`, try)
+	assert.Lacks(t, out, "wrote", "aerie_owner")
+	assert.Contains(t, out, "CapEff:\t0000000000000000", "changed no file")
+	assert.Equal(t, u.run("ls project"), "")
+
+	t.Log("a secret among the command's words is masked on the card")
+	u.run(`aerie draft -m 'Set the key' -- sh -c 'echo "$1: $2" >.hermes/config.yaml' sh api_key Xk29fjq81LmzPq7`)
+	assert.Contains(t, u.run("aerie show 1"), "Set the key", "api_key")
+	assert.Lacks(t, u.run("aerie show 1"), "Xk29")
+}
