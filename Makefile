@@ -42,7 +42,7 @@ LONG += TestBurstsOfNewsAreSummarised TestFiveHundredPendingAreOneSummaryAndOneN
 LONG += TestStoredHomesOpen TestABackupOfFormat1OpensElsewhere TestAPrivateDatabaseIsCarriedOver TestEachRecoveryCommandBringsTheDataBack
 LONG += TestAdoptedTablesTakeEveryWriteAfterTheAdviceIsFollowed TestADownScriptNeverRunsTwice TestTrackingAMoodTakesOneCardAndOneGo
 LONG_NAMES = ($(shell echo '$(LONG)' | tr ' ' '|'))
-LONG_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^func $(LONG_NAMES)\(' ./internal)))
+LONG_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^func $(LONG_NAMES)\b' ./internal)))
 
 BASELINE ?= 5b24ac6
 
