@@ -51,7 +51,12 @@ func (p *program) draft(ctx context.Context, asked intercept.Draft) (syscall.Wai
 	if err != nil {
 		return 0, err
 	}
-	d := draft.Draft{Argv: asked.Command, Earlier: earlier.Files}
+	var filed intercept.Intercepted
+	d := draft.Draft{Argv: asked.Command, Earlier: earlier.Files, File: func(edits []intercept.Edit) (err error) {
+		asked.Edits = edits
+		filed, err = p.fileDraft(ctx, asked)
+		return err
+	}}
 	if d.Policy, err = p.hook(nil).Policy(); err != nil {
 		return 0, err
 	}
@@ -75,14 +80,19 @@ func (p *program) draft(ctx context.Context, asked intercept.Draft) (syscall.Wai
 		fmt.Fprintln(p.err, "aerie: The command failed, so nothing is proposed.")
 		return result.Status, nil
 	}
-	var filed intercept.Intercepted
-	if asked.Edits = result.Edits; len(asked.Edits) > 0 {
-		filed, err = client.Post[intercept.Intercepted](ctx, p.Client, "/v1/drafts", asked)
-	}
-	if err != nil && !errors.Is(err, change.ErrNoChange) {
-		return 0, err
-	}
 	return 0, p.showDraft(filed)
+}
+
+// fileDraft fails unless the proposal waits, or has done its work.
+func (p *program) fileDraft(ctx context.Context, asked intercept.Draft) (intercept.Intercepted, error) {
+	filed, err := client.Post[intercept.Intercepted](ctx, p.Client, "/v1/drafts", asked)
+	switch {
+	case errors.Is(err, change.ErrNoChange):
+		return filed, nil
+	case err != nil || filed.State.Open() || filed.State == change.Applied || filed.State == change.Withdrawn:
+		return filed, err
+	}
+	return filed, change.Errorf(change.ErrConflict, "proposal %d is %s: %s", filed.ID, filed.State, filed.Outcome).Hintf("tell the owner, and do not run the same command again")
 }
 
 func (p *program) showDraft(filed intercept.Intercepted) error {
@@ -94,10 +104,8 @@ func (p *program) showDraft(filed intercept.Intercepted) error {
 		said = fmt.Sprintf("Proposal %d is %s. Whatever the command says, its changes are made only once the owner confirms. Later drafts build on it.", filed.ID, filed.State)
 	case filed.State == change.Applied:
 		said = fmt.Sprintf("Proposal %d is applied.", filed.ID)
-	case filed.State == change.Withdrawn:
-		said = fmt.Sprintf("That takes back the earlier draft, so proposal %d is withdrawn.", filed.ID)
 	default:
-		return change.Errorf(change.ErrConflict, "proposal %d is %s: %s", filed.ID, filed.State, filed.Outcome).Hintf("tell the owner, and do not run the same command again")
+		said = fmt.Sprintf("That takes back the earlier draft, so proposal %d is withdrawn.", filed.ID)
 	}
 	return p.print(filed, func() { p.printf("%s", said) })
 }

@@ -12,14 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"aerie/internal/agents/guard"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/gate/policy"
-	"aerie/internal/platform/fspath"
 )
 
 // comparison is one look at what a command has left in the copy.
@@ -28,23 +25,30 @@ type comparison struct {
 	found map[string]bool
 	// governed and others have what was made, written or removed.
 	governed, others []string
+	// dropped has the new folders that cannot be proposed.
+	dropped []string
 	// left has the paths of the changes that go nowhere, by the reason.
 	left map[string][]string
 }
 
-// changes makes real what the command did to files that no rule names. If it succeeded, the rest is returned as edits.
-func (c *privateCopy) changes(succeeded bool) (edits []intercept.Edit, notes []string, err error) {
+// settle makes real what the command did to files that no rule names. If it succeeded, the rest is filed.
+func (c *privateCopy) settle(succeeded bool, file func([]intercept.Edit) error) (notes []string, err error) {
 	k := &comparison{privateCopy: c, found: map[string]bool{}, left: map[string][]string{}}
 	for _, top := range c.tops {
 		err = cmp.Or(err, k.walk(top, guard.ScopeOf(c.policy, top)))
 	}
-	if err != nil {
-		return nil, nil, err
+	if err == nil {
+		k.addRemoved()
+		k.keepOthers()
 	}
-	k.addRemoved()
-	k.keepOthers()
-	if succeeded {
-		edits, err = k.edits()
+	var edits []intercept.Edit
+	if succeeded && err == nil {
+		if edits, err = k.edits(); len(edits) > 0 {
+			err = file(edits)
+		}
+	}
+	if !succeeded || err != nil {
+		k.dropped = append(k.dropped, slices.DeleteFunc(k.governed, func(path string) bool { return k.entries[path].kind != 0 && k.isHidden(path) })...)
 	}
 	for _, why := range slices.Sorted(maps.Keys(k.left)) {
 		paths := slices.Sorted(slices.Values(k.left[why]))
@@ -53,7 +57,11 @@ func (c *privateCopy) changes(succeeded bool) (edits []intercept.Edit, notes []s
 		}
 		notes = append(notes, fmt.Sprintf("%s: %s.", why, text.List(paths, "and")))
 	}
-	return edits, notes, err
+	return append(notes, k.rescue()...), err
+}
+
+func (k *comparison) isHidden(path string) bool {
+	return k.policy.Judge(path, k.sourceOf(path)).Hidden || policy.IsEnvFile(path)
 }
 
 func (k *comparison) leave(path, why string) { k.left[why] = append(k.left[why], path) }
@@ -76,13 +84,17 @@ func (k *comparison) walk(dir string, here guard.Scope) error {
 		switch {
 		case err != nil || (!info.IsDir() && !info.Mode().IsRegular()):
 			k.leave(path, "Left out, as neither a file nor a folder")
+		case info.IsDir() && e.kind == copiedFile:
+			k.dropped = append(k.dropped, path)
+			return change.Errorf(change.ErrInvalid, "one proposal cannot put a folder in place of the file %s", path).Hintf("remove the file in a draft of its own, and wait for the yes")
 		case info.IsDir() && k.holdsGoverned(path, below) && (found.IsDir() || below.FollowsLinks()):
 			if err := k.walk(path, below); err != nil {
 				return err
 			}
 		case info.IsDir() && below.DeniesAll():
+			k.dropped = append(k.dropped, path)
 			k.leave(path, "Not applied, since no proposal may change it")
-		case !info.IsDir() && k.isGoverned(path, below):
+		case !info.IsDir() && (e.waits || k.isGoverned(path, below)):
 			k.governed = append(k.governed, path)
 		default:
 			k.others = append(k.others, path)
@@ -95,8 +107,11 @@ func (k *comparison) addRemoved() {
 	for path, e := range k.entries {
 		folderStays := k.found[filepath.Dir(path)] || slices.Contains(k.tops, filepath.Dir(path))
 		switch {
-		case k.found[path] || e.kind == copiedFolder || e.copied == stamp{}:
-		case e.kind == copiedFile && k.policy.Names(path):
+		case k.found[path]:
+		case e.wasLink:
+			k.leave(path, "Not removed, since a symlink cannot be proposed")
+		case e.copied == stamp{} || k.isBehindRemovedLink(path):
+		case e.kind == copiedFile && (e.waits || k.policy.Names(path)):
 			k.governed = append(k.governed, path)
 		case !folderStays: // A skill's data stays until the skill has really gone.
 		case e.kind == copiedFile:
@@ -107,56 +122,13 @@ func (k *comparison) addRemoved() {
 	}
 }
 
-// keepOthers makes their changes real. But a new skill must not be there before the yes, so its data joins the proposal.
-func (k *comparison) keepOthers() {
-	proposed := map[string]bool{}
-	for _, path := range k.governed {
-		for dir := filepath.Dir(path); k.entries[dir].kind == 0 && dir != "/"; dir = filepath.Dir(dir) {
-			proposed[dir] = true
+func (k *comparison) isBehindRemovedLink(path string) bool {
+	for dir := filepath.Dir(path); !k.found[dir] && dir != "/"; dir = filepath.Dir(dir) {
+		if k.entries[dir].wasLink {
+			return true
 		}
 	}
-	// What is new comes first, as it may be a file that was moved out of the way.
-	slices.SortStableFunc(k.others, func(a, b string) int { return int(k.entries[a].kind - k.entries[b].kind) })
-	for _, path := range k.others {
-		switch inNewFolder := proposed[filepath.Dir(path)]; {
-		case inNewFolder && fspath.IsFolder(k.seen+path):
-			k.leave(path, "Left out, since it is no part of what is proposed")
-		case inNewFolder:
-			k.governed = append(k.governed, path)
-		default:
-			if err := k.keep(path); err != nil {
-				k.leave(path, "Not written ("+cmp.Or(errors.Unwrap(err), err).Error()+")")
-			}
-		}
-	}
-}
-
-func (k *comparison) keep(path string) error {
-	e, target := k.entries[path], k.inReal(k.sourceOf(path))
-	if e.kind != linked && e.original != stampOf(target) {
-		return errors.New("something else changed it meanwhile")
-	}
-	info, err := os.Stat(k.seen + path)
-	if err != nil {
-		return os.Remove(target)
-	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-		return err
-	}
-	if to, err := os.Readlink(k.seen + path); err == nil && !strings.HasPrefix(to, filepath.Dir(k.stored)) {
-		return renameio.Symlink(to, target)
-	}
-	if info.IsDir() {
-		return errors.Join(os.Mkdir(target, info.Mode().Perm()), os.CopyFS(target, os.DirFS(k.seen+path)))
-	}
-	content, err := os.ReadFile(k.seen + path)
-	if err != nil {
-		return err
-	}
-	if content = k.withUsualPaths(content); e.kind == copiedFile { // A guard may allow no other way than in place.
-		return os.WriteFile(target, content, info.Mode().Perm())
-	}
-	return renameio.WriteFile(target, content, info.Mode().Perm(), renameio.WithTempDir(filepath.Dir(target)))
+	return false
 }
 
 // withUsualPaths takes the copy's own folder out of a text.
@@ -176,7 +148,10 @@ func (k *comparison) edits() (edits []intercept.Edit, _ error) {
 		after.Text = string(k.withUsualPaths([]byte(after.Text)))
 		switch size += len(after.Text); {
 		case after == before && !e.waits && err == nil:
-		case k.policy.Judge(path, k.sourceOf(path)).Hidden || policy.IsEnvFile(path):
+		case k.isHidden(path):
+			if e.kind == 0 {
+				k.dropped = append(k.dropped, path)
+			}
 			k.leave(path, "Not applied, since only the owner changes a hidden file")
 		case err != nil:
 			return nil, err

@@ -46,7 +46,7 @@ type privateCopy struct {
 	mu      sync.Mutex
 	entries map[string]entry
 	bytes   int64
-	// readOnly has the folders that no proposal could change, which are not worth copying.
+	// readOnly has the folders that no proposal could change, which are not copied.
 	readOnly []string
 }
 
@@ -59,6 +59,8 @@ type entry struct {
 	original, copied stamp
 	// waits says that the copy has what was proposed earlier.
 	waits bool
+	// wasLink says that a copied folder is really a symlink to its source.
+	wasLink bool
 }
 
 type kind int
@@ -126,6 +128,16 @@ func (c *privateCopy) inReal(path string) string {
 	return path
 }
 
+// nameOf returns the path by which the copy has a resolved folder, which may be by way of a symlink.
+func (c *privateCopy) nameOf(dir string) string {
+	for path, e := range c.entries {
+		if !c.covers(dir) && e.wasLink && within(e.source, dir) {
+			return path + dir[len(e.source):]
+		}
+	}
+	return dir
+}
+
 func (c *privateCopy) isGoverned(path string, s guard.Scope) bool {
 	return s.IsNamed() || (policy.IsEnvFile(path) && c.policy.Holds(path))
 }
@@ -140,7 +152,7 @@ func (c *privateCopy) make(earlier []intercept.EarlierFile) error {
 	var folders errgroup.Group
 	folders.SetLimit(4)
 	for _, top := range c.tops {
-		folders.Go(func() error { return c.fill(&folders, top, top, guard.ScopeOf(c.policy, top)) })
+		folders.Go(func() error { return c.fill(&folders, top, top, false, guard.ScopeOf(c.policy, top)) })
 	}
 	err := folders.Wait()
 	for _, e := range earlier {
@@ -157,8 +169,8 @@ func (c *privateCopy) make(earlier []intercept.EarlierFile) error {
 }
 
 // fill copies a folder. It hands those below to the group while that has room.
-func (c *privateCopy) fill(group *errgroup.Group, dir, source string, here guard.Scope) error {
-	if err := errors.Join(os.MkdirAll(c.stored+dir, 0o700), c.add(dir, entry{kind: copiedFolder, source: source}, 0)); err != nil {
+func (c *privateCopy) fill(group *errgroup.Group, dir, source string, wasLink bool, here guard.Scope) error {
+	if err := errors.Join(os.MkdirAll(c.stored+dir, 0o700), c.add(dir, entry{kind: copiedFolder, source: source, wasLink: wasLink}, 0)); err != nil {
 		return err
 	}
 	listed, _ := os.ReadDir(source) // The command could not list it either.
@@ -172,7 +184,7 @@ func (c *privateCopy) fill(group *errgroup.Group, dir, source string, here guard
 		var err error
 		switch {
 		case isFolder && c.holdsGoverned(path, below) && (!isLink || (below.FollowsLinks() && !within(from, source))):
-			if fill := func() error { return c.fill(group, path, from, below) }; !group.TryGo(fill) {
+			if fill := func() error { return c.fill(group, path, from, isLink, below) }; !group.TryGo(fill) {
 				err = fill()
 			}
 		case isLink && (isFolder || !c.isGoverned(path, below)):
@@ -207,7 +219,7 @@ func (c *privateCopy) link(path, source, target string) error {
 // reachFolder makes the way to a real folder. A mount keeps its usual path and its parent. But inside a
 // skill it is a symlink, so that removing the skill does not empty the real folder before the yes.
 func (c *privateCopy) reachFolder(path, source string, above, here guard.Scope) error {
-	if here.DeniesAll() {
+	if here.DeniesAll() || filepath.Base(path) == ".git" { // After a no, git would think that its files had been changed.
 		c.mu.Lock()
 		c.readOnly = append(c.readOnly, source)
 		c.mu.Unlock()
@@ -242,7 +254,7 @@ func (c *privateCopy) copyFile(path, source string, governed bool) error {
 	}
 	to := os.NewFile(uintptr(out), path)
 	_, err = io.CopyBuffer(struct{ io.Writer }{to}, io.LimitReader(from, stat.Size), make([]byte, min(stat.Size+1, 1<<20)))
-	err = errors.Join(err, unix.Fstat(out, &stat), to.Close())
+	err = errors.Join(err, unix.UtimesNano(c.stored+path, []unix.Timespec{stat.Atim, stat.Mtim}), unix.Fstat(out, &stat), to.Close())
 	e.copied = stamp{stat.Ino, stat.Ctim}
 	return cmp.Or(err, c.add(path, e, 0))
 }

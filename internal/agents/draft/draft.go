@@ -2,7 +2,7 @@
 //
 // Where a process may have mounts of its own, the copy is mounted over the real folders. Elsewhere the command
 // is sent to it by HOME and the agents' variables, and a guard keeps it from the real files. copy.go makes
-// the copy, and changes.go reads it back. Start reading at Draft.Run.
+// the copy, changes.go reads it back, and keep.go writes what is not proposed. Start reading at Draft.Run.
 package draft
 
 import (
@@ -37,12 +37,13 @@ type Draft struct {
 	Earlier []intercept.EarlierFile
 	// Guard starts the command where the copy cannot be mounted. It is nil inside a guard.
 	Guard process.Starter
+	// File proposes what it changed. It is not called if that is nothing, or if the command failed.
+	File func([]intercept.Edit) error
 }
 
-// Result is what the command did. One that failed has no edits.
+// Result is how the command ended.
 type Result struct {
 	Status syscall.WaitStatus
-	Edits  []intercept.Edit
 	// Notes say, in a sentence each, which of its changes are neither proposed nor real.
 	Notes []string
 }
@@ -90,7 +91,7 @@ func (d Draft) Run(ctx context.Context) (r Result, err error) {
 		argv, environ, start = c.redirectAll(argv), c.redirectEnviron(environ), d.Guard
 	}
 	cmd := command(ctx, argv, environ)
-	cmd.Dir = c.inCopy(dir)
+	cmd.Dir = c.inCopy(c.nameOf(dir))
 	release, err := start.Start(cmd)
 	if errors.Is(err, exec.ErrNotFound) {
 		return r, change.Errorf(change.ErrInvalid, "there is no program %q", argv[0]).Hintf("for a line of shell, use aerie draft -- sh -c '…'")
@@ -101,7 +102,7 @@ func (d Draft) Run(ctx context.Context) (r Result, err error) {
 	if release(); err != nil {
 		return r, err
 	}
-	r.Edits, r.Notes, err = c.changes(r.Status == 0)
+	r.Notes, err = c.settle(r.Status == 0, d.File)
 	return r, err
 }
 

@@ -22,7 +22,7 @@ func drafting(t *testing.T, test func(u *user, draft func(script string) string)
 				printf -- '---\nname: tea\ndescription: Tea.\n---\nSteep.\n' >skills/tea/SKILL.md`)
 			u.serve()
 			test(u, func(script string) string {
-				out, err := u.try(front+`aerie draft -- sh -ec "$1"`, script)
+				out, err := u.try(`mkdir -p tmp; export TMPDIR=$HOME/tmp; `+front+`aerie draft -- sh -ec "$1"`, script)
 				if exit, failed := errors.AsType[*exec.ExitError](err); failed {
 					out += fmt.Sprint("status ", exit.ExitCode())
 				}
@@ -87,5 +87,40 @@ func TestADraftGivesNoRightThatTheAgentLacks(t *testing.T) {
 	t.Log("a secret among the command's words is masked on the card")
 	u.run(`aerie draft -m 'Set the key' -- sh -c 'echo "$1: $2" >.hermes/config.yaml' sh api_key Xk29fjq81LmzPq7`)
 	assert.Contains(t, u.run("aerie show 1"), "Set the key", "api_key")
-	assert.Lacks(t, u.run("aerie show 1"), "Xk29")
+	u.run(`aerie draft -- sh -c "echo 'a: 1' >>.hermes/config.yaml; : set gateway.auth.token --json '\"Zq8vN2kLp0Xw7RtY5uBm\"' --password Lp0Xw7RtY5uBmZq8"`)
+	assert.Lacks(t, u.run("aerie show 1; aerie show 2"), "Xk29", "Xw7R")
+}
+
+func TestADraftLosesNothingThatWasMovedIntoIt(t *testing.T) {
+	drafting(t, func(u *user, draft func(string) string) {
+		u.run(`mkdir -p project/pot/.git; echo history >project/pot/.git/HEAD; sed s/tea/pot/ .hermes/skills/tea/SKILL.md >project/pot/SKILL.md`)
+		assert.Contains(u.T, draft(`mv ~/project/pot ~/.hermes/skills/`), "Proposal 1 is pending", "is kept in")
+		assert.Contains(u.T, draft(`cd ~/.hermes; mv notes.json skills/tea/notes.md; false`), "is kept in", "status 1")
+		assert.Equal(u.T, u.run(`cat tmp/aerie-kept-*$HOME/.hermes/skills/pot/.git/HEAD tmp/aerie-kept-*$HOME/.hermes/skills/tea/notes.md`), "history\n1\n")
+		assert.Contains(u.T, draft(`cd ~/.hermes; mv state.db old.db; echo new >state.db`), "cannot replace it")
+		assert.Equal(u.T, u.run(`cd .hermes; test ! -L old.db; cat old.db state.db`), "1\n1\n")
+	})
+}
+
+func TestANoLeavesADraftedSkillAsItWas(t *testing.T) {
+	drafting(t, func(u *user, draft func(string) string) {
+		u.run(`cd .hermes/skills; echo mine >tea/data.json; echo mine >tea/state.json; touch -d 2020-01-01 tea/SKILL.md`)
+		assert.Contains(u.T, draft(`cd ~/.hermes/skills; date -r tea/SKILL.md +%Y; rm tea/state.json; echo {} >tea/data.json; echo More. >>tea/SKILL.md
+			mkdir pot; sed s/tea/pot/ tea/SKILL.md >pot/SKILL.md; echo 1 >pot/data.json`), "2020\n", "Proposal 1 is pending")
+		assert.Contains(u.T, draft(`echo 2 >~/.hermes/skills/pot/data.json`), "Proposal 2 is pending")
+		assert.Equal(u.T, u.run(`aerie reject 2 >/dev/null; cd .hermes/skills; cat tea/*.json; ls`), "mine\nmine\ntea\n")
+		assert.Contains(u.T, draft(`cd ~/.hermes/skills; mkdir pot; (sed s/tea/pot/ tea/SKILL.md; echo More.) >pot/SKILL.md`), "Proposal 3 is pending")
+	})
+}
+
+func TestADraftKnowsALinkedSkill(t *testing.T) {
+	u := hermesUser(t)
+	u.run(`mkdir project/pot; echo Boil. >project/pot/SKILL.md; ln -s ~/project/pot .hermes/skills/pot; git init -q .hermes/skills/tea`)
+	u.serve()
+	said, _ := u.try(`export TMPDIR=$HOME/run; cd .hermes/skills/pot; aerie draft -- sed -i s/Boil/Spill/ SKILL.md`)
+	assert.Contains(t, said, "refused")
+	assert.Equal(t, u.read("project/pot/SKILL.md"), "Boil.\n")
+	assert.Contains(t, u.run(`aerie draft -- rm -r .hermes/skills/pot`), "Not removed, since a symlink", "changed no file")
+	said, _ = u.try(`aerie draft -- git -C .hermes/skills/tea commit --allow-empty -m moved`)
+	assert.Contains(t, said, "Read-only file system")
 }

@@ -17,6 +17,7 @@ func TestACommandThatChangesGovernedFilesIsToldItsDraft(t *testing.T) {
 		`^hermes -p work config set a b`,
 		`cd /tmp && A=1 ^"$HOME/bin/hermes" skills install maps --yes 2>&1 | tail`,
 		"^hermes config set a b\n^hermes tools disable web; hermes config show",
+		`^env A='b c' nice -n 5 hermes config set a b`,
 		`^npx -y skills@latest add ./maps -g`,
 		`^timeout 60 pnpm dlx clawhub install maps`,
 		`exec ^bash -lc 'cd /; hermes plugins install a/b'`,
@@ -24,6 +25,7 @@ func TestACommandThatChangesGovernedFilesIsToldItsDraft(t *testing.T) {
 		`hermes config show`, `hermes skills list`, `hermes config set --help`, `hermes chat -q "config set a b"`, `hermes skills search install`,
 		`echo hermes config set a b`, `grep -r "skills add" . # hermes config set a b`, `npx skills list`, `npm install skills`, "cat <<E\nhermes config set a b\nE",
 		`aerie draft -- hermes config set a b`, `timeout 60 aerie draft -- npx skills add maps`, `echo 'unclosed`, ``,
+		`npm view add-skill version`, `timeout 5 ssh box hermes config set a b`, `env A='b c' echo hermes config set a b`, `npx skills add o/r -l`, `env`, `nice -n 5 ''`,
 	} {
 		said := hermesCalls(w, "terminal", fmt.Sprintf(`{"command": %q}`, strings.ReplaceAll(marked, "^", "")))
 		if !strings.Contains(marked, "^") {

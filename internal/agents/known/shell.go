@@ -8,6 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"aerie/internal/change/text"
 	"aerie/internal/gate/intercept"
 )
 
@@ -35,8 +36,8 @@ var installers = []Command{
 	{"openskills", "", "install update remove", anySkill}, {"gh", "skill", "install update", anySkill},
 }
 
-// launchers start the program that a later word names.
-var launchers = strings.Fields("env timeout nohup nice npx bunx pnpx pnpm yarn npm uvx uv")
+// launching matches the words that start the program which comes after them, with their flags, numbers and variables.
+var launching = text.LazyRegexp(`^(env|timeout|nohup|nice|npx|bunx|pnpx|uvx|(pnpm|yarn|npm) (dlx|exec|x)|uv run)( (-\S*|\d\S*|\w+=\S*))* `)
 
 // shell is the tool that runs a line of shell, for an agent with these commands. It is there to help, and the guard
 // to stop: a line that cannot be parsed, or that hides its command in a variable or a script, passes.
@@ -101,20 +102,22 @@ func literal(parts []syntax.WordPart) (word string) {
 func match(words []string, commands []Command) (matched Command, changes bool) {
 	program, _, _ := strings.Cut(filepath.Base(words[0]), "@")
 	switch {
-	case slices.ContainsFunc(words, func(w string) bool { return w == "--help" || w == "-h" || w == "--dry-run" || w == "--list" }):
+	case slices.ContainsFunc(words, func(w string) bool {
+		return w == "--help" || w == "-h" || w == "--dry-run" || w == "--list" || w == "-l"
+	}):
 		return matched, false
 	case program == "sh" || program == "bash" || program == "zsh":
 		if i := slices.IndexFunc(words, func(w string) bool { return w == "-c" || w == "-lc" || w == "-ec" }); i > 0 && i+1 < len(words) {
 			changing(words[i+1], commands, func(c Command, _ int) { matched, changes = c, true })
 		}
 		return matched, changes
-	case slices.Contains(launchers, program):
-		for i := 1; i < len(words) && words[i] != "draft" && !changes; i++ {
-			if !slices.Contains(launchers, words[i]) {
-				matched, changes = match(words[i:], commands)
-			}
-		}
-		return matched, changes
+	}
+	spaceless := []string{program}
+	for _, word := range words[1:] {
+		spaceless = append(spaceless, strings.ReplaceAll(word, " ", "_"))
+	}
+	if launcher := launching().FindString(strings.Join(spaceless, " ")); launcher != "" {
+		return match(words[strings.Count(launcher, " "):], commands)
 	}
 	// A flag may have its value in the next word.
 	rest := words[1:]

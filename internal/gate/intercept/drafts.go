@@ -81,15 +81,29 @@ func Whole(path string, v change.Version) Edit {
 
 // Request is the one that proposes the draft.
 func (d Draft) Request(from change.Origin) change.Request {
-	words := slices.Clone(d.Command)
-	for i := 1; i < len(words); i++ { // In `config set api_key VALUE`, only the word before says that it is a secret.
-		words[i] = text.MaskUnder(d.Command[i-1], d.Command[i])
-	}
-	req := change.Request{Kind: change.KindSet, Origin: from, Title: d.Title, Untitled: d.Title == "", Reason: "A draft of the command: " + text.Line(process.Spell(words), 1000)}
+	req := change.Request{Kind: change.KindSet, Origin: from, Title: d.Title, Untitled: d.Title == "", Reason: "A draft of the command: " + text.Line(process.Spell(maskWords(d.Command)), 1000)}
 	for _, e := range d.Edits {
 		req.Edits = append(req.Edits, e.Change())
 	}
 	return req
+}
+
+var token = text.LazyRegexp(`[^\s'";]+`)
+
+// maskWords hides a secret that only a word before it gives away, as in `config set api_key VALUE`, also inside a line of shell.
+func maskWords(command []string) (masked []string) {
+	// A flag may stand between the name and its value, or be the name.
+	var last, lastPlain string
+	for _, word := range command {
+		masked = append(masked, token().ReplaceAllStringFunc(word, func(value string) string {
+			shown := text.MaskUnder(last, value)
+			if last = value; !strings.HasPrefix(value, "-") {
+				shown, lastPlain = text.MaskUnder(lastPlain, shown), value
+			}
+			return shown
+		}))
+	}
+	return masked
 }
 
 // Earlier returns the files of a conversation's pending proposals, as they would be after a yes.

@@ -61,7 +61,7 @@ func (w *Writes) File(ctx context.Context, req change.Request) (p change.Proposa
 	if from.Session == "" {
 		return w.Gate.Propose(ctx, req)
 	}
-	if last, err := w.answered(ctx, from, asked); err != nil || last.ID != 0 {
+	if last, err := w.answered(ctx, from, asked, req.Reason != Reason); err != nil || last.ID != 0 {
 		return last, false, err
 	}
 	waiting, isSkill, err := w.waitingFor(ctx, from, asked)
@@ -94,7 +94,8 @@ func keepsCredentials(source string, asked ...fileEdits) error {
 }
 
 // answered returns the conversation's proposal of just these edits, if the owner has rejected it, or has applied it and it still stands.
-func (w *Writes) answered(ctx context.Context, from change.Origin, asked []fileEdits) (change.Proposal, error) {
+// A write of the hook's may be a part of that proposal. One that is complete, as a draft is, must be all of it.
+func (w *Writes) answered(ctx context.Context, from change.Origin, asked []fileEdits, complete bool) (change.Proposal, error) {
 	last, err := w.Gate.Newest(ctx, asked[0].path.File, from)
 	if err != nil || (last.State != change.Rejected && last.State != change.Applied) {
 		return change.Proposal{}, err
@@ -104,7 +105,7 @@ func (w *Writes) answered(ctx context.Context, from change.Origin, asked []fileE
 		return change.Proposal{}, err
 	}
 	earlier, err := w.byFile(whole.Again)
-	if err != nil {
+	if err != nil || (complete && len(earlier) != len(asked)) {
 		return change.Proposal{}, err
 	}
 	for _, f := range asked {
