@@ -333,7 +333,7 @@ func (a *application) undoSteps(ctx context.Context) (remarks []string, err erro
 			}
 		}
 		if err == nil {
-			err = it.Clear()
+			err = errors.Join(it.Clear(), a.dropStoredAsides(it))
 		}
 		if remark := it.AsideRemark(); remark != "" {
 			remarks = append(remarks, remark)

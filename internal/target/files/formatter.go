@@ -103,10 +103,21 @@ func (a *application) keepRewritten(ctx context.Context, rewrites []rewrite) err
 	}
 	for _, r := range rewrites {
 		r.Stored = append(r.Stored, r.formatted)
-		if last := r.Aside(len(r.Asides())); r.InPlace {
-			if held, _, _ := r.Load(last); held == r.formatted {
-				_ = last.Remove() // At worst the owner is told of one more version.
-			}
+		_ = a.dropStoredAsides(r.item) // Putting the files back tries again.
+	}
+	return nil
+}
+
+// dropStoredAsides removes the copies that a trial in place left beside a file, now that what they hold is stored.
+// A trial that was cut off has left one too.
+func (a *application) dropStoredAsides(it *item) error {
+	for n := len(it.Asides()); n > 0 && it.InPlace; n-- {
+		held, _, err := it.Load(it.Aside(n))
+		if err != nil || !slices.Contains(a.Rewritten[it.path], held.Version) {
+			return err
+		}
+		if err := it.Aside(n).Remove(); err != nil {
+			return err
 		}
 	}
 	return nil
