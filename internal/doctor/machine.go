@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/git"
 	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/process"
@@ -105,7 +107,10 @@ func (m Machine) roots(ctx context.Context) (findings []Diagnosis, _ error) {
 
 func (m Machine) root(ctx context.Context, root config.Root) Diagnosis {
 	dir, err := os.OpenRoot(root.Path)
-	if err != nil {
+	if errors.Is(err, fs.ErrPermission) {
+		program, _ := os.Executable() // The advice holds without it.
+		return Found(Fault, fspath.AllowReading(program), "%s may not be read, so its changes go unseen: %v", root.Name, err)
+	} else if err != nil {
 		return Found(Fault, "make or mount that folder, or correct or remove the root in aerie.yaml and run aerie reload", "%s cannot be opened: %v", root.Name, err)
 	}
 	_ = dir.Close()
