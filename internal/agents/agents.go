@@ -58,7 +58,7 @@ func New(c Config) (*Agents, error) {
 	if err := required.Fields(c); err != nil {
 		return nil, err
 	}
-	schedules, err := jobs.New(c.Core, known.Agents)
+	schedules, err := jobs.New(c.Core, known.Agents, c.Notify)
 	return &Agents{
 		Config: c, Jobs: schedules, writes: intercept.Writes{Gate: c.Gate}, share: homedir.Home(c.Settings().Share),
 		Env: &envwatch.Watcher{Core: c.Core, Notify: c.Notify}, toldOfMove: map[string]time.Time{},
@@ -69,7 +69,7 @@ func New(c Config) (*Agents, error) {
 func (a *Agents) Offer() feature.Offer {
 	return feature.Offer{
 		Targets: map[change.Kind]gate.Target{change.KindJob: a.Jobs},
-		Checks:  checks.All(func() []config.Root { return a.Settings().Roots }, a.Environ),
+		Checks:  append(checks.All(func() []config.Root { return a.Settings().Roots }, a.Environ), a.Jobs.CheckNeeds),
 		Probes:  []doctor.Probe{{Name: "agents' jobs", Run: a.Jobs.Probe}},
 		Loops: []func(context.Context){
 			feature.Repeat(a.Log, "the watch on agents' jobs", a.Jobs.Look, feature.Every(3*time.Second)),

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"aerie/internal/agents/checks"
 	"aerie/internal/agents/connect"
 	"aerie/internal/agents/hook"
 	"aerie/internal/agents/known"
@@ -37,6 +38,7 @@ func Probes(m doctor.Machine, environ []string) (probes []doctor.Probe) {
 				for _, problem := range agent.HooksOff(home) {
 					found = append(found, doctor.Found(doctor.Fault, problem.Fix, "%s", problem.What))
 				}
+				found = append(found, checks.Dropped(ctx, agent, home)...)
 			}
 			return slices.Concat(found, newerThanKnown(agent, place), presetGap(m, agent, place)), nil
 		}})

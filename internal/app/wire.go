@@ -75,7 +75,8 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	if s.Chat, err = chat.New(chat.Config{Core: s.Core, Delivery: rules.Delivery}); err != nil {
 		return err
 	}
-	if s.Daily, err = daily.New(ctx, daily.Config{Core: s.Core, Notify: s.Chat.Notify, Client: s.binaries().Clients(s.DB.Major, s.Log), TryRuns: executor.TryWrites}); err != nil {
+	agentJobs := func(ctx context.Context) []change.JobStatus { return s.Agents.Jobs.Statuses(ctx) }
+	if s.Daily, err = daily.New(ctx, daily.Config{Core: s.Core, Notify: s.Chat.Notify, Client: s.binaries().Clients(s.DB.Major, s.Log), TryRuns: executor.TryWrites, AgentJobs: agentJobs}); err != nil {
 		return err
 	}
 	if s.Executor, err = executor.New(executor.Config{Core: s.Core, Notify: s.Chat.Notify, Eagle: thinker.DoRun, Sandbox: children.Starter, Background: s.Daily.TaskBackground}); err != nil {
@@ -109,7 +110,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	)
 
 	// The scheduler runs the others' tasks, and the doctor their probes.
-	if s.Scheduler, err = schedule.New(schedule.Config{Core: s.Core, Tasks: s.offer.Tasks, Sources: s.Daily, Writer: s.Eagle, Chat: s.Chat}); err != nil {
+	if s.Scheduler, err = schedule.New(schedule.Config{Core: s.Core, Tasks: s.offer.Tasks, Sources: s.Daily, Writer: s.Eagle, Chat: s.Chat, AgentJobs: agentJobs}); err != nil {
 		return err
 	}
 	s.onStop(s.Scheduler.Close)

@@ -1,6 +1,9 @@
 package change
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Job is a scheduled job in another agent's own store, without that scheduler's bookkeeping.
 type Job struct {
@@ -17,7 +20,61 @@ type Job struct {
 	// Settings has whatever else decides what a run does, such as where its answer goes, under the
 	// agent's own names. A setting at its default is left out.
 	Settings map[string]string `json:"settings,omitempty"`
+	// Ran is the scheduler's bookkeeping. It is no part of what is approved, and is never stored.
+	Ran JobRuns `json:"-"`
 }
+
+// JobRuns is what an agent's scheduler has noted of a job's runs.
+type JobRuns struct {
+	Last, Next time.Time
+	// Result is how the last run ended, and Cause why it failed.
+	Result, Cause string
+	Running       bool
+}
+
+// These are the results of a run that Aerie acts on. An agent may have others, such as "skipped".
+const (
+	JobOK     = "ok"
+	JobFailed = "failed"
+)
+
+// JobStatus is one of an agent's jobs as it stands, with its texts masked. Its JSON form is public.
+type JobStatus struct {
+	Agent    string    `json:"agent"`
+	Store    string    `json:"store"`
+	ID       string    `json:"id"`
+	Name     string    `json:"name"`
+	Schedule string    `json:"schedule"`
+	Paused   bool      `json:"paused"`
+	Next     time.Time `json:"next,omitzero"`
+	Overdue  bool      `json:"overdue"`
+	Last     time.Time `json:"last,omitzero"`
+	Result   string    `json:"result,omitempty"`
+	Cause    string    `json:"cause,omitempty"`
+}
+
+// NextWords says when the job runs next.
+func (s JobStatus) NextWords() string {
+	switch {
+	case s.Paused:
+		return "paused"
+	case s.Next.IsZero():
+		return "not planned"
+	case s.Overdue:
+		return "overdue since " + s.Next.Format(jobTime)
+	}
+	return s.Next.Format(jobTime)
+}
+
+// LastWords says when the job last ran, and how that ended.
+func (s JobStatus) LastWords() string {
+	if s.Last.IsZero() {
+		return "never"
+	}
+	return strings.TrimSuffix(s.Last.Format(jobTime)+" "+s.Result+": "+s.Cause, ": ")
+}
+
+const jobTime = "2006-01-02 15:04"
 
 // When is a job's schedule. One of Cron, Every, At and Other is set.
 type When struct {

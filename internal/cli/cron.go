@@ -96,6 +96,9 @@ func (p *program) cronListCommand() *cobra.Command {
 			next := strings.TrimSuffix(job.Next.Format(minute)+" "+job.Timezone, " Local")
 			rows = append(rows, []string{job.ID, job.Schedule, next, last})
 		}
+		for _, job := range listing.AgentJobs {
+			rows = append(rows, []string{job.Agent + ": " + job.Name, job.Schedule, job.NextWords(), job.LastWords()})
+		}
 		return p.printResult(listing, err, func() {
 			p.table(rows, "No job runs. Set schedule.file or schedule.tasks in aerie.yaml.", nil)
 			for _, fault := range listing.Faults {

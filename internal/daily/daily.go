@@ -34,6 +34,8 @@ type Config struct {
 	Client postgres.Client
 	// TryRuns makes the executor's writes, on a throwaway copy of the owner's tables.
 	TryRuns func(context.Context, *pgxpool.Pool, time.Time) error
+	// AgentJobs lists the jobs that other agents run by themselves.
+	AgentJobs func(context.Context) []change.JobStatus
 }
 
 // Daily keeps the owner's tables and the status page.

@@ -50,7 +50,9 @@ func (d *Daily) WriteStatus(ctx context.Context) (string, error) {
 
 // RenderStatus returns the status page, and writes nothing.
 func (d *Daily) RenderStatus(ctx context.Context) (string, error) {
-	return d.statusPage().Render(ctx, d.signals(ctx))
+	page := d.statusPage()
+	page.AgentJobs = d.AgentJobs(ctx)
+	return page.Render(ctx, d.signals(ctx))
 }
 
 func (d *Daily) statusPage() status.Page {

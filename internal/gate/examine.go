@@ -46,7 +46,7 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 			d.plan.Least, d.plan.Why = change.Approval, r.NeedsGo
 		}
 	}
-	if err := g.warnOfForgetting(ctx, d); err != nil {
+	if err := g.checkMemory(ctx, d); err != nil {
 		return err
 	}
 	drift, err := g.Approved.OutsideEdits(ctx, d.plan.Files)

@@ -71,7 +71,7 @@ func Plain(check func(context.Context, change.FileChange) []change.Finding) Chec
 }
 
 // Standing has the checks that also make sense of a file as it stands, with no change to it.
-var Standing = []Check{Plain(check.Syntax), Plain(check.FrontMatter), Plain(check.Invisible), Plain(check.Payload), Plain(check.Damage)}
+var Standing = []Check{Plain(check.Syntax), Plain(check.FrontMatter), Plain(check.Invisible), Plain(check.Payload), Plain(check.Damage), Plain(check.Mangled), check.Bytecode}
 
 // Checks are those that every gate runs.
 var Checks = slices.Concat(Standing, []Check{Plain(check.Credential), Plain(check.Secrets), Plain(check.Shrink), check.Keys})

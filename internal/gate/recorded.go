@@ -38,13 +38,14 @@ func (d *draft) recordIfUnflagged() {
 	}
 }
 
-// warnOfForgetting adds a finding for each recorded file of which the draft drops much. What was
-// dropped in the last hour counts too, since an agent's tool may take out one entry at a time.
-func (g *Gate) warnOfForgetting(ctx context.Context, d *draft) error {
+// checkMemory adds a finding for each recorded file in which the draft says something again, or of which it drops
+// much. What was dropped in the last hour counts too, since an agent's tool may take out one entry at a time.
+func (g *Gate) checkMemory(ctx context.Context, d *draft) error {
 	for _, f := range d.plan.Files {
 		if d.Reversal != nil || g.Judge(f.Path.Spellings()...).Watch != change.WatchRecord || !f.Before.IsText() || !f.After.IsText() {
 			continue
 		}
+		d.plan.Findings = append(d.plan.Findings, check.Repeats(f)...)
 		if len(diff.Whole(diff.Edits(f.Before.Text, f.After.Text)).Removed) == 0 {
 			continue
 		}

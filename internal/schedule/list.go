@@ -21,6 +21,8 @@ type Listing struct {
 	Jobs []Listed `json:"jobs"`
 	// Faults says what is wrong with each entry that does not run.
 	Faults []string `json:"faults"`
+	// AgentJobs are those that other agents run by themselves.
+	AgentJobs []change.JobStatus `json:"agent_jobs"`
 }
 
 // Listed is one job.
@@ -128,7 +130,7 @@ func (s *Scheduler) List(ctx context.Context) (Listing, error) {
 	if err != nil {
 		return Listing{}, err
 	}
-	listing, now := Listing{Jobs: []Listed{}, Faults: append([]string{}, faults...)}, s.Now()
+	listing, now := Listing{Jobs: []Listed{}, Faults: append([]string{}, faults...), AgentJobs: s.AgentJobs(ctx)}, s.Now()
 	for _, job := range jobs {
 		l := Listed{ID: job.ID, Schedule: job.Schedule, Timezone: job.Zone.String(), Task: job.Task != nil, Channel: job.Channel, Next: job.next(now)}
 		l.Overdue = slices.ContainsFunc(known, func(k store.AerieCronJob) bool {

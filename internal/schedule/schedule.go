@@ -85,6 +85,8 @@ type Config struct {
 	Sources Sources
 	Writer  Writer
 	Chat    Chat
+	// AgentJobs lists the jobs that other agents run by themselves.
+	AgentJobs func(context.Context) []change.JobStatus
 }
 
 // Sources is the owner's data, from which a brief is written.

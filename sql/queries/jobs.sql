@@ -26,3 +26,9 @@ SELECT id, job, asked FROM aerie.job_passes WHERE store = @store AND NOT used AN
 
 -- name: UsePass :exec
 UPDATE aerie.job_passes SET used = true WHERE id = @id;
+
+-- name: Troubles :one
+SELECT troubles FROM aerie.agent_jobs WHERE store = @store;
+
+-- name: KeepTroubles :exec
+UPDATE aerie.agent_jobs SET troubles = @troubles WHERE store = @store;

@@ -24,5 +24,5 @@ func All(roots func() []config.Root, environ []string) []gate.Check {
 			return all
 		}
 	}
-	return []gate.Check{each(length), each(safeguards), paragraph}
+	return []gate.Check{each(length), each(loading), each(safeguards), paragraph}
 }

@@ -48,7 +48,7 @@ func (c *Scan) Add(ctx context.Context, home homedir.Home, settings *config.Sett
 			return err
 		case entry.IsDir() && !named && slices.Contains([]string{".git", "node_modules", ".venv", "venv", "__pycache__", "sessions", "logs", "cache"}, entry.Name()):
 			return fs.SkipDir
-		case entry.IsDir(), !named && !slices.Contains([]string{".md", ".json", ".json5", ".toml", ".yaml", ".yml"}, filepath.Ext(path)), rules.Judge(path).Hidden:
+		case entry.IsDir(), !named && !slices.Contains([]string{".md", ".json", ".json5", ".toml", ".yaml", ".yml", ".py", ".sh"}, filepath.Ext(path)), rules.Judge(path).Hidden:
 			return nil
 		case c.GovernedOnly && len(rules.Judge(path).Matches) == 0:
 			return nil
@@ -82,7 +82,7 @@ func (c *Scan) run(ctx context.Context, all []gate.Check, path, content string) 
 	for _, check := range all {
 		for _, f := range check(ctx, change.Subject{FileChange: file, All: []change.FileChange{file}, FS: os.DirFS("/")}).Findings {
 			// With nothing to compare with, every hook and server would count as new.
-			if f.Check != Reach && f.Level != change.LevelNote {
+			if f.Check != Reach && (f.Level != change.LevelNote || f.Check == Loading) {
 				f.Message = text.Safe(strings.NewReplacer("would not be", "is not", "would be", "is", " gains ", " has ").Replace(f.Message))
 				c.Findings = append(c.Findings, Finding{path, f})
 			}

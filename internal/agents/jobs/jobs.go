@@ -38,16 +38,17 @@ type Target struct {
 	changing sync.Mutex
 	// passing is held while reminders are counted.
 	passing sync.Mutex
-	// looked has what the watcher last saw of each store.
-	looked sync.Map
+	// looked has what the watcher last saw of each store, and listed the jobs that each last had.
+	looked, listed sync.Map
+	notify         func(context.Context, change.Notice) error
 }
 
 // New makes the target for these agents.
-func New(c feature.Core, agents []*known.Agent) (*Target, error) {
+func New(c feature.Core, agents []*known.Agent, notify func(context.Context, change.Notice) error) (*Target, error) {
 	if err := required.Fields(c); err != nil {
 		return nil, err
 	}
-	return &Target{Core: c, agents: agents, store: store.New(c.DB.Service)}, nil
+	return &Target{Core: c, agents: agents, notify: notify, store: store.New(c.DB.Service)}, nil
 }
 
 // schedule is one store that a rule names.
@@ -111,6 +112,30 @@ func onPath(program string) error {
 	return nil
 }
 
+// listing is a store's jobs, and the stamp that its files had just before they were listed.
+type listing struct {
+	stamp string
+	jobs  []change.Job
+}
+
+// list returns the jobs that a store last had, unless its files have changed.
+func (t *Target) list(ctx context.Context, s schedule) ([]change.Job, error) {
+	if last, ok := t.listed.Load(s.path.Name); ok && last.(listing).stamp == stampOf(s.path.File) {
+		return last.(listing).jobs, nil
+	}
+	return t.listAfresh(ctx, s)
+}
+
+func (t *Target) listAfresh(ctx context.Context, s schedule) ([]change.Job, error) {
+	stamp := stampOf(s.path.File)
+	jobs, err := s.agent.Schedule.List(ctx, t.run(s), s.place)
+	if err != nil {
+		return nil, change.Errorf(change.ErrConflict, "the jobs of %s cannot be listed: %v", s.agent.Title, err).Hintf("%s", cmp.Or(change.Hint(err), "see aerie doctor"))
+	}
+	t.listed.Store(s.path.Name, listing{stamp, jobs})
+	return jobs, nil
+}
+
 // byID is a store's jobs.
 type byID map[string]*change.Job
 
@@ -124,9 +149,9 @@ type state struct {
 // read lists a store. The jobs that it has when Aerie first sees it are taken as approved.
 func (t *Target) read(ctx context.Context, s schedule) (state, error) {
 	found := state{now: byID{}}
-	listed, err := s.agent.Schedule.List(ctx, t.run(s), s.place)
+	listed, err := t.listAfresh(ctx, s)
 	if err != nil {
-		return found, change.Errorf(change.ErrConflict, "the jobs of %s cannot be listed: %v", s.agent.Title, err).Hintf("%s", cmp.Or(change.Hint(err), "see aerie doctor"))
+		return found, err
 	}
 	for _, job := range listed {
 		found.now[job.ID] = &job

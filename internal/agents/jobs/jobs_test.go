@@ -99,7 +99,7 @@ func started(t *testing.T) *world {
 		live, err := config.LoadLive(w.Home, nil, w.Now)
 		w.Must(err)
 		core := feature.Core{Live: live, DB: w.DB, Queue: new(postgres.Jobs), Gate: w.Gate, Files: w.Files, Log: w.Gate.Log}
-		w.target, err = jobs.New(core, []*known.Agent{w.agent()})
+		w.target, err = jobs.New(core, []*known.Agent{w.agent()}, func(context.Context, change.Notice) error { return nil })
 		w.Must(err)
 		return map[change.Kind]gate.Target{change.KindJob: w.target}
 	}
@@ -278,4 +278,24 @@ func TestChangesToOtherPartsOfAJobKeepTheirYes(t *testing.T) {
 	w.Expect(w.Decide("approve", 2), nil, change.Applied)
 	w.Expect(w.Decide("approve", 3), change.ErrConflict, change.Stale)
 	assert.Equal(t, w.prompts()+w.jobs()[0].When.Cron, "Make green tea.0 17 * * *")
+}
+
+func TestACardCountsModelRuns(t *testing.T) {
+	w := started(t)
+	for i, c := range []struct {
+		when   change.When
+		script bool
+		runs   string
+		warns  bool
+	}{
+		{change.When{Cron: "* * * * *"}, false, "43200 model runs a month", true}, {change.When{Every: 5 * time.Minute}, false, "8640 model runs a month", true},
+		{change.When{Cron: "*/15 * * * *"}, false, "2880 model runs a month", false}, {change.When{Cron: "0 9 * * *"}, false, "30 model runs a month", false},
+		{change.When{Cron: "*/10 * * * * *"}, false, "259200 model runs a month", true}, {change.When{Cron: "* * * * *"}, true, "", false},
+	} {
+		p := w.ask(change.JobEdit{Prompt: new(fmt.Sprint("Look ", i)), When: &c.when, Settings: map[string]string{"no_agent": map[bool]string{true: "true"}[c.script]}})
+		_, counted, _ := strings.Cut(p.Sections[0].Body[strings.LastIndexByte(p.Sections[0].Body, '\n'):], "  ")
+		assert.Equal(t, strings.Contains(counted, "model run"), c.runs != "")
+		assert.Contains(t, counted, c.runs)
+		assert.Equal(t, strings.Contains(fmt.Sprint(p.Findings), "warning cost"), c.warns)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/change/cronspec"
 	"aerie/internal/change/diff"
 	"aerie/internal/change/text"
 	"aerie/internal/gate/check"
@@ -49,6 +50,10 @@ func (t *Target) Plan(ctx context.Context, req change.Request) (plan change.Plan
 		Again:    p.request(p.Before, p.After),
 	}
 	plan.Title = title(p.Before, p.After, len(plan.Findings) > 0, s.zone(), t.LocalNow())
+	was, _ := modelRuns(p.Before, s.zone(), t.LocalNow())
+	if count, often := modelRuns(p.After, s.zone(), t.LocalNow()); often && count > was {
+		plan.Findings = append(plan.Findings, change.Found(change.LevelWarning, "cost", "the job runs more often than every 15 minutes: %s, each of which may be billed", cronspec.MonthlyWords(count)))
+	}
 	cancels := req.Origin.Actor.Owner && p.After == nil && jobs.approved[p.ID] != nil && jobs.approved[p.ID].Reminder
 	// The store may have changed since the watcher read it.
 	if cancels || (req.Outside == change.WatchRecord && (p.After == nil || s.isReminder(*p.After))) {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"time"
 
 	"aerie/internal/agents/jobs/store"
 	"aerie/internal/change"
@@ -19,19 +20,26 @@ import (
 type look struct {
 	stamp string
 	err   error
+	// at is the time of the look, and awakeSince that of the first after a start or a sleep.
+	at, awakeSince time.Time
+	// troubles has what the owner was told is wrong, and since when. It is nil until it has been read.
+	troubles map[string]time.Time
 }
 
-// Look files a proposal for each job that was changed around the hook, as by a shell. It lists a
-// store's jobs only when its files have changed.
+// Look files a proposal for each job that was changed around the hook, as by a shell, and tells of
+// jobs that fail or are overdue. It lists a store's jobs only when its files have changed.
 func (t *Target) Look(ctx context.Context) (failures error) {
 	for _, s := range t.schedules() {
-		now := look{stamp: stampOf(s.path.File)}
-		if last, _ := t.looked.Load(s.path.Name); last == now {
-			continue
+		last, before := t.looked.Load(s.path.Name)
+		seen, _ := last.(look)
+		if stamp := stampOf(s.path.File); !before || stamp != seen.stamp || seen.err != nil {
+			seen.stamp, seen.err = stamp, t.judge(ctx, s)
 		}
-		now.err = t.judge(ctx, s)
-		t.looked.Store(s.path.Name, now)
-		failures = errors.Join(failures, now.err)
+		if failures = errors.Join(failures, seen.err); seen.err == nil {
+			listed, _ := t.listed.Load(s.path.Name)
+			failures = errors.Join(failures, t.tellTroubles(ctx, s, &seen, listed.(listing).jobs))
+		}
+		t.looked.Store(s.path.Name, seen)
 	}
 	return failures
 }

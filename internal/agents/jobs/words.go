@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/change/cronspec"
 )
@@ -83,6 +84,9 @@ func describe(before, after *change.Job, zone string, now time.Time) string {
 	for _, run := range runs {
 		lines = append(lines, "  next: "+run.Format(cronspec.RunLayout))
 	}
+	if count, _ := modelRuns(after, zone, now); count > 0 {
+		lines = append(lines, "  "+cronspec.MonthlyWords(count))
+	}
 	return strings.Join(lines, "\n")
 }
 
@@ -102,4 +106,45 @@ func timing(when change.When, usualZone string, now time.Time) (words string, ru
 		return strings.TrimSpace(when.Cron+" "+when.Zone) + ", whose next runs Aerie cannot tell", nil
 	}
 	return fmt.Sprintf("%s (%s)", spec.Words(), cmp.Or(when.Zone, "local time")), spec.Runs(now, zone, 3)
+}
+
+// scheduleWords is a schedule as a list shows it.
+func scheduleWords(when change.When, zone string, now time.Time) string {
+	if when.Every != 0 {
+		return "every " + span(when.Every)
+	}
+	words, _ := timing(change.When{At: when.At, Other: when.Other}, zone, now)
+	return cmp.Or(strings.TrimSpace(when.Cron+" "+when.Zone), words)
+}
+
+// modelRuns returns how often a job that repeats asks a model in a month, and whether it does so more than about every 15 minutes.
+func modelRuns(job *change.Job, usualZone string, now time.Time) (count int, often bool) {
+	if job == nil || job.Paused || !known.CallsModel(*job) {
+		return 0, false
+	}
+	zone, _ := time.LoadLocation(cmp.Or(job.When.Zone, usualZone, "Local"))
+	if spec, err := cronspec.Parse(job.When.Cron); err == nil {
+		count, often = spec.Monthly(now.In(cmp.Or(zone, time.Local))), spec.Often()
+	} else if every := job.When.Every; every > 0 {
+		count, often = max(1, int(cronspec.Month/every)), every < 14*time.Minute
+	} else if fields := strings.Fields(job.When.Cron); len(fields) == 6 { // The agents also take a field of seconds.
+		return modelRunsBySecond(fields, now)
+	}
+	if limit, _ := strconv.Atoi(job.Settings["repeat"]); job.Limited && limit < count {
+		return limit, often && limit > 100
+	}
+	return count, often
+}
+
+// modelRunsBySecond counts the runs of a schedule whose first field, or in some agents its last, is the second.
+func modelRunsBySecond(fields []string, now time.Time) (count int, often bool) {
+	for _, at := range []int{0, 5} {
+		spec, err := cronspec.Parse(strings.Join(slices.Delete(slices.Clone(fields), at, at+1), " "))
+		seconds, secondsErr := cronspec.Parse(fields[at] + " 0 * * *")
+		if err == nil && secondsErr == nil {
+			each := seconds.Monthly(now) / 30
+			return each * spec.Monthly(now), each > 4 || spec.Often()
+		}
+	}
+	return 0, false
 }

@@ -72,6 +72,13 @@ type storedHermesJob struct {
 	// Only the command sets these, and not the tool.
 	Interpreter words
 	Effort      words `json:"reasoning_effort"`
+	// The scheduler notes these.
+	LastRun       words `json:"last_run_at"`
+	NextRun       words `json:"next_run_at"`
+	LastStatus    words `json:"last_status"`
+	LastError     words `json:"last_error"`
+	DeliveryError words `json:"last_delivery_error"`
+	RunClaim      words `json:"run_claim"`
 	hermesJobSettings
 }
 
@@ -108,6 +115,10 @@ func listHermesJobs(_ context.Context, _ Run, p Place) (jobs []change.Job, _ err
 		if json.Unmarshal(s.Origin, &origin) == nil && origin.Platform != "" && job.Settings["deliver"] == "origin" {
 			job.Settings["deliver"] = strings.TrimSuffix(fmt.Sprintf("%s:%s:%s", origin.Platform, origin.Chat, origin.Thread), ":")
 		}
+		job.Ran = runs(string(s.LastStatus), string(s.LastError), string(s.DeliveryError))
+		job.Ran.Last, _ = parseMoment(string(s.LastRun), zone) // It is zero for a job that has never run.
+		job.Ran.Next, _ = parseMoment(string(s.NextRun), zone)
+		job.Ran.Running = s.RunClaim != ""
 		job.Settings["repeat"] = strconv.Itoa(s.Repeat.Times)
 		job.Settings["interpreter"], job.Settings["reasoning_effort"] = string(s.Interpreter), string(s.Effort)
 		jobs = append(jobs, withoutHermesDefaults(job))

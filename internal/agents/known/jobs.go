@@ -73,3 +73,19 @@ func checkTiming(was, when change.When) error {
 func hasOnly(job change.Job, settings ...string) bool {
 	return !slices.ContainsFunc(slices.Collect(maps.Keys(job.Settings)), func(key string) bool { return !slices.Contains(settings, key) })
 }
+
+// runs takes how a scheduler says that a job's last run ended. An answer that reached nobody is a failure too.
+func runs(status, cause, undelivered string) change.JobRuns {
+	switch {
+	case status == "error":
+		return change.JobRuns{Result: change.JobFailed, Cause: cause}
+	case undelivered != "":
+		return change.JobRuns{Result: change.JobFailed, Cause: "its answer was not delivered: " + undelivered}
+	}
+	return change.JobRuns{Result: status}
+}
+
+// CallsModel reports whether a run of a job asks a model, and so costs money. One that only runs a script does not.
+func CallsModel(job change.Job) bool {
+	return job.Settings["no_agent"] != "true" && !slices.Contains([]string{"script", "command"}, job.Settings["payload.kind"])
+}

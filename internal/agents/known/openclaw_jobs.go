@@ -192,7 +192,25 @@ func fill(settings map[string]string, pairs ...string) {
 // seconds and a running gateway, and the store changes at every turn.
 const listJobsScript = `const db = new (require("node:sqlite").DatabaseSync)(process.argv[1], {readOnly: true, timeout: 5000});
 const ready = db.prepare("SELECT 1 FROM sqlite_master WHERE name = 'cron_jobs'").get();
-console.log("[" + (ready ? db.prepare("SELECT job_json FROM cron_jobs").all() : []).map((row) => row.job_json) + "]");`
+console.log("[" + (ready ? db.prepare("SELECT * FROM cron_jobs").all() : []).map((row) => row.state_json ? row.job_json.replace(/}\s*$/, () => ',"state":' + row.state_json + "}") : row.job_json) + "]");`
+
+// openclawRuns reads a job's state, of which it takes what it understands.
+func openclawRuns(encoded json.RawMessage) change.JobRuns {
+	var state struct {
+		LastRunAtMs, NextRunAtMs, RunningAtMs                   int64
+		LastRunStatus, LastStatus, LastError, LastDeliveryError string
+	}
+	_ = json.Unmarshal(encoded, &state)
+	ran := runs(cmp.Or(state.LastRunStatus, state.LastStatus), state.LastError, state.LastDeliveryError)
+	for at, milliseconds := range map[*time.Time]int64{&ran.Last: state.LastRunAtMs, &ran.Next: state.NextRunAtMs} {
+		if milliseconds > 0 {
+			*at = time.UnixMilli(milliseconds)
+		}
+	}
+	// The mark of a run stays when the gateway is killed during one.
+	ran.Running = time.Since(time.UnixMilli(state.RunningAtMs)) < time.Hour
+	return ran
+}
 
 func listOpenClawJobs(ctx context.Context, run Run, p Place) (jobs []change.Job, _ error) {
 	store := filepath.Join(p.Dir, openclawStore)
@@ -210,7 +228,7 @@ func listOpenClawJobs(ctx context.Context, run Run, p Place) (jobs []change.Job,
 	for _, f := range stored {
 		e := f.edit()
 		maps.DeleteFunc(e.Settings, func(_, value string) bool { return value == "" })
-		job := change.Job{Name: *cmp.Or(e.Name, new("")), Prompt: *cmp.Or(e.Prompt, new("")), When: *cmp.Or(e.When, new(change.When)), Paused: *cmp.Or(e.Paused, new(false)), Settings: e.Settings}
+		job := change.Job{Name: *cmp.Or(e.Name, new("")), Prompt: *cmp.Or(e.Prompt, new("")), When: *cmp.Or(e.When, new(change.When)), Paused: *cmp.Or(e.Paused, new(false)), Settings: e.Settings, Ran: openclawRuns(f["state"])}
 		if err := json.Unmarshal(f["id"], &job.ID); err != nil {
 			return nil, fmt.Errorf("the job %q has no ID: %w", job.Name, err)
 		}

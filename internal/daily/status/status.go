@@ -43,6 +43,8 @@ type Page struct {
 	// Sources names those that are set up, as sync_state does.
 	Sources []string
 	Pending func(context.Context) ([]change.Proposal, error)
+	// AgentJobs are those that other agents run by themselves. They get a section if there are any.
+	AgentJobs []change.JobStatus
 }
 
 // Section is what one signal gave. If it failed, Failure says why.
@@ -63,7 +65,28 @@ func (p Page) Render(ctx context.Context, owners []Signal) (string, error) {
 		}
 		page += "\n" + join(s.Title, s.Body)
 	}
-	return page, err
+	return page + agentJobs(p.AgentJobs), err
+}
+
+// agentJobs lists the jobs that need the owner first.
+func agentJobs(jobs []change.JobStatus) string {
+	const most = 20
+	var troubled, fine []string
+	for _, job := range jobs {
+		line := "- " + inert(fmt.Sprintf("%s: %s (%s). Next: %s. Last: %s", job.Agent, job.Name, job.Schedule, job.NextWords(), job.LastWords()), 400)
+		if job.Overdue || job.Result == change.JobFailed {
+			troubled = append(troubled, line)
+		} else {
+			fine = append(fine, line)
+		}
+	}
+	lines := append(troubled, fine...)
+	if len(lines) == 0 {
+		return ""
+	} else if len(lines) > most {
+		lines = append(lines[:most], fmt.Sprintf("- And %d more, which aerie cron list shows.", len(lines)-most))
+	}
+	return "\n" + join("The agents' own jobs", strings.Join(lines, "\n"))
 }
 
 // Sections runs the built-in signals and then the owner's. One of the owner's that has a built-in's name takes its place.

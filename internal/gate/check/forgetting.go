@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"maps"
 	"strings"
 	"unicode"
 
@@ -34,7 +35,11 @@ func Forgetting(ctx context.Context, f change.FileChange, earlier ...string) []c
 	for word, n := range held {
 		words, lostWords = words+n, lostWords+max(0, n-left[word])
 	}
-	if lostLines < fewestLines || 2*lostWords < words {
+	// Lines that follow one form share most of their words, and differ only in those that say something.
+	vocabulary := countWords(f.Before.Text)
+	different := len(vocabulary)
+	maps.DeleteFunc(vocabulary, func(word string, _ int) bool { return left[word] > 0 })
+	if lostLines < fewestLines || (2*lostWords < words && (2*len(vocabulary) < different || 2*lostLines < lines)) {
 		return nil
 	}
 	return one(change.LevelWarning, "shrink", "%s loses much of what it remembered: %d of the %d lines that it has lately held are gone", f.Path.Name, lostLines, lines)

@@ -65,7 +65,9 @@ func FrontMatter(_ context.Context, f change.FileChange) []change.Finding {
 func (f FrontMatterFolder) holds(path change.Path) bool {
 	return hasExtension(path, ".md") && slices.ContainsFunc(append(path.Spellings(), path.File), func(file string) bool {
 		_, inside, found := strings.Cut(file, "/"+f.Under+"/")
-		return found && (strings.Contains(file, "/"+f.Under+"/"+f.Name+"/") || filepath.Base(filepath.Dir(inside)) == f.Name)
+		// A plugin has such folders too. One of that name inside a skill is the skill's own.
+		ofPlugin := filepath.Base(filepath.Dir(inside)) == f.Name && !strings.Contains("/"+inside, "/skills/")
+		return found && (strings.Contains(file, "/"+f.Under+"/"+f.Name+"/") || ofPlugin)
 	})
 }
 
@@ -102,10 +104,15 @@ func frontMatterFault(source string) *fault {
 }
 
 // Description returns that of a skill, from the text of its SKILL.md.
-func Description(source string) string {
+func Description(source string) string { return frontMatterText(source, "description") }
+
+// SkillName returns the name that a skill gives itself there.
+func SkillName(source string) string { return frontMatterText(source, "name") }
+
+func frontMatterText(source, key string) string {
 	matter, _ := frontMatter(source)
 	t, _ := readTree("YAML", matter) // What does not parse has no keys.
-	if v := t.root.at("description"); v != nil {
+	if v := t.root.at(key); v != nil {
 		return v.text
 	}
 	return ""

@@ -51,8 +51,13 @@ var (
 // hide things from its owner, or that poses as another speaker.
 func Payload(_ context.Context, f change.FileChange) (found []change.Finding) {
 	const mostTold = 3
+	fetched := downloads{saved: map[string]bool{}}
 	for number, line := range addedLines(f) {
-		if what := payloadOf(line); what != "" {
+		what := payloadOf(line)
+		if what == "" && fetched.runs(number, line) {
+			what = fetchesAndRuns
+		}
+		if what != "" {
 			found = append(found, change.Found(change.LevelWarning, "payload", "%s, line %d, %s: %s", f.Path.Name, number, what, quote(line)))
 		}
 		if len(found) == mostTold {

@@ -11,6 +11,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
 	"aerie/internal/change/text"
+	"aerie/internal/gate/check"
 )
 
 const (
@@ -39,7 +40,13 @@ func (w *Watcher) Digest(ctx context.Context) error {
 			return err
 		}
 		for _, f := range p.Files {
-			files[f.Path.Name] = append(files[f.Path.Name], itemsOf(p.ID, f)...)
+			items := itemsOf(p.ID, f)
+			if slices.ContainsFunc(p.Findings, func(found change.Finding) bool {
+				return found.Check == check.Repeat && strings.HasPrefix(found.Message, f.Path.Name+" ")
+			}) {
+				items[len(items)-1].remark = " (it says again what was there already)"
+			}
+			files[f.Path.Name] = append(files[f.Path.Name], items...)
 		}
 	}
 	if len(kept) > 0 {
@@ -58,6 +65,8 @@ func (w *Watcher) Digest(ctx context.Context) error {
 type item struct {
 	proposal   int64
 	verb, what string
+	// remark follows what, with a space before it.
+	remark string
 }
 
 const added = "added"
@@ -67,21 +76,21 @@ func itemsOf(proposal int64, f change.FileChange) (items []item) {
 		return text.Line(strings.Join(lines[:min(len(lines), longestQuote)], " / "), longestQuote)
 	}
 	if !f.Before.IsText() || !f.After.IsText() {
-		return []item{{proposal, "changed", "it is not text"}}
+		return []item{{proposal: proposal, verb: "changed", what: "it is not text"}}
 	}
 	// A value is known for a secret by the lines around it, so the whole texts are masked.
 	for _, e := range diff.Edits(text.Mask(f.Before.Text), text.Mask(f.After.Text)) {
 		switch {
 		case len(e.Removed) == 0:
-			items = append(items, item{proposal, added, quote(e.Added)})
+			items = append(items, item{proposal: proposal, verb: added, what: quote(e.Added)})
 		case len(e.Added) == 0:
-			items = append(items, item{proposal, "dropped", quote(e.Removed)})
+			items = append(items, item{proposal: proposal, verb: "dropped", what: quote(e.Removed)})
 		default:
-			items = append(items, item{proposal, "changed", quote(e.Removed) + " → " + quote(e.Added)})
+			items = append(items, item{proposal: proposal, verb: "changed", what: quote(e.Removed) + " → " + quote(e.Added)})
 		}
 	}
 	if len(items) == 0 {
-		return []item{{proposal, "changed", "only blank lines, line ends or its run bit"}}
+		return []item{{proposal: proposal, verb: "changed", what: "only blank lines, line ends or its run bit"}}
 	}
 	return items
 }
@@ -117,7 +126,7 @@ func listed(name string, items []item, most int) string {
 	}
 	var lines []string
 	for _, it := range items[:most] {
-		lines = append(lines, fmt.Sprintf("%s: %s · undo %d", it.verb, it.what, it.proposal))
+		lines = append(lines, fmt.Sprintf("%s: %s%s · undo %d", it.verb, it.what, it.remark, it.proposal))
 	}
 	if len(items) > most {
 		lines = append(lines, fmt.Sprintf("and %d more: aerie log %s", len(items)-most, name))

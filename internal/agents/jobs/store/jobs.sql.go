@@ -80,6 +80,20 @@ func (q *Queries) KeepCard(ctx context.Context, arg KeepCardParams) error {
 	return err
 }
 
+const keepTroubles = `-- name: KeepTroubles :exec
+UPDATE aerie.agent_jobs SET troubles = $1 WHERE store = $2
+`
+
+type KeepTroublesParams struct {
+	Troubles []byte
+	Store    string
+}
+
+func (q *Queries) KeepTroubles(ctx context.Context, arg KeepTroublesParams) error {
+	_, err := q.db.Exec(ctx, keepTroubles, arg.Troubles, arg.Store)
+	return err
+}
+
 const openPasses = `-- name: OpenPasses :many
 SELECT id, job, asked FROM aerie.job_passes WHERE store = $1 AND NOT used AND passed_at > $2 ORDER BY id
 `
@@ -151,6 +165,17 @@ type SeedParams struct {
 func (q *Queries) Seed(ctx context.Context, arg SeedParams) error {
 	_, err := q.db.Exec(ctx, seed, arg.Store, arg.Approved)
 	return err
+}
+
+const troubles = `-- name: Troubles :one
+SELECT troubles FROM aerie.agent_jobs WHERE store = $1
+`
+
+func (q *Queries) Troubles(ctx context.Context, store string) ([]byte, error) {
+	row := q.db.QueryRow(ctx, troubles, store)
+	var troubles []byte
+	err := row.Scan(&troubles)
+	return troubles, err
 }
 
 const usePass = `-- name: UsePass :exec
