@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"aerie/internal/platform/assert"
@@ -74,4 +75,10 @@ func TestSeatbeltHidesPrivateFoldersAsItDoesHiddenOnes(t *testing.T) {
 	}
 	assert.Contains(t, profile(sandbox.Hidden), `(deny file-read* file-write* file-link (subpath "/home"))`, `(deny network-outbound (remote unix-socket (subpath "/home")))`)
 	assert.Equal(t, profile(sandbox.Private), profile(sandbox.Hidden))
+}
+
+func TestSeatbeltLetsOnlyPsLeaveTheSandbox(t *testing.T) {
+	profile := sandbox.Layout{Paths: map[string]sandbox.Access{"/bin": sandbox.ReadOnly}}.Seatbelt()
+	assert.Contains(t, profile, "\n"+`(allow process-exec (literal "/bin/ps") (with no-sandbox))`)
+	assert.Equal(t, strings.Count(profile, "no-sandbox"), 1)
 }

@@ -29,6 +29,7 @@ func (l Layout) Seatbelt() string {
 (deny signal)
 (allow signal (target same-sandbox))
 (deny file-ioctl (ioctl-command 2147578994)) ; TIOCSTI, whose name macOS 13 and 14 do not know
+(allow process-exec (literal "/bin/ps") (with no-sandbox)) ; It is set-user-id, and no such program can start inside
 `)
 	paths, access := l.ordered()
 	for _, path := range paths {
