@@ -69,6 +69,12 @@ func Within(dir, path string) (rel string, ok bool) {
 	return rel, err == nil && filepath.IsLocal(rel)
 }
 
+// IsWithin reports whether a path is a folder itself, or below it.
+func IsWithin(dir, path string) bool {
+	_, ok := Within(dir, path)
+	return ok
+}
+
 // Watch is a rule's wish for changes made outside the gate.
 type Watch string
 

@@ -29,11 +29,18 @@ type comparison struct {
 	dropped []string
 	// left has the paths of the changes that go nowhere, by the reason.
 	left map[string][]string
+	// standIns has the text of each symlink by which the copy leads to a real file.
+	standIns map[string]bool
 }
 
 // settle makes real what the command did to files that no rule names. If it succeeded, the rest is filed.
 func (c *privateCopy) settle(succeeded bool, file func([]intercept.Edit) error) (notes []string, err error) {
-	k := &comparison{privateCopy: c, found: map[string]bool{}, left: map[string][]string{}}
+	k := &comparison{privateCopy: c, found: map[string]bool{}, left: map[string][]string{}, standIns: map[string]bool{}}
+	for _, e := range c.entries {
+		if e.kind == linked {
+			k.standIns[c.inReal(e.source)] = true
+		}
+	}
 	for _, top := range c.tops {
 		err = cmp.Or(err, k.walk(top, guard.ScopeOf(c.policy, top)))
 	}

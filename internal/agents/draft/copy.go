@@ -103,13 +103,8 @@ func newCopy(p *policy.Policy, scratch string, mounted bool) *privateCopy {
 	return c
 }
 
-func within(dir, path string) bool {
-	_, inside := change.Within(dir, path)
-	return inside || dir == path
-}
-
 func (c *privateCopy) covers(path string) bool {
-	return slices.ContainsFunc(c.tops, func(top string) bool { return within(top, path) })
+	return slices.ContainsFunc(c.tops, func(top string) bool { return change.IsWithin(top, path) })
 }
 
 // inCopy is where the command finds a resolved path.
@@ -131,7 +126,7 @@ func (c *privateCopy) inReal(path string) string {
 // nameOf returns the path by which the copy has a resolved folder, which may be by way of a symlink.
 func (c *privateCopy) nameOf(dir string) string {
 	for path, e := range c.entries {
-		if !c.covers(dir) && e.wasLink && within(e.source, dir) {
+		if !c.covers(dir) && e.wasLink && change.IsWithin(e.source, dir) {
 			return path + dir[len(e.source):]
 		}
 	}
@@ -183,7 +178,7 @@ func (c *privateCopy) fill(group *errgroup.Group, dir, source string, wasLink bo
 		}
 		var err error
 		switch {
-		case isFolder && c.holdsGoverned(path, below) && (!isLink || (below.FollowsLinks() && !within(from, source))):
+		case isFolder && c.holdsGoverned(path, below) && (!isLink || (below.FollowsLinks() && !change.IsWithin(from, source))):
 			if fill := func() error { return c.fill(group, path, from, isLink, below) }; !group.TryGo(fill) {
 				err = fill()
 			}
@@ -219,7 +214,12 @@ func (c *privateCopy) link(path, source, target string) error {
 // reachFolder makes the way to a real folder. A mount keeps its usual path and its parent. But inside a
 // skill it is a symlink, so that removing the skill does not empty the real folder before the yes.
 func (c *privateCopy) reachFolder(path, source string, above, here guard.Scope) error {
-	if here.DeniesAll() || filepath.Base(path) == ".git" { // After a no, git would think that its files had been changed.
+	// A branch must not move in a draft: after a no, git would think that its files had been changed.
+	isRepository := filepath.Base(path) == ".git"
+	if isRepository && c.real == "" { // Without mounts it cannot be read-only, so the copy does without it.
+		return nil
+	}
+	if here.DeniesAll() || isRepository {
 		c.mu.Lock()
 		c.readOnly = append(c.readOnly, source)
 		c.mu.Unlock()

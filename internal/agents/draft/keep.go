@@ -53,20 +53,16 @@ func (k *comparison) keep(path string) error {
 	case e.kind == linked && (fspath.IsFolder(target) || sharedFile().MatchString(path)):
 		return errors.New("a draft cannot replace it")
 	}
-	if to, err := os.Readlink(k.seen + path); err == nil && !k.isStandIn(to) {
-		return renameio.Symlink(string(k.withUsualPaths([]byte(to))), target)
+	if to, isLink := k.ownLink(path); isLink {
+		return renameio.Symlink(to, target)
 	}
 	return k.copyOut(path, target)
 }
 
-// isStandIn reports whether a symlink's text is that of one which stands for a real file. The command took it for the file.
-func (k *comparison) isStandIn(to string) bool {
-	for _, e := range k.entries {
-		if e.kind == linked && to == k.inReal(e.source) {
-			return true
-		}
-	}
-	return false
+// ownLink returns the text of a symlink that the command made. One that stands for a real file is none, since the command took it for the file.
+func (k *comparison) ownLink(path string) (to string, isOne bool) {
+	to, err := os.Readlink(k.seen + path)
+	return string(k.withUsualPaths([]byte(to))), err == nil && !k.standIns[to]
 }
 
 // copyOut writes a file of the copy to a real place, or a new folder with all that it holds.
@@ -92,9 +88,9 @@ func (k *comparison) copyOut(path, target string) error {
 	listed, err := os.ReadDir(k.seen + path)
 	for _, found := range listed {
 		from, to := filepath.Join(path, found.Name()), filepath.Join(target, found.Name())
-		if link, notLink := os.Readlink(k.seen + from); notLink == nil {
-			err = errors.Join(err, os.Symlink(string(k.withUsualPaths([]byte(link))), to))
-		} else if found.IsDir() || found.Type().IsRegular() {
+		if link, isLink := k.ownLink(from); isLink {
+			err = errors.Join(err, os.Symlink(link, to))
+		} else if leadsTo, gone := os.Stat(k.seen + from); gone == nil && (leadsTo.IsDir() || leadsTo.Mode().IsRegular()) {
 			err = errors.Join(err, k.copyOut(from, to))
 		}
 	}

@@ -99,6 +99,17 @@ func TestADraftLosesNothingThatWasMovedIntoIt(t *testing.T) {
 		assert.Equal(u.T, u.run(`cat tmp/aerie-kept-*$HOME/.hermes/skills/pot/.git/HEAD tmp/aerie-kept-*$HOME/.hermes/skills/tea/notes.md`), "history\n1\n")
 		assert.Contains(u.T, draft(`cd ~/.hermes; mv state.db old.db; echo new >state.db`), "cannot replace it")
 		assert.Equal(u.T, u.run(`cd .hermes; test ! -L old.db; cat old.db state.db`), "1\n1\n")
+		draft(`cd ~/.hermes; mkdir saved; cp -a state.db saved/; ln -s state.db saved/latest`)
+		assert.Equal(u.T, u.run(`cd .hermes; echo later >state.db; cat saved/state.db; readlink saved/latest`), "1\nstate.db\n")
+	})
+}
+
+func TestADraftMovesNoBranch(t *testing.T) {
+	drafting(t, func(u *user, draft func(string) string) {
+		head := u.run(`cd project; git init -q; git commit -q --allow-empty -m one; git clone -q . ../.hermes/skills/pot; git rev-parse HEAD
+			sed s/tea/pot/ ../.hermes/skills/tea/SKILL.md >SKILL.md; git add .; git commit -qm two`)
+		assert.Contains(u.T, draft(`git -C ~/.hermes/skills/pot pull`), "nothing is proposed")
+		assert.Equal(u.T, u.run(`cd .hermes/skills/pot; git rev-parse HEAD; git status --short`), head)
 	})
 }
 
