@@ -48,6 +48,8 @@ type Agents struct {
 	Env *envwatch.Watcher
 	// toldOfMove has the hour in which the owner was last told that a guard had moved a path aside.
 	toldOfMove map[string]time.Time
+	// guardedGateways has the process id of each agent's latest gateway, if that ran in a guard.
+	guardedGateways map[*known.Agent]int
 
 	// share is the setting of that name as it was at the start.
 	share homedir.Home
@@ -61,7 +63,7 @@ func New(c Config) (*Agents, error) {
 	schedules, err := jobs.New(c.Core, known.Agents)
 	return &Agents{
 		Config: c, Jobs: schedules, writes: intercept.Writes{Gate: c.Gate}, share: homedir.Home(c.Settings().Share),
-		Env: &envwatch.Watcher{Core: c.Core, Notify: c.Notify}, toldOfMove: map[string]time.Time{},
+		Env: &envwatch.Watcher{Core: c.Core, Notify: c.Notify}, toldOfMove: map[string]time.Time{}, guardedGateways: map[*known.Agent]int{},
 	}, err
 }
 
@@ -75,7 +77,7 @@ func (a *Agents) Offer() feature.Offer {
 			feature.Repeat(a.Log, "the watch on agents' jobs", a.Jobs.Look, feature.Every(3*time.Second)),
 			feature.Repeat(a.Log, "the watch on agents' .env files", a.Env.Look, feature.Every(time.Second)),
 			feature.Repeat(a.Log, "the watch on the guards", func(ctx context.Context) error {
-				return errors.Join(a.FileMoved(ctx), a.TellUnguarded(ctx))
+				return errors.Join(a.FileMoved(ctx), a.TellUnguarded(ctx), a.TellUnguardedGateways(ctx))
 			}, feature.Every(time.Second)),
 		},
 	}
@@ -88,8 +90,11 @@ func origin(agent, session string) change.Origin {
 // File proposes what the hook stopped, or lets it pass if it is only to be recorded.
 func (a *Agents) File(ctx context.Context, write intercept.Write) (intercept.Intercepted, error) {
 	from := origin(write.Agent, write.Session)
-	if (write.Job == nil) == (len(write.Edits) == 0) {
-		return intercept.Intercepted{}, change.Errorf(change.ErrInvalid, "the write must have either edits or a job").Hintf("send each by itself")
+	if write.Update && write.Job == nil && len(write.Edits) == 0 {
+		return a.fileUpdate(ctx, write.Agent, from)
+	}
+	if write.Update || (write.Job == nil) == (len(write.Edits) == 0) {
+		return intercept.Intercepted{}, change.Errorf(change.ErrInvalid, "the write must have either edits or a job, or be an update").Hintf("send each by itself")
 	}
 	var edits []change.Edit
 	for _, e := range write.Edits {

@@ -1,10 +1,6 @@
 package agents
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -13,7 +9,6 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/gate/watch"
 	"aerie/internal/platform/fspath"
-	"aerie/internal/platform/homedir"
 )
 
 // How far back an agent's calls count. An edit that is found at a start may be much older than a day.
@@ -79,29 +74,4 @@ func (a *Agents) onlyGuarded(suspects []*known.Agent, foundAtStart bool) bool {
 		}
 	}
 	return true
-}
-
-// TellUnguarded rings when an agent that was guarded has just called from outside a guard.
-// An owner who starts it in both ways hears that at most once a month.
-func (a *Agents) TellUnguarded(ctx context.Context) (err error) {
-	for _, agent := range known.Agents {
-		if outside := calledAt(a.Home, agent.Name); time.Since(outside) < 10*time.Second {
-			if inside := calledAt(a.Home.Inside(), agent.Name); !inside.IsZero() && outside.After(inside) {
-				err = errors.Join(err, a.Notify(ctx, change.Notice{
-					Key: "unguarded " + agent.Name + inside.Format(" 2006-01"), Topic: change.Failures, Subject: "the guard",
-					Text: fmt.Sprintf("%s ran guarded, and has now called from outside a guard, where its shell can go around the gate. Start it with aerie guard, or run aerie guard install %s.", agent.Title, agent.Name),
-				}))
-			}
-		}
-	}
-	return err
-}
-
-// calledAt is when an agent last called by way of a home, or zero.
-func calledAt(home homedir.Home, agent string) time.Time {
-	info, err := os.Stat(home.HookCall(agent))
-	if home == "" || err != nil || info.Size() == 0 {
-		return time.Time{}
-	}
-	return info.ModTime()
 }

@@ -90,7 +90,7 @@ func (s *survey) leadsToProtected(dir string, c cursor) bool {
 func (r *Report) watches(dir string, patterns []string) bool {
 	return strings.HasPrefix(patterns[0], anyFolders) && slices.ContainsFunc(r.Watched, func(g Gap) bool {
 		above, same := strings.CutSuffix(g.Path, "/"+patterns[0])
-		return same && within(above, dir)
+		return same && change.IsWithin(above, dir)
 	})
 }
 

@@ -61,11 +61,17 @@ func (p Plan) makeFile(path, content string) {
 	}
 }
 
-func removePlaceholder(file string, orHolding ...string) {
+// isPlaceholder reports whether a file holds what the guard puts in one, or one of the other texts.
+func isPlaceholder(file string, orHolding ...string) bool {
 	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 1000 {
-		return
+		return false
 	}
-	if content, err := os.ReadFile(file); err == nil && slices.Contains(append(orHolding, placeholder, readsProfile, readsBashLogin), string(content)) {
+	content, err := os.ReadFile(file)
+	return err == nil && slices.Contains(append(orHolding, placeholder, readsProfile, readsBashLogin), string(content))
+}
+
+func removePlaceholder(file string, orHolding ...string) {
+	if isPlaceholder(file, orHolding...) {
 		_ = os.Remove(file)
 	}
 }

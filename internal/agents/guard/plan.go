@@ -117,6 +117,9 @@ func (p *Plan) addAgent(agent *known.Agent, settings *config.Settings, environ [
 		if agent.Schedule != nil {
 			p.Stores = append(p.Stores, filepath.Join(home.Dir, agent.Schedule.Store))
 		}
+		if agent.Start.LockFile != "" { // In another guard the agent cannot see the gateway's process, and would remove its lock as stale.
+			p.Pin = append(p.Pin, filepath.Join(home.Dir, agent.Start.LockFile))
+		}
 		p.addLoaded(under(home.Dir, slices.Concat(agent.Loads, agent.OwnLoads, agent.EnvFiles)))
 		for _, name := range agent.Bookkeeping {
 			p.Bookkeeping = append(p.Bookkeeping, home.Dir+"/"+name)
@@ -204,7 +207,7 @@ func (s *survey) vacant() (paths []string) {
 		loaded[fspath.Real(path)] = true
 	}
 	for path, access := range s.paths {
-		isAgents := slices.ContainsFunc(s.AgentFolders, func(dir string) bool { return path != dir && within(dir, path) })
+		isAgents := slices.ContainsFunc(s.AgentFolders, func(dir string) bool { return path != dir && change.IsWithin(dir, path) })
 		if access == sandbox.ReadOnly && (loaded[path] || isAgents) && !fspath.Exists(path) {
 			paths = append(paths, path)
 		}
@@ -239,7 +242,9 @@ func (p Plan) survey(first bool) *survey {
 // hideHome leaves in sight the sample's files, and the folder from which the agent's own commands learn the policy.
 func (s *survey) hideHome() {
 	home := homedir.Home(s.Policy.Home)
-	maps.DeleteFunc(s.paths, func(path string, _ sandbox.Access) bool { return within(s.Policy.Home, path) && s.Policy.InHome(path) })
+	maps.DeleteFunc(s.paths, func(path string, _ sandbox.Access) bool {
+		return change.IsWithin(s.Policy.Home, path) && s.Policy.InHome(path)
+	})
 	s.mark(sandbox.Hidden, s.Home)
 	s.mark(sandbox.ReadOnly, string(home.Inside()))
 	s.mark(sandbox.Writable, slices.Concat(hookCalls(home.Inside()), s.Open, []string{home.Path("sample")})...)

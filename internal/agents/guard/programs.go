@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"aerie/internal/agents/known"
+	"aerie/internal/change"
 	"aerie/internal/platform/fspath"
 )
 
@@ -44,7 +45,9 @@ func (p *Plan) addPrograms(place known.Place, installed []string) {
 	}
 }
 
-func (p *Plan) inUserHome(path string) bool { return p.UserHome != "" && within(p.UserHome, path) }
+func (p *Plan) inUserHome(path string) bool {
+	return p.UserHome != "" && change.IsWithin(p.UserHome, path)
+}
 
 // closes reports whether a folder of programs needs closing, and can be closed. One that holds the
 // agent's own files cannot, and is noted for `aerie guard --check`.
@@ -53,7 +56,7 @@ func (p *Plan) closes(dir string) bool {
 		return false
 	}
 	actual := fspath.Real(dir)
-	if slices.ContainsFunc(append([]string{p.UserHome, os.TempDir()}, p.AgentFolders...), func(own string) bool { return own != "" && within(actual, fspath.Real(own)) }) {
+	if slices.ContainsFunc(append([]string{p.UserHome, os.TempDir()}, p.AgentFolders...), func(own string) bool { return own != "" && change.IsWithin(actual, fspath.Real(own)) }) {
 		p.tooWide = append(p.tooWide, dir)
 		return false
 	}

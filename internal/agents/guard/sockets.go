@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"aerie/internal/agents/known"
+	"aerie/internal/change"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/sandbox"
@@ -62,7 +63,7 @@ func (p *Plan) withOwnTmux(environ []string) []string {
 }
 
 func allows(allowed []string, path string) bool {
-	return path != "" && slices.ContainsFunc(allowed, func(one string) bool { return within(fspath.Real(one), fspath.Real(path)) })
+	return path != "" && slices.ContainsFunc(allowed, func(one string) bool { return change.IsWithin(fspath.Real(one), fspath.Real(path)) })
 }
 
 // dockerSockets returns the places of Docker's socket and of its stand-ins', in the order in which its command would try them.

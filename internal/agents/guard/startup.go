@@ -29,6 +29,8 @@ var (
 		".bash_login", ".bashrc.d", ".bash_completion", ".inputrc", ".kshrc", ".cshrc", ".tcshrc", ".login", ".pam_environment", ".tmux.conf", ".screenrc",
 		".xprofile", ".xsession", ".xsessionrc", ".xinitrc", ".config/plasma-workspace/env", "Library/LaunchAgents",
 		".ssh/authorized_keys2", ".ssh/rc", ".ssh/environment", ".k5login",
+		// These say where an agent's update comes from.
+		".npmrc", ".config/pnpm/rc", ".bunfig.toml", ".pip", ".config/pip", ".config/uv/uv.toml", "Library/Application Support/pip",
 	}
 )
 
@@ -55,12 +57,12 @@ func (p *Plan) addStartUp(place known.Place) {
 // commitsIn reports whether Aerie may run git in a repository that the walk has met. Any other is only a project of the agent's.
 func (s *survey) commitsIn(top string) bool {
 	for path := range s.paths {
-		if within(top, path) {
+		if change.IsWithin(top, path) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(s.Policy.Rules, func(rule change.Rule) bool {
-		return (cursor{rule: &rule}).leavesOpen() && within(s.Policy.Dir(rule), top) && s.Policy.Names(example(top, filepath.Base(rule.Glob)))
+		return (cursor{rule: &rule}).leavesOpen() && change.IsWithin(s.Policy.Dir(rule), top) && s.Policy.Names(example(top, filepath.Base(rule.Glob)))
 	})
 }
 

@@ -92,11 +92,7 @@ func isBlank(path string, info fs.FileInfo) bool {
 		entries, err := os.ReadDir(path)
 		return err == nil && len(entries) == 0
 	}
-	if !info.Mode().IsRegular() || info.Size() > 1000 {
-		return false
-	}
-	content, err := os.ReadFile(path)
-	return err == nil && slices.Contains([]string{"", placeholder, readsProfile, readsBashLogin}, string(content))
+	return isPlaceholder(path, "")
 }
 
 // Moved is the note that a guard leaves in the home for the service, about something that it has moved aside.

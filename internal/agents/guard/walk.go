@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
@@ -26,11 +25,6 @@ type survey struct {
 	makes bool
 	// followed has the folders that the walk has reached by a symlink.
 	followed []string
-}
-
-func within(dir, path string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
 }
 
 // mark gives each path an access, unless it has a stricter one, and pins each symlink on the way there.
@@ -54,7 +48,7 @@ func (s *survey) forget(paths []string, kinds ...sandbox.Access) {
 		dirs = append(dirs, fspath.Real(path))
 	}
 	maps.DeleteFunc(s.paths, func(path string, access sandbox.Access) bool {
-		return slices.Contains(kinds, access) && slices.ContainsFunc(dirs, func(dir string) bool { return within(dir, path) })
+		return slices.Contains(kinds, access) && slices.ContainsFunc(dirs, func(dir string) bool { return change.IsWithin(dir, path) })
 	})
 }
 
@@ -74,7 +68,7 @@ func (s *survey) protects(path string, naming []*change.Rule) bool {
 	}
 	v := few.Judge(path)
 	if v.Hidden { // The agent must be able to renew its own logins, and to keep its own databases. A .env also holds settings.
-		isOwn := filepath.Base(path) == "auth.json" || slices.ContainsFunc(s.AgentFolders, func(dir string) bool { return within(dir, path) })
+		isOwn := filepath.Base(path) == "auth.json" || slices.ContainsFunc(s.AgentFolders, func(dir string) bool { return change.IsWithin(dir, path) })
 		return !isOwn || policy.IsEnvFile(path)
 	}
 	return !v.Auto && v.Watch != change.WatchRecord

@@ -71,7 +71,7 @@ type ruling struct {
 
 func (h Hook) judgeAccesses(ctx context.Context, p *policy.Policy, call known.Call, accesses []known.Access) (Answer, error) {
 	if accesses[0].Starts != nil {
-		return h.say(h.asDraft(p, call, accesses)), nil
+		return h.judgeShell(ctx, p, call, accesses), nil
 	}
 	var proposals []proposal
 	var last ruling

@@ -8,6 +8,7 @@ package known
 
 import (
 	"context"
+	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -75,6 +76,8 @@ type Agent struct {
 
 	// Start is how it is started.
 	Start Start
+	// Update has the arguments with which its program updates itself.
+	Update []string
 	// Link is how it is connected.
 	Link Link
 	// Schedule is nil if it keeps no jobs that its own command can change.
@@ -87,6 +90,16 @@ type Agent struct {
 type Start struct {
 	Args                    []string
 	SystemdUnit, LaunchdJob string
+	// PIDFile names its gateway's process, and LockFile keeps a second gateway from starting. Both are in its folder, if they are set.
+	PIDFile, LockFile string
+}
+
+// GatewayPID returns the process id that the agent's PID file has, or 0.
+func (a *Agent) GatewayPID(p Place) int {
+	var record struct{ PID int }
+	file, _ := ReadFile(filepath.Join(p.Dir, a.Start.PIDFile)) // With no gateway there is none.
+	_ = json.Unmarshal([]byte(file.Text), &record)
+	return record.PID
 }
 
 // Place is one copy of an agent on this machine.

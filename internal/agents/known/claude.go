@@ -19,6 +19,7 @@ var ClaudeCode = &Agent{
 	Name: "claude-code", Title: "Claude Code", Program: "claude", Root: "claude", UsualFolder: "~/.claude", FolderVariable: "CLAUDE_CONFIG_DIR",
 	Installed: claudeRelease,
 	Newest:    "2.1",
+	Update:    []string{"update"},
 	Presets:   []Preset{{Name: "claude-code", Root: "claude", Rules: claudeRules}, {Name: "claude-code-project", Root: ProjectRoot, Rules: claudeProjectRules}},
 	Folders:   claudeFolders,
 	Code:      []string{"local"}, Packages: claudePackages,
@@ -28,6 +29,7 @@ var ClaudeCode = &Agent{
 		"NotebookEdit": tool(claudeNotebook),
 		"Bash": shell(
 			Command{"claude", "plugin", "install i uninstall remove enable disable update", "settings.json"}, Command{"claude", "plugin marketplace", "add remove rm", "settings.json"},
+			Command{"claude", "", "/config", "settings.json"}, Command{"claude", "", "update upgrade", ownProgram},
 		),
 	},
 	SessionVariable: "DRAFT_CLAUDE_SESSION",

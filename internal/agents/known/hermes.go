@@ -16,7 +16,8 @@ import (
 // Hermes is Nous Research's agent. Its memory, skills, jobs and versions have files beside this one.
 var Hermes = &Agent{
 	Name: "hermes", Title: "Hermes", Program: "hermes", Root: "hermes", UsualFolder: "~/.hermes", FolderVariable: "HERMES_HOME",
-	Start:     Start{Args: []string{"gateway"}, SystemdUnit: "hermes-gateway", LaunchdJob: "ai.hermes.gateway"},
+	Start:     Start{Args: []string{"gateway"}, SystemdUnit: "hermes-gateway", LaunchdJob: "ai.hermes.gateway", PIDFile: "gateway.pid", LockFile: "gateway.lock"},
+	Update:    []string{"update"},
 	Budgets:   hermesBudgets,
 	ModelKeys: []string{"model.default", "model.model", "model"}, ProviderKeys: []string{"model.provider", "model.base_url"},
 	Installed: hermesRelease, Newest: "0.21",
@@ -42,6 +43,7 @@ var Hermes = &Agent{
 			Command{"hermes", "mcp", "add install remove rm", "config.yaml"}, Command{"hermes", "fallback", "add remove rm clear", "config.yaml"},
 			Command{"hermes", "plugins", "install update remove rm uninstall enable disable", "config.yaml"},
 			Command{"hermes", "skills", "install update uninstall reset", anySkill}, Command{"hermes", "profile", "use create import install update", "active_profile"},
+			Command{"hermes", "", "update", ownProgram},
 		),
 	},
 	SessionVariable: "HERMES_SESSION_ID", SetsSession: true,

@@ -23,6 +23,7 @@ import (
 var OpenClaw = &Agent{
 	Name: "openclaw", Title: "OpenClaw", Program: "openclaw", Root: "openclaw", UsualFolder: "~/.openclaw", FolderVariable: "OPENCLAW_STATE_DIR",
 	Start:   Start{Args: []string{"gateway"}, SystemdUnit: "openclaw-gateway", LaunchdJob: "ai.openclaw.gateway"},
+	Update:  []string{"update"},
 	Budgets: openclawBudgets, Inherits: openclawInherits,
 	ModelKeys: []string{"agents.defaults.model.primary", "agents.defaults.model"},
 	Installed: func(p Place) Release { return npmRelease(programPaths(p, "openclaw"), "openclaw") },
@@ -47,6 +48,7 @@ var OpenClaw = &Agent{
 			Command{"openclaw", "plugins", "install update uninstall enable disable", openclawFile}, Command{"openclaw", "hooks", "install update enable disable", openclawFile},
 			Command{"openclaw", "mcp", "add set unset", openclawFile}, Command{"openclaw", "agents", "add bind unbind set-identity", openclawFile},
 			Command{"openclaw", "skills", "install update", anySkill},
+			Command{"openclaw", "update", "status repair cleanup", nothingGoverned}, Command{"openclaw", "", "update --update", ownProgram},
 		),
 	},
 	SessionVariable: "DRAFT_OPENCLAW_SESSION",

@@ -27,7 +27,13 @@ type Command struct {
 	Changes string
 }
 
-const anySkill = "skills/new/SKILL.md"
+const (
+	anySkill = "skills/new/SKILL.md"
+	// ownProgram is what the agent's update command changes, and is no path.
+	ownProgram = "(its program)"
+	// nothingGoverned makes an exception to a command that comes later in the list.
+	nothingGoverned = ""
+)
 
 // installers put skills into any agent's folder.
 var installers = []Command{
@@ -49,7 +55,7 @@ func shell(own ...Command) Tool {
 		}
 		_ = json.Unmarshal(call.Input, &input) // The agent's tool says what is wrong with it.
 		changing(input.Command, commands, func(c Command, offset int) {
-			accesses = append(accesses, Access{Path: filepath.Join(call.Place.Dir, c.Changes), Starts: &Position{input.Command, offset}})
+			accesses = append(accesses, Access{Path: filepath.Join(call.Place.Dir, c.Changes), Starts: &Position{input.Command, offset}, Updates: c.Changes == ownProgram})
 		})
 		return accesses, nil
 	}
@@ -103,7 +109,7 @@ func match(words []string, commands []Command) (matched Command, changes bool) {
 	program, _, _ := strings.Cut(filepath.Base(words[0]), "@")
 	switch {
 	case slices.ContainsFunc(words, func(w string) bool {
-		return w == "--help" || w == "-h" || w == "--dry-run" || w == "--list" || w == "-l"
+		return w == "--help" || w == "-h" || w == "--dry-run" || w == "--check" || w == "--list" || w == "-l"
 	}):
 		return matched, false
 	case program == "sh" || program == "bash" || program == "zsh":
@@ -123,7 +129,7 @@ func match(words []string, commands []Command) (matched Command, changes bool) {
 	rest := words[1:]
 	for afterFlag := false; len(rest) > 0; afterFlag, rest = strings.HasPrefix(rest[0], "-"), rest[1:] {
 		if i := slices.IndexFunc(commands, func(c Command) bool { return c.Program == program && c.starts(rest) }); i >= 0 {
-			return commands[i], true
+			return commands[i], commands[i].Changes != nothingGoverned
 		}
 		if !afterFlag && !strings.HasPrefix(rest[0], "-") {
 			break
@@ -134,7 +140,14 @@ func match(words []string, commands []Command) (matched Command, changes bool) {
 
 func (c Command) starts(args []string) bool {
 	words := strings.Fields(c.Words)
-	return len(args) > len(words) && slices.Equal(args[:len(words)], words) && (c.Verbs == "" || slices.Contains(strings.Fields(c.Verbs), args[len(words)]))
+	if len(args) <= len(words) || !slices.Equal(args[:len(words)], words) {
+		return false
+	}
+	verb := args[len(words)]
+	if strings.HasPrefix(verb, "/") { // A slash command is one word together with its arguments.
+		verb, _, _ = strings.Cut(verb, " ")
+	}
+	return c.Verbs == "" || slices.Contains(strings.Fields(c.Verbs), verb)
 }
 
 // ConversationIn says whose shell an environment is from, if it is an agent's.

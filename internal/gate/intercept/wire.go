@@ -2,12 +2,13 @@ package intercept
 
 import "aerie/internal/change"
 
-// Write is the body of POST /v1/hook: what an agent tried to do to a file, to files that change together, or to a job.
+// Write is the body of POST /v1/hook: what an agent tried to do to a file, to files that change together, to a job, or to its own program.
 type Write struct {
 	Agent     string          `json:"agent"`
 	Session   string          `json:"session,omitempty" maxLength:"200"`
 	Edits     []LooseEdit     `json:"edits,omitempty"`
 	Job       *change.JobEdit `json:"job,omitempty"`
+	Update    bool            `json:"update,omitempty" doc:"The agent tried to run its own update command"`
 	Recorded  bool            `json:"recorded,omitempty" doc:"Its files are under watch: record, so it is filed only if a check warns of it"`
 	Scheduled bool            `json:"scheduled,omitempty" doc:"A scheduled run made the call, and nobody asked for it in a chat"`
 }

@@ -1,5 +1,6 @@
 // Package command is the target for activations: the commands that put written files
-// into effect, such as loading a launchd agent. It also checks launchd's plists.
+// into effect, such as loading a launchd agent. One with no files stands alone, as an agent's update does.
+// The package also checks launchd's plists.
 //
 // A command cannot be taken back or safely repeated, so it runs at most once.
 // Start reading at Target.Plan.
@@ -14,6 +15,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
@@ -67,11 +69,14 @@ func (t *Target) Plan(_ context.Context, req change.Request) (plan change.Plan, 
 	plan = change.Plan{Locks: []string{p.Dir}, Least: change.Approval, Why: "it runs a command", Wording: change.Wording{Irreversible: true}}
 	plan.OtherFiles, plan.Again = p.Files, change.Request{Kind: change.KindCommand, Activation: req.Activation, Changes: p.Files}
 	var agents []change.Section
-	if slices.Equal(p.Command, []string{"launchd"}) {
+	switch {
+	case slices.Equal(p.Command, []string{"launchd"}):
 		if p.Steps, agents, err = launchdSteps(p.Files); err != nil {
 			return plan, err
 		}
-	} else {
+	case len(p.Files) == 0:
+		p.Steps = []step{{Argv: p.Command}}
+	default:
 		for _, f := range p.Files {
 			p.Steps = including(p.Steps, step{Argv: process.Fill(p.Command, f.Path.File)})
 		}
@@ -165,6 +170,9 @@ func (t *Target) Apply(ctx context.Context, proposal change.Proposal) (change.Re
 	if err != nil {
 		return change.Result{}, err
 	}
+	if len(p.Files) == 0 {
+		return t.runAlone(ctx, p.Dir, p.Steps[0].Argv)
+	}
 	done := ""
 	for _, s := range p.Steps {
 		err := t.Runner.Run(ctx, p.Dir, s.Argv...)
@@ -181,6 +189,20 @@ func (t *Target) Apply(ctx context.Context, proposal change.Proposal) (change.Re
 		return p.rollBack(proposal, err)
 	}
 	return change.Result{Note: note}, nil
+}
+
+// longestAlone leaves time for a download and an installation.
+const longestAlone = 10 * time.Minute
+
+// runAlone runs a command that follows no change to files. Only its own words can say what it did, so they are the note.
+func (t *Target) runAlone(ctx context.Context, dir string, argv []string) (change.Result, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, longestAlone, fmt.Errorf("stopped at the limit of %d minutes", longestAlone/time.Minute))
+	defer cancel()
+	said, err := t.Runner.Work(ctx, process.Job{Dir: dir, Argv: argv})
+	if err != nil {
+		return change.Result{}, fmt.Errorf("%s failed: %w", process.Spell(argv), err)
+	}
+	return change.Result{Note: text.Mask(text.Safe(said))}, nil
 }
 
 // rollBack adds to a failure the follow-up that restores the last good files, if their rule has `health`.
