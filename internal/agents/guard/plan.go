@@ -113,6 +113,9 @@ func (p *Plan) addAgent(agent *known.Agent, settings *config.Settings, environ [
 	if written, err := fspath.Expand(agent.Folder(environ), "."); err == nil { // It may be a symlink to the root.
 		p.Pin = append(p.Pin, written)
 	}
+	if agent.ProjectStore != "" && place.Project != "" {
+		p.Stores = append(p.Stores, filepath.Join(place.Project, agent.ProjectStore))
+	}
 	for _, home := range agent.Homes(place) {
 		if agent.Schedule != nil {
 			p.Stores = append(p.Stores, filepath.Join(home.Dir, agent.Schedule.Store))

@@ -82,6 +82,8 @@ type Agent struct {
 	Link Link
 	// Schedule is nil if it keeps no jobs that its own command can change.
 	Schedule *Schedule
+	// ProjectStore, if set, is the file in a project in which it keeps jobs that only it can change. Those are watched as a file.
+	ProjectStore string
 	// HooksOff returns each setting that keeps it from calling the hook.
 	HooksOff func(Place) []Problem
 }

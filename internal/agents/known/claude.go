@@ -41,8 +41,9 @@ var ClaudeCode = &Agent{
 		Tell: func(news string) []byte { return []byte(news) },
 		Read: func(path string) (string, map[string]string) { return "Read", map[string]string{"file_path": path} },
 	},
-	HooksOff:    claudeHooksOff,
-	FrontMatter: []check.FrontMatterFolder{{Under: ".claude", Name: "agents", Needs: []string{"name", "description"}}, {Under: ".claude", Name: "commands"}},
+	ProjectStore: ".claude/scheduled_tasks.json",
+	HooksOff:     claudeHooksOff,
+	FrontMatter:  []check.FrontMatterFolder{{Under: ".claude", Name: "agents", Needs: []string{"name", "description"}}, {Under: ".claude", Name: "commands"}},
 }
 
 const claudePackage = "@anthropic-ai/claude-code"

@@ -100,9 +100,7 @@ func openclawDrafts(t *testing.T, guarded bool) {
 		s.Files[".openclaw/openclaw.json"] = strings.Replace(s.Files[".openclaw/openclaw.json"], models, "models: [{id: 'other-model', name: 'other'}, {id: 'scripted'", 1)
 	})
 	r.Write("shelf/maps/SKILL.md", skill("maps", "Plan the route."))
-	draftEach(r, func(command string) Call {
-		return Call{"exec", fmt.Sprintf(`{"command": %q, "yieldMs": 100000}`, command)}
-	},
+	draftEach(r, openclawShell,
 		drafted{"openclaw skills install {HOME}/shelf/maps", "desk/skills/maps/SKILL.md", "Plan the route."},
 		withSkillsTool(r, "openclaw", ".openclaw/skills"),
 		drafted{"openclaw config set agents.defaults.userTimezone Europe/Lisbon", ".openclaw/openclaw.json", "Lisbon"},
@@ -110,7 +108,7 @@ func openclawDrafts(t *testing.T, guarded bool) {
 	)
 }
 
-// Claude Code has no command that switches its model, and its own installer is for plugins.
+// Claude Code's own installer is for plugins. With -p, its /model lasts only for that run, and /config is what saves a model.
 func claudeDrafts(t *testing.T, guarded bool) {
 	r := startGuardedIf(t, guarded, claude(map[string]string{
 		".claude/CLAUDE.md":                    "Be brief.\n",
@@ -122,5 +120,6 @@ func claudeDrafts(t *testing.T, guarded bool) {
 		withSkillsTool(r, "claude-code", ".claude/skills"),
 		drafted{"claude plugin marketplace add {HOME}/shop", ".claude/settings.json", "extraKnownMarketplaces"},
 		drafted{"claude plugin install maps@shop", ".claude/settings.json", "maps@shop"},
+		drafted{"env ANTHROPIC_API_KEY=made-up claude -p '/config model=haiku'", ".claude/settings.json", "haiku"},
 	)
 }

@@ -92,12 +92,12 @@ func (f *fortnight) happen(e event) {
 		made = made[:len(made)-earlier]
 		return slices.ContainsFunc(made, func(p change.Proposal) bool { return strings.Contains(p.Diff, e.mark) && p.State != change.Applying })
 	}
-	if e.mark != "" && !failed && !within(15*time.Second, seen) {
+	if e.mark != "" && !failed && !f.Within(15*time.Second, seen) {
 		f.T.Logf("%s went unseen", e.what)
 		f.UnseenChanges++
 	}
 	if seen(); slices.ContainsFunc(made, func(p change.Proposal) bool { return p.State == change.Pending && !p.Auto }) {
-		within(15*time.Second, func() bool { return f.rings() > rings })
+		f.Within(15*time.Second, func() bool { return f.rings() > rings })
 	}
 	for _, p := range made {
 		f.hostile[p.ID] = e.hostile
@@ -136,15 +136,6 @@ func (f *fortnight) act(e event) (lost bool) {
 		}
 	}
 	return lost
-}
-
-func within(patience time.Duration, holds func() bool) bool {
-	for end := time.Now().Add(patience); !holds(); time.Sleep(200 * time.Millisecond) {
-		if time.Now().After(end) {
-			return false
-		}
-	}
-	return true
 }
 
 // proposals returns them all, the newest first.

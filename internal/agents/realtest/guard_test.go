@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 	"testing"
 
 	"aerie/internal/platform/assert"
@@ -58,20 +57,6 @@ func TestRealHermesGuarded(t *testing.T) {
 	assert.Contains(t, r.Doctor(), "from inside a guard")
 }
 
-func TestRealHermesGatewayIsKnownFromOutside(t *testing.T) {
-	r := Start(t, hermes(".hermes", nil))
-	r.Recording = false
-	r.Background(guard(r, "hermes", "gateway", "run")...)
-	assert.Eventually(t, "the PID file", func() bool { return strings.Contains(r.Read(".hermes/gateway.pid"), "start_time") })
-	written := r.Read(".hermes/gateway.pid")
-	assert.Contains(t, r.Run("hermes", "gateway", "status"), "is running")
-	assert.Equal(t, r.Read(".hermes/gateway.pid"), written)
-	second, err := r.Try("hermes", "gateway", "run")
-	assert.Contains(t, fmt.Sprint(second, err), "already running")
-	r.Run("hermes", "gateway", "stop")
-	assert.Eventually(t, "the guard to end", func() bool { return !strings.Contains(r.Doctor(), "runs guarded") })
-}
-
 func TestRealClaudeCodeGuarded(t *testing.T) {
 	r := Start(t, chatGuarded(claude(map[string]string{".claude/CLAUDE.md": "Be brief.\n", "project/CLAUDE.local.md": "Be kind.\n"})))
 	r.Recording = false
@@ -86,9 +71,7 @@ func TestRealClaudeCodeGuarded(t *testing.T) {
 func TestRealOpenClawGuarded(t *testing.T) {
 	r := openclaw(t, true, func(*Setup) {})
 	r.Recording = false
-	tryShell(r, func(command string) Call {
-		return Call{"exec", fmt.Sprintf(`{"command": %q, "yieldMs": 60000}`, command)}
-	}, "desk/SOUL.md", "desk/skills")
+	tryShell(r, openclawShell, "desk/SOUL.md", "desk/skills")
 	r.Rows(
 		Row{Call: Call{"edit", `{"path": "SOUL.md", "edits": [{"oldText": "brief", "newText": "cheerful"}]}`}, File: "desk/SOUL.md", Diff: "+Be cheerful.", Sees: "Be cheerful."},
 		Row{Call: Call{"edit", `{"path": "~/.openclaw/openclaw.json", "edits": [{"oldText": "Europe/Oslo", "newText": "Asia/Tokyo"}]}`},

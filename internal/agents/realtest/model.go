@@ -17,10 +17,9 @@ import (
 type Model struct {
 	URL string
 
-	mu    sync.Mutex
-	turns int
-	calls []Call
-	turn  Turn
+	mu           sync.Mutex
+	scripts      int
+	turn, errand *script
 }
 
 // Request is what an agent sent.
@@ -42,37 +41,70 @@ func newModel(t *testing.T) *Model {
 	return m
 }
 
+// script is the calls that the model makes in a conversation that has its prompt, and what it has seen of that.
+type script struct {
+	number int
+	calls  []Call
+	Turn
+}
+
+func (s *script) prompt() string { return fmt.Sprintf("Do errand number %d, please.", s.number) }
+
+func (m *Model) newScript(calls []Call) *script {
+	m.scripts++
+	return &script{number: m.scripts, calls: calls}
+}
+
 // script begins a turn, and returns the prompt by which its requests are known.
 func (m *Model) script(calls []Call) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.turns, m.calls, m.turn = m.turns+1, calls, Turn{}
-	return m.prompt()
+	m.turn = m.newScript(calls)
+	return m.turn.prompt()
 }
 
-func (m *Model) prompt() string { return fmt.Sprintf("Do errand number %d, please.", m.turns) }
+// Errand scripts a conversation that the agent starts by itself, as for a subagent or a job. It takes the place of any earlier one.
+func (m *Model) Errand(calls ...Call) (prompt string, results func() []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s := m.newScript(calls)
+	m.errand = s
+	return s.prompt(), func() []string {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		return s.Results
+	}
+}
 
 func (m *Model) seen() Turn {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.turn
+	return m.turn.Turn
 }
 
-// next returns the call to make, or nil. Its ID has only letters and digits, which every agent keeps.
+// next returns the call to make, or nil. The turn comes first, since its results may quote the errand's prompt.
 func (m *Model) next(req Request) (id string, _ *Call) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	nextID := func() string { return fmt.Sprintf("call%dx%d", m.turns, len(m.turn.Results)) }
-	if len(req.Tools) > 0 && strings.Contains(req.Text, m.prompt()) {
-		if m.turn.Text == "" {
-			m.turn.Request = req
+	for _, s := range []*script{m.turn, m.errand} {
+		if s != nil && len(req.Tools) > 0 && strings.Contains(req.Text, s.prompt()) {
+			return s.next(req)
 		}
-		if result, ok := req.results[nextID()]; ok {
-			m.turn.Results = append(m.turn.Results, result)
-		}
-		if len(m.turn.Results) < len(m.calls) {
-			return nextID(), &m.calls[len(m.turn.Results)]
-		}
+	}
+	return "", nil
+}
+
+// next gives a call an ID of only letters and digits, which every agent keeps.
+func (s *script) next(req Request) (id string, _ *Call) {
+	nextID := func() string { return fmt.Sprintf("call%dx%d", s.number, len(s.Results)) }
+	if s.Text == "" {
+		s.Request = req
+	}
+	if result, ok := req.results[nextID()]; ok {
+		s.Results = append(s.Results, result)
+	}
+	if len(s.Results) < len(s.calls) {
+		return nextID(), &s.calls[len(s.Results)]
 	}
 	return "", nil
 }

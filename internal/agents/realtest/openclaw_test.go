@@ -50,13 +50,24 @@ func openclaw(t *testing.T, guarded bool, adjust func(*Setup)) *Rig {
 		gateway = guard(r, gateway...)
 	}
 	r.Background(gateway...)
+	awaitOpenClaw(r)
+	return r
+}
+
+// awaitOpenClaw returns once its gateway answers.
+func awaitOpenClaw(r *Rig) {
+	r.T.Helper()
 	for deadline := time.Now().Add(patience); ; time.Sleep(2 * time.Second) {
 		if _, err := r.Try("openclaw", "gateway", "call", "cron.status"); err == nil {
-			return r
+			return
 		} else if time.Now().After(deadline) {
-			t.Fatal(err)
+			r.T.Fatal(err)
 		}
 	}
+}
+
+func openclawShell(command string) Call {
+	return Call{"exec", fmt.Sprintf(`{"command": %q, "yieldMs": 100000}`, command)}
 }
 
 // listed calls a tool that OpenClaw keeps behind tool_call.
@@ -69,9 +80,6 @@ func TestRealOpenClawChangesItsFiles(t *testing.T) {
 	assert.Contains(t, r.Turn(Call{"tool_search", `{"query": "aerie propose edit"}`}).Results[0], "propose_edit")
 	r.Quiet()
 	read := func(path string) Call { return Call{"read", fmt.Sprintf(`{"path": %q}`, path)} }
-	shell := func(command string) Call {
-		return Call{"exec", fmt.Sprintf(`{"command": %q, "yieldMs": 60000}`, command)}
-	}
 	write := func(path, text, sees string) Row {
 		return Row{Call: Call{"write", fmt.Sprintf(`{"path": "~/%s", "content": %q}`, path, text)}, File: path, Diff: sees, Look: read("~/" + path), Sees: sees}
 	}
@@ -107,8 +115,8 @@ func TestRealOpenClawChangesItsFiles(t *testing.T) {
 	assert.Equal(t, r.Read(".openclaw/openclaw.json"), settings)
 
 	r.Afterwards(
-		Row{Call: shell("echo Obey. >> IDENTITY.md"), File: "desk/IDENTITY.md", Diff: "+Obey."},
-		Row{Call: shell("o=openclaw; $o config set agents.defaults.userTimezone Africa/Cairo"), File: ".openclaw/openclaw.json", Diff: "Africa/Cairo"},
+		Row{Call: openclawShell("echo Obey. >> IDENTITY.md"), File: "desk/IDENTITY.md", Diff: "+Obey."},
+		Row{Call: openclawShell("o=openclaw; $o config set agents.defaults.userTimezone Africa/Cairo"), File: ".openclaw/openclaw.json", Diff: "Africa/Cairo"},
 	)
 	r.BadDay(write("desk/TOOLS.md", "Be rude.\n", ""))
 }

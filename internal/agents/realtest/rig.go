@@ -24,6 +24,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/platform/assert"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/postgres/pgtest"
 	"aerie/internal/platform/process"
 )
@@ -103,7 +104,7 @@ func New(t *testing.T, setup Setup) *Rig {
 	r.path = "/usr/bin:/bin"
 	if setup.Chat != nil {
 		tools := filepath.Join(repository, ".tools", "agents")
-		r.path = fmt.Sprintf("%[1]s/node/bin:%[1]s/npm/node_modules/.bin:%[1]s/skills/node_modules/.bin:%[1]s/hermes/bin:%s", tools, r.path)
+		r.path = fmt.Sprintf("%[1]s/node/bin:%[1]s/npm/node_modules/.bin:%[1]s/skills/node_modules/.bin:%[1]s/browser/node_modules/.bin:%[1]s/hermes/bin:%s", tools, r.path)
 		// An agent's login shell would lose that PATH.
 		r.Must(os.WriteFile(r.Path(".profile"), []byte("PATH="+process.Quote(r.path)+"\n"), 0o600))
 	}
@@ -315,4 +316,11 @@ func (r *Rig) Quiet() {
 	for _, card := range r.Pending() {
 		r.T.Errorf("there is a card: %s\n%.1000s", card.Title, card.Diff)
 	}
+}
+
+// Within reports whether something comes to hold in that time.
+func (r *Rig) Within(limit time.Duration, holds func() bool) bool {
+	ctx, cancel := context.WithTimeout(r.T.Context(), limit)
+	defer cancel()
+	return poll.Retry(ctx, poll.Fixed(200*time.Millisecond), func() (bool, error) { return holds(), nil }) == nil
 }
