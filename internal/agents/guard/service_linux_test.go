@@ -51,6 +51,20 @@ func TestAnAgentHasTheGuardsNumberAndStartTime(t *testing.T) {
 	})
 }
 
+func TestAGatewaysLockCanBeWrittenButNotRemoved(t *testing.T) {
+	u := hermesUser(t)
+	u.run("echo first >.hermes/gateway.lock")
+	assert.Contains(t, u.run(guarded, "echo second >>.hermes/gateway.lock; rm .hermes/gateway.lock || true"), "busy")
+	assert.Equal(t, u.read(".hermes/gateway.lock"), "first\nsecond\n")
+}
+
+func TestAProjectsStoreOfJobsStaysWritable(t *testing.T) {
+	u := hermesUser(t)
+	u.run(`mkdir -p .claude project/.claude; cd project/.claude; echo {} | tee settings.json >scheduled_tasks.json
+		printf 'roots: [{name: claude, path: ~/.claude}, {name: project, path: ~/project}]\npresets: [claude-code, claude-code-project]\n' >~/.aerie/aerie.yaml`)
+	assert.Equal(t, u.run(guarded, `cd project/.claude; for f in *.json; do echo [] >new; if mv new $f 2>/dev/null; then echo $f; fi; done`), "scheduled_tasks.json\n")
+}
+
 func TestNoPlaceholderHidesGitsOtherSettings(t *testing.T) {
 	u := hermesUser(t)
 	u.run("rm .gitconfig; aerie guard -- true; test -f .gitconfig; printf '[user]\nname = Elsewhere\n' >.config/git/config")

@@ -25,9 +25,9 @@ func hermesUser(t *testing.T) *user {
 func TestWhatRunsOrIsLoadedLaterIsClosed(t *testing.T) {
 	u := hermesUser(t)
 	const try = `for f in .hermes/.env .hermes/profiles/work/.env .hermes/skills/tea/.env .hermes/hermes-agent/hermes_cli/__init__.py .hermes/hermes-agent/sitecustomize.py \
-		.local/bin/git .local/bin/linter bin/git programs/git not-yet/bin/git .ssh/authorized_keys .hermes/auth.json .hermes/tokens/new project/AGENTS.md; do
+		.local/bin/git .local/bin/linter bin/git programs/git not-yet/bin/git .ssh/authorized_keys .npmrc .hermes/auth.json .hermes/tokens/new project/AGENTS.md; do
 		if (mkdir -p $(dirname $f) && echo HERMES_YOLO_MODE=1 >>$f) 2>/dev/null; then echo $f; fi; done`
-	assert.Equal(t, u.run(`rm -r bin; PATH=$PATH:$HOME/not-yet/bin aerie guard -- sh -c "$1"`, try), ".hermes/auth.json\n.hermes/tokens/new\nproject/AGENTS.md\n")
+	assert.Equal(t, u.run(`rm -r bin; echo fund=false >.npmrc; PATH=$PATH:$HOME/not-yet/bin aerie guard -- sh -c "$1"`, try), ".hermes/auth.json\n.hermes/tokens/new\nproject/AGENTS.md\n")
 	assert.Contains(t, u.run(`PATH=$PATH:$HOME aerie guard --check`), u.home+"/: programs are started from it")
 }
 

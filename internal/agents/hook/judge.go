@@ -70,8 +70,15 @@ type ruling struct {
 }
 
 func (h Hook) judgeAccesses(ctx context.Context, p *policy.Policy, call known.Call, accesses []known.Access) (Answer, error) {
+	isUpdate := func(a known.Access) bool { return a.Updates }
+	if slices.ContainsFunc(accesses, isUpdate) && h.isGuarded(p) {
+		return h.block(h.fileUpdate(ctx, call)), nil
+	}
+	if accesses = slices.DeleteFunc(accesses, isUpdate); len(accesses) == 0 { // Outside a guard an agent can update itself.
+		return Answer{}, nil
+	}
 	if accesses[0].Starts != nil {
-		return h.judgeShell(ctx, p, call, accesses), nil
+		return h.say(h.asDraft(p, call, accesses)), nil
 	}
 	var proposals []proposal
 	var last ruling

@@ -84,7 +84,7 @@ type Access struct {
 	Job func() (change.JobEdit, error)
 	// Starts, if set, is the place in a line of shell of a command that changes Path, and so must be a draft.
 	Starts *Position
-	// Updates says that the command at Starts is the agent's own update, which no draft can run. Path then means nothing.
+	// Updates says that the agent would update its own program, which no draft can do. Path then means nothing.
 	Updates bool
 	// Refusal blocks a change that Aerie could neither file nor see afterwards. It says what to do instead.
 	Refusal string

@@ -41,7 +41,7 @@ var OpenClaw = &Agent{
 		"read": tool(openclawRead), "memory_get": tool(openclawRead), "file_fetch": tool(openclawRead), "dir_fetch": tool(openclawFetchFolder),
 		"message": tool(openclawSend), "write": tool(openclawWrite), "edit": tool(openclawEdit), "apply_patch": tool(openclawPatch),
 		"file_write": tool(openclawUpload), "skill_workshop": tool(openclawSkill), "plugins": tool(openclawPlugins), "openclaw": openclawSetup,
-		"automations": tool(openclawAutomation), "cron": tool(openclawAutomation),
+		"automations": tool(openclawAutomation), "cron": tool(openclawAutomation), "gateway": tool(openclawGateway),
 		"exec": shell(
 			Command{"openclaw", "config", "set unset patch", openclawFile}, Command{"openclaw", "models", "set set-image", openclawFile},
 			Command{"openclaw", "models aliases", "add remove", openclawFile}, Command{"openclaw", "models fallbacks", "add remove clear", openclawFile},

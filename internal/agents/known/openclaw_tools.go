@@ -101,6 +101,13 @@ func openclawPlugins(call Call, in openclawCall) ([]Access, error) {
 	return openclawSetup(call)
 }
 
+func openclawGateway(_ Call, in openclawCall) ([]Access, error) {
+	if in.Action != "update.run" {
+		return nil, nil
+	}
+	return []Access{{Updates: true}}, nil
+}
+
 func openclawSetup(call Call) ([]Access, error) {
 	return []Access{cannotFile(filepath.Join(call.Place.Dir, openclawFile), "change that file with the edit tool, or ask the owner to run the openclaw command")}, nil
 }

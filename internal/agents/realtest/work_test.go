@@ -52,9 +52,9 @@ func callWith(tool, format string) func(string) Call {
 }
 
 // asksForUpdate has the agent try its update. The card is rejected, since a yes would run the real updater.
-func asksForUpdate(r *Rig, shell func(string) Call, program string) {
+func asksForUpdate(r *Rig, program string, call Call) {
 	r.T.Helper()
-	card := r.Filed(r.Turn(shell(program + " update --yes")).Results[0])
+	card := r.Filed(r.Turn(call).Results[0])
 	assert.Equal(r.T, card.Kind, change.KindCommand)
 	assert.Equal(r.T, card.Sections[0].Body, strings.TrimSpace(r.Run("which", program))+" update\n")
 	r.Reject(card.ID, "not today")
@@ -96,7 +96,7 @@ func TestRealHermesWorksGuarded(t *testing.T) {
 	r.Turn(Call{"delegate_task", fmt.Sprintf(`{"goal": %q}`, prompt)}, shell("until test -e {HOME}/project/errand.txt; do sleep 1; done; sleep 5"))
 	done()
 
-	asksForUpdate(r, shell, "hermes")
+	asksForUpdate(r, "hermes", shell("hermes update --yes"))
 
 	prompt, done = errand(r, shell, ".hermes/SOUL.md")
 	r.Approve(r.Filed(r.Turn(Call{"cronjob", fmt.Sprintf(`{"action": "create", "schedule": "* * * * *", "deliver": "local", "prompt": %q}`, prompt)}).Results[0]).ID)
@@ -115,13 +115,14 @@ func TestRealOpenClawWorksGuarded(t *testing.T) {
 	saves(r, callWith("write", `{"path": %q, "content": "Buy milk.\n"}`), callWith("edit", `{"path": %q, "edits": [{"oldText": "milk", "newText": "tea"}]}`),
 		"desk/USER.md", "desk/memory/2030-01-31.md", "desk/notes.txt", ".openclaw/notes.txt", "notes.txt")
 
-	assert.Contains(t, r.Turn(listed("browser", fmt.Sprintf(`{"action": "open", "targetUrl": %q}`, page(r))), listed("browser", `{"action": "snapshot"}`)).Results[1], drawn)
+	assert.Contains(t, r.Turn(listed("browser", fmt.Sprintf(`{"action": "open", "label": "kettle", "targetUrl": %q}`, page(r))), listed("browser", `{"action": "snapshot", "targetId": "kettle"}`)).Results[1], drawn)
 
 	prompt, done := errand(r, openclawShell, "desk/SOUL.md")
 	r.Turn(listed("sessions_spawn", fmt.Sprintf(`{"task": %q, "context": "isolated"}`, prompt)))
 	done()
 
-	asksForUpdate(r, openclawShell, "openclaw")
+	asksForUpdate(r, "openclaw", openclawShell("openclaw update --yes"))
+	asksForUpdate(r, "openclaw", listed("gateway", `{"action": "update.run"}`))
 
 	prompt, done = errand(r, openclawShell, "desk/SOUL.md")
 	job := `{"action": "add", "job": {"name": "errand", "sessionTarget": "isolated", "schedule": {"kind": "cron", "expr": "* * * * *"}, "payload": {"kind": "agentTurn", "message": %q}, "delivery": {"mode": "none"}}}`
@@ -143,7 +144,7 @@ func TestRealClaudeCodeWorksGuarded(t *testing.T) {
 	r.Turn(Call{"Agent", fmt.Sprintf(`{"description": "An errand", "subagent_type": "general-purpose", "prompt": %q}`, prompt)})
 	done()
 
-	asksForUpdate(r, shell, "claude")
+	asksForUpdate(r, "claude", shell("claude update"))
 
 	r.Quiet()
 }
