@@ -22,7 +22,7 @@ func TestACommandThatChangesGovernedFilesIsToldItsDraft(t *testing.T) {
 		`^timeout 60 pnpm dlx clawhub install maps`,
 		`exec ^bash -lc 'cd /; hermes plugins install a/b'`,
 		`if true; then echo "$(^hermes config unset a)"; fi`,
-		`hermes config show`, `hermes skills list`, `hermes config set --help`, `hermes chat -q "config set a b"`, `hermes skills search install`,
+		`hermes update`, `hermes config show`, `hermes skills list`, `hermes config set --help`, `hermes chat -q "config set a b"`, `hermes skills search install`,
 		`echo hermes config set a b`, `grep -r "skills add" . # hermes config set a b`, `npx skills list`, `npm install skills`, "cat <<E\nhermes config set a b\nE",
 		`aerie draft -- hermes config set a b`, `timeout 60 aerie draft -- npx skills add maps`, `echo 'unclosed`, ``,
 		`npm view add-skill version`, `timeout 5 ssh box hermes config set a b`, `env A='b c' echo hermes config set a b`, `npx skills add o/r -l`, `env`, `nice -n 5 ''`,

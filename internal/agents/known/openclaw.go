@@ -23,6 +23,7 @@ import (
 var OpenClaw = &Agent{
 	Name: "openclaw", Title: "OpenClaw", Program: "openclaw", Root: "openclaw", UsualFolder: "~/.openclaw", FolderVariable: "OPENCLAW_STATE_DIR",
 	Start:   Start{Args: []string{"gateway"}, SystemdUnit: "openclaw-gateway", LaunchdJob: "ai.openclaw.gateway"},
+	Update:  []string{"update"},
 	Budgets: openclawBudgets, Inherits: openclawInherits,
 	ModelKeys: []string{"agents.defaults.model.primary", "agents.defaults.model"},
 	Installed: func(p Place) Release { return npmRelease(programPaths(p, "openclaw"), "openclaw") },
@@ -40,13 +41,14 @@ var OpenClaw = &Agent{
 		"read": tool(openclawRead), "memory_get": tool(openclawRead), "file_fetch": tool(openclawRead), "dir_fetch": tool(openclawFetchFolder),
 		"message": tool(openclawSend), "write": tool(openclawWrite), "edit": tool(openclawEdit), "apply_patch": tool(openclawPatch),
 		"file_write": tool(openclawUpload), "skill_workshop": tool(openclawSkill), "plugins": tool(openclawPlugins), "openclaw": openclawSetup,
-		"automations": tool(openclawAutomation), "cron": tool(openclawAutomation),
+		"automations": tool(openclawAutomation), "cron": tool(openclawAutomation), "gateway": tool(openclawGateway),
 		"exec": shell(
 			Command{"openclaw", "config", "set unset patch", openclawFile}, Command{"openclaw", "models", "set set-image", openclawFile},
 			Command{"openclaw", "models aliases", "add remove", openclawFile}, Command{"openclaw", "models fallbacks", "add remove clear", openclawFile},
 			Command{"openclaw", "plugins", "install update uninstall enable disable", openclawFile}, Command{"openclaw", "hooks", "install update enable disable", openclawFile},
 			Command{"openclaw", "mcp", "add set unset", openclawFile}, Command{"openclaw", "agents", "add bind unbind set-identity", openclawFile},
 			Command{"openclaw", "skills", "install update", anySkill},
+			Command{"openclaw", "update", "status repair cleanup", nothingGoverned}, Command{"openclaw", "", "update --update", ownProgram},
 		),
 	},
 	SessionVariable: "DRAFT_OPENCLAW_SESSION",
