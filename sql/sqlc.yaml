@@ -130,3 +130,10 @@ sql:
       go:
         <<: *options
         out: ../internal/platform/blobs/store
+  - engine: postgresql
+    schema: migrations
+    queries: queries/provenance.sql
+    gen:
+      go:
+        <<: *options
+        out: ../internal/agents/provenance/store

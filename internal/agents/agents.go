@@ -15,14 +15,15 @@ import (
 	"aerie/internal/agents/envwatch"
 	"aerie/internal/agents/jobs"
 	"aerie/internal/agents/known"
+	"aerie/internal/agents/provenance"
 	"aerie/internal/change"
-	"aerie/internal/change/text"
 	"aerie/internal/doctor"
 	"aerie/internal/feature"
 	"aerie/internal/gate"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/required"
 )
@@ -44,6 +45,8 @@ type Agents struct {
 	// Jobs governs the agents' own schedules.
 	Jobs   *jobs.Target
 	writes intercept.Writes
+	// Provenance keeps what their conversations have read.
+	Provenance *provenance.Log
 	// Env watches their .env files.
 	Env *envwatch.Watcher
 	// toldOfMove has the hour in which the owner was last told that a guard had moved a path aside.
@@ -62,7 +65,7 @@ func New(c Config) (*Agents, error) {
 	}
 	schedules, err := jobs.New(c.Core, known.Agents, c.Notify)
 	return &Agents{
-		Config: c, Jobs: schedules, writes: intercept.Writes{Gate: c.Gate}, share: homedir.Home(c.Settings().Share),
+		Config: c, Jobs: schedules, Provenance: provenance.New(c.DB.Service, c.Now), writes: intercept.Writes{Gate: c.Gate}, share: homedir.Home(c.Settings().Share),
 		Env: &envwatch.Watcher{Core: c.Core, Notify: c.Notify}, toldOfMove: map[string]time.Time{}, guardedGateways: map[*known.Agent]int{},
 	}, err
 }
@@ -76,6 +79,7 @@ func (a *Agents) Offer() feature.Offer {
 		Loops: []func(context.Context){
 			feature.Repeat(a.Log, "the watch on agents' jobs", a.Jobs.Look, feature.Every(3*time.Second)),
 			feature.Repeat(a.Log, "the watch on agents' .env files", a.Env.Look, feature.Every(time.Second)),
+			feature.Repeat(a.Log, "the upkeep of conversations", a.Provenance.Forget, feature.Every(time.Hour)),
 			feature.Repeat(a.Log, "the watch on the guards", func(ctx context.Context) error {
 				return errors.Join(a.FileMoved(ctx), a.TellUnguarded(ctx), a.TellUnguardedGateways(ctx))
 			}, feature.Every(time.Second)),
@@ -83,13 +87,12 @@ func (a *Agents) Offer() feature.Offer {
 	}
 }
 
-func origin(agent, session string) change.Origin {
-	return change.Origin{Actor: change.NamedAgent(agent), Session: text.Line(session, 200)}
-}
-
 // File proposes what the hook stopped, or lets it pass if it is only to be recorded.
 func (a *Agents) File(ctx context.Context, write intercept.Write) (intercept.Intercepted, error) {
-	from := origin(write.Agent, write.Session)
+	from := write.Origin()
+	if err := a.Provenance.Note(ctx, write.Conversation); err != nil {
+		return intercept.Intercepted{}, err
+	}
 	if write.Update && write.Job == nil && len(write.Edits) == 0 {
 		return a.fileUpdate(ctx, write.Agent, from)
 	}
@@ -128,28 +131,37 @@ func (a *Agents) passes(ctx context.Context, write intercept.Write, req change.R
 		if write.Scheduled {
 			return false, nil
 		}
-		return a.Jobs.LetsPass(ctx, req.Origin, *write.Job)
+		store, err := a.Jobs.LetsPass(ctx, req.Origin, *write.Job)
+		if store == "" || err != nil {
+			return false, err
+		}
+		return true, a.Provenance.Expect(ctx, req.Origin, store)
 	}
 	if !write.Recorded {
 		return false, nil
 	}
+	var files []string
 	for _, e := range req.Edits { // The version before must be kept, or one undo would take back both.
 		if err := a.Record(ctx, e.Path); err != nil {
 			return false, err
 		}
+		files = append(files, fspath.Real(e.Path))
 	}
-	flagged, err := a.Gate.Flags(ctx, req)
-	return err == nil && !flagged, err
+	if flagged, err := a.Gate.Flags(ctx, req); flagged || err != nil {
+		return false, err
+	}
+	return true, a.Provenance.Expect(ctx, req.Origin, files...)
 }
 
 // Waiting returns the files of the skills that a conversation has proposed, and that are still pending.
 func (a *Agents) Waiting(ctx context.Context, c intercept.Conversation) ([]intercept.WaitingFile, error) {
-	return a.writes.Waiting(ctx, origin(c.Agent, c.Session))
+	return a.writes.Waiting(ctx, c.Origin())
 }
 
 // drafter is who drafts: the agent that is named, or else the caller. Its drafts outside any conversation count as one.
 func drafter(c intercept.Conversation, caller change.Actor) change.Origin {
-	from := origin(c.Agent, cmp.Or(c.Session, "drafts"))
+	c.Session = cmp.Or(c.Session, "drafts")
+	from := c.Origin()
 	if c.Agent == "" {
 		from.Actor = caller
 	}
@@ -167,7 +179,7 @@ func (a *Agents) Earlier(ctx context.Context, c intercept.Conversation, caller c
 }
 
 // Done notes that a conversation's turn has ended.
-func (a *Agents) Done(c intercept.Conversation) { a.writes.TurnEnds(origin(c.Agent, c.Session)) }
+func (a *Agents) Done(c intercept.Conversation) { a.writes.TurnEnds(c.Origin()) }
 
 // Unfinished reports whether an agent may still add to a proposal, so that its card should wait.
 func (a *Agents) Unfinished(p change.Proposal) bool { return a.writes.Holds(p) }

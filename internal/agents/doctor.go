@@ -18,6 +18,7 @@ import (
 	"aerie/internal/agents/hook"
 	"aerie/internal/agents/known"
 	"aerie/internal/agents/preset"
+	"aerie/internal/agents/reach"
 	"aerie/internal/change/text"
 	"aerie/internal/doctor"
 	"aerie/internal/platform/homedir"
@@ -43,7 +44,12 @@ func Probes(m doctor.Machine, environ []string) (probes []doctor.Probe) {
 			return slices.Concat(found, newerThanKnown(agent, place), presetGap(m, agent, place)), nil
 		}})
 	}
-	return probes
+	return append(probes, doctor.Probe{Name: "what the agents load", Costly: true, Run: func(context.Context) (found []doctor.Diagnosis, _ error) {
+		for _, path := range reach.Extend(m.Home, m.Settings, environ).Ungoverned {
+			found = append(found, doctor.Found(doctor.Note, "to govern it, add its folder to roots and give it a rule", "an agent loads %s, which Aerie does not take into its care by itself", path))
+		}
+		return found, nil
+	}})
 }
 
 // newerThanKnown has a note if the installed agent may have tools or arguments that its description lacks.

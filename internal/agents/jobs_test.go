@@ -29,7 +29,8 @@ func TestAnAgentsJobsAreLookedAfter(t *testing.T) {
 	told := func(after time.Duration) string {
 		w.Pass(after)
 		w.Must(w.Service.Agents.Jobs.Look(t.Context()))
-		return w.SQL("SELECT string_agg(left(replace(substring(convert_from(message, 'UTF8') FROM '[⚠✅].*'), chr(92), ''), 28), '|' ORDER BY id) FROM aerie.chat_outbox WHERE key LIKE '%agent''s job%'")
+		return w.SQL(`SELECT string_agg(left(replace(substring(coalesce(convert_from(o.message, 'UTF8'), p.text) FROM '[⚠✅].*'), chr(92), ''), 28), '|' ORDER BY o.id)
+			FROM aerie.chat_outbox o LEFT JOIN aerie.chat_posts p ON p.outbox_id = o.id WHERE o.key LIKE '%agent''s job%'`)
 	}
 	store("ok", time.Hour)
 	for _, name := range []string{"skills/travel/maps/SKILL.md", "skills/pots/SKILL.md", "scripts/fetch.py"} {

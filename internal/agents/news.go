@@ -12,8 +12,11 @@ import (
 
 // News says how those of an agent's proposals ended that its conversation has not been told of, and counts them as told.
 func (a *Agents) News(ctx context.Context, c intercept.Conversation) (string, error) {
-	from := origin(c.Agent, c.Session)
+	from := c.Origin()
 	a.writes.TurnBegins(from)
+	if err := a.Provenance.Note(ctx, c); err != nil {
+		return "", err
+	}
 	ended, err := a.Gate.UntoldOutcomes(ctx, from.Actor, from.Session)
 	if err != nil {
 		return "", err

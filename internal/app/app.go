@@ -15,6 +15,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"aerie/internal/agents"
+	"aerie/internal/agents/reach"
 	"aerie/internal/change"
 	"aerie/internal/chat"
 	"aerie/internal/daily"
@@ -68,6 +69,8 @@ type Service struct {
 	// started are the settings as they were at the start.
 	started   *config.Settings
 	reloading sync.Mutex
+	// reach is the gate's settings that are in force. It belongs to whoever holds reloading.
+	reach *reach.Reach
 	// stops ends what has been started, in reverse.
 	stops []func()
 }

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 
+	"aerie/internal/agents/reach"
 	"aerie/internal/change"
 	"aerie/internal/chat"
-	"aerie/internal/gate"
 	"aerie/internal/platform/config"
 	"aerie/internal/server/api"
 )
@@ -26,7 +26,8 @@ func (s *Service) Reload(ctx context.Context) (api.Reloaded, error) {
 	if err != nil {
 		return api.Reloaded{}, s.notReloaded(ctx, change.ErrInvalid, err)
 	}
-	if err := s.switchPolicy(ctx, settings); err != nil {
+	detail := fmt.Sprintf("reloaded: %d roots, %d rules, local_approvals %t", len(settings.Roots), len(settings.AllRules()), settings.MayApproveLocally())
+	if err := s.switchPolicy(ctx, reach.Extend(s.Home, settings, s.Environ), change.Event{Type: change.EventSettings, Actor: chat.Owner, Detail: detail}); err != nil {
 		return api.Reloaded{}, s.notReloaded(ctx, change.ErrUnavailable, err)
 	}
 
@@ -41,10 +42,25 @@ func (s *Service) Reload(ctx context.Context) (api.Reloaded, error) {
 	return result, nil
 }
 
+// followAgents gives the policy what the agents have come to load, under the settings that are in force.
+func (s *Service) followAgents(ctx context.Context) error {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	if !s.reach.Outdated() {
+		return nil
+	}
+	next := reach.Extend(s.Home, s.Settings(), s.Environ)
+	if next.SameAs(s.reach) {
+		s.reach = next
+		return nil
+	}
+	detail := fmt.Sprintf("the agents load other files: %d roots, %d rules", len(next.Policy.Roots), len(next.Policy.Rules))
+	return s.switchPolicy(context.WithoutCancel(ctx), next, change.Event{Type: change.EventSettings, Actor: change.Watcher, Detail: detail})
+}
+
 // switchPolicy does all of a reload that can fail. After an error the hook and the gate have
 // their old policy.
-func (s *Service) switchPolicy(ctx context.Context, settings *config.Settings) (err error) {
-	next := gate.SettingsFrom(s.Home, settings)
+func (s *Service) switchPolicy(ctx context.Context, next *reach.Reach, event change.Event) (err error) {
 	// The old files are written too, so that going back cannot fail for want of room.
 	old, err := s.Agents.StagePolicy(s.Gate.Policy())
 	if err != nil {
@@ -66,11 +82,14 @@ func (s *Service) switchPolicy(ctx context.Context, settings *config.Settings) (
 	}
 	// The record comes before the gate, which cannot be taken back, so that no setting is ever
 	// in force unrecorded. If the gate then fails, the next event says so.
-	detail := fmt.Sprintf("reloaded: %d roots, %d rules, local_approvals %t", len(settings.Roots), len(settings.AllRules()), settings.MayApproveLocally())
-	if err := s.Gate.Note(ctx, change.Event{Type: change.EventSettings, Actor: chat.Owner, Detail: detail}); err != nil {
+	if err := s.Gate.Note(ctx, event); err != nil {
 		return err
 	}
-	return s.Gate.Configure(ctx, next)
+	if err := s.Gate.Configure(ctx, next.Settings); err != nil {
+		return err
+	}
+	s.reach = next
+	return nil
 }
 
 // notReloaded records why the settings were not taken up, and returns the error for the owner.

@@ -11,6 +11,7 @@ import (
 	"aerie/internal/agents/connect"
 	"aerie/internal/agents/guard"
 	"aerie/internal/agents/known"
+	"aerie/internal/agents/reach"
 	"aerie/internal/change"
 	"aerie/internal/chat"
 	_ "aerie/internal/chat/systems" // It registers the settings of each chat system.
@@ -90,7 +91,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	if s.Agents, err = agents.New(agents.Config{Core: s.Core, Tools: s.Tools, Notify: s.Chat.Notify, Record: record}); err != nil {
 		return err
 	}
-	if s.Watcher, err = watch.New(watch.Config{Gate: s.Gate, Notify: s.Chat.Notify, Authors: s.Agents.OwnEdits, Runner: s.Files.Runner, Now: s.LocalNow, Log: s.Log}); err != nil {
+	if s.Watcher, err = watch.New(watch.Config{Gate: s.Gate, Notify: s.Chat.Notify, Authors: s.Agents.OwnEdits, Writer: s.Agents.Provenance.Writer, Prepare: s.followAgents, Runner: s.Files.Runner, Now: s.LocalNow, Log: s.Log}); err != nil {
 		return err
 	}
 
@@ -121,8 +122,9 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	}
 	s.offer = feature.Join(s.offer, s.coreOffer())
 	ownEntry := func(f change.FileChange) string { return connect.OwnEntry(s.Home, s.Settings(), s.Environ, f) }
-	return s.Gate.Open(ctx, gate.SettingsFrom(s.Home, s.started),
-		gate.Parts{Targets: s.offer.Targets, Checks: s.offer.Checks, Subscribers: s.offer.Subscribers, ForbidsPath: rules.ForbidsPath, OwnEntry: ownEntry})
+	s.reach = reach.Extend(s.Home, s.started, s.Environ)
+	return s.Gate.Open(ctx, s.reach.Settings,
+		gate.Parts{Targets: s.offer.Targets, Checks: s.offer.Checks, Subscribers: s.offer.Subscribers, ForbidsPath: rules.ForbidsPath, OwnEntry: ownEntry, Provenance: s.Agents.Provenance.Of})
 }
 
 // coreOffer has the loops and the command of the parts that are below the features, and so make no offer themselves.
@@ -143,6 +145,7 @@ func (s *Service) coreOffer() feature.Offer {
 		Loops: []func(context.Context){
 			feature.Repeat(s.Log, "the sweep", s.Sweep, s.Gate.SweepPause),
 			s.watchHealth,
+			feature.Repeat(s.Log, "the watch on what the agents load", s.followAgents, feature.Every(time.Second)),
 			s.Watcher.Run,
 			feature.Repeat(s.Log, "the digest", s.Watcher.Digest, feature.Every(time.Minute)),
 		},

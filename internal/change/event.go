@@ -44,9 +44,10 @@ type Event struct {
 	Digest   string    `json:"digest,omitempty"`
 	Hash     string    `json:"hash"`
 
-	Files     []string `json:"files,omitempty" doc:"Those of its proposal, as root:path where they are in a root"`
-	UndoneBy  int64    `json:"undone_by,omitempty" doc:"The undo or rewind that has taken its proposal back"`
-	RetriedBy int64    `json:"retried_by,omitempty" doc:"The latest retry of its proposal"`
+	Files      []string   `json:"files,omitempty" doc:"Those of its proposal, as root:path where they are in a root"`
+	UndoneBy   int64      `json:"undone_by,omitempty" doc:"The undo or rewind that has taken its proposal back"`
+	RetriedBy  int64      `json:"retried_by,omitempty" doc:"The latest retry of its proposal"`
+	Provenance Provenance `json:"provenance,omitzero" doc:"That of its proposal"`
 }
 
 // FileNames names the first few of its files.

@@ -80,24 +80,25 @@ const (
 // Proposal is one diff on one base. What it would do never changes; only its
 // state and the fields that describe its end do. Its JSON form is public.
 type Proposal struct {
-	ID          int64     `json:"id"`
-	Kind        Kind      `json:"kind"`
-	State       State     `json:"state"`
-	Tier        Tier      `json:"tier"`
-	Rule        string    `json:"rule" doc:"Why it has this tier"`
-	Title       string    `json:"title"`
-	Reason      string    `json:"reason"`
-	Summary     string    `json:"summary,omitempty" doc:"What its files are as a whole, such as a skill's own description"`
-	Proposer    string    `json:"proposer"`
-	Paths       []Path    `json:"paths"`
-	Diff        string    `json:"diff" doc:"A unified diff of its text files, which applies with git apply in the root"`
-	Digest      string    `json:"digest"`
-	Findings    []Finding `json:"findings"`
-	Sections    []Section `json:"sections,omitempty"`
-	Destructive bool      `json:"destructive"`
-	Auto        bool      `json:"auto" doc:"It is applied without waiting: under auto, as an undo that an approver asked for, or under an earlier yes"`
-	NeedsNumber bool      `json:"needs_number" doc:"It replaced another unasked, so a bare word in chat does not confirm it"`
-	Observed    bool      `json:"observed" doc:"The change was made outside Aerie and is on disk: a yes keeps it, and a no puts the files back"`
+	ID          int64      `json:"id"`
+	Kind        Kind       `json:"kind"`
+	State       State      `json:"state"`
+	Tier        Tier       `json:"tier"`
+	Rule        string     `json:"rule" doc:"Why it has this tier"`
+	Title       string     `json:"title"`
+	Reason      string     `json:"reason"`
+	Summary     string     `json:"summary,omitempty" doc:"What its files are as a whole, such as a skill's own description"`
+	Provenance  Provenance `json:"provenance,omitzero"`
+	Proposer    string     `json:"proposer"`
+	Paths       []Path     `json:"paths"`
+	Diff        string     `json:"diff" doc:"A unified diff of its text files, which applies with git apply in the root"`
+	Digest      string     `json:"digest"`
+	Findings    []Finding  `json:"findings"`
+	Sections    []Section  `json:"sections,omitempty"`
+	Destructive bool       `json:"destructive"`
+	Auto        bool       `json:"auto" doc:"It is applied without waiting: under auto, as an undo that an approver asked for, or under an earlier yes"`
+	NeedsNumber bool       `json:"needs_number" doc:"It replaced another unasked, so a bare word in chat does not confirm it"`
+	Observed    bool       `json:"observed" doc:"The change was made outside Aerie and is on disk: a yes keeps it, and a no puts the files back"`
 
 	Credentials []string `json:"credentials,omitempty" doc:"For the owner alone: secrets in the diff that no pattern would find, for a client to mask"`
 

@@ -56,6 +56,10 @@ type Reversal struct {
 	Rewind   bool      `json:"rewind,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
 	Sections []Section `json:"sections,omitempty"`
+	// Then has the undos that follow under the same yes, as proposals of their own. Each has the diff
+	// that was Shown for it, and waits for a yes of its own if its diff is another by then.
+	Then  []Request `json:"then,omitempty"`
+	Shown string    `json:"shown,omitempty"`
 }
 
 // Then returns the set that does all of r and then all of next. It has a down script only if each of their scripts has one.

@@ -15,10 +15,10 @@ import (
 
 	"aerie/internal/agents/hook"
 	"aerie/internal/agents/known"
+	"aerie/internal/agents/reach"
 	"aerie/internal/app"
 	"aerie/internal/change"
 	"aerie/internal/cli/client"
-	"aerie/internal/gate"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/gate/policy"
 	"aerie/internal/model"
@@ -76,7 +76,7 @@ func (p *program) hookCommand() *cobra.Command {
 func (p *program) hook(agent *known.Agent) hook.Hook {
 	return hook.Hook{
 		Home: p.Home, Agent: agent, Environ: os.Environ(), DraftWords: p.draftWords,
-		Load: func() (*policy.Policy, error) { return gate.LoadPolicy(p.Home, os.Environ()) },
+		Load: func() (*policy.Policy, error) { return reach.Load(p.Home, os.Environ()) },
 		File: func(ctx context.Context, write intercept.Write) (intercept.Intercepted, error) {
 			return client.Post[intercept.Intercepted](ctx, p.Client, "/v1/hook", write)
 		},
@@ -85,6 +85,9 @@ func (p *program) hook(agent *known.Agent) hook.Hook {
 		},
 		Waiting: func(ctx context.Context, c intercept.Conversation) (intercept.Waiting, error) {
 			return client.Post[intercept.Waiting](ctx, p.Client, "/v1/hook/waiting", c)
+		},
+		Reads: func(ctx context.Context, c intercept.Conversation) (struct{}, error) {
+			return client.Post[struct{}](ctx, p.Client, "/v1/hook/reads", c)
 		},
 		Done: func(ctx context.Context, c intercept.Conversation) (struct{}, error) {
 			return client.Post[struct{}](ctx, p.Client, "/v1/hook/done", c)

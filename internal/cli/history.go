@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/cli/client"
 	"aerie/internal/gate/history"
@@ -71,6 +72,9 @@ func eventRows(page api.Events, zone *time.Location) [][]string {
 		if len(e.Files) > 0 {
 			detail = text.Line(detail, 150) + " · " + e.FileNames()
 		}
+		if e.Type == change.EventProposed && e.Provenance.Conversation != 0 {
+			detail += " · " + e.Provenance.String()
+		}
 		if e.Sequel() != "" {
 			detail += " · " + e.Sequel()
 		}
@@ -94,9 +98,20 @@ func (p *program) blameCommand() *cobra.Command {
 
 func (p *program) rewindCommand() *cobra.Command {
 	var body api.Rewind
-	cmd := command("rewind", cobra.MinimumNArgs(1), func(cmd *cobra.Command, args []string) error {
-		body.When = args[0]
-		for _, written := range args[1:] {
+	var conversation string
+	oneWay := func(_ *cobra.Command, args []string) error {
+		if (len(args) == 0) == (conversation == "") {
+			return usage("rewind takes either WHEN, with any paths, or --conversation N")
+		}
+		return nil
+	}
+	cmd := command("rewind", oneWay, func(cmd *cobra.Command, args []string) (err error) {
+		if conversation == "" {
+			body.When, args = args[0], args[1:]
+		} else if body.Conversation, err = parseID(conversation); err != nil {
+			return err
+		}
+		for _, written := range args {
 			if _, err := time.Parse("15:04", written); err == nil && len(body.Paths) == 0 { // A day and its time, left unquoted.
 				body.When += " " + written
 				continue
@@ -114,5 +129,6 @@ func (p *program) rewindCommand() *cobra.Command {
 		return p.report(answer, true)
 	})
 	cmd.Flags().StringVarP(&body.Reason, "message", "m", "", "the `REASON`")
+	cmd.Flags().StringVar(&conversation, "conversation", "", "take back only what the conversation behind proposal `N` changed")
 	return cmd
 }

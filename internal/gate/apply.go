@@ -186,6 +186,11 @@ func (g *Gate) finish(ctx context.Context, p change.Proposal, result change.Resu
 	} else if result.Commit != "" {
 		detail += " (commit " + result.Commit + ")"
 	}
+	if p.Again.Reversal != nil && failure == nil {
+		for _, next := range p.Again.Reversal.Then {
+			result.FollowUps = append(result.FollowUps, change.FollowUp{Request: next, SameYes: true})
+		}
+	}
 	stored := end
 	stored.Outcome = g.places.Get().StoredWords(end.Outcome)
 	err := g.transact(ctx, func(t *transaction) error {

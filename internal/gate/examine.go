@@ -60,6 +60,9 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	// Nobody has seen what was changed outside the gate, so it is not approved unasked.
 	d.class.Auto = d.class.Auto && len(drift) == 0 && !d.reformatted
 	d.atOnce = d.atOnce && len(drift) == 0 && d.class.Tier == change.Free
+	if d.Reversal != nil && d.Reversal.Shown != "" && d.Reversal.Shown != d.plan.Diff {
+		d.sameYes = decider{}
+	}
 	d.class.Auto = d.class.Auto || d.atOnce || d.sameYes.name != ""
 	d.findings, d.plan.Sections = report.Findings, report.Sections
 	d.plan.Destructive = d.plan.Destructive || report.Destructive
@@ -120,7 +123,7 @@ func driftSections(drift []change.FileChange) (sections []change.Section) {
 func (d *draft) digestWith(drift []change.FileChange) (string, error) {
 	rest := d.plan.Again
 	if rest.Changes, rest.Edits, rest.Reversal = nil, nil, nil; d.Reversal != nil && d.Reversal.NeedsGo != "" {
-		rest.Reversal = &change.Reversal{Of: d.Reversal.Of} // It is no twin of the same change in a looser tier.
+		rest.Reversal = &change.Reversal{Of: d.Reversal.Of, Then: d.Reversal.Then} // It is no twin of the same change in a looser tier.
 	}
 	encoded, err := change.Encode(rest)
 	sum := sha256.New()

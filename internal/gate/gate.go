@@ -100,6 +100,8 @@ type Parts struct {
 	ForbidsPath func(change.Origin, change.Path) bool
 	// OwnEntry, if set, knows the changes that only put Aerie's own entries in a file. See assess.Assessor.
 	OwnEntry func(change.FileChange) string
+	// Provenance, if set, says which conversation a change comes from. For one that was made outside the gate, it is given the files.
+	Provenance func(ctx context.Context, from change.Origin, seenOnDisk []string) (change.Provenance, error)
 }
 
 // Gate holds the proposals.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"aerie/internal/change"
+	"aerie/internal/gate/approved"
 	"aerie/internal/gate/proposals"
 	"aerie/internal/gate/store"
 )
@@ -209,9 +210,14 @@ func (g *Gate) rejectObserved(ctx context.Context, p change.Proposal, d change.D
 // off. Until then the sweep repeats it. The caller holds the proposal's lock.
 func (g *Gate) restore(ctx context.Context, p change.Proposal) (err error) {
 	back := p.Again
-	if back.Changes, err = g.Approved.WayBack(ctx, p.Files); err != nil {
+	files, unlinked, err := g.withoutNewLinks(ctx, p.Files)
+	if err == nil {
+		back.Changes, err = g.Approved.WayBack(ctx, files)
+	}
+	if err != nil {
 		return err
 	}
+	back.Changes = append(back.Changes, unlinked...)
 	if failure := g.restorer(back).PutBack(ctx, p.ID, back); failure != nil {
 		stuck := change.Errorf(change.ErrConflict, "the files of proposal %d cannot be put back yet: %v", p.ID, failure).Hintf("mend that; Aerie then puts them back by itself")
 		return cmp.Or(g.markStuck(ctx, p.ID, stuck), error(stuck))
@@ -221,4 +227,33 @@ func (g *Gate) restore(ctx context.Context, p change.Proposal) (err error) {
 
 func (g *Gate) restorer(found change.Request) Restorer {
 	return g.parts.Targets[found.Kind].(Restorer) // No other target's changes are observed.
+}
+
+// withoutNewLinks takes out the files of each skill that is new only by its link, and returns the removal of
+// that link instead. The skill's real folder may be one of the owner's, so a no leaves it alone.
+func (g *Gate) withoutNewLinks(ctx context.Context, files []change.FileChange) (rest, unlinked []change.FileChange, _ error) {
+	for _, f := range files {
+		link, target := g.Policy().LinkTo(f.Path.File)
+		if link == "" {
+			// A new file may have left the agent's reach since its card was posted.
+			if f.Before.Exists || g.Policy().Holds(f.Path.File) {
+				rest = append(rest, f)
+			}
+			continue
+		}
+		if change.IndexOf(unlinked, link) >= 0 {
+			continue
+		}
+		found := approved.Found(link, target)
+		behind, err := g.Approved.Behind(ctx, found)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(behind) > 0 {
+			rest = append(rest, f)
+		} else {
+			unlinked = append(unlinked, change.FileChange{Path: change.Path{File: link}, Before: found.Link()})
+		}
+	}
+	return rest, unlinked, nil
 }

@@ -30,6 +30,8 @@ type draft struct {
 	// otherFiles is set when it replaces a proposal about other files, as far as the owner has seen.
 	otherFiles bool
 
+	provenance change.Provenance
+
 	plan     change.Plan
 	class    assess.Class
 	findings []change.Finding
@@ -44,6 +46,7 @@ func (d *draft) succeed(p change.Proposal, why string) {
 	d.Reversal = p.Again.Reversal
 	d.moved, d.undoes, d.retries, d.follows = why, p.Undoes, p.Retries, p.Follows
 	d.Title, d.Reason, d.Origin, d.Replaces = p.Title, p.Reason, p.Origin, p.ID
+	d.provenance = p.Provenance
 }
 
 // takesBack lists the proposals that are undone once it is applied.
@@ -97,6 +100,9 @@ func (g *Gate) file(ctx context.Context, d *draft) (p change.Proposal, fresh boo
 		return p, false, err
 	}
 	if err := g.carryOver(ctx, d); err != nil {
+		return p, false, err
+	}
+	if err := g.trace(ctx, d); err != nil {
 		return p, false, err
 	}
 	var id int64
@@ -202,9 +208,25 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 	return id, fresh, err
 }
 
+// trace finds the conversation that a draft comes from, unless it has that of the proposal which it succeeds.
+func (g *Gate) trace(ctx context.Context, d *draft) (err error) {
+	if g.parts.Provenance == nil || d.provenance.Conversation != 0 {
+		return nil
+	}
+	var seenOnDisk []string
+	if d.Outside != "" {
+		seenOnDisk = slices.Clone(d.plan.Locks)
+		for _, f := range d.plan.Files {
+			seenOnDisk = append(seenOnDisk, f.Path.File)
+		}
+	}
+	d.provenance, err = g.parts.Provenance(ctx, d.Origin, seenOnDisk)
+	return err
+}
+
 func (t *transaction) insert(ctx context.Context, d *draft, state change.State, outcome string) (int64, error) {
 	p := change.Proposal{
-		Kind: d.Kind, State: state, Tier: d.class.Tier, Rule: d.class.Why, Title: d.Title, Reason: d.Reason, Summary: d.summary, Origin: d.Origin, Outcome: outcome,
+		Kind: d.Kind, State: state, Tier: d.class.Tier, Rule: d.class.Why, Title: d.Title, Reason: d.Reason, Summary: d.summary, Provenance: d.provenance, Origin: d.Origin, Outcome: outcome,
 		Paths: d.plan.Paths, Diff: d.plan.Diff, Findings: d.findings, Sections: d.plan.Sections, Wording: d.plan.Wording, Digest: d.digest, Locks: d.plan.Locks,
 		Destructive: d.plan.Destructive, Auto: d.class.Auto && state == change.Pending, Observed: d.Outside.Leaves(), Quiet: d.Quiet,
 		NeedsNumber: d.Replaces != 0 && (d.moved != "" || (!d.Origin.Actor.Approver && (d.Origin.For == "" || d.otherFiles))),

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
@@ -121,50 +120,6 @@ func (g *Gate) overtaken(ctx context.Context, p change.Proposal) (string, error)
 		}
 	}
 	return "", nil
-}
-
-// Rewind files one proposal that takes back all that was applied since a point in history, or only
-// what that did to some paths, each as FilesOnRecord takes it. The proposal always waits for a go.
-func (g *Gate) Rewind(ctx context.Context, when history.When, paths []string, reason string, from change.Origin) (p change.Proposal, fresh bool, err error) {
-	if !from.Actor.Owner {
-		return p, false, change.Errorf(change.ErrForbidden, "%s cannot rewind", from.Actor).Hintf("leave it to the owner, or propose the change that you want")
-	}
-	if from.Actor.Approver {
-		from.Task = change.Rewind
-	}
-	since, err := g.SeqAt(ctx, when)
-	if err != nil {
-		return p, false, err
-	}
-	scope := history.Scope{TryScript: func(script change.Request) (string, error) {
-		script.Origin = from
-		plan, err := g.Plan(ctx, script)
-		return (&draft{findings: plan.Findings}).refusal(), err
-	}}
-	for _, path := range paths {
-		files, err := g.FilesOnRecord(ctx, path)
-		if err != nil {
-			return p, false, err
-		}
-		if len(files) == 0 {
-			return p, false, change.Errorf(change.ErrNotFound, "no change to %s is on record", path).Hintf("see which files have changed: aerie log")
-		}
-		if files, err = g.WithMoves(ctx, files); err != nil { // To take back only half of a move would lose the file.
-			return p, false, err
-		}
-		scope.Files = append(scope.Files, files...)
-	}
-	req, err := history.Rewind(g.Changes(ctx, since, scope.Files), scope, g.readBack)
-	if err != nil {
-		return p, false, err
-	}
-	req.Title = text.Clip(strings.Join(append([]string{"rewind"}, paths...), " "), change.MaxTitle-50) + " to " + when.String()
-	req.Reason, req.Origin = reason, from
-	p, fresh, err = g.propose(ctx, &draft{Request: req})
-	if tooLarge, ok := errors.AsType[*change.Error](err); ok && errors.Is(err, change.ErrTooLarge) {
-		err = tooLarge.Hintf("rewind one folder at a time: aerie rewind WHEN PATH")
-	}
-	return p, fresh, err
 }
 
 // deniedError says that policy no longer lets anyone change a file.

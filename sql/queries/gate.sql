@@ -155,7 +155,7 @@ WHERE diff_bytes > 0 OR strpos(lower(concat_ws(' ', title, reason, outcome, diff
     (SELECT string_agg(s->>'body', ' ') FROM jsonb_array_elements(card->'sections') s))), lower(@words::text)) > 0;
 
 -- name: EventSubjects :many
-SELECT p.id, p.undone_by, p.retried_by, ARRAY(SELECT DISTINCT f.file FROM aerie.file_changes f WHERE f.proposal_id = p.id AND f.file <> '')::text[] AS files
+SELECT p.id, p.undone_by, p.retried_by, coalesce(p.card->'provenance', '{}')::jsonb AS provenance, ARRAY(SELECT DISTINCT f.file FROM aerie.file_changes f WHERE f.proposal_id = p.id AND f.file <> '')::text[] AS files
 FROM aerie.proposals p WHERE p.id = ANY(@ids::bigint[]);
 
 -- name: FilesOnRecord :many
@@ -324,3 +324,8 @@ WHERE p.decided_at = @at AND p.state = 'rejected' AND e.seq < @seq AND e.type = 
 
 -- name: Pending :many
 SELECT * FROM aerie.proposals WHERE state = 'pending' ORDER BY id;
+
+-- name: FirstOfConversation :one
+-- The first proposal that was applied of those that one conversation made, or else its first of all.
+SELECT p.id FROM aerie.proposals p WHERE (p.card->'provenance'->>'conversation')::bigint = @conversation::bigint
+ORDER BY p.state <> 'applied', p.decided_at, p.id LIMIT 1;

@@ -14,7 +14,7 @@ import (
 
 // All returns the checks. roots and environ say where each agent is.
 func All(roots func() []config.Root, environ []string) []gate.Check {
-	each := func(check func(context.Context, *known.Agent, known.Place, change.Subject) change.Report) gate.Check {
+	each := func(check agentCheck) gate.Check {
 		return func(ctx context.Context, s change.Subject) (all change.Report) {
 			for _, agent := range known.Agents {
 				place, _ := agent.Find(roots(), environ)
@@ -24,5 +24,15 @@ func All(roots func() []config.Root, environ []string) []gate.Check {
 			return all
 		}
 	}
-	return []gate.Check{each(length), each(loading), each(safeguards), paragraph}
+	return []gate.Check{each(length), each(imports), each(onWhole(loading)), each(onWhole(safeguards)), paragraph}
+}
+
+// agentCheck says what a change means to one agent.
+type agentCheck func(context.Context, *known.Agent, known.Place, change.Subject) change.Report
+
+// onWhole has a check see an agent's settings with their includes filled in.
+func onWhole(check agentCheck) agentCheck {
+	return func(ctx context.Context, agent *known.Agent, place known.Place, s change.Subject) change.Report {
+		return check(ctx, agent, place, asSettings(agent, place, s))
+	}
 }

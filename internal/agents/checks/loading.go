@@ -61,6 +61,9 @@ func Dropped(ctx context.Context, agent *known.Agent, home known.Place) (found [
 			if err != nil { // What is missing or is no text has nothing to drop.
 				continue
 			}
+			if agent.Whole != nil && filepath.Base(file) == agent.Link.Settings {
+				content, _ = agent.Whole(home, known.OnDisk)
+			}
 			drops := loader.Drops(ctx, change.Path{Name: file, File: file}, content)
 			for _, drop := range drops[:min(len(drops), mostDrops)] {
 				level := map[bool]doctor.Level{true: doctor.Note, false: doctor.Fault}[drop.Level == change.LevelNote]

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"aerie/internal/agents/reach"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/gate"
@@ -40,7 +41,7 @@ func (c *Scan) Add(ctx context.Context, home homedir.Home, settings *config.Sett
 	if err != nil {
 		return change.Errorf(change.ErrNotFound, "%s cannot be checked: %v", written, err).Hintf("name a file or a folder that exists")
 	}
-	rules := gate.SettingsFrom(home, settings).Policy
+	rules := reach.Extend(home, settings, os.Environ()).Policy
 	all := slices.Concat(gate.Standing, All(func() []config.Root { return settings.Roots }, os.Environ()))
 	return filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch named := path == top; {

@@ -69,8 +69,10 @@ func (c Connection) server() server { return server{c.Program, c.args("mcp", "--
 
 func (c Connection) hookWords() []string { return c.args(c.Program, "hook", "--agent", c.Agent.Name) }
 
-// Matcher is the regular expression for the names of the agent's tools that the hook judges.
-func Matcher(a *known.Agent) string { return strings.Join(slices.Sorted(maps.Keys(a.Tools)), "|") }
+// Matcher is the regular expression for the names of the agent's tools that the hook judges, or whose sources it notes.
+func Matcher(a *known.Agent) string {
+	return strings.ReplaceAll(strings.Join(append(slices.Sorted(maps.Keys(a.Tools)), a.ReadsOutside...), "|"), "*", ".*")
+}
 
 // editServer keeps what the owner has added to the entry, such as env.
 func (c Connection) editServer(d *layout.Document) error {

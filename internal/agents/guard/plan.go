@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"aerie/internal/agents/known"
+	"aerie/internal/agents/reach"
 	"aerie/internal/change"
-	"aerie/internal/gate"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/fspath"
@@ -59,7 +59,7 @@ type Plan struct {
 
 // NewPlan says what a sandbox protects under the settings.
 func NewPlan(home homedir.Home, settings *config.Settings, environ []string) Plan {
-	rules := gate.SettingsFrom(home, settings).Policy
+	rules := reach.Extend(home, settings, environ).Policy
 	p := Plan{
 		Policy: rules, Home: string(home), Sockets: postgres.SocketPrefix(home.Path("postgres")),
 		Protect: slices.Clone(settings.Guard.Protect), Hide: slices.Concat(settings.Guard.Hide, rules.Own), Allow: settings.Guard.Allow,

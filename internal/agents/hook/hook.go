@@ -54,6 +54,8 @@ type Hook struct {
 	// Waiting asks for the skills that a conversation has proposed, and Done says that its turn has ended.
 	Waiting func(context.Context, intercept.Conversation) (intercept.Waiting, error)
 	Done    func(context.Context, intercept.Conversation) (struct{}, error)
+	// Reads says what a conversation is about to read from outside.
+	Reads func(context.Context, intercept.Conversation) (struct{}, error)
 }
 
 // Answer is what the hook says to a call.
@@ -118,7 +120,22 @@ func (h Hook) say(reason string) Answer {
 func ask[Reply any](ctx context.Context, h Hook, call known.Call, request func(context.Context, intercept.Conversation) (Reply, error)) (Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, newsPatience)
 	defer cancel()
-	return request(ctx, intercept.Conversation{Agent: h.Agent.Name, Session: call.Session})
+	return request(ctx, h.conversation(call))
+}
+
+func (h Hook) conversation(call known.Call) intercept.Conversation {
+	scheduled := h.Agent.Schedule != nil && h.Agent.Schedule.InRun(call)
+	return intercept.Conversation{Agent: h.Agent.Name, Session: call.Session, Instance: call.Instance, Scheduled: scheduled}
+}
+
+// noteSources tells the service what a call reads from outside, if anything. The call goes on whatever comes of that.
+func (h Hook) noteSources(ctx context.Context, call known.Call) {
+	c := h.conversation(call)
+	if c.Reads, c.CallsAerie = h.Agent.Sources(call); call.Session != "" && (len(c.Reads) > 0 || c.CallsAerie) {
+		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		_, _ = h.Reads(ctx, c)
+	}
 }
 
 // news never fails, since the turn must go on while Aerie is down.

@@ -36,6 +36,7 @@ func hookFor(w *apptest.World, agent *known.Agent) hook.Hook {
 	return hook.Hook{
 		Home: w.Home, Agent: agent, Environ: []string{"HERMES_HOME=" + w.Path("hermes"), "DESK=" + w.Path("os")},
 		DraftWords: func() string { return "aerie draft -- " },
+		Reads:      route[intercept.Conversation, struct{}](w, "/v1/hook/reads"),
 		File:       route[intercept.Write, intercept.Intercepted](w, "/v1/hook"), News: route[intercept.Conversation, intercept.News](w, "/v1/hook/news"),
 		Waiting: route[intercept.Conversation, intercept.Waiting](w, "/v1/hook/waiting"), Done: route[intercept.Conversation, struct{}](w, "/v1/hook/done"),
 	}

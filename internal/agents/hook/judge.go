@@ -33,6 +33,7 @@ func (h Hook) judge(ctx context.Context, call known.Call) (_ Answer, err error) 
 	if call.Session != DoctorSession {
 		h.NoteCall()
 	}
+	h.noteSources(ctx, call)
 	tool := h.Agent.Tools[call.Tool]
 	if tool == nil {
 		return Answer{}, nil
@@ -101,7 +102,7 @@ func (h Hook) judgeAccesses(ctx context.Context, p *policy.Policy, call known.Ca
 		}
 		dir := skill.Folder(p.Roots, r.file)
 		if !joins && (dir == "" || len(proposals) == 0 || proposals[len(proposals)-1].skill != dir) {
-			write := intercept.Write{Agent: h.Agent.Name, Session: call.Session, Recorded: true, Scheduled: a.Job != nil && h.Agent.Schedule.InRun(call)}
+			write := intercept.Write{Conversation: h.conversation(call), Recorded: true}
 			proposals = append(proposals, proposal{name: filepath.Base(r.governed), skill: dir, Write: write})
 		}
 		if err := proposals[len(proposals)-1].add(a, r); err != nil && !r.recorded { // The agent's own tool says what is wrong with a note.

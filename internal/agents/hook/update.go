@@ -19,7 +19,7 @@ func (h Hook) isGuarded(p *policy.Policy) bool {
 
 // fileUpdate asks for the agent's update, and returns what the agent is told.
 func (h Hook) fileUpdate(ctx context.Context, call known.Call) string {
-	filed, err := h.File(ctx, intercept.Write{Agent: h.Agent.Name, Session: call.Session, Update: true})
+	filed, err := h.File(ctx, intercept.Write{Conversation: h.conversation(call), Update: true})
 	if err != nil || !filed.State.Open() {
 		return verdict(proposal{name: "your program"}, filed, err, false)
 	}

@@ -103,6 +103,10 @@ func started(t *testing.T) *world {
 		w.Must(err)
 		return map[change.Kind]gate.Target{change.KindJob: w.target}
 	}
+	// The length of a session's name tells these tests' conversations apart.
+	w.Provenance = func(_ context.Context, from change.Origin, _ []string) (change.Provenance, error) {
+		return change.Provenance{Conversation: int64(len(from.Session))}, nil
+	}
 	w.Start()
 	w.seen(0)
 	return w
@@ -298,4 +302,41 @@ func TestACardCountsModelRuns(t *testing.T) {
 		assert.Contains(t, counted, c.runs)
 		assert.Equal(t, strings.Contains(fmt.Sprint(p.Findings), "warning cost"), c.warns)
 	}
+}
+
+func TestARewindOfAConversationTakesBackItsJobs(t *testing.T) {
+	w := started(t)
+	applies := func(session string, req change.Request) {
+		req.Origin = change.Origin{Actor: change.NamedAgent("own"), Session: session}
+		p, _, err := w.Gate.Propose(t.Context(), req)
+		w.Must(err)
+		assert.Equal(t, w.Approve(p.ID).State, change.Applied)
+	}
+	job := func(edit change.JobEdit) change.Request {
+		edit.Agent, edit.Folder = "own", w.Path("hermes")
+		return change.Request{Kind: change.KindJob, Untitled: true, Job: &edit}
+	}
+	rewinds := func(id int64) change.Proposal {
+		p, _, err := w.Gate.RewindConversation(t.Context(), id, "", change.Origin{Actor: change.Actor{ID: "owner", Owner: true, Approver: true}})
+		w.Must(err)
+		return p
+	}
+	applies("bad", job(change.JobEdit{Job: "tea", Prompt: new("Make soup.")}))
+	applies("bad", job(change.JobEdit{Job: "tea", Remove: true}))
+	applies("bad", job(change.JobEdit{Name: new("Mine"), Prompt: new("Mine."), When: &tea.When}))
+	applies("others", job(change.JobEdit{Prompt: new("Walk."), When: &tea.When}))
+	applies("bad", change.Request{Kind: change.KindFiles, Title: "soup", Edits: []change.Edit{{Path: "os:soup.md", Content: new("Soup.\n")}}})
+	p := rewinds(1)
+	assert.Contains(t, fmt.Sprint(p.Sections), "+  Make tea.", "-  Mine.")
+	assert.Equal(t, w.prompts(), "Mine.Walk.")
+
+	t.Log("the yes holds for each job that is still as the card showed it")
+	applies("others", job(change.JobEdit{Job: "Mine", Prompt: new("Dig.")}))
+	assert.Equal(t, w.Approve(p.ID).State, change.Applied)
+	assert.Equal(t, w.prompts()+w.Read("os/soup.md"), "Walk.Dig.Make tea."+gatetest.Absent)
+	assert.Equal(t, fmt.Sprint(w.Get(1).UndoneBy, w.Get(2).UndoneBy, w.Get(9).State), "8 8pending")
+
+	t.Log("a conversation may have changed only jobs")
+	assert.Equal(t, w.Approve(rewinds(4).ID).State, change.Applied)
+	assert.Equal(t, w.prompts(), "Make tea.Mine.")
 }

@@ -26,38 +26,38 @@ const (
 	leeway = 2 * time.Minute
 )
 
-// LetsPass reports whether an edit makes, changes or cancels a reminder that needs no card, and if so expects it.
-func (t *Target) LetsPass(ctx context.Context, from change.Origin, edit change.JobEdit) (bool, error) {
+// LetsPass expects an edit that makes, changes or cancels a reminder which needs no card, and names its store. For any other edit it names none.
+func (t *Target) LetsPass(ctx context.Context, from change.Origin, edit change.JobEdit) (storeName string, _ error) {
 	s, err := t.find(edit.Agent, edit.Folder)
 	if err != nil || t.asksForReminders(s) {
-		return false, nil // Its proposal reports that.
+		return "", nil // Its proposal reports that.
 	}
 	t.passing.Lock()
 	defer t.passing.Unlock()
 	if edit.Job != "" { // The reminder may have been made a moment ago.
 		if err := t.judge(ctx, s); err != nil {
-			return false, err
+			return "", err
 		}
 	}
 	jobs, err := t.read(ctx, s)
 	if err != nil {
-		return false, err
+		return "", err
 	}
 	before, after, err := edited(s, jobs.now, edit)
 	if err != nil || !s.isAboutReminder(jobs, before, after, from.Session) {
-		return false, nil // Its proposal reports that.
+		return "", nil // Its proposal reports that.
 	}
 	if len(findings(ctx, before, after)) > 0 {
-		return false, nil
+		return "", nil
 	}
 	pass := store.PassParams{Store: s.path.Name, Job: cmp.Or(before, new(change.Job)).ID, Now: t.Now(), Since: t.Now().Add(-day)}
 	if made, err := t.store.CountPasses(ctx, pass.Since); err != nil || (after != nil && made >= mostReminders) {
-		return false, err
+		return "", err
 	}
 	if pass.Asked, err = json.Marshal(after); err != nil {
-		return false, err
+		return "", err
 	}
-	return true, t.store.Pass(ctx, pass)
+	return s.path.Name, t.store.Pass(ctx, pass)
 }
 
 // asksForReminders reports whether the owner wants a card for each. So does one who governs the agent by rules of their own.

@@ -41,7 +41,7 @@ type Agent struct {
 
 	// Presets have the rules that govern it. The first has the agent's name, and is for its own folder.
 	Presets []Preset
-	// Folders returns each further folder with files of the agent's, by the name of the preset for it.
+	// Folders returns each further folder with files of the agent's, by the name of the preset for it. A folder may be missing.
 	Folders func(Place) map[string][]string
 	// Soul, if set, returns the file with its personality.
 	Soul func(Place) string
@@ -59,6 +59,8 @@ type Agent struct {
 	RunsInDocker func(Place) bool
 	// Tools has each tool that names a file or changes the agent. The hook lets any other pass.
 	Tools map[string]Tool
+	// ReadsOutside matches the names of its tools that read the web, mail or an MCP server. A * stands for any text.
+	ReadsOutside []string
 	// SessionVariable tells a draft the conversation. Unless SetsSession says that its shell has that, the hook adds it to the line.
 	SessionVariable string
 	SetsSession     bool
@@ -67,6 +69,12 @@ type Agent struct {
 	CwdUnreliable bool
 	// Budgets says how much of its files it reads. It is nil for an agent that reads them whole.
 	Budgets func(Place) []Budget
+	// Imports, if set, returns the files that it loads because its instructions or settings name them.
+	Imports func(Place, Reader) []Import
+	// Whole, if set, returns the text of its settings with such files filled in, and those files.
+	Whole func(Place, Reader) (string, []Import)
+	// Loaders says what it would drop of one home's files.
+	Loaders func(Place) []Loader
 	// Inherits, if set, returns the keys of its settings whose value holds where a key is missing, the nearest first.
 	Inherits func(key string) []string
 	// ModelKeys are the keys of its settings that may name its model, and ProviderKeys those that say who serves that.
@@ -172,6 +180,9 @@ func IsWorkingData(pattern string) bool {
 
 // skillLitter is all that is no part of a skill, for a rule that covers skills among other things.
 var skillLitter = slices.Concat(litter, workingData("**/*skills/"))
+
+// NoPartOfASkill matches that in a folder which holds only skills.
+var NoPartOfASkill = slices.Concat(litter[:1], workingData(""))
 
 // DataFolder is where a skill can keep what it cannot write beside its own files.
 const DataFolder = "~/.local/share/skill-data"

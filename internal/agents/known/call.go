@@ -31,6 +31,8 @@ type Call struct {
 	// Profile says which of the agent's homes or personas made the call, where it has several.
 	Profile string `json:"profile,omitempty"`
 
+	// Instance tells apart the conversations of an agent that uses one Session for many.
+	Instance string `json:"instance_id,omitempty"`
 	// Trigger says what started the turn, for an agent that tells.
 	Trigger string `json:"trigger,omitempty"`
 	// Place is filled in by the hook, from the agent's environment.
@@ -239,7 +241,11 @@ func ReadSettings(format layout.Format, path string) (*layout.Document, error) {
 
 // settingsOf returns a file of settings, which is empty if it cannot be read. The doctor reports that by itself.
 func settingsOf(format layout.Format, path ...string) *layout.Document {
-	d, err := ReadSettings(format, filepath.Join(path...))
+	return parsedOrEmpty(format, OnDisk(filepath.Join(path...)))
+}
+
+func parsedOrEmpty(format layout.Format, source string) *layout.Document {
+	d, err := layout.Parse(format, source)
 	if err != nil {
 		d, _ = layout.Parse(format, "")
 	}

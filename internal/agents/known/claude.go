@@ -18,7 +18,7 @@ import (
 var ClaudeCode = &Agent{
 	Name: "claude-code", Title: "Claude Code", Program: "claude", Root: "claude", UsualFolder: "~/.claude", FolderVariable: "CLAUDE_CONFIG_DIR",
 	Installed: claudeRelease,
-	Newest:    "2.1",
+	Newest:    claudeNewest,
 	Update:    []string{"update"},
 	Presets:   []Preset{{Name: "claude-code", Root: "claude", Rules: claudeRules}, {Name: "claude-code-project", Root: ProjectRoot, Rules: claudeProjectRules}},
 	Folders:   claudeFolders,
@@ -32,6 +32,7 @@ var ClaudeCode = &Agent{
 			Command{"claude", "", "/config", "settings.json"}, Command{"claude", "", "update upgrade", ownProgram},
 		),
 	},
+	Loaders: claudeLoaders, Imports: claudeImports, ReadsOutside: []string{"WebFetch", "WebSearch", "mcp__*"},
 	SessionVariable: "DRAFT_CLAUDE_SESSION",
 	Link: Link{
 		Settings: "settings.json", Format: layout.JSON, Servers: layout.Path{"mcpServers"}, ProjectServers: ".mcp.json",
@@ -46,7 +47,10 @@ var ClaudeCode = &Agent{
 	FrontMatter:  []check.FrontMatterFolder{{Under: ".claude", Name: "agents", Needs: []string{"name", "description"}}, {Under: ".claude", Name: "commands"}},
 }
 
-const claudePackage = "@anthropic-ai/claude-code"
+const (
+	claudePackage = "@anthropic-ai/claude-code"
+	claudeNewest  = "2.1"
+)
 
 // claudeRelease also knows its own installer and Homebrew, which put the version in the program's path.
 func claudeRelease(p Place) Release {

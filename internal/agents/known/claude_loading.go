@@ -18,7 +18,7 @@ func claudeLoaders(p Place) []Loader {
 	}
 	judge := func(m check.Mismatch) (change.Level, string) {
 		level, then := change.LevelError, "Claude Code ignores the whole file, with Aerie's hook and every permission in it"
-		if m.Unlisted || claudeRelease(p).After(ClaudeCode.Newest) {
+		if m.Unlisted || claudeRelease(p).After(claudeNewest) {
 			level = change.LevelWarning
 		}
 		if strings.HasPrefix(m.Key, "hooks.") && !strings.HasPrefix(m.Key, "hooks.PreToolUse") {

@@ -46,6 +46,7 @@ var Hermes = &Agent{
 			Command{"hermes", "", "update", ownProgram},
 		),
 	},
+	Loaders: hermesLoaders, ReadsOutside: []string{"web_search", "web_extract", "x_search", "browser_navigate", "mcp_*"},
 	SessionVariable: "HERMES_SESSION_ID", SetsSession: true,
 	CwdUnreliable: true,
 	Link: Link{

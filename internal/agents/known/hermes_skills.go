@@ -37,7 +37,7 @@ type skillCall struct {
 func hermesSkillFolders(home Place) []string {
 	folders, settings, path := []string{filepath.Join(home.Dir, "skills")}, hermesSettings(home.Dir), layout.Path{"skills", "external_dirs"}
 	for _, written := range append(settings.Texts(path), settings.Text(path), settings.Text(createDir)) {
-		if dir := hermesFolder(home, written); fspath.IsFolder(dir) && !slices.Contains(folders, dir) {
+		if dir := hermesFolder(home, written); dir != "" && !slices.Contains(folders, dir) {
 			folders = append(folders, dir)
 		}
 	}

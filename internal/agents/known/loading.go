@@ -24,11 +24,6 @@ type Drop struct {
 	Says string
 }
 
-// Loaders returns how the agent loads the files of one home.
-func (a *Agent) Loaders(p Place) []Loader {
-	return map[*Agent]func(Place) []Loader{Hermes: hermesLoaders, OpenClaw: openclawLoaders, ClaudeCode: claudeLoaders}[a](p)
-}
-
 // misfits returns the keys of a file of settings that do not fit a schema, each with what the agent then does.
 func misfits(ctx context.Context, file change.Path, source string, schema *check.Schema, judge func(check.Mismatch) (change.Level, string)) (drops []Drop) {
 	for _, m := range check.Mismatches(ctx, file, source, schema) {

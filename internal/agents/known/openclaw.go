@@ -26,7 +26,7 @@ var OpenClaw = &Agent{
 	Update:  []string{"update"},
 	Budgets: openclawBudgets, Inherits: openclawInherits,
 	ModelKeys: []string{"agents.defaults.model.primary", "agents.defaults.model"},
-	Installed: func(p Place) Release { return npmRelease(programPaths(p, "openclaw"), "openclaw") },
+	Installed: openclawRelease,
 	Newest:    "2026.9",
 	Presets: []Preset{
 		{Name: "openclaw", Root: "openclaw", Rules: openclawRules, Asked: config.Asks{Memory: config.Ask, Reminders: config.Ask}},
@@ -51,6 +51,7 @@ var OpenClaw = &Agent{
 			Command{"openclaw", "update", "status repair cleanup", nothingGoverned}, Command{"openclaw", "", "update --update", ownProgram},
 		),
 	},
+	Loaders: openclawLoaders, Imports: openclawImports, Whole: openclawWhole, ReadsOutside: []string{"web_fetch", "web_search", "x_search", "browser", "*__*"},
 	SessionVariable: "DRAFT_OPENCLAW_SESSION",
 	CwdUnreliable:   true,
 	Link: Link{
@@ -80,7 +81,13 @@ var (
 	allowedPlugins = layout.Path{"plugins", "allow"}
 )
 
-func openclawSettings(p Place) *layout.Document { return settingsOf(layout.JSON5, p.Dir, openclawFile) }
+func openclawRelease(p Place) Release { return npmRelease(programPaths(p, "openclaw"), "openclaw") }
+
+// openclawSettings has its includes filled in. It is empty if it cannot be read, which the doctor reports by itself.
+func openclawSettings(p Place) *layout.Document {
+	whole, _ := openclawWhole(p, OnDisk)
+	return parsedOrEmpty(layout.JSON5, whole)
+}
 
 var openclawAgentKey = text.LazyRegexp(`^agents\.(?:entries\.)?[^.]+\.(.+)$`)
 
@@ -161,7 +168,7 @@ func openclawWorkspaceRules() []Rule {
 func openclawFolders(p Place) map[string][]string {
 	var shared []string
 	for _, written := range append([]string{"~/.agents/skills"}, openclawSettings(p).Texts(layout.Path{"skills", "load", "extraDirs"})...) {
-		if dir, err := fspath.Expand(written, p.Dir); err == nil && fspath.IsFolder(dir) {
+		if dir, err := fspath.Expand(written, p.Dir); err == nil {
 			shared = append(shared, dir)
 		}
 	}

@@ -35,7 +35,7 @@ var openclawSchemas installedSchema
 func (s *installedSchema) of(ctx context.Context, p Place) *check.Schema {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	version := OpenClaw.Installed(p).Number
+	version := openclawRelease(p).Number
 	if version == s.version {
 		return s.schema
 	}

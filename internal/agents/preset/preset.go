@@ -141,7 +141,9 @@ func Missing(a *known.Agent, place known.Place, settings *config.Settings) (miss
 	cover(a.Presets[0], written)
 	for _, p := range a.Presets[1:] {
 		for _, dir := range folders[p.Name] {
-			cover(p, dir)
+			if fspath.IsFolder(dir) || !strings.HasSuffix(p.Name, "-skills") { // An agent makes a workspace by itself.
+				cover(p, dir)
+			}
 		}
 	}
 	owners := settings.AllRules()

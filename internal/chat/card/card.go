@@ -41,6 +41,9 @@ func Summary(p change.Proposal) message.Message {
 	} else {
 		m.Line("From %s: %s", message.Inline(p.Proposer, 100), message.Inline(p.Reason, change.MaxReason))
 	}
+	if p.Provenance.Conversation != 0 {
+		m.Line("%s", message.Inline(p.Provenance.String(), change.MaxReason))
+	}
 	if p.Summary != "" {
 		m.Line("%s", message.Inline(p.Summary, change.MaxReason))
 	}

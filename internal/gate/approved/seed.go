@@ -83,7 +83,7 @@ func (f Files) Seed(ctx context.Context, p *policy.Policy, files []Named, at pla
 		if known || !p.Judge(file.path, file.file).Tracked() {
 			continue
 		}
-		if err := f.seedNamed(ctx, file, earlier.Judge(file.path, file.file).Watched(), seen.AllKinds); err != nil {
+		if err := f.seedNamed(ctx, file, earlier.Judge(file.path, file.file).Watched() || p.IsNewSince(&earlier, file.file), seen.AllKinds); err != nil {
 			return fmt.Errorf("keep the approved %s: %w", file.path, err)
 		}
 	}

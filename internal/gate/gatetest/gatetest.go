@@ -44,6 +44,8 @@ type World struct {
 	Guarded bool
 	// MoreTargets, if set, is called at each start, for the targets of a test's own.
 	MoreTargets func() map[change.Kind]gate.Target
+	// Provenance, if set, is the part of that name.
+	Provenance func(context.Context, change.Origin, []string) (change.Provenance, error)
 }
 
 // New returns a world whose gate is not started yet.
@@ -90,7 +92,7 @@ func (w *World) Start() {
 	if w.Files = disk; w.MoreTargets != nil {
 		maps.Copy(targets, w.MoreTargets())
 	}
-	w.Must(w.Gate.Open(ctx, w.settings(), gate.Parts{Targets: targets, Checks: []gate.Check{command.CheckPlist, check.Validate(w.Runner)}}))
+	w.Must(w.Gate.Open(ctx, w.settings(), gate.Parts{Provenance: w.Provenance, Targets: targets, Checks: []gate.Check{command.CheckPlist, check.Validate(w.Runner)}}))
 }
 
 func (w *World) settings() gate.Settings {

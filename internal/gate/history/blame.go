@@ -34,6 +34,7 @@ type Author struct {
 	AskedBy    string    `json:"asked_by,omitempty" doc:"The approver who asked Eagle for it"`
 	ApprovedBy string    `json:"approved_by,omitempty"`
 	At         time.Time `json:"at,omitzero"`
+	Provenance string    `json:"provenance,omitempty" doc:"What the agent's conversation had read, and who began it"`
 }
 
 // Source is how a line came to be.
@@ -107,7 +108,7 @@ func Blame(path change.Path, names []string, changes Changes, now change.Version
 		if err != nil {
 			return Blamed{}, err
 		}
-		by := &Author{Source: ByProposal, Proposal: c.ID, Title: c.Title, Reason: c.Reason, Proposer: c.Proposer, AskedBy: c.Origin.For, ApprovedBy: c.DecidedBy, At: c.DecidedAt}
+		by := &Author{Source: ByProposal, Proposal: c.ID, Title: c.Title, Reason: c.Reason, Proposer: c.Proposer, AskedBy: c.Origin.For, ApprovedBy: c.DecidedBy, At: c.DecidedAt, Provenance: c.Provenance.String()}
 		if c.Outside {
 			by = &Author{Source: Outside, Proposal: c.ID, ApprovedBy: c.DecidedBy, At: c.DecidedAt}
 		}
@@ -166,5 +167,5 @@ func (a Author) heading(zone *time.Location) string {
 	if a.Reason != "" {
 		words += ": " + a.Reason
 	}
-	return text.Line(words, 600)
+	return strings.TrimSpace(text.Line(words, 600) + " " + a.Provenance)
 }

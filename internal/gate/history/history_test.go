@@ -77,7 +77,7 @@ func (p *past) undoFirst() (string, bool) {
 }
 
 func (p *past) rewind(id int, files ...string) (change.Request, error) {
-	return history.Rewind(p.from(id), history.Scope{Files: files, TryScript: func(change.Request) (string, error) { return "", nil }}, p.read)
+	return history.Rewind(p.from(id), history.Scope{Files: files, Plan: func(change.Request) (string, string, error) { return "", "", nil }}, p.read)
 }
 
 func TestUndo(t *testing.T) {

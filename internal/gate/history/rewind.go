@@ -13,8 +13,10 @@ import (
 type Scope struct {
 	// Files are the absolute paths of the only files to rewind. With none, it rewinds all, and scripts too.
 	Files []string
-	// TryScript returns why the down scripts cannot be run, or "".
-	TryScript func(change.Request) (string, error)
+	// Conversation, if set, is the only one whose changes are taken back. Those to jobs are then among them.
+	Conversation int64
+	// Plan tries the down scripts, or the undo of a job, and returns its diff and why it would be refused, if it would.
+	Plan func(change.Request) (diff, refusal string, _ error)
 }
 
 func (s Scope) lacks(f change.FileChange) bool {
@@ -36,6 +38,7 @@ func Rewind(changes Changes, scope Scope, read Reader) (change.Request, error) {
 	var all []taken
 	var stays []string
 	var undone []int64
+	var jobs []change.Request
 	for c, err := range changes {
 		if err != nil {
 			return change.Request{}, err
@@ -46,6 +49,10 @@ func Rewind(changes Changes, scope Scope, read Reader) (change.Request, error) {
 			t.words += ", in part"
 		}
 		switch r.reach(c); {
+		case scope.Conversation != 0 && (c.Provenance.Conversation != scope.Conversation || c.Outside || c.UndoneBy != 0):
+			r.keep(c)
+		case scope.Conversation != 0 && c.Undo != nil && c.Undo.Job != nil:
+			jobs = withJobUndo(jobs, c)
 		case c.isRecord():
 			for _, f := range c.Files {
 				delete(r.tracks, f.Path.File)
@@ -92,10 +99,17 @@ func Rewind(changes Changes, scope Scope, read Reader) (change.Request, error) {
 			lines = append(lines, t.words)
 		}
 	}
+	jobs, unplanned := scope.planned(jobs)
+	stays = append(stays, unplanned...)
 	if len(req.Changes) == 0 && req.SQL == "" {
-		return req, r.nothingToRewind(len(lines), stays)
+		if len(jobs) == 0 {
+			return req, r.nothingToRewind(len(lines), stays)
+		}
+		reversal := req.Reversal
+		reversal.Of, req, jobs = append(reversal.Of, jobs[0].Reversal.Of...), jobs[0], jobs[1:]
+		req.Reversal = reversal
 	}
-	req.Reversal.Sections = slices.Concat(listed("What it takes back", lines), listed(staysTitle, stays))
+	req.Reversal.Then, req.Reversal.Sections = jobs, slices.Concat(listed("What it takes back", lines), listed(staysTitle, stays), jobSections(jobs))
 	return req, nil
 }
 
@@ -106,7 +120,8 @@ func (s Scope) whyNoScripts(req change.Request) (string, error) {
 	case len(s.Files) > 0:
 		return "only the named files are rewound", nil
 	}
-	return s.TryScript(change.Request{Kind: change.KindSQL, SQL: req.SQL, Down: req.Down})
+	_, refusal, err := s.Plan(change.Request{Kind: change.KindSQL, SQL: req.SQL, Down: req.Down})
+	return refusal, err
 }
 
 func (r *replay) nothingToRewind(changes int, stays []string) error {

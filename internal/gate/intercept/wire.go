@@ -1,22 +1,32 @@
 package intercept
 
-import "aerie/internal/change"
+import (
+	"aerie/internal/change"
+	"aerie/internal/change/text"
+)
 
 // Write is the body of POST /v1/hook: what an agent tried to do to a file, to files that change together, to a job, or to its own program.
 type Write struct {
-	Agent     string          `json:"agent"`
-	Session   string          `json:"session,omitempty" maxLength:"200"`
-	Edits     []LooseEdit     `json:"edits,omitempty"`
-	Job       *change.JobEdit `json:"job,omitempty"`
-	Update    bool            `json:"update,omitempty" doc:"The agent tried to run its own update command"`
-	Recorded  bool            `json:"recorded,omitempty" doc:"Its files are under watch: record, so it is filed only if a check warns of it"`
-	Scheduled bool            `json:"scheduled,omitempty" doc:"A scheduled run made the call, and nobody asked for it in a chat"`
+	Conversation
+	Edits    []LooseEdit     `json:"edits,omitempty"`
+	Job      *change.JobEdit `json:"job,omitempty"`
+	Update   bool            `json:"update,omitempty" doc:"The agent tried to run its own update command"`
+	Recorded bool            `json:"recorded,omitempty" doc:"Its files are under watch: record, so it is filed only if a check warns of it"`
 }
 
-// Conversation is the body of POST /v1/hook/news, which begins its turn, and of /v1/hook/done and /v1/hook/waiting.
+// Conversation is the body of POST /v1/hook/news, which begins its turn, and of /v1/hook/reads, /v1/hook/done and /v1/hook/waiting.
 type Conversation struct {
-	Agent   string `json:"agent"`
-	Session string `json:"session,omitempty" maxLength:"200"`
+	Agent      string   `json:"agent"`
+	Session    string   `json:"session,omitempty" maxLength:"200"`
+	Instance   string   `json:"instance,omitempty" maxLength:"200" doc:"It tells apart the conversations that follow each other under one session"`
+	Scheduled  bool     `json:"scheduled,omitempty" doc:"A scheduled run made the call, and nobody asked for it in a chat"`
+	Reads      []string `json:"reads,omitempty" doc:"The hosts or the tool that the call reads from"`
+	CallsAerie bool     `json:"calls_aerie,omitempty" doc:"The call is of one of Aerie's own tools"`
+}
+
+// Origin is that of the conversation's proposals.
+func (c Conversation) Origin() change.Origin {
+	return change.Origin{Actor: change.NamedAgent(c.Agent), Session: text.Line(c.Session, 200)}
 }
 
 // News is what it has yet to be told of its proposals. Text is empty if there is nothing.

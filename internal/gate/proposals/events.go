@@ -3,6 +3,8 @@ package proposals
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -110,6 +112,7 @@ func (r *Reader) withSubjects(ctx context.Context, rows []store.AerieEvent) ([]c
 		for i := range events {
 			if e := &events[i]; e.Proposal == subject.ID {
 				e.Files, e.UndoneBy, e.RetriedBy = subject.Files, subject.UndoneBy, subject.RetriedBy
+				err = errors.Join(err, json.Unmarshal(subject.Provenance, &e.Provenance))
 			}
 		}
 	}

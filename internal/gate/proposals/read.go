@@ -60,7 +60,8 @@ type card struct {
 	Observed bool             `json:"observed,omitempty"`
 	Quiet    bool             `json:"quiet,omitempty"`
 	// Secrets are to be masked whenever it is shown, though its files may hold others by then.
-	Secrets []string `json:"secrets,omitempty"`
+	Secrets    []string          `json:"secrets,omitempty"`
+	Provenance change.Provenance `json:"provenance,omitzero"`
 }
 
 // decode lacks a diff that is long.
@@ -83,7 +84,7 @@ func (r *Reader) decode(row store.AerieProposal) (change.Proposal, error) {
 	err := json.Unmarshal(row.Card, &c)
 	text.Remember(c.Secrets...)
 	p.Rule, p.Sections, p.Observed, p.Quiet, p.Proposer = c.Rule, c.Sections, c.Observed, c.Quiet, p.Origin.Actor.String()
-	p.Summary, p.YesFrom = c.Summary, c.YesFrom
+	p.Summary, p.YesFrom, p.Provenance = c.Summary, c.YesFrom, c.Provenance
 	p.Findings = append([]change.Finding{}, c.Findings...)
 	for _, path := range c.Paths {
 		p.Paths = append(p.Paths, path.Translated(at.Path))

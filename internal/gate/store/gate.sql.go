@@ -410,15 +410,16 @@ func (q *Queries) DueFollowUps(ctx context.Context, arg DueFollowUpsParams) ([]A
 }
 
 const eventSubjects = `-- name: EventSubjects :many
-SELECT p.id, p.undone_by, p.retried_by, ARRAY(SELECT DISTINCT f.file FROM aerie.file_changes f WHERE f.proposal_id = p.id AND f.file <> '')::text[] AS files
+SELECT p.id, p.undone_by, p.retried_by, coalesce(p.card->'provenance', '{}')::jsonb AS provenance, ARRAY(SELECT DISTINCT f.file FROM aerie.file_changes f WHERE f.proposal_id = p.id AND f.file <> '')::text[] AS files
 FROM aerie.proposals p WHERE p.id = ANY($1::bigint[])
 `
 
 type EventSubjectsRow struct {
-	ID        int64
-	UndoneBy  int64
-	RetriedBy int64
-	Files     []string
+	ID         int64
+	UndoneBy   int64
+	RetriedBy  int64
+	Provenance []byte
+	Files      []string
 }
 
 func (q *Queries) EventSubjects(ctx context.Context, ids []int64) ([]EventSubjectsRow, error) {
@@ -434,6 +435,7 @@ func (q *Queries) EventSubjects(ctx context.Context, ids []int64) ([]EventSubjec
 			&i.ID,
 			&i.UndoneBy,
 			&i.RetriedBy,
+			&i.Provenance,
 			&i.Files,
 		); err != nil {
 			return nil, err
@@ -635,6 +637,19 @@ func (q *Queries) FinishApply(ctx context.Context, arg FinishApplyParams) (int64
 		arg.Outcome,
 		arg.ID,
 	)
+	var id int64
+	err := row.Scan(&id)
+	return id, err
+}
+
+const firstOfConversation = `-- name: FirstOfConversation :one
+SELECT p.id FROM aerie.proposals p WHERE (p.card->'provenance'->>'conversation')::bigint = $1::bigint
+ORDER BY p.state <> 'applied', p.decided_at, p.id LIMIT 1
+`
+
+// The first proposal that was applied of those that one conversation made, or else its first of all.
+func (q *Queries) FirstOfConversation(ctx context.Context, conversation int64) (int64, error) {
+	row := q.db.QueryRow(ctx, firstOfConversation, conversation)
 	var id int64
 	err := row.Scan(&id)
 	return id, err

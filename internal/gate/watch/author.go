@@ -40,3 +40,10 @@ func leftUnapproved(p change.Proposal) bool {
 	gone := p.State == change.Rejected || (p.State == change.Withdrawn && p.DecidedVia == change.ViaAerie)
 	return p.Observed && p.State != change.Applied && !gone
 }
+
+func (w *Watcher) writer(file string) int64 {
+	if w.Writer == nil {
+		return 0
+	}
+	return w.Writer(file)
+}

@@ -46,6 +46,9 @@ func (w *Watcher) Digest(ctx context.Context) error {
 			}) {
 				items[len(items)-1].remark = " (it says again what was there already)"
 			}
+			if from := p.Provenance; len(from.Read) > 0 || from.Scheduled {
+				items[len(items)-1].remark += " · " + strings.TrimSuffix(from.String(), ".")
+			}
 			files[f.Path.Name] = append(files[f.Path.Name], items...)
 		}
 	}

@@ -98,6 +98,9 @@ func (w *Watcher) compare(ctx context.Context, s *sighting, readable bool) error
 		s.Unfit = "it is a symlink to a file that Aerie may not read"
 		return nil
 	}
+	if w.Gate.Policy().Links[s.Path.File] == s.name { // The skill behind it gets the card.
+		return nil
+	}
 	now, _, unreadable := w.Gate.Disk.Read(s.Path.File)
 	switch {
 	case stood.LinkText != "" && found.LinkText == "" && !now.Exists && fspath.IsFolder(stood.LeadsTo):

@@ -36,6 +36,8 @@ type batchKey struct {
 	// byGit says that git wrote its files, so that they stay as they are and share a card.
 	byGit  bool
 	author Author
+	// conversation keeps apart what two conversations have written, so that each can be taken back.
+	conversation int64
 	// lostLink is the symlink that stood above its files. They share a card, since one no brings them all back.
 	lostLink string
 	card     int64
@@ -68,13 +70,13 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 			}
 			if s.Last.Observed && (waiting || s.Last.State == change.Stale) { // its card can no longer be answered
 				s.Watch = change.WatchNotify
-				batches = f.join(batches, s, true, false, Unknown)
+				batches = f.join(batches, s, true, false, Unknown, 0)
 				continue
 			}
 		case (s.Differs || waiting) && w.hasWatchedLink(ctx, name):
 		case s.Offered, s.Shown && (waiting || (f.preexisting && leftInPlace(s.Last))):
 		case waiting:
-			batches = f.join(batches, s, true, false, Unknown)
+			batches = f.join(batches, s, true, false, Unknown, 0)
 			continue
 		case s.Differs:
 			fresh = append(fresh, s)
@@ -93,7 +95,7 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 		if joins {
 			s.Last = card
 		}
-		batches = w.files[s.name].join(batches, s, joins, byGit[s.Path.File], authors[s.Path.File])
+		batches = w.files[s.name].join(batches, s, joins, byGit[s.Path.File], authors[s.Path.File], w.writer(s.Path.File))
 	}
 	for _, b := range batches {
 		failures = errors.Join(failures, w.ask(ctx, b))
@@ -215,13 +217,13 @@ func (w *Watcher) judged(name string, err error) error {
 }
 
 // join adds the file to a batch of its kind that has room, or to a new one.
-func (f *file) join(batches []*batch, s sighting, waiting, byGit bool, author Author) []*batch {
+func (f *file) join(batches []*batch, s sighting, waiting, byGit bool, author Author, conversation int64) []*batch {
 	root, _, _ := strings.Cut(s.Path.Name, ":")
 	key := batchKey{lock: s.Lock, root: root, how: s.Watch}
 	if waiting {
 		key.card = s.Last.ID
 	} else {
-		key.lostLink, key.author = s.LostLink, author
+		key.lostLink, key.author, key.conversation = s.LostLink, author, conversation
 	}
 	switch {
 	case key.author == Owner:

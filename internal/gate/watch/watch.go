@@ -36,13 +36,17 @@ const (
 	maxBackoff   = time.Hour
 )
 
-// Config is what a Watcher needs. Every field but Authors is required.
+// Config is what a Watcher needs. Every field but Authors, Writer and Prepare is required.
 type Config struct {
 	Gate *gate.Gate
 	// Notify tells the owner of a change that no card can show.
 	Notify func(context.Context, change.Notice) error
 	// Authors, if set, says what is known of who made each of some edits, by its file.
 	Authors func([]Edit) map[string]Author
+	// Writer, if set, returns the agent's conversation that has just written a file, or 0.
+	Writer func(file string) int64
+	// Prepare, if set, is called before each look, and may put another policy in force.
+	Prepare func(context.Context) error
 	// Runner runs git.
 	Runner *process.Runner
 	Now    func() time.Time
@@ -124,6 +128,11 @@ func (f *file) update(name string, now time.Time) {
 func (w *Watcher) Look(ctx context.Context) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.Prepare != nil {
+		if err := w.Prepare(ctx); err != nil {
+			return err
+		}
+	}
 	if err := w.find(ctx); err != nil {
 		return err
 	}

@@ -89,6 +89,9 @@ func Parse(format Format, file string) (*Document, error) {
 // String returns the file.
 func (d *Document) String() string { return d.bom + strings.TrimSuffix(d.source, d.lent) }
 
+// Values returns the document as plain maps, lists and scalars. They are its own, so it must not be used after they are changed.
+func (d *Document) Values() any { return d.values }
+
 // Has reports whether there is a value at path, other than null.
 func (d *Document) Has(path Path) bool { return at(d.values, path) != nil }
 

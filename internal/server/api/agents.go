@@ -44,6 +44,9 @@ func (s *Server) agentRoutes() {
 		files, err := s.Agents.Waiting(ctx, in.Body)
 		return replyWith(intercept.Waiting{Files: files}, err)
 	})
+	route(s, http.MethodPost, "/v1/hook/reads", "Say what an agent's conversation reads from outside", func(ctx context.Context, in *struct{ Body intercept.Conversation }) (*reply[struct{}], error) {
+		return replyWith(struct{}{}, s.Agents.Provenance.Note(ctx, in.Body))
+	})
 	route(s, http.MethodPost, "/v1/hook/done", "Say that an agent's turn has ended", func(_ context.Context, in *struct{ Body intercept.Conversation }) (*reply[struct{}], error) {
 		s.Agents.Done(in.Body)
 		return replyWith(struct{}{}, nil)

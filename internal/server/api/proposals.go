@@ -29,9 +29,10 @@ type NewProposal struct {
 
 // Rewind is the body of POST /v1/rewind.
 type Rewind struct {
-	When   string   `json:"when" doc:"A proposal's number, today, yesterday, a span such as 3h, a date or a time, in the owner's zone"`
-	Paths  []string `json:"paths,omitempty" maxItems:"200" doc:"The only files or folders to rewind"`
-	Reason string   `json:"reason,omitempty"`
+	When         string   `json:"when,omitempty" doc:"A proposal's number, today, yesterday, a span such as 3h, a date or a time, in the owner's zone"`
+	Paths        []string `json:"paths,omitempty" maxItems:"200" doc:"The only files or folders to rewind"`
+	Conversation int64    `json:"conversation,omitempty" doc:"In place of when and paths, a proposal: all that the conversation behind it changed is taken back"`
+	Reason       string   `json:"reason,omitempty"`
 }
 
 // Edit is the part of a change.Edit that a caller may set.
@@ -111,6 +112,12 @@ func (s *Server) propose(ctx context.Context, in *struct{ Body NewProposal }) (*
 }
 
 func (s *Server) rewind(ctx context.Context, in *struct{ Body Rewind }) (*answer, error) {
+	if b := in.Body; b.Conversation != 0 && (b.When != "" || len(b.Paths) > 0) {
+		return nil, change.Errorf(change.ErrInvalid, "a rewind of a conversation takes no when and no paths").Hintf("leave those out")
+	} else if b.Conversation != 0 {
+		p, fresh, err := s.Gate.RewindConversation(ctx, b.Conversation, b.Reason, change.Origin{Actor: actor(ctx)})
+		return filed(ctx, p, fresh, err)
+	}
 	when, err := history.ParseWhen(in.Body.When, s.LocalNow())
 	if err != nil {
 		return nil, err

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 
 /**
  * The part of OpenClaw's plugin interface that is used here.
- * @typedef {{agentId?: string, sessionKey?: string, runId?: string, trigger?: string}} Context
+ * @typedef {{agentId?: string, sessionKey?: string, sessionId?: string, runId?: string, trigger?: string}} Context
  * @typedef {{toolName: string, params: Record<string, unknown>}} ToolCall
  * @typedef {{block: true, blockReason: string} | {prependContext: string} | undefined} Answer
  * @typedef {object} Api
@@ -39,6 +39,7 @@ function ask(api, event, context, call) {
       tool_name: call?.toolName,
       tool_input: call?.params,
       session_id: context.sessionKey,
+      instance_id: context.sessionId,
       cwd: api.runtime.agent.resolveAgentWorkspaceDir(api.config, agent),
       profile: agent,
       trigger: triggers.get(context.runId),
