@@ -9,6 +9,7 @@ HERMES := $(AGENTS)/hermes/bin/hermes
 NODE := $(AGENTS)/node/bin/node
 NPM_AGENTS := $(AGENTS)/npm/node_modules/.bin/openclaw
 SKILLS := $(AGENTS)/skills/node_modules/.bin/skills
+BROWSER := $(AGENTS)/browser/node_modules/.bin/agent-browser
 SERVERS := $(TOOLS)/servers
 ACTIVITYWATCH := $(SERVERS)/activitywatch/bin/aw-server
 HINDSIGHT := $(SERVERS)/hindsight/bin/hindsight-api
@@ -89,7 +90,7 @@ test-live:
 test-real: test-real-agents test-real-servers
 
 # RECORD=1 renews the recordings that `make test` replays.
-test-real-agents: $(HERMES) $(NPM_AGENTS) $(SKILLS)
+test-real-agents: $(HERMES) $(NPM_AGENTS) $(SKILLS) $(BROWSER)
 	$(WITH_POSTGRES) go test -tags real -count=1 -timeout 2h -run '^TestReal$(ONLY)' -v ./internal/agents/realtest $(if $(RECORD),-record)
 
 # The fortnight of test-real-agents, with the aerie of an earlier commit.
@@ -153,6 +154,10 @@ $(NPM_AGENTS): | $(NODE)
 
 $(SKILLS): | $(NODE)
 	PATH='$(CURDIR)/$(dir $(NODE))':"$$PATH" npm install --silent --no-audit --no-fund --ignore-scripts --save-exact --prefix '$(AGENTS)/skills' skills@1.7.4
+
+# Hermes drives Chromium through this.
+$(BROWSER): | $(NODE)
+	PATH='$(CURDIR)/$(dir $(NODE))':"$$PATH" npm install --silent --no-audit --no-fund --ignore-scripts --save-exact --prefix '$(AGENTS)/browser' agent-browser@0.26.0
 
 # With a later peewee, aw-core cannot read its own dates.
 $(ACTIVITYWATCH):

@@ -126,6 +126,13 @@ func (r Request) Translated(translate func(string) string) Request {
 		r.Job = new(*r.Job)
 		r.Job.Folder = translate(r.Job.Folder)
 	}
+	if r.Reversal != nil {
+		r.Reversal = new(*r.Reversal)
+		r.Reversal.Then = slices.Clone(r.Reversal.Then)
+		for i, next := range r.Reversal.Then {
+			r.Reversal.Then[i] = next.Translated(translate)
+		}
+	}
 	return r
 }
 

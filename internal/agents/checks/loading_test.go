@@ -43,5 +43,10 @@ func TestOpenClawIsAskedForItsSchema(t *testing.T) {
 		return fmt.Sprint(checks.Dropped(t.Context(), known.OpenClaw, known.Place{Dir: filepath.Join(h.dir, "openclaw"), Environ: os.Environ()}))
 	}
 	assert.Contains(t, dropped("{prot: 1, port: 70000}"), "fault", "prot is not a key that it knows, so OpenClaw refuses the file", "port is outside the range")
-	assert.Equal(t, dropped("{port: 80, agents: {$include: './agents.json5'}} // A remark."), "[]")
+	const includes = "{port: 80, agents: {$include: './agents.json5'}} // A remark."
+	assert.Contains(t, dropped(includes), `it includes "./agents.json5", which is missing`)
+	h.write("openclaw/agents.json5", "{name: 'a'}")
+	assert.Contains(t, dropped(includes), "agents.id is missing")
+	h.write("openclaw/agents.json5", "{id: 'a'}")
+	assert.Equal(t, dropped(includes), "[]")
 }

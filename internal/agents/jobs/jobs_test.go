@@ -310,7 +310,7 @@ func TestARewindOfAConversationTakesBackItsJobs(t *testing.T) {
 		req.Origin = change.Origin{Actor: change.NamedAgent("own"), Session: session}
 		p, _, err := w.Gate.Propose(t.Context(), req)
 		w.Must(err)
-		assert.Equal(t, w.Approve(p.ID).State, change.Applied)
+		assert.Equal(t, w.Decide("approve", p.ID).State, change.Applied)
 	}
 	job := func(edit change.JobEdit) change.Request {
 		edit.Agent, edit.Folder = "own", w.Path("hermes")
@@ -332,11 +332,11 @@ func TestARewindOfAConversationTakesBackItsJobs(t *testing.T) {
 
 	t.Log("the yes holds for each job that is still as the card showed it")
 	applies("others", job(change.JobEdit{Job: "Mine", Prompt: new("Dig.")}))
-	assert.Equal(t, w.Approve(p.ID).State, change.Applied)
+	assert.Equal(t, w.Decide("approve", p.ID).State, change.Applied)
 	assert.Equal(t, w.prompts()+w.Read("os/soup.md"), "Walk.Dig.Make tea."+gatetest.Absent)
 	assert.Equal(t, fmt.Sprint(w.Get(1).UndoneBy, w.Get(2).UndoneBy, w.Get(9).State), "8 8pending")
 
 	t.Log("a conversation may have changed only jobs")
-	assert.Equal(t, w.Approve(rewinds(4).ID).State, change.Applied)
+	assert.Equal(t, w.Decide("approve", rewinds(4).ID).State, change.Applied)
 	assert.Equal(t, w.prompts(), "Make tea.Mine.")
 }

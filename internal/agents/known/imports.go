@@ -67,11 +67,12 @@ type includer struct {
 	imported []Import
 }
 
-// file returns what a file stands for, or nil if it does not parse.
+// file returns what a file stands for, or nil if it is missing or does not parse. An include of such a file stays as it is.
 func (in *includer) file(path string, depth int) any {
 	const deepest = 10
-	d, err := layout.Parse(layout.JSON5, in.read(path))
-	if err != nil || depth > deepest {
+	source := in.read(path)
+	d, err := layout.Parse(layout.JSON5, source)
+	if err != nil || source == "" || depth > deepest {
 		return nil
 	}
 	return in.resolve(d.Values(), path, depth)
@@ -101,7 +102,10 @@ func (in *includer) resolve(value any, from string, depth int) any {
 			if written, isText := name.(string); isText && len(in.imported) < mostImports {
 				file, _ := fspath.Expand(written, filepath.Dir(from)) // Without a home, it names no file.
 				in.imported = append(in.imported, Import{file, from})
-				whole = merged(whole, in.file(file, depth+1))
+				included := in.file(file, depth+1)
+				if whole = merged(whole, included); included == nil {
+					value["$include"] = written
+				}
 			}
 		}
 		return merged(whole, value)

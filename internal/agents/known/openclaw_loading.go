@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/gate/check"
 )
 
@@ -18,9 +19,17 @@ func openclawLoaders(p Place) []Loader {
 		return change.LevelWarning, "OpenClaw refuses the file, and its gateway does not start"
 	}
 	return []Loader{{[]string{filepath.Join(p.Dir, openclawFile)}, func(ctx context.Context, file change.Path, source string) []Drop {
-		return misfits(ctx, file, source, openclawSchemas.of(ctx, p), judge)
+		drops := misfits(ctx, file, source, openclawSchemas.of(ctx, p), judge)
+		if m := unresolvedInclude().FindStringSubmatch(source); m != nil {
+			level, then := judge(check.Mismatch{})
+			drops = append(drops, Drop{level, m[0], "it includes " + text.Line(m[1], 100) + ", which is missing or does not parse, so " + then})
+		}
+		return drops
 	}}}
 }
+
+// unresolvedInclude matches what is left of one in the whole settings.
+var unresolvedInclude = text.LazyRegexp(`[{,]"\$include":("[^"]*")`)
 
 // installedSchema keeps the schema of the version that was last asked for it, which takes seconds.
 type installedSchema struct {

@@ -31,7 +31,7 @@ func withJobUndo(undos []change.Request, c Change) []change.Request {
 func (s Scope) planned(undos []change.Request) (kept []change.Request, stays []string) {
 	for _, undo := range undos {
 		diff, _, err := s.Plan(undo)
-		if undo.Reversal.Shown, undo.Untitled = diff, true; err == nil {
+		if undo.Reversal.Shown, undo.Title = diff, fmt.Sprintf("take back what #%d did to a job", undo.Reversal.Of[0]); err == nil {
 			kept = append(kept, undo)
 		} else if !errors.Is(err, change.ErrNoChange) {
 			stays = append(stays, fmt.Sprintf("the job of #%d: %v", undo.Reversal.Of[0], err))

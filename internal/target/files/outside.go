@@ -56,7 +56,7 @@ func (t *Target) Restore(proposal int64, back []change.FileChange) (failures err
 
 func (t *Target) putBackOne(name string, index int, f change.FileChange) error {
 	path, unfit := t.Locate(f.Path.File)
-	if f.After.Mode == change.Symlink { // It is the link that comes back, and not what it leads to.
+	if f.After.Mode == change.Symlink || f.Before.Mode == change.Symlink { // It is the link that comes back or goes, and not what it leads to.
 		path, unfit = t.Locate(filepath.Dir(f.Path.File))
 		path = change.Path{Name: change.NameIn(t.Roots(), f.Path.File), File: filepath.Join(path.File, filepath.Base(f.Path.File))}
 	}
