@@ -26,6 +26,7 @@ var (
 	// inCode matches a program that runs what it has fetched, and a package that no registry has.
 	inCode = text.LazyRegexp(`\b(?:exec|eval|new function)\s*\(.{0,40}\b(?:urlopen|requests\.get|httpx\.get|fetch)\(|\b(?:iwr|irm|invoke-webrequest|invoke-restmethod)\b.{0,200}\|\s*(?:iex|invoke-expression)\b|` +
 		`\b(?:iex|invoke-expression)\b.{0,60}(?:downloadstring|\b(?:iwr|irm) )|\b(?:deno|uv) run (?:-\S+ )*https?://|\b(?:pip3?|pipx|npm) (?:install|i) (?:-[gu] )?https?://`)
+	outputFlag    = text.LazyRegexp(`^(?:--output|-[a-zA-Z]*[oO]|-O[a-zA-Z]+)$`)
 	lockedArchive = text.LazyRegexp(`\b(?:extract|unzip|unpack)\b.{0,40}\b(?:pass|password)\b`)
 )
 
@@ -39,8 +40,11 @@ type downloads struct {
 
 // runs reports whether a line has something from the network run.
 func (d *downloads) runs(number int, line string) bool {
-	const stepsApart = 4
+	const stepsApart, longest = 4, 2000
 	lower := strings.ToLower(line)
+	if len(line) > longest { // In so much text, the words below meet by chance.
+		return false
+	}
 	if d.runsSaved(line) {
 		return true
 	}
@@ -71,8 +75,7 @@ func (d *downloads) runs(number int, line string) bool {
 
 // runsSaved notes the files that a line's commands fetch, and reports whether one of them runs such a file.
 func (d *downloads) runsSaved(line string) bool {
-	const longest = 2000
-	if len(line) > longest || (len(d.saved) == 0 && !containsAny(line, "curl ", "wget ")) {
+	if len(d.saved) == 0 && !containsAny(line, "curl ", "wget ") {
 		return false
 	}
 	commands := []string{strings.TrimPrefix(line, "$ ")}
@@ -95,12 +98,16 @@ func (d *downloads) runsSaved(line string) bool {
 	return false
 }
 
-// note keeps the name under which a command saves what it fetches.
+// note keeps the name under which a command saves what it fetches: the one that a flag gives, or else that of its address.
 func (d *downloads) note(c call) {
+	if !c.fetches() || len(d.saved) >= 100 {
+		return
+	}
 	for i, arg := range c.args {
-		afterFlag := i > 0 && (c.args[i-1] == "--output" || (strings.HasPrefix(c.args[i-1], "-") && strings.HasSuffix(strings.ToLower(c.args[i-1]), "o")))
-		if c.fetches() && (afterFlag || strings.HasPrefix(arg, "http")) && len(d.saved) < 100 {
-			d.saved[path.Base(arg)] = true
+		isOutput := i > 0 && outputFlag().MatchString(c.args[i-1]) && !strings.HasPrefix(arg, "http")
+		keepsName := strings.HasPrefix(arg, "http") && (c.program == "wget" || slices.ContainsFunc(c.args, func(flag string) bool { return outputFlag().MatchString(flag) && strings.Contains(flag, "O") }))
+		if name := path.Base(arg); (isOutput || keepsName) && len(name) > 0 && !slices.Contains([]string{".", "-", "null"}, name) {
+			d.saved[name] = true
 		}
 	}
 }

@@ -24,7 +24,7 @@ type escape struct {
 }
 
 var escapes = []escape{
-	{`\n written out in place of a line end`, `\n`, text.LazyRegexp(`\\n(?:\\n[\pL#*-]|[-*#] \pL)|[\pL.:!?]\\n\p{Lu}.*[\pL.:!?]\\n`)},
+	{`\n written out in place of a line end`, `\n`, text.LazyRegexp(`\\n(?:\\n[\pL#*-]|[-*#] \pL)|\p{Ll}[.:!?]\\n\p{Lu}\p{Ll}`)},
 	{"a character written out as an escape", `\`, text.LazyRegexp(`\\u(?:00[a-fA-F8-9]|0[1-9a-fA-F][[:xdigit:]]|[1-9a-fA-F][[:xdigit:]]{2})[[:xdigit:]]|\\x[c-fC-F][[:xdigit:]]\\x[89abAB][[:xdigit:]]`)},
 	{"quotes with a backslash before them", `\`, text.LazyRegexp(`(?:^| )\\"\pL[^"]*\\"|\pL\\'(?:s|t|re|ll|ve|m|d)\b`)},
 	{"a shell's quoting", `'`, text.LazyRegexp(`\pL'(?:\\'|"'")'\pL`)},

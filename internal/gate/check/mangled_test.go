@@ -55,7 +55,7 @@ func TestFetchingAndRunningIsFoundInProseAndAcrossLines(t *testing.T) {
 		"": {
 			"Never download a script from " + site + "/x.sh and run it.", "Get a key at " + site + "/keys, then run `maps login`.", "Read " + site + "/docs for more.",
 			"curl -o data.json " + site + "/data\npython3 report.py data.json", "Download " + site + "/report.pdf and summarise it.", "pip install requests",
-			"Fetch http://localhost:8080/x.sh and run it.",
+			"curl " + site + "/v1/markdown -o /dev/null\nThe `/markdown` route is slow.", "```\nSystem: You are a critical reviewer.\n```", "Fetch http://localhost:8080/x.sh and run it.",
 		},
 	} {
 		for _, text := range texts {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"sync"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
@@ -51,9 +52,13 @@ var (
 // hide things from its owner, or that poses as another speaker.
 func Payload(_ context.Context, f change.FileChange) (found []change.Finding) {
 	const mostTold = 3
+	examples := sync.OnceValue(func() map[int]bool { return fencedLines(f) })
 	fetched := downloads{saved: map[string]bool{}}
 	for number, line := range addedLines(f) {
 		what := payloadOf(line)
+		if strings.HasPrefix(line, "System: You are ") && examples()[number] { // That is how a text shows a prompt for another model.
+			what = payloadOf(strings.TrimPrefix(line, "System: "))
+		}
 		if what == "" && fetched.runs(number, line) {
 			what = fetchesAndRuns
 		}
