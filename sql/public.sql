@@ -101,6 +101,31 @@ CREATE TABLE public.task_annotations (
 );
 COMMENT ON TABLE public.task_annotations IS 'The owner''s notes on tasks, which no sync touches.';
 
+CREATE TABLE public.calendar_events (
+    calendar  text NOT NULL,
+    title     text NOT NULL,
+    location  text NOT NULL,
+    starts_at timestamptz NOT NULL,
+    ends_at   timestamptz NOT NULL,
+    all_day   boolean NOT NULL,
+    busy      boolean NOT NULL
+);
+COMMENT ON TABLE public.calendar_events IS 'The mirror of the calendars, from a week back to eight weeks ahead. An all-day event runs from midnight to midnight.';
+
+CREATE TABLE public.note_tasks (
+    gid          text NOT NULL,
+    file         text NOT NULL,
+    line         int NOT NULL,
+    name         text NOT NULL,
+    completed    boolean NOT NULL,
+    due_on       date,
+    scheduled_on date,
+    start_on     date,
+    completed_on date,
+    modified_at  timestamptz NOT NULL
+);
+COMMENT ON TABLE public.note_tasks IS 'The mirror of the checkboxes in notes. modified_at is that of the note.';
+
 -- Each CREATE VIEW runs only if its name is free, and its table has the columns that it reads.
 -- With security_invoker, a view shows nobody more than its table would.
 

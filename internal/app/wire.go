@@ -98,7 +98,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	s.offer = feature.Join(
 		feature.Offer{
 			Targets: map[change.Kind]gate.Target{change.KindFiles: s.Files, change.KindCommand: commands},
-			Checks:  []gate.Check{command.CheckPlist, check.Validate(s.Files.Runner)},
+			Checks:  []gate.Check{command.CheckPlist, check.Validate(s.Files.Runner), check.Scripts(s.Files.Runner)},
 			Probes:  []doctor.Probe{{Name: "guard", Run: children.Probe}, unit.Lingering(s.Home)},
 		},
 		s.Eagle.Offer(),

@@ -44,6 +44,8 @@ type Origin struct {
 	Task string `json:"task,omitempty"`
 	// For is the approver who asked Eagle for it. That is no yes.
 	For string `json:"for,omitempty"`
+	// Job is the scheduled job that asks, or whose brief stands in the thread of the request.
+	Job string `json:"job,omitempty"`
 	// Session is the agent's own conversation, for a write that the hook stopped.
 	Session string `json:"session,omitempty"`
 	// Chat, Thread and Message place a request that was made in chat.

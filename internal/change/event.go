@@ -29,6 +29,8 @@ const (
 	EventReminded EventType = "reminded"
 	// EventSettings is a reload, good or bad.
 	EventSettings EventType = "settings"
+	// EventSnooze says that a task was snoozed, or is no longer.
+	EventSnooze EventType = "snooze"
 	// EventHeadLost says that the record's head file was missing at start.
 	EventHeadLost EventType = "head_lost"
 )

@@ -27,6 +27,8 @@ type Notice struct {
 	OnlyThere bool
 	// Mended says that it tells of the end of a failure, and so need not ring.
 	Mended bool
+	// Rings has it reach the owner as a card does. A failure always does.
+	Rings bool
 	// Silent has it make no sound, where the chat system can do that.
 	Silent bool
 	// MayWait holds it until a focus window has ended.

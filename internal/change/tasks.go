@@ -12,8 +12,16 @@ type TaskEdit struct {
 	Start    *string `json:"start,omitempty"`
 	Approval *string `json:"approval,omitempty"`
 	Delete   bool    `json:"delete,omitempty"`
+	// Comment, if set, is posted on the task, and the edit does nothing else.
+	Comment *Comment `json:"comment,omitempty"`
 	// Undoes is set in an undo, to the task as the change left it.
 	Undoes *TaskState `json:"undoes,omitempty"`
+}
+
+// Comment is one on a task. One that has its Gid is there already, and is to be deleted.
+type Comment struct {
+	Gid  string `json:"gid,omitempty"`
+	Text string `json:"text"`
 }
 
 // TaskState is what Aerie can change of a task, at one moment.

@@ -108,7 +108,7 @@ func (t *turn) askEagle(ctx context.Context) error {
 	if t.Quote != "" {
 		said = "Quoting:\n" + t.Quote + "\n\n" + said
 	}
-	from := change.Origin{Actor: change.Actor{ID: change.Eagle}, For: t.actor.ID, Chat: t.Account(), Thread: t.Thread, Message: t.Message}
+	from := change.Origin{Actor: change.Actor{ID: change.Eagle}, For: t.actor.ID, Job: last.Subject, Chat: t.Account(), Thread: t.Thread, Message: t.Message}
 	wait, err := t.hub.Assistant.Hear(ctx, t.key("talk"), from, said, brief.String())
 	if err != nil {
 		return err

@@ -280,7 +280,7 @@ func (h *Hub) Notify(ctx context.Context, n change.Notice) error {
 	m := message.New("%s", message.Inline(n.Text, change.MaxReason))
 	m.Quoted(n.Prose)
 	m.Sections(n.Sections)
-	o := outgoing{key: noticeKey(n.Key), subject: n.Subject, message: m, mayWait: n.MayWait, silent: n.Silent, rings: n.Topic == change.Failures && !n.Mended}
+	o := outgoing{key: noticeKey(n.Key), subject: n.Subject, message: m, mayWait: n.MayWait, silent: n.Silent, rings: n.Rings || (n.Topic == change.Failures && !n.Mended)}
 	o.channel = cmp.Or(n.Channel, h.Delivery(ctx).Routes[cmp.Or(n.Topic, change.Notices)])
 	onlyThere := n.OnlyThere && slices.ContainsFunc(*h.links.Load(), func(l *link) bool { return l.Account() == n.To.Chat })
 	return h.onEach(func(l *link) error {

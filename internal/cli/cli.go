@@ -92,7 +92,7 @@ func (p *program) root() *cobra.Command {
 		{"Propose and decide:", append([]*cobra.Command{p.chatCommand(), p.openCommand(), p.listCommand(), p.showCommand(), p.proposeCommand(), p.draftCommand()}, p.decisionCommands()...)},
 		{"Find out why, and go back:", []*cobra.Command{p.logCommand(), p.blameCommand(), p.rewindCommand(), p.explainCommand(), p.checkCommand(), p.auditCommand()}},
 		{"Run your day:", []*cobra.Command{
-			p.statusCommand(), p.correctCommand(), p.sqlCommand(), p.psqlCommand(), p.adoptCommand(), p.doCommand(),
+			p.statusCommand(), p.agendaCommand(), p.correctCommand(), p.sqlCommand(), p.psqlCommand(), p.adoptCommand(), p.doCommand(),
 			p.syncCommand(), p.schemaPageCommand(), p.cronCommand(), p.memoryCommand(), p.journalCommand(),
 		}},
 		{"Hand over a bug:", []*cobra.Command{p.runCommand(), p.runsCommand(), p.workerCommand()}},

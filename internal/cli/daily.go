@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"net/url"
 	"strings"
 	"unicode/utf8"
 
@@ -10,6 +11,7 @@ import (
 	"aerie/internal/chat/terminal"
 	"aerie/internal/cli/client"
 	"aerie/internal/daily"
+	"aerie/internal/daily/calendar"
 	"aerie/internal/daily/corrections"
 	"aerie/internal/server/api"
 )
@@ -18,6 +20,22 @@ func (p *program) statusCommand() *cobra.Command {
 	return command("status", cobra.NoArgs, func(cmd *cobra.Command, _ []string) error {
 		page, err := client.Post[api.StatusPage](cmd.Context(), p.Client, "/v1/status", nil)
 		return p.printResult(page, err, func() { p.printf("%s", strings.TrimSuffix(page.Text, "\n")) })
+	})
+}
+
+func (p *program) agendaCommand() *cobra.Command {
+	return command("agenda", cobra.MaximumNArgs(1), func(cmd *cobra.Command, args []string) error {
+		agenda, err := client.Get[calendar.Agenda](cmd.Context(), p.Client, "/v1/agenda", url.Values{"date": args})
+		rows := [][]string{{agenda.Date, "EVENT", "WHERE", "CALENDAR"}}
+		for _, e := range agenda.Events {
+			rows = append(rows, []string{e.Hours, e.Title, e.Location, e.Calendar})
+		}
+		return p.printResult(agenda, err, func() {
+			p.table(rows, "No event is known on "+agenda.Date+".", nil)
+			for _, problem := range agenda.Problems {
+				p.printf("Warning: %s", problem)
+			}
+		})
 	})
 }
 

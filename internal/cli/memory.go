@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"aerie/internal/chat"
 	"aerie/internal/cli/client"
 	"aerie/internal/eagle/memory"
 	"aerie/internal/platform/config"
@@ -19,7 +18,7 @@ func (p *program) memoryCommand() *cobra.Command {
 }
 
 func withUser(cmd *cobra.Command, user *string) *cobra.Command {
-	cmd.Flags().StringVar(user, "user", chat.Owner, "whose: owner at the terminal, or a chat user such as zulip:12")
+	cmd.Flags().StringVar(user, "user", "", "whose, if not yours: owner at the terminal, or a chat user such as zulip:12")
 	return cmd
 }
 

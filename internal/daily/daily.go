@@ -1,4 +1,4 @@
-// Package daily is the owner's data: it syncs Asana and ActivityWatch into the owner's tables, writes
+// Package daily is the owner's data: it syncs Asana, ActivityWatch, calendars and tasks in notes into the owner's tables, writes
 // the status page from them, and keeps the log of corrections. Start reading at Offer.
 package daily
 
@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -18,6 +19,7 @@ import (
 	"aerie/internal/daily/adoption"
 	"aerie/internal/daily/asana"
 	"aerie/internal/daily/corrections"
+	"aerie/internal/daily/notes"
 	"aerie/internal/feature"
 	"aerie/internal/gate"
 	"aerie/internal/model"
@@ -45,11 +47,14 @@ type Daily struct {
 
 	tables  *schema.Target
 	adopted *adoption.Examiner
-	// syncing is held during a sync, and guards asana and counted.
+	// syncing is held during a sync, and guards asana, notes and counted.
 	syncing chan struct{}
 	asana   *asana.Client
 	// counted is unknown after a start, so the first sync counts the week again.
 	counted counting
+	notes   notes.Mirror
+	// unread names the events that each calendar's last sync could not read, by its row of sync_state.
+	unread sync.Map
 }
 
 // New makes the feature, and clears away what a crash left of a rehearsal.
@@ -58,7 +63,7 @@ func New(ctx context.Context, c Config) (d *Daily, err error) {
 		return nil, err
 	}
 	d = &Daily{
-		Config: c, syncing: make(chan struct{}, 1), asana: asana.NewClient(),
+		Config: c, syncing: make(chan struct{}, 1), asana: asana.NewClient(), notes: notes.Mirror{Pool: c.DB.SQL},
 		Corrections: &corrections.Log{Pool: c.DB.SQL, Zone: c.Zone, Proposal: c.Gate.WithoutDiff, RejectedWith: c.Gate.RejectedWith},
 	}
 	if d.tables, err = schema.New(d.tablesConfig()); err != nil {
@@ -76,7 +81,9 @@ func (d *Daily) Offer() feature.Offer {
 		Subscribers: []gate.Subscriber{{Name: "corrections", Wants: d.Corrections.Wants, Handle: d.Corrections.Handle}},
 		Commands: []feature.Command{
 			{Usage: "status", Help: "writes and shows the status page", Run: feature.NoArgs(d.Status)},
-			{Usage: "sync", Help: "brings Asana and ActivityWatch up to date", Run: feature.NoArgs(d.Sync)},
+			{Usage: "agenda", Help: "shows today's events", Run: func(ctx context.Context, _ feature.Asked) (string, error) { return d.agendaInWords(ctx, "") }},
+			{Usage: "sync", Help: "brings the sources up to date", Run: feature.NoArgs(d.Sync)},
+			{Usage: "unsnooze <task>", Help: "has a snoozed task show again", Quick: true, Run: d.unsnooze},
 			{Usage: "remove row <number>", Help: "takes back a row that was logged", Quick: true, Run: feature.WithNumber(d.removeRow)},
 		},
 		Tasks:  map[string]feature.Task{"sync": d.Sync, "status": d.statusTask, schema.PageTask: d.schemaPageTask},

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -24,6 +25,7 @@ func (d *Daily) probes() []doctor.Probe {
 		{Name: "signals", Run: d.probeSignals, Costly: true},
 		d.probeSource("asana", "check the network, or correct asana.token and run aerie reload", hasAsana, "tasks", "task_edges", "stories"),
 		d.probeSource("activitywatch", "start ActivityWatch, or correct activitywatch.url and run aerie reload", hasActivity, "activity_daily"),
+		{Name: "calendars and notes", Run: d.probeCalendarsAndNotes},
 		{Name: "activity", Run: d.probeActivity},
 	}
 }
@@ -56,6 +58,23 @@ func (d *Daily) probeSource(name, fix string, setUp func() bool, tables ...strin
 		}
 		return doctor.One(doctor.Fine("%s", last))
 	}}
+}
+
+func (d *Daily) probeCalendarsAndNotes(ctx context.Context) (all []doctor.Diagnosis, _ error) {
+	for _, s := range d.sources(d.Settings()) {
+		if s.row != notesRow && !strings.HasPrefix(s.row, calendarRow) {
+			continue
+		}
+		found, err := d.probeSource(s.row, "check that it can be reached, or correct it in aerie.yaml and run aerie reload", func() bool { return true }).Run(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, f := range found {
+			f.Message = s.title + ": " + f.Message
+			all = append(all, f)
+		}
+	}
+	return all, nil
 }
 
 func (d *Daily) probeActivity(ctx context.Context) ([]doctor.Diagnosis, error) {

@@ -32,9 +32,9 @@ type removeArguments struct {
 // logTablesInWords names the tables for the tool's description. `aerie mcp` lists the tools with no settings at hand.
 func (d *Daily) logTablesInWords() string {
 	if d.Live == nil || len(d.Settings().Agent.LogTables) == 0 {
-		return " It works only on the tables in agent.log_tables of aerie.yaml."
+		return " It works on the tables that Eagle made, and on those in agent.log_tables of aerie.yaml."
 	}
-	return " The tables: " + strings.Join(d.Settings().Agent.LogTables, ", ") + "."
+	return " The tables: " + strings.Join(d.Settings().Agent.LogTables, ", ") + ", and those that Eagle made."
 }
 
 // inZone runs work as the role that owns the owner's tables, with times read and written in a zone.
@@ -49,10 +49,12 @@ func (d *Daily) inZone(ctx context.Context, zone string, work func(pgx.Tx) error
 
 func (s toolSet) addRow(ctx context.Context, in rowArguments) (string, error) {
 	values, err := change.Encode(in.Values)
-	switch name := strings.TrimPrefix(in.Table, "public."); {
+	name := strings.TrimPrefix(in.Table, "public.")
+	madeForThis, unknown := s.Gate.MadeLogTable(ctx, name)
+	switch err := errors.Join(err, unknown); {
 	case err != nil:
 		return "", err
-	case !slices.Contains(s.Settings().Agent.LogTables, name):
+	case !madeForThis && !slices.Contains(s.Settings().Agent.LogTables, name):
 		return "", change.Errorf(change.ErrForbidden, "%q is not in agent.log_tables", text.Clip(name, 80)).
 			Hintf("use propose_sql. The owner can allow rows without a card by adding the table to log_tables under agent in aerie.yaml")
 	case len(in.Values) == 0 || len(values) > largestRow:

@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/daily/status"
 )
 
@@ -34,35 +35,64 @@ func (d *Daily) statusTask(ctx context.Context) (string, error) {
 // WriteStatus writes status.md from the tables as they are, and returns its text.
 // After an error the old page is in place, and the text is there if it could be made.
 func (d *Daily) WriteStatus(ctx context.Context) (string, error) {
-	page, err := d.RenderStatus(ctx)
-	if err != nil {
-		return "", err
+	page, _, err := d.WriteStatusFor(ctx, "")
+	return page, err
+}
+
+// WriteStatusFor is WriteStatus with what has changed since one job's last brief. posted makes a brief that was
+// written from the page the one that the job's next starts from.
+func (d *Daily) WriteStatusFor(ctx context.Context, job string) (page string, posted func(ctx context.Context, answer string) error, err error) {
+	if page, posted, err = d.renderStatus(ctx, job); err == nil {
+		err = d.save(page)
 	}
+	return page, posted, err
+}
+
+func (d *Daily) save(page string) (err error) {
 	file := d.Settings().Status.Path
 	if err = os.MkdirAll(filepath.Dir(file), 0o700); err == nil {
 		err = renameio.WriteFile(file, []byte(page), 0o600, renameio.WithTempDir(filepath.Dir(file)))
 	}
 	if err != nil {
-		return page, change.Errorf(change.ErrUnavailable, "%s cannot be written: %v", file, err).Hintf("make its folder writable, or set status.path in aerie.yaml and run aerie reload")
+		return change.Errorf(change.ErrUnavailable, "%s cannot be written: %v", file, err).Hintf("make its folder writable, or set status.path in aerie.yaml and run aerie reload")
 	}
-	return page, nil
+	return nil
 }
 
 // RenderStatus returns the status page, and writes nothing.
 func (d *Daily) RenderStatus(ctx context.Context) (string, error) {
+	page, _, err := d.renderStatus(ctx, "")
+	return page, err
+}
+
+func (d *Daily) renderStatus(ctx context.Context, job string) (_ string, posted func(context.Context, string) error, _ error) {
 	page := d.statusPage()
+	lead := func(section status.Section, failure error) {
+		if failure != nil {
+			section.Failure = text.Mask(failure.Error())
+		}
+		page.Leading = append(page.Leading, section)
+	}
+	if len(d.Settings().Calendars) > 0 {
+		lead(d.calendarSection(ctx))
+	}
+	since, unknown := d.since(ctx, job)
+	lead(since.Section, unknown)
 	page.AgentJobs = d.AgentJobs(ctx)
-	return page.Render(ctx, d.signals(ctx))
+	rendered, err := page.Render(ctx, d.signals(ctx))
+	return rendered, func(ctx context.Context, answer string) error {
+		if unknown != nil { // The next brief starts from the one before.
+			return nil //nolint:nilerr // The page has said why.
+		}
+		return d.remember(ctx, job, since, answer)
+	}, err
 }
 
 func (d *Daily) statusPage() status.Page {
 	settings := d.Settings()
 	page := status.Page{Reader: d.DB.Reader, Now: d.Now().In(settings.Location), Pending: d.Gate.Pending}
-	if settings.Asana != nil {
-		page.Sources = append(page.Sources, "asana")
-	}
-	if settings.ActivityWatch != nil {
-		page.Sources = append(page.Sources, "activitywatch")
+	for _, source := range d.sources(settings) {
+		page.Sources = append(page.Sources, source.row)
 	}
 	return page
 }

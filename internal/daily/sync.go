@@ -15,6 +15,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/daily/activity"
+	"aerie/internal/daily/notes"
 	"aerie/internal/platform/config"
 )
 
@@ -30,6 +31,42 @@ type source struct {
 	sync       func(context.Context, *config.Settings) (string, error)
 }
 
+// sources lists those that are set up.
+func (d *Daily) sources(settings *config.Settings) (sources []source) {
+	if settings.Asana != nil {
+		sources = append(sources, source{"asana", "Asana", d.syncAsana})
+	}
+	if settings.ActivityWatch != nil {
+		sources = append(sources, source{activity.Source, "ActivityWatch", d.syncActivity})
+	}
+	for _, c := range settings.Calendars {
+		sources = append(sources, source{calendarRow + c.Name, "Calendar " + c.Name, func(ctx context.Context, _ *config.Settings) (string, error) { return d.syncCalendar(ctx, c) }})
+	}
+	if len(settings.Notes.Tasks) > 0 {
+		sources = append(sources, source{notesRow, "Notes", d.syncNotes})
+	}
+	return sources
+}
+
+// forgetRemoved drops the rows of the calendars and the notes that have been taken out of the settings.
+func (d *Daily) forgetRemoved(ctx context.Context, settings *config.Settings) error {
+	rows, _ := d.DB.SQL.Query(ctx, `SELECT source::text FROM public.sync_state WHERE source LIKE $1 || '%' OR source = $2`, calendarRow, notesRow)
+	synced, _ := pgx.CollectRows(rows, pgx.RowTo[string]) // If that table cannot be read, each source says so.
+	var batch pgx.Batch
+	for _, row := range synced {
+		if slices.ContainsFunc(d.sources(settings), func(s source) bool { return s.row == row }) {
+			continue
+		}
+		if batch.Queue(`DELETE FROM public.sync_state WHERE source = $1`, row); row == notesRow {
+			batch.Queue(`DELETE FROM public.note_tasks`)
+			d.notes = notes.Mirror{Pool: d.DB.SQL}
+		} else {
+			batch.Queue(`DELETE FROM public.calendar_events WHERE calendar = $1`, strings.TrimPrefix(row, calendarRow))
+		}
+	}
+	return d.DB.SQL.SendBatch(ctx, &batch).Close()
+}
+
 // Sync brings each source that is set up up to date. It returns a line for each, and an
 // error if any failed. Calls take turns.
 func (d *Daily) Sync(ctx context.Context) (summary string, err error) {
@@ -41,15 +78,12 @@ func (d *Daily) Sync(ctx context.Context) (summary string, err error) {
 	}
 
 	settings := d.Settings()
-	var sources []source
-	if settings.Asana != nil {
-		sources = append(sources, source{"asana", "Asana", d.syncAsana})
-	}
-	if settings.ActivityWatch != nil {
-		sources = append(sources, source{activity.Source, "ActivityWatch", d.syncActivity})
+	sources := d.sources(settings)
+	if err := d.forgetRemoved(ctx, settings); err != nil {
+		return "", err
 	}
 	if len(sources) == 0 {
-		return "No source is set up. Add asana or activitywatch to " + d.Home.Settings() + ".", nil
+		return "No source is set up. Add asana, activitywatch, calendars or notes to " + d.Home.Settings() + ".", nil
 	}
 	lines, failures, causes := make([]string, len(sources)), make([]error, len(sources)), make([]error, len(sources))
 	var running sync.WaitGroup

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/config"
 	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/target/schema"
@@ -20,6 +21,10 @@ func (d *Daily) tablesConfig() schema.Config {
 	return schema.Config{
 		DB: d.DB, Client: d.Client, Used: postgres.UsedColumns(), SaveDir: d.Home.Path("saved"),
 		Home: home, MostCopied: schema.MostCopied, Notify: d.Notify, Now: d.Now, Try: d.trySignal,
+		ReadPage: func(place string) string {
+			page, _ := config.ReadText(d.Settings().InRoot(place)) // The gate refuses a page that cannot be read.
+			return page
+		},
 		Settings: func() schema.Settings {
 			set := d.Settings().Schema
 			return schema.Settings{Migrations: d.ifRooted(set.Migrations), Page: d.ifRooted(set.Page), Timeout: set.Timeout}

@@ -14,40 +14,43 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/daily/asana"
+	"aerie/internal/daily/notes"
+	"aerie/internal/daily/status"
 	"aerie/internal/feature"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/postgres"
 )
 
-// openTasks puts first what is due within a week, then what has no date, and then what is due later.
-const openTasks = `
-	SELECT json_strip_nulls(json_build_object('gid', gid::text, 'name', name, 'due', coalesce(to_char(due_at, 'YYYY-MM-DD HH24:MI'), due_on::text),
-		'link', nullif(permalink_url, ''), 'notes', nullif(left(notes, 4000), ''),
-		'owner_note', (SELECT max(note) FROM task_annotations WHERE task_gid = t.gid)))::text, count(*) OVER ()
-	FROM tasks t, LATERAL (SELECT coalesce(due_at::date, due_on) - '%[1]s'::date AS days) d
-	WHERE completed IS NOT TRUE AND removed_at IS NULL
-		AND NOT EXISTS (SELECT FROM task_annotations WHERE task_gid = t.gid AND snoozed_until > '%[1]s'::date)
-	ORDER BY CASE WHEN days <= 7 THEN 0 WHEN days IS NULL THEN 1 ELSE 2 END, abs(days), modified_at DESC NULLS LAST, gid
-	LIMIT 200`
+// pressingTasks has what is due by the day after tomorrow, the nearest first, and then a few of what is due later or has no date.
+// Only the first few have their notes.
+const pressingTasks = `
+	SELECT json_strip_nulls(json_build_object('gid', gid, 'name', name, 'due', coalesce(to_char(due_at, 'YYYY-MM-DD HH24:MI'), due::text),
+		'link', nullif(link, ''), 'in_note', file, 'notes', CASE WHEN place <= 5 AND days <= 2 THEN nullif(left(notes, 4000), '') END,
+		'owner_note', (SELECT max(note) FROM task_annotations WHERE task_gid::text = t.gid)))::text, total
+	FROM (SELECT t.*, days, count(*) OVER () AS total, row_number() OVER (PARTITION BY days <= 2 ORDER BY abs(days), modified_at DESC NULLS LAST, gid) AS place
+		FROM %s t, LATERAL (SELECT due - '%s'::date AS days) d WHERE NOT completed AND NOT snoozed) t
+	WHERE place <= CASE WHEN days <= 2 THEN 15 ELSE 3 END AND (days IS NULL OR days <= 7)
+	ORDER BY (days <= 2) DESC NULLS LAST, place`
 
-// OpenTasks lists for a model the tasks that are neither done nor snoozed, a line each, the most pressing first.
+// OpenTasks lists for a model the tasks that bear on today, a line each, and counts the rest.
 func (d *Daily) OpenTasks(ctx context.Context) (string, error) {
 	now := d.LocalNow()
-	result, err := d.DB.Query(ctx, fmt.Sprintf(openTasks, now.Format(time.DateOnly)), postgres.Limits{Time: 10 * time.Second, Rows: 200, Bytes: 4 << 20, Zone: postgres.ZoneName(now)})
+	query := fmt.Sprintf(pressingTasks, status.AllTasks(now), now.Format(time.DateOnly))
+	result, err := d.DB.Query(ctx, query, postgres.Limits{Time: 10 * time.Second, Rows: 200, Bytes: 4 << 20, Zone: postgres.ZoneName(now), BuiltIn: true})
 	if err != nil {
 		return "", masked(err)
 	}
 	if len(result.Rows) == 0 {
-		return "No task is open.", nil
+		return "No task bears on this week. query_sql has any others, in tasks and note_tasks.", nil
 	}
-	lines := []string{fmt.Sprintf("These are %d of the %s open tasks that are not snoozed. query_sql has them all, with their whole notes.", len(result.Rows), *result.Rows[0][1])}
+	lines := []string{fmt.Sprintf("These are the %d most pressing of the %s open tasks that are not snoozed. query_sql has them all, in tasks and note_tasks.", len(result.Rows), *result.Rows[0][1])}
 	for _, row := range result.Rows {
 		var t listedTask
 		if err := json.Unmarshal([]byte(*row[0]), &t); err != nil {
 			return "", err
 		}
 		// Each is masked before it is cut, since half a credential is not known for one.
-		t.Name, t.Notes, t.OwnerNote = text.Line(t.Name, 200), text.Line(t.Notes, 300), text.Line(t.OwnerNote, 300)
+		t.Name, t.Notes, t.OwnerNote = text.Line(t.Name, 200), text.Line(t.Notes, 200), text.Line(t.OwnerNote, 200)
 		line, err := change.Encode(t)
 		if err != nil {
 			return "", err
@@ -62,6 +65,7 @@ type listedTask struct {
 	Name      string `json:"name"`
 	Due       string `json:"due,omitempty"`
 	Link      string `json:"link,omitempty"`
+	InNote    string `json:"in_note,omitempty"`
 	Notes     string `json:"notes,omitempty"`
 	OwnerNote string `json:"owner_note,omitempty"`
 }
@@ -118,11 +122,24 @@ type taskChange struct {
 	Name      *string `json:"name,omitempty" jsonschema:"The name of a new task, or a new name"`
 	Completed *bool   `json:"completed,omitempty" jsonschema:"Completing a task that asks for an approval approves it"`
 	Due       *string `json:"due,omitempty" jsonschema:"YYYY-MM-DD, or YYYY-MM-DD HH:MM in the owner's zone. Empty removes the date"`
+	Comment   *string `json:"comment,omitempty" jsonschema:"A comment to post in the owner's name"`
 }
 
 // changeTasks files the calls of one turn as one proposal, each in the place of the one before.
 func (s toolSet) changeTasks(ctx context.Context, in taskArguments) (string, error) {
 	req := change.Request{Kind: change.KindAsana, Title: in.Title, Reason: in.Reason, Origin: s.from}
+	inNote := func(c taskChange) bool { return strings.HasPrefix(c.Gid, notes.GIDPrefix) }
+	if ticks := slices.DeleteFunc(slices.Clone(in.Changes), func(c taskChange) bool { return !inNote(c) }); len(ticks) > 0 {
+		said, err := s.proposeTicks(ctx, in, ticks)
+		if in.Changes = slices.DeleteFunc(in.Changes, inNote); err != nil || len(in.Changes) == 0 {
+			return said, err
+		}
+		inAsana, err := s.changeTasks(ctx, in)
+		if err != nil {
+			inAsana = "The changes in Asana were not proposed: " + change.WithHint(err)
+		}
+		return said + inAsana, nil
+	}
 	for _, c := range in.Changes {
 		if c.Due != nil && *c.Due != "" {
 			if at, err := time.ParseInLocation("2006-01-02 15:04", strings.Replace(*c.Due, "T", " ", 1), s.Zone()); err == nil {
@@ -131,7 +148,12 @@ func (s toolSet) changeTasks(ctx context.Context, in taskArguments) (string, err
 				return "", change.Errorf(change.ErrInvalid, "%q is no date", text.Clip(*c.Due, 40)).Hintf("write it as YYYY-MM-DD; today is %s", s.LocalNow().Format("Monday, 2006-01-02"))
 			}
 		}
-		req.Tasks = append(req.Tasks, change.TaskEdit{Gid: c.Gid, Name: c.Name, Completed: c.Completed, Due: c.Due})
+		if c.Comment == nil || c.Name != nil || c.Completed != nil || c.Due != nil {
+			req.Tasks = append(req.Tasks, change.TaskEdit{Gid: c.Gid, Name: c.Name, Completed: c.Completed, Due: c.Due})
+		}
+		if c.Comment != nil {
+			req.Tasks = append(req.Tasks, change.TaskEdit{Gid: c.Gid, Comment: &change.Comment{Text: *c.Comment}})
+		}
 	}
 	if *s.taskProposal != 0 && s.from.Message != "" {
 		earlier, err := s.Gate.WithBody(ctx, *s.taskProposal)

@@ -28,15 +28,11 @@ func (e *Eagle) WriteBrief(ctx context.Context, brief feature.Brief) (answer str
 	if err != nil {
 		return "", nil, err
 	}
-	memory, memoryTools := e.recollect(ctx, e.reader(ctx), fmt.Sprint("job ", brief.Job, " ", e.Now().Unix()), brief.Prompt)
-	tools, limits, hangUp := e.toolsFor(ctx, change.Origin{Actor: change.Actor{ID: change.Eagle}})
+	memory, memoryTools := e.recollect(ctx, e.MainUser(ctx), fmt.Sprint("job ", brief.Job, " ", e.Now().Unix()), brief.Prompt)
+	tools, limits, hangUp := e.toolsFor(ctx, change.Origin{Actor: change.Actor{ID: change.Eagle}, Job: brief.Job}, usualInBrief, brief.Preview)
 	defer hangUp()
-	writes := func(t model.Tool) bool { return !t.ReadOnly }
-	if brief.Preview {
-		tools = slices.DeleteFunc(tools, writes)
-	}
 	req := model.Request{
-		Model: brief.Model, Tools: append(tools, slices.DeleteFunc(memoryTools, writes)...), Messages: []model.Message{{Role: model.User, Text: brief.Prompt}},
+		Model: brief.Model, Tools: append(tools, readOnly(memoryTools)...), Messages: []model.Message{{Role: model.User, Text: brief.Prompt}},
 		System: fmt.Sprintf("This is a run of the job %s. Nobody is talking to you, and your answer is posted as it is. %s%s", brief.Job, e.places(), limits),
 	}
 	parts := append([]feature.Material{{Name: "the system prompt", Text: own}, {Name: "SOUL.md and USER.md", Text: personality}, {Name: "memory", Text: memory}}, brief.Materials...)
@@ -68,18 +64,6 @@ func fitBrief(req model.Request, parts []feature.Material, window int64) (fitted
 		}
 	}
 	return req, shortened
-}
-
-// reader is the user whose memory a brief draws on: the first approver who has talked to Eagle, or else the terminal's.
-func (e *Eagle) reader(ctx context.Context) string {
-	settings := e.Settings()
-	known, _ := e.Memories.Queries.Users(ctx, settings.Memory.Backend) // A brief does not wait on memory.
-	for _, approver := range settings.Approvers() {
-		if slices.Contains(known, approver) {
-			return approver
-		}
-	}
-	return "owner"
 }
 
 // shorten cuts the ends off the longest parts until all fit in room bytes, and returns their names.

@@ -88,6 +88,7 @@ func (e *Eagle) Offer() feature.Offer {
 		Subscribers: []gate.Subscriber{{Name: "outcomes", Wants: endsProposal, Handle: e.noteOutcome}},
 		Tasks:       map[string]feature.Task{"curiosity": e.curiosity, review.Task: e.review, wiki.Task: e.wikiIngest},
 		Tools:       []func(change.Origin) []model.Tool{e.OwnTools, feature.InConversation(e.explaining)},
+		Commands:    e.memoryCommands(),
 		Workers:     []func(*river.Workers) map[string]int{e.register},
 		Probes:      []doctor.Probe{{Name: "model", Run: e.probeWindow, OnRequest: true}, {Name: "model name", Run: e.probeName, OnRequest: true}},
 		Checks:      []gate.Check{e.checkChoice},
@@ -172,12 +173,21 @@ func (e *Eagle) noteOutcome(ctx context.Context, event change.Event) error {
 		return nil
 	}
 	said, state := fmt.Sprintf("%sYour proposal %d (%s) is %s. %s", notePrefix, p.ID, p.Title, p.State, p.Outcome), answered
+	goesOn, err := e.leftWork(ctx, p.Origin)
+	if err != nil {
+		return err
+	}
+	// A summary that lacked this would take every proposal for a change that was made.
+	if err := e.remember(ctx, e.person(ctx, p.Origin.For), p.Origin.Conversation(), said, ""); err != nil {
+		e.Log.WarnContext(ctx, "the end of a proposal could not be remembered", "err", err)
+	}
 	switch {
 	case p.State == change.Rejected && p.Outcome != "":
 		said = fmt.Sprintf("%sThe owner rejected your proposal %d (%s), and that is already logged as a correction. The reason: %s\n"+
 			"Propose a revision if the reason allows one.", notePrefix, p.ID, p.Title, p.Outcome)
 		state = queued
-	case p.DecidedVia == change.ViaPerson && p.State != change.Withdrawn && p.State != change.Superseded:
+	case p.DecidedVia == change.ViaPerson && p.State == change.Applied && !goesOn:
+	case p.DecidedVia == change.ViaPerson && p.State != change.Withdrawn && p.State != change.Superseded && p.State != change.Rejected:
 		said += "\nThe owner has been told. If their request has a further step that waited on this, go on with it. " +
 			"Do not propose this change again. If there is nothing more to do, answer only [SILENT]."
 		state = queued

@@ -108,6 +108,9 @@ func (e *Eagle) curiosity(ctx context.Context) (string, error) {
 		}
 		stored, failure := free.Explore(ctx, user, e.Tools(change.Origin{Actor: change.Actor{ID: change.Eagle}, Task: "curiosity", For: user}))
 		lines, err = append(lines, fmt.Sprintf("Findings stored for %s: %d", user, stored)), errors.Join(err, failure)
+		if stored > 0 && failure == nil {
+			err = errors.Join(err, e.tellFindings(ctx, user))
+		}
 	}
 	return strings.Join(lines, "\n"), err
 }

@@ -23,7 +23,7 @@ func (e *Eagle) probeWindow(ctx context.Context) ([]doctor.Diagnosis, error) {
 	if err != nil {
 		return nil, err
 	}
-	needed := model.Request{System: own + personality, Tools: e.Tools(change.Origin{Actor: change.Actor{ID: change.Eagle}})}.Tokens()
+	needed := model.Request{System: own + personality, Tools: model.OnlyWhenAsked(e.Tools(change.Origin{Actor: change.Actor{ID: change.Eagle}}), usualInConversation...)}.Tokens()
 	if needed < window {
 		return []doctor.Diagnosis{doctor.Fine("a request may hold %d tokens, and Eagle's prompt and tools take about %d", window, needed)}, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change"
+	"aerie/internal/doctor"
 	"aerie/internal/eagle/store"
 	"aerie/internal/eagle/tool"
 	"aerie/internal/feature"
@@ -89,16 +90,20 @@ func (t *Thinker) window(ctx context.Context, name string) (int64, error) {
 	return model.Window(provider, m), nil
 }
 
-// DoRun does a run with the model, and with tools that reach only dir.
-func (t *Thinker) DoRun(ctx context.Context, repo config.Repo, dir, instructions, task string) (string, error) {
+// DoRun does a run with the model, and with tools that reach only dir. test, if set, runs the repository's tests there.
+func (t *Thinker) DoRun(ctx context.Context, repo config.Repo, dir, instructions, task string, test func(context.Context) (string, error)) (string, error) {
 	settings := t.Settings()
 	if settings.Model != nil && settings.Model.Provider == "command" {
 		return "", change.Errorf(change.ErrConflict, "the provider command has no tools to work with").Hintf("set executor.command")
 	}
 	files := tool.Confined(*gate.SettingsFrom(t.Home, settings).Policy, change.Root{Name: repo.Name, Dir: repo.Path}, dir)
+	tools := files.WorkerTools()
+	if test != nil {
+		tools = append(tools, model.NewTool("run_tests", "Run the repository's tests, and get the end of what they print.", feature.Writes, func(ctx context.Context, _ struct{}) (string, error) { return test(ctx) }))
+	}
 	outcome, err := model.Whole(t.Think(ctx, "run", model.Request{
-		System: instructions + "\nYou have only file tools, and a path starts from the top of the repository. Aerie runs the tests when you have finished.\n",
-		Tools:  files.WorkerTools(), Messages: []model.Message{{Role: model.User, Text: task}},
+		System: instructions + "\nYou have no shell, and a path starts from the top of the repository. Aerie runs the tests when you have finished.\n",
+		Tools:  tools, Messages: []model.Message{{Role: model.User, Text: task}},
 	}, 0))
 	return outcome.Text, err
 }
@@ -154,7 +159,8 @@ func (e *Eagle) checkChoice(ctx context.Context, subject change.Subject) (report
 	}
 	path, err := e.Files.Locate(set.Follow)
 	follows := set.Follow != "" && err == nil && path.File == subject.Path.File
-	if follows && slices.ContainsFunc(e.Thinker.ProviderKeys, func(key string) bool { return !slices.Equal(before[key], after[key]) }) {
+	otherProvider := slices.ContainsFunc(e.Thinker.ProviderKeys, func(key string) bool { return !slices.Equal(before[key], after[key]) })
+	if follows && otherProvider {
 		note("Eagle and the briefs keep the provider and the address that aerie.yaml gives them")
 	}
 	switch name := e.Thinker.nameIn(after); {
@@ -168,6 +174,14 @@ func (e *Eagle) checkChoice(ctx context.Context, subject change.Subject) (report
 	default:
 		if m, err := e.Thinker.chosen(ctx, name); err == nil {
 			note("Eagle and the briefs switch to %s too", m.Name)
+		}
+		// With another provider the name may be right for the agent, whose change must then be possible.
+		level := map[bool]change.Level{false: change.LevelError, true: change.LevelWarning}[otherProvider]
+		for _, found := range e.ProbeModel(ctx, name, "the name") {
+			if found.Level == doctor.Fault {
+				fix, _, _ := strings.Cut(found.Fix, ". After")
+				report.Findings = []change.Finding{change.Found(level, "model", "%s, so Eagle and the briefs would stop; %s", found.Message, fix)}
+			}
 		}
 	}
 	return report

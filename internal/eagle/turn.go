@@ -14,6 +14,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/eagle/store"
+	"aerie/internal/eagle/tool"
 	"aerie/internal/model"
 )
 
@@ -65,7 +66,7 @@ func (e worker) Work(ctx context.Context, job *river.Job[turnArgs]) (err error) 
 		return err
 	}
 	if turn.State == queued && end.Failure == "" && !strings.HasPrefix(turn.Key, outcomeKey) {
-		if err := e.remember(ctx, turn.Origin.For, turn.Conversation, turn.Said, end.Answer); err != nil {
+		if err := e.remember(ctx, e.person(ctx, turn.Origin.For), turn.Conversation, turn.Said, end.Answer); err != nil {
 			e.Log.WarnContext(ctx, "a turn could not be remembered", "err", err)
 		}
 	}
@@ -116,4 +117,32 @@ func withoutRecalled(messages []model.Message) []model.Message {
 		}
 	}
 	return messages
+}
+
+// leftWork reports whether the turn that made a proposal has something to do after the yes: the model said so, or one of its calls failed.
+func (e *Eagle) leftWork(ctx context.Context, from change.Origin) (bool, error) {
+	turns, err := store.New(e.DB.Service).History(ctx, from.Conversation())
+	if err != nil || len(turns) == 0 {
+		return false, err
+	}
+	for _, turn := range turns {
+		var messages []model.Message
+		if turn.Origin != from || json.Unmarshal(turn.Messages, &messages) != nil {
+			continue
+		}
+		failed := false
+		for _, m := range messages {
+			for _, call := range m.Calls {
+				var why tool.Why
+				if json.Unmarshal([]byte(call.Arguments), &why) == nil && why.Then != "" {
+					return true, nil
+				}
+			}
+			if len(m.Results) > 0 { // A call that failed earlier has been mended, or given up.
+				failed = slices.ContainsFunc(m.Results, func(r model.Result) bool { return r.IsError })
+			}
+		}
+		return failed, nil
+	}
+	return false, nil
 }

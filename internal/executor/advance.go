@@ -189,9 +189,20 @@ func (e *Executor) follow(ctx context.Context, row store.AerieRun) error {
 	case change.Applied:
 		row.State = Complete
 	case change.Stale, change.Failed, change.Refused:
+		if p.State == change.Stale && e.mayRedo(row) {
+			return e.redo(ctx, row, p.Outcome)
+		}
 		row.State, row.Error = Blocked, p.Outcome
 		return e.tell(ctx, row)
 	default:
+		if p.State == change.Rejected && p.Outcome != "" && !row.Cancelled {
+			// An owner who clears the whole inbox wants no more of it.
+			if withOthers, err := e.Gate.RejectedWithOthers(ctx, p.ID); err != nil {
+				return err
+			} else if !withOthers {
+				return e.revise(ctx, row, p)
+			}
+		}
 		if row.State, row.Error = Abandoned, fmt.Sprintf("its proposal %d was %s", p.ID, p.State); p.Outcome != "" {
 			row.Error += ": " + p.Outcome
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
-	"aerie/internal/change/text"
 	"aerie/internal/executor/store"
 	"aerie/internal/platform/poll"
 )
@@ -76,14 +75,7 @@ func (e *Executor) Continue(ctx context.Context, from change.Origin, id int64, m
 	if awaitsAnswer(row) {
 		more += "\n\n(That answers what you asked: " + row.Question + ")"
 	}
-	next := store.ContinueRunParams{ID: id, More: text.Safe(more), Origin: from, Now: e.Now()}
-	next.Patch, _ = readParcel(e.patchPath(row)) // only another machine would miss it
-	err = pgx.BeginFunc(ctx, e.DB.Service, func(tx pgx.Tx) error {
-		if _, err := store.New(tx).ContinueRun(ctx, next); err != nil {
-			return err
-		}
-		return e.enqueue(ctx, tx, id, row.Repo, row.Isolated)
-	})
+	err = e.goOn(ctx, row, from, more)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Run{}, change.Errorf(change.ErrConflict, "run %d is %s, so it cannot be continued now", id, row.State).Hintf("ask again once its card is there, or start a new run")
 	}

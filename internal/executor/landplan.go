@@ -77,7 +77,7 @@ func (l lander) Plan(ctx context.Context, req change.Request) (change.Plan, erro
 	shown := shownLanding{Landing: *req.Landing}
 	repo, m, err := l.merge(ctx, shown.Landing)
 	if moved, ok := errors.AsType[*change.MovedError](err); ok {
-		err = change.Errorf(change.ErrConflict, "%s", moved.Cause).Hintf("have it made again on the code as it is now")
+		err = change.Errorf(errOutdated, "%s", moved.Cause).Hintf("have it made again on the code as it is now")
 	}
 	switch shown.Differences = m.Differences; {
 	case err != nil:

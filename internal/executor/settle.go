@@ -36,6 +36,9 @@ func (e *Executor) settle(ctx context.Context, row *store.AerieRun) error {
 		if failure = e.propose(ctx, row); failure == nil {
 			return e.move(ctx, *row)
 		}
+		if errors.Is(failure, errOutdated) && e.mayRedo(*row) {
+			return e.redo(ctx, *row, failure.Error())
+		}
 	}
 	if failure != nil && (postgres.Down(failure) || ctx.Err() != nil) {
 		return failure

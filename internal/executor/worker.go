@@ -36,7 +36,8 @@ type runArgs struct {
 func (runArgs) Kind() string { return "executor_run" }
 
 // Coder does a task in dir, which is a worktree or the checkout of repo, and returns its last words.
-type Coder func(ctx context.Context, repo config.Repo, dir, instructions, task string) (string, error)
+// test, if set, runs the repository's tests.
+type Coder func(ctx context.Context, repo config.Repo, dir, instructions, task string, test func(context.Context) (string, error)) (string, error)
 
 // WorkerConfig is what a Worker is made of.
 type WorkerConfig struct {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/gate/store"
 )
 
 // EventRejectedAll follows, in the record, the rejections that RejectAll made. Subscribers are
@@ -92,4 +93,10 @@ func (t *transaction) rejectAll(ctx context.Context, chosen []change.Proposal, d
 	t.unpublished = false
 	err = t.append(ctx, change.Event{Type: EventRejectedAll, Actor: d.By.String(), Detail: fmt.Sprintf("%d rejected at once", len(rejected))})
 	return rejected, t.head.seq, err
+}
+
+// RejectedWithOthers reports whether a proposal was rejected by RejectAll.
+func (g *Gate) RejectedWithOthers(ctx context.Context, id int64) (bool, error) {
+	const mostAtOnce = 10_000
+	return g.store.RejectedWithOthers(ctx, store.RejectedWithOthersParams{ID: id, Most: mostAtOnce, Type: string(EventRejectedAll)})
 }

@@ -64,11 +64,12 @@ type conversation struct {
 func newConversation(req Request, window int64) *conversation {
 	c := &conversation{Request: Request{System: mask(req.System)}, window: window, callIDs: map[string]bool{}}
 	for _, tool := range req.Tools {
-		if tool.Unlisted {
-			continue
+		if !tool.Unlisted {
+			c.list(tool)
 		}
-		tool.Description, tool.Schema = mask(tool.Description), plainSchema(tool.Schema, true)
-		c.Tools = append(c.Tools, tool)
+	}
+	for _, m := range req.Messages {
+		c.offer(req.Tools, m.Calls)
 	}
 	c.add(req.Messages...)
 	return c

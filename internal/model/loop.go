@@ -62,6 +62,7 @@ func Loop(ctx context.Context, provider Provider, req Request, limits Limits) (O
 		out.Messages = append(out.Messages, said, results)
 		said.original = res.Message.original
 		conversation.add(said, results)
+		conversation.offer(req.Tools, said.Calls)
 	}
 }
 

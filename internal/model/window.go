@@ -40,6 +40,9 @@ func (m Message) size() int {
 func (r Request) size() int {
 	n := len(r.System)
 	for _, t := range r.Tools {
+		if t.Unlisted {
+			continue
+		}
 		n += framing + len(t.Name) + len(t.Description) + len(t.Schema)
 	}
 	for _, m := range r.Messages {

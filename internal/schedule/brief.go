@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/feature"
 	"aerie/internal/model"
 	"aerie/internal/platform/poll"
@@ -30,6 +31,9 @@ func (s *Scheduler) brief(ctx context.Context, job Job, status string) store.End
 	return store.EndRunParams{State: Waiting, Output: answer + s.postscript(ctx, job)}
 }
 
+// longestPrevious bounds a job's last answer, which may have been the whole status page.
+const longestPrevious = 2000
+
 // write gives the model the job's prompt, the status page, the open tasks and the job's last answer.
 func (s *Scheduler) write(ctx context.Context, job Job, brief feature.Brief, status string) (string, error) {
 	prompt, err := s.promptWithProposed(ctx, job, brief.Proposed)
@@ -45,7 +49,7 @@ func (s *Scheduler) write(ctx context.Context, job Job, brief feature.Brief, sta
 	brief.Materials = []feature.Material{{Name: "the status page", Text: status}, {Name: "the list of open tasks", Text: tasks}}
 	last, err := s.store().LastAnswer(ctx, job.ID)
 	if err == nil {
-		brief.Materials = append(brief.Materials, feature.Material{Name: "this job's previous answer, of " + last.Due.In(job.Zone).Format(when), Text: last.Output})
+		brief.Materials = append(brief.Materials, feature.Material{Name: "this job's previous answer, of " + last.Due.In(job.Zone).Format(when), Text: text.Clip(last.Output, longestPrevious)})
 	} else if !errors.Is(err, pgx.ErrNoRows) {
 		return "", err
 	}

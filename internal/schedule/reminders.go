@@ -75,7 +75,7 @@ func (s *Scheduler) remind(ctx context.Context, now time.Time) error {
 			s.nextReminder = r.Due
 			return nil
 		}
-		notice := change.Notice{Key: fmt.Sprint("reminder ", r.ID), To: r.Origin, OnlyThere: true, Subject: "Reminders", Text: "⏰ Reminder:", Prose: r.Text}
+		notice := change.Notice{Key: fmt.Sprint("reminder ", r.ID), To: r.Origin, OnlyThere: true, Rings: true, Subject: "Reminders", Text: "⏰ Reminder:", Prose: r.Text}
 		if now.Sub(r.Due) > punctual {
 			notice.Text = fmt.Sprintf("⏰ Reminder, late, since Aerie was not running %s:", s.inWords(r.Due))
 		}

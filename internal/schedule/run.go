@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -130,12 +131,19 @@ func (s *Scheduler) perform(ctx context.Context, job Job) store.EndRunParams {
 		}
 		return store.EndRunParams{State: Done, Output: output}
 	}
-	status, err := s.Sources.WriteStatus(ctx)
+	status, posted, err := s.Sources.WriteStatusFor(ctx, job.ID)
 	if status == "" && err != nil {
 		return store.EndRunParams{State: Failed, Cause: "the status page could not be made: " + err.Error()}
 	}
 	result := s.brief(ctx, job, status)
-	if err != nil && result.Cause == "" { // only its file could not be written
+	if result.State == Waiting { // What a silent run has seen is still news.
+		answer := result.Output
+		if strings.HasSuffix(answer, status) { // No model has planned anything.
+			answer = ""
+		}
+		err = errors.Join(err, posted(context.WithoutCancel(ctx), answer))
+	}
+	if err != nil && result.Cause == "" { // Only its file or its tasks could not be stored.
 		result.Cause = err.Error()
 	}
 	return result

@@ -92,7 +92,8 @@ type Config struct {
 // Sources is the owner's data, from which a brief is written.
 type Sources interface {
 	Sync(context.Context) (summary string, err error)
-	WriteStatus(context.Context) (page string, err error)
+	// WriteStatusFor says what has changed since a job's last brief. posted makes a brief the one that the next starts from.
+	WriteStatusFor(ctx context.Context, job string) (page string, posted func(ctx context.Context, answer string) error, err error)
 	// OpenTasks lists the owner's tasks for a model, the most pressing first.
 	OpenTasks(context.Context) (string, error)
 }

@@ -61,7 +61,7 @@ func (s *Scheduler) try(ctx context.Context, _ feature.Asked, id int64) (string,
 	}
 	ctx, cancel := context.WithTimeout(ctx, job.Timeout)
 	defer cancel()
-	status, err := s.Sources.WriteStatus(ctx)
+	status, _, err := s.Sources.WriteStatusFor(ctx, job.ID)
 	if status == "" {
 		return "", err
 	}

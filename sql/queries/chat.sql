@@ -251,7 +251,7 @@ SELECT EXISTS (
 );
 
 -- name: LastInThread :one
-SELECT p.position, p.outbox_id, o.key FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+SELECT p.position, p.outbox_id, o.key, o.subject FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
 WHERE p.transport = @transport AND p.thread = @thread AND p.position > 0 AND p.position < @before AND o.key LIKE @keys
 ORDER BY p.position DESC LIMIT 1;
 

@@ -32,7 +32,7 @@ WHERE id = @id AND state = 'queued'
 RETURNING *;
 
 -- name: SetBase :exec
-UPDATE aerie.runs SET base = @base, result = @result WHERE id = @id AND claim = @claim;
+UPDATE aerie.runs SET base = @base, result = @result, outdated = false WHERE id = @id AND claim = @claim;
 
 -- name: Beat :one
 UPDATE aerie.runs SET beats = beats + 1 WHERE id = @id AND claim = @claim AND state IN ('running', 'testing')
@@ -41,6 +41,19 @@ RETURNING cancelled;
 -- name: BeginTests :exec
 UPDATE aerie.runs SET state = 'testing', result = @result, updated_at = @now, version = version + 1
 WHERE id = @id AND claim = @claim AND state = 'running';
+
+-- name: BackToWork :exec
+UPDATE aerie.runs SET state = 'running', updated_at = @now, version = version + 1 WHERE id = @id AND claim = @claim AND state = 'testing';
+
+-- name: Redo :one
+WITH redone AS (
+    UPDATE aerie.runs r SET state = 'queued', conflicts = r.conflicts + 1, outdated = true, returned = false, error = '', base = @base, result = @result,
+        patch_path = @patch_path, updated_at = @now, version = r.version + 1
+    WHERE r.id = @id AND r.version = @version
+    RETURNING r.id)
+INSERT INTO aerie.run_parcels (run_id, patch) SELECT redone.id, sqlc.narg(patch) FROM redone
+ON CONFLICT (run_id) DO UPDATE SET patch = excluded.patch, bundle = NULL
+RETURNING run_id;
 
 -- name: HandBack :exec
 WITH handed AS (

@@ -329,3 +329,10 @@ SELECT * FROM aerie.proposals WHERE state = 'pending' ORDER BY id;
 -- The first proposal that was applied of those that one conversation made, or else its first of all.
 SELECT p.id FROM aerie.proposals p WHERE (p.card->'provenance'->>'conversation')::bigint = @conversation::bigint
 ORDER BY p.state <> 'applied', p.decided_at, p.id LIMIT 1;
+
+-- name: MadeLogTable :one
+SELECT EXISTS (SELECT FROM aerie.proposals WHERE state = 'applied' AND undone_by = 0 AND wording @> jsonb_build_object('log_tables', jsonb_build_array(@name::text)));
+
+-- name: RejectedWithOthers :one
+SELECT EXISTS (SELECT FROM aerie.events own JOIN aerie.events e ON e.seq BETWEEN own.seq AND own.seq + @most::bigint AND e.at = own.at AND e.type = @type::text
+    WHERE own.proposal_id = @id AND own.type = 'rejected');

@@ -592,7 +592,7 @@ func (q *Queries) KeyOfMessage(ctx context.Context, arg KeyOfMessageParams) (str
 }
 
 const lastInThread = `-- name: LastInThread :one
-SELECT p.position, p.outbox_id, o.key FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
+SELECT p.position, p.outbox_id, o.key, o.subject FROM aerie.chat_posts p JOIN aerie.chat_outbox o ON o.id = p.outbox_id
 WHERE p.transport = $1 AND p.thread = $2 AND p.position > 0 AND p.position < $3 AND o.key LIKE $4
 ORDER BY p.position DESC LIMIT 1
 `
@@ -608,6 +608,7 @@ type LastInThreadRow struct {
 	Position int64
 	OutboxID int64
 	Key      string
+	Subject  string
 }
 
 func (q *Queries) LastInThread(ctx context.Context, arg LastInThreadParams) (LastInThreadRow, error) {
@@ -618,7 +619,12 @@ func (q *Queries) LastInThread(ctx context.Context, arg LastInThreadParams) (Las
 		arg.Keys,
 	)
 	var i LastInThreadRow
-	err := row.Scan(&i.Position, &i.OutboxID, &i.Key)
+	err := row.Scan(
+		&i.Position,
+		&i.OutboxID,
+		&i.Key,
+		&i.Subject,
+	)
 	return i, err
 }
 

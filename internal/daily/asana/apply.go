@@ -97,34 +97,66 @@ func (a *applying) save(ctx context.Context) error {
 
 // take notes in the journal that a step is done, or has failed. After an error, neither is known.
 func (a *applying) take(ctx context.Context, s step) error {
-	var left task
+	made := s
 	failure := errors.New("Aerie was cut off") //nolint:staticcheck // It is a name.
 	if a.Sent.IsZero() {
 		a.Sent = a.Now()
 		if err := a.save(ctx); err != nil {
 			return err
 		}
-		left, failure = a.send(ctx, s)
+		made, failure = a.make(ctx, s)
 	}
 	if failure != nil && !refused(failure) {
-		found, made, err := a.lookFor(ctx, s)
+		found, isMade, err := a.find(ctx, s)
 		if err != nil {
 			return fmt.Errorf("it is not known whether %q was changed: %s", s.name(), cause(err))
 		}
-		if made {
-			left, failure = found, nil
+		if isMade {
+			made, failure = found, nil
 		}
 	}
 	if a.Sent = (time.Time{}); failure != nil {
 		a.Failure = fmt.Sprintf("%q could not be changed: %s", s.name(), cause(failure))
 		return a.save(ctx)
 	}
-	a.mirror(ctx, s, left)
-	if s.After != nil {
+	a.Done = append(a.Done, made)
+	return a.save(ctx)
+}
+
+// make sends a step, and returns it as it stands once it is done.
+func (a *applying) make(ctx context.Context, s step) (step, error) {
+	if s.Comment != nil {
+		back, err := a.sendComment(ctx, s)
+		s.Comment = &back
+		return s, err
+	}
+	left, err := a.send(ctx, s)
+	if err != nil {
+		return s, err
+	}
+	return a.done(ctx, s, left), nil
+}
+
+// find is make for a step that may have been sent already, and sends nothing.
+func (a *applying) find(ctx context.Context, s step) (_ step, made bool, _ error) {
+	if s.Comment != nil {
+		back, made, err := a.lookForComment(ctx, s)
+		s.Comment = &back
+		return s, made, err
+	}
+	left, made, err := a.lookFor(ctx, s)
+	if !made || err != nil {
+		return s, false, err
+	}
+	return a.done(ctx, s, left), true, nil
+}
+
+// done writes the task that a step has left to the mirror, and into the step.
+func (a *applying) done(ctx context.Context, s step, left task) step {
+	if a.mirror(ctx, s, left); s.After != nil {
 		s.After = left.state()
 	}
-	a.Done = append(a.Done, s)
-	return a.save(ctx)
+	return s
 }
 
 // send returns the task as the step leaves it, unless that deletes it.
@@ -188,6 +220,10 @@ func (a *applying) takeBack(ctx context.Context) error {
 
 // reverse may be repeated, since it only sets fields or deletes.
 func (a *applying) reverse(ctx context.Context, done step) error {
+	if done.Comment != nil {
+		_, err := a.sendComment(ctx, done)
+		return err
+	}
 	back := step{Before: done.After, After: done.Before}
 	left, err := a.send(ctx, back)
 	if r, ok := errors.AsType[*refusal](err); err != nil && (!ok || r.status != http.StatusNotFound || back.After != nil) {
@@ -203,6 +239,8 @@ func (a *applying) reverse(ctx context.Context, done step) error {
 // inverse is the edit that takes back only what a step changed.
 func (s step) inverse() change.TaskEdit {
 	switch {
+	case s.Comment != nil:
+		return change.TaskEdit{Gid: s.Before.Gid, Comment: s.Comment}
 	case s.Before == nil:
 		return change.TaskEdit{Gid: s.After.Gid, Delete: true, Undoes: s.After}
 	case s.After == nil:

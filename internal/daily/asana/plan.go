@@ -34,6 +34,8 @@ type Target struct {
 type step struct {
 	Before *change.TaskState `json:"before"`
 	After  *change.TaskState `json:"after"`
+	// Comment, if set, is all that it posts or deletes. In a step that is done, it is the comment that takes that back.
+	Comment *change.Comment `json:"comment,omitempty"`
 }
 
 func (s step) name() string { return text.Line(cmp.Or(s.Before, s.After).Name, 200) }
@@ -43,7 +45,7 @@ func (s step) order() int {
 	switch {
 	case s.After == nil:
 		return 2
-	case s.Before == nil:
+	case s.Before == nil || s.Comment != nil:
 		return 1
 	}
 	return 0
@@ -75,9 +77,17 @@ func (t Target) Plan(ctx context.Context, req change.Request) (change.Plan, erro
 	}
 	var steps []step
 	for _, edit := range req.Tasks {
+		if edit.Comment != nil {
+			s, err := t.commentStep(ctx, m, edit, &plan)
+			if err != nil {
+				return plan, err
+			}
+			steps = append(steps, s)
+			continue
+		}
 		// A second edit of one task goes on from the first.
 		i := slices.IndexFunc(steps, func(s step) bool {
-			return s.After != nil && s.After.Gid == edit.Gid && (edit.Gid != "" || (edit.Name != nil && strings.EqualFold(s.After.Name, strings.TrimSpace(*edit.Name))))
+			return s.After != nil && s.Comment == nil && s.After.Gid == edit.Gid && (edit.Gid != "" || (edit.Name != nil && strings.EqualFold(s.After.Name, strings.TrimSpace(*edit.Name))))
 		})
 		if i < 0 {
 			first, err := t.unchanged(ctx, m, edit, &plan)
@@ -135,7 +145,7 @@ func (t Target) unchanged(ctx context.Context, m *Mirror, edit change.TaskEdit, 
 	case err != nil:
 		return step{}, unread(err)
 	}
-	s := step{live.state(), live.state()}
+	s := step{Before: live.state(), After: live.state()}
 	if left := edit.Undoes; left != nil && !left.ModifiedAt.Equal(live.ModifiedAt) && (edit.Delete || !same(left, s.Before)) {
 		plan.Least, plan.Why = change.Approval, "a task has changed since"
 		plan.Findings = append(plan.Findings, change.Found(change.LevelWarning, "asana", "%q has changed in Asana since Aerie wrote it", s.name()))

@@ -73,9 +73,11 @@ type fields struct {
 	DueAt          json.RawMessage `json:"due_at,omitempty"`
 	StartOn        json.RawMessage `json:"start_on,omitempty"`
 	StartAt        json.RawMessage `json:"start_at,omitempty"`
-	Workspace      string          `json:"workspace,omitempty"`
-	Assignee       string          `json:"assignee,omitempty"`
-	Projects       []string        `json:"projects,omitempty"`
+	// Text is that of a comment.
+	Text      string   `json:"text,omitempty"`
+	Workspace string   `json:"workspace,omitempty"`
+	Assignee  string   `json:"assignee,omitempty"`
+	Projects  []string `json:"projects,omitempty"`
 }
 
 // differences returns the fields that turn one state into another.

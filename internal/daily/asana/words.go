@@ -13,6 +13,8 @@ import (
 // describe returns a step's lines of the card's diff.
 func (t Target) describe(s step) string {
 	switch {
+	case s.Comment != nil:
+		return s.describeComment()
 	case s.Before == nil:
 		return fmt.Sprintf("+add: %s · %s\n", text.Line(s.After.Name, longestName), t.standing(s.After))
 	case s.After == nil:

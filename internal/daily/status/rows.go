@@ -3,6 +3,7 @@ package status
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,11 +20,15 @@ const (
 	mostCell      = 160
 	// totalColumn lets a query with a LIMIT say how many rows it would have had.
 	totalColumn = "total_rows"
+	// A query may end with these two columns: whether the row is snoozed, and how many of all its rows are.
+	snoozedColumn, snoozedTotalColumn = "snoozed", "snoozed_rows"
 )
 
 // data is what a template sees. All of its text is safe to put in a line of Markdown.
 type data struct {
 	Rows []map[string]string
+	// Snoozed counts the rows that are left out for that reason.
+	Snoozed int
 
 	pending func() ([]change.Proposal, error)
 }
@@ -43,9 +48,20 @@ func (d data) Proposals() (waiting, error) {
 	pending, err := d.pending()
 	w := waiting{More: max(len(pending)-mostProposals, 0)}
 	for _, p := range pending[:len(pending)-w.More] {
-		w.Shown = append(w.Shown, proposal{ID: p.ID, Title: inert(p.Title, mostCell), Tier: string(p.Tier)})
+		w.Shown = append(w.Shown, proposal{ID: p.ID, Title: Inert(p.Title, mostCell), Tier: string(p.Tier)})
 	}
 	return w, err
+}
+
+// withoutSnoozed takes the snoozed rows out of a result, and says how many the query had.
+func withoutSnoozed(result postgres.Result) (_ postgres.Result, snoozed int) {
+	last := len(result.Columns) - 1
+	if last < 1 || result.Columns[last].Name != snoozedTotalColumn || result.Columns[last-1].Name != snoozedColumn || len(result.Rows) == 0 {
+		return result, 0
+	}
+	snoozed, _ = strconv.Atoi(cell(result.Columns[last], result.Rows[0][last]))
+	result.Rows = slices.DeleteFunc(result.Rows, func(row []*string) bool { return cell(result.Columns[last-1], row[last-1]) != "" })
+	return result, snoozed
 }
 
 // shown returns the rows that a section has room for, and a line about the rest.
@@ -82,7 +98,7 @@ func cell(column postgres.Column, value *string) string {
 	case column.Numeric():
 		return text.Clip(*value, mostCell)
 	}
-	return inert(text.MaskUnder(column.Name, *value), mostCell)
+	return Inert(text.MaskUnder(column.Name, *value), mostCell)
 }
 
 var (
@@ -90,9 +106,9 @@ var (
 	unfit  = strings.NewReplacer("`", "ˋ", "|", "¦")
 )
 
-// inert puts anyone's text on one line, with credentials masked. What could be taken for
+// Inert puts anyone's text on one line, with credentials masked. What could be taken for
 // Markdown is shown as code, since some chat servers have no backslash escapes.
-func inert(s string, limit int) string {
+func Inert(s string, limit int) string {
 	if s = text.Line(s, limit); !markup.MatchString(s) {
 		return s
 	}

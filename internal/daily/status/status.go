@@ -43,6 +43,8 @@ type Page struct {
 	// Sources names those that are set up, as sync_state does.
 	Sources []string
 	Pending func(context.Context) ([]change.Proposal, error)
+	// Leading are the sections that no signal gives, which come first.
+	Leading []Section
 	// AgentJobs are those that other agents run by themselves. They get a section if there are any.
 	AgentJobs []change.JobStatus
 }
@@ -59,9 +61,9 @@ func (p Page) Render(ctx context.Context, owners []Signal) (string, error) {
 		return "", err
 	}
 	page := fmt.Sprintf("# Status\n\nAs of %s.\n", p.Now.Format("Monday 2 January 2006, 15:04 MST"))
-	for _, s := range sections {
+	for _, s := range slices.Concat(p.Leading, sections) {
 		if s.Failure != "" {
-			s.Body = fmt.Sprintf("The signal %s failed: %s", inert(s.Signal, mostCell), inert(s.Failure, 500))
+			s.Body = fmt.Sprintf("The signal %s failed: %s", Inert(s.Signal, mostCell), Inert(s.Failure, 500))
 		}
 		page += "\n" + join(s.Title, s.Body)
 	}
@@ -73,7 +75,7 @@ func agentJobs(jobs []change.JobStatus) string {
 	const most = 20
 	var troubled, fine []string
 	for _, job := range jobs {
-		line := "- " + inert(fmt.Sprintf("%s: %s (%s). Next: %s. Last: %s", job.Agent, job.Name, job.Schedule, job.NextWords(), job.LastWords()), 400)
+		line := "- " + Inert(fmt.Sprintf("%s: %s (%s). Next: %s. Last: %s", job.Agent, job.Name, job.Schedule, job.NextWords(), job.LastWords()), 400)
 		if job.Overdue || job.Result == change.JobFailed {
 			troubled = append(troubled, line)
 		} else {
@@ -146,7 +148,7 @@ func (p Page) open(ctx context.Context) (*postgres.DB, error) {
 	session := config.ConnConfig.RuntimeParams
 	session["timezone"] = postgres.ZoneName(p.Now)
 	session["aerie.now"] = p.Now.Format(time.RFC3339Nano)
-	session["aerie.sources"] = strings.Join(p.Sources, ",")
+	session["aerie.sources"] = strings.Join(p.Sources, "\n")
 	session["jit"] = "off" // compiling takes longer than any of these queries
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
@@ -158,19 +160,20 @@ func (p Page) open(ctx context.Context) (*postgres.DB, error) {
 // section returns a title even with an error.
 func (p Page) section(ctx context.Context, db *postgres.DB, signal Signal) (title, body string, err error) {
 	d, err := signal.parse()
-	title = inert(cmp.Or(strings.TrimSpace(d.Title), signal.Name), mostCell)
+	title = Inert(cmp.Or(strings.TrimSpace(d.Title), signal.Name), mostCell)
 	if err != nil {
 		return title, "", err
 	}
 	var result postgres.Result
 	if strings.TrimSpace(d.SQL) != "" {
-		if result, err = db.Query(ctx, d.SQL, postgres.Limits{Time: mostTime, Rows: 10_000, Bytes: 1 << 20, BuiltIn: signal.builtIn}); err != nil {
+		if result, err = db.Query(ctx, strings.ReplaceAll(d.SQL, tasksMark, AllTasks(p.Now)), postgres.Limits{Time: mostTime, Rows: 10_000, Bytes: 1 << 20, BuiltIn: signal.builtIn}); err != nil {
 			return title, "", err
 		}
 	}
+	result, snoozed := withoutSnoozed(result)
 	rows, more := shown(result)
 	pending := sync.OnceValues(func() ([]change.Proposal, error) { return p.Pending(ctx) })
-	body, err = execute(ctx, d.compiled, data{Rows: rows, pending: pending})
+	body, err = execute(ctx, d.compiled, data{Rows: rows, Snoozed: snoozed, pending: pending})
 	return title, cmp.Or(strings.TrimSpace(text.Reveal(body)+"\n\n"+more), "Nothing."), err
 }
 

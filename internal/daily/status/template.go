@@ -114,12 +114,16 @@ func number(cell string) (float64, error) {
 	return n, nil
 }
 
-// hours writes seconds as "3h 20m".
 func hours(seconds string) (string, error) {
 	n, err := number(seconds)
-	minutes := int64(math.Round(n / 60))
+	return Hours(n), err
+}
+
+// Hours writes seconds as "3h 20m".
+func Hours(seconds float64) string {
+	minutes := int64(math.Round(seconds / 60))
 	if minutes < 60 {
-		return fmt.Sprintf("%dm", minutes), err
+		return fmt.Sprintf("%dm", minutes)
 	}
-	return fmt.Sprintf("%dh %02dm", minutes/60, minutes%60), err
+	return fmt.Sprintf("%dh %02dm", minutes/60, minutes%60)
 }

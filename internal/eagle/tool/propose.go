@@ -18,6 +18,7 @@ import (
 type Why struct {
 	Reason   string `json:"reason" jsonschema:"Why, in a sentence that the owner reads beside the diff"`
 	Replaces int64  `json:"replaces,omitempty" jsonschema:"The number of your pending proposal that this one revises"`
+	Then     string `json:"then,omitempty" jsonschema:"Only if you must go on after the yes: with what"`
 }
 
 func (s Set) propose(ctx context.Context, title string, why Why, req change.Request) (string, error) {
@@ -101,9 +102,10 @@ func (s Set) proposeEdit(ctx context.Context, in editArguments) (string, error) 
 }
 
 type personalityArguments struct {
-	File string `json:"file" jsonschema:"SOUL.md, AGENTS.md or USER.md"`
-	Old  string `json:"old_string,omitempty" jsonschema:"Text that occurs exactly once. Leave it out to append"`
-	New  string `json:"new_string" jsonschema:"What replaces old_string, or is appended"`
+	File  string `json:"file" jsonschema:"SOUL.md, AGENTS.md or USER.md"`
+	Old   string `json:"old_string,omitempty" jsonschema:"Text that occurs exactly once. Leave it out to append"`
+	New   string `json:"new_string" jsonschema:"What replaces old_string, or is appended"`
+	Title string `json:"title,omitempty" jsonschema:"What changes, in a few words"`
 	Why
 }
 
@@ -112,17 +114,20 @@ func (s Set) editPersonality(ctx context.Context, in personalityArguments) (stri
 	if !slices.Contains([]string{"SOUL.md", "AGENTS.md", "USER.md"}, name) {
 		return "", change.Errorf(change.ErrInvalid, "%q is no personality file", in.File).Hintf("name SOUL.md, AGENTS.md or USER.md, or use propose_edit")
 	}
-	e := change.Edit{Path: s.Settings().Agent.Soul, Append: &in.New}
+	e := change.Edit{Path: s.Settings().Agent.Personality(name), Append: &in.New}
 	if e.Path == "" {
 		return "", unset("agent.soul")
-	}
-	if name != "SOUL.md" {
-		e.Path = e.Path[:max(strings.Index(e.Path, ":"), strings.LastIndex(e.Path, "/"))+1] + name
 	}
 	if in.Old != "" {
 		e.Old, e.New, e.Append = &in.Old, &in.New, nil
 	}
-	return s.edit(ctx, text.Line(name+": "+cmp.Or(strings.TrimSpace(in.Reason), "update"), 72), in.Why, e)
+	what := "add “" + strings.TrimSpace(in.New) + "”"
+	if in.Old != "" && strings.TrimSpace(in.New) == "" {
+		what = "drop “" + strings.TrimSpace(in.Old) + "”"
+	} else if in.Old != "" {
+		what = "say “" + strings.TrimSpace(in.New) + "”"
+	}
+	return s.edit(ctx, text.Line(name+": "+cmp.Or(strings.TrimSpace(in.Title), what), 72), in.Why, e)
 }
 
 func unset(key string) error {

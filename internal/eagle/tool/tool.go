@@ -41,15 +41,16 @@ func (s Set) Tools(scheduled bool) []model.Tool {
 	s.turn = new(turn)
 	all := slices.Concat(readers(s.reach), []model.Tool{
 		model.NewTool("propose_edit", "Propose a change to one file, in exactly one way: old with new (best for a small change), append, content (a new or rewritten file), move_to or delete. "+
-			"Read the file first. The owner gets the diff and decides. To revise a pending proposal, give its number as replaces, and write the edit against the file as it is, since the pending one is not in it.", feature.Writes, s.proposeEdit),
+			"Read the file first. A pending proposal is not in it.", feature.Writes, s.proposeEdit),
 		model.NewTool("propose_cron", "Propose a new scheduled job. It is added to the crons list, and the rest of the file is left alone. To change or remove a job, use propose_edit.", feature.Writes, s.proposeCron),
-		model.NewTool("propose_classification", "Propose rules that sort tracked computer time into a project, in aw-projects.json. A project that is there already gains the rules. Look at real window titles with query_sql first.", feature.Writes, s.proposeClassification),
+		model.NewTool("propose_classification", "Propose rules that sort tracked computer time into a project, in aw-projects.json. A project that is there already gains the rules. Look at real window titles with unclassified_time first.", feature.Writes, s.proposeClassification),
 		model.NewTool("propose_signal", "Propose a section of the status page: a query, and a template for its rows. Try the query with query_sql first. A broken signal is refused, with the reason.", feature.Writes, s.proposeSignal),
 		model.NewTool("propose_sql", "Propose a SQL script that changes the owner's tables or rows. It is tried first, and the owner sees its effect and decides. To read, use query_sql.", feature.Writes, s.proposeSQL),
 		model.NewTool("propose_set", "Propose several changes that belong together as one: edits to files in any roots, and a SQL script. "+
 			"They are checked together, get one card, and are applied whole or not at all.", feature.Writes, s.proposeSet),
 		model.NewTool("edit_personality", "Propose a lasting change to SOUL.md (who you are), AGENTS.md (how you work) or USER.md (what you know of the owner). "+
-			"It replaces old_string with new_string, or appends new_string when old_string is left out. It holds from the turn after it is applied.", feature.Writes, s.editPersonality),
+			"It replaces old_string with new_string, or appends new_string when old_string is left out. Words there do not hold back or route messages: set_delivery does.", feature.Writes, s.editPersonality),
+		model.NewTool("set_delivery", "Propose focus windows, in which Aerie holds back what can wait, and the channel for each kind of message. They go into the front matter of SOUL.md, where code enforces them.", feature.Writes, s.setDelivery),
 		model.NewTool("list_proposals", "List proposals, newest first, with their states and the reasons for rejections. Look here so as not to propose again what is pending or was rejected.", feature.Reads, s.listProposals),
 		model.NewTool("show_proposal", "Show one proposal: its state, outcome, findings and diff.", feature.Reads, s.showProposal),
 		model.NewTool("blame", "Show each line of a file with the proposal that wrote it, who asked and why. Use it to answer why you, or a brief, do something. The owner can undo that proposal by its number.", feature.Reads, s.blame),

@@ -256,3 +256,13 @@ func Publish(ctx context.Context, runner *process.Runner, repo *git.Repo, dir, r
 	}
 	return said, nil
 }
+
+// Keep returns the way to give a worktree's files what they hold now, but for those that git ignores.
+// In the checkout itself that does nothing, since the owner may be at work there too.
+func (p *Place) Keep(ctx context.Context) (restore func(context.Context) error, _ error) {
+	if p.own == nil {
+		return func(context.Context) error { return nil }, nil
+	}
+	tree, err := p.own.Snapshot(ctx)
+	return func(ctx context.Context) error { return p.own.Restore(ctx, tree) }, err
+}

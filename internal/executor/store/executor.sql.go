@@ -79,6 +79,21 @@ func (q *Queries) AwaitingAnswers(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
+const backToWork = `-- name: BackToWork :exec
+UPDATE aerie.runs SET state = 'running', updated_at = $1, version = version + 1 WHERE id = $2 AND claim = $3 AND state = 'testing'
+`
+
+type BackToWorkParams struct {
+	Now   time.Time
+	ID    int64
+	Claim string
+}
+
+func (q *Queries) BackToWork(ctx context.Context, arg BackToWorkParams) error {
+	_, err := q.db.Exec(ctx, backToWork, arg.Now, arg.ID, arg.Claim)
+	return err
+}
+
 const beat = `-- name: Beat :one
 UPDATE aerie.runs SET beats = beats + 1 WHERE id = $1 AND claim = $2 AND state IN ('running', 'testing')
 RETURNING cancelled
@@ -130,7 +145,7 @@ func (q *Queries) Cancel(ctx context.Context, id int64) error {
 const claim = `-- name: Claim :one
 UPDATE aerie.runs SET state = 'running', claim = $1, machine = $2, updated_at = $3, version = version + 1
 WHERE id = $4 AND state = 'queued'
-RETURNING id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question
+RETURNING id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question, conflicts, outdated
 `
 
 type ClaimParams struct {
@@ -185,6 +200,8 @@ func (q *Queries) Claim(ctx context.Context, arg ClaimParams) (AerieRun, error) 
 		&i.Background,
 		&i.Tested,
 		&i.Question,
+		&i.Conflicts,
+		&i.Outdated,
 	)
 	return i, err
 }
@@ -351,7 +368,7 @@ func (q *Queries) Move(ctx context.Context, arg MoveParams) (int64, error) {
 }
 
 const openRuns = `-- name: OpenRuns :many
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question FROM aerie.runs
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question, conflicts, outdated FROM aerie.runs
 WHERE state IN ('queued', 'running', 'testing', 'awaiting_approval') OR returned OR copied <> version
     OR id IN (SELECT run_id FROM aerie.run_logs)
 ORDER BY id
@@ -403,6 +420,8 @@ func (q *Queries) OpenRuns(ctx context.Context) ([]AerieRun, error) {
 			&i.Background,
 			&i.Tested,
 			&i.Question,
+			&i.Conflicts,
+			&i.Outdated,
 		); err != nil {
 			return nil, err
 		}
@@ -430,8 +449,44 @@ func (q *Queries) Parcel(ctx context.Context, id int64) (ParcelRow, error) {
 	return i, err
 }
 
+const redo = `-- name: Redo :one
+WITH redone AS (
+    UPDATE aerie.runs r SET state = 'queued', conflicts = r.conflicts + 1, outdated = true, returned = false, error = '', base = $2, result = $3,
+        patch_path = $4, updated_at = $5, version = r.version + 1
+    WHERE r.id = $6 AND r.version = $7
+    RETURNING r.id)
+INSERT INTO aerie.run_parcels (run_id, patch) SELECT redone.id, $1 FROM redone
+ON CONFLICT (run_id) DO UPDATE SET patch = excluded.patch, bundle = NULL
+RETURNING run_id
+`
+
+type RedoParams struct {
+	Patch     []byte
+	Base      string
+	Result    string
+	PatchPath string
+	Now       time.Time
+	ID        int64
+	Version   int64
+}
+
+func (q *Queries) Redo(ctx context.Context, arg RedoParams) (int64, error) {
+	row := q.db.QueryRow(ctx, redo,
+		arg.Patch,
+		arg.Base,
+		arg.Result,
+		arg.PatchPath,
+		arg.Now,
+		arg.ID,
+		arg.Version,
+	)
+	var run_id int64
+	err := row.Scan(&run_id)
+	return run_id, err
+}
+
 const run = `-- name: Run :one
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question FROM aerie.runs WHERE id = $1
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question, conflicts, outdated FROM aerie.runs WHERE id = $1
 `
 
 func (q *Queries) Run(ctx context.Context, id int64) (AerieRun, error) {
@@ -474,12 +529,14 @@ func (q *Queries) Run(ctx context.Context, id int64) (AerieRun, error) {
 		&i.Background,
 		&i.Tested,
 		&i.Question,
+		&i.Conflicts,
+		&i.Outdated,
 	)
 	return i, err
 }
 
 const runByKey = `-- name: RunByKey :one
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question FROM aerie.runs WHERE key = $1
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question, conflicts, outdated FROM aerie.runs WHERE key = $1
 `
 
 func (q *Queries) RunByKey(ctx context.Context, key string) (AerieRun, error) {
@@ -522,12 +579,14 @@ func (q *Queries) RunByKey(ctx context.Context, key string) (AerieRun, error) {
 		&i.Background,
 		&i.Tested,
 		&i.Question,
+		&i.Conflicts,
+		&i.Outdated,
 	)
 	return i, err
 }
 
 const runOfProposal = `-- name: RunOfProposal :one
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question FROM aerie.runs WHERE proposal = $1 AND proposal <> 0
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question, conflicts, outdated FROM aerie.runs WHERE proposal = $1 AND proposal <> 0
 `
 
 func (q *Queries) RunOfProposal(ctx context.Context, proposal int64) (AerieRun, error) {
@@ -570,12 +629,14 @@ func (q *Queries) RunOfProposal(ctx context.Context, proposal int64) (AerieRun, 
 		&i.Background,
 		&i.Tested,
 		&i.Question,
+		&i.Conflicts,
+		&i.Outdated,
 	)
 	return i, err
 }
 
 const runs = `-- name: Runs :many
-SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question FROM aerie.runs WHERE id < $1 ORDER BY id DESC LIMIT $2
+SELECT id, row_id, key, repo, task, task_gid, origin, isolated, apply, commits, prompt, more, created_at, updated_at, state, job, claim, machine, beats, returned, cancelled, worktree, base, result, summary, failing, error, patch_path, branch, proposal, version, copied, unguarded, background, tested, question, conflicts, outdated FROM aerie.runs WHERE id < $1 ORDER BY id DESC LIMIT $2
 `
 
 type RunsParams struct {
@@ -629,6 +690,8 @@ func (q *Queries) Runs(ctx context.Context, arg RunsParams) ([]AerieRun, error) 
 			&i.Background,
 			&i.Tested,
 			&i.Question,
+			&i.Conflicts,
+			&i.Outdated,
 		); err != nil {
 			return nil, err
 		}
@@ -655,7 +718,7 @@ func (q *Queries) SendLog(ctx context.Context, arg SendLogParams) error {
 }
 
 const setBase = `-- name: SetBase :exec
-UPDATE aerie.runs SET base = $1, result = $2 WHERE id = $3 AND claim = $4
+UPDATE aerie.runs SET base = $1, result = $2, outdated = false WHERE id = $3 AND claim = $4
 `
 
 type SetBaseParams struct {

@@ -45,4 +45,6 @@ type AerieRun struct {
 	Background string
 	Tested     string
 	Question   string
+	Conflicts  int32
+	Outdated   bool
 }

@@ -21,13 +21,14 @@ func Validate(runner *process.Runner) func(context.Context, change.Subject) chan
 		report := func(level change.Level, format string, err error) change.Report {
 			return change.Report{Findings: one(level, "validate", format, s.Path.Name, s.Verdict.Validate[0], err)}
 		}
-		err := validate(ctx, runner, s, s.After.Text)
+		name := filepath.Base(s.Path.Spellings()[0])
+		err := validate(ctx, runner, s, name, s.After.Text)
 		switch {
 		case err == nil:
 			return change.Report{}
 		case !saidNo(err): // it would fail on the old text too, and so pass everything
 			return report(change.LevelError, "%s could not be validated by %s: %v; the owner must mend that command", err)
-		case s.Before.Exists && saidNo(validate(ctx, runner, s, s.Before.Text)):
+		case s.Before.Exists && saidNo(validate(ctx, runner, s, name, s.Before.Text)):
 			return report(change.LevelNote, "%s already failed validate (%s), and still does: %v", err)
 		}
 		return report(change.LevelError, "%s would fail validate (%s): %v", err)
@@ -41,13 +42,13 @@ func saidNo(err error) bool {
 	return ok && exit.Exited() && exit.ExitCode() < notExecutable
 }
 
-func validate(ctx context.Context, runner *process.Runner, s change.Subject, content string) error {
+func validate(ctx context.Context, runner *process.Runner, s change.Subject, name, content string) error {
 	dir, err := os.MkdirTemp("", "aerie-validate-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, filepath.Base(s.Path.Spellings()[0]))
+	path := filepath.Join(dir, name)
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		return err
 	}

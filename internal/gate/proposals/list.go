@@ -85,3 +85,8 @@ func (r *Reader) RejectedWith(ctx context.Context, all change.Event) ([]change.P
 func (r *Reader) PendingFrom(ctx context.Context, from change.Origin) ([]change.Proposal, error) {
 	return r.decodeAll(r.queries.PendingFrom(ctx, from))
 }
+
+// MadeLogTable reports whether a proposal that is in force has a table among its Wording's LogTables.
+func (r *Reader) MadeLogTable(ctx context.Context, name string) (bool, error) {
+	return r.queries.MadeLogTable(ctx, name)
+}

@@ -961,6 +961,17 @@ func (q *Queries) LockRecord(ctx context.Context) error {
 	return err
 }
 
+const madeLogTable = `-- name: MadeLogTable :one
+SELECT EXISTS (SELECT FROM aerie.proposals WHERE state = 'applied' AND undone_by = 0 AND wording @> jsonb_build_object('log_tables', jsonb_build_array($1::text)))
+`
+
+func (q *Queries) MadeLogTable(ctx context.Context, name string) (bool, error) {
+	row := q.db.QueryRow(ctx, madeLogTable, name)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const markStuck = `-- name: MarkStuck :many
 UPDATE aerie.proposals p SET stuck = $1 FROM aerie.proposals old
 WHERE p.id = $2 AND old.id = p.id AND (p.state = 'applying' OR p.restoring)
@@ -1720,6 +1731,24 @@ func (q *Queries) RejectedAt(ctx context.Context, arg RejectedAtParams) ([]Aerie
 		return nil, err
 	}
 	return items, nil
+}
+
+const rejectedWithOthers = `-- name: RejectedWithOthers :one
+SELECT EXISTS (SELECT FROM aerie.events own JOIN aerie.events e ON e.seq BETWEEN own.seq AND own.seq + $1::bigint AND e.at = own.at AND e.type = $2::text
+    WHERE own.proposal_id = $3 AND own.type = 'rejected')
+`
+
+type RejectedWithOthersParams struct {
+	Most int64
+	Type string
+	ID   int64
+}
+
+func (q *Queries) RejectedWithOthers(ctx context.Context, arg RejectedWithOthersParams) (bool, error) {
+	row := q.db.QueryRow(ctx, rejectedWithOthers, arg.Most, arg.Type, arg.ID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const rekey = `-- name: Rekey :exec

@@ -86,3 +86,11 @@ func (s *Settings) completeAgent(f *Faults) {
 		*f = append(*f, faultAt("model.provider", "must be anthropic, openai or command"))
 	}
 }
+
+// Personality returns the place of SOUL.md, or of another file beside it. It is empty if Soul is.
+func (a Agent) Personality(name string) string {
+	if a.Soul == "" || name == "SOUL.md" {
+		return a.Soul
+	}
+	return a.Soul[:max(strings.Index(a.Soul, ":"), strings.LastIndex(a.Soul, "/"))+1] + name
+}

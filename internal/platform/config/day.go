@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"aerie/internal/change/cronspec"
+	"aerie/internal/change/text"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/homedir"
 )
@@ -55,6 +56,36 @@ type ActivityWatch struct {
 	Projects string `koanf:"projects"`
 }
 
+// Calendar is an iCalendar feed, at an address or in a file. After loading, Path is absolute.
+type Calendar struct {
+	Name string `koanf:"name"`
+	URL  Secret `koanf:"url"`
+	Path string `koanf:"path"`
+}
+
+// Notes says which Markdown files have tasks in them, as root:glob.
+type Notes struct {
+	Tasks Names `koanf:"tasks"`
+}
+
+func (s *Settings) completeCalendarsAndNotes(f *Faults, home homedir.Home) {
+	for i := range s.Calendars {
+		c, key := &s.Calendars[i], fmt.Sprintf("calendars[%d]", i)
+		taken := slices.ContainsFunc(s.Calendars[:i], func(other Calendar) bool { return other.Name == c.Name })
+		f.Check(c.Name != "" && !taken && text.Line(c.Name, 60) == c.Name, key+".name", "must be a few words that name no other calendar")
+		if f.Check((c.URL == "") != (c.Path == ""), key, "needs either a url or a path") && c.Path != "" {
+			var err error
+			c.Path, err = fspath.Expand(s.InRoot(c.Path), string(home))
+			f.usable(key+".path", err)
+		}
+	}
+	for i, pattern := range s.Notes.Tasks {
+		root, glob, _ := strings.Cut(pattern, ":")
+		f.Check(s.hasRoot(root, len(s.Roots)) && usableGlob(tidyGlob(glob)), fmt.Sprintf("notes.tasks[%d]", i), "must be root:pattern, such as %s:**/*.md", s.firstRoot())
+		s.Notes.Tasks[i] = root + ":" + tidyGlob(glob)
+	}
+}
+
 func (s *Settings) completeDay(f *Faults, home homedir.Home) {
 	checkPlace := func(key, place string) {
 		root, rel, _ := strings.Cut(place, ":")
@@ -63,6 +94,10 @@ func (s *Settings) completeDay(f *Faults, home homedir.Home) {
 	checkAddress := func(key, address string) {
 		u, err := url.Parse(address)
 		f.Check(err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https"), key, "must be an address that starts with http:// or https://")
+	}
+	// That preset has a rule for this folder, so nothing gets there unseen.
+	if s.Status.Signals == "" && slices.ContainsFunc(s.PresetRules, func(r Rule) bool { return r.Match == "os:signals/*.yaml" }) {
+		s.Status.Signals = "os:signals"
 	}
 	checkPlace("schedule.file", s.Schedule.File)
 	checkPlace("status.signals", s.Status.Signals)
@@ -82,6 +117,7 @@ func (s *Settings) completeDay(f *Faults, home homedir.Home) {
 		f.Check(a.Workspace != "" || len(a.Projects) > 0, "asana", "needs a workspace, for the tasks that are yours there, or projects")
 		checkAddress("asana.url", a.URL)
 	}
+	s.completeCalendarsAndNotes(f, home)
 	var err error
 	s.Status.Path, err = fspath.Expand(cmp.Or(s.Status.Path, "status.md"), string(home))
 	f.usable("status.path", err)

@@ -16,6 +16,8 @@ type Executor struct {
 	Command  Command       `koanf:"command"`
 	Parallel int64         `koanf:"parallel"`
 	Timeout  time.Duration `koanf:"timeout"`
+	// Attempts is how often a worker may try for tests that pass, and how often a run is made on a HEAD that has moved.
+	Attempts int64 `koanf:"attempts"`
 	// WorkersOnly leaves every run to `aerie worker`.
 	WorkersOnly bool `koanf:"workers_only"`
 	// Unsandboxed lets workers and the command model run on a system that has no sandbox.
@@ -61,6 +63,8 @@ func (e Executor) Repo(name string) (Repo, error) {
 func (s *Settings) completeExecutor(f *Faults, home homedir.Home) {
 	e, i := &s.Executor, &s.Executor.Isolation
 	e.Parallel, e.Timeout = cmp.Or(e.Parallel, 4), cmp.Or(e.Timeout, 30*time.Minute)
+	e.Attempts = cmp.Or(e.Attempts, 3)
+	f.Check(e.Attempts >= 1 && e.Attempts <= 20, "executor.attempts", "must be from 1 to 20")
 	i.Mode, i.Merge, i.Dir = cmp.Or(i.Mode, "worktree"), cmp.Or(i.Merge, "patch"), cmp.Or(i.Dir, string(home)+"-worktrees")
 	f.Check(e.Parallel >= 1 && e.Parallel <= 100, "executor.parallel", "must be from 1 to 100")
 	f.Check(i.Mode == "worktree" || i.Mode == "none", "executor.isolation.mode", "must be worktree or none")

@@ -32,6 +32,8 @@ type Settings struct {
 	Status         Status         `koanf:"status"`
 	Asana          *Asana         `koanf:"asana"`
 	ActivityWatch  *ActivityWatch `koanf:"activitywatch"`
+	Calendars      []Calendar     `koanf:"calendars"`
+	Notes          Notes          `koanf:"notes"`
 	Agent          Agent          `koanf:"agent"`
 	Model          *Model         `koanf:"model"`
 	Executor       Executor       `koanf:"executor"`
@@ -138,6 +140,9 @@ func (s *Settings) Secrets(environ []string) []NamedSecret {
 	}
 	if s.ActivityWatch != nil {
 		secrets = append(secrets, NamedSecret{"activitywatch.key", s.ActivityWatch.Key, true})
+	}
+	for i, calendar := range s.Calendars {
+		secrets = append(secrets, NamedSecret{fmt.Sprintf("calendars[%d].url", i), calendar.URL, true})
 	}
 	if s.Model != nil {
 		secrets = append(secrets, NamedSecret{"model.key", s.Model.Key, s.Model.Provider != "command"})

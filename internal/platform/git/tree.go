@@ -168,3 +168,15 @@ func (r *Repo) MergeTrees(ctx context.Context, base, ours, theirs string) (strin
 	}
 	return fields[0], err
 }
+
+// Restore gives the working files what a Snapshot had, and removes those that are new since. It leaves the index alone.
+func (r *Repo) Restore(ctx context.Context, snapshot string) error {
+	now, err := r.Snapshot(ctx)
+	if err != nil || now == snapshot {
+		return err
+	}
+	return r.withIndex(ctx, now, func(scratch *Repo) error {
+		_, err := scratch.read(ctx, "", "read-tree", "--reset", "-u", snapshot)
+		return err
+	})
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"aerie/internal/change/text"
+	"aerie/internal/daily/calendar"
 	"aerie/internal/daily/corrections"
 	"aerie/internal/platform/postgres"
 )
@@ -29,6 +30,11 @@ func (s *Server) statusRoutes() {
 		defer cancel()
 		page, err := s.Daily.Status(ctx)
 		return replyWith(StatusPage{Path: s.Settings().Status.Path, Text: page}, err)
+	})
+	route(s, http.MethodGet, "/v1/agenda", "List one day's events", func(ctx context.Context, in *struct {
+		Date string `query:"date" doc:"YYYY-MM-DD, tomorrow, yesterday or a weekday. Left out, today"`
+	}) (*reply[calendar.Agenda], error) {
+		return replyWith(s.Daily.Agenda(ctx, in.Date))
 	})
 	route(s, http.MethodPost, "/v1/corrections", "Log a correction", func(ctx context.Context, in *struct{ Body corrections.Correction }) (*corrected, error) {
 		row, err := s.Daily.Corrections.Add(ctx, in.Body, s.Now())

@@ -11,6 +11,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
+	"aerie/internal/change/text"
 	"aerie/internal/target/schema/store"
 )
 
@@ -18,13 +19,16 @@ import (
 const PageTask = "schema-page"
 
 // The page has no date, so that it changes only when the schema does.
-const pageHead = `---
+const pageMatter = `---
 title: Personal OS schema
 type: reference
 tags: [personal-os, schema]
 generated_by: aerie
 ---
+`
 
+// pageHeading starts the part of the page that is Aerie's.
+const pageHeading = `
 # Personal OS schema
 
 Aerie writes this page from the schema public. An edit made here is replaced.
@@ -52,9 +56,13 @@ func (t *Target) Page(ctx context.Context) (_ *change.Request, outside string, _
 }
 
 func (t *Target) pageRequest(description string) *change.Request {
-	path, content := t.Settings().Page, pageHead+description
+	path, content := t.Settings().Page, pageMatter+pageHeading+description
 	if path == "" {
 		return nil
+	}
+	// What someone wrote there by hand stays, above the part that is Aerie's.
+	if own, _, _ := strings.Cut(text.ToLF(t.ReadPage(path)), pageHeading); strings.TrimSpace(own) != "" && own != pageMatter {
+		content = strings.TrimRight(own, "\n") + "\n" + pageHeading + description
 	}
 	return &change.Request{Kind: change.KindFiles, Title: "update the schema page", Edits: []change.Edit{{Path: path, Content: &content}}}
 }

@@ -68,6 +68,14 @@ func (t *Target) PlanWith(ctx context.Context, req change.Request, files []chang
 	}
 	plan.OtherFiles = []change.FileChange{r.schema}
 	plan.Diff, plan.Findings, plan.Destructive = diff.Unified(r.schema.Path.Name, r.schema.Before, r.schema.After), r.findings, r.dropsView || slices.ContainsFunc(r.Effects, effect.destructive)
+	if req.Origin.Actor.ID == change.Eagle && req.Origin.For != "" { // Someone who asks to track a thing wants to log it.
+		for _, m := range newTable().FindAllStringSubmatch(p.SQL, -1) {
+			if name := strings.ToLower(m[1]); !strings.Contains(r.schema.Before.Text, "## "+name+"\n") && strings.Contains(r.schema.After.Text, "## "+name+"\n") {
+				plan.Wording.LogTables = append(plan.Wording.LogTables, name)
+				plan.Findings = append(plan.Findings, change.Found(change.LevelNote, "sql", "rows can then be added to %s without a card, and each can be taken back", name))
+			}
+		}
+	}
 	plan.Sections = slices.Concat(plan.Sections, []change.Section{r.section()}, r.tried)
 	plan.Payload, err = json.Marshal(r.payload)
 	return plan, err
@@ -246,3 +254,6 @@ func changesRole(ctx context.Context, conn *pgx.Conn) error {
 	}
 	return err
 }
+
+// newTable matches a statement that makes a table with a plain name.
+var newTable = text.LazyRegexp(`(?i)\bCREATE\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?(?:public\.)?([a-z_]\w*)\s*\(`)

@@ -59,6 +59,8 @@ type Config struct {
 	MostCopied, MostGrowth int64
 	Notify                 func(context.Context, change.Notice) error
 	Now                    func() time.Time
+	// ReadPage, if set, returns what the file at root:path holds now.
+	ReadPage func(place string) string `optional:""`
 	// Try, if set, checks a file that may read tables, on the database of the login.
 	Try func(context.Context, *pgx.ConnConfig, change.FileChange) change.Report `optional:""`
 }

@@ -105,6 +105,7 @@ func (t Target) inOneRoot(changes []change.FileChange) bool {
 func addScript(whole *change.Plan, script change.Plan) {
 	whole.Locks, whole.Findings, whole.Scripts = append(whole.Locks, script.Locks...), append(whole.Findings, script.Findings...), script.Scripts
 	whole.Sections, whole.Destructive, whole.Rehearsed, whole.Again = script.Sections, script.Destructive, script.Rehearsed, whole.Again.Then(script.Again)
+	whole.Wording.LogTables = script.Wording.LogTables
 	if script.Diff != "" { // The plan's diff is of files alone.
 		whole.Sections = append(whole.Sections, change.Section{Title: script.Wording.DiffTitle, Format: "diff", Body: script.Diff})
 	}
