@@ -84,7 +84,8 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 		return err
 	}
 	reload := func(ctx context.Context) error { _, err := s.Reload(ctx); return err }
-	if s.Eagle, err = eagle.New(eagle.Config{Core: s.Core, Chat: s.Chat, Thinker: thinker, Workspaces: s.Executor, Tools: s.Tools, Reload: reload}); err != nil {
+	servers := func(ctx context.Context) []feature.MCPServer { return s.Agents.Servers(ctx) }
+	if s.Eagle, err = eagle.New(eagle.Config{Core: s.Core, Chat: s.Chat, Thinker: thinker, Workspaces: s.Executor, Tools: s.Tools, Servers: servers, Reload: reload}); err != nil {
 		return err
 	}
 	record := func(ctx context.Context, path string) error { return s.Watcher.Record(ctx, path) }

@@ -65,7 +65,7 @@ func (d *Daily) Agenda(ctx context.Context, written string) (calendar.Agenda, er
 	if len(calendars) == 0 {
 		return calendar.Agenda{}, change.Errorf(change.ErrNotFound, "no calendar is set up").Hintf("add calendars: [{name: work, url: ADDRESS}] to aerie.yaml, and run aerie reload")
 	}
-	agenda := calendar.Agenda{Date: from.Format(time.DateOnly), Events: []calendar.Listed{}}
+	agenda := calendar.Agenda{Date: from.Format(time.DateOnly), Events: []calendar.AgendaEvent{}}
 	var all []calendar.Event
 	for _, c := range calendars {
 		var events []calendar.Event
@@ -113,7 +113,7 @@ func (d *Daily) agendaInWords(ctx context.Context, written string) (string, erro
 	return eventLines(agenda.Events, agenda.Problems, "Nothing is in the calendar on "+agenda.Date+"."), err
 }
 
-func eventLines(events []calendar.Listed, problems []string, none string) string {
+func eventLines(events []calendar.AgendaEvent, problems []string, none string) string {
 	const most = 30
 	var lines []string
 	for _, e := range events[:min(len(events), most)] {
@@ -147,7 +147,7 @@ func (d *Daily) calendarSection(ctx context.Context) (status.Section, error) {
 	if fresh < len(names) {
 		problems = append([]string{"A calendar is stale, so events may be missing here."}, problems...)
 	}
-	var listed []calendar.Listed
+	var listed []calendar.AgendaEvent
 	for _, e := range events {
 		listed = append(listed, e.On(today))
 	}

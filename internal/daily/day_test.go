@@ -16,6 +16,7 @@ func TestADay(t *testing.T) {
 	t.Parallel()
 	r, m, a := &apptest.Room{World: apptest.New(t)}, modeltest.New(t, "anthropic"), newLiveAsana(t)
 	r.Owner, a.now, m.FollowsUp = r.Terminal(), r.Now, true
+	a.tasks[0].DueOn = new("2027-01-04")
 	r.Write("hermes/config.yaml", apptest.Morning)
 	r.Write("hermes/USER.md", "The owner is a morning person.\n")
 	r.Configure(strings.Replace(apptest.WithEagle, "agent: {", "agent: {log_tables: [mood], ", 1) + m.Settings() + a.settings(true))
@@ -36,7 +37,7 @@ func TestADay(t *testing.T) {
 	sent := apptest.LastSeen(m)
 	assert.Contains(t, sent.System, "You are Eagle", "The owner is a morning person.")
 	assert.Contains(t, sent.Text, "## Open, with no date\n\n- Sort the attic",
-		`{"gid":"11","name":"Send the invoice","due":"2030-03-04","link":"https://app.asana.com/0/1/11","notes":"It is for March."}`)
+		`{"gid":"11","name":"Send the invoice","due":"2027-01-04","link":"https://app.asana.com/0/1/11","notes":"It is for March."}`)
 	assert.Lacks(t, sent.Text, "previous answer")
 
 	// The model makes two calls, and the owner gets one card.
@@ -50,7 +51,7 @@ func TestADay(t *testing.T) {
 	say("ok", modeltest.Step{Text: "When do you want to call the bank?"})
 	r.Hears("When do you want to call the bank?")
 	assert.Contains(t, apptest.LastSeen(m).Last, "is applied", "go on with it")
-	bothHold(r.World, a, allChanged)
+	bothHold(r.World, a, strings.Replace(allChanged, "2030-03-04", "2027-01-04", 1))
 
 	say("Remind me at 4", apptest.Calling("set_reminder", `{"text": "call the bank", "at": "%s 16:00"}`, r.Now().UTC().Format("2006-01-02")), silent)
 	r.Hears("Reminder 1 is set for today,", "at 16:00", "call the bank")

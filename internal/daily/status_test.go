@@ -67,7 +67,7 @@ func TestStatusSections(t *testing.T) {
 	for title, want := range map[string]string{
 		"Overdue":                         "- late · 1 day late\n- awake · 2 days late",
 		"Due in the next 7 days":          "- now · today",
-		"Blocked":                         "- waiting · waits for late and 1 more",
+		"Blocked":                         "- waiting · waits for late and 1 more\n- Blocked, but snoozed: 1",
 		"Work time in the last 7 days":    "- site · 2h 10m (10m today)",
 		"Corrections in the last 14 days": "None.",
 		"Waiting proposals":               "- Proposal 1: a change · free",

@@ -29,7 +29,7 @@ func (e *Eagle) WriteBrief(ctx context.Context, brief feature.Brief) (answer str
 		return "", nil, err
 	}
 	memory, memoryTools := e.recollect(ctx, e.MainUser(ctx), fmt.Sprint("job ", brief.Job, " ", e.Now().Unix()), brief.Prompt)
-	tools, limits, hangUp := e.toolsFor(ctx, change.Origin{Actor: change.Actor{ID: change.Eagle}, Job: brief.Job}, usualInBrief, brief.Preview)
+	tools, limits, hangUp := e.toolsFor(ctx, change.Origin{Actor: change.Actor{ID: change.Eagle}, Job: brief.Job}, usualInBrief, brief)
 	defer hangUp()
 	req := model.Request{
 		Model: brief.Model, Tools: append(tools, readOnly(memoryTools)...), Messages: []model.Message{{Role: model.User, Text: brief.Prompt}},

@@ -51,6 +51,8 @@ type Config struct {
 	Workspaces tool.Workspaces
 	// Tools returns every feature's, Eagle's own among them.
 	Tools func(change.Origin) []model.Tool
+	// Servers returns the MCP servers that are approved for the agents.
+	Servers func(context.Context) []feature.MCPServer
 	// Reload takes up aerie.yaml, once Eagle has switched the memory in it.
 	Reload func(context.Context) error
 }

@@ -41,7 +41,7 @@ func exists(w *apptest.World, name string) {
 }
 
 func TestEightRunsAtOnceLeaveTheCheckoutAlone(t *testing.T) {
-	w := apptest.ExecutorWorld(t, apptest.Executing("parallel: 8,", ""))
+	w := apptest.ExecutorWorld(t, apptest.Executing("parallel: 8, attempts: 1,", ""))
 	w.Write("app/mine.txt", "uncommitted\n")
 	w.Write("app/staged.txt", "staged\n")
 	w.GitIn("app", "add", "staged.txt")
@@ -100,7 +100,7 @@ func TestARunFromChatIsContinuedInItsThread(t *testing.T) {
 	r := apptest.TerminalRoom(t)
 	r.MakeRepo("app")
 	r.Write("os/prompts/executor-bug-fix.md", "The approved way.\n")
-	r.Reload("agent: {prompts: 'os:prompts'}\n" + apptest.Executing("isolation: {merge: branch},", "setup: [sh, -c, 'echo set >by-setup'], test: [sh, -c, 'touch by-test; grep -q good a.txt || { echo a.txt is bad; exit 1; }']"))
+	r.Reload("agent: {prompts: 'os:prompts'}\n" + apptest.Executing("attempts: 1, isolation: {merge: branch},", "setup: [sh, -c, 'echo set >by-setup'], test: [sh, -c, 'touch by-test; grep -q good a.txt || { echo a.txt is bad; exit 1; }']"))
 	r.Write("os/prompts/executor-bug-fix.md", "A way that nobody approved.\n")
 
 	r.Owner.Say("", "fix nothing at all")

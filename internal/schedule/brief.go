@@ -21,7 +21,7 @@ func (s *Scheduler) brief(ctx context.Context, job Job, status string) store.End
 	if !s.Writer.Present() {
 		return store.EndRunParams{State: Waiting, Output: "*No model is set up, so this is the status page itself.*\n\n" + status}
 	}
-	answer, err := s.write(ctx, job, feature.Brief{}, status)
+	answer, err := s.write(ctx, job, feature.Brief{MCPTools: job.MCPTools}, status)
 	switch {
 	case err != nil:
 		return store.EndRunParams{State: Waiting, Cause: change.WithHint(err), Output: "*The model failed, or its prompt could not be read, so this is the status page itself.*\n\n" + status}

@@ -104,6 +104,8 @@ type Writer interface {
 	Present() bool
 	// WriteBrief also names the parts of the request that had to be shortened.
 	WriteBrief(context.Context, feature.Brief) (answer string, shortened []string, err error)
+	// AgentServers names the MCP servers whose tools a job can be given.
+	AgentServers(context.Context) []string
 	// ProbeModel looks up a model that is named somewhere.
 	ProbeModel(ctx context.Context, name, where string) []doctor.Diagnosis
 }
@@ -148,7 +150,7 @@ func (s *Scheduler) Close() { _ = s.heartbeat.Close() }
 func (s *Scheduler) Offer() feature.Offer {
 	list := crons.Checker{Now: s.Now, Zone: s.Zone, Roots: s.Gate.Roots, Disk: os.DirFS("/"), UnknownChannel: s.postsToUnknownChannel}
 	return feature.Offer{
-		Checks: []gate.Check{list.Check, s.checkDeletions},
+		Checks: []gate.Check{list.Check, s.checkDeletions, s.checkNames},
 		Commands: []feature.Command{
 			{Usage: "run <job>", Help: "runs a job now", Run: func(ctx context.Context, asked feature.Asked) (string, error) {
 				run, err := s.Run(ctx, asked.Name)

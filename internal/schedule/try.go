@@ -71,7 +71,12 @@ func (s *Scheduler) try(ctx context.Context, _ feature.Asked, id int64) (string,
 			status += "\n" + section.Body
 		}
 	}
-	brief, err := s.write(ctx, job, feature.Brief{Preview: true, Proposed: p.Files}, status)
+	preview := feature.Brief{Preview: true, Proposed: p.Files}
+	inForce, _, _ := s.jobs(ctx) // A tool that has had no yes is not used.
+	if i := slices.IndexFunc(inForce, func(old Job) bool { return old.ID == job.ID }); i >= 0 {
+		preview.MCPTools = inForce[i].MCPTools
+	}
+	brief, err := s.write(ctx, job, preview, status)
 	return fmt.Sprintf("*A preview of %s with #%d. Nothing is applied.*\n\n%s", job.ID, id, brief), err
 }
 

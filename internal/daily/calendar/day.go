@@ -9,14 +9,14 @@ import (
 
 // Agenda is one day. Its JSON form is public.
 type Agenda struct {
-	Date   string   `json:"date"`
-	Events []Listed `json:"events"`
+	Date   string        `json:"date"`
+	Events []AgendaEvent `json:"events"`
 	// Problems names each calendar that is stale, and each event that cannot be read.
 	Problems []string `json:"problems,omitempty"`
 }
 
-// Listed is an event on an agenda. Its JSON form is public.
-type Listed struct {
+// AgendaEvent is an event on an agenda. Its JSON form is public.
+type AgendaEvent struct {
 	Title    string `json:"title"`
 	Start    string `json:"start" doc:"An RFC 3339 time, or a date for an all-day event"`
 	End      string `json:"end" doc:"For an all-day event, the day after its last"`
@@ -27,12 +27,12 @@ type Listed struct {
 }
 
 // On returns the event as the agenda of the day that starts at midnight lists it.
-func (e Event) On(midnight time.Time) Listed {
+func (e Event) On(midnight time.Time) AgendaEvent {
 	form := time.RFC3339
 	if e.AllDay {
 		form = time.DateOnly
 	}
-	return Listed{Title: e.Title, Start: e.Start.Format(form), End: e.End.Format(form), AllDay: e.AllDay, Calendar: e.Calendar, Location: e.Location, Hours: e.hours(midnight)}
+	return AgendaEvent{Title: e.Title, Start: e.Start.Format(form), End: e.End.Format(form), AllDay: e.AllDay, Calendar: e.Calendar, Location: e.Location, Hours: e.hours(midnight)}
 }
 
 func (e Event) hours(midnight time.Time) string {

@@ -68,7 +68,7 @@ func refuse(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusU
 
 func TestARefusedKeyIsAskedForAgain(t *testing.T) {
 	home, url := governedHome(t), serving(t, refuse)
-	owner := &script{answers: []string{"4", "4", url, "large", "mistyped", "1", "7:30", "mistyped", "", "n"}}
+	owner := &script{answers: []string{"4", "4", url, "large", "mistyped", "1", "7:30", "mistyped", "", "n", url, "", ""}}
 	must(t, setup.Questions{Dialog: owner, Home: home, AsanaURL: url}.Ask(t.Context()))
 	assert.Contains(t, owner.heard.String(), "or choose none for now", "or leave it empty")
 	assert.Equal(t, len(owner.answers), 0)
@@ -94,12 +94,32 @@ func TestABriefSaysWhenItsTimeIsNotUsed(t *testing.T) {
 	list, mine := filepath.Join(os.Getenv("HOME"), "aerie-briefs", "crons.yaml"), "crons: []\n"
 	must(t, os.Mkdir(filepath.Dir(list), 0o700))
 	must(t, os.WriteFile(list, []byte(mine), 0o600))
-	owner := &script{answers: []string{"4", "1", "6:15", "", "n"}}
+	owner := &script{answers: []string{"4", "1", "6:15", "", "n", "", ""}}
 	must(t, setup.Questions{Dialog: owner, Home: home}.Ask(t.Context()))
 	kept, err := os.ReadFile(list)
 	must(t, err)
 	assert.Equal(t, string(kept), mine)
 	assert.Contains(t, owner.heard.String(), "crons.yaml is there already", `"15 6 * * *"`)
+}
+
+func TestACalendarAndNotesAreOffered(t *testing.T) {
+	home, notes := governedHome(t), filepath.Join(os.Getenv("HOME"), "my notes")
+	must(t, os.Mkdir(notes, 0o700))
+	url := serving(t, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART:20200106T090000Z\nRRULE:FREQ=WEEKLY\nEND:VEVENT\nEND:VCALENDAR\n")
+	}) + "/private-7f3a.ics"
+	owner := &script{answers: []string{"4", "1", "7:30", "", "n", "calendar.example/private-7f3a.ics", url, "~/none", `~/my\ notes`}}
+	must(t, setup.Questions{Dialog: owner, Home: home}.Ask(t.Context()))
+	assert.Contains(t, owner.heard.String(), "the calendar cannot be read", "It has 1 event in", "there is no folder")
+	written, err := os.ReadFile(home.Path("aerie.yaml"))
+	must(t, err)
+	assert.Lacks(t, owner.heard.String()+string(written), "7f3a")
+	settings, err := config.Load(home, nil)
+	must(t, err)
+	kept, err := settings.Calendars[0].URL.Reveal(t.Context(), home, "the url")
+	must(t, err)
+	assert.Equal(t, kept, url)
+	assert.Equal(t, settings.InRoot(settings.Notes.Tasks[0]), filepath.Join(notes, "**", "*.md"))
 }
 
 func TestDockerIsAskedAboutWhereTheAgentUsesIt(t *testing.T) {

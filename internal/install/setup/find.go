@@ -63,6 +63,10 @@ func (f Found) String() string {
 	return strings.Join(lines, "\n")
 }
 
+const vaultRoot = "vault"
+
+var vaultSettings = known.Rule{What: "Obsidian's settings, where its plugins keep their keys.", Match: vaultRoot + ":.obsidian/**", Tier: change.Deny, Hidden: true}
+
 // Find looks for agents, a repository of prompts and an Obsidian vault. It leaves out those that the home's settings have already, or that the owner has declined.
 func Find(home homedir.Home) (found []Found, _ error) {
 	settings, err := config.Load(home, nil)
@@ -95,8 +99,7 @@ func Find(home homedir.Home) (found []Found, _ error) {
 	add("Your prompts", "os", promptsRepository(),
 		known.Rule{What: "Your prompts.", Match: "os:agent/prompts/*.md", Tier: change.Free, Label: "prompt", Watch: change.WatchNotify},
 		known.Rule{Match: "os:agent/prompts/executor-bug-fix.md", Tier: change.Approval})
-	add("Your Obsidian notes, which agents can then read", "vault", vault(),
-		known.Rule{What: "Obsidian's settings, where its plugins keep their keys.", Match: "vault:.obsidian/**", Tier: change.Deny, Hidden: true})
+	add("Your Obsidian notes, which agents can then read", vaultRoot, vault(), vaultSettings)
 	return slices.DeleteFunc(found, func(f Found) bool { return Declined{home}.Has(f.Name()) }), nil
 }
 

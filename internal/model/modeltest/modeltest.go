@@ -61,6 +61,8 @@ type Seen struct {
 	// Last is that of the last message. The results of one step count as one message.
 	Last  string
 	Tools []string
+	// Bytes is the size of its body.
+	Bytes int
 	// Reasoning counts the pieces of the model's own reasoning that came back intact.
 	Reasoning int
 	// Cached is true if the request asks Anthropic to cache all of it.
@@ -189,7 +191,9 @@ func (s *Server) handler(read func(io.Reader) (request, error), write func(reque
 			s.refuse(w, http.StatusBadRequest, err.Error())
 			return
 		}
-		step, number := s.next(req.seen())
+		seen := req.seen()
+		seen.Bytes = int(r.ContentLength)
+		step, number := s.next(seen)
 		if step.Status >= http.StatusBadRequest {
 			s.refuse(w, step.Status, cmp.Or(step.Text, http.StatusText(step.Status)))
 			return

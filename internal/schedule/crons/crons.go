@@ -32,6 +32,8 @@ type Job struct {
 	Urgent           bool
 	// Model is empty unless the entry names one.
 	Model string
+	// MCPTools are as feature.Brief has them.
+	MCPTools []string
 	// Notes name unknown keys, which stop nothing.
 	Faults, Notes []Fault
 
@@ -157,8 +159,12 @@ func (r *reader) job(entry *yaml.Node) Job {
 			j.Model = p.value.Value
 		case key == "model": // Other programs give it other forms, which must not stop the job.
 			j.Notes = append(j.Notes, faultAt(line, "its model is no plain name, so Aerie uses the usual one"))
+		case key == "mcp_tools":
+			if p.value.Decode(&j.MCPTools) != nil {
+				j.Faults = append(j.Faults, faultAt(line, "its mcp_tools is no list of names; write it as [server.tool]"))
+			}
 		case !known:
-			j.Notes = append(j.Notes, faultAt(line, "Aerie ignores the key %.40q; it knows id, schedule, prompt, channel, timezone, timeout, catch_up, urgent and model", key))
+			j.Notes = append(j.Notes, faultAt(line, "Aerie ignores the key %.40q; it knows id, schedule, prompt, channel, timezone, timeout, catch_up, urgent, model and mcp_tools", key))
 		case p.value.Kind != yaml.ScalarNode:
 			j.Faults = append(j.Faults, faultAt(line, "its %s is a list or a mapping; write one value, in quotes", key))
 		case key == "channel" && null(p.value):

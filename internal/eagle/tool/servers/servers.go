@@ -7,18 +7,22 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os/exec"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/feature"
 	"aerie/internal/model"
+	"aerie/internal/platform/process"
 )
 
 const (
@@ -26,13 +30,14 @@ const (
 	callTime    = time.Minute
 )
 
-// Server is reached by Command, which runs with Env, or by URL, with Token if there is one.
+// Server is one to take tools from. Its Env is all that its command gets.
 type Server struct {
-	Name         string
-	Command, Env []string
-	URL, Token   string
-	// Tools are the only ones that are used.
-	Tools []string
+	feature.MCPServer
+	// Start starts its command.
+	Start process.Starter
+	// Tools are the only ones that are used, but for those that say they only read, if AllReading is set.
+	Tools      []string
+	AllReading bool
 }
 
 type connection struct {
@@ -40,6 +45,8 @@ type connection struct {
 	session *mcp.ClientSession
 	offered map[string]*mcp.Tool
 	err     error
+	// stop ends its command, if it has one.
+	stop func()
 }
 
 // Connect reaches all servers at once. It returns their listed tools, each named server_tool,
@@ -49,7 +56,7 @@ func Connect(ctx context.Context, servers []Server) (tools []model.Tool, unreach
 	var wg sync.WaitGroup
 	for i, server := range servers {
 		c := &connections[i]
-		c.Server = server
+		c.Server, c.stop = server, func() {}
 		wg.Go(func() { c.err = c.open(ctx) })
 	}
 	wg.Wait()
@@ -58,6 +65,15 @@ func Connect(ctx context.Context, servers []Server) (tools []model.Tool, unreach
 		if c.err != nil {
 			unreachable = append(unreachable, fmt.Sprintf("%s cannot be reached: %s", c.Name, text.Line(c.hide(c.err.Error()), 200)))
 			continue
+		}
+		names := slices.Sorted(maps.Keys(c.offered))
+		for _, name := range names {
+			if c.AllReading && onlyReads(c.offered[name]) && !slices.Contains(c.Tools, name) {
+				c.Tools = append(slices.Clip(c.Tools), name)
+			}
+		}
+		if len(c.Tools) == 0 {
+			unreachable = append(unreachable, fmt.Sprintf("%s has no tool that says it only reads, so the job must name some of: %s", c.Name, text.Line(strings.Join(names, ", "), 500)))
 		}
 		for _, listed := range c.Tools {
 			name := model.ToolName(c.Name + "_" + listed)
@@ -73,9 +89,12 @@ func Connect(ctx context.Context, servers []Server) (tools []model.Tool, unreach
 	}
 	return tools, unreachable, func() {
 		for _, c := range connections {
-			if c.session != nil {
-				wg.Go(func() { _ = c.session.Close() })
-			}
+			wg.Go(func() {
+				if c.session != nil {
+					_ = c.session.Close()
+				}
+				c.stop()
+			})
 		}
 		wg.Wait()
 	}
@@ -84,7 +103,11 @@ func Connect(ctx context.Context, servers []Server) (tools []model.Tool, unreach
 func (c *connection) open(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTime)
 	defer cancel()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "aerie", Version: "1"}, nil).Connect(ctx, c.transport(), nil)
+	transport, err := c.transport()
+	if err != nil {
+		return err
+	}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "aerie", Version: "1"}, nil).Connect(ctx, transport, nil)
 	if err != nil {
 		return err
 	}
@@ -102,12 +125,14 @@ func (c *connection) tool(name string, offered *mcp.Tool) model.Tool {
 	schema, _ := json.Marshal(offered.InputSchema) // it was decoded from JSON
 	return model.Tool{
 		Name: name, Description: offered.Description, Schema: schema,
-		ReadOnly: offered.Annotations != nil && offered.Annotations.ReadOnlyHint,
+		ReadOnly: onlyReads(offered),
 		Run: func(ctx context.Context, arguments json.RawMessage) (string, error) {
 			return c.call(ctx, offered.Name, arguments)
 		},
 	}
 }
+
+func onlyReads(t *mcp.Tool) bool { return t.Annotations != nil && t.Annotations.ReadOnlyHint }
 
 func (c *connection) call(ctx context.Context, tool string, arguments json.RawMessage) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTime)
@@ -124,10 +149,13 @@ func (c *connection) call(ctx context.Context, tool string, arguments json.RawMe
 }
 
 func (s Server) hide(said string) string {
-	if s.Token == "" {
-		return said
+	const shortestSecret = 6
+	for _, secret := range s.Secrets {
+		if len(secret) >= shortestSecret {
+			said = strings.ReplaceAll(said, secret, text.Masked)
+		}
 	}
-	return strings.ReplaceAll(said, s.Token, text.Masked)
+	return said
 }
 
 func textOf(result *mcp.CallToolResult) string {
@@ -153,15 +181,29 @@ func textOf(result *mcp.CallToolResult) string {
 	return strings.Join(parts, "\n")
 }
 
-func (s Server) transport() mcp.Transport {
-	if len(s.Command) > 0 {
-		cmd := exec.Command(s.Command[0], s.Command[1:]...) //nolint:noctx // Closing the connection ends the process.
-		// A nil Env would hand over the service's own.
-		cmd.Env = append([]string{}, s.Env...)
-		return &mcp.CommandTransport{Command: cmd, TerminateDuration: 2 * time.Second}
+func (c *connection) transport() (mcp.Transport, error) {
+	if len(c.Command) == 0 {
+		client := &http.Client{Transport: headers(c.Headers), Timeout: callTime, CheckRedirect: sameOrigin}
+		return &mcp.StreamableClientTransport{Endpoint: c.URL, HTTPClient: client, DisableStandaloneSSE: true}, nil
 	}
-	client := &http.Client{Transport: bearer(s.Token), Timeout: callTime, CheckRedirect: sameOrigin}
-	return &mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, DisableStandaloneSSE: true}
+	cmd := exec.Command(c.Command[0], c.Command[1:]...) //nolint:noctx // Hanging up ends the process.
+	// A nil Env would hand over the service's own.
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = c.Dir, append([]string{}, c.Env...), &syscall.SysProcAttr{Setsid: true}
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr); err != nil {
+		return nil, err
+	}
+	release, err := c.Start.Start(cmd)
+	if err != nil {
+		return nil, err
+	}
+	c.stop = func() {
+		defer release()
+		defer time.AfterFunc(2*time.Second, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }).Stop()
+		_, _ = in.Close(), cmd.Wait() // A server ends when its input does.
+	}
+	return &mcp.IOTransport{Reader: out, Writer: in}, nil
 }
 
 // sameOrigin keeps the token from any other server, and still lets /mcp lead to /mcp/.
@@ -172,12 +214,12 @@ func sameOrigin(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-type bearer string
+type headers map[string]string
 
-func (token bearer) RoundTrip(r *http.Request) (*http.Response, error) {
-	if token != "" {
-		r = r.Clone(r.Context())
-		r.Header.Set("Authorization", "Bearer "+string(token))
+func (h headers) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	for name, value := range h {
+		r.Header.Set(name, value)
 	}
 	return http.DefaultTransport.RoundTrip(r)
 }

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"aerie/internal/feature"
 )
 
 type place struct {
@@ -49,12 +51,13 @@ func TestOnlyListedToolsAreGiven(t *testing.T) {
 	}))
 	defer web.Close()
 	for name, server := range map[string]Server{
-		"http":  {URL: web.URL, Token: "sesame"},
-		"stdio": {Command: os.Args[:1], Env: []string{"SERVE_WEATHER=1"}},
+		"http":  {MCPServer: feature.MCPServer{URL: web.URL, Headers: map[string]string{"Authorization": "Bearer sesame"}}},
+		"stdio": {MCPServer: feature.MCPServer{Command: os.Args[:1], Env: []string{"SERVE_WEATHER=1"}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server.Name, server.Tools = "weather", []string{"get.forecast", "subscribe", "absent"}
-			tools, unreachable, hangUp := Connect(t.Context(), []Server{server, {Name: "mail", URL: web.URL}, {Name: "diary", Command: []string{t.TempDir() + "/absent"}}})
+			tools, unreachable, hangUp := Connect(t.Context(), []Server{server,
+				{MCPServer: feature.MCPServer{Name: "mail", URL: web.URL}}, {MCPServer: feature.MCPServer{Name: "diary", Command: []string{t.TempDir() + "/absent"}}}})
 			defer hangUp()
 			if len(tools) != 2 || tools[0].Name != "weather_get_forecast" || !tools[0].ReadOnly || tools[1].ReadOnly || !strings.Contains(string(tools[0].Schema), "city") {
 				t.Fatalf("got %+v and %q", tools, unreachable)
