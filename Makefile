@@ -12,6 +12,7 @@ SKILLS := $(AGENTS)/skills/node_modules/.bin/skills
 BROWSER := $(AGENTS)/browser/node_modules/.bin/agent-browser
 SERVERS := $(TOOLS)/servers
 ACTIVITYWATCH := $(SERVERS)/activitywatch/bin/aw-server
+RADICALE := $(SERVERS)/radicale/bin/radicale
 HINDSIGHT := $(SERVERS)/hindsight/bin/hindsight-api
 PGVECTOR := $(SERVERS)/pgvector/bin/postgres
 EMBEDDER := $(SERVERS)/embedder/onnx/model.onnx
@@ -103,13 +104,13 @@ fortnight-baseline: $(HERMES) $(NPM_AGENTS) .build/$(BASELINE)/aerie
 	cd '$(@D)/source' && CGO_ENABLED=0 go build -buildvcs=false -o ../aerie ./cmd/aerie
 	rm -r '$(@D)/source'
 
-test-real-servers: $(ACTIVITYWATCH) $(HINDSIGHT) $(PGVECTOR) $(EMBEDDER) $(LLAMA) $(OLLAMA) $(TINY_MODEL) $(TELEGRAM) $(POSTGRES_VERSIONS)
+test-real-servers: $(ACTIVITYWATCH) $(RADICALE) $(HINDSIGHT) $(PGVECTOR) $(EMBEDDER) $(LLAMA) $(OLLAMA) $(TINY_MODEL) $(TELEGRAM) $(POSTGRES_VERSIONS)
 	$(WITH_POSTGRES) go test -tags real -count=1 -p 1 -timeout 30m -run '^TestReal$(ONLY)' -v ./internal/daily ./internal/eagle/memory ./internal/model ./internal/chat/telegram ./internal/platform/postgres
 
 eval:
 	$(WITH_POSTGRES) go test -tags eval -count=1 -timeout 2h -run '^TestEval' -v ./internal/eagle
 
-bench: build
+bench: build .build/5b24ac6/aerie
 	go test -tags bench -count=1 -p 1 -timeout 30m -run '^TestBench' -v ./internal/app ./internal/daily
 
 # STRIDE=30 tries a tenth as many faults, and STRIDE=1 all that there are. ONLY=undo runs one scenario.
@@ -163,6 +164,10 @@ $(BROWSER): | $(NODE)
 $(ACTIVITYWATCH):
 	python3 -m venv '$(SERVERS)/activitywatch'
 	'$(@D)/pip' install --quiet aw-server==0.12.0 aw-core==0.5.18 peewee==3.17.9
+
+$(RADICALE):
+	python3 -m venv '$(SERVERS)/radicale'
+	'$(@D)/pip' install --quiet radicale==3.5.4
 
 # hindsight-api is this package with every extra, PyTorch among them.
 $(HINDSIGHT):

@@ -69,3 +69,37 @@ func TestRealActivityWatch(t *testing.T) {
 	assert.Contains(t, unclassifiedTime(w, `{}`), `app "Mail": 20 min`, `title "a game": 2 min`)
 	assert.Contains(t, w.Propose(gatetest.Replace("os:aw-projects.json", `"café"`, `"café", "letter"`)).Body, "unclassified → site: 20 min")
 }
+
+func TestRealRadicale(t *testing.T) {
+	server := servertest.Server{Program: "radicale/bin/radicale", AddressFlag: "--hosts", Ready: "/.web/",
+		Args: []string{"--config", "", "--auth-type", "none", "--storage-filesystem-folder", "collections"}}.Start(t)
+	feed := strings.Replace(server, "//", "//owner:open-sesame@", 1) + "/owner/work/"
+	assert.Equal(t, servertest.Send(t, "MKCALENDAR", feed, ""), http.StatusCreated)
+	assert.Equal(t, servertest.Send(t, http.MethodPut, feed+"standup.ics", strings.ReplaceAll(`BEGIN:VCALENDAR
+VERSION:2.0
+BEGIN:VEVENT
+UID:standup
+SUMMARY:Standup\, café
+DTSTART;TZID=America/New_York:20270104T090000
+DURATION:PT30M
+RRULE:FREQ=WEEKLY
+END:VEVENT
+BEGIN:VEVENT
+UID:standup
+RECURRENCE-ID;TZID=America/New_York:20270111T090000
+SUMMARY:Late standup
+DTSTART;TZID=America/New_York:20270112T110000
+DURATION:PT30M
+END:VEVENT
+END:VCALENDAR
+`, "\n", "\r\n")), http.StatusCreated)
+	w := apptest.Started(t, fmt.Sprintf("schedule: {tasks: []}\ncalendars: [{name: work, url: %q}]\n", strings.Replace(feed, "http", "webcal", 1)))
+	w.SetClock("04 07:00")
+	assert.Contains(t, synced(w), "8 events")
+	for date, want := range map[string]string{"2027-01-04": "14:00–14:30", "2027-01-11": "Nothing", "2027-01-12": "Late standup", "2027-03-15": "13:00–13:30"} {
+		shown, err := w.CLI("", "agenda", date)
+		w.Must(err)
+		assert.Contains(t, shown, want)
+	}
+	assert.Equal(t, w.SQL("SELECT title FROM calendar_events ORDER BY starts_at LIMIT 1"), "Standup, café")
+}

@@ -31,6 +31,8 @@ type Server struct {
 	Args, Env []string
 	// AddressVariable, if set, names the variable that gets host:port in place of the two flags.
 	AddressVariable string
+	// AddressFlag, if set, is a flag that does so.
+	AddressFlag string
 	// Ready is a path that answers 200 once the server has started.
 	Ready string
 }
@@ -51,10 +53,13 @@ func (s Server) Start(t *testing.T) (url string) {
 	free.Close()
 	host, port, _ := net.SplitHostPort(free.Listener.Addr().String())
 
-	if s.AddressVariable == "" {
-		s.Args = append([]string{"--host", host, "--port", port}, s.Args...)
-	} else {
+	switch {
+	case s.AddressVariable != "":
 		s.Env = append([]string{s.AddressVariable + "=" + host + ":" + port}, s.Env...)
+	case s.AddressFlag != "":
+		s.Args = append([]string{s.AddressFlag, host + ":" + port}, s.Args...)
+	default:
+		s.Args = append([]string{"--host", host, "--port", port}, s.Args...)
 	}
 	cmd := exec.CommandContext(t.Context(), Path(s.Program), s.Args...)
 	// An interrupt lets a server end the processes that it started.
