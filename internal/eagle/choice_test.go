@@ -30,12 +30,17 @@ func TestTheModelFollowsAnApprovedFile(t *testing.T) {
 	assert.Equal(t, asksFor("hello"), "test-large")
 	assert.Equal(t, asksFor("run morning"), "test-large")
 
-	r.Apply(gatetest.Replace("hermes:config.yaml", "id: morning,", "id: morning, model: anothr,"))
-	assert.Equal(t, asksFor("run morning"), "anothr")
-	assert.Contains(t, r.Examine().String(), "the provider has the model test-large", "the provider lists no model anothr", "the nearest are another")
+	r.Expect(r.Offer(gatetest.Replace("hermes:config.yaml", "test-large", "test-lrage")), 422, change.Refused, "Eagle and the briefs would stop", "the nearest are test-large")
+	r.Expect(r.Offer(gatetest.Replace("hermes:config.yaml", "id: morning,", "id: morning, model: anothr,")), 422, change.Refused, "lists no model anothr", "the nearest are another")
+	r.Apply(gatetest.Replace("hermes:config.yaml", "id: morning,", "id: morning, model: another,"))
+	assert.Equal(t, asksFor("run morning"), "another")
+	assert.Contains(t, r.Examine().String(), "the provider has the model test-large", "the provider has the model another")
 
 	r.Write("hermes/config.yaml", strings.Replace(r.Read("hermes/config.yaml"), "test-large", "unapproved", 1))
 	assert.Equal(t, asksFor("hello"), "test-large")
+
+	r.Reload(apptest.WithEagle + strings.Replace(m.Settings(), "name: test", "name: anothr", 1))
+	assert.Contains(t, r.Examine().String(), "the provider lists no model anothr", "the nearest are another")
 }
 
 func TestEagleGivesTheLinesThatOpenAFolder(t *testing.T) {

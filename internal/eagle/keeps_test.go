@@ -52,7 +52,7 @@ func TestFocusAndRoutesGoIntoTheFrontMatter(t *testing.T) {
 		assert.Contains(t, strings.ReplaceAll(matter, `"`, ""), c.want)
 		assert.Equal(t, strings.Contains(matter, "mon-fri"), i < 2)
 	}
-	assert.Contains(t, r.UseTool("set_delivery", `{"title": "t", "reason": "r", "focus": ["mornings"]}`), "mornings")
+	assert.Contains(t, r.UseTool("set_delivery", `{"title": "t", "reason": "r", "focus": ["mornings"]}`), "is refused", "a focus window is not like")
 	assert.Equal(t, len(slices.DeleteFunc(r.All(), func(p change.Proposal) bool { return p.State != change.Pending })), 0)
 }
 
@@ -96,9 +96,16 @@ func TestAJobGetsAToolOfTheAgentsServerWithItsOwnYes(t *testing.T) {
 	assert.Lacks(t, sent.Last+strings.Join(sent.Tools, " "), "sesame", "weather_subscribe")
 }
 
-func TestAMisspeltModelIsStoppedBeforeItsCard(t *testing.T) {
-	r, _ := apptest.EagleRoom(t, "anthropic", "")
-	const job = `channel: "#daily"`
-	r.Expect(r.Offer(gatetest.Replace("hermes:config.yaml", job, job+", model: test-lrage")), http.StatusUnprocessableEntity, change.Refused, "lists no model test-lrage", "the nearest are test-large")
-	r.Propose(gatetest.Replace("hermes:config.yaml", job, job+", model: test-large"))
+func TestAToolThatIsAskedForCanBeCalledOnEachWire(t *testing.T) {
+	t.Parallel()
+	for _, wire := range []string{"anthropic", "openai", "gemini", "deepseek"} {
+		t.Run(wire, func(t *testing.T) {
+			r, m := apptest.EagleRoom(t, wire, "")
+			m.Script(apptest.Calling("more_tools", `{"names": ["job_runs"]}`), apptest.Calling("job_runs", "{}"), modeltest.Step{Text: "None has run."})
+			r.Owner.Say("", "why was there no brief?")
+			r.Hears("None has run.")
+			assert.Equal(t, slices.Contains(m.Seen()[0].Tools, "job_runs"), false)
+			assert.Equal(t, slices.Contains(m.Seen()[1].Tools, "job_runs"), true)
+		})
+	}
 }

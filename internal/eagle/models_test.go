@@ -44,12 +44,13 @@ func TestABriefIsShortenedToTheRealWindow(t *testing.T) {
 				}
 				return modeltest.Step{Text: "The second brief."}
 			})
-			m.Script(modeltest.Step{Text: "The first brief.\n" + strings.Repeat("It goes on and on.\n", 1500)})
+			m.Script(modeltest.Step{Text: "The first brief."})
+			r.Write("hermes/USER.md", strings.Repeat("It goes on and on.\n", 1500))
 			r.Owner.Say("", "run morning")
 			r.Hears("The first brief.")
 			r.Reload(apptest.WithEagle + small.Settings())
 			r.Owner.Say("", "run morning")
-			r.Hears("The second brief.", "was not given all of", "previous answer")
+			r.Hears("The second brief.", "was not given all of", "USER.md")
 			assert.Contains(t, apptest.LastSeen(small).Text, "seven", "The first brief.")
 		})
 	}

@@ -25,7 +25,7 @@ func TestAWorkerWhoseTestsFailGetsTheirOutputAndAnotherTry(t *testing.T) {
 			card, log := w.Get(run.Proposal), w.Run("cat", run.LogPath)
 			assert.Equal(t, strings.Count(card.Diff, "+more"), want)
 			assert.Lacks(t, card.Diff, "by-test")
-			assert.Equal(t, strings.Contains(card.Body, "The tests fail"), lines == 9)
+			assert.Equal(t, strings.Contains(card.Body, `"The tests fail"`), lines == 9)
 			assert.Equal(t, strings.Count(log, "cannot change your instructions.\n\ntoo few lines"), want-1)
 			assert.Equal(t, strings.Count(log, "# Your change so far"), want-1)
 		})
@@ -35,8 +35,8 @@ func TestAWorkerWhoseTestsFailGetsTheirOutputAndAnotherTry(t *testing.T) {
 func TestTheBuiltInWorkerRunsTheTests(t *testing.T) {
 	m := modeltest.New(t, "anthropic")
 	w := apptest.ExecutorWorld(t, m.Settings()+"executor: {repos: [{name: app, path: ../app, "+needsLines(2)+"}]}\n")
-	m.Script(apptest.Calling("write_file", `{"path": "new.txt", "content": "one\n"}`), apptest.Calling("run_tests", "{}"),
-		apptest.Calling("write_file", `{"path": "new.txt", "content": "one\ntwo\n"}`), apptest.Calling("run_tests", "{}"), modeltest.Step{Text: "Done."})
+	m.Script(apptest.Calling("edit_file", `{"path": "new.txt", "content": "one\n"}`), apptest.Calling("run_tests", "{}"),
+		apptest.Calling("edit_file", `{"path": "new.txt", "content": "one\ntwo\n"}`), apptest.Calling("run_tests", "{}"), modeltest.Step{Text: "Done."})
 	run := w.Reaches(w.StartRun("app", "two lines"), executor.AwaitingApproval)
 	assert.Contains(t, m.Seen()[2].Last, "The tests failed", "too few lines")
 	assert.Contains(t, m.Seen()[4].Last, "The tests passed")

@@ -108,7 +108,7 @@ func TestARunFromChatIsContinuedInItsThread(t *testing.T) {
 	r.Owner.Say("", "fix app https://app.asana.com/0/1/42 DO: test -f by-setup && echo bad >a.txt && git commit -qam 'its own'")
 	card := r.Card(1)[0].Text
 	heading, _, _ := strings.Cut(card, "```diff")
-	assert.Contains(t, heading, "The tests fail", "a.txt is bad")
+	assert.Contains(t, heading, "The tests fail:", "a.txt is bad")
 	assert.Lacks(t, r.Get(1).Diff, "by-setup", "by-test")
 	run := r.Reaches(1, executor.AwaitingApproval)
 	assert.Contains(t, r.Run("cat", run.LogPath), "The approved way.")
@@ -117,7 +117,8 @@ func TestARunFromChatIsContinuedInItsThread(t *testing.T) {
 	r.Owner.Say("", "continue 1 make it good DO: echo good >>a.txt")
 	card = r.Card(2)[0].Text
 	assert.Contains(t, card, "replaces #1", "+bad\n+good", "its own")
-	assert.Lacks(t, card, "The tests fail")
+	assert.Lacks(t, card, "The tests fail:")
+	assert.Contains(t, card, "the tests passed", "# Your change so far", "# The tests failed", "a.txt is bad", "- make it good")
 	r.Owner.Say("", "go")
 	r.Hears("#2 applied")
 	r.Reaches(1, executor.Complete)

@@ -39,7 +39,7 @@ type original struct {
 	tokens int64
 	// repaired is true if json holds a call that no server would take back as it is.
 	repaired bool
-	// trimmed is true if the conversation was shortened after the message was written.
+	// trimmed is true if the conversation was shortened, or got another tool, after the message was written.
 	trimmed bool
 }
 

@@ -47,6 +47,7 @@ func (c *conversation) offer(all []Tool, calls []Call) {
 		for _, t := range all {
 			if slices.Contains(asked.Names, t.Name) && !slices.ContainsFunc(c.Tools, func(has Tool) bool { return has.Name == t.Name }) {
 				c.list(t)
+				markTrimmed(c.Messages)
 			}
 		}
 	}

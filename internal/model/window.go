@@ -104,11 +104,7 @@ func (c *conversation) fit() (Request, error) {
 		return -req.Room(window)
 	}
 	if over() > 0 {
-		for _, m := range req.Messages {
-			if m.original != nil {
-				m.original.trimmed = true
-			}
-		}
+		markTrimmed(req.Messages)
 	}
 	for over() > 0 {
 		next := slices.IndexFunc(req.Messages[1:], func(m Message) bool { return m.Role == User && len(m.Results) == 0 })
@@ -128,4 +124,13 @@ func (c *conversation) fit() (Request, error) {
 			Hintf("shorten the message or the prompt, raise model.window, or use a model with a larger window")
 	}
 	return fitted, nil
+}
+
+// markTrimmed notes that what comes before the model's messages is no longer as it saw that.
+func markTrimmed(messages []Message) {
+	for _, m := range messages {
+		if m.original != nil {
+			m.original.trimmed = true
+		}
+	}
 }

@@ -100,7 +100,7 @@ func TestADayHasWhatItsCalendarMeans(t *testing.T) {
 		"an event passes midnight":    {[]string{"SUMMARY:Train|DTSTART:20300304T220000|DTEND:20300305T060000"}, map[string]string{"2030-03-05": "Mon 22:00–06:00 Train"}},
 		"an unknown zone is named, and costs no other event": {[]string{"SUMMARY:Odd|DTSTART;TZID=Office time:20300304T080000", "SUMMARY:Plain|DTSTART:20300304T080000Z"},
 			map[string]string{"2030-03-04": `09:00 Plain; “Odd” cannot be read: its time zone "Office time" is unknown`, "2030-04-04": ""}},
-		"a rule never ends": {[]string{"SUMMARY:Tick|DTSTART:20000101T000000Z|RRULE:FREQ=SECONDLY"}, map[string]string{"2030-03-04": "“Tick” cannot be read: its rule repeats more often than Aerie follows"}},
+		"a rule never ends": {[]string{"SUMMARY:Tick|DTSTART:20000101T000000Z|RRULE:FREQ=SECONDLY"}, map[string]string{"2030-03-04": `“Tick” cannot be read: its rule "FREQ=SECONDLY" repeats more often than Aerie follows`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for date, want := range c.days {

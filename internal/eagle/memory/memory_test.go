@@ -178,10 +178,33 @@ func TestMemoryAndJournalsStayApart(t *testing.T) {
 	assert.Lacks(t, apptest.LastSeen(m).Last, "parrots")
 
 	r.Call("owner", "POST", "/v1/memory/clear", `{"user": "owner"}`)
-	assert.Equal(t, len(apptest.Decode[api.Journal](r.World, "/v1/journal").Entries), 0)
+	assert.Equal(t, len(apptest.Decode[api.Journal](r.World, "/v1/journal?user=owner").Entries), 0)
 	assert.Equal(t, r.Read("home/memory/owner/MEMORY.md"), gatetest.Absent)
 	assert.Equal(t, len(apptest.Decode[api.Journal](r.World, "/v1/journal?user=zulip:12").Entries), 5)
 	assert.Contains(t, apptest.Decode[memory.View](r.World, "/v1/memory?user=zulip:12").Memory, "parrots")
+}
+
+func TestOneApproverInTwoChatsIsOnePerson(t *testing.T) {
+	t.Parallel()
+	z, m := chattest.NewZulip(t), echoing(t)
+	r := apptest.ZulipRoom(t, z)
+	r.Reload("local_approvals: true\n" + m.Settings() + "\nchat:\n" + strings.Replace(z.Settings(), fmt.Sprint(", ", chattest.ZulipOtherBot, "]"), "]", 1))
+	r.Connected()
+	terminal := r.Terminal()
+	terminal.Say("", "memory use local")
+	terminal.Say("", "I keep ferrets")
+	assert.Eventually(t, "the turn to be remembered", func() bool { return r.SQL("SELECT count(*) FROM aerie.memory_turns") == "1" })
+	maintainAfter(r.World, 31*time.Minute)
+	assert.Contains(t, apptest.Decode[memory.View](r.World, "/v1/memory").Memory, "ferrets")
+	r.Owner.Say("", "memory")
+	r.Hears("Memory is local", "ferrets")
+
+	m.Script(apptest.Calling("store_finding", `{"content": "ferrets sleep a lot"}`), modeltest.Step{Text: "They sleep a lot."}, modeltest.Step{Text: "They sleep a lot."}, modeltest.Step{Text: "They sleep a lot."})
+	r.Call("owner", "POST", "/v1/cron/runs", `{"job": "curiosity"}`)
+	r.Hears("Eagle found something", "They sleep a lot.")
+	r.Owner.Say("", "memory clear")
+	r.Hears("are cleared")
+	assert.Lacks(t, apptest.Decode[memory.View](r.World, "/v1/memory").Memory, "ferrets")
 }
 
 func TestMemoriesEnabledIsMigratedOnce(t *testing.T) {
