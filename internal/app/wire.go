@@ -25,6 +25,7 @@ import (
 	"aerie/internal/gate/check"
 	"aerie/internal/gate/policy"
 	"aerie/internal/gate/watch"
+	"aerie/internal/install/alias"
 	"aerie/internal/install/unit"
 	"aerie/internal/model"
 	"aerie/internal/platform/build"
@@ -95,7 +96,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 
 	s.offer = feature.Join(
 		feature.Offer{
-			Targets: map[change.Kind]gate.Target{change.KindFiles: s.Files, change.KindCommand: commands},
+			Targets: map[change.Kind]gate.Target{change.KindFiles: s.Files, change.KindCommand: commands, change.KindAlias: alias.Target{Home: s.Home}},
 			Checks:  []gate.Check{command.CheckPlist, check.Validate(s.Files.Runner)},
 			Probes:  []doctor.Probe{{Name: "guard", Run: children.Probe}, unit.Lingering(s.Home)},
 		},

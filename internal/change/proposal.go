@@ -34,6 +34,8 @@ const (
 	KindJob Kind = "job"
 	// KindAsana is changes to the owner's tasks in Asana.
 	KindAsana Kind = "asana"
+	// KindAlias is one line of the owner's shell start-up file, by which an agent starts guarded.
+	KindAlias Kind = "alias"
 )
 
 // State is a proposal's place in its life.

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -48,27 +46,7 @@ func (p *program) guardCommand() *cobra.Command {
 	})
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().BoolVar(&check, "check", false, "test the guard, and print what it protects and what is only watched")
-	cmd.AddCommand(
-		p.agentServiceCommand("install", func(ctx context.Context, s unit.AgentService) error {
-			placed, err := p.guardService(ctx, s)
-			return p.printResult(placed, err, func() {
-				p.printf("%s's service is restarted, and starts guarded from now on. Wrote %s.", s.Agent.Title, placed.File)
-			})
-		}),
-		p.agentServiceCommand("uninstall", func(ctx context.Context, s unit.AgentService) error {
-			placed, err := s.Unguard(ctx)
-			return p.printResult(placed, err, func() { p.printf("%s's service runs unguarded. Removed %s.", s.Agent.Title, placed.File) })
-		}),
-		p.agentServiceCommand("start", func(_ context.Context, s unit.AgentService) error {
-			argv, err := s.Command()
-			self, unknown := os.Executable()
-			if err := errors.Join(err, unknown); err != nil {
-				return err
-			}
-			// An agent's own commands know its service by the command line.
-			return syscall.Exec(self, append([]string{self, "guard", "--home", string(p.Home), "--"}, argv...), os.Environ())
-		}),
-	)
+	cmd.AddCommand(p.guardInstallCommand(), p.guardUninstallCommand(), p.guardStartCommand(), p.guardRenewCommand())
 	return cmd
 }
 
@@ -79,37 +57,6 @@ func (p *program) ownersSettings() (*config.Settings, error) {
 	return config.Load(p.Home, os.Environ())
 }
 
-func (p *program) agentServiceCommand(verb string, run func(context.Context, unit.AgentService) error) *cobra.Command {
-	return command("guard "+verb, cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
-		agent := known.Named(args[0])
-		if agent == nil {
-			return usage("%q is not an agent; use one of %s", args[0], strings.Join(known.Names(), ", "))
-		}
-		if agent.Start.SystemdUnit == "" || unit.Native() != unit.SystemdUser {
-			return change.Errorf(change.ErrInvalid, "%s has no systemd service on this machine", agent.Title).Hintf("aerie connect %s says how to start it guarded", agent.Name)
-		}
-		if _, err := p.ownersSettings(); err != nil && verb != "uninstall" {
-			return err
-		}
-		return run(cmd.Context(), unit.AgentService{Agent: agent, Home: p.Home})
-	})
-}
-
-// guardService tests the guard first, since a service that cannot have one would not start.
-func (p *program) guardService(ctx context.Context, s unit.AgentService) (unit.Placed, error) {
-	settings, err := p.ownersSettings()
-	if err == nil {
-		_, err = s.Command()
-	}
-	if err == nil {
-		_, err = guard.Check(ctx, p.Home, settings)
-	}
-	if err != nil {
-		return unit.Placed{}, err
-	}
-	return s.Guard(ctx)
-}
-
 // reload has the service read its settings again, and restarts each guarded service that has older rules.
 func (p *program) reload(ctx context.Context) (api.Reloaded, error) {
 	result, err := client.Post[api.Reloaded](ctx, p.Client, "/v1/reload", nil)
@@ -117,8 +64,8 @@ func (p *program) reload(ctx context.Context) (api.Reloaded, error) {
 	if err != nil || unread != nil || !guard.NewPlan(p.Home, settings, os.Environ()).Outdated() {
 		return result, err
 	}
-	for _, s := range unit.GuardedServices(p.Home) {
-		fmt.Fprintf(p.err, "Restarting %s, so that its guard has the new rules.\n", s.Agent.Title)
+	for _, s := range unit.GuardedServices(p.Home, known.Agents...) {
+		fmt.Fprintf(p.err, "Restarting %s, so that its guard has the new rules.\n", s)
 		err = errors.Join(err, s.Restart(ctx))
 	}
 	return result, err

@@ -2,19 +2,23 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/url"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
 	"aerie/internal/agents/checks"
 	"aerie/internal/agents/connect"
+	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/cli/client"
+	"aerie/internal/install/alias"
 	"aerie/internal/install/setup"
 	"aerie/internal/install/unit"
 	"aerie/internal/platform/config"
@@ -125,6 +129,7 @@ func (g guide) check(ctx context.Context, found []setup.Found) error {
 // start has the service run with the settings as they now are, unless the owner would rather not.
 func (g guide) start(ctx context.Context) (running bool, err error) {
 	if process.Held(g.Home.Lock()) {
+		g.sayIfItLingers(ctx)
 		if err := g.awaitService(ctx, nil); err != nil {
 			return false, err
 		}
@@ -148,9 +153,7 @@ func (g guide) start(ctx context.Context) (running bool, err error) {
 	placed, err := unit.Start(ctx, g.Home)
 	if err == nil {
 		g.Say("Installed %s.", placed.File)
-		if found, _ := unit.Lingering(g.Home).Run(ctx); len(found) > 0 {
-			g.Say("%s. To mend that, run: %s", found[0].Message, found[0].Fix)
-		}
+		g.sayIfItLingers(ctx)
 	} else {
 		g.Say("It cannot be installed as a service here: %s\nSo it runs only until this machine restarts. After that, start it with: aerie serve", text.Safe(err.Error()))
 		if ended, err = unit.StartAlone(ctx, g.Home); err != nil {
@@ -158,6 +161,18 @@ func (g guide) start(ctx context.Context) (running bool, err error) {
 		}
 	}
 	return true, g.awaitService(ctx, ended)
+}
+
+// sayIfItLingers tells the owner what a logout does to the service.
+func (g guide) sayIfItLingers(ctx context.Context) {
+	found, _ := unit.Lingering(g.Home).Run(ctx) // It has no error.
+	for _, d := range found {
+		if d.Fix == "" {
+			g.Say("%s.", d.Message)
+		} else {
+			g.Say("%s. To mend that, run: %s", d.Message, d.Fix)
+		}
+	}
 }
 
 func (g guide) awaitService(ctx context.Context, ended <-chan error) error {
@@ -224,7 +239,7 @@ func (g guide) firstCards(ctx context.Context) error {
 			}
 		}
 		if state == change.Applied {
-			step, err := g.offerGuard(ctx, c, result.card != nil)
+			step, err := g.offerGuard(ctx, settings, c, result.card != nil)
 			if next = append(next, step); err != nil {
 				return err
 			}
@@ -247,28 +262,52 @@ func (g guide) firstCards(ctx context.Context) error {
 	return nil
 }
 
-// offerGuard has a connected agent's own service start guarded, if it has one, and returns what is left to say.
-func (g guide) offerGuard(ctx context.Context, c connect.Connection, newlyConnected bool) (next string, _ error) {
-	service, declined, what := unit.AgentService{Agent: c.Agent, Home: g.Home}, setup.Declined{Home: g.Home}, "guarding "+c.Agent.Title
+// offerGuard has a connected agent start guarded, by its own services or else by a shell alias. It returns what is left to say.
+func (g guide) offerGuard(ctx context.Context, settings *config.Settings, c connect.Connection, newlyConnected bool) (next string, err error) {
+	services, declined, what := unit.AgentServices(c.Agent, unit.Native(), g.Home), setup.Declined{Home: g.Home}, "guarding "+c.Agent.Title
 	byHand, done := fmt.Sprintf("Restart %s. %s", c.Agent.Title, c.Guarded(runtime.GOOS)), c.Agent.Title+" runs guarded."
+	inPlace := !newlyConnected && !slices.ContainsFunc(services, func(s unit.AgentService) bool { return !s.IsGuarded() })
+	if len(services) == 0 {
+		done, inPlace = fmt.Sprintf("Restart %s. %s", c.Agent.Title, aliasAdvice(c.Agent)), len(alias.Installed(g.Home, c.Agent)) > 0
+	}
+	var yes bool
 	switch {
-	case service.IsGuarded() && !newlyConnected:
+	case inPlace:
 		return done, nil
-	case !service.Exists() || declined.Has(what):
+	case declined.Has(what), len(services) == 0 && alias.StartUpFile() == "":
 		return byHand, nil
-	}
-	yes, err := g.Confirm(fmt.Sprintf("Restart %s's service inside the guard, so that its shell cannot go around the gate?", c.Agent.Title), true)
-	if !yes {
-		if err == nil {
-			err = declined.Add(what)
+	case len(services) > 0:
+		yes, err = g.Confirm(fmt.Sprintf("Restart %s's service inside the guard, so that its shell cannot go around the gate?", c.Agent.Title), true)
+		if yes {
+			_, err = g.guardServices(ctx, settings, services)
 		}
-		return byHand, err
+	default:
+		yes, err = g.offerAlias(ctx, c.Agent)
 	}
-	if _, err := g.guardService(ctx, service); err != nil {
-		g.Say("That failed: %s\nhint: %s", text.Safe(err.Error()), change.Hint(err))
+	switch {
+	case errors.Is(err, dialog.ErrUnanswered):
+		return "", err
+	case err != nil:
+		g.Say("%s cannot be guarded: %s\nhint: %s", c.Agent.Title, text.Safe(err.Error()), change.Hint(err))
 		return byHand, nil
+	case !yes:
+		return byHand, declined.Add(what)
 	}
 	return done, nil
+}
+
+// offerAlias reports whether the owner said yes to the card of an agent's alias.
+func (g guide) offerAlias(ctx context.Context, agent *known.Agent) (bool, error) {
+	card, err := g.proposeAlias(ctx, agent)
+	if err != nil {
+		return false, err
+	}
+	g.Say("")
+	if err := g.report(card, true); err != nil {
+		return false, err
+	}
+	state, err := g.awaitAnswer(ctx, card.Proposal)
+	return state == change.Applied, err
 }
 
 func (g guide) sayHello(ctx context.Context, settings *config.Settings) error {

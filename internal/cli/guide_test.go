@@ -302,7 +302,7 @@ func TestInitWithNoAgentStillSendsACard(t *testing.T) {
 
 func TestInitGuardsTheAgentsServiceAndSaysWhenALogoutStopsAerie(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("Only systemd has drop-ins.")
+		t.Skip("Only systemd has lingering.")
 	}
 	n := newNewcomer(t, true)
 	n.write(".config/systemd/user/hermes-gateway.service", "[Service]\nExecStart=/bin/true\n")
@@ -318,4 +318,30 @@ func TestInitGuardsTheAgentsServiceAndSaysWhenALogoutStopsAerie(t *testing.T) {
 	assert.Equal(t, s.end(), true)
 	assert.Contains(t, n.read("manager.log"), "--user restart hermes-gateway")
 	n.run("aerie doctor | grep login:", "❌ login: Aerie stops when you log out…\n")
+
+	t.Log("once the account lingers, both say so")
+	n.run(`printf '#!/bin/sh\necho Linger=yes\n' >"$(command -v loginctl)"; aerie doctor | grep login:`, "✅ login: Aerie goes on when you log out\n")
+	s = n.init()
+	s.sees(`(?s)Aerie goes on when you log out.*Hermes runs guarded`)
+	assert.Equal(t, s.end(), true)
+}
+
+func TestInitOffersAnAliasForAnAgentWithNoService(t *testing.T) {
+	n := newNewcomer(t, false)
+	const aliasCard = `(?s)\+alias hermes='.*Apply this change.*\] `
+	start := func(flags string, questions ...[2]string) {
+		s := n.begin("env SHELL=/bin/zsh aerie init " + flags)
+		for _, question := range questions {
+			s.answer(question[0], question[1])
+		}
+		s.sees(`Aerie is set up`)
+		assert.Equal(t, s.end(), true)
+	}
+	start("", [][2]string{{`Govern them.*\] `, ""}, {`Number \[1\]: `, "4"}, {`Number \[1\]: `, ""}, {`no brief: `, ""}, {`log in.*\] `, ""}, {`Apply this change.*\] `, "y"}, {aliasCard, "n"}}...)
+	start("") // A no is not asked again.
+	assert.Equal(t, n.read(".zshrc"), "")
+	start("--again", [][2]string{{`Number \[4\]: `, ""}, {`Number \[1\]: `, ""}, {`no brief: `, ""}, {aliasCard, "y"}}...)
+	start("") // Nor is a yes.
+	assert.Equal(t, strings.Count(n.read(".zshrc"), "alias hermes="), 1)
+	n.run("aerie uninstall --yes >/dev/null && test ! -e .zshrc", "")
 }

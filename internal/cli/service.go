@@ -28,10 +28,15 @@ type unitChoice struct {
 }
 
 func (c *unitChoice) addTo(cmd *cobra.Command, kinds ...unit.Kind) *cobra.Command {
-	cmd.Flags().StringVar((*string)(&c.kind), "kind", string(unit.Native()), fmt.Sprintf("the `KIND` of unit, one of %v", kinds))
 	cmd.Flags().BoolVar(&c.force, "force", false, "go on though the file there is not Aerie's own for this home")
+	return withKind(cmd, &c.kind, kinds...)
+}
+
+// withKind gives a command the flag --kind, which takes one of kinds.
+func withKind(cmd *cobra.Command, kind *unit.Kind, kinds ...unit.Kind) *cobra.Command {
+	cmd.Flags().StringVar((*string)(kind), "kind", string(unit.Native()), fmt.Sprintf("the `KIND` of unit, one of %v", kinds))
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if !slices.Contains(kinds, c.kind) {
+		if !slices.Contains(kinds, *kind) {
 			return usage("--kind takes one of %v", kinds)
 		}
 		return nil

@@ -18,7 +18,7 @@ func withUnit(u *user, command string) {
 func TestAnAgentsServiceStartsGuardedWhateverItsUnitBecomes(t *testing.T) {
 	u := hermesUser(t)
 	said, _ := u.try("aerie guard install hermes")
-	assert.Contains(t, said, "has no systemd service")
+	assert.Contains(t, said, "Hermes has no service")
 	withUnit(u, "/bin/echo $TOKEN")
 	said, _ = u.try("aerie guard install hermes")
 	assert.Contains(t, said, "only systemd can read")

@@ -56,7 +56,7 @@ func Grouped(proposals []change.Proposal) message.Message {
 
 var kinds = map[change.Kind]string{
 	change.KindJob: "Scheduled jobs", change.KindSQL: "The database", change.KindAsana: "Tasks",
-	change.KindRun: "Code", change.KindLand: "Code", change.KindCommand: "Activations",
+	change.KindRun: "Code", change.KindLand: "Code", change.KindCommand: "Activations", change.KindAlias: "Your shell",
 }
 
 // subject names what a proposal is about. One that a check warns of stands apart, so that it is not confirmed along with harmless ones.

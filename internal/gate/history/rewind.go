@@ -141,6 +141,7 @@ func (c Change) whyItStays() string {
 	words := map[change.Kind]string{
 		change.KindSQL: "its SQL has no down script", change.KindCommand: "a command that ran", change.KindRun: "a run that was started",
 		change.KindLand: "a landing", change.KindJob: "a change to the agent's own jobs", change.KindAsana: "a change in Asana",
+		change.KindAlias: "a shell alias",
 	}[c.Kind]
 	if c.Undoable {
 		words += fmt.Sprintf(", which undo %d takes back", c.ID)

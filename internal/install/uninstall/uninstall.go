@@ -11,9 +11,11 @@ import (
 
 	"aerie/internal/agents/connect"
 	"aerie/internal/agents/guard"
+	"aerie/internal/agents/known"
 	"aerie/internal/change"
 	"aerie/internal/change/diff"
 	"aerie/internal/change/text"
+	"aerie/internal/install/alias"
 	"aerie/internal/install/setup"
 	"aerie/internal/install/unit"
 	"aerie/internal/platform/config"
@@ -51,6 +53,10 @@ func Run(ctx context.Context, home homedir.Home, d dialog.Dialog, yes, deleteHom
 	if err != nil {
 		return result, err
 	}
+	aliases := alias.Installed(home, known.Agents...)
+	for _, a := range aliases {
+		d.Say("This line will be taken out of %s:\n%s\n", a.File, a.Line)
+	}
 	d.Say("The service will be stopped and removed.")
 	if deleteHome {
 		d.Say("%s will be deleted, with the history, any tables in its private database and the backups in it. aerie backup FILE would save them first.", home)
@@ -85,9 +91,12 @@ func Run(ctx context.Context, home homedir.Home, d dialog.Dialog, yes, deleteHom
 		err = git.Find(runner, top).Commit(ctx, "Take Aerie out", paths)
 		warn(d, err)
 	}
-	for _, s := range unit.GuardedServices(home) {
+	for _, s := range unit.GuardedServices(home, known.Agents...) {
 		_, err = s.Unguard(ctx)
 		warn(d, err)
+	}
+	for _, a := range aliases {
+		warn(d, a.Remove())
 	}
 	guard.NewPlan(home, settings, os.Environ()).RemovePlaceholders()
 	if deleteHome {

@@ -2,15 +2,11 @@ package unit
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
-
-	"github.com/google/renameio/v2"
-	"github.com/google/shlex"
 
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
@@ -18,108 +14,139 @@ import (
 	"aerie/internal/platform/homedir"
 )
 
-// AgentService is the systemd unit that an agent has written for itself. The agent rewrites that at will, so the guard
-// comes in by a drop-in, which has no copy of the command: `aerie guard start` reads that from the unit each time.
+// AgentService is a service that an agent has installed for itself. The agent rewrites its unit or plist at will, so
+// Aerie keeps no copy of the command there: it has the manager run `aerie guard start`, which reads that each time.
 type AgentService struct {
 	Agent *known.Agent
-	Home  homedir.Home
+	// Profile is empty for the agent's main service.
+	Profile string
+	Kind    Kind
+	Home    homedir.Home
 }
 
-func (s AgentService) file() string {
-	return filepath.Join(userUnits(), s.Agent.Start.SystemdUnit+".service")
+// manager is what differs between systemd and launchd.
+type manager interface {
+	// file is the agent's own unit or plist, and guardFile the one by which Aerie has that start guarded.
+	file() string
+	guardFile() string
+	isGuarded() bool
+	// command finds the command in the text of file.
+	command(definition string) ([]string, error)
+	// guard has the service started by the aerie at program, and restarts it. A profile's that is stopped stays so.
+	guard(ctx context.Context, program, definition string) error
+	unguard(ctx context.Context) error
+	// restart leaves a service that is stopped as it is.
+	restart(ctx context.Context) error
 }
 
-func (s AgentService) dropIn() string { return s.file() + ".d/aerie-guard.conf" }
+func (s AgentService) manager() manager {
+	if s.Kind == Launchd {
+		return agentJob{s}
+	}
+	return agentUnit{s}
+}
 
-// Exists reports whether the agent has such a unit.
-func (s AgentService) Exists() bool {
-	return Native() == SystemdUser && s.Agent.Start.SystemdUnit != "" && fspath.Exists(s.file())
+// name is the one that the service has with its manager.
+func (s AgentService) name() string {
+	name := s.Agent.Start.SystemdUnit
+	if s.Kind == Launchd {
+		name = s.Agent.Start.LaunchdJob
+	}
+	if s.Profile != "" {
+		name += "-" + s.Profile
+	}
+	return name
+}
+
+// arguments are those with which `aerie guard VERB` acts on this service.
+func (s AgentService) arguments(verb string) []string {
+	return append([]string{"--home", string(s.Home), "guard", verb}, strings.Fields(s.Agent.Name+" "+s.Profile)...)
+}
+
+// String names the service for the owner.
+func (s AgentService) String() string {
+	if s.Profile != "" {
+		return s.Agent.Title + "'s service for the profile " + s.Profile
+	}
+	return s.Agent.Title + "'s service"
 }
 
 // IsGuarded reports whether it starts guarded, on this home.
-func (s AgentService) IsGuarded() bool {
-	content, _ := os.ReadFile(s.dropIn()) // Without the file it does not.
-	return strings.Contains(string(content), " "+argument(string(s.Home))+" ")
-}
+func (s AgentService) IsGuarded() bool { return s.manager().isGuarded() }
 
-func argument(s string) string { return quote(strings.ReplaceAll(s, "$", "$$")) }
-
-// Command returns the command that the unit itself has.
-func (s AgentService) Command() ([]string, error) {
-	content, err := os.ReadFile(s.file())
-	lines := regexp.MustCompile(`(?m)^\s*ExecStart\s*=(.*)$`).FindAllStringSubmatch(strings.ReplaceAll(string(content), "\\\n", " "), -1)
-	if err != nil || len(lines) == 0 {
-		return nil, change.Errorf(change.ErrNotFound, "%s has no systemd service at %s", s.Agent.Title, s.file()).
+// read returns the text of the agent's own unit or plist, and the command in it.
+func (s AgentService) read() (definition string, argv []string, _ error) {
+	content, err := os.ReadFile(s.manager().file())
+	if err != nil {
+		return "", nil, change.Errorf(change.ErrNotFound, "%s cannot be read: %v", s, err).
 			Hintf("have it install one, or start it with: aerie guard -- %s", s.Agent.Program)
 	}
-	line := lines[len(lines)-1][1]
-	argv, err := shlex.Split(line)
-	if err != nil || len(argv) == 0 || strings.ContainsAny(argv[0][:min(1, len(argv[0]))], "@-:+!") || strings.ContainsAny(strings.NewReplacer("%%", "", "%h", "", "$$", "").Replace(line), "%$") {
-		return nil, change.Errorf(change.ErrInvalid, "the ExecStart of %s has a variable, a prefix or a specifier that only systemd can read", s.file()).
-			Hintf("write it out in full, or put aerie guard -- before it yourself")
-	}
-	for i, word := range argv {
-		argv[i] = strings.NewReplacer("%%", "%", "%h", os.Getenv("HOME"), "$$", "$").Replace(word)
-	}
-	return argv, nil
+	argv, err = s.manager().command(string(content))
+	return string(content), argv, err
 }
 
-// Guard has the service start guarded from now on, and restarts it. If that fails, the service is as it was.
-func (s AgentService) Guard(ctx context.Context) (Placed, error) {
-	if _, err := s.Command(); err != nil {
-		return Placed{}, err
-	}
-	self, err := ownPath()
+// Command returns the command that the agent has given its service.
+func (s AgentService) Command() ([]string, error) {
+	_, argv, err := s.read()
+	return argv, err
+}
+
+// Guard has the service start guarded from now on, and restarts it. It returns the file that it wrote for that.
+// After an error the service is as it was.
+func (s AgentService) Guard(ctx context.Context) (file string, _ error) {
+	definition, _, err := s.read()
 	if err != nil {
-		return Placed{}, err
+		return "", err
 	}
-	content := fmt.Sprintf(`# Written by aerie guard install.
-[Service]
-ExecStart=
-ExecStart=%s --home %s guard start %s
-# This would run outside the guard, in a folder that the agent can write. The guard ends all that the agent started.
-ExecStopPost=
-NotifyAccess=all
-`, program(self), argument(string(s.Home)), s.Agent.Name)
-	dir, wasGuarded := filepath.Dir(s.dropIn()), s.IsGuarded()
-	if err := errors.Join(s.Home.MakeFolder(dir, 0o700), renameio.WriteFile(s.dropIn(), []byte(content), 0o644, renameio.WithTempDir(dir))); err != nil {
-		return Placed{}, err
+	self, err := OwnPath()
+	if err != nil {
+		return "", err
 	}
-	placed := s.restarting("restart")
-	if err = placed.Run(ctx); err != nil && !wasGuarded {
-		_, _ = s.Unguard(ctx) // Its commands will fail as those did.
+	m, wasGuarded := s.manager(), s.IsGuarded()
+	if err = m.guard(ctx, self, definition); err != nil && !wasGuarded {
+		_ = m.unguard(ctx) // Its commands may fail as those did.
 	}
-	return placed, err
+	return m.guardFile(), err
 }
 
-// Unguard reverses Guard.
-func (s AgentService) Unguard(ctx context.Context) (Placed, error) {
-	if !s.IsGuarded() {
-		return Placed{}, change.Errorf(change.ErrNotFound, "the service of %s is not guarded from this home", s.Agent.Title).Hintf("aerie guard install %s does that", s.Agent.Name)
-	}
-	if err := os.Remove(s.dropIn()); err != nil {
-		return Placed{}, err
-	}
-	_ = os.Remove(filepath.Dir(s.dropIn())) // It stays if it holds another.
-	placed := s.restarting("try-restart")
-	if !s.Exists() {
-		return placed, nil
-	}
-	return placed, placed.Run(ctx)
+// Unguard reverses Guard, and returns the file that it removed.
+func (s AgentService) Unguard(ctx context.Context) (file string, _ error) {
+	return s.manager().guardFile(), s.manager().unguard(ctx)
 }
 
 // Restart restarts it if it runs.
-func (s AgentService) Restart(ctx context.Context) error { return s.restarting("try-restart").Run(ctx) }
+func (s AgentService) Restart(ctx context.Context) error { return s.manager().restart(ctx) }
 
-func (s AgentService) restarting(verb string) Placed {
-	return Placed{s.dropIn(), []string{"systemctl --user daemon-reload", "systemctl --user " + verb + " " + s.Agent.Start.SystemdUnit}}
+// AgentServices returns the services that an agent has installed: its main one, and then those of its profiles.
+func AgentServices(agent *known.Agent, kind Kind, home homedir.Home) []AgentService {
+	return slices.DeleteFunc(candidates(agent, kind, home), func(s AgentService) bool { return !fspath.Exists(s.manager().file()) })
 }
 
-// GuardedServices returns those of the known agents that start guarded, on this home.
-func GuardedServices(home homedir.Home) (all []AgentService) {
-	for _, agent := range known.Agents {
-		if s := (AgentService{agent, home}); s.IsGuarded() {
-			all = append(all, s)
+// GuardedServices returns the services of these agents that start guarded on this home, with any that its agent has since removed.
+func GuardedServices(home homedir.Home, agents ...*known.Agent) (all []AgentService) {
+	for _, agent := range agents {
+		all = slices.Concat(all, candidates(agent, SystemdUser, home), candidates(agent, Launchd, home))
+	}
+	return slices.DeleteFunc(all, func(s AgentService) bool { return !s.IsGuarded() })
+}
+
+// candidates returns an agent's main service, and one for each profile that a name in the manager's folder mentions.
+func candidates(agent *known.Agent, kind Kind, home homedir.Home) []AgentService {
+	main := AgentService{Agent: agent, Kind: kind, Home: home}
+	if main.name() == "" {
+		return nil
+	}
+	all := []AgentService{main}
+	if agent.Profiles == "" {
+		return all
+	}
+	ofProfile := regexp.MustCompile(regexp.QuoteMeta(main.name()) + `-([\w-]+)\.`)
+	entries, _ := os.ReadDir(filepath.Dir(main.manager().file())) // Without the folder there are none.
+	for _, entry := range entries {
+		if match := ofProfile.FindStringSubmatch(entry.Name()); match != nil {
+			if s := (AgentService{agent, match[1], kind, home}); !slices.Contains(all, s) {
+				all = append(all, s)
+			}
 		}
 	}
 	return all

@@ -13,10 +13,7 @@ import (
 	"text/template"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"aerie/internal/change"
-	"aerie/internal/change/text"
 	"aerie/internal/doctor"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/homedir"
@@ -42,20 +39,16 @@ func (u Unit) Install(force bool) (Placed, error) {
 		return Placed{}, err
 	}
 	// launchd makes no folder for its log.
-	err = errors.Join(os.MkdirAll(u.Home.Path("logs"), 0o700), u.Home.MakeFolder(filepath.Dir(file), 0o700))
-	if err == nil {
-		err = renameio.WriteFile(file, []byte(content), 0o644, renameio.WithTempDir(filepath.Dir(file)))
-	}
-	if err != nil {
+	if err := errors.Join(os.MkdirAll(u.Home.Path("logs"), 0o700), writeFile(u.Home, file, content, 0o644)); err != nil {
 		return Placed{}, change.Errorf(change.ErrUnavailable, "%s cannot be written: %v", file, err).
 			Hintf("make its folder yours, or put there what aerie service install --print gives")
 	}
 	if u.Kind != Launchd {
 		return Placed{file, []string{"systemctl --user daemon-reload", "systemctl --user enable aerie", "systemctl --user restart aerie", "loginctl enable-linger"}}, nil
 	}
-	start := fmt.Sprintf("launchctl bootstrap gui/%d %s", os.Getuid(), process.Quote(file))
-	if existed { // bootout returns before the job is gone, and until then bootstrap fails
-		return Placed{file, []string{bootout(), process.While("launchctl", "print", job()), start}}, nil
+	start := bootstrap(guiDomain(), file)
+	if existed {
+		return Placed{file, append(unload(label), start)}, nil
 	}
 	return Placed{file, []string{start}}, nil
 }
@@ -69,7 +62,7 @@ func (u Unit) Uninstall(force bool) (Placed, error) {
 	if !existed {
 		return Placed{}, change.Errorf(change.ErrNotFound, "no service is installed: there is no %s", file).Hintf("aerie service install writes it")
 	}
-	placed, link := Placed{file, []string{bootout()}}, ""
+	placed, link := Placed{file, []string{bootout(guiDomain(), label)}}, ""
 	if u.Kind != Launchd { // systemctl disable refuses a unit that is gone, so its link goes too
 		placed.Next = []string{"systemctl --user stop aerie", "systemctl --user daemon-reload"}
 		link = filepath.Join(filepath.Dir(file), "default.target.wants", filepath.Base(file))
@@ -81,14 +74,6 @@ func (u Unit) Uninstall(force bool) (Placed, error) {
 	return placed, nil
 }
 
-// userUnits is the folder of the owner's own systemd units.
-func userUnits() string {
-	if dir := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
-		return filepath.Join(dir, "systemd", "user")
-	}
-	return filepath.Join(os.Getenv("HOME"), ".config", "systemd", "user")
-}
-
 // Lingering is the doctor's probe of whether the owner's unit outlasts a logout.
 func Lingering(home homedir.Home) doctor.Probe {
 	return doctor.Probe{Name: "login", Costly: true, Run: func(ctx context.Context) ([]doctor.Diagnosis, error) {
@@ -96,16 +81,15 @@ func Lingering(home homedir.Home) doctor.Probe {
 			return nil, nil //nolint:nilerr // Then that unit does not run this home.
 		}
 		said, _ := exec.CommandContext(ctx, "loginctl", "show-user", fmt.Sprint(os.Getuid()), "-p", "Linger").Output() // Without logind, no logout stops it.
-		if strings.TrimSpace(string(said)) != "Linger=no" {
-			return nil, nil
+		switch strings.TrimSpace(string(said)) {
+		case "Linger=yes":
+			return []doctor.Diagnosis{doctor.Fine("Aerie goes on when you log out")}, nil
+		case "Linger=no":
+			return []doctor.Diagnosis{doctor.Found(doctor.Fault, fmt.Sprint("sudo loginctl enable-linger ", os.Getuid()), "Aerie stops when you log out, and does not start with the machine")}, nil
 		}
-		return []doctor.Diagnosis{doctor.Found(doctor.Fault, fmt.Sprint("sudo loginctl enable-linger ", os.Getuid()), "Aerie stops when you log out, and does not start with the machine")}, nil
+		return nil, nil
 	}}
 }
-
-func job() string { return fmt.Sprintf("gui/%d/%s", os.Getuid(), label) }
-
-func bootout() string { return "launchctl bootout " + job() }
 
 // claim finds the file's place, and refuses one that is there for another purpose.
 func (u Unit) claim(force bool) (file string, exists bool, err error) {
@@ -116,7 +100,7 @@ func (u Unit) claim(force bool) (file string, exists bool, err error) {
 		return "", false, change.Errorf(change.ErrInvalid, "a system unit is checked as Aerie's account, and put in place by root").
 			Hintf("as that account, add --print; then, as root, save the text as /etc/systemd/system/aerie.service")
 	case Launchd:
-		file, home = "~/Library/LaunchAgents/"+label+".plist", ">"+template.HTMLEscapeString(string(u.Home))+"<"
+		file, home = launchAgent(label), ">"+template.HTMLEscapeString(string(u.Home))+"<"
 	}
 	if file, err = fspath.Expand(file, "."); err != nil {
 		return "", false, err
@@ -133,16 +117,7 @@ func (u Unit) claim(force bool) (file string, exists bool, err error) {
 }
 
 // Run runs the commands in Next.
-func (p Placed) Run(ctx context.Context) error {
-	for _, command := range p.Next {
-		said, err := exec.CommandContext(ctx, "sh", "-c", command).CombinedOutput()
-		// Without lingering the service still runs while its owner is logged in, and a job that is not loaded cannot be unloaded.
-		if err != nil && !strings.HasPrefix(command, "loginctl ") && command != bootout() {
-			return fmt.Errorf("%s failed: %s", command, text.Line(string(said), 300))
-		}
-	}
-	return nil
-}
+func (p Placed) Run(ctx context.Context) error { return run(ctx, p.Next...) }
 
 // Start installs the service for this machine, and starts it. If that fails, it leaves no new unit behind.
 func Start(ctx context.Context, home homedir.Home) (Placed, error) {

@@ -47,7 +47,7 @@ func Prepare(ctx context.Context, kind Kind, home homedir.Home) (Plan, error) {
 		return Plan{}, err
 	}
 	p := Plan{Unit: Unit{Kind: kind, Home: home, Path: searchPath()}, Warnings: leftBehind(settings)}
-	if p.Program, err = ownPath(); err != nil {
+	if p.Program, err = OwnPath(); err != nil {
 		return Plan{}, err
 	}
 	if kind == SystemdSystem {
@@ -99,8 +99,8 @@ func searchPath() string {
 	return strings.Join(dirs, ":")
 }
 
-// ownPath prefers a link on PATH, which outlasts an upgrade.
-func ownPath() (string, error) {
+// OwnPath is the path of this program for a file that starts it. It prefers a link on PATH, which outlasts an upgrade.
+func OwnPath() (string, error) {
 	path, err := os.Executable()
 	if err != nil {
 		return "", fmt.Errorf("find the program's own path: %w", err)

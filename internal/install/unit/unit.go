@@ -1,6 +1,6 @@
 // Package unit has launchd or systemd run the service: it checks that Aerie would work
 // there, and writes their file. The files in deploy/ come from the same templates.
-// Start reading at Unit in unit.go.
+// It also has an agent's own service start guarded. Start reading at Unit in unit.go, and at AgentService in agent.go.
 package unit
 
 import (
@@ -90,11 +90,14 @@ func quote(s string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%").Replace(s) + `"`
 }
 
+// argument makes one word of a command line for systemd, which expands $ there.
+func argument(s string) string { return quote(strings.ReplaceAll(s, "$", "$$")) }
+
 // program starts a command line. systemd takes a quote or a backslash only in an argument,
 // and reads $ differently there, so such a path goes through a shell.
 func program(path string) string {
 	if !strings.ContainsAny(path, `"'\$`) {
 		return quote(path)
 	}
-	return `/bin/sh -c 'exec "$$0" "$$@"' ` + quote(strings.ReplaceAll(path, "$", "$$"))
+	return `/bin/sh -c 'exec "$$0" "$$@"' ` + argument(path)
 }

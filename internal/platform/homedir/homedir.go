@@ -47,7 +47,7 @@ var (
 	lastingEntries = `aerie.yaml aerie.yaml.before-* format declined owner.token agent.token asana.token
 		model.key database.url audit.head wiki-ingest.ledger memory runs sample saved worker`
 	otherEntries = `aerie.schema.json policy.json status.md hook-*.called serve.lock serve.pid serve.url guard.lock backup.lock
-		env-keys.json made aside backups cache children fixes guard logs postgres sandboxes .sandbox-* .write-check-* .DS_Store`
+		env-keys.json made aside backups cache children fixes guard launchd logs postgres sandboxes .sandbox-* .write-check-* .DS_Store`
 )
 
 // RegisterLasting adds a name to the lasting entries. The package that makes that file calls it from an init function.

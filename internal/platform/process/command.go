@@ -44,6 +44,15 @@ func Word(s string) string {
 	return Quote(s)
 }
 
+// Line writes a command so that a shell reads exactly these words.
+func Line(argv []string) string {
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		words[i] = Word(word)
+	}
+	return strings.Join(words, " ")
+}
+
 // Quote makes one word for a shell.
 func Quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
 

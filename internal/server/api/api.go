@@ -151,15 +151,23 @@ func actor(ctx context.Context) change.Actor {
 // forOwner makes a handler that the agent's token cannot reach.
 func forOwner[In, Out any](s *Server, handle func(context.Context, *In) (Out, error)) func(context.Context, *In) (*reply[Out], error) {
 	return func(ctx context.Context, in *In) (*reply[Out], error) {
-		if !actor(ctx).Owner {
-			if err := s.Gate.Admit(ctx, actor(ctx), 0); err != nil {
-				return nil, err
-			}
-			s.refused(ctx, actor(ctx).ID, "a route that is the owner's alone was refused")
-			return nil, change.Errorf(change.ErrForbidden, "the agent's token cannot do this").Hintf("ask the owner")
+		if err := s.onlyOwner(ctx); err != nil {
+			return nil, err
 		}
 		return replyWith(handle(ctx, in))
 	}
+}
+
+// onlyOwner refuses any other caller, and puts that on record.
+func (s *Server) onlyOwner(ctx context.Context) error {
+	if actor(ctx).Owner {
+		return nil
+	}
+	if err := s.Gate.Admit(ctx, actor(ctx), 0); err != nil {
+		return err
+	}
+	s.refused(ctx, actor(ctx).ID, "a route that is the owner's alone was refused")
+	return change.Errorf(change.ErrForbidden, "the agent's token cannot do this").Hintf("ask the owner")
 }
 
 // refused puts a refusal on record. The request is refused even if that fails.

@@ -80,6 +80,7 @@ type Paging struct {
 func (s *Server) proposalRoutes() {
 	route(s, http.MethodPost, "/v1/proposals", "Propose a change", s.propose)
 	route(s, http.MethodPost, "/v1/rewind", "Propose to take back all that was applied since a point in history", s.rewind)
+	route(s, http.MethodPost, "/v1/aliases", "Propose the shell alias by which an agent starts guarded", s.proposeAlias)
 	route(s, http.MethodGet, "/v1/proposals", "List proposals", s.list)
 	route(s, http.MethodGet, "/v1/proposals/{id}", "Read a proposal", func(ctx context.Context, in *byID) (*reply[change.Proposal], error) {
 		p, err := s.Gate.Get(ctx, in.ID)
