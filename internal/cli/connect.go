@@ -92,7 +92,12 @@ func (p *program) connection(ctx context.Context, c connect.Connection) (connect
 			done.State, done.Why, failure = fileFailed, text.Mask(err.Error()), cmp.Or(failure, err)
 		}
 		if result.Files = append(result.Files, done); done.State == fileProposed {
-			edits, holds = append(edits, its...), append(holds, strings.Split(f.Holds, " and ")...)
+			edits = append(edits, its...)
+			for part := range strings.SplitSeq(f.Holds, " and ") {
+				if !slices.Contains(holds, part) { // Each of an agent's profiles has the same parts.
+					holds = append(holds, part)
+				}
+			}
 		}
 	}
 	var err error

@@ -306,6 +306,7 @@ func TestInitGuardsTheAgentsServiceAndSaysWhenALogoutStopsAerie(t *testing.T) {
 	}
 	n := newNewcomer(t, true)
 	n.write(".config/systemd/user/hermes-gateway.service", "[Service]\nExecStart=/bin/true\n")
+	n.write(".hermes/profiles/coder/config.yaml", "model: example\n")
 	n.run(`printf '#!/bin/sh\ntest "$1" = show-user && echo Linger=no\n' >"$(command -v loginctl)"`, "")
 	s := n.init()
 	for _, question := range [][2]string{
@@ -316,6 +317,7 @@ func TestInitGuardsTheAgentsServiceAndSaysWhenALogoutStopsAerie(t *testing.T) {
 	}
 	s.sees(`Hermes runs guarded`)
 	assert.Equal(t, s.end(), true)
+	assert.Contains(t, s.String(), "add Aerie's MCP server, hook and instructions to Hermes", "profiles/coder/config.yaml")
 	assert.Contains(t, n.read("manager.log"), "--user restart hermes-gateway")
 	n.run("aerie doctor | grep login:", "❌ login: Aerie stops when you log out…\n")
 
