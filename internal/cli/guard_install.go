@@ -81,7 +81,7 @@ func (p *program) guardServices(ctx context.Context, settings *config.Settings, 
 	for _, s := range services {
 		file, err := s.Guard(ctx)
 		if failure = errors.Join(failure, err); err == nil {
-			done.add(file, "%s starts guarded from now on, and is restarted if it ran. Wrote %s.", s, file)
+			done.add(file, "%s starts guarded from now on. Wrote %s.", s, file)
 		}
 	}
 	return done, failure

@@ -23,6 +23,14 @@ func TestEachProfilesUnitIsGuardedWithItsOwnCommand(t *testing.T) {
 	assert.Contains(t, said, "no service or alias that is guarded")
 }
 
+func TestUninstallingRestartsTheAgentOnlyOnceThePlaceholdersAreGone(t *testing.T) {
+	u := hermesUser(t)
+	withUnit(u, "/bin/true")
+	u.run(`aerie guard install hermes; test -e .bash_profile; echo 'ls -a "$HOME" >"$HOME/seen"' >>programs/systemctl; aerie uninstall --yes`)
+	assert.Contains(t, u.read("seen"), ".hermes")
+	assert.Lacks(t, u.read("seen"), ".bash_profile")
+}
+
 // launchctl stands in for launchd's. Like that, it keeps what a plist said when it was loaded, refuses to load
 // a job twice, and lets one linger for a moment after a bootout. It runs no job, and refuses a plist that matches run/refused.
 const launchctl = `#!/bin/sh
@@ -108,7 +116,7 @@ func TestALaunchdJobStaysGuardedWhenItsAgentRewritesThePlist(t *testing.T) {
 	t.Log("installing it again restarts it, and uninstalling gives back the agent's own bytes")
 	u.run("aerie guard install hermes --kind launchd")
 	assert.Contains(t, u.read("run/launchctl.log"), "kickstart ai.hermes.gateway\n")
-	u.run("aerie guard uninstall hermes")
+	u.run("rm -r .aerie/launchd; aerie guard uninstall hermes") // A home that was restored from a backup has no such folder.
 	assert.Equal(t, u.read(hermesPlist), plist)
 	assert.Equal(t, u.read("run/jobs/ai.hermes.gateway"), plist)
 	assert.Equal(t, u.run("ls Library/LaunchAgents; ls run/jobs"), "ai.hermes.gateway.plist\nai.hermes.gateway\n")

@@ -91,14 +91,15 @@ func Run(ctx context.Context, home homedir.Home, d dialog.Dialog, yes, deleteHom
 		err = git.Find(runner, top).Commit(ctx, "Take Aerie out", paths)
 		warn(d, err)
 	}
-	for _, s := range unit.GuardedServices(home, known.Agents...) {
-		_, err = s.Unguard(ctx)
-		warn(d, err)
-	}
 	for _, a := range aliases {
 		warn(d, a.Remove())
 	}
 	guard.NewPlan(home, settings, os.Environ()).RemovePlaceholders()
+	// The agents restart last, since one that finds a placeholder such as ~/.local/bin writes it into its unit's PATH.
+	for _, s := range unit.GuardedServices(home, known.Agents...) {
+		_, err = s.Unguard(ctx)
+		warn(d, err)
+	}
 	if deleteHome {
 		folder, _, _ := fspath.Follow(string(home)) // The home may be a link, and the tokens are where it leads.
 		return result, errors.Join(os.RemoveAll(folder), os.RemoveAll(string(home)))

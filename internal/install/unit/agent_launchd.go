@@ -43,7 +43,11 @@ func (j agentJob) programKey() string {
 	return "<key>Program</key><string>" + html.EscapeString(j.script()) + "</string>"
 }
 
-func (j agentJob) isGuarded() bool { return fspath.Exists(j.script()) }
+// isGuarded goes by either file, so that a job whose script was lost with the home can still be freed.
+func (j agentJob) isGuarded() bool {
+	watcher, _ := os.ReadFile(j.guardFile()) // It need not exist.
+	return fspath.Exists(j.script()) || strings.Contains(string(watcher), ">"+html.EscapeString(string(j.Home))+"<")
+}
 
 func (j agentJob) command(definition string) ([]string, error) {
 	var job struct {
