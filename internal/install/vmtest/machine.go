@@ -108,7 +108,7 @@ func accept(t *testing.T, name string, ports net.Listener) *Terminal {
 // ready waits for a shell's first prompt, and then has it print nothing but the output of its commands.
 func (s *Terminal) ready(prompt string) {
 	s.See(prompt)
-	s.Run(`stty -echo cols 500 rows 50; PS1= PS2= HISTFILE=; export SYSTEMD_PAGER= SYSTEMD_COLORS=0; test -z "$BASH" || set +o emacs +o history +H`)
+	s.Run(`stty -echo cols 500 rows 50; PS1= PS2= HISTFILE=; export PAGER=cat SYSTEMD_PAGER= SYSTEMD_COLORS=0; test -z "$BASH" || set +o emacs +o history +H`)
 }
 
 // Type types a line.

@@ -134,7 +134,7 @@ func TestRealSystemdRunsTheSystemUnitWithAWorker(t *testing.T) {
 	m.Root.Run("install -m 644 /tmp/aerie.service /etc/systemd/system/ && systemctl enable --now aerie")
 	as("until aerie list 2>/dev/null; do sleep 3; done")
 
-	assert.Contains(t, as("aerie run app mend --wait; aerie runs follow 1"), "is awaiting approval", "/srv/app/a.txt: Read-only file system", "the token is hidden")
+	assert.Contains(t, as("aerie run app mend --wait; aerie runs follow 1"), "is awaiting approval", "/srv/app/a.txt: Read-only file system", "owner.token: No such file")
 	assert.Equal(t, as("cat /srv/app/a.txt"), "start\n")
 	as("aerie approve 1")
 	assert.Equal(t, as("git -C /srv/app show HEAD:a.txt"), "start\nmended\n")

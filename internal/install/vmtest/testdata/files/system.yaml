@@ -2,5 +2,5 @@
 listen: 127.0.0.1:7422
 roots: [{name: notes, path: /srv/notes}]
 executor:
-  command: [sh, -c, 'echo mended >>a.txt; echo escaped >>/srv/app/a.txt; cat /var/lib/aerie/.aerie/owner.token || echo the token is hidden']
+  command: [sh, -c, 'echo mended >>a.txt; echo escaped >>/srv/app/a.txt; cat /var/lib/aerie/.aerie/owner.token || true']
   repos: [{name: app, path: /srv/app}]
