@@ -53,7 +53,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST_URL ?= file://$(CURDIR)/.dist
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 
-.PHONY: build dist run test test-long test-live test-real test-real-agents fortnight-baseline test-real-servers eval bench faults lint generate
+.PHONY: build dist run test test-long test-live test-real test-real-agents fortnight-baseline test-real-servers test-real-systemd eval bench faults lint generate
 
 build:
 	@CGO_ENABLED=0 go build -ldflags '-w -X aerie/internal/platform/build.release=$(VERSION)' -o .build/aerie ./cmd/aerie
@@ -88,7 +88,7 @@ test-live:
 	go test -tags live -count=1 -timeout 30m -run '^TestLive' -v ./internal/chat
 
 # ONLY=Hermes runs the tests of one agent or server.
-test-real: test-real-agents test-real-servers
+test-real: test-real-agents test-real-servers test-real-systemd
 
 # RECORD=1 renews the recordings that `make test` replays.
 test-real-agents: $(HERMES) $(NPM_AGENTS) $(SKILLS) $(BROWSER)
@@ -106,6 +106,12 @@ fortnight-baseline: $(HERMES) $(NPM_AGENTS) .build/$(BASELINE)/aerie
 
 test-real-servers: $(ACTIVITYWATCH) $(RADICALE) $(HINDSIGHT) $(PGVECTOR) $(EMBEDDER) $(LLAMA) $(OLLAMA) $(TINY_MODEL) $(TELEGRAM) $(POSTGRES_VERSIONS)
 	$(WITH_POSTGRES) go test -tags real -count=1 -p 1 -timeout 30m -run '^TestReal$(ONLY)' -v ./internal/daily ./internal/eagle/memory ./internal/model ./internal/chat/telegram ./internal/platform/postgres
+
+test-real-systemd: $(TOOLS)/vm/disk.img
+	go test -tags real -count=1 -timeout 2h -run '^TestReal$(ONLY)' -v ./internal/install/vmtest
+
+$(TOOLS)/vm/disk.img: | $(HERMES)
+	internal/install/vmtest/testdata/image.sh '$(CURDIR)/$(@D)' '$(CURDIR)/$(AGENTS)/hermes'
 
 eval:
 	$(WITH_POSTGRES) go test -tags eval -count=1 -timeout 2h -run '^TestEval' -v ./internal/eagle

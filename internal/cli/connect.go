@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -92,7 +91,12 @@ func (p *program) connection(ctx context.Context, c connect.Connection) (connect
 			done.State, done.Why, failure = fileFailed, text.Mask(err.Error()), cmp.Or(failure, err)
 		}
 		if result.Files = append(result.Files, done); done.State == fileProposed {
-			edits, holds = append(edits, its...), append(holds, strings.Split(f.Holds, " and ")...)
+			edits = append(edits, its...)
+			for part := range strings.SplitSeq(f.Holds, " and ") {
+				if !slices.Contains(holds, part) { // Each of an agent's profiles has the same parts.
+					holds = append(holds, part)
+				}
+			}
 		}
 	}
 	var err error
@@ -114,7 +118,7 @@ func (p *program) connection(ctx context.Context, c connect.Connection) (connect
 		result.Next += "; then run aerie doctor"
 	}
 	if !c.Remove && (c.Home == "" || c.Home == string(p.Home)) { // An agent on its own account needs no guard.
-		result.Guard = c.Guarded(runtime.GOOS)
+		result.Guard = c.Guarded()
 	}
 	return result, failure
 }

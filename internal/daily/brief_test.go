@@ -67,19 +67,15 @@ func TestABriefWithoutAsanaHasTheCalendarAndTheNotes(t *testing.T) {
 }
 
 func TestABacklogDoesNotSwellTheBrief(t *testing.T) {
-	a := newLiveAsana(t)
-	for i := range 300 {
-		a.tasks = append(a.tasks, &liveTask{Gid: fmt.Sprint(1000 + i), Name: fmt.Sprint("Look into idea number ", i, " of the backlog"), Notes: strings.Repeat("Some thoughts on it. ", 10),
-			Link: fmt.Sprint("https://app.asana.com/0/1/", 1000+i), Created: a.tasks[0].Created, Modified: a.tasks[0].Created})
-	}
-	a.tasks[0].DueOn = new("2027-01-04")
-	r, m := apptest.EagleRoom(t, "anthropic", a.settings(true))
+	r, m := apptest.EagleRoom(t, "anthropic", "")
+	r.SQL(`INSERT INTO tasks (gid, name, notes, permalink_url, due_on) VALUES ('1', 'Send the invoice', 'It is for January.', 'https://app.asana.com/0/1/1', '2027-01-04')`)
+	r.SQL(`INSERT INTO tasks (gid, name, notes, permalink_url) SELECT n, 'Look into idea number ' || n, repeat('Some thoughts on it. ', 10), 'https://app.asana.com/0/1/' || n FROM generate_series(1001, 1300) n`)
 	m.Script(modeltest.Step{Text: "Send the invoice."})
 	r.Tick()
 	r.TickAt("04 09:30")
 	r.Hears("Send the invoice.")
 	sent := apptest.LastSeen(m)
-	assert.Contains(t, sent.Text, "Send the invoice", "of the 305 open tasks")
+	assert.Contains(t, sent.Text, "Send the invoice", "of the 301 open tasks")
 	if t.Logf("the request has %d bytes", sent.Bytes); sent.Bytes > 16_000 || len(sent.Tools) == 0 {
 		t.Errorf("it is over 16 kB, or has no tools: %v\n%s\n%s", sent.Tools, sent.System, sent.Text)
 	}

@@ -43,7 +43,7 @@ func TestADay(t *testing.T) {
 	// The model makes two calls, and the owner gets one card.
 	say("The invoice is done, move the dentist to Friday, and add: call the bank",
 		apptest.Calling("propose_tasks", `{"title": "finish the invoice", "changes": [{"gid": "11", "completed": true}]}`),
-		apptest.Calling("propose_tasks", `{"title": "plan", "changes": [{"gid": "12", "due": "2030-03-08"}, {"name": "Call the bank"}]}`),
+		apptest.Calling("propose_tasks", `{"title": "plan", "then": "ask when to call", "changes": [{"gid": "12", "due": "2030-03-08"}, {"name": "Call the bank"}]}`),
 		modeltest.Step{Text: "Here they are."})
 	assert.Contains(t, apptest.LastSeen(m).Text, "Today, send the invoice")
 	assert.Contains(t, r.Card(2)[0].Text, "· free", "+Send the invoice · done", "-Dentist · open, due Tue 5 Mar", "+Dentist · open, due Fri 8 Mar", "+add: Call the bank")

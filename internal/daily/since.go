@@ -43,7 +43,7 @@ func (d *Daily) since(ctx context.Context, job string) (s sinceBrief, err error)
 		if err := tx.QueryRow(ctx, `SELECT least(min(synced_at), $1) FROM sync_state WHERE source = 'asana'`, s.at).Scan(&s.syncedAt); err != nil {
 			return err
 		}
-		if s.tasks, err = tasksSince(ctx, tx, seen.At, s.at); err != nil {
+		if s.tasks, err = tasksSince(ctx, tx, seen, s.at); err != nil {
 			return err
 		}
 		comments, commentErr := commentsSince(ctx, tx, commentsFrom)
@@ -75,11 +75,16 @@ func firstOf(what string, items []string, total int) (lines []string) {
 	return lines
 }
 
-func tasksSince(ctx context.Context, tx pgx.Tx, since, now time.Time) ([]recap.Task, error) {
+// tasksSince returns those that are open, or were so at a brief, or have been completed since.
+func tasksSince(ctx context.Context, tx pgx.Tx, seen recap.Seen, now time.Time) ([]recap.Task, error) {
+	open := []string{}
+	for _, t := range seen.Tasks {
+		open = append(open, t.GID)
+	}
 	rows, _ := tx.Query(ctx, `
 		WITH blocked AS (SELECT e.task_gid::text FROM task_edges e JOIN tasks first ON first.gid = e.depends_on_gid WHERE first.completed IS NOT TRUE AND first.removed_at IS NULL)
 		SELECT gid, left(name, 200), coalesce(planned_on::text, ''), coalesce(section, ''), gid IN (SELECT * FROM blocked), false, completed, snoozed, created_at, completed_at
-		FROM `+status.AllTasks(now)+` t WHERE gid IS NOT NULL AND name IS NOT NULL AND (NOT completed OR coalesce(completed_at, modified_at, $1) >= $1 - interval '1 day') ORDER BY due, gid`, since)
+		FROM `+status.AllTasks(now)+` t WHERE gid IS NOT NULL AND name IS NOT NULL AND (NOT completed OR completed_at > $1 OR gid IN (SELECT unnest($2::text[]))) ORDER BY due, gid`, seen.At, open)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[recap.Task])
 }
 

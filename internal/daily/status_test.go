@@ -65,7 +65,7 @@ func TestStatusSections(t *testing.T) {
 	assert.Equal(t, w.Read("pages/status.md"), page)
 	assert.Contains(t, page, "As of Saturday 1 January 2033, 08:0")
 	for title, want := range map[string]string{
-		"Overdue":                         "- late · 1 day late\n- awake · 2 days late",
+		"Overdue":                         "- late · 1 day late\n- awake · 2 days late\n- Overdue, but snoozed: 1",
 		"Due in the next 7 days":          "- now · today",
 		"Blocked":                         "- waiting · waits for late and 1 more\n- Blocked, but snoozed: 1",
 		"Work time in the last 7 days":    "- site · 2h 10m (10m today)",

@@ -115,6 +115,7 @@ type taskArguments struct {
 	Changes []taskChange `json:"changes"`
 	Title   string       `json:"title" jsonschema:"What it does, in a few words"`
 	Reason  string       `json:"reason,omitempty" jsonschema:"Why, in a sentence"`
+	Then    string       `json:"then,omitempty" jsonschema:"Only if you must go on after the yes: with what"`
 }
 
 type taskChange struct {

@@ -38,7 +38,7 @@ func startCommand(path string, args []string, wantedPID int, started int64) (pid
 		pid, err = forkExec(path, args)
 		return err
 	})
-	if started != 0 && errors.Is(err, unix.EINVAL) { // Before Linux 6.1, Go cannot start a child with another clock.
+	if started != 0 && errors.Is(err, unix.EINVAL) { // Up to Linux 6.1, Go cannot start a child with another clock.
 		return startCommand(path, args, wantedPID, 0)
 	}
 	return pid, err
