@@ -229,30 +229,33 @@ func (g *Gate) restorer(found change.Request) Restorer {
 	return g.parts.Targets[found.Kind].(Restorer) // No other target's changes are observed.
 }
 
-// withoutNewLinks takes out the files of each skill that is new only by its link, and returns the removal of
-// that link instead. The skill's real folder may be one of the owner's, so a no leaves it alone.
+// withoutNewLinks returns the files that a no puts back, and the removal of the links that brought a new skill in.
+// A folder that only such links lead to may be one of the owner's, so a no leaves that alone.
 func (g *Gate) withoutNewLinks(ctx context.Context, files []change.FileChange) (rest, unlinked []change.FileChange, _ error) {
+	p := g.Policy()
 	for _, f := range files {
-		link, target := g.Policy().LinkTo(f.Path.File)
-		if link == "" {
-			// A new file may have left the agent's reach since its card was posted.
-			if f.Before.Exists || g.Policy().Holds(f.Path.File) {
-				rest = append(rest, f)
+		var fresh []approved.Entry
+		links := p.LinksTo(f.Path.File)
+		// A new file may have left the agent's reach since its card was posted.
+		putBack := len(links) == 0 && (f.Before.Exists || p.Holds(f.Path.File))
+		for _, link := range links {
+			stood, err := g.Approved.Own(ctx, link)
+			if err != nil {
+				return nil, nil, err
 			}
-			continue
+			isApproved := stood.LeadsTo == p.Links[link].Target
+			if putBack = putBack || isApproved || p.Links[link].Shared; !isApproved {
+				fresh = append(fresh, approved.Found(link, p.Links[link].Target))
+			}
 		}
-		if change.IndexOf(unlinked, link) >= 0 {
-			continue
-		}
-		found := approved.Found(link, target)
-		behind, err := g.Approved.Behind(ctx, found)
-		if err != nil {
-			return nil, nil, err
-		}
-		if len(behind) > 0 {
+		if putBack {
 			rest = append(rest, f)
-		} else {
-			unlinked = append(unlinked, change.FileChange{Path: change.Path{File: link}, Before: found.Link()})
+		}
+		for _, link := range fresh {
+			skillGoes := !putBack || (!f.Before.Exists && f.Path.File == link.LeadsTo+"/SKILL.md")
+			if skillGoes && change.IndexOf(unlinked, link.Name) < 0 {
+				unlinked = append(unlinked, change.FileChange{Path: change.Path{File: link.Name}, Before: link.Link()})
+			}
 		}
 	}
 	return rest, unlinked, nil

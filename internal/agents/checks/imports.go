@@ -15,7 +15,12 @@ import (
 // sides returns ways to read an agent's files as they are before a proposal, and as they would be after it.
 func sides(s change.Subject) (before, after known.Reader) {
 	after = func(path string) string {
-		content, _ := fs.ReadFile(s.FS, strings.TrimPrefix(fspath.Real(path), "/")) // The agent reads nothing of a missing file either.
+		name := strings.TrimPrefix(fspath.Real(path), "/")
+		// An import can name anything, such as a pipe or a database.
+		if info, err := fs.Stat(s.FS, name); err != nil || !info.Mode().IsRegular() || info.Size() > change.MaxTextBytes {
+			return ""
+		}
+		content, _ := fs.ReadFile(s.FS, name) // The agent reads nothing of a missing file either.
 		return string(content)
 	}
 	return func(path string) string {

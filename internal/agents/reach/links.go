@@ -4,21 +4,25 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
+	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/globs"
 )
 
+// deepest is how many levels of categories a folder of skills is taken to have.
+const deepest = 2
+
 // addLinkedSkills governs the real folder of each skill that is linked into a preset's folder of skills, as installers do.
 func (r *Reach) addLinkedSkills() {
-	for _, rule := range slices.Clone(r.Policy.Rules) {
+	r.unlinked = *r.Policy
+	for _, rule := range r.unlinked.Rules {
 		if rule.Preset == "" || !rule.Watch.On() {
 			continue
 		}
@@ -41,7 +45,6 @@ func (r *Reach) addLinkedSkills() {
 
 // findLinks looks through the categories in a folder of skills, and into no skill.
 func (r *Reach) findLinks(dir string, depth int) {
-	const deepest = 2
 	r.consult(dir)
 	if depth == 0 && fspath.Real(dir) != dir {
 		r.addLink(dir)
@@ -59,20 +62,52 @@ func (r *Reach) findLinks(dir string, depth int) {
 	}
 }
 
-// addLink passes over a link to a folder with no skill in it, which may be any folder of the owner's.
+// addLink governs the skill that a link leads to. A folder of skills may be any folder of the owner's, so
+// of that it governs only the skills.
 func (r *Reach) addLink(link string) {
 	target := fspath.Real(link)
-	if r.Policy.Names(filepath.Join(target, "SKILL.md")) || !r.Policy.Judge(filepath.Join(link, "SKILL.md")).Watched() {
+	if !r.unlinked.Judge(filepath.Join(link, "SKILL.md")).Watched() {
 		return
 	}
-	r.consult(target)
-	inside, _ := fs.Glob(os.DirFS(target), "*/SKILL.md") // The pattern is well formed.
-	if len(inside) == 0 && !fspath.Exists(filepath.Join(target, "SKILL.md")) {
+	skills := r.skillsIn(target, 0)
+	if len(skills) == 0 {
 		return
 	}
-	if root, folder, ok := r.rootFor(target, target); ok {
-		rule := config.Rule{Match: root + ":**", Except: known.NoPartOfASkill, Tier: change.Approval, Watch: change.WatchNotify}
-		r.add(config.Preset{Folder: globs.Escape(folder)}.Place([]config.Rule{rule})...)
-		r.Policy.Links[target] = link
+	isShared := r.unlinked.Names(filepath.Join(skills[0], "SKILL.md"))
+	if isShared || r.addSkills(target, skills) {
+		r.Policy.Links[link] = policy.Link{Target: target, Shared: isShared}
 	}
+}
+
+// skillsIn returns a folder if it is a skill, and else the skills in it and in its categories.
+func (r *Reach) skillsIn(dir string, depth int) (skills []string) {
+	if r.consult(dir); fspath.Exists(filepath.Join(dir, "SKILL.md")) {
+		return []string{dir}
+	}
+	entries, _ := os.ReadDir(dir) // What is no folder has no skills.
+	for _, entry := range entries {
+		if entry.IsDir() && depth < deepest && !strings.HasPrefix(entry.Name(), ".") {
+			skills = append(skills, r.skillsIn(filepath.Join(dir, entry.Name()), depth+1)...)
+		}
+	}
+	return skills
+}
+
+// addSkills reports whether the skills in a link's target could be given a root.
+func (r *Reach) addSkills(target string, skills []string) bool {
+	dir := target
+	if above := filepath.Dir(target); skills[0] == target && !change.IsWithin(above, fspath.Real("~")) {
+		if _, inRoot := change.RootOf(r.unlinked.Roots, target); !inRoot {
+			dir = above // Skills that lie side by side share a root, since each root slows every verdict.
+		}
+	}
+	root, folder, ok := r.rootFor(dir, target)
+	for _, skill := range skills {
+		if rel, _ := change.Within(dir, skill); ok && !r.linked[skill] {
+			rule := config.Rule{Match: root + ":**", Except: known.NoPartOfASkill, Tier: change.Approval, Watch: change.WatchNotify}
+			r.add(config.Preset{Folder: globs.Escape(filepath.Join(folder, rel))}.Place([]config.Rule{rule})...)
+			r.linked[skill] = true
+		}
+	}
+	return ok
 }

@@ -39,12 +39,17 @@ type Reach struct {
 	consulted map[string]string
 	// entry is the preset of the agent that is being followed.
 	entry config.Preset
+	// private has what the owner hides from guarded agents.
+	private []string
+	// unlinked is the policy before any linked skill was added, and linked has the folders of those.
+	unlinked policy.Policy
+	linked   map[string]bool
 }
 
 // Extend returns the gate's settings, with rules for what each agent that has its preset loads now.
 func Extend(home homedir.Home, settings *config.Settings, environ []string) *Reach {
-	r := &Reach{Settings: gate.SettingsFrom(home, settings), consulted: map[string]string{}}
-	r.Policy.Links = map[string]string{}
+	r := &Reach{Settings: gate.SettingsFrom(home, settings), consulted: map[string]string{}, private: settings.Guard.Hide, linked: map[string]bool{}}
+	r.Policy.Links = map[string]policy.Link{}
 	for _, agent := range known.Agents {
 		place, isRoot := agent.Find(settings.Roots, environ)
 		i := slices.IndexFunc(settings.Presets, func(p config.Preset) bool { return p.Name == agent.Name })
@@ -111,13 +116,12 @@ func (r *Reach) addImports(agent *known.Agent, home known.Place) {
 		if r.consult(file); r.Policy.Names(file) || !from.Watched() || r.excepted(file) {
 			continue
 		}
-		rule := config.Rule{Tier: from.Tier, Watch: change.WatchNotify}
-		if !r.Policy.Holds(file) {
-			// A card would show the file in chat, and a line of instructions can name any, such as a key.
-			if rule.Tier = change.Approval; !slices.Contains([]string{".md", ".markdown", ".txt", ".json5"}, filepath.Ext(file)) {
-				r.Ungoverned = append(r.Ungoverned, file)
-				continue
-			}
+		// A file that no rule names needs a typed go, and an import must not loosen that.
+		rule := config.Rule{Tier: change.Approval, Watch: change.WatchNotify}
+		// A card would show the file in chat, and a line of instructions can name any, such as a key.
+		if !r.Policy.Holds(file) && !slices.Contains([]string{".md", ".markdown", ".txt", ".json5"}, filepath.Ext(file)) {
+			r.Ungoverned = append(r.Ungoverned, file)
+			continue
 		}
 		if root, folder, ok := r.rootFor(filepath.Dir(file), file); ok {
 			rule.Match = root + ":" + globs.Escape(filepath.Join(folder, filepath.Base(file)))
@@ -156,13 +160,14 @@ var notInAName = text.LazyRegexp(`[^A-Za-z0-9_-]+`)
 // rootFor returns the root that holds a folder, which it makes if there is none. loaded is what the agent loads there.
 func (r *Reach) rootFor(dir, loaded string) (name, folder string, ok bool) {
 	p := r.Policy
-	if root, found := change.RootOf(p.Roots, dir); found && !p.InHome(dir) {
+	isPrivate := slices.ContainsFunc(r.private, func(path string) bool { return change.IsWithin(fspath.Real(path), loaded) })
+	if root, found := change.RootOf(p.Roots, dir); found && !p.InHome(dir) && !isPrivate {
 		folder, _ = change.Within(root.Dir, dir)
 		return root.Name, folder, true
 	}
-	_, holdsHome := change.Within(dir, fspath.Real("~"))
+	home := fspath.Real("~")
 	switch {
-	case holdsHome || p.InHome(dir):
+	case change.IsWithin(dir, home) || p.InHome(dir) || isPrivate:
 		r.Ungoverned = append(r.Ungoverned, loaded)
 		return "", "", false
 	case !fspath.IsFolder(dir):
@@ -170,8 +175,9 @@ func (r *Reach) rootFor(dir, loaded string) (name, folder string, ok bool) {
 		p.Awaited = append(p.Awaited, dir)
 		return "", "", false
 	}
-	// A name must never pass to another folder, or the gate would take that for a move.
-	name = fmt.Sprintf("%s-%.3x", strings.Trim(notInAName().ReplaceAllString(filepath.Base(dir), "-"), "-"), sha256.Sum256([]byte(dir)))
+	// A name must never pass to another folder, or the gate would take that for a move. It stays when the whole home moves.
+	sum := sha256.Sum256([]byte(strings.TrimPrefix(dir, home+"/")))
+	name = fmt.Sprintf("%s-%.3x", strings.Trim(notInAName().ReplaceAllString(filepath.Base(dir), "-"), "-"), sum)
 	p.Roots, p.OnlyNamed = append(p.Roots, change.Root{Name: name, Dir: dir, NoCommit: true}), append(p.OnlyNamed, name)
 	return name, ".", true
 }

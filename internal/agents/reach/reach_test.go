@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
+	"aerie/internal/platform/fspath"
 )
 
 func TestMain(m *testing.M) { apptest.Main(m) }
@@ -112,4 +114,79 @@ func TestAFolderOfSkillsThatAppearsIsACard(t *testing.T) {
 	w.Write("hermes/profiles/work/config.yaml", "skills: {external_dirs: ["+w.Path("work")+"]}\n")
 	assert.Contains(t, w.Seen(2).Diff, "external_dirs")
 	assert.Equal(t, governs(w, "work/pans/SKILL.md"), true)
+}
+
+// notices counts those about a change that no card can show.
+func notices(w *apptest.World) string {
+	w.Look(0)
+	w.Look(2 * time.Second)
+	return w.SQL("SELECT count(*) FROM aerie.chat_outbox WHERE key LIKE '%watch %'")
+}
+
+func link(w *apptest.World, target string, names ...string) {
+	for _, name := range names {
+		w.Must(os.Symlink(w.Path(target), w.Path(name)))
+	}
+}
+
+func TestANoTakesAwayEveryLinkToANewSkill(t *testing.T) {
+	w := started(t, "claude/skills/tea/SKILL.md", skill, "shelf/maps/SKILL.md", skill, "shared/old/SKILL.md", skill,
+		"openclaw/openclaw.json", "{skills: {load: {extraDirs: ['DIR/shared']}}}")
+	link(w, "shelf/maps", "hermes/skills/maps", "claude/skills/maps")
+	w.Expect(w.Decide("reject", w.Seen(1).ID), 200, change.Rejected)
+	assert.Equal(t, w.Read("hermes/skills/maps/SKILL.md")+w.Read("claude/skills/maps/SKILL.md")+w.Read("shelf/maps/SKILL.md"), gatetest.Absent+gatetest.Absent+skill)
+
+	t.Log("a skill that is installed in a folder which OpenClaw reads goes with its links")
+	w.Write("shared/pots/SKILL.md", skill)
+	link(w, "shared/pots", "hermes/skills/pots")
+	w.Expect(w.Decide("reject", w.Seen(2).ID), 200, change.Rejected)
+	assert.Equal(t, fspath.Exists(w.Path("hermes/skills/pots")) || fspath.Exists(w.Path("shared/pots")), false)
+	assert.Equal(t, notices(w), "0")
+
+	t.Log("a link to a skill that is approved already has no diff, and gets a notice")
+	link(w, "shared/old", "hermes/skills/old")
+	assert.Equal(t, notices(w), "1")
+	assert.Equal(t, len(w.All()), 2)
+}
+
+func TestALinkThatGoesIsACard(t *testing.T) {
+	w := started(t, "shelf/maps/SKILL.md", skill)
+	link(w, "shelf/maps", "hermes/skills/maps")
+	w.Expect(w.Decide("approve", w.Seen(1).ID), 200, change.Applied)
+	w.Must(os.Remove(w.Path("hermes/skills/maps")))
+	assert.Contains(t, w.Seen(2).Diff, "-description: Plans routes.")
+	w.Expect(w.Decide("reject", 2), 200, change.Rejected)
+	assert.Equal(t, governs(w, "shelf/maps/SKILL.md"), true)
+
+	w.Must(os.Remove(w.Path("hermes/skills/maps")))
+	w.Expect(w.Decide("approve", w.Seen(3).ID), 200, change.Applied)
+	assert.Equal(t, governs(w, "shelf/maps/SKILL.md"), false)
+	assert.Equal(t, w.Read("shelf/maps/SKILL.md"), skill)
+	assert.Equal(t, notices(w), "0")
+}
+
+func TestOfALinkedFolderOnlyTheSkillsAreGoverned(t *testing.T) {
+	w := started(t, "code/maps/SKILL.md", skill, "code/novel/draft.md", "Mine.\n", "code/todo.md", "Mine.\n")
+	link(w, "code", "hermes/skills/code")
+	w.Expect(w.Decide("approve", w.Seen(1).ID), 200, change.Applied)
+	assert.Equal(t, governs(w, "code/novel/draft.md") || governs(w, "code/todo.md"), false)
+
+	t.Log("a no to a further skill there keeps the link")
+	w.Write("code/kitchen/pots/SKILL.md", skill)
+	w.Expect(w.Decide("reject", w.Seen(2).ID), 200, change.Rejected)
+	assert.Equal(t, w.Read("hermes/skills/code/maps/SKILL.md")+w.Read("code/kitchen/pots/SKILL.md"), skill+gatetest.Absent)
+	assert.Equal(t, notices(w), "0")
+	assert.Equal(t, len(w.All()), 2)
+}
+
+func TestAnImportOpensNothing(t *testing.T) {
+	w := started(t, "private/diary.md", "Mine.\n", "claude/deploy.sh", "true\n")
+	w.Write("home/aerie.yaml", w.Read("home/aerie.yaml")+fmt.Sprintf("guard: {hide: [%q]}\nrules: [{match: 'claude:free.md', tier: free, watch: notify}]\n", w.Path("private")))
+	w.Stop()
+	w.Start()
+	w.Must(syscall.Mkfifo(w.Path("claude/pipe"), 0o600))
+	w.Apply(gatetest.Put("claude:free.md", "See @deploy.sh too.\n"), gatetest.Put("claude:CLAUDE.md", "See @free.md and @../private/diary.md and @pipe too.\n"))
+	assert.Equal(t, governs(w, "private/diary.md"), false)
+	assert.Equal(t, governs(w, "claude/deploy.sh"), true)
+	assert.Equal(t, w.Service.Gate.Policy().Judge(w.Path("claude/deploy.sh")).Tier, change.Approval)
 }

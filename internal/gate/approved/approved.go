@@ -196,6 +196,11 @@ func (f Files) keep(ctx context.Context, path change.Path, left change.Version) 
 			}
 		}
 	}
+	for _, link := range f.policy.Get().LinksTo(path.File) { // A yes to a skill is one to the links that bring it in.
+		if found := Found(link, f.policy.Get().Links[link].Target); found.LinkText != "" && err == nil {
+			err = f.Put(ctx, found, change.Version{})
+		}
+	}
 	return err
 }
 

@@ -75,7 +75,8 @@ func (f Files) Seed(ctx context.Context, p *policy.Policy, files []Named, at pla
 	}
 	for _, file := range files {
 		if file.path != file.file && p.Judge(file.path).Watched() {
-			if err := f.seedLinks(ctx, file, earlier.Judge(file.path).Watched()); err != nil {
+			_, toSkill := p.Links[file.path] // Such a link is taken up with its files, the first time that anyone looks for it.
+			if err := f.seedLinks(ctx, file, earlier.Judge(file.path).Watched() && (!toSkill || earlier.Links != nil)); err != nil {
 				return fmt.Errorf("keep where %s leads: %w", file.path, err)
 			}
 		}

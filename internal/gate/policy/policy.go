@@ -38,11 +38,17 @@ type Policy struct {
 	Scheduled bool `json:"scheduled"`
 	// Aliases maps a file to the symlinks to it that a strict rule names.
 	Aliases map[string][]string `json:"aliases"`
-	// Links maps the real folder of each skill that has a rule only because it is linked in, to its link.
-	// It is nil if nobody has looked for those.
-	Links map[string]string `json:"links"`
+	// Links has the symlinks by which skills are linked in, by their paths. It is nil if nobody has looked for those.
+	Links map[string]Link `json:"skill_links"`
 	// Awaited has the folders that an agent would load, and that do not exist.
 	Awaited []string `json:"awaited,omitempty"`
+}
+
+// Link is where a symlink in a folder of skills leads.
+type Link struct {
+	Target string `json:"target"`
+	// Shared says that a rule would name the target without any link, as one does for a folder that several agents share.
+	Shared bool `json:"shared,omitempty"`
 }
 
 // Judge gives the verdict on one file, which may be known by several paths. The
@@ -75,23 +81,24 @@ func (p *Policy) hasRuleFor(path string) bool {
 	return slices.ContainsFunc(p.Rules, func(rule change.Rule) bool { return p.matches(rule, path) })
 }
 
-// LinkTo returns the link by which a file is among Links, and its target, or nothing.
-func (p *Policy) LinkTo(file string) (link, target string) {
-	for dir := filepath.Dir(file); len(p.Links) > 0 && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if link := p.Links[dir]; link != "" {
-			return link, dir
+// LinksTo returns the paths of those among Links that lead to a folder above a file, in order.
+func (p *Policy) LinksTo(file string) (links []string) {
+	for path, link := range p.Links {
+		if rest, ok := strings.CutPrefix(file, link.Target); ok && strings.HasPrefix(rest, "/") {
+			links = append(links, path)
 		}
 	}
-	return "", ""
+	slices.Sort(links)
+	return links
 }
 
 // IsNewSince reports whether a file has only come within an agent's reach since an earlier policy, with a folder
 // that has appeared or a new link. Such a file is news, though no rule of that policy watched it.
 func (p *Policy) IsNewSince(earlier *Policy, file string) bool {
-	if link, _ := p.LinkTo(file); link != "" && earlier.Links != nil && earlier.Judge(link).Watched() {
+	if earlier.Links != nil && slices.ContainsFunc(p.LinksTo(file), func(link string) bool { return earlier.Judge(link).Watched() }) {
 		return true
 	}
-	return slices.ContainsFunc(earlier.Awaited, func(dir string) bool { _, inside := change.Within(dir, file); return inside })
+	return slices.ContainsFunc(earlier.Awaited, func(dir string) bool { return change.IsWithin(dir, file) })
 }
 
 // Intercepts reports whether a write to the file, known by these paths, must be proposed.

@@ -98,8 +98,15 @@ func (w *Watcher) compare(ctx context.Context, s *sighting, readable bool) error
 		s.Unfit = "it is a symlink to a file that Aerie may not read"
 		return nil
 	}
-	if w.Gate.Policy().Links[s.Path.File] == s.name { // The skill behind it gets the card.
-		return nil
+	if w.Gate.Policy().Links[s.name].Target == s.Path.File {
+		if !relinked {
+			return nil
+		}
+		behind, err := files.Behind(ctx, found)
+		if len(behind) > 0 { // A skill that is new itself gets a card instead.
+			s.Unfit = "it is now a symlink to " + s.Path.Name
+		}
+		return err
 	}
 	now, _, unreadable := w.Gate.Disk.Read(s.Path.File)
 	switch {

@@ -125,13 +125,12 @@ func (f *file) update(name string, now time.Time) {
 }
 
 // Look checks every watched file once, and acts on those that have changed and settled.
-func (w *Watcher) Look(ctx context.Context) error {
+func (w *Watcher) Look(ctx context.Context) (failures error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.Prepare != nil {
-		if err := w.Prepare(ctx); err != nil {
-			return err
-		}
+	if w.Prepare != nil { // If that fails, the files of the policy that is in force are still watched.
+		unprepared := w.Prepare(ctx)
+		defer func() { failures = errors.Join(unprepared, failures) }()
 	}
 	if err := w.find(ctx); err != nil {
 		return err
