@@ -190,3 +190,10 @@ func TestAnImportOpensNothing(t *testing.T) {
 	assert.Equal(t, governs(w, "claude/deploy.sh"), true)
 	assert.Equal(t, w.Service.Gate.Policy().Judge(w.Path("claude/deploy.sh")).Tier, change.Approval)
 }
+
+func TestBytecodeOfALinkedSkillIsOnItsCard(t *testing.T) {
+	const neverChecked = "\xa7\r\r\n\x01\x00\x00\x0012345678code" // Its flags say that Python need not compare it with the source.
+	w := started(t, "shelf/maps/SKILL.md", skill, "shelf/maps/run.py", "print(1)\n", "shelf/maps/__pycache__/run.cpython-311.pyc", neverChecked)
+	link(w, "shelf/maps", "hermes/skills/maps")
+	assert.Contains(t, apptest.Findings(w.Seen(1)), "__pycache__/run.cpython-311.pyc, that does not come from it")
+}

@@ -3,6 +3,9 @@ package assess
 import (
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing/fstest"
 
 	"aerie/internal/change"
@@ -29,10 +32,21 @@ func (v view) over(op, name string) (fs.FS, string, error) {
 			return nil, "", &fs.PathError{Op: op, Path: name, Err: fs.ErrNotExist}
 		}
 	}
-	if verdict := v.policy.Judge("/"+name, file); op == "open" && (verdict.Hidden || verdict.Barred != "") {
+	verdict := v.policy.Judge("/"+name, file)
+	if verdict.Barred == policy.OutsideRoots && v.isBytecodeOfPlan(file) {
+		verdict.Barred = ""
+	}
+	if op == "open" && (verdict.Hidden || verdict.Barred != "") {
 		return nil, "", &fs.PathError{Op: op, Path: name, Err: fs.ErrPermission}
 	}
 	return os.DirFS("/"), name, nil
+}
+
+// isBytecodeOfPlan reports whether a path is in Python's cache beside a file of the plan. No rule names such
+// a cache, so a root that holds only named files lacks it, though Python would run what is in it.
+func (v view) isBytecodeOfPlan(path string) bool {
+	dir, _, isCache := strings.Cut(path+"/", "/__pycache__/")
+	return isCache && slices.ContainsFunc(v.files, func(f change.FileChange) bool { return filepath.Dir(f.Path.File) == dir })
 }
 
 func (v view) Open(name string) (fs.File, error) {

@@ -25,7 +25,11 @@ func Bytecode(_ context.Context, s change.Subject) change.Report {
 		if !strings.HasPrefix(cache.Name(), module+".") || !strings.HasSuffix(cache.Name(), ".pyc") || strings.Contains(cache.Name(), "pytest") {
 			continue
 		}
-		if compiled, _ := fs.ReadFile(s.FS, dir+"__pycache__/"+cache.Name()); isForeign(compiled, s.After.Text) {
+		file := dir + "__pycache__/" + cache.Name()
+		if info, err := fs.Stat(s.FS, file); err != nil || !info.Mode().IsRegular() || info.Size() > change.MaxFileBytes {
+			continue
+		}
+		if compiled, _ := fs.ReadFile(s.FS, file); isForeign(compiled, s.After.Text) {
 			return change.Report{Findings: one(change.LevelWarning, "payload",
 				"%s has bytecode beside it, __pycache__/%s, that does not come from it and that Python may run in its place; delete that", s.Path.Name, cache.Name())}
 		}
