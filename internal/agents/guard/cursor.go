@@ -80,17 +80,28 @@ func (c cursor) next() (part string, rest []string) {
 }
 
 // step returns the rules that name an entry of the cursors' folder, and the cursors below that entry.
+// The cursors of one rule stand together, with its exceptions last, and it keeps them so.
 func step(here []cursor, name string) (naming []*change.Rule, below []cursor) {
 	var excepted, exceptedBelow []*change.Rule
-	for _, c := range here {
-		if c.rest[0] == anyFolders && !c.coversAll() {
-			below = append(below, c)
-		}
-		part, rest := c.next()
-		if !matchesName(part, name) {
+	var live *change.Rule // This is the last rule that may still match. Its cursors in below start at first.
+	first := 0
+	for i := range here {
+		if here[i].except && here[i].rule != live {
 			continue
 		}
-		if c.rest = rest; len(rest) > 0 && !slices.ContainsFunc(below, c.same) {
+		c := here[i]
+		part, rest := c.next()
+		stays, matches := c.rest[0] == anyFolders && !c.coversAll(), matchesName(part, name)
+		if (stays || matches) && c.rule != live {
+			live, first = c.rule, len(below)
+		}
+		if stays {
+			below = append(below, c)
+		}
+		if !matches {
+			continue
+		}
+		if c.rest = rest; len(rest) > 0 && !slices.ContainsFunc(below[first:], c.same) {
 			below = append(below, c)
 		}
 		switch {
@@ -106,13 +117,13 @@ func step(here []cursor, name string) (naming []*change.Rule, below []cursor) {
 	}
 	naming = slices.DeleteFunc(naming, func(r *change.Rule) bool { return slices.Contains(excepted, r) })
 	// An exception matters only where its rule can still match.
-	var alive []*change.Rule
+	alive := map[*change.Rule]bool{}
 	for _, c := range below {
 		if !c.except && !slices.Contains(exceptedBelow, c.rule) {
-			alive = append(alive, c.rule)
+			alive[c.rule] = true
 		}
 	}
-	return slices.Compact(naming), slices.DeleteFunc(below, func(c cursor) bool { return !slices.Contains(alive, c.rule) })
+	return slices.Compact(naming), slices.DeleteFunc(below, func(c cursor) bool { return !alive[c.rule] })
 }
 
 func (c cursor) same(other cursor) bool {
