@@ -128,10 +128,10 @@ func TestADraftKnowsALinkedSkill(t *testing.T) {
 	u := hermesUser(t)
 	u.run(`mkdir project/pot; echo Boil. >project/pot/SKILL.md; ln -s ~/project/pot .hermes/skills/pot; git init -q .hermes/skills/tea`)
 	u.serve()
-	said, _ := u.try(`export TMPDIR=$HOME/run; cd .hermes/skills/pot; aerie draft -- sed -i s/Boil/Spill/ SKILL.md`)
-	assert.Contains(t, said, "refused")
+	assert.Contains(t, u.run(`export TMPDIR=$HOME/run; cd .hermes/skills/pot; aerie draft -- sed -i s/Boil/Spill/ SKILL.md`), "Proposal 1 is pending")
+	assert.Contains(t, u.run(`aerie show 1; aerie reject 1`), "project/pot/SKILL.md", "+Spill.")
 	assert.Equal(t, u.read("project/pot/SKILL.md"), "Boil.\n")
 	assert.Contains(t, u.run(`aerie draft -- rm -r .hermes/skills/pot`), "Not removed, since a symlink", "changed no file")
-	said, _ = u.try(`aerie draft -- git -C .hermes/skills/tea commit --allow-empty -m moved`)
+	said, _ := u.try(`aerie draft -- git -C .hermes/skills/tea commit --allow-empty -m moved`)
 	assert.Contains(t, said, "Read-only file system")
 }
