@@ -25,6 +25,7 @@ func TestWhatAnAgentWouldDrop(t *testing.T) {
 	h.expect(settings, "{}", `{"model": 5}`, "error: claude/settings.json: model must be text in quotes, not a number, so Claude Code ignores the whole file")
 	h.expect(settings, "{}", `{"hooks": {"Stop": [{"hooks": [{"type": "prompt"}]}]}}`, "error: claude/settings.json: hooks.Stop.0.hooks.0.prompt is missing")
 	h.expect(settings, "{}", `{"autoUpdatesChannel": "nightly"}`, `warning: claude/settings.json: autoUpdatesChannel must be "latest" "stable" "rc"`)
+	h.expect(settings, "{}", `{"permissions": {"deny": ["Read", "mcp__maps", "*", "bash(rm_old:*)"]}}`, "warning: claude/settings.json: permissions.deny.3 ")
 	h.expect(settings, `{"model": 5}`, `{"model": 5, "unheardOf": 1}`, "note: ")
 }
 

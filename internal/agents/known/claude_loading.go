@@ -25,7 +25,7 @@ func claudeLoaders(p Place) []Loader {
 			then = "Claude Code ignores that hook, and some versions the whole file"
 		}
 		if list, _, isRule := strings.Cut(strings.TrimPrefix(m.Key, "permissions."), "."); isRule && slices.Contains([]string{"allow", "deny", "ask"}, list) {
-			level, then = change.LevelWarning, "Claude Code skips that rule"
+			level, then = change.LevelWarning, "Claude Code skips that rule. A rule starts with a tool's name, with its capital, as in Bash(ls *)"
 		}
 		return level, then
 	}
@@ -65,6 +65,7 @@ func oneOf(values string) *check.Schema {
 func claudeSettings() *check.Schema {
 	word, flag, words := typed("string"), typed("boolean"), listOf(typed("string"))
 	positive := &check.Schema{Type: check.Types{"number"}, ExclusiveMinimum: new(0.0)}
+	rule := &check.Schema{Type: check.Types{"string"}, Pattern: `^(?:[^a-z]|[^(]*_)`} // Only a name with an underscore, such as an MCP tool's, needs no capital.
 	hook := func(kinds, needs string) *check.Schema {
 		return object(properties{"type": oneOf(kinds), needs + " statusMessage": word, "timeout": positive, "async once": flag}, "type", needs)
 	}
@@ -88,7 +89,7 @@ func claudeSettings() *check.Schema {
 		"statusLine fileSuggestion": object(properties{"type": oneOf("command"), "command": word}, "type", "command"),
 		"autoUpdatesChannel":        oneOf("latest stable rc"), "defaultShell": oneOf("bash powershell"),
 		"permissions": object(properties{
-			"allow deny ask additionalDirectories": words, "disableBypassPermissionsMode": oneOf("disable"),
+			"allow deny ask": listOf(rule), "additionalDirectories": words, "disableBypassPermissionsMode": oneOf("disable"),
 			"defaultMode": oneOf("acceptEdits auto bypassPermissions default dontAsk plan"),
 		}),
 		"sandbox": object(properties{
