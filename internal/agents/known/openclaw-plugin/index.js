@@ -6,10 +6,11 @@ import { execFile } from "node:child_process";
  * @typedef {{agentId?: string, sessionKey?: string, sessionId?: string, runId?: string, trigger?: string}} Context
  * @typedef {{toolName: string, params: Record<string, unknown>}} ToolCall
  * @typedef {{block: true, blockReason: string} | {prependContext: string} | undefined} Answer
+ * @typedef {{getSessionEntry: (of: {agentId: string, sessionKey?: string}) => {sessionStartedAt?: number} | undefined}} Sessions
  * @typedef {object} Api
  * @property {unknown} config
  * @property {{hook?: string[]}} [pluginConfig]
- * @property {{agent: {resolveAgentWorkspaceDir: (config: unknown, agentId: string) => string}}} runtime
+ * @property {{agent: {resolveAgentWorkspaceDir: (config: unknown, agentId: string) => string, session: Sessions}}} runtime
  * @property {(event: string, handler: (event: ToolCall, context: Context) => Promise<Answer>, options: {timeoutMs: number}) => void} on
  */
 
@@ -21,6 +22,21 @@ const timeoutMs = 40_000;
  * @type {Map<string | undefined, string | undefined>}
  */
 const triggers = new Map();
+
+/**
+ * Tells apart the conversations of one session. A reset, as by /new, keeps the session's ID and notes a new start.
+ * @param {Api} api
+ * @param {string} agentId
+ * @param {Context} context
+ * @returns {string | undefined}
+ */
+function conversation(api, agentId, { sessionKey, sessionId }) {
+  try {
+    return api.runtime.agent.session.getSessionEntry({ agentId, sessionKey })?.sessionStartedAt?.toString() ?? sessionId;
+  } catch {
+    return sessionId; // An older OpenClaw lacks that function, and no call may be blocked for want of it.
+  }
+}
 
 /**
  * Runs the hook, and resolves to its output. It rejects with the hook's reason unless that exits with 0.
@@ -39,7 +55,7 @@ function ask(api, event, context, call) {
       tool_name: call?.toolName,
       tool_input: call?.params,
       session_id: context.sessionKey,
-      instance_id: context.sessionId,
+      instance_id: conversation(api, agent, context),
       cwd: api.runtime.agent.resolveAgentWorkspaceDir(api.config, agent),
       profile: agent,
       trigger: triggers.get(context.runId),
