@@ -2,7 +2,10 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 
 	"github.com/jackc/pgx/v5"
 
@@ -40,12 +43,19 @@ func (e *Executor) mayRedo(row store.AerieRun) bool {
 	return !row.Cancelled && int64(row.Conflicts)+1 < e.Settings().Executor.Attempts
 }
 
-// redo has a run whose change conflicts made again, on the repository as it is now.
+// redo has a run whose change conflicts made again, on the repository as it is now. It keeps a copy of the patch, since the next try replaces that.
 func (e *Executor) redo(ctx context.Context, row store.AerieRun, why string) error {
+	patch, err := os.ReadFile(e.patchPath(row))
+	if err == nil {
+		err = os.WriteFile(folder(e.dir).conflicted(row.ID, row.Conflicts+1), patch, 0o600)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
 	if err := e.tellOfMore(ctx, row, fmt.Sprint("conflict ", row.Conflicts), "is being made again on the new code, since "+text.Line(why, 300)); err != nil {
 		return err
 	}
-	_, err := postgres.OrZero(row, pgx.BeginFunc(ctx, e.DB.Service, func(tx pgx.Tx) error {
+	_, err = postgres.OrZero(row, pgx.BeginFunc(ctx, e.DB.Service, func(tx pgx.Tx) error {
 		q, redo := store.New(tx), store.RedoParams{ID: row.ID, Version: row.Version, Base: row.Base, Result: row.Result, PatchPath: row.PatchPath, Now: e.Now()}
 		redo.Patch, _ = readParcel(e.patchPath(row)) // Only another machine would miss it.
 		if _, err := q.Redo(ctx, redo); err != nil {

@@ -94,6 +94,11 @@ type folder string
 func (f folder) log(id int64) string   { return filepath.Join(string(f), fmt.Sprint(id, ".log")) }
 func (f folder) patch(id int64) string { return filepath.Join(string(f), fmt.Sprint(id, ".patch")) }
 
+// conflicted is the patch that a run had at its nth conflict.
+func (f folder) conflicted(id int64, nth int32) string {
+	return filepath.Join(string(f), fmt.Sprint(id, ".conflict-", nth, ".patch"))
+}
+
 func (f folder) openLog(id int64) (*os.File, error) {
 	if err := os.MkdirAll(string(f), 0o700); err != nil {
 		return nil, err

@@ -24,6 +24,8 @@ func (e *Executor) settle(ctx context.Context, row *store.AerieRun) error {
 	switch {
 	case late:
 		return e.move(ctx, *row)
+	case row.Conflicts > 0 && !row.Cancelled && (row.Error != "" || (failure == nil && row.PatchPath == "" && !endsInQuestion(row.Summary))):
+		row.State, row.Error = Blocked, fmt.Sprintf("%s; its change that conflicted is in %s", cmp.Or(row.Error, "it made no change on the new code"), folder(e.dir).conflicted(row.ID, row.Conflicts))
 	case row.Error != "" && !row.Cancelled && len(row.More) > 0: // what it had before is worth another try
 		row.State = Blocked
 	case row.Error != "" || row.Cancelled:

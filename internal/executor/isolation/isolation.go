@@ -37,9 +37,9 @@ type Place struct {
 	checkout *git.Repo
 	// own is the worktree, or nil for work in the checkout itself.
 	own *git.Repo
-	// setUp is the tree as the setup left it, or "".
-	setUp   string
-	release func() error
+	// setUp is the tree as the setup left it, or "". began is the commit that it ran on.
+	setUp, began string
+	release      func() error
 }
 
 // Open returns the repository whose top is dir.
@@ -119,6 +119,7 @@ func (p *Place) isolated() bool { return p.Dir != p.checkout.Top }
 
 // MarkSetUp keeps what the place holds now, such as a lock file that the setup rewrote, out of the capture.
 func (p *Place) MarkSetUp(ctx context.Context) (err error) {
+	p.began = p.Result
 	p.setUp, err = p.own.Snapshot(ctx)
 	return err
 }
@@ -157,14 +158,14 @@ func (p *Place) Take(ctx context.Context, message string) error {
 }
 
 func (p *Place) withoutSetUp(ctx context.Context, tree string) (string, error) {
-	if began, err := p.own.Resolve(ctx, p.Result+"^{tree}"); err != nil || began == p.setUp {
+	if began, err := p.own.Resolve(ctx, p.began+"^{tree}"); err != nil || began == p.setUp {
 		return tree, err
 	}
 	setUp, err := p.own.CommitTree(ctx, p.setUp, "after the setup")
 	if err != nil {
 		return "", err
 	}
-	without, err := p.own.MergeTrees(ctx, setUp, p.Result, tree)
+	without, err := p.own.MergeTrees(ctx, setUp, p.began, tree)
 	if _, entwined := errors.AsType[*git.ConflictError](err); entwined {
 		return tree, nil
 	}
