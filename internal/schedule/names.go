@@ -18,9 +18,15 @@ func (s *Scheduler) checkNames(ctx context.Context, subject change.Subject) (rep
 		return report
 	}
 	found := func(level change.Level, format string, args ...any) {
-		report.Findings = append(report.Findings, change.Found(level, "cron", format, args...))
+		check := "cron"
+		if level == change.LevelWarning {
+			check = change.SafeguardCheck
+		}
+		report.Findings = append(report.Findings, change.Found(level, check, format, args...))
 	}
-	before, _ := crons.Parse(subject.Before.Text) // What does not parse has no jobs.
+	// The file may have an edit from outside, which a yes to this change would approve too.
+	inForce, _ := s.Gate.Approved.InForce(ctx, s.Settings().Schedule.File)
+	before, _ := crons.Parse(inForce.Text) // What cannot be read, or does not parse, has no jobs.
 	after, _ := crons.Parse(subject.After.Text)
 	for i, job := range after {
 		sameModel := func(other crons.Job) bool { return other.Model == job.Model }
