@@ -110,7 +110,10 @@ func dayNamed(written string, today time.Time) (time.Time, error) {
 // agendaInWords is Agenda for chat and for a model.
 func (d *Daily) agendaInWords(ctx context.Context, written string) (string, error) {
 	agenda, err := d.Agenda(ctx, written)
-	return eventLines(agenda.Events, agenda.Problems, "Nothing is in the calendar on "+agenda.Date+"."), err
+	if err != nil {
+		return "", err
+	}
+	return eventLines(agenda.Events, agenda.Problems, "Nothing is in the calendar on "+agenda.Date+"."), nil
 }
 
 func eventLines(events []calendar.AgendaEvent, problems []string, none string) string {

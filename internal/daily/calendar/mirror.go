@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
@@ -31,6 +32,8 @@ func (s Source) Read(ctx context.Context, from, to time.Time) (events []Event, u
 	body, err := s.open(ctx)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
+	} else if failed, ok := errors.AsType[*fs.PathError](err); ok { // An address may have been given as the path.
+		err = fmt.Errorf("its file cannot be opened: %w", failed.Err)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -71,7 +74,14 @@ func (s Source) open(ctx context.Context) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	response, err := http.DefaultClient.Do(request)
+	client := http.Client{CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		// Go would tell the next server the address in this header.
+		if next.Header.Del("Referer"); len(via) >= 10 {
+			return errors.New("its server redirects without end")
+		}
+		return nil
+	}}
+	response, err := client.Do(request)
 	if err != nil {
 		return nil, err
 	}

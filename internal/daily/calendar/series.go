@@ -199,8 +199,13 @@ func (f *Feed) starts(series entry, horizon time.Time) (starts []moment, _ error
 }
 
 // repeats returns the starts that a rule gives after the first.
-func (f *Feed) repeats(first moment, written string, horizon time.Time) (starts []moment, _ error) {
+func (f *Feed) repeats(first moment, written string, horizon time.Time) (starts []moment, err error) {
 	const most = 200_000
+	defer func() {
+		if recover() != nil { // The library panics on a day that no month has, such as its twentieth Monday.
+			starts, err = nil, errors.New("is malformed")
+		}
+	}()
 	option, err := rrule.StrToROption(strings.Trim(strings.ToUpper(written), "; "))
 	if err != nil {
 		return nil, errors.New("is malformed")

@@ -72,8 +72,10 @@ func (z *zones) named(name string) (_ zone, err error) {
 		return found, nil
 	}
 	location := loadLocation(strings.TrimPrefix(name, "TZID="))
+	// To the system these are offsets that never change, but a feed may mean a zone that has summer time.
+	isOffset := slices.Contains([]string{"EST", "MST", "GMT"}, name)
 	switch described := z.described[name]; {
-	case location != nil:
+	case location != nil && (described == nil || !isOffset):
 		z.found[name] = inLocation(location)
 	case described != nil:
 		z.found[name], err = fromDescription(described)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -134,9 +133,6 @@ func (q Questions) calendar(ctx context.Context, settings *config.Settings) erro
 		source = calendar.Source{Path: typedPath(written)}
 	}
 	events, _, err := source.Read(ctx, time.Now(), time.Now().AddDate(0, 0, 7))
-	if failed, ok := errors.AsType[*fs.PathError](err); ok { // What was typed may be an address after all.
-		err = failed.Err
-	}
 	if err != nil {
 		return change.Errorf(change.ErrUnavailable, "the calendar cannot be read: %v", err).Hintf("try again, or leave it empty")
 	}
