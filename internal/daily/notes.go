@@ -48,8 +48,10 @@ func (d *Daily) tickNotes(ctx context.Context, changes []taskChange) (edits []ch
 		if c.Completed == nil || c.Name != nil || c.Due != nil || c.Comment != nil {
 			return nil, change.Errorf(change.ErrInvalid, "%s is in a note, where a task can only be completed or reopened", c.Gid).Hintf("change its line with propose_edit")
 		}
-		var name string
-		err := d.DB.Reader.QueryRow(ctx, `SELECT file FROM note_tasks WHERE gid = $1`, c.Gid).Scan(&name)
+		var name, words string
+		var synced, now []int
+		err := d.DB.Reader.QueryRow(ctx, `SELECT file, name, ARRAY(SELECT line FROM note_tasks WHERE file = t.file AND name = t.name ORDER BY line) FROM note_tasks t WHERE gid = $1`,
+			c.Gid).Scan(&name, &words, &synced)
 		gone := change.Errorf(change.ErrNotFound, "no note has the task %s any more", c.Gid).Hintf("find it again with query_sql, in note_tasks")
 		if errors.Is(err, pgx.ErrNoRows) {
 			return nil, gone
@@ -71,6 +73,15 @@ func (d *Daily) tickNotes(ctx context.Context, changes []taskChange) (edits []ch
 		ticked, found := notes.Ticked(name, *edits[i].Content, c.Gid, *c.Completed)
 		if !found {
 			return nil, gone
+		}
+		// Tasks with the same words are told apart only by their order, so the gid may mean another of them by now.
+		for _, t := range notes.Tasks(name, ticked) {
+			if t.Name == words {
+				now = append(now, t.Line)
+			}
+		}
+		if max(len(synced), len(now)) > 1 && !slices.Equal(synced, now) {
+			return nil, change.Errorf(change.ErrConflict, "%s has changed since the last sync, and several of its tasks have had those words", name).Hintf("read it, and change the right line with propose_edit")
 		}
 		edits[i].Content = &ticked
 	}

@@ -205,6 +205,8 @@ func (a *applying) takeBack(ctx context.Context) error {
 		last := a.Done[len(a.Done)-1]
 		if last.After == nil {
 			a.Failure += fmt.Sprintf("; %q stays deleted, and is among Asana's deleted tasks", last.name())
+		} else if last.Comment != nil && last.Comment.Gid == "" { // To post it again would tell others of it again, at each try.
+			a.Failure += fmt.Sprintf("; the comment on %q stays deleted", last.name())
 		} else if err := a.reverse(ctx, last); outOfReach(err) {
 			a.Failure += fmt.Sprintf("; %q could not be put back: %s", last.name(), cause(err))
 		} else if err != nil {

@@ -51,9 +51,11 @@ func (a *applying) sendComment(ctx context.Context, s step) (back change.Comment
 		return back, err
 	}
 	var made envelope[story]
-	err = json.Unmarshal(answer, &made)
+	if json.Unmarshal(answer, &made) != nil || made.Data.GID == "" { // With no gid, its undo would post it again.
+		return back, errNotAsana
+	}
 	back.Gid = made.Data.GID
-	return back, err
+	return back, nil
 }
 
 // lookForComment finds out whether a step whose answer was lost has been made.

@@ -82,7 +82,11 @@ func (t Target) Plan(ctx context.Context, req change.Request) (change.Plan, erro
 			if err != nil {
 				return plan, err
 			}
-			steps = append(steps, s)
+			if !slices.ContainsFunc(steps, func(other step) bool {
+				return other.Comment != nil && *other.Comment == *s.Comment && other.Before.Gid == edit.Gid
+			}) {
+				steps = append(steps, s)
+			}
 			continue
 		}
 		// A second edit of one task goes on from the first.

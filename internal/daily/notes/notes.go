@@ -85,7 +85,7 @@ func withDates(t Task, words string) Task {
 	}
 	t.Name = text.Line(dated().ReplaceAllStringFunc(blockID().ReplaceAllString(words, ""), func(written string) string {
 		m := dated().FindStringSubmatch(written)
-		if _, err := time.Parse(time.DateOnly, m[2]+m[4]); err != nil {
+		if at, err := time.Parse(time.DateOnly, m[2]+m[4]); err != nil || at.Year() == 0 { // Postgres has no year 0.
 			return written
 		}
 		if field := fields[m[1]+strings.ToLower(m[3])]; field != nil {
