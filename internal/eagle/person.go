@@ -2,6 +2,7 @@ package eagle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,18 +46,39 @@ func (e *Eagle) memoryCommands() []feature.Command {
 			if !slices.Contains(config.MemoryBackends, name) {
 				return "", change.Errorf(change.ErrInvalid, "%q is no kind of memory", asked.Name).Hintf("say memory use off, memory use local or memory use hindsight")
 			}
-			return "Memory is now " + name + ".", e.UseMemory(ctx, name)
+			if err := e.UseMemory(ctx, name); err != nil {
+				return "", err
+			}
+			return "Memory is now " + name + ".", nil
 		}},
 		{Usage: "memory clear", Help: "has Eagle forget you", Run: func(ctx context.Context, asked feature.Asked) (string, error) {
-			return "Your memory and journal are cleared. Anything sent to Hindsight is still there.", e.Memories.Clear(ctx, e.person(ctx, asked.From.Actor.ID))
+			if err := e.ClearPerson(ctx, asked.From.Actor.ID); err != nil {
+				return "", err
+			}
+			return "Your memory and journal are cleared. Anything sent to Hindsight is still there.", nil
 		}},
 	}
 }
 
+// ClearPerson forgets an approver under each name that they have. Memory that stayed under another would become the main one.
+func (e *Eagle) ClearPerson(ctx context.Context, approver string) (err error) {
+	users := []string{approver}
+	if e.hasOneOwner() {
+		users = append(e.Settings().Approvers(), atTheTerminal)
+	}
+	for _, user := range users {
+		err = errors.Join(err, e.Memories.Clear(ctx, user))
+	}
+	return err
+}
+
 func (e *Eagle) showMemory(ctx context.Context, asked feature.Asked) (string, error) {
 	v, err := e.ViewMemory(ctx, e.person(ctx, asked.From.Actor.ID))
+	if err != nil {
+		return "", err
+	}
 	said := fmt.Sprintf("Memory is %s. Summarised conversations: %d. Turns not yet taken in: %d.", v.Backend, v.Summaries, v.Turns)
-	return strings.TrimSpace(strings.Join([]string{said, v.Summary, v.Memory}, "\n\n")), err
+	return strings.TrimSpace(strings.Join([]string{said, v.Summary, v.Memory}, "\n\n")), nil
 }
 
 // tellFindings posts the newest entry of a user's journal. Where several people read the chat, it says only that there is one.

@@ -130,6 +130,9 @@ func (e *Eagle) leftWork(ctx context.Context, from change.Origin) (bool, error) 
 		if turn.Origin != from || json.Unmarshal(turn.Messages, &messages) != nil {
 			continue
 		}
+		if !slices.ContainsFunc(messages, func(m model.Message) bool { return len(m.Calls) > 0 }) { // It followed the yes to another of that turn's proposals.
+			continue
+		}
 		failed := false
 		for _, m := range messages {
 			for _, call := range m.Calls {
