@@ -260,7 +260,7 @@ func TestInitAddsToAHomeAndSetsUpABrief(t *testing.T) {
 	s.answer(`Asana.*\(not shown\): `, "")
 	s.answer(`ActivityWatch.*\[y/N\] `, "")
 	s.answer(`iCal address.*\(not shown\): `, "")
-	s.answer(`checkboxes.*: `, "")
+	s.answer(`checkboxes.*\[Y/n\] `, "")
 	s.answer(`Start Aerie now.*\[Y/n\] `, "")
 	s.answer(`(?s)only until this machine restarts.*\+mcp_servers:.*Apply this change\? \[y/N\] `, "y")
 	s.sees(`aerie cron run morning-brief`)

@@ -30,11 +30,11 @@ func TestEveryRunIsKeptAndCanBeRead(t *testing.T) {
 
 func TestABriefFitsASmallWindowAndSaysWhatIsLeftOut(t *testing.T) {
 	r, m := apptest.EagleRoom(t, "openai", "")
-	r.Reload(apptest.WithEagle + strings.Replace(m.Settings(), "name: test", "name: test, window: 4000", 1))
+	r.Reload(apptest.WithEagle + strings.Replace(m.Settings(), "name: test", "name: test, window: 3000", 1))
 	r.SQL(`INSERT INTO tasks (gid, name, notes, due_on) SELECT n, 'Task number ' || n, repeat('Some notes. ', 50), '` + r.Now().UTC().Format("2006-01-02") + `'::date + n / 100 FROM generate_series(1, 500) n`)
 	r.Owner.Say("", "run morning")
 	r.Hears("the model was not given all of", "the list of open tasks")
 	sent := apptest.LastSeen(m)
 	assert.Contains(t, sent.Text, "most pressing of the 500 open tasks", `"name":"Task number 1"`, "does not fit your window", "## Overdue")
-	assert.Equal(t, len(sent.System)+len(sent.Text) < 4000*3, true)
+	assert.Equal(t, len(sent.System)+len(sent.Text) < 3000*3, true)
 }

@@ -224,7 +224,7 @@ WHERE p.state = 'pending' AND f.file = @file ORDER BY p.id LIMIT 1;
 SELECT * FROM aerie.approved_files WHERE file = @file;
 
 -- name: AllApproved :many
-SELECT * FROM aerie.approved_files;
+SELECT * FROM aerie.approved_files WHERE starts_with(file, @start::text);
 
 -- name: KeepApproved :exec
 INSERT INTO aerie.approved_files (file, permissions, leads_to, link_text, blob, mode) VALUES (@file, @permissions, @leads_to, @link_text, @blob, @mode)

@@ -117,7 +117,7 @@ func SecretsOf(name, value string, hidden bool) (secrets []string) {
 		for _, c := range ByPattern(value) {
 			secrets = append(secrets, value[c.Start:c.End])
 		}
-		if address, err := url.Parse(value); err == nil && strings.HasPrefix(address.Scheme, "http") && (named || hidden || addressName().MatchString(name)) {
+		if address, err := url.Parse(value); err == nil && (strings.HasPrefix(address.Scheme, "http") || strings.HasPrefix(address.Scheme, "webcal")) && (named || hidden || addressName().MatchString(name)) {
 			parts := strings.FieldsFunc(address.User.Username()+address.RequestURI(), func(r rune) bool { return strings.ContainsRune("/?&=", r) })
 			secrets = append(secrets, slices.DeleteFunc(parts, func(part string) bool { return !opaque(part) })...)
 		}

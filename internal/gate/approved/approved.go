@@ -100,8 +100,11 @@ func (f Files) Own(ctx context.Context, name string) (Entry, error) {
 	return f.entry(f.queries.Approved(ctx, f.places.Get().Stored(name)))
 }
 
-func (f Files) all(ctx context.Context) ([]Entry, error) {
-	rows, err := f.queries.AllApproved(ctx)
+func (f Files) all(ctx context.Context) ([]Entry, error) { return f.startingWith(ctx, "") }
+
+// startingWith returns the entries whose names, as they are stored, start so.
+func (f Files) startingWith(ctx context.Context, start string) ([]Entry, error) {
+	rows, err := f.queries.AllApproved(ctx, start)
 	entries := make([]Entry, len(rows))
 	for i, row := range rows {
 		entries[i], _ = f.entry(row, nil) // It has no error of its own.

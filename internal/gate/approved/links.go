@@ -45,7 +45,7 @@ func (f Files) At(ctx context.Context, name string) (Entry, error) {
 
 // Behind returns the watched files that are approved in the folder which a link led to, by their names under the link.
 func (f Files) Behind(ctx context.Context, link Entry) (behind []Entry, _ error) {
-	entries, err := f.all(ctx)
+	entries, err := f.startingWith(ctx, f.places.Get().StoredStart(link.LeadsTo))
 	for _, e := range entries {
 		if rel, ok := strings.CutPrefix(e.Name, link.LeadsTo+"/"); ok && e.Exists() && f.policy.Get().Judge(link.Name+"/"+rel).Watched() {
 			behind = append(behind, Entry{Name: link.Name + "/" + rel, Known: true, Ref: e.Ref, Permissions: e.Permissions})

@@ -53,6 +53,16 @@ func (p Places) Stored(path string) string {
 	return path
 }
 
+// StoredStart returns what the stored forms of all the paths in a folder start with.
+func (p Places) StoredStart(dir string) string {
+	for _, place := range p.all {
+		if strings.HasPrefix(place.Dir, dir+"/") {
+			return ""
+		}
+	}
+	return p.Stored(dir) + "/"
+}
+
 // Path is the inverse of Stored.
 func (p Places) Path(stored string) string {
 	number, _, _ := strings.Cut(stored, "/")

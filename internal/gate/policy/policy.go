@@ -228,7 +228,7 @@ func (p *Policy) Dir(rule change.Rule) string {
 
 func (p *Policy) matches(rule change.Rule, path string) bool {
 	dir := p.Dir(rule)
-	if dir == "" {
+	if dir == "" || plainlyElsewhere(dir, rule.Glob, path) {
 		return false
 	}
 	// Each test leans to the strict side: an exception to a strict rule must match
@@ -239,6 +239,30 @@ func (p *Policy) matches(rule change.Rule, path string) bool {
 	}
 	return match(dir, glob, path, strict) &&
 		!slices.ContainsFunc(rule.Except, func(glob string) bool { return match(dir, glob, path, !strict) })
+}
+
+// plainlyElsewhere reports whether the very start of a rule keeps it from matching a path in any spelling.
+// There is a rule for each linked skill, so most must cost next to nothing.
+func plainlyElsewhere(dir, glob, path string) bool {
+	rest, inDir := strings.CutPrefix(path, dir)
+	if !inDir {
+		return partWays(dir, path)
+	}
+	if special := strings.IndexAny(glob, `*?[{\`); special >= 0 {
+		glob = glob[:special]
+	}
+	return partWays(glob, strings.TrimPrefix(rest, "/"))
+}
+
+// partWays reports whether two names differ, in more than letter case, before either ends or leaves ASCII.
+func partWays(a, b string) bool {
+	const caseBit = 'a' - 'A'
+	for i := 0; i < min(len(a), len(b)) && a[i]|b[i] < utf8.RuneSelf; i++ {
+		if a[i]|caseBit != b[i]|caseBit {
+			return true
+		}
+	}
+	return false
 }
 
 func match(dir, glob, path string, anySpelling bool) bool {

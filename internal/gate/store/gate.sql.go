@@ -22,11 +22,11 @@ func (q *Queries) AddPlace(ctx context.Context, dir string) (AeriePlace, error) 
 }
 
 const allApproved = `-- name: AllApproved :many
-SELECT file, permissions, leads_to, link_text, blob, mode FROM aerie.approved_files
+SELECT file, permissions, leads_to, link_text, blob, mode FROM aerie.approved_files WHERE starts_with(file, $1::text)
 `
 
-func (q *Queries) AllApproved(ctx context.Context) ([]AerieApprovedFile, error) {
-	rows, err := q.db.Query(ctx, allApproved)
+func (q *Queries) AllApproved(ctx context.Context, start string) ([]AerieApprovedFile, error) {
+	rows, err := q.db.Query(ctx, allApproved, start)
 	if err != nil {
 		return nil, err
 	}

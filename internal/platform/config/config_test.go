@@ -63,7 +63,7 @@ func TestDefaults(t *testing.T) {
 		APIURL: "http://localhost:8888", AgentName: "eagle", AutoRecall: new(true), AutoRetain: new(true),
 		RetainMode: "full-session", RetainEveryNTurns: 3, RecallBudget: "mid", RecallMaxTokens: 1024,
 	}}
-	want.Executor = config.Executor{Parallel: 4, Timeout: 30 * time.Minute, Isolation: config.Isolation{Mode: "worktree", Merge: "patch", Dir: string(home) + "-worktrees"}}
+	want.Executor = config.Executor{Parallel: 4, Attempts: 3, Timeout: 30 * time.Minute, Isolation: config.Isolation{Mode: "worktree", Merge: "patch", Dir: string(home) + "-worktrees"}}
 	want.Status.Path = home.Path("status.md")
 	want.Backup = config.Backup{Dir: home.Path("backups"), Keep: 11}
 	if !reflect.DeepEqual(s, want) || !s.MayApproveLocally() {

@@ -19,7 +19,7 @@ func TestMissingColumnsRebuildWhatAerieUses(t *testing.T) {
 	t.Parallel()
 	admin := pgtest.Database(t)
 	db := open(t, admin)
-	is(t, admin, "SELECT count(obj_description(oid, 'pg_class')) FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind = 'r'", "8")
+	is(t, admin, "SELECT count(obj_description(oid, 'pg_class')) FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind = 'r'", "10")
 	if script := missing(t, db); script != "" {
 		t.Fatalf("new tables lack:\n%s", script)
 	}

@@ -36,7 +36,10 @@ func (s *Server) memoryRoutes() {
 		return s.Eagle.ViewMemory(ctx, cmp.Or(in.User, s.Eagle.MainUser(ctx)))
 	}))
 	route(s, http.MethodPost, "/v1/memory/clear", "Forget a user", forOwner(s, func(ctx context.Context, in *struct{ Body MemoryUser }) (MemoryUser, error) {
-		in.Body.User = cmp.Or(in.Body.User, s.Eagle.MainUser(ctx))
+		if in.Body.User == "" {
+			in.Body.User = s.Eagle.MainUser(ctx)
+			return in.Body, s.Eagle.ClearPerson(ctx, in.Body.User)
+		}
 		return in.Body, s.Eagle.Memories.Clear(ctx, in.Body.User)
 	}))
 	route(s, http.MethodPost, "/v1/memory/backend", "Switch the memory backend", forOwner(s, func(ctx context.Context, in *struct{ Body MemoryBackend }) (MemoryBackend, error) {
