@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -29,9 +30,9 @@ func TestNothingIsAppliedTwiceOrWithoutAYes(t *testing.T) {
 				open := local && p.State == change.Pending
 				switch random.IntN(16) {
 				case 0, 1, 2, 3:
-					w.Offer(gatetest.Append(path, fmt.Sprint("mark ", step)))
+					w.Offer(gatetest.Append(path, fmt.Sprint("// mark ", step)))
 				case 4:
-					w.Submit(api.NewProposal{Title: "x", Replaces: id, Edits: []api.Edit{gatetest.Append(path, fmt.Sprint("mark ", step))}})
+					w.Submit(api.NewProposal{Title: "x", Replaces: id, Edits: []api.Edit{gatetest.Append(path, fmt.Sprint("// mark ", step))}})
 				case 5, 6:
 					yes[id] = yes[id] || open
 					w.Decide("approve", id)
@@ -74,7 +75,7 @@ func TestNothingIsAppliedTwiceOrWithoutAYes(t *testing.T) {
 				if p.State == change.Applied {
 					want, applied = 1, applied+1
 				}
-				if got := w.CommitsOf(p.ID); got != want || (want == 1 && !yes[p.ID]) {
+				if got := w.CommitsOf(p.ID); got != want || (want == 1 && !yes[cmp.Or(p.YesFrom, p.ID)]) {
 					t.Errorf("proposal %d is %s with %d commits; it had a yes: %t", p.ID, p.State, got, yes[p.ID])
 				}
 			}

@@ -49,7 +49,8 @@ var guides = map[string]func(*follower){
 		m.Script(modeltest.Step{Text: "Nothing is due today, and nothing is overdue."})
 		f.write(".aerie/model.key", modeltest.Key)
 		f.swaps = []string{"name: MODEL", fmt.Sprintf("name: test, url: %q", m.URL)}
-		f.dialogs = [][]step{{typing(`Number \[4\]: `, ""), typing(`Number \[1\]: `, "1"), typing(`no brief: `, "7:30"), typing(`Asana.*: `, ""), typing(`ActivityWatch.*\] `, "n")}}
+		f.dialogs = [][]step{{typing(`Number \[4\]: `, ""), typing(`Number \[1\]: `, "1"), typing(`no brief: `, "7:30"), typing(`Asana.*: `, ""), typing(`ActivityWatch.*\] `, "n"),
+			typing(`iCal address.*: `, ""), typing(`checkboxes.*: `, "")}}
 		f.follow()
 		assert.Contains(f.T, m.Seen()[0].Text, "Start with what is due today.")
 	},
