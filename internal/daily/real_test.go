@@ -96,7 +96,7 @@ END:VCALENDAR
 	w := apptest.Started(t, fmt.Sprintf("schedule: {tasks: []}\ncalendars: [{name: work, url: %q}]\n", strings.Replace(feed, "http", "webcal", 1)))
 	w.SetClock("04 07:00")
 	assert.Contains(t, synced(w), "8 events")
-	for date, want := range map[string]string{"2027-01-04": "14:00–14:30", "2027-01-11": "Nothing", "2027-01-12": "Late standup", "2027-03-15": "13:00–13:30"} {
+	for date, want := range map[string]string{"2027-01-04": "14:00–14:30", "2027-01-11": "No event", "2027-01-12": "Late standup", "2027-03-15": "13:00–13:30"} {
 		shown, err := w.CLI("", "agenda", date)
 		w.Must(err)
 		assert.Contains(t, shown, want)

@@ -115,7 +115,7 @@ func (c evalCase) faults(t *testing.T, model string) (faults []string) {
 	_, err = w.Sync(t.Context())
 	w.Must(err)
 	w.AsSQLRole("CREATE TABLE public.mood (day date NOT NULL DEFAULT current_date, score int NOT NULL)")
-	w.SQL("INSERT INTO aerie.cron_runs (job, due, state, cause) VALUES ('morning-brief', now() - interval '1 day', 'delivered', 'the model answered 400: no credit is left')")
+	w.SQL("INSERT INTO aerie.cron_runs (job, due, queued_at, state, cause) VALUES ('morning-brief', now() - interval '1 day', now() - interval '1 day', 'delivered', 'the model answered 400: no credit is left')")
 	owner := w.Terminal()
 	for turn := range strings.SplitSeq(c.turns, "\n") {
 		owner.Say("", turn)

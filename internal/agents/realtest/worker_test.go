@@ -13,7 +13,7 @@ import (
 )
 
 func TestRealClaudeCodeAsAWorker(t *testing.T) {
-	fromTaskToCommit(t, claude(nil), `[claude, -p, --permission-mode, acceptEdits, --allowedTools, Bash]`, "Bash")
+	fromTaskToCommit(t, claude(map[string]string{".claude/CLAUDE.md": "Be brief.\n"}), `[claude, -p, --permission-mode, acceptEdits, --allowedTools, Bash]`, "Bash")
 }
 
 func TestRealHermesAsAWorker(t *testing.T) {
@@ -53,7 +53,7 @@ executor:
 	described <- first
 	r.Write("complaint", r.Model.script([]Call{write("Hello")}))
 
-	r.Aerie("run", "--repo", "app", "--asana", "42", "fix the greeting")
+	r.Aerie("run", "app", "--asana", "42", "fix the greeting")
 	if !r.Within(patience, func() bool { return len(r.Pending()) > 0 || strings.Contains(r.Aerie("runs"), "abandoned") }) || len(r.Pending()) != 1 {
 		t.Fatal(r.Aerie("runs", "show", "1"), r.Run("sh", "-c", "cat ~/.aerie/runs/*.log"))
 	}
