@@ -49,7 +49,7 @@ func requestsOf(day int) []request {
 // weekOn lives five days with a program, and returns all that its model was sent. The model first asks for a tool that it lacks.
 func weekOn(t *testing.T, program string) []modeltest.Seen {
 	r, m := &apptest.Room{World: apptest.New(t)}, modeltest.New(t, "anthropic")
-	r.Database, r.Owner, m.FollowsUp = pgtest.Database(t), r.Terminal(), true
+	r.Database, r.Owner, m.FollowsUp, m.AnySchema = pgtest.Database(t), r.Terminal(), true, true
 	r.Write("hermes/config.yaml", apptest.Morning)
 	r.Configure(apptest.WithEagle + m.Settings())
 	process, wait := r.Spawn(program)

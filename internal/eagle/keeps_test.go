@@ -109,3 +109,17 @@ func TestAToolThatIsAskedForCanBeCalledOnEachWire(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyTheLatestTurnsKeepTheirToolCalls(t *testing.T) {
+	r, m := apptest.EagleRoom(t, "anthropic", "")
+	m.Script(apptest.Calling("blame", `{"path": "os:prompts/brief.md"}`), modeltest.Step{Text: "You wrote it."})
+	r.Owner.Say("", "who wrote the brief?")
+	for later := range 4 {
+		m.Script(modeltest.Step{Text: "Hello."})
+		r.Owner.Say("", "hello")
+		sent := apptest.LastSeen(m)
+		assert.Contains(t, sent.Text, "who wrote the brief?", "You wrote it.")
+		assert.Equal(t, strings.Contains(sent.Text, "seven"), later < 3)
+		assert.Equal(t, slices.Contains(sent.Tools, "blame"), later < 3)
+	}
+}

@@ -78,15 +78,9 @@ func (e *Eagle) answer(ctx context.Context, q *store.Queries, turn store.AerieTu
 	if err != nil {
 		return end, err
 	}
-	var messages []model.Message
-	for _, past := range slices.Backward(earlier) {
-		var followed []model.Message
-		if past.Messages != nil {
-			if err := json.Unmarshal(past.Messages, &followed); err != nil {
-				return end, err
-			}
-		}
-		messages = append(append(messages, model.Message{Role: model.User, Text: past.Said}), withoutRecalled(followed)...)
+	messages, err := replayed(earlier)
+	if err != nil {
+		return end, err
 	}
 	if err := q.BeginTurn(ctx, turn.ID); err != nil {
 		return end, err
@@ -104,6 +98,27 @@ func (e *Eagle) answer(ctx context.Context, q *store.Queries, turn store.AerieTu
 	}
 	end.Messages, err = json.Marshal(outcome.Messages)
 	return end, err
+}
+
+// replayed returns the messages of a thread's turns, which come newest first. Only the latest few keep their
+// tool calls: older results are out of date, and would be paid for again at every step.
+func replayed(turns []store.AerieTurn) (messages []model.Message, _ error) {
+	const keptWhole = 3
+	whole := 0
+	for _, past := range turns {
+		var followed []model.Message
+		if past.Messages != nil {
+			if err := json.Unmarshal(past.Messages, &followed); err != nil {
+				return nil, err
+			}
+			whole++
+		}
+		if whole > keptWhole {
+			followed = slices.DeleteFunc(followed, func(m model.Message) bool { return len(m.Calls)+len(m.Results) > 0 })
+		}
+		messages = slices.Concat([]model.Message{{Role: model.User, Text: past.Said}}, withoutRecalled(followed), messages)
+	}
+	return messages, nil
 }
 
 // withoutRecalled blanks what memory told an earlier turn, which may have been another user's

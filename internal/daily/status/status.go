@@ -82,7 +82,7 @@ func agentJobs(jobs []change.JobStatus) string {
 			fine = append(fine, line)
 		}
 	}
-	lines := append(troubled, fine...)
+	lines := slices.Concat(troubled, fine)
 	if len(lines) == 0 {
 		return ""
 	} else if len(lines) > most {

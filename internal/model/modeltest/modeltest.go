@@ -78,6 +78,8 @@ type Server struct {
 	// FollowsUp has it treat like any other the turn that Eagle gets after a yes or a no. That comes at
 	// a moment of its own, so by default it is answered with silence, takes no step and is not seen.
 	FollowsUp bool
+	// AnySchema has it take a tool's schema that a strict provider would refuse, as an earlier release sends.
+	AnySchema bool
 	// Ollama is the state of the wire "ollama". Set it before the first request.
 	Ollama Ollama
 	wire   string
@@ -180,6 +182,9 @@ func (s *Server) handler(read func(io.Reader) (request, error), write func(reque
 			return
 		}
 		req, err := read(r.Body)
+		if s.AnySchema {
+			req.schemas = nil
+		}
 		if err == nil {
 			err = req.check()
 		}
