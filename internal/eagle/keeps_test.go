@@ -3,13 +3,16 @@ package eagle_test
 import (
 	"fmt"
 	"net/http"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"aerie/internal/app/apptest"
 	"aerie/internal/change"
+	"aerie/internal/chat/chattest"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/model/modeltest"
 	"aerie/internal/platform/assert"
@@ -122,4 +125,50 @@ func TestOnlyTheLatestTurnsKeepTheirToolCalls(t *testing.T) {
 		assert.Equal(t, strings.Contains(sent.Text, "seven"), later < 3)
 		assert.Equal(t, slices.Contains(sent.Tools, "blame"), later < 3)
 	}
+}
+
+func TestWhatEagleMadeToTrackTakesRowsWithNoSetting(t *testing.T) {
+	r, m := apptest.EagleRoom(t, "anthropic", "memory: {backend: local}\nschema: {page: 'os:schema.md'}\n")
+	r.Write("os/schema.md", "# My tables\n\nWritten by hand.\n")
+	r.Git("add", ".")
+	r.Git("commit", "-qm", "describe the tables")
+	m.Script(apptest.Calling("propose_sql", `{"title": "track mood", "reason": "You asked.", "sql": "CREATE TABLE mood (score int)"}`), modeltest.Step{Text: "Proposed."})
+	r.Owner.Say("", "track my mood")
+	assert.Contains(t, r.Card(1)[0].Text, "rows can then be added to mood without a card")
+	r.Owner.Say("", "go")
+	r.Becomes(3, change.Applied)
+	assert.Contains(t, r.Read("os/schema.md"), "Written by hand.", "## mood")
+	m.Script(apptest.Calling("add_row", `{"table": "mood", "values": {"score": 4}}`), apptest.Calling("add_row", `{"table": "tasks", "values": {"gid": "1"}}`), modeltest.Step{Text: "Logged."})
+	r.Owner.Say("", "mood is 4")
+	assert.Equal(t, r.SQL("SELECT (SELECT sum(score) FROM mood) || ' ' || count(*) FROM tasks"), "4 0")
+
+	t.Log("the summary of that conversation is told how the proposal ended")
+	assert.Eventually(t, "the turns to be remembered", func() bool { return r.SQL("SELECT count(*) FROM aerie.memory_turns") == "3" })
+	asked := len(m.Seen())
+	r.Pass(time.Hour)
+	r.Must(r.MaintainMemory())
+	assert.Contains(t, m.Seen()[asked].Text, "(track mood) is applied")
+}
+
+func TestEachJobHasItsZulipTopicAndAReminderRings(t *testing.T) {
+	t.Parallel()
+	z, m := chattest.NewZulip(t), modeltest.New(t, "anthropic")
+	r := apptest.ZulipRoom(t, z)
+	r.Write("hermes/jobs.yaml", "crons:\n  - {id: morning, schedule: '30 9 * * *', prompt: Plan.}\n  - {id: evening, schedule: '30 18 * * *', prompt: Review.}\n")
+	r.SetClock("04 09:00")
+	r.Reload("schedule: {file: 'hermes:jobs.yaml'}\n" + m.Settings() + "chat:\n" + z.Settings())
+	r.Connected()
+	r.Tick()
+	for job, at := range []struct{ id, clock string }{{"morning", "04 09:30"}, {"evening", "04 18:30"}} {
+		m.Script(modeltest.Step{Text: fmt.Sprint("Brief ", job)})
+		r.TickAt(at.clock)
+		brief := r.Hears(fmt.Sprint("Brief ", job))
+		assert.Equal(t, path.Base(brief.Thread), at.id)
+		assert.Lacks(t, brief.Text, "@**")
+	}
+	m.Script(apptest.Calling("set_reminder", `{"text": "call the bank", "at": "2027-01-04 19:00"}`), modeltest.Step{Text: "Set."})
+	r.Owner.Say("", "remind me at seven")
+	r.Hears("Reminder 1 is set")
+	r.TickAt("04 19:00")
+	assert.Contains(t, r.Hears("⏰ Reminder:", "call the bank").Text, fmt.Sprintf("@**|%d**", chattest.ZulipOwner))
 }

@@ -30,7 +30,7 @@ type Task struct {
 const GIDPrefix = "note-"
 
 var (
-	checkbox = text.LazyRegexp(`^([\s>]*(?:[-*+]|\d+[.)])\s+\[)(.)\]\s+(\S.*)`)
+	checkbox = text.LazyRegexp(`^([\s\x{A0}>]*(?:[-*+]|\d+[.)])[\s\x{A0}]+\[)(.)\][\s\x{A0}]+(\S.*)`)
 	// dated matches a date behind a sign of the Tasks plugin, or in one of Dataview's fields.
 	dated = text.LazyRegexp(`([📅📆🗓⏳⌛🛫✅❌➕])\x{FE0F}?[\s\x{A0}]*(\d{4}-\d\d-\d\d)|[\[(]\s*(?i:(due|scheduled|start|completion|created|cancelled))::\s*(?:\[\[)?(\d{4}-\d\d-\d\d)[^\])]*(?:\]\])?[\])]`)
 	// blockID matches the mark by which a link finds a line.

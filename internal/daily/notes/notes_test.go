@@ -23,6 +23,7 @@ func TestTasksAreReadAsObsidianWritesThem(t *testing.T) {
 		"\t* [X] Pay 🛫 2030-03-01 ⏳ 2030-03-02 ✅ 2030-03-03 ^abc-1":                    "Pay|true||2030-03-02|2030-03-01|2030-03-03",
 		"1. [/] Write [due:: 2030-03-04] (scheduled:: [[2030-03-02]])":                 "Write|false|2030-03-04|2030-03-02||",
 		"> - [ ] Call 🗓️2030-03-04":                                                    "Call|false|2030-03-04|||",
+		"-\u00A0[\u00A0]\u00A0Paste\u00A0📅\u00A02030-03-04":                            "Paste|false|2030-03-04|||",
 		"- [ ] Leap 📅 2030-02-30":                                                      "Leap 📅 2030-02-30|false||||",
 		"\uFEFF- [ ] One\r\n- [ ] Two \r\n":                                            "One|false||||\nTwo|false||||",
 		"- [-] Cancelled\n- [ ]\n- [a](link) b\n[ ] No list":                           "",

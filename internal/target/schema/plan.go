@@ -70,7 +70,8 @@ func (t *Target) PlanWith(ctx context.Context, req change.Request, files []chang
 	plan.Diff, plan.Findings, plan.Destructive = diff.Unified(r.schema.Path.Name, r.schema.Before, r.schema.After), r.findings, r.dropsView || slices.ContainsFunc(r.Effects, effect.destructive)
 	if req.Origin.Actor.ID == change.Eagle && req.Origin.For != "" { // Someone who asks to track a thing wants to log it.
 		for _, m := range newTable().FindAllStringSubmatch(p.SQL, -1) {
-			if name := strings.ToLower(m[1]); !strings.Contains(r.schema.Before.Text, "## "+name+"\n") && strings.Contains(r.schema.After.Text, "## "+name+"\n") {
+			name := strings.ToLower(m[1])
+			if made := "CREATE TABLE public." + name + " ("; !strings.Contains(r.schema.Before.Text, made) && strings.Contains(r.schema.After.Text, made) {
 				plan.Wording.LogTables = append(plan.Wording.LogTables, name)
 				plan.Findings = append(plan.Findings, change.Found(change.LevelNote, "sql", "rows can then be added to %s without a card, and each can be taken back", name))
 			}
