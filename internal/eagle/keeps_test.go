@@ -83,6 +83,10 @@ func TestAJobGetsAToolOfTheAgentsServerWithItsOwnYes(t *testing.T) {
 	r.Expect(r.Offer(give), http.StatusUnprocessableEntity, change.Refused, "no agent's approved settings have an MCP server")
 	r.Apply(gatetest.Append("hermes:config.yaml", "mcp_servers:\n  weather: {command: "+r.Script("weather", weatherServer)+", args: [SOUL.md], env: {KEY: '${WEATHER_KEY}'}}\n"))
 
+	r.Reload(apptest.WithEagle + "model: {provider: command, command: [cat]}\n")
+	r.Expect(r.Offer(give), http.StatusUnprocessableEntity, change.Refused, "takes no tools from Aerie")
+	r.Reload(apptest.WithEagle + m.Settings())
+
 	id := r.Propose(give).ID
 	assert.Contains(t, r.Card(id)[0].Text, "each tool of weather that says it only reads")
 	r.Owner.Say("", "go")

@@ -46,6 +46,8 @@ func (s *Scheduler) checkNames(ctx context.Context, subject change.Subject) (rep
 			switch servers := s.Writer.AgentServers(ctx); {
 			case !slices.Contains(servers, server):
 				found(change.LevelError, "no agent's approved settings have an MCP server %.60q; they have %s", server, cmp.Or(strings.Join(servers, ", "), "none"))
+			case s.Settings().Model != nil && s.Settings().Model.Provider == "command":
+				found(change.LevelError, "the provider command takes no tools from Aerie, so the job %.60q would lack %.60q; add that server to the command's own settings", job.ID, tool)
 			case name == "":
 				found(change.LevelWarning, "the job %.60q may then call each tool of %s that says it only reads, with no card", job.ID, server)
 			default:
