@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"aerie/internal/agents/known"
 	"aerie/internal/change/text"
@@ -33,12 +34,13 @@ func (a *Agents) Servers(ctx context.Context) (all []feature.MCPServer) {
 		if err != nil || unparsed != nil { // The doctor names such a file.
 			continue
 		}
+		variables := sync.OnceValue(func() map[string]string { return variablesOf(agent, place) })
 		for _, key := range settings.Keys(agent.Link.Servers) {
 			at := func(keys ...string) layout.Path {
 				return slices.Concat(agent.Link.Servers, layout.Path{key}, keys)
 			}
 			if key != "aerie" && !settings.Is(at("enabled"), false) {
-				server := serverIn(settings, at, variablesOf(agent, place))
+				server := serverIn(settings, at, variables)
 				server.Name, server.Dir = key, dir
 				all = append(all, server)
 			}
@@ -56,13 +58,13 @@ func variablesOf(agent *known.Agent, place known.Place) map[string]string {
 	return all
 }
 
-func serverIn(settings *layout.Document, at func(...string) layout.Path, variables map[string]string) (s feature.MCPServer) {
+func serverIn(settings *layout.Document, at func(...string) layout.Path, variables func() map[string]string) (s feature.MCPServer) {
 	fill := func(written string) string {
 		return variable().ReplaceAllStringFunc(written, func(name string) string {
 			if name = name[2 : len(name)-1]; name != "HOME" {
-				s.Secrets = append(s.Secrets, variables[name])
+				s.Secrets = append(s.Secrets, variables()[name])
 			}
-			return variables[name]
+			return variables()[name]
 		})
 	}
 	if program := settings.Text(at("command")); program != "" {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -119,8 +118,5 @@ func (p *program) draftWords() string {
 	if usual, _ := homedir.Find(""); usual != p.Home {
 		words = append(words, "--home", string(p.Home))
 	}
-	for i, word := range words {
-		words[i] = process.Word(word)
-	}
-	return strings.Join(words, " ") + " draft -- "
+	return process.Line(words) + " draft -- "
 }

@@ -50,11 +50,14 @@ func (d *Daily) inZone(ctx context.Context, zone string, work func(pgx.Tx) error
 func (s toolSet) addRow(ctx context.Context, in rowArguments) (string, error) {
 	values, err := change.Encode(in.Values)
 	name := strings.TrimPrefix(in.Table, "public.")
-	madeForThis, unknown := s.Gate.MadeLogTable(ctx, name)
-	switch err := errors.Join(err, unknown); {
+	allowed := slices.Contains(s.Settings().Agent.LogTables, name)
+	if !allowed && err == nil {
+		allowed, err = s.Gate.MadeLogTable(ctx, name)
+	}
+	switch {
 	case err != nil:
 		return "", err
-	case !madeForThis && !slices.Contains(s.Settings().Agent.LogTables, name):
+	case !allowed:
 		return "", change.Errorf(change.ErrForbidden, "%q is not in agent.log_tables", text.Clip(name, 80)).
 			Hintf("use propose_sql. The owner can allow rows without a card by adding the table to log_tables under agent in aerie.yaml")
 	case len(in.Values) == 0 || len(values) > largestRow:

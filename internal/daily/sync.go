@@ -49,12 +49,12 @@ func (d *Daily) sources(settings *config.Settings) (sources []source) {
 }
 
 // forgetRemoved drops the rows of the calendars and the notes that have been taken out of the settings.
-func (d *Daily) forgetRemoved(ctx context.Context, settings *config.Settings) error {
+func (d *Daily) forgetRemoved(ctx context.Context, sources []source) error {
 	rows, _ := d.DB.SQL.Query(ctx, `SELECT source::text FROM public.sync_state WHERE source LIKE $1 || '%' OR source = $2`, calendarRow, notesRow)
 	synced, _ := pgx.CollectRows(rows, pgx.RowTo[string]) // If that table cannot be read, each source says so.
 	var batch pgx.Batch
 	for _, row := range synced {
-		if slices.ContainsFunc(d.sources(settings), func(s source) bool { return s.row == row }) {
+		if slices.ContainsFunc(sources, func(s source) bool { return s.row == row }) {
 			continue
 		}
 		if batch.Queue(`DELETE FROM public.sync_state WHERE source = $1`, row); row == notesRow {
@@ -79,7 +79,7 @@ func (d *Daily) Sync(ctx context.Context) (summary string, err error) {
 
 	settings := d.Settings()
 	sources := d.sources(settings)
-	if err := d.forgetRemoved(ctx, settings); err != nil {
+	if err := d.forgetRemoved(ctx, sources); err != nil {
 		return "", err
 	}
 	if len(sources) == 0 {

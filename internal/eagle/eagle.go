@@ -175,9 +175,11 @@ func (e *Eagle) noteOutcome(ctx context.Context, event change.Event) error {
 		return nil
 	}
 	said, state := fmt.Sprintf("%sYour proposal %d (%s) is %s. %s", notePrefix, p.ID, p.Title, p.State, p.Outcome), answered
-	goesOn, err := e.leftWork(ctx, p.Origin)
-	if err != nil {
-		return err
+	var goesOn bool
+	if p.State == change.Applied {
+		if goesOn, err = e.leftWork(ctx, p.Origin); err != nil {
+			return err
+		}
 	}
 	// A summary that lacked this would take every proposal for a change that was made.
 	if err := e.remember(ctx, e.person(ctx, p.Origin.For), p.Origin.Conversation(), said, ""); err != nil {

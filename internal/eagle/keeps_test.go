@@ -40,6 +40,12 @@ func TestAStandingPreferenceIsProposedAtOnce(t *testing.T) {
 	assert.Equal(t, len(m.Seen()), asked+1) // The yes left nothing to do.
 }
 
+func TestAPersonalityCardsTitleSaysWhatChanges(t *testing.T) {
+	r, _ := apptest.EagleRoom(t, "anthropic", "")
+	r.UseTool("edit_personality", `{"file": "SOUL.md", "old_string": "Be brief.", "new_string": "Be kind.", "reason": "You were upset."}`)
+	assert.Equal(t, r.Get(1).Title, "SOUL.md: say “Be kind.”")
+}
+
 func TestFocusAndRoutesGoIntoTheFrontMatter(t *testing.T) {
 	r, _ := apptest.EagleRoom(t, "anthropic", "")
 	soul := r.Read("hermes/SOUL.md")

@@ -47,6 +47,19 @@ func (e *Eagle) probeName(ctx context.Context) ([]doctor.Diagnosis, error) {
 
 // ProbeModel asks the provider whether it has a model, or the usual one if name is empty. where says where that is named.
 func (e *Eagle) ProbeModel(ctx context.Context, name, where string) []doctor.Diagnosis {
+	return e.probeModel(ctx, name, where, ". After an edit of aerie.yaml, run aerie reload")
+}
+
+// Misspelt reports whether the provider is sure to lack a model that a proposal names, and says what to do then.
+func (e *Eagle) Misspelt(ctx context.Context, name string) (_ doctor.Diagnosis, is bool) {
+	if found := e.probeModel(ctx, name, "the name", ""); len(found) > 0 {
+		return found[0], found[0].Level == doctor.Fault
+	}
+	return doctor.Diagnosis{}, false
+}
+
+// probeModel has at most one finding. then ends the fix for a name that the provider does not list.
+func (e *Eagle) probeModel(ctx context.Context, name, where, then string) []doctor.Diagnosis {
 	m, err := e.Thinker.chosen(ctx, name)
 	switch {
 	case err != nil:
@@ -69,5 +82,5 @@ func (e *Eagle) ProbeModel(ctx context.Context, name, where string) []doctor.Dia
 	if len(offered) == 1 { // A server of one model, such as llama.cpp's, answers under any name.
 		level = doctor.Note
 	}
-	return []doctor.Diagnosis{doctor.Found(level, "correct "+where+"; the nearest are "+strings.Join(offered[:min(len(offered), 3)], ", ")+". After an edit of aerie.yaml, run aerie reload", "the provider lists no model %s", m.Name)}
+	return []doctor.Diagnosis{doctor.Found(level, "correct "+where+"; the nearest are "+strings.Join(offered[:min(len(offered), 3)], ", ")+then, "the provider lists no model %s", m.Name)}
 }

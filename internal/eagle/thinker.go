@@ -11,7 +11,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"aerie/internal/change"
-	"aerie/internal/doctor"
 	"aerie/internal/eagle/store"
 	"aerie/internal/eagle/tool"
 	"aerie/internal/feature"
@@ -177,11 +176,8 @@ func (e *Eagle) checkChoice(ctx context.Context, subject change.Subject) (report
 		}
 		// With another provider the name may be right for the agent, whose change must then be possible.
 		level := map[bool]change.Level{false: change.LevelError, true: change.LevelWarning}[otherProvider]
-		for _, found := range e.ProbeModel(ctx, name, "the name") {
-			if found.Level == doctor.Fault {
-				fix, _, _ := strings.Cut(found.Fix, ". After")
-				report.Findings = []change.Finding{change.Found(level, "model", "%s, so Eagle and the briefs would stop; %s", found.Message, fix)}
-			}
+		if found, is := e.Misspelt(ctx, name); is {
+			report.Findings = []change.Finding{change.Found(level, "model", "%s, so Eagle and the briefs would stop; %s", found.Message, found.Fix)}
 		}
 	}
 	return report

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"aerie/internal/change"
-	"aerie/internal/doctor"
 	"aerie/internal/schedule/crons"
 )
 
@@ -31,10 +30,8 @@ func (s *Scheduler) checkNames(ctx context.Context, subject change.Subject) (rep
 	for i, job := range after {
 		sameModel := func(other crons.Job) bool { return other.Model == job.Model }
 		if job.Model != "" && !slices.ContainsFunc(before, sameModel) && !slices.ContainsFunc(after[:i], sameModel) {
-			for _, d := range s.Writer.ProbeModel(ctx, job.Model, "the name") {
-				if fix, _, _ := strings.Cut(d.Fix, ". After"); d.Level == doctor.Fault {
-					found(change.LevelError, "%s, so the job %.60q would fail; %s", d.Message, job.ID, fix)
-				}
+			if d, is := s.Writer.Misspelt(ctx, job.Model); is {
+				found(change.LevelError, "%s, so the job %.60q would fail; %s", d.Message, job.ID, d.Fix)
 			}
 		}
 		for _, tool := range job.MCPTools {

@@ -106,6 +106,8 @@ type Writer interface {
 	WriteBrief(context.Context, feature.Brief) (answer string, shortened []string, err error)
 	// AgentServers names the MCP servers whose tools a job can be given.
 	AgentServers(context.Context) []string
+	// Misspelt reports whether the provider is sure to lack a model that a proposal names.
+	Misspelt(ctx context.Context, name string) (_ doctor.Diagnosis, is bool)
 	// ProbeModel looks up a model that is named somewhere.
 	ProbeModel(ctx context.Context, name, where string) []doctor.Diagnosis
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"aerie/internal/change"
@@ -31,7 +30,10 @@ func parserOf(f change.FileChange) []string {
 	if m := shebang().FindStringSubmatch(f.After.Text); m != nil {
 		language = cmp.Or(map[string]string{"python": "python3"}[m[1]], m[1])
 	}
-	if _, err := exec.LookPath(language); err != nil || !f.After.Exists {
+	if parsers[language] == nil || !f.After.Exists {
+		return nil
+	}
+	if _, err := exec.LookPath(language); err != nil {
 		return nil
 	}
 	return parsers[language]
@@ -42,11 +44,11 @@ func parserOf(f change.FileChange) []string {
 func Scripts(runner *process.Runner) func(context.Context, change.Subject) change.Report {
 	const mostParsed = 50
 	return func(ctx context.Context, s change.Subject) change.Report {
-		before := s.All[:max(change.IndexOf(s.All, s.Path.File), 0)]
-		if len(s.Verdict.Validate)+len(s.Verdict.Verify) > 0 || s.Before.Text == s.After.Text || (len(before) >= mostParsed && scriptsAmong(before) >= mostParsed) {
+		if len(s.Verdict.Validate)+len(s.Verdict.Verify) > 0 || s.Before.Text == s.After.Text {
 			return change.Report{}
 		}
-		if s.Verdict.Validate = parserOf(s.FileChange); s.Verdict.Validate == nil {
+		s.Verdict.Validate = parserOf(s.FileChange)
+		if s.Verdict.Validate == nil || scriptsAmong(s.All[:max(change.IndexOf(s.All, s.Path.File), 0)]) >= mostParsed {
 			return change.Report{}
 		}
 		fault := parse(ctx, runner, s, s.After.Text)
@@ -66,8 +68,13 @@ func Scripts(runner *process.Runner) func(context.Context, change.Subject) chang
 // withoutStack matches the lines in which Node says where in itself it was.
 var withoutStack = text.LazyRegexp(`(?m)^\s+at .*$|^Node\.js v.*$`)
 
-func scriptsAmong(files []change.FileChange) int {
-	return len(slices.DeleteFunc(slices.Clone(files), func(f change.FileChange) bool { return languages[filepath.Ext(f.Path.File)] == "" }))
+func scriptsAmong(files []change.FileChange) (count int) {
+	for _, f := range files {
+		if languages[filepath.Ext(f.Path.File)] != "" {
+			count++
+		}
+	}
+	return count
 }
 
 // parse tries JavaScript as each kind of module, since the copy lacks the package.json that says which it is.

@@ -60,8 +60,12 @@ func (t *Target) pageRequest(description string) *change.Request {
 	if path == "" {
 		return nil
 	}
+	var there string
+	if t.ReadPage != nil {
+		there = text.ToLF(t.ReadPage(path))
+	}
 	// What someone wrote there by hand stays, above the part that is Aerie's.
-	if own, _, _ := strings.Cut(text.ToLF(t.ReadPage(path)), pageHeading); strings.TrimSpace(own) != "" && own != pageMatter {
+	if own, _, _ := strings.Cut(there, pageHeading); strings.TrimSpace(own) != "" && own != pageMatter {
 		content = strings.TrimRight(own, "\n") + "\n" + pageHeading + description
 	}
 	return &change.Request{Kind: change.KindFiles, Title: "update the schema page", Edits: []change.Edit{{Path: path, Content: &content}}}
