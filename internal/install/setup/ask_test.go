@@ -119,6 +119,8 @@ func TestACalendarAndNotesAreOffered(t *testing.T) {
 	kept, err := settings.Calendars[0].URL.Reveal(t.Context(), home, "the url")
 	must(t, err)
 	assert.Equal(t, kept, url)
+	assert.Equal(t, slices.Contains(home.Lasting(), "calendar.url"), true) // A backup takes it.
+	assert.Equal(t, home.Foreign(), "")
 	assert.Equal(t, settings.InRoot(settings.Notes.Tasks[0]), filepath.Join(notes, "**", "*.md"))
 }
 

@@ -44,7 +44,7 @@ func (h Home) Inside() Home { return Home(h.Path("guard")) }
 // These are patterns of all that Aerie makes at the top of the home. A backup takes the lasting
 // entries, so a new one belongs there unless a start makes it anew.
 var (
-	lastingEntries = `aerie.yaml aerie.yaml.before-* format declined owner.token agent.token asana.token
+	lastingEntries = `aerie.yaml aerie.yaml.before-* format declined owner.token agent.token asana.token calendar.url
 		model.key database.url audit.head wiki-ingest.ledger memory runs sample saved worker`
 	otherEntries = `aerie.schema.json policy.json status.md hook-*.called serve.lock serve.pid serve.url guard.lock backup.lock
 		env-keys.json made aside backups cache children fixes guard launchd logs postgres sandboxes .sandbox-* .write-check-* .DS_Store`
