@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -41,8 +40,7 @@ func benchWorld(t *testing.T, files int, more string) (*apptest.World, *os.Proce
 	w.Git("add", ".")
 	w.Git("commit", "-qm", "notes", "--allow-empty")
 	w.Git("gc", "--quiet")
-	process, wait := w.Spawn("../../.build/aerie")
-	t.Cleanup(func() { _ = process.Signal(syscall.SIGTERM); wait() })
+	process, _ := w.Spawn("../../.build/aerie")
 	return w, process
 }
 

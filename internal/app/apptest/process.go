@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"syscall"
 
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
@@ -34,6 +35,9 @@ func (w *World) Launch(program, command string, env ...string) (process *os.Proc
 	w.T.Helper()
 	cmd := exec.CommandContext(w.T.Context(), program, command)
 	cmd.Env, cmd.Stderr = append(append(os.Environ(), "BE_AERIE=1", "AERIE_HOME="+string(w.Home)), env...), &w.Log
+	if w.Database == "" { // A killed service would leave its private Postgres running.
+		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	}
 	w.Must(cmd.Start())
 	wait = sync.OnceFunc(func() { _ = cmd.Wait() })
 	w.T.Cleanup(wait)
