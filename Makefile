@@ -56,15 +56,15 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 .PHONY: build dist run test test-long test-live test-real test-real-agents fortnight-baseline test-real-servers test-real-systemd eval bench faults lint generate
 
 build:
-	@CGO_ENABLED=0 go build -ldflags '-w -X aerie/internal/platform/build.release=$(VERSION)' -o .build/aerie ./cmd/aerie
+	@CGO_ENABLED=0 go build -ldflags '-w -X aerie/internal/platform/build.release=$(VERSION)' -o .build/ ./cmd/...
 
 dist:
 	rm -rf .dist
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name='aerie_$(VERSION)'_$${os}_$$arch; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath \
-			-ldflags '-s -w -X aerie/internal/platform/build.release=$(VERSION)' -o ".dist/$$name/aerie" ./cmd/aerie; \
-		COPYFILE_DISABLE=1 tar -czf ".dist/$$name.tar.gz" --no-xattrs -C ".dist/$$name" aerie; \
+			-ldflags '-s -w -X aerie/internal/platform/build.release=$(VERSION)' -o ".dist/$$name/" ./cmd/...; \
+		COPYFILE_DISABLE=1 tar -czf ".dist/$$name.tar.gz" --no-xattrs -C ".dist/$$name" aerie aerie-hook; \
 		rm -r ".dist/$$name"; \
 	done
 	cd .dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >SHA256SUMS

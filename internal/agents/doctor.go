@@ -21,6 +21,7 @@ import (
 	"aerie/internal/agents/reach"
 	"aerie/internal/change/text"
 	"aerie/internal/doctor"
+	"aerie/internal/platform/build"
 	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/process"
 )
@@ -143,12 +144,15 @@ func missing(program string) bool {
 	return err != nil
 }
 
+// isThisProgram also accepts the aerie-hook that was built with it.
 func isThisProgram(program string) bool {
 	path, _ := exec.LookPath(program)
 	own, _ := os.Executable()
 	a, errA := os.Stat(path)
-	b, errB := os.Stat(own)
-	return errA == nil && errB == nil && os.SameFile(a, b)
+	return slices.ContainsFunc([]string{own, build.Hook(own)}, func(ours string) bool {
+		b, errB := os.Stat(ours)
+		return errA == nil && errB == nil && os.SameFile(a, b)
+	})
 }
 
 func lastCall(m doctor.Machine, agent string) string {

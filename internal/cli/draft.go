@@ -17,10 +17,9 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/cli/client"
+	"aerie/internal/cli/hookcmd"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/platform/config"
-	"aerie/internal/platform/homedir"
-	"aerie/internal/platform/process"
 )
 
 func (p *program) draftCommand() *cobra.Command {
@@ -56,7 +55,7 @@ func (p *program) draft(ctx context.Context, asked intercept.Draft) (syscall.Wai
 		filed, err = p.fileDraft(ctx, asked)
 		return err
 	}}
-	if d.Policy, err = p.hook(nil).Policy(); err != nil {
+	if d.Policy, err = hookcmd.New(p.Client, nil).Policy(); err != nil {
 		return 0, err
 	}
 	if !p.IsShared() {
@@ -107,16 +106,4 @@ func (p *program) showDraft(filed intercept.Intercepted) error {
 		said = fmt.Sprintf("That takes back the earlier draft, so proposal %d is withdrawn.", filed.ID)
 	}
 	return p.print(filed, func() { p.printf("%s", said) })
-}
-
-// draftWords is how an agent's shell starts a draft on this home.
-func (p *program) draftWords() string {
-	words := []string{"aerie"}
-	if _, err := exec.LookPath("aerie"); err != nil {
-		words[0], _ = os.Executable() // The hook was started by that path.
-	}
-	if usual, _ := homedir.Find(""); usual != p.Home {
-		words = append(words, "--home", string(p.Home))
-	}
-	return process.Line(words) + " draft -- "
 }

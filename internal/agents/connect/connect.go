@@ -12,6 +12,7 @@ import (
 
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
+	"aerie/internal/platform/build"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/homedir"
@@ -24,7 +25,9 @@ type Connection struct {
 	known.Place
 	// Program is Aerie's own path. Home is empty if the program finds it untold.
 	Program, Home string
-	Remove        bool
+	// HookProgram, if set, answers the hook in place of Program.
+	HookProgram string
+	Remove      bool
 }
 
 // Locate fills in where the agent, the program and the home are.
@@ -44,6 +47,7 @@ func (c *Connection) Locate(home homedir.Home, settings *config.Settings, enviro
 	if c.Program, err = os.Executable(); err != nil {
 		return change.Errorf(change.ErrUnavailable, "the program's own path is not known: %v", err).Hintf("run it by its full path")
 	}
+	c.HookProgram = build.Hook(c.Program)
 	return nil
 }
 

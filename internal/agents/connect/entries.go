@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"path/filepath"
@@ -67,7 +68,9 @@ func (c Connection) args(args ...string) []string {
 
 func (c Connection) server() server { return server{c.Program, c.args("mcp", "--agent", c.Agent.Name)} }
 
-func (c Connection) hookWords() []string { return c.args(c.Program, "hook", "--agent", c.Agent.Name) }
+func (c Connection) hookWords() []string {
+	return c.args(cmp.Or(c.HookProgram, c.Program), "hook", "--agent", c.Agent.Name)
+}
 
 // Matcher is the regular expression for the names of the agent's tools that the hook judges, or whose sources it notes.
 func Matcher(a *known.Agent) string {

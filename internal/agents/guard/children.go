@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -108,12 +107,4 @@ func ownersRefs(gitDir, own string) (files []string) {
 		return nil
 	})
 	return append(files, slices.DeleteFunc(under(gitDir, []string{"refs/stash", "logs/refs/stash"}), func(path string) bool { return !fspath.Exists(path) })...)
-}
-
-// ownProgram returns the path of the running program, or nothing if that is not known.
-func ownProgram() []string {
-	if path, err := os.Executable(); err == nil {
-		return []string{path}
-	}
-	return nil
 }

@@ -76,7 +76,6 @@ func NewPlan(home homedir.Home, settings *config.Settings, environ []string) Pla
 
 	place := known.Place{Environ: environ}
 	p.UserHome = place.Getenv("HOME")
-	p.Protect = slices.Concat(p.Protect, ownProgram())
 	for _, c := range namedCommands(settings, settings.AllRules()) {
 		p.Protect = append(p.Protect, c.files()...)
 	}
@@ -96,6 +95,7 @@ func NewPlan(home homedir.Home, settings *config.Settings, environ []string) Pla
 		installed = append(installed, p.addAgent(agent, settings, environ)...)
 	}
 	p.addPrograms(place, installed)
+	p.addOwnPrograms()
 	return p
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
+	"aerie/internal/platform/build"
 	"aerie/internal/platform/fspath"
 )
 
@@ -42,6 +43,21 @@ func (p *Plan) addPrograms(place known.Place, installed []string) {
 		if p.closes(dir) {
 			p.Protect = append(p.Protect, dir)
 		}
+	}
+}
+
+// addOwnPrograms protects aerie and aerie-hook. If that is missing, the agent must not supply one for `aerie connect` to find.
+func (p *Plan) addOwnPrograms() {
+	program, err := os.Executable()
+	if err != nil {
+		return
+	}
+	p.Protect = append(p.Protect, program)
+	switch hook, dir := build.HookBeside(program), filepath.Dir(program); {
+	case fspath.Exists(hook):
+		p.Protect = append(p.Protect, hook)
+	case mayChange(dir) && !slices.Contains(slices.Concat(p.Protect, p.Loaded), dir):
+		p.Loaded = append(p.Loaded, hook)
 	}
 }
 

@@ -105,3 +105,13 @@ func TestASkillKeepsItsDataAndItsInstructionsStayClosed(t *testing.T) {
 	assert.Contains(t, write("state.json"), "Keep state.json in ~/.local/share/skill-data/tea")
 	u.run(`aerie guard -- sh -c 'mkdir -p ~/.local/share/skill-data/tea && echo 1 >~/.local/share/skill-data/tea/state.json'`)
 }
+
+func TestTheAgentCanNeitherChangeNorSupplyTheHooksProgram(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	// The guard closes a folder that is on the PATH, so this one is not.
+	u.run("mv programs apps")
+	u.run(`apps/aerie guard -- sh -c 'echo planted >apps/aerie-hook'; ! test -e apps/aerie-hook`)
+	u.run(`echo ours >apps/aerie-hook; apps/aerie guard -- sh -c '! echo planted >apps/aerie-hook'`)
+	assert.Equal(t, u.read("apps/aerie-hook"), "ours\n")
+}

@@ -19,7 +19,7 @@ import (
 	"aerie/internal/platform/homedir"
 	"aerie/internal/platform/poll"
 	"aerie/internal/platform/process"
-	"aerie/internal/server/api"
+	"aerie/internal/server/wire"
 )
 
 // No proxy stands between a command and the service, whatever the environment says.
@@ -125,12 +125,12 @@ func call[T any](ctx context.Context, c *Client, method, path string, body any) 
 			Hintf("start it again with aerie serve, which settles any change that was cut off")
 	}
 	c.warned.Do(func() {
-		for _, warning := range response.Header.Values(api.WarningHeader) {
+		for _, warning := range response.Header.Values(wire.WarningHeader) {
 			fmt.Fprintln(c.Warnings, "warning:", text.Safe(warning))
 		}
 	})
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "application/problem+json") {
-		var problem api.Problem
+		var problem wire.Problem
 		if err := json.Unmarshal(answer, &problem); err != nil {
 			return result, err
 		}

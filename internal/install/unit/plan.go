@@ -106,7 +106,7 @@ func OwnPath() (string, error) {
 		return "", fmt.Errorf("find the program's own path: %w", err)
 	}
 	if strings.Contains(path, "/go-build") {
-		return "", change.Errorf(change.ErrInvalid, "%s is a temporary build", path).Hintf("run go install ./cmd/aerie, and use that program")
+		return "", change.Errorf(change.ErrInvalid, "%s is a temporary build", path).Hintf("run go install ./cmd/..., and use that program")
 	}
 	link, _ := exec.LookPath("aerie")
 	if target, _ := filepath.EvalSymlinks(link); filepath.IsAbs(link) && target == path {

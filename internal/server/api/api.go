@@ -34,14 +34,11 @@ import (
 	"aerie/internal/schedule"
 	"aerie/internal/server/mcp"
 	"aerie/internal/server/metrics"
+	"aerie/internal/server/wire"
 )
 
-const (
-	// mostBody leaves room for a proposal at its limit, in base64.
-	mostBody = change.MaxProposalBytes * 3 / 2
-	// WarningHeader carries a problem that the owner should hear of at every command.
-	WarningHeader = "Aerie-Warning"
-)
+// mostBody leaves room for a proposal at its limit, in base64.
+const mostBody = change.MaxProposalBytes * 3 / 2
 
 // Config is what the routes call.
 type Config struct {
@@ -207,7 +204,7 @@ func (s *Server) authenticate(next http.Handler) http.Handler {
 func (s *Server) warn(w http.ResponseWriter) {
 	for _, status := range s.Chat.Statuses() {
 		if status.NeedsOwner {
-			w.Header().Add(WarningHeader, status.Problem+"; "+status.Hint)
+			w.Header().Add(wire.WarningHeader, status.Problem+"; "+status.Hint)
 		}
 	}
 }

@@ -12,24 +12,11 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/platform/postgres"
+	"aerie/internal/server/wire"
 )
 
-// Problem is an error as RFC 9457 has it, with the next step in Hint.
-type Problem struct {
-	Title  string `json:"title"`
-	Status int    `json:"status"`
-	Detail string `json:"detail"`
-	Hint   string `json:"hint,omitempty"`
-}
-
-func (p *Problem) Error() string { return p.Detail }
-
-// GetStatus and ContentType are for huma.
-func (p *Problem) GetStatus() int          { return p.Status }
-func (*Problem) ContentType(string) string { return "application/problem+json" }
-
-func newProblem(status int, detail, hint string) *Problem {
-	return &Problem{Title: http.StatusText(status), Status: status, Detail: text.Safe(detail), Hint: text.Safe(hint)}
+func newProblem(status int, detail, hint string) *wire.Problem {
+	return &wire.Problem{Title: http.StatusText(status), Status: status, Detail: text.Safe(detail), Hint: text.Safe(hint)}
 }
 
 // Huma's own errors would echo the body, with any secret that is in it.
@@ -45,7 +32,7 @@ func init() { //nolint:gochecknoinits // huma has only this global for it
 	}
 }
 
-func writeProblem(w http.ResponseWriter, p *Problem) {
+func writeProblem(w http.ResponseWriter, p *wire.Problem) {
 	w.Header().Set("Content-Type", p.ContentType(""))
 	w.WriteHeader(p.Status)
 	_ = json.NewEncoder(w).Encode(p) // the caller has gone
@@ -69,7 +56,7 @@ func StatusOf(err error) int {
 	return http.StatusInternalServerError
 }
 
-func (s *Server) problem(ctx context.Context, err error) *Problem {
+func (s *Server) problem(ctx context.Context, err error) *wire.Problem {
 	if status := StatusOf(err); status != http.StatusInternalServerError {
 		return newProblem(status, err.Error(), change.Hint(err))
 	}
