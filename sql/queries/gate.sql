@@ -232,7 +232,8 @@ ON CONFLICT (file) DO UPDATE
 SET permissions = excluded.permissions, leads_to = excluded.leads_to, link_text = excluded.link_text, blob = excluded.blob, mode = excluded.mode;
 
 -- name: SeedApproved :exec
-INSERT INTO aerie.approved_files (file, permissions, leads_to, link_text, blob, mode) VALUES (@file, @permissions, @leads_to, @link_text, @blob, @mode)
+INSERT INTO aerie.approved_files (file, permissions, leads_to, link_text, blob, mode)
+SELECT unnest(@files::text[]), unnest(@permissions::integer[]), '', '', unnest(@blobs::bytea[]), unnest(@modes::text[])
 ON CONFLICT DO NOTHING;
 
 -- name: LinkAbove :one
@@ -249,6 +250,12 @@ INSERT INTO aerie.policy_seen (policy, all_kinds) VALUES (@policy, true) ON CONF
 -- A proposal, other than the given one, that is being applied to one of the files or put back, or 0.
 SELECT coalesce(min(p.id), 0)::bigint FROM aerie.proposals p JOIN aerie.file_changes f ON f.proposal_id = p.id
 WHERE (p.state = 'applying' OR p.restoring) AND f.file = ANY(@files::text[]) AND p.id <> @other_than;
+
+-- name: FilesAtWork :many
+SELECT f.file FROM aerie.proposals p JOIN aerie.file_changes f ON f.proposal_id = p.id WHERE p.state = 'applying' OR p.restoring;
+
+-- name: FilesInPlay :many
+SELECT f.file FROM aerie.proposals p JOIN aerie.file_changes f ON f.proposal_id = p.id WHERE p.state IN ('pending', 'applying') OR p.restoring;
 
 -- name: NewestFrom :one
 SELECT p.* FROM aerie.file_changes f JOIN aerie.proposals p ON p.id = f.proposal_id

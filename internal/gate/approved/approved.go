@@ -150,6 +150,30 @@ func (f Files) Names(ctx context.Context, links bool) (names []string, _ error) 
 	return names, err
 }
 
+// Plain returns, by their names, the approved files that no symlink was on the way to, and that no unfinished proposal is about.
+func (f Files) Plain(ctx context.Context) (map[string]Entry, error) {
+	inPlay, err := f.queries.FilesInPlay(ctx)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := f.all(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plain, links := make(map[string]Entry, len(entries)), map[string]bool{}
+	for _, e := range entries { // They are sorted, so a link comes before what is under it.
+		if e.LinkText != "" {
+			links[e.Name] = true
+		} else if e.Exists() && e.LeadsTo == "" && (len(links) == 0 || !slices.ContainsFunc(foldersAbove(e.Name), func(dir string) bool { return links[dir] })) {
+			plain[e.Name] = e
+		}
+	}
+	for _, file := range f.places.Get().AllPaths(inPlay) {
+		delete(plain, file)
+	}
+	return plain, nil
+}
+
 // OutsideEdits returns what was done to the files of a change, outside the gate, since they were last approved.
 func (f Files) OutsideEdits(ctx context.Context, files []change.FileChange) (edits []change.FileChange, _ error) {
 	for _, file := range files {
@@ -208,14 +232,25 @@ func (f Files) keep(ctx context.Context, path change.Path, left change.Version) 
 }
 
 // readFile takes what cannot be governed, such as a folder or an unreadable file, for no file.
-func readFile(file string) (v change.Version) {
+func readFile(file string) change.Version {
+	v, _ := readWithPermissions(file)
+	return v
+}
+
+func readWithPermissions(file string) (change.Version, fs.FileMode) {
 	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() <= change.MaxFileBytes {
 		if content, err := os.ReadFile(file); err == nil {
-			v = change.Version{Exists: true, Text: string(content), Mode: change.ModeOf(info.Mode())}
+			return change.Version{Exists: true, Text: string(content), Mode: change.ModeOf(info.Mode())}, info.Mode().Perm()
 		}
 	}
-	return v
+	return change.Version{}, 0
 }
 
 // OnDisk reports whether a file holds just what the entry does.
 func (e Entry) OnDisk(file string) bool { return e.Is(readFile(file)) }
+
+// Untouched reports whether the file of the entry's name has its content and its permissions.
+func (e Entry) Untouched() bool {
+	v, permissions := readWithPermissions(e.Name)
+	return e.Is(v) && e.Permissions == permissions
+}

@@ -22,11 +22,7 @@ func (f Files) At(ctx context.Context, name string) (Entry, error) {
 	if err != nil {
 		return e, err
 	}
-	var folders []string
-	for dir := name; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		folders = append(folders, filepath.Dir(dir))
-	}
-	link, err := f.entry(f.queries.LinkAbove(ctx, f.places.Get().AllStored(folders)))
+	link, err := f.entry(f.queries.LinkAbove(ctx, f.places.Get().AllStored(foldersAbove(name))))
 	if err != nil || !link.Known {
 		return e, err
 	}
@@ -41,6 +37,13 @@ func (f Files) At(ctx context.Context, name string) (Entry, error) {
 		e.Ref, e.Permissions, e.Known = behind.Ref, behind.Permissions, true
 	}
 	return e, err
+}
+
+func foldersAbove(name string) (folders []string) {
+	for dir := name; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		folders = append(folders, filepath.Dir(dir))
+	}
+	return folders
 }
 
 // Behind returns the watched files that are approved in the folder which a link led to, by their names under the link.

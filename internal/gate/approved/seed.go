@@ -73,6 +73,11 @@ func (f Files) Seed(ctx context.Context, p *policy.Policy, files []Named, at pla
 	if err != nil {
 		return fmt.Errorf("list the approved files: %w", err)
 	}
+	atWork, err := f.queries.FilesAtWork(ctx)
+	if err != nil {
+		return fmt.Errorf("list the files that are being written: %w", err)
+	}
+	var fresh seeds
 	for _, file := range files {
 		if file.path != file.file && p.Judge(file.path).Watched() {
 			_, toSkill := p.Links[file.path] // Such a link is taken up with its files, the first time that anyone looks for it.
@@ -84,9 +89,12 @@ func (f Files) Seed(ctx context.Context, p *policy.Policy, files []Named, at pla
 		if known || !p.Judge(file.path, file.file).Tracked() {
 			continue
 		}
-		if err := f.seedNamed(ctx, file, earlier.Judge(file.path, file.file).Watched() || p.IsNewSince(&earlier, file.file), seen.AllKinds); err != nil {
+		if err := f.seedNamed(ctx, &fresh, file, earlier.Judge(file.path, file.file).Watched() || p.IsNewSince(&earlier, file.file), seen.AllKinds, atWork); err != nil {
 			return fmt.Errorf("keep the approved %s: %w", file.path, err)
 		}
+	}
+	if err := f.store(ctx, &fresh); err != nil {
+		return fmt.Errorf("keep the approved files: %w", err)
 	}
 	encoded, err := json.Marshal(p)
 	if err != nil {
@@ -96,10 +104,12 @@ func (f Files) Seed(ctx context.Context, p *policy.Policy, files []Named, at pla
 }
 
 // seedNamed takes up one file. Unless allKinds is set, only text has been watched for so far.
-func (f Files) seedNamed(ctx context.Context, file Named, watchedBefore, allKinds bool) error {
-	underLink, err := f.Own(ctx, file.path)
-	if err != nil {
-		return err
+func (f Files) seedNamed(ctx context.Context, fresh *seeds, file Named, watchedBefore, allKinds bool, atWork []string) (err error) {
+	var underLink Entry
+	if file.path != file.file {
+		if underLink, err = f.Own(ctx, file.path); err != nil {
+			return err
+		}
 	}
 	version := readFile(file.file)
 	if underLink.Exists() {
@@ -110,21 +120,51 @@ func (f Files) seedNamed(ctx context.Context, file Named, watchedBefore, allKind
 		return nil
 	}
 	// A file that a proposal is at work on may hold bytes that are about to be put back.
-	atWork, err := f.queries.AtWorkOn(ctx, store.AtWorkOnParams{Files: []string{f.places.Get().Stored(file.file)}})
-	if err != nil || atWork != 0 {
+	if slices.Contains(atWork, f.places.Get().Stored(file.file)) {
 		f.unseeded.Store(file.file, true)
+		return nil
+	}
+	const mostAtOnce = 4 << 20
+	if fresh.add(f.places.Get(), file.file, version); fresh.bytes < mostAtOnce {
+		return nil
+	}
+	return f.store(ctx, fresh)
+}
+
+// seeds are versions that are to be kept together, each for a file that has nothing kept for it yet.
+type seeds struct {
+	rows     store.SeedApprovedParams
+	contents []string
+	bytes    int
+}
+
+// add passes over a version that does not exist.
+func (s *seeds) add(at places.Places, file string, v change.Version) {
+	if !v.Exists {
+		return
+	}
+	s.contents, s.bytes = append(s.contents, v.Text), s.bytes+len(v.Text)
+	s.rows.Files, s.rows.Modes = append(s.rows.Files, at.Stored(file)), append(s.rows.Modes, string(v.Mode))
+	s.rows.Permissions = append(s.rows.Permissions, int32(Found(file, file).Permissions)) //nolint:gosec // It has nine bits.
+}
+
+// store keeps the seeds, and empties them.
+func (f Files) store(ctx context.Context, s *seeds) (err error) {
+	all := *s
+	if *s = (seeds{}); len(all.contents) == 0 {
+		return nil
+	}
+	if all.rows.Blobs, err = blobs.In(f.db).KeepAll(ctx, all.contents); err != nil {
 		return err
 	}
-	return f.seed(ctx, file.file, version)
+	return f.queries.SeedApproved(ctx, all.rows)
 }
 
 // seed keeps a version, if it exists and nothing is kept for the file yet.
-func (f Files) seed(ctx context.Context, file string, v change.Version) (err error) {
-	e := Found(file, file)
-	if e.Ref, err = blobs.In(f.db).KeepVersion(ctx, v, blobs.Ref{}); err != nil || !v.Exists {
-		return err
-	}
-	return f.queries.SeedApproved(ctx, store.SeedApprovedParams(f.row(e)))
+func (f Files) seed(ctx context.Context, file string, v change.Version) error {
+	var one seeds
+	one.add(f.places.Get(), file, v)
+	return f.store(ctx, &one)
 }
 
 // seedLinks keeps the symlinks by which a watched name leads to its file. A link that has appeared

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -282,13 +283,36 @@ func fold(s string) string {
 
 // Current is the policy that is in force. The gate replaces it, and the targets read it.
 // Until then it allows nothing.
-type Current struct{ policy atomic.Pointer[Policy] }
+type Current struct {
+	policy atomic.Pointer[Policy]
+
+	mu       sync.Mutex
+	replaced chan struct{}
+}
 
 // Get returns the policy.
 func (c *Current) Get() *Policy { return cmp.Or(c.policy.Load(), &Policy{}) }
 
 // Set puts another policy in force.
-func (c *Current) Set(p *Policy) { c.policy.Store(p) }
+func (c *Current) Set(p *Policy) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.policy.Store(p)
+	if c.replaced != nil {
+		close(c.replaced)
+		c.replaced = nil
+	}
+}
+
+// Replaced returns a channel that the next Set closes.
+func (c *Current) Replaced() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.replaced == nil {
+		c.replaced = make(chan struct{})
+	}
+	return c.replaced
+}
 
 // Roots returns the policy's roots.
 func (c *Current) Roots() []change.Root { return c.Get().Roots }

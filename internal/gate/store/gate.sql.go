@@ -591,6 +591,54 @@ func (q *Queries) FileChanges(ctx context.Context, ids []int64) ([]AerieFileChan
 	return items, nil
 }
 
+const filesAtWork = `-- name: FilesAtWork :many
+SELECT f.file FROM aerie.proposals p JOIN aerie.file_changes f ON f.proposal_id = p.id WHERE p.state = 'applying' OR p.restoring
+`
+
+func (q *Queries) FilesAtWork(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, filesAtWork)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var file string
+		if err := rows.Scan(&file); err != nil {
+			return nil, err
+		}
+		items = append(items, file)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const filesInPlay = `-- name: FilesInPlay :many
+SELECT f.file FROM aerie.proposals p JOIN aerie.file_changes f ON f.proposal_id = p.id WHERE p.state IN ('pending', 'applying') OR p.restoring
+`
+
+func (q *Queries) FilesInPlay(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, filesInPlay)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var file string
+		if err := rows.Scan(&file); err != nil {
+			return nil, err
+		}
+		items = append(items, file)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const filesOnRecord = `-- name: FilesOnRecord :many
 SELECT DISTINCT file FROM aerie.file_changes WHERE file <> ''
 `
@@ -1799,27 +1847,24 @@ func (q *Queries) SaveCheckpoint(ctx context.Context, arg SaveCheckpointParams) 
 }
 
 const seedApproved = `-- name: SeedApproved :exec
-INSERT INTO aerie.approved_files (file, permissions, leads_to, link_text, blob, mode) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO aerie.approved_files (file, permissions, leads_to, link_text, blob, mode)
+SELECT unnest($1::text[]), unnest($2::integer[]), '', '', unnest($3::bytea[]), unnest($4::text[])
 ON CONFLICT DO NOTHING
 `
 
 type SeedApprovedParams struct {
-	File        string
-	Permissions int32
-	LeadsTo     string
-	LinkText    string
-	Blob        []byte
-	Mode        string
+	Files       []string
+	Permissions []int32
+	Blobs       [][]byte
+	Modes       []string
 }
 
 func (q *Queries) SeedApproved(ctx context.Context, arg SeedApprovedParams) error {
 	_, err := q.db.Exec(ctx, seedApproved,
-		arg.File,
+		arg.Files,
 		arg.Permissions,
-		arg.LeadsTo,
-		arg.LinkText,
-		arg.Blob,
-		arg.Mode,
+		arg.Blobs,
+		arg.Modes,
 	)
 	return err
 }

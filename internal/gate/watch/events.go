@@ -162,8 +162,3 @@ func (e *events) close() {
 		e.system = nil
 	}
 }
-
-func isSymlink(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.Mode()&fs.ModeSymlink != 0
-}

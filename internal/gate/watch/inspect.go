@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"aerie/internal/change"
 	"aerie/internal/gate"
@@ -21,7 +22,9 @@ type sighting struct {
 	Watch change.Watch
 	Lock  string
 	// Busy says that it cannot be judged yet. Nothing below is set then.
-	Busy    bool
+	Busy bool
+	// Locked says that it is Busy because all of its repository or root is.
+	Locked  bool
 	Differs bool
 	Action  change.Action
 	Size    int
@@ -46,6 +49,25 @@ type sighting struct {
 	blob string
 }
 
+// withoutUntouched settles the files that are just as they were approved, and returns the rest. After a start
+// or a large apply that is nearly all of them, so it asks the database once, where inspect asks about each.
+func (w *Watcher) withoutUntouched(ctx context.Context, names []string) ([]string, error) {
+	const few = 20
+	if len(names) <= few {
+		return names, nil
+	}
+	plain, err := w.Gate.Approved.Plain(ctx)
+	return slices.DeleteFunc(names, func(name string) bool {
+		f := w.files[name]
+		e, isPlain := plain[name]
+		untouched := isPlain && f.card == 0 && f.target == name && e.Untouched()
+		if untouched {
+			f.since = time.Time{}
+		}
+		return untouched
+	}), err
+}
+
 // inspect looks at the file that a rule names by an absolute path, between two applies.
 func (w *Watcher) inspect(ctx context.Context, name string) (s sighting, err error) {
 	g := w.Gate
@@ -58,11 +80,13 @@ func (w *Watcher) inspect(ctx context.Context, name string) (s sighting, err err
 	if readable {
 		place = s.Path.File
 	}
-	if s.Lock, s.Busy = g.Disk.Place(place); s.Busy {
-		return s, nil
+	var release func()
+	free := false
+	if s.Lock, s.Busy = g.Disk.Place(place); !s.Busy {
+		release, free = g.BetweenApplies(s.Lock)
 	}
-	release, free := g.BetweenApplies(s.Lock)
-	if s.Busy = !free; s.Busy {
+	if !free {
+		s.Busy, s.Locked = true, true
 		return s, nil
 	}
 	defer release()

@@ -48,10 +48,18 @@ func (w *Watcher) judge(ctx context.Context, names []string) (failures error) {
 	var batches []*batch
 	var unshown []unshowable
 	var fresh []sighting
+	lockedFolders := map[string]bool{}
 	for i := 0; i < len(names); i++ {
 		name := names[i]
 		f := w.files[name]
+		if f.target == name && lockedFolders[filepath.Dir(name)] {
+			f.retry = w.Now().Add(settle / 2)
+			continue
+		}
 		s, err := w.inspect(ctx, name)
+		if s.Locked && s.Path.File == name {
+			lockedFolders[filepath.Dir(name)] = true
+		}
 		names = w.include(names, s.Behind)
 		waiting := s.Last.Observed && s.Last.State == change.Pending
 		if answered(s.Last) && s.Last.ID == f.card {

@@ -25,33 +25,38 @@ func (w *Watcher) Run(ctx context.Context) {
 	defer events.close()
 	var failing bool
 	var unwatchable *policy.Policy
-	for ctx.Err() == nil {
-		current := w.Gate.Policy()
+	for reported := true; ctx.Err() == nil; {
+		replaced, current := w.Gate.Current.Replaced(), w.Gate.Policy()
 		err := w.Look(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			w.Log.WarnContext(ctx, "the watcher could not finish, and will go on trying", "err", err)
 		}
 		failing = err != nil
-		if current != unwatchable {
+		if (w.sawChange.Swap(false) || reported) && current != unwatchable {
 			if err := events.follow(w.interest()); err != nil {
 				w.Log.WarnContext(ctx, "the system cannot report on the watched files, so the watcher polls them", "err", err)
 				unwatchable = current
 			}
 		}
-		w.sleep(ctx, w.pause(failing || current == unwatchable), events.wake, current)
+		reported = sleep(ctx, w.pause(failing || current == unwatchable), events.wake, replaced)
 	}
 }
 
-// sleep returns after pause, or sooner if the system reports a change or the policy is replaced.
-func (w *Watcher) sleep(ctx context.Context, pause time.Duration, wake <-chan struct{}, current *policy.Policy) {
-	for end := time.Now().Add(pause); time.Now().Before(end) && w.Gate.Policy() == current; {
+// sleep returns after pause, or sooner if the system reports a change or the policy is replaced. It says
+// whether there was a report.
+func sleep(ctx context.Context, pause time.Duration, wake, replaced <-chan struct{}) (reported bool) {
+	for end := time.Now().Add(pause); ; {
 		select {
-		case <-ctx.Done():
-			return
 		case <-wake:
-			end = time.Now().Add(min(time.Until(end), gather))
-		case <-time.After(min(time.Until(end), poll.UntilNext(time.Second))):
+			end, reported = time.Now().Add(min(time.Until(end), gather)), true
+			if time.Now().Before(end) {
+				continue
+			}
+		case <-ctx.Done():
+		case <-replaced:
+		case <-time.After(time.Until(end)):
 		}
+		return reported
 	}
 }
 
@@ -59,7 +64,7 @@ func (w *Watcher) sleep(ctx context.Context, pause time.Duration, wake <-chan st
 func (w *Watcher) pause(polling bool) time.Duration {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	pause, now := slowPoll, w.Now()
+	pause, now := poll.UntilNext(slowPoll), w.Now()
 	if polling {
 		pause = fastPoll
 	}
@@ -81,9 +86,9 @@ func (w *Watcher) interest() interest {
 			in.add(path, s.dir)
 		}
 	}
-	for name := range w.files {
+	for name, f := range w.files {
 		// Most files are plain ones in a folder that has been resolved already.
-		if in.folders[filepath.Dir(name)] && !isSymlink(name) {
+		if in.folders[filepath.Dir(name)] && f.target == name {
 			in.paths[name] = true
 		} else {
 			in.add(name, filepath.Dir(name))

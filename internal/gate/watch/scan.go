@@ -2,7 +2,6 @@ package watch
 
 import (
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -86,11 +85,18 @@ func (s *search) ReadDir(name string) ([]fs.DirEntry, error) {
 // scratch matches the files that Aerie, editors and the Finder keep beside the real one.
 var scratch = regexp.MustCompile(`^(\.aerie-.*|\.#.*|#.*#|.*~|\..*\.sw[a-p]|\.DS_Store)$`)
 
-// matches returns the pattern's files, or nothing if they cannot have changed.
-func (s *search) matches() (files []string) {
-	if !s.recent && !slices.ContainsFunc(slices.Collect(maps.Keys(s.visited)), func(path string) bool { return stampOf(path) != s.visited[path] }) {
-		return nil
+// outdated reports whether the pattern may have a match that it did not have.
+func (s *search) outdated() bool {
+	for path, was := range s.visited {
+		if stampOf(path) != was {
+			return true
+		}
 	}
+	return s.recent
+}
+
+// matches returns the pattern's files.
+func (s *search) matches() (files []string) {
 	s.visited, s.recent = map[string]stamp{}, false
 	for file := range globs.FilesIn(s, s.dir, s.glob) {
 		if !scratch.MatchString(filepath.Base(file)) {

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"aerie/internal/change"
@@ -64,6 +65,10 @@ type Watcher struct {
 	streams  map[batchKey]*stream
 	// digested is the last day on which Digest had nothing left to do.
 	digested time.Time
+	// looked is the time of the last look.
+	looked time.Time
+	// sawChange is set by a look that finds a file or a folder changed, after which other paths may need watching.
+	sawChange atomic.Bool
 }
 
 // New returns a Watcher, which does nothing until Run or Look is called.
@@ -102,10 +107,11 @@ func (f *file) due() time.Time {
 	return slices.MaxFunc([]time.Time{due, f.retry}, time.Time.Compare)
 }
 
-func (f *file) update(name string, now time.Time) {
+// update reports whether the file has changed since it was last seen.
+func (f *file) update(name string, now time.Time) bool {
 	found := stampOf(name)
 	if found == f.stamp && !f.changed.IsZero() {
-		return
+		return false
 	}
 	if now.Sub(f.changed) > 2*maxBackoff {
 		f.unanswered = 0
@@ -122,6 +128,7 @@ func (f *file) update(name string, now time.Time) {
 	if f.since.IsZero() {
 		f.since = now
 	}
+	return true
 }
 
 // Look checks every watched file once, and acts on those that have changed and settled.
@@ -136,10 +143,17 @@ func (w *Watcher) Look(ctx context.Context) (failures error) {
 		return err
 	}
 	now := w.Now()
+	if now.Before(w.looked) {
+		w.setBack(now.Sub(w.looked))
+	}
+	w.looked = now
 	var settled []string
 	anyDue := false
 	for name, f := range w.files {
-		if f.update(name, now); f.since.IsZero() {
+		if f.update(name, now) {
+			w.sawChange.Store(true)
+		}
+		if f.since.IsZero() {
 			if f.stamp == (stamp{}) && now.Sub(f.changed) > 2*maxBackoff {
 				delete(w.files, name) // a search finds it if it comes back
 			}
@@ -156,8 +170,26 @@ func (w *Watcher) Look(ctx context.Context) (failures error) {
 	if !anyDue {
 		return nil
 	}
+	settled, err := w.withoutUntouched(ctx, settled)
 	slices.Sort(settled)
-	return w.judge(ctx, settled)
+	return errors.Join(err, w.judge(ctx, settled))
+}
+
+// setBack follows a clock that was set back, so that no file waits for the time to come round again.
+func (w *Watcher) setBack(by time.Duration) {
+	shift := func(times ...*time.Time) {
+		for _, t := range times {
+			if !t.IsZero() {
+				*t = t.Add(by)
+			}
+		}
+	}
+	for _, f := range w.files {
+		shift(&f.since, &f.changed, &f.retry)
+	}
+	for _, s := range w.streams {
+		shift(&s.last, &s.heldSince)
+	}
 }
 
 // Record looks at one file under `watch: record` now, and does not wait for it to settle.
@@ -188,9 +220,13 @@ func (w *Watcher) find(ctx context.Context) error {
 		}
 		maps.DeleteFunc(w.files, func(name string, _ *file) bool { return !p.Judge(name).Watched() })
 		w.policy, w.searches = p, searches(p)
+		w.sawChange.Store(true)
 	}
 	for _, s := range w.searches {
-		names = append(names, s.matches()...)
+		if s.outdated() {
+			names = append(names, s.matches()...)
+			w.sawChange.Store(true)
+		}
 	}
 	for _, name := range names {
 		if w.files[name] == nil && p.Judge(name).Watched() {

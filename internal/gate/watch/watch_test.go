@@ -1,8 +1,10 @@
 package watch_test
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"sync"
 	"testing"
 	"time"
 
@@ -137,4 +139,52 @@ func TestLinksAndModesUnderRevert(t *testing.T) {
 	w.Run("install", "-m", "700", "sync.js", "bin/run.sh")
 	w.Expect(w.Decide("approve", w.seen(2).ID), nil, change.Applied)
 	assert.Equal(t, w.Run("find", "bin", "-perm", "700"), "bin/run.sh")
+}
+
+func TestAStartAsksTheDatabaseNoMoreForManyFilesThanForFew(t *testing.T) {
+	w := started(t, gatetest.Watching)
+	queries := func() int64 {
+		w.Stop()
+		w.Write("hermes/SOUL.md", "Be brief.\n")
+		w.Start()
+		w.look(2 * time.Second)
+		return w.Gate.Pool.Stat().AcquireCount()
+	}
+	few := queries()
+	for i := range 50 {
+		w.Write(fmt.Sprintf("hermes/notes/%d.md", i), fmt.Sprintln("note", i))
+	}
+	w.Configure(gatetest.Watching + "  - {match: 'hermes:notes/**', watch: notify}\n")
+	if many := queries(); many > few+5 {
+		t.Errorf("it took %d connections, and %d with fifty files fewer", many, few)
+	}
+	w.Write("hermes/notes/7.md", "changed\n")
+	assert.Contains(t, w.seen(1).Diff, "-note 7", "+changed")
+
+	t.Log("a card is withdrawn if its file was changed back while Aerie was down")
+	w.Write("hermes/notes/7.md", "note 7\n")
+	queries()
+	assert.Equal(t, w.Get(1).State, change.Withdrawn)
+}
+
+func TestAClockThatIsSetBackDelaysNoCard(t *testing.T) {
+	w := started(t, gatetest.Watching)
+	w.look(2 * time.Second)
+	w.Write("hermes/SOUL.md", "Be long.\n")
+	w.look(-time.Hour)
+	w.seen(1)
+}
+
+func TestASleepingWatcherWakesForNewRules(t *testing.T) {
+	w := started(t, "")
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { w.watcher.Run(ctx) })
+	defer running.Wait()
+	defer stop()
+	replaced := w.Gate.Current.Replaced()
+	w.Reload(gatetest.Watching)
+	<-replaced
+	w.Write("hermes/SOUL.md", "Be long.\n")
+	assert.Eventually(t, "the card", func() bool { return len(w.All()) == 1 })
 }

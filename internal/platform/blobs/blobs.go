@@ -74,6 +74,15 @@ func (s *Store) Keep(ctx context.Context, content string, earlier Hash) (Hash, e
 	return hash, s.queries.Insert(ctx, row)
 }
 
+// KeepAll stores, in one statement, contents that have no earlier versions. It returns their hashes.
+func (s *Store) KeepAll(ctx context.Context, contents []string) ([][]byte, error) {
+	var rows store.InsertWholeParams
+	for _, content := range contents {
+		rows.Hashes, rows.Data = append(rows.Hashes, []byte(HashOf(content))), append(rows.Data, deflated(content))
+	}
+	return rows.Hashes, s.queries.InsertWhole(ctx, rows)
+}
+
 // Read returns the contents that have the hashes. An empty hash stands for an empty content.
 func (s *Store) Read(ctx context.Context, hashes ...Hash) ([]string, error) {
 	at := map[Hash]*blob{"": nil}

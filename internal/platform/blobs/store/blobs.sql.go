@@ -94,3 +94,18 @@ func (q *Queries) Insert(ctx context.Context, arg InsertParams) error {
 	)
 	return err
 }
+
+const insertWhole = `-- name: InsertWhole :exec
+INSERT INTO aerie.blobs (hash, generation, head, tail, data) SELECT unnest($1::bytea[]), 0, 0, 0, unnest($2::bytea[])
+ON CONFLICT DO NOTHING
+`
+
+type InsertWholeParams struct {
+	Hashes [][]byte
+	Data   [][]byte
+}
+
+func (q *Queries) InsertWhole(ctx context.Context, arg InsertWholeParams) error {
+	_, err := q.db.Exec(ctx, insertWhole, arg.Hashes, arg.Data)
+	return err
+}
