@@ -145,12 +145,16 @@ func (g *Gate) fromApproved(ctx context.Context, d *draft) error {
 		return nil
 	}
 	d.Changes = slices.Clone(d.Changes)
+	files, err := g.Approved.Fetched(ctx, d.Changes)
+	if err != nil {
+		return err
+	}
 	for i, f := range d.Changes {
 		path, err := g.Disk.Locate(f.Path.Asked())
 		if err != nil {
 			return err
 		}
-		last, err := g.Approved.Last(ctx, path)
+		last, err := files.Last(ctx, path)
 		if err == nil && !last.Known {
 			err = change.Errorf(change.ErrConflict, "%s is no longer watched", path.Name).Hintf("propose the change that you want instead")
 		}

@@ -220,8 +220,8 @@ DELETE FROM aerie.follow_ups WHERE id = @id;
 SELECT p.id FROM aerie.proposals p JOIN aerie.file_changes f ON f.proposal_id = p.id
 WHERE p.state = 'pending' AND f.file = @file ORDER BY p.id LIMIT 1;
 
--- name: Approved :one
-SELECT * FROM aerie.approved_files WHERE file = @file;
+-- name: Approved :many
+SELECT * FROM aerie.approved_files WHERE file = ANY(@files::text[]);
 
 -- name: AllApproved :many
 SELECT * FROM aerie.approved_files WHERE starts_with(file, @start::text);
@@ -235,10 +235,6 @@ SET permissions = excluded.permissions, leads_to = excluded.leads_to, link_text 
 INSERT INTO aerie.approved_files (file, permissions, leads_to, link_text, blob, mode)
 SELECT unnest(@files::text[]), unnest(@permissions::integer[]), '', '', unnest(@blobs::bytea[]), unnest(@modes::text[])
 ON CONFLICT DO NOTHING;
-
--- name: LinkAbove :one
--- The outermost of the folders at whose path a symlink stood.
-SELECT * FROM aerie.approved_files WHERE file = ANY(@folders::text[]) AND link_text <> '' ORDER BY length(file) LIMIT 1;
 
 -- name: PolicySeen :one
 SELECT policy, all_kinds FROM aerie.policy_seen;

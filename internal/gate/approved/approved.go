@@ -7,15 +7,13 @@ package approved
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/jackc/pgx/v5"
 
 	"aerie/internal/change"
 	"aerie/internal/gate/places"
@@ -33,6 +31,8 @@ type Files struct {
 	locate  func(written string) (change.Path, error)
 	// unseeded has the files that became tracked while a proposal was at work on them.
 	unseeded *sync.Map
+	// fetched, if set, has the entries that one piece of work has read, by their names.
+	fetched map[string]Entry
 }
 
 // New returns those in a database. locate resolves a path as a person writes it.
@@ -76,28 +76,72 @@ func Found(name, file string) Entry {
 	return found
 }
 
-func (f Files) entry(row store.AerieApprovedFile, err error) (Entry, error) {
-	if errors.Is(err, pgx.ErrNoRows) {
-		return Entry{}, nil
-	}
+func (f Files) entry(row store.AerieApprovedFile) Entry {
 	at := f.places.Get()
 	return Entry{
-		Name: at.Path(row.File), Known: err == nil, Ref: blobs.Ref{Blob: row.Blob, Mode: row.Mode},
+		Name: at.Path(row.File), Known: true, Ref: blobs.Ref{Blob: row.Blob, Mode: row.Mode},
 		Permissions: fs.FileMode(row.Permissions), LeadsTo: at.Path(row.LeadsTo), LinkText: row.LinkText, //nolint:gosec // It has nine bits.
-	}, err
+	}
 }
 
-func (f Files) row(e Entry) store.KeepApprovedParams {
+func (f Files) write(ctx context.Context, e Entry) error {
 	at := f.places.Get()
-	return store.KeepApprovedParams{
+	delete(f.fetched, e.Name)
+	return f.queries.KeepApproved(ctx, store.KeepApprovedParams{
 		File: at.Stored(e.Name), Blob: e.Blob, Mode: e.Mode,
 		Permissions: int32(e.Permissions), LeadsTo: at.Stored(e.LeadsTo), LinkText: e.LinkText, //nolint:gosec // It has nine bits.
+	})
+}
+
+func (f Files) forget(ctx context.Context, name string) error {
+	delete(f.fetched, name)
+	return f.queries.ForgetApproved(ctx, f.places.Get().Stored(name))
+}
+
+// Fetched returns the same files, having read at once what is kept for some of them. It is for one
+// piece of work, since it misses what others approve later, and is not safe for concurrent use.
+func (f Files) Fetched(ctx context.Context, files []change.FileChange) (_ Files, err error) {
+	names := map[string]bool{}
+	for _, file := range files {
+		for _, spelling := range file.Path.Spellings() {
+			for _, name := range append(foldersAbove(spelling), spelling) {
+				names[name] = true
+			}
+		}
 	}
+	f.fetched = map[string]Entry{}
+	_, err = f.fetch(ctx, slices.Collect(maps.Keys(names)))
+	return f, err
+}
+
+// fetch returns at least the entries of the names.
+func (f Files) fetch(ctx context.Context, names []string) (map[string]Entry, error) {
+	entries := f.fetched
+	if entries == nil {
+		entries = map[string]Entry{}
+	}
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { _, has := entries[name]; return has })
+	if len(names) == 0 {
+		return entries, nil
+	}
+	rows, err := f.queries.Approved(ctx, f.places.Get().AllStored(names))
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		entries[name] = Entry{}
+	}
+	for _, row := range rows {
+		e := f.entry(row)
+		entries[e.Name] = e
+	}
+	return entries, nil
 }
 
 // Own returns what is kept under the very name, whatever symlinks lie above it.
 func (f Files) Own(ctx context.Context, name string) (Entry, error) {
-	return f.entry(f.queries.Approved(ctx, f.places.Get().Stored(name)))
+	entries, err := f.fetch(ctx, []string{name})
+	return entries[name], err
 }
 
 func (f Files) all(ctx context.Context) ([]Entry, error) { return f.startingWith(ctx, "") }
@@ -107,7 +151,7 @@ func (f Files) startingWith(ctx context.Context, start string) ([]Entry, error) 
 	rows, err := f.queries.AllApproved(ctx, start)
 	entries := make([]Entry, len(rows))
 	for i, row := range rows {
-		entries[i], _ = f.entry(row, nil) // It has no error of its own.
+		entries[i] = f.entry(row)
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return entries, err
@@ -136,7 +180,7 @@ func (f Files) Put(ctx context.Context, e Entry, v change.Version) (err error) {
 	if e.Ref, err = blobs.In(f.db).KeepVersion(ctx, v, blobs.Ref{}); err != nil {
 		return err
 	}
-	return f.queries.KeepApproved(ctx, f.row(e))
+	return f.write(ctx, e)
 }
 
 // Names lists the files that exist as far as the owner has approved, and if asked the symlinks too.
@@ -175,11 +219,12 @@ func (f Files) Plain(ctx context.Context) (map[string]Entry, error) {
 }
 
 // OutsideEdits returns what was done to the files of a change, outside the gate, since they were last approved.
-func (f Files) OutsideEdits(ctx context.Context, files []change.FileChange) (edits []change.FileChange, _ error) {
+func (f Files) OutsideEdits(ctx context.Context, files []change.FileChange) (edits []change.FileChange, err error) {
+	files = slices.DeleteFunc(slices.Clone(files), func(file change.FileChange) bool { return !f.policy.Judge(file.Path.Spellings()...).Tracked() })
+	if f, err = f.Fetched(ctx, files); err != nil {
+		return nil, err
+	}
 	for _, file := range files {
-		if !f.policy.Judge(file.Path.Spellings()...).Tracked() {
-			continue
-		}
 		last, err := f.Last(ctx, file.Path)
 		if err == nil && last.Known && !last.Is(file.Before) {
 			edit := change.FileChange{Path: change.Path{Name: file.Path.Name, File: file.Path.File, Links: file.Path.Links}, After: file.Before, Permissions: last.Permissions}
@@ -194,7 +239,10 @@ func (f Files) OutsideEdits(ctx context.Context, files []change.FileChange) (edi
 }
 
 // Keep takes the files as an applied proposal left them.
-func (f Files) Keep(ctx context.Context, files []change.FileChange) error {
+func (f Files) Keep(ctx context.Context, files []change.FileChange) (err error) {
+	if f, err = f.Fetched(ctx, files); err != nil {
+		return err
+	}
 	for _, file := range files {
 		if err := f.keep(ctx, file.Path, file.After); err != nil {
 			return fmt.Errorf("keep the approved %s: %w", file.Path.Name, err)
@@ -212,14 +260,14 @@ func (f Files) keep(ctx context.Context, path change.Path, left change.Version) 
 	case err != nil:
 		return err
 	case !f.policy.Judge(path.Spellings()...).Tracked():
-		return f.queries.ForgetApproved(ctx, f.places.Get().Stored(path.File))
+		return f.forget(ctx, path.File)
 	}
 	for _, name := range slices.Compact([]string{path.File, path.Asked()}) {
 		if name == path.File || f.policy.Get().Judge(name).Watched() {
 			// The proposal has stored the content.
 			found := Found(name, path.File)
 			if found.Ref = blobs.RefOf(left); err == nil {
-				err = f.queries.KeepApproved(ctx, f.row(found))
+				err = f.write(ctx, found)
 			}
 		}
 	}

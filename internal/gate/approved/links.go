@@ -18,12 +18,16 @@ import (
 
 // At returns what last stood, approved, at a name.
 func (f Files) At(ctx context.Context, name string) (Entry, error) {
-	e, err := f.Own(ctx, name)
-	if err != nil {
-		return e, err
+	folders := foldersAbove(name)
+	entries, err := f.fetch(ctx, append(folders, name))
+	e := entries[name]
+	var link Entry
+	for _, folder := range folders { // The outermost link counts.
+		if entries[folder].LinkText != "" {
+			link = entries[folder]
+		}
 	}
-	link, err := f.entry(f.queries.LinkAbove(ctx, f.places.Get().AllStored(foldersAbove(name))))
-	if err != nil || !link.Known {
+	if !link.Known {
 		return e, err
 	}
 	if _, err := os.Readlink(link.Name); err != nil {
@@ -62,13 +66,13 @@ func (f Files) ForgetLink(ctx context.Context, link Entry) error {
 	behind, err := f.Behind(ctx, link)
 	for _, e := range behind {
 		if err == nil {
-			err = f.queries.KeepApproved(ctx, f.row(e))
+			err = f.write(ctx, e)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return f.queries.ForgetApproved(ctx, f.places.Get().Stored(link.Name))
+	return f.forget(ctx, link.Name)
 }
 
 // Link returns the version that is the symlink itself, where one stood at the name.
@@ -79,6 +83,10 @@ func (e Entry) Link() change.Version {
 // WayBack returns the changes that take outside edits back. Each file gets the permissions that it had,
 // or gives way to the symlink that stood in its place or above it.
 func (f Files) WayBack(ctx context.Context, edits []change.FileChange) ([]change.FileChange, error) {
+	f, err := f.Fetched(ctx, edits)
+	if err != nil {
+		return nil, err
+	}
 	back, lost := change.Inverse(edits), map[string]change.Version{}
 	for i, edit := range edits {
 		was, err := f.At(ctx, edit.Path.Asked())

@@ -84,22 +84,35 @@ func (q *Queries) AppendEvent(ctx context.Context, arg AppendEventParams) error 
 	return err
 }
 
-const approved = `-- name: Approved :one
-SELECT file, permissions, leads_to, link_text, blob, mode FROM aerie.approved_files WHERE file = $1
+const approved = `-- name: Approved :many
+SELECT file, permissions, leads_to, link_text, blob, mode FROM aerie.approved_files WHERE file = ANY($1::text[])
 `
 
-func (q *Queries) Approved(ctx context.Context, file string) (AerieApprovedFile, error) {
-	row := q.db.QueryRow(ctx, approved, file)
-	var i AerieApprovedFile
-	err := row.Scan(
-		&i.File,
-		&i.Permissions,
-		&i.LeadsTo,
-		&i.LinkText,
-		&i.Blob,
-		&i.Mode,
-	)
-	return i, err
+func (q *Queries) Approved(ctx context.Context, files []string) ([]AerieApprovedFile, error) {
+	rows, err := q.db.Query(ctx, approved, files)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieApprovedFile
+	for rows.Next() {
+		var i AerieApprovedFile
+		if err := rows.Scan(
+			&i.File,
+			&i.Permissions,
+			&i.LeadsTo,
+			&i.LinkText,
+			&i.Blob,
+			&i.Mode,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const approvedAsPartOf = `-- name: ApprovedAsPartOf :one
@@ -925,25 +938,6 @@ func (q *Queries) LastSeq(ctx context.Context) (int64, error) {
 	var column_1 int64
 	err := row.Scan(&column_1)
 	return column_1, err
-}
-
-const linkAbove = `-- name: LinkAbove :one
-SELECT file, permissions, leads_to, link_text, blob, mode FROM aerie.approved_files WHERE file = ANY($1::text[]) AND link_text <> '' ORDER BY length(file) LIMIT 1
-`
-
-// The outermost of the folders at whose path a symlink stood.
-func (q *Queries) LinkAbove(ctx context.Context, folders []string) (AerieApprovedFile, error) {
-	row := q.db.QueryRow(ctx, linkAbove, folders)
-	var i AerieApprovedFile
-	err := row.Scan(
-		&i.File,
-		&i.Permissions,
-		&i.LeadsTo,
-		&i.LinkText,
-		&i.Blob,
-		&i.Mode,
-	)
-	return i, err
 }
 
 const linkRetry = `-- name: LinkRetry :exec

@@ -132,7 +132,7 @@ func decoded(row store.ChainsRow, base *blob) (*blob, error) {
 	}
 	content.Grow(int(row.Head+row.Tail) + len(row.Data))
 	content.WriteString(around[:row.Head])
-	if _, err := io.Copy(&content, flate.NewReader(bytes.NewReader(row.Data))); err != nil {
+	if err := inflate(&content, row.Data); err != nil {
 		return nil, err
 	}
 	content.WriteString(around[len(around)-int(row.Tail):])
@@ -140,6 +140,24 @@ func decoded(row store.ChainsRow, base *blob) (*blob, error) {
 		return nil, fmt.Errorf("its hash is %x", HashOf(content.String()))
 	}
 	return &blob{hash: Hash(row.Hash), content: content.String(), generation: row.Generation, base: base}, nil
+}
+
+// An inflater is reused, since it is larger than most files.
+type inflater struct {
+	reader io.Reader
+	buffer [4096]byte
+}
+
+var inflaters = sync.Pool{New: func() any { return &inflater{reader: flate.NewReader(nil)} }}
+
+func inflate(to io.Writer, data []byte) error {
+	in := inflaters.Get().(*inflater)
+	defer inflaters.Put(in)
+	if err := in.reader.(flate.Resetter).Reset(bytes.NewReader(data), nil); err != nil {
+		return err
+	}
+	_, err := io.CopyBuffer(to, in.reader, in.buffer[:])
+	return err
 }
 
 // deflaters are reused, since each takes a megabyte to make.

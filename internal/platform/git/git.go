@@ -38,13 +38,15 @@ type Repo struct {
 func Find(runner *process.Runner, dir string) *Repo {
 	for {
 		gitDir := filepath.Join(dir, ".git")
-		if link, err := os.ReadFile(gitDir); err == nil { // a linked work tree or a submodule
+		info, _ := os.Stat(gitDir)
+		if info != nil && !info.IsDir() { // a linked work tree or a submodule
+			link, _ := os.ReadFile(gitDir) // One that cannot be read leads to no HEAD.
 			gitDir = strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:"))
 			if !filepath.IsAbs(gitDir) {
 				gitDir = filepath.Join(dir, gitDir)
 			}
 		}
-		if fspath.Exists(filepath.Join(gitDir, "HEAD")) {
+		if info != nil && gitDir != dir && fspath.Exists(filepath.Join(gitDir, "HEAD")) {
 			return &Repo{Top: dir, gitDir: gitDir, runner: runner}
 		}
 		if dir == filepath.Dir(dir) {

@@ -198,16 +198,15 @@ func (a *application) Write(ctx context.Context) error {
 	if err := a.commitEarlier(ctx); err != nil {
 		return fmt.Errorf("the edits that were there before could not be committed: %w", err)
 	}
+	var swaps []*swap.Swap
 	for _, it := range a.items {
-		err := it.Put(it.To)
-		if errors.Is(err, swap.ErrChanged) && a.recovering() { // A hook may have been at work when Aerie was cut off.
-			return a.offerFormatted(ctx, err)
-		}
-		if err != nil {
-			return err
-		}
+		swaps = append(swaps, &it.Swap)
 	}
-	return nil
+	err := swap.PutAll(swaps)
+	if errors.Is(err, swap.ErrChanged) && a.recovering() { // A hook may have been at work when Aerie was cut off.
+		return a.offerFormatted(ctx, err)
+	}
+	return err
 }
 
 // Commit makes the proposal's own commit, or checks the one that Look found.

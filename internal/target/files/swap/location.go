@@ -156,9 +156,9 @@ func (l Location) rename(to Location, flag uint32) error {
 	return err
 }
 
-// syncFolder makes a rename to l durable, on a file system that can sync a folder.
-func (l Location) syncFolder() {
-	if dir, err := l.Root.Open(filepath.Dir(l.Rel)); err == nil {
+// sync makes the renames into a folder durable, on a file system that can sync one.
+func (l Location) sync() {
+	if dir, err := l.Root.Open(l.Rel); err == nil {
 		_ = errors.Join(dir.Sync(), dir.Close())
 	}
 }

@@ -48,6 +48,8 @@ type Swap struct {
 	failedHere bool
 	// Displaced says that a write in place may have gone over what the file held at first.
 	Displaced bool
+	// unsynced, if set, takes the file's folder, which is then synced later.
+	unsynced map[Location]bool
 }
 
 // The two slots. One holds what the change displaced, and one what a trial of the hooks did.
@@ -140,6 +142,24 @@ func (s *Swap) moveToSlot(from Location, slot string) (at Location, err error) {
 
 func (s *Swap) temporary() Location { return s.File.Beside(".aerie-" + s.Change + ".tmp") }
 
+// PutAll gives each file its To, as Put does, and stops at the first error. It syncs each folder only once.
+func PutAll(swaps []*Swap) error {
+	unsynced := map[Location]bool{}
+	defer func() {
+		for folder := range unsynced {
+			folder.sync()
+		}
+	}()
+	for _, s := range swaps {
+		s.unsynced = unsynced
+		err := s.Put(s.To)
+		if s.unsynced = nil; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Put makes the file hold want, which is from or to. If the file holds anything unknown, before
 // or at the instant of the exchange, that stays and the error is ErrChanged.
 func (s *Swap) Put(want Entry) error {
@@ -174,7 +194,11 @@ func (s *Swap) replace(now, want Entry, slot string) error {
 		err = s.exchange(now, want, slot)
 	}
 	if err == nil {
-		s.File.syncFolder()
+		if folder := s.File.Beside("."); s.unsynced != nil {
+			s.unsynced[folder] = true
+		} else {
+			folder.sync()
+		}
 		return nil
 	}
 	if found, readErr := s.Current(); errors.Is(err, fs.ErrExist) || (readErr == nil && found != now && !s.isMix(found)) {
