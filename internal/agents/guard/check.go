@@ -58,7 +58,7 @@ func Check(ctx context.Context, home homedir.Home, settings *config.Settings) (R
 	}
 	for _, dir := range slices.Sorted(maps.Keys(s.folders)) {
 		var patterns []string
-		for _, c := range s.folders[dir] {
+		for _, c := range s.folders[dir].cursors {
 			part, rest := c.next()
 			if spelled := isLiteral(part) && c.rest[0] != anyFolders; !c.except && !spelled && (len(rest) > 0 || s.protectsNew(example(dir, part), s.folders[dir])) && s.leadsToProtected(dir, c) {
 				patterns = append(patterns, filepath.Join(c.rest...))

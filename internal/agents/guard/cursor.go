@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/globs"
@@ -28,37 +26,36 @@ type cursor struct {
 }
 
 // cursors returns those of every rule, at the top of the file system.
-func cursors(p *policy.Policy) (all []cursor) {
+func cursors(p *policy.Policy) *level {
+	var all []cursor
+	split := map[[2]string][][]string{} // Each linked skill has a rule, and they share their exceptions.
 	add := func(c cursor, dir, glob string) {
-		for _, glob := range globs.Alternatives(glob) {
-			c.rest = strings.FieldsFunc(globs.Escape(dir)+"/"+glob, func(r rune) bool { return r == '/' })
+		key := [2]string{dir, glob}
+		if split[key] == nil {
+			for _, glob := range globs.Alternatives(glob) {
+				split[key] = append(split[key], strings.FieldsFunc(globs.Escape(dir)+"/"+glob, func(r rune) bool { return r == '/' }))
+			}
+		}
+		for _, c.rest = range split[key] {
 			all = append(all, c)
 		}
 	}
 	for i := range p.Rules {
 		rule := &p.Rules[i]
-		add(cursor{rule: rule, folderToo: rule.Pattern() != rule.Glob}, p.Dir(*rule), rule.Glob)
+		dir := p.Dir(*rule)
+		add(cursor{rule: rule, folderToo: rule.Pattern() != rule.Glob}, dir, rule.Glob)
 		for _, glob := range rule.Except {
-			add(cursor{rule: rule, except: true}, p.Dir(*rule), glob)
+			add(cursor{rule: rule, except: true}, dir, glob)
 		}
 	}
 	for _, path := range p.ReadByAerie { // A rule with no key only names a file.
 		add(cursor{rule: &change.Rule{}}, path, "")
 	}
-	return all
+	return &level{cursors: all}
 }
 
-func isLiteral(part string) bool { return !strings.ContainsAny(part, `*?[\`) }
-
-// matchesName is quick for the commonest parts, which are a name, or a star and an ending.
-func matchesName(part, name string) bool {
-	switch ending, starred := strings.CutPrefix(part, "*"); {
-	case !isLiteral(ending):
-		return doublestar.MatchUnvalidated(part, name)
-	case starred:
-		return strings.HasSuffix(name, ending)
-	}
-	return part == name
+func isLiteral(part string) bool {
+	return !strings.ContainsFunc(part, func(r rune) bool { return r == '*' || r == '?' || r == '[' || r == '\\' })
 }
 
 // coversAll reports whether the cursor matches all that is below its folder.
@@ -79,55 +76,12 @@ func (c cursor) next() (part string, rest []string) {
 	return rest[0], rest[1:]
 }
 
-// step returns the rules that name an entry of the cursors' folder, and the cursors below that entry.
-// The cursors of one rule stand together, with its exceptions last, and it keeps them so.
-func step(here []cursor, name string) (naming []*change.Rule, below []cursor) {
-	var excepted, exceptedBelow []*change.Rule
-	var live *change.Rule // This is the last rule that may still match. Its cursors in below start at first.
-	first := 0
-	for i := range here {
-		if here[i].except && here[i].rule != live {
-			continue
-		}
-		c := here[i]
-		part, rest := c.next()
-		stays, matches := c.rest[0] == anyFolders && !c.coversAll(), matchesName(part, name)
-		if (stays || matches) && c.rule != live {
-			live, first = c.rule, len(below)
-		}
-		if stays {
-			below = append(below, c)
-		}
-		if !matches {
-			continue
-		}
-		if c.rest = rest; len(rest) > 0 && !slices.ContainsFunc(below[first:], c.same) {
-			below = append(below, c)
-		}
-		switch {
-		case len(rest) > 0 && !c.coversAll():
-		case !c.except:
-			naming = append(naming, c.rule)
-		case c.coversAll():
-			exceptedBelow = append(exceptedBelow, c.rule)
-			fallthrough
-		default:
-			excepted = append(excepted, c.rule)
-		}
-	}
-	naming = slices.DeleteFunc(naming, func(r *change.Rule) bool { return slices.Contains(excepted, r) })
-	// An exception matters only where its rule can still match.
-	alive := map[*change.Rule]bool{}
-	for _, c := range below {
-		if !c.except && !slices.Contains(exceptedBelow, c.rule) {
-			alive[c.rule] = true
-		}
-	}
-	return slices.Compact(naming), slices.DeleteFunc(below, func(c cursor) bool { return !alive[c.rule] })
-}
+// stays reports whether the cursor also holds, as it is, in every folder below.
+func (c cursor) stays() bool { return c.rest[0] == anyFolders && !c.coversAll() }
 
 func (c cursor) same(other cursor) bool {
-	return c.rule == other.rule && c.except == other.except && slices.Equal(c.rest, other.rest)
+	// Two that differ mostly do so at the end, since they start with their root's folder.
+	return c.rule == other.rule && c.except == other.except && c.rest[len(c.rest)-1] == other.rest[len(other.rest)-1] && slices.Equal(c.rest, other.rest)
 }
 
 // leavesOpen reports whether the cursor's rule lets the agent write by itself.
@@ -136,6 +90,6 @@ func (c cursor) leavesOpen() bool {
 }
 
 // example returns a name that a part of a glob matches, unless the part has a class in brackets.
-func example(dir, part string) string {
-	return filepath.Join(dir, strings.NewReplacer("*", "new", "?", "n").Replace(part))
-}
+func example(dir, part string) string { return filepath.Join(dir, wildcards.Replace(part)) }
+
+var wildcards = strings.NewReplacer("*", "new", "?", "n")

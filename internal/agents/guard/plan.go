@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -219,11 +220,13 @@ func (s *survey) vacant() (paths []string) {
 }
 
 func (p Plan) survey(first bool) *survey {
-	s := &survey{Plan: p, paths: map[string]sandbox.Access{}, folders: map[string][]cursor{}, makes: first && p.Placeholders && !sandbox.SurvivesRenames}
+	s := &survey{Plan: p, paths: map[string]sandbox.Access{}, folders: map[string]*level{}, makes: first && p.Placeholders && !sandbox.SurvivesRenames}
 	if s.makes {
 		p.makePlaceholders()
 	}
+	s.walkers.SetLimit(min(runtime.GOMAXPROCS(0), 4))
 	s.walk("/", "/", cursors(p.Policy), false)
+	_ = s.walkers.Wait() // None fails.
 	s.repositories = slices.DeleteFunc(s.repositories, func(top string) bool { return !s.commitsIn(top) })
 	s.forget(p.Protect, sandbox.Writable)
 	s.mark(sandbox.ReadOnly, slices.Concat(p.Protect, p.Loaded)...)

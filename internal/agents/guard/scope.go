@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"slices"
 	"strings"
 
 	"aerie/internal/change"
@@ -11,7 +10,7 @@ import (
 // Scope is what the rules say at one step of a walk through folders.
 type Scope struct {
 	named bool
-	below []cursor
+	below *level
 }
 
 // ScopeOf returns that of an absolute path.
@@ -25,7 +24,7 @@ func ScopeOf(p *policy.Policy, path string) Scope {
 
 // Enter returns the scope of an entry of this folder.
 func (s Scope) Enter(name string) Scope {
-	naming, below := step(s.below, name)
+	naming, below := s.below.step(name)
 	return Scope{len(naming) > 0, below}
 }
 
@@ -33,23 +32,19 @@ func (s Scope) Enter(name string) Scope {
 func (s Scope) IsNamed() bool { return s.named }
 
 // NamesBelow reports whether a rule can name a file in a folder here.
-func (s Scope) NamesBelow() bool { return len(s.below) > 0 }
+func (s Scope) NamesBelow() bool { return !s.below.isEmpty() }
 
 // CoversAll reports whether a rule names all that is below, but for its exceptions.
-func (s Scope) CoversAll() bool { return s.has(cursor.coversAll) }
+func (s Scope) CoversAll() bool { return s.below.has(cursor.coversAll) }
 
 // DeniesAll reports whether nothing below can be proposed, though it may be read.
 func (s Scope) DeniesAll() bool {
-	return s.has(func(c cursor) bool {
+	return s.below.has(func(c cursor) bool {
 		return c.coversAll() && c.rule.Tier == change.Deny && c.rule.Hidden == nil && len(c.rule.Except) == 0
 	})
 }
 
 // FollowsLinks reports whether the rules reach through a symlink here. Under ** one could lead over the whole disk.
 func (s Scope) FollowsLinks() bool {
-	return s.has(func(c cursor) bool { return c.coversAll() || c.rest[0] != anyFolders })
-}
-
-func (s Scope) has(holds func(cursor) bool) bool {
-	return slices.ContainsFunc(s.below, func(c cursor) bool { return !c.except && holds(c) })
+	return s.below.has(func(c cursor) bool { return c.coversAll() || c.rest[0] != anyFolders })
 }

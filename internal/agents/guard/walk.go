@@ -6,6 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"aerie/internal/change"
 	"aerie/internal/gate/policy"
@@ -17,14 +21,24 @@ import (
 // survey is one look at the files that a plan is about.
 type survey struct {
 	Plan
-	paths map[string]sandbox.Access
+	// walkers share the folders of the walk between them, and mu guards what they write here.
+	walkers errgroup.Group
+	mu      sync.Mutex
+	paths   map[string]sandbox.Access
 	// folders are the writable ones in which a rule could name a new entry.
-	folders      map[string][]cursor
+	folders      map[string]*level
 	repositories []string
 	// makes has missing folders made, since only one that exists can be read-only.
 	makes bool
 	// followed has the folders that the walk has reached by a symlink.
-	followed []string
+	followed sync.Map
+}
+
+// raise gives a resolved path an access, unless it has a stricter one.
+func (s *survey) raise(path string, access sandbox.Access) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.paths[path] = max(s.paths[path], access)
 }
 
 // mark gives each path an access, unless it has a stricter one, and pins each symlink on the way there.
@@ -35,20 +49,23 @@ func (s *survey) mark(access sandbox.Access, paths ...string) {
 			continue
 		}
 		for _, hop := range hops {
-			s.paths[hop.Link] = max(s.paths[hop.Link], sandbox.Pinned)
+			s.raise(hop.Link, sandbox.Pinned)
 		}
-		s.paths[target] = max(s.paths[target], access)
+		s.raise(target, access)
 	}
 }
 
 // forget drops some kinds of access from the paths and all that is below them.
 func (s *survey) forget(paths []string, kinds ...sandbox.Access) {
-	var dirs []string
+	dirs := map[string]bool{}
 	for _, path := range paths {
-		dirs = append(dirs, fspath.Real(path))
+		dirs[fspath.Real(path)] = true
 	}
 	maps.DeleteFunc(s.paths, func(path string, access sandbox.Access) bool {
-		return slices.Contains(kinds, access) && slices.ContainsFunc(dirs, func(dir string) bool { return change.IsWithin(dir, path) })
+		for !dirs[path] && path != "/" {
+			path = path[:max(1, strings.LastIndexByte(path, '/'))]
+		}
+		return dirs[path] && slices.Contains(kinds, access)
 	})
 }
 
@@ -75,15 +92,14 @@ func (s *survey) protects(path string, naming []*change.Rule) bool {
 }
 
 // protectsNew reports whether a file that is yet to be made in the cursors' folder would be protected.
-func (s *survey) protectsNew(path string, here []cursor) bool {
-	naming, _ := step(here, filepath.Base(path))
+func (s *survey) protectsNew(path string, here *level) bool {
+	naming, _ := here.step(filepath.Base(path))
 	return s.protects(path, naming)
 }
 
 // closed reports whether a whole folder must be read-only: a rule covers all of it, and none lets the agent write a file there.
-func (s *survey) closed(dir string, here []cursor) bool {
-	covered := slices.ContainsFunc(here, func(c cursor) bool { return c.coversAll() && !c.except })
-	return covered && s.protectsNew(example(dir, "*"), here) && !slices.ContainsFunc(here, func(c cursor) bool {
+func (s *survey) closed(dir string, here *level) bool {
+	return here.has(cursor.coversAll) && s.protectsNew(example(dir, "*"), here) && !here.has(func(c cursor) bool {
 		part, rest := c.next()
 		return c.leavesOpen() && len(rest) == 0 && !s.protectsNew(example(dir, part), here)
 	})
@@ -91,42 +107,52 @@ func (s *survey) closed(dir string, here []cursor) bool {
 
 // walk marks what the rules name below a folder. The rules know it as dir, and actual is where it is once
 // symlinks are followed. inClosed says that the folder above is read-only.
-func (s *survey) walk(dir, actual string, here []cursor, inClosed bool) {
+func (s *survey) walk(dir, actual string, here *level, inClosed bool) {
 	closed := s.closed(dir, here)
 	// The agent may have made a symlink, so nothing is opened behind one.
 	linked := dir != actual
 	if closed = closed || (linked && inClosed); closed != inClosed {
-		s.paths[actual] = max(s.paths[actual], accessOf(closed))
+		s.raise(actual, accessOf(closed))
 	}
 	isRoot := slices.ContainsFunc(s.Policy.Roots, func(r change.Root) bool { return r.Dir == dir })
 	if isRoot {
-		s.paths[actual] = max(s.paths[actual], sandbox.Pinned)
+		s.raise(actual, sandbox.Pinned)
 	}
-	if len(here) == 0 && !isRoot {
+	if here.isEmpty() && !isRoot {
 		return
 	}
-	if !closed && s.Policy.Holds(dir) {
+	gitDir := entryOf(actual, ".git")
+	isWatched, isRepository := !closed && s.Policy.Holds(dir), (isRoot || !closed) && fspath.Exists(gitDir)
+	s.mu.Lock()
+	if isWatched {
 		s.folders[actual] = here
 	}
-	if gitDir := filepath.Join(actual, ".git"); (isRoot || !closed) && fspath.Exists(gitDir) {
-		if s.repositories = append(s.repositories, actual); closed && !linked && fspath.IsFolder(gitDir) {
-			s.paths[gitDir] = max(s.paths[gitDir], sandbox.Writable)
-		}
+	if isRepository {
+		s.repositories = append(s.repositories, actual)
+	}
+	s.mu.Unlock()
+	if isRepository && closed && !linked && fspath.IsFolder(gitDir) {
+		s.raise(gitDir, sandbox.Writable)
 	}
 	for name, kind := range s.entries(dir, actual, here, closed) {
-		path, at := filepath.Join(dir, name), filepath.Join(actual, name)
-		naming, below := step(here, name)
+		path, at := entryOf(dir, name), entryOf(actual, name)
+		naming, below := here.step(name)
 		switch {
-		case name == ".git" || (len(naming) == 0 && len(below) == 0 && !closed):
+		case name == ".git" || (len(naming) == 0 && below.isEmpty() && !closed):
 		case kind == fs.ModeDir:
-			s.walk(path, at, below, closed)
+			if !s.walkers.TryGo(func() error { s.walk(path, at, below, closed); return nil }) {
+				s.walk(path, at, below, closed)
+			}
 		case kind == fs.ModeSymlink:
 			s.follow(path, at, naming, below)
 		case s.protects(path, naming) != closed && (!closed || !linked):
-			s.paths[at] = max(s.paths[at], accessOf(!closed))
+			s.raise(at, accessOf(!closed))
 		}
 	}
 }
+
+// entryOf is filepath.Join for a clean folder and a name. The walk has too many of those to clean each again.
+func entryOf(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
 
 func accessOf(protected bool) sandbox.Access {
 	if protected {
@@ -136,7 +162,7 @@ func accessOf(protected bool) sandbox.Access {
 }
 
 // follow protects where a symlink leads, and the link itself.
-func (s *survey) follow(path, link string, naming []*change.Rule, below []cursor) {
+func (s *survey) follow(path, link string, naming []*change.Rule, below *level) {
 	switch target := fspath.Real(link); {
 	case !fspath.IsFolder(target):
 		if s.protects(path, naming) {
@@ -145,33 +171,36 @@ func (s *survey) follow(path, link string, naming []*change.Rule, below []cursor
 	case s.closed(path, below):
 		s.mark(sandbox.ReadOnly, link)
 	// Under ** a link could lead the walk over the whole disk, and the watcher follows none there either.
-	case slices.ContainsFunc(below, func(c cursor) bool { return !c.except && c.rest[0] != anyFolders && !c.leavesOpen() }) && !slices.Contains(s.followed, target):
-		s.followed = append(s.followed, target)
-		s.mark(sandbox.Pinned, link)
-		s.walk(path, target, below, false)
+	case below.has(func(c cursor) bool { return c.rest[0] != anyFolders && !c.leavesOpen() }):
+		if _, again := s.followed.LoadOrStore(target, true); !again {
+			s.mark(sandbox.Pinned, link)
+			s.walk(path, target, below, false)
+		}
 	}
 }
 
 // entries returns the kind of each entry of a folder that may matter. A name that a rule spells out
 // counts as a file while it is missing, so that it is protected as soon as it can be.
-func (s *survey) entries(dir, actual string, here []cursor, closed bool) map[string]fs.FileMode {
+func (s *survey) entries(dir, actual string, here *level, closed bool) map[string]fs.FileMode {
 	kinds, list := map[string]fs.FileMode{}, closed
-	for _, c := range here {
-		part, rest := c.next()
+	// Many rules spell out the same names, and many of their folders do not exist.
+	found, exists := map[string]bool{}, sync.OnceValue(func() bool { return fspath.Exists(actual) })
+	for _, c := range here.cursors {
 		if c.except {
 			continue
 		}
-		if list = list || !isLiteral(part) || c.rest[0] == anyFolders; !isLiteral(part) {
+		part, rest := c.next()
+		if list = list || !isLiteral(part) || c.rest[0] == anyFolders; !isLiteral(part) || found[part] {
 			continue
 		}
 		path := filepath.Join(actual, part)
-		if s.makes && s.Policy.Holds(dir) && fspath.Exists(actual) && s.needsFolder(filepath.Join(dir, part), c, here, closed) {
+		if s.makes && exists() && s.needsFolder(filepath.Join(dir, part), c, here, closed) && s.Policy.Holds(dir) {
 			s.makeFolder(path, 0o777) // The owner's umask decides. One that cannot be made is listed as missing.
 		}
 		info, err := os.Lstat(path)
 		switch {
 		case err == nil:
-			kinds[part] = info.Mode().Type()
+			kinds[part], found[part] = info.Mode().Type(), true
 		case closed || c.rest[0] == anyFolders:
 		case len(c.rest) == 1:
 			kinds[part] = 0
@@ -207,7 +236,7 @@ func (s *survey) makePackageFolders(dir string, kinds map[string]fs.FileMode) {
 
 // needsFolder reports whether a cursor's next folder must exist beforehand: to be read-only, or to be
 // writable where the agent could not make it.
-func (s *survey) needsFolder(path string, c cursor, here []cursor, inClosed bool) bool {
+func (s *survey) needsFolder(path string, c cursor, here *level, inClosed bool) bool {
 	last := len(c.rest) - 1
 	switch {
 	case last == 0 || !isLiteral(c.rest[0]):
@@ -218,7 +247,7 @@ func (s *survey) needsFolder(path string, c cursor, here []cursor, inClosed bool
 		return false
 	}
 	for _, part := range c.rest[:last] {
-		_, here = step(here, part)
+		_, here = here.step(part)
 	}
 	return s.closed(filepath.Join(path, filepath.Join(c.rest[1:last]...)), here)
 }
@@ -226,9 +255,12 @@ func (s *survey) needsFolder(path string, c cursor, here []cursor, inClosed bool
 // concerns reports whether a new entry of a writable folder may need protection.
 func (s *survey) concerns(path string, isFolder bool) bool {
 	here, watched := s.folders[filepath.Dir(path)]
-	naming, below := step(here, filepath.Base(path))
+	if !watched {
+		return false
+	}
+	naming, below := here.step(filepath.Base(path))
 	if isFolder {
-		return len(below) > 0 || (watched && filepath.Base(path) == ".git")
+		return !below.isEmpty() || filepath.Base(path) == ".git"
 	}
 	return s.protects(path, naming) && !allows(s.Allow, path)
 }

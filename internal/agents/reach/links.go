@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -41,6 +42,8 @@ func (r *Reach) addLinkedSkills() {
 			}
 		}
 	}
+	slices.Reverse(r.linkedRules) // As with any other, a rule goes before those that were found earlier.
+	r.add(r.linkedRules...)
 }
 
 // findLinks looks through the categories in a folder of skills, and into no skill.
@@ -105,7 +108,7 @@ func (r *Reach) addSkills(target string, skills []string) bool {
 	for _, skill := range skills {
 		if rel, _ := change.Within(dir, skill); ok && !r.linked[skill] {
 			rule := config.Rule{Match: root + ":**", Except: known.NoPartOfASkill, Tier: change.Approval, Watch: change.WatchNotify}
-			r.add(config.Preset{Folder: globs.Escape(filepath.Join(folder, rel))}.Place([]config.Rule{rule})...)
+			r.linkedRules = append(r.linkedRules, config.Preset{Folder: globs.Escape(filepath.Join(folder, rel))}.Place([]config.Rule{rule})...)
 			r.linked[skill] = true
 		}
 	}

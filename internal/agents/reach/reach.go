@@ -41,9 +41,10 @@ type Reach struct {
 	entry config.Preset
 	// private has what the owner hides from guarded agents.
 	private []string
-	// unlinked is the policy before any linked skill was added, and linked has the folders of those.
-	unlinked policy.Policy
-	linked   map[string]bool
+	// unlinked is the policy before any linked skill was added, and linked has the folders of those. Their rules are added all at once.
+	unlinked    policy.Policy
+	linked      map[string]bool
+	linkedRules []config.Rule
 }
 
 // Extend returns the gate's settings, with rules for what each agent that has its preset loads now.

@@ -34,6 +34,9 @@ type Hop struct {
 // Follow resolves every symlink in an absolute, clean path, whose last parts need
 // not exist. It also returns each link that it passed, since policy judges them all.
 func Follow(path string) (resolved string, hops []Hop, err error) {
+	if filepath.IsAbs(path) && !strings.Contains(path, "/..") && surelyHasNoLink(path) {
+		return filepath.Clean(path), nil, nil
+	}
 	const mostLinks = 40
 	resolved, rest := "/", strings.Split(path, "/")
 	for len(rest) > 0 {

@@ -1,0 +1,4 @@
+package fspath
+
+// surelyHasNoLink is never sure, since macOS can tell only by opening the file.
+func surelyHasNoLink(string) bool { return false }
