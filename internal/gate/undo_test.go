@@ -338,3 +338,15 @@ func TestRewindOverAScriptAndItsUndoRunsNeither(t *testing.T) {
 	w.Confirm(w.Rewind(fmt.Sprint(dropped.ID)))
 	assert.Equal(t, w.SQL("SELECT count(*)::text FROM moods")+w.Read(gatetest.BriefFile), "1"+gatetest.BriefText)
 }
+
+func TestASearchFillsItsPageFromBehindProposalsThatOnlySeemToMatch(t *testing.T) {
+	w := gatetest.Started(t, "")
+	w.Apply(gatetest.Append(soul, "Mention the weather."))
+	for i := range 3 { // Each has the word only in a line of context.
+		w.Propose(gatetest.Append(soul, fmt.Sprint("line ", i)))
+	}
+	events, err := w.Gate.Events(t.Context(), proposals.EventFilter{Search: "weather"}, 2)
+	w.Must(err)
+	assert.Equal(t, len(events), 2)
+	assert.Equal(t, fmt.Sprint(events[0].Proposal, events[1].Proposal), "1 1")
+}

@@ -146,13 +146,14 @@ WHERE seq IN (SELECT e.seq FROM aerie.events e WHERE e.proposal_id = ANY(@ids::b
 ORDER BY seq DESC LIMIT @most;
 
 -- name: ProposalsOn :many
-SELECT DISTINCT proposal_id FROM aerie.file_changes WHERE file = ANY(@files::text[]);
+SELECT DISTINCT proposal_id FROM aerie.file_changes WHERE file = ANY(@files::text[]) ORDER BY proposal_id;
 
 -- name: ProposalsSaying :many
 -- Those that may have the words. A long diff is a blob, so the caller must look at each.
 SELECT id FROM aerie.proposals
 WHERE diff_bytes > 0 OR strpos(lower(concat_ws(' ', title, reason, outcome, diff,
-    (SELECT string_agg(s->>'body', ' ') FROM jsonb_array_elements(card->'sections') s))), lower(@words::text)) > 0;
+    (SELECT string_agg(s->>'body', ' ') FROM jsonb_array_elements(card->'sections') s))), lower(@words::text)) > 0
+ORDER BY id;
 
 -- name: EventSubjects :many
 SELECT p.id, p.undone_by, p.retried_by, coalesce(p.card->'provenance', '{}')::jsonb AS provenance, ARRAY(SELECT DISTINCT f.file FROM aerie.file_changes f WHERE f.proposal_id = p.id AND f.file <> '')::text[] AS files

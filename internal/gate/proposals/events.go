@@ -40,8 +40,8 @@ func (r *Reader) Events(ctx context.Context, filter EventFilter, most int32) (ev
 	var rows []store.AerieEvent
 	if filter.Path == "" && filter.Search == "" {
 		rows, err = r.queries.EventsBefore(ctx, store.EventsBeforeParams{Before: page.Before, Since: page.Since, Most: most})
-	} else if page.Ids, err = r.proposalsPassing(ctx, filter); err == nil {
-		rows, err = r.queries.ProposalEventsBefore(ctx, page)
+	} else if page.Ids, err = r.candidates(ctx, filter); err == nil {
+		rows, err = r.passing(ctx, page, strings.ToLower(filter.Search))
 	}
 	if err != nil {
 		return nil, err
@@ -49,7 +49,8 @@ func (r *Reader) Events(ctx context.Context, filter EventFilter, most int32) (ev
 	return r.withSubjects(ctx, rows)
 }
 
-func (r *Reader) proposalsPassing(ctx context.Context, filter EventFilter) (ids []int64, err error) {
+// candidates returns the proposals that may pass a filter, in order.
+func (r *Reader) candidates(ctx context.Context, filter EventFilter) (ids []int64, err error) {
 	if filter.Path != "" {
 		files, err := r.FilesOnRecord(ctx, filter.Path)
 		if err != nil {
@@ -62,24 +63,44 @@ func (r *Reader) proposalsPassing(ctx context.Context, filter EventFilter) (ids 
 	if change.CheckEncoding("", filter.Search) != nil {
 		return nil, change.Errorf(change.ErrInvalid, "the text to search for is not UTF-8 text").Hintf("type it again")
 	}
-	rows, err := r.queries.ProposalsSaying(ctx, filter.Search)
-	if err != nil {
-		return nil, err
+	saying, err := r.queries.ProposalsSaying(ctx, filter.Search)
+	return slices.DeleteFunc(saying, func(id int64) bool {
+		_, onPath := slices.BinarySearch(ids, id)
+		return filter.Path != "" && !onPath
+	}), err
+}
+
+// passing returns a page of the events that have the words, or whose proposals do. It reads only as
+// many of the candidates as it takes to fill the page.
+func (r *Reader) passing(ctx context.Context, page store.ProposalEventsBeforeParams, words string) (passed []store.AerieEvent, _ error) {
+	most, said := int(page.Most), map[int64]bool{}
+	for {
+		rows, err := r.queries.ProposalEventsBefore(ctx, page)
+		if err != nil || words == "" {
+			return rows, err
+		}
+		for _, row := range rows {
+			_, isCandidate := slices.BinarySearch(page.Ids, row.ProposalID)
+			inDetail := page.Words != "" && (!isCandidate || strings.Contains(strings.ToLower(row.Detail), words))
+			if _, read := said[row.ProposalID]; !read && !inDetail {
+				p, err := r.Get(ctx, row.ProposalID)
+				if err != nil {
+					return nil, err
+				}
+				said[p.ID] = says(p, words)
+			}
+			if inDetail || said[row.ProposalID] {
+				passed = append(passed, row)
+			}
+			if len(passed) == most {
+				return passed, nil
+			}
+		}
+		if len(rows) == 0 || len(rows) < int(page.Most) {
+			return passed, nil
+		}
+		page.Before, page.Most = rows[len(rows)-1].Seq, 4*page.Most
 	}
-	var saying []int64
-	for _, id := range rows {
-		if filter.Path != "" && !slices.Contains(ids, id) {
-			continue
-		}
-		p, err := r.Get(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		if says(p, strings.ToLower(filter.Search)) {
-			saying = append(saying, id)
-		}
-	}
-	return saying, nil
 }
 
 // says looks only at what a card shows, or a search would tell a credential letter by letter.

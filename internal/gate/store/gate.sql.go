@@ -1634,7 +1634,7 @@ func (q *Queries) Proposals(ctx context.Context, ids []int64) ([]AerieProposal, 
 }
 
 const proposalsOn = `-- name: ProposalsOn :many
-SELECT DISTINCT proposal_id FROM aerie.file_changes WHERE file = ANY($1::text[])
+SELECT DISTINCT proposal_id FROM aerie.file_changes WHERE file = ANY($1::text[]) ORDER BY proposal_id
 `
 
 func (q *Queries) ProposalsOn(ctx context.Context, files []string) ([]int64, error) {
@@ -1661,6 +1661,7 @@ const proposalsSaying = `-- name: ProposalsSaying :many
 SELECT id FROM aerie.proposals
 WHERE diff_bytes > 0 OR strpos(lower(concat_ws(' ', title, reason, outcome, diff,
     (SELECT string_agg(s->>'body', ' ') FROM jsonb_array_elements(card->'sections') s))), lower($1::text)) > 0
+ORDER BY id
 `
 
 // Those that may have the words. A long diff is a blob, so the caller must look at each.
