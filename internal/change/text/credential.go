@@ -212,10 +212,16 @@ func Credentials(s string) (found []Credential) {
 func ByPattern(s string) (found []Credential) {
 	offset, inKey := 0, false
 	var awaited func(string) bool
-	whole := strings.ToLower(s)
+	const shortestCredential = len("://:a@")
+	var longEnough strings.Builder
+	for line := range strings.Lines(s) {
+		if len(line) >= shortestCredential {
+			longEnough.WriteString(line)
+		}
+	}
+	whole := strings.ToLower(longEnough.String())
 	possible := slices.DeleteFunc(slices.Clone(patterns), func(p pattern) bool { return !p.cuedBy(whole) })
 	for line := range strings.Lines(s) {
-		const shortestCredential = len("://:a@")
 		if isFence := strings.HasPrefix(strings.TrimLeft(line, " +-"), "```"); len(line) < shortestCredential && !inKey {
 			if !isFence {
 				awaited = nil

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"aerie/internal/change"
@@ -40,11 +41,17 @@ func (c Checker) Check(ctx context.Context, s change.Subject) (report change.Rep
 	if !slices.ContainsFunc(s.Path.Spellings(), isYAML) || (!mayHaveJobs(s.Before.Text) && !mayHaveJobs(s.After.Text)) {
 		return report
 	}
+	// The two sides are parsed at once, since that is nearly all of the time that a large file takes.
+	parseBefore := sync.OnceValues(func() ([]Job, error) { return Parse(s.Before.Text) })
+	go func() {
+		defer func() { _ = recover() }() // The call below panics again, where the gate catches it.
+		_, _ = parseBefore()
+	}()
 	after, err := Parse(s.After.Text)
+	before, _ := parseBefore() // what did not parse had no jobs
 	if err != nil {
 		return report
 	}
-	before, _ := Parse(s.Before.Text) // what did not parse had no jobs
 
 	type mark struct{ job, cause string }
 	had := map[mark]int{}
