@@ -75,3 +75,24 @@ func TestBenchLargest(t *testing.T) {
 		})
 	}
 }
+
+// TestBenchFolder replaces every file of a watched folder, and takes that back.
+func TestBenchFolder(t *testing.T) {
+	var propose, approve, undo [2]timings
+	for i, files := range []int{100, 1000} {
+		w, _ := benchWorld(t, 50, "  - {match: 'os:skills/**', tier: approval, watch: notify}\n")
+		var p apptest.Reply
+		for round := range 3 {
+			var edits []api.Edit
+			for n := range files {
+				edits = append(edits, gatetest.Put(fmt.Sprintf("%d/%d.md", n/20, n), strings.Repeat(fmt.Sprintln("This is a line of file", n), 80)+fmt.Sprintln("round", round)))
+			}
+			propose[i].time(func() { p = w.Propose(gatetest.Folder("os:skills/large", edits...)) })
+			approve[i].time(func() { assert.Equal(t, w.Decide("approve", p.ID).State, change.Applied) })
+		}
+		undo[i].time(func() { assert.Equal(t, w.Decide("undo", p.ID).State, change.Pending) })
+	}
+	ratio(t, "proposing a folder, 1,000 files / 100", propose[1], propose[0], 15)
+	ratio(t, "approving a folder, 1,000 files / 100", approve[1], approve[0], 15)
+	ratio(t, "undoing a folder, 1,000 files / 100", undo[1], undo[0], 15)
+}

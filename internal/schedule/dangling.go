@@ -47,8 +47,11 @@ func (s *Scheduler) promptUses(ctx context.Context, files fs.FS) (uses []promptU
 
 // checkDeletions warns of each job that a proposal would leave without its prompt.
 func (s *Scheduler) checkDeletions(ctx context.Context, subject change.Subject) (report change.Report) {
-	deleted := slices.DeleteFunc(slices.Clone(subject.All), func(f change.FileChange) bool { return f.After.Exists })
-	if len(deleted) == 0 || deleted[0].Path.File != subject.Path.File { // The lists are read once for all the files.
+	if subject.After.Exists {
+		return report
+	}
+	isDeleted := func(f change.FileChange) bool { return !f.After.Exists }
+	if first := slices.IndexFunc(subject.All, isDeleted); first < 0 || subject.All[first].Path.File != subject.Path.File { // The lists are read once for all the files.
 		return report
 	}
 	uses, err := s.promptUses(ctx, subject.FS)
@@ -56,7 +59,7 @@ func (s *Scheduler) checkDeletions(ctx context.Context, subject change.Subject) 
 		report.Findings = append(report.Findings, change.Found(change.LevelWarning, "dangling", "it is not known whether a job needs what is deleted: %v", err))
 	}
 	for _, use := range uses {
-		if slices.ContainsFunc(deleted, func(f change.FileChange) bool { return f.Path.File == use.prompt.File }) {
+		if slices.ContainsFunc(subject.All, func(f change.FileChange) bool { return isDeleted(f) && f.Path.File == use.prompt.File }) {
 			report.Findings = append(report.Findings, change.Found(change.LevelWarning, "dangling",
 				"%s reads its prompt from %s, and would fail without it; remove that job too", use.job, use.prompt.Name))
 		}

@@ -259,8 +259,11 @@ func (f Files) keep(ctx context.Context, path change.Path, left change.Version) 
 	switch {
 	case err != nil:
 		return err
-	case !f.policy.Judge(path.Spellings()...).Tracked():
+	case f.policy.Judge(path.Spellings()...).Tracked():
+	case was.Known:
 		return f.forget(ctx, path.File)
+	default:
+		return nil
 	}
 	for _, name := range slices.Compact([]string{path.File, path.Asked()}) {
 		if name == path.File || f.policy.Get().Judge(name).Watched() {
