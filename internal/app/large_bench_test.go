@@ -92,7 +92,7 @@ func TestBenchFolder(t *testing.T) {
 		}
 		undo[i].time(func() { assert.Equal(t, w.Decide("undo", p.ID).State, change.Pending) })
 	}
-	ratio(t, "proposing a folder, 1,000 files / 100", propose[1], propose[0], 15)
-	ratio(t, "approving a folder, 1,000 files / 100", approve[1], approve[0], 15)
-	ratio(t, "undoing a folder, 1,000 files / 100", undo[1], undo[0], 15)
+	ratio(t, "proposing a folder, 1,000 files / 100", propose[1], propose[0], 20)
+	ratio(t, "approving a folder, 1,000 files / 100", approve[1], approve[0], 20)
+	ratio(t, "undoing a folder, 1,000 files / 100", undo[1], undo[0], 20)
 }

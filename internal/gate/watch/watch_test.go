@@ -188,3 +188,12 @@ func TestASleepingWatcherWakesForNewRules(t *testing.T) {
 	w.Write("hermes/SOUL.md", "Be long.\n")
 	assert.Eventually(t, "the card", func() bool { return len(w.All()) == 1 })
 }
+
+func TestAtRestTheWatcherLeavesTheDatabaseAlone(t *testing.T) {
+	w := started(t, gatetest.Watching)
+	w.Write("hermes/SOUL.md", "Be long.\n")
+	w.seen(1)
+	before := w.Gate.Pool.Stat().AcquireCount()
+	w.look(time.Hour)
+	assert.Equal(t, w.Gate.Pool.Stat().AcquireCount(), before)
+}
