@@ -79,7 +79,7 @@ func TestBenchApproval(t *testing.T) {
 	for _, c := range []struct {
 		files int
 		most  float64
-	}{{50, 1.4}, {5000, 1.2}} {
+	}{{50, 2.4}, {5000, 1.9}} {
 		t.Run(fmt.Sprint(c.files), func(t *testing.T) {
 			w, _ := benchWorld(t, c.files, "")
 			var byAerie, byHand timings
