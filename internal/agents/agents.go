@@ -9,10 +9,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"aerie/internal/agents/checks"
 	"aerie/internal/agents/envwatch"
+	"aerie/internal/agents/guard"
 	"aerie/internal/agents/jobs"
 	"aerie/internal/agents/known"
 	"aerie/internal/agents/provenance"
@@ -49,6 +52,8 @@ type Agents struct {
 	Provenance *provenance.Log
 	// Env watches their .env files.
 	Env *envwatch.Watcher
+	// Watched wakes the watches that no rule sets up.
+	Watched feature.FileWatch
 	// toldOfMove has the hour in which the owner was last told that a guard had moved a path aside.
 	toldOfMove map[string]time.Time
 	// guardedGateways has the process id of each agent's latest gateway, if that ran in a guard.
@@ -72,19 +77,50 @@ func New(c Config) (*Agents, error) {
 
 // Offer has the checks of the agents' files, the target for their own schedules, and the watches that no rule sets up.
 func (a *Agents) Offer() feature.Offer {
+	a.Watched.Paths = a.watchedPaths
+	onChange := func(quick time.Duration) feature.Pause { return feature.Paced(&a.Watched.Pace, quick, feature.Rest) }
 	return feature.Offer{
 		Targets: map[change.Kind]gate.Target{change.KindJob: a.Jobs},
 		Checks:  append(checks.All(func() []config.Root { return a.Settings().Roots }, a.Environ), a.Jobs.CheckNeeds),
 		Probes:  []doctor.Probe{{Name: "agents' jobs", Run: a.Jobs.Probe}},
 		Loops: []func(context.Context){
-			feature.Repeat(a.Log, "the watch on agents' jobs", a.Jobs.Look, feature.Every(3*time.Second)),
-			feature.Repeat(a.Log, "the watch on agents' .env files", a.Env.Look, feature.Every(time.Second)),
+			a.Watched.Run,
+			feature.Repeat(a.Log, "the watch on agents' jobs", a.Jobs.Look, onChange(3*time.Second)),
+			feature.Repeat(a.Log, "the watch on agents' .env files", a.Env.Look, onChange(time.Second)),
 			feature.Repeat(a.Log, "the upkeep of conversations", a.Provenance.Forget, feature.Every(time.Hour)),
 			feature.Repeat(a.Log, "the watch on the guards", func(ctx context.Context) error {
 				return errors.Join(a.FileMoved(ctx), a.TellUnguarded(ctx), a.TellUnguardedGateways(ctx))
-			}, feature.Every(time.Second)),
+			}, onChange(time.Second)),
 		},
 	}
+}
+
+// watchedPaths lists what the loops of Offer read.
+func (a *Agents) watchedPaths() []string {
+	paths := []string{guard.MovedNotes(a.Home)}
+	for _, agent := range known.Agents {
+		paths = append(paths, a.Home.HookCall(agent.Name))
+		place, isRoot := agent.Find(a.Settings().Roots, a.Environ)
+		if agent.Start.PIDFile != "" && fspath.IsFolder(place.Dir) {
+			paths = append(paths, filepath.Join(place.Dir, agent.Start.PIDFile))
+		}
+		if !isRoot {
+			continue
+		}
+		if agent.Profiles != "" {
+			paths = append(paths, filepath.Join(place.Dir, filepath.Dir(agent.Profiles)))
+		}
+		names := slices.Clone(agent.EnvFiles)
+		if agent.Schedule != nil {
+			names = append(names, jobs.StoreFiles(agent.Schedule.Store)...)
+		}
+		for _, home := range agent.Homes(place) {
+			for _, name := range names {
+				paths = append(paths, filepath.Join(home.Dir, name))
+			}
+		}
+	}
+	return paths
 }
 
 // File proposes what the hook stopped, or lets it pass if it is only to be recorded.

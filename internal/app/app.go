@@ -5,9 +5,9 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -29,6 +29,7 @@ import (
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/config/amend"
 	"aerie/internal/platform/homedir"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
 	"aerie/internal/schedule"
@@ -71,6 +72,8 @@ type Service struct {
 	reloading sync.Mutex
 	// reach is the gate's settings that are in force. It belongs to whoever holds reloading.
 	reach *reach.Reach
+	// loaded watches the files that reach follows from.
+	loaded feature.FileWatch
 	// stops ends what has been started, in reverse.
 	stops []func()
 }
@@ -85,7 +88,7 @@ func Start(ctx context.Context, o Options) (_ *Service, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{Core: feature.Core{Live: live, Log: o.Log}, started: live.Settings()}
+	s := &Service{Core: feature.Core{Live: live, Log: o.Log, Pace: new(poll.Pace)}, started: live.Settings()}
 	defer func() {
 		if err != nil {
 			s.Stop()
@@ -206,7 +209,7 @@ func (s *Service) openDatabase(ctx context.Context) error {
 func (s *Service) binaries() postgres.Binaries { return postgres.SystemBinaries(s.Home.Path("cache")) }
 
 // startWork starts chat, the jobs and the features' loops, which all outlive ctx.
-func (s *Service) startWork(ctx context.Context) (err error) {
+func (s *Service) startWork(ctx context.Context) error {
 	if err := s.Agents.PublishPolicy(); err != nil {
 		return err
 	}
@@ -215,7 +218,8 @@ func (s *Service) startWork(ctx context.Context) (err error) {
 	for _, register := range s.offer.Workers {
 		maps.Copy(queues, register(workers))
 	}
-	if s.jobs, err = s.DB.NewJobs(ctx, workers, queues, s.Log); err != nil {
+	s.jobs = &postgres.Jobs{DB: s.DB, Workers: workers, Log: s.Log}
+	if err := errors.Join(s.jobs.Own(ctx, queues), s.jobs.Join(s.Executor.Worker.Queues())); err != nil {
 		return err
 	}
 	s.onStop(func() {
@@ -231,11 +235,8 @@ func (s *Service) startWork(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	stopJobs, err := postgres.StartJobs(ctx, s.jobs)
-	if err != nil {
-		return fmt.Errorf("start the job queue: %w", err)
-	}
-	s.onStop(stopJobs)
+	s.onStop(s.jobs.Stop)
+	s.Pace.Stir()
 	s.onStop(s.Executor.Worker.Stop)
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
@@ -243,10 +244,32 @@ func (s *Service) startWork(ctx context.Context) (err error) {
 		running.Go(func() { loop(life) })
 	}
 	s.onStop(func() { stop(); running.Wait() })
-	return s.Executor.Worker.JoinQueues(s.jobs)
+	return nil
 }
 
-// Sweep does what waits on the clock in chat and in the gate. The service calls it every few seconds.
+// runJobs has River run while the service is lively, and keeps that so while a job is at work or soon due.
+// When the service comes to rest, it gives back what the work needed.
+func (s *Service) runJobs(ctx context.Context) error {
+	if !s.Pace.Lively() {
+		due, err := s.jobs.DueWithin(ctx, feature.Rest)
+		if err != nil {
+			return err
+		}
+		if due {
+			s.Pace.Stir()
+		}
+	}
+	if s.Pace.Lively() {
+		return s.jobs.Start(ctx)
+	}
+	if s.jobs.Rest(ctx) {
+		s.DB.Shrink()
+		debug.FreeOSMemory()
+	}
+	return nil
+}
+
+// Sweep does what waits on the clock in chat and in the gate.
 func (s *Service) Sweep(ctx context.Context) error {
 	return errors.Join(s.Chat.Maintain(ctx), s.Gate.Sweep(ctx, s.Chat.CatchUp))
 }

@@ -34,7 +34,10 @@ func (s *Service) Reload(ctx context.Context) (api.Reloaded, error) {
 	// Nothing from here on can keep a setting from taking effect.
 	s.Replace(settings)
 	s.connections = next
-	if err := errors.Join(s.Executor.Worker.JoinQueues(s.jobs), s.Chat.Use(ctx, next)); err != nil {
+	s.Pace.Stir()
+	s.loaded.Pace.Stir()
+	s.Agents.Watched.Pace.Stir()
+	if err := errors.Join(s.jobs.Join(s.Executor.Worker.Queues()), s.Chat.Use(ctx, next)); err != nil {
 		s.Log.WarnContext(ctx, "the new settings are in force, but some work that they lead to failed", "err", err)
 	}
 	result := api.Reloaded{Roots: len(settings.Roots), Rules: len(settings.AllRules()), NeedRestart: settings.NeedRestart(s.started)}
@@ -56,6 +59,13 @@ func (s *Service) followAgents(ctx context.Context) error {
 	}
 	detail := fmt.Sprintf("the agents load other files: %d roots, %d rules", len(next.Policy.Roots), len(next.Policy.Rules))
 	return s.switchPolicy(context.WithoutCancel(ctx), next, change.Event{Type: change.EventSettings, Actor: change.Watcher, Detail: detail})
+}
+
+// consulted lists the paths that followAgents looks at.
+func (s *Service) consulted() []string {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	return s.reach.Consulted()
 }
 
 // switchPolicy does all of a reload that can fail. After an error the hook and the gate have

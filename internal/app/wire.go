@@ -44,7 +44,7 @@ func (s *Service) makeCore(ctx context.Context) (err error) {
 	if err := runner.AwaitOrphans(ctx); err != nil {
 		return fmt.Errorf("wait for what an earlier run left at work: %w", err)
 	}
-	if s.Queue, err = s.DB.NewQueue(s.Log); err != nil {
+	if s.Queue, err = s.DB.NewQueue(s.Log, s.Pace.Stir); err != nil {
 		return err
 	}
 	current := new(policy.Current)
@@ -124,7 +124,7 @@ func (s *Service) makeFeatures(ctx context.Context) error {
 	}
 	s.offer = feature.Join(s.offer, s.coreOffer())
 	ownEntry := func(f change.FileChange) string { return connect.OwnEntry(s.Home, s.Settings(), s.Environ, f) }
-	s.reach = reach.Extend(s.Home, s.started, s.Environ)
+	s.reach, s.loaded.Paths = reach.Extend(s.Home, s.started, s.Environ), s.consulted
 	return s.Gate.Open(ctx, s.reach.Settings,
 		gate.Parts{Targets: s.offer.Targets, Checks: s.offer.Checks, Subscribers: s.offer.Subscribers, ForbidsPath: rules.ForbidsPath, OwnEntry: ownEntry, Provenance: s.Agents.Provenance.Of})
 }
@@ -145,20 +145,27 @@ func (s *Service) coreOffer() feature.Offer {
 			return []model.Tool{feature.Reading("doctor", "Get the doctor's report: what is wrong with Aerie, its jobs, sources and chat, and the fix for each.", whole)}
 		})},
 		Loops: []func(context.Context){
-			feature.Repeat(s.Log, "the sweep", s.Sweep, s.Gate.SweepPause),
+			feature.Repeat(s.Log, "the job queue", s.runJobs, feature.Paced(s.Pace, time.Second, feature.Rest)),
+			feature.Repeat(s.Log, "the sweep", s.Sweep, s.pauseSweep),
 			s.watchHealth,
-			feature.Repeat(s.Log, "the watch on what the agents load", s.followAgents, feature.Every(time.Second)),
+			s.loaded.Run,
+			feature.Repeat(s.Log, "the watch on what the agents load", s.followAgents, feature.Paced(&s.loaded.Pace, time.Second, feature.Rest)),
 			s.Watcher.Run,
 			feature.Repeat(s.Log, "the digest", s.Watcher.Digest, feature.Every(time.Minute)),
 		},
 	}
 }
 
-// watchHealth keeps its first look, which runs every probe, out of the way of a start. A whole
-// minute passes between two looks, since a fault is posted when it is seen twice.
+// pauseSweep is shorter if proposals expire soon.
+func (s *Service) pauseSweep(ctx context.Context, failed bool) error {
+	longest := s.Gate.SweepPause()
+	return feature.Paced(s.Pace, min(longest, 5*time.Second), min(longest, feature.Rest))(ctx, failed)
+}
+
+// watchHealth keeps its first look, which runs every probe, out of the way of a start.
 func (s *Service) watchHealth(ctx context.Context) {
 	if poll.Sleep(ctx, 45*time.Second) == nil {
-		feature.Repeat(s.Log, "the health check", s.Doctor.Watch, func() time.Duration { return time.Minute })(ctx)
+		feature.Repeat(s.Log, "the health check", s.Doctor.Watch, func(ctx context.Context, _ bool) error { return poll.Sleep(ctx, s.Doctor.Pause()) })(ctx)
 	}
 }
 

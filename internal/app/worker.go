@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -50,15 +49,14 @@ func Work(ctx context.Context, o Options) error {
 	}
 	workers := river.NewWorkers()
 	worker.Register(workers)
-	jobs, err := db.NewSharedJobs(workers, worker.Queues(), o.Log)
-	if err != nil {
-		return fmt.Errorf("join the job queue: %w", err)
+	jobs := &postgres.Jobs{DB: db, Workers: workers, Log: o.Log, Follower: true}
+	if err := jobs.Join(worker.Queues()); err != nil {
+		return err
 	}
-	stopJobs, err := postgres.StartJobs(ctx, jobs)
-	if err != nil {
-		return fmt.Errorf("start the job queue: %w", err)
+	if err := jobs.Start(ctx); err != nil {
+		return err
 	}
-	defer stopJobs()
+	defer jobs.Stop()
 	defer worker.Stop()
 	o.Log.InfoContext(ctx, "ready", "repositories", len(settings.Executor.Repos))
 	feature.Repeat(o.Log, "clearing up", worker.Tidy, feature.Every(time.Second))(ctx)

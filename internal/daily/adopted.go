@@ -45,7 +45,7 @@ func (d *Daily) watchAdopted(ctx context.Context) {
 		}
 		offered = script
 		return nil
-	}, func() time.Duration { return time.Minute })(ctx)
+	}, feature.Every(time.Minute))(ctx)
 }
 
 func safeScript(needs []adoption.Need) (script string) {

@@ -58,7 +58,7 @@ func (d Diagnosis) In(file string) Diagnosis {
 type Probe struct {
 	Name string
 	Run  func(context.Context) ([]Diagnosis, error)
-	// Costly has the service run it by itself once an hour, not each minute.
+	// Costly has the service run it by itself only once an hour.
 	Costly bool
 	// OnRequest keeps the service from running it by itself at all.
 	OnRequest bool

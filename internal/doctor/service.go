@@ -174,7 +174,18 @@ type watch struct {
 	thorough time.Time
 }
 
-// Watch posts once when a check goes bad, and again only after it has been good. The service calls it each minute.
+// Pause says how long to wait before the next Watch. Each writes to the disk, so they are seldom while all is well.
+// A fault is posted when it is seen twice, a whole minute apart.
+func (d *Doctor) Pause() time.Duration {
+	d.watch.mu.Lock()
+	defer d.watch.mu.Unlock()
+	if len(d.watch.bad) > 0 {
+		return time.Minute
+	}
+	return 5 * time.Minute
+}
+
+// Watch posts once when a check goes bad, and again only after it has been good.
 func (d *Doctor) Watch(ctx context.Context) error {
 	probes, now, w := d.probes(ctx), d.Now(), &d.watch
 	w.mu.Lock()

@@ -28,7 +28,7 @@ type heartbeatSeen struct {
 }
 
 // Advance moves each open run on, by what its worker has handed back and what became of its card.
-// The service calls it each second. With no repository set up, once is enough.
+// With no repository set up, once is enough.
 func (e *Executor) Advance(ctx context.Context) error {
 	if len(e.Settings().Executor.Repos) == 0 && e.idle.Load() {
 		return nil
@@ -39,6 +39,9 @@ func (e *Executor) Advance(ctx context.Context) error {
 		e.lastBeats.Clear() // the workers could not reach the database either
 	}
 	for _, row := range rows {
+		if busy(row.State) { // Its worker may be on another machine, and tells nobody here.
+			e.Pace.Stir()
+		}
 		err = errors.Join(err, e.advance(ctx, row.ID))
 	}
 	e.idle.Store(untidy == nil && err == nil)

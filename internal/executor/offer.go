@@ -33,7 +33,7 @@ func (e *Executor) Offer() feature.Offer {
 		Tools:   []func(change.Origin) []model.Tool{e.Tools},
 		Probes:  []doctor.Probe{{Name: "executor", Run: e.probe}},
 		Workers: []func(*river.Workers) map[string]int{e.Worker.Register},
-		Loops:   []func(context.Context){feature.Repeat(e.Log, "the executor", e.Advance, feature.Every(time.Second))},
+		Loops:   []func(context.Context){feature.Repeat(e.Log, "the executor", e.Advance, feature.Paced(e.Pace, time.Second, feature.Rest))},
 	}
 }
 

@@ -19,7 +19,6 @@ import (
 	"aerie/internal/executor/store"
 	"aerie/internal/feature"
 	"aerie/internal/platform/config"
-	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/process"
 	"aerie/internal/platform/required"
 )
@@ -80,16 +79,6 @@ func NewWorker(c WorkerConfig) (*Worker, error) {
 // Register adds the worker. Its queues are shared with other machines, so it asks for none here.
 func (w *Worker) Register(workers *river.Workers) map[string]int {
 	river.AddWorker(workers, w)
-	return nil
-}
-
-// JoinQueues has jobs take runs of each repository that is set up by now.
-func (w *Worker) JoinQueues(jobs *postgres.Jobs) error {
-	for name, count := range w.Queues() {
-		if err := jobs.Queues().Add(name, river.QueueConfig{MaxWorkers: count}); err != nil && !errors.Is(err, &river.QueueAlreadyAddedError{}) {
-			return fmt.Errorf("take up a repository's runs: %w", err)
-		}
-	}
 	return nil
 }
 

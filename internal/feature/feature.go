@@ -7,7 +7,6 @@ import (
 	"context"
 	"log/slog"
 	"maps"
-	"time"
 
 	"github.com/riverqueue/river"
 
@@ -26,10 +25,12 @@ import (
 type Core struct {
 	*config.Live
 	DB    *postgres.DB
-	Queue *postgres.Jobs
+	Queue *postgres.Queue
 	Gate  *gate.Gate
 	Files *files.Target
 	Log   *slog.Logger
+	// Pace is stirred by each queued job and each reload. A feature stirs it for any other work that its loops must see to.
+	Pace *poll.Pace
 }
 
 // Offer is all that a feature adds to the service. Any field may be empty.
@@ -76,32 +77,10 @@ func (o Offer) ToolsFor(from change.Origin) (tools []model.Tool) {
 	return tools
 }
 
-// Repeat makes a loop that runs step, pauses, and runs it again. It logs only the first of several
-// failures in a row. Pauses should be short, since a long timer stands still while a laptop sleeps.
-func Repeat(log *slog.Logger, name string, step func(context.Context) error, pause func() time.Duration) func(context.Context) {
-	return func(ctx context.Context) {
-		for failing := false; ; {
-			err := step(ctx)
-			if err != nil && !failing && ctx.Err() == nil {
-				log.WarnContext(ctx, name+" could not finish, and will go on trying", "err", err)
-			}
-			failing = err != nil
-			if poll.Sleep(ctx, pause()) != nil {
-				return
-			}
-		}
-	}
-}
-
 // Sandbox returns what starts a child in the guard's sandbox, or what refuses to if the system has none.
 // If the owner does without one, it returns nil and the reason why there is none.
 // worktree is empty, or a run's own copy of checkout, which is then read-only.
 type Sandbox func(ctx context.Context, checkout, worktree string) (_ process.Starter, unavailable error)
-
-// Every is a pause for Repeat that runs the step once in each period.
-func Every(period time.Duration) func() time.Duration {
-	return func() time.Duration { return poll.UntilNext(period) }
-}
 
 // Unapproved notes an edit, made outside the gate, of a file whose approved version Aerie acts on.
 func (c Core) Unapproved(ctx context.Context, place string) []doctor.Diagnosis {

@@ -80,7 +80,7 @@ var Checks = slices.Concat(Standing, []Check{Plain(check.Credential), Plain(chec
 type Config struct {
 	Pool *pgxpool.Pool
 	// Queue takes the jobs that tell the subscribers. A gate with no subscribers needs none.
-	Queue *postgres.Jobs `optional:""`
+	Queue *postgres.Queue `optional:""`
 	// Current is the policy, which Disk and the targets share with the gate.
 	Current *policy.Current
 	Disk    Disk

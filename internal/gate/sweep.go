@@ -21,9 +21,9 @@ func (g *Gate) Sweep(ctx context.Context, catchUp func(context.Context) error) e
 	return errors.Join(g.recoverAll(ctx, g.Now().Add(-startsWithin)), g.followUp(ctx), g.expire(ctx, catchUp))
 }
 
-// SweepPause says how long to wait before the next Sweep.
+// SweepPause says how long the next Sweep may wait at most.
 func (g *Gate) SweepPause() time.Duration {
-	return min(max(g.settings.Load().ExpireAfter/16, 100*time.Millisecond), 5*time.Second)
+	return max(g.settings.Load().ExpireAfter/16, 100*time.Millisecond)
 }
 
 func (g *Gate) expire(ctx context.Context, catchUp func(context.Context) error) (failures error) {

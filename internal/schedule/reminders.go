@@ -28,6 +28,7 @@ func (s *Scheduler) setReminder(ctx context.Context, from change.Origin, words s
 	s.reminding.Lock()
 	defer s.reminding.Unlock()
 	s.nextReminder = time.Time{}
+	s.Pace.Stir()
 	words = text.Line(words, longestReminder+1)
 	waiting, err := s.store().WaitingReminders(ctx)
 	switch {
@@ -72,7 +73,7 @@ func (s *Scheduler) remind(ctx context.Context, now time.Time) error {
 	}
 	for _, r := range waiting {
 		if r.Due.After(now) {
-			s.nextReminder = r.Due
+			s.nextReminder, s.reminderWaits = r.Due, true
 			return nil
 		}
 		notice := change.Notice{Key: fmt.Sprint("reminder ", r.ID), To: r.Origin, OnlyThere: true, Rings: true, Subject: "Reminders", Text: "⏰ Reminder:", Prose: r.Text}
@@ -86,7 +87,7 @@ func (s *Scheduler) remind(ctx context.Context, now time.Time) error {
 			return err
 		}
 	}
-	s.nextReminder = now.Add(time.Hour)
+	s.nextReminder, s.reminderWaits = now.Add(time.Hour), false
 	return nil
 }
 
@@ -126,4 +127,11 @@ func (s *Scheduler) inWords(at time.Time) string {
 		}
 	}
 	return day + at.Format(" at 15:04 MST")
+}
+
+// reminderWithin reports whether a reminder may fall due within that time.
+func (s *Scheduler) reminderWithin(now time.Time, span time.Duration) bool {
+	s.reminding.Lock()
+	defer s.reminding.Unlock()
+	return s.reminderWaits && s.nextReminder.Sub(now) <= span
 }

@@ -135,6 +135,7 @@ type Scheduler struct {
 	// reminding guards the two times between which no reminder is due. They are zero when that is not known.
 	reminding                   sync.Mutex
 	remindersRead, nextReminder time.Time
+	reminderWaits               bool
 }
 
 // New makes a scheduler, which the caller closes.
@@ -169,7 +170,7 @@ func (s *Scheduler) Offer() feature.Offer {
 		Probes:  []doctor.Probe{{Name: "jobs", Run: s.probe}, {Name: "jobs' models", Run: s.probeModels, OnRequest: true}},
 		Workers: []func(*river.Workers) map[string]int{s.register},
 		Starts:  []func(context.Context) error{s.Tick}, // So the heartbeat is fresh once the service is ready.
-		Loops:   []func(context.Context){feature.Repeat(s.Log, "the scheduler", s.Tick, feature.Every(time.Second))},
+		Loops:   []func(context.Context){feature.Repeat(s.Log, "the scheduler", s.Tick, feature.Paced(s.Pace, time.Second, restingTick))},
 	}
 }
 

@@ -15,7 +15,11 @@ import (
 	"aerie/internal/schedule/store"
 )
 
-// Tick accounts for every due time up to now. The service calls it each second.
+// restingTick is the time between two ticks at rest. They fall on each whole minute, as jobs do, and often
+// enough that a laptop that wakes gets its brief within a minute.
+const restingTick = 30 * time.Second
+
+// Tick accounts for every due time up to now.
 func (s *Scheduler) Tick(ctx context.Context) error {
 	s.ticking.Lock()
 	defer s.ticking.Unlock()
@@ -32,6 +36,9 @@ func (s *Scheduler) Tick(ctx context.Context) error {
 		return err
 	}
 	errs := []error{s.reportFaults(ctx, faults, now), s.remind(ctx, now), s.followBriefs(ctx)}
+	if s.reminderWithin(now, restingTick) {
+		s.Pace.Stir()
+	}
 	for _, job := range jobs {
 		i := slices.IndexFunc(known, func(k store.AerieCronJob) bool { return k.ID == job.ID })
 		var err error

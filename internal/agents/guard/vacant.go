@@ -105,7 +105,8 @@ type Moved struct {
 	note string
 }
 
-func movedNotes(home homedir.Home) string { return home.Path("aside") }
+// MovedNotes is the folder in which guards say what they have moved aside.
+func MovedNotes(home homedir.Home) string { return home.Path("aside") }
 
 func (v *vacancies) moveAside(path string) (gone bool) {
 	now := time.Now()
@@ -118,7 +119,7 @@ func (v *vacancies) moveAside(path string) (gone bool) {
 		m.Failure = err.Error()
 	}
 	encoded, _ := json.Marshal(m) // It holds only texts.
-	note := filepath.Join(movedNotes(v.home), fmt.Sprintf("%d-%d.json", now.UnixNano(), os.Getpid()))
+	note := filepath.Join(MovedNotes(v.home), fmt.Sprintf("%d-%d.json", now.UnixNano(), os.Getpid()))
 	if err := errors.Join(os.MkdirAll(filepath.Dir(note), 0o700), renameio.WriteFile(note, encoded, 0o600, renameio.WithTempDir(filepath.Dir(note)))); err != nil {
 		fmt.Fprintf(os.Stderr, "aerie: %s appeared while a guard ran, and that could not be noted: %v\n", path, err)
 	}
@@ -127,9 +128,9 @@ func (v *vacancies) moveAside(path string) (gone bool) {
 
 // ListMoved returns the notes that the service has not dealt with, the oldest first.
 func ListMoved(home homedir.Home) (all []Moved) {
-	entries, _ := os.ReadDir(movedNotes(home)) // With no folder there is none.
+	entries, _ := os.ReadDir(MovedNotes(home)) // With no folder there is none.
 	for _, entry := range entries {
-		m := Moved{note: filepath.Join(movedNotes(home), entry.Name())}
+		m := Moved{note: filepath.Join(MovedNotes(home), entry.Name())}
 		if written, err := os.ReadFile(m.note); err == nil && strings.HasSuffix(m.note, ".json") && json.Unmarshal(written, &m) == nil {
 			all = append(all, m)
 		}

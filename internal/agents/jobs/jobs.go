@@ -114,7 +114,7 @@ func onPath(program string) error {
 
 // listing is a store's jobs, and the stamp that its files had just before they were listed.
 type listing struct {
-	stamp string
+	stamp stamps
 	jobs  []change.Job
 }
 

@@ -19,6 +19,7 @@ import (
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/poll"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/postgres/pgtest"
 )
@@ -98,7 +99,7 @@ func started(t *testing.T) *world {
 	w.MoreTargets = func() map[change.Kind]gate.Target {
 		live, err := config.LoadLive(w.Home, nil, w.Now)
 		w.Must(err)
-		core := feature.Core{Live: live, DB: w.DB, Queue: new(postgres.Jobs), Gate: w.Gate, Files: w.Files, Log: w.Gate.Log}
+		core := feature.Core{Live: live, DB: w.DB, Queue: new(postgres.Queue), Gate: w.Gate, Files: w.Files, Log: w.Gate.Log, Pace: new(poll.Pace)}
 		w.target, err = jobs.New(core, []*known.Agent{w.agent()}, func(context.Context, change.Notice) error { return nil })
 		w.Must(err)
 		return map[change.Kind]gate.Target{change.KindJob: w.target}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
@@ -14,11 +13,12 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/doctor"
+	"aerie/internal/platform/fspath"
 )
 
 // look is what the watcher last saw of a store's files, and why it could not judge them.
 type look struct {
-	stamp string
+	stamp stamps
 	err   error
 	// at is the time of the look, and awakeSince that of the first after a start or a sleep.
 	at, awakeSince time.Time
@@ -44,14 +44,17 @@ func (t *Target) Look(ctx context.Context) (failures error) {
 	return failures
 }
 
-// stampOf changes whenever a store does, or its write-ahead log.
-func stampOf(file string) (stamp string) {
-	for _, name := range []string{file, file + "-wal"} {
-		if info, err := os.Stat(name); err == nil {
-			stamp += fmt.Sprint(info.ModTime().UnixNano(), info.Size(), ";")
-		}
+// StoreFiles returns a store and its write-ahead log.
+func StoreFiles(store string) []string { return []string{store, store + "-wal"} }
+
+// stamps change whenever a store does.
+type stamps [2]fspath.Stamp
+
+func stampOf(store string) (all stamps) {
+	for i, file := range StoreFiles(store) {
+		all[i] = fspath.StampOf(file)
 	}
-	return stamp
+	return all
 }
 
 func (t *Target) judge(ctx context.Context, s schedule) (failures error) {

@@ -10,7 +10,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -36,7 +35,7 @@ type Reach struct {
 	// Ungoverned has what an agent loads, and Aerie will not take into its care by itself.
 	Ungoverned []string
 	// consulted has each file and folder that the result follows from, with its state at the time.
-	consulted map[string]string
+	consulted map[string]fspath.Stamp
 	// entry is the preset of the agent that is being followed.
 	entry config.Preset
 	// private has what the owner hides from guarded agents.
@@ -49,7 +48,7 @@ type Reach struct {
 
 // Extend returns the gate's settings, with rules for what each agent that has its preset loads now.
 func Extend(home homedir.Home, settings *config.Settings, environ []string) *Reach {
-	r := &Reach{Settings: gate.SettingsFrom(home, settings), consulted: map[string]string{}, private: settings.Guard.Hide, linked: map[string]bool{}}
+	r := &Reach{Settings: gate.SettingsFrom(home, settings), consulted: map[string]fspath.Stamp{}, private: settings.Guard.Hide, linked: map[string]bool{}}
 	r.Policy.Links = map[string]policy.Link{}
 	for _, agent := range known.Agents {
 		place, isRoot := agent.Find(settings.Roots, environ)
@@ -74,12 +73,15 @@ func Extend(home homedir.Home, settings *config.Settings, environ []string) *Rea
 // Outdated reports whether anything has changed that the result follows from.
 func (r *Reach) Outdated() bool {
 	for path, was := range r.consulted {
-		if state(path) != was {
+		if fspath.StampOf(path) != was {
 			return true
 		}
 	}
 	return false
 }
+
+// Consulted lists the files and folders that the result follows from.
+func (r *Reach) Consulted() []string { return slices.Collect(maps.Keys(r.consulted)) }
 
 // SameAs reports whether another result adds the same to the same settings.
 func (r *Reach) SameAs(other *Reach) bool {
@@ -90,16 +92,8 @@ func (r *Reach) SameAs(other *Reach) bool {
 // consult is called before a path is read, so that no change is missed.
 func (r *Reach) consult(path string) {
 	if _, seen := r.consulted[path]; !seen {
-		r.consulted[path] = state(path)
+		r.consulted[path] = fspath.StampOf(path)
 	}
-}
-
-func state(path string) string {
-	info, err := os.Stat(path)
-	if err != nil {
-		return ""
-	}
-	return fmt.Sprint(info.ModTime().UnixNano(), info.Size())
 }
 
 func (r *Reach) addImports(agent *known.Agent, home known.Place) {

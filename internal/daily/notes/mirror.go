@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/platform/config"
+	"aerie/internal/platform/fspath"
 )
 
 // Mirror is the table note_tasks. It remembers how each note stood when it was read, so that only changed ones are read again.
@@ -24,7 +24,7 @@ type Mirror struct {
 }
 
 type stamp struct {
-	size, changed int64
+	fspath.Stamp
 	// problem says why the note could not be read.
 	problem string
 }
@@ -38,17 +38,17 @@ type row struct {
 func (m *Mirror) Sync(ctx context.Context, files map[string]string) (summary string, problems []string, _ error) {
 	now, reread, rows := map[string]stamp{}, []string{}, []row{}
 	for name, path := range files {
-		info, err := os.Stat(path)
-		if err != nil { // It has just been deleted.
+		found := stamp{Stamp: fspath.StampOf(path)}
+		if found == (stamp{}) { // It has just been deleted.
 			continue
 		}
-		found := stamp{size: info.Size(), changed: info.ModTime().UnixNano()}
+		modified := time.Unix(0, found.Modified)
 		if was, seen := m.read[name]; seen && was == found {
 			now[name] = was
 			continue
 		}
 		source, err := "", fmt.Errorf("it is larger than %d MiB", change.MaxTextBytes>>20)
-		if info.Size() <= change.MaxTextBytes {
+		if found.Size <= change.MaxTextBytes {
 			source, err = config.ReadText(path)
 		}
 		if err != nil {
@@ -57,11 +57,11 @@ func (m *Mirror) Sync(ctx context.Context, files map[string]string) (summary str
 			reread = append(reread, name)
 		}
 		// A note that is saved twice in a moment may keep its time and its size.
-		if now[name] = found; time.Since(info.ModTime()).Abs() < 2*time.Second {
+		if now[name] = found; time.Since(modified).Abs() < 2*time.Second {
 			now[name] = stamp{}
 		}
 		for _, task := range Tasks(name, strings.ReplaceAll(source, "\x00", "")) {
-			rows = append(rows, row{task, info.ModTime()})
+			rows = append(rows, row{task, modified})
 		}
 	}
 	var batch pgx.Batch

@@ -25,3 +25,21 @@ func TestStopWaitsForTheStepInHandAndNoneFollows(t *testing.T) {
 		assert.Equal(t, begun, 2)
 	})
 }
+
+func TestAPaceIsQuickOnlyForAWhileAfterItIsStirred(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var pace poll.Pace
+		waited := func() time.Duration {
+			began := time.Now()
+			assert.Equal(t, pace.Wait(t.Context(), time.Second, time.Minute), nil)
+			return time.Since(began)
+		}
+		time.AfterFunc(5*time.Second, pace.Stir)
+		assert.Equal(t, waited(), 5*time.Second)
+		for range 10 {
+			assert.Equal(t, pace.Lively(), true)
+			assert.Equal(t, waited(), time.Second)
+		}
+		assert.Equal(t, waited().Truncate(time.Second), 45*time.Second)
+	})
+}

@@ -97,7 +97,9 @@ func parse(url string) (*pgxpool.Config, error) {
 		return nil, change.Errorf(change.ErrInvalid, "database.url is not a Postgres address").
 			Hintf("write it as postgres://user:password@host:5432/personal_os, with special characters %%-encoded")
 	}
-	config.MaxConns, config.MaxConnIdleTime = 12, 5*time.Minute
+	// Each connection is a process of some megabytes in the server, so those that a burst needed are soon closed.
+	// The pool takes turns among its connections, so it is their lifetime that ends one too many.
+	config.MaxConns, config.MaxConnIdleTime, config.MaxConnLifetime = 12, 40*time.Second, 10*time.Minute
 	config.ConnConfig.RuntimeParams["application_name"] = "aerie"
 	// Nothing that the SQL role puts in public may stand in for a built-in function.
 	config.ConnConfig.RuntimeParams["search_path"] = Schema
@@ -201,6 +203,13 @@ func (db *DB) migrate(ctx context.Context, log *slog.Logger) error {
 		return fmt.Errorf("migrate the job queue: %w", err)
 	}
 	return nil
+}
+
+// Shrink closes the pools' connections, each when it is free. One that has worked hard holds several megabytes in the server.
+func (db *DB) Shrink() {
+	for _, pool := range []*pgxpool.Pool{db.queries, db.Reader, db.SQL, db.Service} {
+		pool.Reset()
+	}
 }
 
 // Close ends every connection.

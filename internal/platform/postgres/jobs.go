@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -14,52 +15,132 @@ import (
 	"github.com/riverqueue/river/rivertype"
 )
 
-// Jobs is the queue of background work.
-type Jobs = river.Client[pgx.Tx]
+// Queue adds jobs and looks them up.
+type Queue = river.Client[pgx.Tx]
 
-// NewJobs makes the queue's client, with so many workers for each named queue.
-// Those queues must be this process's alone: a job that is marked as running in one
+// NewQueue makes a client that needs no worker, so a part can be given it when it is made. It calls added for each job.
+func (db *DB) NewQueue(log *slog.Logger, added func()) (*Queue, error) {
+	hook := river.HookInsertBeginFunc(func(context.Context, *rivertype.JobInsertParams) error { added(); return nil })
+	return river.NewClient(riverpgxv5.New(db.Service), &river.Config{Schema: Schema, Logger: quiet(log), FetchCooldown: time.Millisecond, Hooks: []rivertype.Hook{hook}})
+}
+
+// Jobs does the queued work. River wakes many times a second, so in the service it runs only while there is some.
+type Jobs struct {
+	DB      *DB
+	Workers *river.Workers
+	Log     *slog.Logger
+	// Follower is for a process beside the service. It leaves the upkeep of the queue to the service, which knows every kind of job.
+	Follower bool
+
+	mu sync.Mutex
+	// queues has the number of workers for each queue.
+	queues map[string]int
+	// client is nil while River does not run. stopping has the earlier ones, whose last jobs may not have ended.
+	client   *Queue
+	stopping sync.WaitGroup
+}
+
+// Own is Join for queues that are this process's alone: a job that is marked as running in one
 // was cut off by a crash, and is made ready again at once.
-func (db *DB) NewJobs(ctx context.Context, workers *river.Workers, queues map[string]int, log *slog.Logger) (*Jobs, error) {
-	_, err := db.Service.Exec(ctx, `UPDATE aerie.river_job SET state = 'available', max_attempts = greatest(max_attempts, attempt + 1)
+func (j *Jobs) Own(ctx context.Context, queues map[string]int) error {
+	_, err := j.DB.Service.Exec(ctx, `UPDATE aerie.river_job SET state = 'available', max_attempts = greatest(max_attempts, attempt + 1)
 		WHERE state = 'running' AND queue = ANY($1)`, slices.Collect(maps.Keys(queues)))
 	if err != nil {
-		return nil, fmt.Errorf("take up interrupted jobs: %w", err)
+		return fmt.Errorf("take up interrupted jobs: %w", err)
 	}
-	return db.jobs(workers, queues, log, false)
+	return j.Join(queues)
 }
 
-// NewSharedJobs is NewJobs for a process beside the service. It takes up no other's job, and leaves
-// the upkeep of the queue to the service, which knows every kind of job.
-func (db *DB) NewSharedJobs(workers *river.Workers, queues map[string]int, log *slog.Logger) (*Jobs, error) {
-	return db.jobs(workers, queues, log, true)
+// Join has jobs taken from these queues too, with so many workers for each.
+func (j *Jobs) Join(queues map[string]int) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.queues == nil {
+		j.queues = map[string]int{}
+	}
+	for name, count := range queues {
+		if j.queues[name] == 0 && j.client != nil {
+			if err := j.client.Queues().Add(name, river.QueueConfig{MaxWorkers: count}); err != nil {
+				return fmt.Errorf("take up the queue %s: %w", name, err)
+			}
+		}
+		j.queues[name] = count
+	}
+	return nil
 }
 
-func (db *DB) jobs(workers *river.Workers, queues map[string]int, log *slog.Logger, follower bool) (*Jobs, error) {
+// DueWithin reports whether a job of its queues is running, or is to start within that time.
+func (j *Jobs) DueWithin(ctx context.Context, span time.Duration) (due bool, err error) {
+	j.mu.Lock()
+	queues := slices.Collect(maps.Keys(j.queues))
+	j.mu.Unlock()
+	err = j.DB.Service.QueryRow(ctx, `SELECT EXISTS (SELECT FROM aerie.river_job
+		WHERE state IN ('available', 'running', 'retryable', 'scheduled') AND queue = ANY($1) AND scheduled_at < $2)`, queues, time.Now().Add(span)).Scan(&due)
+	return due, err
+}
+
+// Start starts River, unless it runs. It outlives ctx.
+func (j *Jobs) Start(ctx context.Context) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.client != nil {
+		return nil
+	}
 	config := &river.Config{
-		LeaderElectionDisabled: follower,
-		Schema:                 Schema, Workers: workers, Logger: quiet(log), Queues: map[string]river.QueueConfig{},
+		LeaderElectionDisabled: j.Follower,
+		Schema:                 Schema, Workers: j.Workers, Logger: quiet(j.Log), Queues: map[string]river.QueueConfig{},
 		// River sends no wake-up for a job queued within the cooldown of the last.
 		FetchCooldown:               time.Millisecond,
 		CompletedJobRetentionPeriod: time.Hour,
 	}
-	for name, count := range queues {
+	for name, count := range j.queues {
 		queue := river.QueueConfig{MaxWorkers: count}
-		// A job wakes its queue, so polling is only a safety net, and much of what an idle service costs.
-		if !follower {
+		if !j.Follower { // A job wakes its queue, so polling is only a safety net.
 			queue.FetchPollInterval = 5 * time.Second
 		}
 		config.Queues[name] = queue
 	}
-	jobs, err := river.NewClient(riverpgxv5.New(db.Service), config)
+	client, err := river.NewClient(riverpgxv5.New(j.DB.Service), config)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if !follower && len(queues) > 0 {
-		postponed, _ := jobs.Subscribe(river.EventKindJobSnoozed, river.EventKindJobFailed) // It ends when jobs stops.
-		go db.wakeWhenDue(postponed)
+	postponed, unsubscribe := client.Subscribe(river.EventKindJobSnoozed, river.EventKindJobFailed) // It ends when client stops.
+	if err := client.Start(context.WithoutCancel(ctx)); err != nil {
+		unsubscribe()
+		return fmt.Errorf("start the job queue: %w", err)
 	}
-	return jobs, nil
+	go j.DB.wakeWhenDue(postponed)
+	j.client = client
+	return nil
+}
+
+// Rest stops River in the background, so that Start need not wait. Jobs that are at work go on until ctx ends.
+// It reports whether River was running.
+func (j *Jobs) Rest(ctx context.Context) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	client := j.client
+	if j.client = nil; client == nil {
+		return false
+	}
+	j.stopping.Go(func() {
+		if client.Stop(ctx) != nil {
+			patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
+			defer cancel()
+			_ = client.StopAndCancel(patience) // A job that is cut off is taken up at the next start.
+		}
+	})
+	return true
+}
+
+const stopPatience = 5 * time.Second
+
+// Stop gives the jobs that are at work a few seconds.
+func (j *Jobs) Stop() {
+	patience, cancel := context.WithTimeout(context.Background(), stopPatience)
+	defer cancel()
+	j.Rest(patience)
+	j.stopping.Wait()
 }
 
 // wakeWhenDue wakes the queue of a job that was put off for a moment, as River does for a new
@@ -81,25 +162,4 @@ type warnings struct{ slog.Handler }
 
 func (w warnings) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && w.Handler.Enabled(ctx, level)
-}
-
-// NewQueue makes a client that only adds jobs and looks them up. It needs no worker, so a part can
-// be given it when it is made.
-func (db *DB) NewQueue(log *slog.Logger) (*Jobs, error) {
-	return river.NewClient(riverpgxv5.New(db.Service), &river.Config{Schema: Schema, Logger: quiet(log), FetchCooldown: time.Millisecond})
-}
-
-// StartJobs starts the workers. stop gives those at work a few seconds; a job that it cuts off is
-// taken up at the next start.
-func StartJobs(ctx context.Context, jobs *Jobs) (stop func(), _ error) {
-	life := context.WithoutCancel(ctx)
-	return func() {
-		for _, end := range []func(context.Context) error{jobs.Stop, jobs.StopAndCancel} {
-			patience, cancel := context.WithTimeout(life, 5*time.Second)
-			err := end(patience)
-			if cancel(); err == nil {
-				return
-			}
-		}
-	}, jobs.Start(life)
 }

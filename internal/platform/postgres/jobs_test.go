@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/postgres/pgtest"
 )
 
@@ -28,11 +29,13 @@ func TestASnoozedJobWakesItsQueueAsANewOneDoes(t *testing.T) {
 
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(context.Context, *river.Job[nap]) error { return river.JobSnooze(50 * time.Millisecond) }))
-	jobs, err := db.NewJobs(ctx, workers, map[string]int{"naps": 1}, slog.New(slog.DiscardHandler))
-	must(t, err)
+	jobs := &postgres.Jobs{DB: db, Workers: workers, Log: slog.New(slog.DiscardHandler)}
+	must(t, jobs.Own(ctx, map[string]int{"naps": 1}))
 	must(t, jobs.Start(ctx))
-	defer func() { must(t, jobs.Stop(ctx)) }()
-	_, err = jobs.Insert(ctx, nap{}, &river.InsertOpts{Queue: "naps"})
+	defer jobs.Stop()
+	queue, err := db.NewQueue(jobs.Log, func() {})
+	must(t, err)
+	_, err = queue.Insert(ctx, nap{}, &river.InsertOpts{Queue: "naps"})
 	must(t, err)
 
 	// The first is River's own, so this fails if River changes how it wakes a queue.

@@ -298,6 +298,21 @@ func utf8Locale() string {
 	return "C.UTF-8"
 }
 
+// serverSettings suit one owner's laptop.
+var serverSettings = []string{
+	"--port=5432", "--listen_addresses=",
+	// Failed statements stay out of the log, since they can quote a file.
+	"--log_min_error_statement=panic", "--log_checkpoints=off",
+	// The system's own cache holds the rest, and gives it back when it is needed.
+	"--shared_buffers=8MB",
+	// Nothing is replicated, so that needs no process.
+	"--max_logical_replication_workers=0", "--max_wal_senders=0",
+	// These processes would wake several times a second, or each minute for each database.
+	"--bgwriter_delay=10s", "--autovacuum_naptime=15min", "--checkpoint_timeout=30min",
+	// Compiling a query loads a library that is larger than the whole server.
+	"--jit=off",
+}
+
 // serve starts the server on the data in that folder, and returns once its database takes connections.
 func (p *Private) serve(ctx context.Context, data string) error {
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -308,12 +323,10 @@ func (p *Private) serve(ctx context.Context, data string) error {
 	defer died(nil)
 	go func() {
 		defer close(p.stopped)
-		stopRotating := poll.Every(life, time.Second, func(context.Context) { rotateLog(p.logFile) })
+		stopRotating := poll.Every(life, time.Minute, func(context.Context) { rotateLog(p.logFile) })
 		defer stopRotating()
 		for life.Err() == nil {
-			// Failed statements stay out of the log, since they can quote a file.
-			cmd, err := p.start(life, "postgres", "-D", p.childPath(data), "-k", p.socket, "-p", "5432",
-				"-c", "listen_addresses=", "-c", "log_min_error_statement=panic", "-c", "log_checkpoints=off")
+			cmd, err := p.start(life, "postgres", append([]string{"-D", p.childPath(data), "-k", p.socket}, serverSettings...)...)
 			if err == nil {
 				err = cmd.Wait()
 			}

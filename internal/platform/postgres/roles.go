@@ -9,7 +9,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -92,7 +91,7 @@ func (db *DB) login(ctx context.Context, service *pgxpool.Config, role string) (
 		return nil, "", err
 	}
 	config := service.Copy()
-	config.MaxConns, config.MaxConnIdleTime = 4, time.Minute
+	config.MaxConns = 4
 	config.ConnConfig.User, config.ConnConfig.Password = role, kept.Password
 	config.ConnConfig.RuntimeParams["search_path"] = "public"
 	pool, err := pgxpool.NewWithConfig(ctx, config)
