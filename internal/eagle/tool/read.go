@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -56,36 +57,53 @@ func (f Files) load(written string) (change.Path, change.Version, error) {
 	if err != nil {
 		return path, change.Version{}, err
 	}
+	content, exists, err := f.read(path)
+	if err != nil || !exists {
+		return path, change.Version{}, err
+	}
+	return path, change.Holding(content), change.CheckText(path.Name, content)
+}
+
+// read stops just past the limit for text.
+func (f Files) read(path change.Path) (_ string, exists bool, _ error) {
 	root, rel, err := f.open(path)
 	if err != nil {
-		return path, change.Version{}, err
+		return "", false, err
 	}
 	defer root.Close()
 	file, err := root.OpenFile(rel, os.O_RDONLY|syscall.O_NONBLOCK, 0) // opening a pipe would wait for its writer
 	if errors.Is(err, fs.ErrNotExist) {
-		return path, change.Version{}, nil
+		return "", false, nil
 	} else if err != nil {
-		return path, change.Version{}, unreadable(path, err)
+		return "", false, unreadable(path, err)
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return path, change.Version{}, unreadable(path, err)
+		return "", false, unreadable(path, err)
 	}
 	if !info.Mode().IsRegular() {
-		return path, change.Version{}, unreadable(path, errors.New("it is a folder, or no regular file"))
+		return "", false, unreadable(path, errors.New("it is a folder, or no regular file"))
 	}
-	content, err := io.ReadAll(io.LimitReader(file, change.MaxTextBytes+1))
-	if err != nil {
-		return path, change.Version{}, unreadable(path, err)
+	content := bytes.NewBuffer(make([]byte, 0, min(info.Size(), change.MaxTextBytes)+bytes.MinRead))
+	if _, err := content.ReadFrom(io.LimitReader(file, change.MaxTextBytes+1)); err != nil {
+		return "", false, unreadable(path, err)
 	}
-	secrets.Of(path, string(content))
-	return path, change.Holding(string(content)), change.CheckText(path.Name, string(content))
+	secrets.Of(path, content.String())
+	return content.String(), true, nil
+}
+
+// listed is a visible file, by the name that it was reached by.
+type listed struct {
+	name string
+	path change.Path
+	// governed says that a rule names it.
+	governed bool
 }
 
 // walk visits each visible file under a place, or in every root, until visit returns false.
 // It does not enter a symlink to a folder.
-func (f Files) walk(ctx context.Context, under string, visit func(name string) bool) error {
+func (f Files) walk(ctx context.Context, under string, visit func(listed) bool) error {
 	if under = cmp.Or(under, f.Workspace.Name); under != "" {
 		if slices.ContainsFunc(f.Roots, func(r change.Root) bool { return r.Name == under }) {
 			under += ":"
@@ -105,7 +123,7 @@ func (f Files) walk(ctx context.Context, under string, visit func(name string) b
 	return nil
 }
 
-func (f Files) walkFrom(ctx context.Context, place string, visit func(name string) bool) (more bool, err error) {
+func (f Files) walkFrom(ctx context.Context, place string, visit func(listed) bool) (more bool, err error) {
 	top, err := f.locate(place)
 	if err != nil {
 		return false, err
@@ -134,8 +152,12 @@ func (f Files) walkFrom(ctx context.Context, place string, visit func(name strin
 		if strings.HasSuffix(top.Name, ":.") {
 			name = strings.TrimSuffix(top.Name, ".") + below
 		}
-		if f.listable(filepath.Join(top.Spellings()[0], below)) {
-			if more = visit(name); !more {
+		path, err := f.locate(filepath.Join(top.Spellings()[0], below))
+		if err != nil || (!entry.Type().IsRegular() && !isRegular(path.File)) {
+			return ctx.Err()
+		}
+		if v := f.Judge(path.Spellings()...); v.Barred == "" && !v.Hidden {
+			if more = visit(listed{name, path, len(v.Matches) > 0}); !more {
 				return fs.SkipAll
 			}
 		}
@@ -144,12 +166,8 @@ func (f Files) walkFrom(ctx context.Context, place string, visit func(name strin
 	return more, err
 }
 
-func (f Files) listable(file string) bool {
-	path, err := f.locate(file)
-	if err != nil || f.visible(path) != nil {
-		return false
-	}
-	info, err := os.Stat(path.File)
+func isRegular(file string) bool {
+	info, err := os.Stat(file)
 	return err == nil && info.Mode().IsRegular()
 }
 
@@ -159,19 +177,20 @@ type listArguments struct {
 }
 
 func (f Files) listFiles(ctx context.Context, in listArguments) (string, error) {
-	var b strings.Builder
 	// The files that a rule names come first, since an agent's folder is mostly logs and caches.
-	for _, governed := range []bool{true, false} {
-		if err := f.walk(ctx, in.Path, func(name string) bool {
-			if path, err := f.locate(name); err == nil && (len(f.Judge(path.Spellings()...).Matches) > 0) == governed {
-				b.WriteString(text.Mask(name) + "\n")
-			}
-			return b.Len()-feature.PageBytes <= in.Offset
-		}); err != nil {
-			return "", err
+	var governed, others strings.Builder
+	hasRoom := func(b *strings.Builder) bool { return b.Len()-feature.PageBytes <= in.Offset }
+	if err := f.walk(ctx, in.Path, func(file listed) bool {
+		if file.governed {
+			governed.WriteString(text.Mask(file.name) + "\n")
+		} else if hasRoom(&others) {
+			others.WriteString(text.Mask(file.name) + "\n")
 		}
+		return hasRoom(&governed)
+	}); err != nil {
+		return "", err
 	}
-	return in.Page(cmp.Or(b.String(), "There are no files there. The roots are "+change.RootNames(f.Roots)+"."))
+	return in.Page(cmp.Or(governed.String()+others.String(), "There are no files there. The roots are "+change.RootNames(f.Roots)+"."))
 }
 
 type readArguments struct {
@@ -202,15 +221,15 @@ func (f Files) searchFiles(ctx context.Context, in searchArguments) (string, err
 		return "", change.Errorf(change.ErrInvalid, "the query is empty").Hintf("give a word to look for, or use list_files")
 	}
 	var b strings.Builder
-	if err := f.walk(ctx, in.Path, func(name string) bool {
-		_, file, err := f.load(name)
-		if err != nil || !strings.Contains(strings.ToLower(file.Text), query) {
+	if err := f.walk(ctx, in.Path, func(file listed) bool {
+		content, _, err := f.read(file.path)
+		if err != nil || change.CheckText(file.name, content) != nil || !strings.Contains(strings.ToLower(content), query) {
 			return true
 		}
 		// Matching the masked text keeps a search from spelling a credential out.
-		for i, line := range strings.Split(text.Mask(file.Text), "\n") {
+		for i, line := range strings.Split(text.Mask(content), "\n") {
 			if strings.Contains(strings.ToLower(line), query) {
-				fmt.Fprintf(&b, "%s:%d: %s\n", text.Mask(name), i+1, text.Clip(strings.TrimSpace(line), 300))
+				fmt.Fprintf(&b, "%s:%d: %s\n", text.Mask(file.name), i+1, text.Clip(strings.TrimSpace(line), 300))
 			}
 		}
 		return b.Len()-feature.PageBytes <= in.Offset

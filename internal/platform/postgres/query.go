@@ -169,7 +169,11 @@ func (db *DB) endReader(ctx context.Context, pid uint32) {
 		return // statement_timeout still stands
 	}
 	defer conn.Close(ctx)
-	_, _ = conn.Exec(ctx, "SELECT pg_catalog.pg_terminate_backend($1, 5000)", pid) // it may have ended already
+	// The function can wait by itself, but looks only ten times a second. It returns no row once the session has ended.
+	_ = poll.Until(ctx, func() bool {
+		ended, err := conn.Exec(ctx, "SELECT pg_catalog.pg_terminate_backend(pid) FROM pg_catalog.pg_stat_get_activity($1)", pid)
+		return err != nil || ended.RowsAffected() == 0
+	})
 }
 
 const toWrite = "to change something, use aerie propose --sql FILE, or aerie psql"
