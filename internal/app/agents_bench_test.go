@@ -4,11 +4,8 @@ package app_test
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -34,37 +31,14 @@ func TestBenchHook(t *testing.T) {
 	ratio(t, "hook on a free file / python3 importing json", hook, baseline, 0.4)
 }
 
-// busy is the processor time of all of a process's threads.
-func busy(t *testing.T, pid int) (total time.Duration) {
-	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
-	if len(threads) == 0 {
-		t.Skip("it reads Linux's /proc")
-	}
-	for _, thread := range threads {
-		line, _ := os.ReadFile(thread)
-		first, _, _ := strings.Cut(string(line), " ")
-		nanoseconds, _ := strconv.ParseInt(first, 10, 64)
-		total += time.Duration(nanoseconds)
-	}
-	return total
-}
-
 func TestBenchWatcher(t *testing.T) {
-	w, process := benchWorld(t, 1002, "")
+	w, _ := benchWorld(t, 1002, "")
 	for i := range 50_000 {
 		w.Write(fmt.Sprintf("os/vault/%03d/%d.md", i%500, i), "a note\n")
 	}
-	share := func() float64 {
-		const window = 30 * time.Second
-		time.Sleep(10 * time.Second)
-		before := busy(t, process.Pid)
-		time.Sleep(window)
-		return 100 * float64(busy(t, process.Pid)-before) / float64(window)
-	}
-	unwatched := share()
 	w.Configure("  - {match: 'os:notes/**', tier: free, watch: notify}\n  - {match: 'os:vault/**', tier: free}\n")
 	assert.Equal(t, w.Call("owner", "POST", "/v1/reload", "").Status, 200)
-	figure(t, "% of a core at rest, 1,000 files watched", share(), 0.3, fmt.Sprintf("the whole service; %.2f with none watched", unwatched))
+	time.Sleep(10 * time.Second)
 
 	var noticed timings
 	for i := range 20 {

@@ -271,5 +271,5 @@ func (s *Service) runJobs(ctx context.Context) error {
 
 // Sweep does what waits on the clock in chat and in the gate.
 func (s *Service) Sweep(ctx context.Context) error {
-	return errors.Join(s.Chat.Maintain(ctx), s.Gate.Sweep(ctx, s.Chat.CatchUp))
+	return errors.Join(s.Gate.Sweep(ctx, s.Chat.CatchUp), s.Chat.Maintain(ctx))
 }

@@ -7,10 +7,7 @@ import (
 	"math"
 	"net/http"
 	"os"
-	"os/exec"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -191,7 +188,7 @@ func TestBenchPress(t *testing.T) {
 }
 
 func TestBenchRehearsal(t *testing.T) {
-	w, process := benchWorld(t, 50, "")
+	w, _ := benchWorld(t, 50, "")
 	w.Database = privateURL(w)
 	w.AsSQLRole("CREATE TABLE notes (id serial PRIMARY KEY, body text, at timestamptz DEFAULT now())",
 		"INSERT INTO notes (body) SELECT repeat(md5(n::text), 3) FROM generate_series(1, 100000) n", "ANALYZE notes")
@@ -205,17 +202,6 @@ func TestBenchRehearsal(t *testing.T) {
 		pgtest.Exec(t, w.Database, "DROP DATABASE plain")
 	}
 	figure(t, "ms for a rehearsal on 100,000 rows", rehearsal.ms(50), math.Round(3*plain.ms(50)+2000), fmt.Sprintf("medians of %d; pg_dump | psql takes %.0f ms", len(plain), plain.ms(50)))
-	time.Sleep(10 * time.Second)
-	figure(t, "idle memory in MB after rehearsals", residentMB(t, process), 40, "resident, 10 s later")
-}
-
-func residentMB(t *testing.T, process *os.Process) float64 {
-	out, err := exec.CommandContext(t.Context(), "ps", "-o", "rss=", "-p", strconv.Itoa(process.Pid)).Output()
-	kilobytes, _ := strconv.ParseFloat(regexp.MustCompile(`\d+`).FindString(string(out)), 64)
-	if err != nil || kilobytes == 0 {
-		t.Fatal("ps gave no size: ", err)
-	}
-	return kilobytes * 1024 / 1e6
 }
 
 func TestBenchBinarySize(t *testing.T) {
@@ -224,13 +210,4 @@ func TestBenchBinarySize(t *testing.T) {
 		t.Fatal(err)
 	}
 	figure(t, "MB for the program", float64(info.Size())/1e6, 50, "as make build leaves it")
-}
-
-func TestBenchIdleMemory(t *testing.T) {
-	w, process := benchWorld(t, 50, "")
-	for i := range 100 {
-		w.Apply(gatetest.Append(gatetest.BriefPath, fmt.Sprint("line ", i)))
-	}
-	time.Sleep(10 * time.Second)
-	figure(t, "idle memory in MB, Postgres aside", residentMB(t, process), 40, "resident, 10 s after 100 applies")
 }

@@ -40,3 +40,14 @@ func TestErrorfWraps(t *testing.T) {
 		t.Errorf("%v is not both its class and its cause", err)
 	}
 }
+
+func TestIsWithinAgreesWithWithin(t *testing.T) {
+	paths := []string{"", ".", "/", "a", "a/b", "/a", "/a/", "/ab", "/a/b", "/a//b", "/a/./b", "/a/..", "/a/../b", "/a/..b", "/a/b.", "/a/b/../..", "/b/../a/c"}
+	for _, dir := range paths {
+		for _, path := range paths {
+			if _, want := change.Within(dir, path); change.IsWithin(dir, path) != want {
+				t.Errorf("%q in %q: want %v", path, dir, want)
+			}
+		}
+	}
+}

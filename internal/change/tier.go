@@ -46,7 +46,7 @@ func RootNames(roots []Root) string {
 // RootOf returns the innermost root that holds path.
 func RootOf(roots []Root, path string) (found Root, ok bool) {
 	for _, root := range roots {
-		if _, within := Within(root.Dir, path); within && len(root.Dir) > len(found.Dir) {
+		if IsWithin(root.Dir, path) && len(root.Dir) > len(found.Dir) {
 			found, ok = root, true
 		}
 	}
@@ -69,8 +69,18 @@ func Within(dir, path string) (rel string, ok bool) {
 	return rel, err == nil && filepath.IsLocal(rel)
 }
 
+// isClean is true only for an absolute path other than the root, in which no part is empty or ends in a dot.
+func isClean(path string) bool {
+	return strings.HasPrefix(path, "/") && !strings.HasSuffix(path, "/") && !strings.HasSuffix(path, ".") && !strings.Contains(path, "//") && !strings.Contains(path, "./")
+}
+
 // IsWithin reports whether a path is a folder itself, or below it.
 func IsWithin(dir, path string) bool {
+	// Policy asks this several times for each file, and cleaning the two paths would be most of the work.
+	if isClean(dir) && isClean(path) {
+		rest, isPrefix := strings.CutPrefix(path, dir)
+		return isPrefix && (rest == "" || rest[0] == '/')
+	}
 	_, ok := Within(dir, path)
 	return ok
 }

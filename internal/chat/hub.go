@@ -208,7 +208,7 @@ func (h *Hub) Maintain(ctx context.Context) error {
 		if err := l.ringAfterQuietHours(ctx); err != nil {
 			return err
 		}
-		poll.Wake(l.queued)
+		defer poll.Wake(l.queued) // Last, so that a service at rest needs only one connection.
 		l.mu.Lock()
 		due := l.problems[refusals] != nil && h.Now().Sub(l.refusedAt) > retryPause
 		if due {

@@ -130,6 +130,8 @@ type Scheduler struct {
 	// beat is when the heartbeat was last written, and reported the faults that were last told.
 	beat     time.Time
 	reported string
+	// ticked is the minute of the last Tick, counted from 1970.
+	ticked atomic.Int64
 	// noneWaits says that no brief waits to be posted.
 	noneWaits atomic.Bool
 	// reminding guards the two times between which no reminder is due. They are zero when that is not known.
@@ -170,7 +172,7 @@ func (s *Scheduler) Offer() feature.Offer {
 		Probes:  []doctor.Probe{{Name: "jobs", Run: s.probe}, {Name: "jobs' models", Run: s.probeModels, OnRequest: true}},
 		Workers: []func(*river.Workers) map[string]int{s.register},
 		Starts:  []func(context.Context) error{s.Tick}, // So the heartbeat is fresh once the service is ready.
-		Loops:   []func(context.Context){feature.Repeat(s.Log, "the scheduler", s.Tick, feature.Paced(s.Pace, time.Second, restingTick))},
+		Loops:   []func(context.Context){feature.Repeat(s.Log, "the scheduler", s.Tick, s.pause)},
 	}
 }
 

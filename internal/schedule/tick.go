@@ -12,12 +12,20 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"aerie/internal/feature"
 	"aerie/internal/schedule/store"
 )
 
-// restingTick is the time between two ticks at rest. They fall on each whole minute, as jobs do, and often
-// enough that a laptop that wakes gets its brief within a minute.
-const restingTick = 30 * time.Second
+// pause waits for the next Tick. Jobs fall due on whole minutes, so at rest one tick in each is enough. It looks
+// at the clock twice as often, so that a laptop that wakes gets its brief within a minute.
+func (s *Scheduler) pause(ctx context.Context, failed bool) error {
+	for {
+		err := feature.Paced(s.Pace, time.Second, time.Minute/2)(ctx, failed)
+		if err != nil || failed || s.Pace.Lively() || s.ticked.Load() != s.Now().Unix()/60 {
+			return err
+		}
+	}
+}
 
 // Tick accounts for every due time up to now.
 func (s *Scheduler) Tick(ctx context.Context) error {
@@ -32,11 +40,12 @@ func (s *Scheduler) Tick(ctx context.Context) error {
 		return fmt.Errorf("read the jobs: %w", err)
 	}
 	now := s.Now()
+	s.ticked.Store(now.Unix() / 60)
 	if known, err = s.correctClock(ctx, known, now); err != nil {
 		return err
 	}
 	errs := []error{s.reportFaults(ctx, faults, now), s.remind(ctx, now), s.followBriefs(ctx)}
-	if s.reminderWithin(now, restingTick) {
+	if s.reminderWithin(now, time.Minute) {
 		s.Pace.Stir()
 	}
 	for _, job := range jobs {
@@ -56,8 +65,8 @@ func (s *Scheduler) Tick(ctx context.Context) error {
 			errs = append(errs, s.store().ForgetJob(ctx, k.ID))
 		}
 	}
-	if err = errors.Join(errs...); err == nil && now.Sub(s.beat).Abs() >= time.Minute {
-		s.beat = now
+	if err = errors.Join(errs...); err == nil && !now.Truncate(time.Minute).Equal(s.beat) {
+		s.beat = now.Truncate(time.Minute)
 		s.logHeartbeat("alive, with %d jobs", len(jobs))
 	}
 	return err

@@ -1,8 +1,8 @@
 -- name: Shapes :many
 -- A table's shape is all about it that can refuse a write.
 SELECT relname::text AS name, coalesce(obj_description(c.oid, 'pg_class'), '')::text AS comment,
-    (has_table_privilege(c.oid, 'INSERT') OR relkind NOT IN ('r', 'p'))::bool AS writable,
-    concat(c.oid, relforcerowsecurity, (SELECT count(*) FROM pg_catalog.pg_class WHERE (relnamespace, relowner) = (c.relnamespace, quote_ident(current_user)::regrole)),
+    (has_table_privilege(@role::text, c.oid, 'INSERT') OR relkind NOT IN ('r', 'p'))::bool AS writable,
+    concat(c.oid, relforcerowsecurity, (SELECT count(*) FROM pg_catalog.pg_class WHERE (relnamespace, relowner) = (c.relnamespace, quote_ident(@role::text)::regrole)),
         ARRAY(SELECT (attname, atttypid, atttypmod, attnotnull, attidentity, attgenerated, (SELECT count(*) FROM pg_catalog.pg_enum WHERE enumtypid = atttypid))::text
               FROM pg_catalog.pg_attribute WHERE attrelid = c.oid ORDER BY attnum),
         ARRAY(SELECT oid FROM pg_catalog.pg_attrdef WHERE adrelid = c.oid UNION SELECT oid FROM pg_catalog.pg_constraint WHERE conrelid = c.oid

@@ -112,7 +112,7 @@ func (e *Examiner) look(ctx context.Context) (shapes string, adopted bool, err e
 	for _, trial := range e.Trials {
 		names = append(names, trial.Table)
 	}
-	tables, err := store.New(e.DB.SQL).Shapes(ctx, names)
+	tables, err := store.New(e.DB.Service).Shapes(ctx, store.ShapesParams{Role: e.DB.SQL.Config().ConnConfig.User, Tables: names})
 	for _, t := range tables {
 		if !t.Writable {
 			return "", false, change.Errorf(change.ErrForbidden, "Aerie may not write to the table %s, which has not been adopted", t.Name).Hintf("run aerie adopt")

@@ -110,16 +110,13 @@ func (p *Policy) Intercepts(paths ...string) bool {
 // Holds reports whether path is in a root.
 func (p *Policy) Holds(path string) bool {
 	return slices.ContainsFunc(p.Roots, func(r change.Root) bool {
-		rel, ok := change.Within(r.Dir, path)
-		return ok && (rel == "." || !slices.Contains(p.OnlyNamed, r.Name) || p.hasRuleFor(path))
+		return change.IsWithin(r.Dir, path) && (change.IsWithin(path, r.Dir) || !slices.Contains(p.OnlyNamed, r.Name) || p.hasRuleFor(path))
 	})
 }
 
 // InHome reports whether path is in Aerie's home, its sample/ aside.
 func (p *Policy) InHome(path string) bool {
-	_, inHome := change.Within(fold(p.Home), fold(path))
-	_, inSample := change.Within(filepath.Join(p.Home, "sample"), path)
-	return inHome && !inSample
+	return change.IsWithin(fold(p.Home), fold(path)) && !change.IsWithin(filepath.Join(p.Home, "sample"), path)
 }
 
 // Owns reports whether path is one of Own.
@@ -213,7 +210,7 @@ func (p *Policy) barred(path string) string {
 		return "is one of Aerie's own files"
 	case !p.Holds(path):
 		return OutsideRoots
-	case slices.Contains(strings.Split(fold(path), "/"), ".git"):
+	case strings.Contains("/"+fold(path)+"/", "/.git/"):
 		return "is under .git"
 	}
 	return ""

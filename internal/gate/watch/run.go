@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"aerie/internal/gate/policy"
+	"aerie/internal/platform/fswatch"
 	"aerie/internal/platform/poll"
 )
 
@@ -21,8 +22,9 @@ const (
 // Run looks at the files whenever there is reason to, until ctx ends. If the system cannot
 // watch them all, Run polls instead, and tries again when the settings are reloaded.
 func (w *Watcher) Run(ctx context.Context) {
-	events := newEvents()
-	defer events.close()
+	wake := make(chan struct{}, 1)
+	events := fswatch.New(func() { poll.Wake(wake) })
+	defer events.Close()
 	var failing bool
 	var unwatchable *policy.Policy
 	for reported := true; ctx.Err() == nil; {
@@ -33,12 +35,12 @@ func (w *Watcher) Run(ctx context.Context) {
 		}
 		failing = err != nil
 		if (w.sawChange.Swap(false) || reported) && current != unwatchable {
-			if err := events.follow(w.interest()); err != nil {
+			if err := events.Follow(w.interest()); err != nil {
 				w.Log.WarnContext(ctx, "the system cannot report on the watched files, so the watcher polls them", "err", err)
 				unwatchable = current
 			}
 		}
-		reported = sleep(ctx, w.pause(failing || current == unwatchable), events.wake, replaced)
+		reported = sleep(ctx, w.pause(failing || current == unwatchable), wake, replaced)
 	}
 }
 
@@ -77,21 +79,21 @@ func (w *Watcher) pause(polling bool) time.Duration {
 }
 
 // interest lists the watched files, and every path at which a rule could find a new one.
-func (w *Watcher) interest() interest {
+func (w *Watcher) interest() fswatch.Interest {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	in := interest{paths: map[string]bool{}, folders: map[string]bool{}}
+	in := fswatch.NewInterest()
 	for _, s := range w.searches {
 		for path := range s.visited {
-			in.add(path, s.dir)
+			in.Add(path, s.dir)
 		}
 	}
 	for name, f := range w.files {
 		// Most files are plain ones in a folder that has been resolved already.
-		if in.folders[filepath.Dir(name)] && f.target == name {
-			in.paths[name] = true
+		if in.Folders[filepath.Dir(name)] && f.target == name {
+			in.Paths[name] = true
 		} else {
-			in.add(name, filepath.Dir(name))
+			in.Add(name, filepath.Dir(name))
 		}
 	}
 	return in

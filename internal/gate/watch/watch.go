@@ -2,7 +2,7 @@
 // them as proposals.
 //
 // Start with Watcher.Look, which compares each file with how it last saw it; it alone decides
-// what has changed. Run calls it when the system reports a change (events.go), and polls as a
+// what has changed. Run calls it when the system reports a change, and polls as a
 // safety net. judge.go turns changed files into cards.
 package watch
 

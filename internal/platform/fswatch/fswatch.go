@@ -19,23 +19,20 @@ import (
 
 // Interest is what the system is asked to report on. Its paths have their symlinks resolved.
 type Interest struct {
-	// paths are the files and folders whose every change matters.
-	paths map[string]bool
-	// folders are those to watch. The value is true if a pattern may match any new entry.
-	folders map[string]bool
+	// Paths are the files and folders whose every change matters.
+	Paths map[string]bool
+	// Folders are those to watch. The value is true if a pattern may match any new entry.
+	Folders map[string]bool
 }
 
 // NewInterest returns one in nothing.
-func NewInterest() Interest { return Interest{paths: map[string]bool{}, folders: map[string]bool{}} }
-
-// AddResolved is Add for a file whose path is known to have no symlink in it, and is much quicker.
-func (in Interest) AddResolved(file string) { in.addEntry(file) }
+func NewInterest() Interest { return Interest{Paths: map[string]bool{}, Folders: map[string]bool{}} }
 
 // Add takes in a path. If its folder does not exist yet, the nearest one inside top stands in for it.
 func (in Interest) Add(path, top string) {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		if fspath.IsFolder(resolved) {
-			in.paths[resolved], in.folders[resolved] = true, true
+			in.Paths[resolved], in.Folders[resolved] = true, true
 			return
 		}
 		in.addEntry(resolved)
@@ -50,15 +47,15 @@ func (in Interest) Add(path, top string) {
 
 // addEntry watches a file through its folder, because editors save by replacing the file.
 func (in Interest) addEntry(path string) {
-	in.paths[path] = true
-	if folder := filepath.Dir(path); !in.folders[folder] {
-		in.folders[folder] = false
+	in.Paths[path] = true
+	if folder := filepath.Dir(path); !in.Folders[folder] {
+		in.Folders[folder] = false
 	}
 }
 
-// covers is false for the logs and caches that an agent writes beside its watched files.
-func (in Interest) covers(event fsnotify.Event) bool {
-	return in.paths[event.Name] || (event.Has(fsnotify.Create) && in.folders[filepath.Dir(event.Name)])
+// Covers is false for the logs and caches that an agent writes beside its watched files.
+func (in Interest) Covers(event fsnotify.Event) bool {
+	return in.Paths[event.Name] || (event.Has(fsnotify.Create) && in.Folders[filepath.Dir(event.Name)])
 }
 
 // Watcher turns the system's reports into wake-ups. A wake-up says only that it is time to
@@ -98,7 +95,7 @@ func (w *Watcher) Follow(in Interest) (err error) {
 		return err
 	}
 	w.interest.Store(&in)
-	if w.system == nil && len(in.folders) == 0 {
+	if w.system == nil && len(in.Folders) == 0 {
 		return nil
 	}
 	if w.system == nil {
@@ -109,14 +106,14 @@ func (w *Watcher) Follow(in Interest) (err error) {
 	}
 	inodes := map[string]uint64{}
 	for _, folder := range w.system.WatchList() {
-		if _, wanted := in.folders[folder]; wanted && fspath.StampOf(folder).Inode == w.inodes[folder] {
+		if _, wanted := in.Folders[folder]; wanted && fspath.StampOf(folder).Inode == w.inodes[folder] {
 			inodes[folder] = w.inodes[folder]
 		} else {
 			_ = w.system.Remove(folder) // It fails only if the watch has gone already.
 		}
 	}
 	w.inodes = inodes
-	for folder := range in.folders {
+	for folder := range in.Folders {
 		if _, watched := inodes[folder]; watched {
 			continue
 		}
@@ -138,7 +135,7 @@ func (w *Watcher) checkDescriptors(in Interest) error {
 		return nil
 	}
 	var needed uint64
-	for folder := range in.folders {
+	for folder := range in.Folders {
 		entries, _ := os.ReadDir(folder) // What cannot be read cannot be watched either.
 		needed += uint64(len(entries)) + 1
 	}
@@ -154,7 +151,7 @@ func (w *Watcher) listen(system *fsnotify.Watcher) {
 		var event fsnotify.Event
 		select {
 		case event, open = <-system.Events:
-			if w.interest.Load().covers(event) {
+			if w.interest.Load().Covers(event) {
 				w.wake()
 			}
 		case _, open = <-system.Errors: // Reports may have been lost.

@@ -73,15 +73,20 @@ func (q *Queries) Columns(ctx context.Context, arg ColumnsParams) ([]ColumnsRow,
 
 const shapes = `-- name: Shapes :many
 SELECT relname::text AS name, coalesce(obj_description(c.oid, 'pg_class'), '')::text AS comment,
-    (has_table_privilege(c.oid, 'INSERT') OR relkind NOT IN ('r', 'p'))::bool AS writable,
-    concat(c.oid, relforcerowsecurity, (SELECT count(*) FROM pg_catalog.pg_class WHERE (relnamespace, relowner) = (c.relnamespace, quote_ident(current_user)::regrole)),
+    (has_table_privilege($1::text, c.oid, 'INSERT') OR relkind NOT IN ('r', 'p'))::bool AS writable,
+    concat(c.oid, relforcerowsecurity, (SELECT count(*) FROM pg_catalog.pg_class WHERE (relnamespace, relowner) = (c.relnamespace, quote_ident($1::text)::regrole)),
         ARRAY(SELECT (attname, atttypid, atttypmod, attnotnull, attidentity, attgenerated, (SELECT count(*) FROM pg_catalog.pg_enum WHERE enumtypid = atttypid))::text
               FROM pg_catalog.pg_attribute WHERE attrelid = c.oid ORDER BY attnum),
         ARRAY(SELECT oid FROM pg_catalog.pg_attrdef WHERE adrelid = c.oid UNION SELECT oid FROM pg_catalog.pg_constraint WHERE conrelid = c.oid
               UNION SELECT indexrelid FROM pg_catalog.pg_index WHERE indrelid = c.oid UNION SELECT oid FROM pg_catalog.pg_policy WHERE polrelid = c.oid ORDER BY 1),
         ARRAY(SELECT (tgenabled, md5(prosrc))::text FROM pg_catalog.pg_trigger t JOIN pg_catalog.pg_proc p ON p.oid = tgfoid WHERE tgrelid = c.oid ORDER BY t.oid))::text AS shape
-FROM pg_catalog.pg_class c WHERE relnamespace = 'public'::regnamespace AND relname = ANY($1::text[]) ORDER BY 1
+FROM pg_catalog.pg_class c WHERE relnamespace = 'public'::regnamespace AND relname = ANY($2::text[]) ORDER BY 1
 `
+
+type ShapesParams struct {
+	Role   string
+	Tables []string
+}
 
 type ShapesRow struct {
 	Name     string
@@ -91,8 +96,8 @@ type ShapesRow struct {
 }
 
 // A table's shape is all about it that can refuse a write.
-func (q *Queries) Shapes(ctx context.Context, tables []string) ([]ShapesRow, error) {
-	rows, err := q.db.Query(ctx, shapes, tables)
+func (q *Queries) Shapes(ctx context.Context, arg ShapesParams) ([]ShapesRow, error) {
+	rows, err := q.db.Query(ctx, shapes, arg.Role, arg.Tables)
 	if err != nil {
 		return nil, err
 	}

@@ -4,8 +4,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
+
+	"aerie/internal/platform/fswatch"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -34,7 +35,7 @@ func touch(t *testing.T, path string) {
 }
 
 // interestIn returns the interest of a watcher that has searched top for the patterns.
-func interestIn(top string, globs ...string) interest {
+func interestIn(top string, globs ...string) fswatch.Interest {
 	w := &Watcher{files: map[string]*file{}}
 	for _, glob := range globs {
 		s := &search{dir: top, glob: glob, recent: true}
@@ -52,8 +53,8 @@ func TestOnlyEventsThatMayMatterWakeTheWatcher(t *testing.T) {
 		t.Fatal(err)
 	}
 	in := interestIn(top, "SOUL.md", "prompts/*.md", "not/there/yet.md")
-	if want := map[string]bool{top: false, top + "/prompts": true, top + "/dotfiles": false}; !maps.Equal(in.folders, want) {
-		t.Errorf("it watches %v, want %v", in.folders, want)
+	if want := map[string]bool{top: false, top + "/prompts": true, top + "/dotfiles": false}; !maps.Equal(in.Folders, want) {
+		t.Errorf("it watches %v, want %v", in.Folders, want)
 	}
 	for event, want := range map[fsnotify.Event]bool{
 		{Name: "SOUL.md", Op: fsnotify.Write}:           true,
@@ -67,47 +68,8 @@ func TestOnlyEventsThatMayMatterWakeTheWatcher(t *testing.T) {
 		{Name: "prompts/a.log", Op: fsnotify.Write}:     false,
 	} {
 		event.Name = filepath.Join(top, event.Name)
-		if got := in.covers(event); got != want {
+		if got := in.Covers(event); got != want {
 			t.Errorf("%v: got %v", event, got)
 		}
-	}
-}
-
-func TestAFolderThatIsReplacedIsWatchedAgain(t *testing.T) {
-	top := tree(t, "agent/prompts/a.md")
-	e := newEvents()
-	defer e.close()
-	for _, aside := range []string{"/first", "/second"} {
-		if err := e.follow(interestIn(top, "agent/prompts/*.md")); err != nil {
-			t.Fatal(err)
-		}
-		<-e.wake // A new watch asks for one more look.
-		touch(t, top+"/agent/prompts/b.md")
-		<-e.wake
-		if err := os.Rename(top+"/agent", top+aside); err != nil {
-			t.Fatal(err)
-		}
-		touch(t, top+"/agent/prompts/a.md")
-	}
-	if err := e.follow(interestIn(top)); err != nil {
-		t.Fatal(err)
-	}
-	if left := e.system.WatchList(); len(left) > 0 {
-		t.Errorf("with no rule left, it watches %v", left)
-	}
-}
-
-func TestWatchesAreGivenUpWhenDescriptorsRunShort(t *testing.T) {
-	top := tree(t, "a.md", "b.log")
-	e := newEvents()
-	defer e.close()
-	e.descriptors = 3
-	if err := e.follow(interestIn(top, "*.md")); err != nil {
-		t.Fatal(err)
-	}
-	touch(t, top+"/c.log")
-	err := e.follow(interestIn(top, "*.md"))
-	if err == nil || !strings.Contains(err.Error(), "4 file descriptors, and only 3") || e.system != nil {
-		t.Errorf("got %v, with the watches %v", err, e.system)
 	}
 }
