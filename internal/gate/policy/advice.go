@@ -20,7 +20,7 @@ func (p *Policy) HowToFree(root, glob, file string) string {
 	freed, excepted := false, false
 	for _, rule := range p.Rules {
 		switch {
-		case !p.matches(rule, file):
+		case !p.matches(&rule, file):
 		case rule.Tier == change.Free:
 			freed = true
 		case rule.Tier != "" && rule.Preset != "":

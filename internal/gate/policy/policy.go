@@ -79,7 +79,12 @@ func (p *Policy) Names(path string) bool {
 }
 
 func (p *Policy) hasRuleFor(path string) bool {
-	return slices.ContainsFunc(p.Rules, func(rule change.Rule) bool { return p.matches(rule, path) })
+	for i := range p.Rules {
+		if p.matches(&p.Rules[i], path) {
+			return true
+		}
+	}
+	return false
 }
 
 // LinksTo returns the paths of those among Links that lead to a folder above a file, in order.
@@ -152,7 +157,8 @@ func (p *Policy) judge(path string) change.Verdict {
 		return change.Verdict{Tier: change.Deny, Barred: why}
 	}
 	v, hiddenBy := change.Verdict{Hidden: IsEnvFile(path)}, EnvRule
-	for _, rule := range p.Rules {
+	for i := range p.Rules {
+		rule := &p.Rules[i] // A rule is too large to copy for each verdict.
 		if !p.matches(rule, path) {
 			continue
 		}
@@ -217,15 +223,19 @@ func (p *Policy) barred(path string) string {
 }
 
 // Dir returns the folder of a rule's root, or "" if there is no such root.
-func (p *Policy) Dir(rule change.Rule) string {
-	if i := slices.IndexFunc(p.Roots, func(r change.Root) bool { return r.Name == rule.Root }); i >= 0 {
-		return p.Roots[i].Dir
+func (p *Policy) Dir(rule change.Rule) string { return p.dirOf(rule.Root) }
+
+func (p *Policy) dirOf(root string) string {
+	for i := range p.Roots {
+		if p.Roots[i].Name == root {
+			return p.Roots[i].Dir
+		}
 	}
 	return ""
 }
 
-func (p *Policy) matches(rule change.Rule, path string) bool {
-	dir := p.Dir(rule)
+func (p *Policy) matches(rule *change.Rule, path string) bool {
+	dir := p.dirOf(rule.Root)
 	if dir == "" || plainlyElsewhere(dir, rule.Glob, path) {
 		return false
 	}
@@ -246,17 +256,17 @@ func plainlyElsewhere(dir, glob, path string) bool {
 	if !inDir {
 		return partWays(dir, path)
 	}
-	if special := strings.IndexAny(glob, `*?[{\`); special >= 0 {
-		glob = glob[:special]
-	}
 	return partWays(glob, strings.TrimPrefix(rest, "/"))
 }
 
-// partWays reports whether two names differ, in more than letter case, before either ends or leaves ASCII.
+// partWays reports whether two names differ, in more than letter case, before either ends or leaves ASCII,
+// and before the first has a character that is special in a glob.
 func partWays(a, b string) bool {
 	const caseBit = 'a' - 'A'
 	for i := 0; i < min(len(a), len(b)) && a[i]|b[i] < utf8.RuneSelf; i++ {
-		if a[i]|caseBit != b[i]|caseBit {
+		if c := a[i]; c == '*' || c == '?' || c == '[' || c == '{' || c == '\\' {
+			return false
+		} else if c|caseBit != b[i]|caseBit {
 			return true
 		}
 	}
