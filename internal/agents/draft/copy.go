@@ -126,7 +126,7 @@ func (c *privateCopy) inReal(path string) string {
 // nameOf returns the path by which the copy has a resolved folder, which may be by way of a symlink.
 func (c *privateCopy) nameOf(dir string) string {
 	for path, e := range c.entries {
-		if !c.covers(dir) && e.wasLink && change.IsWithin(e.source, dir) {
+		if e.wasLink && !c.covers(dir) && change.IsWithin(e.source, dir) {
 			return path + dir[len(e.source):]
 		}
 	}

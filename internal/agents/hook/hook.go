@@ -94,8 +94,13 @@ func (h Hook) Answer(ctx context.Context, in io.Reader) Answer {
 
 // NoteCall leaves the time of the agent's call in the home. Inside a guard that is another file than outside.
 func (h Hook) NoteCall() {
-	if h.Agent != nil {
-		_ = os.WriteFile(h.Home.HookCall(h.Agent.Name), []byte("\n"), 0o600) // No call may fail for want of it.
+	if h.Agent == nil {
+		return
+	}
+	// No call may fail for want of it. Truncating the file would have ext4 write it out at once.
+	if note, err := os.OpenFile(h.Home.HookCall(h.Agent.Name), os.O_WRONLY|os.O_CREATE, 0o600); err == nil {
+		_, _ = note.WriteString("\n")
+		_ = note.Close()
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -96,7 +95,7 @@ type Access struct {
 func tool[Input any](interpret func(Call, Input) ([]Access, error)) Tool {
 	return func(call Call) ([]Access, error) {
 		var input exact[Input]
-		if err := json.Unmarshal(call.Input, &input); err != nil {
+		if err := input.UnmarshalJSON(call.Input); err != nil {
 			return nil, fmt.Errorf("the input of %s is malformed: %w", call.Tool, err)
 		}
 		return interpret(call, input.value)
@@ -112,11 +111,14 @@ func (e *exact[Struct]) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &keys); err != nil {
 		return err
 	}
-	fields := reflect.VisibleFields(reflect.TypeFor[Struct]())
-	maps.DeleteFunc(keys, func(key string, _ json.RawMessage) bool {
-		return !slices.ContainsFunc(fields, func(f reflect.StructField) bool { return f.Tag.Get("json") == key })
-	})
-	return json.Unmarshal(encode(keys), &e.value)
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Struct]()) {
+		if key := field.Tag.Get("json"); key != "" && keys[key] != nil {
+			if err := json.Unmarshal(keys[key], reflect.ValueOf(&e.value).Elem().FieldByIndex(field.Index).Addr().Interface()); err != nil {
+				return fmt.Errorf("%s: %w", key, err)
+			}
+		}
+	}
+	return nil
 }
 
 // writes is the access of a change that is known without reading the file.
