@@ -10,6 +10,7 @@ NODE := $(AGENTS)/node/bin/node
 NPM_AGENTS := $(AGENTS)/npm/node_modules/.bin/openclaw
 SKILLS := $(AGENTS)/skills/node_modules/.bin/skills
 BROWSER := $(AGENTS)/browser/node_modules/.bin/agent-browser
+SANDBOX_RUNTIME := $(TOOLS)/sandbox-runtime/node_modules/.bin/srt
 SERVERS := $(TOOLS)/servers
 ACTIVITYWATCH := $(SERVERS)/activitywatch/bin/aw-server
 RADICALE := $(SERVERS)/radicale/bin/radicale
@@ -116,7 +117,7 @@ $(TOOLS)/vm/disk.img: | $(HERMES)
 eval:
 	$(WITH_POSTGRES) go test -tags eval -count=1 -timeout 2h -run '^TestEval' -v ./internal/eagle
 
-bench: build .build/5b24ac6/aerie
+bench: build .build/5b24ac6/aerie $(if $(shell command -v npm),$(SANDBOX_RUNTIME))
 	go test -tags bench -count=1 -p 1 -timeout 30m -run '^TestBench' -v ./internal/app ./internal/daily
 
 # STRIDE=30 tries a tenth as many faults, and STRIDE=1 all that there are. ONLY=undo runs one scenario.
@@ -161,6 +162,10 @@ $(NPM_AGENTS): | $(NODE)
 
 $(SKILLS): | $(NODE)
 	PATH='$(CURDIR)/$(dir $(NODE))':"$$PATH" npm install --silent --no-audit --no-fund --ignore-scripts --save-exact --prefix '$(AGENTS)/skills' skills@1.7.4
+
+# The guard's peer in `make bench`. It also needs bubblewrap, socat and ripgrep.
+$(SANDBOX_RUNTIME): | $(NODE)
+	PATH='$(CURDIR)/$(dir $(NODE))':"$$PATH" npm install --silent --no-audit --no-fund --ignore-scripts --save-exact --prefix '$(TOOLS)/sandbox-runtime' @anthropic-ai/sandbox-runtime@0.0.84
 
 # Hermes drives Chromium through this.
 $(BROWSER): | $(NODE)

@@ -3,6 +3,7 @@
 package app_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,13 +19,105 @@ import (
 	"aerie/internal/platform/assert"
 )
 
-// TestBenchGuard names each file by a pattern that leaves its folder writable, so each has a mount of its own.
+// writeSkills makes skills of ten files each, and returns their folder.
+func writeSkills(w *apptest.World, files int) string {
+	for i := range files {
+		name := fmt.Sprintf("references/%d.md", i)
+		if i%10 == 0 {
+			name = "SKILL.md"
+		}
+		w.Write(fmt.Sprintf("hermes/skills/s%d/%s", i/10, name), skillText(i/10))
+	}
+	return w.Path("hermes/skills")
+}
+
+// bubblewrap runs true in the namespaces that the guard has, with some paths read-only.
+func bubblewrap(readOnly ...string) []string {
+	argv := []string{"bwrap", "--unshare-user", "--unshare-pid", "--dev-bind", "/", "/", "--proc", "/proc"}
+	for _, path := range readOnly {
+		argv = append(argv, "--ro-bind", path, path)
+	}
+	return append(argv, "true")
+}
+
+// sandboxRuntime runs true in npm's @anthropic-ai/sandbox-runtime, as `make bench` installs it, with some paths read-only.
+func sandboxRuntime(w *apptest.World, readOnly ...string) []string {
+	tools, err := filepath.Abs("../../.tools")
+	w.Must(err)
+	settings, err := json.Marshal(map[string]map[string][]string{
+		"filesystem": {"denyRead": {string(w.Home)}, "allowWrite": {w.Dir}, "denyWrite": readOnly},
+		"network":    {"allowedDomains": {}, "deniedDomains": {}},
+	})
+	w.Must(err)
+	w.Write("peer/settings.json", string(settings))
+	return []string{"env", "HOME=" + w.Path("peer"), tools + "/agents/node/bin/node", tools + "/sandbox-runtime/node_modules/.bin/srt", "--settings", w.Path("peer/settings.json"), "true"}
+}
+
+// comparePeers prints how long others take to protect the same paths. They have no target, and need not be installed.
+func comparePeers(w *apptest.World, readOnly ...string) {
+	for name, argv := range map[string][]string{"bubblewrap": bubblewrap(readOnly...), "sandbox-runtime": sandboxRuntime(w, readOnly...)} {
+		if said, err := w.Try("", argv...); err != nil {
+			fmt.Printf("  %s does not run: %v: %.200s\n", name, err, said)
+			continue
+		}
+		took := alternate(w, 3, "", argv, built(w, "guard", "--", "true"))
+		fmt.Printf("  %s with the same paths read-only: %.0f ms, against the guard's %.0f ms\n", name, took[0].ms(50), took[1].ms(50))
+	}
+}
+
+func TestBenchGuardStart(t *testing.T) {
+	world := func(t *testing.T, more string) *apptest.World {
+		w := apptest.New(t)
+		w.Configure(more)
+		return w
+	}
+	againstBubblewrap := func(w *apptest.World, what string, most float64, readOnly ...string) {
+		if _, err := exec.LookPath("bwrap"); err != nil {
+			w.T.Skip("it needs bubblewrap")
+		}
+		took := alternate(w, 51, "", built(w, "guard", "--", "true"), bubblewrap())
+		ratio(w.T, "guard / bare bubblewrap, "+what, took[0], took[1], most)
+		comparePeers(w, readOnly...)
+	}
+	t.Run("skills", func(t *testing.T) {
+		w := world(t, hermesPreset)
+		againstBubblewrap(w, "1,000 files of skills", 11, writeSkills(w, 1000))
+	})
+	t.Run("mounts", func(t *testing.T) {
+		w := world(t, mountEach)
+		againstBubblewrap(w, "1,000 mounts", 16, writeNotes(w)...)
+	})
+	t.Run("many", func(t *testing.T) {
+		w := world(t, hermesPreset)
+		skills := writeSkills(w, 20_000)
+		took := alternate(w, 31, "", built(w, "guard", "--", "true"), []string{"find", skills})
+		ratio(t, "guard / find, 20,000 files of skills", took[0], took[1], 2)
+	})
+	t.Run("links", func(t *testing.T) {
+		few, many := world(t, hermesPreset), world(t, hermesPreset)
+		linkSkills(few, "hermes/skills", 100)
+		linkSkills(many, "hermes/skills", 1000)
+		took := alternate(few, 11, "", built(many, "guard", "--", "true"), built(few, "guard", "--", "true"))
+		ratio(t, "guard, 1,000 linked skills / 100", took[0], took[1], 10)
+	})
+}
+
+// mountEach names each note by a pattern that leaves its folder writable, so each has a mount of its own.
+const mountEach = "  - {match: 'os:notes/*/*.md', tier: free}\n"
+
+func writeNotes(w *apptest.World) (paths []string) {
+	for i := range 1000 {
+		name := fmt.Sprintf("os/notes/%02d/%d.md", i%50, i)
+		w.Write(name, "a note\n")
+		paths = append(paths, w.Path(name))
+	}
+	return paths
+}
+
 func TestBenchGuard(t *testing.T) {
 	w := apptest.New(t)
-	w.Configure("  - {match: 'os:notes/*/*.md', tier: free}\n")
-	for i := range 1000 {
-		w.Write(fmt.Sprintf("os/notes/%02d/%d.md", i%50, i), "a note\n")
-	}
+	w.Configure(mountEach)
+	writeNotes(w)
 	program, err := filepath.Abs("../../.build/aerie")
 	w.Must(err)
 	guard := []string{program, "guard", "--home", string(w.Home), "--"}
@@ -99,8 +192,10 @@ func TestBenchGuard(t *testing.T) {
 	_ = cmd.Wait()
 }
 
+const unwatchedSkills = "  - {match: 'hermes:skills/**', tier: approval}\n"
+
 func TestBenchDraft(t *testing.T) {
-	w, _ := benchWorld(t, 50, "  - {match: 'hermes:skills/**', tier: approval}\n")
+	w, _ := benchWorld(t, 50, unwatchedSkills)
 	for i := range 20_000 {
 		w.Write(fmt.Sprintf("hermes/skills/s%d/references/%d.md", i/10, i), strings.Repeat("A line of a skill.\n", 10+i%500))
 	}
@@ -115,4 +210,23 @@ func TestBenchDraft(t *testing.T) {
 		starts = append(starts, time.Unix(0, nanoseconds).Sub(began))
 	}
 	figure(t, "ms until a draft's command starts, 20,000 files", starts.ms(50), 1000, fmt.Sprint("the median of ", len(starts)))
+}
+
+// TestBenchAgentCommands runs each to its end, beside 2,000 files of skills and beside ten times as many.
+func TestBenchAgentCommands(t *testing.T) {
+	few, _ := benchWorld(t, 50, unwatchedSkills)
+	many, _ := benchWorld(t, 50, unwatchedSkills)
+	writeSkills(few, 2000)
+	writeSkills(many, 20_000)
+	for _, args := range [][]string{
+		{"draft", "--", "sh", "-c", "date +%N >>../hermes/SOUL.md"}, {"connect", "hermes"}, {"guard", "--check"}, {"preset", "hermes"},
+	} {
+		var took [2]timings
+		for range 3 {
+			for i, w := range []*apptest.World{few, many} {
+				took[i].time(func() { w.Run(built(w, args...)...) })
+			}
+		}
+		ratio(t, "aerie "+args[0]+", 20,000 files / 2,000", took[1], took[0], 11)
+	}
 }
