@@ -32,6 +32,9 @@ type Jobs struct {
 	// Follower is for a process beside the service. It leaves the upkeep of the queue to the service, which knows every kind of job.
 	Follower bool
 
+	// own has the queues that were given to Own.
+	own []string
+
 	mu sync.Mutex
 	// queues has the number of workers for each queue.
 	queues map[string]int
@@ -41,10 +44,11 @@ type Jobs struct {
 }
 
 // Own is Join for queues that are this process's alone: a job that is marked as running in one
-// was cut off by a crash, and is made ready again at once.
+// was cut off by a crash, and is made ready again at once. Call it first, and once.
 func (j *Jobs) Own(ctx context.Context, queues map[string]int) error {
+	j.own = slices.Collect(maps.Keys(queues))
 	_, err := j.DB.Service.Exec(ctx, `UPDATE aerie.river_job SET state = 'available', max_attempts = greatest(max_attempts, attempt + 1)
-		WHERE state = 'running' AND queue = ANY($1)`, slices.Collect(maps.Keys(queues)))
+		WHERE state = 'running' AND queue = ANY($1)`, j.own)
 	if err != nil {
 		return fmt.Errorf("take up interrupted jobs: %w", err)
 	}
@@ -69,13 +73,11 @@ func (j *Jobs) Join(queues map[string]int) error {
 	return nil
 }
 
-// DueWithin reports whether a job of its queues is running, or is to start within that time.
+// DueWithin reports whether a job of its own queues is running, or is to start within that time.
+// A shared queue does not count, since a job whose process died there stays marked as running for ever.
 func (j *Jobs) DueWithin(ctx context.Context, span time.Duration) (due bool, err error) {
-	j.mu.Lock()
-	queues := slices.Collect(maps.Keys(j.queues))
-	j.mu.Unlock()
 	err = j.DB.Service.QueryRow(ctx, `SELECT EXISTS (SELECT FROM aerie.river_job
-		WHERE state IN ('available', 'running', 'retryable', 'scheduled') AND queue = ANY($1) AND scheduled_at < $2)`, queues, time.Now().Add(span)).Scan(&due)
+		WHERE state IN ('available', 'running', 'retryable', 'scheduled') AND queue = ANY($1) AND scheduled_at < $2)`, j.own, time.Now().Add(span)).Scan(&due)
 	return due, err
 }
 

@@ -47,3 +47,19 @@ func TestASnoozedJobWakesItsQueueAsANewOneDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobThatDiedInASharedQueueIsNotDue(t *testing.T) {
+	db := open(t, pgtest.Migrated(t))
+	jobs := &postgres.Jobs{DB: db}
+	must(t, jobs.Own(t.Context(), map[string]int{"own": 1}))
+	must(t, jobs.Join(map[string]int{"shared": 1}))
+	for _, queue := range []string{"shared", "own"} {
+		_, err := db.Service.Exec(t.Context(), `INSERT INTO aerie.river_job (kind, queue, args, state, max_attempts) VALUES ('nap', $1, '{}', 'running', 1)`, queue)
+		must(t, err)
+		due, err := jobs.DueWithin(t.Context(), time.Minute)
+		must(t, err)
+		if due != (queue == "own") {
+			t.Errorf("with a job running in the %s queue, due is %v", queue, due)
+		}
+	}
+}
