@@ -113,6 +113,7 @@ func (l *link) releaseNews(ctx context.Context, focused, endAll bool) (released 
 		case ended && on.news == newsPending && total <= mostCards:
 			released, b.released = append(released, rows[0].ID), last.ID
 		case !ended || (!endAll && now.Sub(b.summarised) < longestHold):
+			l.hub.Pace.Stir() // It is the sweep that ends a burst.
 		case len(rows) == 1: // it is its own summary
 			released, b.released, b.summarised = append(released, last.ID), last.ID, now
 		default:

@@ -15,6 +15,7 @@ import (
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/model/modeltest"
 	"aerie/internal/platform/assert"
+	"aerie/internal/platform/poll"
 )
 
 func proposing(line string, replaces int) modeltest.Step {
@@ -146,6 +147,15 @@ func TestAnswersGoFirstAndClosedCardsNotAtAll(t *testing.T) {
 	assert.Equal(t, len(r.Heard("#5"))+len(r.Heard("#6")), 0)
 	assert.Equal(t, len(r.Heard("#7 applied")), 1)
 	assert.Equal(t, len(r.Owner.Posts()), 11)
+}
+
+func TestAHeldBurstKeepsTheSweepQuick(t *testing.T) {
+	t.Parallel()
+	r := apptest.TerminalRoom(t)
+	pace := new(poll.Pace) // Only chat stirs this one.
+	r.Service.Chat.Pace = pace
+	flood(r.World, "hermes:notes", 20, 0, nil)
+	assert.Eventually(t, "chat to stir the pace", pace.Lively)
 }
 
 func TestOneProposersBurstHoldsBackNoOther(t *testing.T) {
