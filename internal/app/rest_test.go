@@ -34,6 +34,16 @@ func TestAServiceAtRestWakesForWork(t *testing.T) {
 	r.Becomes(id, change.Applied)
 }
 
+func TestAToolMasksASecretThatNoSweepHasSeen(t *testing.T) {
+	w := apptest.Started(t, "")
+	comesToRest(w)
+	w.Write("hermes/.env", "MODEL_KEY=plumtree4417orchard\n")
+	w.Write("hermes/logs/today.log", "sent plumtree4417orchard along\n")
+	answer := w.Call("agent", "POST", "/v1/tools/read_file", `{"arguments": {"path": "hermes:logs/today.log"}}`).Body
+	assert.Contains(t, answer, "along")
+	assert.Lacks(t, answer, "plumtree")
+}
+
 func TestAJobThatIsSoonDueKeepsRiverRunning(t *testing.T) {
 	w := apptest.Started(t, "")
 	w.SQL(`INSERT INTO aerie.river_job (kind, queue, args, state, max_attempts, scheduled_at) VALUES ('eagle_turn', 'eagle', '{"turn":1}', 'retryable', 25, now() + interval '15 s')`)

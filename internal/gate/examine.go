@@ -162,10 +162,13 @@ func (d *draft) refusal() string {
 	return strings.Join(causes, "\n")
 }
 
+// LearnSecrets has what the hidden files hold now masked from then on.
+func (g *Gate) LearnSecrets() { g.hidden.Refresh(g.Policy(), g.Now(), false) }
+
 // planKnowingSecrets is Plan, with all that its files hold or lie near masked from then on. It returns the
 // context in which to check the plan.
 func (g *Gate) planKnowingSecrets(ctx context.Context, d *draft) (_ context.Context, err error) {
-	g.hidden.Refresh(g.Policy(), g.Now(), false)
+	g.LearnSecrets()
 	secrets.InRoots(g.Policy())
 	if d.plan, err = g.Plan(ctx, d.Request); err != nil {
 		return ctx, err

@@ -17,7 +17,7 @@ import (
 // it calls catchUp, and if that fails it expires none: a yes may be waiting on a chat server.
 func (g *Gate) Sweep(ctx context.Context, catchUp func(context.Context) error) error {
 	const startsWithin = time.Minute
-	g.hidden.Refresh(g.Policy(), g.Now(), false)
+	g.LearnSecrets()
 	return errors.Join(g.recoverAll(ctx, g.Now().Add(-startsWithin)), g.followUp(ctx), g.expire(ctx, catchUp))
 }
 

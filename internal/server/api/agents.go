@@ -71,6 +71,7 @@ func (s *Server) useTool(ctx context.Context, agent string, call model.Call) mod
 		ctx, cancel = s.untilStopping(ctx)
 		defer cancel()
 	}
+	s.Gate.LearnSecrets()
 	return model.Use(ctx, s.Agents.ToolsFor(agent), call)
 }
 
