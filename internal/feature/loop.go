@@ -71,6 +71,7 @@ func (f *FileWatch) Run(ctx context.Context) {
 		}
 		if system.Follow(in) != nil {
 			refused = time.Now()
+			f.Pace.Stir()
 		}
 	}
 }
