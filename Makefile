@@ -59,11 +59,12 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 build:
 	@CGO_ENABLED=0 go build -ldflags '-w -X aerie/internal/platform/build.release=$(VERSION)' -o .build/ ./cmd/...
 
+# aerie-hook knows its aerie by the commit that Go records in both, so build the archives in a clean checkout.
 dist:
 	rm -rf .dist
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name='aerie_$(VERSION)'_$${os}_$$arch; \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -buildvcs=auto \
 			-ldflags '-s -w -X aerie/internal/platform/build.release=$(VERSION)' -o ".dist/$$name/" ./cmd/...; \
 		COPYFILE_DISABLE=1 tar -czf ".dist/$$name.tar.gz" --no-xattrs -C ".dist/$$name" aerie aerie-hook; \
 		rm -r ".dist/$$name"; \
