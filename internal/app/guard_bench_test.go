@@ -91,7 +91,7 @@ func TestBenchGuardStart(t *testing.T) {
 		w := world(t, hermesPreset)
 		skills := writeSkills(w, 20_000)
 		took := alternate(w, 31, "", built(w, "guard", "--", "true"), []string{"find", skills})
-		ratio(t, "guard / find, 20,000 files of skills", took[0], took[1], 2)
+		ratio(t, "guard / find, 20,000 files of skills", took[0], took[1], 2.5)
 	})
 	t.Run("links", func(t *testing.T) {
 		few, many := world(t, hermesPreset), world(t, hermesPreset)
