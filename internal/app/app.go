@@ -65,6 +65,8 @@ type Service struct {
 	// offer is what all the features add.
 	offer feature.Offer
 	jobs  *postgres.Jobs
+	// nextJob is when the next job is due. It is asked for once in each rest, since a new job ends that.
+	nextJob time.Time
 	// connections are chat's, under the settings that are in force.
 	connections chat.Connections
 	// started are the settings as they were at the start.
@@ -249,17 +251,19 @@ func (s *Service) startWork(ctx context.Context) error {
 
 // runJobs has River run while the service is lively, and keeps that so while a job is at work or soon due.
 // When the service comes to rest, it gives back what the work needed.
-func (s *Service) runJobs(ctx context.Context) error {
+func (s *Service) runJobs(ctx context.Context) (err error) {
 	if !s.Pace.Lively() {
-		due, err := s.jobs.DueWithin(ctx, feature.Rest)
-		if err != nil {
-			return err
+		if s.nextJob.IsZero() {
+			if s.nextJob, err = s.jobs.NextDue(ctx); err != nil {
+				return err
+			}
 		}
-		if due {
+		if time.Until(s.nextJob) <= feature.Rest {
 			s.Pace.Stir()
 		}
 	}
 	if s.Pace.Lively() {
+		s.nextJob = time.Time{}
 		return s.jobs.Start(ctx)
 	}
 	if s.jobs.Rest(ctx) {

@@ -149,7 +149,8 @@ func (s *Service) coreOffer() feature.Offer {
 			feature.Repeat(s.Log, "the sweep", s.Sweep, s.pauseSweep),
 			s.watchHealth,
 			s.loaded.Run,
-			feature.Repeat(s.Log, "the watch on what the agents load", s.followAgents, feature.Paced(&s.loaded.Pace, time.Second, feature.Rest)),
+			// The watcher also calls it before each look, which is the safety net.
+			feature.Repeat(s.Log, "the watch on what the agents load", s.followAgents, feature.Paced(&s.loaded.Pace, time.Second, time.Hour)),
 			s.Watcher.Run,
 			feature.Repeat(s.Log, "the digest", s.Watcher.Digest, feature.Every(time.Minute)),
 		},

@@ -45,7 +45,7 @@ func (d *Daily) watchAdopted(ctx context.Context) {
 		}
 		offered = script
 		return nil
-	}, feature.Every(time.Minute))(ctx)
+	}, feature.About(time.Minute))(ctx)
 }
 
 func safeScript(needs []adoption.Need) (script string) {

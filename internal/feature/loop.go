@@ -34,6 +34,11 @@ func Repeat(log *slog.Logger, name string, step func(context.Context) error, pau
 
 // Every runs the step once in each period.
 func Every(period time.Duration) Pause {
+	return func(ctx context.Context, _ bool) error { return poll.Sleep(ctx, poll.UntilNext(period)) }
+}
+
+// About is Every for a seldom step that asks the database.
+func About(period time.Duration) Pause {
 	return func(ctx context.Context, _ bool) error { return poll.Sleep(ctx, poll.UntilAbout(period)) }
 }
 

@@ -73,11 +73,11 @@ func (j *Jobs) Join(queues map[string]int) error {
 	return nil
 }
 
-// DueWithin reports whether a job of its own queues is running, or is to start within that time.
-// A shared queue does not count, since a job whose process died there stays marked as running for ever.
-func (j *Jobs) DueWithin(ctx context.Context, span time.Duration) (due bool, err error) {
-	err = j.DB.Service.QueryRow(ctx, `SELECT EXISTS (SELECT FROM aerie.river_job
-		WHERE state IN ('available', 'running', 'retryable', 'scheduled') AND queue = ANY($1) AND scheduled_at < $2)`, j.own, time.Now().Add(span)).Scan(&due)
+// NextDue returns the earliest time of the unfinished jobs in its own queues, which is past for one that is running, and far
+// ahead if there is none. A shared queue does not count, since a job whose process died there stays marked as running for ever.
+func (j *Jobs) NextDue(ctx context.Context) (due time.Time, err error) {
+	err = j.DB.Service.QueryRow(ctx, `SELECT coalesce(min(scheduled_at), '9999-01-01') FROM aerie.river_job
+		WHERE state IN ('available', 'running', 'retryable', 'scheduled') AND queue = ANY($1)`, j.own).Scan(&due)
 	return due, err
 }
 
