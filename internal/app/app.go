@@ -250,7 +250,6 @@ func (s *Service) startWork(ctx context.Context) error {
 }
 
 // runJobs has River run while the service is lively, and keeps that so while a job is at work or soon due.
-// When the service comes to rest, it gives back what the work needed.
 func (s *Service) runJobs(ctx context.Context) (err error) {
 	if !s.Pace.Lively() {
 		if s.nextJob.IsZero() {
@@ -267,10 +266,15 @@ func (s *Service) runJobs(ctx context.Context) (err error) {
 		return s.jobs.Start(ctx)
 	}
 	if s.jobs.Rest(ctx) {
-		s.DB.Shrink()
-		debug.FreeOSMemory()
+		s.shrink()
 	}
 	return nil
+}
+
+// shrink gives back the connections and the memory that work has needed.
+func (s *Service) shrink() {
+	s.DB.Shrink()
+	debug.FreeOSMemory()
 }
 
 // Sweep does what waits on the clock in chat and in the gate.

@@ -37,8 +37,8 @@ func TestBenchRest(t *testing.T) {
 		w.Expect(w.Apply(gatetest.Append(gatetest.BriefPath, fmt.Sprint("line ", i))), 200, change.Applied)
 	}
 	// By then the first backup and the first health check are over.
-	time.Sleep(150 * time.Second)
-	const window = 2 * time.Minute
+	time.Sleep(2 * time.Minute)
+	const window = 5 * time.Minute // It holds one of each thing that is done at rest.
 	ownBefore, allBefore := useOf(service.Pid), useOf(family(service.Pid)...)
 	time.Sleep(window)
 	own, all := useOf(service.Pid), useOf(family(service.Pid)...)

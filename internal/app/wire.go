@@ -157,16 +157,28 @@ func (s *Service) coreOffer() feature.Offer {
 	}
 }
 
-// pauseSweep is shorter if proposals expire soon.
+// pauseSweep is shorter if proposals expire soon. At rest, the end of a focus window or of the quiet hours cuts it short.
 func (s *Service) pauseSweep(ctx context.Context, failed bool) error {
-	longest := s.Gate.SweepPause()
-	return feature.Paced(s.Pace, min(longest, 5*time.Second), min(longest, feature.Rest))(ctx, failed)
+	const restingSweep = 5 * time.Minute
+	longest, holds := s.Gate.SweepPause(), s.Chat.Holds(ctx)
+	for began := time.Now().Round(0); ; { // The wall clock goes on while a laptop sleeps.
+		err := feature.Paced(s.Pace, min(longest, 5*time.Second), min(longest, feature.Rest))(ctx, failed)
+		if err != nil || failed || s.Pace.Lively() || time.Since(began).Abs() > min(longest/2, restingSweep) || s.Chat.Holds(ctx) != holds {
+			return err
+		}
+	}
 }
 
 // watchHealth keeps its first look, which runs every probe, out of the way of a start.
 func (s *Service) watchHealth(ctx context.Context) {
+	pause := func(ctx context.Context, _ bool) error {
+		if !s.Pace.Lively() { // This also tidies up after a backup, or a visit to the page.
+			s.shrink()
+		}
+		return poll.Sleep(ctx, s.Doctor.Pause())
+	}
 	if poll.Sleep(ctx, 45*time.Second) == nil {
-		feature.Repeat(s.Log, "the health check", s.Doctor.Watch, func(ctx context.Context, _ bool) error { return poll.Sleep(ctx, s.Doctor.Pause()) })(ctx)
+		feature.Repeat(s.Log, "the health check", s.Doctor.Watch, pause)(ctx)
 	}
 }
 

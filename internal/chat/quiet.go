@@ -14,6 +14,12 @@ import (
 	"aerie/internal/chat/store"
 )
 
+// Holds is what keeps messages waiting, or from ringing, at one time.
+type Holds struct{ Focus, QuietHours bool }
+
+// Holds returns those of now. Maintain has work to do when they change.
+func (h *Hub) Holds(ctx context.Context) Holds { return Holds{h.Delivery(ctx).Focused, h.quiet()} }
+
 func (h *Hub) quiet() bool { return h.Settings().Chat.Quiet(h.LocalNow()) }
 
 // ringAfterQuietHours rings once, when the quiet hours are over, for what was posted in them and still needs the owner.

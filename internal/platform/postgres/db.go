@@ -98,8 +98,7 @@ func parse(url string) (*pgxpool.Config, error) {
 			Hintf("write it as postgres://user:password@host:5432/personal_os, with special characters %%-encoded")
 	}
 	// Each connection is a process of some megabytes in the server, so those that a burst needed are soon closed.
-	// The pool takes turns among its connections, so it is their lifetime that ends one too many.
-	config.MaxConns, config.MaxConnIdleTime, config.MaxConnLifetime = 12, 40*time.Second, 10*time.Minute
+	config.MaxConns, config.MaxConnIdleTime = 12, 90*time.Second
 	config.ConnConfig.RuntimeParams["application_name"] = "aerie"
 	// Nothing that the SQL role puts in public may stand in for a built-in function.
 	config.ConnConfig.RuntimeParams["search_path"] = Schema

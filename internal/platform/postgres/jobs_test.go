@@ -56,9 +56,9 @@ func TestAJobThatDiedInASharedQueueIsNotDue(t *testing.T) {
 	for _, queue := range []string{"shared", "own"} {
 		_, err := db.Service.Exec(t.Context(), `INSERT INTO aerie.river_job (kind, queue, args, state, max_attempts) VALUES ('nap', $1, '{}', 'running', 1)`, queue)
 		must(t, err)
-		due, err := jobs.DueWithin(t.Context(), time.Minute)
+		next, err := jobs.NextDue(t.Context())
 		must(t, err)
-		if due != (queue == "own") {
+		if due := time.Until(next) < time.Minute; due != (queue == "own") {
 			t.Errorf("with a job running in the %s queue, due is %v", queue, due)
 		}
 	}

@@ -304,7 +304,7 @@ var serverSettings = []string{
 	// Failed statements stay out of the log, since they can quote a file.
 	"--log_min_error_statement=panic", "--log_checkpoints=off",
 	// The system's own cache holds the rest, and gives it back when it is needed.
-	"--shared_buffers=8MB",
+	"--shared_buffers=4MB",
 	// Nothing is replicated, so that needs no process.
 	"--max_logical_replication_workers=0", "--max_wal_senders=0",
 	// These processes would wake several times a second, or each minute for each database.
