@@ -119,7 +119,7 @@ eval:
 	$(WITH_POSTGRES) go test -tags eval -count=1 -timeout 2h -run '^TestEval' -v ./internal/eagle
 
 bench: build .build/5b24ac6/aerie $(if $(shell command -v npm),$(SANDBOX_RUNTIME))
-	go test -tags bench -count=1 -p 1 -timeout 30m -run '^TestBench' -v ./internal/app ./internal/daily
+	go test -tags bench -count=1 -p 1 -timeout 1h -run '^TestBench$(ONLY)' -v ./internal/app ./internal/daily
 
 # STRIDE=30 tries a tenth as many faults, and STRIDE=1 all that there are. ONLY=undo runs one scenario.
 faults:
