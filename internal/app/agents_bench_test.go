@@ -110,7 +110,7 @@ func TestBenchLinkedSkills(t *testing.T) {
 		assert.Eventually(t, "the card", func() bool { time.Sleep(200 * time.Millisecond); return len(w.All()) > 0 })
 		spent = append(spent, useOf(process.Pid).busy-before)
 	}
-	figure(t, "processor time to a card, 1,000 linked skills / 100", float64(spent[1])/float64(spent[0]), 20, fmt.Sprintf("%.2f s against %.2f s", spent[1].Seconds(), spent[0].Seconds()))
+	figure(t, "processor time to a card, 1,000 linked skills / 100", float64(spent[1])/float64(spent[0]), 12, fmt.Sprintf("%.2f s against %.2f s", spent[1].Seconds(), spent[0].Seconds()))
 }
 
 func TestBenchWatcher(t *testing.T) {

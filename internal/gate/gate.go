@@ -155,6 +155,7 @@ func (g *Gate) Open(ctx context.Context, s Settings, parts Parts) error {
 
 // Configure puts new settings in force. After an error the old ones still are.
 func (g *Gate) Configure(ctx context.Context, s Settings) error {
+	s.Policy = s.Policy.Indexed()
 	files := approved.Survey(s.Policy)
 	return g.transact(ctx, func(t *transaction) error {
 		at, moved, err := places.Follow(ctx, t.Queries, s.folders())

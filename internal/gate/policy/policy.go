@@ -43,6 +43,10 @@ type Policy struct {
 	Links map[string]Link `json:"skill_links"`
 	// Awaited has the folders that an agent would load, and that do not exist.
 	Awaited []string `json:"awaited,omitempty"`
+
+	// rulesUnder has the numbers of indexedRules, by the folded folder that each spells out.
+	rulesUnder   map[string][]int
+	indexedRules []change.Rule
 }
 
 // Link is where a symlink in a folder of skills leads.
@@ -79,10 +83,8 @@ func (p *Policy) Names(path string) bool {
 }
 
 func (p *Policy) hasRuleFor(path string) bool {
-	for i := range p.Rules {
-		if p.matches(&p.Rules[i], path) {
-			return true
-		}
+	for range p.rulesFor(path) {
+		return true
 	}
 	return false
 }
@@ -157,11 +159,7 @@ func (p *Policy) judge(path string) change.Verdict {
 		return change.Verdict{Tier: change.Deny, Barred: why}
 	}
 	v, hiddenBy := change.Verdict{Hidden: IsEnvFile(path)}, EnvRule
-	for i := range p.Rules {
-		rule := &p.Rules[i] // A rule is too large to copy for each verdict.
-		if !p.matches(rule, path) {
-			continue
-		}
+	for rule := range p.rulesFor(path) {
 		v.Matches = append(v.Matches, rule.String())
 		if rule.Tier != "" && !v.Tier.Above(rule.Tier) {
 			v.Tier, v.Rule, v.Preset = rule.Tier, rule.String(), rule.Preset
