@@ -45,7 +45,7 @@ func (d *Daily) watchAdopted(ctx context.Context) {
 		}
 		offered = script
 		return nil
-	}, feature.About(time.Minute))(ctx)
+	}, feature.Halfway(time.Minute))(ctx)
 }
 
 func safeScript(needs []adoption.Need) (script string) {

@@ -94,7 +94,7 @@ func (e *Eagle) Offer() feature.Offer {
 		Workers:     []func(*river.Workers) map[string]int{e.register},
 		Probes:      []doctor.Probe{{Name: "model", Run: e.probeWindow, OnRequest: true}, {Name: "model name", Run: e.probeName, OnRequest: true}},
 		Checks:      []gate.Check{e.checkChoice},
-		Loops:       []func(context.Context){feature.Repeat(e.Log, "memory's upkeep", e.MaintainMemory, feature.About(time.Minute))},
+		Loops:       []func(context.Context){feature.Repeat(e.Log, "memory's upkeep", e.MaintainMemory, feature.Every(time.Minute))},
 	}
 }
 

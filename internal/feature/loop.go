@@ -37,9 +37,12 @@ func Every(period time.Duration) Pause {
 	return func(ctx context.Context, _ bool) error { return poll.Sleep(ctx, poll.UntilNext(period)) }
 }
 
-// About is Every for a seldom step that asks the database.
-func About(period time.Duration) Pause {
-	return func(ctx context.Context, _ bool) error { return poll.Sleep(ctx, poll.UntilAbout(period)) }
+// Halfway runs the step in the middle of each period. A step that asks the database then
+// does not meet the scheduler's, and a service at rest gets by with one connection.
+func Halfway(period time.Duration) Pause {
+	return func(ctx context.Context, _ bool) error {
+		return poll.Sleep(ctx, (poll.UntilNext(period)+period/2)%period)
+	}
 }
 
 // Paced runs the step once in each quick period while pace is lively or the step fails, and else once in each slow one.

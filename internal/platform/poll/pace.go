@@ -45,17 +45,17 @@ func (p *Pace) resting() <-chan struct{} {
 	return p.stirred
 }
 
-// Wait returns at the clock's next multiple of quick while the pace is lively. At rest it returns about the
+// Wait returns at the clock's next multiple of quick while the pace is lively. At rest it returns at the
 // next multiple of slow, or as soon as the pace is stirred. It returns the error of ctx if that has ended.
 func (p *Pace) Wait(ctx context.Context, quick, slow time.Duration) error {
-	stirred, pause := p.resting(), UntilAbout(slow)
+	stirred, period := p.resting(), slow
 	if stirred == nil {
-		pause = UntilNext(quick)
+		period = quick
 	}
 	select {
 	case <-ctx.Done():
 	case <-stirred:
-	case <-time.After(pause):
+	case <-time.After(UntilNext(period)):
 	}
 	return ctx.Err()
 }

@@ -3,7 +3,6 @@ package poll
 
 import (
 	"context"
-	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -15,12 +14,6 @@ import (
 func UntilNext(period time.Duration) time.Duration {
 	now := time.Now()
 	return now.Truncate(period).Add(period).Sub(now)
-}
-
-// UntilAbout is UntilNext, and up to a sixtieth of the period more. Seldom loops that wait by it
-// take turns, and so get by with one connection to the database.
-func UntilAbout(period time.Duration) time.Duration {
-	return UntilNext(period) + rand.N(period/60+1)
 }
 
 // Sleep returns after a pause, or with the error of ctx as soon as that ends.

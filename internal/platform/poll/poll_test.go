@@ -40,6 +40,6 @@ func TestAPaceIsQuickOnlyForAWhileAfterItIsStirred(t *testing.T) {
 			assert.Equal(t, pace.Lively(), true)
 			assert.Equal(t, waited(), time.Second)
 		}
-		assert.Equal(t, waited().Truncate(time.Second), 45*time.Second)
+		assert.Equal(t, waited(), 45*time.Second)
 	})
 }
