@@ -1,6 +1,11 @@
 package change
 
-import "aerie/internal/change/text"
+import (
+	"cmp"
+	"fmt"
+
+	"aerie/internal/change/text"
+)
 
 // Agent is the actor behind the agent's token, and Eagle is Aerie's own assistant. Watcher
 // is both the actor and the task of what is found on disk.
@@ -52,6 +57,40 @@ type Origin struct {
 	Chat    string `json:"chat,omitempty"`
 	Thread  string `json:"thread,omitempty"`
 	Message string `json:"message,omitempty"`
+	// Author is set if Actor has taken up someone else's change, and Reuse then says how. It gives the author no rights.
+	Author Actor `json:"author,omitzero"`
+	Reuse  Reuse `json:"reuse,omitempty"`
+}
+
+// Reuse is a way to make a new proposal from an earlier one.
+type Reuse string
+
+// The ways to reuse a proposal.
+const (
+	Retried Reuse = "retried"
+	Edited  Reuse = "edited"
+)
+
+// Reusing returns the origin of a proposal that o makes from an earlier one. The first author stays
+// named, however often the change is taken up, and so does the fact that it was edited.
+func (o Origin) Reusing(earlier Origin, how Reuse) Origin {
+	author := cmp.Or(earlier.Author, earlier.Actor)
+	if author.ID == o.Actor.ID {
+		return o
+	}
+	if earlier.Reuse == Edited {
+		how = Edited
+	}
+	o.Author, o.Reuse = Actor{ID: author.ID, Name: author.Name}, how
+	return o
+}
+
+// Proposer names who asks, as in "hermes (agent)" or "hermes (agent), retried by owner".
+func (o Origin) Proposer() string {
+	if o.Reuse == "" {
+		return o.Actor.String()
+	}
+	return fmt.Sprintf("%s, %s by %s", o.Author, o.Reuse, o.Actor)
 }
 
 // Conversation names the thread that it is in.

@@ -91,7 +91,7 @@ type Proposal struct {
 	Reason      string     `json:"reason"`
 	Summary     string     `json:"summary,omitempty" doc:"What its files are as a whole, such as a skill's own description"`
 	Provenance  Provenance `json:"provenance,omitzero"`
-	Proposer    string     `json:"proposer"`
+	Proposer    string     `json:"proposer" doc:"Who asked for it. A retry or an edit of someone else's proposal names both"`
 	Paths       []Path     `json:"paths"`
 	Diff        string     `json:"diff" doc:"A unified diff of its text files, which applies with git apply in the root"`
 	Digest      string     `json:"digest"`

@@ -93,7 +93,7 @@ func (h *Hub) announce(ctx context.Context, p change.Proposal) error {
 		return nil
 	}
 	closed := store.CloseCardsParams{Proposals: []int64{p.ID}, State: string(p.State)}
-	if p.State == change.Withdrawn && p.DecidedBy == p.Proposer && (p.Origin.Chat == "" || p.Origin.For != "") && p.Origin.Actor.ID != Owner {
+	if p.State == change.Withdrawn && p.DecidedBy == p.Origin.Actor.String() && (p.Origin.Chat == "" || p.Origin.For != "") && p.Origin.Actor.ID != Owner {
 		closed.PulledAt = &p.DecidedAt
 	}
 	if err := h.closeCards(ctx, closed, !needsCard(p)); err != nil {

@@ -80,7 +80,7 @@ func (g *Gate) retry(ctx context.Context, id int64, d change.Decision, from chan
 	if err != nil {
 		return p, err
 	}
-	again := &draft{Request: filed.Again, retries: id, undoes: p.Undoes}
+	again := &draft{Request: filed.Again, retries: id, undoes: p.Undoes, provenance: p.Provenance}
 	if p.Origin.Task == change.Watcher || (p.Origin.Task == change.Rewind && d.By.Approver) {
 		from.Task = p.Origin.Task
 	}
@@ -88,6 +88,7 @@ func (g *Gate) retry(ctx context.Context, id int64, d change.Decision, from chan
 		again.Outside, from = change.WatchNotify, p.Origin
 	} else {
 		from.Actor = d.By
+		from = from.Reusing(p.Origin, change.Retried)
 	}
 	if again.Title, again.Reason, again.Origin = p.Title, p.Reason, from; p.Observed && again.Outside == "" {
 		again.Reason = "This writes again what was changed outside Aerie and then put back."

@@ -52,7 +52,7 @@ func (g *Gate) RejectAll(ctx context.Context, d change.Decision, which Selection
 	for _, p := range pending {
 		switch {
 		case slices.Contains(which.Except, p.ID):
-		case which.From != "" && which.From != p.Origin.Actor.ID && which.From != p.Proposer:
+		case which.From != "" && which.From != p.Origin.Actor.ID && which.From != p.Origin.Actor.String():
 		case p.Observed:
 			done.Observed = append(done.Observed, p.ID)
 		case which.UpTo != nil && p.CreatedAt.After(*which.UpTo):

@@ -83,7 +83,7 @@ func (r *Reader) decode(row store.AerieProposal) (change.Proposal, error) {
 	var c card
 	err := json.Unmarshal(row.Card, &c)
 	text.Remember(c.Secrets...)
-	p.Rule, p.Sections, p.Observed, p.Quiet, p.Proposer = c.Rule, c.Sections, c.Observed, c.Quiet, p.Origin.Actor.String()
+	p.Rule, p.Sections, p.Observed, p.Quiet, p.Proposer = c.Rule, c.Sections, c.Observed, c.Quiet, p.Origin.Proposer()
 	p.Summary, p.YesFrom, p.Provenance = c.Summary, c.YesFrom, c.Provenance
 	p.Findings = append([]change.Finding{}, c.Findings...)
 	for _, path := range c.Paths {

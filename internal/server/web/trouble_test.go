@@ -65,3 +65,17 @@ func TestThePageWithPostgresDown(t *testing.T) {
 	pgtest.Exec(t, other, "ALTER DATABASE "+name+" ALLOW_CONNECTIONS true")
 	assert.Eventually(t, "the link to work", func() bool { return strings.HasPrefix(owner.visit(link, nil), "status 200") })
 }
+
+func TestARetryNamesTheAuthorAndWhoRetriedIt(t *testing.T) {
+	w := apptest.Started(t, "")
+	owner := loggedIn(w)
+	digest := url.Values{"digest": {w.Propose(gatetest.Append(gatetest.BriefPath, "ten")).Digest}}
+	for _, id := range []string{"1", "2"} {
+		owner.visit(owner.base+"proposals/"+id+"/reject", digest)
+		assert.Contains(t, owner.visit(owner.base+"proposals/"+id+"/retry", digest), "<dd>agent, retried by owner, ")
+	}
+	assert.Equal(t, w.Get(3).Proposer, "agent, retried by owner")
+	assert.Equal(t, w.Call("agent", "POST", "/v1/proposals/3/withdraw", "").Status, 403)
+	w.Decide("approve", 3)
+	assert.Contains(t, owner.visit(owner.base+"blame?path=brief.md", nil), "agent, retried by owner")
+}
