@@ -47,7 +47,7 @@ func TestLive(t *testing.T) {
 		})
 	}
 	if m == nil && z == nil && g == nil {
-		t.Fatal("no server is set: docs/reference/chat.md lists the LIVE_ variables")
+		t.Fatal("no server is set: docs/contributing.md lists the LIVE_ variables")
 	}
 	if m != nil {
 		t.Run("Mattermost", func(t *testing.T) {
