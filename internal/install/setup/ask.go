@@ -161,8 +161,11 @@ func (q Questions) model(ctx context.Context, settings *config.Settings) error {
 
 // tryModel costs no tokens.
 func (q Questions) tryModel(ctx context.Context, m *config.Model) error {
-	if m.Name == "" || m.URL+string(m.Key) == "" {
-		return change.Errorf(change.ErrInvalid, "the model needs a name and a key").Hintf("give both, or choose none for now")
+	if m.Name == "" {
+		return change.Errorf(change.ErrInvalid, "the model needs a name").Hintf("give one, or choose none for now")
+	}
+	if m.URL == "" && m.Key == "" {
+		return change.Errorf(change.ErrInvalid, "the model needs a key").Hintf("give one, or choose none for now")
 	}
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()

@@ -74,6 +74,13 @@ func TestARefusedKeyIsAskedForAgain(t *testing.T) {
 	assert.Equal(t, len(owner.answers), 0)
 }
 
+func TestALocalModelWithNoNameIsNotAskedForAKey(t *testing.T) {
+	owner := &script{answers: []string{"4", "4", serving(t, refuse), "", "", "1", ""}}
+	must(t, setup.Questions{Dialog: owner, Home: governedHome(t)}.Ask(t.Context()))
+	assert.Contains(t, owner.heard.String(), "the model needs a name;")
+	assert.Lacks(t, owner.heard.String(), "a key")
+}
+
 func TestAModelThatFailsLeavesAnEarlierKeyAlone(t *testing.T) {
 	home := governedHome(t)
 	must(t, home.Publish(home.Path("model.key"), "earlier", 0o600))
