@@ -110,7 +110,7 @@ func Start(ctx context.Context, o Options) (_ *Service, err error) {
 	}
 	err = port.Serve(api.Config{
 		Core: s.Core, Chat: s.Chat, Scheduler: s.Scheduler, Daily: s.Daily, Eagle: s.Eagle, Executor: s.Executor,
-		Agents: s.Agents, Doctor: s.Doctor, Commands: s.offer.Commands, Reload: s.Reload,
+		Agents: s.Agents, Doctor: s.Doctor, Backups: s.Backups.Status, Commands: s.offer.Commands, Reload: s.Reload,
 	})
 	if err != nil {
 		return nil, err

@@ -62,6 +62,8 @@ type Wording struct {
 	Irreversible bool `json:"irreversible,omitempty"`
 	// Announced says that the owner hears of it at once if it is recorded, and not in the daily summary.
 	Announced bool `json:"announced,omitempty"`
+	// Rewind says that it is one, even if it takes back no proposal whole.
+	Rewind bool `json:"rewind,omitempty"`
 	// LogTables are the tables that it makes, to which rows may be added without a card for as long as it is in force.
 	LogTables []string `json:"log_tables,omitempty"`
 	// Run is the executor's run that made it, which can be asked for more.

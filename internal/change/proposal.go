@@ -121,6 +121,7 @@ type Proposal struct {
 	DecidedVia Via       `json:"decided_via,omitempty" doc:"Whether a person, a rule with auto, or Aerie itself decided it"`
 	Outcome    string    `json:"outcome,omitempty" doc:"Why it ended as it did, such as the reason for a rejection or the words of a failed step"`
 	Stuck      string    `json:"stuck,omitempty" doc:"Why it can be neither finished nor put back for now. Aerie goes on trying"`
+	Outdated   string    `json:"outdated,omitempty" doc:"Only if a check was asked for: what has changed under a pending proposal, and what a yes would then do"`
 	CreatedAt  time.Time `json:"created_at"`
 	ExpiresAt  time.Time `json:"expires_at"`
 	DecidedAt  time.Time `json:"decided_at,omitzero"`
@@ -179,6 +180,39 @@ func (p Proposal) CarriedOver() bool { return p.State == Superseded && p.Outcome
 // Recorded reports whether it is a version that `watch: record` keeps without asking.
 func (p Proposal) Recorded() bool { return p.Observed && p.Auto }
 
+// WritesDown reports whether it only writes down what the script of the proposal that it Follows did,
+// as the migration file or the schema's page.
+func (p Proposal) WritesDown() bool { return p.Follows != 0 && p.Kind == KindFiles && !p.Reverses() }
+
+// PartOf returns the proposal that stands for the same change in a list, or 0.
+func (p Proposal) PartOf() int64 {
+	switch {
+	case p.CarriedOver():
+		return p.SupersededBy
+	case p.WritesDown() && p.State == Applied:
+		return p.Follows
+	}
+	return 0
+}
+
+// Reverses reports whether it is an undo or a rewind.
+func (p Proposal) Reverses() bool {
+	return p.Undoes != 0 || len(p.TakesBack) > 0 || p.Wording.Rewind
+}
+
+// CanReverseAnew reports whether it is an undo or a rewind that can be worked out again. It needs its Body.
+func (p Proposal) CanReverseAnew() bool {
+	return (p.Undoes != 0 && !p.Again.Rollback) || (p.Again.Reversal != nil && p.Again.Reversal.Asked != nil)
+}
+
+// Script returns the SQL that it runs, or "".
+func (p Proposal) Script() string {
+	if i := slices.IndexFunc(p.Sections, func(s Section) bool { return s.Format == "sql" }); i >= 0 {
+		return p.Sections[i].Body
+	}
+	return ""
+}
+
 // Unmet returns nil if the proposal is in the wanted state, and else an error of the
 // class ErrConflict that says what became of it.
 func (p Proposal) Unmet(want State) error {
@@ -202,6 +236,8 @@ func (p Proposal) Unmet(want State) error {
 		return e.Hintf("proposal %d took its place, and needs its own answer: aerie show %[1]d", p.SupersededBy)
 	case p.Undoable:
 		return e.Hintf("to take it back: aerie undo %d", p.ID)
+	case p.State == Stale && p.Reverses() && want == Applied:
+		return e.Hintf("to work it out anew: aerie retry %d", p.ID)
 	case p.State.Retryable() && want == Applied:
 		return e.Hintf("to propose it again on the files as they are now: aerie retry %d", p.ID)
 	}

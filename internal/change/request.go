@@ -3,6 +3,7 @@ package change
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // Request is what someone asks for, before anything has been read or checked.
@@ -53,13 +54,26 @@ type Reversal struct {
 	// NeedsGo, if set, is why it is in the approval tier whatever its files are.
 	NeedsGo string `json:"needs_go,omitempty"`
 	// Rewind lets it restore a version that a check would refuse as a new one.
-	Rewind   bool      `json:"rewind,omitempty"`
+	Rewind bool `json:"rewind,omitempty"`
+	// Asked is what a rewind was asked to do, from which a new one can be worked out.
+	Asked *RewindRequest `json:"asked,omitempty"`
+
 	Findings []Finding `json:"findings,omitempty"`
 	Sections []Section `json:"sections,omitempty"`
 	// Then has the undos that follow under the same yes, as proposals of their own. Each has the diff
 	// that was Shown for it, and waits for a yes of its own if its diff is another by then.
 	Then  []Request `json:"then,omitempty"`
 	Shown string    `json:"shown,omitempty"`
+}
+
+// RewindRequest says what a rewind is to take back.
+type RewindRequest struct {
+	// It goes back to just before Proposal, or else to Time.
+	Proposal int64     `json:"proposal,omitempty"`
+	Time     time.Time `json:"time,omitzero"`
+	// Paths limit it to some files and folders, as the owner wrote them, and Conversation to the changes of one.
+	Paths        []string `json:"paths,omitempty"`
+	Conversation int64    `json:"conversation,omitempty"`
 }
 
 // Then returns the set that does all of r and then all of next. It has a down script only if each of their scripts has one.
@@ -131,6 +145,13 @@ func (r Request) Translated(translate func(string) string) Request {
 		r.Reversal.Then = slices.Clone(r.Reversal.Then)
 		for i, next := range r.Reversal.Then {
 			r.Reversal.Then[i] = next.Translated(translate)
+		}
+		if asked := r.Reversal.Asked; asked != nil {
+			r.Reversal.Asked = new(*asked)
+			r.Reversal.Asked.Paths = nil
+			for _, path := range asked.Paths {
+				r.Reversal.Asked.Paths = append(r.Reversal.Asked.Paths, translate(path))
+			}
 		}
 	}
 	return r

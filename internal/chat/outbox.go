@@ -258,7 +258,11 @@ func (l *link) begin(ctx context.Context, row store.AerieChatOutbox, cut func(me
 	if row.CardOf != 0 {
 		l.hub.rendering.Lock()
 		defer l.hub.rendering.Unlock()
-		if p, err = l.hub.Gate.Get(ctx, row.CardOf); err != nil {
+		get := l.hub.Gate.Get
+		if row.Answer { // The owner may ask for a card long after it was filed.
+			get = l.hub.Gate.GetChecked
+		}
+		if p, err = get(ctx, row.CardOf); err != nil {
 			return false, err
 		}
 		if !row.Begun && !row.Answer && !needsCard(p) {

@@ -99,7 +99,7 @@ func (p *program) showCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		answer, err := client.Get[api.Answer](cmd.Context(), p.Client, fmt.Sprint("/v1/proposals/", id), nil)
+		answer, err := client.Get[api.Answer](cmd.Context(), p.Client, fmt.Sprint("/v1/proposals/", id), url.Values{"check": {"true"}})
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"aerie/internal/app/apptest"
 	"aerie/internal/change"
+	"aerie/internal/gate"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
 )
@@ -21,4 +22,27 @@ func TestRejectionsAndUndosAreCorrections(t *testing.T) {
 	query := "SELECT original_plan, correction, reason_tag, week_number = extract(week FROM date) FROM public.corrections_log ORDER BY id"
 	assert.Eventually(t, "both corrections", func() bool { return strings.Contains(w.SQL(query), "undone") })
 	assert.Equal(t, w.SQL(query), "#1 a change|too long|rejected|t\n#2 a change|undone|undone|t")
+}
+
+func TestTurningDownAnUndoOrARewindCorrectsNobody(t *testing.T) {
+	w := apptest.Started(t, "")
+	p := w.Apply(gatetest.Append(gatetest.BriefPath, "a"), gatetest.Put("os:notes.md", "a\n"))
+	rewind := func(body string) int64 { return w.Call("owner", "POST", "/v1/rewind", body).ID }
+	for _, ask := range []func() int64{
+		func() int64 { return rewind(`{"when":"1"}`) },
+		func() int64 { return rewind(`{"when":"1","paths":["brief.md"]}`) },
+		func() int64 { return w.Decide("undo", p.ID).ID },
+	} {
+		w.Expect(w.Decide("reject", ask()), 200, change.Rejected)
+	}
+	w.Expect(w.Decide("undo", w.Decide("approve", rewind(`{"when":"1","paths":["brief.md"]}`)).ID), 200, change.Applied)
+
+	rewind(`{"when":"1"}`)
+	last := w.Propose(gatetest.Append(gatetest.BriefPath, "b"))
+	_, err := w.Service.Gate.RejectAll(t.Context(), change.Decision{By: change.Actor{ID: "owner", Owner: true}}, gate.Selection{})
+	w.Must(err)
+	assert.Eventually(t, "the record to be handled", func() bool {
+		return w.SQL("SELECT count(*) FROM public.corrections_log") != "0" && w.SQL("SELECT count(*) FROM aerie.river_job WHERE state IN ('available', 'running') AND args->>'subscriber' = 'corrections'") == "0"
+	})
+	assert.Equal(t, w.SQL("SELECT original_plan FROM public.corrections_log"), fmt.Sprintf("#%d a change", last.ID))
 }

@@ -46,6 +46,12 @@ func (l lander) Prepare(ctx context.Context, p change.Proposal) ([]byte, error) 
 	return checkpoint, err
 }
 
+// CheckBase is Prepare, which only tries the merge.
+func (l lander) CheckBase(ctx context.Context, proposal change.Proposal) error {
+	_, err := l.Prepare(ctx, proposal)
+	return err
+}
+
 func (l lander) Apply(ctx context.Context, p change.Proposal) (result change.Result, err error) {
 	shown, err := decodeLanding(p)
 	if err != nil {

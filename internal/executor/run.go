@@ -60,6 +60,9 @@ type Run struct {
 // Busy reports whether the run is still to be worked on.
 func (r Run) Busy() bool { return busy(r.State) }
 
+// Ended reports whether its state is final.
+func (r Run) Ended() bool { return final(r.State) }
+
 // Title is the start of its task.
 func (r Run) Title() string { return title(r.Task) }
 

@@ -46,13 +46,14 @@ func (g *Gate) Withdraw(ctx context.Context, id int64, d change.Decision) (chang
 }
 
 // Retry files the change of a proposal that ended unapplied again, on the files as they
-// are now, and returns the new proposal. That needs its own yes.
+// are now, and returns the new proposal. That needs its own yes. A stale undo or rewind is worked out anew.
 func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from change.Origin) (change.Proposal, error) {
 	return g.retry(ctx, id, d, from, false)
 }
 
 // RetryOverEdits is Retry, except that an edit whose old text is gone does not fail. Its lines
 // are proposed as it would have left them, with a warning if that replaces later edits to them.
+// Any undo or rewind is worked out anew.
 func (g *Gate) RetryOverEdits(ctx context.Context, id int64, d change.Decision, from change.Origin) (change.Proposal, error) {
 	return g.retry(ctx, id, d, from, true)
 }
@@ -74,13 +75,21 @@ func (g *Gate) retry(ctx context.Context, id int64, d change.Decision, from chan
 		return g.Get(ctx, earlier)
 	}
 	filed, err := g.WithBody(ctx, id)
-	if err == nil && len(p.TakesBack) > 0 {
-		err = g.reroute(filed.Again.Changes)
-	}
 	if err != nil {
 		return p, err
 	}
+	if filed.CanReverseAnew() && (p.State == change.Stale || overEdits) {
+		return g.reverseAnew(ctx, filed, d.By, from)
+	}
+	if len(p.TakesBack) > 0 {
+		if err := g.reroute(filed.Again.Changes); err != nil {
+			return p, err
+		}
+	}
 	again := &draft{Request: filed.Again, retries: id, undoes: p.Undoes, provenance: p.Provenance}
+	if p.WritesDown() {
+		again.follows = p.Follows
+	}
 	if p.Origin.Task == change.Watcher || (p.Origin.Task == change.Rewind && d.By.Approver) {
 		from.Task = p.Origin.Task
 	}
@@ -103,9 +112,29 @@ func (g *Gate) retry(ctx context.Context, id int64, d change.Decision, from chan
 	return g.follow(ctx, p, &whole)
 }
 
+// reverseAnew retries an undo or a rewind by working it out again, since its old diff may fit the files no more.
+func (g *Gate) reverseAnew(ctx context.Context, p change.Proposal, by change.Actor, from change.Origin) (change.Proposal, error) {
+	from.Actor = by
+	from = from.Reusing(p.Origin, change.Retried)
+	if p.Undoes == 0 {
+		next, _, err := g.rewind(ctx, *p.Again.Reversal.Asked, &draft{Request: change.Request{Title: p.Title, Reason: p.Reason, Origin: from}, retries: p.ID})
+		return followed(p, next, err)
+	}
+	undone, err := g.Get(ctx, p.Undoes)
+	if err != nil {
+		return p, err
+	}
+	return g.undo(ctx, undone, change.Decision{By: by, Reason: p.Reason}, from, p.ID)
+}
+
 // follow proposes a draft that comes from p. If it cannot be filed, it returns p.
 func (g *Gate) follow(ctx context.Context, p change.Proposal, d *draft) (change.Proposal, error) {
 	next, _, err := g.propose(ctx, d)
+	return followed(p, next, err)
+}
+
+// followed turns the result of proposing what comes from p into that of a decision on p.
+func followed(p, next change.Proposal, err error) (change.Proposal, error) {
 	switch {
 	case change.Actionable(err) && next.ID == 0:
 		return p, change.Errorf(change.ErrConflict, "%v", err).Hintf("%s", change.Hint(err))

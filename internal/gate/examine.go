@@ -42,6 +42,7 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 	d.Kind = cmp.Or(d.plan.Kind, d.Kind)
 	if r := d.Reversal; r != nil {
 		d.plan.Findings, d.plan.Sections = slices.Concat(r.Findings, d.plan.Findings), slices.Concat(r.Sections, d.plan.Sections)
+		d.plan.Wording.Rewind = r.Rewind
 		if d.plan.Again.Reversal = r; r.NeedsGo != "" && d.plan.Least != change.Deny {
 			d.plan.Least, d.plan.Why = change.Approval, r.NeedsGo
 		}

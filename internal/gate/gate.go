@@ -60,6 +60,12 @@ type Discarder interface {
 	Discard(context.Context, change.Proposal) error
 }
 
+// BaseChecker is a target that can tell, more cheaply than Prepare, that a proposal's base is gone.
+type BaseChecker interface {
+	// CheckBase has no lasting effect. It fails with a *change.MovedError if the base is gone.
+	CheckBase(context.Context, change.Proposal) error
+}
+
 // Check looks at one file of a plan.
 type Check = assess.Check
 

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -44,6 +45,35 @@ func (g *Gate) rebase(ctx context.Context, p change.Proposal, moved *change.Move
 		yes = automatic(next)
 	}
 	return g.applyPending(ctx, next, yes)
+}
+
+// GetChecked is Get, and also sets Outdated if the base of a pending proposal is gone. It closes nothing.
+func (g *Gate) GetChecked(ctx context.Context, id int64) (change.Proposal, error) {
+	p, err := g.Get(ctx, id)
+	if err != nil || p.State != change.Pending {
+		return p, err
+	}
+	whole, err := g.WithBody(ctx, id)
+	if err != nil {
+		return p, err
+	}
+	moved := &change.MovedError{}
+	if moved.Cause, err = g.overtaken(ctx, whole); err != nil {
+		return p, err
+	}
+	if target, checks := g.parts.Targets[p.Kind].(BaseChecker); checks && moved.Cause == "" {
+		errors.As(target.CheckBase(ctx, whole), &moved) // Any other failure must not keep the proposal from being read.
+	}
+	switch {
+	case moved.Cause == "":
+	case moved.Rebased == nil:
+		p.Outdated = moved.Cause + ". A yes writes nothing, and closes it as stale."
+	case moved.MayKeepYes:
+		p.Outdated = moved.Cause + ". A yes merges the two, and Aerie asks again if the result shows anything that you have not approved."
+	default:
+		p.Outdated = moved.Cause + ". An answer may lead to a new proposal with the present diff."
+	}
+	return p, nil
 }
 
 // approval is a yes, and the proposal that it was given to, with its Body.

@@ -22,7 +22,13 @@ func (g *Gate) Undo(ctx context.Context, id int64, d change.Decision, from chang
 	if err != nil {
 		return p, err
 	}
-	if id = p.ID; p.State != change.Applied {
+	return g.undo(ctx, p, d, from, 0)
+}
+
+// undo is Undo once it is allowed. If it retries an earlier undo, it waits for a yes as any retry does.
+func (g *Gate) undo(ctx context.Context, p change.Proposal, d change.Decision, from change.Origin, retries int64) (change.Proposal, error) {
+	id := p.ID
+	if p.State != change.Applied {
 		return p, change.Errorf(change.ErrConflict, "proposal %d is %s, so there is nothing to undo", id, p.State).Hintf("only an applied proposal can be undone")
 	}
 	lock := g.lock(fmt.Sprint("undo ", id))
@@ -35,7 +41,7 @@ func (g *Gate) Undo(ctx context.Context, id int64, d change.Decision, from chang
 	if earlier != 0 {
 		return g.Get(ctx, earlier)
 	}
-	inverse, err := g.inverse(ctx, p, d.By)
+	inverse, err := g.inverse(ctx, p)
 	if change.Actionable(err) {
 		err = change.Errorf(change.ErrConflict, "%v", err).Hintf("%s", change.Hint(err))
 	}
@@ -48,21 +54,30 @@ func (g *Gate) Undo(ctx context.Context, id int64, d change.Decision, from chang
 	} else if d.By.Approver {
 		from.Task = p.Origin.Task
 	}
-	from.Actor = d.By
+	from.Actor, inverse.retries = d.By, retries
+	inverse.atOnce = inverse.atOnce && d.By.Approver && retries == 0
 	inverse.Title, inverse.Reason, inverse.Origin = text.Clip(fmt.Sprintf("undo #%d: %s", id, p.Title), change.MaxTitle), d.Reason, from
 	return g.follow(ctx, p, inverse)
 }
 
-func (g *Gate) inverse(ctx context.Context, p change.Proposal, by change.Actor) (*draft, error) {
+// inverse returns the draft that takes a proposal back. It has atOnce if the files are as the proposal left them.
+func (g *Gate) inverse(ctx context.Context, p change.Proposal) (*draft, error) {
 	p, err := g.WithBody(ctx, p.ID)
 	if err != nil {
 		return nil, err
 	}
+	if p.WritesDown() {
+		return nil, change.Errorf(change.ErrConflict, "proposal %d only writes down what proposal %d did, so its undo would leave the database as it is", p.ID, p.Follows).
+			Hintf("to take the script back: aerie undo %d", p.Follows)
+	}
 	if p.Undo == nil {
 		return nil, change.Errorf(change.ErrConflict, "proposal %d cannot be undone: it has no inverse, such as a down script", p.ID).Hintf("propose the change that you want instead")
 	}
-	d := &draft{Request: *p.Undo, undoes: p.ID, atOnce: by.Approver}
+	d := &draft{Request: *p.Undo, undoes: p.ID, atOnce: true}
 	if len(d.Changes) == 0 {
+		if lost := (history.Change{Proposal: p}).LostData(); lost != nil {
+			d.Reversal = &change.Reversal{Of: []int64{p.ID}, Findings: lost}
+		}
 		return d, nil
 	}
 	since, err := g.SeqAt(ctx, history.When{Proposal: p.ID})
@@ -76,7 +91,7 @@ func (g *Gate) inverse(ctx context.Context, p change.Proposal, by change.Actor) 
 	if _, denied := errors.AsType[*deniedError](err); denied {
 		return d, g.reroute(d.Changes) // It is refused in the usual way, and that is on record.
 	}
-	d.Request, d.atOnce = inverse, d.atOnce && exact
+	d.Request, d.atOnce = inverse, exact
 	return d, err
 }
 

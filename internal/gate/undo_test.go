@@ -186,9 +186,13 @@ func TestEventsAreFoundByPathTimeAndText(t *testing.T) {
 	w.Pass(time.Hour)
 	w.Apply(gatetest.Append(brief, "ten"), gatetest.Append(soul, "password: hunter2hunter2"))
 	w.Propose(gatetest.Put("os:long.md", strings.Repeat("a line\n", 4000)+"needle\n"))
+	w.Propose(gatetest.Put("os:LONG/LONG.md", "Un été. ПРИВЕТ. (a|b)* \\d [x\n"))
 	for filter, want := range map[proposals.EventFilter]string{
 		{Path: "brief.md"}: "21", {Path: "prompts"}: "21", {Path: "os:prompts/"}: "21", {Path: "hermes:"}: "2", {Path: "rief.md"}: "", {Path: "os:prompt"}: "",
 		{Search: "weather"}: "1", {Search: "needle"}: "3", {Search: "hunter"}: "", {Search: "%"}: "", {Search: "ten", Path: "SOUL.md"}: "2", {Search: "weather", Path: "SOUL.md"}: "",
+		{Search: " WEATHER  mention "}: "1", {Search: "change weather"}: "1", {Search: "weather needle"}: "", {Search: "ÉTÉ привет"}: "4", {Search: `(a|b)* \d [x`}: "4", {Search: "w.ather"}: "",
+		{Search: strings.Repeat("k", 1000)}: "", {Search: " "}: "4321",
+		{Path: "soul.md"}: "2", {Path: "hermes:soul.md"}: "2", {Path: "Hermes:"}: "2", {Path: "OS:Prompts/"}: "21", {Path: "long.md"}: "3", {Path: "LONG.md"}: "4",
 	} {
 		events, err := w.Gate.Events(t.Context(), filter, 100)
 		w.Must(err)
@@ -349,4 +353,38 @@ func TestASearchFillsItsPageFromBehindProposalsThatOnlySeemToMatch(t *testing.T)
 	w.Must(err)
 	assert.Equal(t, len(events), 2)
 	assert.Equal(t, fmt.Sprint(events[0].Proposal, events[1].Proposal), "1 1")
+}
+
+func TestAStaleRewindOrUndoIsWorkedOutAnew(t *testing.T) {
+	w := gatetest.Started(t, "")
+	p := w.Apply(gatetest.Replace(brief, "five", "5"), gatetest.Append(soul, "Be kind."))
+	w.Write(gatetest.BriefFile, briefWith("five", "V"))
+	rewind, undo := w.Rewind("1", "brief.md"), w.Decide("undo", p.ID)
+	w.Write(gatetest.BriefFile, briefWith("five", "half ten"))
+	w.Expect(w.Decide("approve", undo.ID), change.ErrConflict, change.Stale)
+	w.Expect(w.Decide("approve", rewind.ID), change.ErrConflict, change.Stale)
+
+	newUndo := w.Decide("retry", undo.ID)
+	w.Expect(newUndo, nil, change.Pending)
+	assert.Equal(t, fmt.Sprint(newUndo.Undoes, newUndo.Retries, len(newUndo.Paths)), fmt.Sprint(p.ID, undo.ID, 2))
+	newRewind := w.Decide("retry", rewind.ID)
+	assert.Equal(t, w.Decide("retry", rewind.ID).ID, newRewind.ID)
+	assert.Equal(t, newRewind.Title, rewind.Title)
+	w.Confirm(newRewind)
+	assert.Equal(t, w.Read(gatetest.BriefFile), gatetest.BriefText)
+	assert.Contains(t, w.Read(soulFile), "Be kind.")
+}
+
+func TestTakingBackAScriptSaysThatItsDataStaysLost(t *testing.T) {
+	w := gatetest.Started(t, "")
+	made := w.Confirm(w.OfferSet("CREATE TABLE notes AS SELECT 1 AS n, 'a' AS x, 'b' AS y", "DROP TABLE notes"))
+	alone := w.Confirm(w.OfferSet("ALTER TABLE notes DROP y", "ALTER TABLE notes ADD y text"))
+	withFile := w.Confirm(w.OfferSet("ALTER TABLE notes DROP x", "ALTER TABLE notes ADD x text", gatetest.Append(brief, "ten")))
+	rewind := card(w.Rewind(fmt.Sprint(alone.ID)))
+	for _, id := range []int64{alone.ID, withFile.ID} {
+		lost := fmt.Sprintf("values that #%d dropped or overwrote stay lost", id)
+		assert.Contains(t, card(w.Decide("undo", id)), lost)
+		assert.Contains(t, rewind, lost)
+	}
+	assert.Lacks(t, card(w.Decide("undo", made.ID)), "stay lost")
 }

@@ -91,8 +91,11 @@ func errNoJob(id string) error {
 	return change.Errorf(change.ErrNotFound, "there is no job %q that can run", id).Hintf("see which there are: aerie cron list")
 }
 
-// Busy reports whether it has yet to end.
+// Busy reports whether it is still to be worked on.
 func (r Run) Busy() bool { return r.State == queued || r.State == running }
+
+// Ended reports whether its state is final.
+func (r Run) Ended() bool { return !r.Busy() && r.State != Waiting }
 
 // Outcome is its state, except that a brief with a fault does not pass for a good one.
 func (r Run) Outcome() string {

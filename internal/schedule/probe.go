@@ -22,9 +22,9 @@ func (s *Scheduler) probe(ctx context.Context) (findings []doctor.Diagnosis, _ e
 		case job.Overdue:
 			findings = append(findings, doctor.Found(doctor.Fault, "restart aerie serve; logs/aerie.log says what held it up", "%s is overdue", job.ID))
 		case last != nil && last.Cause != "" && (last.State != Skipped || !job.Task):
-			told(doctor.Found(doctor.Fault, "mend that, then run aerie cron run "+job.ID, "for %s, %s", last.Due.Format("Mon 2 Jan 15:04"), last.Summary()))
+			told(doctor.Found(doctor.Fault, "mend that, then run aerie cron run "+job.ID, "for %s, %s", last.Due.In(s.Zone()).Format(clockTime), last.Summary()))
 		case last != nil && last.State == Waiting:
-			findings = append(findings, doctor.Found(doctor.Note, "it goes out once chat works and no focus window holds it", "for %s, %s", last.Due.Format(clockTime), last.Summary()))
+			findings = append(findings, doctor.Found(doctor.Note, "it goes out once chat works and no focus window holds it", "for %s, %s", last.Due.In(s.Zone()).Format(clockTime), last.Summary()))
 		}
 		if s.unknownChannel(job.Channel) {
 			findings = append(findings, doctor.Found(doctor.Note, "add it to the chat's channels in aerie.yaml, and run aerie reload", "%s posts in the first channel, since %s is not set up", job.ID, job.Channel))

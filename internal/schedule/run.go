@@ -149,9 +149,17 @@ func (s *Scheduler) perform(ctx context.Context, job Job) store.EndRunParams {
 	return result
 }
 
+// jobTime writes a time in a job's zone, and names that unless the owner's clock shows the same.
+func (s *Scheduler) jobTime(job Job, t time.Time, layout string) string {
+	if t.In(job.Zone).Format(clockTime) != t.In(s.Zone()).Format(clockTime) {
+		layout += " MST"
+	}
+	return t.In(job.Zone).Format(layout)
+}
+
 // tell queues an ended run's brief, and says so when the job begins or ceases to fail.
 func (s *Scheduler) tell(ctx context.Context, job Job, run store.AerieCronRun) error {
-	key, due := noticeKey(run.ID), run.Due.In(job.Zone).Format(clockTime)
+	key, due := noticeKey(run.ID), s.jobTime(job, run.Due, clockTime)
 	if run.State == Skipped {
 		if job.Prompt == "" {
 			return nil
@@ -161,7 +169,7 @@ func (s *Scheduler) tell(ctx context.Context, job Job, run store.AerieCronRun) e
 	if run.State == Waiting || run.State == Delivered { // The key keeps it from being posted twice.
 		heading := job.ID + ", " + due
 		if run.Late {
-			heading += " (late: it ran at " + run.StartedAt.In(job.Zone).Format("15:04") + ")"
+			heading += " (late: it ran at " + s.jobTime(job, *run.StartedAt, "15:04") + ")"
 		}
 		err := s.Chat.Notify(ctx, change.Notice{
 			Key: key, Topic: change.Briefs, Channel: job.Channel, Subject: job.ID, Text: heading, Prose: run.Output, MayWait: !job.Urgent && !run.Manual,

@@ -146,10 +146,10 @@ func (s *Scheduler) reportMissed(ctx context.Context, job Job, dues []time.Time,
 	if len(dues) == 0 {
 		return nil
 	}
-	first, last := dues[0].In(job.Zone), dues[len(dues)-1].In(job.Zone)
-	when := "for " + first.Format(clockTime)
+	first, last := dues[0], dues[len(dues)-1]
+	when := "for " + s.jobTime(job, first, clockTime)
 	if len(dues) > 1 {
-		when = fmt.Sprintf("%d times, from %s to %s", len(dues), first.Format(clockTime), last.Format(clockTime))
+		when = fmt.Sprintf("%d times, from %s to %s", len(dues), s.jobTime(job, first, clockTime), s.jobTime(job, last, clockTime))
 	}
 	if s.logHeartbeat("%s skipped %s: %s", job.ID, when, cause); job.Task != nil {
 		return nil

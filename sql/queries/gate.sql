@@ -138,10 +138,10 @@ SELECT * FROM aerie.events WHERE seq > @after ORDER BY seq LIMIT @most;
 SELECT * FROM aerie.events WHERE seq < @before AND seq >= @since ORDER BY seq DESC LIMIT @most;
 
 -- name: ProposalEventsBefore :many
--- The events of some proposals, and all that have the words.
+-- The events of some proposals, and those of no proposal that match all the patterns, if there are any.
 SELECT * FROM aerie.events
 WHERE seq IN (SELECT e.seq FROM aerie.events e WHERE e.proposal_id = ANY(@ids::bigint[])
-        UNION ALL SELECT e.seq FROM aerie.events e WHERE @words::text <> '' AND strpos(lower(e.detail), lower(@words::text)) > 0)
+        UNION ALL SELECT e.seq FROM aerie.events e WHERE cardinality(@patterns::text[]) > 0 AND e.proposal_id = 0 AND e.detail ~ ALL(@patterns::text[]))
     AND seq < @before::bigint AND seq >= @since::bigint
 ORDER BY seq DESC LIMIT @most;
 
@@ -149,11 +149,20 @@ ORDER BY seq DESC LIMIT @most;
 SELECT DISTINCT proposal_id FROM aerie.file_changes WHERE file = ANY(@files::text[]) ORDER BY proposal_id;
 
 -- name: ProposalsSaying :many
--- Those that may have the words. A long diff is a blob, so the caller must look at each.
-SELECT id FROM aerie.proposals
-WHERE diff_bytes > 0 OR strpos(lower(concat_ws(' ', title, reason, outcome, diff,
-    (SELECT string_agg(s->>'body', ' ') FROM jsonb_array_elements(card->'sections') s))), lower(@words::text)) > 0
-ORDER BY id;
+-- Those that may match all the patterns. A long diff is a blob, so the caller must look at each.
+SELECT p.id FROM aerie.proposals p
+WHERE p.diff_bytes > 0 OR concat_ws(' ', p.title, p.reason, p.outcome, p.diff,
+    (SELECT string_agg(s->>'body', ' ') FROM jsonb_array_elements(p.card->'sections') s)) ~ ALL(@patterns::text[])
+UNION SELECT e.proposal_id FROM aerie.events e WHERE e.proposal_id <> 0 AND e.detail ~ ALL(@patterns::text[])
+ORDER BY 1;
+
+-- name: Followers :many
+SELECT * FROM aerie.proposals WHERE id > @id AND follows = @id;
+
+-- name: RecordsBefore :many
+SELECT * FROM aerie.proposals
+WHERE id < @before AND state = 'applied' AND auto AND card @> '{"observed": true}' AND NOT wording @> '{"announced": true}'
+ORDER BY id DESC LIMIT @most;
 
 -- name: EventSubjects :many
 SELECT p.id, p.undone_by, p.retried_by, coalesce(p.card->'provenance', '{}')::jsonb AS provenance, ARRAY(SELECT DISTINCT f.file FROM aerie.file_changes f WHERE f.proposal_id = p.id AND f.file <> '')::text[] AS files

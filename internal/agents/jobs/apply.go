@@ -48,6 +48,12 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 	return nil, nil
 }
 
+// CheckBase is Prepare, which only reads the store.
+func (t *Target) CheckBase(ctx context.Context, proposal change.Proposal) error {
+	_, err := t.Prepare(ctx, proposal)
+	return err
+}
+
 // moved asks for the same change to the job as it is now, unless the two changes touch the same field.
 func (p payload) moved(jobs state) *change.MovedError {
 	moved, now := &change.MovedError{Cause: "the job changed after its card was posted"}, jobs.now[p.ID]

@@ -36,6 +36,9 @@ func Summary(p change.Proposal) message.Message {
 		tier += ", **" + p.Danger() + "**"
 	}
 	m.Line("**#%d %s** · %s", p.ID, message.Inline(p.Title, change.MaxTitle), tier)
+	if p.Outdated != "" {
+		m.Line("⚠️ Out of date: %s", message.Inline(p.Outdated, 1000))
+	}
 	if p.Reason == "" {
 		m.Line("From %s.", message.Inline(p.Proposer, 100))
 	} else {

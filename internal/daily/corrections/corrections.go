@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,7 +46,7 @@ func (l *Log) Handle(ctx context.Context, e change.Event) error {
 	}
 	row := store.InsertCorrectionParams{Correction: p.Outcome, ReasonTag: "rejected"}
 	if p.State == change.Applied {
-		if p.Undoes == 0 {
+		if p.Undoes == 0 || p.Follows != 0 { // A rollback is Aerie's own doing.
 			return nil
 		}
 		row.Correction, row.ReasonTag = p.Reason, "undone"
@@ -53,15 +54,25 @@ func (l *Log) Handle(ctx context.Context, e change.Event) error {
 			return err
 		}
 	}
+	if correctsNobody(p) {
+		return nil
+	}
 	row.OriginalPlan = fmt.Sprintf("#%d %s", p.ID, p.Title)
 	return l.logOnce(ctx, e, row)
 }
+
+// correctsNobody reports whether turning a proposal down says nothing about the agent: it is the
+// owner's own undo or rewind, or a step that Aerie asks for after another proposal.
+func correctsNobody(p change.Proposal) bool { return p.Reverses() || p.Follows != 0 }
 
 // handleAll logs one row for the proposals that were rejected at once, since that was one correction.
 func (l *Log) handleAll(ctx context.Context, e change.Event) error {
 	all, err := l.RejectedWith(ctx, e)
 	if err != nil {
 		return err
+	}
+	if all = slices.DeleteFunc(all, correctsNobody); len(all) == 0 {
+		return nil
 	}
 	row := store.InsertCorrectionParams{OriginalPlan: fmt.Sprintf("#%d %s", all[0].ID, all[0].Title), Correction: all[0].Outcome, ReasonTag: "rejected"}
 	if len(all) > 1 {

@@ -36,9 +36,6 @@ func (c Change) Reversible() bool {
 	return c.Outside || (c.Undo != nil && (len(c.Undo.Changes) > 0 || c.Undo.SQL != ""))
 }
 
-// isRecord reports whether it only wrote down what a script did, as its migration or the schema page.
-func (c Change) isRecord() bool { return c.Follows != 0 && c.Undoes == 0 && c.Reversible() }
-
 func (c Change) String() string {
 	if c.Outside {
 		return fmt.Sprintf("an outside edit to %s, approved as part of #%d", names(c.Files), c.ID)
@@ -167,7 +164,17 @@ func (r *replay) drop(c Change) {
 	}
 	if c.Undo != nil && c.Undo.SQL != "" {
 		r.dropScript(c)
+		r.findings = append(r.findings, c.LostData()...)
 	}
+}
+
+// LostData warns that taking the change back does not bring back what its script destroyed, if it destroyed anything.
+func (c Change) LostData() []change.Finding {
+	if !c.Destructive || c.Script() == "" {
+		return nil
+	}
+	return []change.Finding{change.Found(change.LevelWarning, "down",
+		"any rows and values that #%d dropped or overwrote stay lost, unless its down script writes them again. The outcome of #%[1]d says how to put back those that were saved", c.ID)}
 }
 
 // dropScript notes that a change's script is to be taken back. If it only undid the scripts just before it,

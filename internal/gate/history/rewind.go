@@ -53,7 +53,7 @@ func Rewind(changes Changes, scope Scope, read Reader) (change.Request, error) {
 			r.keep(c)
 		case scope.Conversation != 0 && c.Undo != nil && c.Undo.Job != nil:
 			jobs = withJobUndo(jobs, c)
-		case c.isRecord():
+		case c.WritesDown():
 			for _, f := range c.Files {
 				delete(r.tracks, f.Path.File)
 			}

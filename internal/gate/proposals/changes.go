@@ -71,17 +71,38 @@ func (r *Reader) WithMoves(ctx context.Context, files []string) ([]string, error
 }
 
 // FilesOnRecord returns the files that any proposal has touched, of those that a person means: a
-// file or a folder, as root:path, in full, or by just its name or the end of its path.
+// file or a folder, as root:path, in full, or by just its name or the end of its path. If none is
+// spelled so, letter case does not count, except in a full path.
 func (r *Reader) FilesOnRecord(ctx context.Context, written string) ([]string, error) {
-	path, err := r.disk.Locate(written)
-	meant := func(file string) bool { _, within := change.Within(path.File, file); return within }
-	if err != nil && (strings.Contains(written, ":") || !filepath.IsLocal(written) || strings.ContainsRune(written, 0)) {
-		return nil, err
-	} else if err != nil {
-		meant = func(file string) bool { return strings.Contains(file+"/", "/"+filepath.Clean(written)+"/") }
+	path, unlocated := r.disk.Locate(written)
+	if unlocated != nil && (!filepath.IsLocal(written) || strings.ContainsRune(written, 0)) {
+		return nil, unlocated
 	}
 	stored, err := r.queries.FilesOnRecord(ctx)
-	return slices.DeleteFunc(r.places.Get().AllPaths(stored), func(file string) bool { return !meant(file) }), err
+	if err != nil {
+		return nil, err
+	}
+	hasRoot := strings.Contains(written, ":")
+	meant := func(spell func(string) string) []string {
+		return slices.DeleteFunc(r.places.Get().AllPaths(stored), func(file string) bool {
+			switch {
+			case unlocated == nil:
+				return !change.IsWithin(spell(path.File), spell(file))
+			case hasRoot:
+				root, inside, _ := strings.Cut(spell(r.nameOf(file)), ":")
+				return !strings.HasPrefix(root+":/"+inside+"/", filepath.Clean(strings.Replace(spell(written), ":", ":/", 1))+"/")
+			}
+			return !strings.Contains(spell(file)+"/", "/"+spell(filepath.Clean(written))+"/")
+		})
+	}
+	files := meant(func(asWritten string) string { return asWritten })
+	if len(files) == 0 && !filepath.IsAbs(written) {
+		files = meant(strings.ToLower)
+	}
+	if len(files) == 0 && hasRoot {
+		return nil, unlocated
+	}
+	return files, nil
 }
 
 // NamesOnRecord returns every file that a proposal has touched, as root:path where it is in a root.

@@ -7,10 +7,8 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 
 	"aerie/internal/change"
-	"aerie/internal/change/text"
 	"aerie/internal/gate/history"
 	"aerie/internal/gate/store"
 )
@@ -19,7 +17,8 @@ import (
 type EventFilter struct {
 	// Path is a file or a folder, as FilesOnRecord takes it.
 	Path string
-	// Search is looked for, in any case, in an event's words and in its proposal's title, reason, scripts and changed lines.
+	// Search has words, which are all looked for, in any order and letter case: in a proposal's title, reason,
+	// scripts, changed lines and events, or in an event that has no proposal.
 	Search string
 	Since  history.When
 	// Before is the number of the event that the page ends before.
@@ -27,96 +26,113 @@ type EventFilter struct {
 }
 
 // Events returns the newest events that pass the filter, newest first, each with its proposal's files.
-func (r *Reader) Events(ctx context.Context, filter EventFilter, most int32) (events []change.Event, err error) {
-	page := store.ProposalEventsBeforeParams{Before: cmp.Or(filter.Before, math.MaxInt64), Most: most}
-	if filter.Since != (history.When{}) {
-		if page.Since, err = r.SeqAt(ctx, filter.Since); err != nil {
-			return nil, err
-		}
-	}
-	if filter.Path == "" {
-		page.Words = filter.Search
-	}
-	var rows []store.AerieEvent
-	if filter.Path == "" && filter.Search == "" {
-		rows, err = r.queries.EventsBefore(ctx, store.EventsBeforeParams{Before: page.Before, Since: page.Since, Most: most})
-	} else if page.Ids, err = r.candidates(ctx, filter); err == nil {
-		rows, err = r.passing(ctx, page, strings.ToLower(filter.Search))
-	}
+func (r *Reader) Events(ctx context.Context, filter EventFilter, most int32) ([]change.Event, error) {
+	f, err := r.newFinder(ctx, filter)
 	if err != nil {
 		return nil, err
+	}
+	var rows []store.AerieEvent
+	for row, err := range f.events(ctx, most) {
+		if err != nil {
+			return nil, err
+		}
+		if rows = append(rows, row); len(rows) == int(most) {
+			break
+		}
 	}
 	return r.withSubjects(ctx, rows)
 }
 
-// candidates returns the proposals that may pass a filter, in order.
-func (r *Reader) candidates(ctx context.Context, filter EventFilter) (ids []int64, err error) {
-	if filter.Path != "" {
-		files, err := r.FilesOnRecord(ctx, filter.Path)
+// Entry is one change on the record, or one event that is about none.
+type Entry struct {
+	// Event filed the proposal if that is open, and else ended it.
+	change.Event
+	// Change has no diff, and its ID is 0 if the event has no proposal.
+	Change change.Proposal
+	// Steps are the latest events of the proposal and of those that are part of it, oldest first.
+	Steps []change.Event
+}
+
+// Entries is Events with one entry for each change. A proposal that only carries on another, as the
+// commit of a script does, is part of that one's entry.
+func (r *Reader) Entries(ctx context.Context, filter EventFilter, most int32) (entries []Entry, _ error) {
+	f, err := r.newFinder(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	for row, err := range f.events(ctx, 4*most) {
 		if err != nil {
 			return nil, err
 		}
-		if ids, err = r.queries.ProposalsOn(ctx, r.places.Get().AllStored(files)); err != nil || filter.Search == "" {
-			return ids, err
+		entry, stands, err := f.entryAt(ctx, row)
+		if err != nil {
+			return nil, err
+		}
+		if !stands {
+			continue
+		}
+		if entries = append(entries, entry); len(entries) == int(most) {
+			break
 		}
 	}
-	if change.CheckEncoding("", filter.Search) != nil {
-		return nil, change.Errorf(change.ErrInvalid, "the text to search for is not UTF-8 text").Hintf("type it again")
-	}
-	saying, err := r.queries.ProposalsSaying(ctx, filter.Search)
-	return slices.DeleteFunc(saying, func(id int64) bool {
-		_, onPath := slices.BinarySearch(ids, id)
-		return filter.Path != "" && !onPath
-	}), err
+	return entries, nil
 }
 
-// passing returns a page of the events that have the words, or whose proposals do. It reads only as
-// many of the candidates as it takes to fill the page.
-func (r *Reader) passing(ctx context.Context, page store.ProposalEventsBeforeParams, words string) (passed []store.AerieEvent, _ error) {
-	most, said := int(page.Most), map[int64]bool{}
-	for {
-		rows, err := r.queries.ProposalEventsBefore(ctx, page)
-		if err != nil || words == "" {
-			return rows, err
-		}
-		for _, row := range rows {
-			_, isCandidate := slices.BinarySearch(page.Ids, row.ProposalID)
-			inDetail := page.Words != "" && (!isCandidate || strings.Contains(strings.ToLower(row.Detail), words))
-			if _, read := said[row.ProposalID]; !read && !inDetail {
-				p, err := r.Get(ctx, row.ProposalID)
-				if err != nil {
-					return nil, err
-				}
-				said[p.ID] = says(p, words)
-			}
-			if inDetail || said[row.ProposalID] {
-				passed = append(passed, row)
-			}
-			if len(passed) == most {
-				return passed, nil
-			}
-		}
-		if len(rows) == 0 || len(rows) < int(page.Most) {
-			return passed, nil
-		}
-		page.Before, page.Most = rows[len(rows)-1].Seq, 4*page.Most
+// entryAt returns the entry that stands at an event's place in the record, if one does.
+func (f *finder) entryAt(ctx context.Context, row store.AerieEvent) (entry Entry, stands bool, err error) {
+	if entry.Event = Event(row); row.ProposalID == 0 {
+		return entry, true, nil
 	}
+	p, err := f.WithoutDiff(ctx, row.ProposalID)
+	if err != nil {
+		return entry, false, err
+	}
+	place := change.EventType(p.State)
+	if p.State.Open() {
+		place = change.EventProposed
+	}
+	if entry.Type != place {
+		return entry, false, nil
+	}
+	if p.PartOf() != 0 {
+		if shownThere, err := f.passes(ctx, p.PartOf()); shownThere || err != nil {
+			return entry, false, err
+		}
+	}
+	withFiles, err := f.withSubjects(ctx, []store.AerieEvent{row})
+	if err != nil {
+		return entry, false, err
+	}
+	entry.Event, entry.Change = withFiles[0], p
+	entry.Steps, err = f.stepsWithParts(ctx, p)
+	return entry, true, err
 }
 
-// says looks only at what a card shows, or a search would tell a credential letter by letter.
-func says(p change.Proposal, words string) bool {
-	texts := []string{p.Title, p.Reason, p.Outcome}
-	for _, s := range p.Sections {
-		if s.Format == "sql" {
-			texts = append(texts, text.Mask(s.Body))
+func (r *Reader) stepsWithParts(ctx context.Context, p change.Proposal) ([]change.Event, error) {
+	ids := []int64{p.ID, cmp.Or(p.YesFrom, p.ID)}
+	if p.Script() == "" {
+		return r.steps(ctx, ids...)
+	}
+	followers, err := r.decodeAll(r.queries.Followers(ctx, p.ID))
+	if err != nil {
+		return nil, err
+	}
+	for _, follower := range followers {
+		if follower.PartOf() == p.ID {
+			ids = append(ids, follower.ID)
 		}
 	}
-	for line := range strings.Lines(text.Mask(p.Diff)) {
-		if line[0] == '+' || line[0] == '-' {
-			texts = append(texts, line)
-		}
+	return r.steps(ctx, ids...)
+}
+
+// steps returns the latest events of some proposals, oldest first.
+func (r *Reader) steps(ctx context.Context, ids ...int64) (events []change.Event, _ error) {
+	const most = 100
+	rows, err := r.queries.ProposalEventsBefore(ctx, store.ProposalEventsBeforeParams{Ids: ids, Before: math.MaxInt64, Most: most})
+	for _, row := range slices.Backward(rows) {
+		events = append(events, Event(row))
 	}
-	return slices.ContainsFunc(texts, func(s string) bool { return strings.Contains(strings.ToLower(s), words) })
+	return events, err
 }
 
 func (r *Reader) withSubjects(ctx context.Context, rows []store.AerieEvent) ([]change.Event, error) {

@@ -85,6 +85,7 @@ func (r *Reader) decode(row store.AerieProposal) (change.Proposal, error) {
 	text.Remember(c.Secrets...)
 	p.Rule, p.Sections, p.Observed, p.Quiet, p.Proposer = c.Rule, c.Sections, c.Observed, c.Quiet, p.Origin.Proposer()
 	p.Summary, p.YesFrom, p.Provenance = c.Summary, c.YesFrom, c.Provenance
+	p.Undoable = p.Undoable && !p.WritesDown()
 	p.Findings = append([]change.Finding{}, c.Findings...)
 	for _, path := range c.Paths {
 		p.Paths = append(p.Paths, path.Translated(at.Path))

@@ -1,7 +1,9 @@
 package proposals
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"time"
 
 	"aerie/internal/change"
@@ -48,6 +50,12 @@ func (r *Reader) Last(ctx context.Context, id int64) (change.Proposal, error) {
 // UntoldRecords returns what `watch: record` kept before a time, and nobody has been told of.
 func (r *Reader) UntoldRecords(ctx context.Context, before time.Time) ([]change.Proposal, error) {
 	return r.decodeAll(r.queries.UntoldRecords(ctx, store.UntoldRecordsParams{Since: before.AddDate(0, 0, -newsDays), Before: before}))
+}
+
+// Records returns what `watch: record` has kept without a word to the owner, newest first and without
+// the diffs. They start before the proposal of that number, or at the newest if it is 0.
+func (r *Reader) Records(ctx context.Context, before int64, most int32) ([]change.Proposal, error) {
+	return r.decodeAll(r.queries.RecordsBefore(ctx, store.RecordsBeforeParams{Before: cmp.Or(before, math.MaxInt64), Most: most}))
 }
 
 // MarkTold notes that an audience, such as a conversation, has been told of the proposals.

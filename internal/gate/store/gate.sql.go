@@ -740,6 +740,70 @@ func (q *Queries) Folders(ctx context.Context) ([]AerieFolder, error) {
 	return items, nil
 }
 
+const followers = `-- name: Followers :many
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, wording, takes_back, undone_by, retried_by, diff_blob, diff_bytes, bytes FROM aerie.proposals WHERE id > $1 AND follows = $1
+`
+
+func (q *Queries) Followers(ctx context.Context, id int64) ([]AerieProposal, error) {
+	rows, err := q.db.Query(ctx, followers, id)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieProposal
+	for rows.Next() {
+		var i AerieProposal
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.Tier,
+			&i.Title,
+			&i.Reason,
+			&i.Origin,
+			&i.Card,
+			&i.Diff,
+			&i.Digest,
+			&i.LockKey,
+			&i.Destructive,
+			&i.Auto,
+			&i.NeedsNumber,
+			&i.Replaces,
+			&i.Undoes,
+			&i.Retries,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.State,
+			&i.SupersededBy,
+			&i.DecidedBy,
+			&i.DecidedAt,
+			&i.CommitID,
+			&i.Outcome,
+			&i.Reminded,
+			&i.Checkpoint,
+			&i.Recoveries,
+			&i.Follows,
+			&i.Undoable,
+			&i.DecidedVia,
+			&i.Restoring,
+			&i.Stuck,
+			&i.Wording,
+			&i.TakesBack,
+			&i.UndoneBy,
+			&i.RetriedBy,
+			&i.DiffBlob,
+			&i.DiffBytes,
+			&i.Bytes,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const forgetApproved = `-- name: ForgetApproved :exec
 DELETE FROM aerie.approved_files WHERE file = $1
 `
@@ -1519,24 +1583,24 @@ func (q *Queries) Proposal(ctx context.Context, id int64) (AerieProposal, error)
 const proposalEventsBefore = `-- name: ProposalEventsBefore :many
 SELECT seq, at, type, proposal_id, actor, detail, digest, prev_hash, hash FROM aerie.events
 WHERE seq IN (SELECT e.seq FROM aerie.events e WHERE e.proposal_id = ANY($1::bigint[])
-        UNION ALL SELECT e.seq FROM aerie.events e WHERE $2::text <> '' AND strpos(lower(e.detail), lower($2::text)) > 0)
+        UNION ALL SELECT e.seq FROM aerie.events e WHERE cardinality($2::text[]) > 0 AND e.proposal_id = 0 AND e.detail ~ ALL($2::text[]))
     AND seq < $3::bigint AND seq >= $4::bigint
 ORDER BY seq DESC LIMIT $5
 `
 
 type ProposalEventsBeforeParams struct {
-	Ids    []int64
-	Words  string
-	Before int64
-	Since  int64
-	Most   int32
+	Ids      []int64
+	Patterns []string
+	Before   int64
+	Since    int64
+	Most     int32
 }
 
-// The events of some proposals, and all that have the words.
+// The events of some proposals, and those of no proposal that match all the patterns, if there are any.
 func (q *Queries) ProposalEventsBefore(ctx context.Context, arg ProposalEventsBeforeParams) ([]AerieEvent, error) {
 	rows, err := q.db.Query(ctx, proposalEventsBefore,
 		arg.Ids,
-		arg.Words,
+		arg.Patterns,
 		arg.Before,
 		arg.Since,
 		arg.Most,
@@ -1658,15 +1722,16 @@ func (q *Queries) ProposalsOn(ctx context.Context, files []string) ([]int64, err
 }
 
 const proposalsSaying = `-- name: ProposalsSaying :many
-SELECT id FROM aerie.proposals
-WHERE diff_bytes > 0 OR strpos(lower(concat_ws(' ', title, reason, outcome, diff,
-    (SELECT string_agg(s->>'body', ' ') FROM jsonb_array_elements(card->'sections') s))), lower($1::text)) > 0
-ORDER BY id
+SELECT p.id FROM aerie.proposals p
+WHERE p.diff_bytes > 0 OR concat_ws(' ', p.title, p.reason, p.outcome, p.diff,
+    (SELECT string_agg(s->>'body', ' ') FROM jsonb_array_elements(p.card->'sections') s)) ~ ALL($1::text[])
+UNION SELECT e.proposal_id FROM aerie.events e WHERE e.proposal_id <> 0 AND e.detail ~ ALL($1::text[])
+ORDER BY 1
 `
 
-// Those that may have the words. A long diff is a blob, so the caller must look at each.
-func (q *Queries) ProposalsSaying(ctx context.Context, words string) ([]int64, error) {
-	rows, err := q.db.Query(ctx, proposalsSaying, words)
+// Those that may match all the patterns. A long diff is a blob, so the caller must look at each.
+func (q *Queries) ProposalsSaying(ctx context.Context, patterns []string) ([]int64, error) {
+	rows, err := q.db.Query(ctx, proposalsSaying, patterns)
 	if err != nil {
 		return nil, err
 	}
@@ -1704,6 +1769,77 @@ func (q *Queries) QueueFollowUp(ctx context.Context, arg QueueFollowUpParams) er
 		arg.Replaces,
 	)
 	return err
+}
+
+const recordsBefore = `-- name: RecordsBefore :many
+SELECT id, kind, tier, title, reason, origin, card, diff, digest, lock_key, destructive, auto, needs_number, replaces, undoes, retries, created_at, expires_at, state, superseded_by, decided_by, decided_at, commit_id, outcome, reminded, checkpoint, recoveries, follows, undoable, decided_via, restoring, stuck, wording, takes_back, undone_by, retried_by, diff_blob, diff_bytes, bytes FROM aerie.proposals
+WHERE id < $1 AND state = 'applied' AND auto AND card @> '{"observed": true}' AND NOT wording @> '{"announced": true}'
+ORDER BY id DESC LIMIT $2
+`
+
+type RecordsBeforeParams struct {
+	Before int64
+	Most   int32
+}
+
+func (q *Queries) RecordsBefore(ctx context.Context, arg RecordsBeforeParams) ([]AerieProposal, error) {
+	rows, err := q.db.Query(ctx, recordsBefore, arg.Before, arg.Most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AerieProposal
+	for rows.Next() {
+		var i AerieProposal
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.Tier,
+			&i.Title,
+			&i.Reason,
+			&i.Origin,
+			&i.Card,
+			&i.Diff,
+			&i.Digest,
+			&i.LockKey,
+			&i.Destructive,
+			&i.Auto,
+			&i.NeedsNumber,
+			&i.Replaces,
+			&i.Undoes,
+			&i.Retries,
+			&i.CreatedAt,
+			&i.ExpiresAt,
+			&i.State,
+			&i.SupersededBy,
+			&i.DecidedBy,
+			&i.DecidedAt,
+			&i.CommitID,
+			&i.Outcome,
+			&i.Reminded,
+			&i.Checkpoint,
+			&i.Recoveries,
+			&i.Follows,
+			&i.Undoable,
+			&i.DecidedVia,
+			&i.Restoring,
+			&i.Stuck,
+			&i.Wording,
+			&i.TakesBack,
+			&i.UndoneBy,
+			&i.RetriedBy,
+			&i.DiffBlob,
+			&i.DiffBytes,
+			&i.Bytes,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const rejectedAt = `-- name: RejectedAt :many

@@ -74,6 +74,14 @@ type item struct {
 
 const added = "added"
 
+// Describe has a line for each thing that a recorded version added, changed or dropped, as the digest words it.
+func Describe(f change.FileChange) (lines []string) {
+	for _, it := range itemsOf(0, f) {
+		lines = append(lines, it.verb+": "+it.what)
+	}
+	return lines
+}
+
 func itemsOf(proposal int64, f change.FileChange) (items []item) {
 	quote := func(lines []string) string {
 		return text.Line(strings.Join(lines[:min(len(lines), longestQuote)], " / "), longestQuote)

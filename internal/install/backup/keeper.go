@@ -218,13 +218,25 @@ func (k *Keeper) homeBytes() (sum int64) {
 	return sum
 }
 
-func (k *Keeper) probe(context.Context) ([]doctor.Diagnosis, error) {
+// Status returns what the doctor says of the backups, and lists them, the newest first.
+func (k *Keeper) Status() (doctor.Diagnosis, []change.Backup) {
+	all, _ := folderOf(k.Home, k.Settings()).list(k.Now()) // The diagnosis says why the folder cannot be read.
+	var backups []change.Backup
+	for _, one := range all {
+		backups = append(backups, change.Backup{Path: one.path, Made: one.made, Bytes: one.bytes})
+	}
+	return k.diagnose(), backups
+}
+
+func (k *Keeper) probe(context.Context) ([]doctor.Diagnosis, error) { return doctor.One(k.diagnose()) }
+
+func (k *Keeper) diagnose() doctor.Diagnosis {
 	age := lastGood(k.Home, k.Settings(), k.Now())
 	if f := k.failed.Load(); f != nil && k.Settings().Backup.Keep > 0 {
 		fix := cmp.Or(change.Hint(f.err), "mend that")
-		return doctor.One(doctor.Found(doctor.Fault, fix+"; Aerie tries again each hour, or at once with: aerie do back up", "%s, and the last try failed: %v", age.Message, f.err))
+		return doctor.Found(doctor.Fault, fix+"; Aerie tries again each hour, or at once with: aerie do back up", "%s, and the last try failed: %v", age.Message, f.err)
 	}
-	return doctor.One(age)
+	return age
 }
 
 // Probe gives the age of the last good backup while the service is down.

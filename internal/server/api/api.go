@@ -50,6 +50,7 @@ type Config struct {
 	Executor  *executor.Executor
 	Agents    *agents.Agents
 	Doctor    *doctor.Doctor
+	Backups   func() (doctor.Diagnosis, []change.Backup)
 	Commands  []feature.Command
 	Reload    func(context.Context) (Reloaded, error)
 }

@@ -78,15 +78,25 @@ type Paging struct {
 	Limit  int32 `query:"limit" minimum:"1" maximum:"1000" default:"50"`
 }
 
+func (s *Server) read(ctx context.Context, in *struct {
+	ID    int64 `path:"id"`
+	Check bool  `query:"check" doc:"Also compare a pending proposal with its files as they are now, and set outdated"`
+},
+) (*reply[change.Proposal], error) {
+	get := s.Gate.Get
+	if in.Check {
+		get = s.Gate.GetChecked
+	}
+	p, err := get(ctx, in.ID)
+	return replyWith(shown(ctx, p), err)
+}
+
 func (s *Server) proposalRoutes() {
 	route(s, http.MethodPost, "/v1/proposals", "Propose a change", s.propose)
 	route(s, http.MethodPost, "/v1/rewind", "Propose to take back all that was applied since a point in history", s.rewind)
 	route(s, http.MethodPost, "/v1/aliases", "Propose the shell alias by which an agent starts guarded", s.proposeAlias)
 	route(s, http.MethodGet, "/v1/proposals", "List proposals", s.list)
-	route(s, http.MethodGet, "/v1/proposals/{id}", "Read a proposal", func(ctx context.Context, in *byID) (*reply[change.Proposal], error) {
-		p, err := s.Gate.Get(ctx, in.ID)
-		return replyWith(shown(ctx, p), err)
-	})
+	route(s, http.MethodGet, "/v1/proposals/{id}", "Read a proposal", s.read)
 	s.decision("approve", "Apply a proposal", s.Gate.Approve)
 	s.decision("reject", "Reject a proposal", s.Gate.Reject)
 	route(s, http.MethodPost, "/v1/proposals/reject-all", "Reject every pending proposal", s.rejectAll)

@@ -152,7 +152,7 @@ func (b tab) shows(name string, words ...string) {
 		}
 	}
 	assert.Equal(b.T, backgrounds[0] == backgrounds[1], false)
-	assert.Equal(b.T, b.eval(`document.querySelectorAll("main :is(script, img, marquee)").length + " " + window.ran`), "0 undefined")
+	assert.Equal(b.T, b.eval(`document.querySelectorAll("main :is(script, img:not(figure > img), marquee)").length + " " + window.ran`), "0 undefined")
 	assert.Equal(b.T, b.eval(`performance.getEntriesByType("resource").filter(r => !r.name.startsWith(location.origin))`), "")
 }
 
@@ -187,7 +187,10 @@ func TestThePageInABrowser(t *testing.T) {
 	b.shows("applied", "applied", "Commit")
 	assert.Equal(t, w.CommitsOf(1), 1)
 	b.press(`a[href*="history?path"]`, "")
-	b.shows("history", "History of "+gatetest.BriefPath, "proposed", "approved")
+	b.settled("true")
+	b.tap(".rows summary")
+	b.loaded(`document.querySelector(".rows details").open`)
+	b.shows("history", "History of "+gatetest.BriefPath, "best seen early", "proposed", "approved")
 	b.press(`a[href$="/proposals/1"]`, "")
 	b.unfold()
 	b.press("#undo", "")

@@ -43,7 +43,7 @@ func TestJobsRunsAndSignalsInABrowser(t *testing.T) {
 	w.Configure(apptest.WithEagle + m.Settings() + "status: {signals: 'os:signals'}\n" + apptest.Executing("", `test: [sh, -c, 'printf "\033[31m1 test failed\033[0m\n"; exit 1']`))
 	w.SetClock("04 09:00")
 	w.Start()
-	m.Script(modeltest.Step{Text: "Call the <marquee>plumber."}, modeltest.Step{Status: 400})
+	m.Script(modeltest.Step{Text: "# Monday\n\n**Call** the <marquee>plumber.\n\n- Pay the rent\n- Read [the news](https://news.example.test) ![chart](https://pictures.example.test/a.png)"}, modeltest.Step{Status: 400})
 	for range 2 {
 		_, err := w.Service.Scheduler.Run(t.Context(), "morning")
 		w.Must(err)
@@ -56,8 +56,12 @@ func TestJobsRunsAndSignalsInABrowser(t *testing.T) {
 	b.follow(".rows a")
 	b.tap("li + li summary")
 	b.shows("job-runs", "Mon 4 Jan 2027, 18:0", "By hand", "The model failed", "Call the <marquee>plumber.")
+	assert.Equal(t, b.eval(`[...document.querySelectorAll("li + li .said :is(strong, li)")].map(e => e.innerText)`), "Call,Pay the rent,Read the news chart")
 	assert.Equal(t, b.eval(`[...document.querySelectorAll(".tag")].map(e => e.innerText)`), "faulty,delivered")
 	b.holds(`new Set([...document.querySelectorAll(".tag")].map(e => getComputedStyle(e).color)).size === 2`)
+
+	b.follow(`nav a[href$="/doctor"]`)
+	b.shows("doctor-fault", "for Mon 4 Jan 09:0", "Times are in UTC")
 
 	b.follow(`nav a[href$="/status"]`)
 	b.shows("signal", "1234567890.25")
@@ -74,11 +78,24 @@ func TestJobsRunsAndSignalsInABrowser(t *testing.T) {
 	w.Write("go-on", "")
 	w.Reaches(run, executor.AwaitingApproval)
 	b.eval(log + ".scrollTop = 0")
-	b.loaded(`document.body.innerText.includes("THE LAST") && typeof reading === "undefined" && ` + atItsEnd)
+	b.loaded(`document.body.innerText.includes("THE LAST") && document.body.innerText.includes("awaiting approval") && ` + atItsEnd)
 	b.shows("long-log", "\nall green\n")
 	b.holds(log + ".getBoundingClientRect().bottom <= innerHeight")
 	for _, page := range []string{b.eval("document.body.innerText"), owner.visit(owner.base+"proposals/1", nil)} {
 		assert.Contains(t, page, "\n1 test failed")
 		assert.Lacks(t, page, "001B")
 	}
+
+	t.Log("it goes on following while the run waits, and stops at the run's end")
+	w.Decide("reject", 1)
+	b.loaded(`document.body.innerText.includes("abandoned") && typeof reading === "undefined"`)
+}
+
+func TestABriefThatWaitsIsFollowedToItsEnd(t *testing.T) {
+	w := apptest.Started(t, "")
+	owner := loggedIn(w)
+	w.SQL(`INSERT INTO aerie.cron_runs (job, due, state, output, queued_at, finished_at) VALUES ('a', now(), 'waiting', 'text', now(), now()) RETURNING id`)
+	assert.Contains(t, owner.visit(owner.base+"jobs/runs", nil), "refresh.js", `data-reload="10"`)
+	w.SQL(`UPDATE aerie.cron_runs SET state = 'delivered' RETURNING id`)
+	assert.Lacks(t, owner.visit(owner.base+"jobs/runs", nil), "refresh")
 }

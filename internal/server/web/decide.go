@@ -9,6 +9,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/chat/reply"
 )
 
@@ -17,6 +18,9 @@ func (s *Site) decide(w http.ResponseWriter, r *http.Request) {
 	// A second tap makes the browser drop the first request, which must not stop halfway.
 	// The gate answers the repeat with the result of the first.
 	now, err := s.decided(context.WithoutCancel(r.Context()), r)
+	if reason := text.Safe(strings.TrimSpace(r.PostFormValue("reason"))); err == nil && reason != "" && reason != now.Outcome && reason != now.Reason {
+		err = change.Errorf(change.ErrConflict, "that had been decided elsewhere already: proposal %d is %s", now.ID, now.Standing())
+	}
 	if err != nil {
 		s.sendBack(w, r, formPage(r), err, r.PostFormValue("reason"))
 		return

@@ -19,6 +19,7 @@ var equivalents = []struct {
 }{
 	{text.LazyRegexp(`aerie show (\d+)`), "#$1", "/proposals/$1"},
 	{text.LazyRegexp(`aerie undo (\d+)`), "press Undo on #$1", "/proposals/$1#decision"},
+	{text.LazyRegexp(`anew: aerie retry (\d+)`), "anew: press the button at the end of #$1", "/proposals/$1#decision"},
 	{text.LazyRegexp(`aerie retry (\d+)`), "press “Propose it again” on #$1", "/proposals/$1#decision"},
 	{text.LazyRegexp(`answer: (go \d+)$`), "type $1 in its field", ""},
 	{text.LazyRegexp(`aerie rewind \d+ (.+)$`), "rewind it in the history of $1", "/history?path="},

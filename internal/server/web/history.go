@@ -3,12 +3,14 @@ package web
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 	"aerie/internal/gate/history"
 	"aerie/internal/gate/proposals"
 )
@@ -16,10 +18,11 @@ import (
 type record struct {
 	// Asked is the file or folder, and Search the words to look for.
 	Asked, Search string
-	IsFile        bool
+	// File is the one file that Asked means, if there is one.
+	File string
 	// Above are the folders that lead to Asked, and Inside is what it holds.
 	Above, Inside []place
-	Events        []change.Event
+	Entries       []proposals.Entry
 	Next          int64
 }
 
@@ -36,18 +39,53 @@ func (s *Site) history(r *http.Request) (p page[record], err error) {
 	if name != "" || shown.Asked == "" {
 		shown.Above, shown.Inside = above(name), inside(name, names)
 	}
-	shown.IsFile = slices.ContainsFunc(names, func(n string) bool {
-		return n == name || strings.HasSuffix(n, "/"+shown.Asked) || strings.HasSuffix(n, ":"+shown.Asked)
-	})
-	shown.Events, err = s.Gate.Events(r.Context(), proposals.EventFilter{Path: shown.Asked, Search: shown.Search, Before: number(r, "before")}, perPage+1)
+	shown.File = fileMeant(cmp.Or(name, shown.Asked), names)
+	shown.Entries, err = s.Gate.Entries(r.Context(), proposals.EventFilter{Path: shown.Asked, Search: shown.Search, Before: number(r, "before")}, perPage+1)
 	if change.Actionable(err) {
 		p.Trouble, err = s.explain(r, err), nil
 	}
-	if len(shown.Events) > perPage {
-		shown.Events, shown.Next = shown.Events[:perPage], shown.Events[perPage-1].Seq
+	if len(shown.Entries) > perPage {
+		shown.Entries, shown.Next = shown.Entries[:perPage], shown.Entries[perPage-1].Seq
 	}
 	p.Data = shown
 	return p, err
+}
+
+// fileMeant returns the name that is spelled as asked, or else the only one that ends so in any letter case, or "".
+func fileMeant(asked string, names []string) string {
+	if slices.Contains(names, asked) {
+		return asked
+	}
+	asked = strings.ToLower(asked)
+	meant := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		name = ":" + strings.ToLower(name)
+		return !strings.HasSuffix(name, "/"+asked) && !strings.HasSuffix(name, ":"+asked)
+	})
+	if len(meant) != 1 {
+		return ""
+	}
+	return meant[0]
+}
+
+// ending says in a few words how a proposal ended, and who ended it.
+func ending(p change.Proposal) string {
+	switch {
+	case p.State.Open():
+		return "Proposed"
+	case p.Recorded() && p.State == change.Applied:
+		return "Recorded with no card"
+	case p.DecidedVia == change.ViaAuto && p.State == change.Applied:
+		return "Applied by a rule"
+	case p.State == change.Applied:
+		return "Approved by " + text.Safe(p.DecidedBy)
+	case p.State == change.Superseded:
+		return fmt.Sprint("Replaced by #", p.SupersededBy)
+	}
+	state := strings.ToUpper(string(p.State[:1])) + string(p.State[1:])
+	if p.State == change.Rejected || p.State == change.Withdrawn {
+		return state + " by " + text.Safe(p.DecidedBy)
+	}
+	return state
 }
 
 // fullName writes a file or a folder as root:path. It is empty if only a part of the path was given.

@@ -119,7 +119,7 @@ func goTo(w http.ResponseWriter, r *http.Request, path string) {
 }
 
 func (s *Site) turnAway(w http.ResponseWriter, r *http.Request, why string) {
-	render(s, w, r, http.StatusUnauthorized, "login", page[string]{Title: "Log in", Data: why})
+	render(s, w, r, http.StatusUnauthorized, "login", page[string]{Title: "Log in", Typed: r.PostFormValue("reason"), Data: why})
 }
 
 func (s *Site) loggedIn(next http.Handler) http.Handler {

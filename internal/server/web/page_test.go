@@ -141,7 +141,7 @@ func TestRewindingFromThePage(t *testing.T) {
 	assert.Contains(t, owner.visit(owner.base+"history", url.Values{"when": {"1"}, "path": {"SOUL.md"}}), "status 200", "rewind SOUL.md to just before #1", "in part")
 	assert.Contains(t, owner.visit(owner.base+"history", url.Values{"when": {"today"}}), "What it takes back", `id="approve"`)
 	w.Decide("approve", 3)
-	assert.Contains(t, owner.visit(owner.base+"history?path=prompts", nil), "hermes:SOUL.md, os:prompts/brief.md · undone by #3")
+	assert.Contains(t, owner.visit(owner.base+"history?path=prompts", nil), "hermes:SOUL.md, os:prompts/brief.md", "applied, undone by #3")
 	assert.Contains(t, owner.visit(owner.base+"proposals/1", nil), "applied, undone by #3")
 }
 

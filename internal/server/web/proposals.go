@@ -11,6 +11,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"aerie/internal/change"
+	"aerie/internal/change/text"
 )
 
 const perPage = 30
@@ -29,29 +30,26 @@ type inbox struct {
 
 func (s *Site) inbox(r *http.Request) (p page[inbox], err error) {
 	p.Title, p.Data.Before = "Inbox", number(r, "before")
-	for next := int64(0); p.Data.Before == 0; {
-		var waiting []change.Proposal
-		if waiting, next, err = s.Gate.List(r.Context(), change.Pending, next, change.MaxPending); err != nil {
+	if p.Data.Before == 0 {
+		if p.Data.Waiting, err = s.Gate.Pending(r.Context()); err != nil {
 			return p, err
 		}
-		for _, proposal := range waiting {
-			proposal.Diff, proposal.Sections = "", nil // so that many large ones are not held at once
-			p.Data.Waiting = append(p.Data.Waiting, proposal)
-		}
-		if next == 0 {
-			break
-		}
 	}
-	slices.Reverse(p.Data.Waiting) // The queue begins with the oldest.
 	for p.Data.Next = p.Data.Before; len(p.Data.Closed) < perPage; {
 		var some []change.Proposal
 		some, p.Data.Next, err = s.Gate.List(r.Context(), "", p.Data.Next, perPage)
-		p.Data.Closed = append(p.Data.Closed, slices.DeleteFunc(some, func(p change.Proposal) bool { return p.State == change.Pending })...)
+		p.Data.Closed = append(p.Data.Closed, slices.DeleteFunc(some, func(p change.Proposal) bool { return p.State == change.Pending || p.PartOf() != 0 })...)
 		if err != nil || p.Data.Next == 0 {
 			break
 		}
 	}
 	return p, err
+}
+
+// statement returns the start of a script, without the comments that head it.
+func statement(script string) string {
+	lines := slices.DeleteFunc(strings.Split(script, "\n"), func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "--") })
+	return text.Clip(strings.Join(strings.Fields(text.Script(strings.Join(lines, "\n"))), " "), 60)
 }
 
 type proposal struct {
@@ -65,6 +63,8 @@ type proposal struct {
 	New bool
 	// Undo is its undo that is open or in force.
 	Undo int64
+	// OpensUndo says that the owner has followed a link in order to undo it.
+	OpensUndo bool
 	// Masked are the lines that hold a credential, which are shown only if Reveal is set.
 	Masked []string
 	Reveal bool
@@ -75,6 +75,17 @@ func (p proposal) Automatic() bool { return p.DecidedVia == change.ViaAuto }
 
 // TakesReason reports whether its page has a field for a reason.
 func (p proposal) TakesReason() bool { return p.State == change.Pending || (p.Undoable && p.Undo == 0) }
+
+// RetryWords name the button that retries it.
+func (p proposal) RetryWords() string {
+	switch {
+	case !p.CanReverseAnew():
+		return "Propose it again"
+	case p.Undoes != 0:
+		return "Make a new undo"
+	}
+	return "Make a new rewind"
+}
 
 // Lengthy reports whether it fills more than a few screens of a phone. Its buttons then stay in
 // sight, and Approve needs a tick that comes after its last line.
@@ -109,7 +120,7 @@ func queueAround(id int64, pending []change.Proposal) queue {
 }
 
 func (s *Site) proposal(r *http.Request) (page[proposal], error) {
-	p, err := s.Gate.Get(r.Context(), number(r, "id"))
+	p, err := s.Gate.GetChecked(r.Context(), number(r, "id"))
 	if err != nil {
 		return page[proposal]{}, err
 	}
@@ -120,6 +131,7 @@ func (s *Site) proposal(r *http.Request) (page[proposal], error) {
 	pending, err := s.Gate.Pending(r.Context())
 	shown := proposal{Proposal: p, Layout: laidOut(p), Queue: queueAround(p.ID, pending), Split: r.URL.Query().Get("view") == "split", MayConfirm: s.Owner().Approver}
 	shown.Undo, shown.New = s.Gate.UndoOf(r.Context(), p.ID), r.URL.Query().Has("new")
+	shown.OpensUndo = r.URL.Query().Has("undo")
 	shown.Masked, shown.Reveal = p.MaskedLines(), r.URL.Query().Has("reveal")
 	if p.Kind == change.KindLand { // Its sections have what the worker and the tests printed.
 		for i, section := range p.Sections {
@@ -127,5 +139,9 @@ func (s *Site) proposal(r *http.Request) (page[proposal], error) {
 		}
 	}
 	shown.Leading, shown.Trailing = p.AroundDiff()
-	return page[proposal]{Title: fmt.Sprintf("#%d %s", p.ID, p.Title), Data: shown}, err
+	result := page[proposal]{Title: fmt.Sprintf("#%d %s", p.ID, p.Title), Data: shown}
+	if p.State == change.Applying {
+		result.Reload = reloadWhileBusy
+	}
+	return result, err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"aerie/internal/change"
@@ -12,6 +11,28 @@ import (
 	"aerie/internal/executor"
 	"aerie/internal/schedule"
 )
+
+// A page reloads after so many seconds while its work goes on, and while that waits for something else.
+const (
+	reloadWhileBusy    = 3
+	reloadWhileWaiting = 10
+)
+
+// reloadFor returns the Reload of a page that shows some runs.
+func reloadFor[Run interface {
+	Busy() bool
+	Ended() bool
+}](runs ...Run) (seconds int) {
+	for _, run := range runs {
+		if run.Busy() {
+			return reloadWhileBusy
+		}
+		if !run.Ended() {
+			seconds = reloadWhileWaiting
+		}
+	}
+	return seconds
+}
 
 type runs struct {
 	Runs []executor.Run
@@ -23,14 +44,14 @@ func (s *Site) runs(r *http.Request) (p page[runs], err error) {
 	if p.Data.Runs, err = s.Executor.List(r.Context(), number(r, "before"), perPage+1); len(p.Data.Runs) > perPage {
 		p.Data.Runs, p.Data.Next = p.Data.Runs[:perPage], p.Data.Runs[perPage-1].ID
 	}
-	p.Live = slices.ContainsFunc(p.Data.Runs, executor.Run.Busy)
+	p.Reload = reloadFor(p.Data.Runs...)
 	return p, err
 }
 
 func (s *Site) run(r *http.Request) (page[executor.Output], error) {
 	const lastPiece = -1
 	out, err := s.Executor.Output(r.Context(), number(r, "id"), lastPiece)
-	return page[executor.Output]{Title: fmt.Sprint("Run ", out.Run.ID), Tab: "runs", Live: out.Run.Busy(), Data: out}, err
+	return page[executor.Output]{Title: fmt.Sprint("Run ", out.Run.ID), Tab: "runs", Reload: reloadFor(out.Run), Data: out}, err
 }
 
 // terminalCode matches a code for a colour, the cursor or the character set, once it is spelled out.
@@ -45,8 +66,13 @@ func output(printed string) string {
 
 func (s *Site) jobs(r *http.Request) (page[schedule.Listing], error) {
 	listing, err := s.Scheduler.List(r.Context())
-	live := slices.ContainsFunc(listing.Jobs, func(job schedule.Listed) bool { return job.Last != nil && job.Last.Busy() })
-	return page[schedule.Listing]{Title: "Jobs", Tab: "jobs", Live: live, Data: listing}, err
+	var last []schedule.Run
+	for _, job := range listing.Jobs {
+		if job.Last != nil {
+			last = append(last, *job.Last)
+		}
+	}
+	return page[schedule.Listing]{Title: "Jobs", Tab: "jobs", Reload: reloadFor(last...), Data: listing}, err
 }
 
 type jobRuns struct {
@@ -66,6 +92,6 @@ func (s *Site) jobRuns(r *http.Request) (p page[jobRuns], err error) {
 	if len(p.Data.Runs) > perPage {
 		p.Data.Runs, p.Data.Next = p.Data.Runs[:perPage], p.Data.Runs[perPage-1].ID
 	}
-	p.Live = slices.ContainsFunc(p.Data.Runs, schedule.Run.Busy)
+	p.Reload = reloadFor(p.Data.Runs...)
 	return p, err
 }

@@ -5,8 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"aerie/internal/app/apptest"
 	"aerie/internal/change"
+	"aerie/internal/chat/card"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/postgres/pgtest"
@@ -78,4 +81,81 @@ func TestARetryNamesTheAuthorAndWhoRetriedIt(t *testing.T) {
 	assert.Equal(t, w.Call("agent", "POST", "/v1/proposals/3/withdraw", "").Status, 403)
 	w.Decide("approve", 3)
 	assert.Contains(t, owner.visit(owner.base+"blame?path=brief.md", nil), "agent, retried by owner")
+}
+
+func TestAReasonIsShownAgainIfAnotherTabWasFirstOrTheLoginHasEnded(t *testing.T) {
+	w := apptest.Started(t, "")
+	owner, kept := loggedIn(w), "Your reason was not sent</strong> &lt;too&gt; long"
+	p := w.Propose(gatetest.Append(gatetest.BriefPath, "ten"))
+	form := url.Values{"digest": {p.Digest}, "reason": {"<too> long"}}
+	w.Decide("reject", 1)
+	assert.Contains(t, owner.visit(owner.base+"proposals/1/reject", form), "status 409", "decided elsewhere", kept)
+
+	w.Decide("approve", w.Decide("retry", 1).ID)
+	assert.Contains(t, owner.visit(owner.base+"proposals/2/reject", form), "status 409", `value="&lt;too&gt; long"`)
+	w.Decide("undo", 2)
+	assert.Contains(t, owner.visit(owner.base+"proposals/2/undo", form), "status 409", kept)
+
+	w.Decide("retry", 1)
+	for range 2 { // A double tap has sent its reason.
+		page := owner.visit(owner.base+"proposals/4/reject", form)
+		assert.Contains(t, page, "status 200")
+		assert.Lacks(t, page, kept)
+	}
+	owner.visit(owner.base+"logout", url.Values{})
+	assert.Contains(t, owner.visit(owner.base+"proposals/4/reject", form), "status 401", kept)
+}
+
+func TestAReasonOutlastsTheLoginInABrowser(t *testing.T) {
+	w := apptest.Started(t, "")
+	b := browse(w)
+	w.Propose(gatetest.Append(gatetest.BriefPath, "ten"))
+	b.do(chromedp.Navigate(loginLink(w)))
+	b.follow(".rows a")
+	b.tap("[name=reason]")
+	b.do(chromedp.KeyEvent("too long"))
+	w.SQL("DELETE FROM aerie.page_logins RETURNING 1")
+	b.follow("#reject")
+	b.shows("login-ended", "aerie open", "too long")
+
+	ctx, closeTab := chromedp.NewContext(b.ctx)
+	defer closeTab()
+	next := tab{w, ctx}
+	next.do(chromedp.Navigate(loginLink(w)))
+	next.follow(".rows a")
+	next.follow("#reject")
+	assert.Equal(t, w.Get(1).Outcome, "too long")
+}
+
+func TestAWaitingProposalSaysThatItsFileHasChanged(t *testing.T) {
+	w := apptest.Started(t, "")
+	owner := loggedIn(w)
+	w.Propose(gatetest.Replace(gatetest.BriefPath, "two", "2"))
+	w.Propose(gatetest.Append("hermes:SOUL.md", "Be kind.\n"), gatetest.Replace(gatetest.BriefPath, "two", "II"))
+	for _, step := range [][3]string{{"two", "two", ""}, {"nine", "9", "A yes merges the two"}, {"two", "deux", "the two changes conflict. A yes writes nothing"}} {
+		w.Write(gatetest.BriefFile, strings.Replace(gatetest.BriefText, step[0], step[1], 1))
+		for _, id := range []string{"1", "2"} {
+			top, _, _ := strings.Cut(owner.visit(owner.base+"proposals/"+id, nil), "<dl>")
+			checked := w.Call("owner", "GET", "/v1/proposals/"+id+"?check=true", "")
+			assert.Equal(t, strings.Contains(top, "os:prompts/brief.md changed after its diff was posted"), step[2] != "")
+			assert.Contains(t, top, step[2])
+			assert.Contains(t, card.Summary(checked.Proposal).Markdown(), step[2])
+			assert.Equal(t, checked.State, change.Pending)
+		}
+	}
+}
+
+func TestAStaleRewindOffersANewOne(t *testing.T) {
+	w := apptest.Started(t, "")
+	owner := loggedIn(w)
+	w.Apply(gatetest.Replace(gatetest.BriefPath, "two", "2"))
+	owner.visit(owner.base+"history", url.Values{"when": {"1"}})
+	w.Apply(gatetest.Replace(gatetest.BriefPath, "2", "deux"))
+	digest := url.Values{"digest": {w.Get(2).Digest}}
+	page := owner.visit(owner.base+"proposals/2/approve", digest)
+	assert.Contains(t, page, ">stale<", ">Make a new rewind</button>")
+	assert.Lacks(t, page, "Propose it again")
+	assert.Contains(t, owner.visit(owner.base+"proposals/2/retry", digest), "status 200", "<title>#4 rewind to just before #1", "#3 a change")
+	w.Decide("approve", 4)
+	assert.Equal(t, w.Read(gatetest.BriefFile), gatetest.BriefText)
 }

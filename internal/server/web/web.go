@@ -67,6 +67,7 @@ func New(c Config) (*Site, error) {
 		return template.Must(template.New("").Funcs(template.FuncMap{
 			"safe": text.Safe, "script": text.Script, "long": long, "coloured": coloured, "output": output, "hint": hinted,
 			"when": s.when, "zoned": zoned, "zone": zoneName, "ownZone": func() string { return zoneName(s.Zone().String()) },
+			"markdown": markdown, "ending": ending, "statement": statement, "size": size,
 			"words": func(s string) string { return strings.ReplaceAll(s, "_", " ") },
 		}).ParseFS(files, "pages/*.html"))
 	})
@@ -93,12 +94,14 @@ func (s *Site) Handler() http.Handler {
 		r.Get("/history", show(s, "history", s.history))
 		r.Post("/history", s.rewind)
 		r.Get("/blame", show(s, "blame", s.blame))
+		r.Get("/memory", show(s, "memory", s.memory))
 		r.Get("/jobs", show(s, "jobs", s.jobs))
 		r.Get("/jobs/runs", show(s, "job runs", s.jobRuns))
 		r.Get("/runs", show(s, "runs", s.runs))
 		r.Get("/runs/{id}", show(s, "run", s.run))
 		r.Get("/corrections", show(s, "corrections", s.corrections))
 		r.Get("/status", show(s, "status", s.status))
+		r.Get("/backups", show(s, "backups", s.backups))
 		r.Get("/doctor", show(s, "doctor", s.doctor))
 		r.Post("/logout", s.logout)
 	})
@@ -112,8 +115,8 @@ type page[T any] struct {
 	Tab, Base string
 	// Waiting counts the pending proposals.
 	Waiting int
-	// Live says that it shows work in progress, and so reloads itself.
-	Live    bool
+	// Reload is after how many seconds a page that shows unfinished work reloads itself, or 0.
+	Reload  int
 	Trouble *trouble
 	// Typed is the text that came with a form that failed.
 	Typed string
@@ -124,7 +127,10 @@ type tab struct{ Path, Name string }
 
 // Tabs lists the navigation.
 func (page[T]) Tabs() []tab {
-	return []tab{{"", "Inbox"}, {"history", "History"}, {"jobs", "Jobs"}, {"runs", "Runs"}, {"corrections", "Corrections"}, {"status", "Status"}, {"doctor", "Doctor"}}
+	return []tab{
+		{"", "Inbox"}, {"history", "History"}, {"memory", "Memory"}, {"jobs", "Jobs"}, {"runs", "Runs"},
+		{"corrections", "Corrections"}, {"status", "Status"}, {"backups", "Backups"}, {"doctor", "Doctor"},
+	}
 }
 
 func show[T any](s *Site, name string, load func(*http.Request) (page[T], error)) http.HandlerFunc {

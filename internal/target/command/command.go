@@ -149,6 +149,15 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 	return json.Marshal(p.Health)
 }
 
+// CheckBase is the part of Prepare that runs no command.
+func (t *Target) CheckBase(_ context.Context, proposal change.Proposal) error {
+	p, err := decode(proposal)
+	if err != nil {
+		return err
+	}
+	return t.moved(p)
+}
+
 // prepared is the activation of a proposal that is applying, with the health of its checkpoint.
 func prepared(proposal change.Proposal) (activation, error) {
 	p, err := decode(proposal)

@@ -75,25 +75,47 @@ func (t *Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte,
 		return nil, err
 	}
 	defer opened.Close()
-	found := make([]change.Version, len(p.files))
+	for _, f := range p.files {
+		rel, _ := change.Within(folder.Dir, f.Path.File)
+		mark.NewDirs = append(mark.NewDirs, swap.MissingFolders(swap.Location{Root: opened, Rel: rel})...)
+	}
+	if mark.Modes, err = t.compareWithBase(p, proposal.Again); err != nil {
+		return nil, err
+	}
+	return json.Marshal(mark)
+}
+
+// CheckBase is the part of Prepare that looks only at the files.
+func (t *Target) CheckBase(_ context.Context, proposal change.Proposal) error {
+	p, err := decode(proposal)
+	if err != nil {
+		return err
+	}
+	if _, err := t.stillPlaced(p); err != nil {
+		return err
+	}
+	if t.unfinished(p.files[0].Path.File) != "" { // In mid-rebase the files differ only for the time being.
+		return nil
+	}
+	_, err = t.compareWithBase(p, proposal.Again)
+	return err
+}
+
+// compareWithBase returns the files' permissions, or a *change.MovedError if they do not hold the proposal's base.
+func (t *Target) compareWithBase(p payload, again change.Request) (_ []fs.FileMode, err error) {
+	found, permissions := make([]change.Version, len(p.files)), make([]fs.FileMode, len(p.files))
 	for i, f := range p.files {
-		var permissions fs.FileMode
-		if found[i], permissions, err = t.Read(f.Path.File); err != nil {
+		if found[i], permissions[i], err = t.Read(f.Path.File); err != nil {
 			return nil, &change.MovedError{Cause: err.Error()}
 		}
 		if found[i].Exists && f.Before.Exists && f.After.Exists && f.Before.Mode == f.After.Mode {
 			found[i].Mode = f.Before.Mode // The change is not about the run bit, and leaves it as it finds it.
 		}
-		rel, _ := change.Within(folder.Dir, f.Path.File)
-		mark.Modes, mark.NewDirs = append(mark.Modes, permissions), append(mark.NewDirs, swap.MissingFolders(swap.Location{Root: opened, Rel: rel})...)
 	}
-	if p.addsEntries(proposal.Again, found) {
-		return nil, &change.MovedError{Cause: p.files[0].Path.Name + " changed after its diff was posted", Rebased: &proposal.Again, MayKeepYes: true}
+	if p.addsEntries(again, found) {
+		return nil, &change.MovedError{Cause: p.files[0].Path.Name + " changed after its diff was posted", Rebased: &again, MayKeepYes: true}
 	}
-	if err := p.moved(found); err != nil {
-		return nil, err
-	}
-	return json.Marshal(mark)
+	return permissions, p.moved(found)
 }
 
 func newSalt() string { return "-" + rand.Text()[:10] }

@@ -145,3 +145,20 @@ func (t Target) Prepare(ctx context.Context, proposal change.Proposal) ([]byte, 
 	moved.Rebased = again(proposal)
 	return nil, moved
 }
+
+// CheckBase looks at the files of each part, and reports a conflict before a change that merges.
+func (t Target) CheckBase(ctx context.Context, proposal change.Proposal) (merges error) {
+	edits, _, err := split(proposal)
+	if err != nil {
+		return err
+	}
+	for _, part := range edits {
+		err := t.Files.CheckBase(ctx, part)
+		if moved, ok := errors.AsType[*change.MovedError](err); ok && moved.Rebased != nil {
+			merges = moved
+		} else if err != nil {
+			return err
+		}
+	}
+	return merges
+}

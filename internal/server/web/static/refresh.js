@@ -1,4 +1,4 @@
-// Reloads a page that shows work in progress, but never under a reader's eyes or hands.
+// Reloads a page that shows unfinished work, but never under a reader's eyes or hands.
 
 /** @returns {boolean} whether a reload would lose the reader's place. */
 function reading() {
@@ -12,6 +12,6 @@ const timer = setInterval(() => {
     clearInterval(timer); // A second reload would cancel one that is slow.
     location.reload();
   }
-}, 3000);
+}, 1000 * Number(document.body.dataset.reload));
 // It would also cancel a link that is being followed.
 addEventListener("beforeunload", () => clearInterval(timer));
