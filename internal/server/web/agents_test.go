@@ -66,7 +66,7 @@ func TestWhatAnAgentDidInABrowser(t *testing.T) {
 	b.follow("#approve")
 	assert.Equal(t, w.Read(notes), "Lives by the sea.\nHas a cat.\n")
 	b.follow(`nav a[href$="/memory"]`)
-	b.shows("memory-undone", fmt.Sprint("undone by #", w.Get(1).UndoneBy))
+	b.shows("memory-undone", fmt.Sprint("Undone by #", w.Get(1).UndoneBy))
 	b.holds(`document.querySelectorAll(".rows button").length === 1`)
 
 	b.follow(`nav a[href$="/history"]`)

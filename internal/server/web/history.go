@@ -88,6 +88,11 @@ func ending(p change.Proposal) string {
 	return state
 }
 
+// beyond returns what an event's detail says besides its proposal's title.
+func beyond(title, detail string) string {
+	return strings.TrimLeft(strings.TrimPrefix(detail, title), ": ")
+}
+
 // fullName writes a file or a folder as root:path. It is empty if only a part of the path was given.
 func (s *Site) fullName(asked string) string {
 	path, err := s.Gate.Disk.Locate(asked)

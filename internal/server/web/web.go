@@ -67,7 +67,7 @@ func New(c Config) (*Site, error) {
 		return template.Must(template.New("").Funcs(template.FuncMap{
 			"safe": text.Safe, "script": text.Script, "long": long, "coloured": coloured, "output": output, "hint": hinted,
 			"when": s.when, "zoned": zoned, "zone": zoneName, "ownZone": func() string { return zoneName(s.Zone().String()) },
-			"markdown": markdown, "ending": ending, "statement": statement, "size": size,
+			"markdown": markdown, "ending": ending, "beyond": beyond, "statement": statement, "size": size,
 			"words": func(s string) string { return strings.ReplaceAll(s, "_", " ") },
 		}).ParseFS(files, "pages/*.html"))
 	})
