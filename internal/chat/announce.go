@@ -236,16 +236,17 @@ func (l *link) outcomeDue(ctx context.Context, id int64) (bool, error) {
 // cachedSummary is a proposal's Summary, which never changes.
 type cachedSummary struct {
 	proposal int64
+	outdated string
 	message  message.Message
 }
 
 // summaryOf is Summary, made once for all the transports, since masking a large diff takes seconds.
 func (h *Hub) summaryOf(p change.Proposal) message.Message {
-	if last := h.lastSummary.Load(); last != nil && last.proposal == p.ID {
+	if last := h.lastSummary.Load(); last != nil && last.proposal == p.ID && last.outdated == p.Outdated {
 		return last.message
 	}
 	m := card.Summary(p)
-	h.lastSummary.Store(&cachedSummary{p.ID, m})
+	h.lastSummary.Store(&cachedSummary{p.ID, p.Outdated, m})
 	return m
 }
 

@@ -459,3 +459,15 @@ func TestTheTerminalCannotConfirmOnceChatIsSetUp(t *testing.T) {
 	r.Expect(r.Decide("approve", id), 403, "")
 	r.Stays(id)
 }
+
+func TestShowSaysThatAProposalIsOutOfDate(t *testing.T) {
+	r := apptest.TerminalRoom(t)
+	r.Posted(gatetest.Replace(gatetest.BriefPath, "two", "2"))
+	r.Write(gatetest.BriefFile, "deux\n")
+	r.Owner.Say("", "show 1")
+	r.Hears("Out of date", "the two changes conflict")
+	out, err := r.CLI("", "show", "1")
+	r.Must(err)
+	assert.Contains(t, out, "Out of date", "the two changes conflict")
+	r.Stays(1)
+}

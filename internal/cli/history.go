@@ -58,7 +58,7 @@ func (p *program) logCommand() *cobra.Command {
 	cmd.ValidArgsFunction = p.completePath
 	pg.flags(cmd)
 	cmd.Flags().StringVar(&since, "since", "", "show only what happened from `WHEN` on")
-	cmd.Flags().StringVar(&search, "search", "", "show only what has `TEXT` in its title, reason, script or changed lines")
+	cmd.Flags().StringVar(&search, "search", "", "show only what has every word of `TEXT` in its title, reason, script or changed lines")
 	return cmd
 }
 

@@ -180,6 +180,13 @@ func TestALandingObeysRulesAndHooks(t *testing.T) {
 	assert.Equal(t, w.Git("rev-parse", "HEAD")+w.Git("status", "--porcelain"), before[strings.LastIndex(before, "\n")+1:])
 	w.Must(os.Remove(hook))
 	again := w.Decide("retry", run.Proposal)
+	outdated := func() string {
+		return w.Call("owner", "GET", fmt.Sprint("/v1/proposals/", again.ID, "?check=true"), "").Outdated
+	}
+	w.Write(gatetest.BriefFile, "by hand\n")
+	assert.Contains(t, outdated(), "conflicts with uncommitted work on prompts/brief.md")
+	w.Write(gatetest.BriefFile, gatetest.BriefText)
+	assert.Equal(t, outdated(), "")
 	w.Expect(w.Decide("approve", again.ID), 200, change.Applied)
 	w.Reaches(run.ID, executor.Complete)
 	w.Seen(again.ID)

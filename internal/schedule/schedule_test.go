@@ -256,6 +256,16 @@ func TestABriefOutlivesANewZoneAnUnwritablePageAndAClosedTerminal(t *testing.T) 
 	assert.Lacks(t, out, "Good morning")
 }
 
+func TestATimeInAJobsOwnZoneNamesIt(t *testing.T) {
+	r := scheduled(t, "04 00:00", strings.Replace(apptest.Morning, "channel:", "timezone: Asia/Tokyo, channel:", 1), "")
+	r.Tick()
+	r.SetClock("04 00:30")
+	r.Tick()
+	out, err := r.CLI("", "chat")
+	r.Must(err)
+	assert.Contains(t, out, "morning, Mon 4 Jan 09:30 JST")
+}
+
 func TestQueriesGoByTheOwnersDate(t *testing.T) {
 	t.Parallel()
 	w := apptest.New(t)

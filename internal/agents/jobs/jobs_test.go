@@ -189,6 +189,9 @@ func TestWhatIsMadeIsWhatWasShown(t *testing.T) {
 	changed := tea
 	changed.Prompt = "Make green tea."
 	w.save(changed)
+	checked, err := w.Gate.GetChecked(t.Context(), p.ID)
+	w.Must(err)
+	assert.Contains(t, checked.Outdated, "the job changed after its card was posted")
 	w.Expect(w.Decide("approve", p.ID), change.ErrConflict, change.Stale)
 	assert.Equal(t, w.prompts(), changed.Prompt)
 }
