@@ -7,6 +7,7 @@ import (
 	"aerie/internal/agents"
 	"aerie/internal/change"
 	"aerie/internal/feature"
+	"aerie/internal/gate/amend"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/model"
 	"aerie/internal/platform/assert"
@@ -35,4 +36,8 @@ func TestAnAgentActsUnderItsNameAndCanWaitForADecision(t *testing.T) {
 	w.Expect(w.Decide("approve", p.ID), nil, change.Applied)
 	assert.Contains(t, (<-told).Text, "Proposal 1 is applied", "Decided by: owner")
 	assert.Equal(t, wait(`{"id": 2}`).IsError, true)
+
+	w.Propose(gatetest.Put("os:prompts/a.md", "Be brief.\n"))
+	w.Confirm(w.Amend(2, amend.Amendment{Texts: map[string]string{"os:prompts/a.md": "Be kind.\n"}}))
+	assert.Contains(t, wait(`{"id": 2}`).Text, "The owner edited proposal 2", "-Be brief.\n+Be kind.", "Proposal 3 is applied")
 }

@@ -7,6 +7,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/change/text"
+	"aerie/internal/feature"
 	"aerie/internal/gate/intercept"
 )
 
@@ -39,7 +40,11 @@ func (a *Agents) News(ctx context.Context, c intercept.Conversation) (string, er
 		if p.Outcome != "" {
 			news.WriteString(": " + text.Line(p.Outcome, 500))
 		}
-		news.WriteString("\n")
+		edits, err := a.Gate.OwnersEdits(ctx, p.Asked)
+		if err != nil {
+			return "", err
+		}
+		news.WriteString("\n" + feature.Edited(p.Asked, edits))
 	}
 	return text.Mask(news.String()), a.Gate.MarkTold(ctx, from.Session, told...)
 }

@@ -36,7 +36,8 @@ func (a *Agents) wait(ctx context.Context, in waitArguments) (string, error) {
 			return "", err
 		}
 		if a.writes.Release(p.ID); !p.State.Open() || poll.Sleep(waiting, 200*time.Millisecond) != nil {
-			return text.Clip(feature.Summary(p), feature.PageBytes), nil
+			edits, err := a.Gate.OwnersEdits(ctx, in.ID)
+			return text.Clip(feature.Edited(in.ID, edits)+feature.Summary(p), feature.PageBytes), err
 		}
 	}
 }

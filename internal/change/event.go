@@ -18,6 +18,8 @@ const (
 	EventApproved EventType = "approved"
 	// EventHeld is a valid yes that could not be acted on. The proposal stays pending.
 	EventHeld EventType = "held"
+	// EventEdited says that the owner changed a proposal, which is then superseded. Its detail is the difference.
+	EventEdited EventType = "edited"
 	// EventStuck says, once, that a change can be neither finished nor put back for now. Its
 	// detail is the cause. Aerie goes on trying.
 	EventStuck EventType = "stuck"

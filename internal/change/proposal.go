@@ -177,6 +177,12 @@ const YesCarriesOver = "its yes carries over to the same change on the present f
 // CarriedOver reports whether it is such a proposal. SupersededBy is then the one that has its yes.
 func (p Proposal) CarriedOver() bool { return p.State == Superseded && p.Outcome == YesCarriesOver }
 
+// OwnerEdited is the outcome of a proposal that the owner has replaced with their own version of it.
+const OwnerEdited = "the owner edited it"
+
+// Amended reports whether it is such a proposal. SupersededBy is then the owner's version.
+func (p Proposal) Amended() bool { return p.State == Superseded && p.Outcome == OwnerEdited }
+
 // Recorded reports whether it is a version that `watch: record` keeps without asking.
 func (p Proposal) Recorded() bool { return p.Observed && p.Auto }
 

@@ -43,3 +43,22 @@ func TestOneReplyDecidesSeveral(t *testing.T) {
 	r.Owner.Say("", "rewind 25:00")
 	r.Hears("no point in time")
 }
+
+func TestOnlyKeepsSomeFiles(t *testing.T) {
+	t.Parallel()
+	r := apptest.TerminalRoom(t)
+	r.Posted(gatetest.Put("os:prompts/a.md", "a\n"), gatetest.Put("os:prompts/b.md", "b\n"), gatetest.Put("os:prompts/c.md", "c\n"))
+	r.Owner.Say("", "only 1 d.md")
+	r.Hears("no file d.md", "os:prompts/a.md")
+	r.Stays(1)
+
+	r.Owner.Say("", "only 1 A.md, c.md")
+	assert.Lacks(t, apptest.DiffIn(r.Card(2)), "b.md")
+	r.Stays(2)
+	r.Owner.Say("", "go 1")
+	r.Stays(2)
+	r.Owner.Say("", "go 2")
+	r.Becomes(2, change.Applied)
+	assert.Equal(t, r.Read("os/prompts/a.md")+r.Read("os/prompts/b.md")+r.Read("os/prompts/c.md"), "a\n"+gatetest.Absent+"c\n")
+	assert.Equal(t, len(r.Heard("#2 a change (in part)", "```diff")), 1)
+}

@@ -14,6 +14,7 @@ import (
 	"aerie/internal/chat/store"
 	"aerie/internal/chat/transport"
 	"aerie/internal/feature"
+	"aerie/internal/gate/amend"
 	"aerie/internal/gate/history"
 	"aerie/internal/platform/postgres"
 )
@@ -206,6 +207,9 @@ func (t *turn) runReply(ctx context.Context) error {
 			}
 		}
 		return nil
+	case reply.Only:
+		p, err := g.Amend(ctx, c.ID, change.Decision{By: t.actor}, amend.Amendment{Only: c.Files}, from)
+		return t.reportResult(ctx, p, err)
 	case reply.Show:
 		p, err := g.Get(ctx, c.ID)
 		if err != nil {

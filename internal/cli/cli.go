@@ -89,7 +89,7 @@ func (p *program) root() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Set up:", []*cobra.Command{p.initCommand(), p.connectCommand(), p.guardCommand(), p.presetCommand(), p.uninstallAllCommand()}},
-		{"Propose and decide:", append([]*cobra.Command{p.chatCommand(), p.openCommand(), p.listCommand(), p.showCommand(), p.proposeCommand(), p.draftCommand()}, p.decisionCommands()...)},
+		{"Propose and decide:", append([]*cobra.Command{p.chatCommand(), p.openCommand(), p.listCommand(), p.showCommand(), p.editCommand(), p.proposeCommand(), p.draftCommand()}, p.decisionCommands()...)},
 		{"Find out why, and go back:", []*cobra.Command{p.logCommand(), p.blameCommand(), p.rewindCommand(), p.explainCommand(), p.checkCommand(), p.auditCommand()}},
 		{"Run your day:", []*cobra.Command{
 			p.statusCommand(), p.agendaCommand(), p.correctCommand(), p.sqlCommand(), p.psqlCommand(), p.adoptCommand(), p.doCommand(),

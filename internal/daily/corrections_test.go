@@ -46,3 +46,17 @@ func TestTurningDownAnUndoOrARewindCorrectsNobody(t *testing.T) {
 	})
 	assert.Equal(t, w.SQL("SELECT original_plan FROM public.corrections_log"), fmt.Sprintf("#%d a change", last.ID))
 }
+
+func TestAnEditIsACorrection(t *testing.T) {
+	w := apptest.Started(t, "")
+	w.Propose(gatetest.Put("os:prompts/a.md", "Be brief.\n"), gatetest.Put("os:prompts/b.md", "b\n"))
+	edit := `{"texts":{"os:prompts/a.md":"Be kind.\n"},"without":["b.md"]}`
+	assert.Equal(t, w.Call("agent", "POST", "/v1/proposals/1/edit", edit).Status, 403)
+	assert.Equal(t, w.Call("agent", "GET", "/v1/proposals/1/parts", "").Status, 403)
+	for range 2 {
+		assert.Equal(t, w.Call("owner", "POST", "/v1/proposals/1/edit", edit).ID, 2)
+	}
+	query := "SELECT original_plan, reason_tag, correction FROM public.corrections_log"
+	assert.Eventually(t, "the correction", func() bool { return w.SQL(query) != "" })
+	assert.Equal(t, strings.TrimSpace(w.SQL(query)), "#1 a change|edited|Left out: os:prompts/b.md\n--- a/os:prompts/a.md\n+++ b/os:prompts/a.md\n@@ -1 +1 @@\n-Be brief.\n+Be kind.")
+}

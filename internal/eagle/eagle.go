@@ -181,6 +181,13 @@ func (e *Eagle) noteOutcome(ctx context.Context, event change.Event) error {
 			return err
 		}
 	}
+	if p.Amended() {
+		edits, err := e.Gate.OwnersEdits(ctx, p.ID)
+		if err != nil {
+			return err
+		}
+		said = fmt.Sprintf("%s%sTheir version is proposal %d, and they decide on it themselves.", notePrefix, feature.Edited(p.ID, edits), p.SupersededBy)
+	}
 	// A summary that lacked this would take every proposal for a change that was made.
 	if err := e.remember(ctx, e.person(ctx, p.Origin.For), p.Origin.Conversation(), said, ""); err != nil {
 		e.Log.WarnContext(ctx, "the end of a proposal could not be remembered", "err", err)

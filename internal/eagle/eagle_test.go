@@ -9,6 +9,7 @@ import (
 	"aerie/internal/app/apptest"
 	"aerie/internal/change"
 	"aerie/internal/chat/chattest"
+	"aerie/internal/gate/amend"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/model/modeltest"
 	"aerie/internal/platform/assert"
@@ -161,6 +162,20 @@ func TestANoToABriefReachesEagle(t *testing.T) {
 		r.Owner.Say("", said)
 		r.Hears("Heard " + said)
 	}
+}
+
+func TestEagleLearnsWhatTheOwnerEdited(t *testing.T) {
+	r, m := apptest.EagleRoom(t, "openai", "")
+	m.Script(proposing("Blocked first.", 0), modeltest.Step{Text: "I proposed it."})
+	thread := r.Owner.Say("", "put blocked tasks first").Thread
+	r.Card(1)
+	r.Call("owner", "POST", "/v1/proposals/1/edit", apptest.Encode(amend.Amendment{Texts: map[string]string{gatetest.BriefPath: gatetest.BriefText + "Blocked last.\n"}}))
+	r.Card(2)
+	r.Settled()
+	m.Script(modeltest.Step{Text: "You put them last."})
+	r.Owner.Say(thread, "what did I change?")
+	r.Hears("You put them last.")
+	assert.Contains(t, apptest.LastSeen(m).Text, "The owner edited proposal 1", "-Blocked first.\n+Blocked last.", "Their version is proposal 2")
 }
 
 func TestWhatWasAskedForCannotBeSwapped(t *testing.T) {

@@ -99,6 +99,14 @@ func Summary(p change.Proposal) string {
 	return text.Mask(b.String())
 }
 
+// Edited tells a model what the owner changed of its proposal. It is empty if the difference is.
+func Edited(proposal int64, difference string) string {
+	if difference == "" {
+		return ""
+	}
+	return fmt.Sprintf("The owner edited proposal %d. Do not propose again what they took out. From your version to theirs:\n%s\n", proposal, strings.TrimSuffix(text.Clip(difference, 4000), "\n"))
+}
+
 // Quoted returns s as a JSON string.
 func Quoted(s string) string {
 	quoted, _ := change.Encode(s) // A string always encodes.

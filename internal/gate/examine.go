@@ -59,7 +59,7 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 		return err
 	}
 	// Nobody has seen what was changed outside the gate, so it is not approved unasked.
-	d.class.Auto = d.class.Auto && len(drift) == 0 && !d.reformatted
+	d.class.Auto = d.class.Auto && len(drift) == 0 && !d.reformatted && d.amendment == ""
 	d.atOnce = d.atOnce && len(drift) == 0 && d.class.Tier == change.Free
 	if d.Reversal != nil && d.Reversal.Shown != "" && d.Reversal.Shown != d.plan.Diff {
 		d.sameYes = decider{}

@@ -27,6 +27,8 @@ type draft struct {
 	atOnce bool
 	// reformatted is set when it is what a hook made of a proposal that failed. It needs a yes of its own.
 	reformatted bool
+	// amendment is set when it is the owner's edit of the proposal that it replaces, and says what differs. It too needs a yes.
+	amendment string
 	// otherFiles is set when it replaces a proposal about other files, as far as the owner has seen.
 	otherFiles bool
 
@@ -183,11 +185,8 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 		if grows = d.moved == "" && (d.Origin.Message != "" || d.Unseen) && d.Origin == old.Origin; grows {
 			d.otherFiles = old.NeedsNumber || (d.otherFiles && old.Replaces != 0)
 		}
-		if closed, err := t.close(ctx, old, change.Superseded, actor, d.moved); err != nil {
+		if err := t.supersede(ctx, old, actor, d); err != nil {
 			return 0, false, err
-		} else if !closed {
-			return 0, false, change.Errorf(change.ErrConflict, "proposal %d is no longer pending, so it cannot be replaced", old.ID).
-				Hintf("see how it ended with aerie show %d, then propose again without replacing it", old.ID)
 		}
 	}
 	if fresh = id == 0; fresh {
@@ -206,6 +205,23 @@ func (t *transaction) file(ctx context.Context, d *draft, old change.Proposal) (
 		err = t.LinkSuccessor(ctx, store.LinkSuccessorParams{ID: old.ID, Successor: id})
 	}
 	return id, fresh, err
+}
+
+// supersede closes the proposal that a draft replaces.
+func (t *transaction) supersede(ctx context.Context, old change.Proposal, by decider, d *draft) error {
+	outcome := d.moved
+	if d.amendment != "" {
+		outcome = change.OwnerEdited
+		if err := t.append(ctx, change.Event{Type: change.EventEdited, Proposal: old.ID, Actor: by.name, Detail: d.amendment, Digest: old.Digest}); err != nil {
+			return err
+		}
+	}
+	closed, err := t.close(ctx, old, change.Superseded, by, outcome)
+	if err == nil && !closed {
+		return change.Errorf(change.ErrConflict, "proposal %d is no longer pending, so it cannot be replaced", old.ID).
+			Hintf("see how it ended with aerie show %d, then propose again without replacing it", old.ID)
+	}
+	return err
 }
 
 // trace finds the conversation that a draft comes from, unless it has that of the proposal which it succeeds.

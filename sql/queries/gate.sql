@@ -318,6 +318,14 @@ WHERE p.state IN ('applied', 'failed', 'rejected', 'expired', 'stale') AND p.ret
     AND NOT EXISTS (SELECT FROM aerie.told t WHERE t.proposal_id = p.id AND (t.audience = @audience OR line.session IS DISTINCT FROM @audience))
 GROUP BY p.id ORDER BY p.id LIMIT 20;
 
+-- name: OwnersEdits :many
+WITH RECURSIVE line AS (
+    SELECT @id::bigint AS id
+    UNION ALL
+    SELECT greatest(p.retried_by, p.superseded_by) FROM line JOIN aerie.proposals p ON p.id = line.id WHERE greatest(p.retried_by, p.superseded_by) > p.id
+)
+SELECT e.detail FROM line JOIN aerie.events e ON e.proposal_id = line.id WHERE e.proposal_id <> 0 AND e.type = 'edited' ORDER BY e.seq;
+
 -- name: PendingFrom :many
 SELECT * FROM aerie.proposals WHERE state = 'pending' AND origin @> @origin ORDER BY id;
 

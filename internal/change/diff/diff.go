@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"aerie/internal/change"
@@ -99,13 +100,36 @@ func (f File) String() string {
 		if b.Len() == 0 {
 			fmt.Fprintf(&b, "--- %s\n+++ %s\n", header("a/", cmp.Or(f.From, f.Label), f.Before), header("b/", f.Label, f.After))
 		}
-		b.WriteString(hunk.Header + "\n")
-		for _, line := range hunk.Lines {
-			b.WriteByte(line.Mark)
+		b.WriteString(hunk.String())
+	}
+	return b.String()
+}
+
+// String writes the hunk as a unified diff has it.
+func (h Hunk) String() string {
+	var b strings.Builder
+	b.WriteString(h.Header + "\n")
+	for _, line := range h.Lines {
+		b.WriteByte(line.Mark)
+		b.WriteString(line.Text)
+		if !strings.HasSuffix(line.Text, "\n") {
+			b.WriteString("\n\\ No newline at end of file\n")
+		}
+	}
+	return b.String()
+}
+
+// Without returns the text that the comparison leads to if some of its hunks, counted from 0, are left out.
+func (f File) Without(hunks []int) string {
+	var b strings.Builder
+	hunk, end := -1, 0
+	for i, line := range f.lines() {
+		if i == end {
+			hunk++
+			_, end = nextHunk(f.Marks, end)
+		}
+		if line.Mark == ' ' || (line.Mark == '-') == slices.Contains(hunks, hunk) {
 			b.WriteString(line.Text)
-			if !strings.HasSuffix(line.Text, "\n") {
-				b.WriteString("\n\\ No newline at end of file\n")
-			}
 		}
 	}
 	return b.String()

@@ -322,7 +322,7 @@ func Known(source string) func(string) string {
 // An edit can take away the name by which a credential is known, so a long one is also
 // masked wherever else it stands. That does not hold for one on a diff's added line, or a
 // proposal could hide any word by calling it a password.
-func Mask(s string) string { return mask(s, true) }
+func Mask(s string) string { return mask(s, true, plainMask) }
 
 // MaskedLines returns, as they are, the lines of s in which Mask hides something.
 func MaskedLines(s string) (lines []string) {
@@ -346,9 +346,11 @@ func MaskUnder(name, value string) string {
 
 // Script is Safe for a text that its proposer wrote all of, and that would run. As on a diff's
 // added lines, a credential is masked only where it is known for one.
-func Script(s string) string { return Reveal(mask(s, false)) }
+func Script(s string) string { return Reveal(mask(s, false, plainMask)) }
 
-func mask(s string, everywhere bool) string {
+func plainMask(Credential) string { return Masked }
+
+func mask(s string, everywhere bool, standIn func(Credential) string) string {
 	var b strings.Builder
 	var elsewhere []string
 	done, lineStart := 0, 0
@@ -357,10 +359,10 @@ func mask(s string, everywhere bool) string {
 			lineStart = done + i + 1
 		}
 		if everywhere && s[lineStart] != '+' && c.End-c.Start >= longCredential {
-			elsewhere = append(elsewhere, s[c.Start:c.End], Masked)
+			elsewhere = append(elsewhere, s[c.Start:c.End], standIn(c))
 		}
 		b.WriteString(s[done:c.Start])
-		b.WriteString(Masked)
+		b.WriteString(standIn(c))
 		done = c.End
 	}
 	if done == 0 {

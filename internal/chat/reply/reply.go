@@ -23,6 +23,7 @@ const (
 	Undo    Verb = "undo"
 	Rewind  Verb = "rewind"
 	Retry   Verb = "retry"
+	Only    Verb = "only"
 	Show    Verb = "show"
 	Pending Verb = "pending"
 	Help    Verb = "help"
@@ -41,11 +42,13 @@ type Command struct {
 	Reason  string
 	// When is a rewind's point in history, as it was written.
 	When string
+	// Files are those that `only` keeps, as they were written.
+	Files []string
 }
 
 // Decides reports whether the command would change a proposal.
 func (c Command) Decides() bool {
-	return c.Verb == Confirm || c.Verb == OkAll || c.Verb == Reject || c.Verb == NoAll || c.Verb == Undo || c.Verb == Retry || c.Verb == Rewind
+	return slices.Contains([]Verb{Confirm, OkAll, Reject, NoAll, Undo, Retry, Rewind, Only}, c.Verb)
 }
 
 // Numbers returns all the proposals that the command names.
@@ -67,6 +70,9 @@ var (
 	wordAndList   = text.LazyRegexp(`(?s)^(?i:(go|ok|yes|no|undo|retry))\s+(#?\d{1,15}(?:(?:\s*[-–,]\s*|,?\s+(?i:and)\s+|\s+)#?\d{1,15})+)(?:\s*[.!]*|\s*[,:]\s*([^\d\s#].*))$`)
 	numberOrRange = text.LazyRegexp(`(\d+)(?:\s*[-–]\s*#?(\d+))?`)
 	rewindTo      = text.LazyRegexp(`^(?i:rewind(?:\s+(?:to\s+)?((?:[\d#]|today|yesterday).{0,40}?))?)\s*[.!]*$`)
+	onlyFiles     = text.LazyRegexp(`(?s)^(?i:only)` + number + `[:,]?\s+(.+?)[.!]*$`)
+	fileName      = text.LazyRegexp("[\"“`]([^\"”`]+)[\"”`]|([^\\s,]+)")
+	likeFile      = text.LazyRegexp(`(?i)^sql$|[./:]\pL\w|/$`)
 	wordAlone     = text.LazyRegexp(`^(?i:(ok\s+all|pending|help))\s*[.!]*$`)
 	noWithReason  = text.LazyRegexp(`(?s)^(?i:no)(?:` + number + `(?:\s*[,:.;]\s+|[,:]|\s+(?:[-–—]\s+)?)|\s*[,:]\s*)(.*)$`)
 	noToAll       = text.LazyRegexp(`(?s)^(?i:no\s+all)(?:\s*[.!]*|\s*[,:]\s*(.*))$`)
@@ -91,6 +97,12 @@ func Parse(message string) Command {
 	}
 	if m := rewindTo().FindStringSubmatch(message); m != nil {
 		return Command{Verb: Rewind, When: m[1]}
+	}
+	if m := onlyFiles().FindStringSubmatch(message); m != nil {
+		if files := filesOf(m[2]); len(files) > 0 && likeFile().MatchString(files[0]) { // "only 3 today" is talk.
+			id, _ := strconv.ParseInt(m[1], 10, 64)
+			return Command{Verb: Only, ID: id, Files: files}
+		}
 	}
 	if m := wordAlone().FindStringSubmatch(message); m != nil {
 		return Command{Verb: Verb(strings.Join(strings.Fields(strings.ToLower(m[1])), " "))}
@@ -135,6 +147,16 @@ func numbersOf(list string) (ids []int64) {
 	}
 	slices.Sort(ids)
 	return ids
+}
+
+// filesOf reads a list such as `a.md, b.md and "my notes.md"`.
+func filesOf(list string) (files []string) {
+	for _, m := range fileName().FindAllStringSubmatch(list, -1) {
+		if !strings.EqualFold(m[2], "and") {
+			files = append(files, m[1]+m[2])
+		}
+	}
+	return files
 }
 
 // Unquote parts a message into its leading "> " lines and the rest.

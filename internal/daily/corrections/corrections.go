@@ -1,5 +1,5 @@
 // Package corrections keeps the owner's corrections_log: each time that the owner
-// turned down or took back what the agent wanted.
+// turned down, edited or took back what the agent wanted.
 // Start reading at Log.
 package corrections
 
@@ -32,10 +32,10 @@ type Log struct {
 
 // Wants reports whether an event can be a correction.
 func (*Log) Wants(e change.Event) bool {
-	return e.Type == change.EventType(change.Rejected) || e.Type == change.EventType(change.Applied) || e.Type == gate.EventRejectedAll
+	return e.Type == change.EventType(change.Rejected) || e.Type == change.EventType(change.Applied) || e.Type == gate.EventRejectedAll || e.Type == change.EventEdited
 }
 
-// Handle logs a rejection, or an undo that was applied. Each is logged once.
+// Handle logs a rejection, an edit, or an undo that was applied. Each is logged once.
 func (l *Log) Handle(ctx context.Context, e change.Event) error {
 	if e.Type == gate.EventRejectedAll {
 		return l.handleAll(ctx, e)
@@ -45,7 +45,9 @@ func (l *Log) Handle(ctx context.Context, e change.Event) error {
 		return err
 	}
 	row := store.InsertCorrectionParams{Correction: p.Outcome, ReasonTag: "rejected"}
-	if p.State == change.Applied {
+	if e.Type == change.EventEdited {
+		row.Correction, row.ReasonTag = e.Detail, "edited"
+	} else if p.State == change.Applied {
 		if p.Undoes == 0 || p.Follows != 0 { // A rollback is Aerie's own doing.
 			return nil
 		}

@@ -18,6 +18,7 @@ import (
 
 	"aerie/internal/change"
 	"aerie/internal/gate"
+	"aerie/internal/gate/amend"
 	"aerie/internal/gate/check"
 	"aerie/internal/gate/history"
 	"aerie/internal/gate/intercept"
@@ -183,6 +184,12 @@ func (w *World) Decide(verb string, id int64) (r Result) {
 	default:
 		w.T.Fatalf("there is no decision %q", verb)
 	}
+	return r
+}
+
+// Amend edits a proposal as the owner.
+func (w *World) Amend(id int64, a amend.Amendment) (r Result) {
+	r.Proposal, r.Err = w.Gate.Amend(w.T.Context(), id, change.Decision{By: change.Actor{ID: "owner", Owner: true, Approver: true}}, a, change.Origin{})
 	return r
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"strings"
 	"time"
 
 	"aerie/internal/change"
@@ -45,6 +46,12 @@ func (r *Reader) Last(ctx context.Context, id int64) (change.Proposal, error) {
 			return p, err
 		}
 	}
+}
+
+// OwnersEdits says what the owner changed of a proposal, and of those that took its place. It is empty if nothing.
+func (r *Reader) OwnersEdits(ctx context.Context, id int64) (string, error) {
+	differences, err := r.queries.OwnersEdits(ctx, id)
+	return strings.Join(differences, "Then:\n"), err
 }
 
 // UntoldRecords returns what `watch: record` kept before a time, and nobody has been told of.

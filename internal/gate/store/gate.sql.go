@@ -1261,6 +1261,35 @@ func (q *Queries) OpenTwin(ctx context.Context, digest string) (int64, error) {
 	return id, err
 }
 
+const ownersEdits = `-- name: OwnersEdits :many
+WITH RECURSIVE line AS (
+    SELECT $1::bigint AS id
+    UNION ALL
+    SELECT greatest(p.retried_by, p.superseded_by) FROM line JOIN aerie.proposals p ON p.id = line.id WHERE greatest(p.retried_by, p.superseded_by) > p.id
+)
+SELECT e.detail FROM line JOIN aerie.events e ON e.proposal_id = line.id WHERE e.proposal_id <> 0 AND e.type = 'edited' ORDER BY e.seq
+`
+
+func (q *Queries) OwnersEdits(ctx context.Context, id int64) ([]string, error) {
+	rows, err := q.db.Query(ctx, ownersEdits, id)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var detail string
+		if err := rows.Scan(&detail); err != nil {
+			return nil, err
+		}
+		items = append(items, detail)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const page = `-- name: Page :many
 SELECT id, (octet_length(diff) + diff_bytes)::bigint AS size FROM aerie.proposals
 WHERE id < $1 ORDER BY id DESC LIMIT $2

@@ -98,6 +98,7 @@ func (s *Server) handler() http.Handler {
 	config.Security = []map[string][]string{{"token": {}}}
 	s.api = humachi.New(router, config)
 	s.proposalRoutes()
+	s.amendRoutes()
 	s.serviceRoutes()
 	s.chatRoutes()
 	s.sqlRoutes()

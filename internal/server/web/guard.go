@@ -30,7 +30,7 @@ func (s *Site) guard(next http.Handler) http.Handler {
 		case embedded || sameOrigin.Check(r) != nil:
 			refusal = "A request from another site is refused. Open the page with aerie open."
 		default:
-			r.Body = http.MaxBytesReader(w, r.Body, 64<<10)
+			r.Body = http.MaxBytesReader(w, r.Body, formLimit(r))
 			next.ServeHTTP(w, r)
 			return
 		}

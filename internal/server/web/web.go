@@ -90,6 +90,8 @@ func (s *Site) Handler() http.Handler {
 		r.Get("/", show(s, "inbox", s.inbox))
 		r.Get("/proposals/{id}", show(s, "proposal", s.proposal))
 		r.Get("/proposals/{id}/pictures/{side:before|after}", s.picture)
+		r.Get("/proposals/{id}/edit", show(s, "edit", s.editor))
+		r.Post("/proposals/{id}/edit", s.saveEdit)
 		r.Post("/proposals/{id}/{verb}", s.decide)
 		r.Get("/history", show(s, "history", s.history))
 		r.Post("/history", s.rewind)
