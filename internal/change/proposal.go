@@ -132,6 +132,8 @@ type Proposal struct {
 	Locks []string `json:"-"`
 	// Quiet says that it is no news unless it fails. See Request.Quiet.
 	Quiet bool `json:"-"`
+	// TitleMade says that Aerie wrote the title from what it does, so that an edit needs a new one.
+	TitleMade bool `json:"-"`
 	// Restoring says that its files are being put back as they were last approved.
 	Restoring bool `json:"-"`
 	// Body is loaded only on request, since it may be large.

@@ -75,7 +75,10 @@ func (p *program) amendInEditor(ctx context.Context, id int64, names []string, a
 	for n, i := range opened {
 		err = cmp.Or(err, readBack(copies[n], proposed.Parts[i], &asked.Amendment))
 	}
-	if err == nil && len(asked.Texts)+len(asked.Only)+len(asked.Without) == 0 {
+	if err != nil && len(asked.Texts) == 0 {
+		return errors.Join(err, removeCopies(copies))
+	}
+	if len(asked.Texts)+len(asked.Only)+len(asked.Without) == 0 {
 		p.printf("Nothing was changed, so proposal %d waits as it was. If your editor returned at once, have it wait, as with EDITOR='code --wait'", id)
 		return removeCopies(copies)
 	}

@@ -32,7 +32,7 @@ func (g *Gate) Amend(ctx context.Context, id int64, d change.Decision, a amend.A
 		return change.Proposal{}, err
 	}
 	from.Actor = d.By
-	req.Origin = from
+	req.Origin = from.Reusing(p.Origin, change.Edited)
 	next := &draft{Request: req, amendment: difference, provenance: p.Provenance}
 	if notAmendable != nil {
 		earlier, err := g.Get(ctx, p.SupersededBy)

@@ -86,7 +86,7 @@ func (g *Gate) retry(ctx context.Context, id int64, d change.Decision, from chan
 			return p, err
 		}
 	}
-	again := &draft{Request: filed.Again, retries: id, undoes: p.Undoes, provenance: p.Provenance}
+	again := &draft{Request: filed.Again, retries: id, undoes: p.Undoes, provenance: p.Provenance, titleMade: p.TitleMade}
 	if p.WritesDown() {
 		again.follows = p.Follows
 	}

@@ -31,6 +31,8 @@ type draft struct {
 	amendment string
 	// otherFiles is set when it replaces a proposal about other files, as far as the owner has seen.
 	otherFiles bool
+	// titleMade is set when it keeps the title that Aerie made for an earlier proposal.
+	titleMade bool
 
 	provenance change.Provenance
 
@@ -48,7 +50,7 @@ func (d *draft) succeed(p change.Proposal, why string) {
 	d.Reversal = p.Again.Reversal
 	d.moved, d.undoes, d.retries, d.follows = why, p.Undoes, p.Retries, p.Follows
 	d.Title, d.Reason, d.Origin, d.Replaces = p.Title, p.Reason, p.Origin, p.ID
-	d.provenance = p.Provenance
+	d.provenance, d.titleMade = p.Provenance, p.TitleMade
 }
 
 // takesBack lists the proposals that are undone once it is applied.
@@ -244,7 +246,7 @@ func (t *transaction) insert(ctx context.Context, d *draft, state change.State, 
 	p := change.Proposal{
 		Kind: d.Kind, State: state, Tier: d.class.Tier, Rule: d.class.Why, Title: d.Title, Reason: d.Reason, Summary: d.summary, Provenance: d.provenance, Origin: d.Origin, Outcome: outcome,
 		Paths: d.plan.Paths, Diff: d.plan.Diff, Findings: d.findings, Sections: d.plan.Sections, Wording: d.plan.Wording, Digest: d.digest, Locks: d.plan.Locks,
-		Destructive: d.plan.Destructive, Auto: d.class.Auto && state == change.Pending, Observed: d.Outside.Leaves(), Quiet: d.Quiet,
+		Destructive: d.plan.Destructive, Auto: d.class.Auto && state == change.Pending, Observed: d.Outside.Leaves(), Quiet: d.Quiet, TitleMade: d.Untitled || d.titleMade,
 		NeedsNumber: d.Replaces != 0 && (d.moved != "" || (!d.Origin.Actor.Approver && (d.Origin.For == "" || d.otherFiles))),
 		Replaces:    d.Replaces, Undoes: d.undoes, TakesBack: d.takesBack(), Retries: d.retries, Follows: d.follows,
 		CreatedAt: t.now, ExpiresAt: t.now.Add(t.gate.settings.Load().ExpireAfter),

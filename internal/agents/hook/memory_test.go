@@ -161,6 +161,18 @@ func TestTheAgentHearsWhatARetryDid(t *testing.T) {
 	assert.Equal(t, news(), "")
 }
 
+func TestTheAgentHearsWhatTheOwnerEdited(t *testing.T) {
+	p := onPhone(t, "hermes")
+	hermesCalls(p.World, "write_file", fmt.Sprintf(`{"path": %q, "content": "Be loud.\n"}`, p.Path("hermes/AGENTS.md")))
+	p.Call("owner", "POST", "/v1/proposals/1/edit", `{"texts": {"hermes:AGENTS.md": "Be kind."}}`)
+	p.Card(2)
+	p.Owner.Say("", "go 2")
+	p.Becomes(2, change.Applied)
+	told := string(answer(p.World, known.Hermes, "pre_llm_call", "a", "", "null").Output)
+	assert.Contains(t, told, "was applied (in the end it was proposal 2)", "The owner edited proposal 1", `-Be loud.\n+Be kind.`)
+	assert.Equal(t, p.Get(2).Title, "Create AGENTS.md: Be kind.")
+}
+
 func TestAnEntryThatIsOftenBroughtUpToDateAsksNothing(t *testing.T) {
 	p := onPhone(t, "hermes")
 	entry := func(week int) string {

@@ -1,6 +1,7 @@
 package amend_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -40,6 +41,7 @@ func TestAnEditIsCheckedAndWaitsForAYes(t *testing.T) {
 	second := w.Amend(first.ID, larger)
 	w.Expect(second, nil, change.Pending)
 	assert.Equal(t, second.Tier, change.Approval)
+	assert.Equal(t, second.Proposer, "agent, edited by owner")
 	assert.Equal(t, w.Get(first.ID).SupersededBy, second.ID)
 	assert.Equal(t, w.Amend(first.ID, larger).ID, second.ID)
 	w.Expect(w.Amend(first.ID, retyped(w, first.ID, "small", "tiny")), change.ErrConflict, "", "what took its place")
@@ -148,9 +150,10 @@ func TestAnEditKeepsWhatWasWrittenMeanwhile(t *testing.T) {
 	p := w.Propose(gatetest.Append(gatetest.BriefPath, "ten"))
 	w.Write(gatetest.BriefFile, "zero\n"+gatetest.BriefText)
 	p = w.Amend(p.ID, retyped(w, p.ID, "ten", "10"))
+	assert.Equal(t, *parts(w, p.ID)[0].Text, "zero\n"+gatetest.BriefText+"10\n")
+	assert.Lacks(t, fmt.Sprint(p.Findings), "edited since")
+
 	w.Write(gatetest.BriefFile, "zero\n"+gatetest.BriefText+"X\n")
-	w.Expect(w.Amend(p.ID, retyped(w, p.ID, "10", "eleven")), change.ErrConflict, "")
-	w.Write(gatetest.BriefFile, "zero\n"+gatetest.BriefText)
-	w.Confirm(w.Get(p.ID))
-	assert.Equal(t, w.Read(gatetest.BriefFile), "zero\n"+gatetest.BriefText+"10\n")
+	p = w.Amend(p.ID, retyped(w, p.ID, "10", "eleven"))
+	assert.Contains(t, fmt.Sprint(p.Findings, p.Diff), "has been edited since, in the same lines", "-X\n+eleven\n")
 }

@@ -58,7 +58,9 @@ func Apply(p change.Proposal, a Amendment) (req change.Request, difference strin
 	case len(leftOut) > 0:
 		difference = "Left out: " + strings.Join(leftOut, ", ") + "\n"
 	}
-	if req.Title == p.Title && slices.ContainsFunc(omitted, func(o omission) bool { return o.whole || len(o.hunks) > 0 }) {
+	if req.Title == p.Title && p.TitleMade {
+		req.Title, req.Untitled = "", true
+	} else if req.Title == p.Title && slices.ContainsFunc(omitted, func(o omission) bool { return o.whole || len(o.hunks) > 0 }) {
 		req.Title = text.Clip(strings.TrimSuffix(p.Title, partly), change.MaxTitle-len(partly)) + partly
 	}
 	return req, difference + edits.String(), nil

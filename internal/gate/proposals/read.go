@@ -51,14 +51,15 @@ func NewReader(db store.DBTX, at *places.Current, p *policy.Current, disk Disk, 
 
 // card is the stored form of what a proposal shows besides its diff.
 type card struct {
-	Rule     string           `json:"rule"`
-	Summary  string           `json:"summary,omitempty"`
-	YesFrom  int64            `json:"yes_from,omitempty"`
-	Paths    []change.Path    `json:"paths"`
-	Findings []change.Finding `json:"findings,omitempty"`
-	Sections []change.Section `json:"sections,omitempty"`
-	Observed bool             `json:"observed,omitempty"`
-	Quiet    bool             `json:"quiet,omitempty"`
+	Rule      string           `json:"rule"`
+	Summary   string           `json:"summary,omitempty"`
+	YesFrom   int64            `json:"yes_from,omitempty"`
+	Paths     []change.Path    `json:"paths"`
+	Findings  []change.Finding `json:"findings,omitempty"`
+	Sections  []change.Section `json:"sections,omitempty"`
+	Observed  bool             `json:"observed,omitempty"`
+	Quiet     bool             `json:"quiet,omitempty"`
+	TitleMade bool             `json:"title_made,omitempty"`
 	// Secrets are to be masked whenever it is shown, though its files may hold others by then.
 	Secrets    []string          `json:"secrets,omitempty"`
 	Provenance change.Provenance `json:"provenance,omitzero"`
@@ -84,7 +85,7 @@ func (r *Reader) decode(row store.AerieProposal) (change.Proposal, error) {
 	err := json.Unmarshal(row.Card, &c)
 	text.Remember(c.Secrets...)
 	p.Rule, p.Sections, p.Observed, p.Quiet, p.Proposer = c.Rule, c.Sections, c.Observed, c.Quiet, p.Origin.Proposer()
-	p.Summary, p.YesFrom, p.Provenance = c.Summary, c.YesFrom, c.Provenance
+	p.Summary, p.YesFrom, p.Provenance, p.TitleMade = c.Summary, c.YesFrom, c.Provenance, c.TitleMade
 	p.Undoable = p.Undoable && !p.WritesDown()
 	p.Findings = append([]change.Finding{}, c.Findings...)
 	for _, path := range c.Paths {

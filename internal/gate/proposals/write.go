@@ -28,7 +28,10 @@ func (r *Reader) Writer(tx store.DBTX) Writer {
 // Insert stores a new proposal with its Body, and returns its number. compared, if not empty, is what
 // its diff was written from. secrets are masked whenever it is read.
 func (w Writer) Insert(ctx context.Context, p change.Proposal, compared []change.FileDiff, secrets []string) (int64, error) {
-	shown := card{Rule: p.Rule, Summary: p.Summary, YesFrom: p.YesFrom, Findings: p.Findings, Sections: p.Sections, Observed: p.Observed, Quiet: p.Quiet, Secrets: secrets, Provenance: p.Provenance}
+	shown := card{
+		Rule: p.Rule, Summary: p.Summary, YesFrom: p.YesFrom, Findings: p.Findings, Sections: p.Sections,
+		Observed: p.Observed, Quiet: p.Quiet, TitleMade: p.TitleMade, Secrets: secrets, Provenance: p.Provenance,
+	}
 	for _, path := range p.Paths {
 		shown.Paths = append(shown.Paths, path.Translated(w.places.Stored))
 	}

@@ -49,8 +49,9 @@ func TestEditingInABrowser(t *testing.T) {
 	b.tap(`[value="hermes:SOUL.md#1"]`)
 	b.tap(`[value="os:prompts/a.md"]`)
 	b.follow("#save")
-	b.shows("edited", "#2", "Use no emoji.", "Replaces")
+	b.shows("edited", "#2", "Use no emoji.", "agent, edited by owner")
 	assert.Equal(t, w.State(2), change.Pending)
+	b.unfold()
 	b.follow("#approve")
 	assert.Equal(t, w.Read("hermes/SOUL.md")+w.Read("os/prompts/a.md"), "\r\nBe calm.\r\n"+gap+"password: hunter2hunter2\r\nUse no emoji.\r\n"+gatetest.Absent)
 }
