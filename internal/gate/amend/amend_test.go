@@ -153,7 +153,7 @@ func TestAnEditKeepsWhatWasWrittenMeanwhile(t *testing.T) {
 	assert.Equal(t, *parts(w, p.ID)[0].Text, "zero\n"+gatetest.BriefText+"10\n")
 	assert.Lacks(t, fmt.Sprint(p.Findings), "edited since")
 
-	w.Write(gatetest.BriefFile, "zero\n"+gatetest.BriefText+"X\n")
-	p = w.Amend(p.ID, retyped(w, p.ID, "10", "eleven"))
-	assert.Contains(t, fmt.Sprint(p.Findings, p.Diff), "has been edited since, in the same lines", "-X\n+eleven\n")
+	w.Write(gatetest.BriefFile, "nought\n"+gatetest.BriefText)
+	p = w.Amend(p.ID, retyped(w, p.ID, "zero", "0"))
+	assert.Contains(t, fmt.Sprint(p.Findings, p.Diff), "has been edited since, in the same lines", "-nought\n+0\n")
 }
