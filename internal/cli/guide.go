@@ -39,7 +39,7 @@ func (p *program) guide(ctx context.Context, chatURLs map[string]string) error {
 		return usage("init asks its questions in a terminal; without one it needs --yes, --sample, or --preset with one of %s", strings.Join(setup.Presets, ", "))
 	}
 	if declined := (setup.Declined{Home: p.Home}).List(); len(declined) > 0 {
-		g.Say("You have declined %s. To be asked again: aerie init --again", text.List(declined, "and"))
+		g.Say("Earlier you declined %s. To be asked again: aerie init --again", text.List(declined, "and"))
 	}
 	if err := g.govern(ctx); err != nil {
 		return err

@@ -290,7 +290,7 @@ func TestInitWithNoAgentStillSendsACard(t *testing.T) {
 	t.Log("a second run asks nothing that was declined")
 	before := n.read(".aerie/aerie.yaml")
 	s = n.init()
-	s.sees(`You have declined a chat, a model and a brief`)
+	s.sees(`Earlier you declined a chat, a model and a brief`)
 	assert.Equal(t, s.end(), true)
 
 	t.Log("when all is asked again, the usual answers change nothing")

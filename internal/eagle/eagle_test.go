@@ -205,5 +205,7 @@ func TestPlainWordsWithNoModelDecideNothing(t *testing.T) {
 	id, _ := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))
 	r.Owner.Say("", "run away")
 	r.Hears("That decides nothing")
+	r.Owner.Say("", "try 1")
+	r.Hears("no model is set up", "set model in aerie.yaml")
 	assert.Equal(t, r.State(id), change.Pending)
 }

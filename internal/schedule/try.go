@@ -56,8 +56,13 @@ func (s *Scheduler) try(ctx context.Context, _ feature.Asked, id int64) (string,
 		return "", err
 	}
 	job, ok := s.jobUsing(ctx, p)
-	if !ok || p.State != change.Pending {
-		return "", change.Errorf(change.ErrConflict, "proposal %d is not a pending change to the prompt of a job, or no model is set up", id).Hintf("see it whole: aerie show %d", id)
+	switch {
+	case p.State != change.Pending:
+		return "", change.Errorf(change.ErrConflict, "proposal %d is %s, so there is nothing to preview", id, p.Standing()).Hintf("see how it ended: aerie show %d", id)
+	case s.Settings().Model == nil:
+		return "", change.Errorf(change.ErrConflict, "no model is set up to write a preview").Hintf("set model in aerie.yaml")
+	case !ok:
+		return "", change.Errorf(change.ErrConflict, "proposal %d changes the prompt of no job", id).Hintf("see it whole: aerie show %d", id)
 	}
 	ctx, cancel := context.WithTimeout(ctx, job.Timeout)
 	defer cancel()
