@@ -47,6 +47,7 @@ func TestRealHermesChangesItsFiles(t *testing.T) {
 		"skills/home/tea/SKILL.md": skill("tea", "Steep for three minutes."), "skills/rice/SKILL.md": skill("rice", "Rinse it."),
 		"skills/soup/SKILL.md": skill("soup", "Stir."), "skills/soup/references/salt.md": "A pinch.\n",
 	}))
+	assert.Contains(t, r.Read(".hermes/config.yaml"), "aerie-hook hook --agent hermes")
 	assert.Contains(t, strings.Join(r.Turn().Tools, " "), "propose_edit")
 	r.Quiet()
 	read := func(path string) Call { return Call{"read_file", `{"path": "{HOME}/.hermes/` + path + `"}`} }

@@ -11,6 +11,7 @@ import (
 
 	"aerie/internal/agents/known"
 	"aerie/internal/platform/assert"
+	"aerie/internal/platform/build"
 	"aerie/internal/platform/process"
 )
 
@@ -54,14 +55,21 @@ cat "$call/said" >&2
 exit $status
 `
 
-// unwrap puts aerie itself in the wrapper's place for a while, since connect and the doctor go by the program's own path.
+// unwrap puts the programs themselves in their wrappers' places for a while, since connect and the doctor go by a program's own path.
 func (r *Rig) unwrap() (wrap func()) {
-	path := filepath.Join(r.bin, "aerie")
-	r.Must(os.RemoveAll(path))
-	r.Must(os.Link(r.Program, path))
+	programs := map[string]string{filepath.Join(r.bin, "aerie"): r.Program}
+	if r.Program == program { // An earlier release has no aerie-hook.
+		programs[filepath.Join(r.bin, "aerie-hook")] = build.HookBeside(program)
+	}
+	for path, built := range programs {
+		r.Must(os.RemoveAll(path))
+		r.Must(os.Link(built, path))
+	}
 	return func() {
-		r.Must(os.Remove(path))
-		r.Must(os.WriteFile(path, fmt.Appendf(nil, wrapper, process.Quote(r.Program), process.Quote(r.bin)), 0o700))
+		for path, built := range programs {
+			r.Must(os.Remove(path))
+			r.Must(os.WriteFile(path, fmt.Appendf(nil, wrapper, process.Quote(built), process.Quote(r.bin)), 0o700))
+		}
 	}
 }
 

@@ -42,11 +42,12 @@ var offline = []string{"HTTPS_PROXY={MODEL}", "HTTP_PROXY={MODEL}", "NO_PROXY=12
 // repository is the module's folder, and program the aerie that Main built.
 var repository, program string
 
-// Main builds aerie, and runs the tests beside Postgres.
+// Main builds aerie and aerie-hook, and runs the tests beside Postgres.
 func Main(m *testing.M) int {
 	repository, _ = filepath.Abs("../../..") // The build fails if the folder is not known.
 	program = filepath.Join(repository, ".build", "realtest", "aerie")
-	if out, err := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", "-o", program, "aerie/cmd/aerie").CombinedOutput(); err != nil {
+	build := exec.CommandContext(context.Background(), "go", "build", "-buildvcs=false", "-ldflags=-w -X aerie/internal/platform/build.release=realtest", "-o", filepath.Dir(program)+"/", "aerie/cmd/...")
+	if out, err := build.CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "building aerie: %v\n%s", err, out)
 		return 1
 	}
