@@ -41,10 +41,7 @@ func TestTurningDownAnUndoOrARewindCorrectsNobody(t *testing.T) {
 	last := w.Propose(gatetest.Append(gatetest.BriefPath, "b"))
 	_, err := w.Service.Gate.RejectAll(t.Context(), change.Decision{By: change.Actor{ID: "owner", Owner: true}}, gate.Selection{})
 	w.Must(err)
-	assert.Eventually(t, "the record to be handled", func() bool {
-		return w.SQL("SELECT count(*) FROM public.corrections_log") != "0" && w.SQL("SELECT count(*) FROM aerie.river_job WHERE state IN ('available', 'running') AND args->>'subscriber' = 'corrections'") == "0"
-	})
-	assert.Equal(t, w.SQL("SELECT original_plan FROM public.corrections_log"), fmt.Sprintf("#%d a change", last.ID))
+	assert.Equal(t, corrected(w), fmt.Sprintf("#%d a change", last.ID))
 }
 
 func TestAnEditIsACorrection(t *testing.T) {
@@ -59,4 +56,26 @@ func TestAnEditIsACorrection(t *testing.T) {
 	query := "SELECT original_plan, reason_tag, correction FROM public.corrections_log"
 	assert.Eventually(t, "the correction", func() bool { return w.SQL(query) != "" })
 	assert.Equal(t, strings.TrimSpace(w.SQL(query)), "#1 a change|edited|Left out: os:prompts/b.md\n--- a/os:prompts/a.md\n+++ b/os:prompts/a.md\n@@ -1 +1 @@\n-Be brief.\n+Be kind.")
+}
+
+func TestARollbackAndARejectedActivationCorrectNobody(t *testing.T) {
+	w := apptest.Started(t, `  - {match: "hermes:config.yaml", activate: [sh, -c, "! grep -q crash config.yaml"], health: ["true"]}`+"\n")
+	written := w.Apply(gatetest.Put("hermes:config.yaml", "model: crash\n"))
+	w.Expect(w.Decide("reject", written.ID+1), 200, change.Rejected)
+	again := w.Decide("retry", written.ID+1)
+	w.Expect(w.Decide("reject", again.ID), 200, change.Rejected)
+	w.Expect(w.Decide("approve", w.Decide("retry", again.ID).ID), 409, change.Failed)
+	assert.Eventually(t, "the rollback", func() bool { return w.Get(written.ID).UndoneBy != 0 })
+
+	last := w.Propose(gatetest.Append(gatetest.BriefPath, "b"))
+	w.Decide("reject", last.ID)
+	assert.Equal(t, corrected(w), fmt.Sprintf("#%d a change", last.ID))
+}
+
+// corrected waits until the record has been handled, and returns what the corrections are about. There must be one.
+func corrected(w *apptest.World) string {
+	assert.Eventually(w.T, "the record to be handled", func() bool {
+		return w.SQL("SELECT count(*) FROM public.corrections_log") != "0" && w.SQL("SELECT count(*) FROM aerie.river_job WHERE state IN ('available', 'running') AND args->>'subscriber' = 'corrections'") == "0"
+	})
+	return w.SQL("SELECT original_plan FROM public.corrections_log")
 }

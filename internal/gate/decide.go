@@ -46,14 +46,14 @@ func (g *Gate) Withdraw(ctx context.Context, id int64, d change.Decision) (chang
 }
 
 // Retry files the change of a proposal that ended unapplied again, on the files as they
-// are now, and returns the new proposal. That needs its own yes. A stale undo or rewind is worked out anew.
+// are now, and returns the new proposal. That needs its own yes. A rewind or a stale undo is worked out anew.
 func (g *Gate) Retry(ctx context.Context, id int64, d change.Decision, from change.Origin) (change.Proposal, error) {
 	return g.retry(ctx, id, d, from, false)
 }
 
 // RetryOverEdits is Retry, except that an edit whose old text is gone does not fail. Its lines
 // are proposed as it would have left them, with a warning if that replaces later edits to them.
-// Any undo or rewind is worked out anew.
+// Any undo is worked out anew.
 func (g *Gate) RetryOverEdits(ctx context.Context, id int64, d change.Decision, from change.Origin) (change.Proposal, error) {
 	return g.retry(ctx, id, d, from, true)
 }
@@ -78,7 +78,7 @@ func (g *Gate) retry(ctx context.Context, id int64, d change.Decision, from chan
 	if err != nil {
 		return p, err
 	}
-	if filed.CanReverseAnew() && (p.State == change.Stale || overEdits) {
+	if filed.CanReverseAnew() && (p.Undoes == 0 || p.State == change.Stale || overEdits) {
 		return g.reverseAnew(ctx, filed, d.By, from)
 	}
 	if len(p.TakesBack) > 0 {
@@ -86,10 +86,7 @@ func (g *Gate) retry(ctx context.Context, id int64, d change.Decision, from chan
 			return p, err
 		}
 	}
-	again := &draft{Request: filed.Again, retries: id, undoes: p.Undoes, provenance: p.Provenance, titleMade: p.TitleMade}
-	if p.WritesDown() {
-		again.follows = p.Follows
-	}
+	again := &draft{Request: filed.Again, retries: id, undoes: p.Undoes, follows: p.Follows, provenance: p.Provenance, titleMade: p.TitleMade}
 	if p.Origin.Task == change.Watcher || (p.Origin.Task == change.Rewind && d.By.Approver) {
 		from.Task = p.Origin.Task
 	}

@@ -54,7 +54,7 @@ func (g *Gate) takeUp(ctx context.Context, id int64) error {
 	case p.YesFrom != 0:
 	case p.Recorded(), g.assessor.Classify(p.Paths, p.Origin).Auto:
 		return g.applyPending(ctx, p, automatic(p))
-	case p.Follows == 0:
+	case p.Follows == 0 || p.Retries != 0: // A retry needs a yes of its own.
 		return g.Note(ctx, change.Event{Type: change.EventHeld, Proposal: p.ID, Actor: system.name, Detail: "the service stopped before it was applied"})
 	}
 	parent, err := g.Get(ctx, cmp.Or(p.YesFrom, p.Follows))

@@ -388,3 +388,14 @@ func TestTakingBackAScriptSaysThatItsDataStaysLost(t *testing.T) {
 	}
 	assert.Lacks(t, card(w.Decide("undo", made.ID)), "stay lost")
 }
+
+func TestARewindThatWasTurnedDownIsWorkedOutAnew(t *testing.T) {
+	w := gatetest.Started(t, "")
+	w.Apply(gatetest.Replace(brief, "five", "5"))
+	rewind := w.Rewind("1")
+	w.Expect(w.Decide("reject", rewind.ID), nil, change.Rejected)
+	w.Apply(gatetest.Replace(brief, "5", "V"), gatetest.Append(soul, "Be kind."))
+	w.Confirm(w.Decide("retry", rewind.ID))
+	assert.Equal(t, w.Read(gatetest.BriefFile), gatetest.BriefText)
+	assert.Lacks(t, w.Read(soulFile), "Be kind.")
+}

@@ -42,3 +42,19 @@ func TestActivationOfSettings(t *testing.T) {
 	assert.Equal(t, w.Read("ran"), "ran\n")
 	w.Expect(w.Get(once.ID+1), change.ErrNotFound, "")
 }
+
+func TestAnActivationSaysThatItsFileHasChanged(t *testing.T) {
+	w := running(t)
+	waiting := activationOf(w, w.Apply(gatetest.Put(settings, "model: b\n")))
+	checked := func() change.Proposal {
+		p, err := w.Gate.GetChecked(t.Context(), waiting.ID)
+		w.Must(err)
+		assert.Equal(t, p.State, change.Pending)
+		return p
+	}
+	assert.Equal(t, checked().Outdated, "")
+	w.Write("hermes/config.yaml", "model: c\n")
+	assert.Contains(t, checked().Outdated, "hermes:config.yaml changed after it was written", "closes it as stale")
+	w.Expect(w.Decide("approve", waiting.ID), change.ErrConflict, change.Stale)
+	assert.Equal(t, w.Read("loads"), gatetest.Absent)
+}

@@ -126,3 +126,14 @@ func TestARollbackOfAPartLeavesTheRestToUndo(t *testing.T) {
 	w.Confirm(w.Decide("undo", set.ID))
 	assert.Equal(t, w.Read(gatetest.BriefFile)+w.SQL("SELECT (to_regclass('moods') IS NULL)::text"), gatetest.BriefText+"true")
 }
+
+func TestARetriedActivationIsStillTakenBack(t *testing.T) {
+	w := running(t)
+	written := w.Apply(gatetest.Put(settings, "model: typo\n"))
+	first := activationOf(w, written)
+	w.Expect(w.Decide("reject", first.ID), nil, change.Rejected)
+	again := w.Decide("retry", first.ID)
+	w.Expect(w.Decide("approve", again.ID), change.ErrConflict, change.Failed, "puts the files back")
+	assert.Equal(t, w.Read("hermes/config.yaml"), "model: a\n")
+	assert.Equal(t, again.Follows, written.ID)
+}
