@@ -43,7 +43,7 @@ func TestJobsRunsAndSignalsInABrowser(t *testing.T) {
 	w.Configure(apptest.WithEagle + m.Settings() + "status: {signals: 'os:signals'}\n" + apptest.Executing("", `test: [sh, -c, 'printf "\033[31m1 test failed\033[0m\n"; exit 1']`))
 	w.SetClock("04 09:00")
 	w.Start()
-	m.Script(modeltest.Step{Text: "# Monday\n\n**Call** the <marquee>plumber.\n\n- Pay the rent\n- Read [the news](https://news.example.test) ![chart](https://pictures.example.test/a.png)"}, modeltest.Step{Status: 400})
+	m.Script(modeltest.Step{Text: "# Monday\n\n**Call** the <marquee>plumber.\n\n- Pay the rent\n- Read [the news](https://news.example.test) ![chart](https://pictures.example.test/a.png)\n\n" + strings.Repeat(">", 40) + " deep"}, modeltest.Step{Status: 400})
 	for range 2 {
 		_, err := w.Service.Scheduler.Run(t.Context(), "morning")
 		w.Must(err)

@@ -20,6 +20,7 @@ import (
 
 // markdown renders anyone's Markdown so that it can neither run nor load anything. HTML is shown as
 // the text that it is, a picture becomes a link, and a link leads only to the web or to mail.
+// A line such as "[todo]: dentist" stays text too, where Markdown would hide it as a link's definition.
 func markdown(written string) (template.HTML, error) {
 	parsesHTML := func(p util.PrioritizedValue) bool {
 		return p.Value == parser.NewHTMLBlockParser() || p.Value == parser.NewRawHTMLParser()
@@ -28,7 +29,6 @@ func markdown(written string) (template.HTML, error) {
 		goldmark.WithParser(parser.NewParser(
 			parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), parsesHTML)...),
 			parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), parsesHTML)...),
-			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 		)),
 		// The default way to align a cell is an inline style, which the content policy forbids.
 		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), extension.Strikethrough),

@@ -159,3 +159,22 @@ func TestAStaleRewindOffersANewOne(t *testing.T) {
 	w.Decide("approve", 4)
 	assert.Equal(t, w.Read(gatetest.BriefFile), gatetest.BriefText)
 }
+
+func TestAProposalThatIsBeingAppliedIsFollowedToItsEnd(t *testing.T) {
+	w := apptest.Started(t, `  - {match: "os:prompts/**", verify: [sh, -c, "until test -e ../go; do sleep 0.05; done"]}`+"\n")
+	owner := loggedIn(w)
+	w.Propose(gatetest.Append(gatetest.BriefPath, "ten"))
+	assert.Lacks(t, owner.visit(owner.base+"proposals/1", nil), "refresh")
+	approved := make(chan error)
+	go func() {
+		_, err := w.Request("owner", "POST", "/v1/proposals/1/approve", "")
+		approved <- err
+	}()
+	assert.Eventually(t, "the apply to begin", func() bool { return w.State(1) == change.Applying })
+	assert.Contains(t, owner.visit(owner.base+"proposals/1", nil), ">applying<", "refresh.js", `data-reload="3"`)
+	w.Write("go", "")
+	w.Must(<-approved)
+	page := owner.visit(owner.base+"proposals/1", nil)
+	assert.Contains(t, page, ">applied<")
+	assert.Lacks(t, page, "refresh")
+}
