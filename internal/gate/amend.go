@@ -33,7 +33,7 @@ func (g *Gate) Amend(ctx context.Context, id int64, d change.Decision, a amend.A
 	}
 	from.Actor = d.By
 	req.Origin = from.Reusing(p.Origin, change.Edited)
-	next := &draft{Request: req, amendment: difference, provenance: p.Provenance}
+	next := &draft{Request: req, amendment: difference, inherited: amend.Inherited(p, req), provenance: p.Provenance}
 	if notAmendable != nil {
 		earlier, err := g.Get(ctx, p.SupersededBy)
 		if err == nil && (g.examine(ctx, next) != nil || next.digest != earlier.Digest) {

@@ -40,6 +40,11 @@ func (g *Gate) examine(ctx context.Context, d *draft) (err error) {
 		return err
 	}
 	d.Kind = cmp.Or(d.plan.Kind, d.Kind)
+	for _, f := range d.inherited {
+		if !slices.Contains(d.plan.Findings, f) {
+			d.plan.Findings = append(d.plan.Findings, f)
+		}
+	}
 	if r := d.Reversal; r != nil {
 		d.plan.Findings, d.plan.Sections = slices.Concat(r.Findings, d.plan.Findings), slices.Concat(r.Sections, d.plan.Sections)
 		d.plan.Wording.Rewind = r.Rewind

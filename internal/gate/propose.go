@@ -29,6 +29,8 @@ type draft struct {
 	reformatted bool
 	// amendment is set when it is the owner's edit of the proposal that it replaces, and says what differs. It too needs a yes.
 	amendment string
+	// inherited are findings of that proposal which still hold.
+	inherited []change.Finding
 	// otherFiles is set when it replaces a proposal about other files, as far as the owner has seen.
 	otherFiles bool
 	// titleMade is set when it keeps the title that Aerie made for an earlier proposal.

@@ -16,26 +16,44 @@ type Placeholders struct {
 
 // MaskForEditing is Mask with a placeholder of its own for each credential, such as [masked #120]. The number is the
 // credential's place in s, so that it means the same if more secrets have become known by the time it is restored.
-func MaskForEditing(s string) (p Placeholders) {
+// It also masks the credentials of an earlier version, since s may have lost the name by which one is known.
+func MaskForEditing(s, earlier string) (p Placeholders) {
 	// The writer of s must not be able to plant a placeholder, and so have a credential copied there.
 	marks := "#"
 	for strings.Contains(s, maskOpening+" "+marks) {
 		marks += marks
 	}
-	p.Text = mask(s, true, func(c Credential) string {
-		placeholder := fmt.Sprintf("%s %s%d]", maskOpening, marks, c.Start)
-		p.pairs = append(p.pairs, placeholder, s[c.Start:c.End])
+	standIn := func(place int, credential string) string {
+		placeholder := fmt.Sprintf("%s %s%d]", maskOpening, marks, place)
+		p.pairs = append(p.pairs, placeholder, credential)
 		return placeholder
-	})
+	}
+	p.Text = mask(s, true, func(c Credential) string { return standIn(c.Start, s[c.Start:c.End]) })
+	for _, c := range Credentials(earlier) {
+		if credential := earlier[c.Start:c.End]; len(credential) >= longCredential && strings.Contains(p.Text, credential) {
+			p.Text = strings.ReplaceAll(p.Text, credential, standIn(len(s)+c.Start, credential))
+		}
+	}
 	return p
 }
 
-// Restore puts the credentials back into an edited text. whole is false if the edit has damaged a placeholder, or made one up.
+// Hide masks the text's credentials in another version of it, wherever they stand and however short they are.
+func (p Placeholders) Hide(version string) string {
+	var pairs []string
+	for i := 1; i < len(p.pairs); i += 2 {
+		pairs = append(pairs, p.pairs[i], Masked)
+	}
+	return strings.NewReplacer(pairs...).Replace(Mask(version))
+}
+
+// Restore puts the credentials back into an edited text. whole is false if the edit has damaged a placeholder,
+// made one up, or brought one from another text.
 func (p Placeholders) Restore(edited string) (restored string, whole bool) {
-	if len(p.pairs) == 0 {
-		return edited, true
+	opening := maskOpening
+	if len(p.pairs) == 0 { // Nothing can have been damaged, so a plain [masked] is only a word.
+		opening += " #"
 	}
 	restore := strings.NewReplacer(p.pairs...).Replace
 	restored = restore(edited)
-	return restored, strings.Count(restored, maskOpening) <= strings.Count(restore(p.Text), maskOpening)
+	return restored, strings.Count(restored, opening) <= strings.Count(restore(p.Text), opening)
 }

@@ -67,6 +67,7 @@ func TestAnEditKeepsHowTheFileIsSaved(t *testing.T) {
 	for name, proposed := range map[string]string{
 		"plain": "one\ntwo\nthree\n", "windows": "one\r\ntwo\r\nthree\r\n", "marked": "\uFEFFone\r\ntwo\r\nthree\r\n",
 		"unended": "one\ntwo\nthree", "mixed": "one\r\nand\ntwo\nand\nthree\r\n",
+		"returns": "one\rtwo\rthree\r", "stray": "one\nand\rtwo\r\nthree\n",
 	} {
 		for sender, sent := range map[string]func(string) string{
 			"browser": func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
@@ -97,6 +98,22 @@ func TestCredentialsSurviveAnEditUnseen(t *testing.T) {
 	w.Must(err)
 	assert.Contains(t, edits, "+model: large")
 	assert.Lacks(t, edits+edited.Title, "hunter2", "swordfish")
+}
+
+func TestACredentialThatLosesItsNameStaysMasked(t *testing.T) {
+	w := gatetest.Started(t, "")
+	gap := strings.Repeat("same\n", 10)
+	w.Write("os/prompts/a.md", "password: Cc6tH0mVu7JnP2rW\npassword: x9Kq2z\n"+gap)
+	p := w.Propose(gatetest.Put("os:prompts/a.md", "word Cc6tH0mVu7JnP2rW\npassword: x9Kq2z\n"+gap+"end\n"), gatetest.Put("os:prompts/b.md", "b\n"))
+	part := parts(w, p.ID)[0]
+	assert.Lacks(t, fmt.Sprint(*part.Text, part.Hunks), "Cc6tH0", "x9Kq2z")
+	w.Expect(w.Amend(p.ID, amend.Amendment{Texts: map[string]string{"os:prompts/b.md": *part.Text}}), change.ErrInvalid, "", "its own file")
+
+	w.Confirm(w.Amend(p.ID, retyped(w, p.ID, "password:", "pin")))
+	assert.Equal(t, w.Read("os/prompts/a.md"), "word Cc6tH0mVu7JnP2rW\npin x9Kq2z\n"+gap+"end\n")
+	edits, err := w.Gate.OwnersEdits(t.Context(), p.ID)
+	w.Must(err)
+	assert.Contains(t, edits, " word [masked]\n", "+pin [masked]\n")
 }
 
 func TestLeavingOutHunks(t *testing.T) {
@@ -156,4 +173,8 @@ func TestAnEditKeepsWhatWasWrittenMeanwhile(t *testing.T) {
 	w.Write(gatetest.BriefFile, "nought\n"+gatetest.BriefText)
 	p = w.Amend(p.ID, retyped(w, p.ID, "zero", "0"))
 	assert.Contains(t, fmt.Sprint(p.Findings, p.Diff), "has been edited since, in the same lines", "-nought\n+0\n")
+
+	p = w.Amend(p.ID, retyped(w, p.ID, "10", "11"))
+	assert.Contains(t, fmt.Sprint(p.Findings), "has been edited since, in the same lines")
+	assert.Equal(t, p.Tier, change.Approval)
 }

@@ -51,6 +51,8 @@ func Apply(p change.Proposal, a Amendment) (req change.Request, difference strin
 		part.addTo(&req, now)
 	}
 	switch {
+	case len(leftOut) == 0 && edits.Len() == 0 && req.Title != p.Title:
+		return req, "", change.Errorf(change.ErrNoChange, "a new title alone does not replace proposal %d, which still waits", p.ID).Hintf("also change a text or leave something out")
 	case len(leftOut) == 0 && edits.Len() == 0:
 		return req, "", change.Errorf(change.ErrNoChange, "proposal %d was not changed, and still waits", p.ID).Hintf("change a text or leave something out, or else decide on it as it is")
 	case req.SQL == "" && !slices.ContainsFunc(req.Changes, func(f change.FileChange) bool { return f.Before != f.After }):
@@ -64,6 +66,16 @@ func Apply(p change.Proposal, a Amendment) (req change.Request, difference strin
 		req.Title = text.Clip(strings.TrimSuffix(p.Title, partly), change.MaxTitle-len(partly)) + partly
 	}
 	return req, difference + edits.String(), nil
+}
+
+// Inherited returns those findings of a proposal that hold for its replacement, and that no check would find again.
+// They are about its merge with later edits, which is done by now.
+func Inherited(p change.Proposal, replacement change.Request) []change.Finding {
+	return slices.DeleteFunc(slices.Clone(p.Findings), func(found change.Finding) bool {
+		return found.Check != "conflict" || !slices.ContainsFunc(replacement.Changes, func(f change.FileChange) bool {
+			return f.Before != f.After && strings.Contains(" "+found.Message, " "+text.Safe(f.Path.Name)+" ")
+		})
+	})
 }
 
 // omission is what is left out of a part. Hunks count from 0.
@@ -154,11 +166,10 @@ func (p Part) asProposed(typed string) (string, error) {
 			typed += "\n"
 		}
 	}
-	merged, _ := diff.Merge(change.Holding(*p.Text), change.Holding(typed), change.Holding(p.mask.Text)) // In a conflict the typed lines win.
-	restored, whole := p.mask.Restore(merged.Text)
+	restored, whole := p.mask.Restore(savedLike(p.mask.Text, typed))
 	if !whole {
 		return "", change.Errorf(change.ErrInvalid, "the new text of %s has a [masked] that stands for none of its credentials", p.Name).
-			Hintf("leave each placeholder just as it was, or replace all of it")
+			Hintf("leave each placeholder as it was and in its own file, or replace all of it")
 	}
 	return restored, nil
 }
@@ -169,7 +180,7 @@ func (p Part) difference(now string) string {
 	if now == was {
 		return ""
 	}
-	masked := diff.Unified(p.Name, change.Holding(text.Mask(was)), change.Holding(text.Mask(text.Known(was)(now))))
+	masked := diff.Unified(p.Name, change.Holding(p.mask.Hide(was)), change.Holding(p.mask.Hide(now)))
 	return cmp.Or(masked, "Changed a credential in "+p.Name+"\n")
 }
 

@@ -21,6 +21,7 @@ const (
 // Part is a file or a script of a proposal. A move is one part. Its JSON form is public.
 type Part struct {
 	Name   string        `json:"name" doc:"A file as root:path, or sql or down for a script"`
+	File   string        `json:"file,omitempty" doc:"A file's absolute path"`
 	Action change.Action `json:"action,omitempty"`
 	Text   *string       `json:"text,omitempty" doc:"What it would hold, with plain line ends and a placeholder for each credential. Missing if it is deleted, or is not text"`
 	Hunks  []string      `json:"hunks,omitempty" doc:"The hunks of its diff, if it has several"`
@@ -66,7 +67,7 @@ func Parts(p change.Proposal) (parts []Part) {
 		if f.Path.MovedTo != "" {
 			continue
 		}
-		part := Part{Name: f.Path.Name, Action: f.Action(), file: f}
+		part := Part{Name: f.Path.Name, File: f.Path.File, Action: f.Action(), file: f}
 		if f.Path.MovedFrom != "" {
 			part.movedFrom = []change.FileChange{files[change.IndexOf(files, f.Path.MovedFrom)]}
 		}
@@ -87,10 +88,10 @@ func Parts(p change.Proposal) (parts []Part) {
 }
 
 func (p *Part) showText() {
-	p.mask = text.MaskForEditing(p.file.After.Text)
+	p.mask = text.MaskForEditing(p.file.After.Text, p.compared.Before.Text)
 	p.Text = new(plain(p.mask.Text))
 	safe := p.compared
-	safe.Before.Text, safe.After.Text = text.Safe(safe.Before.Text), text.Safe(safe.After.Text)
+	safe.Before.Text, safe.After.Text = text.Reveal(p.mask.Hide(safe.Before.Text)), text.Reveal(p.mask.Hide(safe.After.Text))
 	for hunk := range safe.Hunks() {
 		p.Hunks = append(p.Hunks, hunk.String())
 	}
@@ -104,19 +105,47 @@ func plain(s string) string {
 	return strings.ReplaceAll(text.ToLF(strings.TrimPrefix(s, "\uFEFF")), "\r", "\n")
 }
 
+var lineEnd = text.LazyRegexp(`\r\n?|\n`)
+
+// savedLike gives a plain text the byte order mark and the line ends of the one that it was edited from.
+// A line that was kept has its own end, and a new one has that of the line which it replaces or follows.
+func savedLike(original, edited string) string {
+	var b strings.Builder
+	if strings.HasPrefix(original, "\uFEFF") && edited != "" {
+		b.WriteString("\uFEFF")
+	}
+	ends, end := lineEnd().FindAllString(original, -1), "\n"
+	if len(ends) > 0 {
+		end = ends[0]
+	}
+	for _, mark := range diff.NewDiffer().Compare("", change.Holding(plain(original)), change.Holding(edited)).Marks {
+		if mark != '+' && len(ends) > 0 {
+			end, ends = ends[0], ends[1:]
+		}
+		if mark != '-' {
+			line, rest, ended := strings.Cut(edited, "\n")
+			b.WriteString(line)
+			if edited = rest; ended {
+				b.WriteString(end)
+			}
+		}
+	}
+	return b.String()
+}
+
 // Find returns the places of the parts that a name stands for. The name is that of a part, the end of a file's path,
 // or the end of a folder's, in any letter case. It must fit only one file or folder.
 func Find(parts []Part, name string) ([]int, error) {
 	if i := slices.IndexFunc(parts, func(p Part) bool { return p.Name == name }); i >= 0 {
 		return []int{i}, nil
 	}
-	ending := "/" + strings.Trim(strings.TrimPrefix(strings.ToLower(name), "./"), "/") + "/"
+	ending := "/" + strings.Trim(strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(name), "./"), "~/"), "/") + "/"
 	var found []int
 	var meant, all []string
 	for i, p := range parts {
 		all = append(all, p.Name)
 		root, inRoot, _ := strings.Cut(p.Name, ":")
-		for _, path := range []string{strings.TrimSuffix(root+"/"+inRoot, "/"), p.file.Path.File} {
+		for _, path := range []string{strings.TrimSuffix(root+"/"+inRoot, "/"), p.File} {
 			path = "/" + strings.TrimPrefix(strings.ToLower(path), "/") + "/"
 			if at := strings.LastIndex(path, strings.Replace(ending, ":", "/", 1)); at >= 0 {
 				found, meant = append(found, i), append(meant, path[:at])
