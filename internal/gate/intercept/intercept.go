@@ -78,7 +78,24 @@ func (w *Writes) File(ctx context.Context, req change.Request) (p change.Proposa
 	if p, fresh, err = w.join(ctx, req, waiting, asked); isSkill && fresh && p.State == change.Pending && (len(waiting) == 0 || w.holding(waiting[0].ID)) {
 		w.hold(p)
 	}
-	return p, fresh, err
+	return p, fresh, w.blameOwnersEdit(ctx, from, asked[0].path.File, err)
+}
+
+// blameOwnersEdit explains the failure of a write that builds on a proposal which the owner has edited since.
+func (w *Writes) blameOwnersEdit(ctx context.Context, from change.Origin, file string, failure error) error {
+	if !change.Actionable(failure) {
+		return failure
+	}
+	own, err := w.Gate.Newest(ctx, file, from)
+	if err != nil || !own.Amended() {
+		return failure
+	}
+	theirs, err := w.Gate.Last(ctx, own.ID)
+	if err != nil || !theirs.State.Open() {
+		return failure
+	}
+	return change.Errorf(change.ErrConflict, "%w; the owner has edited your proposal %d, and their version waits as proposal %d", failure, own.ID, theirs.ID).
+		Hintf("wait for their decision, and then read the file again")
 }
 
 // keepsCredentials refuses edits that were made from the masked form of a text.
@@ -94,13 +111,19 @@ func keepsCredentials(source string, asked ...fileEdits) error {
 }
 
 // answered returns the conversation's proposal of just these edits, if the owner has rejected it, or has applied it and it still stands.
+// If the owner has edited it, it returns their version, while that waits or if it was rejected.
 // A write of the hook's may be a part of that proposal. One that is complete, as a draft is, must be all of it.
 func (w *Writes) answered(ctx context.Context, from change.Origin, asked []fileEdits, complete bool) (change.Proposal, error) {
 	last, err := w.Gate.Newest(ctx, asked[0].path.File, from)
-	if err != nil || (last.State != change.Rejected && last.State != change.Applied) {
+	own, answers := last, []change.State{change.Rejected, change.Applied}
+	if err == nil && own.Amended() {
+		last, err = w.Gate.Last(ctx, own.ID)
+		answers = []change.State{change.Rejected, change.Pending}
+	}
+	if err != nil || !slices.Contains(answers, last.State) {
 		return change.Proposal{}, err
 	}
-	whole, err := w.Gate.WithBody(ctx, cmp.Or(last.YesFrom, last.ID))
+	whole, err := w.Gate.WithBody(ctx, cmp.Or(own.YesFrom, own.ID))
 	if err != nil {
 		return change.Proposal{}, err
 	}

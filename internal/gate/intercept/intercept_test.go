@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"aerie/internal/change"
+	"aerie/internal/gate/amend"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/platform/assert"
@@ -35,4 +36,23 @@ func TestEachSessionsWritesAddUpToOneProposal(t *testing.T) {
 	w.Expect(w.Decide("approve", 3), nil, change.Applied)
 	assert.Equal(t, w.Read(gatetest.BriefFile), strings.NewReplacer("two", "2", "eight", "8").Replace(gatetest.BriefText))
 	assert.Equal(t, replace("a", "eight", "8"), "3 applied false")
+}
+
+func TestAWriteAfterTheOwnersEdit(t *testing.T) {
+	w := gatetest.Started(t, "")
+	writes := &intercept.Writes{Gate: w.Gate}
+	write := func(e intercept.Edit) (r gatetest.Result) {
+		from := change.Origin{Actor: change.Actor{ID: change.Agent}, Session: "a"}
+		r.Proposal, r.Created, r.Err = writes.File(t.Context(), intercept.Request(from, []change.Edit{e.Change()}))
+		return r
+	}
+	const file = "os:prompts/new.md"
+	first := gatetest.Put(file, "one\ntwo\n")
+	theirs := w.Amend(write(first).ID, amend.Amendment{Texts: map[string]string{file: "one\n2\n"}})
+	assert.Equal(t, write(first).ID, theirs.ID)
+	w.Expect(write(gatetest.Replace(file, "one", "1")), change.ErrConflict, "", "their version waits as proposal 2")
+
+	w.Expect(w.Decide("reject", theirs.ID), nil, change.Rejected)
+	w.Expect(write(first), nil, change.Rejected)
+	w.Expect(write(gatetest.Put(file, "three\n")), nil, change.Pending)
 }
