@@ -209,6 +209,9 @@ func (t *turn) runReply(ctx context.Context) error {
 		return nil
 	case reply.Only:
 		p, err := g.Amend(ctx, c.ID, change.Decision{By: t.actor}, amend.Amendment{Only: c.Files}, from)
+		if change.Actionable(err) && c.MayBeTalk() && t.hub.Assistant.Present() {
+			return t.askEagle(ctx)
+		}
 		return t.reportResult(ctx, p, err)
 	case reply.Show:
 		p, err := g.Get(ctx, c.ID)

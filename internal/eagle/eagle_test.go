@@ -209,3 +209,10 @@ func TestPlainWordsWithNoModelDecideNothing(t *testing.T) {
 	r.Hears("no model is set up", "set model in aerie.yaml")
 	assert.Equal(t, r.State(id), change.Pending)
 }
+
+func TestTalkThatStartsLikeOnlyReachesEagle(t *testing.T) {
+	r, m := apptest.EagleRoom(t, "openai", "")
+	m.Script(modeltest.Step{Text: "That is little."})
+	r.Owner.Say("", "only 3 hours/day")
+	r.Hears("That is little.")
+}

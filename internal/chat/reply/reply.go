@@ -51,6 +51,11 @@ func (c Command) Decides() bool {
 	return slices.Contains([]Verb{Confirm, OkAll, Reject, NoAll, Undo, Retry, Rewind, Only}, c.Verb)
 }
 
+// MayBeTalk reports whether an `only` has a word that need not be a file's name, as in "only 3 hours/day".
+func (c Command) MayBeTalk() bool {
+	return slices.ContainsFunc(c.Files, func(name string) bool { return !surelyFile().MatchString(name) })
+}
+
 // Numbers returns all the proposals that the command names.
 func (c Command) Numbers() []int64 {
 	if c.Several == nil && c.ID != 0 {
@@ -73,6 +78,7 @@ var (
 	onlyFiles     = text.LazyRegexp(`(?s)^(?i:only)` + number + `[:,]?\s+(.+?)[.!]*$`)
 	fileName      = text.LazyRegexp("[\"“`]([^\"”`]+)[\"”`]|([^\\s,]+)")
 	likeFile      = text.LazyRegexp(`(?i)^sql$|[./:]\pL\w|/$`)
+	surelyFile    = text.LazyRegexp(`(?i)^sql$|\.\pL\w+(?:#\d+)?$|/$`)
 	wordAlone     = text.LazyRegexp(`^(?i:(ok\s+all|pending|help))\s*[.!]*$`)
 	noWithReason  = text.LazyRegexp(`(?s)^(?i:no)(?:` + number + `(?:\s*[,:.;]\s+|[,:]|\s+(?:[-–—]\s+)?)|\s*[,:]\s*)(.*)$`)
 	noToAll       = text.LazyRegexp(`(?s)^(?i:no\s+all)(?:\s*[.!]*|\s*[,:]\s*(.*))$`)
