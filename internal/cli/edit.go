@@ -48,56 +48,54 @@ func (p *program) amend(ctx context.Context, id int64, asked api.Amendment) erro
 	return p.report(answer, true)
 }
 
-// amendInEditor opens copies of the named texts, or of all. If the edit fails, the copies stay, and the next one goes on from them.
+// amendInEditor opens copies of the named texts, or of all. If the edit fails, the copies stay, and the next one opens them too.
 func (p *program) amendInEditor(ctx context.Context, id int64, names []string, asked api.Amendment) error {
 	proposed, err := client.Get[api.Parts](ctx, p.Client, fmt.Sprintf("/v1/proposals/%d/parts", id), nil)
 	if err != nil {
 		return err
 	}
-	opened, err := textsToOpen(proposed.Parts, names)
+	wanted, err := textsToOpen(proposed.Parts, names)
 	if err != nil {
 		return err
 	}
 	dir := p.Home.Path("cache", fmt.Sprintf("edit-%d-%.8s", id, proposed.Digest))
 	if _, err := os.Stat(dir); err == nil {
 		fmt.Fprintf(p.err, "Going on from your last edit. To start anew, delete %s\n", dir)
+	} else if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
 	}
+	var opened []amend.Part
 	var copies []string
-	for _, i := range opened {
+	for i, part := range proposed.Parts {
 		// The number keeps files of one name apart, and keeps an editor from taking one for its own settings.
-		copies = append(copies, filepath.Join(dir, fmt.Sprintf("%d-%s", i+1, copyName(proposed.Parts[i]))))
-		if err := writeIfMissing(copies[len(copies)-1], *proposed.Parts[i].Text); err != nil {
-			return err
+		name := filepath.Join(dir, fmt.Sprintf("%d-%s", i+1, copyName(part)))
+		if _, err := os.Stat(name); err != nil || part.Text == nil {
+			if !slices.Contains(wanted, i) {
+				continue
+			}
+			if err := os.WriteFile(name, []byte(*part.Text), 0o600); err != nil {
+				return err
+			}
 		}
+		opened, copies = append(opened, part), append(copies, name)
 	}
 	asked.Digest, asked.Texts = proposed.Digest, map[string]string{}
 	err = p.runEditor(ctx, copies)
-	for n, i := range opened {
-		err = cmp.Or(err, readBack(copies[n], proposed.Parts[i], &asked.Amendment))
+	for i, part := range opened {
+		err = cmp.Or(err, readBack(copies[i], part, &asked.Amendment))
 	}
-	if err != nil && len(asked.Texts) == 0 {
-		return errors.Join(err, removeCopies(copies))
-	}
-	if len(asked.Texts)+len(asked.Only)+len(asked.Without) == 0 {
+	if err == nil && len(asked.Texts)+len(asked.Only)+len(asked.Without)+len(asked.Title) == 0 {
 		p.printf("Nothing was changed, so proposal %d waits as it was. If your editor returned at once, have it wait, as with EDITOR='code --wait'", id)
-		return removeCopies(copies)
+		return os.RemoveAll(dir)
 	}
 	if err == nil {
 		err = p.amend(ctx, id, asked)
 	}
-	if err != nil {
-		return change.Errorf(change.ErrInvalid, "%w", err).Hintf("%s", strings.TrimPrefix(fmt.Sprintf("%s. Your edit is kept in %s, and aerie edit %d goes on from it", change.Hint(err), dir, id), ". "))
+	if err == nil || len(asked.Texts) == 0 {
+		return errors.Join(err, os.RemoveAll(dir))
 	}
-	return os.RemoveAll(dir)
-}
-
-// removeCopies also removes their folder, unless that has an earlier edit of another file.
-func removeCopies(copies []string) (err error) {
-	for _, name := range copies {
-		err = errors.Join(err, os.RemoveAll(name))
-	}
-	_ = os.Remove(filepath.Dir(copies[0]))
-	return err
+	kept := fmt.Sprintf("Your edit is kept in %s, and aerie edit %d goes on from it as long as that proposal waits", dir, id)
+	return change.Errorf(change.ErrInvalid, "%w", err).Hintf("%s", strings.TrimPrefix(change.Hint(err)+". "+kept, ". "))
 }
 
 // textsToOpen returns the places of the named parts, or of all, that have a text.
@@ -129,21 +127,11 @@ func copyName(part amend.Part) string {
 	return part.Name + ".sql"
 }
 
-func writeIfMissing(name, content string) error {
-	if _, err := os.Stat(name); err == nil {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(name, []byte(content), 0o600)
-}
-
 // runEditor reads the variable as git does: it is a command for the shell.
 func (p *program) runEditor(ctx context.Context, files []string) error {
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
 	// Ctrl-C is the editor's own key, and must not end it with its text unsaved.
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), "sh", append([]string{"-c", editor + ` "$@"`, editor}, files...)...) //nolint:gosec // It is the owner's own editor.
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), "sh", append([]string{"-c", editor + ` "$@"`, editor}, files...)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = p.in, p.out, p.err
 	if err := cmd.Run(); err != nil {
 		return change.Errorf(change.ErrInvalid, "the editor %s ended with %v, so nothing was sent", editor, err).Hintf("to use another, set EDITOR")
