@@ -18,6 +18,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"aerie/internal/app/apptest"
+	"aerie/internal/change"
 	"aerie/internal/chat/chattest"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
@@ -40,7 +41,10 @@ func TestBenchGrowth(t *testing.T) {
 			`list_files {}`, `search_files {"query": "nowhere"}`, `read_file {"path": "os:prompts/brief.md"}`, `list_proposals {}`, `status {}`, `agenda {}`,
 			`query_sql {"sql": "SELECT * FROM tasks"}`,
 		}},
-		{(*filled).page, []string{"", "proposals/20", "history", "history?search=weather", "jobs", "runs", "corrections", "status", "doctor"}},
+		{(*filled).page, []string{
+			"", "proposals/20", "history", "history?search=weather", "history?search=weather+mention", "history?search=nowhere", "history?search=line+weather",
+			"history?path=BRIEF.md", "memory", "jobs", "runs", "corrections", "status", "backups", "doctor",
+		}},
 	} {
 		for _, asked := range request.asked {
 			var took [2]timings
@@ -64,9 +68,10 @@ type filled struct {
 }
 
 // filledWorld has, for each unit of scale, 1,000 notes with two tasks each, 1,000 other tasks, 500 events in a
-// calendar, 500 corrections, a year of activity, 30 pending proposals and 30 applied ones.
+// calendar, 500 corrections, a year of activity, 30 pending proposals, 30 approved ones, 300 applied by a rule, and 30 recorded notes.
 func filledWorld(t *testing.T, scale int) *filled {
-	w, _ := benchWorld(t, 50, "")
+	const rules = automatic + "  - {match: 'hermes:diary/**', watch: record}\n"
+	w, _ := benchWorld(t, 50, rules)
 	calendar, today := "BEGIN:VCALENDAR\nVERSION:2.0\n", time.Now()
 	for i := range 500 * scale {
 		rule := []string{"RRULE:FREQ=WEEKLY\n", "", "", "", "", "", "", "", "", ""}[i%10]
@@ -77,7 +82,7 @@ func filledWorld(t *testing.T, scale int) *filled {
 		w.Write(fmt.Sprintf("os/vault/%d/%d.md", i%50, i), fmt.Sprintf("%s- [ ] Call %d 📅 %s\n- [x] Write %[2]d\n", strings.Repeat("A line of a note.\n", 80), i, today.AddDate(0, 0, i%90-30).Format(time.DateOnly)))
 	}
 	w.Run("find", "vault", "-type", "f", "-exec", "touch", "-t", "202001010000", "{}", "+")
-	w.Configure(fmt.Sprintf("calendars: [{name: work, path: %q}]\nnotes: {tasks: ['os:vault/**/*.md']}\n", w.Path("work.ics")))
+	w.Configure(rules + fmt.Sprintf("calendars: [{name: work, path: %q}]\nnotes: {tasks: ['os:vault/**/*.md']}\n", w.Path("work.ics")))
 	assert.Equal(t, w.Call("owner", "POST", "/v1/reload", "").Status, 200)
 	pgtest.Exec(t, privateURL(w),
 		fmt.Sprintf(`INSERT INTO public.tasks (gid, name, notes, due_on, completed) SELECT n, 'Task ' || n, repeat(md5(n::text), 6), current_date + n %% 361 - 180, n %% 3 = 0 FROM generate_series(1, %d) n`, 1000*scale),
@@ -86,6 +91,16 @@ func filledWorld(t *testing.T, scale int) *filled {
 	for i := range 30 * scale {
 		w.Apply(gatetest.Append(gatetest.BriefPath, fmt.Sprint("Mention the weather ", i)))
 		w.Propose(api.Edit{Path: fmt.Sprintf("os:prompts/%d.md", i), Content: new(strings.Repeat("A line of a prompt.\n", 40))})
+	}
+	for i := range 30 * scale {
+		w.Write(fmt.Sprintf("hermes/diary/%d.md", i), strings.Repeat("- The owner wants to hear of this again before the week is out.\n", 200))
+	}
+	assert.Eventually(t, "the diary to be recorded", func() bool {
+		return pgtest.Query(t, privateURL(w), "SELECT count(*) FROM aerie.file_changes WHERE file LIKE '%diary%'") == fmt.Sprint(30*scale)
+	})
+	for i := range 300 * scale {
+		body := fmt.Sprintf(`{"title": "note", "edits": [{"path": "hermes:notes/%d.md", "append": "- %d: the owner wants to hear of this again before the week is out."}]}`, i/150, i)
+		assert.Equal(t, w.Call("owner", "POST", "/v1/proposals", body).State, change.Applied)
 	}
 	pgtest.Exec(t, privateURL(w), "ANALYZE")
 
