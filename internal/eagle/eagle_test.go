@@ -212,7 +212,13 @@ func TestPlainWordsWithNoModelDecideNothing(t *testing.T) {
 
 func TestTalkThatStartsLikeOnlyReachesEagle(t *testing.T) {
 	r, m := apptest.EagleRoom(t, "openai", "")
-	m.Script(modeltest.Step{Text: "That is little."})
-	r.Owner.Say("", "only 3 hours/day")
-	r.Hears("That is little.")
+	r.Posted(gatetest.Put("os:prompts/maps/a.md", "a\n"), gatetest.Put("os:prompts/b.md", "b\n"))
+	for _, talk := range []string{"only 3 hours/day", "only 1 today", "only 1 left. Really", "only 2 of 3.5"} {
+		m.Script(modeltest.Step{Text: "Heard " + talk})
+		r.Owner.Say("", talk)
+		r.Hears("Heard " + talk)
+	}
+	r.Stays(1)
+	r.Owner.Say("", "only 1 maps")
+	assert.Lacks(t, apptest.DiffIn(r.Card(2)), "b.md")
 }

@@ -77,7 +77,6 @@ var (
 	rewindTo      = text.LazyRegexp(`^(?i:rewind(?:\s+(?:to\s+)?((?:[\d#]|today|yesterday).{0,40}?))?)\s*[.!]*$`)
 	onlyFiles     = text.LazyRegexp(`(?s)^(?i:only)` + number + `[:,]?\s+(.+?)[.!]*$`)
 	fileName      = text.LazyRegexp("[\"“`]([^\"”`]+)[\"”`]|([^\\s,]+)")
-	likeFile      = text.LazyRegexp(`(?i)^sql$|[./:]\pL\w|/$`)
 	surelyFile    = text.LazyRegexp(`(?i)^sql$|\.\pL\w+(?:#\d+)?$|/$`)
 	wordAlone     = text.LazyRegexp(`^(?i:(ok\s+all|pending|help))\s*[.!]*$`)
 	noWithReason  = text.LazyRegexp(`(?s)^(?i:no)(?:` + number + `(?:\s*[,:.;]\s+|[,:]|\s+(?:[-–—]\s+)?)|\s*[,:]\s*)(.*)$`)
@@ -105,7 +104,7 @@ func Parse(message string) Command {
 		return Command{Verb: Rewind, When: m[1]}
 	}
 	if m := onlyFiles().FindStringSubmatch(message); m != nil {
-		if files := filesOf(m[2]); len(files) > 0 && likeFile().MatchString(files[0]) { // "only 3 today" is talk.
+		if files := filesOf(m[2]); len(files) > 0 {
 			id, _ := strconv.ParseInt(m[1], 10, 64)
 			return Command{Verb: Only, ID: id, Files: files}
 		}

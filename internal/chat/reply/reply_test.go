@@ -19,7 +19,7 @@ func TestParse(t *testing.T) {
 		"no 12, 3 is enough": {Verb: Reject, ID: 12, Reason: "3 is enough"}, "no 12, 9:30 is better": {Verb: Reject, ID: 12, Reason: "9:30 is better"},
 		"rewind 3h": {Verb: Rewind, When: "3h"}, "Rewind to yesterday 14:30.": {Verb: Rewind, When: "yesterday 14:30"}, "rewind": {Verb: Rewind},
 		"only 12 SOUL.md": {Verb: Only, ID: 12, Files: []string{"SOUL.md"}}, "Only #12: a.md, sql and “my notes.md”.": {Verb: Only, ID: 12, Files: []string{"a.md", "sql", "my notes.md"}},
-		"only 3 today": {}, "only 3 left. Really": {}, "only 12": {}, "only 2 of 3.5": {},
+		"only 12 Makefile": {Verb: Only, ID: 12, Files: []string{"Makefile"}}, "only 12": {}, "only today": {},
 		"go 12-9": {}, "go 9 10, please": {}, "rewind the tape": {},
 
 		"": {}, "go to the shop": {}, "ok but shorter": {}, "no idea": {}, "go?": {}, "go 0": {}, "go12": {}, "go all": {},
