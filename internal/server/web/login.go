@@ -115,7 +115,7 @@ func (s *Site) logout(w http.ResponseWriter, r *http.Request) {
 }
 
 func goTo(w http.ResponseWriter, r *http.Request, path string) {
-	http.Redirect(w, r, path, http.StatusSeeOther) //nolint:gosec // each path begins with Prefix
+	http.Redirect(w, r, path, http.StatusSeeOther) //nolint:gosec,nolintlint // Each path begins with Prefix. Not every run of gosec reports it.
 }
 
 func (s *Site) turnAway(w http.ResponseWriter, r *http.Request, why string) {
