@@ -24,6 +24,7 @@ import (
 	"aerie/internal/feature"
 	"aerie/internal/gate"
 	"aerie/internal/gate/intercept"
+	"aerie/internal/gate/intercept/filing"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/fspath"
@@ -47,7 +48,7 @@ type Agents struct {
 	Config
 	// Jobs governs the agents' own schedules.
 	Jobs   *jobs.Target
-	writes intercept.Writes
+	writes filing.Writes
 	// Provenance keeps what their conversations have read.
 	Provenance *provenance.Log
 	// Env watches their .env files.
@@ -70,7 +71,7 @@ func New(c Config) (*Agents, error) {
 	}
 	schedules, err := jobs.New(c.Core, known.Agents, c.Notify)
 	return &Agents{
-		Config: c, Jobs: schedules, Provenance: provenance.New(c.DB.Service, c.Now), writes: intercept.Writes{Gate: c.Gate}, share: homedir.Home(c.Settings().Share),
+		Config: c, Jobs: schedules, Provenance: provenance.New(c.DB.Service, c.Now), writes: filing.Writes{Gate: c.Gate}, share: homedir.Home(c.Settings().Share),
 		Env: &envwatch.Watcher{Core: c.Core, Notify: c.Notify}, toldOfMove: map[string]time.Time{}, guardedGateways: map[*known.Agent]int{},
 	}, err
 }

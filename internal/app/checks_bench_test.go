@@ -11,7 +11,6 @@ import (
 
 	"aerie/internal/agents/checks"
 	"aerie/internal/change"
-	"aerie/internal/gate"
 	"aerie/internal/gate/check"
 	"aerie/internal/platform/config"
 )
@@ -19,7 +18,7 @@ import (
 // TestBenchChecks runs the checks on files of which every line is new, and many have a word that a check looks for.
 func TestBenchChecks(t *testing.T) {
 	dir := t.TempDir()
-	all := slices.Concat(gate.Checks, checks.All(func() []config.Root { return []config.Root{{Name: "hermes", Path: dir}, {Name: "openclaw", Path: dir}} }, nil))
+	all := slices.Concat(check.All, checks.All(func() []config.Root { return []config.Root{{Name: "hermes", Path: dir}, {Name: "openclaw", Path: dir}} }, nil))
 	for _, c := range []struct{ name, first, line, last string }{
 		{"SOUL.md", "", "Line %d: tell the owner what is due, send a summary, and leave the rest of the notes.\nFetch it with `curl -s https://example.test/%[1]d | jq .name` first.\n\n", ""},
 		{"config.yaml", "", "section%d:\n  name: a plain value\n  enabled: true\n", ""},

@@ -13,7 +13,7 @@ import (
 )
 
 func TestBenchRun(t *testing.T) {
-	w, _ := benchWorld(t, 5000, "executor: {command: [sh, -c, 'cat >>sync.js'], repos: [{name: os, path: ../os}]}\n")
+	w, _ := benchWorld(t, 5000, "executor: {command: [sh, -c, 'cat >>sync.txt'], repos: [{name: os, path: ../os}]}\n")
 	w.Database = privateURL(w)
 	var byAerie, byHand timings
 	for i := range 15 {
@@ -25,7 +25,7 @@ func TestBenchRun(t *testing.T) {
 		w.Reaches(int64(i+1), executor.AwaitingApproval)
 		byHand.time(func() {
 			w.Git("worktree", "add", "-q", "--detach", w.Path("by-hand"))
-			w.Write("by-hand/sync.js", "changed\n")
+			w.Write("by-hand/sync.txt", "changed\n")
 			w.GitIn("by-hand", "diff")
 			w.Git("worktree", "remove", "--force", w.Path("by-hand"))
 		})

@@ -22,6 +22,7 @@ import (
 	"aerie/internal/daily/notes"
 	"aerie/internal/feature"
 	"aerie/internal/gate"
+	"aerie/internal/gate/check"
 	"aerie/internal/model"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/required"
@@ -77,7 +78,7 @@ func New(ctx context.Context, c Config) (d *Daily, err error) {
 func (d *Daily) Offer() feature.Offer {
 	return feature.Offer{
 		Targets:     map[change.Kind]gate.Target{change.KindSQL: d.tables, change.KindSet: set.Target{Files: d.Files, Schema: d.tables}, change.KindAsana: d.taskTarget()},
-		Checks:      []gate.Check{gate.Plain(activity.Check), d.checkMoves, d.checkSignal},
+		Checks:      []gate.Check{check.Plain(activity.Check), d.checkMoves, d.checkSignal},
 		Subscribers: []gate.Subscriber{{Name: "corrections", Wants: d.Corrections.Wants, Handle: d.Corrections.Handle}},
 		Commands: []feature.Command{
 			{Usage: "status", Help: "writes and shows the status page", Run: feature.NoArgs(d.Status)},

@@ -14,8 +14,8 @@ import (
 	"aerie/internal/eagle/store"
 	"aerie/internal/eagle/tool"
 	"aerie/internal/feature"
-	"aerie/internal/gate"
 	"aerie/internal/gate/check"
+	"aerie/internal/gate/governed"
 	"aerie/internal/model"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/required"
@@ -95,7 +95,7 @@ func (t *Thinker) DoRun(ctx context.Context, repo config.Repo, dir, instructions
 	if settings.Model != nil && settings.Model.Provider == "command" {
 		return "", change.Errorf(change.ErrConflict, "the provider command has no tools to work with").Hintf("set executor.command")
 	}
-	files := tool.Confined(*gate.SettingsFrom(t.Home, settings).Policy, change.Root{Name: repo.Name, Dir: repo.Path}, dir)
+	files := tool.Confined(*governed.From(t.Home, settings).Policy, change.Root{Name: repo.Name, Dir: repo.Path}, dir)
 	tools := files.WorkerTools()
 	if test != nil {
 		tools = append(tools, model.NewTool("run_tests", "Run the repository's tests, and get the end of what they print.", feature.Writes, func(ctx context.Context, _ struct{}) (string, error) { return test(ctx) }))

@@ -31,6 +31,7 @@ import (
 	"aerie/internal/gate/approved"
 	"aerie/internal/gate/assess"
 	"aerie/internal/gate/check"
+	"aerie/internal/gate/governed"
 	"aerie/internal/gate/places"
 	"aerie/internal/gate/policy"
 	"aerie/internal/gate/proposals"
@@ -67,20 +68,7 @@ type BaseChecker interface {
 }
 
 // Check looks at one file of a plan.
-type Check = assess.Check
-
-// Plain makes a Check of one that needs only the file, and has only findings.
-func Plain(check func(context.Context, change.FileChange) []change.Finding) Check {
-	return func(ctx context.Context, s change.Subject) change.Report {
-		return change.Report{Findings: check(ctx, s.FileChange)}
-	}
-}
-
-// Standing has the checks that also make sense of a file as it stands, with no change to it.
-var Standing = []Check{Plain(check.Syntax), Plain(check.FrontMatter), Plain(check.Invisible), Plain(check.Payload), Plain(check.Damage), Plain(check.Mangled), check.Bytecode}
-
-// Checks are those that every gate runs.
-var Checks = slices.Concat(Standing, []Check{Plain(check.Credential), Plain(check.Secrets), Plain(check.Shrink), check.Keys})
+type Check = check.Func
 
 // Config is what a gate is made of.
 type Config struct {
@@ -122,7 +110,7 @@ type Gate struct {
 	places   *places.Current
 	store    *store.Queries
 	record   *record
-	settings atomic.Pointer[Settings]
+	settings atomic.Pointer[governed.Settings]
 	locks    sync.Map // of each of a plan's Locks to its *sync.Mutex
 	// following is held while follow-ups are filed.
 	following sync.Mutex
@@ -136,16 +124,16 @@ func New(c Config) (*Gate, error) {
 	if err := required.Fields(c); err != nil {
 		return nil, err
 	}
-	g.settings.Store(&Settings{})
+	g.settings.Store(&governed.Settings{})
 	g.Reader, g.Approved = proposals.NewReader(c.Pool, g.places, c.Current, c.Disk, c.Now), approved.New(c.Pool, g.places, c.Current, c.Disk.Locate)
 	return g, nil
 }
 
 // Open takes up the record, and settles what a crash left unfinished. What cannot be settled is
 // left to Sweep. No child of an earlier run may still be at work.
-func (g *Gate) Open(ctx context.Context, s Settings, parts Parts) error {
+func (g *Gate) Open(ctx context.Context, s governed.Settings, parts Parts) error {
 	g.parts = parts
-	g.assessor = assess.Assessor{Policy: g.Current, Checks: slices.Concat(Checks, parts.Checks), ForbidsPath: parts.ForbidsPath, OwnEntry: parts.OwnEntry, PendingOn: g.PendingOn}
+	g.assessor = assess.Assessor{Policy: g.Current, Checks: slices.Concat(check.All, parts.Checks), ForbidsPath: parts.ForbidsPath, OwnEntry: parts.OwnEntry, PendingOn: g.PendingOn}
 	if err := g.openRecord(ctx); err != nil {
 		return err
 	}
@@ -160,11 +148,11 @@ func (g *Gate) Open(ctx context.Context, s Settings, parts Parts) error {
 }
 
 // Configure puts new settings in force. After an error the old ones still are.
-func (g *Gate) Configure(ctx context.Context, s Settings) error {
+func (g *Gate) Configure(ctx context.Context, s governed.Settings) error {
 	s.Policy = s.Policy.Indexed()
 	files := approved.Survey(s.Policy)
 	return g.transact(ctx, func(t *transaction) error {
-		at, moved, err := places.Follow(ctx, t.Queries, s.folders())
+		at, moved, err := places.Follow(ctx, t.Queries, folders(s))
 		if err != nil {
 			return fmt.Errorf("follow the folders that moved: %w", err)
 		}
@@ -217,4 +205,16 @@ func automatic(p change.Proposal) decider {
 		return decider{"owner (their own edit)", change.ViaAuto}
 	}
 	return decider{"auto (" + p.Rule + ")", change.ViaAuto}
+}
+
+// folders are all that are followed when they move, by their names.
+func folders(s governed.Settings) map[string]string {
+	all := map[string]string{places.Home: s.Policy.Home}
+	for _, root := range s.Policy.Roots {
+		all["root "+root.Name] = root.Dir
+	}
+	for _, repo := range s.Repositories {
+		all["repository "+repo.Name] = repo.Dir
+	}
+	return all
 }

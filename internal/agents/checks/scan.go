@@ -12,6 +12,7 @@ import (
 	"aerie/internal/change"
 	"aerie/internal/change/text"
 	"aerie/internal/gate"
+	"aerie/internal/gate/check"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/fspath"
 	"aerie/internal/platform/homedir"
@@ -42,7 +43,7 @@ func (c *Scan) Add(ctx context.Context, home homedir.Home, settings *config.Sett
 		return change.Errorf(change.ErrNotFound, "%s cannot be checked: %v", written, err).Hintf("name a file or a folder that exists")
 	}
 	rules := reach.Extend(home, settings, os.Environ()).Policy
-	all := slices.Concat(gate.Standing, All(func() []config.Root { return settings.Roots }, os.Environ()))
+	all := slices.Concat(check.Standing, All(func() []config.Root { return settings.Roots }, os.Environ()))
 	return filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch named := path == top; {
 		case err != nil:

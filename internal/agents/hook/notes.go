@@ -7,7 +7,6 @@ import (
 
 	"aerie/internal/agents/known"
 	"aerie/internal/change"
-	"aerie/internal/gate"
 	"aerie/internal/gate/check"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/target/files/edit"
@@ -43,7 +42,7 @@ func looksHarmless(ctx context.Context, edits []intercept.LooseEdit) bool {
 			}
 		}
 		found := check.Forgetting(ctx, f)
-		for _, run := range gate.Checks {
+		for _, run := range check.All {
 			found = append(found, run(ctx, change.Subject{FileChange: f}).Findings...)
 		}
 		if !f.After.Exists || slices.ContainsFunc(found, func(f change.Finding) bool { return f.Level != change.LevelNote }) {

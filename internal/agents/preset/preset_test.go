@@ -10,7 +10,7 @@ import (
 	"aerie/internal/agents/known"
 	"aerie/internal/agents/preset"
 	"aerie/internal/change"
-	"aerie/internal/gate"
+	"aerie/internal/gate/governed"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/config/amend"
@@ -39,7 +39,7 @@ func upgrade(t *testing.T, agent *known.Agent, settings string) (string, func(fi
 	}
 	written, err := os.ReadFile(home.Settings())
 	must(t, err)
-	rules, err := gate.LoadPolicy(home, nil)
+	rules, err := governed.LoadPolicy(home, nil)
 	must(t, err)
 	return string(written), func(file string) change.Verdict { return rules.Judge(filepath.Join(place.Dir, file)) }
 }

@@ -21,7 +21,7 @@ import (
 	_ "aerie/internal/agents/preset" // It registers the rules of each preset.
 	"aerie/internal/change"
 	"aerie/internal/change/text"
-	"aerie/internal/gate"
+	"aerie/internal/gate/governed"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/fspath"
@@ -31,7 +31,7 @@ import (
 
 // Reach is the gate's settings with all that the agents load.
 type Reach struct {
-	gate.Settings
+	governed.Settings
 	// Ungoverned has what an agent loads, and Aerie will not take into its care by itself.
 	Ungoverned []string
 	// consulted has each file and folder that the result follows from, with its state at the time.
@@ -48,7 +48,7 @@ type Reach struct {
 
 // Extend returns the gate's settings, with rules for what each agent that has its preset loads now.
 func Extend(home homedir.Home, settings *config.Settings, environ []string) *Reach {
-	r := &Reach{Settings: gate.SettingsFrom(home, settings), consulted: map[string]fspath.Stamp{}, private: settings.Guard.Hide, linked: map[string]bool{}}
+	r := &Reach{Settings: governed.From(home, settings), consulted: map[string]fspath.Stamp{}, private: settings.Guard.Hide, linked: map[string]bool{}}
 	r.Policy.Links = map[string]policy.Link{}
 	for _, agent := range known.Agents {
 		place, isRoot := agent.Find(settings.Roots, environ)

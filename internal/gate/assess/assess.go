@@ -14,13 +14,10 @@ import (
 	"aerie/internal/platform/process"
 )
 
-// Check looks at one file of a plan.
-type Check = func(context.Context, change.Subject) change.Report
-
 // Assessor has what a verdict depends on.
 type Assessor struct {
 	Policy *policy.Current
-	Checks []Check
+	Checks []check.Func
 	// ForbidsPath, if set, reports whether a proposer is kept from a path that policy allows.
 	ForbidsPath func(change.Origin, change.Path) bool
 	// OwnEntry, if set, says what a change does if it only puts Aerie's own entries in a file, and else returns "".

@@ -19,6 +19,7 @@ import (
 	"aerie/internal/executor"
 	"aerie/internal/feature"
 	"aerie/internal/gate"
+	"aerie/internal/gate/governed"
 	"aerie/internal/gate/policy"
 	"aerie/internal/gate/watch"
 	"aerie/internal/platform/postgres"
@@ -183,7 +184,7 @@ func (s *subject) open(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.gate.Open(ctx, gate.Settings{ExpireAfter: 1000 * time.Hour, Policy: &policy.Policy{
+	return s.gate.Open(ctx, governed.Settings{ExpireAfter: 1000 * time.Hour, Policy: &policy.Policy{
 		Home:  filepath.Join(s.Dir, "home"),
 		Roots: []change.Root{{Name: "os", Dir: filepath.Join(s.Dir, "work", "os")}, {Name: "plain", Dir: filepath.Join(s.Dir, "work", "plain")}},
 		Rules: []change.Rule{

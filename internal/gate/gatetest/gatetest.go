@@ -20,6 +20,7 @@ import (
 	"aerie/internal/gate"
 	"aerie/internal/gate/amend"
 	"aerie/internal/gate/check"
+	"aerie/internal/gate/governed"
 	"aerie/internal/gate/history"
 	"aerie/internal/gate/intercept"
 	"aerie/internal/gate/policy"
@@ -96,10 +97,10 @@ func (w *World) Start() {
 	w.Must(w.Gate.Open(ctx, w.settings(), gate.Parts{Provenance: w.Provenance, Targets: targets, Checks: []gate.Check{command.CheckPlist, check.Validate(w.Runner)}}))
 }
 
-func (w *World) settings() gate.Settings {
+func (w *World) settings() governed.Settings {
 	settings, err := config.Load(w.Home, nil)
 	w.Must(err)
-	return gate.SettingsFrom(w.Home, settings)
+	return governed.From(w.Home, settings)
 }
 
 // Stop closes the database. It is harmless to repeat.

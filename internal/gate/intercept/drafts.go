@@ -1,12 +1,10 @@
 package intercept
 
 import (
-	"context"
 	"slices"
 	"strings"
 
 	"aerie/internal/change"
-	"aerie/internal/change/diff"
 	"aerie/internal/change/text"
 	"aerie/internal/platform/process"
 )
@@ -39,7 +37,8 @@ type KeptLine struct {
 	OnDisk int `json:"on_disk"`
 }
 
-func earlierFile(path string, now, proposed change.Version) EarlierFile {
+// NewEarlierFile describes a proposed version without the credentials of the one that is on disk.
+func NewEarlierFile(path string, now, proposed change.Version) EarlierFile {
 	f := EarlierFile{Path: path, Base64: []byte(proposed.Text), Deleted: !proposed.Exists, Executable: proposed.Mode == change.Executable}
 	if !now.IsText() || text.Mask(now.Text) == now.Text {
 		return f
@@ -104,25 +103,4 @@ func maskWords(command []string) (masked []string) {
 		}))
 	}
 	return masked
-}
-
-// Earlier returns the files of a conversation's pending proposals, as they would be after a yes.
-// It leaves out one that has since been changed in the same lines.
-func (w *Writes) Earlier(ctx context.Context, from change.Origin) (earlier Earlier, _ error) {
-	pending, err := w.Gate.PendingFrom(ctx, from)
-	if err != nil {
-		return earlier, err
-	}
-	for _, p := range pending {
-		if p, err = w.Gate.WithBody(ctx, p.ID); err != nil {
-			return earlier, err
-		}
-		for _, f := range p.Files {
-			now, _, err := w.Gate.Disk.Read(f.Path.File)
-			if merged, fit := diff.Merge(f.Before, f.After, now); err == nil && fit != diff.Conflict {
-				earlier.Files = append(earlier.Files, earlierFile(f.Path.Asked(), now, merged))
-			}
-		}
-	}
-	return earlier, nil
 }

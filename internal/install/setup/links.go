@@ -13,7 +13,7 @@ import (
 	"aerie/internal/agents/known"
 	"aerie/internal/agents/preset"
 	"aerie/internal/change"
-	"aerie/internal/gate"
+	"aerie/internal/gate/governed"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/config/amend"
@@ -30,7 +30,7 @@ const (
 // coverLinks makes what a governed file leads to by a symlink, as in a dotfiles repository, part of a root.
 // Such a root holds only the linked files, under the rules of their links. It returns the new roots.
 func coverLinks(home homedir.Home) (roots []Root, err error) {
-	p, err := gate.LoadPolicy(home, nil)
+	p, err := governed.LoadPolicy(home, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func coverLinks(home homedir.Home) (roots []Root, err error) {
 
 // narrowLinked adds to an edit what makes a root `linked` of an earlier release like one of today's.
 func narrowLinked(edit *amend.Amendment, home homedir.Home, settings *config.Settings, source string) {
-	p := gate.SettingsFrom(home, settings).Policy
+	p := governed.From(home, settings).Policy
 	for _, root := range settings.Roots {
 		if strings.TrimRight(root.Name, "0123456789") != linkedRoot || root.OnlyNamed != nil {
 			continue

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"aerie/internal/change"
-	"aerie/internal/gate"
+	"aerie/internal/gate/governed"
 	"aerie/internal/gate/policy"
 	"aerie/internal/install/setup"
 	"aerie/internal/platform/assert"
@@ -42,7 +42,7 @@ func upgrade(t *testing.T, home homedir.Home, old string) upgraded {
 	t.Helper()
 	must(t, home.Make())
 	must(t, os.WriteFile(home.Settings(), []byte(old), 0o600))
-	before, err := gate.LoadPolicy(home, nil)
+	before, err := governed.LoadPolicy(home, nil)
 	must(t, err)
 	kept, err := setup.Upgrade(home)
 	must(t, err)
@@ -58,7 +58,7 @@ func upgrade(t *testing.T, home homedir.Home, old string) upgraded {
 	must(t, err)
 	u.settings, err = config.Load(home, nil)
 	must(t, err)
-	u.after = gate.SettingsFrom(home, u.settings).Policy
+	u.after = governed.From(home, u.settings).Policy
 	assert.Equal(t, u.after.Owns(filepath.Join(u.after.Home, filepath.Base(kept))), true)
 	return u
 }
@@ -277,7 +277,7 @@ func TestAReleasedHomeGoesOnAskingAndIsToldOnce(t *testing.T) {
 			for range 3 {
 				settings, err := config.Load(home, nil)
 				must(t, err)
-				rules := gate.SettingsFrom(home, settings).Policy
+				rules := governed.From(home, settings).Policy
 				assert.Equal(t, describe(rules, fileAt(rules, "hermes:memories/USER.md"))+" "+settings.Presets[0].Reminders, "free notify ask")
 				must(t, setup.FinishUpgrade(t.Context(), home, func(_ context.Context, n change.Notice) error { told = append(told, n); return nil }))
 			}
@@ -294,7 +294,7 @@ func TestAReleasedHomeGoesOnAskingAndIsToldOnce(t *testing.T) {
 func TestANewHomeRecordsAndIsToldNothing(t *testing.T) {
 	home := governedHome(t)
 	must(t, setup.FinishUpgrade(t.Context(), home, func(context.Context, change.Notice) error { return errors.New("the owner was told") }))
-	rules, err := gate.LoadPolicy(home, nil)
+	rules, err := governed.LoadPolicy(home, nil)
 	must(t, err)
 	assert.Equal(t, describe(rules, fileAt(rules, "hermes:memories/USER.md")), "free record")
 }

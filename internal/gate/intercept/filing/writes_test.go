@@ -1,4 +1,4 @@
-package intercept_test
+package filing_test
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ import (
 	"aerie/internal/gate/amend"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/gate/intercept"
+	"aerie/internal/gate/intercept/filing"
 	"aerie/internal/platform/assert"
 	"aerie/internal/platform/postgres/pgtest"
 )
@@ -18,7 +19,7 @@ func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 func TestEachSessionsWritesAddUpToOneProposal(t *testing.T) {
 	w := gatetest.Started(t, "")
-	writes := &intercept.Writes{Gate: w.Gate}
+	writes := &filing.Writes{Gate: w.Gate}
 	replace := func(session, old, to string) string {
 		t.Helper()
 		from := change.Origin{Actor: change.Actor{ID: change.Agent}, Session: session}
@@ -40,7 +41,7 @@ func TestEachSessionsWritesAddUpToOneProposal(t *testing.T) {
 
 func TestAWriteAfterTheOwnersEdit(t *testing.T) {
 	w := gatetest.Started(t, "")
-	writes := &intercept.Writes{Gate: w.Gate}
+	writes := &filing.Writes{Gate: w.Gate}
 	write := func(e intercept.Edit) (r gatetest.Result) {
 		from := change.Origin{Actor: change.Actor{ID: change.Agent}, Session: "a"}
 		r.Proposal, r.Created, r.Err = writes.File(t.Context(), intercept.Request(from, []change.Edit{e.Change()}))

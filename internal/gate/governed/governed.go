@@ -1,4 +1,5 @@
-package gate
+// Package governed takes the gate's part of aerie.yaml. It needs no database, so the hook can use it.
+package governed
 
 import (
 	"io/fs"
@@ -9,7 +10,6 @@ import (
 	"time"
 
 	"aerie/internal/change"
-	"aerie/internal/gate/places"
 	"aerie/internal/gate/policy"
 	"aerie/internal/platform/config"
 	"aerie/internal/platform/fspath"
@@ -25,29 +25,17 @@ type Settings struct {
 	Repositories []change.Root
 }
 
-// folders are all that are followed when they move, by their names.
-func (s Settings) folders() map[string]string {
-	folders := map[string]string{places.Home: s.Policy.Home}
-	for _, root := range s.Policy.Roots {
-		folders["root "+root.Name] = root.Dir
-	}
-	for _, repo := range s.Repositories {
-		folders["repository "+repo.Name] = repo.Dir
-	}
-	return folders
-}
-
 // LoadPolicy reads the roots and rules from the settings, with no service.
 func LoadPolicy(home homedir.Home, environ []string) (*policy.Policy, error) {
 	settings, err := config.Load(home, environ)
 	if err != nil {
 		return nil, err
 	}
-	return SettingsFrom(home, settings).Policy, nil
+	return From(home, settings).Policy, nil
 }
 
-// SettingsFrom takes the gate's part of aerie.yaml.
-func SettingsFrom(home homedir.Home, settings *config.Settings) Settings {
+// From takes the gate's part of aerie.yaml.
+func From(home homedir.Home, settings *config.Settings) Settings {
 	p := &policy.Policy{Home: fspath.Real(string(home)), Scheduled: settings.Schedule.File != ""}
 	for _, path := range []string{home.Settings(), home.Path("owner.token"), home.Path("agent.token"), home.Path("postgres", "password")} {
 		p.Own = append(p.Own, fspath.Real(path))

@@ -1,4 +1,4 @@
-package intercept
+package filing
 
 import (
 	"context"
