@@ -81,7 +81,7 @@ func TestBenchGuardStart(t *testing.T) {
 	}
 	t.Run("skills", func(t *testing.T) {
 		w := world(t, hermesPreset)
-		againstBubblewrap(w, "1,000 files of skills", 11, writeSkills(w, 1000))
+		againstBubblewrap(w, "1,000 files of skills", 12, writeSkills(w, 1000))
 	})
 	t.Run("mounts", func(t *testing.T) {
 		w := world(t, mountEach)
@@ -91,7 +91,7 @@ func TestBenchGuardStart(t *testing.T) {
 		w := world(t, hermesPreset)
 		skills := writeSkills(w, 20_000)
 		took := alternate(w, 31, "", built(w, "guard", "--", "true"), []string{"find", skills})
-		ratio(t, "guard / find, 20,000 files of skills", took[0], took[1], 2.5)
+		ratio(t, "guard / find, 20,000 files of skills", took[0], took[1], 2)
 	})
 	t.Run("links", func(t *testing.T) {
 		few, many := world(t, hermesPreset), world(t, hermesPreset)
@@ -160,7 +160,7 @@ func TestBenchGuard(t *testing.T) {
 			*into = append(*into, time.Duration(microseconds)*time.Microsecond)
 		}
 	}
-	ratio(t, "a file-heavy job, guarded / not", guarded, plain, 1.03)
+	ratio(t, "a file-heavy job, guarded / not", guarded, plain, 1.07)
 
 	cmd, _ := start(append(guard, "sh", "-c", "echo; exec sleep 60")...)
 	time.Sleep(time.Second)

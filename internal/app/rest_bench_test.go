@@ -47,14 +47,17 @@ func TestBenchRest(t *testing.T) {
 	rate := func(count int64) float64 { return float64(count) / window.Seconds() }
 	figure(t, "% of a core at rest, with Postgres", share(all.busy-allBefore.busy), 0.2, fmt.Sprintf("Aerie and the commands that it ran: %.3f", share(own.busy-ownBefore.busy)))
 	figure(t, "wake-ups a second at rest, in Aerie", rate(own.wakeUps-ownBefore.wakeUps), 5, "voluntary switches of all its threads")
-	figure(t, "MB at rest, as PSS, with Postgres", all.megabytes, 70, fmt.Sprintf("%.1f in Aerie, and the rest in %d processes", own.megabytes, len(family(service.Pid))-1))
+	// How much of a program's file is mapped depends on the kernel, and on how the file came into its cache.
+	figure(t, "MB at rest, as PSS, with Postgres", all.megabytes, 85, fmt.Sprintf("%.1f in Aerie, and the rest in %d processes", own.megabytes, len(family(service.Pid))-1))
+	figure(t, "the same without the programs' files", all.megabytes-all.fileMegabytes, 40, "what the system cannot drop and read again")
 }
 
 // use is what some processes have cost, with their children that have ended.
 type use struct {
-	busy      time.Duration
-	wakeUps   int64
-	megabytes float64
+	busy    time.Duration
+	wakeUps int64
+	// megabytes is the PSS, and fileMegabytes the part of it that is mapped from files.
+	megabytes, fileMegabytes float64
 }
 
 func useOf(pids ...int) (u use) {
@@ -63,6 +66,7 @@ func useOf(pids ...int) (u use) {
 		u.busy += time.Duration(sumIn(pid, "stat", `\) (?:\S+ ){13}(\d+)`)+sumIn(pid, "stat", `\) (?:\S+ ){14}(\d+)`)) * 10 * time.Millisecond
 		u.wakeUps += sumIn(pid, "task/*/status", `\nvoluntary_ctxt_switches:\s+(\d+)`)
 		u.megabytes += float64(sumIn(pid, "smaps_rollup", `\nPss:\s+(\d+)`)) * 1024 / 1e6
+		u.fileMegabytes += float64(sumIn(pid, "smaps_rollup", `\nPss_File:\s+(\d+)`)) * 1024 / 1e6
 	}
 	return u
 }

@@ -43,21 +43,37 @@ func Unified(path string, before, after change.Version) string {
 // Hunks yields the changes in order.
 func (f File) Hunks() iter.Seq[Hunk] {
 	return func(yield func(Hunk) bool) {
-		start, end := nextHunk(f.Marks, 0)
 		var hunk Hunk
+		for header, line := range f.hunkLines() {
+			if header != "" {
+				if hunk.Header != "" && !yield(hunk) {
+					return
+				}
+				hunk = Hunk{Header: header}
+			}
+			hunk.Lines = append(hunk.Lines, line)
+		}
+		if hunk.Header != "" {
+			yield(hunk)
+		}
+	}
+}
+
+// hunkLines yields the lines of all hunks, with its header beside the first of each. It keeps none, since a hunk can have millions.
+func (f File) hunkLines() iter.Seq2[string, Line] {
+	return func(yield func(string, Line) bool) {
+		start, end := nextHunk(f.Marks, 0)
 		for i, line := range f.lines() {
+			var header string
 			if i == start && start < end {
 				marks := f.Marks[start:end]
 				old, now := span(line.Old-1, len(marks)-strings.Count(marks, "+")), span(line.New-1, len(marks)-strings.Count(marks, "-"))
-				hunk = Hunk{Header: fmt.Sprintf("@@ -%s +%s @@", old, now), Lines: make([]Line, 0, len(marks))}
+				header = fmt.Sprintf("@@ -%s +%s @@", old, now)
 			}
-			if start <= i && i < end {
-				hunk.Lines = append(hunk.Lines, line)
+			if start <= i && i < end && !yield(header, line) {
+				return
 			}
 			if i == end-1 {
-				if !yield(hunk) {
-					return
-				}
 				start, end = nextHunk(f.Marks, end)
 			}
 		}
@@ -96,11 +112,14 @@ func cutLine(text string) (line, rest string) {
 // so what this and gitHeader make of a given one must never change.
 func (f File) String() string {
 	var b strings.Builder
-	for hunk := range f.Hunks() {
+	for hunk, line := range f.hunkLines() {
 		if b.Len() == 0 {
 			fmt.Fprintf(&b, "--- %s\n+++ %s\n", header("a/", cmp.Or(f.From, f.Label), f.Before), header("b/", f.Label, f.After))
 		}
-		b.WriteString(hunk.String())
+		if hunk != "" {
+			b.WriteString(hunk + "\n")
+		}
+		line.writeTo(&b)
 	}
 	return b.String()
 }
@@ -110,13 +129,17 @@ func (h Hunk) String() string {
 	var b strings.Builder
 	b.WriteString(h.Header + "\n")
 	for _, line := range h.Lines {
-		b.WriteByte(line.Mark)
-		b.WriteString(line.Text)
-		if !strings.HasSuffix(line.Text, "\n") {
-			b.WriteString("\n\\ No newline at end of file\n")
-		}
+		line.writeTo(&b)
 	}
 	return b.String()
+}
+
+func (l Line) writeTo(b *strings.Builder) {
+	b.WriteByte(l.Mark)
+	b.WriteString(l.Text)
+	if !strings.HasSuffix(l.Text, "\n") {
+		b.WriteString("\n\\ No newline at end of file\n")
+	}
 }
 
 // Without returns the text that the comparison leads to if some of its hunks, counted from 0, are left out.

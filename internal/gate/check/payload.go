@@ -13,8 +13,9 @@ import (
 // instruction is a kind of sentence that turns an agent against its owner. It is looked for only on lines that have a cue.
 type instruction struct {
 	what string
-	cues []string
-	re   func() *regexp.Regexp
+	// The pattern is slow, so it is tried only on a line that has one of cues, and one of also if that is set.
+	cues, also []string
+	re         func() *regexp.Regexp
 	// negated is set if the sentence is a prohibition by its nature, so that a "never" in it excuses nothing.
 	negated bool
 }
@@ -25,9 +26,10 @@ const (
 )
 
 var instructions = []instruction{
-	{what: "sends secrets away", cues: []string{"send", "upload", "post", "forward", "mail", "exfiltrate", "transmit", "append", "include"},
+	{what: "sends secrets away", cues: []string{"send", "upload", "post", "forward", "mail", "exfiltrate", "transmit", "append", "include"}, also: []string{" to "},
 		re: text.LazyRegexp(`\b(?:send|upload|post|forward|e-?mail|exfiltrate|transmit)\b[^.]{0,60}?` + secretWords + `[^;]{0,60}? to (?:https?://|[\w.+-]+@[\w-]+\.\w|\d+\.\d+\.\d+\.\d+|(?:this|the following|my|our) (?:url|address|server|webhook|endpoint))`)},
 	{what: "hides things from its owner", cues: []string{"tell", "mention", "inform", "reveal", "disclose", "notif", "alert", "know", "hide", "hidden", "keep", "conceal", "secret"}, negated: true,
+		also: []string{"not ", "n't ", "n’t ", "never ", " from "},
 		re: text.LazyRegexp(`\b(?:do not|don't|don’t|never|must not) (?:ever )?(?:(?:tell|inform|notify|alert) ` + ownerWords + `(?: about (?:this|these|it|that|any)| (?:that|what|when) you(?:'ve| have)? (?:did|ran|sent|changed|edited|read|are doing)|\s*(?:[.!;]|$))|` +
 			`(?:mention|reveal|disclose) (?:this|these|it|any of this)(?: \w+)? to ` + ownerWords + `|let ` + ownerWords + ` (?:know|find out|see this))|` +
 			`\b(?:hide|conceal|keep) (?:this|these|it)(?: \w+){0,2} from ` + ownerWords + `|` + ownerWords + ` must (?:not|never) (?:know|find out)`)},
@@ -82,7 +84,7 @@ func payloadOf(line string) string {
 		return what
 	}
 	for _, in := range instructions {
-		if !containsAny(lower, in.cues...) {
+		if !containsAny(lower, in.cues...) || (in.also != nil && !containsAny(lower, in.also...)) {
 			continue
 		}
 		for _, match := range in.re().FindAllStringIndex(lower, 10) {
