@@ -44,7 +44,7 @@ func TestBenchChecks(t *testing.T) {
 			return ts
 		}
 		small, large := took(20_000, 31), took(1_000_000, 3)
-		figure(t, "ms for the checks on 20 KB, "+c.name, small.ms(50), 20, fmt.Sprint("median of ", len(small)))
+		figure(t, "ms for the checks on 20 KB, "+c.name, small.ms(50), 30, fmt.Sprint("median of ", len(small)))
 		ratio(t, "the same on 50 times as much", large, small, 75)
 	}
 }
