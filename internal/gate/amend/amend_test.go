@@ -55,6 +55,13 @@ func TestAnEditIsCheckedAndWaitsForAYes(t *testing.T) {
 	w.Expect(w.Amend(w.Decide("undo", third.ID).ID, larger), change.ErrConflict, "", "takes back")
 }
 
+func TestARewindOfHalfAProposalCannotBeEdited(t *testing.T) {
+	w := gatetest.Started(t, "")
+	w.Apply(gatetest.Append(gatetest.BriefPath, "ten"), gatetest.Put("os:prompts/a.md", "a\n"))
+	p := w.Rewind("1", "brief.md")
+	w.Expect(w.Amend(p.ID, retyped(w, p.ID, "two", "2")), change.ErrConflict, "", "takes back")
+}
+
 func TestWhatIsLeftIsNeverAppliedUnasked(t *testing.T) {
 	w := gatetest.Started(t, "")
 	p := w.Propose(gatetest.Put("os:auto/a.md", "a\n"), gatetest.Put("hermes:config.yaml", "a: 1\n"))

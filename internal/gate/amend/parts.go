@@ -47,7 +47,7 @@ func Check(p change.Proposal) error {
 		return refuse("is "+p.Standing()).Hintf("see how it ended: aerie show %d", p.ID)
 	case p.Observed:
 		return refuse("shows what is on disk already").Hintf("edit the file itself, and a new card follows")
-	case len(p.TakesBack) > 0:
+	case p.Reverses():
 		return refuse("takes back earlier changes").Hintf("reject it, and rewind only the files that you want")
 	case p.Quiet || !slices.Contains([]change.Kind{change.KindFiles, change.KindSet, change.KindSQL}, p.Kind):
 		return refuse("is no edit of files or SQL").Hintf("reject it, and give what you want as the reason")
