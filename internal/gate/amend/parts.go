@@ -90,13 +90,13 @@ func Parts(p change.Proposal) (parts []Part) {
 func (p *Part) showText() {
 	p.mask = text.MaskForEditing(p.file.After.Text, p.compared.Before.Text)
 	p.Text = new(plain(p.mask.Text))
+	if len(slices.Collect(p.compared.Hunks())) < 2 { // There is nothing to choose from.
+		return
+	}
 	safe := p.compared
 	safe.Before.Text, safe.After.Text = text.Reveal(p.mask.Hide(safe.Before.Text)), text.Reveal(p.mask.Hide(safe.After.Text))
 	for hunk := range safe.Hunks() {
 		p.Hunks = append(p.Hunks, hunk.String())
-	}
-	if len(p.Hunks) < 2 {
-		p.Hunks = nil
 	}
 }
 
