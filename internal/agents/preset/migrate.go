@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -28,6 +29,11 @@ type release struct {
 	Beside string
 	Rules  []config.Rule
 }
+
+var readReleases = sync.OnceValues(func() (releases []release, _ error) {
+	err := yaml.Unmarshal([]byte(releasedText), &releases)
+	return releases, err
+})
 
 // copied is a preset that was found among the owner's rules.
 type copied struct {
@@ -51,8 +57,8 @@ type migration struct {
 // stay, and what the owner changed in a copy or took out of it becomes an exception. No file is
 // governed less strictly than before. The edit is empty if the settings hold no copy.
 func Migration(settings *config.Settings) (edit amend.Amendment, _ error) {
-	var releases []release
-	if err := yaml.Unmarshal([]byte(releasedText), &releases); err != nil {
+	releases, err := readReleases()
+	if err != nil {
 		return edit, fmt.Errorf("reading the released presets: %w", err)
 	}
 	m := migration{Settings: settings, held: map[string][]string{}}

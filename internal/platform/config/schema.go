@@ -3,6 +3,7 @@ package config
 import (
 	"encoding/json"
 	"reflect"
+	"sync"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -12,12 +13,12 @@ import (
 )
 
 // JSONSchema describes aerie.yaml, so that an editor can complete it. Load has the last word on what is valid.
-func JSONSchema() string {
+var JSONSchema = sync.OnceValue(func() string {
 	schema := schemaOf(reflect.TypeFor[Settings](), "")
 	schema.Schema, schema.Title = "http://json-schema.org/draft-07/schema#", "Aerie's settings"
 	encoded, _ := json.MarshalIndent(schema, "", "  ") // It holds nothing that JSON cannot.
 	return string(encoded)
-}
+})
 
 // PublishSchema puts the schema beside the settings, whose first line names it.
 func PublishSchema(h homedir.Home) error {
