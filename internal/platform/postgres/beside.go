@@ -31,7 +31,11 @@ func (d Dump) LoadPublic(ctx context.Context, service *pgx.ConnConfig, wanted fu
 		return nil, err
 	}
 	sides := map[string]string{}
-	for _, schema := range []string{"public", Schema} {
+	schemas := []string{"public"}
+	if slices.ContainsFunc(all, func(entry string) bool { return wanted(describeEntry(entry)) }) {
+		schemas = append(schemas, Schema) // Its entries are listed only to keep them from those that are wanted.
+	}
+	for _, schema := range schemas {
 		entries, err := d.entries(ctx, "--schema="+schema)
 		if err != nil {
 			return nil, err

@@ -39,6 +39,7 @@ const (
 	duplicateDatabase = "42P04"
 	noSuchDatabase    = "3D000"
 	noPrivilege       = "42501"
+	noSuchRole        = "42704"
 	wrongPassword     = "28P01"
 	queryCanceled     = "57014"
 	adminShutdown     = "57P01"
@@ -99,6 +100,7 @@ func parse(url string) (*pgxpool.Config, error) {
 	}
 	// Each connection is a process of some megabytes in the server, so those that a burst needed are soon closed.
 	config.MaxConns, config.MaxConnIdleTime = 12, 90*time.Second
+	config.ConnConfig.Tracer = preferReuse{}
 	config.ConnConfig.RuntimeParams["application_name"] = "aerie"
 	// Nothing that the SQL role puts in public may stand in for a built-in function.
 	config.ConnConfig.RuntimeParams["search_path"] = Schema

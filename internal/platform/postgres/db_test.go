@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -265,4 +266,29 @@ func TestDown(t *testing.T) {
 			t.Errorf("%s: %v, want Down to be %t", c.statement, err, c.down)
 		}
 	}
+}
+
+func TestABurstSharesConnectionsAndSlowWorkHoldsUpNothing(t *testing.T) {
+	t.Parallel()
+	db := open(t, pgtest.Migrated(t))
+	var burst sync.WaitGroup
+	for range 12 {
+		burst.Go(func() {
+			if _, err := db.Service.Exec(t.Context(), "SELECT 1"); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	burst.Wait()
+	// Some callers may pass at the same instant, so the usual number is no exact bound.
+	if opened := db.Service.Stat().NewConnsCount(); opened > 8 {
+		t.Errorf("12 quick statements opened %d connections", opened)
+	}
+
+	for range db.Service.Config().MaxConns - 1 {
+		held, err := db.Service.Acquire(t.Context())
+		must(t, err)
+		defer held.Release()
+	}
+	must(t, db.Service.Ping(t.Context()))
 }

@@ -15,6 +15,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -45,6 +46,7 @@ type Private struct {
 	Bin string
 
 	binaries Binaries
+	settings []string
 	// service is URL, parsed.
 	service *pgx.ConnConfig
 	// major is the version of the data.
@@ -61,8 +63,9 @@ type Private struct {
 // StartPrivate runs the server whose files are in dir, and makes them if need be.
 // It first stops one that a killed Aerie left running, and starts it again if it dies.
 // Data of a major version that is no longer installed is carried over to a later one.
-func StartPrivate(ctx context.Context, dir, logFile string, binaries Binaries, log *slog.Logger) (_ *Private, err error) {
-	p := &Private{binaries: binaries, logFile: logFile, log: log}
+// Any settings, such as "--fsync=off", override the usual ones.
+func StartPrivate(ctx context.Context, dir, logFile string, binaries Binaries, log *slog.Logger, settings ...string) (_ *Private, err error) {
+	p := &Private{binaries: binaries, settings: settings, logFile: logFile, log: log}
 	defer func() {
 		if err != nil {
 			p.Abandon()
@@ -326,7 +329,7 @@ func (p *Private) serve(ctx context.Context, data string) error {
 		stopRotating := poll.Every(life, time.Minute, func(context.Context) { rotateLog(p.logFile) })
 		defer stopRotating()
 		for life.Err() == nil {
-			cmd, err := p.start(life, "postgres", append([]string{"-D", p.childPath(data), "-k", p.socket}, serverSettings...)...)
+			cmd, err := p.start(life, "postgres", slices.Concat([]string{"-D", p.childPath(data), "-k", p.socket}, serverSettings, p.settings)...)
 			if err == nil {
 				err = cmd.Wait()
 			}

@@ -31,6 +31,10 @@ func (db *DB) openRoles(ctx context.Context, service *pgxpool.Config) (err error
 		return err
 	}
 	writer, reader := roleNames(database)
+	// The limit comes before the role's first session, which would otherwise lack it.
+	if err := db.LimitTempFiles(ctx, reader, database, queryTempFiles); err != nil && code(err) != noSuchRole {
+		return err
+	}
 	var script []string
 	for role, pool := range map[string]**pgxpool.Pool{writer: &db.SQL, reader: &db.Reader} {
 		var statement string
@@ -60,11 +64,10 @@ func (db *DB) openRoles(ctx context.Context, service *pgxpool.Config) (err error
 		} else if err != nil {
 			return fmt.Errorf("set up the roles: %w", err)
 		}
+		if err := db.LimitTempFiles(ctx, reader, database, queryTempFiles); err != nil {
+			return err
+		}
 	}
-	if err := db.LimitTempFiles(ctx, reader, database, queryTempFiles); err != nil {
-		return err
-	}
-	db.Reader.Reset() // a session that is open already lacks that limit
 	if db.queries, err = pgxpool.NewWithConfig(ctx, db.Reader.Config()); err != nil {
 		return err
 	}
@@ -141,12 +144,11 @@ func (db *DB) missingGrants(ctx context.Context, database, writer, reader string
 // Quote makes a name safe to put in a statement.
 func Quote(name string) string { return pgx.Identifier{name}.Sanitize() }
 
-// Verifier is a password as Postgres stores it, so that the password itself is in
-// no statement, log or message.
-func Verifier(password string) string { return VerifierWithRounds(password, 4096) }
-
-// VerifierWithRounds is Verifier with another cost than Postgres's default. Tests use a low one.
-func VerifierWithRounds(password string, rounds int) string {
+// Verifier is a password as Postgres stores it, so that the password itself is in no statement, log or message.
+// The password must come from rand.Text. Nobody can guess such a one, so it is hashed in a single
+// round: Postgres's usual 4096 would only be paid again at every login, and each read query has its own.
+func Verifier(password string) string {
+	const rounds = 1
 	salt := []byte(rand.Text())
 	salted, _ := pbkdf2.Key(sha256.New, password, salt, rounds, sha256.Size) // It fails only for a bad length of key or salt.
 	key := func(name string) []byte {

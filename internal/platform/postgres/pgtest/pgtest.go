@@ -80,8 +80,8 @@ func run(m interface{ Run() int }) (status int, err error) {
 // settings suit a server whose data is thrown away, and to which the services of many tests are
 // connected at once. Each DROP DATABASE goes through all the buffers, so there are few.
 var settings = []string{
-	"fsync = off", "full_page_writes = off", "wal_level = minimal", "max_wal_senders = 0", "max_wal_size = '128MB'",
-	"autovacuum = off", "jit = off", "shared_buffers = '32MB'", "max_connections = 1000", "max_locks_per_transaction = 16",
+	"--fsync=off", "--full_page_writes=off", "--wal_level=minimal", "--max_wal_size=128MB", "--autovacuum=off", "--shared_buffers=32MB",
+	"--max_connections=1000", "--max_locks_per_transaction=16",
 }
 
 // MemoryFolder returns a folder in memory that has room for the tests' databases, or else the usual
@@ -103,21 +103,7 @@ func Start(ctx context.Context) (stop func(), err error) {
 	}
 	binaries, log := Binaries(), slog.New(slog.DiscardHandler)
 	binaries.Download.Offline = true
-	start := func() (*postgres.Private, error) {
-		return postgres.StartPrivate(ctx, filepath.Join(dir, "postgres"), filepath.Join(dir, "postgres.log"), binaries, log)
-	}
-	private, err := start()
-	if err == nil {
-		var statements []string
-		for _, setting := range settings {
-			statements = append(statements, "ALTER SYSTEM SET "+setting)
-		}
-		err = exec(ctx, private.URL, statements...)
-		private.Abandon()
-	}
-	if err == nil {
-		private, err = start()
-	}
+	private, err := postgres.StartPrivate(ctx, filepath.Join(dir, "postgres"), filepath.Join(dir, "postgres.log"), binaries, log, settings...)
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
@@ -131,14 +117,14 @@ func Start(ctx context.Context) (stop func(), err error) {
 }
 
 // makeTemplate migrates a database. Aerie's two lesser roles are named after their database, so
-// the template keeps nothing of theirs, and postgres.Open sets up the schema public in each copy.
+// the template keeps nothing of theirs, and postgres.Open sets up the roles and the schema public in each copy.
 func makeTemplate(ctx context.Context, log *slog.Logger) error {
 	u, err := url.Parse(server)
 	if err != nil {
 		return err
 	}
-	password, _ := u.User.Password()
-	if err := exec(ctx, server, "ALTER ROLE CURRENT_USER "+login(password), "CREATE DATABASE migrated"); err != nil {
+	password, _ := u.User.Password() // It is stored again, since initdb hashed it in a way that makes each login slow.
+	if err := exec(ctx, server, "ALTER ROLE CURRENT_USER PASSWORD '"+postgres.Verifier(password)+"'", "CREATE DATABASE migrated"); err != nil {
 		return err
 	}
 	db, err := postgres.Open(ctx, address("migrated"), log)
@@ -148,13 +134,6 @@ func makeTemplate(ctx context.Context, log *slog.Logger) error {
 	db.Close()
 	return exec(ctx, address("migrated"), "DROP SCHEMA public CASCADE", "DROP SCHEMA aerie_log CASCADE", "TRUNCATE aerie.logins",
 		"CREATE SCHEMA public AUTHORIZATION pg_database_owner", "GRANT USAGE ON SCHEMA public TO PUBLIC")
-}
-
-// login is the clause that lets a role log in. The password is still checked, but it is hashed in
-// one round: the usual 4096 would be paid at every connection, and dearly under the race detector.
-func login(password string) string {
-	verifier := postgres.VerifierWithRounds(password, 1)
-	return "LOGIN PASSWORD '" + verifier + "'"
 }
 
 func address(database string) string {
@@ -167,18 +146,11 @@ func Database(t testing.TB) string {
 	return address(create(t, "template0"))
 }
 
-// Migrated is like Database, but the database has Aerie's own tables and roles already.
+// Migrated is like Database, but the database has Aerie's own tables already.
 // Use it unless the test is about the first start.
 func Migrated(t testing.TB) string {
 	t.Helper()
-	name := create(t, "migrated")
-	var script string
-	for _, role := range []string{name + "_sql", name + "_read"} {
-		password := fmt.Sprintf("%x", rand.Uint64())
-		script += fmt.Sprintf("CREATE ROLE %s %s; INSERT INTO aerie.logins (role, password) VALUES ('%[1]s', '%[3]s');", role, login(password), password)
-	}
-	Exec(t, address(name), script)
-	return address(name)
+	return address(create(t, "migrated"))
 }
 
 func create(t testing.TB, template string) (name string) {
