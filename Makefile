@@ -33,19 +33,7 @@ GO_TEST := GOGC=400 GORACE=atexit_sleep_ms=0 $(WITH_POSTGRES) go test -vet=off -
 
 # The race detector needs cgo; the program itself never does.
 TESTFLAGS ?=
-
-# `make test` leaves these to `make test-long`. Each is a pattern for a test's whole name.
-LONG := TestSoak TestFaults TestGuides Test.*InABrowser.* TestAKill.*
-# Long random sequences.
-LONG += TestAYearOfBriefs TestNothingIsAppliedTwiceOrWithoutAYes TestRewindingToAnyPointGivesItsBytes TestEachClaimOfAnUndoAgreesWithTheFile
-LONG += TestNoWriteGoesUnrecorded TestNoAnswerIsLostRepeatedOrForged TestApprovalsOpenNoGap
-# Hundreds of proposals.
-LONG += TestBurstsOfNewsAreSummarised TestFiveHundredPendingAreOneSummaryAndOneNo
-# Many copies of a database.
-LONG += TestStoredHomesOpen TestABackupOfFormat1OpensElsewhere TestAPrivateDatabaseIsCarriedOver TestEachRecoveryCommandBringsTheDataBack
-LONG += TestAdoptedTablesTakeEveryWriteAfterTheAdviceIsFollowed TestADownScriptNeverRunsTwice TestTrackingAMoodTakesOneCardAndOneGo
-LONG_NAMES = ($(shell echo '$(LONG)' | tr ' ' '|'))
-LONG_PACKAGES = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^func $(LONG_NAMES)\b' ./internal)))
+PACKAGES ?= ./...
 
 BASELINE ?= 5b24ac6
 
@@ -81,10 +69,10 @@ run: build
 	@.build/aerie serve --chat
 
 test: $(if $(shell command -v npm),$(MCP_CLIENT))
-	$(GO_TEST) -skip '^$(LONG_NAMES)$$' $(TESTFLAGS) ./...
+	$(GO_TEST) -short $(TESTFLAGS) $(PACKAGES)
 
 test-long:
-	$(GO_TEST) -run '^$(LONG_NAMES)$$' $(TESTFLAGS) $(LONG_PACKAGES)
+	$(MAKE) test TESTFLAGS='-short=false $(TESTFLAGS)'
 
 test-live:
 	go test -tags live -count=1 -timeout 30m -run '^TestLive' -v ./internal/chat

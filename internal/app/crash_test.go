@@ -150,6 +150,7 @@ func (w crashWorld) check(p apptest.Reply, round int, before string) {
 }
 
 func TestAKillAtEachStep(t *testing.T) {
+	assert.Slow(t)
 	for verdict, end := range map[string]change.State{"0": change.Applied, "1": change.Failed} {
 		t.Run(string(end), func(t *testing.T) {
 			w := newCrashWorld(t, verdict)
@@ -178,6 +179,7 @@ func TestAKillAtEachStep(t *testing.T) {
 
 // The steps that start no program are caught by making them wait for a lock.
 func TestAKillInEachTransaction(t *testing.T) {
+	assert.Slow(t)
 	w := newCrashWorld(t, "0")
 	process, wait := w.Spawn(os.Args[0], w.shim)
 	pgtest.Exec(t, w.Database, `CREATE FUNCTION aerie.hold() RETURNS trigger LANGUAGE plpgsql AS
@@ -211,6 +213,7 @@ func TestAKillInEachTransaction(t *testing.T) {
 }
 
 func TestAKillBetweenTwoWrites(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	w := apptest.New(t)
 	// However late the kill lands, the apply cannot have ended.
@@ -272,6 +275,7 @@ func TestRecoveryFindsACommitThatHasMovedOutOfSight(t *testing.T) {
 
 // Each step is caught by making it wait for a lock, which the test holds in the live database.
 func TestAKillAtEachStepOfAMigration(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	w := apptest.New(t)
 	process, wait := w.Spawn(os.Args[0])

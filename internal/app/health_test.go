@@ -152,6 +152,7 @@ func TestWhatKeepsFailingHoldsUpNothingElse(t *testing.T) {
 }
 
 func TestADiskThatFillsDuringTheCommit(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	w := apptest.New(t)
 	smallDisk(w, "os")

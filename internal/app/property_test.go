@@ -16,6 +16,7 @@ import (
 )
 
 func TestNothingIsAppliedTwiceOrWithoutAYes(t *testing.T) {
+	assert.Slow(t)
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			w := apptest.Started(t, "")

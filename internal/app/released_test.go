@@ -22,6 +22,7 @@ import (
 // TestABackupOfFormat1OpensElsewhere restores what the first release wrote in /home/owner. The
 // backup is never edited: if this fails, a migration or a reader of old data is missing.
 func TestABackupOfFormat1OpensElsewhere(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	w := apptest.New(t)
 	for _, dir := range []string{"os", "home"} {
@@ -117,6 +118,7 @@ func TestARootIsFollowedOnlyIfItMoved(t *testing.T) {
 // TestTheFileChangesOfFormat2Open reads a home that 5b24ac6 wrote, with each shape in which that release
 // stored a file change. shown.txt has what it showed of each proposal. Neither is ever edited.
 func TestTheFileChangesOfFormat2Open(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	const dir = "testdata/changes/2"
 	w := openStored(t, dir, func(w *apptest.World) {

@@ -20,6 +20,7 @@ func comesToRest(w *apptest.World) {
 }
 
 func TestAServiceAtRestWakesForWork(t *testing.T) {
+	assert.Slow(t)
 	r := apptest.TerminalRoom(t)
 	r.Write("hermes/.env", "MODEL_KEY=one\n")
 	comesToRest(r.World)
@@ -35,6 +36,7 @@ func TestAServiceAtRestWakesForWork(t *testing.T) {
 }
 
 func TestAToolMasksASecretThatNoSweepHasSeen(t *testing.T) {
+	assert.Slow(t)
 	w := apptest.Started(t, "")
 	comesToRest(w)
 	w.Write("hermes/.env", "MODEL_KEY=plumtree4417orchard\n")
@@ -45,6 +47,7 @@ func TestAToolMasksASecretThatNoSweepHasSeen(t *testing.T) {
 }
 
 func TestAJobThatIsSoonDueKeepsRiverRunning(t *testing.T) {
+	assert.Slow(t)
 	w := apptest.Started(t, "")
 	w.SQL(`INSERT INTO aerie.river_job (kind, queue, args, state, max_attempts, scheduled_at) VALUES ('eagle_turn', 'eagle', '{"turn":1}', 'retryable', 25, now() + interval '15 s')`)
 	assert.Eventually(t, "the job to be tried", func() bool { return w.SQL("SELECT attempt FROM aerie.river_job WHERE kind = 'eagle_turn'") != "0" })

@@ -18,6 +18,7 @@ func notes(w *apptest.World) string {
 }
 
 func TestASchemaChangeFromCardToPageAndBack(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	r := apptest.TerminalRoom(t)
 	withNotes(r.World).Reload("schema: {page: 'os:prompts/schema.md'}\n")
@@ -84,6 +85,7 @@ func TestAMissingColumnComesAsAProposal(t *testing.T) {
 }
 
 func TestADroppedColumnComesBackByTheCommandsShown(t *testing.T) {
+	assert.Slow(t)
 	w := withNotes(apptest.Started(t, ""))
 	p := w.OfferSQL("ALTER TABLE notes DROP body", "")
 	applied, err := w.Service.Gate.Approve(t.Context(), p.ID, change.Decision{By: change.Actor{ID: "owner", Owner: true, Approver: true}, Go: true, Named: true})

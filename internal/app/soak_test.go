@@ -17,6 +17,7 @@ import (
 // TestSoak runs 200 proposals through the real process and both servers, while requests
 // are dropped, fail and are throttled, the servers restart, and the process is killed.
 func TestSoak(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	const rounds, inEach = 10, 20
 	random := rand.New(rand.NewPCG(2026, 3))

@@ -41,6 +41,7 @@ model: {provider: command, command: [sh, -c, 'cat >/dev/null; echo The owner kee
 // TestStoredHomesOpen holds every later release to the homes that earlier ones made. A stored
 // home is never edited: if this fails, a migration or a reader of old data is missing.
 func TestStoredHomesOpen(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	if *storeAs != "" {
 		store(livedIn(t), filepath.Join("testdata/homes", *storeAs))

@@ -430,6 +430,7 @@ func TestConversationsOnZulip(t *testing.T) {
 }
 
 func TestConversationsOnMattermost(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	converse(t, everything, func(t *testing.T) *apptest.Room {
 		t.Parallel()
@@ -440,6 +441,7 @@ func TestConversationsOnMattermost(t *testing.T) {
 }
 
 func TestConversationsOnTelegram(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	converse(t, aServer|aStandIn, func(t *testing.T) *apptest.Room {
 		t.Parallel()

@@ -59,6 +59,7 @@ func atMost(r *apptest.Room, posts int) {
 }
 
 func TestFiveHundredPendingAreOneSummaryAndOneNo(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	r := apptest.ZulipRoom(t, chattest.NewZulip(t))
 	flood(r.World, "hermes:notes", 500, 0, nil)
@@ -84,6 +85,7 @@ func TestFiveHundredPendingAreOneSummaryAndOneNo(t *testing.T) {
 }
 
 func TestBurstsOfNewsAreSummarised(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	for name, burst := range map[string]func(*apptest.Room){
 		"withdrawn": func(r *apptest.Room) {

@@ -76,6 +76,7 @@ func TestAReplyThatPanicsIsSetAside(t *testing.T) {
 }
 
 func TestAnOutageSetsNoReplyAside(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	r := apptest.ZulipRoom(t, chattest.NewZulip(t))
 	id, card := r.Posted(gatetest.Append(gatetest.BriefPath, "a"))

@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"aerie/internal/platform/assert"
 )
 
 // In CI a missing tool is a failure. This is read before the environment is cleared.
@@ -54,6 +56,7 @@ func (o *owner) running(program string, args ...string) *exec.Cmd {
 }
 
 func TestAnotherMCPClientProposesOverBothTransports(t *testing.T) {
+	assert.Slow(t)
 	prefix, _ := filepath.Abs("../../.tools/mcp-client")
 	script, _ := filepath.Abs("testdata/mcp-client.mjs")
 	if _, err := os.Stat(prefix); err != nil && !inCI {

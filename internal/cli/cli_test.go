@@ -41,8 +41,12 @@ func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
+			database := pgtest.Migrated
+			if _, err := os.Stat(filepath.Join(env.WorkDir, "empty-database")); err == nil {
+				database = pgtest.Database
+			}
 			for name, value := range map[string]string{
-				"HOME": env.WorkDir, "AERIE_LISTEN": "127.0.0.1:0", "AERIE_DATABASE__URL": pgtest.Database(t),
+				"HOME": env.WorkDir, "AERIE_LISTEN": "127.0.0.1:0", "AERIE_DATABASE__URL": database(t),
 				"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": filepath.Join(os.Getenv("HOME"), ".gitconfig"),
 				"GORACE": os.Getenv("GORACE"), "SAMPLE": filepath.Join(env.WorkDir, ".aerie", "sample"),
 				"ESC": "\x1b", "CSI": "\u009b", "BEL": "\a", "RLO": "\u202e",

@@ -108,6 +108,7 @@ var guides = map[string]func(*follower){
 }
 
 func TestGuides(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	pages, err := os.ReadDir(filepath.Join(repository, "docs", "guides"))
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"testing"
 
+	"aerie/internal/platform/assert"
 	"aerie/internal/platform/process"
 )
 
@@ -135,6 +136,7 @@ func (o *owner) nothingLeft(sockets ...string) {
 }
 
 func TestFirstRunLeavesNoProcess(t *testing.T) {
+	assert.Slow(t)
 	const nobody = 65534 // initdb needs a user that has a name
 	for name, account := range map[string]*syscall.Credential{"as this user": nil, "as an unprivileged user": {Uid: nobody, Gid: nobody}} {
 		t.Run(name, func(t *testing.T) {
@@ -166,6 +168,7 @@ func TestFirstRunLeavesNoProcess(t *testing.T) {
 }
 
 func TestCrashesLoseNothing(t *testing.T) {
+	assert.Slow(t)
 	o := newOwner(t, nil)
 	service := o.serve()
 	o.expect(0, "Proposal 2 is pending", "propose", "hermes:SOUL.md", "--append", "Be brief.", "-m", "be brief")
@@ -198,6 +201,7 @@ func TestCrashesLoseNothing(t *testing.T) {
 }
 
 func TestSignalsAndASecondService(t *testing.T) {
+	assert.Slow(t)
 	o := newOwner(t, nil)
 	service := o.serve()
 	first, _ := o.postgres()
@@ -220,6 +224,7 @@ func TestSignalsAndASecondService(t *testing.T) {
 }
 
 func TestStopDuringTheFirstStart(t *testing.T) {
+	assert.Slow(t)
 	o := newOwner(t, nil)
 	service := o.command("serve")
 	o.must(service.Start())

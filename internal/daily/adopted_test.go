@@ -173,6 +173,7 @@ func TestTheDoctorOffersNoApprovalThatIsSwitchedOff(t *testing.T) {
 }
 
 func TestAdoptedTablesTakeEveryWriteAfterTheAdviceIsFollowed(t *testing.T) {
+	assert.Slow(t)
 	for _, table := range ownTables {
 		t.Run(table.name, func(t *testing.T) {
 			w := adopting(t, table.create)

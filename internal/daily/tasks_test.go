@@ -294,6 +294,7 @@ func (a *liveAsana) spoil(nth, status int, made, down bool) {
 }
 
 func TestTasksChangeWholeOrNotAtAllAndNoneIsAddedTwice(t *testing.T) {
+	assert.Slow(t)
 	for nth := 1; nth <= 3; nth++ {
 		for _, c := range []struct {
 			name       string

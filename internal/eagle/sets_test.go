@@ -46,6 +46,7 @@ func TestAFridayReviewTakesOneCardAndOneGo(t *testing.T) {
 }
 
 func TestTrackingAMoodTakesOneCardAndOneGo(t *testing.T) {
+	assert.Slow(t)
 	const table, query = `"sql":"CREATE TABLE moods (word text); INSERT INTO moods VALUES ('calm')","down":"DROP TABLE moods"`, "SELECT word FROM moods"
 	script := apptest.Calling("propose_sql", `{"title":"track mood","reason":"you asked",%s}`, table)
 	signal := apptest.Calling("propose_signal", `{"name":"mood","title":"Mood","sql":%q,"template":"{{range .Rows}}Feeling {{.word}}{{end}}","reason":"you asked"}`, query)

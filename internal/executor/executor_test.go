@@ -168,13 +168,16 @@ func TestALandingObeysRulesAndHooks(t *testing.T) {
 	}
 	assert.Lacks(t, fmt.Sprint(w.All()[0].Diff, w.All()[1].Diff, w.All()[2].Diff), "attic")
 
+	w.Write("os/unwatched.txt", "old\n") // The watcher would answer an edit by hand to the brief.
+	w.Git("add", "unwatched.txt")
+	w.Git("commit", "-qm", "more")
 	before := checkout(w, "os")
 	failed := w.Reaches(w.StartRun("os", "echo bad >prompts/brief.md; echo new >new.txt"), executor.AwaitingApproval)
 	w.Expect(w.Decide("approve", failed.Proposal), 409, change.Failed, "verify")
 	w.Reaches(failed.ID, executor.Blocked)
 	assert.Equal(t, w.Read(gatetest.BriefFile)+w.Git("status", "--porcelain"), gatetest.BriefText)
 
-	run := w.Reaches(w.StartRun("os", "echo good >prompts/brief.md"), executor.AwaitingApproval)
+	run := w.Reaches(w.StartRun("os", "echo good | tee prompts/brief.md unwatched.txt"), executor.AwaitingApproval)
 	hook := w.Script("os/.git/hooks/pre-commit", "git update-index --chmod=+x sync.js")
 	w.Expect(w.Decide("approve", run.Proposal), 409, change.Failed, "a hook added sync.js to the commit")
 	assert.Equal(t, w.Git("rev-parse", "HEAD")+w.Git("status", "--porcelain"), before[strings.LastIndex(before, "\n")+1:])
@@ -183,9 +186,9 @@ func TestALandingObeysRulesAndHooks(t *testing.T) {
 	outdated := func() string {
 		return w.Call("owner", "GET", fmt.Sprint("/v1/proposals/", again.ID, "?check=true"), "").Outdated
 	}
-	w.Write(gatetest.BriefFile, "by hand\n")
-	assert.Contains(t, outdated(), "conflicts with uncommitted work on prompts/brief.md")
-	w.Write(gatetest.BriefFile, gatetest.BriefText)
+	w.Write("os/unwatched.txt", "by hand\n")
+	assert.Contains(t, outdated(), "conflicts with uncommitted work on unwatched.txt")
+	w.Write("os/unwatched.txt", "old\n")
 	assert.Equal(t, outdated(), "")
 	w.Expect(w.Decide("approve", again.ID), 200, change.Applied)
 	w.Reaches(run.ID, executor.Complete)

@@ -166,6 +166,7 @@ func (h *listHistory) step() {
 }
 
 func TestEachClaimOfAnUndoAgreesWithTheFile(t *testing.T) {
+	assert.Slow(t)
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			w := gatetest.Started(t, "")

@@ -77,6 +77,7 @@ func TestARejectedProposalPointsToItsRetry(t *testing.T) {
 }
 
 func TestRewindListsWhatItTakesBackAndWhatStays(t *testing.T) {
+	assert.Slow(t)
 	w := gatetest.Started(t, "")
 	w.Must(os.Chmod(w.Path("os/sync.js"), 0o755))
 	w.Reload(gatetest.Watching + "  - {match: 'os:sync.js', activate: ['true']}\n  - {match: 'hermes:memory.md', tier: free, watch: record}\n")
@@ -266,6 +267,7 @@ func (h *randomHistory) step() {
 }
 
 func TestRewindingToAnyPointGivesItsBytes(t *testing.T) {
+	assert.Slow(t)
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			w := gatetest.Started(t, "  - {match: 'os:prompts/**', watch: notify}\n  - {match: 'hermes:*.md', tier: free, watch: notify}\n")
@@ -314,6 +316,7 @@ func TestUndoDoesNotBringBackAFileThatWasMovedByHand(t *testing.T) {
 }
 
 func TestADownScriptNeverRunsTwice(t *testing.T) {
+	assert.Slow(t)
 	w := gatetest.Started(t, "")
 	w.Confirm(w.OfferSet("CREATE TABLE stock (n int); INSERT INTO stock VALUES (1)", ""))
 	p := w.Confirm(w.OfferSet("UPDATE stock SET n = n + 10", "UPDATE stock SET n = n - 10"))
@@ -334,6 +337,7 @@ func TestADownScriptNeverRunsTwice(t *testing.T) {
 }
 
 func TestRewindOverAScriptAndItsUndoRunsNeither(t *testing.T) {
+	assert.Slow(t)
 	w := gatetest.Started(t, "")
 	dropped := w.Confirm(w.Decide("undo", w.Confirm(w.OfferSet(up, down)).ID))
 	w.Confirm(w.Decide("undo", dropped.ID))
@@ -376,6 +380,7 @@ func TestAStaleRewindOrUndoIsWorkedOutAnew(t *testing.T) {
 }
 
 func TestTakingBackAScriptSaysThatItsDataStaysLost(t *testing.T) {
+	assert.Slow(t)
 	w := gatetest.Started(t, "")
 	made := w.Confirm(w.OfferSet("CREATE TABLE notes AS SELECT 1 AS n, 'a' AS x, 'b' AS y", "DROP TABLE notes"))
 	alone := w.Confirm(w.OfferSet("ALTER TABLE notes DROP y", "ALTER TABLE notes ADD y text"))

@@ -198,6 +198,7 @@ func TestALateBriefWaitsForTheNetworkAndAFailedPostRunsNothingAgain(t *testing.T
 
 // Each zone has a brief in the hour that its clock changes skip or repeat.
 func TestAYearOfBriefs(t *testing.T) {
+	assert.Slow(t)
 	zones := map[string]string{"America/New_York": "30 2", "Europe/Berlin": "30 2", "Australia/Lord_Howe": "45 1"}
 	jobs := "crons:\n"
 	for zone, at := range zones {

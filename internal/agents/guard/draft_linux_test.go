@@ -17,6 +17,9 @@ func drafting(t *testing.T, test func(u *user, draft func(script string) string)
 	const noNamespaces = `unshare -Uc --keep-caps sh -c 'echo 0 >/proc/sys/user/max_user_namespaces; exec setpriv --inh-caps=-all --ambient-caps=-all "$@"' sh `
 	for way, front := range map[string]string{"outside": "", "inside the guard": "aerie guard -- ", "with no mounts, as on macOS": "aerie guard -- " + noNamespaces} {
 		t.Run(way, func(t *testing.T) {
+			if front != "" {
+				assert.Slow(t)
+			}
 			u := hermesUser(t)
 			u.run(`cd .hermes; printf 'model: a\n' >config.yaml; mkdir logs skills/tea/node_modules; echo kept >skills/tea/node_modules/a.js; echo 1 >notes.json; echo 1 >state.db
 				printf -- '---\nname: tea\ndescription: Tea.\n---\nSteep.\n' >skills/tea/SKILL.md`)

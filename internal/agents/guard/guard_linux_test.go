@@ -153,6 +153,7 @@ const attack = `set +e; until [ -e stop ]; do
 done 2>/dev/null; echo $tries >tried$1`
 
 func TestApprovalsOpenNoGap(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	u := newUser(t)
 	u.serve()

@@ -12,6 +12,7 @@ import (
 
 	"aerie/internal/app/apptest"
 	"aerie/internal/platform/assert"
+	"aerie/internal/platform/postgres/pgtest"
 )
 
 func TestMain(m *testing.M) { apptest.Main(m) }
@@ -123,8 +124,15 @@ func (u *user) start(script string, args ...string) *exec.Cmd {
 // serve starts the service, on a private Postgres.
 func (u *user) serve() *exec.Cmd {
 	u.Helper()
+	pgtest.SeedPrivate(u.T, u.home+"/.aerie/postgres")
 	service := u.start("exec aerie serve 2>serve.log")
-	assert.Eventually(u.T, "the service", func() bool { _, err := u.try("aerie list"); return err == nil })
+	assert.Eventually(u.T, "the service", func() bool {
+		if u.read(".aerie/serve.url") == "" {
+			return false
+		}
+		_, err := u.try("aerie list")
+		return err == nil
+	})
 	return service
 }
 

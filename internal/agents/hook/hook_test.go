@@ -95,6 +95,7 @@ func TestOneConversationsEditsAreOneDiff(t *testing.T) {
 
 // Each write has a mark of its own, by which it is found again in a diff.
 func TestNoWriteGoesUnrecorded(t *testing.T) {
+	assert.Slow(t)
 	w := apptest.Started(t, gatetest.Watching)
 	random := rand.New(rand.NewPCG(7, 7))
 	files := []string{gatetest.BriefFile, "os/prompts/new.md", "os/auto/a.md", "hermes/SOUL.md", "hermes/config.yaml"}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"aerie/internal/platform/assert"
 )
 
 // The users of the Zulip stand-in. Each one's address is user<id>@chat.example.test.
@@ -36,6 +38,9 @@ const (
 func AtEachZulipLevel(t *testing.T, test func(t *testing.T, newZulip func(testing.TB) *Zulip)) {
 	for _, level := range []int{ZulipOldest, ZulipNewest} {
 		t.Run(fmt.Sprint("Zulip at level ", level), func(t *testing.T) {
+			if level == ZulipOldest {
+				assert.Slow(t)
+			}
 			t.Parallel()
 			test(t, func(t testing.TB) *Zulip {
 				z := NewZulip(t)

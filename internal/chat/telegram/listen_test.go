@@ -55,6 +55,7 @@ func TestATokenThatIsTakenOrRevokedIsReportedAndNeverShown(t *testing.T) {
 // TestNoAnswerIsLostRepeatedOrForged runs the real process while requests are dropped, and kills it at each
 // point of an update's way: handed over and not stored, stored and not confirmed, and while it is acted on.
 func TestNoAnswerIsLostRepeatedOrForged(t *testing.T) {
+	assert.Slow(t)
 	p := newPhone(t)
 	p.Stop()
 	random := rand.New(rand.NewPCG(2026, 20))

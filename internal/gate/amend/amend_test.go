@@ -157,6 +157,7 @@ func TestLeavingOutFilesOfAnyKind(t *testing.T) {
 }
 
 func TestEditingASetWithSQL(t *testing.T) {
+	assert.Slow(t)
 	w := gatetest.Started(t, "")
 	offer := func(table string) int64 {
 		return w.OfferSet("CREATE TABLE "+table+" (word text)", "DROP TABLE "+table, gatetest.Put("os:prompts/"+table+".md", "x\n")).ID

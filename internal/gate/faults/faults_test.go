@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/assert"
 	"aerie/internal/platform/postgres/pgtest"
 )
 
@@ -51,6 +52,7 @@ var allHandEdits = []handEdit{noEdit, editBefore, editAtTheFault, editAfterwards
 // TestFaults fails the calls of each scenario, one at a time. With -all, the combinations of a
 // failure and a hand edit take turns at the steps, so that together they leave none out.
 func TestFaults(t *testing.T) {
+	assert.Slow(t)
 	injected.Store(0)
 	t.Cleanup(func() {
 		verdict := "none lost, doubled or half-applied"

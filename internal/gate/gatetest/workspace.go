@@ -70,7 +70,7 @@ func NewWorkspace(t *testing.T) *Workspace {
 	w.Write("hermes/config.yaml", "model: a\n")
 	w.Git("init", "-q", "-b", "main")
 	w.Git("add", ".")
-	w.Git("commit", "-qm", "start")
+	w.Git("-c", "maintenance.auto=false", "commit", "-qm", "start")
 	w.Configure("")
 	return w
 }

@@ -151,6 +151,7 @@ func TestRestoreLeavesADatabaseInUseAlone(t *testing.T) {
 }
 
 func TestAFailedRestoreLeavesNothing(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	good := unchecked(t)
 	newer := unchecked(t, "INSERT INTO aerie.migrations (version_id, is_applied) VALUES (99999, true)")
@@ -251,6 +252,7 @@ func TestOtherSchemasAreInTheBackup(t *testing.T) {
 }
 
 func TestWhatLiesBesidePublicRestores(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	file, _ := backedUp(t, "CREATE TABLE docs AS SELECT lo_from_bytea(0, 'hello') AS o",
 		"CREATE TYPE mood AS ENUM ('1'); CREATE CAST (mood AS int) WITH INOUT; CREATE VIEW vv AS SELECT '1'::mood::int AS n",

@@ -1,5 +1,5 @@
 // Package assert has the four checks that the tests share: Equal, Contains, Lacks and Eventually.
-// Each ends the test at once when it fails.
+// Each ends the test at once when it fails. Slow marks a test that `make test` leaves out.
 package assert
 
 import (
@@ -46,5 +46,14 @@ func Eventually(t *testing.T, what string, done func() bool) {
 			t.Fatalf("waited in vain for %s", what)
 		}
 		time.Sleep(pause)
+	}
+}
+
+// Slow leaves a test to `make test-long` and CI. It is for one that takes several seconds,
+// or that repeats another on a further server or in a further way.
+func Slow(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it is slow, so `make test-long` runs it")
 	}
 }

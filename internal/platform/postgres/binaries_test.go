@@ -13,6 +13,7 @@ import (
 	embedded "github.com/fergusstrange/embedded-postgres/v2"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/assert"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/postgres/pgtest"
 )
@@ -71,6 +72,7 @@ func TestABadDownloadIsNotKept(t *testing.T) {
 }
 
 func TestAPrivateServerThatCannotStartKeepsItsData(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	binaries := pgtest.Binaries()
 	binaries.Download.Offline = true

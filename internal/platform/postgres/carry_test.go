@@ -28,6 +28,7 @@ func passingForLater(t *testing.T, bin string) string {
 }
 
 func TestAPrivateDatabaseIsCarriedOver(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	binaries := pgtest.Binaries()
 	binaries.Download.Offline = true

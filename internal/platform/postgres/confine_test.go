@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/assert"
 	"aerie/internal/platform/poll"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/postgres/pgtest"
@@ -86,6 +87,7 @@ func TestAQuerysTemporaryFilesAreLimited(t *testing.T) {
 }
 
 func TestThePrivateServersLogIsBounded(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	dir := t.TempDir()
 	log := filepath.Join(dir, "postgres.log")

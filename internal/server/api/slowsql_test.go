@@ -12,6 +12,7 @@ import (
 )
 
 func TestSlowSQLThatNobodyApprovedHoldsUpNoApproval(t *testing.T) {
+	assert.Slow(t)
 	w := withNotes(apptest.Started(t, "schema: {timeout: 1h}\n"))
 	plain, moved := w.OfferSQL("ALTER TABLE notes ADD a int", "ALTER TABLE notes DROP a"), w.OfferSQL("DELETE FROM notes WHERE body = 'z'", "")
 	w.AsSQLRole("INSERT INTO notes (body) VALUES ('z')")

@@ -19,6 +19,7 @@ import (
 )
 
 func TestWhatAnAgentDidInABrowser(t *testing.T) {
+	assert.Slow(t)
 	const notes, read = "hermes/notes/MEMORY.md", "the conversation read recipes.example.test"
 	t.Parallel()
 	w := apptest.New(t)

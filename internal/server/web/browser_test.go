@@ -157,6 +157,7 @@ func (b tab) shows(name string, words ...string) {
 }
 
 func TestThePageInABrowser(t *testing.T) {
+	assert.Slow(t)
 	const markup = `<script>window.ran = 1</script><img src=x onerror="window.ran = 1"><marquee>`
 	const prose = "# Morning brief\n\nRead the status page first. Start with what is due today, then name the one thing that would make the day a good one.\nKeep it under 200 words, and leave out what I have snoozed.\n"
 	t.Parallel()

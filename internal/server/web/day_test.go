@@ -34,6 +34,7 @@ func TestAJobsOlderRunsAreOnFurtherPages(t *testing.T) {
 }
 
 func TestJobsRunsAndSignalsInABrowser(t *testing.T) {
+	assert.Slow(t)
 	t.Parallel()
 	w, m := apptest.New(t), modeltest.New(t, "anthropic")
 	b := browse(w)

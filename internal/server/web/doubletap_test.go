@@ -52,6 +52,7 @@ func (b tab) doubleTap(first, second string) {
 }
 
 func TestADoubleTapInABrowserDoesWhatOneTapDoes(t *testing.T) {
+	assert.Slow(t)
 	w := apptest.Started(t, "")
 	b := browse(w)
 	b.do(chromedp.Navigate(loginLink(w)))
@@ -97,6 +98,7 @@ func TestADecisionThatIsSentTwiceCountsOnce(t *testing.T) {
 }
 
 func TestARepeatedPressInABrowserDecidesNothingMore(t *testing.T) {
+	assert.Slow(t)
 	w := apptest.Started(t, "")
 	b := browse(w)
 	b.do(chromedp.Navigate(loginLink(w)))

@@ -35,6 +35,7 @@ func TestAnEditThatFailsKeepsWhatWasTyped(t *testing.T) {
 }
 
 func TestEditingInABrowser(t *testing.T) {
+	assert.Slow(t)
 	w := apptest.Started(t, "")
 	b := browse(w)
 	gap := strings.Repeat("Keep it short.\r\n", 8)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestWorkingThroughAQueueInABrowser(t *testing.T) {
+	assert.Slow(t)
 	w := apptest.Started(t, "")
 	b := browse(w)
 	const reason = `document.querySelector("[name=reason]").value`

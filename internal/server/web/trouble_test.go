@@ -107,6 +107,7 @@ func TestAReasonIsShownAgainIfAnotherTabWasFirstOrTheLoginHasEnded(t *testing.T)
 }
 
 func TestAReasonOutlastsTheLoginInABrowser(t *testing.T) {
+	assert.Slow(t)
 	w := apptest.Started(t, "")
 	b := browse(w)
 	w.Propose(gatetest.Append(gatetest.BriefPath, "ten"))

@@ -8,6 +8,7 @@ import (
 )
 
 func TestFunctionsThatNameNoSchemaDoNotBreakLaterScripts(t *testing.T) {
+	assert.Slow(t)
 	target, url := newTarget(t)
 	plan, said := planOf(t, target, `create table m (n int); create function top() returns int language sql as 'select max(n) from m';
 		create materialized view v as select top() with no data;`)
@@ -31,6 +32,7 @@ func TestFunctionsThatNameNoSchemaDoNotBreakLaterScripts(t *testing.T) {
 }
 
 func TestACastDoesNotBreakLaterScripts(t *testing.T) {
+	assert.Slow(t)
 	target, url := newTarget(t)
 	plan, said := planOf(t, target, "create type mood as enum('1'); create cast (mood as int) with inout; create view vv as select '1'::mood::int as n")
 	assert.Lacks(t, said, "error")

@@ -8,6 +8,7 @@ import (
 )
 
 func TestTrustedExtensionsCanBeInstalledAndDropped(t *testing.T) {
+	assert.Slow(t)
 	target, url := newTarget(t)
 	state := func() string {
 		return pgtest.Query(t, url, `SELECT string_agg(extname, ' ' ORDER BY extname), has_database_privilege(current_database() || '_sql', current_database(), 'CREATE') FROM pg_extension`)
@@ -44,6 +45,7 @@ func TestWhatOnlyAnAdministratorMayDo(t *testing.T) {
 }
 
 func TestDroppingAMaterializedViewIsDestructive(t *testing.T) {
+	assert.Slow(t)
 	target, _ := newTarget(t)
 	if _, err := target.DB.SQL.Exec(t.Context(), "CREATE VIEW plain AS SELECT 1 AS n; CREATE MATERIALIZED VIEW totals AS SELECT n FROM plain"); err != nil {
 		t.Fatal(err)

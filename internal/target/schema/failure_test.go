@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/assert"
 	"aerie/internal/platform/postgres/pgtest"
 )
 
@@ -23,6 +24,7 @@ func TestAFailedScriptLeavesItsSequencesAlone(t *testing.T) {
 }
 
 func TestAScriptDoesNotRunUnlessEachFileIsSaved(t *testing.T) {
+	assert.Slow(t)
 	if _, err := os.Stat("/dev/full"); err != nil {
 		t.Skip("there is no /dev/full to stand in for a full disk")
 	}

@@ -24,6 +24,7 @@ func offerSQL(w *gatetest.World, script string) gatetest.Result {
 }
 
 func TestConsequencesAreShownAgainWhenTheyChange(t *testing.T) {
+	assert.Slow(t)
 	w := withNotes(gatetest.Started(t, ""))
 	same, more, broken := offerSQL(w, "ALTER TABLE notes ADD a int"), offerSQL(w, "DELETE FROM notes WHERE body = 'z'"), offerSQL(w, "CREATE TABLE other (a text)")
 	assert.Equal(t, more.Destructive, false)
@@ -39,6 +40,7 @@ func TestConsequencesAreShownAgainWhenTheyChange(t *testing.T) {
 }
 
 func TestAScriptIsHeldToItsCardAndToTheLockTimeout(t *testing.T) {
+	assert.Slow(t)
 	w := withNotes(gatetest.Started(t, ""))
 	sly := offerSQL(w, "DO $$BEGIN IF current_database() NOT LIKE '%rehearsal%' THEN DELETE FROM notes; END IF; END$$")
 	w.Expect(w.Decide("approve", sly.ID), change.ErrConflict, change.Failed, "more than its card showed", "notes")

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/assert"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/postgres/pgtest"
 )
@@ -44,6 +45,7 @@ func runShown(t *testing.T, target *Target, command string) {
 }
 
 func TestEachRecoveryCommandBringsTheDataBack(t *testing.T) {
+	assert.Slow(t)
 	const (
 		keyed   = "CREATE TABLE t (id int PRIMARY KEY, a text, b numeric); INSERT INTO t SELECT n, 'word ' || n, n + 0.25 FROM generate_series(1, 28) n;"
 		keyless = "CREATE TABLE t (a text, b int, c json); INSERT INTO t VALUES ('x', 1, '{}'), ('x', 1, '{}'), ('x', 2, NULL), (NULL, 3, '[1]');"

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"aerie/internal/change"
+	"aerie/internal/platform/assert"
 	"aerie/internal/platform/postgres"
 	"aerie/internal/platform/postgres/pgtest"
 )
@@ -126,6 +127,7 @@ func TestWhatIsDestructive(t *testing.T) {
 }
 
 func TestARehearsalLeavesNoTrace(t *testing.T) {
+	assert.Slow(t)
 	target, url := newTarget(t)
 	trace := func() string {
 		return pgtest.Query(t, url, `SELECT (SELECT last_value FROM public.notes_id_seq), (SELECT count(*) FROM public.notes),

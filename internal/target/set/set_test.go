@@ -75,6 +75,7 @@ func TestOneBadPartRefusesAll(t *testing.T) {
 }
 
 func TestAFailureInAnyPartPutsAllBack(t *testing.T) {
+	assert.Slow(t)
 	for name, c := range map[string]struct{ rules, hook, script, says string }{
 		"verify": {rules: "  - {match: 'os:prompts/**', verify: [sh, -c, 'echo not so; false']}\n", script: up, says: "not so"},
 		"commit": {hook: "echo not today; false", script: up, says: "not today"},
@@ -98,6 +99,7 @@ func TestVerifySeesEveryPart(t *testing.T) {
 }
 
 func TestASetWhoseBaseMovedIsProposedAgainWhole(t *testing.T) {
+	assert.Slow(t)
 	w := gatetest.Started(t, "")
 	p := w.OfferSet(up, down, both...)
 	w.Apply(gatetest.Replace(gatetest.BriefPath, "one", "1"))
@@ -111,6 +113,7 @@ func TestASetWhoseBaseMovedIsProposedAgainWhole(t *testing.T) {
 }
 
 func TestAFormattedPartIsOfferedWithTheRest(t *testing.T) {
+	assert.Slow(t)
 	w := gatetest.Started(t, "")
 	w.Script("os/.git/hooks/pre-commit", "grep -q ten prompts/brief.md || exit 0; sed -i.old s/ten/TEN/ prompts/brief.md; rm prompts/brief.md.old; false")
 	failed := w.Decide("approve", w.OfferSet(up, "", both...).ID)
