@@ -10,8 +10,8 @@ const maskOpening = "[masked"
 // Placeholders is a text for a person to edit, in which each credential is masked in a way that can be undone.
 type Placeholders struct {
 	Text string
-	// pairs has each placeholder, and then its credential.
-	pairs []string
+	// pairs has each placeholder, and then its credential. ownPairs has those that Mask finds in the text itself.
+	pairs, ownPairs []string
 }
 
 // MaskForEditing is Mask with a placeholder of its own for each credential, such as [masked #120]. The number is the
@@ -29,6 +29,7 @@ func MaskForEditing(s, earlier string) (p Placeholders) {
 		return placeholder
 	}
 	p.Text = mask(s, true, func(c Credential) string { return standIn(c.Start, s[c.Start:c.End]) })
+	p.ownPairs = p.pairs
 	for _, c := range Credentials(earlier) {
 		if credential := earlier[c.Start:c.End]; len(credential) >= longCredential && strings.Contains(p.Text, credential) {
 			p.Text = strings.ReplaceAll(p.Text, credential, standIn(len(s)+c.Start, credential))
@@ -56,4 +57,10 @@ func (p Placeholders) Restore(edited string) (restored string, whole bool) {
 	restore := strings.NewReplacer(p.pairs...).Replace
 	restored = restore(edited)
 	return restored, strings.Count(restored, opening) <= strings.Count(restore(p.Text), opening)
+}
+
+// Exposes reports whether Mask would show a credential that it hid before the edit, as when a short one has lost its name.
+func (p Placeholders) Exposes(edited string) bool {
+	restored := strings.NewReplacer(p.ownPairs...).Replace(edited)
+	return strings.Count(Mask(restored), maskOpening) < strings.Count(Mask(edited), maskOpening)
 }

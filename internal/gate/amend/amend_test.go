@@ -116,11 +116,14 @@ func TestACredentialThatLosesItsNameStaysMasked(t *testing.T) {
 	assert.Lacks(t, fmt.Sprint(*part.Text, part.Hunks), "Cc6tH0", "x9Kq2z")
 	w.Expect(w.Amend(p.ID, amend.Amendment{Texts: map[string]string{"os:prompts/b.md": *part.Text}}), change.ErrInvalid, "", "its own file")
 
-	w.Confirm(w.Amend(p.ID, retyped(w, p.ID, "password:", "pin")))
-	assert.Equal(t, w.Read("os/prompts/a.md"), "word Cc6tH0mVu7JnP2rW\npin x9Kq2z\n"+gap+"end\n")
+	w.Expect(w.Amend(p.ID, retyped(w, p.ID, "password:", "pin")), change.ErrInvalid, "", "would show it")
+	assert.Equal(t, len(w.All()), 1)
+
+	w.Confirm(w.Amend(p.ID, retyped(w, p.ID, "password:", "db_password:")))
+	assert.Equal(t, w.Read("os/prompts/a.md"), "word Cc6tH0mVu7JnP2rW\ndb_password: x9Kq2z\n"+gap+"end\n")
 	edits, err := w.Gate.OwnersEdits(t.Context(), p.ID)
 	w.Must(err)
-	assert.Contains(t, edits, " word [masked]\n", "+pin [masked]\n")
+	assert.Contains(t, edits, " word [masked]\n", "+db_password: [masked]\n")
 }
 
 func TestLeavingOutHunks(t *testing.T) {

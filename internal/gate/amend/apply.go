@@ -166,10 +166,15 @@ func (p Part) asProposed(typed string) (string, error) {
 			typed += "\n"
 		}
 	}
-	restored, whole := p.mask.Restore(savedLike(p.mask.Text, typed))
+	typed = savedLike(p.mask.Text, typed)
+	restored, whole := p.mask.Restore(typed)
 	if !whole {
 		return "", change.Errorf(change.ErrInvalid, "the new text of %s has a [masked] that stands for none of its credentials", p.Name).
 			Hintf("leave each placeholder as it was and in its own file, or replace all of it")
+	}
+	if p.mask.Exposes(typed) {
+		return "", change.Errorf(change.ErrInvalid, "in the new text of %s a credential has lost the name that it is known by, so the card would show it", p.Name).
+			Hintf("keep the name before its placeholder, or take the placeholder out")
 	}
 	return restored, nil
 }
