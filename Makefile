@@ -34,6 +34,7 @@ GO_TEST := GOGC=400 GORACE=atexit_sleep_ms=0 $(WITH_POSTGRES) go test -vet=off -
 # The race detector needs cgo; the program itself never does.
 TESTFLAGS ?=
 PACKAGES ?= ./...
+SHORT := true
 
 BASELINE ?= 5b24ac6
 
@@ -69,10 +70,10 @@ run: build
 	@.build/aerie serve --chat
 
 test: $(if $(shell command -v npm),$(MCP_CLIENT))
-	$(GO_TEST) -short $(TESTFLAGS) $(PACKAGES)
+	$(GO_TEST) -short=$(SHORT) $(TESTFLAGS) $(PACKAGES)
 
-test-long:
-	$(MAKE) test TESTFLAGS='-short=false $(TESTFLAGS)'
+test-long: SHORT := false
+test-long: test
 
 test-live:
 	go test -tags live -count=1 -timeout 30m -run '^TestLive' -v ./internal/chat
