@@ -95,6 +95,7 @@ func (db *DB) login(ctx context.Context, service *pgxpool.Config, role string) (
 	}
 	config := service.Copy()
 	config.MaxConns = 4
+	config.ConnConfig.Tracer = nil // These roles run people's own SQL, which may be slow, so waiting for a connection would not pay.
 	config.ConnConfig.User, config.ConnConfig.Password = role, kept.Password
 	config.ConnConfig.RuntimeParams["search_path"] = "public"
 	pool, err := pgxpool.NewWithConfig(ctx, config)
