@@ -8,13 +8,11 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"aerie/internal/app/apptest"
-	"aerie/internal/change"
 	"aerie/internal/gate/gatetest"
 	"aerie/internal/platform/assert"
-	"aerie/internal/platform/postgres/pgtest"
-	"aerie/internal/server/api"
 )
 
 const automatic = "  - {match: 'hermes:notes/**', tier: free, auto: true}\n"
@@ -48,23 +46,28 @@ func TestBenchRewindAndBlame(t *testing.T) {
 }
 
 func TestBenchAGrowingNote(t *testing.T) {
-	w, _ := benchWorld(t, 50, automatic)
-	const days, appends = 5, 200
-	perYear := func(tables string) float64 {
-		pgtest.Exec(t, privateURL(w), "VACUUM")
-		bytes, err := strconv.ParseFloat(pgtest.Query(t, privateURL(w), "SELECT sum(pg_total_relation_size(t)) FROM unnest('{"+tables+"}'::regclass[]) t"), 64)
-		w.Must(err)
-		return bytes / 1e6 / days * 365
-	}
+	w := apptest.New(t)
+	w.Configure("  - {match: 'hermes:notes/**', tier: free, watch: record}\n")
+	w.Start()
+	w.Look(time.Minute)
+	const days, appends = 10, 200
 	random := rand.New(rand.NewPCG(1, 2))
 	for day := range days {
 		note := ""
 		for i := range appends {
 			note += fmt.Sprintf("- %d: the owner asked about %x, decided on %x, and wants to hear of %x again before the week is out.\n", i, random.Uint64(), random.Uint64(), random.Uint64())
-			body := apptest.Encode(api.NewProposal{Title: "note", Edits: []api.Edit{gatetest.Put(fmt.Sprintf("hermes:notes/%d.md", day), note)}})
-			assert.Equal(t, w.Call("owner", "POST", "/v1/proposals", body).State, change.Applied)
+			w.Write(fmt.Sprintf("hermes/notes/%d.md", day), note)
+			w.Look(24 * time.Hour / appends)
 		}
+		w.SQL("VACUUM") // The days pass too quickly for autovacuum.
 	}
-	rest := perYear("aerie.proposals, aerie.proposal_bodies, aerie.file_changes, aerie.events")
-	figure(t, "the versions of a note with 200 appends a day, MB a year", perYear("aerie.blobs"), 100, fmt.Sprintf("its proposals and their record add %.0f", rest))
+	assert.Equal(t, w.SQL("SELECT count(*) FROM aerie.proposals WHERE state = 'applied'"), fmt.Sprint(days*appends))
+	perYear := func(tables string) float64 {
+		bytes, err := strconv.ParseFloat(w.SQL("SELECT sum(pg_total_relation_size(t)) FROM unnest('{"+tables+"}'::regclass[]) t"), 64)
+		w.Must(err)
+		return bytes / 1e6 / days * 365
+	}
+	figure(t, "the versions of a note with 200 appends a day, MB a year", perYear("aerie.blobs"), 100, "")
+	figure(t, "the same with their proposals and the record", perYear("aerie.blobs, aerie.proposals, aerie.proposal_bodies, aerie.file_changes, aerie.events"), 400,
+		fmt.Sprintf("the record alone has %.0f", perYear("aerie.events")))
 }
