@@ -27,9 +27,10 @@ TINY_MODEL := $(SERVERS)/tiny.gguf
 WITH_POSTGRES := go run ./internal/platform/postgres/pgtest/withpostgres
 
 # Tests spend much of their time waiting for Postgres and git, so more run at once than a small machine has cores.
+# Still more would only poll for longer.
 # A higher GOGC saves the linker a quarter of its work, and `make lint` runs vet. The race detector
 # would have each package's tests sleep for a second at their end.
-GO_TEST := GOGC=400 GORACE=atexit_sleep_ms=0 $(WITH_POSTGRES) go test -vet=off -p 3 -parallel 4 -timeout 20m
+GO_TEST := GOGC=400 GORACE=atexit_sleep_ms=0 $(WITH_POSTGRES) go test -vet=off -p 3 -parallel 3 -timeout 20m
 
 # The race detector needs cgo; the program itself never does.
 TESTFLAGS ?=
