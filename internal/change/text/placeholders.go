@@ -61,6 +61,9 @@ func (p Placeholders) Restore(edited string) (restored string, whole bool) {
 
 // Exposes reports whether Mask would show a credential that it hid before the edit, as when a short one has lost its name.
 func (p Placeholders) Exposes(edited string) bool {
+	if len(p.ownPairs) == 0 {
+		return false
+	}
 	restored := strings.NewReplacer(p.ownPairs...).Replace(edited)
 	return strings.Count(Mask(restored), maskOpening) < strings.Count(Mask(edited), maskOpening)
 }
